@@ -1,0 +1,61 @@
+"""One exception tree for the server and the SDK. Each class maps to one HTTP status."""
+
+
+class TeamloreError(Exception):
+    """Something went wrong; the message names the cause and, where there is one, the fix."""
+
+    status = 500
+
+
+class Unauthorized(TeamloreError):
+    """The token is missing, unknown, expired or revoked."""
+
+    status = 401
+
+
+class Forbidden(TeamloreError):
+    """The caller can see the thing but may not do this to it."""
+
+    status = 403
+
+
+class NotFound(TeamloreError):
+    """The thing does not exist, or the caller may not know that it does."""
+
+    status = 404
+
+
+class Conflict(TeamloreError):
+    """The request clashes with what is stored."""
+
+    status = 409
+
+
+class TooLarge(TeamloreError):
+    """The request is over a size limit."""
+
+    status = 413
+
+
+class Invalid(TeamloreError):
+    """The input is malformed."""
+
+    status = 422
+
+
+class Unavailable(TeamloreError):
+    """The server or something it needs is away; the same request may work later."""
+
+    status = 503
+
+
+class Misconfigured(TeamloreError):
+    """The server cannot run as it is set up, and starting it again will not help."""
+
+
+def error_for_status(status: int, detail: str) -> TeamloreError:
+    for kind in (Unauthorized, Forbidden, NotFound, Conflict, TooLarge, Invalid, Unavailable):
+        if kind.status == status:
+            return kind(detail)
+    # A proxy answers these for a server that is away.
+    return Unavailable(detail) if status in (502, 504) else TeamloreError(detail)

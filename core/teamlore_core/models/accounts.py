@@ -1,0 +1,96 @@
+"""Users, tokens, namespaces and roles."""
+
+from datetime import datetime
+from typing import Annotated, Literal
+
+from msgspec import UNSET, Meta, Struct, UnsetType
+
+from teamlore_core.models.base import Key, Request
+
+Role = Literal["reader", "writer", "admin"]
+DefaultRole = Literal["reader", "writer"]
+
+
+class User(Struct, kw_only=True):
+    id: str
+    name: str
+    bot: bool
+    admin: bool
+    disabled: bool
+
+
+class NewUser(Request, kw_only=True):
+    name: Key
+    bot: bool = False
+    admin: bool = False
+
+
+class UserChanges(Request, kw_only=True):
+    user: Key
+    admin: bool | None = None
+    disabled: bool | None = None
+
+
+class Token(Struct, kw_only=True):
+    id: str
+    user: str
+    label: str | None = None
+    created_by: str
+    created_at: datetime
+    expires_at: datetime
+
+
+class IssuedToken(Token, kw_only=True):
+    """A new token. Its secret is shown this once; the server keeps only a hash."""
+
+    token: str
+    url: str
+
+
+class NewToken(Request, kw_only=True):
+    user: Key
+    label: Key | None = None
+    days: Annotated[float, Meta(gt=0, le=3650)] = 365
+
+
+class Namespace(Struct, kw_only=True):
+    id: str
+    name: str
+    former_names: list[str]
+    default_role: DefaultRole | None = None
+    role: Role | None = None
+
+
+class NewNamespace(Request, kw_only=True):
+    name: Key
+    default_role: DefaultRole | None = None
+
+
+class NamespaceChanges(Request, kw_only=True):
+    namespace: Key
+    name: Key | None = None
+    default_role: DefaultRole | UnsetType | None = UNSET
+
+
+class Membership(Request, kw_only=True, forbid_unknown_fields=False):
+    namespace: Key
+    user: Key
+    role: Role
+
+
+class AuditEntry(Struct, kw_only=True):
+    id: str
+    at: datetime
+    actor: str
+    action: str
+    subject: str
+
+
+class Health(Struct, kw_only=True):
+    """`ok` when every part answers, `degraded` when saves and recall work but jobs wait."""
+
+    status: Literal["ok", "degraded"]
+    version: str
+    user: User
+    embedding_model: str
+    problems: list[str]

@@ -1,0 +1,24 @@
+"""Building blocks of the wire models."""
+
+from typing import Annotated, Generic, TypeVar
+
+from msgspec import Meta, Struct
+
+from teamlore_core import limits
+
+T = TypeVar("T")
+
+Key = Annotated[str, Meta(min_length=1, max_length=limits.KEY_CHARS)]
+Timestamp = Annotated[str, Meta(max_length=40, description="An ISO 8601 date or time.")]
+Share = Annotated[float, Meta(ge=0, le=1)]
+
+
+class Request(Struct, kw_only=True, forbid_unknown_fields=True, omit_defaults=True):
+    """A request body. A misspelt field is an error, because ignoring it would lose intent."""
+
+
+class Page(Struct, Generic[T]):
+    """Part of a list. Pass `next` as `cursor` for the rest."""
+
+    items: list[T]
+    next: str | None = None

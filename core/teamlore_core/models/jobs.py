@@ -1,0 +1,76 @@
+"""Bulk input and the jobs that process it."""
+
+from datetime import datetime
+from typing import Annotated, Any, Literal
+
+from msgspec import Meta, Struct
+
+from teamlore_core import limits
+from teamlore_core.models.base import Key, Request, Timestamp
+from teamlore_core.models.memories import Content, Kind
+
+JobState = Literal["pending", "running", "completed", "failed", "cancelled"]
+FINISHED_STATES = ("completed", "failed", "cancelled")
+
+
+class Turn(Struct, kw_only=True):
+    ref: Key
+    text: Content
+    thread: Key | int | None = None
+    speaker: Key | None = None
+    at: Timestamp | None = None
+
+
+class Document(Struct, kw_only=True):
+    ref: Key
+    text: Annotated[str, Meta(max_length=limits.DOCUMENT_CHARS)]
+
+
+class IngestRequest(Request, kw_only=True):
+    """Items are checked one by one, so that a bad one fails alone."""
+
+    namespace: Key
+    kind: Kind
+    items: list[Any]
+    source: Key | None = None
+    manifest: Annotated[list[Key], Meta(max_length=limits.MANIFEST_REFS)] | None = None
+
+
+class Receipt(Struct, kw_only=True):
+    job_id: str
+
+
+class Progress(Struct, kw_only=True):
+    """`done` of `total` items have an outcome; `linked` counts memories whose links are made."""
+
+    total: int = 0
+    done: int = 0
+    created: int = 0
+    updated: int = 0
+    unchanged: int = 0
+    skipped: int = 0
+    failed: int = 0
+    removed: int = 0
+    linked: int = 0
+
+
+class ItemError(Struct, kw_only=True):
+    index: int | None = None
+    ref: str | None = None
+    error: str
+
+
+class Job(Struct, kw_only=True):
+    id: str
+    namespace: str
+    kind: Kind
+    source: str | None
+    state: JobState
+    progress: Progress
+    errors: list[ItemError]
+    error: str | None
+    warnings: list[str]
+    attempts: int
+    submitted_by: str
+    created_at: datetime
+    finished_at: datetime | None

@@ -1,0 +1,48 @@
+"""The spelling of namespaces, users and file paths, so that equal things compare equal."""
+
+import posixpath
+import re
+import unicodedata
+
+from teamlore_core.errors import Invalid
+from teamlore_core.redaction import redact_credentials
+
+GLOBAL = "global"
+
+_NAME_CHARS = 200
+_URL_REMOTE = re.compile(r"[a-z][a-z0-9+.-]*://(?:[^/]*@)?(?P<host>[^/:]+)(?::\d*)?/(?P<path>.+)")
+_SCP_REMOTE = re.compile(r"(?:[^@/]+@)?(?P<host>[^/:\\]{2,}):(?!//)(?P<path>[^\\]+)")
+
+
+def checked_name(name: str, what: str) -> str:
+    """Return a user's or namespace's name as it is stored, or say why it cannot be one."""
+    name = unicodedata.normalize("NFC", name.strip())
+    if not name or len(name) > _NAME_CHARS or not name.isprintable():
+        raise Invalid(f"A {what} name takes 1 to {_NAME_CHARS} printable characters.")
+    if redact_credentials(name) != name:
+        raise Invalid(f"That {what} name holds a credential; choose one without it.")
+    return name
+
+
+def name_key(name: str) -> str:
+    """Names are looked up without regard to letter case."""
+    return unicodedata.normalize("NFC", name.strip()).casefold()
+
+
+def namespace_of_remote(remote: str) -> str | None:
+    """Return `host/path` for a git remote, the same for ssh and https; None for a local path."""
+    remote = remote.strip().lower()
+    match = _URL_REMOTE.fullmatch(remote) or _SCP_REMOTE.fullmatch(remote)
+    if match is None or remote.startswith("file:"):
+        return None
+    host = match["host"].removeprefix("ssh.").removeprefix("altssh.").removeprefix("www.")
+    path = match["path"].strip("/").removesuffix(".git")
+    if host == "dev.azure.com":  # Its ssh and https paths differ.
+        path = path.removeprefix("v3/").replace("/_git/", "/")
+    return f"{host}/{path}"
+
+
+def normal_path(path: str) -> str:
+    """Return a path with `/` and no `./`, keeping the trailing `/` that marks a folder."""
+    path = path.strip().replace("\\", "/")
+    return posixpath.normpath(path) + ("/" if path.endswith("/") and path.strip("/") else "")
