@@ -1,0 +1,1 @@
+"""Neo4j: the schema, every line of Cypher, embedders, and recall."""

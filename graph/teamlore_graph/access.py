@@ -1,0 +1,82 @@
+"""Who a caller is, and which spaces that opens."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Self
+
+from teamlore_core.errors import Forbidden, NotFound
+from teamlore_core.models.accounts import Namespace, Role, User
+from teamlore_core.names import name_key
+from teamlore_graph.keys import private_space
+
+ROLES: tuple[Role, ...] = ("reader", "writer", "admin")
+
+
+@dataclass(frozen=True)
+class Access:
+    """The spaces that a piece of work may touch. `readable` gives each one's namespace name."""
+
+    readable: Mapping[str, str]
+    writable: frozenset[str]
+
+    @classmethod
+    def nothing(cls) -> Self:
+        return cls({}, frozenset())
+
+    def require_write(self, space: str) -> None:
+        if space not in self.readable:
+            raise NotFound("There is no such space.")
+        if space not in self.writable:
+            raise Forbidden(
+                f"You can read {self.readable[space]} but not change it. "
+                "Ask one of its administrators for the writer role."
+            )
+
+
+@dataclass(frozen=True)
+class Caller:
+    """A user and the namespaces in which they hold a role."""
+
+    user: User
+    namespaces: tuple[Namespace, ...]
+
+    @cached_property
+    def access(self) -> Access:
+        readable = {
+            space: namespace.name
+            for namespace in self.namespaces
+            for space in self.spaces(namespace)
+        }
+        read_only = {namespace.id for namespace in self.namespaces if namespace.role == "reader"}
+        return Access(readable, frozenset(readable.keys() - read_only))
+
+    @cached_property
+    def _by_name(self) -> dict[str, Namespace]:
+        return {
+            name_key(name): namespace
+            for namespace in self.namespaces
+            for name in (namespace.name, *namespace.former_names)
+        }
+
+    def find_namespace(self, name: str) -> Namespace | None:
+        return self._by_name.get(name_key(name))
+
+    def namespace(self, name: str) -> Namespace:
+        """Return a namespace by its present or a former name."""
+        if namespace := self.find_namespace(name):
+            return namespace
+        raise unknown_namespace(name)
+
+    def spaces(self, namespace: Namespace) -> tuple[str, str]:
+        """Return the namespace's shared space and this user's private one."""
+        return namespace.id, private_space(namespace.id, self.user.id)
+
+
+def unknown_namespace(name: str) -> NotFound:
+    # One answer for missing and for closed, so that names cannot be probed.
+    return NotFound(
+        f"You have no namespace named {name!r}. `teamlore namespace list` shows yours. "
+        "An administrator can create one with `teamlore namespace create`, "
+        "or let you in with `teamlore namespace grant`."
+    )

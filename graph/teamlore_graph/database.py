@@ -1,0 +1,121 @@
+"""The connection to Neo4j. Every query runs through a View, which is bound to an Access."""
+
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from typing import Any
+
+import neo4j
+from neo4j.exceptions import AuthError, DatabaseError, DriverError, TransientError
+
+from teamlore_core.errors import Misconfigured, NotFound, Unavailable
+from teamlore_graph.access import Access
+from teamlore_graph.keys import namespace_id_of
+from teamlore_graph.settings import Settings
+
+_DATABASE = "neo4j"
+
+
+class View:
+    """The graph as one Access sees it. Queries get that Access's spaces as `$readable`."""
+
+    def __init__(self, run: Callable[..., neo4j.Result], access: Access) -> None:
+        self._run = run
+        self.access = access
+
+    def rows(self, query: str, /, **parameters: Any) -> list[Any]:
+        if "$readable" in query:
+            parameters["readable"] = list(self.access.readable)
+        return list(self._run("CYPHER 25 " + query, parameters))
+
+    def column(self, query: str, /, **parameters: Any) -> list[Any]:
+        return [row[0] for row in self.rows(query, **parameters)]
+
+    def value(self, query: str, /, **parameters: Any) -> Any:
+        """Return the first value of the first row, or None."""
+        return next(iter(self.column(query, **parameters)), None)
+
+    def run(self, query: str, /, **parameters: Any) -> None:
+        self.rows(query, **parameters)
+
+
+class Database:
+    def __init__(self, settings: Settings) -> None:
+        if not settings.neo4j_uri:
+            raise Misconfigured("Set TEAMLORE_NEO4J_URI, or let `teamlore serve` start Neo4j.")
+        try:
+            self._driver = neo4j.GraphDatabase.driver(
+                settings.neo4j_uri,
+                auth=(settings.neo4j_user, settings.neo4j_password),
+                connection_timeout=3,
+                connection_acquisition_timeout=10,
+                liveness_check_timeout=5,
+                notifications_min_severity="OFF",
+                telemetry_disabled=True,
+                fetch_size=-1,
+            )
+        except (DriverError, ValueError) as error:
+            raise Misconfigured(f"TEAMLORE_NEO4J_URI cannot be used: {error}") from None
+
+    def close(self) -> None:
+        self._driver.close()
+
+    @contextmanager
+    def view(self, access: Access) -> Iterator[View]:
+        """Run each query in a transaction of its own, at one round trip each."""
+        with self._session() as session:
+            yield View(session.run, access)
+
+    @contextmanager
+    def writing(self, access: Access, *spaces: str) -> Iterator[View]:
+        """Open a transaction that holds the locks of the spaces.
+
+        Writers to one space take turns, which is what keeps deduplication, linking and
+        forgetting from racing. So keep slow work, such as embedding, outside.
+        """
+        for space in spaces:
+            access.require_write(space)
+        with self._session() as session, session.begin_transaction() as transaction:
+            view = View(transaction.run, access)
+            for space in sorted(set(spaces)):
+                _lock(view, space)
+            yield view
+
+    @contextmanager
+    def changing_accounts(self) -> Iterator[View]:
+        """Open a transaction for users, tokens and roles, and outdate every cached Caller."""
+        outdate = "MATCH (s:Store) SET s.accounts_revision = s.accounts_revision + 1"
+        with self._session() as session:
+            with session.begin_transaction() as transaction:
+                view = View(transaction.run, Access.nothing())
+                view.run(outdate)
+                yield view
+            # A commit does not become visible all at once: a reader may have cached half of it.
+            View(session.run, Access.nothing()).run(outdate)
+
+    @contextmanager
+    def _session(self) -> Iterator[neo4j.Session]:
+        try:
+            with self._driver.session(database=_DATABASE) as session:
+                yield session
+        except AuthError:
+            raise Misconfigured(
+                "Neo4j refused the password. Check TEAMLORE_NEO4J_USER and TEAMLORE_NEO4J_PASSWORD."
+            ) from None
+        except (DriverError, TransientError, DatabaseError) as error:
+            cause = getattr(error, "code", None) or type(error).__name__
+            raise Unavailable(f"Neo4j is not answering ({cause}). Try again shortly.") from error
+
+
+def _lock(view: View, space: str) -> None:
+    locked = view.value(
+        """
+        MATCH (:Namespace {id: $namespace_id})
+        MERGE (s:Space {key: $space}) ON CREATE SET s.namespace_id = $namespace_id, s.writes = 0
+        SET s.writes = s.writes + 1
+        RETURN true
+        """,
+        space=space,
+        namespace_id=namespace_id_of(space),
+    )
+    if not locked:
+        raise NotFound("The namespace has been deleted.")

@@ -1,0 +1,22 @@
+"""What the rest of the server needs from an embedding model."""
+
+from collections.abc import Sequence
+from typing import Protocol
+
+import numpy as np
+from numpy.typing import NDArray
+
+Vector = NDArray[np.float32]
+Matrix = NDArray[np.float32]
+
+
+class Embedder(Protocol):
+    """Gives unit vectors. Safe to call from several threads."""
+
+    def embed_queries(self, texts: Sequence[str]) -> Matrix: ...
+
+    def embed_passages(self, texts: Sequence[str]) -> Matrix: ...
+
+    def fits(self, passage: str) -> bool:
+        """Say whether the model reads the whole passage, rather than dropping its end."""
+        ...

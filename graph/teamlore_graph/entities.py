@@ -1,0 +1,43 @@
+"""The things that memories are about, and what is said to hold between them."""
+
+import re
+from dataclasses import dataclass
+from typing import Literal
+
+from teamlore_graph.keys import derived_key
+from teamlore_graph.technologies import canonical_technology
+
+EntityKind = Literal["File", "Technology", "Service", "Name"]
+
+
+@dataclass(frozen=True)
+class Entity:
+    name: str
+    kind: EntityKind
+
+    @property
+    def key(self) -> str:
+        return self.name if self.kind == "File" else entity_key(self.name)
+
+    def uuid(self, space: str) -> str:
+        return entity_uuid(space, self.key)
+
+
+@dataclass(frozen=True)
+class Fact:
+    """`subject` `name` `target`, as in Checkout USES Redis. `text` is the sentence that says so."""
+
+    subject: Entity
+    name: str
+    target: Entity
+    text: str
+
+
+def entity_key(name: str) -> str:
+    """Give one key to `Postgres` and `PostgreSQL`, and to `checkout-service` and `Checkout`."""
+    name = canonical_technology(name) or name
+    return re.sub(r"[\s_-]+", " ", name.casefold()).removesuffix(" service")
+
+
+def entity_uuid(space: str, key: str) -> str:
+    return derived_key("entity", space, key)

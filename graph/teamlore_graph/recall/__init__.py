@@ -1,0 +1,1 @@
+"""Recall: candidates from the indexes, ranked, explained and fitted to a budget."""

@@ -1,0 +1,126 @@
+"""What is stored for a memory. The field names are Neo4j property names."""
+
+from dataclasses import dataclass
+from typing import Any, TypeVar
+
+import msgspec
+from msgspec import Struct
+
+from teamlore_core.models.memories import Kind, Lifetime, Memory, Scope
+from teamlore_core.models.relations import MemoryRef, Status
+from teamlore_core.sentences import clip
+from teamlore_core.times import to_datetime
+from teamlore_graph import keys
+from teamlore_graph.access import Access
+
+# The vector index cannot test for null, so an open interval ends at the close of year 9999.
+OPEN_ENDED = 253_402_300_799_000_000
+LABEL_CHARS = 80
+
+_Reply = TypeVar("_Reply", bound=Memory)
+
+
+class Record(Struct, kw_only=True):
+    id: str
+    space: str
+    kind: Kind
+    content: str
+    title: str | None = None
+    tags: list[str]
+    files: list[str]
+    scope: Scope = "shared"
+    lifetime: Lifetime = "persistent"
+    task: str | None = None
+    session: str | None = None
+    confidence: float = 1.0
+    author: str
+    saved_by: str
+    source: str | None = None
+    thread: str | None = None
+    ref: str | None = None
+
+    # What the memory says of itself, and what holds once its successors are counted.
+    stated_status: Status = "current"
+    status: Status = "current"
+    successor_id: str | None = None
+
+    valid_from: int
+    valid_to: int = OPEN_ENDED
+    recorded_at: int
+    updated_at: int
+    # When its latest version was sent, so that a slow job cannot overwrite a newer one.
+    submitted_at: int
+
+    own_tags: bool = False
+    repeats: int = 0
+    job_id: str
+    # The job that has still to link it.
+    link_job: str | None = None
+
+    # Hashes: of the item as sent, of its text alone, and of its wording (notes without a ref).
+    digest: str
+    fingerprint: str
+    text_key: str | None = None
+    wording_key: str | None = None
+    # Orders the turns of a thread.
+    sequence: str | None = None
+
+    @property
+    def identity(self) -> str | None:
+        if self.ref is None:
+            return None
+        return keys.derived_key(self.space, self.kind, self.source, self.thread, self.ref)
+
+    @property
+    def audience(self) -> str:
+        return keys.audience(self.space, self.session if self.lifetime == "session" else None)
+
+    @property
+    def label(self) -> str:
+        return self.title or clip(self.content, LABEL_CHARS)
+
+    def properties(self) -> dict[str, Any]:
+        """Return the node's properties: the fields, and what the indexes need besides."""
+        in_thread = self.sequence is not None
+        return msgspec.structs.asdict(self) | {
+            "identity": self.identity,
+            "audience": self.audience,
+            "author_key": self.author.casefold(),
+            "task_key": self.task if self.lifetime == "task" else "",
+            "label": self.label,
+            "current_text_key": self.text_key if self.status == "current" else None,
+            "thread_key": keys.derived_key(self.space, self.source, self.thread)
+            if in_thread
+            else None,
+        }
+
+    def reference(self) -> MemoryRef:
+        return MemoryRef(id=self.id, ref=self.ref, title=self.label, status=self.status)
+
+    def reply(self, access: Access, shape: type[_Reply], **more: Any) -> _Reply:
+        """Return the memory as callers see it, with any fields that `shape` adds."""
+        fields = {name: getattr(self, name, None) for name in Memory.__struct_fields__}
+        fields.update(
+            namespace=access.readable[self.space],
+            valid_from=to_datetime(self.valid_from),
+            valid_to=None if self.valid_to == OPEN_ENDED else to_datetime(self.valid_to),
+            recorded_at=to_datetime(self.recorded_at),
+            updated_at=to_datetime(self.updated_at),
+        )
+        return shape(**(fields | more))
+
+
+def record_from(properties: dict[str, Any]) -> Record:
+    return msgspec.convert(properties, Record)
+
+
+@dataclass(frozen=True)
+class Chunk:
+    """A searchable piece of a memory. `context` (title, headings, speaker) is searched too."""
+
+    context: str
+    text: str
+
+    @property
+    def searched_text(self) -> str:
+        return f"{self.context}\n{self.text}" if self.context else self.text

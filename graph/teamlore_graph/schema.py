@@ -1,0 +1,112 @@
+"""The store's format: its version, and the migrations that lead up to it."""
+
+from collections.abc import Callable, Sequence
+
+from neo4j.exceptions import ClientError
+
+from teamlore_core import __version__
+from teamlore_core.errors import Misconfigured, Unavailable
+from teamlore_core.names import GLOBAL
+from teamlore_graph.access import Access
+from teamlore_graph.database import Database, View
+from teamlore_graph.keys import new_id
+
+Migration = Callable[[View], None]
+
+_OLDEST_NEO4J = (2026, 7)
+
+_UNIQUE = {
+    "Store": ("singleton",),
+    "User": ("id", "key"),
+    "Token": ("id", "hash"),
+    "Namespace": ("id",),
+    "NamespaceName": ("key",),
+    "Space": ("key",),
+    "Memory": ("id", "identity", "current_text_key"),
+    "Tombstone": ("fingerprint",),
+    "Handle": ("key",),
+    "Job": ("id",),
+}
+_INDEXED = {
+    "Memory": ("space", "audience recorded_at", "wording_key", "link_job", "thread_key sequence"),
+    "Tombstone": ("space",),
+    "Job": ("space created_at", "due_at"),
+    "JobItem": ("job_id position", "fingerprint"),
+    "Audit": ("at",),
+}
+
+
+def _create_first_schema(view: View) -> None:
+    from teamlore_graph import graphiti  # Slow to import, and needed here only once.
+
+    for label, properties in _UNIQUE.items():
+        for name in properties:
+            view.run(
+                f"CREATE CONSTRAINT unique_{label.lower()}_{name} IF NOT EXISTS "
+                f"FOR (n:{label}) REQUIRE n.{name} IS UNIQUE"
+            )
+    for label, indexes in _INDEXED.items():
+        for names in map(str.split, indexes):
+            view.run(
+                f"CREATE INDEX {label.lower()}_{'_'.join(names)} IF NOT EXISTS "
+                f"FOR (n:{label}) ON ({', '.join(f'n.{name}' for name in names)})"
+            )
+    view.run(
+        "CREATE FULLTEXT INDEX chunk_terms IF NOT EXISTS FOR (c:Chunk) "
+        "ON EACH [c.terms, c.audience] OPTIONS {indexConfig: {`fulltext.analyzer`: 'whitespace'}}"
+    )
+    graphiti.create_indexes(view)
+    view.run(
+        """
+        MERGE (s:Store {singleton: true}) ON CREATE SET s.accounts_revision = 0
+        MERGE (name:NamespaceName {key: $name}) ON CREATE SET name.name = $name
+        MERGE (name)-[:NAMES]->(n:Namespace) ON CREATE SET n.id = $id, n.name = $name
+        """,
+        name=GLOBAL,
+        id=new_id(),
+    )
+
+
+# Append only. A migration may be cut short or run by two processes, so it must bear repeating.
+MIGRATIONS: tuple[Migration, ...] = (_create_first_schema,)
+
+
+def migrate(database: Database, migrations: Sequence[Migration] = MIGRATIONS) -> None:
+    """Bring the store up to this release's format, or refuse a store that is ahead of it."""
+    with database.view(Access.nothing()) as view:
+        _require_recent_neo4j(view)
+        version = view.value("MATCH (s:Store) RETURN s.schema_version") or 0
+        if version > len(migrations):
+            raise Misconfigured(
+                f"The store has schema version {version}, and Teamlore {__version__} knows only "
+                f"up to {len(migrations)}. Upgrade Teamlore; the store was not touched."
+            )
+        for reached, migration in enumerate(migrations[version:], start=version + 1):
+            try:
+                migration(view)
+            except ClientError as error:
+                if "AlreadyExists" not in (error.code or ""):
+                    raise
+                raise Unavailable("Another process is migrating the store.") from error
+            view.run(
+                """
+                MATCH (s:Store) WHERE coalesce(s.schema_version, 0) < $reached
+                SET s.schema_version = $reached
+                """,
+                reached=reached,
+            )
+        view.run("CALL db.awaitIndexes(3600)")
+
+
+def _require_recent_neo4j(view: View) -> None:
+    try:
+        version = view.value(
+            "CALL dbms.components() YIELD name, versions WHERE name = 'Neo4j Kernel' "
+            "RETURN versions[0]"
+        )
+    except ClientError as error:
+        if not (error.code or "").startswith("Neo.ClientError.Statement"):
+            raise
+        version = "5.0"  # It does not know Cypher 25.
+    if tuple(int(part) for part in version.split(".")[:2]) < _OLDEST_NEO4J:
+        raise Misconfigured("Teamlore filters inside the vector index: use Neo4j 2026.07 or later.")

@@ -1,0 +1,105 @@
+"""A caller's filters as Cypher conditions. Values travel as parameters, never as query text."""
+
+from collections.abc import Iterable
+from typing import Any
+
+from teamlore_core.models.memories import Filters
+from teamlore_core.names import normal_path
+from teamlore_core.redaction import redact_credentials
+from teamlore_core.times import parse_time
+from teamlore_graph.access import Access
+from teamlore_graph.keys import audience
+
+CODING_TOOLS = frozenset(
+    {
+        "aider",
+        "antigravity",
+        "claude-code",
+        "codex",
+        "copilot",
+        "cursor",
+        "gemini",
+        "gemini-cli",
+        "opencode",
+        "vs-code",
+        "vscode",
+    }
+)
+
+_FILES_OVERLAP = """any(held IN {0}.files WHERE any(asked IN $files WHERE held = asked
+    OR (asked ENDS WITH '/' AND held STARTS WITH asked)
+    OR (held ENDS WITH '/' AND asked STARTS WITH held)))"""
+
+
+class Selection:
+    """Which memories a list or a recall may show."""
+
+    def __init__(
+        self, access: Access, spaces: Iterable[str], filters: Filters, as_of: int | None = None
+    ) -> None:
+        self.spaces = sorted(set(spaces) & access.readable.keys())
+        self.session = _key(filters.session)
+        self.as_of = as_of
+        self.statuses = _listed(filters.status)
+        self.audiences = visible_audiences(self.spaces, self.session)
+        self.parameters: dict[str, Any] = {"audiences": self.audiences}
+        # Chunks copy the fields that the vector index can filter on; the rest need the memory.
+        self._indexed = ["{0}.audience IN $audiences"]
+        self._unindexed: list[str] = []
+        self._add_indexed(filters)
+        self._add_unindexed(filters)
+
+    @property
+    def fits_index(self) -> bool:
+        return not self._unindexed
+
+    def on_chunk(self, variable: str) -> str:
+        return " AND ".join(self._indexed).format(variable)
+
+    def on_memory(self, variable: str) -> str:
+        return " AND ".join(self._indexed + self._unindexed).format(variable)
+
+    def _add_indexed(self, filters: Filters) -> None:
+        scopes = _listed(filters.scope)
+        if filters.tool and "-".join(filters.tool.lower().split()) not in CODING_TOOLS:
+            scopes = [scope for scope in scopes or ("shared", "personal") if scope != "coding"]
+            scopes = scopes or ["none"]
+        since = parse_time(filters.since, "since") if filters.since else None
+        until = parse_time(filters.until, "until", end_of_day=True) if filters.until else None
+        latest = min((time for time in (until, self.as_of) if time is not None), default=None)
+        author, task = _key(filters.author), _key(filters.task)
+        for condition, name, value in (
+            ("{0}.scope IN $scopes", "scopes", scopes or None),
+            ("{0}.lifetime IN $lifetimes", "lifetimes", _listed(filters.lifetime) or None),
+            ("{0}.status IN $statuses", "statuses", self.statuses or None),
+            ("{0}.author_key = $author", "author", author and author.casefold()),
+            ("{0}.task_key IN $tasks", "tasks", task and ["", task]),
+            ("{0}.valid_from >= $since", "since", since),
+            ("{0}.valid_from <= $latest", "latest", latest),
+            ("{0}.valid_to > $as_of", "as_of", self.as_of),
+        ):
+            if value is not None:
+                self._indexed.append(condition)
+                self.parameters[name] = value
+
+    def _add_unindexed(self, filters: Filters) -> None:
+        if filters.tags:
+            self._unindexed.append("any(tag IN {0}.tags WHERE tag IN $tags)")
+            self.parameters["tags"] = [tag.strip().lower() for tag in filters.tags]
+        if filters.files:
+            self._unindexed.append(_FILES_OVERLAP)
+            self.parameters["files"] = [normal_path(path) for path in filters.files]
+
+
+def visible_audiences(spaces: Iterable[str], session: str | None) -> list[str]:
+    """Return the spaces themselves and, within them, the one session that is asking."""
+    return sorted({audience(space, asking) for space in spaces for asking in (None, session)})
+
+
+def _listed(value: str | Iterable[str] | None) -> list[str]:
+    return [value] if isinstance(value, str) else list(value or ())
+
+
+def _key(value: str | None) -> str | None:
+    """Spell a key as it was spelt when stored."""
+    return redact_credentials(value) if value else None

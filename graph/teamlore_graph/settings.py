@@ -1,0 +1,52 @@
+"""The server's settings. Each field is read from `TEAMLORE_` and its name in capitals."""
+
+from collections.abc import Mapping
+from pathlib import Path
+from typing import Annotated, Self
+
+import msgspec
+import platformdirs
+from msgspec import Meta, Struct
+
+from teamlore_core.errors import Misconfigured
+
+DEFAULT_MODEL = "intfloat/e5-small-v2"
+
+_Seconds = Annotated[float, Meta(gt=0)]
+
+
+class Settings(Struct, frozen=True, kw_only=True):
+    neo4j_uri: str | None = None
+    neo4j_user: str = "neo4j"
+    neo4j_password: str = ""
+    neo4j_heap_mb: Annotated[int, Meta(ge=256)] = 1024
+    neo4j_page_cache_mb: Annotated[int, Meta(ge=16)] = 768
+    redis_url: str | None = None
+    public_url: str | None = None
+    cache_dir: str | None = None
+    embedding_model: str | None = None
+    redact_urls: bool = False
+    job_lease_seconds: _Seconds = 20
+    job_retry_seconds: _Seconds = 5
+
+    @classmethod
+    def from_environment(cls, environment: Mapping[str, str]) -> Self:
+        values = {}
+        for field in msgspec.structs.fields(cls):
+            variable = variable_for(field.name)
+            if text := environment.get(variable, "").strip():
+                try:
+                    values[field.name] = msgspec.convert(text, field.type, strict=False)
+                except msgspec.ValidationError as error:
+                    raise Misconfigured(f"{variable} cannot be used: {error}.") from None
+        return cls(**values)
+
+    @property
+    def cache_folder(self) -> Path:
+        if self.cache_dir:
+            return Path(self.cache_dir).expanduser().absolute()
+        return platformdirs.user_cache_path("teamlore", appauthor=False)
+
+
+def variable_for(field: str) -> str:
+    return f"TEAMLORE_{field.upper()}"

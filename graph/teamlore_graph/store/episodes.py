@@ -1,0 +1,54 @@
+"""Ties memories to the episodes and entities that the Graphiti adapter writes."""
+
+from collections.abc import Iterable
+
+from teamlore_graph.database import View
+
+
+def known_entities(view: View, uuids: Iterable[str]) -> set[str]:
+    return set(
+        view.column(
+            """
+            UNWIND $uuids AS uuid
+            MATCH (e:Entity {uuid: uuid}) USING INDEX e:Entity(uuid) WHERE e.group_id IN $readable
+            RETURN uuid
+            """,
+            uuids=list(set(uuids)),
+        )
+    )
+
+
+def attach(view: View, ids: Iterable[str]) -> None:
+    view.run(
+        """
+        UNWIND $ids AS id
+        MATCH (m:Memory {id: id}), (episode:Episodic {uuid: id}) WHERE m.space IN $readable
+        CREATE (m)-[:FROM]->(episode)
+        WITH m, episode
+        MATCH (episode)-[:MENTIONS]->(entity:Entity)
+        CREATE (m)-[:ABOUT]->(entity)
+        """,
+        ids=list(ids),
+    )
+
+
+def detach(view: View, ids: Iterable[str]) -> None:
+    """Delete the memories' episodes and facts, and entities that nothing else mentions."""
+    view.run(
+        """
+        UNWIND $ids AS id
+        MATCH (m:Memory {id: id})-[:FROM]->(episode:Episodic) WHERE m.space IN $readable
+        WITH m, episode, [(episode)-[:MENTIONS]->(entity) | entity] AS entities
+        CALL (episode) {
+            UNWIND episode.entity_edges AS uuid
+            MATCH ()-[fact:RELATES_TO {uuid: uuid}]->() DELETE fact
+        }
+        CALL (m) { MATCH (m)-[about:ABOUT]->() DELETE about }
+        DETACH DELETE episode
+        WITH collect(entities) AS mentioned
+        UNWIND mentioned AS entities UNWIND entities AS entity
+        WITH DISTINCT entity WHERE NOT EXISTS { (entity)<-[:MENTIONS]-() }
+        DETACH DELETE entity
+        """,
+        ids=list(ids),
+    )

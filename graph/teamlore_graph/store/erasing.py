@@ -1,0 +1,81 @@
+"""Deleting memories, and everything that was derived from them."""
+
+from collections.abc import Collection, Iterable
+
+from teamlore_graph.database import View
+from teamlore_graph.records import Record
+from teamlore_graph.store import episodes, relations, retiring
+
+
+def erase(view: View, ids: Collection[str]) -> None:
+    """Delete the memories; whatever they had retired is current again. Hold the space's lock."""
+    chained = unlink(view, ids)
+    view.run(
+        """
+        UNWIND $ids AS id
+        MATCH (m:Memory {id: id}) WHERE m.space IN $readable
+        CALL (m) { MATCH (m)<-[:PART_OF|BODY_OF|EDIT_OF]-(part) DETACH DELETE part }
+        DETACH DELETE m
+        """,
+        ids=list(ids),
+    )
+    retiring.settle(view, chained)
+
+
+def unlink(view: View, ids: Collection[str]) -> list[str]:
+    """Cut the memories out of their space's automatic structure; return who needs settling."""
+    episodes.detach(view, ids)
+    chained = view.column(
+        """
+        UNWIND $ids AS id
+        MATCH (m:Memory {id: id})-[:SUPERSEDES]-(other:Memory) WHERE m.space IN $readable
+        RETURN other.id
+        """,
+        ids=list(ids),
+    )
+    view.run(
+        f"""
+        UNWIND $ids AS id
+        MATCH (m:Memory {{id: id}}) WHERE m.space IN $readable
+        CALL (m) {{ MATCH (m)-[r:{relations.ANY_TYPE}]-() WHERE NOT r.basis IN $manual DELETE r }}
+        CALL (m) {{
+            MATCH (m)-[use:KNOWN_AS|CITES]->(h:Handle) DELETE use
+            WITH DISTINCT h WHERE NOT EXISTS {{ (h)--() }} DELETE h
+        }}
+        CALL (m) {{
+            MATCH (earlier)-[:NEXT]->(m)-[:NEXT]->(later) CREATE (earlier)-[:NEXT]->(later)
+            UNION ALL
+            MATCH (m)-[next:NEXT]-() DELETE next
+        }}
+        """,
+        ids=list(ids),
+        manual=relations.MANUAL,
+    )
+    return chained
+
+
+def bury(view: View, records: Iterable[Record]) -> None:
+    """Leave tombstones, and blank the same text wherever it still waits in a job."""
+    view.run(
+        """
+        UNWIND $graves AS grave
+        WITH grave WHERE grave.space IN $readable
+        MERGE (t:Tombstone {fingerprint: grave.fingerprint}) SET t.space = grave.space
+        WITH grave
+        MATCH (item:JobItem {fingerprint: grave.fingerprint}) REMOVE item.payload
+        """,
+        graves=[{"space": each.space, "fingerprint": each.fingerprint} for each in records],
+    )
+
+
+def buried(view: View, fingerprints: Iterable[str]) -> set[str]:
+    return set(
+        view.column(
+            """
+            UNWIND $fingerprints AS fingerprint
+            MATCH (t:Tombstone {fingerprint: fingerprint}) WHERE t.space IN $readable
+            RETURN fingerprint
+            """,
+            fingerprints=list(fingerprints),
+        )
+    )

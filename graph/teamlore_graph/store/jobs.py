@@ -1,0 +1,275 @@
+"""Jobs and their input. Neo4j holds the truth; the queue only says which job to look at."""
+
+from collections.abc import Iterable, Sequence
+from typing import Any
+
+import msgspec
+from msgspec import Struct, field
+
+from teamlore_core.errors import NotFound
+from teamlore_core.models.base import Page
+from teamlore_core.models.jobs import ItemError, Job, JobState, Progress
+from teamlore_core.models.memories import Kind
+from teamlore_core.times import now, to_datetime
+from teamlore_graph import cursors
+from teamlore_graph.access import Access
+from teamlore_graph.database import View
+
+
+class Report(Struct, kw_only=True):
+    progress: Progress = field(default_factory=Progress)
+    errors: list[ItemError] = field(default_factory=list)
+    warnings: list[str] = field(default_factory=list)
+
+
+class JobRecord(Struct, kw_only=True):
+    id: str
+    # Where the job shows: the private space if any of its input is private.
+    space: str
+    user_id: str
+    user_name: str
+    kind: Kind
+    source: str | None = None
+    queue: str
+    created_at: int
+    state: JobState = "pending"
+    # Set until the job ends: when it is next worth queueing, or when a worker's lease runs out.
+    due_at: int | None = None
+    lease: str | None = None
+    attempts: int = 0
+    error: str | None = None
+    finished_at: int | None = None
+    report: Report = field(default_factory=Report)
+
+    def reply(self, access: Access) -> Job:
+        return Job(
+            id=self.id,
+            namespace=access.readable[self.space],
+            kind=self.kind,
+            source=self.source,
+            state=self.state,
+            progress=self.report.progress,
+            errors=self.report.errors,
+            error=self.error,
+            warnings=self.report.warnings,
+            attempts=self.attempts,
+            submitted_by=self.user_name,
+            created_at=to_datetime(self.created_at),
+            finished_at=to_datetime(self.finished_at) if self.finished_at else None,
+        )
+
+
+class Item(Struct, kw_only=True):
+    """One redacted piece of input. `payload` is gone if its text has been forgotten meanwhile."""
+
+    position: int
+    space: str
+    payload: str | None = None
+    fingerprint: str | None = None
+    session: str | None = None
+    author_key: str | None = None
+
+
+# The manifest is kept as an item that comes after all the others.
+MANIFEST_POSITION = 2**31
+
+
+def create(view: View, job: JobRecord, items: Sequence[Item] = ()) -> None:
+    view.access.require_write(job.space)
+    view.run(
+        """
+        CREATE (j:Job $job)
+        WITH j UNWIND $items AS item
+        CREATE (i:JobItem) SET i = item, i.job_id = j.id, i.failed = false
+        """,
+        job=_properties(job),
+        items=msgspec.to_builtins(items),
+    )
+
+
+def update(view: View, job: JobRecord) -> None:
+    """Store the job. Get it with `locked` first, in the same transaction."""
+    view.run(
+        "MATCH (j:Job {id: $job.id}) WHERE j.space IN $readable SET j = $job", job=_properties(job)
+    )
+
+
+def find(view: View, job_id: str) -> JobRecord | None:
+    stored = view.value(
+        "MATCH (j:Job {id: $id}) WHERE j.space IN $readable RETURN properties(j)", id=job_id
+    )
+    return _job_from(stored) if stored else None
+
+
+def get(view: View, job_id: str) -> JobRecord:
+    if job := find(view, job_id):
+        return job
+    raise NotFound("There is no job with that id.")
+
+
+def locked(view: View, job_id: str) -> JobRecord:
+    """Return the job, and keep others from changing it until the transaction ends."""
+    view.run("MATCH (j:Job {id: $id}) WHERE j.space IN $readable SET j.id = $id", id=job_id)
+    return get(view, job_id)
+
+
+def newest(
+    view: View, spaces: Iterable[str], state: JobState | None, cursor: str | None, limit: int
+) -> Page[JobRecord]:
+    before, before_id = cursors.position_of(cursor, cursors.NEWEST)
+    stored = view.column(
+        """
+        MATCH (j:Job) WHERE j.space IN $spaces AND j.space IN $readable
+            AND j.created_at <= $before AND (j.created_at < $before OR j.id < $before_id)
+            AND ($state IS NULL OR j.state = $state)
+        WITH j ORDER BY j.created_at DESC, j.id DESC LIMIT $limit
+        RETURN properties(j)
+        """,
+        spaces=list(spaces),
+        state=state,
+        before=before,
+        before_id=before_id,
+        limit=limit + 1,
+    )
+    found = [_job_from(each) for each in stored]
+    return cursors.page(found, limit, lambda job: (job.created_at, job.id))
+
+
+def waiting_items(view: View, job_id: str, limit: int) -> list[Item]:
+    stored = view.column(
+        """
+        MATCH (i:JobItem {job_id: $job_id}) USING INDEX i:JobItem(job_id, position)
+        WHERE i.position >= 0 AND NOT i.failed AND i.space IN $readable
+        WITH i ORDER BY i.job_id, i.position LIMIT $limit
+        RETURN properties(i)
+        """,
+        job_id=job_id,
+        limit=limit,
+    )
+    return msgspec.convert(stored, list[Item])
+
+
+def take_items(view: View, job_id: str, positions: Iterable[int]) -> set[int]:
+    """Delete the items, and return the positions of those that still had their payload."""
+    return set(
+        view.column(
+            """
+            UNWIND $positions AS position
+            MATCH (i:JobItem {job_id: $job_id, position: position}) WHERE i.space IN $readable
+            WITH i, position, i.payload IS NOT NULL AS whole
+            DELETE i
+            WITH position WHERE whole RETURN position
+            """,
+            job_id=job_id,
+            positions=list(positions),
+        )
+    )
+
+
+def set_aside(view: View, job_id: str, position: int) -> None:
+    """Keep a failed item for a retry, out of the way of the others."""
+    view.run(
+        """
+        MATCH (i:JobItem {job_id: $job_id, position: $position}) WHERE i.space IN $readable
+        SET i.failed = true
+        """,
+        job_id=job_id,
+        position=position,
+    )
+
+
+def restore_items(view: View, job_id: str) -> set[int]:
+    """Put the failed items back in line, and return their positions."""
+    return set(
+        view.column(
+            """
+            MATCH (i:JobItem {job_id: $job_id})
+            WHERE i.position >= 0 AND i.failed AND i.space IN $readable
+            SET i.failed = false RETURN i.position
+            """,
+            job_id=job_id,
+        )
+    )
+
+
+def drop_items(view: View, job_id: str) -> None:
+    view.run(
+        """
+        MATCH (i:JobItem {job_id: $job_id}) WHERE i.position >= 0 AND i.space IN $readable
+        DELETE i
+        """,
+        job_id=job_id,
+    )
+
+
+def blank_items(
+    view: View, space: str, *, session: str | None, author: str | None, job: str | None
+) -> None:
+    """Forget the waiting input that would become memories of this session, author and job."""
+    view.run(
+        """
+        MATCH (i:JobItem {space: $space}) MATCH (j:Job {id: i.job_id})
+        WHERE i.space IN $readable AND ($job IS NULL OR j.id = $job)
+            AND ($session IS NULL OR i.session = $session)
+            AND ($author IS NULL OR i.author_key = $author OR toLower(j.user_name) = $author)
+        REMOVE i.payload
+        """,
+        space=space,
+        session=session,
+        author=author and author.casefold(),
+        job=job,
+    )
+
+
+# Workers call the rest before they have an Access. None of it touches a job's input.
+
+
+def claim(view: View, job_id: str, lease: str, until: int) -> JobRecord | None:
+    """Take a job that is waiting or whose worker has gone silent."""
+    stored = view.value(
+        """
+        MATCH (j:Job {id: $id}) SET j.id = $id
+        WITH j WHERE j.state = 'pending' OR (j.state = 'running' AND j.due_at < $now)
+        SET j.state = 'running', j.lease = $lease, j.due_at = $until, j.attempts = j.attempts + 1
+        RETURN properties(j)
+        """,
+        id=job_id,
+        lease=lease,
+        until=until,
+        now=now(),
+    )
+    return _job_from(stored) if stored else None
+
+
+def renew(view: View, job_id: str, lease: str, until: int) -> None:
+    view.run(
+        "MATCH (j:Job {id: $id}) SET j.id = $id WITH j WHERE j.lease = $lease SET j.due_at = $until",
+        id=job_id,
+        lease=lease,
+        until=until,
+    )
+
+
+def take_overdue(view: View, again_at: int) -> list[tuple[str, str]]:
+    """Return the id and queue of jobs that nobody is working on, and put off asking again."""
+    rows = view.rows(
+        """
+        MATCH (j:Job) WHERE j.due_at < $now
+        WITH j ORDER BY j.created_at LIMIT 1000
+        SET j.id = j.id
+        WITH j WHERE j.due_at < $now
+        SET j.state = 'pending', j.lease = null, j.due_at = $again_at
+        RETURN j.id, j.queue
+        """,
+        now=now(),
+        again_at=again_at,
+    )
+    return [(job_id, queue) for job_id, queue in rows]
+
+
+def _properties(job: JobRecord) -> dict[str, Any]:
+    return msgspec.structs.asdict(job) | {"report": msgspec.json.encode(job.report).decode()}
+
+
+def _job_from(stored: dict[str, Any]) -> JobRecord:
+    return msgspec.convert(stored | {"report": msgspec.json.decode(stored["report"])}, JobRecord)

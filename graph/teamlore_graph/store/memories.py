@@ -1,0 +1,128 @@
+"""Finding memories by id, key or filter."""
+
+from collections.abc import Iterable
+from typing import Literal
+
+from teamlore_core.errors import NotFound
+from teamlore_core.models.base import Page
+from teamlore_graph import cursors
+from teamlore_graph.database import View
+from teamlore_graph.records import Record, record_from
+from teamlore_graph.selection import Selection
+
+LookupKey = Literal["id", "identity", "current_text_key", "wording_key"]
+
+
+def having(view: View, key: LookupKey, values: Iterable[str | None]) -> list[Record]:
+    wanted = [value for value in set(values) if value]
+    if not wanted:
+        return []
+    stored = view.column(
+        f"""
+        UNWIND $values AS value
+        MATCH (m:Memory {{{key}: value}}) USING INDEX m:Memory({key})
+        WHERE m.space IN $readable
+        RETURN properties(m)
+        """,
+        values=wanted,
+    )
+    return [record_from(each) for each in stored]
+
+
+def by_id(view: View, ids: Iterable[str]) -> dict[str, Record]:
+    return {record.id: record for record in having(view, "id", ids)}
+
+
+def get(view: View, memory_id: str) -> Record:
+    if record := by_id(view, [memory_id]).get(memory_id):
+        return record
+    raise NotFound("There is no memory with that id.")
+
+
+def bodies(view: View, records: Iterable[Record]) -> dict[str, str]:
+    """Return the whole text of those records that are documents."""
+    ids = [record.id for record in records if record.kind == "documents"]
+    query = """
+        UNWIND $ids AS id
+        MATCH (body:Body)-[:BODY_OF]->(m:Memory {id: id}) WHERE m.space IN $readable
+        RETURN id, body.text
+        """
+    return dict(view.rows(query, ids=ids)) if ids else {}
+
+
+def newest(view: View, selection: Selection, cursor: str | None, limit: int) -> Page[Record]:
+    before, before_id = cursors.position_of(cursor, cursors.NEWEST)
+    # One ordered index scan for each audience; a scan over all of them would have to sort.
+    stored = view.column(
+        f"""
+        UNWIND $audiences AS audience
+        CALL (audience) {{
+            MATCH (m:Memory) USING INDEX m:Memory(audience, recorded_at)
+            WHERE m.audience = audience AND m.recorded_at <= $before
+            WITH m ORDER BY m.audience DESC, m.recorded_at DESC, m.id DESC
+            WITH m WHERE (m.recorded_at < $before OR m.id < $before_id)
+                AND {selection.on_memory("m")}
+            RETURN m LIMIT $limit
+        }}
+        RETURN properties(m) ORDER BY m.recorded_at DESC, m.id DESC LIMIT $limit
+        """,
+        before=before,
+        before_id=before_id,
+        limit=limit + 1,
+        **selection.parameters,
+    )
+    records = [record_from(each) for each in stored]
+    return cursors.page(records, limit, lambda record: (record.recorded_at, record.id))
+
+
+def written_by(
+    view: View, space: str, *, session: str | None, author: str | None, job: str | None
+) -> list[str]:
+    """Return the ids of the memories that match all that is given, oldest first."""
+    return view.column(
+        """
+        MATCH (m:Memory {space: $space}) WHERE m.space IN $readable
+            AND ($session IS NULL OR m.session = $session)
+            AND ($author IS NULL OR m.author_key = $author OR toLower(m.saved_by) = $author)
+            AND ($job IS NULL OR m.job_id = $job)
+        RETURN m.id ORDER BY m.recorded_at
+        """,
+        space=space,
+        session=session,
+        author=author and author.casefold(),
+        job=job,
+    )
+
+
+def missing_from(
+    view: View, space: str, kind: str, source: str | None, manifest: list[str], before: int
+) -> list[str]:
+    """Return the ids of a source's memories that its manifest, sent at `before`, leaves out."""
+    rows = view.rows(
+        """
+        MATCH (m:Memory {space: $space, kind: $kind})
+        WHERE m.space IN $readable AND m.ref IS NOT NULL AND m.submitted_at < $before
+            AND coalesce(m.source, '') = coalesce($source, '')
+        RETURN m.id, m.ref
+        """,
+        space=space,
+        kind=kind,
+        source=source,
+        before=before,
+    )
+    kept = set(manifest)
+    return [memory_id for memory_id, ref in rows if ref not in kept]
+
+
+def awaiting_links(view: View, job_id: str, limit: int) -> list[Record]:
+    stored = view.column(
+        """
+        MATCH (m:Memory {link_job: $job_id}) USING INDEX m:Memory(link_job)
+        WHERE m.space IN $readable
+        WITH m ORDER BY m.recorded_at LIMIT $limit
+        RETURN properties(m)
+        """,
+        job_id=job_id,
+        limit=limit,
+    )
+    return [record_from(each) for each in stored]

@@ -1,0 +1,235 @@
+"""Typed relations between memories.
+
+Each source of a relation (either memory's text, a comparison, a person) keeps an edge of its own,
+so that it can be withdrawn alone. Readers get the edges of a pair merged.
+"""
+
+from collections import defaultdict
+from collections.abc import Iterable, Sequence
+from typing import Any, Literal, get_args
+
+import msgspec
+from msgspec import Struct
+
+from teamlore_core.errors import NotFound
+from teamlore_core.models.base import Page
+from teamlore_core.models.relations import MemoryRef, Origin, Relation, RelationType
+from teamlore_graph import cursors
+from teamlore_graph.database import View
+from teamlore_graph.selection import Selection
+
+TYPES: tuple[RelationType, ...] = get_args(RelationType)
+ANY_TYPE = "|".join(TYPES)
+SYMMETRIC = ("RELATED_TO", "CONTRADICTS")
+
+# `caller`: sent with the memory. `person`: added or confirmed later. The others are automatic.
+Basis = Literal["reference", "comparison", "similarity", "caller", "person"]
+MANUAL = ("caller", "person")
+
+
+class Edge(Struct, kw_only=True):
+    type: RelationType
+    source: str
+    target: str
+    basis: Basis
+    stated_in: str
+    origin: Origin
+    confidence: float
+    evidence: str
+    partial: bool = False
+    confirmed_by: str | None = None
+
+
+def relation_id(type_: RelationType, source: str, target: str) -> str:
+    return f"{source}-{type_.lower()}-{target}"
+
+
+def parse_id(relation: str) -> tuple[RelationType, str, str]:
+    match relation.split("-"):
+        case [source, name, target]:
+            for type_ in TYPES:
+                if type_.lower() == name:
+                    return type_, source, target
+    raise NotFound("There is no relation with that id.")
+
+
+def add(view: View, edges: Sequence[Edge]) -> None:
+    """Store the edges, except automatic ones that a person has removed before."""
+    if not edges:
+        return
+    view.run(
+        """
+        UNWIND $edges AS edge
+        MATCH (a:Memory {id: edge.source}), (b:Memory {id: edge.target})
+        WHERE a.space IN $readable AND b.space IN $readable AND a <> b
+            AND (edge.basis = 'person' OR NOT EXISTS {
+                (a)-[d:DISMISSED {type: edge.type}]-(b)
+                WHERE startNode(d) = a OR edge.type IN $symmetric })
+        CREATE (a)-[r:$(edge.type)]->(b) SET r = edge
+        """,
+        edges=msgspec.to_builtins(edges),
+        symmetric=SYMMETRIC,
+    )
+
+
+def withdraw(view: View, ids: Iterable[str], bases: Sequence[Basis]) -> list[str]:
+    """Remove the edges that rest on these memories' text; return the other ends of SUPERSEDES.
+
+    A reference rests on the text that makes it; a comparison or a likeness on both texts.
+    """
+    return view.column(
+        f"""
+        UNWIND $ids AS id
+        MATCH (m:Memory {{id: id}})-[r:{ANY_TYPE}]-(other:Memory)
+        WHERE m.space IN $readable AND r.basis IN $bases
+            AND (r.stated_in = id OR r.basis IN ['comparison', 'similarity'])
+        WITH r, other.id AS other, type(r) = 'SUPERSEDES' AS superseding
+        DELETE r
+        WITH other WHERE superseding
+        RETURN DISTINCT other
+        """,
+        ids=list(ids),
+        bases=bases,
+    )
+
+
+def reinstate(view: View, type_: RelationType, source: str, target: str) -> None:
+    """Clear a person's earlier word on a relation, to make way for a new one."""
+    view.run(
+        f"""
+        MATCH (a:Memory {{id: $source}})-[r:DISMISSED|{type_}]->(b:Memory {{id: $target}})
+        WHERE a.space IN $readable AND b.space IN $readable AND r.type = $type
+            AND (r:DISMISSED OR r.basis = 'person')
+        DELETE r
+        """,
+        type=type_,
+        source=source,
+        target=target,
+    )
+
+
+def dismiss(view: View, type_: RelationType, source: str, target: str) -> None:
+    """Remove a relation, and remember that, so that linking does not bring it back."""
+    removed = view.value(
+        f"""
+        MATCH (a:Memory {{id: $source}})-[r:{type_}]-(b:Memory {{id: $target}})
+        WHERE a.space IN $readable AND b.space IN $readable
+            AND (startNode(r) = a OR $type IN $symmetric)
+        DELETE r
+        WITH DISTINCT a, b
+        MERGE (a)-[:DISMISSED {{type: $type}}]->(b)
+        RETURN true
+        """,
+        type=type_,
+        source=source,
+        target=target,
+        symmetric=SYMMETRIC,
+    )
+    if not removed:
+        raise NotFound("There is no relation with that id.")
+
+
+def edges_around(variable: str, limit: str = "") -> str:
+    """Cypher for the visible edges of a memory, strongest first; `merged` reads its value.
+
+    A session's memories stay hidden from outside it, so the query needs `$visible` audiences.
+    """
+    return f"""COLLECT {{
+        MATCH ({variable})-[r:{ANY_TYPE}]-(other:Memory)
+        WHERE other.audience IN $visible OR other.audience = {variable}.audience
+        WITH r, other ORDER BY type(r) = 'RELATED_TO', r.confidence DESC, other.id {limit}
+        RETURN [properties(r), other.id, other.ref, other.label, other.status]
+    }}"""
+
+
+def merged(memory: MemoryRef, around: list[list[Any]]) -> list[Relation]:
+    """Turn the value of `edges_around` into one relation for each type and direction."""
+    by_other: dict[str, list[Edge]] = defaultdict(list)
+    ends = {memory.id: memory}
+    for properties, other, ref, label, status in around:
+        by_other[other].append(msgspec.convert(properties, Edge))
+        ends[other] = MemoryRef(id=other, ref=ref, title=label, status=status)
+    relations = [
+        _relation(parallel, ends) for edges in by_other.values() for parallel in _grouped(edges)
+    ]
+    return sorted(relations, key=lambda each: (each.type == "RELATED_TO", -each.confidence))
+
+
+def of_memory(view: View, memory: MemoryRef, visible: list[str]) -> list[Relation]:
+    around = view.value(
+        f"MATCH (m:Memory {{id: $id}}) WHERE m.space IN $readable RETURN {edges_around('m')}",
+        id=memory.id,
+        visible=visible,
+    )
+    return merged(memory, around or [])
+
+
+def starting_in(
+    view: View,
+    selection: Selection,
+    visible: list[str],
+    type_: RelationType | None,
+    cursor: str | None,
+    limit: int,
+) -> Page[Relation]:
+    """Page through the relations whose source is selected, in the order of their ids."""
+    _, after = cursors.position_of(cursor, cursors.FIRST)
+    found: list[Relation] = []
+    from_memory = after.partition("-")[0]
+    while len(found) <= limit:
+        rows = view.rows(
+            f"""
+            MATCH (m:Memory) WHERE m.id >= $from_memory AND {selection.on_memory("m")}
+                AND EXISTS {{ (m)-[:{type_ or ANY_TYPE}]->() }}
+            WITH m ORDER BY m.id LIMIT $limit
+            RETURN m {{.id, .ref, .status, title: m.label}}, {edges_around("m")}
+            """,
+            from_memory=from_memory,
+            limit=limit + 1,
+            visible=visible,
+            **selection.parameters,
+        )
+        for end, around in rows:
+            found += [
+                relation
+                for relation in merged(MemoryRef(**end), around)
+                if relation.source.id == end["id"]
+                and relation.id > after
+                and type_ in (None, relation.type)
+            ]
+            from_memory = end["id"] + "~"
+        if len(rows) <= limit:
+            break
+    return cursors.page(sorted(found, key=lambda each: each.id), limit, lambda each: (0, each.id))
+
+
+def _grouped(edges: list[Edge]) -> list[list[Edge]]:
+    """Group the edges of one pair. An automatic RELATED_TO says nothing beside another type."""
+    if any(edge.type != "RELATED_TO" for edge in edges):
+        edges = [edge for edge in edges if edge.type != "RELATED_TO" or edge.basis in MANUAL]
+    groups: dict[tuple[str, str], list[Edge]] = defaultdict(list)
+    for edge in edges:
+        groups[edge.type, "" if edge.type in SYMMETRIC else edge.source].append(edge)
+    return list(groups.values())
+
+
+def _relation(parallel: list[Edge], ends: dict[str, MemoryRef]) -> Relation:
+    ranked = sorted(
+        parallel,
+        key=lambda edge: (edge.basis == "person", edge.origin == "stated", edge.confidence, edge.source),
+        reverse=True,
+    )
+    best = ranked[0]
+    # A confirmation keeps the sentence that it confirms.
+    quoted = next((edge for edge in ranked if edge.basis != "person"), best)
+    return Relation(
+        id=relation_id(best.type, best.source, best.target),
+        type=best.type,
+        source=ends[best.source],
+        target=ends[best.target],
+        confidence=best.confidence,
+        origin=best.origin,
+        evidence=quoted.evidence,
+        partial=best.partial if best.basis == "person" else any(edge.partial for edge in ranked),
+        confirmed_by=best.confirmed_by,
+    )

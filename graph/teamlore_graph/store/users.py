@@ -1,0 +1,127 @@
+"""Users and their tokens."""
+
+import hashlib
+import secrets
+from typing import Any
+
+import msgspec
+
+from teamlore_core.errors import Conflict, NotFound
+from teamlore_core.models.accounts import Token, User
+from teamlore_core.names import name_key
+from teamlore_core.times import DAY, now, to_datetime
+from teamlore_graph.database import View
+from teamlore_graph.keys import new_id
+
+_TOKEN_PREFIX = "tlore_"
+
+
+def create(view: View, name: str, *, bot: bool = False, admin: bool = False) -> User:
+    if find(view, name):
+        raise Conflict(f"There is already a user named {name!r}.")
+    user = User(id=new_id(), name=name, bot=bot, admin=admin, disabled=False)
+    view.run(
+        "CREATE (u:User $user) SET u.key = $key",
+        user=msgspec.structs.asdict(user),
+        key=name_key(name),
+    )
+    return user
+
+
+def find(view: View, name: str) -> User | None:
+    """Return the user with this name, or failing that this id."""
+    found = view.value(
+        """
+        MATCH (u:User) WHERE u.key = $key OR u.id = $key
+        RETURN properties(u) ORDER BY u.key = $key DESC
+        """,
+        key=name_key(name),
+    )
+    return msgspec.convert(found, User) if found else None
+
+
+def named(view: View, name: str) -> User:
+    if user := find(view, name):
+        return user
+    raise NotFound(f"There is no user named {name!r}. Add one with `teamlore user add`.")
+
+
+def everyone(view: View) -> list[User]:
+    return msgspec.convert(view.column("MATCH (u:User) RETURN properties(u)"), list[User])
+
+
+def update(view: View, user: User) -> None:
+    """Store the user's flags. Disabling ends their tokens for good."""
+    view.run(
+        """
+        MATCH (u:User {id: $id}) SET u.admin = $admin, u.disabled = $disabled
+        WITH u WHERE u.disabled
+        MATCH (t:Token)-[:OF]->(u) DETACH DELETE t
+        """,
+        id=user.id,
+        admin=user.admin,
+        disabled=user.disabled,
+    )
+
+
+def issue_token(
+    view: View, user: User, *, days: float, label: str | None, created_by: str
+) -> tuple[Token, str]:
+    """Return a new token and its secret."""
+    secret = _TOKEN_PREFIX + secrets.token_hex(24)
+    token = {
+        "id": new_id(),
+        "hash": _hashed(secret),
+        "label": label,
+        "created_by": created_by,
+        "created_at": now(),
+        "expires_at": now() + int(days * DAY),
+    }
+    view.run("MATCH (u:User {id: $id}) CREATE (:Token $token)-[:OF]->(u)", id=user.id, token=token)
+    return _token_from(token, user.name), secret
+
+
+def tokens(view: View, owner: User | None) -> list[Token]:
+    """Return one user's tokens, or everyone's."""
+    rows = view.rows(
+        """
+        MATCH (t:Token)-[:OF]->(u:User) WHERE $owner IS NULL OR u.id = $owner
+        RETURN properties(t), u.name
+        """,
+        owner=owner and owner.id,
+    )
+    return [_token_from(token, name) for token, name in rows]
+
+
+def revoke_token(view: View, token_id: str) -> None:
+    view.run("MATCH (t:Token {id: $id}) DETACH DELETE t", id=token_id)
+
+
+def holder(view: View, secret: str) -> tuple[str, int] | None:
+    """Return the id of a live token's user, and the revision that accounts have reached."""
+    rows = view.rows(
+        """
+        MATCH (t:Token {hash: $hash})-[:OF]->(u:User), (s:Store {singleton: true})
+        WHERE t.expires_at > $now AND NOT u.disabled
+        RETURN u.id, s.accounts_revision
+        """,
+        hash=_hashed(secret),
+        now=now(),
+    )
+    return (rows[0][0], rows[0][1]) if rows else None
+
+
+def _hashed(secret: str) -> str:
+    # Secrets are 192 random bits, so a slow password hash would add nothing.
+    return hashlib.sha256(secret.encode(errors="replace")).hexdigest()
+
+
+def _token_from(stored: dict[str, Any], user: str) -> Token:
+    return Token(
+        id=stored["id"],
+        user=user,
+        label=stored.get("label"),
+        created_by=stored["created_by"],
+        created_at=to_datetime(stored["created_at"]),
+        expires_at=to_datetime(stored["expires_at"]),
+    )

@@ -1,0 +1,116 @@
+"""Well-known technologies, their other spellings, and which of them do the same job."""
+
+import re
+from functools import cache
+
+# `Name=other=another` lists spellings. A `!` marks one that is also a common word, and so counts
+# only with its capital.
+_BY_JOB = {
+    "data store": """PostgreSQL=postgres=psql=pgsql, MySQL, MariaDB, SQLite=sqlite3, Oracle!,
+        SQL Server=mssql, MongoDB=mongo, DocumentDB, DynamoDB, Cassandra, CockroachDB, CouchDB,
+        Redis, Valkey, Memcached=memcache, Neo4j, Datomic, ClickHouse, BigQuery, Snowflake!,
+        Redshift, DuckDB, InfluxDB, Firestore, etcd, S3=amazon s3=aws s3, MinIO, GCS, NFS, EFS,
+        RDS, ElastiCache""",
+    "search": "Elasticsearch=elastic search, OpenSearch, Solr, Meilisearch, Algolia, Typesense",
+    "queue": "Kafka=apache kafka, RabbitMQ, SQS, SNS, NATS, Pulsar!, ActiveMQ, Kinesis, Pub/Sub",
+    "task runner": "Celery, Sidekiq, Resque, Temporal!, Airflow, Dagster, Prefect!",
+    "language": """Python, Java, Kotlin, Scala, Clojure, Golang, Rust!, Ruby, PHP, Perl, Elixir,
+        Swift!, C++=cpp, C#=csharp, JavaScript, TypeScript""",
+    "runtime": "Node.js=nodejs=Node!, Deno, Bun!, JVM, .NET=dotnet",
+    "web framework": """Django, Flask, FastAPI, Litestar, Rails!=ruby on rails, Sinatra, Laravel,
+        Spring Boot, Express!, Fastify, NestJS, Next.js=nextjs""",
+    "ui framework": "React!=reactjs=react.js, Vue=vuejs=vue.js, Angular!, Svelte, jQuery, Ember!",
+    "styling": "Bootstrap!, Tailwind=tailwindcss, Sass=scss, Material UI=materialui=mui",
+    "bundler": "webpack, Vite, esbuild, Rollup!, Parcel!",
+    "package manager": "npm, Yarn!, pnpm, pip, Poetry!, uv, Conda, Maven, Gradle, Bazel, Cargo!",
+    "test runner": "pytest, unittest, Jest!, Vitest, Mocha!, JUnit, RSpec",
+    "browser tests": "Playwright, Cypress, Selenium, Puppeteer",
+    "linter": "ESLint, Prettier!, Ruff!, Flake8, Pylint, Black!, Biome!, RuboCop, mypy",
+    "ci": """Jenkins, GitHub Actions, GitLab CI, CircleCI=circle ci, Travis CI=travis, Buildkite,
+        TeamCity, Argo CD=argocd""",
+    "forge": "GitHub, GitLab, Bitbucket, Gitea",
+    "containers": "Docker, Podman",
+    "orchestrator": "Kubernetes=k8s, Nomad!, ECS, EKS, GKE, EC2, Lambda!, Fargate, Cloud Run",
+    "provisioning": "Terraform, OpenTofu, Pulumi, CloudFormation, Ansible, Puppet!, Chef!, Helm!",
+    "cloud": "AWS=amazon web services, GCP=google cloud, Azure, Heroku, Vercel, Netlify, Hetzner",
+    "proxy": "nginx, HAProxy, Envoy!, Traefik, Caddy!, Varnish!, ELB, ALB",
+    "cdn": "Cloudflare, Fastly, CloudFront, Akamai",
+    "monitoring": """Prometheus, Grafana, Datadog, New Relic, Sentry!, Splunk, Graphite!, Icinga,
+        Nagios, Logstash, OpenTelemetry=otel, Honeycomb!""",
+    "paging": "PagerDuty, Opsgenie",
+    "identity": "Auth0, Okta, Keycloak, Cognito, LDAP, SAML, OAuth=oauth2, OpenID Connect=oidc",
+    "secrets": "Vault!, SOPS, Secrets Manager, KMS",
+    "payments": "Stripe!, Adyen, Braintree, PayPal",
+    "mail": "SendGrid, Mailgun, Postmark!, SES",
+    "api style": "REST!, GraphQL, gRPC, SOAP!",
+    "format": "JSON, YAML, TOML, XML, CSV, Protobuf=protocol buffers, Avro, Parquet",
+    "password hash": "bcrypt, scrypt, Argon2=argon2id, PBKDF2",
+    "orm": "SQLAlchemy, Prisma, Hibernate!, Sequelize, TypeORM, ActiveRecord",
+    "chat": "Slack!, Microsoft Teams, Discord!, Mattermost",
+    "tracker": "Jira, Linear!, Trello, Asana",
+}
+
+
+def canonical_technology(name: str) -> str | None:
+    return _spellings().get(name.casefold())
+
+
+def job_of(name: str) -> str | None:
+    """Return what a technology is for, such as `queue` for Kafka."""
+    return _jobs().get(canonical_technology(name) or "")
+
+
+def find_technologies(text: str) -> list[tuple[str, int, int]]:
+    """Return the canonical name, start and end of each technology that the text names."""
+    words = list(_WORD.finditer(text))
+    spellings, found, index = _spellings(), [], 0
+    while index < len(words):
+        start = words[index].start()
+        longest = 3 if words[index][0].casefold() in _phrase_starts() else 1
+        for count in range(min(longest, len(words) - index), 0, -1):
+            end = words[index + count - 1].end()
+            written = text[start:end]
+            folded = written.casefold()
+            if folded in spellings and _common_words().get(folded, written) == written:
+                found.append((spellings[folded], start, end))
+                index += count - 1
+                break
+        index += 1
+    return found
+
+
+_WORD = re.compile(r"\.NET\b|Pub/Sub|\w++(?:\.js\b|\+\+|#)?")
+
+
+@cache
+def _entries() -> list[tuple[str, list[str]]]:
+    return [
+        (job, [" ".join(spelling.split()) for spelling in entry.split("=")])
+        for job, entries in _BY_JOB.items()
+        for entry in entries.split(",")
+    ]
+
+
+@cache
+def _spellings() -> dict[str, str]:
+    return {
+        spelling.rstrip("!").casefold(): spellings[0].rstrip("!")
+        for _, spellings in _entries()
+        for spelling in spellings
+    }
+
+
+@cache
+def _jobs() -> dict[str, str]:
+    return {spellings[0].rstrip("!"): job for job, spellings in _entries()}
+
+
+@cache
+def _common_words() -> dict[str, str]:
+    marked = (each[:-1] for _, spellings in _entries() for each in spellings if each[-1] == "!")
+    return {spelling.casefold(): spelling for spelling in marked}
+
+
+@cache
+def _phrase_starts() -> frozenset[str]:
+    return frozenset(spelling.split()[0] for spelling in _spellings() if " " in spelling)
