@@ -1,0 +1,1 @@
+"""Everything that writes memories: the pipeline, source readers, extractors and jobs."""

@@ -1,0 +1,34 @@
+"""What a server process needs in order to do any work."""
+
+import logging
+import time
+from dataclasses import dataclass
+
+from teamlore_core.errors import Unavailable
+from teamlore_graph.database import Database
+from teamlore_graph.embedding.binding import Model, bind_model
+from teamlore_graph.schema import migrate
+from teamlore_graph.settings import Settings
+from teamlore_workers.jobs.queue import JobQueue
+
+_log = logging.getLogger(__name__)
+
+
+@dataclass(frozen=True)
+class Backend:
+    settings: Settings
+    database: Database
+    model: Model
+    queue: JobQueue
+
+
+def open_backend(settings: Settings) -> Backend:
+    """Wait for Neo4j, bring the store up to date, and load its embedding model."""
+    database, queue = Database(settings), JobQueue(settings)
+    while True:
+        try:
+            migrate(database)
+            return Backend(settings, database, bind_model(database, settings), queue)
+        except Unavailable as error:
+            _log.info("Waiting to start: %s", error)
+            time.sleep(1)

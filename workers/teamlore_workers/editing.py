@@ -1,0 +1,98 @@
+"""Changing a memory, which may move it between a namespace's shared and private spaces."""
+
+import msgspec
+from msgspec.structs import replace
+
+from teamlore_core.errors import Conflict, Forbidden, Invalid
+from teamlore_core.models.memories import Memory, MemoryChanges
+from teamlore_core.times import parse_time
+from teamlore_graph import keys
+from teamlore_graph.access import Caller
+from teamlore_graph.database import View
+from teamlore_graph.records import Record
+from teamlore_graph.store import erasing, jobs, memories, retiring
+from teamlore_workers.backend import Backend
+from teamlore_workers.extract.tags import assign_tags
+from teamlore_workers.jobs.intake import new_job, submission_of
+from teamlore_workers.pipeline import drafts, storing
+from teamlore_workers.pipeline.drafts import Draft, Submission
+from teamlore_workers.pipeline.embedding import embed
+from teamlore_workers.pipeline.redacting import redacted
+from teamlore_workers.readers.document import ReadDocument
+
+
+def edit(backend: Backend, caller: Caller, memory_id: str, changes: MemoryChanges) -> Memory:
+    with backend.database.view(caller.access) as view:
+        before = memories.get(view, memory_id)
+        body = memories.bodies(view, [before]).get(memory_id)
+    caller.access.require_write(before.space)
+    submission = submission_of(caller, keys.namespace_id_of(before.space))
+    after = _changed(before, redacted(changes, backend.settings), submission, body)
+    moves = after.space != before.space
+    if moves and before.saved_by != caller.user.name:
+        raise Forbidden(f"Only {before.saved_by}, who saved it, can take it from the team.")
+    caller.access.require_write(after.space)
+
+    document = ReadDocument(before.ref or "", body) if body else None
+    draft = Draft(after, body=body, document=document)
+    embedded = embed(backend.model.embedder, [draft])
+    job = new_job(backend, submission, after.kind, after.space, interactive=True)
+    with backend.database.writing(caller.access, before.space, after.space) as view:
+        stored = memories.get(view, memory_id)
+        if (stored.submitted_at, stored.space) != (before.submitted_at, before.space):
+            raise Conflict("Someone changed the memory meanwhile. Read it again, then retry.")
+        _refuse_clash(view, after)
+        chained = erasing.unlink(view, [memory_id]) if moves else []
+        if moves:
+            erasing.bury(view, [before])  # Or the next import would share it again.
+        storing.commit(view, backend.model, [storing.revision_of(stored, draft)], embedded)
+        retiring.settle(view, chained)
+        result = memories.get(view, memory_id)
+        if changes.status == "current" and result.successor_id:
+            raise Conflict("It has a successor. Remove that SUPERSEDES relation to revive it.")
+        jobs.create(view, job)
+    backend.queue.notify(job.id, job.queue)
+    return result.reply(caller.access, Memory)
+
+
+def _changed(
+    before: Record, changes: MemoryChanges, submission: Submission, body: str | None
+) -> Record:
+    given = {
+        name: value for name, value in msgspec.structs.asdict(changes).items() if value is not None
+    }
+    if body and "content" in given:
+        raise Invalid("This memory is a document: edit the file, and import it again.")
+    if "status" in given:
+        given["stated_status"] = given.pop("status")
+    if changes.valid_from:
+        given["valid_from"] = parse_time(changes.valid_from, "valid_from")
+    after = replace(before, **given)
+    after.content, after.title = (
+        after.content.strip(),
+        " ".join((after.title or "").split()) or None,
+    )
+    drafts.check(after)
+
+    after.own_tags = before.own_tags or changes.tags is not None
+    if changes.content and not after.own_tags:
+        after.tags = assign_tags(f"{after.title or ''}\n{after.content}")
+    after.tags, after.files = drafts.tidy_tags(after.tags), drafts.tidy_files(after.files)
+    after.space = submission.space_for(after)
+    if after.kind == "notes" or after.space != before.space:
+        after.fingerprint = drafts.text_fingerprint(after.space, body or after.content)
+    # The digest stays, so that importing the same item again does not undo the edit.
+    after.updated_at = after.submitted_at = submission.at
+    after.link_job = submission.job_id
+    return drafts.with_text_keys(after)
+
+
+def _refuse_clash(view: View, record: Record) -> None:
+    twins = memories.having(view, "identity", [record.identity])
+    if record.text_key and record.stated_status == "current":
+        twins += [
+            each for each in memories.twins(view, [record]) if each.text_key == record.text_key
+        ]
+    for twin in twins:
+        if twin.id != record.id:
+            raise Conflict(f"That would make it the same as the memory {twin.id}.")

@@ -1,0 +1,153 @@
+"""Reads the type of a reference from the words around it."""
+
+import re
+from dataclasses import dataclass
+from typing import Literal
+
+from teamlore_core.models.relations import RelationType
+from teamlore_graph.records import Record
+from teamlore_workers.extract.mentions import REFERENCE, Mention
+from teamlore_workers.readers.statuses import PARTLY
+
+Extent = Literal["whole", "part", "planned"]
+
+
+@dataclass(frozen=True)
+class Reading:
+    """The relation runs from the citing memory to the cited one, unless `reversed`."""
+
+    type: RelationType
+    confidence: float
+    reversed: bool = False
+    extent: Extent = "whole"
+
+
+_RECORD = r"(?:[a-z]{1,4}|decision|record|document|proposal|note|design|spec\w*|standard|policy)"
+_SELF = rf"(?:this|the present|the current)(?: {_RECORD}){{0,2}}"
+# Other references of the same list, each perhaps with its title.
+_LIST = (
+    rf"[: ]*(?:both |the following(?: \w+)?: )?(?:{REFERENCE}(?: ?\([^()]*\))?(?:,? and |, | & ))*"
+)
+_ARTICLE = rf"(?:the )?(?:(?:earlier|previous|old|original|newer|later) )?(?:{_RECORD} )?[\[(`]?"
+_ADVERBS = r"(?:(?:\w+ly|now|also|hereby|thus|therefore|since|in part|in full),? )*"
+_MODAL = r"(?:will|would|may|might|could|should|(?:is |are )?(?:\w+ )?to)"
+
+_REPLACES = r"(?:super[sc]e+d|replac|obsolet|invalidat|deprecat|overrid|overrul|revok|revers|retir)"
+_REPLACED = rf"(?:{_REPLACES}(?:ed|den)|(?:made |rendered )?obsolete)"
+_ACTIVE = re.compile(rf"(?P<subject>.*?)\b{_REPLACES}(?:es|e|ed|ing)\b(?P<object>[^.;]*)$")
+_PASSIVE = re.compile(
+    rf"(?P<subject>.*?)\b{_REPLACED},? (?:(?:on|in) [\d/-]+ |\([^()]*\) )?{_ADVERBS}"
+    rf"(?:by|with|in favou?r of)\b(?P<object>[^.;]*)$"
+)
+_DIRECT_OBJECT = re.compile(rf"(?: and \w+es)? ?{_ADVERBS}{_LIST}{_ARTICLE}")
+_PART_OF_OBJECT = re.compile(rf"[^,:]{{0,80}}\b(?:of|in|from|by) {_LIST}{_ARTICLE}")
+_AUXILIARIES = rf"(?:(?:is|are|was|were|has|have|be|been|being|{_MODAL}) |{_ADVERBS})*"
+_OPENING = r"(?:^|[:,;(] ?|\band |\bbut )"
+_IS_SELF = re.compile(
+    rf"(?:^\W*(?:status|state|note|update)?[\W\d]*(?:accepted[\W\d]*)?"
+    rf"|{_OPENING}(?:{_SELF}|we) |^it |^{_SELF} [^.;]*\band ){_AUXILIARIES}$"
+)
+_IS_OWN_PART = re.compile(rf"{_OPENING}(?:these|this|(?:\w+ ){{1,4}}(?:of|in) this) [^,;]*$")
+_IS_REPLACED = re.compile(
+    rf"(?:(?:,? and |, ){REFERENCE})* {_AUXILIARIES}{_REPLACED}(?: {_ADVERBS}by {_SELF}| here)? ?[.;]?$"
+)
+_REPLACES_SELF = re.compile(
+    rf",? (?:which )?{_AUXILIARIES}{_REPLACES}(?:es|e|ed) (?P<part>.*?){_SELF} ?[.;]?$"
+)
+_ONLY_A_PART = re.compile(
+    r"['’]s\b|,? (?:for|when|where|as far as|with (?:regard|respect)|regarding|on) (?!\d)"
+)
+_PLANNED = re.compile(
+    rf"\b(?:{_MODAL} {_ADVERBS}(?:be )?$|if|once|unless|until|propos(?:es?|ed|ing)\b)"
+)
+_NEGATED = re.compile(
+    r"(?:\b(?:not|never|neither|nor|no longer|without|rather than)|n['’]t)\b(?: \w+){0,3} ?$"
+)
+
+_OBJECT = rf"(?:[^.;,]{{0,60}}\b(?:in|by|of|from))? ?{_LIST}{_ARTICLE}$"
+_CUES: tuple[tuple[RelationType, bool, str], ...] = (
+    ("CONTRADICTS", False, r"contradicts|(?:conflicts|in conflict|incompatible|at odds) with"),
+    ("DEPENDS_ON", True, r"(?:amended|extended|required|clarified|refined) by"),
+    (
+        "DEPENDS_ON",
+        False,
+        r"(?:depend(?:s|ing|ent)?|rel(?:y|ies|ying)|buil[dt](?:s|ing)?|based|rests) "
+        r"(?:\w+ly )?(?:up)?on(?: top of)?|requires?|extends|amends|refines|presupposes|assumes"
+        r"|prerequisites?|(?:extension|amendment) (?:of|to)",
+    ),
+    ("INFLUENCES", True, r"(?:influenced|inspired|informed|motivated|prompted|shaped|affected) by"),
+    ("INFLUENCES", False, r"influences|affects|informs|impacts|constrains"),
+)
+_CUE_PATTERNS = [
+    (type_, reverse, re.compile(rf"(?P<subject>.*)\b(?:{words})\b{_OBJECT}"))
+    for type_, reverse, words in _CUES
+]
+_EXAMPLE = re.compile(r"\b(?:for example|e\.g\.|example:|such as)")
+
+
+def read_cue(mention: Mention, citer: Record) -> Reading:
+    before = _with_heading(mention)
+    if not mention.sentence.endswith("?") and (reading := _replacement(before, mention.after)):
+        return reading
+    for type_, reverse, pattern in _CUE_PATTERNS:
+        match = pattern.match(before)
+        # "X requires Y", with a reference for X, says nothing of the citing memory.
+        if (
+            match
+            and not _NEGATED.search(match["subject"])
+            and REFERENCE not in match["subject"][-25:]
+        ):
+            is_own = _IS_SELF.search(match["subject"]) is not None or citer.kind != "documents"
+            if is_own or not reverse or type_ == "INFLUENCES":
+                return Reading(type_, 0.95 if is_own else 0.7, reverse)
+    return Reading("RELATED_TO", 0.9)
+
+
+def _with_heading(mention: Mention) -> str:
+    """A bare reference under a heading such as `Supersedes` continues that heading."""
+    if mention.section.names and not mention.before.strip(f"{REFERENCE} ,"):
+        heading = mention.section.names[-1]
+        if re.fullmatch(r"\w+(?:des|ces|etes|res|nds)|\w+ (?:by|on)|prerequisites", heading):
+            return f"{heading}: {mention.before}"
+    return mention.before
+
+
+def _replacement(before: str, after: str) -> Reading | None:
+    if _EXAMPLE.search(before):
+        return None
+    if match := _PASSIVE.match(before):
+        return _stated_replacement(match, after, reverse=True)
+    if match := _ACTIVE.match(before):
+        return _stated_replacement(match, after, reverse=False)
+    sentence = before + after
+    extent: Extent = "part" if PARTLY.search(sentence) else "whole"
+    if re.search(rf"\b{_MODAL}\b", after) or _PLANNED.search(before):
+        extent = "planned"
+    if _IS_REPLACED.match(after) and re.fullmatch(rf"[\W\d]*{_LIST}|.*\b(?:of|in) {_LIST}", before):
+        names_successor = re.search(r"\b(?:by|here)\b", after) or "supers" in after
+        if names_successor:
+            return Reading("SUPERSEDES", 0.9, extent="part" if " of " in before else extent)
+    if match := _REPLACES_SELF.match(after):
+        return Reading("SUPERSEDES", 0.95, True, "part" if match["part"] else extent)
+    return None
+
+
+def _stated_replacement(match: re.Match[str], after: str, *, reverse: bool) -> Reading | None:
+    subject, object_ = match["subject"], match["object"]
+    if _NEGATED.search(subject):
+        return None
+    is_self = _IS_SELF.search(subject) is not None
+    is_direct = _DIRECT_OBJECT.fullmatch(object_) is not None
+    if not (is_self or (reverse and _IS_OWN_PART.search(subject))):
+        return None
+    if not (is_direct or _PART_OF_OBJECT.fullmatch(object_)):
+        return None
+    extent: Extent = "whole"
+    is_limited = PARTLY.search(f"{subject[-60:]} {object_} {after[:40]}") or _ONLY_A_PART.match(
+        after
+    )
+    if is_limited or not is_self or not (is_direct or reverse):
+        extent = "part"
+    elif _PLANNED.search(subject) or re.match(r",? (?:if|once|when|after)\b", after):
+        extent = "planned"
+    return Reading("SUPERSEDES", 0.95 if is_self and is_direct else 0.8, reverse, extent)

@@ -1,0 +1,173 @@
+"""Finds the places where a text may refer to another memory."""
+
+import re
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+
+from teamlore_core.sentences import sentence_spans
+from teamlore_workers.extract import naming
+from teamlore_workers.readers.document import Section
+from teamlore_workers.readers.outline import Block, Text
+
+# Stands for each reference in the words around another, so that rules can step over lists.
+REFERENCE = "\ue000"
+
+_NUMBER = re.compile(
+    r"(?<![\w/-])(?P<prefix>[A-Z]{2,12}|[A-Za-z]{2,12}(?=[_#-]|\s#)|(?i:adr|rfc|decision|record|proposal))"
+    r"s?[\s_‑–-]?(?:#|[Nn]o\. ?)?(?P<number>\d{1,6})(?![A-Za-z\d]|\.\d)(?:-[a-z][\w-]*(?:\.[a-z]+)?)?"
+)
+_MORE_NUMBERS = re.compile(r"(?:, |,? and |,? & )#?(\d{1,6})(?=[,.;)]| and |$)(?![.,]\d)")
+_FILE = re.compile(
+    r"(?<![\w/.:-])(?:https?://)?[\w./%-]{1,300}\.(?:md|markdown|rst|adoc|txt)\b", re.IGNORECASE
+)
+_QUOTED = re.compile(r"[\"“‘]([^\"“”‘’]{8,200})[\"”’]")
+_TITLE_AFTER_CUE = re.compile(
+    r"\b(?:super[sc]e+des|replaces|amends|extends|requires|see|(?:super[sc]e+ded|replaced) by"
+    r"|(?:depends|builds|relies) on):?\s+([^.;,()]{6,200})",
+    re.IGNORECASE,
+)
+_LISTED = re.compile(r"[^,;\s][^,;\n]*")
+_LINKING_FIELD = re.compile(r"super[sc]|replace|obsolete|amend|require|depend|extend|relat|see|ref")
+_NEAR_CHARS = 300
+_MOST = 2_000
+
+
+@dataclass(frozen=True)
+class Mention:
+    """`before` and `after` are the rest of the sentence, in lower case."""
+
+    handles: tuple[str, ...]
+    sentence: str
+    before: str
+    after: str
+    section: Section
+    block: Block
+    is_link: bool
+
+
+@dataclass(frozen=True)
+class _Span:
+    start: int
+    end: int
+    handles: tuple[str, ...]
+    is_link: bool = False
+    # A phrase that is a reference only if some memory has it as its title.
+    is_guess: bool = False
+
+
+def find_mentions(ref: str | None, sections: Sequence[Section]) -> list[Mention]:
+    mentions: list[Mention] = []
+    for section in sections:
+        lead_in = ""
+        for block in section.blocks:
+            if block.kind != "code":  # What stands in code is an example.
+                mentions += _in_block(ref, section, block, lead_in if block.kind == "item" else "")
+            if block.kind != "item":
+                lead_in = _lead_in(block)
+    return mentions[:_MOST]
+
+
+def _lead_in(block: Block) -> str:
+    """Return the words that a list continues, as in `This supersedes:`."""
+    text = block.text.plain.strip()
+    if block.kind == "field" and not text:
+        return f"{block.name}: "
+    return text[sentence_spans(text)[-1][0] :][-_NEAR_CHARS:] + " " if text.endswith(":") else ""
+
+
+def _in_block(ref: str | None, section: Section, block: Block, lead_in: str) -> Iterator[Mention]:
+    spans = _spans(ref, block)
+    if not spans:
+        return
+    text = block.text.plain
+    lead = f"{block.name}: " if block.kind == "field" else lead_in
+    bounds = _sentences(text, spans, by_line=section.is_status or block.kind == "field")
+    for start, end in bounds:
+        inside = [span for span in spans if start <= span.start < end]
+        for span in inside:
+            near_start = max(start, span.start - _NEAR_CHARS)
+            near_end = min(end, span.end + _NEAR_CHARS)
+            opening = lead if near_start == bounds[0][0] else ""
+            yield Mention(
+                handles=span.handles,
+                sentence=" ".join((opening + text[near_start:near_end]).split()),
+                before=opening.lower() + _masked(text, near_start, span.start, inside),
+                after=_masked(text, span.end, near_end, inside),
+                section=section,
+                block=block,
+                is_link=span.is_link,
+            )
+
+
+def _sentences(text: str, spans: list[_Span], by_line: bool) -> list[tuple[int, int]]:
+    # A full stop inside a link's text, as in `[3. Use Redis]`, ends no sentence.
+    characters = list(text)
+    for span in spans:
+        if not span.is_guess:
+            characters[span.start : span.end] = "X" * (span.end - span.start)
+    masked = "".join(characters)
+    if by_line:
+        masked = re.sub(r"(?<=.)\n(?=[A-Z][a-z])", "。", masked)
+    return sentence_spans(masked)
+
+
+def _masked(text: str, start: int, end: int, spans: list[_Span]) -> str:
+    parts, done = [], start
+    for span in spans:
+        if not span.is_guess and span.start >= done and span.end <= end:
+            parts += [text[done : span.start], REFERENCE]
+            done = span.end
+    return re.sub(r"\s+", " ", "".join([*parts, text[done:end]])).lower()
+
+
+def _spans(ref: str | None, block: Block) -> list[_Span]:
+    spans: list[_Span] = []
+    taken = bytearray(len(block.text.plain))
+    for span in (*_links(ref, block.text), *_unlinked(ref, block)):
+        if len(spans) < _MOST and span.end > span.start and not any(taken[span.start : span.end]):
+            spans.append(span)
+            taken[span.start : span.end] = b"\1" * (span.end - span.start)
+    return sorted((span for span in spans if span.handles), key=lambda span: span.start)
+
+
+def _links(ref: str | None, text: Text) -> Iterator[_Span]:
+    for link in text.links:
+        shown = text.plain[link.start : link.end]
+        handles = naming.link_handles(ref, link.target)
+        number = _NUMBER.search(shown) or _NUMBER.match(link.target)
+        if number and not naming.names_another_file(link.target):
+            handles += naming.number_handles(number["prefix"], int(number["number"]))
+        if " " in shown.strip() and "://" not in link.target and not link.target.startswith("#"):
+            handles += (naming.title_handle(shown),)
+        yield _Span(link.start, link.end, handles, is_link=True)
+
+
+def _unlinked(ref: str | None, block: Block) -> Iterator[_Span]:
+    text = block.text.plain
+    for match in _FILE.finditer(text):
+        yield _Span(*match.span(), naming.link_handles(ref, match[0]))
+    for match in _NUMBER.finditer(text):
+        yield _Span(*match.span(), naming.number_handles(match["prefix"], int(match["number"])))
+        end = match.end()
+        while more := _MORE_NUMBERS.match(text, end):
+            yield _Span(*more.span(1), naming.number_handles(match["prefix"], int(more[1])))
+            end = more.end()
+    for match in _QUOTED.finditer(text):
+        if " " in match[1]:
+            yield _Span(*match.span(), (naming.title_handle(match[1]),), is_guess=True)
+    if block.kind == "field" and _LINKING_FIELD.match(block.name):
+        yield from (_listed(ref, match) for match in _LISTED.finditer(text))
+    for match in _TITLE_AFTER_CUE.finditer(text):
+        yield _Span(*match.span(1), _phrase_handles(ref, match[1]), is_guess=True)
+
+
+def _listed(ref: str | None, match: re.Match[str]) -> _Span:
+    return _Span(*match.span(), _phrase_handles(ref, match[0]))
+
+
+def _phrase_handles(ref: str | None, phrase: str) -> tuple[str, ...]:
+    phrase = phrase.strip().lstrip("#")
+    if re.fullmatch(r"[0-9]{1,6}", phrase):  # A bare number cites a record of the same series.
+        own = re.match(r"[A-Za-z]*", (ref or "").rpartition("/")[2])
+        return *naming.number_handles(own[0] if own else "", int(phrase)), f"number::{int(phrase)}"
+    return naming.title_handle(phrase), f"file:{phrase.lower()}"

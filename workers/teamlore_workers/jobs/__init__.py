@@ -1,0 +1,1 @@
+"""Durable jobs: taking them in, running them, and the Celery worker that does."""

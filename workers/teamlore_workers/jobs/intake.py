@@ -1,0 +1,112 @@
+"""Accepts bulk input: checks and redacts it, and commits it as a job."""
+
+from typing import Any
+
+import msgspec
+
+from teamlore_core import limits
+from teamlore_core.errors import Invalid, TooLarge
+from teamlore_core.models.jobs import IngestRequest, ItemError, Receipt
+from teamlore_core.models.memories import Kind, Note
+from teamlore_core.names import normal_path
+from teamlore_core.redaction import redact, redact_credentials
+from teamlore_core.sentences import clip
+from teamlore_core.times import SECOND, now
+from teamlore_graph import keys
+from teamlore_graph.access import Caller
+from teamlore_graph.store import jobs
+from teamlore_graph.store.jobs import Item, JobRecord
+from teamlore_workers.backend import Backend
+from teamlore_workers.jobs.queue import BULK, INTERACTIVE
+from teamlore_workers.pipeline import drafts
+from teamlore_workers.pipeline.drafts import Submission
+from teamlore_workers.pipeline.redacting import redacted
+
+# A job this small is someone waiting, not an import.
+_INTERACTIVE_ITEMS = 10
+_INTERACTIVE_CHARS = 20_000
+
+
+def submit(backend: Backend, caller: Caller, request: IngestRequest) -> Receipt:
+    shared, private = caller.spaces(caller.namespace(request.namespace))
+    if request.kind != "notes" or request.manifest is not None:
+        caller.access.require_write(shared)
+    if len(request.items) > limits.ITEMS_PER_JOB:
+        raise TooLarge(f"A job takes at most {limits.ITEMS_PER_JOB} items; send several jobs.")
+    submission = submission_of(
+        caller, shared, request.source and redact_credentials(request.source)
+    )
+
+    items, errors = [], []
+    for position, raw in enumerate(request.items):
+        try:
+            items.append(_item(backend, submission, request.kind, position, raw))
+        except (msgspec.ValidationError, Invalid) as error:
+            message = redact(clip(str(error), 300))
+            errors.append(ItemError(index=position, ref=_ref_of(raw), error=message))
+    if request.manifest is not None:
+        items.append(_manifest_item(shared, request.kind, request.manifest))
+
+    spaces = {item.space for item in items} or {shared}
+    size = sum(len(item.payload or "") for item in items)
+    job = new_job(
+        backend,
+        submission,
+        request.kind,
+        private if private in spaces else shared,
+        interactive=len(items) <= _INTERACTIVE_ITEMS and size <= _INTERACTIVE_CHARS,
+    )
+    job.report.errors = errors
+    job.report.progress.total = len(request.items)
+    job.report.progress.done = job.report.progress.failed = len(errors)
+    with backend.database.writing(caller.access, *spaces) as view:
+        jobs.create(view, job, items)
+    backend.queue.notify(job.id, job.queue)
+    return Receipt(job_id=job.id)
+
+
+def submission_of(caller: Caller, namespace_id: str, source: str | None = None) -> Submission:
+    return Submission(namespace_id, caller.user.id, caller.user.name, source, keys.new_id(), now())
+
+
+def new_job(
+    backend: Backend, submission: Submission, kind: Kind, space: str, *, interactive: bool
+) -> JobRecord:
+    return JobRecord(
+        id=submission.job_id,
+        space=space,
+        user_id=submission.user_id,
+        user_name=submission.user_name,
+        kind=kind,
+        source=submission.source,
+        queue=INTERACTIVE if interactive else BULK,
+        created_at=submission.at,
+        due_at=now() + int(backend.settings.job_lease_seconds * SECOND),
+    )
+
+
+def _item(backend: Backend, submission: Submission, kind: Kind, position: int, raw: Any) -> Item:
+    item = redacted(msgspec.convert(raw, drafts.ITEM_TYPES[kind]), backend.settings)
+    drafts.check(item)
+    author = getattr(item, "speaker", None) or getattr(item, "author", None)
+    return Item(
+        position=position,
+        space=submission.space_for(item),
+        payload=msgspec.json.encode(item).decode(),
+        fingerprint=drafts.fingerprint(item, submission),
+        session=item.session if isinstance(item, Note) else None,
+        author_key=author and author.casefold(),
+    )
+
+
+def _manifest_item(space: str, kind: Kind, manifest: list[str]) -> Item:
+    refs = map(redact_credentials, manifest)
+    spelt = [normal_path(ref) if kind == "documents" else ref for ref in refs]
+    return Item(
+        position=jobs.MANIFEST_POSITION, space=space, payload=msgspec.json.encode(spelt).decode()
+    )
+
+
+def _ref_of(raw: Any) -> str | None:
+    ref = raw.get("ref") if isinstance(raw, dict) else None
+    return clip(redact_credentials(ref), limits.KEY_CHARS) if isinstance(ref, str) else None

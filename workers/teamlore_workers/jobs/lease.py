@@ -1,0 +1,87 @@
+"""A worker's hold on a job. If the worker dies, the hold runs out and another takes over."""
+
+import logging
+import threading
+from collections.abc import Iterator
+from contextlib import contextmanager
+from functools import cached_property
+
+from teamlore_core.errors import NotFound, Unavailable
+from teamlore_core.times import SECOND, now
+from teamlore_graph import keys
+from teamlore_graph.access import Access
+from teamlore_graph.database import View
+from teamlore_graph.store import jobs, namespaces
+from teamlore_graph.store.jobs import JobRecord
+from teamlore_workers.backend import Backend
+from teamlore_workers.pipeline.drafts import Submission
+
+_log = logging.getLogger(__name__)
+
+
+class LeaseLost(Exception):
+    """The job was cancelled, deleted with its namespace, or taken over."""
+
+
+class Lease:
+    def __init__(self, backend: Backend, job: JobRecord) -> None:
+        self.backend = backend
+        self.job = job
+        self.submission = Submission(
+            keys.namespace_id_of(job.space),
+            job.user_id,
+            job.user_name,
+            job.source,
+            job.id,
+            job.created_at,
+        )
+
+    @classmethod
+    def take(cls, backend: Backend, job_id: str) -> "Lease | None":
+        with backend.database.view(Access.nothing()) as view:
+            job = jobs.claim(view, job_id, keys.new_id(), _expiry(backend))
+        return cls(backend, job) if job else None
+
+    @cached_property
+    def access(self) -> Access:
+        """Accepted work is finished even if its sender has since lost their role."""
+        namespace_id = self.submission.namespace_id
+        own = (namespace_id, keys.private_space(namespace_id, self.job.user_id))
+        with self.backend.database.view(Access.nothing()) as view:
+            sender = namespaces.caller_for(view, self.job.user_id)
+        return Access({**dict.fromkeys(own, ""), **sender.access.readable}, frozenset(own))
+
+    @contextmanager
+    def kept_alive(self) -> Iterator[None]:
+        done = threading.Event()
+        threading.Thread(target=self._renew_until, args=(done,), daemon=True).start()
+        try:
+            yield
+        finally:
+            done.set()
+
+    @contextmanager
+    def writing(self, *spaces: str) -> Iterator[tuple[View, JobRecord]]:
+        """Open a transaction that commits work together with the job's record of it."""
+        try:
+            with self.backend.database.writing(self.access, *spaces) as view:
+                job = jobs.locked(view, self.job.id)
+                if job.lease != self.job.lease:
+                    raise LeaseLost
+                job.due_at = _expiry(self.backend)
+                yield view, job
+                jobs.update(view, job)
+        except NotFound as error:
+            raise LeaseLost from error
+
+    def _renew_until(self, done: threading.Event) -> None:
+        while not done.wait(self.backend.settings.job_lease_seconds / 4):
+            try:
+                with self.backend.database.view(Access.nothing()) as view:
+                    jobs.renew(view, self.job.id, self.job.lease or "", _expiry(self.backend))
+            except Unavailable as error:
+                _log.warning("The lease on job %s was not renewed: %s", self.job.id, error)
+
+
+def _expiry(backend: Backend) -> int:
+    return now() + int(backend.settings.job_lease_seconds * SECOND)

@@ -1,0 +1,138 @@
+"""The work of a job, one committed batch at a time, so that it can stop and resume anywhere."""
+
+import logging
+from collections.abc import Callable, Iterator, Sequence
+from itertools import groupby
+from typing import TypeVar
+
+import msgspec
+
+from teamlore_core.errors import TeamloreError, Unavailable
+from teamlore_core.models.jobs import ItemError
+from teamlore_graph.records import Record
+from teamlore_graph.store import jobs, memories
+from teamlore_graph.store.jobs import Item, JobRecord
+from teamlore_workers.jobs.lease import Lease, LeaseLost
+from teamlore_workers.jobs.manifests import apply_manifest
+from teamlore_workers.pipeline import drafts, storing
+from teamlore_workers.pipeline.drafts import Draft
+from teamlore_workers.pipeline.embedding import embed
+from teamlore_workers.pipeline.linking import Linker
+
+_Work = TypeVar("_Work")
+
+# A batch holds its space's lock while it commits, and saves wait for that.
+_BATCH = 64
+_BATCH_CHARS = 100_000
+_WARNINGS = 100
+
+_log = logging.getLogger(__name__)
+
+
+class Stages:
+    def __init__(self, lease: Lease) -> None:
+        self._lease = lease
+        self._backend = lease.backend
+        self.unlinked: dict[str, ItemError] = {}
+
+    def run(self) -> Iterator[None]:
+        """Store the items, apply the manifest, then link. Yields after each batch."""
+        while items := self._waiting_items():
+            if items[0].position == jobs.MANIFEST_POSITION:
+                apply_manifest(self._lease, items[0])
+            else:
+                _isolating(self._store, items, self._set_aside)
+            yield
+        while records := self._awaiting_links():
+            for _, group in groupby(sorted(records, key=_space), key=_space):
+                _isolating(self._link, list(group), self._leave_unlinked)
+            yield
+
+    def _waiting_items(self) -> list[Item]:
+        with self._backend.database.view(self._lease.access) as view:
+            return jobs.waiting_items(view, self._lease.job.id, _BATCH, _BATCH_CHARS)
+
+    def _awaiting_links(self) -> list[Record]:
+        with self._backend.database.view(self._lease.access) as view:
+            return memories.awaiting_links(view, self._lease.job.id, self.unlinked, _BATCH)
+
+    def _store(self, items: Sequence[Item]) -> None:
+        model = self._backend.model
+        drafted = {item.position: self._draft(item) for item in items if item.payload}
+        with self._backend.database.view(self._lease.access) as view:
+            for stated in (each for draft in drafted.values() for each in draft.relations):
+                memories.get(view, stated.target)
+            foreseen = storing.plan(view, list(drafted.values()), heed_tombstones=True)
+        embedded = embed(model.embedder, [step.draft for step in foreseen if step.writes])
+
+        with self._lease.writing(*{item.space for item in items}) as (view, job):
+            whole = jobs.take_items(view, job.id, (item.position for item in items))
+            kept = [draft for position, draft in drafted.items() if position in whole]
+            steps = storing.plan(view, kept, heed_tombstones=True)
+            storing.commit(view, model, steps, embedded)
+            _count(job, steps, forgotten=len(items) - len(kept))
+
+    def _draft(self, item: Item) -> Draft:
+        sent = drafts.decode(self._lease.job.kind, item.payload or "")
+        return drafts.draft(sent, self._lease.submission, item.position)
+
+    def _set_aside(self, item: Item, error: Exception) -> None:
+        ref = msgspec.json.decode(item.payload or "{}").get("ref")
+        with self._lease.writing() as (view, job):
+            jobs.set_aside(view, job.id, item.position)
+            job.report.errors.append(ItemError(index=item.position, ref=ref, error=describe(error)))
+            job.report.progress.done += 1
+            job.report.progress.failed += 1
+
+    def _link(self, records: Sequence[Record]) -> None:
+        linker = Linker(self._backend.model, records[0].space)
+        with self._backend.database.view(self._lease.access) as view:
+            linker.study(view, records)
+        with self._lease.writing(records[0].space) as (view, job):
+            job.report.progress.linked += linker.write(view)
+            job.attempts = 1
+
+    def _leave_unlinked(self, record: Record, error: Exception) -> None:
+        self.unlinked[record.id] = ItemError(ref=record.ref or record.id, error=describe(error))
+
+
+def describe(error: Exception) -> str:
+    """Say what went wrong. Other libraries' messages may quote the input, so they go unsaid."""
+    if isinstance(error, TeamloreError):
+        return str(error)
+    return f"{type(error).__name__} in the worker; its log has the details."
+
+
+def _isolating(
+    work: Callable[[Sequence[_Work]], None],
+    batch: Sequence[_Work],
+    on_failure: Callable[[_Work, Exception], None],
+) -> None:
+    """Do the work; if it fails, halve the batch until what is at fault stands alone."""
+    try:
+        work(batch)
+    except (LeaseLost, Unavailable):
+        raise
+    except Exception as error:
+        if len(batch) > 1:
+            _isolating(work, batch[: len(batch) // 2], on_failure)
+            _isolating(work, batch[len(batch) // 2 :], on_failure)
+            return
+        if not isinstance(error, TeamloreError):
+            _log.exception("An item failed")
+        on_failure(batch[0], error)
+
+
+def _count(job: JobRecord, steps: Sequence[storing.Step], forgotten: int) -> None:
+    progress = job.report.progress
+    progress.done += len(steps) + forgotten
+    progress.skipped += forgotten
+    for step in steps:
+        setattr(progress, step.outcome, getattr(progress, step.outcome) + 1)
+        if step.writes and step.draft.document and len(job.report.warnings) < _WARNINGS:
+            job.report.warnings += (f"{step.record.ref}: {w}" for w in step.draft.document.warnings)
+    job.attempts = 1  # Only attempts that get nowhere count against a job.
+
+
+def _space(record: Record) -> str:
+    return record.space

@@ -1,0 +1,1 @@
+"""The one way in: redact, read, tag, chunk, deduplicate, embed, store, link."""

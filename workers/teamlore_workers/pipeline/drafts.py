@@ -1,0 +1,203 @@
+"""Turns redacted items into records that are ready to be chunked and stored."""
+
+from collections.abc import Iterable
+from dataclasses import dataclass, field
+from typing import Any
+
+import msgspec
+
+from teamlore_core import limits
+from teamlore_core.decoding import normal_text
+from teamlore_core.errors import Invalid
+from teamlore_core.models.jobs import Document, Turn
+from teamlore_core.models.memories import Kind, Note
+from teamlore_core.models.relations import StatedRelation
+from teamlore_core.names import normal_path
+from teamlore_core.times import now, parse_time, to_micros
+from teamlore_graph import keys
+from teamlore_graph.records import Record
+from teamlore_workers.extract.entities import find_files
+from teamlore_workers.extract.tags import assign_tags
+from teamlore_workers.pipeline.duplicates import plain_form, wording
+from teamlore_workers.readers.document import ReadDocument
+
+AnyItem = Note | Turn | Document
+ITEM_TYPES: dict[Kind, type[AnyItem]] = {"notes": Note, "conversation": Turn, "documents": Document}
+
+
+@dataclass(frozen=True)
+class Submission:
+    """Who sent items, where to, and when."""
+
+    namespace_id: str
+    user_id: str
+    user_name: str
+    source: str | None
+    job_id: str
+    at: int
+
+    def space_for(self, item: AnyItem | Record) -> str:
+        if isinstance(item, Note | Record) and (
+            item.scope == "personal" or item.lifetime == "session"
+        ):
+            return keys.private_space(self.namespace_id, self.user_id)
+        return self.namespace_id
+
+
+@dataclass
+class Draft:
+    record: Record
+    # Whether `valid_from` was stated, rather than taken from the clock.
+    dated: bool = True
+    body: str | None = None
+    document: ReadDocument | None = None
+    relations: list[StatedRelation] = field(default_factory=list)
+
+
+def decode(kind: Kind, payload: str) -> AnyItem:
+    item: AnyItem = msgspec.json.decode(payload, type=ITEM_TYPES[kind])
+    return item
+
+
+def check(item: AnyItem | Record) -> None:
+    """Raise Invalid for what the item's type alone cannot rule out."""
+    name = "content" if isinstance(item, Note | Record) else "text"
+    if not normal_text(getattr(item, name)).strip():
+        raise Invalid(f"`{name}` is blank.")
+    if isinstance(item, Note | Record) and item.lifetime != "persistent":
+        if not getattr(item, item.lifetime):
+            raise Invalid(f"A memory with the lifetime `{item.lifetime}` needs `{item.lifetime}`.")
+
+
+def draft(item: AnyItem, submission: Submission, position: int = 0) -> Draft:
+    check(item)
+    if isinstance(item, Note):
+        return _note(item, submission)
+    if isinstance(item, Turn):
+        return _turn(item, submission, position)
+    return _document(item, submission)
+
+
+def fingerprint(item: AnyItem, submission: Submission) -> str:
+    """Return what a tombstone is matched by: the text, and for a turn its place too."""
+    text = item.content if isinstance(item, Note) else item.text
+    place = (submission.source, _thread(item), item.ref) if isinstance(item, Turn) else ()
+    return text_fingerprint(submission.space_for(item), text, *place)
+
+
+def text_fingerprint(space: str, text: str, *place: str | None) -> str:
+    return keys.derived_key(space, plain_form(normal_text(text)), *place)
+
+
+def with_text_keys(record: Record) -> Record:
+    """Give a note the keys by which its duplicates find it. An item with a ref has none."""
+    if record.ref is not None:
+        return record
+    task = record.task if record.lifetime == "task" else None
+    among = (record.audience, record.scope, record.lifetime, task)
+    phrases = wording(record.content)
+    return msgspec.structs.replace(
+        record,
+        text_key=keys.derived_key(*among, plain_form(record.content)),
+        wording_key=phrases and keys.derived_key(*among, phrases),
+    )
+
+
+def tidy_tags(tags: Iterable[str]) -> list[str]:
+    return list(dict.fromkeys(tag.strip().lower() for tag in tags if tag.strip()))
+
+
+def tidy_files(paths: Iterable[str]) -> list[str]:
+    tidied = dict.fromkeys(normal_path(path) for path in paths if path.strip())
+    return list(tidied)[: limits.FILES_PER_MEMORY]
+
+
+def _note(note: Note, submission: Submission) -> Draft:
+    content = normal_text(note.content).strip()
+    title = " ".join((note.title or "").split()) or None
+    record = _record(
+        "notes",
+        note,
+        submission,
+        note.valid_from and parse_time(note.valid_from, "valid_from"),
+        content=content,
+        title=title,
+        tags=tidy_tags(note.tags) if note.tags else assign_tags(f"{title or ''}\n{content}"),
+        own_tags=bool(note.tags),
+        files=tidy_files(note.files or find_files(content)),
+        scope=note.scope,
+        lifetime=note.lifetime,
+        task=note.task,
+        session=note.session,
+        confidence=note.confidence,
+        stated_status=note.status,
+        status=note.status,
+    )
+    return Draft(with_text_keys(record), dated=bool(note.valid_from), relations=note.relations)
+
+
+def _turn(turn: Turn, submission: Submission, position: int) -> Draft:
+    content = normal_text(turn.text).strip()
+    record = _record(
+        "conversation",
+        turn,
+        submission,
+        turn.at and parse_time(turn.at, "at"),
+        content=content,
+        tags=assign_tags(content, given=("conversation",)),
+        files=tidy_files(find_files(content)),
+        author=turn.speaker or submission.user_name,
+        thread=_thread(turn),
+    )
+    # Turns with one time keep the order in which they were sent. The offset keeps times positive.
+    record.sequence = f"{record.valid_from + 2**56:019}{submission.at:019}{position:04}"
+    return Draft(record, dated=bool(turn.at))
+
+
+def _document(item: Document, submission: Submission) -> Draft:
+    item = msgspec.structs.replace(item, ref=normal_path(item.ref), text=normal_text(item.text))
+    document = ReadDocument(item.ref, item.text)
+    is_decision = bool(document.decision or document.status)
+    record = _record(
+        "documents",
+        item,
+        submission,
+        document.date and to_micros(document.date),
+        content=document.gist,
+        title=document.title,
+        tags=assign_tags(
+            f"{document.title}\n{document.prose}", given=("decision",) if is_decision else ()
+        ),
+        files=tidy_files(find_files(document.prose)),
+        rejected_options=document.rejected_options,
+        stated_status=document.status or "current",
+        status=document.status or "current",
+    )
+    return Draft(record, dated=document.date is not None, body=item.text, document=document)
+
+
+def _record(
+    kind: Kind, item: AnyItem, submission: Submission, valid_from: int | str | None, **fields: Any
+) -> Record:
+    recorded_at = now()
+    return Record(
+        id=keys.new_id(),
+        space=submission.space_for(item),
+        kind=kind,
+        ref=item.ref,
+        source=submission.source,
+        saved_by=submission.user_name,
+        valid_from=valid_from if isinstance(valid_from, int) else submission.at,
+        recorded_at=recorded_at,
+        updated_at=recorded_at,
+        submitted_at=submission.at,
+        job_id=submission.job_id,
+        link_job=submission.job_id,
+        digest=keys.derived_key(item),
+        fingerprint=fingerprint(item, submission),
+        **{"author": submission.user_name} | fields,
+    )
+
+
+def _thread(turn: Turn) -> str | None:
+    return None if turn.thread is None else str(turn.thread)

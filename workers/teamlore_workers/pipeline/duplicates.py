@@ -1,0 +1,100 @@
+"""Recognises a statement that has been made before.
+
+Embeddings cannot do this: "allowed" and "not allowed" lie closer than most rewordings. So two
+texts are the same only if they come down to the same words in the same roles.
+"""
+
+import re
+import unicodedata
+
+from teamlore_graph.keywords import stem
+
+_TOKEN = re.compile(r"[-+<>=!~$€£]*\w+(?:[^\w\s,;]+\w+|,\d+)*[+#%]*|[^\w\s.,;:!\"'`“”‘’()—–]+")
+_CONTRACTIONS = (
+    ("can't", "can not"),
+    ("cannot", "can not"),
+    ("won't", "will not"),
+    ("n't", " not"),
+)
+_FILLER_PHRASES = re.compile(r"^(?:note|remember|fyi|please)(?: that|[:,])? |(?<=\bis )set to ")
+_FILLERS = frozenset({"a", "an", "the", "our", "we", "do", "does", "currently", "is", "are"})
+_PREPOSITIONS = frozenset({"at", "by", "for", "from", "in", "into", "on", "to", "via", "with"})
+_SYNONYMS = {
+    "keep": "store",
+    "kept": "store",
+    "need": "requir",
+    "permit": "allow",
+    "s": "second",
+    "sec": "second",
+    "ms": "millisecond",
+    "min": "minut",
+    "built": "build",
+    "sent": "send",
+    "written": "write",
+    "held": "hold",
+}
+_PARTICIPLE = re.compile(r"\w+ed|kept|built|sent|written|held|run")
+_LONGEST_STATEMENT = 60
+
+
+def plain_form(text: str) -> str:
+    """Return the text without differences of case, spacing and end punctuation."""
+    folded = " ".join(unicodedata.normalize("NFC", text).casefold().split())
+    return folded.rstrip(".!?;:,…。！？ ") or folded
+
+
+def wording(text: str) -> list[list[str]] | None:
+    """Return a statement's phrases in a form that rewordings share; None if it is too long."""
+    text = re.sub(r"(?<=\S )A\b", "A_", text)  # As in "plan A", which is no article.
+    text = plain_form(text).replace("’", "'")
+    for short, long in _CONTRACTIONS:
+        text = text.replace(short, long)
+    text = re.sub(r"\b(\d+)(s|ms|[kmg]b)\b", r"\1 \2", _FILLER_PHRASES.sub("", text))
+    # "For carts, we use Redis" is "We use Redis for carts".
+    text = re.sub(rf"^((?:{'|'.join(_PREPOSITIONS)}) [^,]{{1,60}}?)(?:,| we) (.*)", r"\2 \1", text)
+    words = _TOKEN.findall(text)
+    if len(words) > _LONGEST_STATEMENT:
+        return None
+    phrases = _phrases(_active(words))
+    # Phrases may change places only if each has a role of its own, and there is but one clause.
+    roles = [phrase[0] for phrase in phrases[1:]]
+    has_clauses = re.search(
+        r"[,;.:] |\b(?:and|or|but|not|if|when|unless|than|before|after)\b", text
+    )
+    if len(set(roles)) == len(roles) and not has_clauses:
+        phrases[1:] = sorted(phrases[1:])
+    return phrases if any(phrases) else None
+
+
+def _active(words: list[str]) -> list[str]:
+    """Turn "carts are stored (by X) in Redis" into "(X) store carts in Redis"."""
+    for at, word in enumerate(words[:-1]):
+        if word in ("is", "are") and _PARTICIPLE.fullmatch(words[at + 1]):
+            rest, agent = words[at + 2 :], []
+            if rest[:1] == ["by"]:
+                end = next((i for i in range(1, len(rest)) if rest[i] in _PREPOSITIONS), len(rest))
+                agent, rest = rest[1:end], rest[end:]
+            return [*agent, stem(words[at + 1]), *words[:at], *rest]
+    return words
+
+
+def _phrases(words: list[str]) -> list[list[str]]:
+    phrases: list[list[str]] = [[]]
+    for word in words:
+        if word in _PREPOSITIONS:
+            phrases.append([word])
+        elif word not in _FILLERS:
+            phrases[-1].append(_base(word))
+    return phrases
+
+
+def _base(word: str) -> str:
+    # Only a final -s may differ: "used" is not "uses", nor "staging" "stage".
+    if word.isalpha() and (word in _SYNONYMS or word.removesuffix("s") in _SYNONYMS):
+        return _SYNONYMS.get(word) or _SYNONYMS[word[:-1]]
+    if word.isalpha() and stem(word) in (word[:-1], word[:-2]) and word.endswith(("s", "e")):
+        return word if word in _NAMES_IN_S else stem(word)
+    return word
+
+
+_NAMES_IN_S = frozenset({"https", "ftps", "wss", "ldaps", "imaps", "smtps", "news", "windows"})

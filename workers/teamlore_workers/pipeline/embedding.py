@@ -1,0 +1,48 @@
+"""Chunks drafts and embeds the chunks."""
+
+from collections.abc import Sequence
+
+from teamlore_core.times import to_datetime
+from teamlore_graph.embedding.base import Embedder
+from teamlore_graph.records import Chunk, Record
+from teamlore_graph.store.writing import Embedded
+from teamlore_workers.pipeline.chunking import chunk_sections, chunk_text
+from teamlore_workers.pipeline.drafts import Draft
+
+_MONTHS = "January February March April May June July August September October November December"
+
+
+def embed(embedder: Embedder, drafts: Sequence[Draft]) -> dict[str, Embedded]:
+    """Return each draft's chunks and vectors, by the id of its record."""
+    chunked = [(draft, _chunks(draft, embedder)) for draft in drafts]
+    texts = [chunk.searched_text for _, chunks in chunked for chunk in chunks]
+    if not texts:
+        return {}
+    vectors = embedder.embed_passages(texts)
+    embedded, start = {}, 0
+    for draft, chunks in chunked:
+        own, start = vectors[start : start + len(chunks)], start + len(chunks)
+        embedded[draft.record.id] = Embedded(
+            draft.record, draft.body, chunks, own, _keywords(draft)
+        )
+    return embedded
+
+
+def _chunks(draft: Draft, embedder: Embedder) -> list[Chunk]:
+    record = draft.record
+    if draft.document:
+        return chunk_sections(record.title or "", draft.document.sections, embedder.fits)
+    context = f"{record.author}:" if record.kind == "conversation" else record.title or ""
+    return chunk_text(context, record.content, embedder.fits)
+
+
+def _keywords(draft: Draft) -> str:
+    """Return what a memory can be searched by besides its text: its name, files and date."""
+    record = draft.record
+    words = [record.ref or ""] if draft.document else record.files[:20]
+    return " ".join([*words, _date_in_words(record) if draft.dated else ""])
+
+
+def _date_in_words(record: Record) -> str:
+    date = to_datetime(record.valid_from)
+    return f"{date.day} {_MONTHS.split()[date.month - 1]} {date.year}"

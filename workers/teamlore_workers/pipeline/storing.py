@@ -1,0 +1,155 @@
+"""Decides what each draft means for the store, and writes that."""
+
+import dataclasses
+from collections import defaultdict
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from typing import Literal
+
+from msgspec.structs import replace
+
+from teamlore_core.sentences import clip
+from teamlore_graph.database import View
+from teamlore_graph.embedding.binding import Model
+from teamlore_graph.records import Record
+from teamlore_graph.store import erasing, handles, memories, relations, retiring, writing
+from teamlore_graph.store.relations import Edge
+from teamlore_graph.store.writing import Embedded
+from teamlore_workers.extract.naming import names_of
+from teamlore_workers.extract.references import EVIDENCE_CHARS
+from teamlore_workers.pipeline.drafts import Draft, tidy_files, tidy_tags
+from teamlore_workers.pipeline.embedding import embed
+
+Outcome = Literal["created", "updated", "unchanged", "skipped"]
+
+
+@dataclass(frozen=True)
+class Step:
+    """What to do with a draft. `record` is the memory as it will stand afterwards."""
+
+    draft: Draft
+    outcome: Outcome
+    record: Record
+    previous: Record | None = None
+
+    @property
+    def writes(self) -> bool:
+        return self.outcome in ("created", "updated")
+
+
+def plan(view: View, drafts: Sequence[Draft], *, heed_tombstones: bool) -> list[Step]:
+    """Match drafts against the store and against each other."""
+    records = [draft.record for draft in drafts]
+    stored = memories.having(view, "identity", (record.identity for record in records))
+    stored += memories.twins(view, [record for record in records if record.text_key])
+    known = {key: record for record in stored for key in _keys(record)}
+    buried = erasing.buried(view, (r.fingerprint for r in records)) if heed_tombstones else set()
+    steps = []
+    for draft in drafts:
+        match = next((known[key] for key in _keys(draft.record) if key in known), None)
+        step = _step(draft, match, draft.record.fingerprint in buried)
+        if step.outcome != "skipped":
+            known.update(dict.fromkeys(_keys(step.record), step.record))
+        steps.append(step)
+    return steps
+
+
+def revision_of(previous: Record, draft: Draft) -> Step:
+    """Put the draft in the place of a stored memory, which keeps its id and its relations."""
+    record = replace(
+        draft.record,
+        id=previous.id,
+        recorded_at=previous.recorded_at,
+        valid_from=draft.record.valid_from if draft.dated else previous.valid_from,
+        sequence=previous.sequence if previous.space == draft.record.space else None,
+        repeats=previous.repeats,
+        # Settling works these out anew.
+        status=previous.status,
+        valid_to=previous.valid_to,
+        successor_id=previous.successor_id,
+    )
+    return Step(draft, "updated", record, previous)
+
+
+def commit(view: View, model: Model, steps: Sequence[Step], ready: Mapping[str, Embedded]) -> None:
+    """Carry out the steps. `ready` holds what was embedded before the lock was taken."""
+    written = {step.record.id: step for step in steps if step.writes}
+    late = [step.draft for step in written.values() if step.draft.record.id not in ready]
+    embedded = {**ready, **embed(model.embedder, late)}
+    if written:
+        writing.put(
+            view,
+            model.index,
+            [
+                dataclasses.replace(embedded[step.draft.record.id], record=step.record)
+                for step in written.values()
+            ],
+        )
+        _name(view, list(written.values()))
+    for step in steps:
+        if step.outcome == "unchanged" and step.record != step.previous:
+            writing.refresh(view, step.record)
+    _relate(view, [step for step in steps if step.outcome != "skipped"])
+
+
+def _keys(record: Record) -> list[str]:
+    if record.identity:
+        return [record.identity]
+    keys = (record.text_key, record.wording_key) if record.status == "current" else ()
+    return [key for key in keys if key]
+
+
+def _step(draft: Draft, match: Record | None, buried: bool) -> Step:
+    new = draft.record
+    if match and new.ref is None:
+        return Step(draft, "unchanged", _refreshed(match, new), match)
+    if match and match.digest == new.digest:
+        # If an earlier job was cancelled before linking it, this one takes over.
+        unlinked = match.link_job and new.job_id
+        return Step(draft, "unchanged", replace(match, link_job=unlinked), match)
+    if buried or (match and match.submitted_at > new.submitted_at):
+        return Step(draft, "skipped", new)
+    return revision_of(match, draft) if match else Step(draft, "created", new)
+
+
+def _refreshed(original: Record, repeat: Record) -> Record:
+    kept_tags = original.tags if original.own_tags or not repeat.own_tags else []
+    return replace(
+        original,
+        updated_at=repeat.updated_at,
+        repeats=original.repeats + 1,
+        files=tidy_files(original.files + repeat.files),
+        tags=tidy_tags(kept_tags + (repeat.tags if repeat.own_tags else [])),
+        own_tags=original.own_tags or repeat.own_tags,
+    )
+
+
+def _name(view: View, steps: Sequence[Step]) -> None:
+    by_space: dict[str, dict[str, set[str]]] = defaultdict(dict)
+    for step in steps:
+        if (names := names_of(step.record, step.draft.document)) or step.previous:
+            by_space[step.record.space][step.record.id] = names
+    for space, names_by_id in by_space.items():
+        handles.set_names(view, space, names_by_id, steps[0].record.link_job)
+
+
+def _relate(view: View, steps: Sequence[Step]) -> None:
+    """Store the relations that callers sent along, and settle whom that retires."""
+    unsettled = [step.record.id for step in steps if step.outcome == "updated"]
+    edges = [
+        Edge(
+            type=stated.type,
+            source=step.record.id,
+            target=stated.target,
+            basis="caller",
+            stated_in=step.record.id,
+            origin="stated",
+            confidence=1.0,
+            evidence=clip(step.record.content, EVIDENCE_CHARS),
+            partial=stated.partial,
+        )
+        for step in steps
+        for stated in step.draft.relations
+    ]
+    relations.add(view, edges)
+    retiring.settle(view, unsettled + [edge.source for edge in edges if edge.type == "SUPERSEDES"])

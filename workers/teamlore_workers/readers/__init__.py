@@ -1,0 +1,1 @@
+"""Reads documents in several markups into one outline, and decision records from that."""

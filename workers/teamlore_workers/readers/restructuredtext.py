@@ -1,0 +1,89 @@
+"""reStructuredText, including the Sphinx roles and directives that docutils does not know."""
+
+import re
+from collections.abc import Iterator
+
+from docutils import nodes
+from docutils.frontend import get_default_settings
+from docutils.parsers.rst import Parser
+from docutils.utils import new_document
+
+from teamlore_workers.readers.outline import (
+    Block,
+    Outline,
+    Text,
+    field_name,
+    prose_blocks,
+    table_blocks,
+)
+
+_ROLE = re.compile(r":([\w:-]+):`(.*?)(?:\s*<([^<>]*)>)?`", re.DOTALL)
+_SPHINX_PROSE = re.compile(
+    r"^([ \t]*\.\. )(?:seealso|deprecated|versionadded|versionchanged|todo)::", re.MULTILINE
+)
+_SPHINX_CODE = re.compile(
+    r"^([ \t]*\.\. )(?:code-block|sourcecode|code)::.*(?:\n[ \t]+:[\w-]+:.*)*", re.MULTILINE
+)
+
+
+def read_restructuredtext(source: str) -> Outline:
+    settings = get_default_settings(Parser)
+    settings.report_level = settings.halt_level = 5
+    # The text comes from users: it may not pull in the server's files or fetch URLs.
+    settings.file_insertion_enabled = settings.raw_enabled = False
+    settings.line_length_limit = len(source) + 100
+    document = new_document("", settings)
+    source = _SPHINX_CODE.sub(r"\1code::", _SPHINX_PROSE.sub(r"\1note::", source))
+    Parser().parse(source, document)
+
+    targets = list(document.findall(nodes.target))
+    urls = {name: each["refuri"] for each in targets if "refuri" in each for name in each["names"]}
+    labels = [name for each in targets if "refuri" not in each for name in each["names"]]
+    return Outline(list(_Walker(urls).blocks(document, level=0, in_list=False)), labels)
+
+
+class _Walker:
+    def __init__(self, urls: dict[str, str]) -> None:
+        self._urls = urls
+
+    def blocks(self, parent: nodes.Element, level: int, in_list: bool) -> Iterator[Block]:
+        for node in parent.children:
+            if isinstance(node, nodes.title) and isinstance(parent, nodes.section):
+                yield Block("heading", self._text(node), level=level)
+            elif isinstance(node, nodes.literal_block | nodes.doctest_block):
+                yield Block("code", Text(node.astext()))
+            elif isinstance(node, nodes.field):
+                yield Block("field", self._text(node[1]), name=field_name(node[0].astext()))
+            elif isinstance(node, nodes.table):
+                rows = node.findall(nodes.row)
+                yield from table_blocks([[self._text(c) for c in row.children] for row in rows])
+            elif isinstance(node, nodes.system_message):
+                # Text that does not parse, such as a crooked table, stays searchable.
+                yield from (
+                    Block("code", Text(n.astext())) for n in node.findall(nodes.literal_block)
+                )
+            elif isinstance(node, nodes.Invisible) or not isinstance(node, nodes.Element):
+                continue
+            elif isinstance(node, nodes.TextElement):
+                yield from prose_blocks("item" if in_list else "paragraph", self._text(node))
+            else:
+                deeper = level + isinstance(node, nodes.section)
+                yield from self.blocks(node, deeper, in_list or isinstance(node, nodes.list_item))
+
+    def _text(self, node: nodes.Node) -> Text:
+        if isinstance(node, nodes.Text):
+            return Text(node.astext())
+        if isinstance(node, nodes.system_message | nodes.target):
+            return Text()
+        if isinstance(node, nodes.literal):
+            return Text(f"`{node.astext()}`")
+        if isinstance(node, nodes.problematic) and (role := _ROLE.fullmatch(node.astext())):
+            is_link = role[1] in ("ref", "doc", "any")
+            shown = Text(role[2] or role[3] or "")
+            return shown.linked_to(role[3] or role[2]) if is_link else Text(f"`{shown.plain}`")
+        separator = "" if isinstance(node, nodes.TextElement) else "\n"
+        text = Text.join(map(self._text, node.children), separator)
+        if isinstance(node, nodes.reference):
+            name = node.get("refname", "")
+            return text.linked_to(node.get("refuri") or self._urls.get(name, name))
+        return text

@@ -1,0 +1,38 @@
+"""A single save: stored within the request, and linked by a worker afterwards."""
+
+from teamlore_core.models.jobs import Progress
+from teamlore_core.models.memories import NewMemory, SavedMemory
+from teamlore_graph.access import Caller
+from teamlore_graph.store import jobs, memories
+from teamlore_workers.backend import Backend
+from teamlore_workers.jobs.intake import new_job, submission_of
+from teamlore_workers.pipeline import drafts, storing
+from teamlore_workers.pipeline.embedding import embed
+from teamlore_workers.pipeline.redacting import redacted
+
+
+def save(backend: Backend, caller: Caller, request: NewMemory) -> SavedMemory:
+    submission = submission_of(caller, caller.namespace(request.namespace).id)
+    draft = drafts.draft(redacted(request.note(), backend.settings), submission)
+    space = draft.record.space
+    caller.access.require_write(space)
+    embedded = embed(backend.model.embedder, [draft])
+    job = new_job(backend, submission, "notes", space, interactive=True)
+
+    with backend.database.writing(caller.access, space) as view:
+        for stated in draft.relations:
+            memories.get(view, stated.target)
+        # Saving a forgotten text by hand is deliberate, so tombstones do not stand in the way.
+        (step,) = storing.plan(view, [draft], heed_tombstones=False)
+        storing.commit(view, backend.model, [step], embedded)
+        record = (
+            step.record
+            if step.outcome == "created"
+            else memories.get(view, (step.previous or step.record).id)
+        )
+        if needs_job := record.link_job == job.id:
+            job.report.progress = Progress(total=1, done=1, **{step.outcome: 1})
+            jobs.create(view, job)
+    if needs_job:
+        backend.queue.notify(job.id, job.queue)
+    return record.reply(caller.access, SavedMemory, duplicate=step.outcome != "created")
