@@ -1,0 +1,32 @@
+"""Assembles the Litestar application."""
+
+from litestar import Litestar
+from litestar.di import Provide
+
+from teamlore_api import documentation
+from teamlore_api.authentication import Authenticator, RequireToken
+from teamlore_api.dependencies import provide_caller, provide_filters
+from teamlore_api.problems import problem
+from teamlore_api.routes import accounts, health, jobs, memories, namespaces, recall, relations
+from teamlore_core import limits
+from teamlore_graph.recall.service import Recaller
+from teamlore_workers.backend import Backend
+
+
+def create_app(backend: Backend) -> Litestar:
+    recaller = Recaller(backend.database, backend.model, backend.settings)
+    modules = (memories, recall, relations, jobs, namespaces, accounts, health)
+    return Litestar(
+        route_handlers=[*(module.router for module in modules), documentation.assets_router()],
+        middleware=[RequireToken(Authenticator(backend.database))],
+        dependencies={
+            "backend": Provide(lambda: backend, sync_to_thread=False),
+            "recaller": Provide(lambda: recaller, sync_to_thread=False),
+            "caller": Provide(provide_caller, sync_to_thread=False),
+            "filters": Provide(provide_filters, sync_to_thread=False),
+        },
+        exception_handlers={Exception: problem},
+        openapi_config=documentation.openapi_config(),
+        request_max_body_size=limits.REQUEST_BYTES,
+        logging_config=None,
+    )

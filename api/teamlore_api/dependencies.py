@@ -1,0 +1,56 @@
+"""The parameters that routes share."""
+
+from typing import Annotated, Any
+
+from litestar import Request
+from litestar.di import NamedDependency
+from litestar.params import FromQuery, QueryParameter, SkipValidation
+
+from teamlore_core import limits
+from teamlore_core.models.memories import Filters, Lifetime, Scope
+from teamlore_core.models.relations import Status
+from teamlore_graph.access import Caller
+from teamlore_graph.recall.service import Recaller
+from teamlore_workers.backend import Backend
+
+WithCaller = NamedDependency[SkipValidation[Caller]]
+WithBackend = NamedDependency[SkipValidation[Backend]]
+WithRecaller = NamedDependency[SkipValidation[Recaller]]
+WithFilters = NamedDependency[SkipValidation[Filters]]
+
+Name = FromQuery[str]
+Maybe = FromQuery[str | None]
+Limit = Annotated[int, QueryParameter(ge=1, le=limits.PAGE_ITEMS)]
+DEFAULT_LIMIT = 100
+
+
+def provide_caller(request: Request[Caller, Any, Any]) -> Caller:
+    return request.user
+
+
+def provide_filters(
+    tags: FromQuery[list[str] | None] = None,
+    scopes: Annotated[list[Scope] | None, QueryParameter(name="scope")] = None,
+    lifetime: FromQuery[list[Lifetime] | None] = None,
+    status: FromQuery[list[Status] | None] = None,
+    files: FromQuery[list[str] | None] = None,
+    author: Maybe = None,
+    since: Maybe = None,
+    until: Maybe = None,
+    task: Maybe = None,
+    session: Maybe = None,
+    tool: Maybe = None,
+) -> Filters:
+    return Filters(
+        tags=tags and [tag for listed in tags for tag in listed.split(",")],
+        scope=scopes,
+        lifetime=lifetime,
+        status=status,
+        files=files,
+        author=author,
+        since=since,
+        until=until,
+        task=task,
+        session=session,
+        tool=tool,
+    )

@@ -1,0 +1,91 @@
+from typing import Any
+
+from litestar import Request, Router, delete, get, patch, post
+from litestar.params import FromPath
+
+from teamlore_api import accounts
+from teamlore_api.dependencies import DEFAULT_LIMIT, Limit, Maybe, WithBackend, WithCaller
+from teamlore_core.models.accounts import (
+    AuditEntry,
+    IssuedToken,
+    NewToken,
+    NewUser,
+    Token,
+    User,
+    UserChanges,
+)
+from teamlore_core.models.base import Page
+from teamlore_graph.access import Access, Caller
+from teamlore_graph.cursors import page_by_name
+from teamlore_graph.store import audit
+
+
+@post("/users", sync_to_thread=True)
+def add_user(backend: WithBackend, caller: WithCaller, data: NewUser) -> User:
+    """Add a person or a bot. For server administrators."""
+    return accounts.add_user(backend.database, caller, data)
+
+
+@get("/users", sync_to_thread=True)
+def list_users(
+    backend: WithBackend, caller: WithCaller, cursor: Maybe = None, limit: Limit = DEFAULT_LIMIT
+) -> Page[User]:
+    """For server administrators."""
+    everyone = accounts.list_users(backend.database, caller)
+    return page_by_name(everyone, cursor, limit, lambda user: user.name)
+
+
+@patch("/users/{name:str}", sync_to_thread=True)
+def change_user(
+    backend: WithBackend, caller: WithCaller, name: FromPath[str], data: UserChanges
+) -> User:
+    """Appoint, disable or enable a user. Disabling ends their tokens and keeps their memories."""
+    return accounts.change_user(backend.database, caller, name, data)
+
+
+@post("/tokens", sync_to_thread=True)
+def issue_token(
+    backend: WithBackend, caller: WithCaller, request: Request[Caller, Any, Any], data: NewToken
+) -> IssuedToken:
+    """Issue a token for yourself or, as a server administrator, for anyone."""
+    url = (backend.settings.public_url or str(request.base_url)).rstrip("/")
+    return accounts.issue_token(backend.database, caller, data, url)
+
+
+@get("/tokens", sync_to_thread=True)
+def list_tokens(
+    backend: WithBackend, caller: WithCaller, cursor: Maybe = None, limit: Limit = DEFAULT_LIMIT
+) -> Page[Token]:
+    """Your tokens or, for a server administrator, everyone's."""
+    tokens = accounts.list_tokens(backend.database, caller)
+    return page_by_name(tokens, cursor, limit, lambda token: f"{token.user} {token.id}")
+
+
+@delete("/tokens/{id:str}", sync_to_thread=True)
+def revoke_token(backend: WithBackend, caller: WithCaller, id: FromPath[str]) -> None:
+    accounts.revoke_token(backend.database, caller, id)
+
+
+@get("/audit", sync_to_thread=True)
+def list_audit(
+    backend: WithBackend, caller: WithCaller, cursor: Maybe = None, limit: Limit = DEFAULT_LIMIT
+) -> Page[AuditEntry]:
+    """Changes to users, tokens, namespaces and roles, newest first. For server administrators."""
+    accounts.require_admin(caller)
+    with backend.database.view(Access.nothing()) as view:
+        return audit.newest(view, cursor, limit)
+
+
+router = Router(
+    "/v1",
+    route_handlers=[
+        add_user,
+        list_users,
+        change_user,
+        issue_token,
+        list_tokens,
+        revoke_token,
+        list_audit,
+    ],
+    tags=["Users"],
+)

@@ -1,0 +1,51 @@
+from typing import Annotated
+
+from litestar import Router, get, post
+from litestar.params import FromPath, QueryParameter
+
+from teamlore_api.dependencies import DEFAULT_LIMIT, Limit, Maybe, Name, WithBackend, WithCaller
+from teamlore_core.models.base import Page
+from teamlore_core.models.jobs import IngestRequest, Job, JobState, Receipt
+from teamlore_graph import browsing
+from teamlore_workers.jobs import control, intake
+
+
+@post("/ingest", status_code=202, sync_to_thread=True)
+def ingest(backend: WithBackend, caller: WithCaller, data: IngestRequest) -> Receipt:
+    """Store a batch durably and queue it."""
+    return intake.submit(backend, caller, data)
+
+
+@get("/jobs", sync_to_thread=True)
+def list_jobs(
+    backend: WithBackend,
+    caller: WithCaller,
+    namespace: Name,
+    job_state: Annotated[JobState | None, QueryParameter(name="state")] = None,
+    cursor: Maybe = None,
+    limit: Limit = DEFAULT_LIMIT,
+) -> Page[Job]:
+    """Newest first."""
+    return browsing.list_jobs(backend.database, caller, namespace, job_state, cursor, limit)
+
+
+@get("/jobs/{id:str}", sync_to_thread=True)
+def show_job(backend: WithBackend, caller: WithCaller, id: FromPath[str]) -> Job:
+    return browsing.show_job(backend.database, caller, id)
+
+
+@post("/jobs/{id:str}/cancel", status_code=200, sync_to_thread=True)
+def cancel_job(backend: WithBackend, caller: WithCaller, id: FromPath[str]) -> Job:
+    """Stop a job and drop its waiting input. What it has stored stays."""
+    return control.cancel(backend, caller, id)
+
+
+@post("/jobs/{id:str}/retry", status_code=200, sync_to_thread=True)
+def retry_job(backend: WithBackend, caller: WithCaller, id: FromPath[str]) -> Job:
+    """Run a failed job, or the failed items of a completed one, again."""
+    return control.retry(backend, caller, id)
+
+
+router = Router(
+    "/v1", route_handlers=[ingest, list_jobs, show_job, cancel_job, retry_job], tags=["Jobs"]
+)

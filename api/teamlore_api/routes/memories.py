@@ -1,0 +1,82 @@
+from litestar import Response, Router, delete, get, patch, post
+from litestar.params import FromPath
+
+from teamlore_api.dependencies import (
+    DEFAULT_LIMIT,
+    Limit,
+    Maybe,
+    Name,
+    WithBackend,
+    WithCaller,
+    WithFilters,
+)
+from teamlore_core.models.base import Page
+from teamlore_core.models.memories import (
+    ForgetRequest,
+    Forgotten,
+    Memory,
+    MemoryChanges,
+    MemoryDetail,
+    NewMemory,
+    SavedMemory,
+)
+from teamlore_graph import browsing
+from teamlore_workers import editing, forgetting, saving
+
+
+@post("/memories", sync_to_thread=True)
+def save_memory(backend: WithBackend, caller: WithCaller, data: NewMemory) -> Response[SavedMemory]:
+    """Save one memory, recallable at once. A duplicate refreshes the original and answers 200."""
+    saved = saving.save(backend, caller, data)
+    return Response(saved, status_code=200 if saved.duplicate else 201)
+
+
+@get("/memories", sync_to_thread=True)
+def list_memories(
+    backend: WithBackend,
+    caller: WithCaller,
+    filters: WithFilters,
+    namespace: Name,
+    cursor: Maybe = None,
+    limit: Limit = DEFAULT_LIMIT,
+) -> Page[Memory]:
+    """Newest first."""
+    return browsing.list_memories(backend.database, caller, namespace, filters, cursor, limit)
+
+
+@get("/memories/{id:str}", sync_to_thread=True)
+def show_memory(backend: WithBackend, caller: WithCaller, id: FromPath[str]) -> MemoryDetail:
+    return browsing.show(backend.database, caller, id)
+
+
+@patch("/memories/{id:str}", sync_to_thread=True)
+def edit_memory(
+    backend: WithBackend, caller: WithCaller, id: FromPath[str], data: MemoryChanges
+) -> Memory:
+    return editing.edit(backend, caller, id, data)
+
+
+@delete("/memories/{id:str}", sync_to_thread=True)
+def forget_memory(backend: WithBackend, caller: WithCaller, id: FromPath[str]) -> None:
+    """Delete the memory and all that was derived from it."""
+    forgetting.forget(backend, caller, id)
+
+
+@post("/forget", status_code=200, sync_to_thread=True)
+def forget_matching(backend: WithBackend, caller: WithCaller, data: ForgetRequest) -> Forgotten:
+    """Forget all from a session, an author or a job, or with `preview` only list it."""
+    return forgetting.forget_matching(backend, caller, data)
+
+
+router = Router(
+    "/v1",
+    route_handlers=[
+        save_memory,
+        list_memories,
+        show_memory,
+        edit_memory,
+        forget_memory,
+        forget_matching,
+    ],
+    tags=["Memories"],
+)

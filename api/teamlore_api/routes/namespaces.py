@@ -1,0 +1,71 @@
+from litestar import Router, delete, get, patch, post, put
+
+from teamlore_api import namespaces
+from teamlore_api.dependencies import DEFAULT_LIMIT, Limit, Maybe, Name, WithBackend, WithCaller
+from teamlore_core.models.accounts import Membership, Namespace, NamespaceChanges, NewNamespace
+from teamlore_core.models.base import Page
+from teamlore_graph.cursors import page_by_name
+
+
+@post("/namespaces", sync_to_thread=True)
+def create_namespace(backend: WithBackend, caller: WithCaller, data: NewNamespace) -> Namespace:
+    """For server administrators. The creator becomes the namespace's administrator."""
+    return namespaces.create(backend.database, caller, data)
+
+
+@get("/namespaces", sync_to_thread=True)
+def list_namespaces(
+    backend: WithBackend, caller: WithCaller, cursor: Maybe = None, limit: Limit = DEFAULT_LIMIT
+) -> Page[Namespace]:
+    visible = namespaces.visible(backend.database, caller)
+    return page_by_name(visible, cursor, limit, lambda namespace: namespace.name)
+
+
+@patch("/namespaces", sync_to_thread=True)
+def change_namespace(backend: WithBackend, caller: WithCaller, data: NamespaceChanges) -> Namespace:
+    """Rename a namespace, whose old name goes on working, or set its default role."""
+    return namespaces.change(backend.database, caller, data)
+
+
+@delete("/namespaces", sync_to_thread=True)
+def delete_namespace(backend: WithBackend, caller: WithCaller, namespace: Name) -> None:
+    """Delete a namespace with all its memories, personal ones too."""
+    namespaces.delete(backend.database, caller, namespace)
+
+
+@put("/members", sync_to_thread=True)
+def grant_role(backend: WithBackend, caller: WithCaller, data: Membership) -> Membership:
+    name, user = namespaces.set_role(backend.database, caller, data.namespace, data.user, data.role)
+    return Membership(namespace=name, user=user, role=data.role)
+
+
+@get("/members", sync_to_thread=True)
+def list_members(
+    backend: WithBackend,
+    caller: WithCaller,
+    namespace: Name,
+    cursor: Maybe = None,
+    limit: Limit = DEFAULT_LIMIT,
+) -> Page[Membership]:
+    members = namespaces.members(backend.database, caller, namespace)
+    return page_by_name(members, cursor, limit, lambda member: member.user)
+
+
+@delete("/members", sync_to_thread=True)
+def revoke_role(backend: WithBackend, caller: WithCaller, namespace: Name, user: Name) -> None:
+    namespaces.set_role(backend.database, caller, namespace, user, None)
+
+
+router = Router(
+    "/v1",
+    route_handlers=[
+        create_namespace,
+        list_namespaces,
+        change_namespace,
+        delete_namespace,
+        grant_role,
+        list_members,
+        revoke_role,
+    ],
+    tags=["Namespaces"],
+)

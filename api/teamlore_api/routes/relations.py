@@ -1,0 +1,38 @@
+from litestar import Router, delete, get, post
+from litestar.params import FromPath, FromQuery
+
+from teamlore_api.dependencies import DEFAULT_LIMIT, Limit, Maybe, Name, WithBackend, WithCaller
+from teamlore_core.models.base import Page
+from teamlore_core.models.relations import NewRelation, Relation, RelationType
+from teamlore_graph import browsing
+from teamlore_workers import relating
+
+
+@post("/relations", sync_to_thread=True)
+def add_relation(backend: WithBackend, caller: WithCaller, data: NewRelation) -> Relation:
+    """Add a relation, or confirm one that was found automatically."""
+    return relating.relate(backend, caller, data)
+
+
+@get("/relations", sync_to_thread=True)
+def list_relations(
+    backend: WithBackend,
+    caller: WithCaller,
+    namespace: Name,
+    type: FromQuery[RelationType | None] = None,
+    cursor: Maybe = None,
+    limit: Limit = DEFAULT_LIMIT,
+) -> Page[Relation]:
+    """The relations whose source is in the namespace."""
+    return browsing.list_relations(backend.database, caller, namespace, type, cursor, limit)
+
+
+@delete("/relations/{id:str}", sync_to_thread=True)
+def remove_relation(backend: WithBackend, caller: WithCaller, id: FromPath[str]) -> None:
+    """Remove a relation. No later import brings it back."""
+    relating.unrelate(backend, caller, id)
+
+
+router = Router(
+    "/v1", route_handlers=[add_relation, list_relations, remove_relation], tags=["Relations"]
+)
