@@ -1,0 +1,1 @@
+"""Running the server: `teamlore serve`, and its roles one by one."""

@@ -1,0 +1,70 @@
+"""The folder that holds one server's store, passwords and logs."""
+
+import os
+import secrets
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+
+from filelock import FileLock, Timeout
+
+from teamlore_core.errors import Misconfigured
+from teamlore_core.locations import ADMIN_TOKEN_FILE, SERVER_URL_FILE
+
+
+class DataFolder:
+    def __init__(self, path: Path) -> None:
+        self.path = path.expanduser().absolute()
+        self.admin_token = self.path / ADMIN_TOKEN_FILE
+        self.logs = self.path / "logs"
+        self.neo4j = self.path / "neo4j"
+        # Describes the present run only.
+        self.run = self.path / "run"
+        self._neo4j_uri = self.run / "neo4j.uri"
+
+    @contextmanager
+    def claimed(self) -> Iterator[None]:
+        """Hold the folder for this process. The system frees it however the process ends."""
+        try:
+            for folder in (self.path, self.logs, self.neo4j, self.run):
+                folder.mkdir(mode=0o700, parents=True, exist_ok=True)
+            lock = FileLock(self.run / "lock", timeout=0)
+            lock.acquire()
+        except Timeout:
+            raise Misconfigured(
+                f"Another server is using {self.path}. Stop it, or choose another --data."
+            ) from None
+        except OSError as error:
+            raise Misconfigured(f"Cannot use {self.path} for data: {error.strerror}.") from None
+        try:
+            yield
+        finally:
+            self._neo4j_uri.unlink(missing_ok=True)
+            lock.release()
+
+    def password(self, name: str) -> str:
+        file = self.path / f"{name}.password"
+        if not file.exists():
+            write_private(file, secrets.token_hex(24))
+        return file.read_text().strip()
+
+    def write_admin_token(self, token: str) -> None:
+        write_private(self.admin_token, token + "\n")
+
+    def announce(self, url: str, neo4j_uri: str) -> None:
+        write_private(self.path / SERVER_URL_FILE, url + "\n")
+        write_private(self._neo4j_uri, neo4j_uri)
+
+    def running_neo4j_uri(self) -> str | None:
+        return self._neo4j_uri.read_text() if self._neo4j_uri.exists() else None
+
+
+def write_private(file: Path, text: str) -> None:
+    """Replace a file in one step, with mode 0600 from its first byte."""
+    draft = file.with_name(file.name + ".new")
+    descriptor = os.open(draft, os.O_WRONLY | os.O_CREAT | os.O_TRUNC, 0o600)
+    with os.fdopen(descriptor, "w", encoding="utf-8") as stream:
+        stream.write(text)
+        stream.flush()
+        os.fsync(descriptor)
+    draft.replace(file)

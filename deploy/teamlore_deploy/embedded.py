@@ -1,0 +1,83 @@
+"""Configures the Neo4j and Redis that `teamlore serve` runs as its children."""
+
+import os
+import subprocess
+
+from teamlore_core.errors import Misconfigured
+from teamlore_deploy.data_folder import DataFolder, write_private
+from teamlore_deploy.neo4j_jars import neo4j_jars
+from teamlore_deploy.ports import LOOPBACK
+from teamlore_deploy.programs import Java, Programs
+from teamlore_deploy.supervisor import Child
+from teamlore_graph.settings import Settings
+
+_OPENED_PACKAGES = ("java.nio", "java.io", "sun.nio.ch", "java.util.concurrent")
+
+
+def neo4j_child(folder: DataFolder, programs: Programs, settings: Settings, port: int) -> Child:
+    java = [*_java_command(programs.java()), "-cp", str(neo4j_jars(programs) / "*")]
+    config = folder.neo4j / "conf"
+    config.mkdir(exist_ok=True)
+    options = {
+        "server.bolt.listen_address": f"{LOOPBACK}:{port}",
+        "server.http.enabled": "false",
+        "server.memory.pagecache.size": f"{settings.neo4j_page_cache_mb}m",
+        # Transaction logs hold what was forgotten, so keep only what recovery needs.
+        "db.tx_log.rotation.retention_policy": "keep_none",
+        "db.tx_log.rotation.size": "32M",
+        "db.tx_log.preallocate": "false",
+        "client.allow_telemetry": "false",
+        "dbms.usage_report.enabled": "false",
+        "dbms.fleet_manager.enabled": "false",
+        "server.fleet_discovery.enabled": "false",
+    }
+    write_private(config / "neo4j.conf", "".join(f"{k}={v}\n" for k, v in options.items()))
+    _set_first_password(folder, java)
+    command = [
+        *java,
+        f"-Xmx{settings.neo4j_heap_mb}m",
+        "-XX:+ExitOnOutOfMemoryError",
+        "org.neo4j.server.Neo4jCommunity",
+        f"--home-dir={folder.neo4j}",
+        f"--config-dir={config}",
+        "--console-mode",
+    ]
+    return Child("neo4j", command, stop_seconds=60)
+
+
+def redis_child(folder: DataFolder, programs: Programs, port: int) -> Child:
+    config = folder.run / "redis.conf"
+    # Nothing is saved: Redis carries only job ids, and the sweeper sends those again.
+    write_private(
+        config,
+        f'bind {LOOPBACK}\nport {port}\nrequirepass {folder.password("redis")}\nsave ""\n'
+        "appendonly no\nmaxmemory-policy noeviction\n",
+    )
+    return Child("redis", [str(programs.redis()), str(config)])
+
+
+def _java_command(java: Java) -> list[str]:
+    return [
+        str(java.command),
+        *(f"--add-opens=java.base/{package}=ALL-UNNAMED" for package in _OPENED_PACKAGES),
+        "--enable-native-access=ALL-UNNAMED",
+        "--add-modules=jdk.incubator.vector",
+        *(["--sun-misc-unsafe-memory-access=allow"] if java.version >= 24 else []),
+    ]
+
+
+def _set_first_password(folder: DataFolder, java: list[str]) -> None:
+    if (folder.neo4j / "data/dbms/auth.ini").exists():
+        return
+    # Java reads these arguments from a file, which keeps the password out of `ps`.
+    arguments = folder.run / "neo4j-admin.args"
+    password = folder.password("neo4j")
+    write_private(arguments, f"org.neo4j.cli.AdminTool dbms set-initial-password {password}\n")
+    homes = {"NEO4J_HOME": str(folder.neo4j), "NEO4J_CONF": str(folder.neo4j / "conf")}
+    done = subprocess.run(
+        [*java, f"@{arguments}"], env={**os.environ, **homes}, capture_output=True, text=True
+    )
+    arguments.unlink()
+    if done.returncode:
+        said = (done.stdout + done.stderr).strip().splitlines()[-1:]
+        raise Misconfigured(f"Neo4j's password could not be set: {''.join(said)}")

@@ -1,0 +1,104 @@
+"""Finds Java, Maven and Redis on the machine, or installs them from conda-forge."""
+
+import asyncio
+import os
+import re
+import shutil
+import subprocess
+from collections.abc import Iterator
+from dataclasses import dataclass
+from pathlib import Path
+
+from filelock import FileLock
+from rich.console import Console
+
+from teamlore_core.errors import Misconfigured
+
+_OLDEST_JAVA = 21
+_JVM_FOLDERS = (("/usr/lib/jvm", "*/bin/java"), ("/Library/Java", "*/*/Contents/Home/bin/java"))
+
+
+@dataclass(frozen=True)
+class Java:
+    command: Path
+    version: int
+
+
+class Programs:
+    def __init__(self, cache: Path, console: Console) -> None:
+        self.cache = cache
+        self.console = console
+
+    def java(self) -> Java:
+        for command in _java_commands():
+            if (version := _java_version(command)) >= _OLDEST_JAVA:
+                return Java(command, version)
+        return Java(self._from_conda("Java", "openjdk 25.*") / "lib/jvm/bin/java", 25)
+
+    def maven(self) -> tuple[Path, dict[str, str]]:
+        """Return the command, and the variables that it needs."""
+        if found := shutil.which("mvn"):
+            return Path(found), {}
+        prefix = self._from_conda("Maven", "maven 3.9.*", "openjdk 25.*")
+        return prefix / "bin/mvn", {"JAVA_HOME": str(prefix / "lib/jvm")}
+
+    def redis(self) -> Path:
+        found = shutil.which("redis-server") or shutil.which("valkey-server")
+        return (
+            Path(found)
+            if found
+            else self._from_conda("Redis", "redis-server 8.*") / "bin/redis-server"
+        )
+
+    def _from_conda(self, name: str, *specs: str) -> Path:
+        prefix = self.cache / re.sub(r"[^a-z0-9]+", "-", specs[0]).strip("-")
+        finished = prefix / ".complete"
+        if finished.exists():
+            return prefix
+        self.cache.mkdir(parents=True, exist_ok=True)
+        with FileLock(f"{prefix}.lock"):  # Several servers may share the cache.
+            if not finished.exists():
+                self.console.print(f"Installing {name} from conda-forge into {prefix}")
+                try:
+                    asyncio.run(self._install(specs, prefix))
+                except Exception as error:
+                    raise Misconfigured(
+                        f"{name} could not be installed from conda-forge "
+                        f"({str(error).splitlines()[0]}). Check the network, or install it yourself."
+                    ) from error
+                finished.touch()
+        return prefix
+
+    async def _install(self, specs: tuple[str, ...], prefix: Path) -> None:
+        import rattler
+
+        packages = await rattler.solve(
+            ["conda-forge"],
+            specs,
+            gateway=rattler.Gateway(cache_dir=self.cache / "conda-index"),
+            virtual_packages=rattler.VirtualPackage.detect(),
+        )
+        await rattler.install(
+            packages,
+            prefix,
+            cache_dir=self.cache / "conda-packages",
+            show_progress=self.console.is_terminal,
+        )
+
+
+def _java_commands() -> Iterator[Path]:
+    if home := os.environ.get("JAVA_HOME"):
+        yield Path(home, "bin/java")
+    if found := shutil.which("java"):
+        yield Path(found)
+    for folder, pattern in _JVM_FOLDERS:
+        yield from sorted(Path(folder).glob(pattern), reverse=True)
+
+
+def _java_version(command: Path) -> int:
+    try:
+        answer = subprocess.run([command, "-version"], capture_output=True, text=True, timeout=20)
+    except (OSError, subprocess.TimeoutExpired):
+        return 0
+    version = re.search(r'version "(\d+)', answer.stderr)
+    return int(version[1]) if version else 0

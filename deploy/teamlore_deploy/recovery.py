@@ -1,0 +1,32 @@
+"""Lets whoever holds the server's files back in."""
+
+from pathlib import Path
+
+from msgspec.structs import replace
+
+from teamlore_api.accounts import appoint_administrator
+from teamlore_core.errors import Unavailable
+from teamlore_deploy.data_folder import DataFolder
+from teamlore_graph.database import Database
+from teamlore_graph.schema import migrate
+from teamlore_graph.settings import Settings
+
+
+def recover(settings: Settings, data: Path, user: str) -> str:
+    """Return a new token for the user, who is now an administrator, and keep it in the folder."""
+    folder = DataFolder(data)
+    if not settings.neo4j_uri:
+        uri = folder.running_neo4j_uri()
+        if uri is None:
+            raise Unavailable(f"No server is running on {folder.path}. Start it, or pass --data.")
+        settings = replace(settings, neo4j_uri=uri, neo4j_password=folder.password("neo4j"))
+    database = Database(settings)
+    try:
+        migrate(database)
+        with database.changing_accounts() as view:
+            token = appoint_administrator(view, user)
+    finally:
+        database.close()
+    if folder.running_neo4j_uri() == settings.neo4j_uri:
+        folder.write_admin_token(token)
+    return token

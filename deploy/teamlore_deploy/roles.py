@@ -1,0 +1,72 @@
+"""The Python processes of a server."""
+
+import json
+import logging
+import os
+from pathlib import Path
+
+from teamlore_core.errors import Invalid
+from teamlore_deploy.data_folder import DataFolder
+from teamlore_deploy.ports import require_free
+from teamlore_graph.settings import Settings
+from teamlore_workers.backend import Backend, open_backend
+from teamlore_workers.jobs.queue import BULK, INTERACTIVE
+
+
+def run_api(settings: Settings, host: str, port: int, *, json_logs: bool) -> None:
+    import uvicorn
+
+    from teamlore_api.app import create_app
+
+    require_free(host, port)
+    app = create_app(_start(settings, logging.INFO, json_logs))
+    # No access log: URLs hold names and filters that are nobody else's business.
+    uvicorn.run(
+        app,
+        host=host,
+        port=port,
+        log_config=None,
+        access_log=False,
+        timeout_graceful_shutdown=5,
+        timeout_keep_alive=75,
+    )
+
+
+def run_worker(settings: Settings, queues: list[str] | None, *, json_logs: bool) -> None:
+    from teamlore_workers.jobs import worker
+
+    queues = queues or [INTERACTIVE, BULK]
+    if unknown := set(queues) - {INTERACTIVE, BULK}:
+        raise Invalid(f"There is no queue {unknown.pop()!r}; use `{INTERACTIVE}` or `{BULK}`.")
+    if queues == [BULK]:
+        os.nice(10)  # People waiting for an answer come before imports.
+    worker.run_worker(_start(settings, logging.INFO, json_logs), queues)
+
+
+def prepare(settings: Settings, data: Path) -> None:
+    from teamlore_api.accounts import appoint_administrator
+    from teamlore_graph.store import users
+
+    database = _start(settings, logging.WARNING, json_logs=False).database
+    with database.changing_accounts() as view:
+        # The file is written before the commit, so that no crash can lose the only token.
+        if not users.everyone(view):
+            DataFolder(data).write_admin_token(appoint_administrator(view, "admin"))
+    database.close()
+
+
+def _start(settings: Settings, level: int, json_logs: bool) -> Backend:
+    os.environ.update(HF_HUB_DISABLE_TELEMETRY="1", TOKENIZERS_PARALLELISM="false")
+    handler = logging.StreamHandler()
+    plain = logging.Formatter("%(asctime)s %(levelname)s %(name)s: %(message)s")
+    handler.setFormatter(_JsonFormatter() if json_logs else plain)
+    logging.basicConfig(level=logging.WARNING, handlers=[handler])
+    for name in ("teamlore_api", "teamlore_graph", "teamlore_workers", "uvicorn"):
+        logging.getLogger(name).setLevel(level)
+    return open_backend(settings)
+
+
+class _JsonFormatter(logging.Formatter):
+    def format(self, record: logging.LogRecord) -> str:
+        entry = {"time": record.created, "level": record.levelname, "logger": record.name}
+        return json.dumps(entry | {"message": super().format(record)})

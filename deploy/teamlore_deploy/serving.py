@@ -1,0 +1,122 @@
+"""`teamlore serve`: the whole server as children of one process."""
+
+import json
+import signal
+import sys
+from pathlib import Path
+from types import FrameType
+
+import httpx
+from rich.console import Console
+
+from teamlore_core.locations import default_data_folder
+from teamlore_deploy.data_folder import DataFolder
+from teamlore_deploy.embedded import neo4j_child, redis_child
+from teamlore_deploy.ports import LOOPBACK, free_ports, require_free
+from teamlore_deploy.programs import Programs
+from teamlore_deploy.supervisor import Child, Supervisor
+from teamlore_graph.settings import Settings, variable_for
+
+_STOP_SIGNALS = (signal.SIGINT, signal.SIGTERM, signal.SIGHUP)
+_ROLE = (sys.executable, "-P", "-m", "teamlore_deploy")
+
+
+def serve(settings: Settings, data: Path, host: str, port: int, *, as_json: bool) -> None:
+    console = Console(stderr=True, markup=False, highlight=False, soft_wrap=True)
+    folder = DataFolder(data)
+    with folder.claimed():
+        supervisor = Supervisor(folder, console.print)
+        for number in _STOP_SIGNALS:
+            signal.signal(number, _interrupt)
+        try:
+            supervisor.stop_leftovers()
+            require_free(host, port)
+            url = _start(
+                supervisor, folder, Programs(settings.cache_folder, console), settings, host, port
+            )
+            _welcome(folder, settings.public_url or url, as_json)
+            supervisor.watch_until(lambda: False, starting=False)
+        except KeyboardInterrupt:
+            console.print("Stopping")
+        finally:
+            _ignore_stop_signals()
+            supervisor.stop()
+
+
+def _start(
+    supervisor: Supervisor,
+    folder: DataFolder,
+    programs: Programs,
+    settings: Settings,
+    host: str,
+    port: int,
+) -> str:
+    bolt_port, redis_port = [free for free in free_ports(3) if free != port][:2]
+    given = {"public_url": settings.public_url or ""}
+    servers = []
+    if not settings.neo4j_uri:
+        servers.append(neo4j_child(folder, programs, settings, bolt_port))
+        given["neo4j_uri"] = f"bolt://{LOOPBACK}:{bolt_port}"
+        given |= {"neo4j_user": "neo4j", "neo4j_password": folder.password("neo4j")}
+    if not settings.redis_url:
+        servers.append(redis_child(folder, programs, redis_port))
+        given["redis_url"] = f"redis://:{folder.password('redis')}@{LOOPBACK}:{redis_port}"
+    variables = {variable_for(name): value for name, value in given.items()}
+
+    for server in servers:
+        supervisor.start(server)
+    programs.console.print(
+        "Waiting for Neo4j, then loading the embedding model (fetched on first use)"
+    )
+    supervisor.run_task(
+        Child("set-up", [*_ROLE, "prepare", str(folder.path)], variables, is_task=True)
+    )
+    programs.console.print("Starting the API and the workers")
+    for queue in ("bulk", "interactive"):
+        supervisor.start(Child(f"{queue}-worker", [*_ROLE, "worker", "--queue", queue], variables))
+    url = _local_url(host, port)
+    folder.announce(url, settings.neo4j_uri or given["neo4j_uri"])
+    supervisor.start(Child("api", [*_ROLE, "api", "--host", host, "--port", str(port)], variables))
+    with httpx.Client(trust_env=False, timeout=2) as http:
+        supervisor.watch_until(lambda: _is_ready(http, url))
+    return url
+
+
+def _local_url(host: str, port: int) -> str:
+    host = {"0.0.0.0": LOOPBACK, "::": "::1"}.get(host, host)
+    return f"http://[{host}]:{port}" if ":" in host else f"http://{host}:{port}"
+
+
+def _is_ready(http: httpx.Client, url: str) -> bool:
+    try:
+        return http.get(f"{url}/health/ready").is_success
+    except httpx.HTTPError:
+        return False
+
+
+def _welcome(folder: DataFolder, url: str, as_json: bool) -> None:
+    if as_json:
+        print(json.dumps({"url": url, "admin_token_file": str(folder.admin_token)}), flush=True)
+        return
+    steps = [
+        'teamlore save "Carts are stored in Postgres"      # inside a git repository',
+        "teamlore import docs PATH",
+        'teamlore recall "where do carts live?"',
+        "teamlore user add NAME --role writer",
+    ]
+    if folder.path != default_data_folder():
+        steps.insert(0, f"teamlore login {url} < '{folder.admin_token}'")
+    print(f"\nTeamlore is ready at {url}\n  API reference  {url}/schema")
+    print(f"  Data and logs  {folder.path}\n  Admin token    {folder.admin_token}")
+    print(f"\nIn another terminal, with {Path(sys.executable).parent} on your PATH, try:")
+    print("".join(f"  {step}\n" for step in steps) + "\nCtrl-C stops it.", flush=True)
+
+
+def _interrupt(number: int, frame: FrameType | None) -> None:
+    _ignore_stop_signals()  # A second Ctrl-C must not cut the clean-up short.
+    raise KeyboardInterrupt
+
+
+def _ignore_stop_signals() -> None:
+    for number in _STOP_SIGNALS:
+        signal.signal(number, signal.SIG_IGN)
