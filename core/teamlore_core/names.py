@@ -19,6 +19,8 @@ def checked_name(name: str, what: str) -> str:
     name = unicodedata.normalize("NFC", name.strip())
     if not name or len(name) > _NAME_CHARS or not name.isprintable():
         raise Invalid(f"A {what} name takes 1 to {_NAME_CHARS} printable characters.")
+    if name == "*" or (what == "user" and "/" in name):
+        raise Invalid(f"{name!r} cannot be the name of a {what}.")
     if redact_credentials(name) != name:
         raise Invalid(f"That {what} name holds a credential; choose one without it.")
     return name

@@ -4,8 +4,9 @@ from dataclasses import dataclass
 from typing import Any, TypeVar
 
 import msgspec
-from msgspec import Struct
+from msgspec import Struct, field
 
+from teamlore_core.limits import LABEL_CHARS
 from teamlore_core.models.memories import Kind, Lifetime, Memory, Scope
 from teamlore_core.models.relations import MemoryRef, Status
 from teamlore_core.sentences import clip
@@ -15,7 +16,6 @@ from teamlore_graph.access import Access
 
 # The vector index cannot test for null, so an open interval ends at the close of year 9999.
 OPEN_ENDED = 253_402_300_799_000_000
-LABEL_CHARS = 80
 
 _Reply = TypeVar("_Reply", bound=Memory)
 
@@ -28,6 +28,7 @@ class Record(Struct, kw_only=True):
     title: str | None = None
     tags: list[str]
     files: list[str]
+    rejected_options: list[str] = field(default_factory=list)
     scope: Scope = "shared"
     lifetime: Lifetime = "persistent"
     task: str | None = None

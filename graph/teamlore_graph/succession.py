@@ -36,7 +36,9 @@ def standings(records: Mapping[str, Record], claims: Iterable[Claim]) -> dict[st
     replaced_by: dict[str, list[Record]] = defaultdict(list)
     # Newest successors first, so that in a cycle the newest memory is the one left standing.
     for successor, target in sorted(
-        _retiring_pairs(records, claims), key=lambda pair: (*_age(pair[0]), pair[1].id), reverse=True
+        _retiring_pairs(records, claims),
+        key=lambda pair: (*_age(pair[0]), pair[1].id),
+        reverse=True,
     ):
         if not _leads_to(successor, target, replaced_by):
             replaced_by[target.id].append(successor)
@@ -71,7 +73,9 @@ def _retiring_pairs(
 
 
 def _reaches_all_readers(successor: Record, target: Record) -> bool:
-    if successor.space != target.space or (successor.scope == "coding" and target.scope != "coding"):
+    if successor.space != target.space or (
+        successor.scope == "coding" and target.scope != "coding"
+    ):
         return False
     if successor.lifetime != target.lifetime:
         return _LIFETIMES.index(successor.lifetime) > _LIFETIMES.index(target.lifetime)

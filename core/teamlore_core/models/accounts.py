@@ -26,7 +26,6 @@ class NewUser(Request, kw_only=True):
 
 
 class UserChanges(Request, kw_only=True):
-    user: Key
     admin: bool | None = None
     disabled: bool | None = None
 

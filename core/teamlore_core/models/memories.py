@@ -8,6 +8,7 @@ from msgspec import Meta, Struct
 from teamlore_core import limits
 from teamlore_core.models.base import Key, Request, Share, Timestamp
 from teamlore_core.models.relations import MemoryRef, Relation, StatedRelation, Status
+from teamlore_core.sentences import clip
 
 Scope = Literal["shared", "coding", "personal"]
 Lifetime = Literal["persistent", "task", "session"]
@@ -36,6 +37,7 @@ class Memory(Struct, kw_only=True):
     author: str
     saved_by: str
     files: list[str]
+    rejected_options: list[str]
     source: str | None
     thread: str | None
     ref: str | None
@@ -44,6 +46,10 @@ class Memory(Struct, kw_only=True):
     recorded_at: datetime
     updated_at: datetime
     job_id: str
+
+    def reference(self) -> MemoryRef:
+        title = self.title or clip(self.content, limits.LABEL_CHARS)
+        return MemoryRef(id=self.id, ref=self.ref, title=title, status=self.status)
 
 
 class SavedMemory(Memory, kw_only=True):
@@ -75,6 +81,9 @@ class Note(Request, kw_only=True):
 
 class NewMemory(Note, kw_only=True):
     namespace: Key
+
+    def note(self) -> Note:
+        return Note(**{name: getattr(self, name) for name in Note.__struct_fields__})
 
 
 class MemoryChanges(Request, kw_only=True):

@@ -15,30 +15,31 @@ from teamlore_graph.records import Record, record_from
 Use = Literal["KNOWN_AS", "CITES"]
 
 
-def replace(view: View, space: str, use: Use, handles: Mapping[str, Collection[str]]) -> None:
-    """Set the handles that each memory id is known as, or cites."""
-    if not handles:
+def set_names(
+    view: View, space: str, names: Mapping[str, Collection[str]], job_id: str | None
+) -> None:
+    """Set each memory's names, and have the job link again whatever cites a changed one."""
+    if not names:
         return
+    memories = _hashed(space, names)
     view.run(
-        f"""
+        """
         UNWIND $memories AS memory
-        MATCH (m:Memory {{id: memory.id, space: $space}}) WHERE m.space IN $readable
-        CALL (m, memory) {{
-            MATCH (m)-[old:{use}]->(h:Handle) WHERE NOT h.key IN memory.keys
-            DELETE old
-            WITH h WHERE NOT EXISTS {{ (h)--() }} DELETE h
-        }}
-        WITH m, memory
-        UNWIND memory.keys AS key
-        MERGE (h:Handle {{key: key}}) ON CREATE SET h.space = $space
-        MERGE (m)-[:{use}]->(h)
+        MATCH (m:Memory {id: memory.id}) WHERE m.space IN $readable
+        WITH m, memory, [(m)-[:KNOWN_AS]->(h) | h.key] AS held
+        UNWIND [key IN held + memory.keys WHERE NOT (key IN held AND key IN memory.keys)] AS key
+        MATCH (citer:Memory)-[:CITES]->(:Handle {key: key})
+        WHERE NOT EXISTS { (j:Job {id: citer.link_job}) WHERE j.due_at IS NOT NULL }
+        SET citer.link_job = $job_id
         """,
-        space=space,
-        memories=[
-            {"id": memory_id, "keys": sorted({derived_key(space, name) for name in names})}
-            for memory_id, names in handles.items()
-        ],
+        memories=memories,
+        job_id=job_id,
     )
+    _replace(view, space, "KNOWN_AS", memories)
+
+
+def set_citations(view: View, space: str, cited: Mapping[str, Collection[str]]) -> None:
+    _replace(view, space, "CITES", _hashed(space, cited))
 
 
 def bearers(view: View, space: str, names: Iterable[str]) -> dict[str, list[Record]]:
@@ -55,15 +56,28 @@ def bearers(view: View, space: str, names: Iterable[str]) -> dict[str, list[Reco
     return found
 
 
-def hand_citers_to(view: View, job_id: str, ids: Collection[str]) -> None:
-    """Have the job link again whatever cites one of these memories' names."""
+def _hashed(space: str, names: Mapping[str, Collection[str]]) -> list[dict[str, object]]:
+    return [
+        {"id": memory_id, "keys": sorted({derived_key(space, name) for name in each})}
+        for memory_id, each in names.items()
+    ]
+
+
+def _replace(view: View, space: str, use: Use, memories: list[dict[str, object]]) -> None:
     view.run(
-        """
-        UNWIND $ids AS id
-        MATCH (:Memory {id: id})-[:KNOWN_AS]->(:Handle)<-[:CITES]-(citer:Memory)
-        WHERE citer.space IN $readable AND NOT citer.id IN $ids
-        SET citer.link_job = $job_id
+        f"""
+        UNWIND $memories AS memory
+        MATCH (m:Memory {{id: memory.id, space: $space}}) WHERE m.space IN $readable
+        CALL (m, memory) {{
+            MATCH (m)-[old:{use}]->(h:Handle) WHERE NOT h.key IN memory.keys
+            DELETE old
+            WITH h WHERE NOT EXISTS {{ (h)--() }} DELETE h
+        }}
+        WITH m, memory
+        UNWIND memory.keys AS key
+        MERGE (h:Handle {{key: key}}) ON CREATE SET h.space = $space
+        MERGE (m)-[:{use}]->(h)
         """,
-        ids=list(ids),
-        job_id=job_id,
+        space=space,
+        memories=memories,
     )

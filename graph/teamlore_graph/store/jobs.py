@@ -1,6 +1,7 @@
 """Jobs and their input. Neo4j holds the truth; the queue only says which job to look at."""
 
 from collections.abc import Iterable, Sequence
+from itertools import accumulate
 from typing import Any
 
 import msgspec
@@ -41,6 +42,14 @@ class JobRecord(Struct, kw_only=True):
     finished_at: int | None = None
     report: Report = field(default_factory=Report)
 
+    def wait_until(self, due_at: int, error: str | None = None) -> None:
+        self.state, self.due_at, self.error = "pending", due_at, error
+        self.lease = self.finished_at = None
+
+    def end(self, state: JobState, error: str | None = None) -> None:
+        self.state, self.finished_at, self.error = state, now(), error
+        self.lease = self.due_at = None
+
     def reply(self, access: Access) -> Job:
         return Job(
             id=self.id,
@@ -76,6 +85,7 @@ MANIFEST_POSITION = 2**31
 
 def create(view: View, job: JobRecord, items: Sequence[Item] = ()) -> None:
     view.access.require_write(job.space)
+    offsets = accumulate(len(item.payload or "") for item in items)
     view.run(
         """
         CREATE (j:Job $job)
@@ -83,7 +93,10 @@ def create(view: View, job: JobRecord, items: Sequence[Item] = ()) -> None:
         CREATE (i:JobItem) SET i = item, i.job_id = j.id, i.failed = false
         """,
         job=_properties(job),
-        items=msgspec.to_builtins(items),
+        items=[
+            msgspec.structs.asdict(item) | {"offset": offset}
+            for item, offset in zip(items, offsets, strict=True)
+        ],
     )
 
 
@@ -135,16 +148,22 @@ def newest(
     return cursors.page(found, limit, lambda job: (job.created_at, job.id))
 
 
-def waiting_items(view: View, job_id: str, limit: int) -> list[Item]:
+def waiting_items(view: View, job_id: str, limit: int, chars: int) -> list[Item]:
+    """Return the next items that fit the size, and at least one. A manifest comes alone."""
     stored = view.column(
         """
         MATCH (i:JobItem {job_id: $job_id}) USING INDEX i:JobItem(job_id, position)
         WHERE i.position >= 0 AND NOT i.failed AND i.space IN $readable
         WITH i ORDER BY i.job_id, i.position LIMIT $limit
+        WITH collect(i) AS items
+        UNWIND [i IN items WHERE i = items[0]
+            OR (i.offset < items[0].offset + $chars AND i.position < $manifest)] AS i
         RETURN properties(i)
         """,
         job_id=job_id,
         limit=limit,
+        chars=chars,
+        manifest=MANIFEST_POSITION,
     )
     return msgspec.convert(stored, list[Item])
 

@@ -10,7 +10,7 @@ from teamlore_graph.database import View
 from teamlore_graph.records import Record, record_from
 from teamlore_graph.selection import Selection
 
-LookupKey = Literal["id", "identity", "current_text_key", "wording_key"]
+LookupKey = Literal["id", "identity"]
 
 
 def having(view: View, key: LookupKey, values: Iterable[str | None]) -> list[Record]:
@@ -27,6 +27,22 @@ def having(view: View, key: LookupKey, values: Iterable[str | None]) -> list[Rec
         values=wanted,
     )
     return [record_from(each) for each in stored]
+
+
+def twins(view: View, notes: list[Record]) -> list[Record]:
+    """Return the current memories that say what one of the notes says."""
+    query = """
+        UNWIND $keys AS keys
+        CALL (keys) {
+            MATCH (m:Memory {current_text_key: keys[0]}) RETURN m
+            UNION
+            MATCH (m:Memory {wording_key: keys[1]}) WHERE m.status = 'current' RETURN m
+        }
+        WITH m WHERE m.space IN $readable
+        RETURN properties(m)
+        """
+    keys = [[note.text_key, note.wording_key] for note in notes]
+    return [record_from(each) for each in view.column(query, keys=keys)] if keys else []
 
 
 def by_id(view: View, ids: Iterable[str]) -> dict[str, Record]:
@@ -114,15 +130,16 @@ def missing_from(
     return [memory_id for memory_id, ref in rows if ref not in kept]
 
 
-def awaiting_links(view: View, job_id: str, limit: int) -> list[Record]:
+def awaiting_links(view: View, job_id: str, skipping: Iterable[str], limit: int) -> list[Record]:
     stored = view.column(
         """
         MATCH (m:Memory {link_job: $job_id}) USING INDEX m:Memory(link_job)
-        WHERE m.space IN $readable
+        WHERE m.space IN $readable AND NOT m.id IN $skipping
         WITH m ORDER BY m.recorded_at LIMIT $limit
         RETURN properties(m)
         """,
         job_id=job_id,
+        skipping=list(skipping),
         limit=limit,
     )
     return [record_from(each) for each in stored]

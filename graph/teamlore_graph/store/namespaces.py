@@ -1,9 +1,11 @@
 """Namespaces, their names and their members."""
 
+import msgspec
+
 from teamlore_core.errors import Conflict
 from teamlore_core.models.accounts import DefaultRole, Membership, Namespace, Role, User
 from teamlore_core.names import GLOBAL, name_key
-from teamlore_graph.access import ROLES
+from teamlore_graph.access import ROLES, Caller
 from teamlore_graph.database import View
 from teamlore_graph.keys import new_id
 
@@ -68,6 +70,12 @@ def with_roles_of(view: View, user: User) -> list[Namespace]:
         )
         for id_, name, default_role, granted, former in rows
     ]
+
+
+def caller_for(view: View, user_id: str) -> Caller:
+    stored = view.value("MATCH (u:User {id: $id}) RETURN properties(u)", id=user_id)
+    user = msgspec.convert(stored, User)
+    return Caller(user, tuple(each for each in with_roles_of(view, user) if each.role))
 
 
 def set_role(view: View, namespace: Namespace, user: User, role: Role | None) -> None:

@@ -7,7 +7,10 @@ _BATCH = 500
 
 # Each finds the nodes of one space, and the nodes that hang on them.
 _HOLDINGS = (
-    ("(n:Job {space: $space}) WHERE n.created_at > 0", "(part:JobItem {job_id: n.id}) WHERE part.position >= 0"),
+    (
+        "(n:Job {space: $space}) WHERE n.created_at > 0",
+        "(part:JobItem {job_id: n.id}) WHERE part.position >= 0",
+    ),
     ("(n:Memory {space: $space})", "(n)-[:PART_OF|BODY_OF|EDIT_OF|KNOWN_AS|CITES]-(part)"),
     ("(n:Episodic {group_id: $space})", None),
     ("(n:Entity {group_id: $space})", None),

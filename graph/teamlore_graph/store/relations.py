@@ -65,6 +65,10 @@ def add(view: View, edges: Sequence[Edge]) -> None:
             AND (edge.basis = 'person' OR NOT EXISTS {
                 (a)-[d:DISMISSED {type: edge.type}]-(b)
                 WHERE startNode(d) = a OR edge.type IN $symmetric })
+        CALL (a, b, edge) {
+            MATCH (a)-[earlier {type: edge.type, basis: edge.basis, stated_in: edge.stated_in}]->(b)
+            DELETE earlier
+        }
         CREATE (a)-[r:$(edge.type)]->(b) SET r = edge
         """,
         edges=msgspec.to_builtins(edges),
@@ -72,39 +76,20 @@ def add(view: View, edges: Sequence[Edge]) -> None:
     )
 
 
-def withdraw(view: View, ids: Iterable[str], bases: Sequence[Basis]) -> list[str]:
-    """Remove the edges that rest on these memories' text; return the other ends of SUPERSEDES.
-
-    A reference rests on the text that makes it; a comparison or a likeness on both texts.
-    """
+def withdraw(view: View, ids: Iterable[str]) -> list[str]:
+    """Remove the edges that linking these memories made; return the other ends of SUPERSEDES."""
     return view.column(
         f"""
         UNWIND $ids AS id
         MATCH (m:Memory {{id: id}})-[r:{ANY_TYPE}]-(other:Memory)
-        WHERE m.space IN $readable AND r.basis IN $bases
-            AND (r.stated_in = id OR r.basis IN ['comparison', 'similarity'])
+        WHERE m.space IN $readable AND r.stated_in = id AND NOT r.basis IN $manual
         WITH r, other.id AS other, type(r) = 'SUPERSEDES' AS superseding
         DELETE r
         WITH other WHERE superseding
         RETURN DISTINCT other
         """,
         ids=list(ids),
-        bases=bases,
-    )
-
-
-def reinstate(view: View, type_: RelationType, source: str, target: str) -> None:
-    """Clear a person's earlier word on a relation, to make way for a new one."""
-    view.run(
-        f"""
-        MATCH (a:Memory {{id: $source}})-[r:DISMISSED|{type_}]->(b:Memory {{id: $target}})
-        WHERE a.space IN $readable AND b.space IN $readable AND r.type = $type
-            AND (r:DISMISSED OR r.basis = 'person')
-        DELETE r
-        """,
-        type=type_,
-        source=source,
-        target=target,
+        manual=MANUAL,
     )
 
 
@@ -216,7 +201,12 @@ def _grouped(edges: list[Edge]) -> list[list[Edge]]:
 def _relation(parallel: list[Edge], ends: dict[str, MemoryRef]) -> Relation:
     ranked = sorted(
         parallel,
-        key=lambda edge: (edge.basis == "person", edge.origin == "stated", edge.confidence, edge.source),
+        key=lambda edge: (
+            edge.basis == "person",
+            edge.origin == "stated",
+            edge.confidence,
+            edge.source,
+        ),
         reverse=True,
     )
     best = ranked[0]

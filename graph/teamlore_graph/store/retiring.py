@@ -13,6 +13,8 @@ from teamlore_graph.succession import Claim, Standing, standings
 def settle(view: View, ids: Iterable[str]) -> None:
     """Retire or revive these memories and all in their chains. Hold the space's lock."""
     start = set(ids)
+    if not start:
+        return
     claims = _claims_around(view, start)
     chained = start | {end for claim in claims for end in (claim.successor, claim.target)}
     records = memories.by_id(view, chained)

@@ -29,11 +29,11 @@ def create(view: View, name: str, *, bot: bool = False, admin: bool = False) -> 
 
 
 def find(view: View, name: str) -> User | None:
-    """Return the user with this name, or failing that this id."""
+    """Return the user with this name or, failing that, this id."""
     found = view.value(
         """
         MATCH (u:User) WHERE u.key = $key OR u.id = $key
-        RETURN properties(u) ORDER BY u.key = $key DESC
+        WITH u ORDER BY u.key = $key DESC RETURN properties(u)
         """,
         key=name_key(name),
     )

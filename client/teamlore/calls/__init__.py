@@ -1,0 +1,1 @@
+"""Describes each API call once. `Client` and `AsyncClient` turn these into methods."""

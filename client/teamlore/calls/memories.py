@@ -1,0 +1,185 @@
+"""Saving, recalling and relating memories, and the jobs that import them."""
+
+from collections.abc import Mapping, Sequence
+from datetime import date
+from types import NoneType
+from typing import Any, TypedDict, Unpack
+
+from teamlore.transport import Call, path
+from teamlore_core.models.base import Page
+from teamlore_core.models.jobs import Job, JobState, Receipt
+from teamlore_core.models.memories import (
+    Forgotten,
+    Kind,
+    Lifetime,
+    Memory,
+    MemoryDetail,
+    SavedMemory,
+    Scope,
+)
+from teamlore_core.models.recall import Mode, Recalled
+from teamlore_core.models.relations import Relation, RelationType, Status
+
+When = date | str
+
+
+class Fields(TypedDict, total=False):
+    title: str | None
+    scope: Scope | None
+    lifetime: Lifetime | None
+    task: str | None
+    session: str | None
+    status: Status | None
+    confidence: float | None
+    tags: Sequence[str] | None
+    files: Sequence[str] | None
+    valid_from: When | None
+
+
+class Filters(TypedDict, total=False):
+    tags: Sequence[str] | None
+    scope: Scope | Sequence[Scope] | None
+    lifetime: Lifetime | Sequence[Lifetime] | None
+    status: Status | Sequence[Status] | None
+    author: str | None
+    files: Sequence[str] | None
+    since: When | None
+    until: When | None
+    task: str | None
+    session: str | None
+    tool: str | None
+
+
+def save(
+    namespace: str,
+    content: str,
+    *,
+    ref: str | None = None,
+    relations: Sequence[Mapping[str, Any]] | None = None,
+    **fields: Unpack[Fields],
+) -> Call[SavedMemory]:
+    """Save one memory. Each of `relations` has a `type` and a `target` id."""
+    body = {"namespace": namespace, "content": content, "ref": ref, "relations": relations}
+    return Call("POST", "/v1/memories", SavedMemory, {**body, **fields})
+
+
+def recall(
+    namespace: str | Sequence[str],
+    query: str,
+    *,
+    limit: int | None = None,
+    mode: Mode | None = None,
+    budget: int | None = None,
+    as_of: When | None = None,
+    rerank: bool | None = None,
+    min_score: float | None = None,
+    **filters: Unpack[Filters],
+) -> Call[Recalled]:
+    """Recall from one namespace, from several, or with `*` from every readable one."""
+    namespaces = [namespace] if isinstance(namespace, str) else list(namespace)
+    body = {"namespaces": namespaces, "query": query, "limit": limit, "mode": mode}
+    options = {"budget": budget, "as_of": as_of, "rerank": rerank, "min_score": min_score}
+    return Call("POST", "/v1/recall", Recalled, {**body, **options, **filters})
+
+
+def memories(
+    namespace: str,
+    *,
+    cursor: str | None = None,
+    limit: int | None = None,
+    **filters: Unpack[Filters],
+) -> Call[Page[Memory]]:
+    """List memories, newest first."""
+    query = {"namespace": namespace, "cursor": cursor, "limit": limit}
+    return Call("GET", "/v1/memories", Page[Memory], {**query, **filters})
+
+
+def memory(memory_id: str) -> Call[MemoryDetail]:
+    """Get a memory with its relations."""
+    return Call("GET", path("memories", memory_id), MemoryDetail)
+
+
+def edit(memory_id: str, *, content: str | None = None, **fields: Unpack[Fields]) -> Call[Memory]:
+    """Change the given fields. `scope="personal"` takes a memory out of the team's sight."""
+    return Call("PATCH", path("memories", memory_id), Memory, {"content": content, **fields})
+
+
+def forget(memory_id: str) -> Call[None]:
+    """Delete a memory and all that was derived from it."""
+    return Call("DELETE", path("memories", memory_id), NoneType)
+
+
+def forget_all(
+    namespace: str,
+    *,
+    session: str | None = None,
+    author: str | None = None,
+    job: str | None = None,
+    preview: bool = False,
+) -> Call[Forgotten]:
+    """Forget everything from a session, an author or a job; with `preview`, only list it."""
+    chosen = {"session": session, "author": author, "job": job, "preview": preview}
+    return Call("POST", "/v1/forget", Forgotten, {"namespace": namespace, **chosen})
+
+
+def link(source: str, type: RelationType, target: str, *, partial: bool = False) -> Call[Relation]:
+    """Add a relation, or confirm one that was found automatically."""
+    body = {"source": source, "type": type, "target": target, "partial": partial}
+    return Call("POST", "/v1/relations", Relation, body)
+
+
+def unlink(relation_id: str) -> Call[None]:
+    """Remove a relation for good."""
+    return Call("DELETE", path("relations", relation_id), NoneType)
+
+
+def relations(
+    namespace: str,
+    *,
+    type: RelationType | None = None,
+    cursor: str | None = None,
+    limit: int | None = None,
+) -> Call[Page[Relation]]:
+    """List the relations whose source is in the namespace."""
+    query = {"namespace": namespace, "type": type, "cursor": cursor, "limit": limit}
+    return Call("GET", "/v1/relations", Page[Relation], query)
+
+
+def ingest(
+    namespace: str,
+    kind: Kind,
+    items: Sequence[Mapping[str, Any]],
+    *,
+    source: str | None = None,
+    manifest: Sequence[str] | None = None,
+) -> Call[Receipt]:
+    """Submit a batch as a job. A `manifest` removes the source's items that it leaves out."""
+    body = {"namespace": namespace, "kind": kind, "items": items}
+    return Call("POST", "/v1/ingest", Receipt, {**body, "source": source, "manifest": manifest})
+
+
+def job(job_id: str) -> Call[Job]:
+    """Get a job's state, progress and errors."""
+    return Call("GET", path("jobs", job_id), Job)
+
+
+def jobs(
+    namespace: str,
+    *,
+    state: JobState | None = None,
+    cursor: str | None = None,
+    limit: int | None = None,
+) -> Call[Page[Job]]:
+    """List jobs, newest first."""
+    query = {"namespace": namespace, "state": state, "cursor": cursor, "limit": limit}
+    return Call("GET", "/v1/jobs", Page[Job], query)
+
+
+def cancel_job(job_id: str) -> Call[Job]:
+    """Stop a job. What it has stored stays."""
+    return Call("POST", path("jobs", job_id) + "/cancel", Job)
+
+
+def retry_job(job_id: str) -> Call[Job]:
+    """Run a failed job, or the failed items of a completed one, again."""
+    return Call("POST", path("jobs", job_id) + "/retry", Job)

@@ -1,0 +1,118 @@
+"""How memories, relations and jobs look in a terminal."""
+
+from collections.abc import Iterable
+
+from rich.text import Text
+
+from teamlore.cli.output import indented, say, text, warn
+from teamlore_core.models.jobs import Job
+from teamlore_core.models.memories import Memory, MemoryDetail
+from teamlore_core.models.recall import Recalled
+from teamlore_core.models.relations import Relation
+from teamlore_core.sentences import clip
+
+_VERBS = {
+    "RELATED_TO": ("related to", "related to"),
+    "DEPENDS_ON": ("depends on", "needed by"),
+    "INFLUENCES": ("influences", "influenced by"),
+    "SUPERSEDES": ("supersedes", "superseded by"),
+    "CONTRADICTS": ("contradicts", "contradicts"),
+}
+_WEAK_SCORE = 0.3
+
+
+def show_results(recalled: Recalled, *, with_namespace: bool, with_why: bool) -> None:
+    for warning in recalled.warnings:
+        warn(warning)
+    if not recalled.results:
+        say("Nothing found.")
+    elif recalled.results[0].score < _WEAK_SCORE:
+        say(text("Nothing matches well. The nearest memories:\n", "yellow"))
+    for rank, result in enumerate(recalled.results, start=1):
+        say(text(f"{rank}. ") + _headline(result))
+        if result.title or result.passage:
+            say(indented(text(clip(result.passage or result.content, 400))))
+        facts = [f"score {result.score:.2f}", *_facts(result, with_namespace)]
+        say(indented(text(" · ".join(facts), "dim")))
+        typed = [
+            each for each in result.relations if each.origin != "model" or each.type != "RELATED_TO"
+        ]
+        for relation in typed or result.relations[:2]:
+            say(indented(_relation_line(relation, result.id)))
+        if with_why:
+            say(indented(text("why: " + "; ".join(result.why), "dim")))
+        say("")
+
+
+def show_memory(memory: MemoryDetail) -> None:
+    say(_headline(memory), text(" · ".join(_facts(memory, with_namespace=True)), "dim"))
+    if memory.title:
+        say("", text(memory.text or memory.content))
+    details = {
+        "Tags": memory.tags,
+        "Files": memory.files,
+        "Rejected options": memory.rejected_options,
+    }
+    say("", *(f"{name}: {', '.join(values)}" for name, values in details.items() if values))
+    for relation in memory.relations:
+        say(_relation_line(relation, memory.id))
+        quoted = (
+            f"{relation.evidence} ({relation.origin}, {relation.confidence:.2f}, {relation.id})"
+        )
+        say(indented(text(quoted, "dim")))
+
+
+def show_job(job: Job) -> None:
+    say(f"Job {job.id} is {job.state}: {summary([job])}")
+    show_problems(job)
+
+
+def show_problems(job: Job) -> None:
+    for warning in job.warnings:
+        warn(warning)
+    for error in job.errors:
+        warn(error.error, label=clip(error.ref or f"Item {error.index}", 200))
+    if job.error:
+        warn(job.error, label="Error")
+
+
+def summary(jobs: Iterable[Job]) -> str:
+    progresses = [job.progress for job in jobs]
+    outcomes = ("created", "updated", "unchanged", "removed", "skipped", "failed")
+    counts = {name: sum(getattr(each, name) for each in progresses) for name in outcomes}
+    return ", ".join(f"{count} {name}" for name, count in counts.items() if count) or "nothing done"
+
+
+def label(memory: Memory, chars: int = 100) -> str:
+    return clip(memory.title or memory.content, chars)
+
+
+def _headline(memory: Memory) -> Text:
+    is_long = getattr(memory, "passage", None)
+    headline = text(memory.title or (label(memory) if is_long else memory.content), "bold")
+    return (
+        headline if memory.status == "current" else headline + text(f" [{memory.status}]", "yellow")
+    )
+
+
+def _facts(memory: Memory, with_namespace: bool) -> list[str]:
+    held = f"{memory.valid_from:%Y-%m-%d}" + (
+        f" to {memory.valid_to:%Y-%m-%d}" if memory.valid_to else ""
+    )
+    facts = [
+        memory.ref,
+        memory.namespace if with_namespace or memory.namespace == "global" else None,
+        memory.author,
+        held,
+        None if memory.scope == "shared" else memory.scope,
+        None if memory.lifetime == "persistent" else memory.lifetime,
+        memory.id,
+    ]
+    return [fact for fact in facts if fact]
+
+
+def _relation_line(relation: Relation, seen_from: str) -> Text:
+    incoming = relation.target.id == seen_from
+    other = relation.source if incoming else relation.target
+    verb = ("partly " if relation.partial else "") + _VERBS[relation.type][incoming]
+    return text(f"{verb} ", "cyan") + text(other.title) + text(f" ({other.ref or other.id})", "dim")

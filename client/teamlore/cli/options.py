@@ -1,0 +1,95 @@
+"""Options that commands share, and what they resolve to."""
+
+import sys
+from collections.abc import Callable
+from pathlib import Path
+from typing import Annotated, Any, TypeVar
+
+import typer
+
+from teamlore.cli.output import warn
+from teamlore.client import Client
+from teamlore.project import find_namespace
+from teamlore_core import limits
+from teamlore_core.decoding import decode_text
+from teamlore_core.errors import Conflict, Forbidden, Invalid
+from teamlore_core.models.base import Page
+from teamlore_core.models.memories import Lifetime, Scope
+from teamlore_core.models.relations import Status
+from teamlore_core.names import name_key
+
+T = TypeVar("T")
+
+Json = Annotated[bool, typer.Option("--json", help="Print JSON.")]
+Namespace = Annotated[
+    str | None,
+    typer.Option(
+        "--namespace", "-n", envvar="TEAMLORE_NAMESPACE", help="By default, this repository's."
+    ),
+]
+Yes = Annotated[bool, typer.Option("--yes", "-y", help="Do not ask first.")]
+MemoryId = Annotated[str, typer.Argument(metavar="ID", help="A memory's id.")]
+Limit = Annotated[int, typer.Option(min=1, help="The most to show.")]
+Tags = Annotated[list[str] | None, typer.Option("--tag", help="A tag. May be repeated.")]
+Files = Annotated[
+    list[str] | None, typer.Option("--file", help="A file, or a folder/. May be repeated.")
+]
+ScopeOption = Annotated[Scope | None, typer.Option(help="Who gets it.")]
+LifetimeOption = Annotated[Lifetime | None, typer.Option(help="How long it lasts.")]
+StatusOption = Annotated[Status | None, typer.Option(help="Whether it holds.")]
+Task = Annotated[str | None, typer.Option(help="The task, such as a branch.")]
+Session = Annotated[str | None, typer.Option(help="The session's id.")]
+Author = Annotated[str | None, typer.Option(help="Who wrote or said it.")]
+Date = Annotated[str | None, typer.Option(metavar="DATE", help="An ISO 8601 date or time.")]
+
+
+def namespace_here(given: str | None, *, otherwise: str | None = None) -> str:
+    if namespace := given or find_namespace(Path.cwd()) or otherwise:
+        return namespace
+    raise Invalid(
+        "This folder is in no git repository with a remote or a commit. "
+        "Pass --namespace, or run `teamlore init NAME`."
+    )
+
+
+def ensure_namespace(client: Client, name: str) -> None:
+    """Create the namespace if it is new and the user may. Otherwise the next call says why not."""
+    for known in everything(client.namespaces).items:
+        if name_key(name) in map(name_key, (known.name, *known.former_names)):
+            return
+    try:
+        client.create_namespace(name)
+    except (Forbidden, Conflict):
+        return
+    warn(f"created the namespace {name}.", label="Note")
+
+
+def everything(
+    fetch: Callable[..., Page[T]], *args: Any, most: int | None = None, **kwargs: Any
+) -> Page[T]:
+    """Follow a list's cursor to its end, or until there are `most` items."""
+    whole: Page[T] = Page([])
+    while True:
+        wanted = min(limits.PAGE_ITEMS, most - len(whole.items)) if most else limits.PAGE_ITEMS
+        page = fetch(*args, cursor=whole.next, limit=wanted, **kwargs)
+        whole = Page(whole.items + page.items, page.next)
+        if page.next is None or len(whole.items) == most:
+            return whole
+
+
+def text_or_stdin(given: str | None, what: str) -> str:
+    if given not in (None, "-"):
+        return str(given)
+    if given is None and sys.stdin.isatty():
+        raise Invalid(f"Give the {what} as an argument, or on standard input.")
+    if typed := decode_text(sys.stdin.buffer.read()).strip():
+        return typed
+    raise Invalid(f"Standard input was empty; give the {what}.")
+
+
+def confirm(question: str, yes: bool) -> None:
+    if yes:
+        return
+    if not sys.stdin.isatty():
+        raise Invalid("Nothing was changed. Pass --yes to go ahead.")
+    typer.confirm(question, abort=True, err=True)

@@ -1,0 +1,136 @@
+"""`recall`, `search`, `list` and `show`."""
+
+from collections.abc import Callable
+from functools import partial
+from typing import Annotated
+
+import typer
+
+from teamlore.cli import display
+from teamlore.cli import options as o
+from teamlore.cli.output import emit, say, table
+from teamlore.client import Client
+from teamlore_core.models.base import Page
+from teamlore_core.models.memories import Memory
+from teamlore_core.models.recall import EVERY_NAMESPACE, Mode
+from teamlore_core.names import GLOBAL
+
+app = typer.Typer()
+
+
+def _recalling(everywhere: bool) -> Callable[..., None]:
+    def command(
+        query: Annotated[
+            str | None, typer.Argument(help="Read from standard input if left out.")
+        ] = None,
+        limit: o.Limit = 10,
+        mode: Annotated[Mode, typer.Option(help="Match by meaning, by words, or both.")] = "hybrid",
+        budget: Annotated[
+            int | None, typer.Option(min=0, help="The most tokens to return.")
+        ] = None,
+        min_score: Annotated[
+            float | None, typer.Option(min=0, max=1, help="Leave out weaker results.")
+        ] = None,
+        rerank: Annotated[
+            bool, typer.Option("--rerank", help="Slower, and more accurate.")
+        ] = False,
+        why: Annotated[bool, typer.Option("--why", help="Say why each result ranked.")] = False,
+        as_of: o.Date = None,
+        tags: o.Tags = None,
+        files: o.Files = None,
+        scope: o.ScopeOption = None,
+        lifetime: o.LifetimeOption = None,
+        status: o.StatusOption = None,
+        author: o.Author = None,
+        since: o.Date = None,
+        until: o.Date = None,
+        task: o.Task = None,
+        session: o.Session = None,
+        namespace: o.Namespace = None,
+        as_json: o.Json = False,
+    ) -> None:
+        with Client() as client:
+            recalled = client.recall(
+                EVERY_NAMESPACE if everywhere else o.namespace_here(namespace, otherwise=GLOBAL),
+                o.text_or_stdin(query, "query"),
+                limit=limit,
+                mode=mode,
+                budget=budget,
+                min_score=min_score,
+                rerank=rerank,
+                as_of=as_of,
+                tags=tags,
+                files=files,
+                scope=scope,
+                lifetime=lifetime,
+                status=status,
+                author=author,
+                since=since,
+                until=until,
+                task=task,
+                session=session,
+            )
+        emit(
+            recalled,
+            as_json,
+            partial(display.show_results, with_namespace=everywhere, with_why=why),
+        )
+
+    return command
+
+
+app.command("recall", help="Ask this project's memory.")(_recalling(everywhere=False))
+app.command("search", help="Ask every namespace that you can read.")(_recalling(everywhere=True))
+
+
+@app.command("list")
+def list_memories(
+    limit: o.Limit = 50,
+    tags: o.Tags = None,
+    files: o.Files = None,
+    scope: o.ScopeOption = None,
+    lifetime: o.LifetimeOption = None,
+    status: o.StatusOption = None,
+    author: o.Author = None,
+    since: o.Date = None,
+    until: o.Date = None,
+    task: o.Task = None,
+    session: o.Session = None,
+    namespace: o.Namespace = None,
+    as_json: o.Json = False,
+) -> None:
+    """List memories, newest first."""
+    with Client() as client:
+        page = o.everything(
+            client.memories,
+            o.namespace_here(namespace, otherwise=GLOBAL),
+            most=limit,
+            tags=tags,
+            files=files,
+            scope=scope,
+            lifetime=lifetime,
+            status=status,
+            author=author,
+            since=since,
+            until=until,
+            task=task,
+            session=session,
+        )
+    emit(page, as_json, _show_page)
+
+
+@app.command()
+def show(memory_id: o.MemoryId, as_json: o.Json = False) -> None:
+    """Show a memory with its relations and their evidence."""
+    with Client() as client:
+        emit(client.memory(memory_id), as_json, display.show_memory)
+
+
+def _show_page(page: Page[Memory]) -> None:
+    rows = (
+        (each.id, f"{each.valid_from:%Y-%m-%d}", each.status, each.author, display.label(each))
+        for each in page.items
+    )
+    table(("ID", "DATE", "STATUS", "AUTHOR", "MEMORY"), rows, "No memories.")
+    if page.next:
+        say("There are more; raise --limit to see them.")

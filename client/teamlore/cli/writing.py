@@ -1,0 +1,189 @@
+"""`save`, `edit`, `forget`, `link` and `unlink`."""
+
+from pathlib import Path
+from typing import Annotated, cast, get_args
+
+import typer
+
+from teamlore.cli import options as o
+from teamlore.cli.output import emit, say, table
+from teamlore.client import Client
+from teamlore.git import current_branch
+from teamlore_core.errors import Invalid
+from teamlore_core.models.memories import Forgotten
+from teamlore_core.models.relations import RelationType
+
+app = typer.Typer()
+
+_TYPES = get_args(RelationType)
+Title = Annotated[str | None, typer.Option(help="A short name for it.")]
+Targets = Annotated[list[str] | None, typer.Option(metavar="ID", help="A memory. May be repeated.")]
+
+
+@app.command()
+def save(
+    content: Annotated[
+        str | None, typer.Argument(help="Read from standard input if left out.")
+    ] = None,
+    title: Title = None,
+    tags: o.Tags = None,
+    files: o.Files = None,
+    scope: o.ScopeOption = None,
+    lifetime: o.LifetimeOption = None,
+    status: o.StatusOption = None,
+    task: o.Task = None,
+    session: o.Session = None,
+    valid_from: o.Date = None,
+    supersedes: Targets = None,
+    depends_on: Targets = None,
+    namespace: o.Namespace = None,
+    as_json: o.Json = False,
+) -> None:
+    """Save one memory."""
+    namespace, content = o.namespace_here(namespace), o.text_or_stdin(content, "text")
+    relations = [{"type": "SUPERSEDES", "target": target} for target in supersedes or ()]
+    relations += [{"type": "DEPENDS_ON", "target": target} for target in depends_on or ()]
+    with Client() as client:
+        o.ensure_namespace(client, namespace)
+        saved = client.save(
+            namespace,
+            content,
+            title=title,
+            tags=tags,
+            files=files,
+            scope=scope,
+            lifetime=lifetime,
+            status=status,
+            task=task or (current_branch(Path.cwd()) if lifetime == "task" else None),
+            session=session,
+            valid_from=valid_from,
+            relations=relations,
+        )
+    outcome = "Already known as" if saved.duplicate else "Saved"
+    masked = " Secrets in it were masked." if "[REDACTED_" in saved.content else ""
+    emit(saved, as_json, f"{outcome} {saved.id} in {saved.namespace}.{masked}")
+
+
+@app.command()
+def edit(
+    memory_id: o.MemoryId,
+    content: Annotated[
+        str | None, typer.Argument(help="The new text; - reads standard input.")
+    ] = None,
+    title: Title = None,
+    tags: o.Tags = None,
+    files: o.Files = None,
+    scope: o.ScopeOption = None,
+    lifetime: o.LifetimeOption = None,
+    status: o.StatusOption = None,
+    task: o.Task = None,
+    session: o.Session = None,
+    valid_from: o.Date = None,
+    as_json: o.Json = False,
+) -> None:
+    """Change a memory. `--scope personal` takes it out of the team's sight."""
+    if not any(
+        (
+            content,
+            title is not None,
+            tags,
+            files,
+            scope,
+            lifetime,
+            status,
+            task,
+            session,
+            valid_from,
+        )
+    ):
+        raise Invalid("Say what to change; `teamlore edit --help` lists the options.")
+    with Client() as client:
+        edited = client.edit(
+            memory_id,
+            content=content and o.text_or_stdin(content, "text"),
+            title=title,
+            tags=tags,
+            files=files,
+            scope=scope,
+            lifetime=lifetime,
+            status=status,
+            task=task,
+            session=session,
+            valid_from=valid_from,
+        )
+    emit(edited, as_json, f"Changed {edited.id}.")
+
+
+@app.command()
+def forget(
+    memory_id: Annotated[
+        str | None, typer.Argument(metavar="[ID]", help="One memory's id.")
+    ] = None,
+    session: o.Session = None,
+    author: o.Author = None,
+    job: Annotated[str | None, typer.Option(help="The id of the job that wrote it.")] = None,
+    dry_run: Annotated[bool, typer.Option("--dry-run", help="Only show what would go.")] = False,
+    yes: o.Yes = False,
+    namespace: o.Namespace = None,
+    as_json: o.Json = False,
+) -> None:
+    """Delete one memory or, after a preview, all from a session, author or job."""
+    if bool(memory_id) == bool(session or author or job):
+        raise Invalid("Give either a memory's id, or --session, --author or --job.")
+    with Client() as client:
+        if memory_id:
+            memory = client.memory(memory_id)
+            if not dry_run:
+                client.forget(memory_id)
+            emit(Forgotten(count=1, preview=dry_run, memories=[memory.reference()]), as_json, _show)
+            return
+        namespace = o.namespace_here(namespace)
+        found = client.forget_all(namespace, session=session, author=author, job=job, preview=True)
+        if found.count and not (dry_run or yes or as_json):
+            _show(found)
+        if not dry_run:
+            o.confirm("Forget them for good?", yes or not found.count)
+            found = client.forget_all(namespace, session=session, author=author, job=job)
+    emit(found, as_json, _show)
+
+
+@app.command()
+def link(
+    source: Annotated[str, typer.Argument(help="A memory's id.")],
+    relation: Annotated[
+        str,
+        typer.Argument(metavar="TYPE", help=", ".join(_TYPES), autocompletion=lambda: list(_TYPES)),
+    ],
+    target: Annotated[str, typer.Argument(help="A memory's id.")],
+    partial: Annotated[
+        bool, typer.Option("--partial", help="Supersede only a part, retiring nothing.")
+    ] = False,
+    as_json: o.Json = False,
+) -> None:
+    """Relate two memories, or confirm a relation that was found automatically."""
+    type_ = relation.upper().replace("-", "_")
+    if type_ not in _TYPES:
+        raise Invalid(
+            f"The type must be one of {', '.join(_TYPES)}: teamlore link SOURCE TYPE TARGET"
+        )
+    with Client() as client:
+        made = client.link(source, cast(RelationType, type_), target, partial=partial)
+    emit(made, as_json, f"“{made.source.title}” {made.type} “{made.target.title}” ({made.id})")
+
+
+@app.command()
+def unlink(
+    relation_id: Annotated[str, typer.Argument(metavar="ID", help="As `teamlore show` gives it.")],
+    as_json: o.Json = False,
+) -> None:
+    """Remove a relation. No later import brings it back."""
+    with Client() as client:
+        client.unlink(relation_id)
+    emit({"removed": relation_id}, as_json, "Removed the relation.")
+
+
+def _show(forgotten: Forgotten) -> None:
+    if forgotten.count:
+        table(("ID", "MEMORY"), ((each.id, each.title) for each in forgotten.memories), "")
+    noun = "memory" if forgotten.count == 1 else "memories"
+    say(f"{'Would forget' if forgotten.preview else 'Forgot'} {forgotten.count} {noun}.")

@@ -1,0 +1,196 @@
+"""The blocking and the async client. Their methods are described in `teamlore.calls`."""
+
+import asyncio
+import inspect
+import time
+from collections.abc import Callable, Coroutine
+from typing import Any, Concatenate, ParamSpec, Self, TypeVar, get_args
+
+import httpx
+
+from teamlore.calls import accounts as account_calls
+from teamlore.calls import memories as memory_calls
+from teamlore.connection import find_connection
+from teamlore.transport import Call, reaching
+from teamlore_core import __version__
+from teamlore_core.models.jobs import FINISHED_STATES, Job
+
+P = ParamSpec("P")
+T = TypeVar("T")
+
+_LONGEST_POLL_SECONDS = 0.5
+
+
+def _blocking(describe: Callable[P, Call[T]]) -> Callable[Concatenate["Client", P], T]:
+    def method(client: "Client", /, *args: P.args, **kwargs: P.kwargs) -> T:
+        call = describe(*args, **kwargs)
+        with reaching(client.url):
+            return call.read(client._http.send(call.request(client._http)))
+
+    return _documented(method, describe)
+
+
+def _awaitable(
+    describe: Callable[P, Call[T]],
+) -> Callable[Concatenate["AsyncClient", P], Coroutine[Any, Any, T]]:
+    async def method(client: "AsyncClient", /, *args: P.args, **kwargs: P.kwargs) -> T:
+        call = describe(*args, **kwargs)
+        with reaching(client.url):
+            return call.read(await client._http.send(call.request(client._http)))
+
+    return _documented(method, describe)
+
+
+def _documented(method: T, describe: Callable[..., Any]) -> T:
+    """Give a method the name, docstring and parameters that `help` should show."""
+    signature = inspect.signature(describe)
+    own = inspect.Parameter("self", inspect.Parameter.POSITIONAL_ONLY)
+    shown = signature.replace(
+        parameters=[own, *signature.parameters.values()],
+        return_annotation=get_args(signature.return_annotation)[0],
+    )
+    for name in ("__name__", "__doc__"):
+        setattr(method, name, getattr(describe, name))
+    setattr(method, "__signature__", shown)  # noqa: B010
+    return method
+
+
+def _http_options(url: str, token: str, timeout: float) -> dict[str, Any]:
+    headers = {"Authorization": f"Bearer {token}", "User-Agent": f"teamlore/{__version__}"}
+    return {"base_url": url, "headers": headers, "timeout": httpx.Timeout(timeout, connect=5)}
+
+
+def _pause_for(job: Job, started: float, timeout: float | None) -> float:
+    """Return how long to sleep before asking again: briefly at first, as most jobs are short."""
+    waited = time.monotonic() - started
+    if timeout is not None and waited >= timeout:
+        raise TimeoutError(f"The job {job.id} is still {job.state}.")
+    return min(0.02 + waited / 10, _LONGEST_POLL_SECONDS)
+
+
+class Client:
+    """Talks to a Teamlore server. Without arguments, it finds one as the command does."""
+
+    def __init__(self, url: str | None = None, token: str | None = None, *, timeout: float = 60):
+        connection = find_connection(url, token)
+        self.url = connection.url
+        with reaching(self.url):
+            self._http = httpx.Client(**_http_options(self.url, connection.token, timeout))
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self.close()
+
+    def close(self) -> None:
+        self._http.close()
+
+    def wait(
+        self,
+        job_id: str,
+        *,
+        timeout: float | None = None,
+        on_progress: Callable[[Job], object] = lambda _: None,
+    ) -> Job:
+        """Return the job once it has completed, failed or been cancelled."""
+        started = time.monotonic()
+        while (job := self.job(job_id)).state not in FINISHED_STATES:
+            on_progress(job)
+            time.sleep(_pause_for(job, started, timeout))
+        return job
+
+    save = _blocking(memory_calls.save)
+    recall = _blocking(memory_calls.recall)
+    memories = _blocking(memory_calls.memories)
+    memory = _blocking(memory_calls.memory)
+    edit = _blocking(memory_calls.edit)
+    forget = _blocking(memory_calls.forget)
+    forget_all = _blocking(memory_calls.forget_all)
+    link = _blocking(memory_calls.link)
+    unlink = _blocking(memory_calls.unlink)
+    relations = _blocking(memory_calls.relations)
+    ingest = _blocking(memory_calls.ingest)
+    job = _blocking(memory_calls.job)
+    jobs = _blocking(memory_calls.jobs)
+    cancel_job = _blocking(memory_calls.cancel_job)
+    retry_job = _blocking(memory_calls.retry_job)
+
+    health = _blocking(account_calls.health)
+    add_user = _blocking(account_calls.add_user)
+    edit_user = _blocking(account_calls.edit_user)
+    users = _blocking(account_calls.users)
+    issue_token = _blocking(account_calls.issue_token)
+    revoke_token = _blocking(account_calls.revoke_token)
+    tokens = _blocking(account_calls.tokens)
+    create_namespace = _blocking(account_calls.create_namespace)
+    edit_namespace = _blocking(account_calls.edit_namespace)
+    delete_namespace = _blocking(account_calls.delete_namespace)
+    namespaces = _blocking(account_calls.namespaces)
+    grant = _blocking(account_calls.grant)
+    revoke = _blocking(account_calls.revoke)
+    members = _blocking(account_calls.members)
+
+
+class AsyncClient:
+    """`Client`, for asyncio."""
+
+    def __init__(self, url: str | None = None, token: str | None = None, *, timeout: float = 60):
+        connection = find_connection(url, token)
+        self.url = connection.url
+        with reaching(self.url):
+            self._http = httpx.AsyncClient(**_http_options(self.url, connection.token, timeout))
+
+    async def __aenter__(self) -> Self:
+        return self
+
+    async def __aexit__(self, *_: object) -> None:
+        await self.close()
+
+    async def close(self) -> None:
+        await self._http.aclose()
+
+    async def wait(
+        self,
+        job_id: str,
+        *,
+        timeout: float | None = None,
+        on_progress: Callable[[Job], object] = lambda _: None,
+    ) -> Job:
+        """Return the job once it has completed, failed or been cancelled."""
+        started = time.monotonic()
+        while (job := await self.job(job_id)).state not in FINISHED_STATES:
+            on_progress(job)
+            await asyncio.sleep(_pause_for(job, started, timeout))
+        return job
+
+    save = _awaitable(memory_calls.save)
+    recall = _awaitable(memory_calls.recall)
+    memories = _awaitable(memory_calls.memories)
+    memory = _awaitable(memory_calls.memory)
+    edit = _awaitable(memory_calls.edit)
+    forget = _awaitable(memory_calls.forget)
+    forget_all = _awaitable(memory_calls.forget_all)
+    link = _awaitable(memory_calls.link)
+    unlink = _awaitable(memory_calls.unlink)
+    relations = _awaitable(memory_calls.relations)
+    ingest = _awaitable(memory_calls.ingest)
+    job = _awaitable(memory_calls.job)
+    jobs = _awaitable(memory_calls.jobs)
+    cancel_job = _awaitable(memory_calls.cancel_job)
+    retry_job = _awaitable(memory_calls.retry_job)
+
+    health = _awaitable(account_calls.health)
+    add_user = _awaitable(account_calls.add_user)
+    edit_user = _awaitable(account_calls.edit_user)
+    users = _awaitable(account_calls.users)
+    issue_token = _awaitable(account_calls.issue_token)
+    revoke_token = _awaitable(account_calls.revoke_token)
+    tokens = _awaitable(account_calls.tokens)
+    create_namespace = _awaitable(account_calls.create_namespace)
+    edit_namespace = _awaitable(account_calls.edit_namespace)
+    delete_namespace = _awaitable(account_calls.delete_namespace)
+    namespaces = _awaitable(account_calls.namespaces)
+    grant = _awaitable(account_calls.grant)
+    revoke = _awaitable(account_calls.revoke)
+    members = _awaitable(account_calls.members)

@@ -1,0 +1,1 @@
+"""Reads what is on this machine into items for the server."""

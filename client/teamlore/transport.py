@@ -1,0 +1,90 @@
+"""One API call as data, so that the blocking and the async client share everything else."""
+
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager
+from dataclasses import dataclass, field
+from pathlib import PurePath
+from typing import Any, Generic, TypeVar, cast
+from urllib.parse import quote
+
+import httpx
+import msgspec
+
+from teamlore_core.errors import Invalid, TeamloreError, Unavailable, error_for_status
+from teamlore_core.redaction import redact_fields
+
+T = TypeVar("T")
+
+# A field that is None is left out; this sends a null.
+NULL = object()
+
+
+@dataclass(frozen=True)
+class Call(Generic[T]):
+    """`fields` become the query of a GET or DELETE, and the body of anything else."""
+
+    method: str
+    path: str
+    reply: type[T]
+    fields: Mapping[str, Any] = field(default_factory=dict)
+
+    def request(self, http: httpx.Client | httpx.AsyncClient) -> httpx.Request:
+        given = {
+            name: None if value is NULL else value
+            for name, value in self.fields.items()
+            if value is not None
+        }
+        plain = msgspec.to_builtins(given, enc_hook=_plain)
+        if self.method in ("GET", "DELETE"):
+            return http.build_request(self.method, self.path, params=plain)
+        try:
+            # The server redacts too, but a secret should not even leave this machine.
+            body = msgspec.json.encode(redact_fields(plain))
+        except UnicodeEncodeError:
+            raise Invalid("The text holds bytes that are not valid Unicode.") from None
+        headers = {"Content-Type": "application/json"}
+        return http.build_request(self.method, self.path, content=body, headers=headers)
+
+    def read(self, response: httpx.Response) -> T:
+        if not response.is_success:
+            raise error_for_status(response.status_code, _detail(response))
+        if response.status_code == httpx.codes.NO_CONTENT:
+            return cast(T, None)
+        try:
+            return msgspec.json.decode(response.content, type=self.reply)
+        except msgspec.DecodeError as error:
+            raise TeamloreError(
+                f"{response.url} did not answer as Teamlore does: {error}"
+            ) from None
+
+
+def path(collection: str, key: str) -> str:
+    if not key.strip("."):
+        raise Invalid(f"{key!r} is not an id.")
+    return f"/v1/{collection}/{quote(key, safe='', errors='replace')}"
+
+
+@contextmanager
+def reaching(url: str) -> Iterator[None]:
+    try:
+        yield
+    except httpx.InvalidURL as error:
+        raise Invalid(f"The server's URL cannot be used: {error}") from None
+    except httpx.TransportError as error:
+        cause = str(error) or type(error).__name__
+        raise Unavailable(f"Cannot reach Teamlore at {url}: {cause}. Is it running?") from error
+
+
+def _plain(value: object) -> object:
+    if isinstance(value, PurePath):
+        return value.as_posix()
+    if isinstance(value, Mapping):
+        return dict(value)
+    raise Invalid(f"A {type(value).__name__} cannot be sent to the server.")
+
+
+def _detail(response: httpx.Response) -> str:
+    try:
+        return str(response.json()["detail"])
+    except (ValueError, LookupError, TypeError):
+        return f"{response.url} answered {response.status_code} {response.reason_phrase}."
