@@ -91,12 +91,13 @@ class Client:
         job_id: str,
         *,
         timeout: float | None = None,
-        on_progress: Callable[[Job], object] = lambda _: None,
+        on_progress: Callable[[Job], object] | None = None,
     ) -> Job:
         """Return the job once it has completed, failed or been cancelled."""
         started = time.monotonic()
         while (job := self.job(job_id)).state not in FINISHED_STATES:
-            on_progress(job)
+            if on_progress:
+                on_progress(job)
             time.sleep(_pause_for(job, started, timeout))
         return job
 
@@ -155,12 +156,13 @@ class AsyncClient:
         job_id: str,
         *,
         timeout: float | None = None,
-        on_progress: Callable[[Job], object] = lambda _: None,
+        on_progress: Callable[[Job], object] | None = None,
     ) -> Job:
         """Return the job once it has completed, failed or been cancelled."""
         started = time.monotonic()
         while (job := await self.job(job_id)).state not in FINISHED_STATES:
-            on_progress(job)
+            if on_progress:
+                on_progress(job)
             await asyncio.sleep(_pause_for(job, started, timeout))
         return job
 

@@ -13,6 +13,7 @@ from filelock import FileLock
 from rich.console import Console
 
 from teamlore_core.errors import Misconfigured
+from teamlore_core.sentences import clip
 
 _OLDEST_JAVA = 21
 _JVM_FOLDERS = (("/usr/lib/jvm", "*/bin/java"), ("/Library/Java", "*/*/Contents/Home/bin/java"))
@@ -64,7 +65,7 @@ class Programs:
                 except Exception as error:
                     raise Misconfigured(
                         f"{name} could not be installed from conda-forge "
-                        f"({str(error).splitlines()[0]}). Check the network, or install it yourself."
+                        f"({clip(str(error), 300)}). Check the network, or install it yourself."
                     ) from error
                 finished.touch()
         return prefix

@@ -100,7 +100,9 @@ class Record(Struct, kw_only=True):
 
     def reply(self, access: Access, shape: type[_Reply], **more: Any) -> _Reply:
         """Return the memory as callers see it, with any fields that `shape` adds."""
-        fields = {name: getattr(self, name, None) for name in Memory.__struct_fields__}
+        fields: dict[str, Any] = {
+            name: getattr(self, name, None) for name in Memory.__struct_fields__
+        }
         fields.update(
             namespace=access.readable[self.space],
             valid_from=to_datetime(self.valid_from),

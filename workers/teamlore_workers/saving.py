@@ -25,11 +25,7 @@ def save(backend: Backend, caller: Caller, request: NewMemory) -> SavedMemory:
         # Saving a forgotten text by hand is deliberate, so tombstones do not stand in the way.
         (step,) = storing.plan(view, [draft], heed_tombstones=False)
         storing.commit(view, backend.model, [step], embedded)
-        record = (
-            step.record
-            if step.outcome == "created"
-            else memories.get(view, (step.previous or step.record).id)
-        )
+        record = memories.get(view, step.record.id) if step.previous else step.record
         if needs_job := record.link_job == job.id:
             job.report.progress = Progress(total=1, done=1, **{step.outcome: 1})
             jobs.create(view, job)

@@ -35,7 +35,8 @@ _URL_PASSWORD = re.compile(
 )
 _URL_TOKEN = re.compile(r"(?<=://)(?=[\w-]{0,200}\d)[\w-]{16,200}+(?=@)")
 _AUTHORIZATION = re.compile(
-    r"(?P<lead>\b(?:authorization[\"']?\s{0,3}[:=]\s{0,3}[\"']?(?:basic|bearer|token)|bearer) {1,3})"
+    r"(?P<lead>\b(?:authorization[\"']?\s{0,3}[:=]\s{0,3}[\"']?"
+    r"(?:basic|bearer|token)|bearer) {1,3})"
     r"(?P<value>[\w+/~-]++(?:\.[\w+/~-]++)*+=*+)",
     re.IGNORECASE | re.ASCII,
 )
@@ -56,7 +57,8 @@ _NAMED = re.compile(
     re.IGNORECASE,
 )
 _PLACEHOLDER = re.compile(
-    r"\[REDACTED_|\$[{(]|\$[A-Z_]+$|\{\{|[<{][\w .-]*[>}]$|%\w+%$|%s$|[*x.…]+$|~?\.{0,2}/[a-z_./-]+$"
+    r"\[REDACTED_|\$[{(]|\$[A-Z_]+$|\{\{|[<{][\w .-]*[>}]$|%\w+%$|%s$|[*x.…]+$"
+    r"|~?\.{0,2}/[a-z_./-]+$"
     r"|[A-Z]+(?:_[A-Z]+)+$|[A-Za-z_][A-Za-z_.]*[(\[]|[a-z_]+(?:\.[A-Za-z_]+)+$|https?://"
     r"|(?i:true|false|yes|no|none|null|nil|str|string|bool|int|bytes|required|optional|secret"
     r"|password|token)$"

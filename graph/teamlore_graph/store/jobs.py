@@ -241,6 +241,7 @@ def blank_items(
 
 
 # Workers call the rest before they have an Access. None of it touches a job's input.
+# Setting a job's id to itself takes its lock, so that the check after it cannot go stale.
 
 
 def claim(view: View, job_id: str, lease: str, until: int) -> JobRecord | None:
@@ -262,7 +263,10 @@ def claim(view: View, job_id: str, lease: str, until: int) -> JobRecord | None:
 
 def renew(view: View, job_id: str, lease: str, until: int) -> None:
     view.run(
-        "MATCH (j:Job {id: $id}) SET j.id = $id WITH j WHERE j.lease = $lease SET j.due_at = $until",
+        """
+        MATCH (j:Job {id: $id}) SET j.id = $id
+        WITH j WHERE j.lease = $lease SET j.due_at = $until
+        """,
         id=job_id,
         lease=lease,
         until=until,

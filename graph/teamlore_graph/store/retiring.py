@@ -65,7 +65,8 @@ def _apply(view: View, record: Record, standing: Standing) -> None:
         MATCH (m)-[:FROM]->(episode:Episodic)
         UNWIND episode.entity_edges AS uuid
         MATCH ()-[fact:RELATES_TO {{uuid: uuid}}]->()
-        SET fact.invalid_at = $ended, fact.expired_at = CASE WHEN $ended IS NOT NULL THEN datetime() END
+        SET fact.invalid_at = $ended,
+            fact.expired_at = CASE WHEN $ended IS NOT NULL THEN datetime() END
         """,
         id=record.id,
         status=standing.status,

@@ -49,7 +49,8 @@ _IS_SELF = re.compile(
 )
 _IS_OWN_PART = re.compile(rf"{_OPENING}(?:these|this|(?:\w+ ){{1,4}}(?:of|in) this) [^,;]*$")
 _IS_REPLACED = re.compile(
-    rf"(?:(?:,? and |, ){REFERENCE})* {_AUXILIARIES}{_REPLACED}(?: {_ADVERBS}by {_SELF}| here)? ?[.;]?$"
+    rf"(?:(?:,? and |, ){REFERENCE})* {_AUXILIARIES}{_REPLACED}"
+    rf"(?: {_ADVERBS}by {_SELF}| here)? ?[.;]?$"
 )
 _REPLACES_SELF = re.compile(
     rf",? (?:which )?{_AUXILIARIES}{_REPLACES}(?:es|e|ed) (?P<part>.*?){_SELF} ?[.;]?$"

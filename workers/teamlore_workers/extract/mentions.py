@@ -13,8 +13,10 @@ from teamlore_workers.readers.outline import Block, Text
 REFERENCE = "\ue000"
 
 _NUMBER = re.compile(
-    r"(?<![\w/-])(?P<prefix>[A-Z]{2,12}|[A-Za-z]{2,12}(?=[_#-]|\s#)|(?i:adr|rfc|decision|record|proposal))"
-    r"s?[\s_‑–-]?(?:#|[Nn]o\. ?)?(?P<number>\d{1,6})(?![A-Za-z\d]|\.\d)(?:-[a-z][\w-]*(?:\.[a-z]+)?)?"
+    r"(?<![\w/-])(?P<prefix>[A-Z]{2,12}|[A-Za-z]{2,12}(?=[_#-]|\s#)"
+    r"|(?i:adr|rfc|decision|record|proposal))"
+    r"s?[\s_‑–-]?(?:#|[Nn]o\. ?)?(?P<number>\d{1,6})(?![A-Za-z\d]|\.\d)"
+    r"(?:-[a-z][\w-]*(?:\.[a-z]+)?)?"
 )
 _MORE_NUMBERS = re.compile(r"(?:, |,? and |,? & )#?(\d{1,6})(?=[,.;)]| and |$)(?![.,]\d)")
 _FILE = re.compile(

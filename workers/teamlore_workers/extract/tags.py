@@ -12,8 +12,8 @@ _CUES = {
     "code": r"functions?|class(?:es)?|methods?|modules?|refactor\w*|variables?|imports?|lint\w*"
     r"|unit tests?|endpoints?|regex|compil\w+|`[^`\n]{1,80}\(\)`"
     r"|\w\.(?:py|[jt]sx?|go|rs|java|rb|kt|cs|cpp|php)",
-    "architecture": r"architectur\w+|microservices?|monolith\w*|layers?|components?|schemas?|queues?"
-    r"|event[- ](?:driven|bus|sourcing)|databases?|load balanc\w+|data model|infrastructure"
+    "architecture": r"architectur\w+|microservices?|monolith\w*|layers?|components?|schemas?"
+    r"|queues?|event[- ](?:driven|bus|sourcing)|databases?|load balanc\w+|data model|infrastructure"
     r"|gateway|clusters?|shard\w*|replicas?|design pattern",
     "bug": r"bugs?|fix(?:e[sd])?|hotfix|crash\w*|\w{0,30}(?:error|exception)s?|regressions?|broken?"
     r"|fail(?:s|ed|ing|ures?)|flaky|race condition|deadlocks?|root cause|workaround|traceback"

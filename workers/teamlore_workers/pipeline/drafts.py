@@ -64,9 +64,9 @@ def check(item: AnyItem | Record) -> None:
     name = "content" if isinstance(item, Note | Record) else "text"
     if not normal_text(getattr(item, name)).strip():
         raise Invalid(f"`{name}` is blank.")
-    if isinstance(item, Note | Record) and item.lifetime != "persistent":
-        if not getattr(item, item.lifetime):
-            raise Invalid(f"A memory with the lifetime `{item.lifetime}` needs `{item.lifetime}`.")
+    lifetime = item.lifetime if isinstance(item, Note | Record) else "persistent"
+    if lifetime != "persistent" and not getattr(item, lifetime):
+        raise Invalid(f"A memory with the lifetime `{lifetime}` needs `{lifetime}`.")
 
 
 def draft(item: AnyItem, submission: Submission, position: int = 0) -> Draft:
@@ -119,7 +119,7 @@ def _note(note: Note, submission: Submission) -> Draft:
         "notes",
         note,
         submission,
-        note.valid_from and parse_time(note.valid_from, "valid_from"),
+        parse_time(note.valid_from, "valid_from") if note.valid_from else None,
         content=content,
         title=title,
         tags=tidy_tags(note.tags) if note.tags else assign_tags(f"{title or ''}\n{content}"),
@@ -142,7 +142,7 @@ def _turn(turn: Turn, submission: Submission, position: int) -> Draft:
         "conversation",
         turn,
         submission,
-        turn.at and parse_time(turn.at, "at"),
+        parse_time(turn.at, "at") if turn.at else None,
         content=content,
         tags=assign_tags(content, given=("conversation",)),
         files=tidy_files(find_files(content)),
@@ -162,7 +162,7 @@ def _document(item: Document, submission: Submission) -> Draft:
         "documents",
         item,
         submission,
-        document.date and to_micros(document.date),
+        to_micros(document.date) if document.date else None,
         content=document.gist,
         title=document.title,
         tags=assign_tags(
@@ -177,9 +177,10 @@ def _document(item: Document, submission: Submission) -> Draft:
 
 
 def _record(
-    kind: Kind, item: AnyItem, submission: Submission, valid_from: int | str | None, **fields: Any
+    kind: Kind, item: AnyItem, submission: Submission, valid_from: int | None, **fields: Any
 ) -> Record:
     recorded_at = now()
+    fields.setdefault("author", submission.user_name)
     return Record(
         id=keys.new_id(),
         space=submission.space_for(item),
@@ -187,7 +188,7 @@ def _record(
         ref=item.ref,
         source=submission.source,
         saved_by=submission.user_name,
-        valid_from=valid_from if isinstance(valid_from, int) else submission.at,
+        valid_from=submission.at if valid_from is None else valid_from,
         recorded_at=recorded_at,
         updated_at=recorded_at,
         submitted_at=submission.at,
@@ -195,7 +196,7 @@ def _record(
         link_job=submission.job_id,
         digest=keys.derived_key(item),
         fingerprint=fingerprint(item, submission),
-        **{"author": submission.user_name} | fields,
+        **fields,
     )
 
 

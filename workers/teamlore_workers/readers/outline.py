@@ -6,9 +6,10 @@ from dataclasses import dataclass, field
 from typing import Literal
 
 _FIELD_NAME = (
-    r"status|state|title|id|(?:decision |creation )?date(?: \w+)?|created(?: on| at)?|decided(?: on)?"
-    r"|(?:last )?(?:updated|modified)|authors?|deciders"
-    r"|super[sc]e+des|super[sc]e+ded by|replaces|replaced by|obsoletes|obsoleted by|amends|amended by"
+    r"status|state|title|id|authors?|deciders"
+    r"|(?:decision |creation )?date(?: \w+)?|(?:created|decided)(?: on| at)?"
+    r"|(?:last )?(?:updated|modified)"
+    r"|super[sc]e+des|replaces|obsoletes|amends|(?:super[sc]e+ded|replaced|obsoleted|amended) by"
     r"|requires|depends on|extends|related(?: to)?|see also|references"
 )
 _IS_FIELD_NAME = re.compile(_FIELD_NAME)

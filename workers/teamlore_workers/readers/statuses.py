@@ -10,7 +10,8 @@ _WORDS: dict[Status, str] = {
     "proposed": "proposed|proposal|draft|wip|work in progress|in progress|pending|open|idea"
     "|(?:in |under )?(?:review|discussion)|last call|on hold|deferred|postponed|stagnant"
     "|provisional|needs revision|not yet",
-    "rejected": "rejected|declined|withdrawn|abandoned|cancell?ed|not (?:accepted|adopted|approved)",
+    "rejected": "rejected|declined|withdrawn|abandoned|cancell?ed"
+    "|not (?:accepted|adopted|approved)",
     "superseded": "super[sc]e+ded|replaced|obsoleted?|deprecated|retired|reverted|outdated",
 }
 _LEADING = re.compile(

@@ -1,0 +1,121 @@
+import pytest
+
+from teamlore import Client, Conflict, Forbidden, NotFound, Unauthorized
+from tests.harness import Team, eventually, stored_anywhere
+
+
+def test_disabling_a_user_ends_their_tokens_and_keeps_their_memories(team, writer):
+    writer.remember("Ledger runs on Postgres")
+    team.admin.edit_user(writer.name, disabled=True)
+    with pytest.raises(Unauthorized):
+        writer.health()
+    assert team.member("reader").texts("Ledger") == ["Ledger runs on Postgres"]
+    with pytest.raises(Conflict, match="disabled"):
+        team.admin.issue_token(writer.name)
+    team.admin.edit_user(writer.name, disabled=False)
+    with pytest.raises(Unauthorized):
+        writer.health()
+
+
+def test_a_token_ends_when_revoked_or_expired_and_is_stored_only_as_a_hash(writer, graph):
+    lasting, brief = writer.issue_token(writer.name), writer.issue_token(writer.name, days=1e-9)
+    assert Client(writer.url, lasting.token).health().user.name == writer.name
+    assert stored_anywhere(graph, lasting.token) == []
+    writer.revoke_token(lasting.id)
+    for token in (lasting, brief):
+        with pytest.raises(Unauthorized):
+            Client(writer.url, token.token).health()
+
+
+def test_a_lost_role_takes_effect_on_the_next_request(team, writer):
+    writer.remember("Ledger runs on Postgres")
+    assert writer.texts("Ledger")
+    team.admin.revoke(team.namespace, writer.name)
+    with pytest.raises(NotFound):
+        writer.texts("Ledger")
+
+
+def test_a_default_role_reaches_people_but_not_bots(team):
+    person, bot = team.member(), team.member(bot=True)
+    team.admin.edit_namespace(team.namespace, default_role="writer")
+    assert person.remember("Ledger runs on Postgres").author == person.name
+    with pytest.raises(NotFound):
+        bot.listed()
+    with pytest.raises(Forbidden):
+        bot.issue_token(bot.name)
+    team.admin.edit_namespace(team.namespace, default_role="none")
+    with pytest.raises(NotFound):
+        person.listed()
+
+
+def test_a_namespace_administrator_manages_members_but_not_the_server(team):
+    lead, newcomer = team.member("admin"), team.member()
+    lead.grant(team.namespace, newcomer.name, "reader")
+    assert newcomer.listed() == []
+    with pytest.raises(Forbidden):
+        lead.issue_token(newcomer.name)
+
+
+def test_a_renamed_namespace_answers_to_both_names(team, writer):
+    saved = writer.remember("Ledger runs on Postgres")
+    renamed = team.admin.edit_namespace(team.namespace, name=f"{team.namespace}-2")
+    assert renamed.former_names == [team.namespace]
+    for name in (team.namespace.upper(), renamed.name):
+        assert [(m.id, m.namespace) for m in writer.memories(name).items] == [
+            (saved.id, renamed.name)
+        ]
+    with pytest.raises(Conflict):
+        team.admin.create_namespace(team.namespace)
+
+
+def test_deleting_a_namespace_leaves_nothing_of_it(team, writer, graph):
+    writer.remember("The Okapi service runs on Postgres", title="Okapi")
+    writer.remember("Okapi bores me", scope="personal")
+    writer.send_documents({"okapi.md": "# Okapi\n\nSee ADR-7."})
+    writer.send("notes", [{"content": "Okapi", "valid_from": "never"}])
+    writer.forget(writer.remember("Okapi is for sale").id)
+    team.admin.delete_namespace(team.namespace)
+    assert eventually(lambda: not stored_anywhere(graph, team.space))
+    assert stored_anywhere(graph, "Okapi") == []
+
+
+def test_an_unknown_namespace_names_the_fix_and_is_not_created(server):
+    with pytest.raises(NotFound, match="teamlore namespace create"):
+        server.admin.save("no-such-project", "Ledger runs on Postgres")
+    with pytest.raises(Conflict):
+        server.admin.delete_namespace("global")
+
+
+def test_the_last_administrator_cannot_be_removed(server):
+    for other in server.admin.users(limit=1000).items:
+        if other.admin and other.name != "admin":
+            server.admin.edit_user(other.name, admin=False)
+    with pytest.raises(Conflict, match="last administrator"):
+        server.admin.edit_user("admin", disabled=True)
+    assert server.admin.health().user.admin
+
+
+def test_minting_a_token_for_someone_is_audited(team, writer):
+    token = team.admin.issue_token(writer.name)
+    latest = team.admin.http.get("/v1/audit", params={"limit": 1}).json()["items"][0]
+    assert (latest["actor"], latest["action"]) == ("admin", "token.issue")
+    assert latest["subject"] == f"{token.id} for {writer.name}"
+
+
+def test_a_relation_across_namespaces_shows_only_to_those_who_read_both(server, team, writer):
+    board = Team(server)
+    board.admin.grant(board.namespace, writer.name, "writer")
+    known = writer.remember("Ledger runs on Postgres")
+    secret = writer.save(board.namespace, "Ledger is being sold")
+    writer.link(known.id, "DEPENDS_ON", secret.id)
+    assert [each.target.id for each in writer.ask("Ledger")[0].relations] == [secret.id]
+
+    reader = team.member("reader")
+    seen = [
+        reader.recall("*", "Ledger sold"),
+        reader.memory(known.id),
+        reader.relations(team.namespace),
+    ]
+    assert secret.id not in repr(seen) and "sold" not in repr(seen)
+    with pytest.raises(NotFound):
+        reader.memory(secret.id)

@@ -1,0 +1,143 @@
+"""Walks every route in the schema, so that a new one cannot forget its guard."""
+
+import json
+import secrets
+
+import httpx
+import pytest
+
+from tests.harness import Team
+
+PUBLIC = {"GET /health/live", "GET /health/ready"}
+# What a reader may do. A route that changes anything must be refused unless it is listed here.
+READER_MAY = {"POST /v1/recall"}
+ADMINISTRATORS_ONLY = {"GET /v1/users", "GET /v1/audit", "GET /v1/members"}
+SHARED, PERSONAL = "Ledger runs on Postgres", "Ledger gives me a Wombat headache"
+
+
+class Scene:
+    """A team with a shared memory, and a personal one that is linked to it."""
+
+    def __init__(self, server):
+        self.team = Team(server)
+        self.owner = self.team.member("writer")
+        self.shared = self.owner.remember(SHARED)
+        self.other = self.owner.remember("Ledger is backed up nightly")
+        self.personal = self.owner.remember(PERSONAL, scope="personal", title="Wombat")
+        self.relations = {
+            memory.id: self.owner.link(memory.id, "DEPENDS_ON", self.other.id).id
+            for memory in (self.shared, self.personal)
+        }
+        self.schema = httpx.get(f"{server.url}/schema/openapi.json").json()
+
+    def requests(self, memory):
+        """Yield a valid request for each route, aimed at the memory. Deletions come last."""
+        operations = [
+            (method.upper(), path, operation)
+            for path, methods in self.schema["paths"].items()
+            for method, operation in methods.items()
+        ]
+        for method, path, operation in sorted(operations, key=_destructiveness):
+            values = self._values(path, memory)
+            required = [p["name"] for p in operation.get("parameters", ()) if p.get("required")]
+            arguments = {"params": {n: values[n] for n in required if f"{{{n}}}" not in path}}
+            if body := operation.get("requestBody"):
+                name = body["content"]["application/json"]["schema"]["$ref"].rpartition("/")[2]
+                shape = self.schema["components"]["schemas"][name]
+                fields = {*shape["required"], *({"namespace"} & shape["properties"].keys())}
+                fields |= {"author"} if path == "/v1/forget" else set()
+                arguments["json"] = {field: values[field] for field in fields}
+            yield f"{method} {path}", (method, path.format(**values)), arguments
+
+    def _values(self, path, memory):
+        ids = {
+            "memories": memory.id,
+            "jobs": memory.job_id,
+            "relations": self.relations[memory.id],
+            "tokens": self.owner.tokens().items[0].id if "tokens/" in path else None,
+        }
+        return {
+            "id": ids.get(path.split("/")[2]),
+            "namespace": self.team.namespace,
+            "name": self.owner.name if "{name}" in path else f"new-{secrets.token_hex(4)}",
+            "user": self.owner.name,
+            "author": self.owner.name,
+            "role": "writer",
+            "content": "Ledger is written in Go",
+            "query": "Ledger headache",
+            "kind": "notes",
+            "items": [{"content": "Ledger has two replicas"}],
+            "type": "INFLUENCES",
+            "source": memory.id,
+            "target": self.other.id,
+        }
+
+
+def _destructiveness(operation):
+    method, path, _ = operation
+    return (method == "DELETE") + 2 * (
+        method == "DELETE" and path == "/v1/namespaces"
+    ), path == "/v1/forget"
+
+
+@pytest.fixture
+def scene(server):
+    return Scene(server)
+
+
+@pytest.mark.parametrize("header", [{}, {"Authorization": "Bearer tlore_guess"}])
+def test_nothing_but_health_answers_without_a_token(scene, server, header):
+    with httpx.Client(base_url=server.url, headers=header) as stranger:
+        for route, address, arguments in scene.requests(scene.shared):
+            reply = stranger.request(*address, **arguments)
+            assert reply.status_code == (200 if route in PUBLIC else 401), route
+
+
+def test_a_user_without_a_role_learns_nothing_by_any_route(scene):
+    outsider = scene.team.member()
+    about_oneself = {"GET /v1/health", "GET /v1/tokens", "GET /v1/namespaces", *PUBLIC}
+    for memory in (scene.shared, scene.personal):
+        for route, address, arguments in scene.requests(memory):
+            reply = outsider.http.request(*address, **arguments)
+            assert "Ledger" not in reply.text, route
+            if route in about_oneself:
+                assert scene.team.namespace not in reply.text, route
+            else:
+                names_nothing_of_theirs = (
+                    "/users" in route or "/tokens" in route or "audit" in route
+                )
+                may_be_forbidden = names_nothing_of_theirs or route == "POST /v1/namespaces"
+                assert reply.status_code in ((403, 404) if may_be_forbidden else (404,)), route
+
+
+def test_a_reader_reads_and_changes_nothing(scene):
+    reader = scene.team.member("reader")
+    for route, address, arguments in scene.requests(scene.shared):
+        reply = reader.http.request(*address, **arguments)
+        allowed = route in READER_MAY or (
+            route.startswith("GET") and route not in ADMINISTRATORS_ONLY
+        )
+        assert reply.status_code in ((200,) if allowed else (403, 404)), route
+
+
+@pytest.mark.parametrize("who", ["reader", "administrator"])
+@pytest.mark.parametrize("aim", ["shared", "personal"])
+def test_no_route_shows_anyone_a_personal_memory(scene, who, aim):
+    viewer = scene.team.member("reader") if who == "reader" else scene.team.admin
+    for route, address, arguments in scene.requests(getattr(scene, aim)):
+        if route == "DELETE /v1/members":
+            assert scene.owner.memory(scene.personal.id).content == PERSONAL
+        reply = viewer.http.request(*address, **arguments)
+        assert reply.status_code < 500, route
+        for trace in ("Wombat", scene.personal.id, scene.personal.job_id):
+            assert trace not in reply.text, route
+        asked = json.dumps([address, arguments])
+        if scene.personal.id in asked or scene.personal.job_id in asked:
+            assert reply.status_code == 404, route
+
+
+def test_the_schema_page_loads_nothing_from_elsewhere(server):
+    head = httpx.get(f"{server.url}/schema").text.partition("</head>")[0]
+    assets = [part.split('"')[0] for key in ('src="', 'href="') for part in head.split(key)[1:]]
+    assert len(assets) == 4
+    assert all(httpx.get(server.url + asset).is_success for asset in assets)

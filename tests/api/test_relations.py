@@ -1,0 +1,54 @@
+from tests.harness import EXAMPLES, record
+
+
+def test_similar_memories_are_related_and_nothing_stronger(writer):
+    first = writer.remember("The search index is rebuilt every night")
+    writer.remember("Lunch is at noon on the terrace")
+    second = writer.remember("Rebuilding the search index takes an hour each night")
+    (relation,) = writer.relations(writer.namespace).items
+    assert (relation.type, relation.origin) == ("RELATED_TO", "model")
+    assert {relation.source.id, relation.target.id} == {first.id, second.id}
+
+
+def test_what_the_records_state_becomes_relations_with_evidence(writer):
+    writer.send_documents({f.name: f.read_text() for f in (EXAMPLES / "decisions").iterdir()})
+    assert {(a[:4], type_, b[:4]) for a, type_, b in writer.edges()} == {
+        ("0003", "DEPENDS_ON", "0001"),
+        ("0004", "SUPERSEDES", "0001"),
+    }
+    (relation,) = writer.relations(writer.namespace, type="SUPERSEDES").items
+    assert (relation.evidence, relation.target.status) == ("Supersedes ADR 1", "superseded")
+
+
+def test_a_person_can_link_and_unlink_and_status_follows(writer):
+    old, new = writer.remember("Invoices go by post"), writer.remember("We have a customer portal")
+    relation = writer.link(new.id, "SUPERSEDES", old.id)
+    assert (relation.confirmed_by, relation.target.status) == (writer.name, "superseded")
+    assert writer.link(new.id, "SUPERSEDES", old.id).id == relation.id
+    assert len(writer.relations(writer.namespace).items) == 1
+    writer.unlink(relation.id)
+    revived = writer.memory(old.id)
+    assert (revived.status, revived.valid_to, revived.relations) == ("current", None, [])
+
+
+def test_a_personal_successor_retires_nothing_for_the_team(team, writer):
+    old = writer.remember("Invoices go by post")
+    reader = team.member("reader")
+    reader.remember(
+        "I e-mail them", scope="personal", relations=[{"type": "SUPERSEDES", "target": old.id}]
+    )
+    seen = writer.memory(old.id)
+    assert (seen.status, seen.relations) == ("current", [])
+
+
+def test_relations_page_without_gaps_or_repeats(writer):
+    texts = {
+        f"{n}-r.md": record(f"R{n}", f"This depends on ADR-{n + 1} and ADR-{n + 2}.")
+        for n in range(1, 7)
+    }
+    writer.send_documents(texts)
+    paged, cursor = [], None
+    for _ in range(5):
+        page = writer.relations(writer.namespace, type="DEPENDS_ON", limit=2, cursor=cursor)
+        paged, cursor = paged + page.items, page.next
+    assert cursor is None and len({relation.id for relation in paged}) == len(paged) == 9

@@ -1,0 +1,129 @@
+import secrets
+import shlex
+import shutil
+
+import pytest
+import typer.main
+
+from teamlore.cli.main import build
+from teamlore_deploy.ports import free_ports
+from tests.harness import EXAMPLES
+
+
+def commands(group=None, path=()):
+    group = group or typer.main.get_command(build())
+    for name, command in group.commands.items():
+        if hasattr(command, "commands"):
+            yield from commands(command, (*path, name))
+        else:
+            yield " ".join((*path, name)), command
+
+
+def test_every_command_takes_json_and_explains_itself():
+    for name, command in commands():
+        assert command.help and any("--json" in each.opts for each in command.params), name
+
+
+def test_the_first_steps_of_a_team(server, shell):
+    colleague, outsider = (f"{name}-{secrets.token_hex(3)}" for name in ("colleague", "outsider"))
+    shell.git("init")
+    shell.git("remote", "add", "origin", f"git@git.example:acme/{secrets.token_hex(3)}.git")
+    shell.environment["TEAMLORE_DATA"] = str(server.data)
+
+    assert "5 created" in shell.run("import", "docs", EXAMPLES / "decisions").stdout
+    assert "5 unchanged" in shell.run("import", "docs", EXAMPLES / "decisions").stdout
+    invitation = shell.run("user", "add", colleague, "--role", "reader").stdout
+    token = shell.json("user", "add", outsider, "--no-role")["token"]
+
+    shell.run(*shlex.split(invitation.strip().splitlines()[-1])[1:])
+    answer = shell.run("recall", "where are carts stored?").stdout
+    assert (
+        answer.startswith("1. 4. Move carts to Postgres") and "supersedes 1. Keep carts" in answer
+    )
+    assert "writer role" in shell.run("save", "Carts are kept on paper", expect=4).stderr
+
+    shell.run("login", server.url, stdin=token.encode())
+    assert "namespace grant" in shell.run("recall", "carts", expect=3).stderr
+    assert shell.json("search", "carts")["results"] == []
+
+
+def test_a_bot_is_added_with_one_command_and_can_only_read(team, shell):
+    shell.act_as(team.admin)
+    printed = shell.run("user", "add", f"ci-{team.space}", "--bot", "-n", team.namespace).stdout
+    shell.environment |= dict(
+        line.strip().split("=") for line in printed.splitlines() if "=" in line
+    )
+    assert shell.json("list", "-n", team.namespace) == {"items": [], "next": None}
+    assert shell.json("save", "x", "-n", team.namespace, expect=4)["error"] == "Forbidden"
+
+
+def test_saving_from_stdin_then_showing_linking_and_forgetting(writer, shell):
+    shell.act_as(writer)
+    first = shell.json("save", "--session", "one", stdin="Café opens at 8\r\n".encode("utf-16"))
+    second = shell.json("save", "Stand-up is at 9", "--tag", "Team")
+    assert (first["content"], second["tags"]) == ("Café opens at 8", ["team"])
+    relation = shell.json("link", second["id"], "depends-on", first["id"])
+    assert "depends on Café opens at 8" in shell.run("show", second["id"]).stdout
+    shell.run("unlink", relation["id"])
+    assert shell.json("edit", second["id"], "--scope", "personal")["scope"] == "personal"
+
+    refused = shell.run("forget", "--session", "one", expect=2)
+    assert "Café opens at 8" in refused.stdout and "--yes" in refused.stderr
+    shell.run("forget", "--session", "one", "--yes")
+    shell.run("forget", second["id"])
+    assert shell.run("list").stdout.strip() == "No memories."
+
+
+def test_stored_text_cannot_drive_the_terminal(writer, shell):
+    shell.act_as(writer)
+    saved = writer.remember("[bold]Loud[/bold] :smile: \x1b]0;owned\x07 \x1b[2J")
+    for arguments in (["recall", "loud"], ["list"], ["show", saved.id]):
+        printed = shell.run(*arguments).stdout
+        assert "[bold]Loud[/bold] :smile:" in printed and "\x1b" not in printed
+
+
+def test_an_unreadable_file_is_reported_and_its_memory_kept(writer, shell):
+    shell.act_as(writer)
+    folder = shutil.copytree(EXAMPLES / "decisions", shell.folder / "decisions")
+    shell.run("import", "docs", folder)
+    (folder / "0005-count-money-in-cents.md").write_bytes(b"\0\0\xff\0\0")
+    (folder / "0002-send-orders-through-a-queue.md").unlink()
+    done = shell.run("import", "docs", folder, expect=1)
+    assert "1 removed" in done.stdout and "0005-count-money-in-cents.md was left out" in done.stderr
+    assert len(writer.listed()) == 4
+
+
+def test_two_folders_of_one_name_do_not_remove_each_others_records(writer, shell):
+    shell.act_as(writer)
+    for project in ("shop", "blog"):
+        (shell.folder / project / "adr").mkdir(parents=True)
+        (shell.folder / project / "adr" / f"{project}.md").write_text(f"The {project} uses tabs.")
+        shell.run("import", "docs", f"{project}/adr")
+    assert len(writer.listed()) == 2
+
+
+def test_a_stored_token_is_not_sent_to_another_server(writer, shell):
+    shell.run("login", writer.url, "--token", writer.token)
+    shell.environment["TEAMLORE_URL"] = f"http://127.0.0.1:{free_ports(1)[0]}"
+    assert "no token" in shell.run("health", expect=4).stderr
+    shell.environment["TEAMLORE_TOKEN"] = "anything"
+    assert "Cannot reach" in shell.run("health", expect=5).stderr
+
+
+@pytest.mark.parametrize(
+    ("arguments", "cause"),
+    [(["save", "x"], "--namespace"), (["import", "docs", "missing"], "no file or folder")],
+)
+def test_mistakes_get_one_line_and_exit_2(server, shell, arguments, cause):
+    shell.act_as(server.admin)
+    (line,) = shell.run(*arguments, expect=2).stderr.splitlines()
+    assert cause in line
+
+
+def test_the_shell_can_complete_commands(shell):
+    shell.environment |= {
+        "_TEAMLORE_COMPLETE": "complete_bash",
+        "COMP_WORDS": "teamlore imp",
+        "COMP_CWORD": "1",
+    }
+    assert shell.run().stdout.split() == ["import"]

@@ -1,0 +1,44 @@
+import pytest
+
+from teamlore import Invalid
+from teamlore.project import find_namespace
+
+
+def repository(shell, name, **remotes):
+    folder = shell.folder / name
+    folder.mkdir(parents=True)
+    shell.git("init", folder=folder)
+    shell.git("commit", "--allow-empty", "--message", name, folder=folder)
+    for remote, url in remotes.items():
+        shell.git("remote", "add", remote, url, folder=folder)
+    return folder
+
+
+def test_the_remote_names_a_project_and_its_folder_does_not(shell):
+    acme = repository(shell, "acme/api", origin="git@git.example:acme/api.git")
+    hobby = repository(shell, "hobby/api", origin="https://git.example/hobby/api")
+    fork = repository(
+        shell, "mine", origin="git@git.example:me/api", upstream="https://git.example/acme/api"
+    )
+    shell.git("worktree", "add", str(shell.folder / "elsewhere"), folder=acme)
+    (acme / "src").mkdir()
+    same = [acme, acme / "src", fork, shell.folder / "elsewhere"]
+    assert {find_namespace(folder) for folder in same} == {"git.example/acme/api"}
+    assert find_namespace(hobby) == "git.example/hobby/api"
+    assert find_namespace(shell.folder) is None
+
+
+def test_clones_of_a_repository_without_a_remote_agree(shell):
+    first, other = repository(shell, "a/api"), repository(shell, "b/api")
+    shell.git("clone", str(first), "copy")
+    assert find_namespace(first) == find_namespace(shell.folder / "copy") != find_namespace(other)
+
+
+@pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16"])
+def test_a_project_file_overrides_the_remote(shell, encoding):
+    folder = repository(shell, "api", origin="https://git.example/acme/api")
+    (folder / ".teamlore.toml").write_bytes('Namespace = "shop"\r\n'.encode(encoding))
+    assert find_namespace(folder) == "shop"
+    (folder / ".teamlore.toml").write_text("namespace = shop")
+    with pytest.raises(Invalid, match=r"\.teamlore\.toml"):
+        find_namespace(folder)

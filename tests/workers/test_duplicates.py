@@ -1,0 +1,45 @@
+import pytest
+
+from teamlore_workers.pipeline.duplicates import plain_form, wording
+
+
+def test_case_spacing_and_end_punctuation_do_not_count():
+    assert plain_form("Builds  use\nNode 22.") == plain_form("builds use node 22")
+
+
+@pytest.mark.parametrize(
+    ("first", "second"),
+    [
+        ("The timeout is 30 s", "Timeout is set to 30 seconds"),
+        ("We store sessions in Redis", "Sessions are kept in Redis"),
+        ("We use Redis for carts", "For carts, we use Redis"),
+        ("Checkout calls the ledger", "The ledger is called by checkout"),
+        ("Don't deploy on Fridays", "We do not deploy on Friday"),
+        ("Builds use Node 22", "Note that our builds use Node 22"),
+    ],
+)
+def test_rewordings_are_the_same(first, second):
+    assert wording(first) == wording(second)
+
+
+@pytest.mark.parametrize(
+    ("first", "second"),
+    [
+        ("timeout is 30 s", "timeout is 60 s"),
+        ("timeout is 30 s", "timeout is 30 ms"),
+        ("The offset is -5", "The offset is 5"),
+        ("Keep latency < 5", "Keep latency > 5"),
+        ("Friday deploys are allowed", "Friday deploys are not allowed"),
+        ("Checkout calls the ledger", "The ledger calls checkout"),
+        ("Checkout calls the ledger", "Checkout is called by the ledger"),
+        ("We moved from Redis to Postgres", "We moved from Postgres to Redis"),
+        ("We use Redis", "We used Redis"),
+        ("Write it in C++", "Write it in C#"),
+        ("Serve it over http", "Serve it over https"),
+        ("Read user_id", "Read user_ids"),
+        ("We chose plan A", "We chose plan"),
+        ("Run lint before tests", "Run tests before lint"),
+    ],
+)
+def test_different_statements_stay_apart(first, second):
+    assert wording(first) != wording(second)

@@ -1,0 +1,152 @@
+import threading
+
+import pytest
+
+from teamlore import Conflict
+from teamlore_api.authentication import Authenticator
+from teamlore_core.models.jobs import IngestRequest
+from teamlore_workers.jobs import intake, stages
+from teamlore_workers.jobs.runner import RETRIES, run_job
+from tests.harness import eventually, stored_anywhere
+
+
+@pytest.fixture
+def held_back(backend, writer, monkeypatch):
+    """Submits notes to a queue that no worker serves, so that the test decides when they run."""
+    monkeypatch.setattr(intake, "INTERACTIVE", "unserved")
+    monkeypatch.setattr(intake, "BULK", "unserved")
+    caller = Authenticator(backend.database).caller(writer.token)
+
+    def submit(*contents):
+        items = [{"content": content} for content in contents]
+        request = IngestRequest(namespace=writer.namespace, kind="notes", items=items)
+        return intake.submit(backend, caller, request).job_id
+
+    return submit
+
+
+def run(backend, job_id):
+    run_job(backend, job_id, threading.Event())
+
+
+def test_a_bad_item_fails_alone_and_is_named(writer):
+    items = [
+        {"content": "Builds use Node 22"},
+        {"ref": "b", "content": 5},
+        "text",
+        {"content": " "},
+    ]
+    items += [{"content": "Deploys wait for review", "valid_from": "soon"}]
+    items += [{"content": "Linked", "relations": [{"type": "DEPENDS_ON", "target": "nothing"}]}]
+    job = writer.send("notes", items)
+    assert (job.state, job.progress.created, job.progress.failed) == ("completed", 1, 5)
+    errors = {error.index: error for error in job.errors}
+    assert errors[1].ref == "b" and "content" in errors[1].error
+    assert "valid_from" in errors[4].error and "no memory" in errors[5].error
+    assert writer.texts("Node") == ["Builds use Node 22"]
+
+
+def test_a_job_that_keeps_failing_says_why_keeps_the_note_and_can_be_retried(
+    backend, writer, held_back, monkeypatch
+):
+    job_id = held_back("Invoices are numbered per year")
+    with monkeypatch.context() as broken:
+        broken.setattr(stages.Linker, "study", lambda *_: 1 / 0)
+        for _ in range(RETRIES):
+            run(backend, job_id)
+            assert writer.job(job_id).state == "pending"
+        run(backend, job_id)
+    failed = writer.job(job_id)
+    assert failed.state == "failed" and "ZeroDivisionError" in failed.error
+    assert writer.texts("invoices") == ["Invoices are numbered per year"]
+
+    writer.retry_job(job_id)
+    run(backend, job_id)
+    done = writer.job(job_id)
+    assert (done.state, done.errors, done.progress.linked) == ("completed", [], 1)
+
+
+def test_a_cancelled_job_stores_nothing_and_drops_its_input(backend, writer, held_back, graph):
+    job_id = held_back("The codename is Quokka")
+    assert writer.cancel_job(job_id).state == "cancelled"
+    run(backend, job_id)
+    assert writer.listed() == [] and stored_anywhere(graph, "Quokka") == []
+    with pytest.raises(Conflict):
+        writer.retry_job(job_id)
+
+
+def test_a_queued_job_does_not_bring_back_what_was_forgotten(backend, writer, held_back, graph):
+    job_id = held_back("The codename is Numbat", "Releases are weekly")
+    writer.forget(writer.remember("The codename is Numbat").id)
+    assert stored_anywhere(graph, "Numbat") == []
+    run(backend, job_id)
+    assert [memory.content for memory in writer.listed()] == ["Releases are weekly"]
+    assert writer.job(job_id).progress.skipped == 1
+
+
+def test_input_is_redacted_before_it_is_committed(held_back, graph):
+    held_back("staging is at postgres://app:tulip-7730@db.example/app")
+    assert stored_anywhere(graph, "tulip-7730") == []
+
+
+def test_running_a_job_twice_at_once_stores_each_item_once(backend, writer, held_back):
+    job_id = held_back(*(f"Shard {number} holds region {number}" for number in range(20)))
+    runs = [threading.Thread(target=run, args=(backend, job_id)) for _ in range(2)]
+    for each in runs:
+        each.start()
+    for each in runs:
+        each.join()
+    assert (len(writer.listed()), writer.job(job_id).progress.created) == (20, 20)
+
+
+def test_a_job_outlives_its_worker_and_redis(server, writer):
+    notes = [{"ref": str(n), "content": f"Queue {n} drains into table t{n}."} for n in range(500)]
+    job_id = writer.ingest(writer.namespace, "notes", notes).job_id
+    eventually(lambda: writer.job(job_id).progress.done)
+    for name in ("bulk-worker", "redis"):
+        server.children()[name].kill()
+
+    writer.remember("Saves go on meanwhile")
+    job = writer.wait(job_id, timeout=300)
+    assert (job.state, job.progress.created, job.progress.linked) == ("completed", 500, 500)
+    assert len(writer.listed()) == 501
+
+
+def test_an_item_sent_again_is_skipped_or_updated_in_place(writer):
+    writer.send("notes", [{"ref": "a", "content": "Port 80"}, {"ref": "b", "content": "Port 80"}])
+    before = writer.by_ref()
+    job = writer.send(
+        "notes", [{"ref": "a", "content": "Port 80"}, {"ref": "b", "content": "Port 81"}]
+    )
+    assert (job.progress.unchanged, job.progress.updated) == (1, 1)
+    after = writer.by_ref()
+    assert after["a"] == before["a"]
+    assert (after["b"].id, after["b"].content) == (before["b"].id, "Port 81")
+
+
+def test_only_a_manifest_removes_items_and_only_from_its_source(writer):
+    for source in ("wiki", "tickets"):
+        writer.send("notes", [{"ref": r, "content": f"{source} {r}"} for r in "ab"], source=source)
+    writer.send("notes", [], source="wiki")
+    assert len(writer.listed()) == 4
+    assert writer.send("notes", [], source="wiki", manifest=["a"]).progress.removed == 1
+    assert {memory.content for memory in writer.listed()} == {"wiki a", "tickets a", "tickets b"}
+
+
+def test_turns_are_chained_in_order_across_jobs_and_around_a_forgotten_one(writer, team, graph):
+    def turn(number):
+        at = f"2026-01-0{number}T10:00:00Z"
+        return {"ref": f"t{number}", "thread": "x", "speaker": "dev", "text": "ok", "at": at}
+
+    def chain():
+        query = "MATCH (a:Memory {space: $space})-[:NEXT]->(b) RETURN a.ref + b.ref"
+        return sorted(graph.column(query, space=team.space))
+
+    writer.send("conversation", [turn(1), turn(4)])
+    writer.send("conversation", [turn(2), turn(3), turn(5)])
+    assert chain() == ["t1t2", "t2t3", "t3t4", "t4t5"]
+    writer.forget(writer.by_ref()["t3"].id)
+    assert chain() == ["t1t2", "t2t4", "t4t5"]
+    writer.send("conversation", [turn(6)])
+    writer.forget_all(writer.namespace, job=writer.by_ref()["t2"].job_id)
+    assert chain() == ["t1t4", "t4t6"]

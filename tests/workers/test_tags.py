@@ -1,0 +1,25 @@
+import pytest
+
+from teamlore_workers.extract.tags import assign_tags
+
+
+@pytest.mark.parametrize(
+    ("tag", "text"),
+    [
+        ("decision", "We decided on weekly releases"),
+        ("code", "The helper lives in carts.py"),
+        ("architecture", "Billing is split out of the monolith"),
+        ("bug", "A KeyError when the cart is empty"),
+        ("dependency", "Pinned the markdown library"),
+        ("config", "Set SHOP_REGION first"),
+        ("conversation", "It came up in the meeting"),
+        ("performance", "The report has high latency"),
+        ("security", "Forms need a CSRF check"),
+    ],
+)
+def test_each_tag_has_its_cues(tag, text):
+    assert assign_tags(text) == [tag]
+
+
+def test_one_passing_word_does_not_tag_a_long_text():
+    assert assign_tags("The weather was mild that day. " * 100 + "It was slow.") == []
