@@ -1,10 +1,12 @@
 PYTHON ?= python3
 BIN := .venv/bin
+# The folder of evaluation data, which docs/benchmarks.md describes.
+DATA ?= ../shared/data
 UV_VERSION := 0.13.15
 INSTALL := $(BIN)/uv pip install --python $(BIN)/python --compile-bytecode \
 	--constraints constraints.txt --group dev --editable .
 
-.PHONY: install run test lint format lock
+.PHONY: install run test lint format lock bench-relations
 
 install: .venv/installed
 
@@ -39,6 +41,9 @@ lint: install
 format: install
 	$(BIN)/ruff format .
 	$(BIN)/ruff check --fix .
+
+bench-relations: install
+	$(BIN)/python -m bench.relations $(DATA)
 
 lock: | $(BIN)/uv
 	$(BIN)/uv pip compile pyproject.toml --group dev --universal --python-version 3.11 \

@@ -1,8 +1,11 @@
 import pytest
 from hypothesis import HealthCheck, settings
 
+from teamlore_api.authentication import Authenticator
+from teamlore_core.models.jobs import IngestRequest
 from teamlore_graph.access import Access
 from teamlore_workers.backend import open_backend
+from teamlore_workers.jobs import intake
 from tests.harness import Server, Shell, Team
 
 settings.register_profile(
@@ -55,3 +58,18 @@ def graph(backend):
 @pytest.fixture
 def shell(tmp_path):
     return Shell(tmp_path)
+
+
+@pytest.fixture
+def held_back(backend, writer, monkeypatch):
+    """Submits notes to a queue that no worker serves, so that the test decides when they run."""
+    monkeypatch.setattr(intake, "INTERACTIVE", "unserved")
+    monkeypatch.setattr(intake, "BULK", "unserved")
+    caller = Authenticator(backend.database).caller(writer.token)
+
+    def submit(*contents):
+        items = [{"content": content} for content in contents]
+        request = IngestRequest(namespace=writer.namespace, kind="notes", items=items)
+        return intake.submit(backend, caller, request).job_id
+
+    return submit

@@ -69,6 +69,7 @@ class Server:
 
     def children(self):
         register = json.loads((self.data / "run/children.json").read_text())
+        register.pop("model-fetcher", None)  # It ends by itself.
         return {name: psutil.Process(entry["pid"]) for name, entry in register.items()}
 
     def settings(self):

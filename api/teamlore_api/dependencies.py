@@ -7,8 +7,10 @@ from litestar.di import NamedDependency
 from litestar.params import FromQuery, QueryParameter, SkipValidation
 
 from teamlore_core import limits
+from teamlore_core.errors import Invalid
 from teamlore_core.models.memories import Filters, Lifetime, Scope
 from teamlore_core.models.relations import Status
+from teamlore_core.redaction import redact
 from teamlore_graph.access import Caller
 from teamlore_graph.recall.service import Recaller
 from teamlore_workers.backend import Backend
@@ -22,6 +24,7 @@ Name = FromQuery[str]
 Maybe = FromQuery[str | None]
 Limit = Annotated[int, QueryParameter(ge=1, le=limits.PAGE_ITEMS)]
 DEFAULT_LIMIT = 100
+_LIST_PARAMETERS = ("namespace", "cursor", "limit")
 
 
 def provide_caller(request: Request[Caller, Any, Any]) -> Caller:
@@ -29,6 +32,7 @@ def provide_caller(request: Request[Caller, Any, Any]) -> Caller:
 
 
 def provide_filters(
+    request: Request[Caller, Any, Any],
     tags: FromQuery[list[str] | None] = None,
     scopes: Annotated[list[Scope] | None, QueryParameter(name="scope")] = None,
     lifetime: FromQuery[list[Lifetime] | None] = None,
@@ -41,6 +45,10 @@ def provide_filters(
     session: Maybe = None,
     tool: Maybe = None,
 ) -> Filters:
+    # A misspelt filter would quietly widen the list.
+    if unknown := set(request.query_params) - {*Filters.__struct_fields__, *_LIST_PARAMETERS}:
+        known = ", ".join(Filters.__struct_fields__)
+        raise Invalid(f"There is no filter {redact(min(unknown))!r}. The filters are {known}.")
     return Filters(
         tags=tags and [tag for listed in tags for tag in listed.split(",")],
         scope=scopes,

@@ -55,5 +55,7 @@ def _explained(error: HTTPException) -> tuple[int, str]:
         else fault["message"]
         for fault in faults
     )
+    if "enum value" in detail:
+        detail += ". /schema lists the values."
     # Validation messages can quote what was sent.
     return 422, redact(clip(detail or error.detail, 500))

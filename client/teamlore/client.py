@@ -9,6 +9,7 @@ from typing import Any, Concatenate, ParamSpec, Self, TypeVar, get_args
 import httpx
 
 from teamlore.calls import accounts as account_calls
+from teamlore.calls import jobs as job_calls
 from teamlore.calls import memories as memory_calls
 from teamlore.connection import find_connection
 from teamlore.transport import Call, reaching
@@ -105,17 +106,21 @@ class Client:
     recall = _blocking(memory_calls.recall)
     memories = _blocking(memory_calls.memories)
     memory = _blocking(memory_calls.memory)
+    history = _blocking(memory_calls.history)
+    impact = _blocking(memory_calls.impact)
     edit = _blocking(memory_calls.edit)
     forget = _blocking(memory_calls.forget)
     forget_all = _blocking(memory_calls.forget_all)
     link = _blocking(memory_calls.link)
     unlink = _blocking(memory_calls.unlink)
     relations = _blocking(memory_calls.relations)
-    ingest = _blocking(memory_calls.ingest)
-    job = _blocking(memory_calls.job)
-    jobs = _blocking(memory_calls.jobs)
-    cancel_job = _blocking(memory_calls.cancel_job)
-    retry_job = _blocking(memory_calls.retry_job)
+
+    ingest = _blocking(job_calls.ingest)
+    sources = _blocking(job_calls.sources)
+    job = _blocking(job_calls.job)
+    jobs = _blocking(job_calls.jobs)
+    cancel_job = _blocking(job_calls.cancel_job)
+    retry_job = _blocking(job_calls.retry_job)
 
     health = _blocking(account_calls.health)
     add_user = _blocking(account_calls.add_user)
@@ -170,17 +175,21 @@ class AsyncClient:
     recall = _awaitable(memory_calls.recall)
     memories = _awaitable(memory_calls.memories)
     memory = _awaitable(memory_calls.memory)
+    history = _awaitable(memory_calls.history)
+    impact = _awaitable(memory_calls.impact)
     edit = _awaitable(memory_calls.edit)
     forget = _awaitable(memory_calls.forget)
     forget_all = _awaitable(memory_calls.forget_all)
     link = _awaitable(memory_calls.link)
     unlink = _awaitable(memory_calls.unlink)
     relations = _awaitable(memory_calls.relations)
-    ingest = _awaitable(memory_calls.ingest)
-    job = _awaitable(memory_calls.job)
-    jobs = _awaitable(memory_calls.jobs)
-    cancel_job = _awaitable(memory_calls.cancel_job)
-    retry_job = _awaitable(memory_calls.retry_job)
+
+    ingest = _awaitable(job_calls.ingest)
+    sources = _awaitable(job_calls.sources)
+    job = _awaitable(job_calls.job)
+    jobs = _awaitable(job_calls.jobs)
+    cancel_job = _awaitable(job_calls.cancel_job)
+    retry_job = _awaitable(job_calls.retry_job)
 
     health = _awaitable(account_calls.health)
     add_user = _awaitable(account_calls.add_user)

@@ -10,7 +10,7 @@ from teamlore_deploy.supervisor import MISCONFIGURED_EXIT
 
 if __name__ == "__main__":
     app = typer.Typer(pretty_exceptions_enable=False)
-    for role in (commands.api, commands.worker, commands.prepare):
+    for role in (commands.api, commands.worker, commands.prepare, commands.fetch_models):
         app.command()(role)
     try:
         app()

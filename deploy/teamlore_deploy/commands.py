@@ -71,6 +71,13 @@ def prepare(data: Path) -> None:
     roles.prepare(_settings(), data)
 
 
+def fetch_models() -> None:
+    """Fetch the optional models now, so that they are there when the network is not."""
+    from teamlore_deploy import roles
+
+    roles.fetch_models(_settings())
+
+
 def recover(
     user: Annotated[str, typer.Argument(help="Who becomes an administrator.")] = "admin",
     data: Data = None,

@@ -42,7 +42,7 @@ def neo4j_child(folder: DataFolder, programs: Programs, settings: Settings, port
         f"--config-dir={config}",
         "--console-mode",
     ]
-    return Child("neo4j", command, stop_seconds=60)
+    return Child("neo4j", command, stop_seconds=60, is_server=True)
 
 
 def redis_child(folder: DataFolder, programs: Programs, port: int) -> Child:
@@ -53,7 +53,7 @@ def redis_child(folder: DataFolder, programs: Programs, port: int) -> Child:
         f'bind {LOOPBACK}\nport {port}\nrequirepass {folder.password("redis")}\nsave ""\n'
         "appendonly no\nmaxmemory-policy noeviction\n",
     )
-    return Child("redis", [str(programs.redis()), str(config)])
+    return Child("redis", [str(programs.redis()), str(config)], is_server=True)
 
 
 def _java_command(java: Java) -> list[str]:

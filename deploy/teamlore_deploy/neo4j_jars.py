@@ -52,17 +52,18 @@ def _run_maven(programs: Programs, folder: Path) -> None:
             process.kill()
             raise
     if process.returncode:
-        raise Misconfigured(f"Maven could not fetch Neo4j. Check the network. It said: {complaint}")
+        raise Misconfigured(f"Neo4j could not be fetched. Maven said: {complaint}")
 
 
 def _follow(programs: Programs, lines: Iterable[str]) -> str:
-    """Show Maven's progress, and return its first error."""
-    downloaded, error, line = 0, "", ""
+    """Show Maven's progress, and return the error that is nearest to the cause."""
+    downloaded, errors, line = 0, [], ""
     for line in lines:
         if "Downloaded from" in line:
             downloaded += 1
             if downloaded % _REPORT_EVERY == 0:
                 programs.console.print(f"  {downloaded} files so far")
-        elif "[ERROR]" in line and not error:
-            error = line
-    return (error or line).strip()[:500]
+        elif "[ERROR]" in line:
+            errors.append(line)
+    telling = [error for error in errors if "Could not transfer" in error] or errors or [line]
+    return telling[0].strip()[-500:]

@@ -16,6 +16,7 @@ from teamlore_core.errors import Misconfigured
 from teamlore_core.sentences import clip
 
 _OLDEST_JAVA = 21
+_TRUST_STORES = ("/etc/ssl/certs/java/cacerts", "/etc/pki/java/cacerts")
 _JVM_FOLDERS = (("/usr/lib/jvm", "*/bin/java"), ("/Library/Java", "*/*/Contents/Home/bin/java"))
 
 
@@ -41,7 +42,10 @@ class Programs:
         if found := shutil.which("mvn"):
             return Path(found), {}
         prefix = self._from_conda("Maven", "maven 3.9.*", "openjdk 25.*")
-        return prefix / "bin/mvn", {"JAVA_HOME": str(prefix / "lib/jvm")}
+        # Conda's Java does not know the authorities that this machine trusts, such as a proxy's.
+        trusted = [f"-Djavax.net.ssl.trustStore={p}" for p in _TRUST_STORES if Path(p).is_file()]
+        options = " ".join([*trusted[:1], os.environ.get("MAVEN_OPTS", "")])
+        return prefix / "bin/mvn", {"JAVA_HOME": str(prefix / "lib/jvm"), "MAVEN_OPTS": options}
 
     def redis(self) -> Path:
         found = shutil.which("redis-server") or shutil.which("valkey-server")

@@ -3,11 +3,13 @@
 import json
 import logging
 import os
+import sys
 from pathlib import Path
 
-from teamlore_core.errors import Invalid
+from teamlore_core.errors import Invalid, Misconfigured
 from teamlore_deploy.data_folder import DataFolder
 from teamlore_deploy.ports import require_free
+from teamlore_graph.networks.loading import optional_model
 from teamlore_graph.settings import Settings
 from teamlore_workers.backend import Backend, open_backend
 from teamlore_workers.jobs.queue import BULK, INTERACTIVE
@@ -55,7 +57,22 @@ def prepare(settings: Settings, data: Path) -> None:
     database.close()
 
 
+def fetch_models(settings: Settings) -> None:
+    _configure(logging.ERROR, json_logs=False)
+    for name in (settings.conflict_model, settings.rerank_model):
+        try:
+            if model := optional_model(name, settings):
+                model.get()
+        except Misconfigured as error:
+            print(f"Going on without it: {error}", file=sys.stderr)
+
+
 def _start(settings: Settings, level: int, json_logs: bool) -> Backend:
+    _configure(level, json_logs=json_logs)
+    return open_backend(settings)
+
+
+def _configure(level: int, *, json_logs: bool) -> None:
     os.environ.update(HF_HUB_DISABLE_TELEMETRY="1", TOKENIZERS_PARALLELISM="false")
     handler = logging.StreamHandler()
     plain = logging.Formatter("%(asctime)s %(levelname)s %(name)s: %(message)s")
@@ -63,7 +80,6 @@ def _start(settings: Settings, level: int, json_logs: bool) -> Backend:
     logging.basicConfig(level=logging.WARNING, handlers=[handler])
     for name in ("teamlore_api", "teamlore_graph", "teamlore_workers", "uvicorn"):
         logging.getLogger(name).setLevel(level)
-    return open_backend(settings)
 
 
 class _JsonFormatter(logging.Formatter):

@@ -37,7 +37,7 @@ def serve(settings: Settings, data: Path, host: str, port: int, *, as_json: bool
             _welcome(folder, settings.public_url or url, as_json)
             supervisor.watch_until(lambda: False, starting=False)
         except KeyboardInterrupt:
-            console.print("Stopping")
+            console.print("Stopping; Neo4j takes a few seconds to close its files")
         finally:
             _ignore_stop_signals()
             supervisor.stop()
@@ -79,6 +79,7 @@ def _start(
     supervisor.start(Child("api", [*_ROLE, "api", "--host", host, "--port", str(port)], variables))
     with httpx.Client(trust_env=False, timeout=2) as http:
         supervisor.watch_until(lambda: _is_ready(http, url))
+    supervisor.start(Child("model-fetcher", [*_ROLE, "fetch-models"], variables, is_task=True))
     return url
 
 

@@ -6,6 +6,7 @@ import signal
 import subprocess
 import time
 from collections.abc import Callable, Mapping, Sequence
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
 from dataclasses import dataclass, field
 
@@ -28,6 +29,7 @@ class Child:
     command: Sequence[str]
     variables: Mapping[str, str] = field(default_factory=dict)
     stop_seconds: float = 10
+    is_server: bool = False
     # A task is meant to end, and writes to the terminal.
     is_task: bool = False
     process: subprocess.Popen[bytes] | None = None
@@ -73,14 +75,16 @@ class Supervisor:
             for child in self._children:
                 if not child.is_task:
                     self._tend(child, starting)
+                elif child.process:
+                    child.process.poll()  # Reaps it once it has ended.
             time.sleep(0.1)
 
     def stop(self) -> None:
-        for child in reversed(self._children):
-            if child.process and child.process.poll() is None:
-                with suppress(psutil.Error):
-                    _stop(psutil.Process(child.process.pid), child.stop_seconds)
-                child.process.wait()
+        """Stop our own processes together, and then the servers that they were using."""
+        for is_server in (False, True):
+            group = [child for child in self._children if child.is_server == is_server]
+            with ThreadPoolExecutor(max(len(group), 1)) as pool:
+                list(pool.map(_stop_child, group))
         self._register.unlink(missing_ok=True)
 
     def _tend(self, child: Child, starting: bool) -> None:
@@ -129,6 +133,13 @@ class Supervisor:
                         "stop_seconds": child.stop_seconds,
                     }
         write_private(self._register, json.dumps(entries))
+
+
+def _stop_child(child: Child) -> None:
+    if child.process and child.process.poll() is None:
+        with suppress(psutil.Error):
+            _stop(psutil.Process(child.process.pid), child.stop_seconds)
+        child.process.wait()
 
 
 def _stop(process: psutil.Process, patience: float) -> None:

@@ -1,22 +1,55 @@
 """Lists and single items, as a caller may see them."""
 
 from teamlore_core.models.base import Page
-from teamlore_core.models.jobs import Job, JobState
+from teamlore_core.models.history import Dependant, History
+from teamlore_core.models.jobs import Job, JobState, Source
 from teamlore_core.models.memories import Filters, Memory, MemoryDetail
 from teamlore_core.models.relations import Relation, RelationType
 from teamlore_graph.access import Caller
+from teamlore_graph.cursors import page_by_name
 from teamlore_graph.database import Database
+from teamlore_graph.records import Record
 from teamlore_graph.selection import Selection, visible_audiences
-from teamlore_graph.store import jobs, memories, relations
+from teamlore_graph.store import jobs, lineage, memories, relations, sources
 
 
 def show(database: Database, caller: Caller, memory_id: str) -> MemoryDetail:
     with database.view(caller.access) as view:
         record = memories.get(view, memory_id)
-        visible = visible_audiences(caller.access.readable, None)
+        visible = _visible_from(caller, record)
         around = relations.of_memory(view, record.reference(), visible)
         text = memories.bodies(view, [record]).get(record.id)
-    return record.reply(caller.access, MemoryDetail, text=text, relations=around)
+        foundations = lineage.foundations_gone(view, record.id, visible)
+    return record.reply(
+        caller.access, MemoryDetail, text=text, relations=around, rests_on_superseded=foundations
+    )
+
+
+def history(database: Database, caller: Caller, memory_id: str) -> History:
+    with database.view(caller.access) as view:
+        visible = _visible_from(caller, memories.get(view, memory_id))
+        chain = memories.having(view, "id", lineage.chain(view, memory_id, visible))
+        edits = lineage.edits(view, memory_id)
+    chain.sort(key=lambda record: (record.valid_from, record.valid_to, record.recorded_at))
+    return History(chain=[record.reply(caller.access, Memory) for record in chain], edits=edits)
+
+
+def impact(
+    database: Database, caller: Caller, memory_id: str, cursor: str | None, limit: int
+) -> Page[Dependant]:
+    with database.view(caller.access) as view:
+        visible = _visible_from(caller, memories.get(view, memory_id))
+        found = lineage.dependants(view, memory_id, visible)
+    return page_by_name(found, cursor, limit, lambda each: f"{each.depth:09} {each.memory.id}")
+
+
+def list_sources(
+    database: Database, caller: Caller, namespace: str, cursor: str | None, limit: int
+) -> Page[Source]:
+    with database.view(caller.access) as view:
+        stored = sources.of_spaces(view, caller.spaces(caller.namespace(namespace)))
+    found = [Source(kind=each.kind, name=each.name, commit=each.commit) for each in stored]
+    return page_by_name(found, cursor, limit, lambda each: f"{each.kind} {each.name}")
 
 
 def list_memories(
@@ -64,3 +97,8 @@ def list_jobs(
     with database.view(caller.access) as view:
         page = jobs.newest(view, spaces, state, cursor, limit)
     return Page([job.reply(caller.access) for job in page.items], page.next)
+
+
+def _visible_from(caller: Caller, record: Record) -> list[str]:
+    """Asking for a session's memory by its id opens that session's others too."""
+    return [*caller.access.readable, record.audience]

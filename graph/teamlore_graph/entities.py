@@ -1,10 +1,13 @@
 """The things that memories are about, and what is said to hold between them."""
 
 import re
+from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Literal
 
+from teamlore_core.models.relations import Origin
 from teamlore_graph.keys import derived_key
+from teamlore_graph.records import Record
 from teamlore_graph.technologies import canonical_technology
 
 EntityKind = Literal["File", "Technology", "Service", "Name"]
@@ -31,6 +34,26 @@ class Fact:
     name: str
     target: Entity
     text: str
+    origin: Origin = "rule"
+
+
+@dataclass(frozen=True)
+class Episode:
+    """A memory's source text and what was found in it. It shares the memory's id."""
+
+    record: Record
+    text: str
+    entities: Sequence[Entity]
+    facts: Sequence[Fact]
+
+    @property
+    def all_entities(self) -> list[Entity]:
+        """Each entity once, with those that only the facts name."""
+        ends = (entity for fact in self.facts for entity in (fact.subject, fact.target))
+        by_key: dict[str, Entity] = {}
+        for entity in (*self.entities, *ends):
+            by_key.setdefault(entity.key, entity)
+        return list(by_key.values())
 
 
 def entity_key(name: str) -> str:

@@ -13,6 +13,7 @@ from itertools import pairwise
 import Stemmer
 
 from teamlore_core.tokens import CJK
+from teamlore_graph.technologies import technology_aliases
 
 # Lucene refuses a query of more than 1,024 clauses.
 MAX_QUERY_TERMS = 120
@@ -77,6 +78,7 @@ def _word_terms(text: str, skipped: frozenset[str], *, cjk_singles: bool) -> lis
         parts = _CAMEL_PART.findall(word) if is_camel_case and word.isascii() else []
         for part in (word, *parts) if len(parts) > 1 else (word,):
             if (folded := _fold(part)) and folded not in skipped:
+                folded = technology_aliases().get(folded, folded)
                 terms.append(stem(folded[:_LONGEST_TERM]))
     return terms
 

@@ -7,7 +7,7 @@ import msgspec
 from msgspec import Struct, field
 
 from teamlore_core.limits import LABEL_CHARS
-from teamlore_core.models.memories import Kind, Lifetime, Memory, Scope
+from teamlore_core.models.memories import Kind, Lifetime, Memory, Recognised, Scope
 from teamlore_core.models.relations import MemoryRef, Status
 from teamlore_core.sentences import clip
 from teamlore_core.times import to_datetime
@@ -27,6 +27,7 @@ class Record(Struct, kw_only=True):
     content: str
     title: str | None = None
     tags: list[str]
+    recognised_as: Recognised | None = None
     files: list[str]
     rejected_options: list[str] = field(default_factory=list)
     scope: Scope = "shared"
@@ -53,6 +54,8 @@ class Record(Struct, kw_only=True):
     submitted_at: int
 
     own_tags: bool = False
+    # It comes from a branch that is not merged, and counts as proposed until it is.
+    from_side_branch: bool = False
     repeats: int = 0
     job_id: str
     # The job that has still to link it.

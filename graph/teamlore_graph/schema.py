@@ -25,11 +25,13 @@ _UNIQUE = {
     "Memory": ("id", "identity", "current_text_key"),
     "Tombstone": ("fingerprint",),
     "Handle": ("key",),
+    "Source": ("key",),
     "Job": ("id",),
 }
 _INDEXED = {
     "Memory": ("space", "audience recorded_at", "wording_key", "link_job", "thread_key sequence"),
     "Tombstone": ("space",),
+    "Source": ("space",),
     "Job": ("space created_at", "due_at"),
     "JobItem": ("job_id position", "fingerprint"),
     "Audit": ("at",),

@@ -9,6 +9,7 @@ from teamlore_core.redaction import redact_credentials
 from teamlore_core.times import parse_time
 from teamlore_graph.access import Access
 from teamlore_graph.keys import audience
+from teamlore_graph.records import OPEN_ENDED
 
 CODING_TOOLS = frozenset(
     {
@@ -67,6 +68,7 @@ class Selection:
         since = parse_time(filters.since, "since") if filters.since else None
         until = parse_time(filters.until, "until", end_of_day=True) if filters.until else None
         latest = min((time for time in (until, self.as_of) if time is not None), default=None)
+        ending = None if self.as_of is None else min(self.as_of, OPEN_ENDED - 1)
         author, task = _key(filters.author), _key(filters.task)
         for condition, name, value in (
             ("{0}.scope IN $scopes", "scopes", scopes or None),
@@ -76,7 +78,7 @@ class Selection:
             ("{0}.task_key IN $tasks", "tasks", task and ["", task]),
             ("{0}.valid_from >= $since", "since", since),
             ("{0}.valid_from <= $latest", "latest", latest),
-            ("{0}.valid_to > $as_of", "as_of", self.as_of),
+            ("{0}.valid_to > $as_of", "as_of", ending),
         ):
             if value is not None:
                 self._indexed.append(condition)

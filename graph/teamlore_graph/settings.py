@@ -2,7 +2,7 @@
 
 from collections.abc import Mapping
 from pathlib import Path
-from typing import Annotated, Self
+from typing import Annotated, Literal, Self
 
 import msgspec
 import platformdirs
@@ -11,6 +11,8 @@ from msgspec import Meta, Struct
 from teamlore_core.errors import Misconfigured
 
 DEFAULT_MODEL = "intfloat/e5-small-v2"
+# The value that turns an optional model off.
+NO_MODEL = "none"
 
 _Seconds = Annotated[float, Meta(gt=0)]
 
@@ -25,9 +27,23 @@ class Settings(Struct, frozen=True, kw_only=True):
     public_url: str | None = None
     cache_dir: str | None = None
     embedding_model: str | None = None
+    runtime: Literal["auto", "onnx", "torch"] = "auto"
+    conflict_model: str = "cross-encoder/nli-deberta-v3-xsmall"
+    rerank_model: str = "cross-encoder/ms-marco-MiniLM-L6-v2"
     redact_urls: bool = False
+    llm_provider: Literal["anthropic", "openai", "openai-compatible"] | None = None
+    llm_model: str | None = None
+    llm_url: str | None = None
+    llm_api_key: str | None = None
+    llm_seconds: _Seconds = 120
     job_lease_seconds: _Seconds = 20
     job_retry_seconds: _Seconds = 5
+
+    def __post_init__(self) -> None:
+        if self.llm_provider and not self.llm_model:
+            raise Misconfigured("TEAMLORE_LLM_PROVIDER needs TEAMLORE_LLM_MODEL.")
+        if self.llm_provider == "openai-compatible" and not self.llm_url:
+            raise Misconfigured("An OpenAI-compatible LLM needs TEAMLORE_LLM_URL.")
 
     @classmethod
     def from_environment(cls, environment: Mapping[str, str]) -> Self:

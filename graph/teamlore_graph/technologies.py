@@ -55,6 +55,16 @@ def canonical_technology(name: str) -> str | None:
     return _spellings().get(name.casefold())
 
 
+@cache
+def technology_aliases() -> dict[str, str]:
+    """Map one-word spellings to the usual one, in lower case: `k8s` to `kubernetes`."""
+    return {
+        spelling: name.lower()
+        for spelling, name in _spellings().items()
+        if spelling.isalnum() and name.isalnum()
+    }
+
+
 def job_of(name: str) -> str | None:
     """Return what a technology is for, such as `queue` for Kafka."""
     return _jobs().get(canonical_technology(name) or "")

@@ -176,6 +176,8 @@ def test_a_list_pages_without_gaps_or_repeats(writer):
     assert (seen, cursor) == ([f"Fact {number}" for number in reversed(range(7))], None)
     with pytest.raises(Invalid, match="cursor"):
         writer.memories(writer.namespace, cursor="nonsense")
+    with pytest.raises(Invalid, match="no filter 'tag'"):
+        writer.memories(writer.namespace, tag="typo")
 
 
 @pytest.mark.parametrize(

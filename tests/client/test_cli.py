@@ -38,7 +38,7 @@ def test_the_first_steps_of_a_team(server, shell):
     shell.run(*shlex.split(invitation.strip().splitlines()[-1])[1:])
     answer = shell.run("recall", "where are carts stored?").stdout
     assert (
-        answer.startswith("1. 4. Move carts to Postgres") and "supersedes 1. Keep carts" in answer
+        answer.startswith("[1] 4. Move carts to Postgres") and "supersedes 1. Keep carts" in answer
     )
     assert "writer role" in shell.run("save", "Carts are kept on paper", expect=4).stderr
 

@@ -3,26 +3,9 @@ import threading
 import pytest
 
 from teamlore import Conflict
-from teamlore_api.authentication import Authenticator
-from teamlore_core.models.jobs import IngestRequest
-from teamlore_workers.jobs import intake, stages
+from teamlore_workers.jobs import stages
 from teamlore_workers.jobs.runner import RETRIES, run_job
 from tests.harness import eventually, stored_anywhere
-
-
-@pytest.fixture
-def held_back(backend, writer, monkeypatch):
-    """Submits notes to a queue that no worker serves, so that the test decides when they run."""
-    monkeypatch.setattr(intake, "INTERACTIVE", "unserved")
-    monkeypatch.setattr(intake, "BULK", "unserved")
-    caller = Authenticator(backend.database).caller(writer.token)
-
-    def submit(*contents):
-        items = [{"content": content} for content in contents]
-        request = IngestRequest(namespace=writer.namespace, kind="notes", items=items)
-        return intake.submit(backend, caller, request).job_id
-
-    return submit
 
 
 def run(backend, job_id):

@@ -7,6 +7,7 @@ from dataclasses import dataclass
 from teamlore_core.errors import Unavailable
 from teamlore_graph.database import Database
 from teamlore_graph.embedding.binding import Model, bind_model
+from teamlore_graph.networks.loading import LazyCrossEncoder, optional_model
 from teamlore_graph.schema import migrate
 from teamlore_graph.settings import Settings
 from teamlore_workers.jobs.queue import JobQueue
@@ -20,15 +21,17 @@ class Backend:
     database: Database
     model: Model
     queue: JobQueue
+    conflict_model: LazyCrossEncoder | None
 
 
 def open_backend(settings: Settings) -> Backend:
     """Wait for Neo4j, bring the store up to date, and load its embedding model."""
     database, queue = Database(settings), JobQueue(settings)
+    conflicts = optional_model(settings.conflict_model, settings)
     while True:
         try:
             migrate(database)
-            return Backend(settings, database, bind_model(database, settings), queue)
+            return Backend(settings, database, bind_model(database, settings), queue, conflicts)
         except Unavailable as error:
             _log.info("Waiting to start: %s", error)
             time.sleep(1)

@@ -12,13 +12,13 @@ from teamlore_graph.database import View
 from teamlore_graph.records import Record
 from teamlore_graph.store import erasing, jobs, memories, retiring
 from teamlore_workers.backend import Backend
+from teamlore_workers.extract.recognition import recognise
 from teamlore_workers.extract.tags import assign_tags
 from teamlore_workers.jobs.intake import new_job, submission_of
 from teamlore_workers.pipeline import drafts, storing
-from teamlore_workers.pipeline.drafts import Draft, Submission
+from teamlore_workers.pipeline.drafts import Submission
 from teamlore_workers.pipeline.embedding import embed
 from teamlore_workers.pipeline.redacting import redacted
-from teamlore_workers.readers.document import ReadDocument
 
 
 def edit(backend: Backend, caller: Caller, memory_id: str, changes: MemoryChanges) -> Memory:
@@ -33,8 +33,7 @@ def edit(backend: Backend, caller: Caller, memory_id: str, changes: MemoryChange
         raise Forbidden(f"Only {before.saved_by}, who saved it, can take it from the team.")
     caller.access.require_write(after.space)
 
-    document = ReadDocument(before.ref or "", body) if body else None
-    draft = Draft(after, body=body, document=document)
+    draft = drafts.redraft(after, body)
     embedded = embed(backend.model.embedder, [draft])
     job = new_job(backend, submission, after.kind, after.space, interactive=True)
     with backend.database.writing(caller.access, before.space, after.space) as view:
@@ -45,7 +44,9 @@ def edit(backend: Backend, caller: Caller, memory_id: str, changes: MemoryChange
         chained = erasing.unlink(view, [memory_id]) if moves else []
         if moves:
             erasing.bury(view, [before])  # Or the next import would share it again.
-        storing.commit(view, backend.model, [storing.revision_of(stored, draft)], embedded)
+        storing.commit(
+            view, backend.model, [storing.revision_of(stored, draft)], embedded, caller.user.name
+        )
         retiring.settle(view, chained)
         result = memories.get(view, memory_id)
         if changes.status == "current" and result.successor_id:
@@ -75,8 +76,10 @@ def _changed(
     drafts.check(after)
 
     after.own_tags = before.own_tags or changes.tags is not None
+    if changes.content:
+        after.recognised_as = recognise(after.content)
     if changes.content and not after.own_tags:
-        after.tags = assign_tags(f"{after.title or ''}\n{after.content}")
+        after.tags = assign_tags(f"{after.title or ''}\n{after.content}", after.recognised_as)
     after.tags, after.files = drafts.tidy_tags(after.tags), drafts.tidy_files(after.files)
     after.space = submission.space_for(after)
     if after.kind == "notes" or after.space != before.space:

@@ -24,7 +24,7 @@ def save(backend: Backend, caller: Caller, request: NewMemory) -> SavedMemory:
             memories.get(view, stated.target)
         # Saving a forgotten text by hand is deliberate, so tombstones do not stand in the way.
         (step,) = storing.plan(view, [draft], heed_tombstones=False)
-        storing.commit(view, backend.model, [step], embedded)
+        storing.commit(view, backend.model, [step], embedded, caller.user.name)
         record = memories.get(view, step.record.id) if step.previous else step.record
         if needs_job := record.link_job == job.id:
             job.report.progress = Progress(total=1, done=1, **{step.outcome: 1})

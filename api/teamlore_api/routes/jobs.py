@@ -5,7 +5,7 @@ from litestar.params import FromPath, QueryParameter
 
 from teamlore_api.dependencies import DEFAULT_LIMIT, Limit, Maybe, Name, WithBackend, WithCaller
 from teamlore_core.models.base import Page
-from teamlore_core.models.jobs import IngestRequest, Job, JobState, Receipt
+from teamlore_core.models.jobs import IngestRequest, Job, JobState, Receipt, Source
 from teamlore_graph import browsing
 from teamlore_workers.jobs import control, intake
 
@@ -14,6 +14,18 @@ from teamlore_workers.jobs import control, intake
 def ingest(backend: WithBackend, caller: WithCaller, data: IngestRequest) -> Receipt:
     """Store a batch durably and queue it."""
     return intake.submit(backend, caller, data)
+
+
+@get("/sources", sync_to_thread=True)
+def list_sources(
+    backend: WithBackend,
+    caller: WithCaller,
+    namespace: Name,
+    cursor: Maybe = None,
+    limit: Limit = DEFAULT_LIMIT,
+) -> Page[Source]:
+    """The sources that were imported with a manifest or a revision."""
+    return browsing.list_sources(backend.database, caller, namespace, cursor, limit)
 
 
 @get("/jobs", sync_to_thread=True)
@@ -47,5 +59,7 @@ def retry_job(backend: WithBackend, caller: WithCaller, id: FromPath[str]) -> Jo
 
 
 router = Router(
-    "/v1", route_handlers=[ingest, list_jobs, show_job, cancel_job, retry_job], tags=["Jobs"]
+    "/v1",
+    route_handlers=[ingest, list_sources, list_jobs, show_job, cancel_job, retry_job],
+    tags=["Jobs"],
 )

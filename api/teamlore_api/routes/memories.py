@@ -11,6 +11,7 @@ from teamlore_api.dependencies import (
     WithFilters,
 )
 from teamlore_core.models.base import Page
+from teamlore_core.models.history import Dependant, History
 from teamlore_core.models.memories import (
     ForgetRequest,
     Forgotten,
@@ -49,6 +50,24 @@ def show_memory(backend: WithBackend, caller: WithCaller, id: FromPath[str]) -> 
     return browsing.show(backend.database, caller, id)
 
 
+@get("/memories/{id:str}/history", sync_to_thread=True)
+def show_history(backend: WithBackend, caller: WithCaller, id: FromPath[str]) -> History:
+    """The memory's predecessors and successors, and its edits."""
+    return browsing.history(backend.database, caller, id)
+
+
+@get("/memories/{id:str}/impact", sync_to_thread=True)
+def show_impact(
+    backend: WithBackend,
+    caller: WithCaller,
+    id: FromPath[str],
+    cursor: Maybe = None,
+    limit: Limit = DEFAULT_LIMIT,
+) -> Page[Dependant]:
+    """All that depends on the memory, directly or not, nearest first."""
+    return browsing.impact(backend.database, caller, id, cursor, limit)
+
+
 @patch("/memories/{id:str}", sync_to_thread=True)
 def edit_memory(
     backend: WithBackend, caller: WithCaller, id: FromPath[str], data: MemoryChanges
@@ -74,6 +93,8 @@ router = Router(
         save_memory,
         list_memories,
         show_memory,
+        show_history,
+        show_impact,
         edit_memory,
         forget_memory,
         forget_matching,

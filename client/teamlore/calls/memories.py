@@ -1,4 +1,4 @@
-"""Saving, recalling and relating memories, and the jobs that import them."""
+"""Saving, recalling and relating memories."""
 
 from collections.abc import Mapping, Sequence
 from datetime import date
@@ -7,10 +7,9 @@ from typing import Any, TypedDict, Unpack
 
 from teamlore.transport import Call, path
 from teamlore_core.models.base import Page
-from teamlore_core.models.jobs import Job, JobState, Receipt
+from teamlore_core.models.history import Dependant, History
 from teamlore_core.models.memories import (
     Forgotten,
-    Kind,
     Lifetime,
     Memory,
     MemoryDetail,
@@ -99,6 +98,19 @@ def memory(memory_id: str) -> Call[MemoryDetail]:
     return Call("GET", path("memories", memory_id), MemoryDetail)
 
 
+def history(memory_id: str) -> Call[History]:
+    """Get a memory's predecessors and successors, and its edits."""
+    return Call("GET", path("memories", memory_id) + "/history", History)
+
+
+def impact(
+    memory_id: str, *, cursor: str | None = None, limit: int | None = None
+) -> Call[Page[Dependant]]:
+    """List all that depends on a memory, directly or not, nearest first."""
+    query = {"cursor": cursor, "limit": limit}
+    return Call("GET", path("memories", memory_id) + "/impact", Page[Dependant], query)
+
+
 def edit(memory_id: str, *, content: str | None = None, **fields: Unpack[Fields]) -> Call[Memory]:
     """Change the given fields. `scope="personal"` takes a memory out of the team's sight."""
     return Call("PATCH", path("memories", memory_id), Memory, {"content": content, **fields})
@@ -143,43 +155,3 @@ def relations(
     """List the relations whose source is in the namespace."""
     query = {"namespace": namespace, "type": type, "cursor": cursor, "limit": limit}
     return Call("GET", "/v1/relations", Page[Relation], query)
-
-
-def ingest(
-    namespace: str,
-    kind: Kind,
-    items: Sequence[Mapping[str, Any]],
-    *,
-    source: str | None = None,
-    manifest: Sequence[str] | None = None,
-) -> Call[Receipt]:
-    """Submit a batch as a job. A `manifest` removes the source's items that it leaves out."""
-    body = {"namespace": namespace, "kind": kind, "items": items}
-    return Call("POST", "/v1/ingest", Receipt, {**body, "source": source, "manifest": manifest})
-
-
-def job(job_id: str) -> Call[Job]:
-    """Get a job's state, progress and errors."""
-    return Call("GET", path("jobs", job_id), Job)
-
-
-def jobs(
-    namespace: str,
-    *,
-    state: JobState | None = None,
-    cursor: str | None = None,
-    limit: int | None = None,
-) -> Call[Page[Job]]:
-    """List jobs, newest first."""
-    query = {"namespace": namespace, "state": state, "cursor": cursor, "limit": limit}
-    return Call("GET", "/v1/jobs", Page[Job], query)
-
-
-def cancel_job(job_id: str) -> Call[Job]:
-    """Stop a job. What it has stored stays."""
-    return Call("POST", path("jobs", job_id) + "/cancel", Job)
-
-
-def retry_job(job_id: str) -> Call[Job]:
-    """Run a failed job, or the failed items of a completed one, again."""
-    return Call("POST", path("jobs", job_id) + "/retry", Job)

@@ -1,14 +1,17 @@
 """How memories, relations and jobs look in a terminal."""
 
+from collections import defaultdict
 from collections.abc import Iterable
 
 from rich.text import Text
 
 from teamlore.cli.output import indented, say, text, warn
+from teamlore_core.models.base import Page
+from teamlore_core.models.history import Dependant, History
 from teamlore_core.models.jobs import Job
 from teamlore_core.models.memories import Memory, MemoryDetail
 from teamlore_core.models.recall import Recalled
-from teamlore_core.models.relations import Relation
+from teamlore_core.models.relations import MemoryRef, Relation
 from teamlore_core.sentences import clip
 
 _VERBS = {
@@ -29,7 +32,7 @@ def show_results(recalled: Recalled, *, with_namespace: bool, with_why: bool) ->
     elif recalled.results[0].score < _WEAK_SCORE:
         say(text("Nothing matches well. The nearest memories:\n", "yellow"))
     for rank, result in enumerate(recalled.results, start=1):
-        say(text(f"{rank}. ") + _headline(result))
+        say(text(f"[{rank}] ", "dim") + _headline(result))
         if result.title or result.passage:
             say(indented(text(clip(result.passage or result.content, 400))))
         facts = [f"score {result.score:.2f}", *_facts(result, with_namespace)]
@@ -39,6 +42,7 @@ def show_results(recalled: Recalled, *, with_namespace: bool, with_why: bool) ->
         ]
         for relation in typed or result.relations[:2]:
             say(indented(_relation_line(relation, result.id)))
+        _show_foundations(result.rests_on_superseded)
         if with_why:
             say(indented(text("why: " + "; ".join(result.why), "dim")))
         say("")
@@ -54,12 +58,35 @@ def show_memory(memory: MemoryDetail) -> None:
         "Rejected options": memory.rejected_options,
     }
     say("", *(f"{name}: {', '.join(values)}" for name, values in details.items() if values))
+    _show_foundations(memory.rests_on_superseded)
     for relation in memory.relations:
         say(_relation_line(relation, memory.id))
         quoted = (
             f"{relation.evidence} ({relation.origin}, {relation.confidence:.2f}, {relation.id})"
         )
         say(indented(text(quoted, "dim")))
+
+
+def show_history(history: History) -> None:
+    for memory in history.chain:
+        say(_headline(memory), indented(text(" · ".join(_facts(memory, False)), "dim")))
+    for edit in history.edits:
+        say("", f"{edit.at:%Y-%m-%d %H:%M} {edit.by} changed {', '.join(edit.changed)}")
+        say(indented(text(f"before: {clip(edit.content, 300)}", "dim")))
+
+
+def show_impact(page: Page[Dependant]) -> None:
+    below: dict[str, list[Dependant]] = defaultdict(list)
+    for each in page.items:
+        below[each.via if each.depth > 1 else ""].append(each)
+    waiting = below[""][::-1]
+    if not waiting:
+        say("Nothing depends on it.")
+    while waiting:
+        each = waiting.pop()
+        status = "" if each.memory.status == "current" else f" [{each.memory.status}]"
+        say(f"{'  ' * (each.depth - 1)}{each.memory.title}{status} ({each.memory.id})")
+        waiting += below[each.memory.id][::-1]
 
 
 def show_job(job: Job) -> None:
@@ -78,13 +105,18 @@ def show_problems(job: Job) -> None:
 
 def summary(jobs: Iterable[Job]) -> str:
     progresses = [job.progress for job in jobs]
-    outcomes = ("created", "updated", "unchanged", "removed", "skipped", "failed")
+    outcomes = ("created", "updated", "renamed", "unchanged", "removed", "skipped", "failed")
     counts = {name: sum(getattr(each, name) for each in progresses) for name in outcomes}
     return ", ".join(f"{count} {name}" for name, count in counts.items() if count) or "nothing done"
 
 
 def label(memory: Memory, chars: int = 100) -> str:
     return clip(memory.title or memory.content, chars)
+
+
+def _show_foundations(superseded: list[MemoryRef]) -> None:
+    for each in superseded:
+        say(indented(text(f"rests on a superseded decision: {each.title}", "yellow")))
 
 
 def _headline(memory: Memory) -> Text:

@@ -1,22 +1,26 @@
 """`teamlore import`."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
+from functools import partial
 from pathlib import Path
 from typing import Annotated, Any
 
 import typer
 from rich.console import Console
-from rich.progress import Progress
+from rich.progress import Progress, TimeElapsedColumn
 
 from teamlore.cli import display
 from teamlore.cli import options as o
 from teamlore.cli.output import emit, warn
 from teamlore.client import Client
+from teamlore.git import repository_root
 from teamlore.project import find_namespace
 from teamlore.sources.batching import batches
-from teamlore.sources.documents import read_documents
-from teamlore_core.models.jobs import Job
-from teamlore_core.models.memories import Kind
+from teamlore.sources.checkout import is_shallow, main_line_commit, revision
+from teamlore.sources.commits import read_commits
+from teamlore.sources.documents import read_documents, source_name
+from teamlore_core.errors import Invalid
+from teamlore_core.models.jobs import Job, Receipt
 
 app = typer.Typer(help="Read a source into memories.", no_args_is_help=True)
 
@@ -27,23 +31,50 @@ def docs(
     source: Annotated[
         str | None, typer.Option(help="A name for the folder, if not its place in git.")
     ] = None,
+    force: Annotated[
+        bool, typer.Option("--force", help="Even from an old checkout or a side branch.")
+    ] = False,
     namespace: o.Namespace = None,
     as_json: o.Json = False,
 ) -> None:
     """Import decision records and design documents. Run it again to pick up changes."""
-    documents = read_documents(path)
+    found = read_documents(path)
     namespace = _namespace_for(path, namespace)
     with Client() as client:
         o.ensure_namespace(client, namespace)
-        jobs = _run(
-            client,
+        send = partial(
+            client.ingest,
             namespace,
             "documents",
-            documents.items,
-            source or documents.source,
-            documents.manifest,
+            source=source or found.source,
+            revision=None if force else found.revision,
         )
-    _report(namespace, jobs, documents.unreadable, as_json)
+        jobs = _run(client, send, found.items, found.manifest)
+    _report(namespace, jobs, found.unreadable, as_json)
+
+
+@app.command()
+def git(
+    path: Annotated[Path, typer.Argument(help="A folder of the repository.")] = Path(),
+    namespace: o.Namespace = None,
+    as_json: o.Json = False,
+) -> None:
+    """Import the main branch's commits that explain something, from where the last import ended."""
+    root = repository_root(path)
+    tip = main_line_commit(root) if root else None
+    if root is None or tip is None:
+        raise Invalid(f"{path} is not in a git repository with commits on its main branch.")
+    namespace, source = _namespace_for(path, namespace), source_name(root)
+    with Client() as client:
+        o.ensure_namespace(client, namespace)
+        known = o.everything(client.sources, namespace).items
+        imported = next((s.commit for s in known if (s.kind, s.name) == ("commits", source)), None)
+        send = partial(client.ingest, namespace, "commits", source=source)
+        jobs = _run(client, send, read_commits(root, tip, imported), None)
+        # Only a whole import moves the mark, or the next one would skip what this one lacks.
+        if all(job.state == "completed" for job in jobs) and not is_shallow(root):
+            client.wait(send([], revision=revision(root, tip)).job_id)
+    _report(namespace, jobs, {}, as_json)
 
 
 def _namespace_for(path: Path, given: str | None) -> str:
@@ -53,19 +84,22 @@ def _namespace_for(path: Path, given: str | None) -> str:
 
 def _run(
     client: Client,
-    namespace: str,
-    kind: Kind,
+    send: Callable[..., Receipt],
     items: Sequence[dict[str, Any]],
-    source: str,
     manifest: list[str] | None,
 ) -> list[Job]:
     """Send the items as jobs and wait for them, with a progress bar."""
     console = Console(stderr=True)
-    with Progress(console=console, transient=True, disable=not console.is_terminal) as progress:
+    with Progress(
+        *Progress.get_default_columns()[:3],
+        TimeElapsedColumn(),
+        console=console,
+        transient=True,
+        disable=not console.is_terminal,
+    ) as progress:
         bar = progress.add_task("Sending", total=2 * len(items))
         *earlier, last = batches(items)
-        receipts = [client.ingest(namespace, kind, batch, source=source) for batch in earlier]
-        receipts.append(client.ingest(namespace, kind, last, source=source, manifest=manifest))
+        receipts = [*map(send, earlier), send(last, manifest=manifest)]
 
         finished: list[Job] = []
 

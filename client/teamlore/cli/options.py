@@ -44,8 +44,11 @@ Date = Annotated[str | None, typer.Option(metavar="DATE", help="An ISO 8601 date
 
 
 def namespace_here(given: str | None, *, otherwise: str | None = None) -> str:
-    if namespace := given or find_namespace(Path.cwd()) or otherwise:
+    if namespace := given or find_namespace(Path.cwd()):
         return namespace
+    if otherwise:
+        warn(f"this folder is in no project, so using {otherwise}; see --namespace.", label="Note")
+        return otherwise
     raise Invalid(
         "This folder is in no git repository with a remote or a commit. "
         "Pass --namespace, or run `teamlore init NAME`."

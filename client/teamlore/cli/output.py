@@ -22,7 +22,7 @@ def text(value: object, style: str = "") -> Text:
     return Text(_UNSAFE.sub("\ufffd", str(value)), style=style)
 
 
-def indented(content: Text, by: int = 3) -> RenderableType:
+def indented(content: Text, by: int = 4) -> RenderableType:
     return (
         Padding(content, (0, 0, 0, by), expand=False)
         if sys.stdout.isatty()

@@ -1,4 +1,4 @@
-"""`recall`, `search`, `list` and `show`."""
+"""The commands that only read."""
 
 from collections.abc import Callable
 from functools import partial
@@ -124,6 +124,20 @@ def show(memory_id: o.MemoryId, as_json: o.Json = False) -> None:
     """Show a memory with its relations and their evidence."""
     with Client() as client:
         emit(client.memory(memory_id), as_json, display.show_memory)
+
+
+@app.command()
+def history(memory_id: o.MemoryId, as_json: o.Json = False) -> None:
+    """Show what a memory replaced, what replaced it, and how it was edited."""
+    with Client() as client:
+        emit(client.history(memory_id), as_json, display.show_history)
+
+
+@app.command()
+def impact(memory_id: o.MemoryId, as_json: o.Json = False) -> None:
+    """Show all that depends on a memory, directly or not."""
+    with Client() as client:
+        emit(o.everything(client.impact, memory_id), as_json, display.show_impact)
 
 
 def _show_page(page: Page[Memory]) -> None:

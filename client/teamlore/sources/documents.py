@@ -8,6 +8,7 @@ from pathlib import Path
 from typing import Any
 
 from teamlore.git import git, repository_name, repository_root
+from teamlore.sources.checkout import dates_added, revision
 from teamlore_core import limits
 from teamlore_core.decoding import decode_text
 from teamlore_core.errors import Invalid
@@ -22,6 +23,7 @@ class Documents:
 
     source: str
     manifest: list[str] | None
+    revision: dict[str, Any] | None
     items: list[dict[str, Any]] = field(default_factory=list)
     unreadable: dict[str, str] = field(default_factory=dict)
 
@@ -35,11 +37,12 @@ def read_documents(path: Path) -> Documents:
     if not files:
         raise Invalid(f"{path} holds no documents ({', '.join(SUFFIXES)}).")
     refs = [_printable(file.relative_to(folder).as_posix()) for file in files]
-    documents = Documents(source_name(folder), refs if path.is_dir() else None)
+    documents = Documents(source_name(folder), refs if path.is_dir() else None, revision(folder))
+    added = dates_added(folder)
     for file, ref in zip(files, refs, strict=True):
         try:
             if (text := _text_of(file)).strip():
-                documents.items.append({"ref": ref, "text": text})
+                documents.items.append({"ref": ref, "text": text, "at": added.get(ref)})
             elif documents.manifest:
                 documents.manifest = [each for each in documents.manifest if each != ref]
         except OSError as error:

@@ -22,8 +22,36 @@ class Turn(Struct, kw_only=True):
 
 
 class Document(Struct, kw_only=True):
+    """`at` dates a document whose text gives no date."""
+
     ref: Key
     text: Annotated[str, Meta(max_length=limits.DOCUMENT_CHARS)]
+    at: Timestamp | None = None
+
+
+class Commit(Struct, kw_only=True):
+    ref: Key
+    message: Annotated[str, Meta(max_length=limits.CONTENT_CHARS)]
+    author: Key | None = None
+    at: Timestamp | None = None
+    files: list[Key] | None = None
+
+
+class Revision(Request, kw_only=True):
+    """The checkout that items were read from, so that an old one cannot undo a newer import."""
+
+    commit: Key
+    at: Timestamp
+    ancestors: Annotated[list[Key], Meta(max_length=1000)] | None = None
+    side_branch: bool = False
+
+
+class Source(Struct, kw_only=True):
+    """A source, and the newest commit of the main branch that it was imported from."""
+
+    kind: Kind
+    name: str | None
+    commit: str | None
 
 
 class IngestRequest(Request, kw_only=True):
@@ -34,6 +62,7 @@ class IngestRequest(Request, kw_only=True):
     items: list[Any]
     source: Key | None = None
     manifest: Annotated[list[Key], Meta(max_length=limits.MANIFEST_REFS)] | None = None
+    revision: Revision | None = None
 
 
 class Receipt(Struct, kw_only=True):
@@ -50,6 +79,7 @@ class Progress(Struct, kw_only=True):
     unchanged: int = 0
     skipped: int = 0
     failed: int = 0
+    renamed: int = 0
     removed: int = 0
     linked: int = 0
 

@@ -13,6 +13,7 @@ from teamlore_core.sentences import clip
 Scope = Literal["shared", "coding", "personal"]
 Lifetime = Literal["persistent", "task", "session"]
 Kind = Literal["notes", "conversation", "documents", "commits"]
+Recognised = Literal["decision", "fix", "constraint"]
 
 Content = Annotated[str, Meta(min_length=1, max_length=limits.CONTENT_CHARS)]
 Title = Annotated[str, Meta(max_length=limits.TITLE_CHARS)]
@@ -28,6 +29,7 @@ class Memory(Struct, kw_only=True):
     content: str
     title: str | None
     tags: list[str]
+    recognised_as: Recognised | None
     scope: Scope
     lifetime: Lifetime
     task: str | None
@@ -61,6 +63,7 @@ class MemoryDetail(Memory, kw_only=True):
 
     text: str | None
     relations: list[Relation]
+    rests_on_superseded: list[MemoryRef]
 
 
 class Note(Request, kw_only=True):

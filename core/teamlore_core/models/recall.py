@@ -7,7 +7,7 @@ from msgspec import Meta, Struct
 from teamlore_core import limits
 from teamlore_core.models.base import Key, Share, Timestamp
 from teamlore_core.models.memories import Filters, Memory
-from teamlore_core.models.relations import Relation
+from teamlore_core.models.relations import MemoryRef, Relation
 
 Mode = Literal["hybrid", "vector", "keyword"]
 EVERY_NAMESPACE = "*"
@@ -34,6 +34,7 @@ class Result(Memory, kw_only=True):
     why: list[str]
     passage: str | None
     relations: list[Relation]
+    rests_on_superseded: list[MemoryRef]
 
 
 class Recalled(Struct, kw_only=True):

@@ -25,7 +25,7 @@ def bind_model(database: Database, settings: Settings) -> Model:
         stored = vector_index.current(view)
     name = settings.embedding_model or (stored.model if stored else DEFAULT_MODEL)
     _require_same(stored, name)
-    embedder = LocalEmbedder(name)
+    embedder = LocalEmbedder(name, settings)
     calibration, dimensions = calibrate(embedder)
     measured = VectorIndex(model=name, dimensions=dimensions, calibration=calibration)
     with database.view(Access.nothing()) as view:

@@ -2,10 +2,13 @@
 
 import re
 from functools import cached_property
+from itertools import pairwise
 
 from teamlore_core.tokens import CJK
-from teamlore_graph.keywords import query_terms
+from teamlore_graph.entities import entity_key
+from teamlore_graph.keywords import STOP_WORDS, query_terms
 
+_WORD = re.compile(r"\w+(?:[.-]\w+)*")
 _PART_OF_WORD = rf"[^\W{CJK}]"
 
 
@@ -17,7 +20,14 @@ class Question:
 
     @cached_property
     def words(self) -> frozenset[str]:
-        return frozenset(re.findall(r"\w+(?:[.-]\w+)*", self.text.casefold()))
+        return frozenset(_WORD.findall(self.text.casefold()))
+
+    @cached_property
+    def entity_keys(self) -> list[str]:
+        """The keys of all the entities that it could be naming, in any letter case."""
+        words = [word if word not in STOP_WORDS else "" for word in _WORD.findall(self.phrase)[:30]]
+        pairs = (f"{first} {second}" for first, second in pairwise(words) if first and second)
+        return list({entity_key(name) for name in (*words, *pairs) if name})
 
     def is_quoted_in(self, text: str) -> bool:
         """Say whether the text holds the query word for word; `ERR_4` is not in `ERR_42`."""

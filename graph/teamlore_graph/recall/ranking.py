@@ -43,6 +43,13 @@ def fuse(question: Question, near: Sequence[Hit], matching: Sequence[Hit]) -> di
     return {chunk.memory_id: chunk for chunk in by_strength}
 
 
+def add_facts(fused: dict[str, Candidate], facts: Sequence[tuple[str, str, int]]) -> None:
+    for memory_id, (name, hops) in {id_: (name, hops) for id_, name, hops in facts}.items():
+        candidate = fused.setdefault(memory_id, Candidate(memory_id))
+        candidate.strength += 0.5 / hops
+        candidate.why.append(f"states a fact about {name}" + (" at one remove" if hops > 1 else ""))
+
+
 def rank(
     question: Question,
     fused: Mapping[str, Candidate],

@@ -55,6 +55,10 @@ class Recaller:
             near = [] if vector is None else search.nearest(view, index, selection, vector, wanted)
             matching = search.matching(view, selection, terms, question.phrase, wanted)
             fused = ranking.fuse(question, near, matching)
+            if terms:
+                ranking.add_facts(
+                    fused, search.stating_facts(view, selection, question.entity_keys)
+                )
             seeds = sorted(fused, key=lambda id_: -fused[id_].strength)[:_SEEDS]
             nodes = search.neighbourhood(view, selection, fused, seeds)
             as_it_stands = selection.as_of is None and "superseded" not in selection.statuses
@@ -80,6 +84,7 @@ class Recaller:
                     why=candidate.why,
                     passage=own.passage,
                     relations=own.relations,
+                    rests_on_superseded=own.rests_on_superseded,
                 )
             )
         return results[::-1]

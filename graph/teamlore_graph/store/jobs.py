@@ -16,11 +16,16 @@ from teamlore_graph import cursors
 from teamlore_graph.access import Access
 from teamlore_graph.database import View
 
+_MOST_WARNINGS = 100
+
 
 class Report(Struct, kw_only=True):
     progress: Progress = field(default_factory=Progress)
     errors: list[ItemError] = field(default_factory=list)
     warnings: list[str] = field(default_factory=list)
+
+    def warn(self, warnings: Iterable[str]) -> None:
+        self.warnings = [*self.warnings, *warnings][:_MOST_WARNINGS]
 
 
 class JobRecord(Struct, kw_only=True):
@@ -31,6 +36,7 @@ class JobRecord(Struct, kw_only=True):
     user_name: str
     kind: Kind
     source: str | None = None
+    side_branch: bool = False
     queue: str
     created_at: int
     state: JobState = "pending"

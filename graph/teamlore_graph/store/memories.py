@@ -110,24 +110,27 @@ def written_by(
     )
 
 
-def missing_from(
-    view: View, space: str, kind: str, source: str | None, manifest: list[str], before: int
-) -> list[str]:
-    """Return the ids of a source's memories that its manifest, sent at `before`, leaves out."""
+def against_manifest(
+    view: View, space: str, kind: str, source: str | None, refs: list[str], since: int, sent: int
+) -> tuple[list[Record], list[Record]]:
+    """Return a source's memories that the manifest leaves out, and those new `since` the last."""
     rows = view.rows(
         """
         MATCH (m:Memory {space: $space, kind: $kind})
-        WHERE m.space IN $readable AND m.ref IS NOT NULL AND m.submitted_at < $before
+        WHERE m.space IN $readable AND m.ref IS NOT NULL AND m.submitted_at <= $sent
             AND coalesce(m.source, '') = coalesce($source, '')
-        RETURN m.id, m.ref
+        RETURN m.id, m.ref, m.submitted_at > $since AND m.recorded_at > $since
         """,
         space=space,
         kind=kind,
         source=source,
-        before=before,
+        since=since,
+        sent=sent,
     )
-    kept = set(manifest)
-    return [memory_id for memory_id, ref in rows if ref not in kept]
+    kept = set(refs)
+    gone = having(view, "id", (memory_id for memory_id, ref, _ in rows if ref not in kept))
+    new = (memory_id for memory_id, ref, is_new in rows if gone and is_new and ref in kept)
+    return gone, having(view, "id", new)
 
 
 def awaiting_links(view: View, job_id: str, skipping: Iterable[str], limit: int) -> list[Record]:

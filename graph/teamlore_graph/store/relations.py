@@ -93,6 +93,17 @@ def withdraw(view: View, ids: Iterable[str]) -> list[str]:
     )
 
 
+def withdraw_comparisons(view: View, ids: Sequence[str]) -> list[str]:
+    """Remove what was judged of these memories' earlier texts; return the other ends."""
+    query = """
+        UNWIND $ids AS id
+        MATCH (m:Memory {id: id})-[r:SUPERSEDES|CONTRADICTS {basis: 'comparison'}]-(other)
+        WHERE m.space IN $readable
+        DELETE r RETURN other.id
+        """
+    return view.column(query, ids=ids) if ids else []
+
+
 def dismiss(view: View, type_: RelationType, source: str, target: str) -> None:
     """Remove a relation, and remember that, so that linking does not bring it back."""
     removed = view.value(
@@ -190,6 +201,8 @@ def starting_in(
 
 def _grouped(edges: list[Edge]) -> list[list[Edge]]:
     """Group the edges of one pair. An automatic RELATED_TO says nothing beside another type."""
+    if any(edge.type == "SUPERSEDES" and not edge.partial for edge in edges):  # That settles it.
+        edges = [edge for edge in edges if edge.type != "CONTRADICTS" or edge.basis in MANUAL]
     if any(edge.type != "RELATED_TO" for edge in edges):
         edges = [edge for edge in edges if edge.type != "RELATED_TO" or edge.basis in MANUAL]
     groups: dict[tuple[str, str], list[Edge]] = defaultdict(list)

@@ -66,7 +66,7 @@ def _apply(view: View, record: Record, standing: Standing) -> None:
         UNWIND episode.entity_edges AS uuid
         MATCH ()-[fact:RELATES_TO {{uuid: uuid}}]->()
         SET fact.invalid_at = $ended,
-            fact.expired_at = CASE WHEN $ended IS NOT NULL THEN datetime() END
+            fact.expired_at = CASE WHEN $status = 'superseded' THEN datetime() END
         """,
         id=record.id,
         status=standing.status,

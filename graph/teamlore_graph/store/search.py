@@ -4,15 +4,17 @@ from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from typing import Any, NamedTuple
 
-from teamlore_core.models.relations import Relation
+from teamlore_core.models.relations import MemoryRef, Relation
 from teamlore_graph.database import View
 from teamlore_graph.embedding.base import Vector
+from teamlore_graph.entities import entity_uuid
 from teamlore_graph.records import Record, record_from
 from teamlore_graph.selection import Selection
-from teamlore_graph.store import relations
+from teamlore_graph.store import lineage, relations
 from teamlore_graph.store.vector_index import VectorIndex
 
 _WIDENING = 8
+_FACTS_PER_ENTITY = 12
 _RELATIONS_SHOWN = 12
 
 
@@ -48,6 +50,7 @@ class Shown:
     terms: str
     cosine: float | None
     relations: list[Relation]
+    rests_on_superseded: list[MemoryRef]
 
 
 def nearest(
@@ -138,7 +141,8 @@ def show(
         WHERE m.audience IN $visible
         RETURN properties(m), CASE WHEN c.text <> m.content THEN c.text END, c.terms,
             2 * vector.similarity.cosine(c.{index.property}, $vector) - 1,
-            {relations.edges_around("m", f"LIMIT {_RELATIONS_SHOWN}")}
+            {relations.edges_around("m", f"LIMIT {_RELATIONS_SHOWN}")},
+            {lineage.superseded_foundations("m")}
         """,
         chosen=chosen,
         vector=None if vector is None else vector.tolist(),
@@ -147,37 +151,42 @@ def show(
     return {shown.record.id: shown for shown in (_shown(*row) for row in rows)}
 
 
-def alike(
-    view: View, index: VectorIndex, ids: Iterable[str], wanted: int, min_cosine: float
-) -> dict[str, list[tuple[Record, float]]]:
-    """Return the closest memories to each one, within its own audience, closest first."""
+def stating_facts(
+    view: View, selection: Selection, keys: Sequence[str]
+) -> list[tuple[str, str, int]]:
+    """Return (memory id, entity name, hops) for facts on these entities, and one fact further."""
     rows = view.rows(
         f"""
-        UNWIND $ids AS id
-        MATCH (own:Chunk {{position: 0}})-[:PART_OF]->(m:Memory {{id: id}})
-        WHERE m.space IN $readable AND own.{index.property} IS NOT NULL
-        WITH m, own.{index.property} AS vector, m.audience AS audience
-        MATCH (c:Chunk)
-        SEARCH c IN (VECTOR INDEX {index.name} FOR vector
-            WHERE c.audience = audience LIMIT $k) SCORE AS score
-        WHERE 2 * score - 1 >= $min_cosine
-        MATCH (c)-[:PART_OF]->(other) WHERE other <> m
-        WITH m, other, max(2 * score - 1) AS cosine ORDER BY cosine DESC
-        RETURN m.id, collect([properties(other), cosine])[..$wanted]
+        UNWIND $uuids AS uuid
+        MATCH (named:Entity {{uuid: uuid}}) USING INDEX named:Entity(uuid)
+        WHERE COUNT {{ (named)-[:RELATES_TO]-() }} <= $most
+        CALL (named) {{
+            MATCH (named)-[fact:RELATES_TO]-() RETURN fact, 1 AS hops
+            UNION ALL
+            MATCH (named)-[first:RELATES_TO]->()-[fact:RELATES_TO]->()
+            WHERE first.expired_at IS NULL
+            RETURN fact, 2 AS hops LIMIT $most
+        }}
+        MATCH (m:Memory {{id: fact.episodes[0]}}) WHERE {selection.on_memory("m")}
+        RETURN m.id, named.name, hops ORDER BY hops DESC
         """,
-        ids=list(ids),
-        k=3 * wanted,
-        wanted=wanted,
-        min_cosine=min_cosine,
+        uuids=[entity_uuid(space, key) for space in selection.spaces for key in keys],
+        most=_FACTS_PER_ENTITY,
+        **selection.parameters,
     )
-    return {
-        memory_id: [(record_from(stored), cosine) for stored, cosine in found]
-        for memory_id, found in rows
-    }
+    return [tuple(row) for row in rows]
 
 
 def _shown(
-    stored: dict[str, Any], passage: str | None, terms: str, cosine: float | None, around: list[Any]
+    stored: dict[str, Any],
+    passage: str | None,
+    terms: str,
+    cosine: float | None,
+    around: list[Any],
+    foundations: list[Any],
 ) -> Shown:
     record = record_from(stored)
-    return Shown(record, passage, terms, cosine, relations.merged(record.reference(), around))
+    related = relations.merged(record.reference(), around)
+    return Shown(
+        record, passage, terms, cosine, related, [MemoryRef(**each) for each in foundations]
+    )

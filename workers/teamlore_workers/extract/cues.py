@@ -22,7 +22,9 @@ class Reading:
     extent: Extent = "whole"
 
 
-_RECORD = r"(?:[a-z]{1,4}|decision|record|document|proposal|note|design|spec\w*|standard|policy)"
+_RECORD = (
+    r"(?:[a-z]{1,4}|commit|decision|record|document|proposal|note|design|spec\w*|standard|policy)"
+)
 _SELF = rf"(?:this|the present|the current)(?: {_RECORD}){{0,2}}"
 # Other references of the same list, each perhaps with its title.
 _LIST = (
@@ -34,7 +36,9 @@ _MODAL = r"(?:will|would|may|might|could|should|(?:is |are )?(?:\w+ )?to)"
 
 _REPLACES = r"(?:super[sc]e+d|replac|obsolet|invalidat|deprecat|overrid|overrul|revok|revers|retir)"
 _REPLACED = rf"(?:{_REPLACES}(?:ed|den)|(?:made |rendered )?obsolete)"
-_ACTIVE = re.compile(rf"(?P<subject>.*?)\b{_REPLACES}(?:es|e|ed|ing)\b(?P<object>[^.;]*)$")
+_ACTIVE = re.compile(
+    rf"(?P<subject>.*?)\b(?P<verb>{_REPLACES}(?:es|e|ed)|reverts?)\b(?P<object>[^.;]*)$"
+)
 _PASSIVE = re.compile(
     rf"(?P<subject>.*?)\b{_REPLACED},? (?:(?:on|in) [\d/-]+ |\([^()]*\) )?{_ADVERBS}"
     rf"(?:by|with|in favou?r of)\b(?P<object>[^.;]*)$"
@@ -55,9 +59,7 @@ _IS_REPLACED = re.compile(
 _REPLACES_SELF = re.compile(
     rf",? (?:which )?{_AUXILIARIES}{_REPLACES}(?:es|e|ed) (?P<part>.*?){_SELF} ?[.;]?$"
 )
-_ONLY_A_PART = re.compile(
-    r"['’]s\b|,? (?:for|when|where|as far as|with (?:regard|respect)|regarding|on) (?!\d)"
-)
+_ONLY_A_PART = re.compile(r"['’]s\b|,? (?:for|when|where|as far as|with|by|regarding|on) (?!\d)")
 _PLANNED = re.compile(
     rf"\b(?:{_MODAL} {_ADVERBS}(?:be )?$|if|once|unless|until|propos(?:es?|ed|ing)\b)"
 )
@@ -83,6 +85,7 @@ _CUE_PATTERNS = [
     (type_, reverse, re.compile(rf"(?P<subject>.*)\b(?:{words})\b{_OBJECT}"))
     for type_, reverse, words in _CUES
 ]
+_EXPLAINED = rf"{_SELF} (?:\w+ ){{1,3}}{_REPLACED}\W+(?:since|because|as|see)\W+$"
 _EXAMPLE = re.compile(r"\b(?:for example|e\.g\.|example:|such as)")
 
 
@@ -90,6 +93,8 @@ def read_cue(mention: Mention, citer: Record) -> Reading:
     before = _with_heading(mention)
     if not mention.sentence.endswith("?") and (reading := _replacement(before, mention.after)):
         return reading
+    if citer.stated_status == "superseded" and _points_onward(mention, before):
+        return Reading("SUPERSEDES", 0.8, reversed=True)
     for type_, reverse, pattern in _CUE_PATTERNS:
         match = pattern.match(before)
         # "X requires Y", with a reference for X, says nothing of the citing memory.
@@ -99,9 +104,16 @@ def read_cue(mention: Mention, citer: Record) -> Reading:
             and REFERENCE not in match["subject"][-25:]
         ):
             is_own = _IS_SELF.search(match["subject"]) is not None or citer.kind != "documents"
-            if is_own or not reverse or type_ == "INFLUENCES":
+            if is_own or type_ != "DEPENDS_ON":  # `dependence` weighs the indirect ones.
                 return Reading(type_, 0.95 if is_own else 0.7, reverse)
     return Reading("RELATED_TO", 0.9)
+
+
+def _points_onward(mention: Mention, before: str) -> bool:
+    """A superseded record may name its successor loosely: "Deprecated. See ADR-9"."""
+    in_status = mention.section.is_status or mention.block.name == "status"
+    pattern = rf"(?:^|{_REPLACED}\W*)(?:\W*see(?: instead)?)?\W*$" if in_status else _EXPLAINED
+    return re.search(pattern, before) is not None
 
 
 def _with_heading(mention: Mention) -> str:
@@ -143,12 +155,21 @@ def _stated_replacement(match: re.Match[str], after: str, *, reverse: bool) -> R
         return None
     if not (is_direct or _PART_OF_OBJECT.fullmatch(object_)):
         return None
+    # With no subject, "Replaced: X" may run either way, and "Replace X" is a thing to do.
+    verb = match.groupdict().get("verb", "")
+    has_no_subject = verb and not re.search(r"\b(?:this|the|we|it)\b", subject)
+    if has_no_subject and verb.endswith("ed"):
+        return None
     extent: Extent = "whole"
     is_limited = PARTLY.search(f"{subject[-60:]} {object_} {after[:40]}") or _ONLY_A_PART.match(
         after
     )
     if is_limited or not is_self or not (is_direct or reverse):
         extent = "part"
-    elif _PLANNED.search(subject) or re.match(r",? (?:if|once|when|after)\b", after):
+    elif (
+        (has_no_subject and verb.endswith("e"))
+        or _PLANNED.search(subject)
+        or re.match(r",? (?:if|once|when|after)\b", after)
+    ):
         extent = "planned"
     return Reading("SUPERSEDES", 0.95 if is_self and is_direct else 0.8, reverse, extent)

@@ -40,14 +40,14 @@ def find_entities(text: str, files: Iterable[str]) -> list[Entity]:
     """Return the memory's files, and the names that its text uses most."""
     by_key: dict[str, Entity] = {}
     counts: Counter[str] = Counter()
-    for entity in _named(text):
+    for entity in named_entities(text):
         by_key.setdefault(entity.key, entity)
         counts[entity.key] += 1
     named = [by_key[key] for key, _ in counts.most_common(_MOST)]
     return [Entity(path, "File") for path in list(files)[:_MOST]] + named
 
 
-def _named(text: str) -> Iterator[Entity]:
+def named_entities(text: str) -> Iterator[Entity]:
     yield from (Entity(name, "Technology") for name, _, _ in find_technologies(text))
     for match in _SERVICE.finditer(text):
         if match[1].lower() not in STOP_WORDS and not _NOT_A_SERVICE.fullmatch(match[1].lower()):

@@ -1,16 +1,17 @@
 """Finds the places where a text may refer to another memory."""
 
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from dataclasses import dataclass
 
 from teamlore_core.sentences import sentence_spans
+from teamlore_graph.records import Record
 from teamlore_workers.extract import naming
-from teamlore_workers.readers.document import Section
+from teamlore_workers.readers.document import ReadDocument, Section
 from teamlore_workers.readers.outline import Block, Text
 
 # Stands for each reference in the words around another, so that rules can step over lists.
-REFERENCE = "\ue000"
+REFERENCE = "ǂ"
 
 _NUMBER = re.compile(
     r"(?<![\w/-])(?P<prefix>[A-Z]{2,12}|[A-Za-z]{2,12}(?=[_#-]|\s#)"
@@ -21,6 +22,9 @@ _NUMBER = re.compile(
 _MORE_NUMBERS = re.compile(r"(?:, |,? and |,? & )#?(\d{1,6})(?=[,.;)]| and |$)(?![.,]\d)")
 _FILE = re.compile(
     r"(?<![\w/.:-])(?:https?://)?[\w./%-]{1,300}\.(?:md|markdown|rst|adoc|txt)\b", re.IGNORECASE
+)
+_SHA = re.compile(
+    r"(?<![\w-])(?:(?<=commit )|(?=[0-9]*[a-f])(?=[a-f]*[0-9]))[0-9a-f]{7,64}(?![\w-])"
 )
 _QUOTED = re.compile(r"[\"“‘]([^\"“”‘’]{8,200})[\"”’]")
 _TITLE_AFTER_CUE = re.compile(
@@ -57,13 +61,16 @@ class _Span:
     is_guess: bool = False
 
 
-def find_mentions(ref: str | None, sections: Sequence[Section]) -> list[Mention]:
+def find_mentions(record: Record, document: ReadDocument) -> list[Mention]:
     mentions: list[Mention] = []
-    for section in sections:
+    ref, own = record.ref, naming.names_of(record, document)
+    for section in document.sections:
         lead_in = ""
         for block in section.blocks:
             if block.kind != "code":  # What stands in code is an example.
-                mentions += _in_block(ref, section, block, lead_in if block.kind == "item" else "")
+                mentions += _in_block(
+                    ref, own, section, block, lead_in if block.kind == "item" else ""
+                )
             if block.kind != "item":
                 lead_in = _lead_in(block)
     return mentions[:_MOST]
@@ -77,7 +84,9 @@ def _lead_in(block: Block) -> str:
     return text[sentence_spans(text)[-1][0] :][-_NEAR_CHARS:] + " " if text.endswith(":") else ""
 
 
-def _in_block(ref: str | None, section: Section, block: Block, lead_in: str) -> Iterator[Mention]:
+def _in_block(
+    ref: str | None, own: set[str], section: Section, block: Block, lead_in: str
+) -> Iterator[Mention]:
     spans = _spans(ref, block)
     if not spans:
         return
@@ -93,8 +102,8 @@ def _in_block(ref: str | None, section: Section, block: Block, lead_in: str) -> 
             yield Mention(
                 handles=span.handles,
                 sentence=" ".join((opening + text[near_start:near_end]).split()),
-                before=opening.lower() + _masked(text, near_start, span.start, inside),
-                after=_masked(text, span.end, near_end, inside),
+                before=opening.lower() + _masked(text, near_start, span.start, inside, own),
+                after=_masked(text, span.end, near_end, inside, own),
                 section=section,
                 block=block,
                 is_link=span.is_link,
@@ -113,11 +122,14 @@ def _sentences(text: str, spans: list[_Span], by_line: bool) -> list[tuple[int, 
     return sentence_spans(masked)
 
 
-def _masked(text: str, start: int, end: int, spans: list[_Span]) -> str:
+def _masked(text: str, start: int, end: int, spans: list[_Span], own: set[str]) -> str:
     parts, done = [], start
     for span in spans:
         if not span.is_guess and span.start >= done and span.end <= end:
-            parts += [text[done : span.start], REFERENCE]
+            parts += [
+                text[done : span.start],
+                "this record" if own.intersection(span.handles) else REFERENCE,
+            ]
             done = span.end
     return re.sub(r"\s+", " ", "".join([*parts, text[done:end]])).lower()
 
@@ -146,6 +158,8 @@ def _links(ref: str | None, text: Text) -> Iterator[_Span]:
 
 def _unlinked(ref: str | None, block: Block) -> Iterator[_Span]:
     text = block.text.plain
+    for match in _SHA.finditer(text):
+        yield _Span(*match.span(), (naming.commit_handle(match[0]),))
     for match in _FILE.finditer(text):
         yield _Span(*match.span(), naming.link_handles(ref, match[0]))
     for match in _NUMBER.finditer(text):

@@ -28,6 +28,8 @@ def names_of(record: Record, document: ReadDocument | None) -> set[str]:
         return names
     if record.title:
         names |= {title_handle(record.title), title_handle(_without_number(record.title))}
+    if record.kind == "commits":
+        return names | {commit_handle(record.ref or "")}
     if record.ref:
         page = _page(record.ref)
         names |= {f"path:{page}", f"file:{posixpath.basename(page)}"}
@@ -54,6 +56,10 @@ def number_of(record: Record) -> int | None:
 
 def title_handle(title: str) -> str:
     return f"title:{field_name(title)}"
+
+
+def commit_handle(sha: str) -> str:
+    return f"commit:{sha[:7].lower()}"
 
 
 def number_handles(prefix: str, number: int) -> tuple[str, ...]:

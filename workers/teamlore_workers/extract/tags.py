@@ -2,13 +2,11 @@
 
 import re
 
+from teamlore_core.models.memories import Recognised
 from teamlore_core.tokens import count_tokens
 
 _CUES = {
-    "decision": r"decid(?:e|ed|es|ing)|decisions?|agreed|chose|chosen|opted|settled on|going with"
-    r"|we(?:'ll| will| shall| now| should| must)? (?:use|adopt|keep|drop|standardi[sz]e|go with)"
-    r"|let'?s (?:use|go with|switch|keep|drop|move)|(?:switch|mov|migrat)(?:ed|ing) [^.]{0,40}to"
-    r"|instead of|in favou?r of|from now on|policy",
+    "decision": r"decid(?:e|ed|es|ing)|decisions?|policy",
     "code": r"functions?|class(?:es)?|methods?|modules?|refactor\w*|variables?|imports?|lint\w*"
     r"|unit tests?|endpoints?|regex|compil\w+|`[^`\n]{1,80}\(\)`"
     r"|\w\.(?:py|[jt]sx?|go|rs|java|rb|kt|cs|cpp|php)",
@@ -38,9 +36,11 @@ _READ_CHARS = 20_000
 _TOKENS_PER_CUE = 250
 
 
-def assign_tags(text: str, given: tuple[str, ...] = ()) -> list[str]:
+def assign_tags(text: str, recognised: Recognised | None = None, *given: str) -> list[str]:
     """Return the tags that fit. A long text must come back to a subject to be tagged with it."""
     text = text[:_READ_CHARS]
+    if recognised:
+        given += ("bug" if recognised == "fix" else "decision",)
     needed = 1 + count_tokens(text) // _TOKENS_PER_CUE
     return [
         tag for tag, cues in _PATTERNS.items() if tag in given or len(cues.findall(text)) >= needed

@@ -6,7 +6,7 @@ import msgspec
 
 from teamlore_core import limits
 from teamlore_core.errors import Invalid, TooLarge
-from teamlore_core.models.jobs import IngestRequest, ItemError, Receipt
+from teamlore_core.models.jobs import Commit, IngestRequest, ItemError, Progress, Receipt
 from teamlore_core.models.memories import Kind, Note
 from teamlore_core.names import normal_path
 from teamlore_core.redaction import redact, redact_credentials
@@ -18,9 +18,11 @@ from teamlore_graph.store import jobs
 from teamlore_graph.store.jobs import Item, JobRecord
 from teamlore_workers.backend import Backend
 from teamlore_workers.jobs.queue import BULK, INTERACTIVE
+from teamlore_workers.jobs.revisions import admit
 from teamlore_workers.pipeline import drafts
-from teamlore_workers.pipeline.drafts import Submission
+from teamlore_workers.pipeline.drafts import AnyItem, Submission
 from teamlore_workers.pipeline.redacting import redacted
+from teamlore_workers.readers.commits import worth_keeping
 
 # A job this small is someone waiting, not an import.
 _INTERACTIVE_ITEMS = 10
@@ -29,21 +31,14 @@ _INTERACTIVE_CHARS = 20_000
 
 def submit(backend: Backend, caller: Caller, request: IngestRequest) -> Receipt:
     shared, private = caller.spaces(caller.namespace(request.namespace))
-    if request.kind != "notes" or request.manifest is not None:
+    if request.kind != "notes" or request.manifest is not None or request.revision:
         caller.access.require_write(shared)
     if len(request.items) > limits.ITEMS_PER_JOB:
         raise TooLarge(f"A job takes at most {limits.ITEMS_PER_JOB} items; send several jobs.")
-    submission = submission_of(
-        caller, shared, request.source and redact_credentials(request.source)
-    )
-
-    items, errors = [], []
-    for position, raw in enumerate(request.items):
-        try:
-            items.append(_item(backend, submission, request.kind, position, raw))
-        except (msgspec.ValidationError, Invalid) as error:
-            message = redact(clip(str(error), 300))
-            errors.append(ItemError(index=position, ref=_ref_of(raw), error=message))
+    source = request.source and redact_credentials(request.source)
+    submission = submission_of(caller, shared, source)
+    accepted, errors = _accepted(backend, request)
+    items = [_item(submission, position, item) for position, item in accepted.items()]
     if request.manifest is not None:
         items.append(_manifest_item(shared, request.kind, request.manifest))
 
@@ -56,10 +51,20 @@ def submit(backend: Backend, caller: Caller, request: IngestRequest) -> Receipt:
         private if private in spaces else shared,
         interactive=len(items) <= _INTERACTIVE_ITEMS and size <= _INTERACTIVE_CHARS,
     )
-    job.report.errors = errors
-    job.report.progress.total = len(request.items)
-    job.report.progress.done = job.report.progress.failed = len(errors)
-    with backend.database.writing(caller.access, *spaces) as view:
+    with backend.database.writing(
+        caller.access, *spaces, *([shared] if request.revision else [])
+    ) as view:
+        if request.revision:
+            items = admit(view, job, shared, request.revision, items)
+        waiting = sum(item.position != jobs.MANIFEST_POSITION for item in items)
+        settled = len(request.items) - waiting
+        job.report.errors = errors
+        job.report.progress = Progress(
+            total=len(request.items),
+            done=settled,
+            failed=len(errors),
+            skipped=settled - len(errors),
+        )
         jobs.create(view, job, items)
     backend.queue.notify(job.id, job.queue)
     return Receipt(job_id=job.id)
@@ -85,9 +90,27 @@ def new_job(
     )
 
 
-def _item(backend: Backend, submission: Submission, kind: Kind, position: int, raw: Any) -> Item:
-    item = redacted(msgspec.convert(raw, drafts.ITEM_TYPES[kind]), backend.settings)
-    drafts.check(item)
+def _accepted(
+    backend: Backend, request: IngestRequest
+) -> tuple[dict[int, AnyItem], list[ItemError]]:
+    """Return the redacted items that are worth storing, by position, and the faults of others."""
+    accepted, errors = {}, []
+    for position, raw in enumerate(request.items):
+        try:
+            item = redacted(msgspec.convert(raw, drafts.ITEM_TYPES[request.kind]), backend.settings)
+            drafts.check(item)
+            accepted[position] = item
+        except (msgspec.ValidationError, Invalid) as error:
+            message = redact(clip(str(error), 300))
+            errors.append(ItemError(index=position, ref=_ref_of(raw), error=message))
+    commits = {position: item for position, item in accepted.items() if isinstance(item, Commit)}
+    for position, keep in zip(commits, worth_keeping(list(commits.values())), strict=True):
+        if not keep:
+            del accepted[position]
+    return accepted, errors
+
+
+def _item(submission: Submission, position: int, item: AnyItem) -> Item:
     author = getattr(item, "speaker", None) or getattr(item, "author", None)
     return Item(
         position=position,

@@ -34,6 +34,7 @@ class Lease:
             job.source,
             job.id,
             job.created_at,
+            job.side_branch,
         )
 
     @classmethod

@@ -1,26 +1,71 @@
-"""Removes the memories whose items a source no longer has."""
+"""Follows a source's removals and renames, from the list of what it now has."""
+
+from collections.abc import Sequence
 
 import msgspec
+from msgspec.structs import replace
 
-from teamlore_graph.store import erasing, jobs, memories
+from teamlore_graph.records import Record
+from teamlore_graph.store import erasing, jobs, memories, sources
 from teamlore_graph.store.jobs import Item
 from teamlore_workers.jobs.lease import Lease
+from teamlore_workers.pipeline import storing
+from teamlore_workers.pipeline.drafts import redraft
+from teamlore_workers.pipeline.embedding import embed
 
 _BATCH = 100
 
 
 def apply_manifest(lease: Lease, item: Item) -> None:
+    job = lease.job
     if item.payload:
         refs = msgspec.json.decode(item.payload, type=list[str])
-        job = lease.job
         with lease.backend.database.view(lease.access) as view:
-            gone = memories.missing_from(
-                view, item.space, job.kind, job.source, refs, job.created_at
+            since = sources.get(view, item.space, job.kind, job.source).manifest_at
+            gone, new = memories.against_manifest(
+                view, item.space, job.kind, job.source, refs, since, job.created_at
             )
-        for start in range(0, len(gone), _BATCH):
-            with lease.writing(item.space) as (view, job):
-                batch = gone[start : start + _BATCH]
-                erasing.erase(view, batch)
-                job.report.progress.removed += len(batch)
-    with lease.writing() as (view, job):
+        renamed = _renamed(gone, new) if job.kind == "documents" else {}
+        for old in gone:
+            if old.id in renamed:
+                _rename(lease, old, renamed[old.id])
+        _remove(lease, item.space, [old.id for old in gone if old.id not in renamed])
+    with lease.writing(item.space) as (view, job):
+        source = sources.get(view, item.space, job.kind, job.source)
+        sources.put(view, replace(source, manifest_at=max(source.manifest_at, job.created_at)))
         jobs.take_items(view, job.id, [item.position])
+
+
+def _renamed(gone: Sequence[Record], new: Sequence[Record]) -> dict[str, Record]:
+    """Pair each record that left with one that came with its text or, failing that, its title."""
+    pairs: dict[str, Record] = {}
+    for key in ("fingerprint", "title"):
+        paired = {record.id for record in pairs.values()}
+        arrivals = {getattr(record, key): record for record in new if record.id not in paired}
+        for old in gone:
+            if old.id not in pairs and (match := arrivals.pop(getattr(old, key), None)):
+                pairs[old.id] = match
+    return pairs
+
+
+def _rename(lease: Lease, old: Record, new: Record) -> None:
+    """Give the old memory the new one's place, so that its id, links and history live on."""
+    with lease.backend.database.view(lease.access) as view:
+        body = memories.bodies(view, [new]).get(new.id)
+    draft = redraft(replace(new, link_job=lease.job.id), body)
+    embedded = embed(lease.backend.model.embedder, [draft])
+    with lease.writing(old.space) as (view, job):
+        stored = memories.by_id(view, [old.id, new.id])
+        if len(stored) == 2:  # Neither was forgotten meanwhile.
+            erasing.erase(view, [new.id])
+            step = storing.revision_of(stored[old.id], draft)
+            storing.commit(view, lease.backend.model, [step], embedded, job.user_name)
+            job.report.progress.renamed += 1
+            job.report.progress.created -= new.job_id == job.id
+
+
+def _remove(lease: Lease, space: str, ids: list[str]) -> None:
+    for start in range(0, len(ids), _BATCH):
+        with lease.writing(space) as (view, job):
+            erasing.erase(view, ids[start : start + _BATCH])
+            job.report.progress.removed += len(ids[start : start + _BATCH])

@@ -23,8 +23,9 @@ _Work = TypeVar("_Work")
 
 # A batch holds its space's lock while it commits, and saves wait for that.
 _BATCH = 64
-_BATCH_CHARS = 100_000
-_WARNINGS = 100
+_BATCH_CHARS = 40_000
+# The conflict model would make a larger import ten times slower.
+_THOROUGH_ITEMS = 200
 
 _log = logging.getLogger(__name__)
 
@@ -69,7 +70,7 @@ class Stages:
             whole = jobs.take_items(view, job.id, (item.position for item in items))
             kept = [draft for position, draft in drafted.items() if position in whole]
             steps = storing.plan(view, kept, heed_tombstones=True)
-            storing.commit(view, model, steps, embedded)
+            storing.commit(view, model, steps, embedded, job.user_name)
             _count(job, steps, forgotten=len(items) - len(kept))
 
     def _draft(self, item: Item) -> Draft:
@@ -85,11 +86,13 @@ class Stages:
             job.report.progress.failed += 1
 
     def _link(self, records: Sequence[Record]) -> None:
-        linker = Linker(self._backend.model, records[0].space)
+        is_small = self._lease.job.report.progress.total <= _THOROUGH_ITEMS
+        linker = Linker(self._backend, records[0].space, thorough=is_small)
         with self._backend.database.view(self._lease.access) as view:
             linker.study(view, records)
         with self._lease.writing(records[0].space) as (view, job):
             job.report.progress.linked += linker.write(view)
+            job.report.warn(linker.warnings)
             job.attempts = 1
 
     def _leave_unlinked(self, record: Record, error: Exception) -> None:
@@ -129,8 +132,8 @@ def _count(job: JobRecord, steps: Sequence[storing.Step], forgotten: int) -> Non
     progress.skipped += forgotten
     for step in steps:
         setattr(progress, step.outcome, getattr(progress, step.outcome) + 1)
-        if step.writes and step.draft.document and len(job.report.warnings) < _WARNINGS:
-            job.report.warnings += (f"{step.record.ref}: {w}" for w in step.draft.document.warnings)
+        if step.writes and step.draft.document:
+            job.report.warn(f"{step.record.ref}: {each}" for each in step.draft.document.warnings)
     job.attempts = 1  # Only attempts that get nowhere count against a job.
 
 

@@ -9,20 +9,28 @@ import msgspec
 from teamlore_core import limits
 from teamlore_core.decoding import normal_text
 from teamlore_core.errors import Invalid
-from teamlore_core.models.jobs import Document, Turn
-from teamlore_core.models.memories import Kind, Note
+from teamlore_core.models.jobs import Commit, Document, Turn
+from teamlore_core.models.memories import Kind, Note, Recognised
 from teamlore_core.models.relations import StatedRelation
 from teamlore_core.names import normal_path
+from teamlore_core.sentences import clip
 from teamlore_core.times import now, parse_time, to_micros
 from teamlore_graph import keys
 from teamlore_graph.records import Record
 from teamlore_workers.extract.entities import find_files
+from teamlore_workers.extract.recognition import recognise
 from teamlore_workers.extract.tags import assign_tags
 from teamlore_workers.pipeline.duplicates import plain_form, wording
+from teamlore_workers.readers.commits import without_trailers
 from teamlore_workers.readers.document import ReadDocument
 
-AnyItem = Note | Turn | Document
-ITEM_TYPES: dict[Kind, type[AnyItem]] = {"notes": Note, "conversation": Turn, "documents": Document}
+AnyItem = Note | Turn | Document | Commit
+ITEM_TYPES: dict[Kind, type[AnyItem]] = {
+    "notes": Note,
+    "conversation": Turn,
+    "documents": Document,
+    "commits": Commit,
+}
 
 
 @dataclass(frozen=True)
@@ -35,6 +43,7 @@ class Submission:
     source: str | None
     job_id: str
     at: int
+    side_branch: bool = False
 
     def space_for(self, item: AnyItem | Record) -> str:
         if isinstance(item, Note | Record) and (
@@ -61,9 +70,8 @@ def decode(kind: Kind, payload: str) -> AnyItem:
 
 def check(item: AnyItem | Record) -> None:
     """Raise Invalid for what the item's type alone cannot rule out."""
-    name = "content" if isinstance(item, Note | Record) else "text"
-    if not normal_text(getattr(item, name)).strip():
-        raise Invalid(f"`{name}` is blank.")
+    if not isinstance(item, Commit) and not normal_text(_text_of(item)).strip():
+        raise Invalid("Its text is blank.")
     lifetime = item.lifetime if isinstance(item, Note | Record) else "persistent"
     if lifetime != "persistent" and not getattr(item, lifetime):
         raise Invalid(f"A memory with the lifetime `{lifetime}` needs `{lifetime}`.")
@@ -75,14 +83,22 @@ def draft(item: AnyItem, submission: Submission, position: int = 0) -> Draft:
         return _note(item, submission)
     if isinstance(item, Turn):
         return _turn(item, submission, position)
+    if isinstance(item, Commit):
+        return _commit(item, submission)
     return _document(item, submission)
 
 
+def redraft(record: Record, body: str | None) -> Draft:
+    """Return a draft that stores a changed record anew."""
+    return Draft(record, body=body, document=ReadDocument(record.ref or "", body) if body else None)
+
+
 def fingerprint(item: AnyItem, submission: Submission) -> str:
-    """Return what a tombstone is matched by: the text, and for a turn its place too."""
-    text = item.content if isinstance(item, Note) else item.text
-    place = (submission.source, _thread(item), item.ref) if isinstance(item, Turn) else ()
-    return text_fingerprint(submission.space_for(item), text, *place)
+    """Return what a tombstone is matched by: the text, and for a turn or commit its place."""
+    place: tuple[str | None, ...] = ()
+    if isinstance(item, Turn | Commit):
+        place = (submission.source, _thread(item) if isinstance(item, Turn) else None, item.ref)
+    return text_fingerprint(submission.space_for(item), _text_of(item), *place)
 
 
 def text_fingerprint(space: str, text: str, *place: str | None) -> str:
@@ -114,6 +130,7 @@ def tidy_files(paths: Iterable[str]) -> list[str]:
 
 def _note(note: Note, submission: Submission) -> Draft:
     content = normal_text(note.content).strip()
+    recognised = recognise(content)
     title = " ".join((note.title or "").split()) or None
     record = _record(
         "notes",
@@ -122,7 +139,10 @@ def _note(note: Note, submission: Submission) -> Draft:
         parse_time(note.valid_from, "valid_from") if note.valid_from else None,
         content=content,
         title=title,
-        tags=tidy_tags(note.tags) if note.tags else assign_tags(f"{title or ''}\n{content}"),
+        tags=tidy_tags(note.tags)
+        if note.tags
+        else assign_tags(f"{title or ''}\n{content}", recognised),
+        recognised_as=recognised,
         own_tags=bool(note.tags),
         files=tidy_files(note.files or find_files(content)),
         scope=note.scope,
@@ -138,13 +158,15 @@ def _note(note: Note, submission: Submission) -> Draft:
 
 def _turn(turn: Turn, submission: Submission, position: int) -> Draft:
     content = normal_text(turn.text).strip()
+    recognised = recognise(content)
     record = _record(
         "conversation",
         turn,
         submission,
         parse_time(turn.at, "at") if turn.at else None,
         content=content,
-        tags=assign_tags(content, given=("conversation",)),
+        tags=assign_tags(content, recognised, "conversation"),
+        recognised_as=recognised,
         files=tidy_files(find_files(content)),
         author=turn.speaker or submission.user_name,
         thread=_thread(turn),
@@ -154,26 +176,48 @@ def _turn(turn: Turn, submission: Submission, position: int) -> Draft:
     return Draft(record, dated=bool(turn.at))
 
 
+def _commit(commit: Commit, submission: Submission) -> Draft:
+    content = without_trailers(commit.message) or commit.ref
+    recognised = recognise(content)
+    record = _record(
+        "commits",
+        commit,
+        submission,
+        parse_time(commit.at, "at") if commit.at else None,
+        content=content,
+        title=clip(content.partition("\n")[0], limits.TITLE_CHARS),
+        tags=assign_tags(content, recognised, "code"),
+        recognised_as=recognised,
+        files=tidy_files(commit.files or ()),
+        author=commit.author or submission.user_name,
+    )
+    return Draft(record, dated=bool(commit.at))
+
+
 def _document(item: Document, submission: Submission) -> Draft:
-    item = msgspec.structs.replace(item, ref=normal_path(item.ref), text=normal_text(item.text))
-    document = ReadDocument(item.ref, item.text)
-    is_decision = bool(document.decision or document.status)
+    # Without `at`, which differs between a shallow clone and a full one of the same file.
+    plain = Document(ref=normal_path(item.ref), text=normal_text(item.text))
+    document = ReadDocument(plain.ref, plain.text)
+    recognised: Recognised | None = "decision" if document.decision or document.status else None
+    status = document.status or "current"
+    if submission.side_branch and status == "current":
+        status = "proposed"
+    date = to_micros(document.date) if document.date else None
     record = _record(
         "documents",
-        item,
+        plain,
         submission,
-        to_micros(document.date) if document.date else None,
+        parse_time(item.at, "at") if date is None and item.at else date,
         content=document.gist,
         title=document.title,
-        tags=assign_tags(
-            f"{document.title}\n{document.prose}", given=("decision",) if is_decision else ()
-        ),
+        tags=assign_tags(f"{document.title}\n{document.prose}", recognised),
+        recognised_as=recognised,
         files=tidy_files(find_files(document.prose)),
         rejected_options=document.rejected_options,
-        stated_status=document.status or "current",
-        status=document.status or "current",
+        stated_status=status,
+        status=status,
     )
-    return Draft(record, dated=document.date is not None, body=item.text, document=document)
+    return Draft(record, dated=date is not None, body=plain.text, document=document)
 
 
 def _record(
@@ -194,6 +238,7 @@ def _record(
         submitted_at=submission.at,
         job_id=submission.job_id,
         link_job=submission.job_id,
+        from_side_branch=submission.side_branch,
         digest=keys.derived_key(item),
         fingerprint=fingerprint(item, submission),
         **fields,
@@ -202,3 +247,9 @@ def _record(
 
 def _thread(turn: Turn) -> str | None:
     return None if turn.thread is None else str(turn.thread)
+
+
+def _text_of(item: AnyItem | Record) -> str:
+    if isinstance(item, Note | Record):
+        return item.content
+    return item.message if isinstance(item, Commit) else item.text

@@ -1,66 +1,74 @@
-"""Links stored memories: to their entities, to what they cite, and to what they resemble."""
+"""Links stored memories: to their entities, to what they cite, and to their neighbours."""
 
+import dataclasses
 from collections.abc import Sequence
-from dataclasses import dataclass
 
+from teamlore_core.errors import Misconfigured
 from teamlore_graph import graphiti
 from teamlore_graph.database import View
-from teamlore_graph.embedding.binding import Model
-from teamlore_graph.graphiti import Episode
+from teamlore_graph.keys import namespace_id_of
 from teamlore_graph.records import Record
-from teamlore_graph.store import episodes, handles, memories, relations, retiring, search, writing
+from teamlore_graph.store import (
+    episodes,
+    handles,
+    memories,
+    neighbours,
+    relations,
+    retiring,
+    writing,
+)
 from teamlore_graph.store.relations import Edge
-from teamlore_workers.extract.entities import find_entities
-from teamlore_workers.extract.mentions import Mention, find_mentions
+from teamlore_workers.backend import Backend
+from teamlore_workers.extract.changes import replaced_things
+from teamlore_workers.extract.conflicts import worth_asking
 from teamlore_workers.extract.references import reference_edges
-from teamlore_workers.readers.document import ReadDocument
+from teamlore_workers.pipeline.studying import Findings, model_clashes, study
 
-_RELATED_PER_MEMORY = 3
-_RELATED_LIKENESS = 0.4
-
-
-@dataclass(frozen=True)
-class Findings:
-    """What was found in one memory, before anything is written."""
-
-    episode: Episode
-    mentions: list[Mention]
-    edges: list[Edge]
-
-    @property
-    def record(self) -> Record:
-        return self.episode.record
+_NEIGHBOURS = 6
+_ASKED_PER_NOTE = 3
+_NEIGHBOUR_LIKENESS = 0.15
 
 
 class Linker:
     """Links memories of one space: `study` does the slow work, `write` needs the lock."""
 
-    def __init__(self, model: Model, space: str) -> None:
-        self._model = model
+    def __init__(self, backend: Backend, space: str, *, thorough: bool) -> None:
+        """With `thorough`, a model looks for clashes that the rules miss, at 50 ms a pair."""
+        self._conflict_model = backend.conflict_model if thorough else None
+        self._flags: list[Edge] = []
+        self._settings = backend.settings
+        self._model = backend.model
         self._space = space
         self._findings: list[Findings] = []
         self._vectors: dict[str, list[float]] = {}
+        self.warnings: list[str] = []
 
     def study(self, view: View, records: Sequence[Record]) -> None:
         bodies = memories.bodies(view, records)
         index = self._model.index
-        alike = search.alike(
-            view,
-            index,
-            (record.id for record in records),
-            _RELATED_PER_MEMORY,
-            index.calibration.cosine_at_likeness(_RELATED_LIKENESS),
-        )
-        self._findings = [
-            self._study(record, bodies.get(record.id), alike.get(record.id, []))
-            for record in records
-        ]
+        floor = index.calibration.cosine_at_likeness(_NEIGHBOUR_LIKENESS)
+        near = neighbours.closest(view, index, (each.id for each in records), _NEIGHBOURS, floor)
+        for record in records:
+            found = near.get(record.id, [])
+            # What a change replaces may be worded quite differently, but it names the old thing.
+            if record.kind != "documents" and (terms := replaced_things(record.content)):
+                seen = {record.id, *(each.id for each in found)}
+                found += [n for n in neighbours.naming(view, record, terms) if n.id not in seen]
+            self._findings.append(study(record, bodies.get(record.id), found, index.calibration))
+        self._ask_conflict_model()
+        # Private memories never go to an LLM, which may be someone else's.
+        if self._settings.llm_provider and namespace_id_of(self._space) == self._space:
+            self._ask_llm()
         self._embed_what_is_new(view, self._findings)
 
     def write(self, view: View) -> int:
         """Store the findings, except for memories that changed meanwhile; return how many."""
         stored = memories.by_id(view, (each.record.id for each in self._findings))
-        findings = [each for each in self._findings if _is_as_studied(each.record, stored)]
+        findings = [
+            dataclasses.replace(each, episode=dataclasses.replace(each.episode, record=record))
+            for each in self._findings
+            if (record := stored.get(each.record.id)) and _is_same_version(record, each.record)
+        ]
         ids = [each.record.id for each in findings]
 
         episodes.detach(view, ids)
@@ -79,49 +87,45 @@ class Linker:
             for each in findings
             for edge in (*reference_edges(each.record, each.mentions, bearers), *each.edges)
         ]
+        edges += [edge for edge in self._flags if edge.source in ids or edge.target in ids]
         unsettled = relations.withdraw(view, ids)
         relations.add(view, edges)
-        unsettled += [edge.source for edge in edges if edge.type == "SUPERSEDES"]
-        retiring.settle(view, unsettled)
+        retiring.settle(view, unsettled + [e.source for e in edges if e.type == "SUPERSEDES"])
         writing.set_link_job(view, ids, None)
         return len(ids)
 
-    def _study(
-        self, record: Record, body: str | None, alike: list[tuple[Record, float]]
-    ) -> Findings:
-        document = (
-            ReadDocument(record.ref or "", body) if body else ReadDocument(".md", record.content)
-        )
-        entities = find_entities(f"{record.title or ''}\n\n{document.prose}", record.files)
-        return Findings(
-            Episode(record, body or record.content, entities, []),
-            find_mentions(record.ref, document.sections),
-            [self._similarity_edge(record, other, cosine) for other, cosine in alike],
-        )
+    def _ask_conflict_model(self) -> None:
+        if self._conflict_model is None:
+            return
+        pairs = {
+            (earlier.id, later.id): (earlier, later)
+            for each in self._findings
+            for earlier, later in each.undecided[:_ASKED_PER_NOTE]
+            if worth_asking(earlier.content, later.content)
+        }
+        try:
+            if pairs:
+                self._flags = list(model_clashes(self._conflict_model.get(), list(pairs.values())))
+        except Misconfigured as error:
+            self.warnings.append(f"Only rules looked for contradictions. {error}")
 
-    def _similarity_edge(self, record: Record, other: Record, cosine: float) -> Edge:
-        likeness = min(1.0, self._model.index.calibration.likeness(cosine))
-        return Edge(
-            type="RELATED_TO",
-            source=record.id,
-            target=other.id,
-            basis="similarity",
-            stated_in=record.id,
-            origin="model",
-            confidence=round(likeness, 2),
-            evidence="Their texts are close in meaning.",
-        )
+    def _ask_llm(self) -> None:
+        enriched, warnings = graphiti.enrich(self._settings, [f.episode for f in self._findings])
+        self.warnings += warnings
+        self._findings = [
+            dataclasses.replace(findings, episode=episode)
+            for findings, episode in zip(self._findings, enriched, strict=True)
+        ]
 
     def _embed_what_is_new(self, view: View, findings: Sequence[Findings]) -> set[str]:
         """Embed facts and the names of new entities; return the entities that exist already."""
-        entities = {e.uuid(self._space): e for each in findings for e in each.episode.entities}
-        known = episodes.known_entities(view, entities)
-        texts = {
-            entity.name
+        named = [
+            (entity.uuid(self._space), entity.name)
             for each in findings
-            for entity in each.episode.entities
-            if entity.uuid(self._space) not in known
-        }
+            for entity in each.episode.all_entities
+        ]
+        known = episodes.known_entities(view, (uuid for uuid, _ in named))
+        texts = {name for uuid, name in named if uuid not in known}
         texts |= {fact.text for each in findings for fact in each.episode.facts}
         if missing := sorted(texts - self._vectors.keys()):
             vectors = self._model.embedder.embed_passages(missing)
@@ -129,9 +133,5 @@ class Linker:
         return known
 
 
-def _is_as_studied(record: Record, stored: dict[str, Record]) -> bool:
-    now = stored.get(record.id)
-    return now is not None and (now.link_job, now.submitted_at) == (
-        record.link_job,
-        record.submitted_at,
-    )
+def _is_same_version(stored: Record, studied: Record) -> bool:
+    return (stored.link_job, stored.submitted_at) == (studied.link_job, studied.submitted_at)

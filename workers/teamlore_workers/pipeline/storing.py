@@ -12,7 +12,7 @@ from teamlore_core.sentences import clip
 from teamlore_graph.database import View
 from teamlore_graph.embedding.binding import Model
 from teamlore_graph.records import Record
-from teamlore_graph.store import erasing, handles, memories, relations, retiring, writing
+from teamlore_graph.store import erasing, handles, lineage, memories, relations, retiring, writing
 from teamlore_graph.store.relations import Edge
 from teamlore_graph.store.writing import Embedded
 from teamlore_workers.extract.naming import names_of
@@ -71,7 +71,9 @@ def revision_of(previous: Record, draft: Draft) -> Step:
     return Step(draft, "updated", record, previous)
 
 
-def commit(view: View, model: Model, steps: Sequence[Step], ready: Mapping[str, Embedded]) -> None:
+def commit(
+    view: View, model: Model, steps: Sequence[Step], ready: Mapping[str, Embedded], by: str
+) -> None:
     """Carry out the steps. `ready` holds what was embedded before the lock was taken."""
     written = {step.record.id: step for step in steps if step.writes}
     late = [step.draft for step in written.values() if step.draft.record.id not in ready]
@@ -86,6 +88,9 @@ def commit(view: View, model: Model, steps: Sequence[Step], ready: Mapping[str, 
             ],
         )
         _name(view, list(written.values()))
+        lineage.record_edits(
+            view, [(s.previous, s.record) for s in written.values() if s.previous], by
+        )
     for step in steps:
         if step.outcome == "unchanged" and step.record != step.previous:
             writing.refresh(view, step.record)
@@ -103,11 +108,16 @@ def _step(draft: Draft, match: Record | None, buried: bool) -> Step:
     new = draft.record
     if match and new.ref is None:
         return Step(draft, "unchanged", _refreshed(match, new), match)
-    if match and match.digest == new.digest:
+    now_merged = match and match.from_side_branch and not new.from_side_branch
+    if match and match.digest == new.digest and not now_merged:
         # If an earlier job was cancelled before linking it, this one takes over.
         unlinked = match.link_job and new.job_id
         return Step(draft, "unchanged", replace(match, link_job=unlinked), match)
-    if buried or (match and match.submitted_at > new.submitted_at):
+    is_outranked = match and (
+        match.submitted_at > new.submitted_at
+        or (new.from_side_branch and not match.from_side_branch)
+    )
+    if buried or is_outranked:
         return Step(draft, "skipped", new)
     return revision_of(match, draft) if match else Step(draft, "created", new)
 
@@ -136,6 +146,8 @@ def _name(view: View, steps: Sequence[Step]) -> None:
 def _relate(view: View, steps: Sequence[Step]) -> None:
     """Store the relations that callers sent along, and settle whom that retires."""
     unsettled = [step.record.id for step in steps if step.outcome == "updated"]
+    reworded = [s.record.id for s in steps if s.previous and s.previous.content != s.record.content]
+    unsettled += relations.withdraw_comparisons(view, reworded)
     edges = [
         Edge(
             type=stated.type,

@@ -1,15 +1,9 @@
-"""The one module that uses graphiti-core: it writes episodes, entities and facts."""
+"""Writes episodes, entities and facts in Graphiti's schema, with Graphiti's own code."""
 
 import asyncio
-import os
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
 from types import SimpleNamespace
 from typing import Any, cast
-
-# On import, Graphiti would read whatever .env file lies above it; later it would phone home.
-os.environ["PYTHON_DOTENV_DISABLED"] = "1"
-os.environ["GRAPHITI_TELEMETRY_ENABLED"] = "false"
 
 from graphiti_core.driver.driver import GraphProvider
 from graphiti_core.edges import EntityEdge, EpisodicEdge
@@ -17,21 +11,11 @@ from graphiti_core.graph_queries import get_fulltext_indices, get_range_indices
 from graphiti_core.nodes import EntityNode, EpisodeType, EpisodicNode
 from graphiti_core.utils.bulk_utils import add_nodes_and_edges_bulk_tx
 
-from teamlore_core.times import to_datetime
+from teamlore_core.times import now, to_datetime
 from teamlore_graph.database import View
-from teamlore_graph.entities import Entity, Fact
+from teamlore_graph.entities import Episode, Fact
 from teamlore_graph.keys import derived_key
 from teamlore_graph.records import OPEN_ENDED, Record
-
-
-@dataclass(frozen=True)
-class Episode:
-    """A memory's source text and what was found in it. It shares the memory's id."""
-
-    record: Record
-    text: str
-    entities: Sequence[Entity]
-    facts: Sequence[Fact]
 
 
 def create_indexes(view: View) -> None:
@@ -47,18 +31,17 @@ def write_episodes(
     vectors: Mapping[str, list[float]],
 ) -> None:
     """Write within the caller's transaction. `vectors` holds new entity names and all facts."""
-    nodes, mentions, facts = [], [], []
+    nodes, mentions = [], []
+    facts: list[EntityEdge] = []
     entities: dict[str, EntityNode] = {}
     for episode in episodes:
         record = episode.record
-        common: dict[str, Any] = {
-            "group_id": record.space,
-            "created_at": to_datetime(record.recorded_at),
-        }
-        stated = [_fact_edge(record, fact, vectors[fact.text], common) for fact in episode.facts]
-        facts += stated
-        nodes.append(_episode_node(episode, [edge.uuid for edge in stated], common))
-        for entity in episode.entities:
+        common = _common(record)
+        edges = (_fact_edge(record, fact, vectors[fact.text]) for fact in reversed(episode.facts))
+        stated = {edge.uuid: edge for edge in edges}  # Where both found a fact, the rules' stands.
+        facts += stated.values()
+        nodes.append(episode_node(episode, list(stated)))
+        for entity in episode.all_entities:
             uuid = entity.uuid(record.space)
             mentions.append(
                 EpisodicEdge(
@@ -103,7 +86,7 @@ class _Transaction:
             self._view.run(query, **parameters)
 
 
-def _episode_node(episode: Episode, fact_ids: list[str], common: dict[str, Any]) -> EpisodicNode:
+def episode_node(episode: Episode, fact_ids: list[str]) -> EpisodicNode:
     record = episode.record
     is_turn = record.kind == "conversation"
     return EpisodicNode(
@@ -114,13 +97,11 @@ def _episode_node(episode: Episode, fact_ids: list[str], common: dict[str, Any])
         content=f"{record.author}: {episode.text}" if is_turn else episode.text,
         valid_at=to_datetime(record.valid_from),
         entity_edges=fact_ids,
-        **common,
+        **_common(record),
     )
 
 
-def _fact_edge(
-    record: Record, fact: Fact, vector: list[float], common: dict[str, Any]
-) -> EntityEdge:
+def _fact_edge(record: Record, fact: Fact, vector: list[float]) -> EntityEdge:
     subject, target = fact.subject.uuid(record.space), fact.target.uuid(record.space)
     return EntityEdge(
         uuid=derived_key(record.id, subject, fact.name, target),
@@ -132,6 +113,12 @@ def _fact_edge(
         episodes=[record.id],
         valid_at=to_datetime(record.valid_from),
         invalid_at=None if record.valid_to == OPEN_ENDED else to_datetime(record.valid_to),
+        expired_at=to_datetime(now()) if record.status == "superseded" else None,
         reference_time=to_datetime(record.valid_from),
-        **common,
+        attributes={"origin": fact.origin},
+        **_common(record),
     )
+
+
+def _common(record: Record) -> dict[str, Any]:
+    return {"group_id": record.space, "created_at": to_datetime(record.recorded_at)}

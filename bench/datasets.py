@@ -1,0 +1,26 @@
+"""Reads the evaluation data, which lives outside the project."""
+
+import csv
+import json
+from pathlib import Path
+
+from teamlore.sources.documents import read_documents
+
+
+def documents(folder: Path) -> list[dict[str, str]]:
+    return read_documents(folder).items
+
+
+def gold_edges(folder: Path) -> set[tuple[str, str, str]]:
+    """Return the (source, relation, target) rows of the folder's `gold.tsv`."""
+    with (folder / "gold.tsv").open(encoding="utf-8", newline="") as file:
+        rows = csv.DictReader(file, delimiter="\t")
+        return {(row["source"], row["relation"], row["target"]) for row in rows}
+
+
+def record_sets(data: Path) -> list[Path]:
+    return sorted(path.parent for path in data.glob("adr/*/gold.tsv"))
+
+
+def json_lines(file: Path) -> list[dict]:
+    return [json.loads(line) for line in file.read_text(encoding="utf-8").splitlines() if line]

@@ -1,0 +1,64 @@
+"""Fits the weights in `teamlore_workers.extract.dependence`, and cross-validates them.
+
+python -m bench.fit_dependence DATA
+"""
+
+import sys
+from collections import defaultdict
+from pathlib import Path
+
+import numpy as np
+from sklearn.linear_model import LogisticRegression
+from sklearn.model_selection import GroupKFold, cross_val_predict
+
+from bench import datasets
+from teamlore_core.models.jobs import Document
+from teamlore_workers.extract import dependence
+from teamlore_workers.extract.mentions import find_mentions
+from teamlore_workers.extract.naming import names_of
+from teamlore_workers.extract.references import resolved
+from teamlore_workers.pipeline.drafts import Submission, draft
+
+
+def citations(folder: Path):
+    """Yield (citing record, cited record, features) for every reference in the folder."""
+    submission = Submission("space", "user", "user", folder.name, "job", 0)
+    drafts = [draft(Document(**item), submission) for item in datasets.documents(folder)]
+    bearers = defaultdict(list)
+    for each in drafts:
+        for name in names_of(each.record, each.document):
+            bearers[name].append(each.record)
+    for each in drafts:
+        citer = each.record
+        cited = resolved(citer, find_mentions(citer, each.document), bearers)
+        for target, mentions in cited:
+            yield citer, target, dependence.features(citer, target, mentions, len(cited))
+
+
+def main(data: Path) -> None:
+    folder = data / "proposals/eips"
+    gold = {(source, target) for source, _, target in datasets.gold_edges(folder)}
+    found = list(citations(folder))
+    inputs = np.array([list(features.values()) for _, _, features in found], dtype=float)
+    labels = np.array([(citer.ref, target.ref) in gold for citer, target, _ in found])
+    print(f"{len(found)} references, of which {labels.sum()} are among {len(gold)} dependencies")
+
+    model = LogisticRegression(max_iter=1000)
+    citers = [citer.ref for citer, _, _ in found]
+    held_out = cross_val_predict(
+        model, inputs, labels, groups=citers, cv=GroupKFold(5), method="predict_proba"
+    )[:, 1]
+    for threshold in (0.4, 0.45, 0.5, 0.55):
+        chosen = held_out >= threshold
+        right = labels[chosen].sum()
+        print(
+            f"cross-validated at {threshold}: "
+            f"precision {right / chosen.sum():.3f}, recall {right / len(gold):.3f}"
+        )
+    model.fit(inputs, labels)
+    weights = dict(zip(found[0][2], model.coef_[0].round(1).tolist(), strict=True))
+    print(f"WEIGHTS = {weights}\nBIAS = {model.intercept_[0]:.1f}")
+
+
+if __name__ == "__main__":
+    main(Path(sys.argv[1]))

@@ -1,0 +1,80 @@
+"""Measures relation extraction through a running server: `python -m bench.relations DATA`."""
+
+import csv
+import sys
+from collections import Counter
+from pathlib import Path
+
+from bench import datasets
+from bench.stack import load, publish, running, table
+from teamlore.cli.options import everything
+from tests.harness import Server, Team
+
+
+def imported(server: Server, folder: Path) -> list:
+    member = Team(server).member("writer")
+    load(member, "documents", datasets.documents(folder), source=folder.name)
+    return everything(member.relations, member.namespace).items
+
+
+def triples(relations: list, type_: str) -> set[tuple[str, str, str]]:
+    return {(each.source.ref, type_, each.target.ref) for each in relations if each.type == type_}
+
+
+def dependencies(server: Server, data: Path) -> str:
+    folder = data / "proposals/eips"
+    gold, found = datasets.gold_edges(folder), triples(imported(server, folder), "DEPENDS_ON")
+    right = len(gold & found)
+    row = (len(gold), len(found), right, right / len(found), right / len(gold))
+    return table(("Authors' DEPENDS_ON", "Found", "Right", "Precision", "Recall"), [row])
+
+
+def records(server: Server, data: Path) -> str:
+    rows = []
+    for folder in datasets.record_sets(data):
+        gold, relations = datasets.gold_edges(folder), imported(server, folder)
+        # A likeness is not a stated link, so it earns nothing here.
+        linked = {frozenset((e.source.ref, e.target.ref)) for e in relations if e.origin != "model"}
+        missed = [edge for edge in gold if frozenset((edge[0], edge[2])) not in linked]
+        row = [folder.name, len(gold), len(gold) - len(missed)]
+        for type_ in ("SUPERSEDES", "DEPENDS_ON"):
+            wanted, found = {edge for edge in gold if edge[1] == type_}, triples(relations, type_)
+            row += [len(wanted), len(wanted & found), len(found - wanted)]
+        print(f"{folder.name}: not linked: {missed}", file=sys.stderr)
+        rows.append(row)
+    rows.append(["all", *(sum(column) for column in list(zip(*rows, strict=True))[1:])])
+    counts = [
+        f"{type_} {n}" for type_ in ("SUPERSEDES", "DEPENDS_ON") for n in ("gold", "right", "other")
+    ]
+    return table(("Records", "Pairs", "Linked", *counts), rows)
+
+
+def notes(server: Server) -> str:
+    rows = []
+    for file in sorted(Path(__file__).parent.glob("note_pairs*.tsv")):
+        outcomes: Counter[tuple[str, str]] = Counter()
+        with file.open(encoding="utf-8", newline="") as lines:
+            for pair in csv.DictReader(lines, delimiter="\t", quoting=csv.QUOTE_NONE):
+                member = Team(server).member("writer")
+                earlier = member.remember(pair["earlier"])
+                member.remember(pair["later"])
+                after = member.memory(earlier.id)
+                flagged = any(each.type == "CONTRADICTS" for each in after.relations)
+                outcome = (
+                    "hidden" if after.status == "superseded" else "flagged" if flagged else "left"
+                )
+                outcomes[pair["label"], outcome] += 1
+        for label in ("change", "trap"):
+            rows.append(
+                [file.name, label, *(outcomes[label, o] for o in ("hidden", "flagged", "left"))]
+            )
+    return table(("Pairs", "Label", "Superseded", "Flagged", "Left alone"), rows)
+
+
+def main(data: Path) -> None:
+    with running() as server:
+        publish("relations.md", records(server, data), notes(server), dependencies(server, data))
+
+
+if __name__ == "__main__":
+    main(Path(sys.argv[1]))

@@ -1,0 +1,48 @@
+"""How far each source has been imported."""
+
+from collections.abc import Iterable
+
+import msgspec
+from msgspec import Struct
+
+from teamlore_core.models.memories import Kind
+from teamlore_graph.database import View
+from teamlore_graph.keys import derived_key
+
+
+class SourceRecord(Struct, kw_only=True):
+    space: str
+    kind: Kind
+    name: str | None = None
+    # The newest commit of the main line that it was imported from.
+    commit: str | None = None
+    committed_at: int | None = None
+    # When its last manifest was sent.
+    manifest_at: int = 0
+
+
+def get(view: View, space: str, kind: Kind, name: str | None) -> SourceRecord:
+    """Return the source, which is blank if nothing has been recorded of it."""
+    stored = view.value(
+        "MATCH (s:Source {key: $key}) WHERE s.space IN $readable RETURN properties(s)",
+        key=derived_key(space, kind, name),
+    )
+    blank = SourceRecord(space=space, kind=kind, name=name)
+    return msgspec.convert(stored, SourceRecord) if stored else blank
+
+
+def put(view: View, source: SourceRecord) -> None:
+    view.access.require_write(source.space)
+    view.run(
+        "MERGE (s:Source {key: $key}) SET s += $source",
+        key=derived_key(source.space, source.kind, source.name),
+        source=msgspec.structs.asdict(source),
+    )
+
+
+def of_spaces(view: View, spaces: Iterable[str]) -> list[SourceRecord]:
+    stored = view.column(
+        "MATCH (s:Source) WHERE s.space IN $spaces AND s.space IN $readable RETURN properties(s)",
+        spaces=list(spaces),
+    )
+    return msgspec.convert(stored, list[SourceRecord])

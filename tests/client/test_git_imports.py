@@ -1,0 +1,83 @@
+import pytest
+
+from tests.harness import record
+
+REDIS, POSTGRES = record("Carts", "Carts are in Redis."), record("Carts", "Carts are in Postgres.")
+
+
+@pytest.fixture
+def repo(shell, writer):
+    shell.act_as(writer)
+    shell.git("init", "--initial-branch", "main")
+    return shell
+
+
+def held(writer):
+    return {ref: (memory.content, memory.status) for ref, memory in writer.by_ref().items()}
+
+
+def test_an_old_checkout_does_not_roll_records_back(repo, writer):
+    first = repo.commit(
+        "one", {"adr/1-carts.md": REDIS, "adr/2-gone.md": record("Gone", "Soon gone.")}
+    )
+    repo.commit(
+        "two", {"adr/1-carts.md": POSTGRES, "adr/2-gone.md": None, "adr/3-new.md": "Undated."}
+    )
+    repo.run("import", "docs", "adr")
+    latest = held(writer)
+
+    repo.git("checkout", first)
+    assert "older than" in repo.run("import", "docs", "adr").stderr
+    assert held(writer) == latest
+    repo.run("import", "docs", "adr", "--force")
+    assert set(held(writer)) == {"1-carts.md", "2-gone.md"}
+
+
+def test_a_side_branch_only_proposes_until_it_is_merged(repo, writer):
+    repo.commit("one", {"adr/1-carts.md": REDIS, "adr/2-mail.md": record("Mail", "We send mail.")})
+    repo.run("import", "docs", "adr")
+    before = held(writer)
+
+    repo.git("switch", "--create", "idea")
+    new = record("Files", "This supersedes ADR-1.")
+    repo.commit("two", {"adr/1-carts.md": POSTGRES, "adr/2-mail.md": None, "adr/3-files.md": new})
+    assert "side branch" in repo.run("import", "docs", "adr").stderr
+    assert held(writer) == before | {"3-files.md": ("This supersedes ADR-1.", "proposed")}
+
+    repo.git("switch", "main")
+    repo.git("merge", "idea")
+    repo.run("import", "docs", "adr")
+    assert held(writer) == {
+        "1-carts.md": ("Carts are in Postgres.", "superseded"),
+        "3-files.md": ("This supersedes ADR-1.", "current"),
+    }
+
+
+def test_history_is_imported_without_noise_and_from_where_it_ended(repo, writer):
+    why = "Cache prices\n\nThe price service is too slow for the list page.\n\nSigned-off-by: dev"
+    cached = repo.commit(why, {"src/prïces cache.py": "x", "README": "x"})
+    for noise in ("wip", "Fix typo in the readme", "Bump yaml from 1.0 to 1.1"):
+        repo.commit(noise, {"README": noise})
+    repo.git("commit", "--allow-empty", "--message", "Use UTC for every timestamp")
+    repo.git("switch", "--create", "side")
+    repo.commit("Use tabs instead of spaces", {"style": "x"})
+    assert "2 created, 3 skipped" in repo.run("import", "git").stdout
+    memory = writer.by_ref()[cached]
+    assert (memory.title, memory.files, memory.author) == (
+        "Cache prices",
+        ["README", "src/prïces cache.py"],
+        "dev",
+    )
+    assert "Signed-off-by" not in memory.content
+
+    repo.git("switch", "main")
+    repo.git("merge", "--no-ff", "side")
+    undo = repo.commit(
+        f'Revert "Cache prices"\n\nThis reverts commit {cached}.', {"src/prïces cache.py": None}
+    )
+    (job,) = repo.json("import", "git")["jobs"]
+    assert (job["progress"]["total"], job["progress"]["created"]) == (2, 2)
+    assert writer.edges("SUPERSEDES") == {(undo, "SUPERSEDES", cached)}
+    assert writer.by_ref()[cached].status == "superseded"
+    assert "Revert" in repo.run("history", memory.id).stdout
+    assert "nothing done" in repo.run("import", "git").stdout

@@ -1,0 +1,116 @@
+from collections import defaultdict
+
+import pytest
+
+from teamlore_core.models.jobs import Document
+from teamlore_workers.extract.mentions import find_mentions
+from teamlore_workers.extract.naming import names_of
+from teamlore_workers.extract.references import reference_edges
+from teamlore_workers.pipeline.drafts import Submission, draft
+
+TARGET = {"0003-use-redis.md": "# 3. Use Redis for sessions"}
+
+
+def edges(text, others=TARGET, ref="0009-new.md"):
+    """Return what a record says of the others, as (type, which end it is, partial, other)."""
+    submission = Submission("space", "user", "user", "docs", "job", 0)
+    citer, *rest = (
+        draft(Document(ref=r, text=t), submission) for r, t in {ref: text, **others}.items()
+    )
+    bearers = defaultdict(list)
+    for each in (citer, *rest):
+        for name in names_of(each.record, each.document):
+            bearers[name].append(each.record)
+    refs = {each.record.id: each.record.ref for each in rest}
+    found = reference_edges(citer.record, find_mentions(citer.record, citer.document), bearers)
+    return [
+        (
+            e.type,
+            "target" if e.source in refs else "source",
+            e.partial,
+            refs.get(e.source) or refs[e.target],
+        )
+        for e in found
+    ]
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "This ADR supersedes ADR-3.",
+        "THIS DECISION REPLACES ADR 0003",
+        "## Status\n\nAccepted\n\nSupersedes [3. Use Redis](0003-use-redis.md)",
+        "---\nsupersedes: 3\n---\nText",
+        "---\nreplaces: [ADR-003]\n---\nText",
+        "ADR-9 supersedes ADR-3.",
+        "# New\n\n## Supersedes\n\n- [old](./0003-use-redis.md#decision)",
+        "This record supersedes:\n\n- ADR-1\n- ADR-3",
+        "This supersedes ADRs 2 and 3.",
+        'This replaces "Use Redis for Sessions".',
+        "Supersedes: Use Redis for sessions",
+        "ADR-3 is hereby superseded.",
+        "This supersedes [[0003-use-redis]].",
+    ],
+)
+def test_the_ways_of_superseding_a_record(text):
+    assert edges(text) == [("SUPERSEDES", "source", False, "0003-use-redis.md")]
+
+
+@pytest.mark.parametrize(
+    ("text", "expected"),
+    [
+        ("Status: Superseded by ADR-3", ("SUPERSEDES", "target", False)),
+        ("## Status\n\nDeprecated. See ADR-3", ("SUPERSEDES", "target", False)),
+        ("This decision has been replaced by ADR-3.", ("SUPERSEDES", "target", False)),
+        ("These limits were superseded by ADR-3.", ("SUPERSEDES", "target", True)),
+        ("This ADR partially supersedes ADR-3.", ("SUPERSEDES", "source", True)),
+        ("This replaces the eviction policy of ADR-3.", ("SUPERSEDES", "source", True)),
+        ("This supersedes ADR-3 for mobile clients.", ("SUPERSEDES", "source", True)),
+        ("If accepted, this would supersede ADR-3.", ("SUPERSEDES", "source", True)),
+        ("This does not supersede ADR-3.", ("RELATED_TO", "source", False)),
+        ("Should this replace ADR-3?", ("RELATED_TO", "source", False)),
+        ("The old cache was replaced by ADR-3.", ("RELATED_TO", "source", False)),
+        ("ADR-1 supersedes ADR-3.", ("RELATED_TO", "source", False)),
+        ("This builds on ADR-3.", ("DEPENDS_ON", "source", False)),
+        ("## Status\n\nAmended by ADR-3", ("DEPENDS_ON", "target", False)),
+        (
+            "## Decision\n\nKeys expire as defined in [ADR-3](0003-use-redis.md).",
+            ("DEPENDS_ON", "source", False),
+        ),
+        (
+            "## Decision\n\nUnlike [ADR-3](0003-use-redis.md), we poll.",
+            ("RELATED_TO", "source", False),
+        ),
+        ("This was inspired by ADR-3.", ("INFLUENCES", "target", False)),
+        ("This affects ADR-3.", ("INFLUENCES", "source", False)),
+        ("This conflicts with ADR-3.", ("CONTRADICTS", "source", False)),
+    ],
+)
+def test_the_sentence_gives_the_type_and_direction(text, expected):
+    assert [edge[:3] for edge in edges(text)] == [expected]
+
+
+@pytest.mark.parametrize(
+    "text", ["Use UTF-3 and see JIRA-3.", "```\nSupersedes ADR-3\n```", "Step 3 of 9."]
+)
+def test_what_only_looks_like_a_reference_is_none(text):
+    assert edges(text) == []
+
+
+@pytest.mark.parametrize(
+    ("target", "text"),
+    [
+        ({"kep-0012-queues.md": "# Queues"}, "This requires KEP-12."),
+        ({"queues.md": "# RFD 12: Queues"}, "This requires RFD 0012."),
+        ({"rfcs/0012-queues/README.md": "# Queues"}, "This requires RFC-12."),
+        ({"q.rst": ".. _queue-design:\n\nQueues\n======"}, "This requires [it](queue-design)."),
+    ],
+)
+def test_any_numbering_scheme_resolves(target, text):
+    assert edges(text, target) == [("DEPENDS_ON", "source", False, *target)]
+
+
+def test_a_number_means_the_nearest_series_and_is_not_guessed_between_two():
+    series = {"web/0003-a.md": "# A", "api/0003-b.md": "# B"}
+    assert [edge[3] for edge in edges("See ADR-3.", series, ref="web/0009.md")] == ["web/0003-a.md"]
+    assert edges("See ADR-3.", series, ref="ops/0009.md") == []

@@ -1,0 +1,110 @@
+"""Weighs whether a record rests on one that it cites without saying so outright.
+
+A logistic model over where, how often and in what words the record is cited.
+`bench/fit_dependence.py` fits the weights; no feature names a project or a numbering scheme.
+"""
+
+import math
+import re
+from collections.abc import Sequence
+
+from teamlore_graph.keywords import index_terms, query_terms
+from teamlore_graph.records import Record
+from teamlore_workers.extract.mentions import Mention
+from teamlore_workers.extract.naming import number_of
+
+WEIGHTS = {
+    "mentions": 0.7,
+    "others_cited": -0.4,
+    "in_summary": 1.2,
+    "in_normative": 1.5,
+    "in_aside": -0.4,
+    "listed_alone": 0.1,
+    "linked": 1.4,
+    "negated": -1.0,
+    "relies": 0.2,
+    "requires": 0.4,
+    "compares": -1.9,
+    "under_needed": 1.7,
+    "same_title": 1.0,
+    "target_is_later": -0.6,
+    "target_rejected": -0.8,
+    "citer_holds": 0.3,
+}
+BIAS = -2.3
+THRESHOLD = 0.45
+
+_SUMMARY = re.compile(r"abstract|summary|overview|description|title")
+_NORMATIVE = re.compile(r"specification|decision|design|requirements?|proposal|solution")
+_ASIDE = re.compile(
+    r"rationale|alternative|options|related|prior|references|see also|links|future|history|log\b"
+    r"|appendix|compar|consequences"
+)
+_NEEDED = re.compile(r"includ|requirements|dependenc|prerequisite|builds on")
+_RELIES = re.compile(
+    r"\b(?:defined|specified|introduced|described|outlined|established|decided|per|according"
+    r"|following|under|from|since|after|uses?|using|via|extend\w*|buil[dt]\w*|based|modif\w+"
+    r"|amend\w*|updat\w+|implement\w*|conform\w*|compliant|must|shall)\b"
+)
+_REQUIRES = re.compile(r"\b(?:requir\w+|depend\w*|rel(?:y|ies)|prerequisite|assum\w+|on top of)\b")
+_NEGATES = re.compile(r"\b(?:not|no|never|without)\b")
+_COMPARES = re.compile(
+    r"\b(?:similar\w*|like|unlike|such as|e\.g|example|instance|alternative\w*|instead|compar\w+"
+    r"|contrast|inspired|analog\w+|propos\w+|see|other|previous\w*)\b"
+)
+
+
+def features(
+    citer: Record, target: Record, mentions: Sequence[Mention], cited: int
+) -> dict[str, float]:
+    """Describe how `target` is cited, by a record that cites `cited` records in all."""
+
+    def share(matches: list[object]) -> float:
+        return sum(map(bool, matches)) / len(mentions)
+
+    places = [" ".join((*each.section.names[:2], each.block.name)) for each in mentions]
+    leads = [each.before[-60:] for each in mentions]
+    sentences = [each.before + each.after for each in mentions]
+    headings = [" ".join(each.section.names[1:] or each.section.names) for each in mentions]
+    own, other = number_of(citer), number_of(target)
+    return {
+        "mentions": math.log(len(mentions)),
+        "others_cited": math.log(cited),
+        "in_summary": any(map(_SUMMARY.search, places)),
+        "in_normative": any(map(_NORMATIVE.search, places)),
+        "in_aside": share([_ASIDE.search(place) for place in places]),
+        "listed_alone": any(e.block.kind == "item" and not e.before.strip(" |") for e in mentions),
+        "linked": any(each.is_link for each in mentions),
+        "negated": share([_NEGATES.search(lead) for lead in leads]),
+        "relies": any(map(_RELIES.search, leads)),
+        "requires": any(map(_REQUIRES.search, sentences)),
+        "compares": share([_COMPARES.search(lead) for lead in leads]),
+        "under_needed": any(_NEEDED.search(name) for name in headings),
+        "same_title": _overlap(citer.title or "", f"{target.title} {target.content}"),
+        "target_is_later": own is not None and other is not None and other > own,
+        "target_rejected": target.stated_status == "rejected",
+        "citer_holds": citer.stated_status == "current",
+    }
+
+
+def probability(described: dict[str, float]) -> float:
+    return 1 / (
+        1 + math.exp(-BIAS - sum(WEIGHTS[name] * value for name, value in described.items()))
+    )
+
+
+def most_telling(mentions: Sequence[Mention]) -> Mention:
+    """Return the mention that serves best as evidence."""
+    return max(
+        mentions,
+        key=lambda each: (
+            bool(_REQUIRES.search(each.before)),
+            bool(_RELIES.search(each.before[-60:])),
+        ),
+    )
+
+
+def _overlap(title: str, text: str) -> float:
+    """Return the share of a title's words that the text uses too."""
+    words = set(query_terms(title))
+    return len(words & set(index_terms(text))) / max(len(words), 1)
