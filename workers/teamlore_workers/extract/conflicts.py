@@ -18,7 +18,7 @@ from teamlore_workers.extract.statements import is_hedged
 THRESHOLD = 0.5
 
 _LONGEST = 400
-_SHARED_WORDS = 0.25
+_SHARED_WORDS = 0.2
 _ENVIRONMENT = re.compile(
     r"\b(prod|stag|dev|qa|test|sandbox|local|preview)(?:uction|ing|elopment)?\b", re.I
 )
@@ -37,7 +37,7 @@ def worth_asking(earlier: str, later: str) -> bool:
     places = [{name.lower() for name in _ENVIRONMENT.findall(text)} for text in (earlier, later)]
     if all(places) and not places[0] & places[1]:
         return False
-    before, after = set(index_terms(earlier)), set(index_terms(later))
+    before, after = ({t for t in index_terms(text) if t.isalpha()} for text in (earlier, later))
     return len(before & after) >= max(1, _SHARED_WORDS * len(before)) and not _is_about_a_sibling(
         earlier, later
     )
@@ -53,12 +53,18 @@ def chances_of_clash(network: Network, pairs: Sequence[tuple[str, str]]) -> list
 
 def _is_about_a_sibling(earlier: str, later: str) -> bool:
     """Say whether "the checkout service" has become "the invoicing service"."""
-    subject = [word for word in _stems(earlier) if word not in STOP_WORDS][:2]
-    words = _stems(later)
+    subject = [word for word in _words(earlier) if word not in STOP_WORDS][:2]
+    words = _words(later)
     if len(subject) < 2 or any(word.startswith(subject[0][:4]) for word in words):
         return False
-    return any(head == subject[1] and before not in STOP_WORDS for before, head in pairwise(words))
+    return any(
+        stem(head) == stem(subject[1]) and _qualifies(word) for word, head in pairwise(words)
+    ) and _qualifies(subject[0])
 
 
-def _stems(text: str) -> list[str]:
-    return [word if word in STOP_WORDS else stem(word) for word in re.findall(r"\w+", text.lower())]
+def _qualifies(word: str) -> bool:
+    return word not in STOP_WORDS and word.isalpha() and not re.fullmatch(r"\w+ed|uses?", word)
+
+
+def _words(text: str) -> list[str]:
+    return re.findall(r"[\w-]+", text.lower())

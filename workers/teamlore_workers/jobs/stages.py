@@ -24,7 +24,7 @@ _Work = TypeVar("_Work")
 # A batch holds its space's lock while it commits, and saves wait for that.
 _BATCH = 64
 _BATCH_CHARS = 40_000
-# The conflict model would make a larger import ten times slower.
+# The conflict model would make a larger import several times slower.
 _THOROUGH_ITEMS = 200
 
 _log = logging.getLogger(__name__)

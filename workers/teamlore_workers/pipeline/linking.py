@@ -33,7 +33,7 @@ class Linker:
     """Links memories of one space: `study` does the slow work, `write` needs the lock."""
 
     def __init__(self, backend: Backend, space: str, *, thorough: bool) -> None:
-        """With `thorough`, a model looks for clashes that the rules miss, at 50 ms a pair."""
+        """With `thorough`, a model looks for clashes that the rules miss, at 15 ms a pair."""
         self._conflict_model = backend.conflict_model if thorough else None
         self._flags: list[Edge] = []
         self._settings = backend.settings
