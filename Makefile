@@ -6,7 +6,7 @@ UV_VERSION := 0.13.15
 INSTALL := $(BIN)/uv pip install --python $(BIN)/python --compile-bytecode \
 	--constraints constraints.txt --group dev --editable .
 
-.PHONY: install run test lint format lock bench-relations
+.PHONY: install run test lint format lock bench bench-relations
 
 install: .venv/installed
 
@@ -41,6 +41,9 @@ lint: install
 format: install
 	$(BIN)/ruff format .
 	$(BIN)/ruff check --fix .
+
+bench: install
+	$(BIN)/python -m bench $(DATA) $(ARGS)
 
 bench-relations: install
 	$(BIN)/python -m bench.relations $(DATA)

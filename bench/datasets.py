@@ -24,3 +24,8 @@ def record_sets(data: Path) -> list[Path]:
 
 def json_lines(file: Path) -> list[dict]:
     return [json.loads(line) for line in file.read_text(encoding="utf-8").splitlines() if line]
+
+
+def conversations(data: Path) -> list[dict]:
+    files = sorted(data.glob("locomo/conv-*.json"))
+    return [json.loads(file.read_text(encoding="utf-8")) for file in files]

@@ -6,7 +6,7 @@ from contextlib import contextmanager
 from pathlib import Path
 
 from teamlore.sources.batching import batches
-from tests.harness import Member, Server
+from tests.harness import Member, Server, eventually
 
 OUT = Path(__file__).parent / "out"
 
@@ -18,6 +18,7 @@ def running(data: Path | None = None, **variables: str) -> Iterator[Server]:
         server = Server(data or Path(scratch, "data"))
         try:
             server.start(TEAMLORE_JOB_LEASE_SECONDS="", TEAMLORE_JOB_RETRY_SECONDS="", **variables)
+            eventually(lambda: not server.is_fetching_models(), 1800)
             yield server
         finally:
             server.stop()

@@ -65,7 +65,7 @@ def held_back(backend, writer, monkeypatch):
     """Submits notes to a queue that no worker serves, so that the test decides when they run."""
     monkeypatch.setattr(intake, "INTERACTIVE", "unserved")
     monkeypatch.setattr(intake, "BULK", "unserved")
-    caller = Authenticator(backend.database).caller(writer.token)
+    caller = Authenticator(backend).admit(writer.token)[0]
 
     def submit(*contents):
         items = [{"content": content} for content in contents]

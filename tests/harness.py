@@ -6,6 +6,7 @@ import secrets
 import subprocess
 import sys
 import time
+from contextlib import suppress
 from pathlib import Path
 
 import httpx
@@ -66,6 +67,12 @@ class Server:
             return httpx.get(f"{self.url}/health/ready").is_success
         except httpx.TransportError:
             return False
+
+    def is_fetching_models(self):
+        children = psutil.Process(self.process.pid).children()
+        with suppress(psutil.Error):
+            return any("fetch-models" in child.cmdline() for child in children)
+        return True
 
     def children(self):
         register = json.loads((self.data / "run/children.json").read_text())

@@ -7,21 +7,33 @@ from teamlore_api import documentation
 from teamlore_api.authentication import Authenticator, RequireToken
 from teamlore_api.dependencies import provide_caller, provide_filters
 from teamlore_api.problems import problem
-from teamlore_api.routes import accounts, health, jobs, memories, namespaces, recall, relations
+from teamlore_api.routes import (
+    accounts,
+    health,
+    jobs,
+    memories,
+    namespaces,
+    recall,
+    reindex,
+    relations,
+)
 from teamlore_core import limits
+from teamlore_graph.recall.cache import RecallCache
 from teamlore_graph.recall.service import Recaller
 from teamlore_workers.backend import Backend
 
 
 def create_app(backend: Backend) -> Litestar:
-    recaller = Recaller(backend.database, backend.model, backend.settings)
-    modules = (memories, recall, relations, jobs, namespaces, accounts, health)
+    recaller = Recaller(backend.database, backend.models, backend.settings)
+    cache = RecallCache(backend.database)
+    modules = (memories, recall, relations, jobs, namespaces, accounts, reindex, health)
     return Litestar(
         route_handlers=[*(module.router for module in modules), documentation.assets_router()],
-        middleware=[RequireToken(Authenticator(backend.database))],
+        middleware=[RequireToken(Authenticator(backend))],
         dependencies={
             "backend": Provide(lambda: backend, sync_to_thread=False),
             "recaller": Provide(lambda: recaller, sync_to_thread=False),
+            "cache": Provide(lambda: cache, sync_to_thread=False),
             "caller": Provide(provide_caller, sync_to_thread=False),
             "filters": Provide(provide_filters, sync_to_thread=False),
         },

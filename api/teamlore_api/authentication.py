@@ -7,31 +7,34 @@ from litestar.types import ASGIApp, Receive, Scope, Send
 
 from teamlore_core.errors import Unauthorized
 from teamlore_graph.access import Access, Caller
-from teamlore_graph.database import Database
-from teamlore_graph.store import namespaces, users
+from teamlore_graph.store import namespaces, users, vector_index
+from teamlore_workers.backend import Backend
 
 PUBLIC = "public"
 
 
 class Authenticator:
-    def __init__(self, database: Database) -> None:
-        self._database = database
+    def __init__(self, backend: Backend) -> None:
+        self._backend = backend
         self._callers: dict[str, tuple[int, Caller]] = {}
 
-    def caller(self, secret: str) -> Caller:
-        """Check the token on every call; read roles again only after accounts have changed."""
-        with self._database.view(Access.nothing()) as view:
-            held = users.holder(view, secret)
-            if held is None:
+    def admit(self, secret: str) -> tuple[Caller, int]:
+        """Return the token's caller and the store's clock, at the cost of one query.
+
+        The token is checked on every call; roles are read again only after accounts have changed.
+        """
+        with self._backend.database.view(Access.nothing()) as view:
+            admission = users.admit(view, secret)
+            if admission is None:
                 raise Unauthorized(
                     "The token is unknown, expired or revoked. Ask an administrator for a new one."
                 )
-            user_id, revision = held
-            cached = self._callers.get(user_id)
-            if cached is None or cached[0] != revision:
-                cached = revision, namespaces.caller_for(view, user_id)
-                self._callers[user_id] = cached
-        return cached[1]
+            cached = self._callers.get(admission.user_id)
+            if cached is None or cached[0] != admission.accounts_revision:
+                cached = admission.accounts_revision, namespaces.caller_for(view, admission.user_id)
+                self._callers[admission.user_id] = cached
+        self._backend.models.follow(vector_index.decode(admission.vector_index))
+        return cached[1], admission.clock
 
 
 class RequireToken(ASGIMiddleware):
@@ -46,5 +49,6 @@ class RequireToken(ASGIMiddleware):
         scheme, _, secret = header.partition(" ")
         if scheme.lower() != "bearer" or not secret.strip():
             raise Unauthorized("Send a token in the header `Authorization: Bearer TOKEN`.")
-        scope["user"] = await anyio.to_thread.run_sync(self._authenticator.caller, secret.strip())
+        admitted = await anyio.to_thread.run_sync(self._authenticator.admit, secret.strip())
+        scope["user"], scope["auth"] = admitted
         await next_app(scope, receive, send)

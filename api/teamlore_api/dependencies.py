@@ -12,12 +12,14 @@ from teamlore_core.models.memories import Filters, Lifetime, Scope
 from teamlore_core.models.relations import Status
 from teamlore_core.redaction import redact
 from teamlore_graph.access import Caller
+from teamlore_graph.recall.cache import RecallCache
 from teamlore_graph.recall.service import Recaller
 from teamlore_workers.backend import Backend
 
 WithCaller = NamedDependency[SkipValidation[Caller]]
 WithBackend = NamedDependency[SkipValidation[Backend]]
 WithRecaller = NamedDependency[SkipValidation[Recaller]]
+WithCache = NamedDependency[SkipValidation[RecallCache]]
 WithFilters = NamedDependency[SkipValidation[Filters]]
 
 Name = FromQuery[str]

@@ -123,6 +123,8 @@ class Client:
     retry_job = _blocking(job_calls.retry_job)
 
     health = _blocking(account_calls.health)
+    reindex = _blocking(account_calls.reindex)
+    reindexing = _blocking(account_calls.reindexing)
     add_user = _blocking(account_calls.add_user)
     edit_user = _blocking(account_calls.edit_user)
     users = _blocking(account_calls.users)
@@ -192,6 +194,8 @@ class AsyncClient:
     retry_job = _awaitable(job_calls.retry_job)
 
     health = _awaitable(account_calls.health)
+    reindex = _awaitable(account_calls.reindex)
+    reindexing = _awaitable(account_calls.reindexing)
     add_user = _awaitable(account_calls.add_user)
     edit_user = _awaitable(account_calls.edit_user)
     users = _awaitable(account_calls.users)

@@ -74,11 +74,15 @@ class Database:
         """
         for space in spaces:
             access.require_write(space)
-        with self._session() as session, session.begin_transaction() as transaction:
-            view = View(transaction.run, access)
-            for space in sorted(set(spaces)):
-                _lock(view, space)
-            yield view
+        with self._session() as session:
+            with session.begin_transaction() as transaction:
+                view = View(transaction.run, access)
+                for space in sorted(set(spaces)):
+                    _lock(view, space)
+                yield view
+            # Afterwards, because a commit reaches the indexes later than it reaches the nodes.
+            if spaces:
+                _tick(View(session.run, access), set(spaces))
 
     @contextmanager
     def changing_accounts(self) -> Iterator[View]:
@@ -119,3 +123,15 @@ def _lock(view: View, space: str) -> None:
     )
     if not locked:
         raise NotFound("The namespace has been deleted.")
+
+
+def _tick(view: View, spaces: set[str]) -> None:
+    """Tell the caches of all processes that these spaces have changed."""
+    view.run(
+        """
+        MATCH (s:Store {singleton: true}) SET s.clock = s.clock + 1
+        WITH s UNWIND $spaces AS space
+        MERGE (c:Clock {space: space}) SET c.tick = s.clock
+        """,
+        spaces=sorted(spaces),
+    )

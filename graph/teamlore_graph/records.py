@@ -47,6 +47,8 @@ class Record(Struct, kw_only=True):
     successor_id: str | None = None
 
     valid_from: int
+    # Whether `valid_from` was stated, rather than taken from a clock.
+    dated: bool = False
     valid_to: int = OPEN_ENDED
     recorded_at: int
     updated_at: int

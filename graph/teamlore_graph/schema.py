@@ -22,6 +22,7 @@ _UNIQUE = {
     "Namespace": ("id",),
     "NamespaceName": ("key",),
     "Space": ("key",),
+    "Clock": ("space",),
     "Memory": ("id", "identity", "current_text_key"),
     "Tombstone": ("fingerprint",),
     "Handle": ("key",),
@@ -60,7 +61,7 @@ def _create_first_schema(view: View) -> None:
     graphiti.create_indexes(view)
     view.run(
         """
-        MERGE (s:Store {singleton: true}) ON CREATE SET s.accounts_revision = 0
+        MERGE (s:Store {singleton: true}) ON CREATE SET s.accounts_revision = 0, s.clock = 0
         MERGE (name:NamespaceName {key: $name}) ON CREATE SET name.name = $name
         MERGE (name)-[:NAMES]->(n:Namespace) ON CREATE SET n.id = $id, n.name = $name
         """,

@@ -54,6 +54,10 @@ class Selection:
     def fits_index(self) -> bool:
         return not self._unindexed
 
+    @property
+    def is_unfiltered(self) -> bool:
+        return self.fits_index and len(self._indexed) == 1
+
     def on_chunk(self, variable: str) -> str:
         return " AND ".join(self._indexed).format(variable)
 

@@ -9,6 +9,7 @@ import platformdirs
 from msgspec import Meta, Struct
 
 from teamlore_core.errors import Misconfigured
+from teamlore_graph.recall.weights import Weights
 
 DEFAULT_MODEL = "intfloat/e5-small-v2"
 # The value that turns an optional model off.
@@ -27,6 +28,10 @@ class Settings(Struct, frozen=True, kw_only=True):
     public_url: str | None = None
     cache_dir: str | None = None
     embedding_model: str | None = None
+    embedding_url: str | None = None
+    embedding_api_key: str | None = None
+    embedding_dimensions: Annotated[int, Meta(ge=1, le=4096)] | None = None
+    ranking: str = "default"
     runtime: Literal["auto", "onnx", "torch"] = "auto"
     conflict_model: str = "cross-encoder/nli-deberta-v3-xsmall"
     rerank_model: str = "cross-encoder/ms-marco-MiniLM-L6-v2"
@@ -40,6 +45,7 @@ class Settings(Struct, frozen=True, kw_only=True):
     job_retry_seconds: _Seconds = 5
 
     def __post_init__(self) -> None:
+        Weights.parse(self.ranking)
         if self.llm_provider and not self.llm_model:
             raise Misconfigured("TEAMLORE_LLM_PROVIDER needs TEAMLORE_LLM_MODEL.")
         if self.llm_provider == "openai-compatible" and not self.llm_url:

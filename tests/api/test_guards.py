@@ -11,7 +11,7 @@ from tests.harness import Team
 PUBLIC = {"GET /health/live", "GET /health/ready"}
 # What a reader may do. A route that changes anything must be refused unless it is listed here.
 READER_MAY = {"POST /v1/recall"}
-ADMINISTRATORS_ONLY = {"GET /v1/users", "GET /v1/audit", "GET /v1/members"}
+ADMINISTRATORS_ONLY = {"GET /v1/users", "GET /v1/audit", "GET /v1/members", "GET /v1/reindex"}
 SHARED, PERSONAL = "Ledger runs on Postgres", "Ledger gives me a Wombat headache"
 
 
@@ -66,6 +66,7 @@ class Scene:
             "content": "Ledger is written in Go",
             "query": "Ledger headache",
             "kind": "notes",
+            "model": "/no/such/model",
             "items": [{"content": "Ledger has two replicas"}],
             "type": "INFLUENCES",
             "source": memory.id,
@@ -104,7 +105,7 @@ def test_a_user_without_a_role_learns_nothing_by_any_route(scene):
                 assert scene.team.namespace not in reply.text, route
             else:
                 names_nothing_of_theirs = (
-                    "/users" in route or "/tokens" in route or "audit" in route
+                    "/users" in route or "/tokens" in route or route.endswith(("audit", "reindex"))
                 )
                 may_be_forbidden = names_nothing_of_theirs or route == "POST /v1/namespaces"
                 assert reply.status_code in ((403, 404) if may_be_forbidden else (404,)), route

@@ -32,7 +32,7 @@ def test_stock_graphiti_finds_our_episodes_entities_and_facts(backend, team, wri
 
     class Embedder(EmbedderClient):
         async def create(self, input_data):
-            return backend.model.embedder.embed_queries(input_data)[0].tolist()
+            return backend.models.current.embedder.embed_queries(input_data)[0].tolist()
 
     async def search():
         settings, unused = (

@@ -2,7 +2,7 @@ import pytest
 from msgspec.structs import replace
 
 from teamlore_core.errors import Misconfigured
-from teamlore_graph.embedding.binding import bind_model
+from teamlore_graph.embedding.binding import Models
 from teamlore_graph.schema import MIGRATIONS, migrate
 from teamlore_graph.settings import Settings
 
@@ -31,8 +31,8 @@ def test_every_migration_bears_repeating(graph):
 
 def test_another_model_is_refused_with_both_names_and_the_way_out(backend):
     other = replace(backend.settings, embedding_model="sentence-transformers/all-MiniLM-L6-v2")
-    with pytest.raises(Misconfigured, match=r"e5-small-v2.*all-MiniLM-L6-v2.*Unset it"):
-        bind_model(backend.database, other)
+    with pytest.raises(Misconfigured, match=r"e5-small-v2.*all-MiniLM-L6-v2.*teamlore reindex"):
+        Models(backend.database, other)
 
 
 def test_a_bad_setting_is_named():

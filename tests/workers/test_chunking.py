@@ -17,7 +17,7 @@ def test_chunks_follow_headings_and_know_them():
 
 
 def test_text_that_the_model_reads_in_many_tokens_still_fits_its_window(backend):
-    fits = backend.model.embedder.fits
+    fits = backend.models.current.embedder.fits
     text = " ".join(["qzxjkv"] * 400)
     assert count_tokens(text) <= CHUNK_TOKENS and not fits(text)
     assert all(fits(chunk.searched_text) for chunk in chunk_text("", text, fits))

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 
 from teamlore_core.errors import Unavailable
 from teamlore_graph.database import Database
-from teamlore_graph.embedding.binding import Model, bind_model
+from teamlore_graph.embedding.binding import Models
 from teamlore_graph.networks.loading import LazyCrossEncoder, optional_model
 from teamlore_graph.schema import migrate
 from teamlore_graph.settings import Settings
@@ -19,7 +19,7 @@ _log = logging.getLogger(__name__)
 class Backend:
     settings: Settings
     database: Database
-    model: Model
+    models: Models
     queue: JobQueue
     conflict_model: LazyCrossEncoder | None
 
@@ -28,10 +28,12 @@ def open_backend(settings: Settings) -> Backend:
     """Wait for Neo4j, bring the store up to date, and load its embedding model."""
     database, queue = Database(settings), JobQueue(settings)
     conflicts = optional_model(settings.conflict_model, settings)
+    waited = 0
     while True:
         try:
             migrate(database)
-            return Backend(settings, database, bind_model(database, settings), queue, conflicts)
+            return Backend(settings, database, Models(database, settings), queue, conflicts)
         except Unavailable as error:
-            _log.info("Waiting to start: %s", error)
+            _log.log(logging.WARNING if waited % 30 == 29 else logging.DEBUG, "Waiting: %s", error)
             time.sleep(1)
+            waited += 1

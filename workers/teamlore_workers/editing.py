@@ -34,7 +34,7 @@ def edit(backend: Backend, caller: Caller, memory_id: str, changes: MemoryChange
     caller.access.require_write(after.space)
 
     draft = drafts.redraft(after, body)
-    embedded = embed(backend.model.embedder, [draft])
+    embedded = embed(backend.models.current, [draft])
     job = new_job(backend, submission, after.kind, after.space, interactive=True)
     with backend.database.writing(caller.access, before.space, after.space) as view:
         stored = memories.get(view, memory_id)
@@ -45,7 +45,7 @@ def edit(backend: Backend, caller: Caller, memory_id: str, changes: MemoryChange
         if moves:
             erasing.bury(view, [before])  # Or the next import would share it again.
         storing.commit(
-            view, backend.model, [storing.revision_of(stored, draft)], embedded, caller.user.name
+            view, backend.models, [storing.revision_of(stored, draft)], embedded, caller.user.name
         )
         retiring.settle(view, chained)
         result = memories.get(view, memory_id)
@@ -67,6 +67,7 @@ def _changed(
     if "status" in given:
         given["stated_status"] = given.pop("status")
     if changes.valid_from:
+        given["dated"] = True
         given["valid_from"] = parse_time(changes.valid_from, "valid_from")
     after = replace(before, **given)
     after.content, after.title = (

@@ -16,7 +16,7 @@ def save(backend: Backend, caller: Caller, request: NewMemory) -> SavedMemory:
     draft = drafts.draft(redacted(request.note(), backend.settings), submission)
     space = draft.record.space
     caller.access.require_write(space)
-    embedded = embed(backend.model.embedder, [draft])
+    embedded = embed(backend.models.current, [draft])
     job = new_job(backend, submission, "notes", space, interactive=True)
 
     with backend.database.writing(caller.access, space) as view:
@@ -24,7 +24,7 @@ def save(backend: Backend, caller: Caller, request: NewMemory) -> SavedMemory:
             memories.get(view, stated.target)
         # Saving a forgotten text by hand is deliberate, so tombstones do not stand in the way.
         (step,) = storing.plan(view, [draft], heed_tombstones=False)
-        storing.commit(view, backend.model, [step], embedded, caller.user.name)
+        storing.commit(view, backend.models, [step], embedded, caller.user.name)
         record = memories.get(view, step.record.id) if step.previous else step.record
         if needs_job := record.link_job == job.id:
             job.report.progress = Progress(total=1, done=1, **{step.outcome: 1})

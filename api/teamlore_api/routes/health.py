@@ -27,11 +27,14 @@ def ready(backend: WithBackend) -> dict[str, str]:
 def health(backend: WithBackend, caller: WithCaller) -> Health:
     """Who you are, and how the server is doing."""
     problems = [] if backend.queue.is_up() else ["Redis is not answering, so jobs wait."]
+    index = backend.models.current.index
+    if not index.complete:
+        problems.append("A reindex is under way, so recall goes by keywords only.")
     return Health(
         status="degraded" if problems else "ok",
         version=__version__,
         user=caller.user,
-        embedding_model=backend.model.index.model,
+        embedding_model=index.model,
         problems=problems,
     )
 

@@ -1,4 +1,4 @@
-"""Users, tokens, namespaces and roles."""
+"""Users, tokens, namespaces and roles, and the server itself."""
 
 from types import NoneType
 from typing import Literal
@@ -10,6 +10,7 @@ from teamlore_core.models.accounts import (
     IssuedToken,
     Membership,
     Namespace,
+    Reindexing,
     Role,
     Token,
     User,
@@ -98,3 +99,13 @@ def members(
     """List a namespace's members."""
     query = {"namespace": namespace, "cursor": cursor, "limit": limit}
     return Call("GET", "/v1/members", Page[Membership], query)
+
+
+def reindex(model: str) -> Call[Reindexing]:
+    """Start changing the embedding model."""
+    return Call("POST", "/v1/reindex", Reindexing, {"model": model})
+
+
+def reindexing() -> Call[Reindexing]:
+    """Get how far a change of model has come."""
+    return Call("GET", "/v1/reindex", Reindexing)

@@ -6,12 +6,10 @@ from pathlib import Path
 from typing import Annotated, Any
 
 import typer
-from rich.console import Console
-from rich.progress import Progress, TimeElapsedColumn
 
 from teamlore.cli import display
 from teamlore.cli import options as o
-from teamlore.cli.output import emit, warn
+from teamlore.cli.output import emit, progress_bar, warn
 from teamlore.client import Client
 from teamlore.git import repository_root
 from teamlore.project import find_namespace
@@ -89,14 +87,7 @@ def _run(
     manifest: list[str] | None,
 ) -> list[Job]:
     """Send the items as jobs and wait for them, with a progress bar."""
-    console = Console(stderr=True)
-    with Progress(
-        *Progress.get_default_columns()[:3],
-        TimeElapsedColumn(),
-        console=console,
-        transient=True,
-        disable=not console.is_terminal,
-    ) as progress:
+    with progress_bar() as progress:
         bar = progress.add_task("Sending", total=2 * len(items))
         *earlier, last = batches(items)
         receipts = [*map(send, earlier), send(last, manifest=manifest)]

@@ -13,6 +13,7 @@ from teamlore.cli import (
     jobs,
     namespaces,
     reading,
+    reindexing,
     setup,
     users,
     writing,
@@ -38,7 +39,7 @@ def build() -> typer.Typer:
         context_settings={"help_option_names": ["-h", "--help"]},
     )
     app.callback()(_options)
-    for module in (setup, writing, reading):
+    for module in (setup, writing, reading, reindexing):
         app.add_typer(module.app)
     app.add_typer(importing.app, name="import")
     app.add_typer(jobs.app, name="job")

@@ -8,6 +8,7 @@ from typing import TypeVar
 import msgspec
 from rich.console import Console, RenderableType
 from rich.padding import Padding
+from rich.progress import Progress, TimeElapsedColumn
 from rich.table import Table
 from rich.text import Text
 
@@ -51,6 +52,12 @@ def emit(value: T, as_json: bool, show: Callable[[T], object] | str) -> None:
         say(show)
     else:
         show(value)
+
+
+def progress_bar() -> Progress:
+    console = Console(stderr=True)
+    columns = (*Progress.get_default_columns()[:3], TimeElapsedColumn())
+    return Progress(*columns, console=console, transient=True, disable=not console.is_terminal)
 
 
 def table(headings: Sequence[str], rows: Iterable[Sequence[object]], empty: str) -> None:

@@ -86,10 +86,23 @@ class AuditEntry(Struct, kw_only=True):
 
 
 class Health(Struct, kw_only=True):
-    """`ok` when every part answers, `degraded` when saves and recall work but jobs wait."""
+    """`ok` when every part answers, `degraded` when it works with the `problems` named."""
 
     status: Literal["ok", "degraded"]
     version: str
     user: User
     embedding_model: str
     problems: list[str]
+
+
+class NewModel(Request, kw_only=True):
+    model: Key
+
+
+class Reindexing(Struct, kw_only=True):
+    """The store's embedding model, with which `done` of its `total` memories are embedded."""
+
+    model: str
+    complete: bool
+    done: int
+    total: int

@@ -1,44 +1,104 @@
-"""Binds a process to the embedding model that the store was filled with."""
+"""Keeps a process on the embedding model that the store is filled with."""
 
-from dataclasses import dataclass
+import threading
+from collections.abc import Callable
+from functools import cached_property
 
-from teamlore_core.errors import Misconfigured
+from teamlore_core.errors import Misconfigured, Unavailable
 from teamlore_graph.access import Access
-from teamlore_graph.database import Database
-from teamlore_graph.embedding.base import Embedder
-from teamlore_graph.embedding.calibration import calibrate
+from teamlore_graph.database import Database, View
+from teamlore_graph.embedding.base import Embedder, Vector
+from teamlore_graph.embedding.calibration import calibrate, typical_passage
 from teamlore_graph.embedding.local import LocalEmbedder
+from teamlore_graph.embedding.remote import remote_embedder
 from teamlore_graph.settings import DEFAULT_MODEL, Settings
 from teamlore_graph.store import vector_index
 from teamlore_graph.store.vector_index import VectorIndex
 
-
-@dataclass(frozen=True)
-class Model:
-    embedder: Embedder
-    index: VectorIndex
+# Some queries lie close to every text. This much of that is taken off their cosines.
+_QUERY_BASELINE_SHARE = 0.7
 
 
-def bind_model(database: Database, settings: Settings) -> Model:
-    """Load the store's model. A new store takes the configured one."""
-    with database.view(Access.nothing()) as view:
-        stored = vector_index.current(view)
-    name = settings.embedding_model or (stored.model if stored else DEFAULT_MODEL)
-    _require_same(stored, name)
-    embedder = LocalEmbedder(name, settings)
+def load_embedder(name: str, settings: Settings) -> Embedder:
+    return remote_embedder(name, settings) or LocalEmbedder(name, settings)
+
+
+def measured_index(name: str, embedder: Embedder, generation: int = 1) -> VectorIndex:
     calibration, dimensions = calibrate(embedder)
-    measured = VectorIndex(model=name, dimensions=dimensions, calibration=calibration)
-    with database.view(Access.nothing()) as view:
-        vector_index.adopt(view, measured)
-        index = vector_index.current(view) or measured
-        _require_same(index, name)
-        vector_index.create(view, index)
-    return Model(embedder, index)
+    return VectorIndex(
+        model=name, dimensions=dimensions, calibration=calibration, generation=generation
+    )
+
+
+class Model:
+    """An embedder, loaded on first use, and the index of its vectors."""
+
+    def __init__(self, index: VectorIndex, load: Callable[[], Embedder]) -> None:
+        self.index = index
+        self._load = load
+        self._embedder: Embedder | None = None
+        self._loading = threading.Lock()
+
+    @property
+    def embedder(self) -> Embedder:
+        with self._loading:
+            self._embedder = self._embedder or self._load()
+        return self._embedder
+
+    def embed_query(self, text: str) -> Vector:
+        if not self.index.complete:
+            raise Unavailable(f"The store is being reindexed with {self.index.model}.")
+        vector: Vector = self.embedder.embed_queries([text])[0]
+        if len(vector) != len(self._typical) or len(vector) != self.index.dimensions:
+            raise Unavailable(f"{self.index.model} has changed its width. Run `teamlore reindex`.")
+        return vector
+
+    def closeness_to(self, query: Vector) -> Callable[[float], float]:
+        """Return what puts this query's cosines on the calibrated scale."""
+        calibration = self.index.calibration
+        baseline = _QUERY_BASELINE_SHARE * calibration.closeness(float(query @ self._typical))
+        return lambda cosine: calibration.closeness(cosine) - baseline
+
+    @cached_property
+    def _typical(self) -> Vector:
+        return typical_passage(self.embedder)
+
+
+class Models:
+    """The store's present model. `teamlore reindex` can change it under a running process."""
+
+    def __init__(self, database: Database, settings: Settings) -> None:
+        """Load the store's model. A new store takes the configured one."""
+        self._settings = settings
+        with database.view(Access.nothing()) as view:
+            stored = vector_index.current(view)
+        name = settings.embedding_model or (stored.model if stored else DEFAULT_MODEL)
+        _require_same(stored, name)
+        embedder = load_embedder(name, settings)
+        first = stored or measured_index(name, embedder)
+        with database.view(Access.nothing()) as view:
+            index = stored or vector_index.adopt(view, first)
+            _require_same(index, name)
+            vector_index.create(view, index)
+        self.current = Model(index, lambda: embedder)
+
+    def follow(self, index: VectorIndex) -> Model:
+        """Take up the store's latest record of its model, and return the model."""
+        known = self.current.index
+        if index.generation > known.generation:
+            self.current = Model(index, lambda: load_embedder(index.model, self._settings))
+        elif index.generation == known.generation and index.complete:
+            self.current.index = index
+        return self.current
+
+    def refresh(self, view: View) -> Model:
+        return self.follow(vector_index.current(view) or self.current.index)
 
 
 def _require_same(stored: VectorIndex | None, name: str) -> None:
     if stored and stored.model != name:
         raise Misconfigured(
             f"The store was embedded with {stored.model}, but TEAMLORE_EMBEDDING_MODEL names "
-            f"{name}, and their vectors cannot be mixed. Unset it, or use a new data folder."
+            f"{name}, and their vectors cannot be mixed. Unset it and start the server; then, to "
+            f"change the model, run `teamlore reindex {name}`."
         )

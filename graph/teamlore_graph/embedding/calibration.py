@@ -3,7 +3,7 @@
 import numpy as np
 from msgspec import Struct
 
-from teamlore_graph.embedding.base import Embedder
+from teamlore_graph.embedding.base import Embedder, Vector
 
 # Each question is answered by its own statement and by none of the others.
 PROBES = (
@@ -33,9 +33,13 @@ class Calibration(Struct, frozen=True):
     answering: float
     between_passages: float
 
+    @property
+    def span(self) -> float:
+        return max(self.answering - self.unrelated, 1e-6)
+
     def closeness(self, cosine: float) -> float:
         """Scale a query's cosine: 0 is typical of unrelated text, and 1 of an answer."""
-        return (cosine - self.unrelated) / max(self.answering - self.unrelated, 1e-6)
+        return (cosine - self.unrelated) / self.span
 
     def likeness(self, cosine: float) -> float:
         """Scale the cosine of two memories: 0 is typical of unrelated ones, and 1 is identical."""
@@ -57,3 +61,9 @@ def calibrate(embedder: Embedder) -> tuple[Calibration, int]:
         between_passages=float((statements @ statements.T)[others].mean()),
     )
     return calibration, statements.shape[1]
+
+
+def typical_passage(embedder: Embedder) -> Vector:
+    """Return the mean vector of statements on many subjects."""
+    mean: Vector = embedder.embed_passages([statement for _, statement in PROBES]).mean(axis=0)
+    return mean

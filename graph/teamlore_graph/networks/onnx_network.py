@@ -46,7 +46,7 @@ class OnnxNetwork:
 
     def run(self, inputs: Inputs) -> NDArray[np.float32]:
         encodings = self._tokenizer.encode_batch_fast(list(inputs))
-        outputs = {}
+        outputs: dict[int, NDArray[np.float32]] = {}
         for batch in _batches(encodings):
             rows = self._run_batch([encodings[index] for index in batch])
             outputs.update(zip(batch, rows, strict=True))

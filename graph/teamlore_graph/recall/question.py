@@ -29,6 +29,11 @@ class Question:
         pairs = (f"{first} {second}" for first, second in pairwise(words) if first and second)
         return list({entity_key(name) for name in (*words, *pairs) if name})
 
+    def names(self, author_key: str) -> bool:
+        """Say whether it names the author, in full or by a first name."""
+        first_name = author_key.partition(" ")[0]
+        return first_name in self.words and first_name not in STOP_WORDS
+
     def is_quoted_in(self, text: str) -> bool:
         """Say whether the text holds the query word for word; `ERR_4` is not in `ERR_42`."""
         return self._whole_phrase.search(text.lower()) is not None

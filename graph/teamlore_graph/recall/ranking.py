@@ -1,19 +1,22 @@
 """Orders candidates. Pure: everything it knows comes in as arguments."""
 
-from collections.abc import Collection, Mapping, Sequence
+from collections import defaultdict
+from collections.abc import Collection, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
-from statistics import fmean, pstdev
 
+from teamlore_core.times import DAY
+from teamlore_graph.embedding.calibration import Calibration
 from teamlore_graph.recall.question import Question
-from teamlore_graph.store.search import Hit, Node
+from teamlore_graph.recall.weights import Weights
+from teamlore_graph.store.candidates import Found, Hit, Node
 
-_KEYWORD_WEIGHT = 0.7
-_EXACT_BONUS = 6.0
-_SPREAD = {"NEXT": 0.35}
-_RELATION_SPREAD = 0.15
-_AUTHOR_BONUS = 1.0
 _GLOBAL_FACTOR = 0.85
-_STATUS_FACTOR = {"current": 1.0, "proposed": 0.95, "rejected": 0.9, "superseded": 0.8}
+_STATUS_FACTOR = {"current": 1.0, "proposed": 0.97, "rejected": 0.9, "superseded": 0.8}
+_HALF_LIFE = 90 * DAY
+# How much of a turn's strength reaches the turns around it. An answer follows its question.
+_THREAD_SHARES = {1: 1.0, 2: 0.5, -1: 0.5, -2: 0.3}
+# A partial successor that matches at least this well, by comparison, goes ahead of its target.
+_OVERTAKING = 0.5
 
 
 @dataclass
@@ -22,86 +25,162 @@ class Candidate:
     position: int = 0
     strength: float = 0.0
     exact: bool = False
-    # Chunk matches that lend this memory their relevance: its predecessors.
+    # The (id, chunk) of predecessors that matched, and whose relevance it takes over.
     stands_for: list[tuple[str, int]] = field(default_factory=list)
     why: list[str] = field(default_factory=list)
 
 
-def fuse(question: Question, near: Sequence[Hit], matching: Sequence[Hit]) -> dict[str, Candidate]:
-    """Score each memory by its best chunk."""
+def fuse(
+    question: Question, found: Found, calibration: Calibration, weights: Weights
+) -> list[Candidate]:
+    """Score each memory by its best chunks, strongest first."""
     chunks: dict[tuple[str, int], Candidate] = {}
-    for hits, weight, reason in (
-        (near, 1.0, "close in meaning"),
-        (matching, _KEYWORD_WEIGHT, "shares words with the query"),
-    ):
-        for hit, score in zip(hits, _standardised(hits), strict=True):
-            chunk = chunks.setdefault(hit[:2], Candidate(hit.memory_id, hit.position))
-            chunk.exact = hit.text is not None and question.is_quoted_in(hit.text)
-            chunk.strength += weight * score + _EXACT_BONUS * chunk.exact
-            chunk.why.append("holds the query word for word" if chunk.exact else reason)
-    by_strength = sorted(chunks.values(), key=lambda chunk: chunk.strength)
-    return {chunk.memory_id: chunk for chunk in by_strength}
+    for hit, strength, reason in _evidence(question, found, calibration, weights):
+        chunk = chunks.setdefault(hit[:2], Candidate(hit.memory_id, hit.position))
+        chunk.strength += strength
+        chunk.exact |= reason == _EXACT
+        chunk.why.append(reason)
+
+    by_memory: dict[str, list[Candidate]] = defaultdict(list)
+    for chunk in sorted(chunks.values(), key=_weakness):
+        by_memory[chunk.memory_id].append(chunk)
+    for best, *others in by_memory.values():
+        best.strength += weights.passages * sum(other.strength for other in others[:1])
+
+    nearest = {memory_id: (name, hops) for memory_id, name, hops in found.facts}
+    for memory_id, (name, hops) in nearest.items():
+        best = by_memory.setdefault(memory_id, [Candidate(memory_id)])[0]
+        best.strength += weights.facts / hops
+        best.why.append(f"states a fact about {name}" + (" at one remove" if hops > 1 else ""))
+    return sorted((best for best, *_ in by_memory.values()), key=_weakness)
 
 
-def add_facts(fused: dict[str, Candidate], facts: Sequence[tuple[str, str, int]]) -> None:
-    for memory_id, (name, hops) in {id_: (name, hops) for id_, name, hops in facts}.items():
-        candidate = fused.setdefault(memory_id, Candidate(memory_id))
-        candidate.strength += 0.5 / hops
-        candidate.why.append(f"states a fact about {name}" + (" at one remove" if hops > 1 else ""))
+@dataclass(frozen=True)
+class Situation:
+    """What weighs on a ranking besides the match."""
+
+    now: int
+    outer_spaces: Collection[str]
+    # False when asking about the past, or for superseded memories themselves.
+    wants_current: bool
 
 
 def rank(
     question: Question,
-    fused: Mapping[str, Candidate],
+    fused: Sequence[Candidate],
     nodes: Mapping[str, Node],
-    outer_spaces: Collection[str],
-    *,
-    replace_superseded: bool,
+    weights: Weights,
+    situation: Situation,
 ) -> list[Candidate]:
-    candidates = {id_: fused.get(id_) or Candidate(id_) for id_ in nodes}
-    _spread(candidates, nodes)
-    if replace_superseded:
-        _promote_successors(candidates, nodes)
+    matched = {candidate.memory_id: candidate for candidate in fused}
+    candidates = {id_: matched.get(id_) or Candidate(id_) for id_ in nodes}
+    _spread(candidates, nodes, weights)
+    if situation.wants_current:
+        _replace_superseded(candidates, nodes)
+    candidates = {id_: each for id_, each in candidates.items() if each.why}
     for candidate in candidates.values():
-        node = nodes[candidate.memory_id]
-        if node.author_key in question.words:
-            candidate.strength += _AUTHOR_BONUS
-            candidate.why.append("the query names its author")
-        if node.space in outer_spaces:
-            candidate.strength *= _GLOBAL_FACTOR
-        if replace_superseded:
-            candidate.strength *= _STATUS_FACTOR[node.status]
-        candidate.strength *= 0.5 + node.confidence / 2
-    found = (candidate for candidate in candidates.values() if candidate.why)
-    return sorted(found, key=lambda each: (-each.strength, each.memory_id))
+        _weigh(candidate, nodes[candidate.memory_id], question, weights, situation)
+    if situation.wants_current:
+        _advance_partial_successors(candidates, nodes)
+    return sorted(candidates.values(), key=lambda c: (-c.strength, -nodes[c.memory_id].valid_from))
 
 
-def _standardised(hits: Sequence[Hit]) -> list[float]:
-    scores = [hit.score for hit in hits]
-    if not scores:
-        return []
-    spread = pstdev(scores, fmean(scores)) or 1.0
-    return [(score - min(scores)) / spread + 0.5 for score in scores]
+_EXACT = "holds the query word for word"
 
 
-def _spread(candidates: dict[str, Candidate], nodes: Mapping[str, Node]) -> None:
-    received: dict[str, tuple[float, str]] = {}
+def _evidence(
+    question: Question, found: Found, calibration: Calibration, weights: Weights
+) -> Iterator[tuple[Hit, float, str]]:
+    """Both lists count from their last place, since what missed a list scored less than that."""
+    if found.near:
+        lowest = found.near[-1].score
+        floor = lowest if len(found.near) == found.wanted else min(lowest, calibration.unrelated)
+        for hit in found.near:
+            yield (
+                hit,
+                weights.vector * (hit.score - floor) / calibration.span,
+                "among the closest in meaning",
+            )
+    if found.matching:
+        best, lowest = found.matching[0].score, found.matching[-1].score
+        floor = lowest if len(found.matching) == found.wanted and lowest < best else 0.0
+        for hit in found.matching:
+            yield (
+                hit,
+                weights.keyword * (hit.score - floor) / (best - floor),
+                "shares words with the query",
+            )
+            if weights.exact and hit.text and question.is_quoted_in(hit.text):
+                yield hit, weights.exact, _EXACT
+
+
+def _spread(candidates: dict[str, Candidate], nodes: Mapping[str, Node], weights: Weights) -> None:
+    """Pass strength on to neighbouring turns and related memories, but never a word-for-word bonus."""
+    own = {id_: each.strength - weights.exact * each.exact for id_, each in candidates.items()}
+    by_relation: dict[str, tuple[float, str]] = {}
     for node in nodes.values():
-        for type_, other, weight in node.links:
-            share = candidates[node.id].strength * weight * _SPREAD.get(type_, _RELATION_SPREAD)
-            if other in candidates and share > received.get(other, (0.0, ""))[0]:
-                link = "next to" if type_ == "NEXT" else f"linked by {type_} to"
-                received[other] = share, f"{link} “{node.label}”"
-    for memory_id, (share, reason) in received.items():
+        for offset, other in node.turns if weights.thread else ():
+            if turn := candidates.get(other):
+                turn.strength += own[node.id] * weights.thread * _THREAD_SHARES[offset]
+                if _BESIDE not in turn.why:
+                    turn.why.append(_BESIDE)
+        for link in node.links:
+            share = own[node.id] * weights.relations * link.confidence
+            # The strongest link only, or whatever many records cite would top every list.
+            if link.other in candidates and share > by_relation.get(link.other, (0.0, ""))[0]:
+                by_relation[link.other] = share, f"linked by {link.type} to “{node.label}”"
+    for memory_id, (share, reason) in by_relation.items():
         candidates[memory_id].strength += share
         candidates[memory_id].why.append(reason)
 
 
-def _promote_successors(candidates: dict[str, Candidate], nodes: Mapping[str, Node]) -> None:
+_BESIDE = "said next to a turn that matched"
+
+
+def _replace_superseded(candidates: dict[str, Candidate], nodes: Mapping[str, Node]) -> None:
     for node in nodes.values():
-        if node.successor_id in candidates:
+        if node.successor_id in candidates and node.id in candidates:
             old, successor = candidates.pop(node.id), candidates[node.successor_id]
-            if old.strength > successor.strength:
+            if old.why and (old.strength > successor.strength or not successor.why):
                 successor.strength, successor.exact = old.strength, old.exact
                 successor.stands_for.append((old.memory_id, old.position))
                 successor.why.append(f"replaces “{node.label}”, which matched")
+
+
+def _weigh(
+    candidate: Candidate, node: Node, question: Question, weights: Weights, situation: Situation
+) -> None:
+    if weights.author and question.names(node.author_key):
+        candidate.strength *= 1 + weights.author
+        candidate.why.append("the query names its author")
+    candidate.strength += weights.recency * 0.5 ** (
+        max(0, situation.now - node.valid_from) / _HALF_LIFE
+    )
+    candidate.strength *= 0.5 + node.confidence / 2
+    if node.space in situation.outer_spaces:
+        candidate.strength *= _GLOBAL_FACTOR
+    if situation.wants_current:
+        candidate.strength *= _STATUS_FACTOR[node.status]
+
+
+def _advance_partial_successors(
+    candidates: dict[str, Candidate], nodes: Mapping[str, Node]
+) -> None:
+    for old in candidates.values():
+        for link in nodes[old.memory_id].links:
+            newer = (
+                candidates.get(link.other) if link.type == "SUPERSEDES" and link.incoming else None
+            )
+            stands = newer and nodes[newer.memory_id].status in ("current", "proposed")
+            if (
+                newer
+                and stands
+                and not old.exact
+                and _OVERTAKING * old.strength <= newer.strength <= old.strength
+            ):
+                newer.strength = old.strength * 1.001
+                newer.why.append(f"goes ahead of “{nodes[old.memory_id].label}”, which it revises")
+
+
+def _weakness(candidate: Candidate) -> float:
+    return -candidate.strength

@@ -2,19 +2,25 @@
 
 import math
 
-from teamlore_graph.embedding.calibration import Calibration
 from teamlore_graph.recall.question import Question
-from teamlore_graph.store.search import Shown
+from teamlore_graph.store.results import Shown
 
 _EXACT = 0.9
+# Closeness plus coverage at which a memory is as likely to answer as not, and how sharp that is.
+_EVEN_ODDS = 1.65
+_STEEPNESS = 3.0
 
 
-def relevance(question: Question, shown: Shown, calibration: Calibration, exact: bool) -> float:
+def relevance(question: Question, shown: Shown, closeness: float | None, exact: bool) -> float:
+    """`closeness` is the calibrated cosine, or None when there is no vector to go by."""
     held = set(shown.terms.split())
     coverage = sum(term in held for term in question.terms) / max(len(question.terms), 1)
-    if shown.cosine is None:
-        score = _EXACT * coverage
+    if closeness is None:
+        score = _EXACT * coverage**1.5
     else:
-        evidence = 5 * calibration.closeness(shown.cosine) + 3 * coverage - 4.5
-        score = 1 / (1 + math.exp(-evidence))
+        score = sigmoid(_STEEPNESS * (closeness + coverage - _EVEN_ODDS))
     return max(score, _EXACT) if exact else score
+
+
+def sigmoid(value: float) -> float:
+    return (1 + math.tanh(value / 2)) / 2

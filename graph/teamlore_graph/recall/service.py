@@ -1,84 +1,137 @@
 """Answers a recall request."""
 
-from teamlore_core.errors import Invalid
+from teamlore_core.errors import Invalid, Misconfigured, Unavailable
 from teamlore_core.models.recall import EVERY_NAMESPACE, Recalled, RecallRequest, Result
 from teamlore_core.names import GLOBAL
 from teamlore_core.redaction import redact
-from teamlore_core.times import parse_time
+from teamlore_core.times import now, parse_time
 from teamlore_graph.access import Caller
-from teamlore_graph.database import Database
-from teamlore_graph.embedding.binding import Model
-from teamlore_graph.recall import budget, ranking
+from teamlore_graph.database import Database, View
+from teamlore_graph.embedding.base import Vector
+from teamlore_graph.embedding.binding import Model, Models
+from teamlore_graph.networks.base import Network
+from teamlore_graph.networks.loading import LazyCrossEncoder, optional_model
+from teamlore_graph.recall import budget, ranking, reranking
 from teamlore_graph.recall.question import Question
+from teamlore_graph.recall.ranking import Candidate, Situation
 from teamlore_graph.recall.relevance import relevance
+from teamlore_graph.recall.weights import Weights
 from teamlore_graph.selection import Selection, visible_audiences
 from teamlore_graph.settings import Settings
-from teamlore_graph.store import search
+from teamlore_graph.store import candidates, results
 
-_CANDIDATES = 60
-_SEEDS = 20
+_CANDIDATES = 40
+_SEEDS = 10
 
 
 class Recaller:
-    def __init__(self, database: Database, model: Model, settings: Settings) -> None:
+    def __init__(self, database: Database, models: Models, settings: Settings) -> None:
         self._database = database
-        self._model = model
-        self._settings = settings
+        self._models = models
+        self._redacts_urls = settings.redact_urls
+        self._weights = Weights.parse(settings.ranking)
+        self._reranker = optional_model(settings.rerank_model, settings)
 
     def recall(self, caller: Caller, request: RecallRequest) -> Recalled:
         if not request.query.strip():
             raise Invalid("`query` is blank.")
-        asked, outer = _spaces(caller, request)
-        as_of = parse_time(request.as_of, "as_of", end_of_day=True) if request.as_of else None
-        selection = Selection(caller.access, asked | outer, request, as_of)
-        question = Question(redact(request.query, urls=self._settings.redact_urls))
-        results = self._search(caller, request, question, selection, outer)
-        results = [result for result in results if result.score >= request.min_score]
+        question = Question(redact(request.query, urls=self._redacts_urls))
+        run = _Recall(caller, request, question, self._models.current, self._weights)
+        run.prepare(self._reranker)
+        with self._database.view(caller.access) as view:
+            found = run.results(view, run.ranked(view))
+        found = [result for result in found if result.score >= request.min_score]
         if request.budget is not None:
-            results = budget.fit(results, request.budget)
-        return Recalled(results=results, tokens=sum(map(budget.tokens_of, results)), warnings=[])
+            found = budget.fit(found, request.budget)
+        return Recalled(
+            results=found, tokens=sum(map(budget.tokens_of, found)), warnings=run.warnings
+        )
 
-    def _search(
+
+class _Recall:
+    """One request on its way through the stages."""
+
+    def __init__(
         self,
         caller: Caller,
         request: RecallRequest,
         question: Question,
-        selection: Selection,
-        outer: set[str],
-    ) -> list[Result]:
-        index, wanted = self._model.index, max(_CANDIDATES, 4 * request.limit)
-        vector = None
-        if request.mode != "keyword":
-            vector = self._model.embedder.embed_queries([question.text])[0]
-        terms = [] if request.mode == "vector" else question.terms
-        with self._database.view(caller.access) as view:
-            near = [] if vector is None else search.nearest(view, index, selection, vector, wanted)
-            matching = search.matching(view, selection, terms, question.phrase, wanted)
-            fused = ranking.fuse(question, near, matching)
-            if terms:
-                ranking.add_facts(
-                    fused, search.stating_facts(view, selection, question.entity_keys)
-                )
-            seeds = sorted(fused, key=lambda id_: -fused[id_].strength)[:_SEEDS]
-            nodes = search.neighbourhood(view, selection, fused, seeds)
-            as_it_stands = selection.as_of is None and "superseded" not in selection.statuses
-            ranked = ranking.rank(question, fused, nodes, outer, replace_superseded=as_it_stands)
-            ranked = ranked[: request.limit]
-            chunks = [(each.memory_id, each.position) for each in ranked]
-            chunks += [chunk for each in ranked for chunk in each.stands_for]
-            visible = visible_audiences(caller.access.readable, selection.session)
-            shown = search.show(view, index, chunks, vector, visible)
+        model: Model,
+        weights: Weights,
+    ) -> None:
+        self._caller, self._request, self._question = caller, request, question
+        self._model, self._weights = model, weights
+        asked, self._outer = _spaces(caller, request)
+        as_of = parse_time(request.as_of, "as_of", end_of_day=True) if request.as_of else None
+        self._selection = Selection(caller.access, asked | self._outer, request, as_of)
+        self._vector: Vector | None = None
+        self._reranker: Network | None = None
+        self.warnings: list[str] = []
 
-        results: list[Result] = []
+    def prepare(self, reranker: LazyCrossEncoder | None) -> None:
+        """Embed the query and load the reranker, doing without what is away."""
+        try:
+            if self._request.mode != "keyword":
+                self._vector = self._model.embed_query(self._question.text)
+        except Unavailable as error:
+            if self._request.mode == "vector":
+                raise
+            self.warnings.append(f"Only keywords were searched. {error}")
+        try:
+            if self._request.rerank:
+                if reranker is None:
+                    raise Misconfigured("This server has reranking turned off.")
+                self._reranker = reranker.get()
+        except Misconfigured as error:
+            self.warnings.append(f"The results are not reranked. {error}")
+
+    def ranked(self, view: View) -> list[Candidate]:
+        question, selection, weights = self._question, self._selection, self._weights
+        by_words = self._request.mode != "vector"
+        search = candidates.Search(
+            self._vector,
+            question.terms if by_words else (),
+            question.phrase,
+            question.entity_keys if by_words and weights.facts else (),
+        )
+        depth = max(self._request.limit, reranking.DEPTH // 2 if self._reranker else 0)
+        index = self._model.index
+        found = candidates.find(view, index, selection, search, max(_CANDIDATES, 4 * depth))
+        fused = ranking.fuse(question, found, index.calibration, weights)[: max(20, 2 * depth)]
+        if not fused:
+            return []
+        ids = [candidate.memory_id for candidate in fused]
+        nodes = candidates.neighbourhood(view, selection, ids, max(_SEEDS, depth))
+        wants_current = selection.as_of is None and "superseded" not in selection.statuses
+        situation = Situation(selection.as_of or now(), self._outer, wants_current)
+        ranked = ranking.rank(question, fused, nodes, weights, situation)
+        if self._reranker:
+            ranked = reranking.rerank(
+                self._reranker, question, ranked, self._passages(view, ranked)
+            )
+        return ranked[: self._request.limit]
+
+    def results(self, view: View, ranked: list[Candidate]) -> list[Result]:
+        access = self._caller.access
+        chunks = [(each.memory_id, each.position) for each in ranked]
+        chunks += [chunk for each in ranked for chunk in each.stands_for]
+        visible = visible_audiences(access.readable, self._selection.session)
+        shown = (
+            results.show(view, self._model.index, chunks, self._vector, visible) if chunks else {}
+        )
+        scale = None if self._vector is None else self._model.closeness_to(self._vector)
+
+        replies: list[Result] = []
         score = 0.0
         # From the bottom up: a result is at least as relevant as any that it outranks.
         for candidate in reversed([each for each in ranked if each.memory_id in shown]):
             own = shown[candidate.memory_id]
             for match in (own, *(shown[id_] for id_, _ in candidate.stands_for if id_ in shown)):
-                score = max(score, relevance(question, match, index.calibration, candidate.exact))
-            results.append(
+                closeness = scale(match.cosine) if scale and match.cosine is not None else None
+                score = max(score, relevance(self._question, match, closeness, candidate.exact))
+            replies.append(
                 own.record.reply(
-                    caller.access,
+                    access,
                     Result,
                     score=round(score, 4),
                     why=candidate.why,
@@ -87,7 +140,18 @@ class Recaller:
                     rests_on_superseded=own.rests_on_superseded,
                 )
             )
-        return results[::-1]
+        return replies[::-1]
+
+    def _passages(self, view: View, ranked: list[Candidate]) -> dict[str, str]:
+        """A successor is read by the passage of its predecessor, since that is what matched."""
+        read = {
+            each.memory_id: (each.stands_for or [(each.memory_id, each.position)])[-1]
+            for each in ranked[: reranking.DEPTH]
+        }
+        texts = results.passages(view, list(read.values()))
+        return {
+            memory_id: texts[source] for memory_id, (source, _) in read.items() if source in texts
+        }
 
 
 def _spaces(caller: Caller, request: RecallRequest) -> tuple[set[str], set[str]]:

@@ -1,6 +1,6 @@
 """Ties memories to the episodes and entities that the Graphiti adapter writes."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 
 from teamlore_graph.database import View
 
@@ -51,4 +51,40 @@ def detach(view: View, ids: Iterable[str]) -> None:
         DETACH DELETE entity
         """,
         ids=list(ids),
+    )
+
+
+def embedded_texts(view: View, ids: Iterable[str]) -> dict[str, str]:
+    """Return the names of the memories' entities and the texts of their facts, by uuid."""
+    rows = view.rows(
+        """
+        UNWIND $ids AS id
+        MATCH (m:Memory {id: id})-[:FROM]->(episode) WHERE m.space IN $readable
+        CALL (episode) {
+            MATCH (episode)-[:MENTIONS]->(entity) RETURN entity.uuid AS uuid, entity.name AS text
+            UNION ALL
+            UNWIND episode.entity_edges AS uuid
+            MATCH ()-[fact:RELATES_TO {uuid: uuid}]->() RETURN uuid, fact.fact AS text
+        }
+        RETURN DISTINCT uuid, text
+        """,
+        ids=list(ids),
+    )
+    return dict(rows)
+
+
+def set_vectors(view: View, vectors: Mapping[str, list[float]]) -> None:
+    view.run(
+        """
+        UNWIND keys($vectors) AS uuid
+        CALL (uuid) {
+            MATCH (entity:Entity {uuid: uuid}) WHERE entity.group_id IN $readable
+            CALL db.create.setNodeVectorProperty(entity, 'name_embedding', $vectors[uuid])
+        }
+        CALL (uuid) {
+            MATCH ()-[fact:RELATES_TO {uuid: uuid}]->() WHERE fact.group_id IN $readable
+            CALL db.create.setRelationshipVectorProperty(fact, 'fact_embedding', $vectors[uuid])
+        }
+        """,
+        vectors=vectors,
     )

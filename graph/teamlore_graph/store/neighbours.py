@@ -7,6 +7,7 @@ from teamlore_core.models.memories import Kind
 from teamlore_core.models.relations import Status
 from teamlore_graph.database import View
 from teamlore_graph.records import Record
+from teamlore_graph.store.candidates import lucene_query
 from teamlore_graph.store.vector_index import VectorIndex
 
 _FIELDS = "other.id, other.kind, left(other.content, 2000), other.status, other.valid_from, other.recorded_at"
@@ -68,7 +69,7 @@ def naming(view: View, record: Record, terms: Sequence[str]) -> list[Neighbour]:
         MATCH (node)-[:PART_OF]->(other) WHERE other.space IN $readable
         RETURN DISTINCT {_FIELDS}
         """,
-        lucene=f"+audience:{record.audience}^0 +terms:({' '.join(terms)})",
+        lucene=lucene_query([record.audience], terms),
         limit=_NAMING,
     )
     return [Neighbour(*row) for row in rows]

@@ -14,6 +14,7 @@ _HOLDINGS = (
     ("(n:Memory {space: $space})", "(n)-[:PART_OF|BODY_OF|EDIT_OF|KNOWN_AS|CITES]-(part)"),
     ("(n:Episodic {group_id: $space})", None),
     ("(n:Entity {group_id: $space})", None),
+    ("(n:Clock {space: $space})", None),
     ("(n:Source {space: $space})", None),
     ("(n:Tombstone {space: $space})", None),
 )

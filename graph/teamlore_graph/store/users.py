@@ -2,7 +2,7 @@
 
 import hashlib
 import secrets
-from typing import Any
+from typing import Any, NamedTuple
 
 import msgspec
 
@@ -97,18 +97,26 @@ def revoke_token(view: View, token_id: str) -> None:
     view.run("MATCH (t:Token {id: $id}) DETACH DELETE t", id=token_id)
 
 
-def holder(view: View, secret: str) -> tuple[str, int] | None:
-    """Return the id of a live token's user, and the revision that accounts have reached."""
+class Admission(NamedTuple):
+    """A live token's user, and how the store stood when the token was checked."""
+
+    user_id: str
+    accounts_revision: int
+    clock: int
+    vector_index: str
+
+
+def admit(view: View, secret: str) -> Admission | None:
     rows = view.rows(
         """
         MATCH (t:Token {hash: $hash})-[:OF]->(u:User), (s:Store {singleton: true})
         WHERE t.expires_at > $now AND NOT u.disabled
-        RETURN u.id, s.accounts_revision
+        RETURN u.id, s.accounts_revision, s.clock, s.vector_index
         """,
         hash=_hashed(secret),
         now=now(),
     )
-    return (rows[0][0], rows[0][1]) if rows else None
+    return Admission(*rows[0]) if rows else None
 
 
 def _hashed(secret: str) -> str:

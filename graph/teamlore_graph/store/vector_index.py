@@ -1,7 +1,10 @@
 """The store's record of its embedding model, and the vector index that goes with it."""
 
+from functools import lru_cache
+
 import msgspec
 from msgspec import Struct
+from msgspec.structs import replace
 
 from teamlore_graph.database import View
 from teamlore_graph.embedding.calibration import Calibration
@@ -25,6 +28,8 @@ class VectorIndex(Struct, frozen=True, kw_only=True):
     dimensions: int
     calibration: Calibration
     generation: int = 1
+    # False while a reindex is filling it.
+    complete: bool = True
 
     @property
     def name(self) -> str:
@@ -35,20 +40,31 @@ class VectorIndex(Struct, frozen=True, kw_only=True):
         return f"embedding_{self.generation}"
 
 
+@lru_cache(maxsize=4)
+def decode(stored: str) -> VectorIndex:
+    return msgspec.json.decode(stored, type=VectorIndex)
+
+
 def current(view: View) -> VectorIndex | None:
     stored = view.value("MATCH (s:Store {singleton: true}) RETURN s.vector_index")
-    return msgspec.json.decode(stored, type=VectorIndex) if stored else None
+    return decode(stored) if stored else None
 
 
-def adopt(view: View, index: VectorIndex) -> None:
-    """Record the first model. If another process was quicker, its choice stands."""
-    view.run(
-        """
-        MATCH (s:Store {singleton: true}) SET s.accounts_revision = s.accounts_revision
-        SET s.vector_index = coalesce(s.vector_index, $index)
-        """,
-        index=msgspec.json.encode(index).decode(),
-    )
+def adopt(view: View, index: VectorIndex) -> VectorIndex:
+    """Record the first model. If another process was quicker, return its choice instead."""
+    _record(view, index, "s.vector_index IS NULL")
+    return current(view) or index
+
+
+def switch(view: View, index: VectorIndex) -> None:
+    _record(view, replace(index, complete=False), "s.generation < $generation")
+
+
+def finish(view: View, index: VectorIndex) -> None:
+    """Open the index to recall, and drop those of earlier models."""
+    for generation in range(1, index.generation):
+        view.run(f"DROP INDEX {replace(index, generation=generation).name} IF EXISTS")
+    _record(view, replace(index, complete=True), "s.generation = $generation")
 
 
 def create(view: View, index: VectorIndex) -> None:
@@ -64,3 +80,16 @@ def create(view: View, index: VectorIndex) -> None:
         """
     )
     view.run("CALL db.awaitIndex($name, 3600)", name=index.name)
+
+
+def _record(view: View, index: VectorIndex, condition: str) -> None:
+    # The first SET takes the lock for the condition, and outdates every cached answer.
+    view.run(
+        f"""
+        MATCH (s:Store {{singleton: true}}) SET s.accounts_revision = s.accounts_revision + 1
+        WITH s WHERE {condition}
+        SET s.vector_index = $index, s.generation = $generation
+        """,
+        index=msgspec.json.encode(index).decode(),
+        generation=index.generation,
+    )

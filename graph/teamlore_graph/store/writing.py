@@ -21,6 +21,7 @@ class Embedded:
     chunks: Sequence[Chunk]
     vectors: Matrix
     keywords: str
+    generation: int
 
 
 def put(view: View, index: VectorIndex, memories: Sequence[Embedded]) -> None:
@@ -30,7 +31,7 @@ def put(view: View, index: VectorIndex, memories: Sequence[Embedded]) -> None:
     view.run(
         f"""
         UNWIND $memories AS memory
-        MERGE (m:Memory {{id: memory.record.id}}) SET m = memory.record
+        MERGE (m:Memory {{id: memory.record.id}}) SET m = memory.record, m.generation = $generation
         WITH m, memory
         CALL (m) {{ MATCH (m)<-[:PART_OF|BODY_OF]-(old) DETACH DELETE old }}
         CALL (m, memory) {{
@@ -40,11 +41,13 @@ def put(view: View, index: VectorIndex, memories: Sequence[Embedded]) -> None:
         CALL (m, memory) {{
             UNWIND memory.chunks AS chunk
             CREATE (c:Chunk)-[:PART_OF]->(m)
-            SET c = chunk.properties, c.space = m.space, {COPY_FILTER_FIELDS}
+            SET c = chunk.properties, c.space = m.space, c.memory_id = m.id,
+                {COPY_FILTER_FIELDS}
             WITH c, chunk
             CALL db.create.setNodeVectorProperty(c, '{index.property}', chunk.vector)
         }}
         """,
+        generation=index.generation,
         memories=[
             {"record": each.record.properties(), "body": each.body, "chunks": _chunks(each)}
             for each in memories

@@ -153,7 +153,9 @@ def _stated_replacement(match: re.Match[str], after: str, *, reverse: bool) -> R
     is_direct = _DIRECT_OBJECT.fullmatch(object_) is not None
     if not (is_self or (reverse and _IS_OWN_PART.search(subject))):
         return None
-    if not (is_direct or _PART_OF_OBJECT.fullmatch(object_)):
+    # In "replaced by X, as decided in Y", the successor is X, which is no record.
+    names_a_part = _PART_OF_OBJECT.fullmatch(object_) and (not reverse or len(object_.split()) <= 4)
+    if not (is_direct or names_a_part):
         return None
     # With no subject, "Replaced: X" may run either way, and "Replace X" is a thing to do.
     verb = match.groupdict().get("verb", "")

@@ -76,7 +76,14 @@ def link_handles(citing_ref: str | None, target: str) -> tuple[str, ...]:
     name = posixpath.basename(_page(address))
     if "://" in address:
         # Only a numbered name is unlikely to be some other site's page by chance.
-        return (f"file:{name}",) if _NUMBERED.match(name) and not name.isdigit() else ()
+        numbered = _NUMBERED.match(name)
+        if numbered is None or name.isdigit():
+            return ()
+        is_series_page = numbered["prefix"] not in (None, *_ANY_RECORD)
+        series = (
+            number_handles(numbered["prefix"], int(numbered["number"])) if is_series_page else ()
+        )
+        return f"file:{name}", *series
     beside = _page(posixpath.join(posixpath.dirname(citing_ref or ""), address))
     return f"path:{beside}", f"file:{name}", title_handle(target)
 

@@ -53,13 +53,13 @@ def _rename(lease: Lease, old: Record, new: Record) -> None:
     with lease.backend.database.view(lease.access) as view:
         body = memories.bodies(view, [new]).get(new.id)
     draft = redraft(replace(new, link_job=lease.job.id), body)
-    embedded = embed(lease.backend.model.embedder, [draft])
+    embedded = embed(lease.backend.models.current, [draft])
     with lease.writing(old.space) as (view, job):
         stored = memories.by_id(view, [old.id, new.id])
         if len(stored) == 2:  # Neither was forgotten meanwhile.
             erasing.erase(view, [new.id])
             step = storing.revision_of(stored[old.id], draft)
-            storing.commit(view, lease.backend.model, [step], embedded, job.user_name)
+            storing.commit(view, lease.backend.models, [step], embedded, job.user_name)
             job.report.progress.renamed += 1
             job.report.progress.created -= new.job_id == job.id
 

@@ -58,19 +58,19 @@ class Stages:
             return memories.awaiting_links(view, self._lease.job.id, self.unlinked, _BATCH)
 
     def _store(self, items: Sequence[Item]) -> None:
-        model = self._backend.model
+        models = self._backend.models
         drafted = {item.position: self._draft(item) for item in items if item.payload}
         with self._backend.database.view(self._lease.access) as view:
             for stated in (each for draft in drafted.values() for each in draft.relations):
                 memories.get(view, stated.target)
             foreseen = storing.plan(view, list(drafted.values()), heed_tombstones=True)
-        embedded = embed(model.embedder, [step.draft for step in foreseen if step.writes])
+        embedded = embed(models.current, [step.draft for step in foreseen if step.writes])
 
         with self._lease.writing(*{item.space for item in items}) as (view, job):
             whole = jobs.take_items(view, job.id, (item.position for item in items))
             kept = [draft for position, draft in drafted.items() if position in whole]
             steps = storing.plan(view, kept, heed_tombstones=True)
-            storing.commit(view, model, steps, embedded, job.user_name)
+            storing.commit(view, models, steps, embedded, job.user_name)
             _count(job, steps, forgotten=len(items) - len(kept))
 
     def _draft(self, item: Item) -> Draft:

@@ -1,10 +1,10 @@
-"""The Celery worker, and the sweeper that runs beside it."""
+"""The Celery worker, and the chores that run beside it."""
 
 import logging
 import os
 import socket
 import threading
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 
 from celery import signals
 
@@ -13,12 +13,15 @@ from teamlore_core.times import SECOND, now
 from teamlore_graph.access import Access
 from teamlore_graph.store import jobs
 from teamlore_graph.store.purging import purge_deleted
+from teamlore_workers import reindexing
 from teamlore_workers.backend import Backend
 from teamlore_workers.jobs.queue import BULK, RUN_JOB
 from teamlore_workers.jobs.runner import run_job
 
 _SWEEP_SECONDS = 1.0
-_SWEEPS_PER_PURGE = 60
+_PURGE_SECONDS = 60.0
+
+_Chore = Callable[[Backend, threading.Event], None]
 
 _log = logging.getLogger(__name__)
 
@@ -34,8 +37,13 @@ def run_worker(backend: Backend, queues: Sequence[str]) -> None:
     celery.task(name=RUN_JOB)(run)
     signals.worker_shutting_down.connect(lambda **_: stopping.set(), weak=False)
     signals.setup_logging.connect(lambda **_: None, weak=False)  # Keeps our own.
-    sweeper = threading.Thread(target=_sweep, args=(backend, BULK in queues, stopping), daemon=True)
-    sweeper.start()
+    chores: list[tuple[_Chore, float]] = [(_requeue_overdue, _SWEEP_SECONDS)]
+    if BULK in queues:
+        chores += [(_reindex, _SWEEP_SECONDS), (_purge, _PURGE_SECONDS)]
+    for chore, seconds in chores:
+        threading.Thread(
+            target=_repeat, args=(chore, seconds, backend, stopping), daemon=True
+        ).start()
     # One job at a time, without forking: the model already uses every core.
     celery.Worker(
         hostname=f"{'+'.join(queues)}-{os.getpid()}@{socket.gethostname()}",
@@ -49,20 +57,31 @@ def run_worker(backend: Backend, queues: Sequence[str]) -> None:
     ).start()
 
 
-def _sweep(backend: Backend, purges: bool, stopping: threading.Event) -> None:
-    """Queue overdue jobs again. Every worker does, and Neo4j gives each job to one of them."""
-    sweeps = 0
-    while not stopping.wait(_SWEEP_SECONDS):
+def _repeat(chore: _Chore, seconds: float, backend: Backend, stopping: threading.Event) -> None:
+    while not stopping.wait(seconds):
         try:
-            again_at = now() + int(backend.settings.job_lease_seconds * SECOND)
-            with backend.database.view(Access.nothing()) as view:
-                overdue = jobs.take_overdue(view, again_at) if backend.queue.is_up() else []
-            for job_id, queue in overdue:
-                backend.queue.notify(job_id, queue)
-            sweeps += 1
-            if purges and sweeps % _SWEEPS_PER_PURGE == 0:
-                purge_deleted(backend.database)
+            chore(backend, stopping)
         except Unavailable as error:
-            _log.warning("Sweep skipped: %s", error)
+            _log.warning("%s waits: %s", chore.__name__, error)
         except Exception:
-            _log.exception("Sweep failed")
+            _log.exception("%s failed", chore.__name__)
+            stopping.wait(_PURGE_SECONDS)
+
+
+def _requeue_overdue(backend: Backend, stopping: threading.Event) -> None:
+    """Every worker does this, and Neo4j gives each job to one of them."""
+    again_at = now() + int(backend.settings.job_lease_seconds * SECOND)
+    with backend.database.view(Access.nothing()) as view:
+        overdue = jobs.take_overdue(view, again_at) if backend.queue.is_up() else []
+    for job_id, queue in overdue:
+        backend.queue.notify(job_id, queue)
+
+
+def _reindex(backend: Backend, stopping: threading.Event) -> None:
+    for _ in reindexing.advance(backend):
+        if stopping.is_set():
+            return
+
+
+def _purge(backend: Backend, stopping: threading.Event) -> None:
+    purge_deleted(backend.database)

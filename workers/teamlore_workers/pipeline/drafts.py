@@ -56,8 +56,6 @@ class Submission:
 @dataclass
 class Draft:
     record: Record
-    # Whether `valid_from` was stated, rather than taken from the clock.
-    dated: bool = True
     body: str | None = None
     document: ReadDocument | None = None
     relations: list[StatedRelation] = field(default_factory=list)
@@ -153,7 +151,7 @@ def _note(note: Note, submission: Submission) -> Draft:
         stated_status=note.status,
         status=note.status,
     )
-    return Draft(with_text_keys(record), dated=bool(note.valid_from), relations=note.relations)
+    return Draft(with_text_keys(record), relations=note.relations)
 
 
 def _turn(turn: Turn, submission: Submission, position: int) -> Draft:
@@ -173,7 +171,7 @@ def _turn(turn: Turn, submission: Submission, position: int) -> Draft:
     )
     # Turns with one time keep the order in which they were sent. The offset keeps times positive.
     record.sequence = f"{record.valid_from + 2**56:019}{submission.at:019}{position:04}"
-    return Draft(record, dated=bool(turn.at))
+    return Draft(record)
 
 
 def _commit(commit: Commit, submission: Submission) -> Draft:
@@ -191,7 +189,7 @@ def _commit(commit: Commit, submission: Submission) -> Draft:
         files=tidy_files(commit.files or ()),
         author=commit.author or submission.user_name,
     )
-    return Draft(record, dated=bool(commit.at))
+    return Draft(record)
 
 
 def _document(item: Document, submission: Submission) -> Draft:
@@ -217,7 +215,8 @@ def _document(item: Document, submission: Submission) -> Draft:
         stated_status=status,
         status=status,
     )
-    return Draft(record, dated=date is not None, body=plain.text, document=document)
+    record.dated = date is not None
+    return Draft(record, body=plain.text, document=document)
 
 
 def _record(
@@ -233,6 +232,7 @@ def _record(
         source=submission.source,
         saved_by=submission.user_name,
         valid_from=submission.at if valid_from is None else valid_from,
+        dated=valid_from is not None,
         recorded_at=recorded_at,
         updated_at=recorded_at,
         submitted_at=submission.at,

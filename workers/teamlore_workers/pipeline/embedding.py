@@ -4,6 +4,7 @@ from collections.abc import Sequence
 
 from teamlore_core.times import to_datetime
 from teamlore_graph.embedding.base import Embedder
+from teamlore_graph.embedding.binding import Model
 from teamlore_graph.records import Chunk, Record
 from teamlore_graph.store.writing import Embedded
 from teamlore_workers.pipeline.chunking import chunk_sections, chunk_text
@@ -12,18 +13,19 @@ from teamlore_workers.pipeline.drafts import Draft
 _MONTHS = "January February March April May June July August September October November December"
 
 
-def embed(embedder: Embedder, drafts: Sequence[Draft]) -> dict[str, Embedded]:
+def embed(model: Model, drafts: Sequence[Draft]) -> dict[str, Embedded]:
     """Return each draft's chunks and vectors, by the id of its record."""
+    if not drafts:
+        return {}
+    embedder = model.embedder
     chunked = [(draft, _chunks(draft, embedder)) for draft in drafts]
     texts = [chunk.searched_text for _, chunks in chunked for chunk in chunks]
-    if not texts:
-        return {}
     vectors = embedder.embed_passages(texts)
     embedded, start = {}, 0
     for draft, chunks in chunked:
         own, start = vectors[start : start + len(chunks)], start + len(chunks)
         embedded[draft.record.id] = Embedded(
-            draft.record, draft.body, chunks, own, _keywords(draft)
+            draft.record, draft.body, chunks, own, _keywords(draft), model.index.generation
         )
     return embedded
 
@@ -40,7 +42,7 @@ def _keywords(draft: Draft) -> str:
     """Return what a memory can be searched by besides its text: its name, files and date."""
     record = draft.record
     words = [record.ref or ""] if draft.document else record.files[:20]
-    return " ".join([*words, _date_in_words(record) if draft.dated else ""])
+    return " ".join([*words, _date_in_words(record) if record.dated else ""])
 
 
 def _date_in_words(record: Record) -> str:

@@ -26,7 +26,7 @@ from teamlore_workers.pipeline.studying import Findings, model_clashes, study
 
 _NEIGHBOURS = 6
 _ASKED_PER_NOTE = 3
-_NEIGHBOUR_LIKENESS = 0.15
+_NEIGHBOUR_LIKENESS = 0.25
 
 
 class Linker:
@@ -37,7 +37,8 @@ class Linker:
         self._conflict_model = backend.conflict_model if thorough else None
         self._flags: list[Edge] = []
         self._settings = backend.settings
-        self._model = backend.model
+        self._models = backend.models
+        self._model = backend.models.current
         self._space = space
         self._findings: list[Findings] = []
         self._vectors: dict[str, list[float]] = {}
@@ -46,7 +47,10 @@ class Linker:
     def study(self, view: View, records: Sequence[Record]) -> None:
         bodies = memories.bodies(view, records)
         index = self._model.index
-        floor = index.calibration.cosine_at_likeness(_NEIGHBOUR_LIKENESS)
+        # The rules need nearly the same words; the model can judge notes that are less alike.
+        floor = index.calibration.cosine_at_likeness(
+            0 if self._conflict_model else _NEIGHBOUR_LIKENESS
+        )
         near = neighbours.closest(view, index, (each.id for each in records), _NEIGHBOURS, floor)
         for record in records:
             found = near.get(record.id, [])
@@ -63,6 +67,8 @@ class Linker:
 
     def write(self, view: View) -> int:
         """Store the findings, except for memories that changed meanwhile; return how many."""
+        if self._models.refresh(view) is not self._model:
+            return 0  # A reindex has begun; the next batch studies these again.
         stored = memories.by_id(view, (each.record.id for each in self._findings))
         findings = [
             dataclasses.replace(each, episode=dataclasses.replace(each.episode, record=record))

@@ -10,7 +10,7 @@ from msgspec.structs import replace
 
 from teamlore_core.sentences import clip
 from teamlore_graph.database import View
-from teamlore_graph.embedding.binding import Model
+from teamlore_graph.embedding.binding import Models
 from teamlore_graph.records import Record
 from teamlore_graph.store import erasing, handles, lineage, memories, relations, retiring, writing
 from teamlore_graph.store.relations import Edge
@@ -60,7 +60,7 @@ def revision_of(previous: Record, draft: Draft) -> Step:
         draft.record,
         id=previous.id,
         recorded_at=previous.recorded_at,
-        valid_from=draft.record.valid_from if draft.dated else previous.valid_from,
+        valid_from=draft.record.valid_from if draft.record.dated else previous.valid_from,
         sequence=previous.sequence if previous.space == draft.record.space else None,
         repeats=previous.repeats,
         # Settling works these out anew.
@@ -72,12 +72,14 @@ def revision_of(previous: Record, draft: Draft) -> Step:
 
 
 def commit(
-    view: View, model: Model, steps: Sequence[Step], ready: Mapping[str, Embedded], by: str
+    view: View, models: Models, steps: Sequence[Step], ready: Mapping[str, Embedded], by: str
 ) -> None:
     """Carry out the steps. `ready` holds what was embedded before the lock was taken."""
     written = {step.record.id: step for step in steps if step.writes}
+    model = models.refresh(view) if written else models.current
+    ready = {id_: each for id_, each in ready.items() if each.generation == model.index.generation}
     late = [step.draft for step in written.values() if step.draft.record.id not in ready]
-    embedded = {**ready, **embed(model.embedder, late)}
+    embedded = {**ready, **embed(model, late)}
     if written:
         writing.put(
             view,

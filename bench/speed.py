@@ -1,0 +1,222 @@
+"""Times the server over HTTP, on stores of 10,000 and 100,000 memories."""
+
+import http.client
+import json
+import time
+from collections.abc import Callable, Iterable
+from concurrent.futures import ThreadPoolExecutor
+from functools import cached_property
+from itertools import count, cycle, islice, takewhile
+
+import numpy as np
+import psutil
+
+from bench import large_store
+from bench.corpus import LARGEST, SMALLEST, Corpus
+from bench.stack import OUT, running
+from teamlore.sources.batching import batches
+from teamlore_core.models.jobs import FINISHED_STATES
+from teamlore_graph.access import Access
+from teamlore_graph.keywords import query_terms
+from teamlore_graph.store.candidates import SEARCH_BREADTH, lucene_query
+from teamlore_workers.backend import open_backend
+from tests.harness import Server
+
+_QUERIES = 200
+_IMPORTED = 1_000
+_CLIENTS = 16
+
+
+class Line:
+    """One kept-alive connection, with as little client overhead as Python allows."""
+
+    def __init__(self, server: Server) -> None:
+        self._connection = http.client.HTTPConnection("127.0.0.1", server.port, timeout=120)
+        self._headers = {"Authorization": f"Bearer {server.admin.token}"}
+
+    def call(self, path: str, body: dict | None = None) -> bytes:
+        payload = None if body is None else json.dumps(body).encode()
+        self._connection.request("POST" if body else "GET", path, payload, self._headers)
+        reply = self._connection.getresponse()
+        content = reply.read()
+        if reply.status >= 400:
+            raise SystemExit(f"{path} answered {reply.status}: {content!r}")
+        return content
+
+
+def milliseconds(work: Callable, inputs: Iterable) -> np.ndarray:
+    times = []
+    for each in inputs:
+        started = time.perf_counter()
+        work(each)
+        times.append(1000 * (time.perf_counter() - started))
+    return np.array(times)
+
+
+class Bench:
+    def __init__(self, server: Server, corpus: Corpus, size: int) -> None:
+        self.server, self.corpus, self.size = server, corpus, size
+        self.backend = open_backend(server.settings())
+        self.model = self.backend.models.current
+        self.queries = corpus.queries[:_QUERIES]
+        self.line = Line(server)
+        self._calls = count(1)
+        self._spare = iter(corpus.spare)
+
+    def uncached(self, query: str, line: Line | None = None, **options: object) -> bytes:
+        # A `min_score` that differs each time, and excludes nothing, goes past the cache.
+        body = {"namespace": LARGEST, "query": query, "min_score": next(self._calls) * 1e-12}
+        return (line or self.line).call("/v1/recall", body | options)
+
+    def recall(self) -> dict[str, float]:
+        milliseconds(
+            self.uncached, islice(cycle(self.corpus.queries[_QUERIES:]), 1200)
+        )  # Java warms up.
+        milliseconds(self._bare, self.corpus.queries[_QUERIES:])
+        # In turns, so that a slow spell of the machine falls on both.
+        pairs = [
+            milliseconds(lambda work, q=q: work(q), (self.uncached, self._bare))
+            for q in self.queries
+        ]
+        full, floor = np.array(pairs).T
+        same = {"namespace": LARGEST, "query": self.queries[0]}
+        return {
+            "recall": np.median(full),
+            "recall_p95": np.percentile(full, 95),
+            "floor": np.median(floor),
+            "cached": np.median(
+                milliseconds(lambda _: self.line.call("/v1/recall", same), range(500))
+            ),
+            "empty": np.median(milliseconds(lambda _: self.line.call("/v1/health"), range(500))),
+        }
+
+    def agreement(self, namespace: str) -> float:
+        """Return the share of an exact search's top ten that vector recall finds."""
+        held = np.array(large_store.contents(self.corpus, self.size)[namespace])
+        vectors = self.corpus.vectors(self.model.embedder, self.model.index.model)[held]
+        shares = []
+        for query in self.queries:
+            exact = held[np.argsort(-(vectors @ self.model.embed_query(query)))[:10]]
+            found = json.loads(self.uncached(query, namespace=namespace, mode="vector"))["results"]
+            shares.append(len({each["ref"] for each in found} & set(map(str, exact))) / 10)
+        return np.mean(shares)
+
+    def concurrency(self) -> dict[str, float]:
+        def per_second(clients: int) -> float:
+            def client(first: int) -> None:
+                line = Line(self.server)
+                for query in self.corpus.queries[:480][first::clients]:
+                    self.uncached(query, line)
+
+            started = time.perf_counter()
+            with ThreadPoolExecutor(clients) as pool:
+                list(pool.map(client, range(clients)))
+            return len(self.corpus.queries[:480]) / (time.perf_counter() - started)
+
+        return {"one_client": per_second(1), "many_clients": per_second(_CLIENTS)}
+
+    def saving(self) -> float:
+        """Each save is linked before the next is timed, as with people saving."""
+        times = []
+        for content in islice(self._spare, 80):
+            started = time.perf_counter()
+            body = {"namespace": LARGEST, "content": content, "session": "bench"}
+            saved = json.loads(self.line.call("/v1/memories", body))
+            times.append(1000 * (time.perf_counter() - started))
+            self.server.admin.wait(saved["job_id"])
+        return np.median(times[30:])
+
+    def importing(self) -> dict[str, float]:
+        self._finish(self._submit(list(islice(self._spare, 300))))  # Warms the worker.
+        texts = list(islice(self._spare, _IMPORTED))
+        started = time.perf_counter()
+        self._finish(self._submit(texts))
+        imported = len(texts) / (time.perf_counter() - started)
+
+        jobs = self._submit(list(islice(self._spare, _IMPORTED // 2)))
+        during = milliseconds(
+            self.uncached, takewhile(lambda _: self._runs(jobs[-1]), cycle(self.queries))
+        )
+        return {
+            "import": imported,
+            "embedder": self._bare_embedder(texts),
+            "import_p95": np.percentile(during, 95),
+        }
+
+    def resident_gigabytes(self) -> float:
+        supervisor = psutil.Process(self.server.process.pid)
+        processes = (supervisor, *supervisor.children(recursive=True))
+        return sum(each.memory_info().rss for each in processes) / 1e9
+
+    def tidy(self) -> None:
+        self.server.admin.forget_all(LARGEST, session="bench")
+
+    def _bare(self, query: str) -> None:
+        """Embed, and ask each index for as many ids as recall does."""
+        space = self._largest_space
+        vector = self.model.embedder.embed_queries([query])[0].tolist()
+        with self.backend.database.view(Access.nothing()) as view:
+            view.value(
+                f"""MATCH (c:Chunk) SEARCH c IN (VECTOR INDEX {self.model.index.name} FOR $vector
+                    WHERE c.audience = $space LIMIT {SEARCH_BREADTH}) SCORE AS score
+                WITH c, score LIMIT 40 RETURN collect([c.memory_id, score])""",
+                vector=vector,
+                space=space,
+            )
+            view.value(
+                """CALL db.index.fulltext.queryNodes('chunk_terms', $lucene, {limit: 40})
+                YIELD node, score RETURN collect([node.memory_id, score])""",
+                lucene=lucene_query([space], query_terms(query) or ["none"]),
+            )
+
+    @cached_property
+    def _largest_space(self) -> str:
+        return next(
+            each.id for each in self.server.admin.namespaces().items if each.name == LARGEST
+        )
+
+    def _bare_embedder(self, texts: list[str]) -> float:
+        """Return texts a second with the whole machine to itself, at its best number of threads."""
+        rates = []
+        for threads in (1, 2):
+            started = time.perf_counter()
+            with ThreadPoolExecutor(threads) as pool:
+                list(
+                    pool.map(
+                        self.model.embedder.embed_passages,
+                        (texts[n::threads] for n in range(threads)),
+                    )
+                )
+            rates.append(len(texts) / (time.perf_counter() - started))
+        return max(rates)
+
+    def _submit(self, texts: list[str]) -> list[str]:
+        notes = [{"content": text, "session": "bench"} for text in texts]
+        return [
+            self.server.admin.ingest(LARGEST, "notes", batch).job_id for batch in batches(notes)
+        ]
+
+    def _finish(self, jobs: list[str]) -> None:
+        while any(map(self._runs, jobs)):
+            time.sleep(0.1)
+
+    def _runs(self, job_id: str) -> bool:
+        return json.loads(self.line.call(f"/v1/jobs/{job_id}"))["state"] not in FINISHED_STATES
+
+
+def measure(corpus: Corpus, size: int) -> dict[str, float]:
+    OUT.mkdir(exist_ok=True)
+    with running(OUT / f"store-{size}") as server:
+        large_store.fill(server, corpus, size)
+        bench = Bench(server, corpus, size)
+        bench.tidy()
+        figures = bench.recall()
+        if size == corpus.size:
+            figures |= {
+                "exact_small": bench.agreement(SMALLEST),
+                "exact_large": bench.agreement(LARGEST),
+            }
+            figures |= bench.concurrency() | {"save": bench.saving()}
+        figures |= bench.importing() | {"memory": bench.resident_gigabytes()}
+        bench.backend.database.close()
+    return {name: float(value) for name, value in figures.items()}

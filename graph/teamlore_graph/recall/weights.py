@@ -1,0 +1,43 @@
+"""How much each signal counts in the ranking."""
+
+from typing import Annotated, Self
+
+import msgspec
+from msgspec import Meta, Struct
+
+from teamlore_core.errors import Misconfigured
+
+_Weight = Annotated[float, Meta(ge=0, le=100)]
+
+
+class Weights(Struct, frozen=True, kw_only=True, forbid_unknown_fields=True):
+    vector: _Weight = 1.0
+    keyword: _Weight = 0.9
+    exact: _Weight = 4.0
+    passages: _Weight = 0.3
+    thread: _Weight = 0.4
+    relations: _Weight = 0.15
+    facts: _Weight = 0.1
+    author: _Weight = 0.7
+    recency: _Weight = 0.0
+
+    @classmethod
+    def parse(cls, text: str) -> Self:
+        """Read a preset's name, `signal=weight` pairs, or the one followed by the others."""
+        values: dict[str, object] = {}
+        for part in filter(None, map(str.strip, text.lower().split(","))):
+            name, is_pair, value = map(str.strip, part.partition("="))
+            if not is_pair and name not in PRESETS:
+                raise Misconfigured(f"TEAMLORE_RANKING: the presets are {', '.join(PRESETS)}.")
+            values |= {name: value} if is_pair else PRESETS[name]
+        try:
+            return msgspec.convert(values, cls, strict=False)
+        except msgspec.ValidationError as error:
+            raise Misconfigured(f"TEAMLORE_RANKING cannot be used: {error}.") from None
+
+
+PRESETS: dict[str, dict[str, float]] = {
+    "default": {},
+    "70-20-10": dict.fromkeys(("passages", "thread", "relations", "facts", "author"), 0.0)
+    | {"vector": 0.7, "keyword": 0.2, "recency": 0.1},
+}

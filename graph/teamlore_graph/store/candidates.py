@@ -1,0 +1,188 @@
+"""Candidates for recall, filtered inside the indexes. Only ids and scores cross the wire."""
+
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
+from typing import NamedTuple
+
+from teamlore_graph.database import View
+from teamlore_graph.embedding.base import Vector
+from teamlore_graph.entities import entity_uuid
+from teamlore_graph.selection import Selection
+from teamlore_graph.store.vector_index import VectorIndex
+
+# The vector index is approximate: it finds the true best more surely if asked for more.
+SEARCH_BREADTH = 100
+_WIDENING = 8
+_FACTS_PER_ENTITY = 12
+_LINKS_PER_MEMORY = 12
+
+
+class Hit(NamedTuple):
+    """A chunk that an index returned. `score` is a cosine or BM25."""
+
+    memory_id: str
+    position: int
+    score: float
+    # Given when the chunk may hold the query word for word.
+    text: str | None = None
+
+
+@dataclass(frozen=True)
+class Found:
+    """Each list is best first and at most `wanted` long. `facts` holds (id, entity, hops)."""
+
+    wanted: int
+    near: list[Hit]
+    matching: list[Hit]
+    facts: list[tuple[str, str, int]]
+
+
+class Link(NamedTuple):
+    type: str
+    other: str
+    confidence: float
+    incoming: bool
+
+
+class Node(NamedTuple):
+    """What ranking needs to know of a memory. `turns` holds (offset in the thread, id)."""
+
+    id: str
+    space: str
+    status: str
+    successor_id: str | None
+    valid_from: int
+    confidence: float
+    author_key: str
+    label: str
+    links: Sequence[Link] = ()
+    turns: Sequence[tuple[int, str]] = ()
+
+
+@dataclass(frozen=True)
+class Search:
+    """What to look for. A part that is left empty is not run."""
+
+    vector: Vector | None
+    terms: Sequence[str]
+    phrase: str
+    entity_keys: Sequence[str]
+
+
+def find(
+    view: View, index: VectorIndex, selection: Selection, search: Search, wanted: int
+) -> Found:
+    """Ask all indexes in one round trip, and again only if tag or file filters leave too few."""
+    breadth = max(wanted, SEARCH_BREADTH)
+    while True:
+        ((seen, near, matching, facts),) = view.rows(
+            f"""
+            CALL () {{ {_nearest(index, selection) if search.vector is not None else _NO_VECTOR} }}
+            RETURN seen, near, {_matching(selection) if search.terms else "[]"} AS matching,
+                {_stating_facts(selection) if search.entity_keys else "[]"} AS facts
+            """,
+            vector=None if search.vector is None else search.vector.tolist(),
+            lucene=lucene_query(selection.audiences, search.terms),
+            phrase=search.phrase,
+            uuids=[entity_uuid(s, key) for s in selection.spaces for key in search.entity_keys],
+            breadth=breadth,
+            wanted=wanted,
+            **selection.parameters,
+        )
+        if selection.fits_index or seen < breadth or len(near) >= wanted:
+            return Found(
+                wanted, [Hit(*hit) for hit in near], [Hit(*hit) for hit in matching], facts
+            )
+        breadth *= _WIDENING
+
+
+def lucene_query(audiences: Iterable[str], terms: Iterable[str]) -> str:
+    return f"+audience:({' '.join(audiences)})^0 +terms:({' '.join(terms)})"
+
+
+def neighbourhood(
+    view: View, selection: Selection, ids: Sequence[str], seeds: int
+) -> dict[str, Node]:
+    """Return the memories, their successors, and the neighbours of the first `seeds` of them."""
+    ((around, described),) = view.rows(
+        f"""
+        WITH COLLECT {{
+            UNWIND $ids[..$seeds] AS id
+            MATCH (seed:Memory {{id: id}})
+            RETURN [id,
+                COLLECT {{
+                    MATCH (seed)-[r:DEPENDS_ON|INFLUENCES|CONTRADICTS|SUPERSEDES]-(n)
+                    RETURN [type(r), n.id, r.confidence, endNode(r) = seed] LIMIT {_LINKS_PER_MEMORY}
+                }},
+                [path = (seed)-[:NEXT*1..2]->(n) | [length(path), n.id]]
+                    + [path = (seed)<-[:NEXT*1..2]-(n) | [-length(path), n.id]]]
+        }} AS around
+        RETURN around, COLLECT {{
+            UNWIND reduce(ids = $ids, seed IN around | ids + [n IN seed[1] + seed[2] | n[1]]) AS id
+            MATCH (met:Memory {{id: id}}) WHERE {selection.on_memory("met")}
+            OPTIONAL MATCH (successor:Memory {{id: met.successor_id}})
+            WHERE {selection.on_memory("successor")}
+            UNWIND [met, successor] AS m
+            WITH DISTINCT m WHERE m IS NOT NULL
+            RETURN [m.id, m.space, m.status, m.successor_id, m.valid_from, m.confidence,
+                m.author_key, m.label]
+        }}
+        """,
+        ids=ids,
+        seeds=seeds,
+        **selection.parameters,
+    )
+    nodes = {each[0]: Node(*each) for each in described}
+    for seed, links, turns in around:
+        if seed in nodes:
+            nodes[seed] = nodes[seed]._replace(
+                links=[Link(*link) for link in links if link[1] in nodes],
+                turns=[turn for turn in turns if turn[1] in nodes],
+            )
+    return nodes
+
+
+_NO_VECTOR = "RETURN 0 AS seen, [] AS near"
+
+
+def _nearest(index: VectorIndex, selection: Selection) -> str:
+    return f"""
+        MATCH (c:Chunk)
+        SEARCH c IN (VECTOR INDEX {index.name} FOR $vector
+            WHERE {selection.on_chunk("c")} LIMIT $breadth) SCORE AS score
+        WITH count(*) AS seen, collect(CASE WHEN {_passes(selection)} THEN [c, score] END) AS hits
+        RETURN seen, [hit IN hits[..$wanted] | [hit[0].memory_id, hit[0].position, 2 * hit[1] - 1]] AS near"""
+
+
+def _matching(selection: Selection) -> str:
+    # Hits come in order, so with more filters than the index knows, reading on is the widening.
+    options = "{limit: $wanted}" if selection.is_unfiltered else "{}"
+    return f"""COLLECT {{
+        CALL db.index.fulltext.queryNodes('chunk_terms', $lucene, {options}) YIELD node AS c, score
+        WHERE {selection.on_chunk("c")} AND {_passes(selection)}
+        RETURN [c.memory_id, c.position, score,
+            CASE WHEN toLower(c.text) CONTAINS $phrase THEN c.text END] LIMIT $wanted
+    }}"""
+
+
+def _stating_facts(selection: Selection) -> str:
+    """Facts on the entities named and, through those that hold, on what those rest on."""
+    return f"""COLLECT {{
+        UNWIND $uuids AS uuid
+        MATCH (named:Entity {{uuid: uuid}}) USING INDEX named:Entity(uuid)
+        WHERE 0 < COUNT {{ (named)-[:RELATES_TO]-() }} <= {_FACTS_PER_ENTITY}
+        CALL (named) {{
+            MATCH (named)-[first:RELATES_TO]->()-[fact:RELATES_TO]->() WHERE first.expired_at IS NULL
+            RETURN fact, 2 AS hops LIMIT {_FACTS_PER_ENTITY}
+            UNION ALL
+            MATCH (named)-[fact:RELATES_TO]-() RETURN fact, 1 AS hops
+        }}
+        MATCH (m:Memory {{id: fact.episodes[0]}}) WHERE {selection.on_memory("m")}
+        RETURN [m.id, named.name, hops] ORDER BY hops DESC
+    }}"""
+
+
+def _passes(selection: Selection) -> str:
+    if selection.fits_index:
+        return "true"
+    return f"EXISTS {{ (c)-[:PART_OF]->(m) WHERE {selection.on_memory('m')} }}"

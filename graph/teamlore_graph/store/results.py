@@ -1,0 +1,74 @@
+"""Loads the memories that recall has chosen."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Any
+
+from teamlore_core.models.relations import MemoryRef, Relation
+from teamlore_graph.database import View
+from teamlore_graph.embedding.base import Vector
+from teamlore_graph.records import Record, record_from
+from teamlore_graph.store import lineage, relations
+from teamlore_graph.store.vector_index import VectorIndex
+
+_RELATIONS_SHOWN = 8
+
+
+@dataclass(frozen=True)
+class Shown:
+    record: Record
+    passage: str | None
+    terms: str
+    cosine: float | None
+    relations: list[Relation]
+    rests_on_superseded: list[MemoryRef]
+
+
+def show(
+    view: View,
+    index: VectorIndex,
+    chosen: Sequence[tuple[str, int]],
+    vector: Vector | None,
+    visible: list[str],
+) -> dict[str, Shown]:
+    """Load the chosen (memory id, chunk position) pairs with their passages and relations."""
+    rows = view.value(
+        f"""
+        UNWIND $chosen AS chosen
+        MATCH (c:Chunk {{position: chosen[1]}})-[:PART_OF]->(m:Memory {{id: chosen[0]}})
+        WHERE m.audience IN $visible
+        RETURN collect([properties(m), CASE WHEN c.text <> m.content THEN c.text END, c.terms,
+            2 * vector.similarity.cosine(c.{index.property}, $vector) - 1,
+            {relations.edges_around("m", f"LIMIT {_RELATIONS_SHOWN}")},
+            CASE WHEN EXISTS {{ (m)-[:DEPENDS_ON]->() }}
+                THEN {lineage.superseded_foundations("m")} ELSE [] END])
+        """,
+        chosen=chosen,
+        vector=None if vector is None else vector.tolist(),
+        visible=visible,
+    )
+    return {shown.record.id: shown for shown in map(_shown, rows)}
+
+
+def passages(view: View, chosen: Sequence[tuple[str, int]]) -> dict[str, str]:
+    """Return each chosen chunk as a reader needs it: with its headings, or the turn before it."""
+    rows = view.rows(
+        """
+        UNWIND $chosen AS chosen
+        MATCH (c:Chunk {position: chosen[1]})-[:PART_OF]->(m:Memory {id: chosen[0]})
+        WHERE m.space IN $readable
+        OPTIONAL MATCH (before:Memory)-[:NEXT]->(m) WHERE before.audience = m.audience
+        RETURN m.id, coalesce(right(before.content, 120) + ' ', '') + c.context + ' ' + c.text
+        """,
+        chosen=chosen,
+    )
+    return dict(rows)
+
+
+def _shown(row: list[Any]) -> Shown:
+    stored, passage, terms, cosine, around, foundations = row
+    record = record_from(stored)
+    related = relations.merged(record.reference(), around)
+    return Shown(
+        record, passage, terms, cosine, related, [MemoryRef(**each) for each in foundations]
+    )
