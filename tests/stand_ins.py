@@ -8,7 +8,7 @@ from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 
 @contextmanager
 def stand_in(answer):
-    """Serve `answer(path, headers, body) -> (status, reply)`. Yields the URL and the bodies seen."""
+    """Serve `answer(path, headers, body) -> (status, reply)`. Yield the URL and the bodies."""
     seen = []
 
     class Handler(BaseHTTPRequestHandler):

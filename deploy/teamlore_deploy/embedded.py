@@ -36,6 +36,7 @@ def neo4j_child(folder: DataFolder, programs: Programs, settings: Settings, port
     command = [
         *java,
         f"-Xmx{settings.neo4j_heap_mb}m",
+        "-XX:+UseParallelGC",  # G1 spends a tenth of a small machine on its concurrent phases.
         "-XX:+ExitOnOutOfMemoryError",
         "org.neo4j.server.Neo4jCommunity",
         f"--home-dir={folder.neo4j}",

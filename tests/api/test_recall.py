@@ -173,3 +173,25 @@ def test_a_budget_is_never_exceeded(shop, budget):
         == recalled.tokens
         <= budget
     )
+
+
+def test_the_reranker_reads_the_candidates_and_keeps_an_exact_match_first(shop):
+    recalled = shop.recall(shop.namespace, "why was a payment refused?", rerank=True, limit=3)
+    assert recalled.warnings == [] and "reranker" in recalled.results[0].why[-1]
+    assert NOTES[7] in [result.content for result in recalled.results]
+    assert shop.texts("C++", rerank=True)[0] == NOTES[2]
+
+
+def test_a_partial_successor_goes_ahead_of_the_record_that_it_revises(writer):
+    writer.send_documents(
+        {
+            "1-net.md": record("Networks", "The staging network range is 10.2.0.0/16."),
+            "2-range.md": record(
+                "Ranges", "This partly supersedes ADR-1. The staging range is 10.12.0.0/16."
+            ),
+        }
+    )
+    assert [result.ref for result in writer.ask("staging network range?")] == [
+        "2-range.md",
+        "1-net.md",
+    ]

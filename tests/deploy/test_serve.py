@@ -92,3 +92,33 @@ def test_ctrl_c_while_starting_leaves_no_child(spare):
     spare.process.send_signal(signal.SIGINT)
     assert spare.process.wait(120) == 0
     assert children and alive(children) == []
+
+
+def test_a_reindex_keeps_keywords_answering_and_resumes_after_a_crash(running, shell):
+    model = "sentence-transformers/all-MiniLM-L6-v2"
+    writer = Team(running).member("writer")
+    writer.remember("Shopping carts are stored in Redis")
+    writer.send("notes", [{"content": f"Queue {n} drains into table t{n}"} for n in range(200)])
+    stalled = running.children()["bulk-worker"]
+    stalled.suspend()
+    running.admin.reindex(model)
+
+    meanwhile = writer.recall(writer.namespace, "carts")
+    assert "Redis" in meanwhile.results[0].content and "reindexed" in meanwhile.warnings[0]
+    writer.remember("Invoices go out monthly")
+    stalled.resume()
+    eventually(lambda: running.admin.reindexing().done > 1)
+    stalled.kill()
+
+    shell.act_as(running.admin)
+    state = shell.json("reindex")
+    assert (state["model"], state["done"]) == (model, state["total"])
+    for query, expected in (
+        ("where is the basket kept?", "carts"),
+        ("billing schedule", "Invoices"),
+    ):
+        assert expected in writer.texts(query, mode="vector")[0]
+
+    running.stop()
+    running.launch(TEAMLORE_EMBEDDING_MODEL="intfloat/e5-small-v2")
+    assert running.process.wait(120) != 0 and f"embedded with {model}" in running.output.read_text()

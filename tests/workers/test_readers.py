@@ -12,16 +12,24 @@ from teamlore_workers.readers.statuses import read_status
 
 DECISION = "We keep carts in Postgres."
 RECORDS = {
-    "nygard.md": f"# Carts\n\nDate: 2025-03-14\n\n## Status\n\nProposed\n\n## Decision\n\n{DECISION}",
-    "front.md": f"---\ntitle: Carts\nStatus: proposed\ndate: 2025-03-14\n---\n## Decision\n{DECISION}",
+    "nygard.md": f"# Carts\n\nDate: 2025-03-14\n\n## Status\n\nProposed\n\n## Decision\n\n"
+    f"{DECISION}",
+    "front.md": f"---\ntitle: Carts\nStatus: proposed\ndate: 2025-03-14\n---\n## Decision\n"
+    f"{DECISION}",
     "toml.md": f'+++\ntitle = "Carts"\nstatus = "draft"\ndate = 2025-03-14\n+++\n{DECISION}',
-    "bullets.MD": f"# Carts\n\n* **Status**: Proposed\n* **Date:** 14 March 2025\n\n## 2. DECISION\n{DECISION}",
-    "table.md": f"# Carts\n\n| | |\n|-|-|\n| Status | Draft |\n| Created | 14.03.2025 |\n\n## Decision\n{DECISION}",
-    "across.md": f"# Carts\n\n| Date | Status |\n|-|-|\n| Mar 14th, 2025 | WIP |\n\n## Decision\n{DECISION}",
-    "fields.rst": f"Carts\n=====\n\n:Status: Proposed\n:Date: 2025/3/14\n\nDecision\n--------\n\n{DECISION}",
-    "list.rst": "Carts\n#####\n\n.. list-table::\n\n   * - Status\n     - Proposed\n   * - Created\n"
+    "bullets.MD": f"# Carts\n\n* **Status**: Proposed\n* **Date:** 14 March 2025\n\n## 2."
+    f" DECISION\n{DECISION}",
+    "table.md": f"# Carts\n\n| | |\n|-|-|\n| Status | Draft |\n| Created | 14.03.2025 "
+    f"|\n\n## Decision\n{DECISION}",
+    "across.md": f"# Carts\n\n| Date | Status |\n|-|-|\n| Mar 14th, 2025 | WIP "
+    f"|\n\n## Decision\n{DECISION}",
+    "fields.rst": f"Carts\n=====\n\n:Status: Proposed\n:Date: 2025/3/14\n\nDecision\n"
+    f"--------\n\n{DECISION}",
+    "list.rst": "Carts\n#####\n\n.. list-table::\n\n   * - Status\n     - Proposed\n   * -"
+    " Created\n"
     f"     - 03/14/2025\n\nDecision\n********\n\n{DECISION}\n\n.. toctree::\n\n   more",
-    "record.adoc": f"= Carts\n:revdate: 2025-03-14\n\n== Status\n\n*Proposed*\n\n== Decision\n\n// todo\n{DECISION}",
+    "record.adoc": f"= Carts\n:revdate: 2025-03-14\n\n== Status\n\n*Proposed*\n\n== Decision\n"
+    f"\n// todo\n{DECISION}",
     "plain.txt": f"Carts\n\nSTATUS: Proposed\nDATE: 14-Mar-2025\n\nDecision:\n{DECISION}",
 }
 
@@ -62,7 +70,10 @@ def test_rejected_options_are_those_not_chosen():
 
 
 def test_an_example_of_a_status_is_not_the_records_own():
-    text = "# Template\n\n## Why\n\nx\n\n## How\n\nx\n\n## Example\n\nStatus: superseded\n\n```\n## Status\nRejected\n```"
+    text = (
+        "# Template\n\n## Why\n\nx\n\n## How\n\nx\n\n## Example\n\nStatus: superseded\n\n"
+        "```\n## Status\nRejected\n```"
+    )
     assert ReadDocument("a.md", text).status is None
 
 

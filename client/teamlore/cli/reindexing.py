@@ -19,7 +19,7 @@ def reindex(
     ] = None,
     as_json: Json = False,
 ) -> None:
-    """Change the embedding model. Recall answers by keywords meanwhile, and Ctrl-C does not stop it."""
+    """Change the embedding model. Keywords answer meanwhile, and Ctrl-C does not stop it."""
     with Client(timeout=3600) as client, progress_bar() as progress:
         bar = progress.add_task("Loading the model", total=None)
         state = client.reindex(model) if model else client.reindexing()

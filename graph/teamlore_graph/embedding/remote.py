@@ -1,4 +1,4 @@
-"""Embedding models behind an API: `openai:MODEL`, for compatible servers too, and `gemini:MODEL`."""
+"""Embedding models behind an API: `openai:MODEL` (compatible servers too) and `gemini:MODEL`."""
 
 import time
 from abc import ABC, abstractmethod

@@ -1,1 +1,1 @@
-"""Runs local sentence-transformers models: on a GPU through torch, on a CPU through ONNX Runtime."""
+"""Runs sentence-transformers models: on a GPU through torch, on a CPU through ONNX Runtime."""

@@ -1,4 +1,4 @@
-"""Converts a model for ONNX Runtime: `python -m teamlore_graph.networks.converting KIND NAME FOLDER`.
+"""Converts a model for ONNX Runtime: the arguments are its kind, its name and a folder.
 
 It runs as a process of its own, so that torch's memory goes back to the system afterwards. If no
 conversion agrees with the original, the folder is left without a model, and torch is used.

@@ -115,7 +115,7 @@ def _evidence(
 
 
 def _spread(candidates: dict[str, Candidate], nodes: Mapping[str, Node], weights: Weights) -> None:
-    """Pass strength on to neighbouring turns and related memories, but never a word-for-word bonus."""
+    """Pass strength on to nearby turns and related memories, without the word-for-word bonus."""
     own = {id_: each.strength - weights.exact * each.exact for id_, each in candidates.items()}
     by_relation: dict[str, tuple[float, str]] = {}
     for node in nodes.values():

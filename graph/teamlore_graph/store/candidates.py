@@ -112,7 +112,8 @@ def neighbourhood(
             RETURN [id,
                 COLLECT {{
                     MATCH (seed)-[r:DEPENDS_ON|INFLUENCES|CONTRADICTS|SUPERSEDES]-(n)
-                    RETURN [type(r), n.id, r.confidence, endNode(r) = seed] LIMIT {_LINKS_PER_MEMORY}
+                    RETURN [type(r), n.id, r.confidence, endNode(r) = seed]
+                    LIMIT {_LINKS_PER_MEMORY}
                 }},
                 [path = (seed)-[:NEXT*1..2]->(n) | [length(path), n.id]]
                     + [path = (seed)<-[:NEXT*1..2]-(n) | [-length(path), n.id]]]
@@ -151,7 +152,8 @@ def _nearest(index: VectorIndex, selection: Selection) -> str:
         SEARCH c IN (VECTOR INDEX {index.name} FOR $vector
             WHERE {selection.on_chunk("c")} LIMIT $breadth) SCORE AS score
         WITH count(*) AS seen, collect(CASE WHEN {_passes(selection)} THEN [c, score] END) AS hits
-        RETURN seen, [hit IN hits[..$wanted] | [hit[0].memory_id, hit[0].position, 2 * hit[1] - 1]] AS near"""
+        RETURN seen,
+            [hit IN hits[..$wanted] | [hit[0].memory_id, hit[0].position, 2 * hit[1] - 1]] AS near"""
 
 
 def _matching(selection: Selection) -> str:
@@ -172,7 +174,8 @@ def _stating_facts(selection: Selection) -> str:
         MATCH (named:Entity {{uuid: uuid}}) USING INDEX named:Entity(uuid)
         WHERE 0 < COUNT {{ (named)-[:RELATES_TO]-() }} <= {_FACTS_PER_ENTITY}
         CALL (named) {{
-            MATCH (named)-[first:RELATES_TO]->()-[fact:RELATES_TO]->() WHERE first.expired_at IS NULL
+            MATCH (named)-[first:RELATES_TO]->()-[fact:RELATES_TO]->()
+            WHERE first.expired_at IS NULL
             RETURN fact, 2 AS hops LIMIT {_FACTS_PER_ENTITY}
             UNION ALL
             MATCH (named)-[fact:RELATES_TO]-() RETURN fact, 1 AS hops

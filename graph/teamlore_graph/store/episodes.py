@@ -18,6 +18,16 @@ def known_entities(view: View, uuids: Iterable[str]) -> set[str]:
     )
 
 
+def linked_before(view: View, ids: Iterable[str]) -> list[str]:
+    return view.column(
+        """
+        UNWIND $ids AS id
+        MATCH (m:Memory {id: id})-[:FROM]->() WHERE m.space IN $readable RETURN id
+        """,
+        ids=list(ids),
+    )
+
+
 def attach(view: View, ids: Iterable[str]) -> None:
     view.run(
         """

@@ -39,7 +39,8 @@ def set_names(
 
 
 def set_citations(view: View, space: str, cited: Mapping[str, Collection[str]]) -> None:
-    _replace(view, space, "CITES", _hashed(space, cited))
+    if cited:
+        _replace(view, space, "CITES", _hashed(space, cited))
 
 
 def bearers(view: View, space: str, names: Iterable[str]) -> dict[str, list[Record]]:

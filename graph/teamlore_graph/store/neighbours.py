@@ -1,6 +1,6 @@
 """The memories that a new one is compared with when it is linked."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 from typing import NamedTuple, Self
 
 from teamlore_core.models.memories import Kind
@@ -10,7 +10,8 @@ from teamlore_graph.records import Record
 from teamlore_graph.store.candidates import lucene_query
 from teamlore_graph.store.vector_index import VectorIndex
 
-_FIELDS = "other.id, other.kind, left(other.content, 2000), other.status, other.valid_from, other.recorded_at"
+_FIELDS = """other.id, other.kind, left(other.content, 2000), other.status, other.valid_from,
+    other.recorded_at"""
 _NAMING = 20
 
 
@@ -36,9 +37,11 @@ class Neighbour(NamedTuple):
 
 
 def closest(
-    view: View, index: VectorIndex, ids: Iterable[str], wanted: int, min_cosine: float
+    view: View, index: VectorIndex, records: Sequence[Record], wanted: int, min_cosine: float
 ) -> dict[str, list[Neighbour]]:
     """Return the closest memories to each one, within its own audience, closest first."""
+    # A document's own chunks come back too, and several of each neighbour's.
+    breadth = (3 if any(record.kind == "documents" for record in records) else 1) * (wanted + 1)
     rows = view.rows(
         f"""
         UNWIND $ids AS id
@@ -53,8 +56,8 @@ def closest(
         WITH m, other, max(2 * score - 1) AS cosine ORDER BY cosine DESC
         RETURN m.id, collect([{_FIELDS}, cosine])[..$wanted]
         """,
-        ids=list(ids),
-        k=3 * wanted,
+        ids=[record.id for record in records],
+        k=breadth,
         wanted=wanted,
         min_cosine=min_cosine,
     )

@@ -1,4 +1,4 @@
-"""Finds the memories that an earlier embedding model filled. It spans all spaces, but reads no text."""
+"""Finds the memories that an earlier model embedded. It spans all spaces, but reads no text."""
 
 from teamlore_graph.database import View
 from teamlore_graph.store.vector_index import VectorIndex

@@ -23,7 +23,8 @@ _ENVIRONMENT = re.compile(
     r"\b(prod|stag|dev|qa|test|sandbox|local|preview)(?:uction|ing|elopment)?\b", re.I
 )
 _LEAVES_IT_BE = re.compile(
-    r"\b(?:also|too|as well|still|unchanged|stays?|remains?|(?:not|n't) affected|unaffected|the rest"
+    r"\b(?:also|too|as well|still|unchanged|stays?|remains?|(?:not|n't) affected|unaffected"
+    r"|the rest"
     r"|everything else|reminder|history)\b",
     re.IGNORECASE,
 )

@@ -31,7 +31,8 @@ _WE_USE = re.compile(
     re.I,
 )
 _WE_MOVED = re.compile(
-    r"we (?:moved|migrated) (?:the |our )?(?P<subject>[\w -]{2,30}?) (?:from .+? )?to (?P<object>.+)",
+    r"we (?:moved|migrated) (?:the |our )?(?P<subject>[\w -]{2,30}?) (?:from .+? )?to"
+    r" (?P<object>.+)",
     re.I,
 )
 _OBJECT_END = re.compile(r",? (?:instead|rather|because|but|for|which|so|not|when)\b|[;:(]")

@@ -30,7 +30,7 @@ def names_of(record: Record, document: ReadDocument | None) -> set[str]:
         names |= {title_handle(record.title), title_handle(_without_number(record.title))}
     if record.kind == "commits":
         return names | {commit_handle(record.ref or "")}
-    if record.ref:
+    if record.ref and document:
         page = _page(record.ref)
         names |= {f"path:{page}", f"file:{posixpath.basename(page)}"}
     if document:
@@ -39,7 +39,7 @@ def names_of(record: Record, document: ReadDocument | None) -> set[str]:
         }
     numbers = list(_numbers(record, document))
     prefixes = {prefix for prefix, _ in numbers if prefix}
-    if numbers:
+    if prefixes or (numbers and document):  # A note's bare number is a row id, not a name.
         number = numbers[0][1]
         # A folder called `rfcs` says what its records are called.
         folders = re.findall(

@@ -6,10 +6,12 @@ from teamlore_core.models.memories import Recognised
 from teamlore_core.sentences import split_sentences
 
 _CUES: dict[Recognised, str] = {
-    "fix": r"fix(?:e[sd])?\b(?! (?:it|this|that) (?:later|tomorrow))|root cause|caused by|resolved by"
+    "fix": r"fix(?:e[sd])?\b(?! (?:it|this|that) (?:later|tomorrow))|root cause|caused by"
+    r"|resolved by"
     r"|solved (?:it )?by|work-?around|turn(?:s|ed) out|the (?:bug|problem|culprit) was|hotfix",
     "decision": r"decided|decision(?: is|:)|agreed|chose|opted|settled on|(?:going|go|went) with"
-    r"|(?:we(?:'ll| will| shall)?|let'?s)(?: now)? (?:use|adopt|keep|drop|standardi[sz]e|switch|stick)"
+    r"|(?:we(?:'ll| will| shall)?|let'?s)(?: now)? (?:use|adopt|keep|drop|standardi[sz]e"
+    r"|switch|stick)"
     r"|(?:switch|mov|migrat)(?:e|ed|ing) [^.]{0,60}\bto|replac(?:e|ed) [^.]{0,60}\b(?:with|by)"
     r"|instead of|in favou?r of|from now on",
     "constraint": r"must|^(?:never|always|do not|don'?t)|(?:should|may|can) (?:never|only|always)"
@@ -18,7 +20,8 @@ _CUES: dict[Recognised, str] = {
 }
 _PATTERNS = {kind: re.compile(rf"\b(?:{cues})", re.IGNORECASE) for kind, cues in _CUES.items()}
 _OPEN_QUESTION = re.compile(
-    r"\?$|\b(?:maybe|perhaps|might|what if|not (?:yet )?(?:decided|agreed|fixed)|n't (?:decided|agreed|fixed))",
+    r"\?$|\b(?:maybe|perhaps|might|what if|not (?:yet )?(?:decided|agreed|fixed)"
+    r"|n't (?:decided|agreed|fixed))",
     re.IGNORECASE,
 )
 

@@ -1,4 +1,4 @@
-"""Takes a plain sentence apart: what it is about, what it says holds, and what it says has ended."""
+"""Takes a plain sentence apart: its subject, what it says holds, and what it says has ended."""
 
 import re
 from dataclasses import dataclass
@@ -50,7 +50,8 @@ _PARTLY = re.compile(
 _PAST = re.compile(r"\b(?:was|were|had|used to|ran|went|did)\b")
 _NEGATION = re.compile(r"\b(?:not|never|no|nobody|cannot)\b|n't\b")
 _ASIDE = re.compile(
-    r"(?:,? \(?|^)(?:because|since|so that|so |as of|due to|after|following|to (?:avoid|cut|reduce|save"
+    r"(?:,? \(?|^)(?:because|since|so that|so |as of|due to|after|following|to (?:avoid|cut"
+    r"|reduce|save"
     r"|improve|fix|get|make)|in order to|which|as (?:it|they|we))\b[^,;]*,?"
     r"|\b(?:in|on|last|this) (?:\d+ )?(?:january|february|march|april|june|july|august|september"
     r"|october|november|december|week|month|year|sprint|quarter|morning|\d{4}-\d\d-\d\d)(?: \d+)*\b"
@@ -66,13 +67,16 @@ _REST = r"(?P<rest>(?: (?:for|in|on|as|at) |[,;]).*)?$"
 _SHAPES = tuple(
     re.compile(shape)
     for shape in (
-        rf"\b{_MOVED}\b(?P<topic>.*?) (?:from|off) (?P<old>{_VALUE}) (?:to|onto|into) (?P<new>{_VALUE}){_REST}",
+        rf"\b{_MOVED}\b(?P<topic>.*?) (?:from|off) (?P<old>{_VALUE}) (?:to|onto"
+        rf"|into) (?P<new>{_VALUE}){_REST}",
         rf"\b{_MOVED}\b(?P<topic>.*?) to (?P<new>{_VALUE}) from (?P<old>{_VALUE}){_REST}",
         rf"\b(?:replaced|swapped) (?P<old>{_VALUE}) (?:with|by|for) (?P<new>{_VALUE}){_REST}",
-        rf"^(?P<old>{_VALUE}) (?:is|are|was|were|ha(?:s|ve) been) replaced (?:with|by) (?P<new>{_VALUE}){_REST}",
+        rf"^(?P<old>{_VALUE}) (?:is|are|was|were|ha(?:s|ve) been) replaced (?:with"
+        rf"|by) (?P<new>{_VALUE}){_REST}",
         rf"^(?P<new>{_VALUE}) (?:replaces|(?:has )?replaced) (?P<old>{_VALUE}){_REST}",
         rf"(?:,? (?:instead of|rather than)|(?<=now), not) (?P<old>{_VALUE}){_REST}",
-        r"\b(?:no longer|stopped|dropped|removed|retired|decommissioned|abandoned|moved (?:off|away from))"
+        r"\b(?:no longer|stopped|dropped|removed|retired|decommissioned|abandoned|moved (?:off"
+        r"|away from))"
         r" (?P<ended>.+?)(?:(?:[;,]| and | in favou?r of )(?P<replacement>.*))?$",
         rf"\b{_MOVED}\b(?P<topic>.*?) (?:to|in) (?P<new>{_VALUE}){_REST}",
         r"\b(?:now|from now on|these days)\b",

@@ -22,7 +22,7 @@ from teamlore_workers.pipeline.linking import Linker
 _Work = TypeVar("_Work")
 
 # A batch holds its space's lock while it commits, and saves wait for that.
-_BATCH = 64
+_BATCH = 125
 _BATCH_CHARS = 40_000
 # The conflict model would make a larger import several times slower.
 _THOROUGH_ITEMS = 200

@@ -51,7 +51,7 @@ class Linker:
         floor = index.calibration.cosine_at_likeness(
             0 if self._conflict_model else _NEIGHBOUR_LIKENESS
         )
-        near = neighbours.closest(view, index, (each.id for each in records), _NEIGHBOURS, floor)
+        near = neighbours.closest(view, index, records, _NEIGHBOURS, floor)
         for record in records:
             found = near.get(record.id, [])
             # What a change replaces may be worded quite differently, but it names the old thing.
@@ -77,7 +77,9 @@ class Linker:
         ]
         ids = [each.record.id for each in findings]
 
-        episodes.detach(view, ids)
+        # Most are linked for the first time, and have nothing to take back.
+        relinked = episodes.linked_before(view, ids)
+        episodes.detach(view, relinked)
         known = self._embed_what_is_new(view, findings)
         graphiti.write_episodes(view, [each.episode for each in findings], known, self._vectors)
         episodes.attach(view, ids)
@@ -86,7 +88,8 @@ class Linker:
             each.record.id: {handle for mention in each.mentions for handle in mention.handles}
             for each in findings
         }
-        handles.set_citations(view, self._space, cited)
+        citing = {id_: names for id_, names in cited.items() if names or id_ in relinked}
+        handles.set_citations(view, self._space, citing)
         bearers = handles.bearers(view, self._space, set().union(*cited.values()))
         edges = [
             edge
@@ -94,7 +97,7 @@ class Linker:
             for edge in (*reference_edges(each.record, each.mentions, bearers), *each.edges)
         ]
         edges += [edge for edge in self._flags if edge.source in ids or edge.target in ids]
-        unsettled = relations.withdraw(view, ids)
+        unsettled = relations.withdraw(view, relinked)
         relations.add(view, edges)
         retiring.settle(view, unsettled + [e.source for e in edges if e.type == "SUPERSEDES"])
         writing.set_link_job(view, ids, None)
@@ -130,7 +133,7 @@ class Linker:
             for each in findings
             for entity in each.episode.all_entities
         ]
-        known = episodes.known_entities(view, (uuid for uuid, _ in named))
+        known = episodes.known_entities(view, (uuid for uuid, _ in named)) if named else set()
         texts = {name for uuid, name in named if uuid not in known}
         texts |= {fact.text for each in findings for fact in each.episode.facts}
         if missing := sorted(texts - self._vectors.keys()):

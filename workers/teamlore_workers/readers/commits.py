@@ -7,7 +7,8 @@ from teamlore_core.decoding import normal_text
 from teamlore_core.models.jobs import Commit
 
 _TRAILER = re.compile(
-    r"^(?:[\w-]+-(?:by|id|on|to)|cc|refs?|closes|see-also): .*$|^\(cherry picked from commit \w+\)$",
+    r"^(?:[\w-]+-(?:by|id|on|to)|cc|refs?|closes|see-also): .*$|^\(cherry picked from commit"
+    r" \w+\)$",
     re.IGNORECASE | re.MULTILINE,
 )
 _NEVER = re.compile(

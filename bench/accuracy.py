@@ -1,0 +1,127 @@
+"""How often the right memory is found: by Teamlore, without each signal, and by other systems."""
+
+import time
+from collections.abc import Callable, Sequence
+from functools import cache, partial
+from types import SimpleNamespace
+
+import numpy as np
+from msgspec.structs import asdict, replace
+
+from bench.baselines import Baselines
+from bench.questions import Material, Question, any_in_top, share_in_top
+from bench.stack import OUT, load, running
+from teamlore_api.authentication import Authenticator
+from teamlore_core.models.recall import RecallRequest
+from teamlore_graph.embedding.binding import Model
+from teamlore_graph.embedding.local import LocalEmbedder
+from teamlore_graph.recall.service import Recaller
+from teamlore_graph.recall.weights import Weights
+from teamlore_graph.settings import DEFAULT_MODEL, Settings
+from teamlore_workers.backend import open_backend
+from tests.harness import Member, Server
+
+Rank = Callable[[Sequence[Question]], list[list[str]]]
+MIN_SCORE = 0.5
+
+
+def scores(material: Material, rank: Rank) -> dict[str, float]:
+    ranked = rank([*material.conversation, *material.decisions])
+    split = len(material.conversation)
+    return {
+        "conversation": share_in_top(material.conversation, ranked[:split], 10),
+        "decisions": any_in_top(material.decisions, ranked[split:], 3),
+        "decisions_first": any_in_top(material.decisions, ranked[split:], 1),
+    }
+
+
+def teamlore(material: Material) -> dict[str, dict]:
+    OUT.mkdir(exist_ok=True)
+    with running() as server:
+        _store(server, material)
+        rank = partial(_over_http, server)
+        systems = {}
+        for name, options in (("Teamlore", {}), ("Teamlore, rerank", {"rerank": True})):
+            times: list[float] = []
+            systems[name] = scores(material, partial(rank, times=times, **options))
+            systems[name]["milliseconds"] = 1000 * float(np.median(times))
+        exact = material.exact(200)
+        asked = {"that the records answer": material.decisions, **material.unanswerable()}
+        return {
+            "systems": systems,
+            "exact": {"queries": len(exact), "first": any_in_top(exact, rank(exact), 1)},
+            "silence": {
+                name: [len(each), sum(not refs for refs in rank(each, min_score=MIN_SCORE))]
+                for name, each in asked.items()
+            },
+            "signals": _without_each_signal(server, material),
+        }
+
+
+def others(material: Material) -> dict[str, dict]:
+    embedder = LocalEmbedder(DEFAULT_MODEL, Settings())
+    baselines = Baselines(material.flat(embedder.fits), embedder)
+    ranks = {
+        "mem0": partial(baselines.peer, "mem0"),
+        "Graphiti": partial(baselines.peer, "graphiti"),
+        "Plain vector search": baselines.vector,
+        "Plain BM25": baselines.bm25,
+    }
+    return {name: scores(material, rank) for name, rank in ranks.items()}
+
+
+def _store(server: Server, material: Material) -> None:
+    for kind, items_of in (("conversation", material.turns), ("documents", material.documents)):
+        for name, items in items_of.items():
+            server.admin.create_namespace(name)
+            load(Member(server.url, server.admin.token, "admin", name), kind, items, source=name)
+
+
+def _over_http(
+    server: Server,
+    questions: Sequence[Question],
+    times: list[float] | None = None,
+    **options: object,
+) -> list[list[str]]:
+    ranked = []
+    for question in questions:
+        started = time.perf_counter()
+        results = server.admin.recall(question.namespace, question.text, **options).results
+        if times is not None:
+            times.append(time.perf_counter() - started)
+        ranked.append([result.ref for result in results])
+    return ranked
+
+
+def _without_each_signal(server: Server, material: Material) -> dict[str, dict[str, float]]:
+    """Run the server's recall code in this process, since weights are set at start."""
+    backend = open_backend(server.settings())
+    real = backend.models.current.embedder
+    embed_once = cache(lambda text: real.embed_queries([text]))
+    embedder = SimpleNamespace(
+        embed_queries=lambda texts: embed_once(*texts), embed_passages=real.embed_passages
+    )
+    backend.models.current = Model(backend.models.current.index, lambda: embedder)
+    caller, _ = Authenticator(backend).admit(server.admin.token)
+    exact = material.exact(200)
+
+    def measured(ranking: str) -> dict[str, float]:
+        recaller = Recaller(
+            backend.database, backend.models, replace(backend.settings, ranking=ranking)
+        )
+
+        def rank(questions: Sequence[Question]) -> list[list[str]]:
+            requests = (
+                RecallRequest(namespace=each.namespace, query=each.text) for each in questions
+            )
+            return [[result.ref for result in recaller.recall(caller, r).results] for r in requests]
+
+        return scores(material, rank) | {
+            "linked": any_in_top(material.linked, rank(material.linked), 5),
+            "exact": any_in_top(exact, rank(exact), 1),
+        }
+
+    changes = [f"{signal}={0 if weight else 0.1}" for signal, weight in asdict(Weights()).items()]
+    figures = {ranking: measured(ranking) for ranking in ("default", *changes, "70-20-10")}
+    backend.database.close()
+    return figures
