@@ -1,11 +1,9 @@
 """How often the right memory is found: by Teamlore, without each signal, and by other systems."""
 
-import time
 from collections.abc import Callable, Sequence
 from functools import cache, partial
 from types import SimpleNamespace
 
-import numpy as np
 from msgspec.structs import asdict, replace
 
 from bench.baselines import Baselines
@@ -40,11 +38,10 @@ def teamlore(material: Material) -> dict[str, dict]:
     with running() as server:
         _store(server, material)
         rank = partial(_over_http, server)
-        systems = {}
-        for name, options in (("Teamlore", {}), ("Teamlore, rerank", {"rerank": True})):
-            times: list[float] = []
-            systems[name] = scores(material, partial(rank, times=times, **options))
-            systems[name]["milliseconds"] = 1000 * float(np.median(times))
+        systems = {
+            "Teamlore": scores(material, rank),
+            "Teamlore, rerank": scores(material, partial(rank, rerank=True)),
+        }
         exact = material.exact(200)
         asked = {"that the records answer": material.decisions, **material.unanswerable()}
         return {
@@ -77,20 +74,9 @@ def _store(server: Server, material: Material) -> None:
             load(Member(server.url, server.admin.token, "admin", name), kind, items, source=name)
 
 
-def _over_http(
-    server: Server,
-    questions: Sequence[Question],
-    times: list[float] | None = None,
-    **options: object,
-) -> list[list[str]]:
-    ranked = []
-    for question in questions:
-        started = time.perf_counter()
-        results = server.admin.recall(question.namespace, question.text, **options).results
-        if times is not None:
-            times.append(time.perf_counter() - started)
-        ranked.append([result.ref for result in results])
-    return ranked
+def _over_http(server: Server, questions: Sequence[Question], **options: object) -> list[list[str]]:
+    replies = (server.admin.recall(each.namespace, each.text, **options) for each in questions)
+    return [[result.ref for result in reply.results] for reply in replies]
 
 
 def _without_each_signal(server: Server, material: Material) -> dict[str, dict[str, float]]:

@@ -12,16 +12,8 @@ def tables(figures: dict[str, dict]) -> list[str]:
     """Return a table for each part that has been measured."""
     parts = []
     if systems := _systems(figures):
-        rows = [
-            [
-                name,
-                each["conversation"],
-                each["decisions"],
-                f"{each['milliseconds']:.0f}" if "milliseconds" in each else "",
-            ]
-            for name, each in systems.items()
-        ]
-        parts.append(table(("System", "LoCoMo, top 10", "Decisions, top 3", "p50 ms"), rows))
+        rows = [[name, each["conversation"], each["decisions"]] for name, each in systems.items()]
+        parts.append(table(("System", "LoCoMo, top 10", "Decisions, top 3"), rows))
     if ours := figures.get("accuracy"):
         headings = (
             "Ranking",
@@ -121,6 +113,7 @@ def _speed_rows(figures: dict[str, dict]) -> list[list[str]]:
             "Import, linked", large["import"], "the bare embedder", large["embedder"], "/s", "≥ 0.5"
         ),
         row("Cached recall", large["cached"], "an empty request", large["empty"], "ms", "≤ 2"),
+        row("Reranked recall p50", large["rerank"], "a recall", large["recall"], "ms", ""),
         row("A save", large["save"], "a recall", large["recall"], "ms", "≤ 2"),
         row(
             "Recall p95 during an import",

@@ -5,7 +5,7 @@ import json
 import time
 from collections.abc import Callable, Iterable
 from concurrent.futures import ThreadPoolExecutor
-from functools import cached_property
+from functools import cached_property, partial
 from itertools import count, cycle, islice, takewhile
 
 import numpy as np
@@ -83,6 +83,9 @@ class Bench:
         return {
             "recall": np.median(full),
             "recall_p95": np.percentile(full, 95),
+            "rerank": np.median(
+                milliseconds(partial(self.uncached, rerank=True), self.queries[:30])
+            ),
             "floor": np.median(floor),
             "cached": np.median(
                 milliseconds(lambda _: self.line.call("/v1/recall", same), range(500))
@@ -176,19 +179,10 @@ class Bench:
         )
 
     def _bare_embedder(self, texts: list[str]) -> float:
-        """Return texts a second with the whole machine to itself, at its best number of threads."""
-        rates = []
-        for threads in (1, 2):
-            started = time.perf_counter()
-            with ThreadPoolExecutor(threads) as pool:
-                list(
-                    pool.map(
-                        self.model.embedder.embed_passages,
-                        (texts[n::threads] for n in range(threads)),
-                    )
-                )
-            rates.append(len(texts) / (time.perf_counter() - started))
-        return max(rates)
+        """Return texts a second, with the whole machine to itself."""
+        started = time.perf_counter()
+        self.model.embedder.embed_passages(texts)
+        return len(texts) / (time.perf_counter() - started)
 
     def _submit(self, texts: list[str]) -> list[str]:
         notes = [{"content": text, "session": "bench"} for text in texts]

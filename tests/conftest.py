@@ -68,7 +68,7 @@ def held_back(backend, writer, monkeypatch):
     caller = Authenticator(backend).admit(writer.token)[0]
 
     def submit(*contents):
-        items = [{"content": content} for content in contents]
+        items = [each if isinstance(each, dict) else {"content": each} for each in contents]
         request = IngestRequest(namespace=writer.namespace, kind="notes", items=items)
         return intake.submit(backend, caller, request).job_id
 

@@ -11,6 +11,7 @@ _MARKS = (
     (codecs.BOM_UTF16_LE, "utf-16"),
     (codecs.BOM_UTF16_BE, "utf-16"),
 )
+_CHARS_PER_STRAY_NUL = 500
 
 
 def decode_text(data: bytes) -> str:
@@ -20,8 +21,8 @@ def decode_text(data: bytes) -> str:
             text = data.decode(encoding)
         except UnicodeDecodeError:
             continue
-        if "\0" not in text:
-            return normal_text(text)
+        if text.count("\0") <= 1 + len(text) // _CHARS_PER_STRAY_NUL:
+            return normal_text(text.replace("\0", ""))
     raise Invalid("It is not text in UTF-8, UTF-16 or Windows-1252; save it as UTF-8.")
 
 
@@ -36,8 +37,9 @@ def _likely_encodings(data: bytes) -> tuple[str, ...]:
             return (encoding,)
     # Without a mark, UTF-16 shows as zeros in every other byte.
     even, odd = data[0:4096:2].count(0), data[1:4096:2].count(0)
-    if odd > 8 * even:
+    is_wide = even + odd > max(1, len(data[:4096]) // 50)
+    if is_wide and odd > 8 * even:
         return ("utf-16-le",)
-    if even > 8 * odd:
+    if is_wide and even > 8 * odd:
         return ("utf-16-be",)
     return ("utf-8", "cp1252")

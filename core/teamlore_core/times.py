@@ -8,6 +8,7 @@ from teamlore_core.errors import Invalid
 SECOND = 1_000_000
 DAY = 86_400 * SECOND
 
+_MONTHS = "January February March April May June July August September October November December"
 _EPOCH = datetime(1970, 1, 1, tzinfo=UTC)
 _MICROSECOND = timedelta(microseconds=1)
 
@@ -24,6 +25,12 @@ def to_micros(moment: datetime) -> int:
 
 def to_datetime(micros: int) -> datetime:
     return _EPOCH + micros * _MICROSECOND
+
+
+def date_in_words(micros: int) -> str:
+    """Spell a date as a question would, whatever the locale: `8 May 2023`."""
+    date = to_datetime(micros)
+    return f"{date.day} {_MONTHS.split()[date.month - 1]} {date.year}"
 
 
 def parse_time(text: str, field: str, *, end_of_day: bool = False) -> int:

@@ -1,5 +1,6 @@
 """The Python processes of a server."""
 
+import gc
 import json
 import logging
 import os
@@ -22,6 +23,7 @@ def run_api(settings: Settings, host: str, port: int, *, json_logs: bool) -> Non
 
     require_free(host, port)
     app = create_app(_start(settings, logging.INFO, json_logs))
+    gc.freeze()  # Or each full collection walks all that was imported, in the middle of a request.
     # No access log: URLs hold names and filters that are nobody else's business.
     uvicorn.run(
         app,

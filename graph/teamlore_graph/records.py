@@ -59,13 +59,19 @@ class Record(Struct, kw_only=True):
     # It comes from a branch that is not merged, and counts as proposed until it is.
     from_side_branch: bool = False
     repeats: int = 0
+    # The latest time at which a duplicate said that it holds.
+    repeated_at: int | None = None
+    # The job that wrote its latest version, and the one that wrote its first.
     job_id: str
+    created_by_job: str | None = None
     # The job that has still to link it.
     link_job: str | None = None
 
     # Hashes: of the item as sent, of its text alone, and of its wording (notes without a ref).
     digest: str
     fingerprint: str
+    # The fingerprint of the text as it was sent, once an edit has changed that.
+    sent_fingerprint: str | None = None
     text_key: str | None = None
     wording_key: str | None = None
     # Orders the turns of a thread.
@@ -94,7 +100,9 @@ class Record(Struct, kw_only=True):
             "author_key": self.author.casefold(),
             "task_key": self.task if self.lifetime == "task" else "",
             "label": self.label,
-            "current_text_key": self.text_key if self.status == "current" else None,
+            "current_text_key": self.text_key
+            if self.status == self.stated_status == "current"
+            else None,
             "thread_key": keys.derived_key(self.space, self.source, self.thread)
             if in_thread
             else None,

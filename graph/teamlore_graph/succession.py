@@ -22,6 +22,8 @@ class Claim:
     partial: bool
     by_target: bool = False
     by_person: bool = False
+    # Worked out from the wording of two notes, rather than stated.
+    inferred: bool = False
 
 
 @dataclass(frozen=True)
@@ -65,6 +67,9 @@ def _retiring_pairs(
         # A person's word settles it. Otherwise one mention of "in part" keeps the target alive.
         deciding = [claim for claim in stated if claim.by_person] or stated
         is_whole = not any(claim.partial for claim in deciding)
+        said_again = target.repeated_at is not None and target.repeated_at > successor.valid_from
+        if said_again and all(claim.inferred for claim in stated):
+            continue
         has_held = successor.stated_status in ("current", "superseded")
         target_agrees = target.stated_status == "superseded" or any(c.by_target for c in stated)
         if is_whole and (has_held or target_agrees) and _reaches_all_readers(successor, target):

@@ -180,3 +180,23 @@ def test_forgetting_takes_the_earlier_versions_too(writer, graph):
     assert "Edit" in stored_anywhere(graph, "Bilby")
     writer.forget(saved.id)
     assert stored_anywhere(graph, "Bilby") == []
+
+
+def test_a_fact_that_is_stated_again_after_its_change_stands(writer):
+    said = {
+        "2025-01-01": "Sessions live in Redis",
+        "2025-03-01": "We moved sessions from Redis to Postgres",
+        "2025-09-01": "Sessions live in Redis.",
+    }
+    writer.send("notes", [{"content": text, "valid_from": at} for at, text in said.items()])
+    assert writer.listed(status="superseded") == []
+
+
+def test_a_successor_that_takes_effect_later_does_not_yet_hide_its_target(writer):
+    old = writer.remember("The fee is five euros")
+    writer.remember(
+        "Fees are waived",
+        valid_from="2999-01-01",
+        relations=[{"type": "SUPERSEDES", "target": old.id}],
+    )
+    assert old.content in writer.texts("fee")

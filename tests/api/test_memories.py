@@ -213,3 +213,30 @@ def test_a_relation_to_nothing_saves_nothing(writer):
     with pytest.raises(NotFound):
         writer.remember("Orphan", relations=[{"type": "DEPENDS_ON", "target": "nothing"}])
     assert writer.listed() == []
+
+
+def test_sharing_a_cleaned_memory_does_not_share_its_old_text_as_evidence(team, writer):
+    base = writer.remember("The ledger is append-only")
+    links = [{"type": "DEPENDS_ON", "target": base.id}]
+    mine = writer.remember("Audits rely on it, says the Quoll", scope="personal", relations=links)
+    writer.edit(mine.id, content="Audits rely on it", scope="shared")
+    assert team.member("reader").memory(base.id).relations[0].evidence == "Audits rely on it"
+
+
+def test_an_item_that_was_edited_and_then_forgotten_stays_forgotten(writer):
+    items = [{"ref": "a", "content": "Use tabs"}]
+    writer.send("notes", items)
+    writer.forget(writer.edit(writer.by_ref()["a"].id, content="Use tabs, mostly").id)
+    assert writer.send("notes", items).progress.skipped == 1
+
+
+def test_forgetting_a_job_spares_what_it_only_updated(writer):
+    writer.send_documents({"old.md": "First."})
+    job = writer.send_documents({"old.md": "Second.", "new.md": "New."})
+    writer.forget_all(writer.namespace, job=job.id)
+    assert list(writer.by_ref()) == ["old.md"]
+
+
+def test_a_rejected_memory_may_have_the_text_of_a_current_one(writer):
+    taken, other = writer.remember("Use tabs"), writer.remember("Lunch is at noon")
+    assert writer.edit(other.id, content=taken.content, status="rejected").status == "rejected"

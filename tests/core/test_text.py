@@ -19,6 +19,10 @@ def test_a_file_reads_the_same_however_it_was_saved(encoding, line_end):
     assert decode_text(text.replace("\n", line_end).encode(encoding)) == text
 
 
+def test_a_stray_nul_does_not_turn_a_file_into_utf_16():
+    assert decode_text(b"# Carts\0\n\nIn Redis.\n") == "# Carts\n\nIn Redis.\n"
+
+
 def test_a_binary_file_is_refused_with_the_fix():
     with pytest.raises(Invalid, match="save it as UTF-8"):
         decode_text(b"\x89PNG\r\n\x1a\n\0\0\0\rIHDR\0\0")

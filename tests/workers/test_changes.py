@@ -45,6 +45,36 @@ def test_only_an_outright_change_supersedes(earlier, later, expected):
     assert verdict(earlier, later) == expected
 
 
+@pytest.mark.parametrize(
+    "later",
+    [
+        "Checkout moved carts from Redis to Postgres, which we reverted",
+        "Checkout moved carts from Redis to Postgres. We undid that a day later.",
+        "Checkout stopped using Redis for carts, but went back to it",
+        "Checkout no longer uses Redis for carts, in staging only",
+        "Checkout can use Postgres for carts instead of Redis",
+        "Checkout carts are to be moved from Redis to Postgres",
+        "Checkout dropped Redis carts",
+    ],
+)
+def test_a_change_that_is_taken_back_narrowed_or_only_possible_retires_nothing(later):
+    assert verdict("Checkout uses Redis for carts", later) != "SUPERSEDES"
+
+
+@pytest.mark.parametrize(
+    ("earlier", "later"),
+    [
+        (
+            "Orders sends events to Billing via Kafka",
+            "Billing no longer sends events to Orders via Kafka",
+        ),
+        ("Checkout writes to Redis", "Checkout no longer listens to Redis"),
+    ],
+)
+def test_the_end_of_another_direction_or_verb_retires_nothing(earlier, later):
+    assert verdict(earlier, later) != "SUPERSEDES"
+
+
 sentences = st.sampled_from([text for pair in pairs("change") for text in pair])
 
 

@@ -67,6 +67,15 @@ def test_a_queued_job_does_not_bring_back_what_was_forgotten(backend, writer, he
     assert writer.job(job_id).progress.skipped == 1
 
 
+def test_a_slow_job_does_not_undo_a_newer_one_that_changed_nothing(backend, writer, held_back):
+    kept = {"ref": "a", "content": "Port 80"}
+    writer.send("notes", [kept])
+    slow = held_back(kept | {"content": "Port 81"})
+    writer.send("notes", [kept])
+    run(backend, slow)
+    assert writer.by_ref()["a"].content == "Port 80"
+
+
 def test_input_is_redacted_before_it_is_committed(held_back, graph):
     held_back("staging is at postgres://app:tulip-7730@db.example/app")
     assert stored_anywhere(graph, "tulip-7730") == []

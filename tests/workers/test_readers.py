@@ -35,7 +35,14 @@ RECORDS = {
 
 
 @pytest.mark.parametrize("ref", RECORDS)
-@pytest.mark.parametrize("saved", [str, lambda text: "\ufeff" + text.replace("\n", "\r\n")])
+@pytest.mark.parametrize(
+    "saved",
+    [
+        str,
+        lambda text: text.replace(" ", "\xa0"),
+        lambda text: "\ufeff" + text.replace("\n", "\r\n"),
+    ],
+)
 def test_every_format_gives_the_same_record(ref, saved):
     record = ReadDocument(ref, saved(RECORDS[ref]))
     assert (record.title, record.status, record.gist) == ("Carts", "proposed", DECISION)

@@ -84,6 +84,8 @@ def _changed(
     after.tags, after.files = drafts.tidy_tags(after.tags), drafts.tidy_files(after.files)
     after.space = submission.space_for(after)
     if after.kind == "notes" or after.space != before.space:
+        sent = before.sent_fingerprint or before.fingerprint
+        after.sent_fingerprint = sent if after.space == before.space else None
         after.fingerprint = drafts.text_fingerprint(after.space, body or after.content)
     # The digest stays, so that importing the same item again does not undo the edit.
     after.updated_at = after.submitted_at = submission.at

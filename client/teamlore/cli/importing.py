@@ -90,8 +90,6 @@ def _run(
     with progress_bar() as progress:
         bar = progress.add_task("Sending", total=2 * len(items))
         *earlier, last = batches(items)
-        receipts = [*map(send, earlier), send(last, manifest=manifest)]
-
         finished: list[Job] = []
 
         def advance(job: Job) -> None:
@@ -105,8 +103,12 @@ def _run(
                 description="Waiting for a worker" if job.state == "pending" else stage,
             )
 
-        for receipt in receipts:
+        for receipt in [send(batch) for batch in earlier]:
             finished.append(client.wait(receipt.job_id, on_progress=advance))
+        # The manifest goes last, or a file whose new name is not stored yet would count as removed.
+        is_whole = all(job.state == "completed" for job in finished)
+        receipt = send(last, manifest=manifest if is_whole else None)
+        finished.append(client.wait(receipt.job_id, on_progress=advance))
     return finished
 
 

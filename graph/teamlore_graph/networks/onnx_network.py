@@ -1,8 +1,8 @@
 """A converted model. It needs neither torch nor its gigabyte of memory."""
 
 import os
-import threading
 from collections.abc import Iterator, Sequence
+from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
 import msgspec
@@ -19,7 +19,7 @@ DESCRIPTION_FILE = "description.json"
 # Stands in the place of the model if it could not be converted.
 REASON_FILE = "reason.txt"
 
-# Small batches stay in the processor's cache, and let a waiting query in between them.
+# Small batches stay in the processor's cache.
 _BATCH_TOKENS = 512
 
 
@@ -34,7 +34,7 @@ class OnnxNetwork:
         onnxruntime.disable_telemetry_events()
         options = onnxruntime.SessionOptions()
         options.log_severity_level = 3
-        # Neo4j and the other processes share these cores: take half, and never spin on them.
+        # Neo4j and the other processes share these cores: a batch takes half, and never spins.
         cores = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count()
         options.intra_op_num_threads = max(1, min((cores or 1) // 2, 8))
         options.add_session_config_entry("session.intra_op.allow_spinning", "0")
@@ -42,15 +42,16 @@ class OnnxNetwork:
             folder / MODEL_FILE, options, providers=["CPUExecutionProvider"]
         )
         self._inputs = [each.name for each in self._session.get_inputs()]
-        self._turns = threading.Semaphore(2)
+        self._pool = ThreadPoolExecutor(2)
 
     def run(self, inputs: Inputs) -> NDArray[np.float32]:
         encodings = self._tokenizer.encode_batch_fast(list(inputs))
-        outputs: dict[int, NDArray[np.float32]] = {}
-        for batch in _batches(encodings):
-            rows = self._run_batch([encodings[index] for index in batch])
-            outputs.update(zip(batch, rows, strict=True))
-        return np.array([outputs[index] for index in range(len(encodings))], dtype=np.float32)
+        batches = list(_batches(encodings))
+        grouped = ([encodings[index] for index in batch] for batch in batches)
+        # Two batches at once use the whole machine; a lone query never queues behind them.
+        each = map if len(batches) == 1 else self._pool.map
+        outputs = np.concatenate(list(each(self._run_batch, grouped)))
+        return outputs[np.argsort(np.concatenate(batches))]
 
     def fits(self, text: str) -> bool:
         return not self._tokenizer.encode(text).overflowing
@@ -68,8 +69,7 @@ class OnnxNetwork:
             name: np.array([getattr(each, fields[name]) for each in encodings], dtype=np.int64)
             for name in self._inputs
         }
-        with self._turns:
-            return np.asarray(self._session.run(None, feed)[0])
+        return np.asarray(self._session.run(None, feed)[0], dtype=np.float32)
 
 
 def _batches(encodings: Sequence[Encoding]) -> Iterator[list[int]]:

@@ -76,7 +76,7 @@ def rank(
     candidates = {id_: matched.get(id_) or Candidate(id_) for id_ in nodes}
     _spread(candidates, nodes, weights)
     if situation.wants_current:
-        _replace_superseded(candidates, nodes)
+        _replace_superseded(candidates, nodes, situation.now)
     candidates = {id_: each for id_, each in candidates.items() if each.why}
     for candidate in candidates.values():
         _weigh(candidate, nodes[candidate.memory_id], question, weights, situation)
@@ -137,9 +137,12 @@ def _spread(candidates: dict[str, Candidate], nodes: Mapping[str, Node], weights
 _BESIDE = "said next to a turn that matched"
 
 
-def _replace_superseded(candidates: dict[str, Candidate], nodes: Mapping[str, Node]) -> None:
+def _replace_superseded(
+    candidates: dict[str, Candidate], nodes: Mapping[str, Node], now: int
+) -> None:
     for node in nodes.values():
-        if node.successor_id in candidates and node.id in candidates:
+        # A successor that takes effect later leaves the old memory standing until then.
+        if node.successor_id in candidates and node.valid_to <= now:
             old, successor = candidates.pop(node.id), candidates[node.successor_id]
             if old.why and (old.strength > successor.strength or not successor.why):
                 successor.strength, successor.exact = old.strength, old.exact

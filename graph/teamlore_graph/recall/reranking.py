@@ -10,7 +10,7 @@ from teamlore_graph.recall.relevance import sigmoid
 DEPTH = 40
 
 # The first ranking knows of authors, statuses and links, so it keeps a say.
-_FIRST_RANKING_LOGITS = 6.0
+_FIRST_RANKING_LOGITS = 12.0
 _QUERY_CHARS = 600
 
 

@@ -1,5 +1,7 @@
 """Answers a recall request."""
 
+from concurrent.futures import Future, ThreadPoolExecutor
+
 from teamlore_core.errors import Invalid, Misconfigured, Unavailable
 from teamlore_core.models.recall import EVERY_NAMESPACE, Recalled, RecallRequest, Result
 from teamlore_core.names import GLOBAL
@@ -19,9 +21,13 @@ from teamlore_graph.recall.weights import Weights
 from teamlore_graph.selection import Selection, visible_audiences
 from teamlore_graph.settings import Settings
 from teamlore_graph.store import candidates, results
+from teamlore_graph.store.candidates import Found, Hit
 
 _CANDIDATES = 40
 _SEEDS = 10
+_HELPER_THREADS = 16
+
+_ByWords = tuple[list[Hit], list[tuple[str, str, int]]]
 
 
 class Recaller:
@@ -31,21 +37,28 @@ class Recaller:
         self._redacts_urls = settings.redact_urls
         self._weights = Weights.parse(settings.ranking)
         self._reranker = optional_model(settings.rerank_model, settings)
+        self._helpers = ThreadPoolExecutor(_HELPER_THREADS)
 
     def recall(self, caller: Caller, request: RecallRequest) -> Recalled:
         if not request.query.strip():
             raise Invalid("`query` is blank.")
         question = Question(redact(request.query, urls=self._redacts_urls))
         run = _Recall(caller, request, question, self._models.current, self._weights)
+        # The word search needs no vector, so it runs while the query is embedded.
+        words = self._helpers.submit(self._search_words, caller, run)
         run.prepare(self._reranker)
         with self._database.view(caller.access) as view:
-            found = run.results(view, run.ranked(view))
+            found = run.results(view, run.ranked(view, words))
         found = [result for result in found if result.score >= request.min_score]
         if request.budget is not None:
             found = budget.fit(found, request.budget)
         return Recalled(
             results=found, tokens=sum(map(budget.tokens_of, found)), warnings=run.warnings
         )
+
+    def _search_words(self, caller: Caller, run: "_Recall") -> _ByWords:
+        with self._database.view(caller.access) as view:
+            return run.by_words(view)
 
 
 class _Recall:
@@ -64,6 +77,8 @@ class _Recall:
         asked, self._outer = _spaces(caller, request)
         as_of = parse_time(request.as_of, "as_of", end_of_day=True) if request.as_of else None
         self._selection = Selection(caller.access, asked | self._outer, request, as_of)
+        self._depth = max(request.limit, reranking.DEPTH // 2 if request.rerank else 0)
+        self._wanted = max(_CANDIDATES, 4 * self._depth)
         self._vector: Vector | None = None
         self._reranker: Network | None = None
         self.warnings: list[str] = []
@@ -85,18 +100,20 @@ class _Recall:
         except Misconfigured as error:
             self.warnings.append(f"The results are not reranked. {error}")
 
-    def ranked(self, view: View) -> list[Candidate]:
-        question, selection, weights = self._question, self._selection, self._weights
-        by_words = self._request.mode != "vector"
-        search = candidates.Search(
-            self._vector,
-            question.terms if by_words else (),
-            question.phrase,
-            question.entity_keys if by_words and weights.facts else (),
+    def by_words(self, view: View) -> _ByWords:
+        question = self._question
+        terms = () if self._request.mode == "vector" else question.terms
+        keys = question.entity_keys if self._weights.facts else ()
+        return candidates.by_words(
+            view, self._selection, terms, question.phrase, keys, self._wanted
         )
-        depth = max(self._request.limit, reranking.DEPTH // 2 if self._reranker else 0)
-        index = self._model.index
-        found = candidates.find(view, index, selection, search, max(_CANDIDATES, 4 * depth))
+
+    def ranked(self, view: View, words: Future[_ByWords]) -> list[Candidate]:
+        question, selection, weights = self._question, self._selection, self._weights
+        index, depth, near = self._model.index, self._depth, []
+        if self._vector is not None:
+            near = candidates.nearest(view, index, selection, self._vector, self._wanted)
+        found = Found(self._wanted, near, *words.result())
         fused = ranking.fuse(question, found, index.calibration, weights)[: max(20, 2 * depth)]
         if not fused:
             return []

@@ -10,8 +10,9 @@ from teamlore_graph.entities import entity_uuid
 from teamlore_graph.selection import Selection
 from teamlore_graph.store.vector_index import VectorIndex
 
-# The vector index is approximate: it finds the true best more surely if asked for more.
-SEARCH_BREADTH = 100
+# The vector index is approximate: among 50,000 chunks, it finds 96% of the true top ten when asked
+# for 100, and over 98% when asked for this many.
+SEARCH_BREADTH = 350
 _WIDENING = 8
 _FACTS_PER_ENTITY = 12
 _LINKS_PER_MEMORY = 12
@@ -55,45 +56,56 @@ class Node(NamedTuple):
     confidence: float
     author_key: str
     label: str
+    valid_to: int = 0
     links: Sequence[Link] = ()
     turns: Sequence[tuple[int, str]] = ()
 
 
-@dataclass(frozen=True)
-class Search:
-    """What to look for. A part that is left empty is not run."""
-
-    vector: Vector | None
-    terms: Sequence[str]
-    phrase: str
-    entity_keys: Sequence[str]
-
-
-def find(
-    view: View, index: VectorIndex, selection: Selection, search: Search, wanted: int
-) -> Found:
-    """Ask all indexes in one round trip, and again only if tag or file filters leave too few."""
+def nearest(
+    view: View, index: VectorIndex, selection: Selection, vector: Vector, wanted: int
+) -> list[Hit]:
+    """Return the closest chunks, widening the search while tag or file filters leave too few."""
     breadth = max(wanted, SEARCH_BREADTH)
     while True:
-        ((seen, near, matching, facts),) = view.rows(
+        ((seen, hits),) = view.rows(
             f"""
-            CALL () {{ {_nearest(index, selection) if search.vector is not None else _NO_VECTOR} }}
-            RETURN seen, near, {_matching(selection) if search.terms else "[]"} AS matching,
-                {_stating_facts(selection) if search.entity_keys else "[]"} AS facts
+            MATCH (c:Chunk)
+            SEARCH c IN (VECTOR INDEX {index.name} FOR $vector
+                WHERE {selection.on_chunk("c")} LIMIT $breadth) SCORE AS score
+            WITH count(*) AS seen,
+                collect(CASE WHEN {_passes(selection)} THEN [c, score] END) AS hits
+            RETURN seen, [h IN hits[..$wanted] | [h[0].memory_id, h[0].position, 2 * h[1] - 1]]
             """,
-            vector=None if search.vector is None else search.vector.tolist(),
-            lucene=lucene_query(selection.audiences, search.terms),
-            phrase=search.phrase,
-            uuids=[entity_uuid(s, key) for s in selection.spaces for key in search.entity_keys],
+            vector=vector.tolist(),
             breadth=breadth,
             wanted=wanted,
             **selection.parameters,
         )
-        if selection.fits_index or seen < breadth or len(near) >= wanted:
-            return Found(
-                wanted, [Hit(*hit) for hit in near], [Hit(*hit) for hit in matching], facts
-            )
+        if selection.fits_index or seen < breadth or len(hits) >= wanted:
+            return [Hit(*hit) for hit in hits]
         breadth *= _WIDENING
+
+
+def by_words(
+    view: View,
+    selection: Selection,
+    terms: Sequence[str],
+    phrase: str,
+    entity_keys: Sequence[str],
+    wanted: int,
+) -> tuple[list[Hit], list[tuple[str, str, int]]]:
+    """Return the chunks that best match the terms, and the facts about the entities."""
+    if not terms:
+        return [], []
+    ((matching, facts),) = view.rows(
+        f"RETURN {_matching(selection)} AS matching, {_stating_facts(selection)} AS facts",
+        lucene=lucene_query(selection.audiences, terms),
+        phrase=phrase,
+        uuids=[entity_uuid(space, key) for space in selection.spaces for key in entity_keys],
+        wanted=wanted,
+        **selection.parameters,
+    )
+    return [Hit(*hit) for hit in matching], facts
 
 
 def lucene_query(audiences: Iterable[str], terms: Iterable[str]) -> str:
@@ -115,8 +127,9 @@ def neighbourhood(
                     RETURN [type(r), n.id, r.confidence, endNode(r) = seed]
                     LIMIT {_LINKS_PER_MEMORY}
                 }},
-                [path = (seed)-[:NEXT*1..2]->(n) | [length(path), n.id]]
-                    + [path = (seed)<-[:NEXT*1..2]-(n) | [-length(path), n.id]]]
+                CASE WHEN seed.sequence IS NULL THEN [] ELSE
+                    [path = (seed)-[:NEXT*1..2]->(n) | [length(path), n.id]]
+                    + [path = (seed)<-[:NEXT*1..2]-(n) | [-length(path), n.id]] END]
         }} AS around
         RETURN around, COLLECT {{
             UNWIND reduce(ids = $ids, seed IN around | ids + [n IN seed[1] + seed[2] | n[1]]) AS id
@@ -126,7 +139,7 @@ def neighbourhood(
             UNWIND [met, successor] AS m
             WITH DISTINCT m WHERE m IS NOT NULL
             RETURN [m.id, m.space, m.status, m.successor_id, m.valid_from, m.confidence,
-                m.author_key, m.label]
+                m.author_key, m.label, m.valid_to]
         }}
         """,
         ids=ids,
@@ -141,19 +154,6 @@ def neighbourhood(
                 turns=[turn for turn in turns if turn[1] in nodes],
             )
     return nodes
-
-
-_NO_VECTOR = "RETURN 0 AS seen, [] AS near"
-
-
-def _nearest(index: VectorIndex, selection: Selection) -> str:
-    return f"""
-        MATCH (c:Chunk)
-        SEARCH c IN (VECTOR INDEX {index.name} FOR $vector
-            WHERE {selection.on_chunk("c")} LIMIT $breadth) SCORE AS score
-        WITH count(*) AS seen, collect(CASE WHEN {_passes(selection)} THEN [c, score] END) AS hits
-        RETURN seen,
-            [hit IN hits[..$wanted] | [hit[0].memory_id, hit[0].position, 2 * hit[1] - 1]] AS near"""
 
 
 def _matching(selection: Selection) -> str:

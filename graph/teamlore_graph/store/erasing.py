@@ -64,7 +64,11 @@ def bury(view: View, records: Iterable[Record]) -> None:
         WITH grave
         MATCH (item:JobItem {fingerprint: grave.fingerprint}) REMOVE item.payload
         """,
-        graves=[{"space": each.space, "fingerprint": each.fingerprint} for each in records],
+        graves=[
+            {"space": record.space, "fingerprint": fingerprint}
+            for record in records
+            for fingerprint in {record.fingerprint, record.sent_fingerprint or record.fingerprint}
+        ],
     )
 
 

@@ -100,7 +100,7 @@ def written_by(
         MATCH (m:Memory {space: $space}) WHERE m.space IN $readable
             AND ($session IS NULL OR m.session = $session)
             AND ($author IS NULL OR m.author_key = $author OR toLower(m.saved_by) = $author)
-            AND ($job IS NULL OR m.job_id = $job)
+            AND ($job IS NULL OR coalesce(m.created_by_job, m.job_id) = $job)
         RETURN m.id ORDER BY m.recorded_at
         """,
         space=space,

@@ -5,7 +5,7 @@ so that it can be withdrawn alone. Readers get the edges of a pair merged.
 """
 
 from collections import defaultdict
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from typing import Any, Literal, get_args
 
 import msgspec
@@ -104,6 +104,18 @@ def withdraw_comparisons(view: View, ids: Sequence[str]) -> list[str]:
     return view.column(query, ids=ids) if ids else []
 
 
+def requote(view: View, evidence: Mapping[str, str]) -> None:
+    """Give the relations that were sent with each memory its new text as their evidence."""
+    query = f"""
+        UNWIND keys($evidence) AS id
+        MATCH (m:Memory {{id: id}})-[r:{ANY_TYPE} {{basis: 'caller'}}]->()
+        WHERE m.space IN $readable
+        SET r.evidence = $evidence[id]
+        """
+    if evidence:
+        view.run(query, evidence=evidence)
+
+
 def dismiss(view: View, type_: RelationType, source: str, target: str) -> None:
     """Remove a relation, and remember that, so that linking does not bring it back."""
     removed = view.value(
@@ -125,17 +137,26 @@ def dismiss(view: View, type_: RelationType, source: str, target: str) -> None:
         raise NotFound("There is no relation with that id.")
 
 
-def edges_around(variable: str, limit: str = "") -> str:
-    """Cypher for the visible edges of a memory, strongest first; `merged` reads its value.
+def edges_around(variable: str, most: tuple[int, int] | None = None) -> str:
+    """Cypher for the visible edges of a memory; `merged` reads its value.
 
-    A session's memories stay hidden from outside it, so the query needs `$visible` audiences.
+    `most` keeps only the strongest typed edges, and the strongest RELATED_TO. The query needs
+    `$visible` audiences, since a session's memories stay hidden from outside it.
     """
-    return f"""COLLECT {{
-        MATCH ({variable})-[r:{ANY_TYPE}]-(other:Memory)
-        WHERE other.audience IN $visible OR other.audience = {variable}.audience
-        WITH r, other ORDER BY type(r) = 'RELATED_TO', r.confidence DESC, other.id {limit}
-        RETURN [properties(r), other.id, other.ref, other.label, other.status]
-    }}"""
+
+    def collected(types: str, limit: int | None) -> str:
+        strongest = f"WITH r, other ORDER BY r.confidence DESC LIMIT {limit}" if limit else ""
+        return f"""COLLECT {{
+            MATCH ({variable})-[r:{types}]-(other)
+            WHERE other.audience IN $visible OR other.audience = {variable}.audience
+            {strongest}
+            RETURN [properties(r), other.id, other.ref, other.label, other.status]
+        }}"""
+
+    if most is None:
+        return collected(ANY_TYPE, None)
+    typed = "|".join(type_ for type_ in TYPES if type_ != "RELATED_TO")
+    return f"{collected(typed, most[0])} + {collected('RELATED_TO', most[1])}"
 
 
 def merged(memory: MemoryRef, around: list[list[Any]]) -> list[Relation]:
@@ -148,7 +169,9 @@ def merged(memory: MemoryRef, around: list[list[Any]]) -> list[Relation]:
     relations = [
         _relation(parallel, ends) for edges in by_other.values() for parallel in _grouped(edges)
     ]
-    return sorted(relations, key=lambda each: (each.type == "RELATED_TO", -each.confidence))
+    return sorted(
+        relations, key=lambda each: (each.type == "RELATED_TO", -each.confidence, each.id)
+    )
 
 
 def of_memory(view: View, memory: MemoryRef, visible: list[str]) -> list[Relation]:

@@ -5,13 +5,14 @@ from dataclasses import dataclass
 from typing import Any
 
 from teamlore_core.models.relations import MemoryRef, Relation
+from teamlore_core.times import date_in_words
 from teamlore_graph.database import View
 from teamlore_graph.embedding.base import Vector
 from teamlore_graph.records import Record, record_from
 from teamlore_graph.store import lineage, relations
 from teamlore_graph.store.vector_index import VectorIndex
 
-_RELATIONS_SHOWN = 8
+_RELATIONS_SHOWN = (8, 3)
 
 
 @dataclass(frozen=True)
@@ -39,7 +40,7 @@ def show(
         WHERE m.audience IN $visible
         RETURN collect([properties(m), CASE WHEN c.text <> m.content THEN c.text END, c.terms,
             2 * vector.similarity.cosine(c.{index.property}, $vector) - 1,
-            {relations.edges_around("m", f"LIMIT {_RELATIONS_SHOWN}")},
+            {relations.edges_around("m", _RELATIONS_SHOWN)},
             CASE WHEN EXISTS {{ (m)-[:DEPENDS_ON]->() }}
                 THEN {lineage.superseded_foundations("m")} ELSE [] END])
         """,
@@ -51,18 +52,19 @@ def show(
 
 
 def passages(view: View, chosen: Sequence[tuple[str, int]]) -> dict[str, str]:
-    """Return each chosen chunk as a reader needs it: with its headings, or the turn before it."""
+    """Return each chosen chunk with its date, and its headings or the turn before it."""
     rows = view.rows(
         """
         UNWIND $chosen AS chosen
         MATCH (c:Chunk {position: chosen[1]})-[:PART_OF]->(m:Memory {id: chosen[0]})
         WHERE m.space IN $readable
         OPTIONAL MATCH (before:Memory)-[:NEXT]->(m) WHERE before.audience = m.audience
-        RETURN m.id, coalesce(right(before.content, 120) + ' ', '') + c.context + ' ' + c.text
+        RETURN m.id, coalesce(right(before.content, 120) + ' ', '') + c.context + ' ' + c.text,
+            CASE WHEN m.dated THEN m.valid_from END
         """,
         chosen=chosen,
     )
-    return dict(rows)
+    return {id_: text if at is None else f"{date_in_words(at)}. {text}" for id_, text, at in rows}
 
 
 def _shown(row: list[Any]) -> Shown:

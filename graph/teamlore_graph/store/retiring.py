@@ -39,7 +39,7 @@ def _claims_around(view: View, start: set[str]) -> set[Claim]:
             MATCH (m:Memory {id: id})-[r:SUPERSEDES]-(other:Memory)
             WHERE m.space IN $readable AND other.space = m.space
             RETURN r.source, r.target, r.partial, r.stated_in = r.target AND r.basis = 'reference',
-                r.basis = 'person'
+                r.basis = 'person', r.basis = 'comparison'
             """,
             ids=list(frontier),
         )

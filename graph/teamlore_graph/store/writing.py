@@ -59,7 +59,16 @@ def put(view: View, index: VectorIndex, memories: Sequence[Embedded]) -> None:
 def refresh(view: View, record: Record) -> None:
     """Store the fields that a repeat may change; none of them is copied to chunks."""
     view.access.require_write(record.space)
-    fields = ("updated_at", "submitted_at", "repeats", "tags", "own_tags", "files", "link_job")
+    fields = (
+        "updated_at",
+        "submitted_at",
+        "repeats",
+        "repeated_at",
+        "tags",
+        "own_tags",
+        "files",
+        "link_job",
+    )
     view.run(
         "MATCH (m:Memory {id: $id}) SET m += $fields",
         id=record.id,

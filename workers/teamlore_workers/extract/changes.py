@@ -75,7 +75,7 @@ def _ending(earlier: Statement, later: Statement) -> Clash | None:
     # With its words in another order, it may be about the other direction.
     has_value = any(map(kind_of_value, later.words))
     if earlier.words == later.words:
-        return "SUPERSEDES" if has_value else None
+        return "CONTRADICTS" if has_value else None
     return "CONTRADICTS" if has_value or len(later.words) > 1 else None
 
 

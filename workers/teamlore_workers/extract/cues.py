@@ -59,7 +59,10 @@ _IS_REPLACED = re.compile(
 _REPLACES_SELF = re.compile(
     rf",? (?:which )?{_AUXILIARIES}{_REPLACES}(?:es|e|ed) (?P<part>.*?){_SELF} ?[.;]?$"
 )
-_ONLY_A_PART = re.compile(r"['’]s\b|,? (?:for|when|where|as far as|with|by|regarding|on) (?!\d)")
+_ONLY_A_PART = re.compile(
+    r"['’]s\b|,? (?:for|when|where|as far as|with|by|regarding|on|in(?! (?:full|its entirety"
+    r"|favou?r))|within|during|unless|until) (?!\d)"
+)
 _PLANNED = re.compile(
     rf"\b(?:{_MODAL} {_ADVERBS}(?:be )?$|if|once|unless|until|propos(?:es?|ed|ing)\b)"
 )
@@ -86,13 +89,14 @@ _CUE_PATTERNS = [
     for type_, reverse, words in _CUES
 ]
 _EXPLAINED = rf"{_SELF} (?:\w+ ){{1,3}}{_REPLACED}\W+(?:since|because|as|see)\W+$"
+_OPTIONS = re.compile(r"\b(?:options?|alternatives?)\b")
 _EXAMPLE = re.compile(r"\b(?:for example|e\.g\.|example:|such as)")
 
 
 def read_cue(mention: Mention, citer: Record) -> Reading:
     before = _with_heading(mention)
     if not mention.sentence.endswith("?") and (reading := _replacement(before, mention.after)):
-        return reading
+        return reading if _speaks_for_the_record(mention) else Reading("RELATED_TO", 0.9)
     if citer.stated_status == "superseded" and _points_onward(mention, before):
         return Reading("SUPERSEDES", 0.8, reversed=True)
     for type_, reverse, pattern in _CUE_PATTERNS:
@@ -107,6 +111,20 @@ def read_cue(mention: Mention, citer: Record) -> Reading:
             if is_own or type_ != "DEPENDS_ON":  # `dependence` weighs the indirect ones.
                 return Reading(type_, 0.95 if is_own else 0.7, reverse)
     return Reading("RELATED_TO", 0.9)
+
+
+def _speaks_for_the_record(mention: Mention) -> bool:
+    """Under an option, "this" is that option. After another reference, "it" may be that one."""
+    if any(map(_OPTIONS.search, mention.section.names)):
+        return False
+    is_header = mention.section.is_status or mention.block.kind == "field"
+    names_itself = re.search(r"\b(?:this|these|we|here(?:by)?)\b", mention.before + mention.after)
+    return (
+        is_header
+        or bool(names_itself)
+        or not mention.follows_reference
+        or mention.before.startswith("supersedes")
+    )
 
 
 def _points_onward(mention: Mention, before: str) -> bool:

@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from teamlore_core.sentences import sentence_spans
 from teamlore_graph.records import Record
@@ -49,6 +49,8 @@ class Mention:
     section: Section
     block: Block
     is_link: bool
+    # An earlier sentence of its section cites something too.
+    follows_reference: bool = False
 
 
 @dataclass(frozen=True)
@@ -73,7 +75,14 @@ def find_mentions(record: Record, document: ReadDocument) -> list[Mention]:
                 )
             if block.kind != "item":
                 lead_in = _lead_in(block)
-    return mentions[:_MOST]
+    first_in: dict[int, Mention] = {}
+    return [
+        replace(
+            each,
+            follows_reference=first_in.setdefault(id(each.section), each).sentence != each.sentence,
+        )
+        for each in mentions[:_MOST]
+    ]
 
 
 def _lead_in(block: Block) -> str:

@@ -17,11 +17,11 @@ _WEEKDAY = re.compile(r"(?:mon|tues|wednes|thurs|fri|satur|sun)day")
 _EMPTY = frozenset(
     map(
         stem,
-        """use live store keep kept run ran host back serve write written rewritten built go
-        goes sit held hold handle power base set get need require talk listen send sent ship manage
-        happen take now currently today anymore longer already finally officially recently
-        yesterday last week over via onto up down out off straight directly entirely fully
-        completely still always decide agree""".split(),  # noqa: SIM905
+        """use live store keep kept run ran host serve written rewritten built go goes sit held
+        hold handle power base set get need require talk sent backed manage happen take now
+        currently today anymore longer already finally officially recently yesterday last week
+        over via onto up down out off straight directly entirely fully completely still always
+        decide agree""".split(),  # noqa: SIM905
     )
 )
 _ANTONYMS = {
@@ -44,8 +44,11 @@ _DOUBTFUL = re.compile(
     r"\b(?:may|should|will|won't|if|unless|once|until|when|thought|needs? to|almost|nearly|reverted"
     r"|rolled (?:\w+ )?back|claim\w*|said|says|temporar\w+|for now|mistake\w*|accident\w*)\b|'ll\b"
 )
+_TAKEN_BACK = re.compile(
+    r"\b(?:revert\w*|undid|undone|back|but|though|however|briefly|can|to be|able to)\b"
+)
 _PARTLY = re.compile(
-    r"\b(?:also|too|as well|some|most|part\w*|half|except|start\w+|new|additional\w*)\b"
+    r"\b(?:also|too|as well|some|most|part\w*|half|only|except|start\w+|new|additional\w*)\b"
 )
 _PAST = re.compile(r"\b(?:was|were|had|used to|ran|went|did)\b")
 _NEGATION = re.compile(r"\b(?:not|never|no|nobody|cannot)\b|n't\b")
@@ -113,6 +116,8 @@ def read_statement(sentence: str) -> Statement | None:
         r"no longer \1",
         text.replace("n't", " not"),
     )
+    if _TAKEN_BACK.search(text):
+        return None
     text = _ASIDE.sub("", text).strip(" ,")
     if _SUPPOSING.search(text) or _DOUBTFUL.search(text) or "?" in sentence:
         return None
@@ -146,6 +151,9 @@ def _change(text: str, match: re.Match[str], partial: bool) -> Statement | None:
         return None  # "We have not moved" reports no change.
     if "ended" in part:
         ended, _ = _words(f"{lead} {part['ended']}")
+        # "Dropped" also means lost, and a tail such as ", in staging" narrows what has ended.
+        is_loss = match[0].startswith("dropped") and lead.strip() not in ("", "we", "we have")
+        partial |= is_loss or bool(re.match(r" ?(?:in|on|for|at|during)\b", part["replacement"]))
         return Statement(ended, frozenset(ended), True, False, partial, is_change=True, ended=ended)
     rest = (
         text[match.end() :]

@@ -237,6 +237,7 @@ def _record(
         updated_at=recorded_at,
         submitted_at=submission.at,
         job_id=submission.job_id,
+        created_by_job=submission.job_id,
         link_job=submission.job_id,
         from_side_branch=submission.side_branch,
         digest=keys.derived_key(item),

@@ -2,15 +2,13 @@
 
 from collections.abc import Sequence
 
-from teamlore_core.times import to_datetime
+from teamlore_core.times import date_in_words
 from teamlore_graph.embedding.base import Embedder
 from teamlore_graph.embedding.binding import Model
-from teamlore_graph.records import Chunk, Record
+from teamlore_graph.records import Chunk
 from teamlore_graph.store.writing import Embedded
 from teamlore_workers.pipeline.chunking import chunk_sections, chunk_text
 from teamlore_workers.pipeline.drafts import Draft
-
-_MONTHS = "January February March April May June July August September October November December"
 
 
 def embed(model: Model, drafts: Sequence[Draft]) -> dict[str, Embedded]:
@@ -42,9 +40,4 @@ def _keywords(draft: Draft) -> str:
     """Return what a memory can be searched by besides its text: its name, files and date."""
     record = draft.record
     words = [record.ref or ""] if draft.document else record.files[:20]
-    return " ".join([*words, _date_in_words(record) if record.dated else ""])
-
-
-def _date_in_words(record: Record) -> str:
-    date = to_datetime(record.valid_from)
-    return f"{date.day} {_MONTHS.split()[date.month - 1]} {date.year}"
+    return " ".join([*words, date_in_words(record.valid_from) if record.dated else ""])

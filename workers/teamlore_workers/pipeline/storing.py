@@ -63,6 +63,7 @@ def revision_of(previous: Record, draft: Draft) -> Step:
         valid_from=draft.record.valid_from if draft.record.dated else previous.valid_from,
         sequence=previous.sequence if previous.space == draft.record.space else None,
         repeats=previous.repeats,
+        created_by_job=previous.created_by_job,
         # Settling works these out anew.
         status=previous.status,
         valid_to=previous.valid_to,
@@ -114,7 +115,12 @@ def _step(draft: Draft, match: Record | None, buried: bool) -> Step:
     if match and match.digest == new.digest and not now_merged:
         # If an earlier job was cancelled before linking it, this one takes over.
         unlinked = match.link_job and new.job_id
-        return Step(draft, "unchanged", replace(match, link_job=unlinked), match)
+        sent = (
+            match.submitted_at
+            if new.from_side_branch
+            else max(match.submitted_at, new.submitted_at)
+        )
+        return Step(draft, "unchanged", replace(match, link_job=unlinked, submitted_at=sent), match)
     is_outranked = match and (
         match.submitted_at > new.submitted_at
         or (new.from_side_branch and not match.from_side_branch)
@@ -130,6 +136,7 @@ def _refreshed(original: Record, repeat: Record) -> Record:
         original,
         updated_at=repeat.updated_at,
         repeats=original.repeats + 1,
+        repeated_at=max(original.repeated_at or repeat.valid_from, repeat.valid_from),
         files=tidy_files(original.files + repeat.files),
         tags=tidy_tags(kept_tags + (repeat.tags if repeat.own_tags else [])),
         own_tags=original.own_tags or repeat.own_tags,
@@ -148,8 +155,13 @@ def _name(view: View, steps: Sequence[Step]) -> None:
 def _relate(view: View, steps: Sequence[Step]) -> None:
     """Store the relations that callers sent along, and settle whom that retires."""
     unsettled = [step.record.id for step in steps if step.outcome == "updated"]
-    reworded = [s.record.id for s in steps if s.previous and s.previous.content != s.record.content]
-    unsettled += relations.withdraw_comparisons(view, reworded)
+    reworded = {
+        step.record.id: clip(step.record.content, EVIDENCE_CHARS)
+        for step in steps
+        if step.previous and step.previous.content != step.record.content
+    }
+    unsettled += relations.withdraw_comparisons(view, list(reworded))
+    relations.requote(view, reworded)
     edges = [
         Edge(
             type=stated.type,

@@ -64,7 +64,7 @@ class ReadDocument:
 
     def __init__(self, ref: str, source: str) -> None:
         path = PurePosixPath(ref)
-        outline = _READERS.get(path.suffix.lower(), read_plain)(normal_text(source))
+        outline = _READERS.get(path.suffix.lower(), read_plain)(_tidied(source))
         self.labels = outline.labels
         self.warnings: list[str] = []
         self.heading, self.sections = _sectioned(outline.blocks)
@@ -146,6 +146,11 @@ class ReadDocument:
                 yield from (split_sentences(item)[0] for item in items if item.strip())
             elif len(section.names) > 1 and _OPTIONS.fullmatch(section.names[-2]):
                 yield section.path[-1]
+
+
+def _tidied(source: str) -> str:
+    """Undo what pasting leaves: no-break spaces that hide markup, and terminal colour codes."""
+    return re.sub(r"\x1b\[[0-9;]*m", "", normal_text(source)).replace("\xa0", " ")
 
 
 def _is_taken(option: str, taken: str, named_outright: bool) -> bool:
