@@ -49,6 +49,7 @@ _BY_JOB = {
     "chat": "Slack!, Microsoft Teams, Discord!, Mattermost",
     "tracker": "Jira, Linear!, Trello, Asana",
 }
+_WORD = re.compile(r"\.NET\b|Pub/Sub|\w++(?:\.js\b|\+\+|#)?")
 
 
 def canonical_technology(name: str) -> str | None:
@@ -87,9 +88,6 @@ def find_technologies(text: str) -> list[tuple[str, int, int]]:
                 break
         index += 1
     return found
-
-
-_WORD = re.compile(r"\.NET\b|Pub/Sub|\w++(?:\.js\b|\+\+|#)?")
 
 
 @cache

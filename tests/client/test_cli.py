@@ -123,7 +123,7 @@ def test_mistakes_get_one_line_and_exit_2(server, shell, arguments, cause):
 def test_the_shell_can_complete_commands(shell):
     shell.environment |= {
         "_TEAMLORE_COMPLETE": "complete_bash",
-        "COMP_WORDS": "teamlore imp",
+        "COMP_WORDS": "teamlore impo",
         "COMP_CWORD": "1",
     }
     assert shell.run().stdout.split() == ["import"]

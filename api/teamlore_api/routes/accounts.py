@@ -1,7 +1,7 @@
 from typing import Any
 
 from litestar import Request, Router, delete, get, patch, post
-from litestar.params import FromPath
+from litestar.params import FromPath, JSONBody
 
 from teamlore_api import accounts
 from teamlore_api.dependencies import DEFAULT_LIMIT, Limit, Maybe, WithBackend, WithCaller
@@ -21,7 +21,7 @@ from teamlore_graph.store import audit
 
 
 @post("/users", sync_to_thread=True)
-def add_user(backend: WithBackend, caller: WithCaller, data: NewUser) -> User:
+def add_user(backend: WithBackend, caller: WithCaller, data: JSONBody[NewUser]) -> User:
     """Add a person or a bot. For server administrators."""
     return accounts.add_user(backend.database, caller, data)
 
@@ -37,7 +37,7 @@ def list_users(
 
 @patch("/users/{name:str}", sync_to_thread=True)
 def change_user(
-    backend: WithBackend, caller: WithCaller, name: FromPath[str], data: UserChanges
+    backend: WithBackend, caller: WithCaller, name: FromPath[str], data: JSONBody[UserChanges]
 ) -> User:
     """Appoint, disable or enable a user. Disabling ends their tokens and keeps their memories."""
     return accounts.change_user(backend.database, caller, name, data)
@@ -45,7 +45,10 @@ def change_user(
 
 @post("/tokens", sync_to_thread=True)
 def issue_token(
-    backend: WithBackend, caller: WithCaller, request: Request[Caller, Any, Any], data: NewToken
+    backend: WithBackend,
+    caller: WithCaller,
+    request: Request[Caller, Any, Any],
+    data: JSONBody[NewToken],
 ) -> IssuedToken:
     """Issue a token for yourself or, as a server administrator, for anyone."""
     url = (backend.settings.public_url or str(request.base_url)).rstrip("/")

@@ -1,7 +1,7 @@
 from typing import Annotated
 
 from litestar import Router, get, post
-from litestar.params import FromPath, QueryParameter
+from litestar.params import FromPath, JSONBody, QueryParameter
 
 from teamlore_api.dependencies import DEFAULT_LIMIT, Limit, Maybe, Name, WithBackend, WithCaller
 from teamlore_core.models.base import Page
@@ -11,7 +11,7 @@ from teamlore_workers.jobs import control, intake
 
 
 @post("/ingest", status_code=202, sync_to_thread=True)
-def ingest(backend: WithBackend, caller: WithCaller, data: IngestRequest) -> Receipt:
+def ingest(backend: WithBackend, caller: WithCaller, data: JSONBody[IngestRequest]) -> Receipt:
     """Store a batch durably and queue it."""
     return intake.submit(backend, caller, data)
 

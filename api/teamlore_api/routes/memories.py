@@ -1,5 +1,5 @@
 from litestar import Response, Router, delete, get, patch, post
-from litestar.params import FromPath
+from litestar.params import FromPath, JSONBody
 
 from teamlore_api.dependencies import (
     DEFAULT_LIMIT,
@@ -26,7 +26,9 @@ from teamlore_workers import editing, forgetting, saving
 
 
 @post("/memories", sync_to_thread=True)
-def save_memory(backend: WithBackend, caller: WithCaller, data: NewMemory) -> Response[SavedMemory]:
+def save_memory(
+    backend: WithBackend, caller: WithCaller, data: JSONBody[NewMemory]
+) -> Response[SavedMemory]:
     """Save one memory, recallable at once. A duplicate refreshes the original and answers 200."""
     saved = saving.save(backend, caller, data)
     return Response(saved, status_code=200 if saved.duplicate else 201)
@@ -70,7 +72,7 @@ def show_impact(
 
 @patch("/memories/{id:str}", sync_to_thread=True)
 def edit_memory(
-    backend: WithBackend, caller: WithCaller, id: FromPath[str], data: MemoryChanges
+    backend: WithBackend, caller: WithCaller, id: FromPath[str], data: JSONBody[MemoryChanges]
 ) -> Memory:
     return editing.edit(backend, caller, id, data)
 
@@ -82,7 +84,9 @@ def forget_memory(backend: WithBackend, caller: WithCaller, id: FromPath[str]) -
 
 
 @post("/forget", status_code=200, sync_to_thread=True)
-def forget_matching(backend: WithBackend, caller: WithCaller, data: ForgetRequest) -> Forgotten:
+def forget_matching(
+    backend: WithBackend, caller: WithCaller, data: JSONBody[ForgetRequest]
+) -> Forgotten:
     """Forget all from a session, an author or a job, or with `preview` only list it."""
     return forgetting.forget_matching(backend, caller, data)
 

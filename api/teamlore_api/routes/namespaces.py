@@ -1,4 +1,5 @@
 from litestar import Router, delete, get, patch, post, put
+from litestar.params import JSONBody
 
 from teamlore_api import namespaces
 from teamlore_api.dependencies import DEFAULT_LIMIT, Limit, Maybe, Name, WithBackend, WithCaller
@@ -8,7 +9,9 @@ from teamlore_graph.cursors import page_by_name
 
 
 @post("/namespaces", sync_to_thread=True)
-def create_namespace(backend: WithBackend, caller: WithCaller, data: NewNamespace) -> Namespace:
+def create_namespace(
+    backend: WithBackend, caller: WithCaller, data: JSONBody[NewNamespace]
+) -> Namespace:
     """For server administrators. The creator becomes the namespace's administrator."""
     return namespaces.create(backend.database, caller, data)
 
@@ -22,7 +25,9 @@ def list_namespaces(
 
 
 @patch("/namespaces", sync_to_thread=True)
-def change_namespace(backend: WithBackend, caller: WithCaller, data: NamespaceChanges) -> Namespace:
+def change_namespace(
+    backend: WithBackend, caller: WithCaller, data: JSONBody[NamespaceChanges]
+) -> Namespace:
     """Rename a namespace, whose old name goes on working, or set its default role."""
     return namespaces.change(backend.database, caller, data)
 
@@ -34,7 +39,7 @@ def delete_namespace(backend: WithBackend, caller: WithCaller, namespace: Name) 
 
 
 @put("/members", sync_to_thread=True)
-def grant_role(backend: WithBackend, caller: WithCaller, data: Membership) -> Membership:
+def grant_role(backend: WithBackend, caller: WithCaller, data: JSONBody[Membership]) -> Membership:
     name, user = namespaces.set_role(backend.database, caller, data.namespace, data.user, data.role)
     return Membership(namespace=name, user=user, role=data.role)
 

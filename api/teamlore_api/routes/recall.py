@@ -2,6 +2,7 @@ from functools import partial
 from typing import Any
 
 from litestar import Request, Router, post
+from litestar.params import JSONBody
 
 from teamlore_api.dependencies import WithCache, WithRecaller
 from teamlore_core.models.recall import Recalled, RecallRequest
@@ -13,7 +14,7 @@ def recall(
     recaller: WithRecaller,
     cache: WithCache,
     request: Request[Caller, int, Any],
-    data: RecallRequest,
+    data: JSONBody[RecallRequest],
 ) -> Recalled:
     """The memories that best answer a query, best first. `global` is included, ranked lower."""
     return cache.answer(

@@ -1,4 +1,5 @@
 from litestar import Router, get, post
+from litestar.params import JSONBody
 
 from teamlore_api.accounts import require_admin
 from teamlore_api.dependencies import WithBackend, WithCaller
@@ -7,7 +8,7 @@ from teamlore_workers import reindexing
 
 
 @post("/reindex", status_code=202, sync_to_thread=True)
-def start_reindex(backend: WithBackend, caller: WithCaller, data: NewModel) -> Reindexing:
+def start_reindex(backend: WithBackend, caller: WithCaller, data: JSONBody[NewModel]) -> Reindexing:
     """Change the embedding model. For server administrators."""
     require_admin(caller)
     return reindexing.start(backend, caller.user.name, data.model)

@@ -1,5 +1,5 @@
 from litestar import Router, delete, get, post
-from litestar.params import FromPath, FromQuery
+from litestar.params import FromPath, FromQuery, JSONBody
 
 from teamlore_api.dependencies import DEFAULT_LIMIT, Limit, Maybe, Name, WithBackend, WithCaller
 from teamlore_core.models.base import Page
@@ -9,7 +9,7 @@ from teamlore_workers import relating
 
 
 @post("/relations", sync_to_thread=True)
-def add_relation(backend: WithBackend, caller: WithCaller, data: NewRelation) -> Relation:
+def add_relation(backend: WithBackend, caller: WithCaller, data: JSONBody[NewRelation]) -> Relation:
     """Add a relation, or confirm one that was found automatically."""
     return relating.relate(backend, caller, data)
 

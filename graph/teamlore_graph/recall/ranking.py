@@ -10,6 +10,8 @@ from teamlore_graph.recall.question import Question
 from teamlore_graph.recall.weights import Weights
 from teamlore_graph.store.candidates import Found, Hit, Node
 
+_EXACT = "holds the query word for word"
+_BESIDE = "said next to a turn that matched"
 _GLOBAL_FACTOR = 0.85
 _STATUS_FACTOR = {"current": 1.0, "proposed": 0.97, "rejected": 0.9, "superseded": 0.8}
 _HALF_LIFE = 90 * DAY
@@ -85,9 +87,6 @@ def rank(
     return sorted(candidates.values(), key=lambda c: (-c.strength, -nodes[c.memory_id].valid_from))
 
 
-_EXACT = "holds the query word for word"
-
-
 def _evidence(
     question: Question, found: Found, calibration: Calibration, weights: Weights
 ) -> Iterator[tuple[Hit, float, str]]:
@@ -132,9 +131,6 @@ def _spread(candidates: dict[str, Candidate], nodes: Mapping[str, Node], weights
     for memory_id, (share, reason) in by_relation.items():
         candidates[memory_id].strength += share
         candidates[memory_id].why.append(reason)
-
-
-_BESIDE = "said next to a turn that matched"
 
 
 def _replace_superseded(

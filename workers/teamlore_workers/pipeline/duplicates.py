@@ -33,6 +33,7 @@ _SYNONYMS = {
     "written": "write",
     "held": "hold",
 }
+_NAMES_IN_S = frozenset({"https", "ftps", "wss", "ldaps", "imaps", "smtps", "news", "windows"})
 _PARTICIPLE = re.compile(r"\w+ed|kept|built|sent|written|held|run")
 _LONGEST_STATEMENT = 60
 
@@ -95,6 +96,3 @@ def _base(word: str) -> str:
     if word.isalpha() and stem(word) in (word[:-1], word[:-2]) and word.endswith(("s", "e")):
         return word if word in _NAMES_IN_S else stem(word)
     return word
-
-
-_NAMES_IN_S = frozenset({"https", "ftps", "wss", "ldaps", "imaps", "smtps", "news", "windows"})

@@ -46,6 +46,7 @@ class Linker:
 
     def study(self, view: View, records: Sequence[Record]) -> None:
         bodies = memories.bodies(view, records)
+        self._model = self._models.refresh(view)
         index = self._model.index
         # The rules need nearly the same words; the model can judge notes that are less alike.
         floor = index.calibration.cosine_at_likeness(

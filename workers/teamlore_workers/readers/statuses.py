@@ -14,6 +14,7 @@ _WORDS: dict[Status, str] = {
     "|not (?:accepted|adopted|approved)",
     "superseded": "super[sc]e+ded|replaced|obsoleted?|deprecated|retired|reverted|outdated",
 }
+_STAGES: dict[Status, int] = {"proposed": 0, "current": 1, "rejected": 2, "superseded": 3}
 _LEADING = re.compile(
     r"[\W\d_]*(?:" + "|".join(f"(?P<{name}>{words})" for name, words in _WORDS.items()) + r")\b",
     re.IGNORECASE,
@@ -39,6 +40,3 @@ def read_status(text: str) -> Status | None:
             if stated and (status is None or _STAGES[stated] > _STAGES[status]):
                 status = stated
     return status
-
-
-_STAGES: dict[Status, int] = {"proposed": 0, "current": 1, "rejected": 2, "superseded": 3}
