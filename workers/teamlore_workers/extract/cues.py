@@ -34,8 +34,8 @@ _ARTICLE = rf"(?:the )?(?:(?:earlier|previous|old|original|newer|later) )?(?:{_R
 _ADVERBS = r"(?:(?:\w+ly|now|also|hereby|thus|therefore|since|in part|in full),? )*"
 _MODAL = r"(?:will|would|may|might|could|should|(?:is |are )?(?:\w+ )?to)"
 
-_REPLACES = r"(?:super[sc]e+d|replac|obsolet|invalidat|deprecat|overrid|overrul|revok|revers|retir)"
-_REPLACED = rf"(?:{_REPLACES}(?:ed|den)|(?:made |rendered )?obsolete)"
+_REPLACES = r"(?:super[sc]e+d|replac|obsolet|invalidat|deprecat|revok|revers|retir)"
+_REPLACED = rf"(?:{_REPLACES}ed|(?:made |rendered )?obsolete)"
 _ACTIVE = re.compile(
     rf"(?P<subject>.*?)\b(?P<verb>{_REPLACES}(?:es|e|ed)|reverts?)\b(?P<object>[^.;]*)$"
 )
@@ -73,6 +73,9 @@ _NEGATED = re.compile(
 _OBJECT = rf"(?:[^.;,]{{0,60}}\b(?:in|by|of|from))? ?{_LIST}{_ARTICLE}$"
 _CUES: tuple[tuple[RelationType, bool, str], ...] = (
     ("CONTRADICTS", False, r"contradicts|(?:conflicts|in conflict|incompatible|at odds) with"),
+    # To override is to make an exception, which leaves the record standing elsewhere.
+    ("CONTRADICTS", False, r"overrides|overrules"),
+    ("CONTRADICTS", True, r"(?:overridden|overruled) by"),
     ("DEPENDS_ON", True, r"(?:amended|extended|required|clarified|refined) by"),
     (
         "DEPENDS_ON",

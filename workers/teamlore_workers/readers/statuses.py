@@ -20,7 +20,8 @@ _LEADING = re.compile(
     re.IGNORECASE,
 )
 PARTLY = re.compile(
-    r"\b(?:part(?:ly|ially|s?)|some|portions?|aspects?|sections?|mostly|largely|except|only)\b",
+    r"\b(?:part(?:ly|ially|s?)|some|portions?|aspects?|sections?|mostly|largely|except"
+    r"|(?<!not )only)\b",
     re.IGNORECASE,
 )
 
