@@ -12,6 +12,7 @@ from teamlore_core.models.accounts import (
     Namespace,
     Reindexing,
     Role,
+    SignInLink,
     Token,
     User,
 )
@@ -53,6 +54,11 @@ def revoke_token(token_id: str) -> Call[None]:
 def tokens(*, cursor: str | None = None, limit: int | None = None) -> Call[Page[Token]]:
     """List your tokens or, for a server administrator, everyone's."""
     return Call("GET", "/v1/tokens", Page[Token], {"cursor": cursor, "limit": limit})
+
+
+def sign_in_link() -> Call[SignInLink]:
+    """Get a link that signs you in to the browser, once."""
+    return Call("POST", "/v1/sign-in/links", SignInLink)
 
 
 def create_namespace(name: str, *, default_role: DefaultRole | None = None) -> Call[Namespace]:

@@ -1,14 +1,17 @@
 """`why`, `find` and `confirm`."""
 
+from functools import partial
 from pathlib import Path
 from typing import Annotated
 
 import typer
 
+from teamlore.cli import display
 from teamlore.cli import options as o
-from teamlore.cli.output import emit, say, warn, write
+from teamlore.cli.output import emit, is_for_a_person, say, warn, write
 from teamlore.client import Client
 from teamlore.git import current_branch
+from teamlore.links import memory_link
 from teamlore_core.errors import Invalid
 from teamlore_core.models.code import Briefing, FoundFiles
 
@@ -43,7 +46,7 @@ def why(
     with Client() as client:
         if not (writes or checks):
             briefing = client.why(namespace, asked[0], budget=budget, task=current_branch(Path()))
-            emit(briefing, as_json, _show_briefing)
+            emit(briefing, as_json, partial(_show_briefing, server=client.url))
             return
         from teamlore.sidecars import FOLDER, Sidecars
 
@@ -99,12 +102,15 @@ def confirm(memory_id: o.MemoryId, as_json: o.Json = False) -> None:
         emit(client.confirm(memory_id), as_json, f"Confirmed {memory_id}.")
 
 
-def _show_briefing(briefing: Briefing) -> None:
+def _show_briefing(briefing: Briefing, *, server: str) -> None:
     if briefing.text or briefing.left_out:
         write(briefing.text)
     else:
         unmapped = "" if briefing.digest else " If it is code, `teamlore import code` maps it."
         say(f"Nothing is known of {briefing.path}.{unmapped}")
+    if is_for_a_person():
+        for decision in briefing.decisions:
+            say("", display.label(decision), f"    {memory_link(server, decision.id)}")
     if briefing.left_out:
         more = f"{briefing.left_out} more lines did not fit in {briefing.budget} tokens"
         warn(f"{more}; see --budget.", label="Note")

@@ -5,7 +5,8 @@ from collections.abc import Iterable
 
 from rich.text import Text
 
-from teamlore.cli.output import indented, say, text, warn
+from teamlore.cli.output import indented, is_for_a_person, say, text, warn
+from teamlore.links import memory_link
 from teamlore_core.models.base import Page
 from teamlore_core.models.history import Dependant, History
 from teamlore_core.models.jobs import Job
@@ -24,7 +25,7 @@ _VERBS = {
 _WEAK_SCORE = 0.3
 
 
-def show_results(recalled: Recalled, *, with_namespace: bool, with_why: bool) -> None:
+def show_results(recalled: Recalled, *, server: str, with_namespace: bool, with_why: bool) -> None:
     for warning in recalled.warnings:
         warn(warning)
     if not recalled.results:
@@ -46,11 +47,14 @@ def show_results(recalled: Recalled, *, with_namespace: bool, with_why: bool) ->
         _show_foundations(result.rests_on_superseded)
         if with_why:
             say(indented(text("why: " + "; ".join(result.why), "dim")))
+        if is_for_a_person():
+            say(f"    {memory_link(server, result.id)}")
         say("")
 
 
-def show_memory(memory: MemoryDetail) -> None:
+def show_memory(memory: MemoryDetail, *, server: str) -> None:
     say(_headline(memory), text(" · ".join(_facts(memory, with_namespace=True)), "dim"))
+    say(memory_link(server, memory.id))
     if memory.title:
         say("", text(memory.text or memory.content))
     details = {

@@ -10,6 +10,7 @@ from teamlore.cli import options as o
 from teamlore.cli.sending import namespace_for, report, run_jobs
 from teamlore.client import Client
 from teamlore.git import repository_root
+from teamlore.links import decisions_link
 from teamlore.sources.checkout import is_shallow, main_line_commit, revision
 from teamlore.sources.commits import read_commits
 from teamlore.sources.documents import read_documents, source_name
@@ -43,7 +44,7 @@ def docs(
             revision=None if force else found.revision,
         )
         jobs = run_jobs(client, send, found.items, found.manifest)
-    report(namespace, jobs, found.unreadable, as_json)
+    report(namespace, jobs, found.unreadable, as_json, decisions_link(client.url, namespace))
 
 
 @app.command()

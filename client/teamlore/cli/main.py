@@ -12,6 +12,7 @@ from teamlore.cli import (
     agents,
     analyzing,
     briefing,
+    browsing,
     checking,
     hooks,
     importing,
@@ -52,7 +53,7 @@ def build() -> typer.Typer:
         context_settings={"help_option_names": ["-h", "--help"]},
     )
     app.callback()(_options)
-    for module in (setup, writing, reading, reindexing):
+    for module in (setup, writing, reading, browsing, reindexing):
         app.add_typer(module.app)
     for module in (
         briefing,

@@ -19,6 +19,11 @@ _UNSAFE = re.compile("[\x00-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069]")
 _PIPED_WIDTH = 10_000
 
 
+def is_for_a_person() -> bool:
+    """Agents and scripts read through a pipe, and pay for every line."""
+    return sys.stdout.isatty()
+
+
 def text(value: object, style: str = "") -> Text:
     return Text(_UNSAFE.sub("\ufffd", str(value)), style=style)
 

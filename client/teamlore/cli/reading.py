@@ -20,6 +20,7 @@ app = typer.Typer()
 
 def _recalling(everywhere: bool) -> Callable[..., None]:
     def command(
+        context: typer.Context,
         query: Annotated[
             str | None, typer.Argument(help="Read from standard input if left out.")
         ] = None,
@@ -49,9 +50,11 @@ def _recalling(everywhere: bool) -> Callable[..., None]:
         namespace: o.Namespace = None,
         as_json: o.Json = False,
     ) -> None:
+        # TEAMLORE_NAMESPACE stands for "this project", which `search` is meant to look beyond.
+        spans = everywhere and not _was_typed(context, "namespace")
         with Client() as client:
             recalled = client.recall(
-                EVERY_NAMESPACE if everywhere else o.namespace_here(namespace, otherwise=GLOBAL),
+                EVERY_NAMESPACE if spans else o.namespace_here(namespace, otherwise=GLOBAL),
                 o.text_or_stdin(query, "query"),
                 limit=limit,
                 mode=mode,
@@ -73,14 +76,18 @@ def _recalling(everywhere: bool) -> Callable[..., None]:
         emit(
             recalled,
             as_json,
-            partial(display.show_results, with_namespace=everywhere, with_why=why),
+            partial(
+                display.show_results, server=client.url, with_namespace=everywhere, with_why=why
+            ),
         )
 
     return command
 
 
 app.command("recall", help="Ask this project's memory.")(_recalling(everywhere=False))
-app.command("search", help="Ask every namespace that you can read.")(_recalling(everywhere=True))
+app.command("search", help="Ask every namespace that you can read, or one with --namespace.")(
+    _recalling(everywhere=True)
+)
 
 
 @app.command("list")
@@ -127,7 +134,7 @@ def list_memories(
 def show(memory_id: o.MemoryId, as_json: o.Json = False) -> None:
     """Show a memory with its relations and their evidence."""
     with Client() as client:
-        emit(client.memory(memory_id), as_json, display.show_memory)
+        emit(client.memory(memory_id), as_json, partial(display.show_memory, server=client.url))
 
 
 @app.command()
@@ -142,6 +149,11 @@ def impact(memory_id: o.MemoryId, as_json: o.Json = False) -> None:
     """Show all that depends on a memory, directly or not."""
     with Client() as client:
         emit(o.everything(client.impact, memory_id), as_json, display.show_impact)
+
+
+def _was_typed(context: typer.Context, parameter: str) -> bool:
+    source = context.get_parameter_source(parameter)
+    return source is not None and source.name == "COMMANDLINE"
 
 
 def _show_page(page: Page[Memory]) -> None:

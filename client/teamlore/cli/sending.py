@@ -52,9 +52,16 @@ def run_jobs(
     return finished
 
 
-def report(namespace: str, jobs: list[Job], unreadable: Mapping[str, str], as_json: bool) -> None:
+def report(
+    namespace: str,
+    jobs: list[Job],
+    unreadable: Mapping[str, str],
+    as_json: bool,
+    link: str | None = None,
+) -> None:
     reply = {"namespace": namespace, "jobs": jobs, "unreadable": unreadable}
-    emit(reply, as_json, f"Imported into {namespace}: {display.summary(jobs)}.")
+    outcome = f"Imported into {namespace}: {display.summary(jobs)}."
+    emit(reply, as_json, f"{outcome}\n{link}" if link else outcome)
     for ref, reason in unreadable.items():
         warn(f"{ref} was left out. {reason}", label="Error")
     for job in jobs:

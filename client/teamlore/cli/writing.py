@@ -10,6 +10,7 @@ from teamlore.cli import options as o
 from teamlore.cli.output import emit, say, table
 from teamlore.client import Client
 from teamlore.git import current_branch
+from teamlore.links import memory_link
 from teamlore_core.errors import Invalid
 from teamlore_core.models.memories import Forgotten
 from teamlore_core.models.relations import RelationType
@@ -63,7 +64,8 @@ def save(
         )
     outcome = "Already known as" if saved.duplicate else "Saved"
     masked = " Secrets in it were masked." if "[REDACTED_" in saved.content else ""
-    emit(saved, as_json, f"{outcome} {saved.id} in {saved.namespace}.{masked}")
+    link = memory_link(client.url, saved.id)
+    emit(saved, as_json, f"{outcome} {saved.id} in {saved.namespace}.{masked}\n{link}")
 
 
 @app.command()
