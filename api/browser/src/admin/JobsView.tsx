@@ -1,0 +1,88 @@
+import { useEffect } from "preact/hooks";
+import type { Job, JobState, Namespace } from "../api/types";
+import { setQuery, useRoute } from "../route";
+import { canWrite } from "../session";
+import { Command, Empty } from "../ui/Empty";
+import { Problem } from "../ui/Problem";
+import "./admin.css";
+import "./jobs.css";
+import { isUnfinished, JobRow } from "./JobRow";
+import { useOutcome } from "./Outcome";
+import { ShowMore } from "./ShowMore";
+import { shellWord } from "./shell";
+import { useGrowingList } from "./useGrowingList";
+
+const STATES: JobState[] = ["pending", "running", "completed", "failed", "cancelled"];
+const BUSY_POLL_MS = 1000;
+// An import that starts while the view is open should appear in it.
+const IDLE_POLL_MS = 10_000;
+
+function StateFilter({ state }: { state?: JobState }) {
+  return (
+    <fieldset class="segmented job-states">
+      <legend class="visually-hidden">State</legend>
+      {[undefined, ...STATES].map((each) => (
+        <label key={each}>
+          <input
+            type="radio"
+            name="state"
+            checked={each === state}
+            onChange={() => setQuery({ state: each })}
+          />
+          {each ?? "all"}
+        </label>
+      ))}
+    </fieldset>
+  );
+}
+
+function NoJobs({ namespace, state }: { namespace: Namespace; state?: JobState }) {
+  if (state) return <Empty title={`No ${state} jobs`} />;
+  return (
+    <Empty title="No jobs yet">
+      <p>Every import and save runs as a job, and shows its progress here.</p>
+      {canWrite(namespace) && (
+        <Command>{`teamlore import docs docs/adr --namespace ${shellWord(namespace.name)}`}</Command>
+      )}
+    </Empty>
+  );
+}
+
+export function JobsView({ namespace }: { namespace: Namespace }) {
+  const { query } = useRoute();
+  const state = STATES.find((each) => each === query.get("state"));
+  const jobs = useGrowingList<Job>("v1/jobs", { namespace: namespace.name, state });
+  const { announce, region } = useOutcome();
+  const pause = jobs.items?.some(isUnfinished) && !jobs.error ? BUSY_POLL_MS : IDLE_POLL_MS;
+
+  useEffect(() => {
+    if (jobs.loading) return;
+    const timer = setInterval(() => document.hidden || jobs.reload(), pause);
+    return () => clearInterval(timer);
+  }, [jobs.loading, pause]);
+
+  function onChanged(outcome: string) {
+    announce(outcome);
+    jobs.reload();
+  }
+
+  return (
+    <div class="admin">
+      <header class="view-header">
+        <h1>Jobs</h1>
+        <StateFilter state={state} />
+      </header>
+      <Problem error={jobs.error} onRetry={jobs.reload} />
+      {jobs.items?.length === 0 && <NoJobs namespace={namespace} state={state} />}
+      {!!jobs.items?.length && (
+        <ul class="jobs" aria-label="Jobs, newest first">
+          {jobs.items.map((job) => (
+            <JobRow key={job.id} job={job} canControl={canWrite(namespace)} onChanged={onChanged} />
+          ))}
+        </ul>
+      )}
+      <ShowMore onClick={jobs.showMore} />
+      {region}
+    </div>
+  );
+}

@@ -1,0 +1,100 @@
+import { api, getAll } from "../api/client";
+import type { Membership, Namespace } from "../api/types";
+import { useResource } from "../api/useResource";
+import { canAdminister, useSession } from "../session";
+import { Empty } from "../ui/Empty";
+import { Problem } from "../ui/Problem";
+import "./admin.css";
+import { AddMember, Members } from "./Members";
+import { useOutcome } from "./Outcome";
+import { Setting } from "./Setting";
+import { Users } from "./Users";
+import { useUsers, WHOLE_PAGES } from "./useUsers";
+
+interface DefaultRoleProps {
+  namespace: Namespace;
+  onChanged(outcome: string): void;
+}
+
+function DefaultRole({ namespace, onChanged }: DefaultRoleProps) {
+  const isReadByAll = namespace.name === "global";
+  async function choose(role: string) {
+    await api.patch("v1/namespaces", { namespace: namespace.name, default_role: role || null });
+    onChanged(role ? `Every other person is now a ${role}.` : "Only members have access now.");
+  }
+  return (
+    <div class="card admin-setting">
+      <div>
+        <h2>Default role</h2>
+        <p class="muted">
+          For every person who is not listed below. Bots need a role of their own.
+        </p>
+      </div>
+      <Setting
+        label="Default role"
+        value={namespace.default_role ?? (isReadByAll ? "reader" : "")}
+        onChoose={choose}
+      >
+        {isReadByAll || <option value="">No access</option>}
+        <option value="reader">Reader</option>
+        <option value="writer">Writer</option>
+      </Setting>
+    </div>
+  );
+}
+
+function Management({ namespace }: { namespace: Namespace }) {
+  const session = useSession();
+  const members = useResource(
+    (signal) =>
+      getAll<Membership>("v1/members", { ...WHOLE_PAGES, namespace: namespace.name }, signal),
+    [namespace.name],
+  );
+  const users = useUsers();
+  const { announce, region } = useOutcome();
+
+  function reload() {
+    members.reload();
+    users.reload();
+    session.refresh();
+  }
+
+  function onChanged(outcome: string) {
+    announce(outcome);
+    reload();
+  }
+
+  const shared = { namespace, users: users.data ?? [], onChanged };
+  return (
+    <div class="admin">
+      <section>
+        <header class="view-header">
+          <h1>Members</h1>
+          <AddMember {...shared} />
+        </header>
+        <Problem error={members.error ?? users.error} onRetry={reload} />
+        <DefaultRole namespace={namespace} onChanged={onChanged} />
+        {members.data?.length === 0 && <p class="muted">Nobody has a role of their own yet.</p>}
+        {!!members.data?.length && <Members {...shared} members={members.data} />}
+      </section>
+      {session.user.admin && users.data && <Users {...shared} />}
+      {region}
+    </div>
+  );
+}
+
+export function MembersView({ namespace }: { namespace: Namespace }) {
+  const { user } = useSession();
+  if (canAdminister(namespace, user))
+    return <Management key={namespace.id} namespace={namespace} />;
+  return (
+    <div class="admin">
+      <h1>Members</h1>
+      <Empty title="For administrators">
+        <p>
+          You are a {namespace.role} in {namespace.name}. Only its administrators see who else is.
+        </p>
+      </Empty>
+    </div>
+  );
+}

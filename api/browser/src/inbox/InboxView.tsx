@@ -1,0 +1,135 @@
+import type { ComponentChildren } from "preact";
+import { useId, useRef } from "preact/hooks";
+import { useOutcome } from "../admin/Outcome";
+import { ShowMore } from "../admin/ShowMore";
+import { useGrowingList } from "../admin/useGrowingList";
+import { api } from "../api/client";
+import type { Concern, Memory, Namespace, Page } from "../api/types";
+import { useResource } from "../api/useResource";
+import { useRoute } from "../route";
+import { canWrite } from "../session";
+import { createStore } from "../store";
+import { Command, Empty } from "../ui/Empty";
+import { Problem } from "../ui/Problem";
+import { ContradictionCard, FoundationCard, ReviewCard, StaleCard } from "./cards";
+import "./inbox.css";
+
+const MOST_COUNTED = 100;
+const SECTIONS = [
+  {
+    kind: "contradiction",
+    title: "Contradictions",
+    hint: "Both are current, so an agent may be told either.",
+    Card: ContradictionCard,
+  },
+  {
+    kind: "foundation",
+    title: "Resting on a superseded decision",
+    hint: "What they were built on no longer holds.",
+    Card: FoundationCard,
+  },
+  {
+    kind: "stale",
+    title: "Possibly stale",
+    hint: "The code that they speak of has moved on.",
+    Card: StaleCard,
+  },
+] as const;
+
+/** How many things have been settled on this page. The lists and the count follow it. */
+const settled = createStore(0);
+
+/** How many things wait, up to 100. It is counted again in each view, which may have added some. */
+export function useInboxCount(namespace: Namespace): number {
+  const { name, role } = namespace;
+  const { data } = useResource(
+    async (signal) => {
+      const query = { namespace: name, limit: MOST_COUNTED };
+      const paths = role ? ["v1/inbox", "v1/review"] : [];
+      const pages = await Promise.all(
+        paths.map((path) => api.get<Page<unknown>>(path, query, signal)),
+      );
+      return { name, count: pages.flatMap((page) => page.items).length };
+    },
+    [name, role, settled.use(), useRoute().path],
+  );
+  return data?.name === name ? Math.min(data.count, MOST_COUNTED) : 0;
+}
+
+function Section(props: { title: string; hint: string; children: ComponentChildren[] }) {
+  const id = useId();
+  if (!props.children.length) return null;
+  return (
+    <section class="inbox-section" aria-labelledby={id}>
+      <header>
+        <h2 id={id}>{props.title}</h2>
+        <span class="badge">{props.children.length}</span>
+        <p class="muted">{props.hint}</p>
+      </header>
+      <ul>{props.children}</ul>
+    </section>
+  );
+}
+
+function NothingWaits() {
+  return (
+    <Empty title="Nothing to settle">
+      <p>
+        Contradictions, decisions that rest on superseded ones and whatever waits for your review
+        appear here. So do memories that the code has left behind, once the code is mapped:
+      </p>
+      <Command>teamlore import code .</Command>
+    </Empty>
+  );
+}
+
+export function InboxView({ namespace }: { namespace: Namespace }) {
+  const version = settled.use();
+  const concerns = useGrowingList<Concern>("v1/inbox", { namespace: namespace.name }, version);
+  const review = useGrowingList<Memory>("v1/review", { namespace: namespace.name }, version);
+  const { announce, region } = useOutcome();
+  const view = useRef<HTMLDivElement>(null);
+  const isEmpty = concerns.items?.length === 0 && review.items?.length === 0;
+  const reload = () => settled.set(settled.get() + 1);
+
+  function onSettled(outcome: string, item: HTMLElement | null) {
+    const items = [...(view.current?.querySelectorAll<HTMLElement>(".inbox-item") ?? [])];
+    const at = item ? items.indexOf(item) : -1;
+    (items[at + 1] ?? items[at - 1] ?? view.current)?.focus({ preventScroll: true });
+    announce(outcome);
+    reload();
+  }
+
+  return (
+    <div class="inbox" ref={view} tabIndex={-1} aria-busy={concerns.loading || review.loading}>
+      <header class="view-header">
+        <h1>Inbox</h1>
+        {!canWrite(namespace) && !isEmpty && (
+          <p class="muted">Settling what the team shares takes the writer role.</p>
+        )}
+      </header>
+      <Problem error={concerns.error ?? review.error} onRetry={reload} />
+      {isEmpty && <NothingWaits />}
+      {SECTIONS.map(({ kind, title, hint, Card }) => (
+        <Section key={kind} title={title} hint={hint}>
+          {(concerns.items ?? [])
+            .filter((concern) => concern.kind === kind)
+            .map((concern) => (
+              <Card key={concern.id} concern={concern} onSettled={onSettled} />
+            ))}
+        </Section>
+      ))}
+      <ShowMore onClick={concerns.showMore} />
+      <Section
+        title="Waiting for review"
+        hint="Nothing here is kept for the team until a person says so."
+      >
+        {(review.items ?? []).map((memory) => (
+          <ReviewCard key={memory.id} memory={memory} onSettled={onSettled} />
+        ))}
+      </Section>
+      <ShowMore onClick={review.showMore} />
+      {region}
+    </div>
+  );
+}

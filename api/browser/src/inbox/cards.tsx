@@ -1,0 +1,143 @@
+import { useId } from "preact/hooks";
+import type { Concern, Memory, MemoryRef, Relation } from "../api/types";
+import { memoryHref } from "../route";
+import { useSession } from "../session";
+import { StatusBadge } from "../ui/StatusBadge";
+import {
+  choicesIfStale,
+  choicesInReview,
+  choicesOfFoundation,
+  choicesToKeepBoth,
+  choicesToPrefer,
+} from "./choices";
+import { Choices, Item, type ItemProps } from "./Item";
+import { Statement } from "./Statement";
+
+export type ConcernProps = ItemProps & { concern: Concern };
+
+const ORIGINS = {
+  stated: "Stated",
+  rule: "Found by a rule",
+  model: "Found by a model",
+  llm: "Found by a language model",
+};
+
+function Evidence({ relation, id }: { relation: Relation; id?: string }) {
+  const confidence = relation.confidence < 1 && `, confidence ${relation.confidence.toFixed(2)}`;
+  return (
+    <p class="grounds" id={id}>
+      <span>
+        {ORIGINS[relation.origin]}
+        {confidence}
+      </span>
+      {relation.evidence}
+    </p>
+  );
+}
+
+function Side({ memory, against }: { memory: Memory; against: Memory }) {
+  const { namespaces } = useSession();
+  const id = useId();
+  return (
+    <div class="inbox-side">
+      <Statement memory={memory} against={against} id={id} />
+      <Choices of={choicesToPrefer(memory, against, namespaces)} about={id} />
+    </div>
+  );
+}
+
+export function ContradictionCard({ concern, onSettled }: ConcernProps) {
+  const { namespaces } = useSession();
+  const id = useId();
+  const { memory, other, relation } = concern;
+  if (!other || !relation) return null;
+  const isOlder = Date.parse(memory.valid_from) <= Date.parse(other.valid_from);
+  const [older, newer] = isOlder ? [memory, other] : [other, memory];
+  return (
+    <Item onSettled={onSettled}>
+      <div class="inbox-sides">
+        <Side memory={older} against={newer} />
+        <Side memory={newer} against={older} />
+      </div>
+      <footer>
+        <Evidence relation={relation} id={id} />
+        <Choices of={choicesToKeepBoth(concern, namespaces)} about={id} />
+      </footer>
+    </Item>
+  );
+}
+
+function Step({ label, memory }: { label: string; memory: MemoryRef }) {
+  return (
+    <>
+      <dt>{label}</dt>
+      <dd>
+        <a href={memoryHref(memory.id)}>{memory.title}</a> <StatusBadge status={memory.status} />
+      </dd>
+    </>
+  );
+}
+
+export function FoundationCard({ concern, onSettled }: ConcernProps) {
+  const { namespaces } = useSession();
+  const id = useId();
+  const { memory, relation, successor } = concern;
+  if (!relation) return null;
+  return (
+    <Item onSettled={onSettled}>
+      <div class="inbox-sides">
+        <div class="inbox-side">
+          <Statement memory={memory} id={id} />
+        </div>
+        <dl class="inbox-side succession">
+          <Step label="Depends on" memory={relation.target} />
+          {successor && <Step label="Which gave way to" memory={successor} />}
+        </dl>
+      </div>
+      <footer>
+        <Evidence relation={relation} />
+        <Choices of={choicesOfFoundation(concern, namespaces)} about={id} />
+      </footer>
+    </Item>
+  );
+}
+
+export function StaleCard({ concern: { memory }, onSettled }: ConcernProps) {
+  const { namespaces } = useSession();
+  const id = useId();
+  return (
+    <Item onSettled={onSettled}>
+      <div class="inbox-side">
+        <Statement memory={memory} id={id} />
+      </div>
+      <footer>
+        <p class="grounds">
+          <span>What changed</span>
+          {memory.stale}
+        </p>
+        <Choices of={choicesIfStale(memory, namespaces)} about={id} />
+      </footer>
+    </Item>
+  );
+}
+
+export function ReviewCard({ memory, onSettled }: ItemProps & { memory: Memory }) {
+  const { namespaces } = useSession();
+  const id = useId();
+  return (
+    <Item onSettled={onSettled}>
+      <div class="inbox-side">
+        <Statement memory={memory} id={id} />
+      </div>
+      <footer>
+        <p class="grounds">
+          <span>Where it came from</span>
+          {memory.lifetime === "task"
+            ? `The task ${memory.task}.`
+            : "One of your prompts or sessions. Only you see it so far."}
+        </p>
+        <Choices of={choicesInReview(memory, namespaces)} about={id} />
+      </footer>
+    </Item>
+  );
+}

@@ -1,0 +1,120 @@
+// What a person can do about each thing in the inbox. A choice that the server would refuse, or
+// that would settle nothing, is not offered.
+
+import { api } from "../api/client";
+import type { Concern, Memory, Namespace, Relation, RelationType, Scope } from "../api/types";
+import { canWrite } from "../session";
+
+export interface Choice {
+  label: string;
+  /** What to announce once it is done. */
+  outcome: string;
+  run(): Promise<unknown>;
+  /** Asked first, for what cannot be undone. */
+  question?: string;
+}
+
+const LIFETIMES = ["session", "task", "persistent"];
+const NAME_CHARS = 60;
+
+export function quoted(memory: { title: string | null; content?: string }): string {
+  const letters = [...(memory.title ?? memory.content ?? "")];
+  const name = letters.slice(0, NAME_CHARS).join("").trimEnd();
+  return letters.length > NAME_CHARS ? `“${name}…”` : `“${name}”`;
+}
+
+const pathOf = (memory: Memory) => `v1/memories/${encodeURIComponent(memory.id)}`;
+const unlink = (relation: Relation) =>
+  api.delete(`v1/relations/${encodeURIComponent(relation.id)}`);
+const link = (source: string, type: RelationType, target: string) =>
+  api.post("v1/relations", { source, type, target });
+
+const isPrivate = (memory: Memory) => memory.scope === "personal" || memory.lifetime === "session";
+
+function mayShareIn(name: string, namespaces: Namespace[]): boolean {
+  return namespaces.some((each) => each.name === name && canWrite(each));
+}
+
+/** Even a reader may change what only they can see. */
+function mayChange(memory: Memory, namespaces: Namespace[]): boolean {
+  return isPrivate(memory) || mayShareIn(memory.namespace, namespaces);
+}
+
+/** A successor retires a memory only if it reaches the same readers, for at least as long. */
+function canRetire(successor: Memory, old: Memory): boolean {
+  if (successor.namespace !== old.namespace || isPrivate(successor) !== isPrivate(old))
+    return false;
+  if (successor.scope === "coding" && old.scope !== "coding") return false;
+  const longer = LIFETIMES.indexOf(successor.lifetime) - LIFETIMES.indexOf(old.lifetime);
+  return longer > 0 || (longer === 0 && (old.lifetime !== "task" || old.task === successor.task));
+}
+
+function forget(memory: Memory): Choice {
+  return {
+    label: "Forget",
+    question: `Forget ${quoted(memory)}?`,
+    outcome: `Forgot ${quoted(memory)}.`,
+    run: () => api.delete(pathOf(memory)),
+  };
+}
+
+export function choicesToPrefer(kept: Memory, old: Memory, namespaces: Namespace[]): Choice[] {
+  if (!mayChange(kept, namespaces) || !canRetire(kept, old)) return [];
+  const outcome = `${quoted(kept)} now supersedes ${quoted(old)}.`;
+  return [{ label: "This one holds", outcome, run: () => link(kept.id, "SUPERSEDES", old.id) }];
+}
+
+export function choicesToKeepBoth(concern: Concern, namespaces: Namespace[]): Choice[] {
+  const { memory, other, relation } = concern;
+  const source = relation?.source.id === memory.id ? memory : other;
+  if (!relation || !source || !mayChange(source, namespaces)) return [];
+  const outcome = "Both stay current, and are no longer marked as contradicting.";
+  return [{ label: "Both hold", outcome, run: () => unlink(relation) }];
+}
+
+export function choicesIfStale(memory: Memory, namespaces: Namespace[]): Choice[] {
+  if (!mayChange(memory, namespaces)) return [];
+  const confirm = {
+    label: "Still holds",
+    outcome: `Confirmed ${quoted(memory)} for the code as it is now.`,
+    run: () => api.post(`${pathOf(memory)}/confirm`),
+  };
+  return [confirm, forget(memory)];
+}
+
+export function choicesOfFoundation(concern: Concern, namespaces: Namespace[]): Choice[] {
+  const { memory, relation, successor } = concern;
+  if (!relation || !mayChange(memory, namespaces)) return [];
+  const detach = {
+    label: "No longer depends on it",
+    outcome: `${quoted(memory)} no longer depends on ${quoted(relation.target)}.`,
+    run: () => unlink(relation),
+  };
+  if (!successor || successor.id === memory.id) return [detach];
+  const move = {
+    label: "Depends on the successor",
+    outcome: `${quoted(memory)} now depends on ${quoted(successor)}.`,
+    // In this order, a failure halfway leaves the concern in the inbox.
+    run: () => link(memory.id, "DEPENDS_ON", successor.id).then(detach.run),
+  };
+  return [move, detach];
+}
+
+export function choicesInReview(memory: Memory, namespaces: Namespace[]): Choice[] {
+  const accept = (scope: Scope) => () => api.post(`${pathOf(memory)}/accept`, { scope });
+  const share = {
+    label: "Keep for the team",
+    outcome: `Kept ${quoted(memory)} for the team.`,
+    run: accept(memory.scope === "coding" ? "coding" : "shared"),
+  };
+  const keep = {
+    label: "Keep personal",
+    outcome: `Kept ${quoted(memory)} for you alone.`,
+    run: accept("personal"),
+  };
+  return [
+    ...(mayShareIn(memory.namespace, namespaces) ? [share] : []),
+    ...(isPrivate(memory) ? [keep] : []),
+    ...(mayChange(memory, namespaces) ? [forget(memory)] : []),
+  ];
+}
