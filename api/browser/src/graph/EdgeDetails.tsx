@@ -1,0 +1,64 @@
+import { useState } from "preact/hooks";
+import { api } from "../api/client";
+import type { Relation } from "../api/types";
+import { useAction } from "../api/useAction";
+import { Problem } from "../ui/Problem";
+
+const ORIGINS: Record<Relation["origin"], string> = {
+  stated: "Stated",
+  rule: "Found by a rule",
+  model: "Found by a model",
+  llm: "Found by an LLM",
+};
+
+interface Props {
+  edge: Relation;
+  canWrite: boolean;
+  onChanged(): void;
+}
+
+export function EdgeDetails({ edge, canWrite, onChanged }: Props) {
+  const facts = [
+    ORIGINS[edge.origin],
+    `${Math.round(edge.confidence * 100)}% confidence`,
+    edge.confirmed_by && `confirmed by ${edge.confirmed_by}`,
+  ];
+  return (
+    <>
+      {edge.evidence && <blockquote>{edge.evidence}</blockquote>}
+      <p class="graph-muted">{facts.filter(Boolean).join(" · ")}</p>
+      {canWrite && <Tending key={edge.id} edge={edge} onChanged={onChanged} />}
+    </>
+  );
+}
+
+function Tending({ edge, onChanged }: Omit<Props, "canWrite">) {
+  const [isAsking, setAsking] = useState(false);
+  const { error, run } = useAction();
+  const send = (request: Promise<unknown>) => run(() => request.then(onChanged));
+  const { id, type, source, target, partial } = edge;
+  const confirm = () =>
+    send(api.post("v1/relations", { type, source: source.id, target: target.id, partial }));
+  const remove = () => send(api.delete(`v1/relations/${encodeURIComponent(id)}`));
+  return (
+    <>
+      <div class="graph-actions">
+        {!edge.confirmed_by && !isAsking && (
+          <button type="button" class="button small" onClick={confirm}>
+            Confirm
+          </button>
+        )}
+        <button type="button" class="button small" onClick={() => setAsking(!isAsking)}>
+          {isAsking ? "Keep it" : "Remove"}
+        </button>
+        {isAsking && (
+          <button type="button" class="button small danger" onClick={remove}>
+            Remove for good
+          </button>
+        )}
+      </div>
+      {isAsking && <p class="graph-muted">No later import brings it back.</p>}
+      <Problem error={error} />
+    </>
+  );
+}

@@ -1,0 +1,89 @@
+// Edges leave and enter boxes by their sides, and bend only in the gutters between ranks.
+// Here ranks follow one another along x; the layout transposes a graph that runs downwards.
+
+import type { Point, Size } from "./geometry";
+import { groupBy } from "./model";
+
+const PORT_GAP = 12;
+
+export type Box = Point & Size;
+
+export interface Link {
+  id: string;
+  source: Box;
+  target: Box;
+  /** How far off the straight line dagre has it pass: in a gutter, a rank, a gutter, and so on. */
+  distances: number[];
+}
+
+/** A level run across one rank. */
+interface Run {
+  x: number;
+  y: number;
+  reach: number;
+}
+
+/** Returns each link's way: its port at the source, its control points, its port at the target. */
+export function waysOf(boxes: Box[], links: Link[]): Map<string, Point[]> {
+  const ranks = [...groupBy(boxes, (box) => box.x.toFixed()).values()].map((rank) => ({
+    x: rank[0]?.x ?? 0,
+    reach: Math.max(...rank.map((box) => box.width / 2)),
+  }));
+  const routed = links.map((link) => ({ link, runs: runsOf(link, ranks) }));
+  spreadPorts(routed);
+  return new Map(routed.map(({ link, runs }) => [link.id, wayAlong(link, runs)]));
+}
+
+function runsOf({ source, target, distances }: Link, ranks: Omit<Run, "y">[]): Run[] {
+  const [dx, dy] = [target.x - source.x, target.y - source.y];
+  const passed = ranks
+    .filter(({ x }) => x > Math.min(source.x, target.x) - 1 && x < Math.max(source.x, target.x) + 1)
+    .sort((a, b) => (a.x - b.x) * dx);
+  return passed.map((rank, index) => {
+    const distance = distances[2 * index - 1] ?? 0;
+    return {
+      ...rank,
+      y: source.y + (distance * Math.hypot(dx, dy) + (rank.x - source.x) * dy) / dx,
+    };
+  });
+}
+
+/** Gives the links at one side of a box a port each, in the order in which they head off. */
+function spreadPorts(routed: { link: Link; runs: Run[] }[]): void {
+  const ends = routed.flatMap(({ link, runs }) => [
+    { box: link.source, run: runs[0] as Run, next: { ...(runs[1] as Run) } },
+    { box: link.target, run: runs.at(-1) as Run, next: { ...(runs.at(-2) as Run) } },
+  ]);
+  for (const side of groupBy(
+    ends,
+    ({ box, next }) => `${box.x} ${box.y} ${next.x > box.x}`,
+  ).values()) {
+    side.sort((a, b) => a.next.y - b.next.y);
+    for (const [index, { box, run }] of side.entries()) {
+      const gap = Math.min(PORT_GAP, (box.height - PORT_GAP) / side.length);
+      run.y = box.y + (index - (side.length - 1) / 2) * gap;
+    }
+  }
+}
+
+function wayAlong({ source, target }: Link, runs: Run[]): Point[] {
+  const heading = Math.sign(target.x - source.x);
+  const way = runs.slice(1).flatMap((to, index) => {
+    const from = runs[index] as Run;
+    const [start, end] = [from.x + heading * from.reach, to.x - heading * to.reach];
+    const lead = (end - start) * 0.35;
+    return [
+      { x: start, y: from.y },
+      { x: start + lead, y: from.y },
+      { x: end - lead, y: to.y },
+      { x: end, y: to.y },
+    ];
+  });
+  const [first, last] = [way[0] as Point, way.at(-1) as Point];
+  const leaving = { x: source.x + (heading * source.width) / 2, y: first.y };
+  const entering = { x: target.x - (heading * target.width) / 2, y: last.y };
+  const between = way.filter(
+    ({ x }) => Math.abs(x - leaving.x) > 1 && Math.abs(x - entering.x) > 1,
+  );
+  return [leaving, ...between, entering];
+}

@@ -1,0 +1,31 @@
+// Days are YYYY-MM-DD in UTC, so they compare as text and a link means the same everywhere.
+
+import type { Graph, Node } from "../api/types";
+import { endsOf } from "./model";
+
+const dayOf = (timestamp: string) => new Date(timestamp).toISOString().slice(0, 10);
+
+export const isDay = (text: string) => !Number.isNaN(Date.parse(text)) && dayOf(text) === text;
+
+/** The days on which something in the graph began or ceased to hold, in order. */
+export function turningDays(graph: Graph): string[] {
+  const moments = graph.nodes.flatMap((node) => [node.valid_from, node.valid_to ?? []].flat());
+  return [...new Set(moments.map(dayOf))].sort();
+}
+
+function nodeOn(node: Node, day: string): Node {
+  const endsLater = node.valid_to !== null && dayOf(node.valid_to) > day;
+  return endsLater ? { ...node, status: "current", valid_to: null } : node;
+}
+
+/** The graph as it held at the end of the day. */
+export function graphOn(graph: Graph, day: string | null): Graph {
+  if (day === null) return graph;
+  const nodes = graph.nodes.filter((node) => dayOf(node.valid_from) <= day);
+  const ids = new Set(nodes.map((node) => node.id));
+  return {
+    ...graph,
+    nodes: nodes.map((node) => nodeOn(node, day)),
+    edges: graph.edges.filter((edge) => endsOf(edge).every((id) => ids.has(id))),
+  };
+}

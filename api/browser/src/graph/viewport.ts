@@ -1,0 +1,79 @@
+import type { CollectionReturnValue, Core } from "cytoscape";
+
+/** A view never opens smaller than this. What does not fit then is a drag away. */
+export const READABLE_ZOOM = 0.8;
+export const MARGIN = 28;
+
+const clamp = (value: number, least: number, most: number) =>
+  Math.min(most, Math.max(least, value));
+
+/** The pan along one axis that centres `wanted`, without leaving room empty on one side. */
+function panTo(wanted: number, start: number, end: number, room: number): number {
+  if (end - start <= room - 2 * MARGIN) return (room - start - end) / 2;
+  return clamp(room / 2 - wanted, room - MARGIN - end, MARGIN - start);
+}
+
+export class Viewport {
+  constructor(
+    private readonly cy: Core,
+    private readonly container: HTMLElement,
+  ) {
+    cy.on("viewport resize", () => this.noteOverflow());
+  }
+
+  /** Sizes the canvas to the graph, and opens on the first of these ids that is in it. */
+  frame(ids: (string | null | undefined)[]): void {
+    if (this.cy.nodes().empty()) return;
+    const { w, h } = this.bounds();
+    const needed = h * clamp((this.container.clientWidth - 2 * MARGIN) / w, READABLE_ZOOM, 1);
+    this.container.style.setProperty("--graph-height", `${Math.ceil(needed + 2 * MARGIN)}px`);
+    this.cy.resize();
+    const subject = ids.map((id) => this.cy.getElementById(id ?? "")).find((each) => each.length);
+    const isTooWide = w * READABLE_ZOOM > this.cy.width();
+    const busiest = isTooWide ? this.cy.nodes().max((node) => node.degree()).ele : undefined;
+    this.look(Math.max(READABLE_ZOOM, this.zoomToFit()), subject ?? busiest);
+    this.noteOverflow();
+  }
+
+  fit(): void {
+    if (this.cy.nodes().empty()) return;
+    this.look(Math.max(this.cy.minZoom(), this.zoomToFit()));
+  }
+
+  zoomBy(factor: number): void {
+    const renderedPosition = { x: this.cy.width() / 2, y: this.cy.height() / 2 };
+    this.cy.zoom({ level: this.cy.zoom() * factor, renderedPosition });
+  }
+
+  /** Brings an element into view if none of it is. */
+  reveal(id: string | null): void {
+    const element = this.cy.getElementById(id ?? "");
+    if (element.empty()) return;
+    const [box, view] = [element.boundingBox(), this.cy.extent()];
+    const isOutside = box.x2 < view.x1 || box.x1 > view.x2 || box.y2 < view.y1 || box.y1 > view.y2;
+    if (isOutside) this.look(this.cy.zoom(), element);
+  }
+
+  private noteOverflow(): void {
+    const [all, view] = [this.bounds(), this.cy.extent()];
+    const overflows = all.x1 < view.x1 || all.x2 > view.x2 || all.y1 < view.y1 || all.y2 > view.y2;
+    this.container.toggleAttribute("data-overflows", overflows && this.cy.nodes().nonempty());
+  }
+
+  private bounds() {
+    return this.cy.nodes().boundingBox({ includeLabels: false });
+  }
+
+  private zoomToFit(): number {
+    const { w, h } = this.bounds();
+    return Math.min(1, (this.cy.width() - 2 * MARGIN) / w, (this.cy.height() - 2 * MARGIN) / h);
+  }
+
+  private look(zoom: number, subject?: Pick<CollectionReturnValue, "boundingBox">): void {
+    const all = this.bounds();
+    const { x1, y1, w, h } = subject?.boundingBox() ?? { ...all, w: 0, h: 0 };
+    const x = panTo((x1 + w / 2) * zoom, all.x1 * zoom, all.x2 * zoom, this.cy.width());
+    const y = panTo((y1 + h / 2) * zoom, all.y1 * zoom, all.y2 * zoom, this.cy.height());
+    this.cy.viewport({ zoom, pan: { x, y } });
+  }
+}
