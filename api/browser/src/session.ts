@@ -2,6 +2,9 @@ import { createContext } from "preact";
 import { useContext } from "preact/hooks";
 import type { Namespace, User } from "./api/types";
 
+/** The namespace that every user reads. */
+export const GLOBAL = "global";
+
 export interface Session {
   user: User;
   namespaces: Namespace[];
@@ -23,4 +26,10 @@ export function canWrite(namespace: Namespace): boolean {
 
 export function canAdminister(namespace: Namespace, user: User): boolean {
   return user.admin || namespace.role === "admin";
+}
+
+/** Finds a namespace as the server does: by a present or former name, in any letter case. */
+export function findNamespace(namespaces: Namespace[], name: string): Namespace | undefined {
+  const key = (text: string) => text.trim().normalize().toLowerCase();
+  return namespaces.find((each) => [each.name, ...each.former_names].map(key).includes(key(name)));
 }

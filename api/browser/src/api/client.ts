@@ -30,9 +30,21 @@ async function send(method: string, url: string, body: unknown, signal?: AbortSi
   }
 }
 
+/** Another tab may have signed in since, which changes the cookie and its CSRF token. */
+async function renewCsrf(old: SignIn): Promise<boolean> {
+  const response = await send("GET", "v1/sign-in", undefined);
+  const fresh: SignIn | null = response.ok ? await response.json() : null;
+  if (!fresh || fresh.csrf === old.csrf) return false;
+  signedIn.set(fresh);
+  return fresh.user.id === old.user.id;
+}
+
 async function request<T>(method: string, url: string, body?: unknown, signal?: AbortSignal) {
   const sentUnder = signedIn.get();
-  const response = await send(method, url, body, signal);
+  let response = await send(method, url, body, signal);
+  if (response.status === 403 && sentUnder && method !== "GET" && (await renewCsrf(sentUnder))) {
+    response = await send(method, url, body, signal);
+  }
   if (response.ok) return (response.status === 204 ? undefined : await response.json()) as T;
   if (response.status === 401 && sentUnder && sentUnder === signedIn.get()) {
     signedIn.set({ ...sentUnder, lapsed: true });

@@ -41,7 +41,6 @@ export interface IssuedToken extends Token {
 export interface SignIn {
   user: User;
   csrf: string;
-  expires_at: string;
 }
 
 export interface SignInLink {
@@ -191,4 +190,18 @@ export interface Job {
   submitted_by: string;
   created_at: string;
   finished_at: string | null;
+}
+
+export interface Edit {
+  at: string;
+  by: string;
+  changed: string[];
+  content: string;
+  title: string | null;
+  status: Status;
+}
+
+export interface History {
+  chain: Memory[];
+  edits: Edit[];
 }

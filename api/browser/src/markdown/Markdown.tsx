@@ -1,0 +1,109 @@
+// Stored text is untrusted. It becomes elements from a fixed list, and never an HTML string.
+
+import "./markdown.css";
+import MarkdownIt, { type Token } from "markdown-it";
+import { type ComponentChild, h } from "preact";
+import { useMemo } from "preact/hooks";
+import { leadsOutside } from "./links";
+
+const parser = new MarkdownIt({ html: false, linkify: true });
+const PLAIN_TAGS = new Set("p blockquote ul li em strong s thead tbody tr".split(" "));
+
+interface Context {
+  /** Gives the address in this page for a relative link, if it has one. */
+  resolve(address: string): string | undefined;
+  /** Added to each heading's level, to put the topmost just under the page's own. */
+  shift: number;
+  inLink?: boolean;
+}
+
+const attribute = (token: Token, name: string) => String(token.attrGet(name) ?? "");
+const levelOf = (heading: Token) => Number(heading.tag.slice(1));
+
+function link(address: string, children: ComponentChild, context: Context) {
+  if (leadsOutside(address)) {
+    return (
+      <a href={address} target="_blank" rel="noopener noreferrer" title={address}>
+        {children}
+      </a>
+    );
+  }
+  const inside = context.resolve(address);
+  return inside ? <a href={inside}>{children}</a> : <span title={address}>{children}</span>;
+}
+
+function leaf(token: Token, context: Context): ComponentChild {
+  switch (token.type) {
+    case "inline":
+      return nodes(token.children ?? [], context);
+    case "code_inline":
+      return <code>{token.content}</code>;
+    case "fence":
+    case "code_block":
+      return <pre>{token.content}</pre>;
+    case "softbreak":
+      return " ";
+    case "hardbreak":
+      return <br />;
+    case "hr":
+      return <hr />;
+    case "image": {
+      const label = <span class="image">Image: {token.content || attribute(token, "src")}</span>;
+      return context.inLink ? label : link(attribute(token, "src"), label, context);
+    }
+    default:
+      return token.content;
+  }
+}
+
+function container(token: Token, children: ComponentChild[], context: Context): ComponentChild {
+  if (token.hidden) return children;
+  switch (token.type) {
+    case "link_open":
+      return link(attribute(token, "href"), children, context);
+    case "heading_open":
+      return h(`h${Math.min(levelOf(token) + context.shift, 6)}`, null, children);
+    case "ordered_list_open":
+      return <ol start={Number(attribute(token, "start") || 1)}>{children}</ol>;
+    case "table_open":
+      // Focusable, so that a keyboard can scroll a wide one.
+      return h("table", { tabIndex: 0 }, children);
+    case "th_open":
+    case "td_open":
+      return h(
+        token.tag,
+        { class: attribute(token, "style").replace("text-align:", "align-") },
+        children,
+      );
+    default:
+      return PLAIN_TAGS.has(token.tag) ? h(token.tag, null, children) : children;
+  }
+}
+
+/** Folds the flat list of opening, closing and other tokens into a tree. */
+function nodes(tokens: Token[], context: Context): ComponentChild[] {
+  const open: { token: Token; siblings: ComponentChild[] }[] = [];
+  let children: ComponentChild[] = [];
+  for (const token of tokens) {
+    const parent = token.nesting < 0 && open.pop();
+    if (parent) {
+      parent.siblings.push(container(parent.token, children, context));
+      children = parent.siblings;
+    } else if (token.nesting > 0) {
+      open.push({ token, siblings: children });
+      children = [];
+    } else {
+      const inLink = open.some((each) => each.token.type === "link_open");
+      children.push(leaf(token, { ...context, inLink }));
+    }
+  }
+  return children;
+}
+
+export function Markdown({ text, resolve }: { text: string; resolve: Context["resolve"] }) {
+  const tokens = useMemo(() => parser.parse(text, {}), [text]);
+  const top = tokens
+    .filter((token) => token.type === "heading_open")
+    .reduce((least, heading) => Math.min(least, levelOf(heading)), 6);
+  return <div class="markdown">{nodes(tokens, { resolve, shift: 2 - top })}</div>;
+}

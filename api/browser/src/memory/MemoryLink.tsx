@@ -1,0 +1,12 @@
+import type { MemoryRef } from "../api/types";
+import { memoryHref } from "../route";
+
+export function MemoryLink({ to }: { to: Pick<MemoryRef, "id" | "title"> }) {
+  return <a href={memoryHref(to.id)}>{to.title}</a>;
+}
+
+export function MemoryLinks({ to }: { to: MemoryRef[] }) {
+  return (
+    <>{to.map((each, index) => [index > 0 && ", ", <MemoryLink key={each.id} to={each} />])}</>
+  );
+}

@@ -1,0 +1,97 @@
+import "./memory.css";
+import { useState } from "preact/hooks";
+import { ApiError, api } from "../api/client";
+import type { MemoryDetail, Rendition } from "../api/types";
+import { useResource } from "../api/useResource";
+import { GraphPanel } from "../graph/GraphPanel";
+import { relatedHref } from "../markdown/links";
+import { Markdown } from "../markdown/Markdown";
+import { canTend, labelOf } from "../memories";
+import { href } from "../route";
+import { canWrite, findNamespace, useSession } from "../session";
+import { useVisit } from "../shell/place";
+import { Actions } from "../tending/Actions";
+import { Day } from "../ui/dates";
+import { Empty } from "../ui/Empty";
+import { Problem } from "../ui/Problem";
+import { StatusBadge } from "../ui/StatusBadge";
+import { useTitle } from "../ui/useTitle";
+import { Banners } from "./Banners";
+import { Facts } from "./Facts";
+import { Past } from "./Past";
+import { Relations } from "./Relations";
+
+async function load(id: string, signal: AbortSignal) {
+  const [memory, { markdown }] = await Promise.all([
+    api.get<MemoryDetail>(`v1/memories/${id}`, {}, signal),
+    api.get<Rendition>(`v1/memories/${id}/markdown`, {}, signal),
+  ]);
+  return { memory, markdown };
+}
+
+function Heading({ memory }: { memory: MemoryDetail }) {
+  return (
+    <div class="memory-heading">
+      <h1>{labelOf(memory)}</h1>
+      <p class="row muted">
+        <StatusBadge status={memory.status} />
+        {memory.scope === "personal" && <span class="badge accent">Personal</span>}
+        <span>
+          <Day at={memory.valid_from} /> · {memory.author} ·{" "}
+          <a href={href("/decisions", { namespace: memory.namespace })}>{memory.namespace}</a>
+        </span>
+      </p>
+    </div>
+  );
+}
+
+function Missing() {
+  return (
+    <Empty title="There is no such memory">
+      <p>It was forgotten, or it is in a namespace that you cannot read.</p>
+      <a href={href("/decisions")}>Go to the decisions</a>
+    </Empty>
+  );
+}
+
+export function MemoryView({ id }: { id: string }) {
+  const { namespaces } = useSession();
+  const [version, setVersion] = useState(0);
+  const { data, error, reload } = useResource((signal) => load(id, signal), [id, version]);
+  const namespace = data && findNamespace(namespaces, data.memory.namespace);
+  const onChanged = () => setVersion((count) => count + 1);
+  useVisit(namespace);
+  useTitle(data ? labelOf(data.memory) : "Memory", namespace?.name);
+
+  if (error instanceof ApiError && error.status === 404) return <Missing />;
+  if (!data) return <Problem error={error} onRetry={reload} />;
+  const { memory, markdown } = data;
+  const tends = namespace !== undefined && canTend(memory, namespace);
+  return (
+    <article class="stack">
+      <header class="view-header">
+        <Heading memory={memory} />
+        {tends && <Actions memory={memory} namespace={namespace} onChanged={onChanged} />}
+      </header>
+      <Problem error={error} onRetry={reload} />
+      <Banners memory={memory} canTend={tends} onChanged={onChanged} />
+      <div class="memory-columns">
+        <div class="memory-record">
+          <Markdown text={markdown} resolve={(address) => relatedHref(memory, address)} />
+          <Relations memory={memory} />
+          <Past id={id} version={version} />
+          <Facts memory={memory} />
+        </div>
+        <div class="memory-graph">
+          <GraphPanel
+            namespace={memory.namespace}
+            focus={id}
+            canWrite={namespace !== undefined && canWrite(namespace)}
+            version={version}
+            onChanged={onChanged}
+          />
+        </div>
+      </div>
+    </article>
+  );
+}

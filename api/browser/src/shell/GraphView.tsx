@@ -1,0 +1,22 @@
+import { useState } from "preact/hooks";
+import type { Namespace } from "../api/types";
+import { GraphPanel } from "../graph/GraphPanel";
+import { canWrite } from "../session";
+
+export function GraphView({ namespace }: { namespace: Namespace }) {
+  const [version, setVersion] = useState(0);
+  return (
+    <div class="stack">
+      <header>
+        <h1>Graph</h1>
+        <p class="muted">The latest decisions that have relations, with their neighbours.</p>
+      </header>
+      <GraphPanel
+        namespace={namespace.name}
+        canWrite={canWrite(namespace)}
+        version={version}
+        onChanged={() => setVersion(version + 1)}
+      />
+    </div>
+  );
+}

@@ -1,0 +1,66 @@
+import "./shell.css";
+import { useLayoutEffect, useMemo, useRef, useState } from "preact/hooks";
+import { getAll } from "../api/client";
+import type { Namespace, User } from "../api/types";
+import { useResource } from "../api/useResource";
+import { useRoute } from "../route";
+import { findNamespace, SessionContext, useSession } from "../session";
+import { Problem } from "../ui/Problem";
+import { Toast } from "../ui/Toast";
+import { CurrentView } from "./CurrentView";
+import { useUsualNamespace, useVisit } from "./place";
+import { Sidebar } from "./Sidebar";
+import { ShortcutsDialog, useShortcuts } from "./shortcuts";
+
+/** Does what a browser does on a page load, so that a screen reader starts on the new view. */
+function useFocusOnNavigation(path: string) {
+  const main = useRef<HTMLElement>(null);
+  const previous = useRef(path);
+  useLayoutEffect(() => {
+    if (previous.current !== path && previous.current !== "/") {
+      main.current?.focus({ preventScroll: true });
+      scrollTo(0, 0);
+    }
+    previous.current = path;
+  }, [path]);
+  return main;
+}
+
+function Frame() {
+  const { namespaces } = useSession();
+  const { path, query } = useRoute();
+  const asked = query.get("namespace");
+  const usual = useUsualNamespace(namespaces);
+  const namespace = asked ? findNamespace(namespaces, asked) : usual;
+  const main = useFocusOnNavigation(path);
+  const [helping, setHelping] = useState(false);
+  useVisit(namespace);
+  useShortcuts(() => setHelping(true));
+  return (
+    <div class="shell">
+      <button type="button" class="skip button" onClick={() => main.current?.focus()}>
+        Skip to content
+      </button>
+      <Sidebar namespace={namespace ?? usual} onHelp={() => setHelping(true)} />
+      <main ref={main} tabIndex={-1}>
+        <CurrentView path={path} namespace={namespace} />
+      </main>
+      {helping && <ShortcutsDialog onClose={() => setHelping(false)} />}
+      <Toast />
+    </div>
+  );
+}
+
+export function Shell({ user }: { user: User }) {
+  const { data, error, reload } = useResource(
+    (signal) => getAll<Namespace>("v1/namespaces", { limit: 1000 }, signal),
+    [],
+  );
+  const session = useMemo(() => data && { user, namespaces: data, refresh: reload }, [user, data]);
+  if (!session) return <Problem error={error} onRetry={reload} />;
+  return (
+    <SessionContext.Provider value={session}>
+      <Frame />
+    </SessionContext.Provider>
+  );
+}

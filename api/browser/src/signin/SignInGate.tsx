@@ -1,0 +1,79 @@
+import "./signin.css";
+import type { ComponentChildren } from "preact";
+import { useLayoutEffect, useState } from "preact/hooks";
+import { signedIn } from "../api/client";
+import type { User } from "../api/types";
+import { href, navigate, useRoute } from "../route";
+import { Brand } from "../ui/Brand";
+import { Dialog } from "../ui/Dialog";
+import { useTitle } from "../ui/useTitle";
+import { SignInForm } from "./SignInForm";
+import { resume, signIn } from "./signing";
+
+const LINK = /^\/sign-in\/(.+)/;
+
+/** Signs in by the cookie, or by a one-time link whenever the address turns into one. */
+function useArrival() {
+  const { path, query } = useRoute();
+  const code = path.match(LINK)?.[1];
+  const [state, setState] = useState<{ waiting?: boolean; failure?: Error }>({ waiting: true });
+
+  async function arrive() {
+    setState({ waiting: true });
+    let failure: Error | undefined;
+    const note = (error: Error) => {
+      failure ??= error;
+    };
+    if (code) {
+      navigate(href(query.get("next") ?? "/"), { replace: true });
+      await signIn({ code }).catch(note);
+    }
+    if (!signedIn.get()) await resume().catch(note);
+    setState(signedIn.get() ? {} : { failure });
+  }
+
+  useLayoutEffect(() => void (code || arrive()), []);
+  useLayoutEffect(() => void (code && arrive()), [code]);
+  return state;
+}
+
+function SignInPage({ failure }: { failure?: Error }) {
+  useTitle("Sign in");
+  return (
+    <main class="sign-in stack">
+      <Brand />
+      <div>
+        <h1>Sign in</h1>
+        <p class="muted">See what your team decided, why, and what rests on it.</p>
+      </div>
+      <SignInForm failure={failure} />
+    </main>
+  );
+}
+
+function Lapsed() {
+  // Signing in closes the dialog too, and must not be taken for giving up.
+  const giveUp = () => signedIn.get()?.lapsed && signedIn.set(null);
+  return (
+    <Dialog title="Your sign-in has ended" onClose={giveUp}>
+      <div class="stack">
+        <p class="muted">Sign in again to go on where you were. What you typed is kept.</p>
+        <SignInForm />
+      </div>
+    </Dialog>
+  );
+}
+
+/** The address is left alone, so that signing in leads to the view that was asked for. */
+export function SignInGate({ children }: { children: (user: User) => ComponentChildren }) {
+  const { waiting, failure } = useArrival();
+  const current = signedIn.use();
+  if (waiting) return null;
+  if (!current) return <SignInPage failure={failure} />;
+  return (
+    <>
+      {children(current.user)}
+      {current.lapsed && <Lapsed />}
+    </>
+  );
+}

@@ -1,0 +1,9 @@
+import type { Memory, Namespace } from "../api/types";
+
+/** What each dialog about one memory is given. */
+export interface TendingProps {
+  memory: Memory;
+  namespace: Namespace;
+  onChanged(): void;
+  onClose(): void;
+}

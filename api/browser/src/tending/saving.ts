@@ -1,0 +1,23 @@
+import { api } from "../api/client";
+import type { SavedMemory } from "../api/types";
+import { memoryHref, navigate } from "../route";
+import { announce } from "../ui/Toast";
+import type { Note } from "./NoteFields";
+
+/** Saves a new memory and opens it. The server chooses tags and files where none are given. */
+export async function saveAndOpen(
+  namespace: string,
+  note: Note,
+  extra: object = {},
+): Promise<void> {
+  const saved = await api.post<SavedMemory>("v1/memories", {
+    namespace,
+    ...note,
+    title: note.title.trim() || null,
+    tags: note.tags.length > 0 ? note.tags : null,
+    files: note.files.length > 0 ? note.files : null,
+    ...extra,
+  });
+  announce(saved.duplicate ? "That was known already." : "Saved.");
+  navigate(memoryHref(saved.id));
+}
