@@ -18,6 +18,13 @@ const marker = document.createElement("meta");
 marker.id = "__________cytoscape_stylesheet";
 document.head.append(marker);
 
+async function preload(url: string): Promise<HTMLImageElement> {
+  const image = new Image();
+  image.src = url;
+  await image.decode();
+  return image;
+}
+
 export class Drawing {
   readonly viewport: Viewport;
   private readonly cy: cytoscape.Core;
@@ -67,6 +74,8 @@ export class Drawing {
   }
 
   async picture(note: string): Promise<Blob> {
+    // Cytoscape loads a caption when its card first comes into view, and does not wait for it.
+    await Promise.all(this.cy.nodes("[caption]").map((node) => preload(node.data("caption"))));
     const { w, h } = this.cy.elements().boundingBox();
     const scale = Math.min(2, LONGEST_PICTURE_SIDE / Math.max(w, h));
     const image = await this.cy.png({ output: "blob-promise", full: true, scale });

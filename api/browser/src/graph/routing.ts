@@ -4,7 +4,8 @@
 import type { Point, Size } from "./geometry";
 import { groupBy } from "./model";
 
-const PORT_GAP = 12;
+const PORT_GAP = 24;
+const CORNERS = 8;
 
 export type Box = Point & Size;
 
@@ -60,7 +61,7 @@ function spreadPorts(routed: { link: Link; runs: Run[] }[]): void {
   ).values()) {
     side.sort((a, b) => a.next.y - b.next.y);
     for (const [index, { box, run }] of side.entries()) {
-      const gap = Math.min(PORT_GAP, (box.height - PORT_GAP) / side.length);
+      const gap = Math.min(PORT_GAP, (box.height - CORNERS) / side.length);
       run.y = box.y + (index - (side.length - 1) / 2) * gap;
     }
   }
