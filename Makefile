@@ -5,11 +5,14 @@ DATA ?= ../shared/data
 UV_VERSION := 0.13.15
 INSTALL := $(BIN)/uv pip install --python $(BIN)/python --compile-bytecode \
 	--constraints constraints.txt --group dev --editable .
+BROWSER := api/browser
+PAGE := api/teamlore_api/page/app.js
+NPM := $(BIN)/python $(BROWSER)/npm.py
 
-.PHONY: install run test lint format lock bench bench-relations
+.PHONY: install run chromium test lint format lock bench bench-relations
 
 # Hooks start often, and would compile these each time where Python may not write bytecode.
-install: .venv/installed
+install: .venv/installed $(PAGE)
 	@$(BIN)/python -m compileall -q client core
 
 $(BIN)/uv:
@@ -28,10 +31,24 @@ $(BIN)/uv:
 	fi
 	@touch $@
 
+$(BROWSER)/node_modules/.package-lock.json: $(BROWSER)/package-lock.json | .venv/installed
+	$(NPM) ci
+
+$(PAGE): $(BROWSER)/node_modules/.package-lock.json $(BROWSER)/build.mjs \
+		$(shell find $(BROWSER)/src $(BROWSER)/public)
+	$(NPM) run --silent build
+
 run: install
 	@exec $(BIN)/teamlore serve $(ARGS)
 
-test: install
+# For the browser's tests: the machine's own, or Debian's, or else the one that Playwright fetches.
+chromium:
+	@which chromium chromium-browser google-chrome 2>/dev/null | grep -q . || \
+	if [ "$$(id -u)" = 0 ] && [ -f /etc/debian_version ] && apt-get update -qq && \
+		apt-get install -qq --no-install-recommends chromium fonts-dejavu-core >/dev/null; then :; \
+	else $(MAKE) install && $(BIN)/playwright install --only-shell chromium; fi
+
+test: install chromium
 	$(BIN)/pytest $(ARGS)
 
 lint: install
@@ -39,10 +56,12 @@ lint: install
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy
 	$(BIN)/lint-imports
+	$(NPM) run --silent lint
 
 format: install
 	$(BIN)/ruff format .
 	$(BIN)/ruff check --fix .
+	$(NPM) run --silent format
 
 bench: install
 	$(BIN)/python -m bench $(DATA) $(ARGS)
@@ -50,6 +69,7 @@ bench: install
 bench-relations: install
 	$(BIN)/python -m bench.relations $(DATA)
 
-lock: | $(BIN)/uv
+lock: | .venv/installed
 	$(BIN)/uv pip compile pyproject.toml --group dev --universal --python-version 3.11 \
 		--no-header --no-annotate --quiet --output-file constraints.txt
+	$(NPM) lock

@@ -44,13 +44,12 @@ def contents(corpus: Corpus, size: int) -> dict[str, list[int]]:
     }
 
 
-def fill(server: Server, corpus: Corpus, size: int) -> None:
+def fill(server: Server, corpus: Corpus, wanted: dict[str, list[int]]) -> None:
     """Run the real jobs, linking included, in this process, where the saved vectors are."""
     marker = server.data / "filled"
     if marker.exists():
         return
     backend = _with_saved_vectors(open_backend(server.settings()), corpus)
-    wanted = contents(corpus, size)
     for name in wanted.keys() - {each.name for each in server.admin.namespaces().items}:
         server.admin.create_namespace(name)
     caller, _ = Authenticator(backend).admit(server.admin.token)

@@ -210,7 +210,7 @@ def in_turns(works: Sequence[Callable], queries: Sequence[str]) -> np.ndarray:
 def bench_on(corpus: Corpus, size: int) -> Iterator[Bench]:
     OUT.mkdir(exist_ok=True)
     with running(OUT / f"store-{size}") as server:
-        large_store.fill(server, corpus, size)
+        large_store.fill(server, corpus, large_store.contents(corpus, size))
         bench = Bench(server, corpus, size)
         bench.tidy()
         yield bench

@@ -3,15 +3,21 @@
 from litestar import Litestar
 from litestar.di import Provide
 
-from teamlore_api import documentation
+from teamlore_api import browser, documentation
 from teamlore_api.authentication import Authenticator, RequireToken
-from teamlore_api.dependencies import provide_admission, provide_caller, provide_filters
+from teamlore_api.dependencies import (
+    provide_admission,
+    provide_caller,
+    provide_filters,
+    provide_server_url,
+)
 from teamlore_api.mcp_endpoint import McpEndpoint
 from teamlore_api.problems import problem
 from teamlore_api.routes import (
     accounts,
     check,
     code,
+    graph,
     health,
     jobs,
     memories,
@@ -19,6 +25,7 @@ from teamlore_api.routes import (
     recall,
     reindex,
     relations,
+    sign_in,
     tasks,
 )
 from teamlore_core import limits
@@ -30,14 +37,17 @@ from teamlore_workers.backend import Backend
 def create_app(backend: Backend) -> Litestar:
     recaller = Recaller(backend.database, backend.models, backend.settings)
     cache = RecallCache(backend.database)
+    authenticator = Authenticator(backend)
     mcp = McpEndpoint(backend, recaller)
     modules = (
         memories,
         recall,
         relations,
+        graph,
         jobs,
         namespaces,
         accounts,
+        sign_in,
         tasks,
         code,
         check,
@@ -49,13 +59,16 @@ def create_app(backend: Backend) -> Litestar:
             *(module.router for module in modules),
             mcp.handler(),
             documentation.assets_router(),
+            browser.router,
         ],
         lifespan=[mcp.lifespan],
-        middleware=[RequireToken(Authenticator(backend))],
+        middleware=[RequireToken(authenticator)],
         dependencies={
             "backend": Provide(lambda: backend, sync_to_thread=False),
             "recaller": Provide(lambda: recaller, sync_to_thread=False),
             "cache": Provide(lambda: cache, sync_to_thread=False),
+            "authenticator": Provide(lambda: authenticator, sync_to_thread=False),
+            "server_url": Provide(provide_server_url, sync_to_thread=False),
             "caller": Provide(provide_caller, sync_to_thread=False),
             "admission": Provide(provide_admission, sync_to_thread=False),
             "filters": Provide(provide_filters, sync_to_thread=False),

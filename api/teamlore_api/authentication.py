@@ -1,10 +1,14 @@
-"""Turns a bearer token into a Caller. Every route passes through here unless marked `public`."""
+"""Turns a token or a cookie into a Caller. Every route passes through unless marked `public`."""
+
+from functools import partial
 
 import anyio.to_thread
+from litestar.connection import ASGIConnection
 from litestar.enums import ScopeType
 from litestar.middleware import ASGIMiddleware
 from litestar.types import ASGIApp, Receive, Scope, Send
 
+from teamlore_api import cookies
 from teamlore_core.errors import Unauthorized
 from teamlore_graph.access import Access, Caller
 from teamlore_graph.store import namespaces, users, vector_index
@@ -19,13 +23,15 @@ class Authenticator:
         self._backend = backend
         self._callers: dict[str, tuple[int, Caller]] = {}
 
-    def admit(self, secret: str) -> tuple[Caller, Admission]:
+    def admit(self, secret: str, *, by_cookie: bool = False) -> tuple[Caller, Admission]:
         """Return the token's caller and how the store stands, at the cost of one query.
 
         The token is checked on every call; roles are read again only after accounts have changed.
         """
         with self._backend.database.view(Access.nothing()) as view:
-            admission = users.admit(view, secret)
+            admission = users.admit(view, secret, by_cookie=by_cookie)
+            if admission is None and by_cookie:
+                raise Unauthorized("The sign-in has ended. Sign in again.")
             if admission is None:
                 raise Unauthorized(
                     "The token is unknown, expired or revoked. Ask an administrator for a new one."
@@ -46,10 +52,19 @@ class RequireToken(ASGIMiddleware):
         self._authenticator = authenticator
 
     async def handle(self, scope: Scope, receive: Receive, send: Send, next_app: ASGIApp) -> None:
-        header = dict(scope["headers"]).get(b"authorization", b"").decode("latin-1")
-        scheme, _, secret = header.partition(" ")
-        if scheme.lower() != "bearer" or not secret.strip():
-            raise Unauthorized("Send a token in the header `Authorization: Bearer TOKEN`.")
-        admitted = await anyio.to_thread.run_sync(self._authenticator.admit, secret.strip())
-        scope["user"], scope["auth"] = admitted
+        secret, by_cookie = _secret_of(ASGIConnection(scope))
+        admit = partial(self._authenticator.admit, secret, by_cookie=by_cookie)
+        scope["user"], scope["auth"] = await anyio.to_thread.run_sync(admit)
         await next_app(scope, receive, send)
+
+
+def _secret_of(connection: cookies.Connection) -> tuple[str, bool]:
+    """Return the request's secret, and whether it is a cookie's."""
+    scheme, _, token = connection.headers.get("authorization", "").partition(" ")
+    if scheme.lower() == "bearer" and token.strip():
+        return token.strip(), False
+    if secret := cookies.secret_in(connection):
+        if connection.scope.get("method") != "GET":
+            cookies.require_csrf(connection, secret)
+        return secret, True
+    raise Unauthorized("Send a token in the header `Authorization: Bearer TOKEN`.")

@@ -6,6 +6,7 @@ from litestar import Request
 from litestar.di import NamedDependency
 from litestar.params import FromQuery, HeaderParameter, QueryParameter, SkipValidation
 
+from teamlore_api.authentication import Authenticator
 from teamlore_core import limits
 from teamlore_core.errors import Invalid
 from teamlore_core.models.memories import Captured, Filters, Kind, Lifetime, Scope
@@ -22,6 +23,8 @@ WithAdmission = NamedDependency[SkipValidation[Admission]]
 WithBackend = NamedDependency[SkipValidation[Backend]]
 WithRecaller = NamedDependency[SkipValidation[Recaller]]
 WithCache = NamedDependency[SkipValidation[RecallCache]]
+WithAuthenticator = NamedDependency[SkipValidation[Authenticator]]
+WithServerUrl = NamedDependency[SkipValidation[str]]
 WithFilters = NamedDependency[SkipValidation[Filters]]
 
 Name = FromQuery[str]
@@ -38,6 +41,10 @@ def provide_caller(request: Request[Caller, Any, Any]) -> Caller:
 
 def provide_admission(request: Request[Caller, Admission, Any]) -> Admission:
     return request.auth
+
+
+def provide_server_url(backend: WithBackend, request: Request[Caller, Any, Any]) -> str:
+    return (backend.settings.public_url or str(request.base_url)).rstrip("/")
 
 
 def provide_filters(

@@ -34,7 +34,7 @@ def serve(settings: Settings, data: Path, host: str, port: int, *, as_json: bool
             url = _start(
                 supervisor, folder, Programs(settings.cache_folder, console), settings, host, port
             )
-            _welcome(folder, settings.public_url or url, as_json)
+            _welcome(folder, settings.public_url or url, _sign_in_link(folder, url), as_json)
             supervisor.watch_until(lambda: False, starting=False)
         except KeyboardInterrupt:
             console.print("Stopping; Neo4j takes a few seconds to close its files")
@@ -95,9 +95,20 @@ def _is_ready(http: httpx.Client, url: str) -> bool:
         return False
 
 
-def _welcome(folder: DataFolder, url: str, as_json: bool) -> None:
+def _sign_in_link(folder: DataFolder, url: str) -> str | None:
+    """There is none once the first administrator's token has been removed or revoked."""
+    try:
+        authorization = {"Authorization": f"Bearer {folder.admin_token.read_text().strip()}"}
+        reply = httpx.post(f"{url}/v1/sign-in/links", headers=authorization, trust_env=False)
+        return str(reply.raise_for_status().json()["url"])
+    except (OSError, ValueError, httpx.HTTPError):
+        return None
+
+
+def _welcome(folder: DataFolder, url: str, link: str | None, as_json: bool) -> None:
     if as_json:
-        print(json.dumps({"url": url, "admin_token_file": str(folder.admin_token)}), flush=True)
+        facts = {"url": url, "admin_token_file": str(folder.admin_token), "sign_in_url": link}
+        print(json.dumps(facts), flush=True)
         return
     steps = [
         'teamlore save "Carts are stored in Postgres"      # inside a git repository',
@@ -107,7 +118,11 @@ def _welcome(folder: DataFolder, url: str, as_json: bool) -> None:
     ]
     if folder.path != default_data_folder():
         steps.insert(0, f"teamlore login {url} < '{folder.admin_token}'")
-    print(f"\nTeamlore is ready at {url}\n  API reference  {url}/schema")
+    print(f"\nTeamlore is ready at {url}")
+    if link:
+        print(f"  Browser        {link}")
+        print("                 It works once, within an hour; `teamlore browse` makes another.")
+    print(f"  API reference  {url}/schema")
     print(f"  Data and logs  {folder.path}\n  Admin token    {folder.admin_token}")
     print(f"\nIn another terminal, with {Path(sys.executable).parent} on your PATH, try:")
     print("".join(f"  {step}\n" for step in steps) + "\nCtrl-C stops it.", flush=True)

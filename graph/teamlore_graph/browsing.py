@@ -74,10 +74,13 @@ def list_memories(
     filters: Filters,
     cursor: str | None,
     limit: int,
+    *,
+    decisions: bool = False,
 ) -> Page[Memory]:
     selection = Selection(caller.access, caller.spaces(caller.namespace(namespace)), filters)
+    latest = memories.decisions if decisions else memories.newest
     with database.view(caller.access) as view:
-        page = memories.newest(view, selection, cursor, limit)
+        page = latest(view, selection, cursor, limit)
     return Page([record.reply(caller.access, Memory) for record in page.items], page.next)
 
 

@@ -151,6 +151,7 @@ class Record(Struct, kw_only=True):
             "anchored_in": self.space if self.is_anchored and self.kind != "commits" else None,
             "disfavoured_in": self.space if self.is_disfavoured else None,
             "notable_in": self.audience if self.is_notable else None,
+            "decided_in": self.audience if self.is_decision else None,
             "current_text_key": self.text_key
             if self.status == self.stated_status == "current"
             else None,

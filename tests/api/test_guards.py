@@ -17,7 +17,10 @@ READER_MAY = {
     "POST /v1/why",
     "POST /v1/find",
     "POST /v1/check",
+    "POST /v1/sign-in/links",
 }
+# These go by a cookie, and have tests of their own.
+SIGNING_IN = "/v1/sign-in"
 ADMINISTRATORS_ONLY = {"GET /v1/users", "GET /v1/audit", "GET /v1/members", "GET /v1/reindex"}
 # Optional fields of which a route needs one.
 ONE_OF_SEVERAL = {
@@ -53,10 +56,12 @@ class Scene:
             (method.upper(), path, operation)
             for path, methods in self.schema["paths"].items()
             for method, operation in methods.items()
+            if path != SIGNING_IN
         ]
         for method, path, operation in sorted(operations, key=_destructiveness):
             values = self._values(path, memory)
             required = [p["name"] for p in operation.get("parameters", ()) if p.get("required")]
+            required += ["namespace", "memory"] if path == "/v1/graph" else []
             arguments = {"params": {n: values[n] for n in required if f"{{{n}}}" not in path}}
             if body := operation.get("requestBody"):
                 name = body["content"]["application/json"]["schema"]["$ref"].rpartition("/")[2]
@@ -121,6 +126,7 @@ def test_nothing_but_health_answers_without_a_token(scene, server, header):
 def test_a_user_without_a_role_learns_nothing_by_any_route(scene):
     outsider = scene.team.member()
     about_oneself = {"GET /v1/health", "GET /v1/tokens", "GET /v1/namespaces", *PUBLIC}
+    about_oneself.add("POST /v1/sign-in/links")
     for memory in (scene.shared, scene.personal):
         for route, address, arguments in scene.requests(memory):
             reply = outsider.http.request(*address, **arguments)
@@ -142,7 +148,7 @@ def test_a_reader_reads_and_changes_nothing(scene):
         allowed = route in READER_MAY or (
             route.startswith("GET") and route not in ADMINISTRATORS_ONLY
         )
-        assert reply.status_code in ((200,) if allowed else (403, 404)), route
+        assert reply.status_code in ((200, 201) if allowed else (403, 404)), route
 
 
 @pytest.mark.parametrize("who", ["reader", "administrator"])

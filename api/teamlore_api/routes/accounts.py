@@ -1,10 +1,15 @@
-from typing import Any
-
-from litestar import Request, Router, delete, get, patch, post
+from litestar import Router, delete, get, patch, post
 from litestar.params import FromPath, JSONBody
 
 from teamlore_api import accounts
-from teamlore_api.dependencies import DEFAULT_LIMIT, Limit, Maybe, WithBackend, WithCaller
+from teamlore_api.dependencies import (
+    DEFAULT_LIMIT,
+    Limit,
+    Maybe,
+    WithBackend,
+    WithCaller,
+    WithServerUrl,
+)
 from teamlore_core.models.accounts import (
     AuditEntry,
     IssuedToken,
@@ -15,7 +20,7 @@ from teamlore_core.models.accounts import (
     UserChanges,
 )
 from teamlore_core.models.base import Page
-from teamlore_graph.access import Access, Caller
+from teamlore_graph.access import Access
 from teamlore_graph.cursors import page_by_name
 from teamlore_graph.store import audit
 
@@ -47,12 +52,11 @@ def change_user(
 def issue_token(
     backend: WithBackend,
     caller: WithCaller,
-    request: Request[Caller, Any, Any],
+    server_url: WithServerUrl,
     data: JSONBody[NewToken],
 ) -> IssuedToken:
     """Issue a token for yourself or, as a server administrator, for anyone."""
-    url = (backend.settings.public_url or str(request.base_url)).rstrip("/")
-    return accounts.issue_token(backend.database, caller, data, url)
+    return accounts.issue_token(backend.database, caller, data, server_url)
 
 
 @get("/tokens", sync_to_thread=True)

@@ -1,5 +1,4 @@
 from litestar import Router, get
-from litestar.response import Redirect
 
 from teamlore_api.authentication import PUBLIC
 from teamlore_api.dependencies import WithAdmission, WithBackend, WithCaller
@@ -29,9 +28,4 @@ def health(backend: WithBackend, caller: WithCaller, admission: WithAdmission) -
     return health_for(backend, caller, admission)
 
 
-@get("/", opt={PUBLIC: True}, include_in_schema=False)
-async def home() -> Redirect:
-    return Redirect("/schema")
-
-
-router = Router("/", route_handlers=[live, ready, health, home], tags=["Health"])
+router = Router("/", route_handlers=[live, ready, health], tags=["Health"])

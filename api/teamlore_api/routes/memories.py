@@ -12,6 +12,7 @@ from teamlore_api.dependencies import (
     WithFilters,
 )
 from teamlore_core.models.base import Page
+from teamlore_core.models.graph import Rendition
 from teamlore_core.models.history import Dependant, History
 from teamlore_core.models.memories import (
     Changes,
@@ -25,6 +26,7 @@ from teamlore_core.models.memories import (
 )
 from teamlore_graph import browsing
 from teamlore_workers import editing, forgetting, saving
+from teamlore_workers.readers.rendering import as_markdown
 
 
 @post("/memories", sync_to_thread=True)
@@ -49,6 +51,21 @@ def list_memories(
     return browsing.list_memories(backend.database, caller, namespace, filters, cursor, limit)
 
 
+@get("/decisions", sync_to_thread=True)
+def list_decisions(
+    backend: WithBackend,
+    caller: WithCaller,
+    filters: WithFilters,
+    namespace: Name,
+    cursor: Maybe = None,
+    limit: Limit = DEFAULT_LIMIT,
+) -> Page[Memory]:
+    """The records and notes that decide something, the latest to hold first."""
+    return browsing.list_memories(
+        backend.database, caller, namespace, filters, cursor, limit, decisions=True
+    )
+
+
 @get("/changes", sync_to_thread=True)
 def show_changes(backend: WithBackend, caller: WithCaller, namespace: Name) -> Changes:
     """A mark that differs once the namespace or `global` has changed. It is cheap to poll."""
@@ -58,6 +75,12 @@ def show_changes(backend: WithBackend, caller: WithCaller, namespace: Name) -> C
 @get("/memories/{id:str}", sync_to_thread=True)
 def show_memory(backend: WithBackend, caller: WithCaller, id: FromPath[str]) -> MemoryDetail:
     return browsing.show(backend.database, caller, id)
+
+
+@get("/memories/{id:str}/markdown", sync_to_thread=True)
+def show_markdown(backend: WithBackend, caller: WithCaller, id: FromPath[str]) -> Rendition:
+    """The whole text as CommonMark, whatever markup it was written in. It may hold raw HTML."""
+    return Rendition(markdown=as_markdown(browsing.show(backend.database, caller, id)))
 
 
 @get("/memories/{id:str}/history", sync_to_thread=True)
@@ -104,8 +127,10 @@ router = Router(
     route_handlers=[
         save_memory,
         list_memories,
+        list_decisions,
         show_changes,
         show_memory,
+        show_markdown,
         show_history,
         show_impact,
         edit_memory,

@@ -52,6 +52,25 @@ class NewToken(Request, kw_only=True):
     days: Annotated[float, Meta(gt=0, le=3650)] = 365
 
 
+class Credentials(Request, kw_only=True):
+    """A token, or the code of a one-time link."""
+
+    token: Key | None = None
+    code: Key | None = None
+
+
+class SignIn(Struct, kw_only=True):
+    """Send `csrf` as `X-CSRF-Token` with each request that has the cookie and is not a GET."""
+
+    user: User
+    csrf: str
+
+
+class SignInLink(Struct, kw_only=True):
+    url: str
+    expires_at: datetime
+
+
 class Namespace(Struct, kw_only=True):
     id: str
     name: str

@@ -67,7 +67,7 @@ def end(view: View, records: Iterable[Record], offered: Collection[str]) -> None
         MATCH (m:Memory {{id: ending[0]}}) WHERE m.space IN $readable
         SET m.ended_at = $now, m.audience = ending[1], m.in_review = m.id IN $offered,
             m.reviewed_in = CASE WHEN m.id IN $offered THEN m.space END
-        REMOVE m.text_key, m.current_text_key, m.wording_key, m.notable_in
+        REMOVE m.text_key, m.current_text_key, m.wording_key, m.notable_in, m.decided_in
         WITH m MATCH (c:Chunk)-[:PART_OF]->(m) SET {COPY_FILTER_FIELDS}
         """,
         ending=[[record.id, ended_audience(record.space)] for record in records],

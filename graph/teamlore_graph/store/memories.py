@@ -67,20 +67,31 @@ def bodies(view: View, records: Iterable[Record]) -> dict[str, str]:
 
 
 def newest(view: View, selection: Selection, cursor: str | None, limit: int) -> Page[Record]:
+    return _latest(view, ("audience", "recorded_at"), selection, cursor, limit)
+
+
+def decisions(view: View, selection: Selection, cursor: str | None, limit: int) -> Page[Record]:
+    return _latest(view, ("decided_in", "valid_from"), selection, cursor, limit)
+
+
+def _latest(
+    view: View, index: tuple[str, str], selection: Selection, cursor: str | None, limit: int
+) -> Page[Record]:
+    audience, time = index
     before, before_id = cursors.position_of(cursor, cursors.NEWEST)
     # One ordered index scan for each audience; a scan over all of them would have to sort.
     stored = view.column(
         f"""
         UNWIND $audiences AS audience
         CALL (audience) {{
-            MATCH (m:Memory) USING INDEX m:Memory(audience, recorded_at)
-            WHERE m.audience = audience AND m.recorded_at <= $before
-            WITH m ORDER BY m.audience DESC, m.recorded_at DESC, m.id DESC
-            WITH m WHERE (m.recorded_at < $before OR m.id < $before_id)
+            MATCH (m:Memory) USING INDEX m:Memory({audience}, {time})
+            WHERE m.{audience} = audience AND m.{time} <= $before
+            WITH m ORDER BY m.{audience} DESC, m.{time} DESC, m.id DESC
+            WITH m WHERE (m.{time} < $before OR m.id < $before_id)
                 AND {selection.on_memory("m")}
             RETURN m LIMIT $limit
         }}
-        RETURN properties(m) ORDER BY m.recorded_at DESC, m.id DESC LIMIT $limit
+        RETURN properties(m) ORDER BY m.{time} DESC, m.id DESC LIMIT $limit
         """,
         before=before,
         before_id=before_id,
@@ -88,7 +99,7 @@ def newest(view: View, selection: Selection, cursor: str | None, limit: int) -> 
         **selection.parameters,
     )
     records = [record_from(each) for each in stored]
-    return cursors.page(records, limit, lambda record: (record.recorded_at, record.id))
+    return cursors.page(records, limit, lambda record: (getattr(record, time), record.id))
 
 
 def notable(view: View, selection: Selection, limit: int) -> list[Record]:

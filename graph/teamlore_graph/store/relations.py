@@ -183,6 +183,49 @@ def of_memory(view: View, memory: MemoryRef, visible: list[str]) -> list[Relatio
     return merged(memory, around or [])
 
 
+def among(view: View, ends: Sequence[MemoryRef]) -> list[Relation]:
+    """Return the relations that have both their ends among these memories."""
+    by_id = {end.id: end for end in ends}
+    stored = view.column(
+        f"""
+        UNWIND $ids AS id
+        MATCH (a:Memory {{id: id}})-[r:{ANY_TYPE}]->(b)
+        WHERE b.id IN $ids AND a.space IN $readable AND b.space IN $readable
+        RETURN properties(r)
+        """,
+        ids=list(by_id),
+    )
+    by_pair: dict[frozenset[str], list[Edge]] = defaultdict(list)
+    for edge in msgspec.convert(stored, list[Edge]):
+        by_pair[frozenset((edge.source, edge.target))].append(edge)
+    found = (_relation(each, by_id) for edges in by_pair.values() for each in _grouped(edges))
+    return sorted(found, key=lambda relation: relation.id)
+
+
+def neighbours(
+    view: View, ids: Iterable[str], visible: list[str], *, weak: bool
+) -> dict[str, list[str]]:
+    """Return each memory's neighbours, the most telling first. `weak` counts mere similarity."""
+    rows = view.rows(
+        f"""
+        UNWIND $ids AS id
+        MATCH (m:Memory {{id: id}}) WHERE m.space IN $readable
+        RETURN id, COLLECT {{
+            MATCH (m)-[r:{ANY_TYPE}]-(other)
+            WHERE other.audience IN $visible AND ($weak OR r.basis <> 'similarity')
+            RETURN other.id
+            ORDER BY r.basis = 'similarity', type(r) = 'RELATED_TO',
+                NOT type(r) IN ['SUPERSEDES', 'CONTRADICTS'], startNode(r) <> m,
+                r.confidence DESC, other.valid_from DESC, other.id
+        }}
+        """,
+        ids=list(ids),
+        visible=visible,
+        weak=weak,
+    )
+    return {memory_id: list(dict.fromkeys(others)) for memory_id, others in rows}
+
+
 def starting_in(
     view: View,
     selection: Selection,

@@ -71,7 +71,7 @@ def issue_token(
     secret = _TOKEN_PREFIX + secrets.token_hex(24)
     token = {
         "id": new_id(),
-        "hash": _hashed(secret),
+        "hash": hashed(secret),
         "label": label,
         "created_by": created_by,
         "created_at": now(),
@@ -101,26 +101,30 @@ class Admission(NamedTuple):
     """A live token's user, and how the store stood when the token was checked."""
 
     user_id: str
+    token_id: str
     expires_at: int
     accounts_revision: int
     clock: int
     vector_index: str
 
 
-def admit(view: View, secret: str) -> Admission | None:
+def admit(view: View, secret: str, *, by_cookie: bool = False) -> Admission | None:
+    """Check a token's secret, or that of a sign-in, which lasts only while its token does."""
+    sign_in = "(i:SignIn {hash: $hash, is_link: false} WHERE i.expires_at > $now)"
+    token = f"{sign_in}-[:WITH]->(t:Token)" if by_cookie else "(t:Token {hash: $hash})"
     rows = view.rows(
-        """
-        MATCH (t:Token {hash: $hash})-[:OF]->(u:User), (s:Store {singleton: true})
+        f"""
+        MATCH {token}-[:OF]->(u:User), (s:Store {{singleton: true}})
         WHERE t.expires_at > $now AND NOT u.disabled
-        RETURN u.id, t.expires_at, s.accounts_revision, s.clock, s.vector_index
+        RETURN u.id, t.id, t.expires_at, s.accounts_revision, s.clock, s.vector_index
         """,
-        hash=_hashed(secret),
+        hash=hashed(secret),
         now=now(),
     )
     return Admission(*rows[0]) if rows else None
 
 
-def _hashed(secret: str) -> str:
+def hashed(secret: str) -> str:
     # Secrets are 192 random bits, so a slow password hash would add nothing.
     return hashlib.sha256(secret.encode(errors="replace")).hexdigest()
 

@@ -11,7 +11,7 @@ from celery import signals
 from teamlore_core.errors import Unavailable
 from teamlore_core.times import SECOND, now
 from teamlore_graph.access import Access
-from teamlore_graph.store import jobs
+from teamlore_graph.store import jobs, sign_ins
 from teamlore_graph.store.purging import purge_deleted
 from teamlore_workers import promoting, reindexing
 from teamlore_workers.backend import Backend
@@ -86,3 +86,5 @@ def _reindex(backend: Backend, stopping: threading.Event) -> None:
 def _purge(backend: Backend, stopping: threading.Event) -> None:
     purge_deleted(backend.database)
     promoting.sweep(backend)
+    with backend.database.view(Access.nothing()) as view:
+        sign_ins.drop_expired(view)

@@ -59,12 +59,16 @@ class Section:
         return bool(self.path) and self.names[-1] in _STATUS and len(self.path) == 1
 
 
+def reader_for(ref: str) -> Callable[[str], Outline]:
+    return _READERS.get(PurePosixPath(ref).suffix.lower(), read_plain)
+
+
 class ReadDocument:
     """A document's sections and metadata. `warnings` says what could not be read."""
 
     def __init__(self, ref: str, source: str) -> None:
         path = PurePosixPath(ref)
-        outline = _READERS.get(path.suffix.lower(), read_plain)(_tidied(source))
+        outline = reader_for(ref)(tidied(source))
         self.labels = outline.labels
         self.warnings: list[str] = []
         self.heading, self.sections = _sectioned(outline.blocks)
@@ -148,7 +152,7 @@ class ReadDocument:
                 yield section.path[-1]
 
 
-def _tidied(source: str) -> str:
+def tidied(source: str) -> str:
     """Undo what pasting leaves: no-break spaces that hide markup, and terminal colour codes."""
     return re.sub(r"\x1b\[[0-9;]*m", "", normal_text(source)).replace("\xa0", " ")
 

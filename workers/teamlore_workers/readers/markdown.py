@@ -25,11 +25,15 @@ _WIKI_LINK = re.compile(r"\[\[([^\[\]|]{1,200})(?:\|([^\[\]]{1,200}))?\]\]")
 
 
 def read_markdown(source: str) -> Outline:
-    blocks: list[Block] = []
+    fields, body = split_front_matter(source)
+    blocks = [Block("field", _inline(value), name=field_name(name)) for name, value in fields]
+    return Outline([*blocks, *_blocks(iter(_parser().parse(body)))])
+
+
+def split_front_matter(source: str) -> tuple[list[tuple[str, str]], str]:
     if (front := _FRONT_MATTER.match(source)) and (fields := _front_matter(front[1], front[2])):
-        blocks += (Block("field", _inline(value), name=field_name(name)) for name, value in fields)
-        source = source[front.end() :]
-    return Outline([*blocks, *_blocks(iter(_parser().parse(source)))])
+        return fields, source[front.end() :]
+    return [], source
 
 
 @cache

@@ -1,0 +1,49 @@
+"""A part of the graph, and what in it waits for a person."""
+
+from datetime import datetime
+from typing import Literal
+
+from msgspec import Struct
+
+from teamlore_core.models.memories import Kind, Memory
+from teamlore_core.models.relations import MemoryRef, Relation
+
+
+class Node(MemoryRef, kw_only=True):
+    """`unseen` counts its neighbours that the graph leaves out."""
+
+    namespace: str
+    kind: Kind
+    valid_from: datetime
+    valid_to: datetime | None
+    unseen: int
+
+
+class Graph(Struct, kw_only=True):
+    """`truncated` says that the limit cut it short."""
+
+    nodes: list[Node]
+    edges: list[Relation]
+    truncated: bool
+
+
+class Concern(Struct, kw_only=True):
+    """Something that a person should settle.
+
+    `contradiction`: `memory` and `other` are both current, and `relation` says that they clash.
+    `stale`: the code has moved on from `memory`.
+    `foundation`: `memory` depends, by `relation`, on `other`, which `successor` has replaced.
+    """
+
+    id: str
+    kind: Literal["contradiction", "stale", "foundation"]
+    memory: Memory
+    other: Memory | None = None
+    relation: Relation | None = None
+    successor: MemoryRef | None = None
+
+
+class Rendition(Struct, kw_only=True):
+    """A memory's whole text as CommonMark, whatever markup it was written in."""
+
+    markdown: str

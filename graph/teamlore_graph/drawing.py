@@ -1,0 +1,96 @@
+"""Picks a part of the graph that is small enough to read."""
+
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass
+from itertools import zip_longest
+
+from teamlore_core.errors import Invalid
+from teamlore_core.models.graph import Graph, Node
+from teamlore_core.models.memories import Filters, Memory
+from teamlore_graph.access import Access, Caller
+from teamlore_graph.database import Database, View
+from teamlore_graph.records import Record
+from teamlore_graph.selection import Selection
+from teamlore_graph.store import lineage, memories, relations
+
+# How many of a namespace's latest decisions its map looks through for related ones.
+_DECISIONS_CONSIDERED = 500
+_NEIGHBOURS_IN_A_MAP = 4
+
+
+@dataclass(frozen=True)
+class Wanted:
+    namespace: str | None
+    memories: list[str]
+    impact: list[str]
+    weak: bool
+    limit: int
+
+
+def draw(database: Database, caller: Caller, wanted: Wanted) -> Graph:
+    with database.view(caller.access) as view:
+        asked = dict.fromkeys([*wanted.memories, *wanted.impact])
+        centres = [memories.get(view, memory_id) for memory_id in asked]
+        # Asking for a session's memory by its id opens that session's others too.
+        visible = [*caller.access.readable, *(centre.audience for centre in centres)]
+        if centres:
+            candidates = _around(view, wanted, visible)
+        elif wanted.namespace:
+            spaces = caller.spaces(caller.namespace(wanted.namespace))
+            candidates = _map_of(view, spaces, visible, weak=wanted.weak)
+        else:
+            raise Invalid("Give `memory`, `impact` or `namespace`.")
+        ids = list(dict.fromkeys(candidates))
+        records = memories.by_id(view, ids[: wanted.limit])
+        around = relations.neighbours(view, records, visible, weak=wanted.weak)
+        edges = relations.among(view, [record.reference() for record in records.values()])
+    return Graph(
+        nodes=[
+            _node(caller.access, records[each], len(set(around.get(each, ())) - records.keys()))
+            for each in ids
+            if each in records
+        ],
+        edges=[e for e in edges if wanted.weak or (e.type, e.origin) != ("RELATED_TO", "model")],
+        truncated=len(ids) > wanted.limit,
+    )
+
+
+def _around(view: View, wanted: Wanted, visible: list[str]) -> Iterator[str]:
+    yield from (*wanted.memories, *wanted.impact)
+    around = relations.neighbours(view, wanted.memories, visible, weak=wanted.weak)
+    dependants = (
+        [each.memory.id for each in lineage.dependants(view, memory_id, visible)]
+        for memory_id in wanted.impact
+    )
+    yield from _in_turns([*around.values(), *dependants])
+
+
+def _map_of(view: View, spaces: Iterable[str], visible: list[str], *, weak: bool) -> Iterator[str]:
+    selection = Selection(view.access, spaces, Filters())
+    latest = [
+        each.id for each in memories.decisions(view, selection, None, _DECISIONS_CONSIDERED).items
+    ]
+    around = relations.neighbours(view, latest, visible, weak=weak)
+    for memory_id in latest:
+        if others := around.get(memory_id):
+            yield from (memory_id, *others[:_NEIGHBOURS_IN_A_MAP])
+
+
+def _in_turns(lists: list[list[str]]) -> Iterator[str]:
+    """So that one hub cannot take the whole limit."""
+    return (each for turn in zip_longest(*lists) for each in turn if each)
+
+
+def _node(access: Access, record: Record, unseen: int) -> Node:
+    memory = record.reply(access, Memory)
+    return Node(
+        id=record.id,
+        ref=record.ref,
+        title=record.label,
+        status=record.status,
+        namespace=memory.namespace,
+        kind=record.kind,
+        valid_from=memory.valid_from,
+        valid_to=memory.valid_to,
+        unseen=unseen,
+    )

@@ -1,0 +1,85 @@
+"""What waits for a person in a namespace: clashes, stale memories and lost foundations."""
+
+from typing import Literal, NamedTuple
+
+from teamlore_core.models.base import Page
+from teamlore_core.models.graph import Concern
+from teamlore_core.models.memories import Memory
+from teamlore_core.models.relations import MemoryRef
+from teamlore_graph.access import Caller
+from teamlore_graph.cursors import page_by_name
+from teamlore_graph.database import Database, View
+from teamlore_graph.records import Record
+from teamlore_graph.store import concerns, memories, relations
+
+_RELATION_OF = {"contradiction": "CONTRADICTS", "foundation": "DEPENDS_ON"}
+
+
+class _Found(NamedTuple):
+    kind: Literal["contradiction", "stale", "foundation"]
+    memory: str
+    other: str = ""
+
+    @property
+    def id(self) -> str:
+        return "-".join(filter(None, self))
+
+
+def list_concerns(
+    database: Database, caller: Caller, namespace: str, cursor: str | None, limit: int
+) -> Page[Concern]:
+    audiences = list(caller.spaces(caller.namespace(namespace)))
+    with database.view(caller.access) as view:
+        clashes = {frozenset(pair): pair for pair in concerns.contradictions(view, audiences)}
+        found = [
+            *(_Found("contradiction", *pair) for pair in clashes.values()),
+            *(_Found("foundation", *pair) for pair in concerns.on_superseded(view, audiences)),
+            *(_Found("stale", memory) for memory in concerns.stale(view, audiences)),
+        ]
+        page = page_by_name(found, cursor, limit, lambda each: each.id)
+        return Page(_described(view, page.items), page.next)
+
+
+def _described(view: View, found: list[_Found]) -> list[Concern]:
+    records = memories.by_id(view, (end for each in found for end in (each.memory, each.other)))
+    successors = _latest_successors(view, records)
+    edges = {
+        (relation.type, *ends): relation
+        for relation in relations.among(view, [record.reference() for record in records.values()])
+        for ends in _ends(relation.type, relation.source.id, relation.target.id)
+    }
+    replies = {key: record.reply(view.access, Memory) for key, record in records.items()}
+    described = (
+        Concern(
+            id=each.id,
+            kind=each.kind,
+            memory=replies[each.memory],
+            other=replies.get(each.other),
+            relation=edges.get((_RELATION_OF.get(each.kind), each.memory, each.other)),
+            successor=successors.get(each.other),
+        )
+        for each in found
+        if each.memory in replies
+    )
+    # A clash has no relation left to show once a SUPERSEDES has settled it.
+    return [each for each in described if each.relation or each.kind == "stale"]
+
+
+def _ends(type_: str, source: str, target: str) -> list[tuple[str, str]]:
+    both_ways = type_ in relations.SYMMETRIC
+    return [(source, target), (target, source)] if both_ways else [(source, target)]
+
+
+def _latest_successors(view: View, records: dict[str, Record]) -> dict[str, MemoryRef]:
+    """Follow each superseded record's chain to its end, or as far as the caller may."""
+    latest: dict[str, MemoryRef] = {}
+    ahead = {key: record.successor_id for key, record in records.items() if record.successor_id}
+    seen = set(ahead.items())
+    while ahead:
+        found = memories.by_id(view, ahead.values())
+        reached = {key: found[step] for key, step in ahead.items() if step in found}
+        latest |= {key: record.reference() for key, record in reached.items()}
+        steps = {(key, each.successor_id) for key, each in reached.items() if each.successor_id}
+        ahead = dict(steps - seen)
+        seen |= steps
+    return latest
