@@ -1,5 +1,5 @@
 import { useId } from "preact/hooks";
-import { api } from "../api/client";
+import { ApiError, api } from "../api/client";
 import type { Job } from "../api/types";
 import { useAction } from "../api/useAction";
 import { Ago } from "../ui/dates";
@@ -28,6 +28,8 @@ const NOUNS = {
   commits: "commit",
   code: "code file",
 };
+
+const NOTHING_KEPT = "The server holds nothing to retry. Mend what failed, and send it again.";
 
 export const isUnfinished = (job: Job) => job.state === "pending" || job.state === "running";
 
@@ -99,14 +101,18 @@ interface JobRowProps {
 export function JobRow({ job, canControl, onChanged }: JobRowProps) {
   const id = useId();
   const { run, busy, error } = useAction();
-  const command = canControl ? commandFor(job) : undefined;
+  // A job does not say which of its failed items were kept. Those refused on arrival were not.
+  const isBeyondRetry =
+    job.state === "completed" && error instanceof ApiError && error.status === 409;
+  const command = canControl && !isBeyondRetry ? commandFor(job) : undefined;
+  const tone = job.state === "completed" && job.errors.length ? "warning" : TONES[job.state];
   async function send({ path, outcome }: { path: string; outcome: string }) {
     await api.post(`v1/jobs/${encodeURIComponent(job.id)}/${path}`);
     onChanged(outcome);
   }
   return (
     <li class="job">
-      <span class={`badge status ${TONES[job.state]}`}>{job.state}</span>
+      <span class={`badge status ${tone}`}>{job.state}</span>
       <div class="job-name">
         <p id={id}>
           <strong>{counted(job.progress.total, NOUNS[job.kind])}</strong>
@@ -133,7 +139,7 @@ export function JobRow({ job, canControl, onChanged }: JobRowProps) {
       )}
       <div class="job-faults">
         <Faults job={job} />
-        <Problem error={error} />
+        <Problem error={isBeyondRetry ? new Error(NOTHING_KEPT) : error} />
       </div>
     </li>
   );

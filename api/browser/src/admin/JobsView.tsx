@@ -4,39 +4,28 @@ import { setQuery, useRoute } from "../route";
 import { canWrite } from "../session";
 import { Command, Empty } from "../ui/Empty";
 import { Problem } from "../ui/Problem";
+import { Segmented } from "../ui/Segmented";
+import { announce } from "../ui/Toast";
 import "./admin.css";
 import "./jobs.css";
 import { isUnfinished, JobRow } from "./JobRow";
-import { useOutcome } from "./Outcome";
 import { ShowMore } from "./ShowMore";
 import { shellWord } from "./shell";
 import { useGrowingList } from "./useGrowingList";
 
-const STATES: JobState[] = ["pending", "running", "completed", "failed", "cancelled"];
+const FILTERS = {
+  "": "All",
+  pending: "Pending",
+  running: "Running",
+  completed: "Completed",
+  failed: "Failed",
+  cancelled: "Cancelled",
+};
 const BUSY_POLL_MS = 1000;
 // An import that starts while the view is open should appear in it.
 const IDLE_POLL_MS = 10_000;
 
-function StateFilter({ state }: { state?: JobState }) {
-  return (
-    <fieldset class="segmented job-states">
-      <legend class="visually-hidden">State</legend>
-      {[undefined, ...STATES].map((each) => (
-        <label key={each}>
-          <input
-            type="radio"
-            name="state"
-            checked={each === state}
-            onChange={() => setQuery({ state: each })}
-          />
-          {each ?? "all"}
-        </label>
-      ))}
-    </fieldset>
-  );
-}
-
-function NoJobs({ namespace, state }: { namespace: Namespace; state?: JobState }) {
+function NoJobs({ namespace, state }: { namespace: Namespace; state: string }) {
   if (state) return <Empty title={`No ${state} jobs`} />;
   return (
     <Empty title="No jobs yet">
@@ -50,9 +39,10 @@ function NoJobs({ namespace, state }: { namespace: Namespace; state?: JobState }
 
 export function JobsView({ namespace }: { namespace: Namespace }) {
   const { query } = useRoute();
-  const state = STATES.find((each) => each === query.get("state"));
+  const state = (Object.keys(FILTERS).find((each) => each === query.get("state")) ?? "") as
+    | JobState
+    | "";
   const jobs = useGrowingList<Job>("v1/jobs", { namespace: namespace.name, state });
-  const { announce, region } = useOutcome();
   const pause = jobs.items?.some(isUnfinished) && !jobs.error ? BUSY_POLL_MS : IDLE_POLL_MS;
 
   useEffect(() => {
@@ -70,7 +60,12 @@ export function JobsView({ namespace }: { namespace: Namespace }) {
     <div class="admin">
       <header class="view-header">
         <h1>Jobs</h1>
-        <StateFilter state={state} />
+        <Segmented
+          label="State"
+          options={FILTERS}
+          value={state}
+          onChange={(state) => setQuery({ state })}
+        />
       </header>
       <Problem error={jobs.error} onRetry={jobs.reload} />
       {jobs.items?.length === 0 && <NoJobs namespace={namespace} state={state} />}
@@ -82,7 +77,6 @@ export function JobsView({ namespace }: { namespace: Namespace }) {
         </ul>
       )}
       <ShowMore onClick={jobs.showMore} />
-      {region}
     </div>
   );
 }

@@ -1,12 +1,11 @@
 import { api, getAll } from "../api/client";
 import type { Membership, Namespace } from "../api/types";
 import { useResource } from "../api/useResource";
-import { canAdminister, useSession } from "../session";
-import { Empty } from "../ui/Empty";
+import { useSession } from "../session";
 import { Problem } from "../ui/Problem";
+import { announce } from "../ui/Toast";
 import "./admin.css";
 import { AddMember, Members } from "./Members";
-import { useOutcome } from "./Outcome";
 import { Setting } from "./Setting";
 import { Users } from "./Users";
 import { useUsers, WHOLE_PAGES } from "./useUsers";
@@ -43,7 +42,7 @@ function DefaultRole({ namespace, onChanged }: DefaultRoleProps) {
   );
 }
 
-function Management({ namespace }: { namespace: Namespace }) {
+export function MembersView({ namespace }: { namespace: Namespace }) {
   const session = useSession();
   const members = useResource(
     (signal) =>
@@ -51,7 +50,6 @@ function Management({ namespace }: { namespace: Namespace }) {
     [namespace.name],
   );
   const users = useUsers();
-  const { announce, region } = useOutcome();
 
   function reload() {
     members.reload();
@@ -78,23 +76,6 @@ function Management({ namespace }: { namespace: Namespace }) {
         {!!members.data?.length && <Members {...shared} members={members.data} />}
       </section>
       {session.user.admin && users.data && <Users {...shared} />}
-      {region}
-    </div>
-  );
-}
-
-export function MembersView({ namespace }: { namespace: Namespace }) {
-  const { user } = useSession();
-  if (canAdminister(namespace, user))
-    return <Management key={namespace.id} namespace={namespace} />;
-  return (
-    <div class="admin">
-      <h1>Members</h1>
-      <Empty title="For administrators">
-        <p>
-          You are a {namespace.role} in {namespace.name}. Only its administrators see who else is.
-        </p>
-      </Empty>
     </div>
   );
 }

@@ -33,7 +33,8 @@ export function Roster<T>({ name, items, headings, textOf, row }: RosterProps<T>
             onInput={(event) => setQuery({ [name]: event.currentTarget.value }, { replace: true })}
           />
           <span class="muted" aria-live="polite">
-            {matching.length} of {items.length}
+            {wanted && `${matching.length} of `}
+            {items.length} {name}
           </span>
         </div>
       )}

@@ -6,9 +6,9 @@ import { useSession } from "../session";
 import { FormDialog } from "../ui/Dialog";
 import { Ago, Day } from "../ui/dates";
 import { Problem } from "../ui/Problem";
+import { announce } from "../ui/Toast";
 import "./admin.css";
 import { textOf, UserField } from "./fields";
-import { useOutcome } from "./Outcome";
 import { Roster, RowButton } from "./Roster";
 import { SecretDialog } from "./SecretDialog";
 import { useUsers, WHOLE_PAGES } from "./useUsers";
@@ -101,7 +101,6 @@ export function TokensView() {
   const { user } = useSession();
   const tokens = useResource((signal) => getAll<Token>("v1/tokens", WHOLE_PAGES, signal), []);
   const users = useUsers().data ?? [];
-  const { announce, region } = useOutcome();
   const [isIssuing, setIssuing] = useState(false);
   const [issued, setIssued] = useState<IssuedToken>();
   const [revoking, setRevoking] = useState<Token>();
@@ -156,7 +155,6 @@ export function TokensView() {
           <p>Whatever uses it stops working at once, as does any browser that signed in with it.</p>
         </FormDialog>
       )}
-      {region}
     </div>
   );
 }

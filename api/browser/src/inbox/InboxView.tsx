@@ -1,7 +1,7 @@
 import type { ComponentChildren } from "preact";
 import { useId, useRef } from "preact/hooks";
-import { useOutcome } from "../admin/Outcome";
 import { ShowMore } from "../admin/ShowMore";
+import { shellWord } from "../admin/shell";
 import { useGrowingList } from "../admin/useGrowingList";
 import { api } from "../api/client";
 import type { Concern, Memory, Namespace, Page } from "../api/types";
@@ -11,6 +11,7 @@ import { canWrite } from "../session";
 import { createStore } from "../store";
 import { Command, Empty } from "../ui/Empty";
 import { Problem } from "../ui/Problem";
+import { announce } from "../ui/Toast";
 import { ContradictionCard, FoundationCard, ReviewCard, StaleCard } from "./cards";
 import "./inbox.css";
 
@@ -41,17 +42,16 @@ const settled = createStore(0);
 
 /** How many things wait, up to 100. It is counted again in each view, which may have added some. */
 export function useInboxCount(namespace: Namespace): number {
-  const { name, role } = namespace;
+  const { name } = namespace;
   const { data } = useResource(
     async (signal) => {
       const query = { namespace: name, limit: MOST_COUNTED };
-      const paths = role ? ["v1/inbox", "v1/review"] : [];
       const pages = await Promise.all(
-        paths.map((path) => api.get<Page<unknown>>(path, query, signal)),
+        ["v1/inbox", "v1/review"].map((path) => api.get<Page<unknown>>(path, query, signal)),
       );
       return { name, count: pages.flatMap((page) => page.items).length };
     },
-    [name, role, settled.use(), useRoute().path],
+    [name, settled.use(), useRoute().path],
   );
   return data?.name === name ? Math.min(data.count, MOST_COUNTED) : 0;
 }
@@ -71,14 +71,19 @@ function Section(props: { title: string; hint: string; children: ComponentChildr
   );
 }
 
-function NothingWaits() {
+function NothingWaits({ namespace }: { namespace: Namespace }) {
   return (
     <Empty title="Nothing to settle">
       <p>
         Contradictions, decisions that rest on superseded ones and whatever waits for your review
-        appear here. So do memories that the code has left behind, once the code is mapped:
+        appear here.
       </p>
-      <Command>teamlore import code .</Command>
+      {canWrite(namespace) && (
+        <>
+          <p>To catch what the code leaves behind as well, keep its map fresh:</p>
+          <Command>{`teamlore import code . --namespace ${shellWord(namespace.name)}`}</Command>
+        </>
+      )}
     </Empty>
   );
 }
@@ -87,7 +92,6 @@ export function InboxView({ namespace }: { namespace: Namespace }) {
   const version = settled.use();
   const concerns = useGrowingList<Concern>("v1/inbox", { namespace: namespace.name }, version);
   const review = useGrowingList<Memory>("v1/review", { namespace: namespace.name }, version);
-  const { announce, region } = useOutcome();
   const view = useRef<HTMLDivElement>(null);
   const isEmpty = concerns.items?.length === 0 && review.items?.length === 0;
   const reload = () => settled.set(settled.get() + 1);
@@ -109,7 +113,7 @@ export function InboxView({ namespace }: { namespace: Namespace }) {
         )}
       </header>
       <Problem error={concerns.error ?? review.error} onRetry={reload} />
-      {isEmpty && <NothingWaits />}
+      {isEmpty && <NothingWaits namespace={namespace} />}
       {SECTIONS.map(({ kind, title, hint, Card }) => (
         <Section key={kind} title={title} hint={hint}>
           {(concerns.items ?? [])
@@ -129,7 +133,6 @@ export function InboxView({ namespace }: { namespace: Namespace }) {
         ))}
       </Section>
       <ShowMore onClick={review.showMore} />
-      {region}
     </div>
   );
 }

@@ -2,7 +2,16 @@
 // that would settle nothing, is not offered.
 
 import { api } from "../api/client";
-import type { Concern, Memory, Namespace, Relation, RelationType, Scope } from "../api/types";
+import type {
+  Concern,
+  Memory,
+  MemoryRef,
+  Namespace,
+  Relation,
+  RelationType,
+  Scope,
+} from "../api/types";
+import { isPrivate, labelOf } from "../memories";
 import { canWrite } from "../session";
 
 export interface Choice {
@@ -15,21 +24,15 @@ export interface Choice {
 }
 
 const LIFETIMES = ["session", "task", "persistent"];
-const NAME_CHARS = 60;
 
-export function quoted(memory: { title: string | null; content?: string }): string {
-  const letters = [...(memory.title ?? memory.content ?? "")];
-  const name = letters.slice(0, NAME_CHARS).join("").trimEnd();
-  return letters.length > NAME_CHARS ? `“${name}…”` : `“${name}”`;
-}
+const quoted = (memory: Memory | MemoryRef) =>
+  `“${"content" in memory ? labelOf(memory) : memory.title}”`;
 
 const pathOf = (memory: Memory) => `v1/memories/${encodeURIComponent(memory.id)}`;
 const unlink = (relation: Relation) =>
   api.delete(`v1/relations/${encodeURIComponent(relation.id)}`);
 const link = (source: string, type: RelationType, target: string) =>
   api.post("v1/relations", { source, type, target });
-
-const isPrivate = (memory: Memory) => memory.scope === "personal" || memory.lifetime === "session";
 
 function mayShareIn(name: string, namespaces: Namespace[]): boolean {
   return namespaces.some((each) => each.name === name && canWrite(each));
