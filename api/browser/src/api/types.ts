@@ -174,6 +174,7 @@ export interface ItemError {
   index: number | null;
   ref: string | null;
   error: string;
+  retriable: boolean;
 }
 
 export interface Job {

@@ -21,8 +21,8 @@ function useTyped(name: string, value = "") {
   const [text, setText] = useState(value);
   const settled = useSettled(text).trim();
   useLayoutEffect(() => {
-    if (value !== settled || value === "")
-      setText((typed) => (typed.trim() === value ? typed : value));
+    // The address changed by another hand, such as the Back button.
+    if (value !== settled) setText(value);
   }, [value]);
   useEffect(() => {
     if (settled !== value) narrow(name, settled, value !== "");

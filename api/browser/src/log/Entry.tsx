@@ -3,7 +3,8 @@ import { DECISION_TAG, labelOf } from "../memories";
 import { hrefWith, memoryHref } from "../route";
 import { Day } from "../ui/dates";
 import { StatusBadge } from "../ui/StatusBadge";
-import { excerpt, Highlighted } from "./Highlighted";
+import { Highlighted } from "./Highlighted";
+import { excerpt } from "./matching";
 
 const TAGS_SHOWN = 3;
 
@@ -22,7 +23,7 @@ function Marks({ memory, home }: { memory: Memory | Result; home: string }) {
 function Why({ result }: { result: Result }) {
   return (
     <p class="entry-why">
-      <strong>{Math.round(result.score * 100)}% match</strong> · {result.why.join(" · ")}
+      <strong>Score {result.score.toFixed(2)}</strong> · {result.why.join(" · ")}
     </p>
   );
 }
@@ -40,19 +41,11 @@ export function Entry({ memory, search, home }: Props) {
   const tags = memory.tags.filter((tag) => tag !== DECISION_TAG).slice(0, TAGS_SHOWN);
   return (
     <li class={`entry ${memory.status}`}>
-      <div class="entry-main">
-        <div class="entry-title">
-          <a href={memoryHref(memory.id)} data-item>
-            <Highlighted text={label} query={search} />
-          </a>
-          <Marks memory={memory} home={home} />
-        </div>
-        {text !== label && (
-          <p class="entry-text">
-            <Highlighted text={text} query={search} />
-          </p>
-        )}
-        {"why" in memory && <Why result={memory} />}
+      <div class="entry-title">
+        <a href={memoryHref(memory.id)} data-item>
+          <Highlighted text={label} query={search} />
+        </a>
+        <Marks memory={memory} home={home} />
       </div>
       <div class="entry-tags">
         {tags.map((tag) => (
@@ -68,6 +61,12 @@ export function Entry({ memory, search, home }: Props) {
         {memory.author}
       </span>
       <Day at={memory.valid_from} />
+      {text !== label && (
+        <p class="entry-text">
+          <Highlighted text={text} query={search} />
+        </p>
+      )}
+      {"why" in memory && <Why result={memory} />}
     </li>
   );
 }

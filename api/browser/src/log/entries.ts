@@ -3,12 +3,13 @@
 import { api } from "../api/client";
 import type { Memory, Page, Recalled, Result } from "../api/types";
 import { DECISION_TAG } from "../memories";
+import { mentions } from "./matching";
 
 export const FILTERS = ["status", "tag", "author", "scope", "since", "until"] as const;
 const DECISION_KINDS = ["notes", "documents"];
 const PAGE_SIZE = 50;
 const SEARCH_RESULTS = 25;
-// Meaning always finds a nearest memory, however far; below this score it is noise.
+const SIFTED_RESULTS = 100;
 const LEAST_SCORE = 0.15;
 
 export interface Selection {
@@ -34,6 +35,17 @@ export function selectionIn(query: URLSearchParams): Selection {
   };
 }
 
+function isDecision({ recognised_as, tags }: Memory): boolean {
+  return (
+    recognised_as === "decision" || recognised_as === "constraint" || tags.includes(DECISION_TAG)
+  );
+}
+
+/** Meaning always finds a nearest memory, however far, and gives a half-typed word a low score. */
+function answers({ score, title, content, passage }: Result, search: string): boolean {
+  return score >= LEAST_SCORE || mentions([title, content, passage].join(" "), search);
+}
+
 async function list(namespace: string, selection: Selection, signal: AbortSignal) {
   const { tag, ...filters } = selection.filters;
   const query = { namespace, ...filters, tags: tag, cursor: selection.cursor, limit: PAGE_SIZE };
@@ -41,21 +53,23 @@ async function list(namespace: string, selection: Selection, signal: AbortSignal
   return { ...(await api.get<Page<Memory>>(path, query, signal)), warnings: [] };
 }
 
-/** Recall has no filter for decisions, but they carry a tag. */
+/** Recall has no filter for decisions, so they are picked from a longer list. */
 async function search(namespace: string, selection: Selection, signal: AbortSignal) {
-  const { tag = selection.everything ? undefined : DECISION_TAG, ...filters } = selection.filters;
+  const { tag, ...filters } = selection.filters;
   const request = {
     namespace,
     ...filters,
     tags: tag && [tag],
-    kind: selection.everything ? undefined : DECISION_KINDS,
     query: selection.search,
-    limit: SEARCH_RESULTS,
-    min_score: LEAST_SCORE,
+    ...(selection.everything
+      ? { limit: SEARCH_RESULTS }
+      : { kind: DECISION_KINDS, limit: SIFTED_RESULTS }),
   };
   const { results, warnings } = await api.post<Recalled>("v1/recall", request, signal);
-  const items = results.filter((each) => selection.everything || each.tags.includes(DECISION_TAG));
-  return { items, next: null, warnings };
+  const items = results
+    .filter((each) => selection.everything || isDecision(each))
+    .filter((each) => answers(each, selection.search));
+  return { items: items.slice(0, SEARCH_RESULTS), next: null, warnings };
 }
 
 export async function loadEntries(

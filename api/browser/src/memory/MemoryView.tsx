@@ -1,8 +1,8 @@
 import "./memory.css";
-import { useState } from "preact/hooks";
 import { ApiError, api } from "../api/client";
 import type { MemoryDetail, Rendition } from "../api/types";
 import { useResource } from "../api/useResource";
+import { noteChange, useVersion } from "../api/version";
 import { GraphPanel } from "../graph/GraphPanel";
 import { relatedHref } from "../markdown/links";
 import { Markdown } from "../markdown/Markdown";
@@ -56,10 +56,9 @@ function Missing() {
 
 export function MemoryView({ id }: { id: string }) {
   const { namespaces } = useSession();
-  const [version, setVersion] = useState(0);
+  const version = useVersion();
   const { data, error, reload } = useResource((signal) => load(id, signal), [id, version]);
   const namespace = data && findNamespace(namespaces, data.memory.namespace);
-  const onChanged = () => setVersion((count) => count + 1);
   useVisit(namespace);
   useTitle(data ? labelOf(data.memory) : "Memory", namespace?.name);
 
@@ -71,25 +70,25 @@ export function MemoryView({ id }: { id: string }) {
     <article class="stack">
       <header class="view-header">
         <Heading memory={memory} />
-        {tends && <Actions memory={memory} namespace={namespace} onChanged={onChanged} />}
+        {tends && <Actions memory={memory} namespace={namespace} onChanged={noteChange} />}
       </header>
       <Problem error={error} onRetry={reload} />
-      <Banners memory={memory} canTend={tends} onChanged={onChanged} />
+      <Banners memory={memory} canTend={tends} onChanged={noteChange} />
       <div class="memory-columns">
-        <div class="memory-record">
-          <Markdown text={markdown} resolve={(address) => relatedHref(memory, address)} />
-          <Relations memory={memory} />
-          <Past id={id} version={version} />
-          <Facts memory={memory} />
-        </div>
+        <Markdown text={markdown} resolve={(address) => relatedHref(memory, address)} />
         <div class="memory-graph">
           <GraphPanel
             namespace={memory.namespace}
             focus={id}
             canWrite={namespace !== undefined && canWrite(namespace)}
             version={version}
-            onChanged={onChanged}
+            onChanged={noteChange}
           />
+        </div>
+        <div class="memory-record">
+          <Relations memory={memory} />
+          <Past id={id} version={version} />
+          <Facts memory={memory} />
         </div>
       </div>
     </article>

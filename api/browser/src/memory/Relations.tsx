@@ -13,26 +13,30 @@ const WORDS: Record<RelationType, [string, string]> = {
 
 const isWeak = ({ type, origin }: Relation) => type === "RELATED_TO" && origin === "model";
 
+const rank = ({ type }: Relation) => Object.keys(WORDS).indexOf(type);
+
 function List({ relations, id }: { relations: Relation[]; id: string }) {
   return (
     <ul class="memory-rows">
-      {relations.map((relation) => {
-        const outward = relation.source.id === id;
-        const other = outward ? relation.target : relation.source;
-        return (
-          <li key={relation.id}>
-            <span class="muted">
-              {WORDS[relation.type][outward ? 0 : 1]}
-              {relation.partial && " (in part)"}
-            </span>
-            <div>
-              <MemoryLink to={other} />{" "}
-              {other.status !== "current" && <StatusBadge status={other.status} />}
-              {!isWeak(relation) && <p class="muted">{relation.evidence}</p>}
-            </div>
-          </li>
-        );
-      })}
+      {relations
+        .toSorted((a, b) => rank(a) - rank(b))
+        .map((relation) => {
+          const outward = relation.source.id === id;
+          const other = outward ? relation.target : relation.source;
+          return (
+            <li key={relation.id}>
+              <span class="muted">
+                {WORDS[relation.type][outward ? 0 : 1]}
+                {relation.partial && " (in part)"}
+              </span>
+              <div>
+                <MemoryLink to={other} />{" "}
+                {other.status !== "current" && <StatusBadge status={other.status} />}
+                {!isWeak(relation) && <p class="muted">{relation.evidence}</p>}
+              </div>
+            </li>
+          );
+        })}
     </ul>
   );
 }

@@ -1,10 +1,10 @@
-import { useState } from "preact/hooks";
 import type { Namespace } from "../api/types";
+import { noteChange, useVersion } from "../api/version";
 import { GraphPanel } from "../graph/GraphPanel";
 import { canWrite } from "../session";
 
 export function GraphView({ namespace }: { namespace: Namespace }) {
-  const [version, setVersion] = useState(0);
+  const version = useVersion();
   return (
     <div class="stack">
       <header>
@@ -15,7 +15,7 @@ export function GraphView({ namespace }: { namespace: Namespace }) {
         namespace={namespace.name}
         canWrite={canWrite(namespace)}
         version={version}
-        onChanged={() => setVersion(version + 1)}
+        onChanged={noteChange}
       />
     </div>
   );

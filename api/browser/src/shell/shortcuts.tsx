@@ -3,7 +3,7 @@ import { href, navigate } from "../route";
 import { Dialog } from "../ui/Dialog";
 
 const SEARCH = "#search";
-const ITEMS = "main [data-item]";
+const ITEMS = "main :is([data-item], li[tabindex])";
 const SHORTCUTS = [
   [["/"], "Search"],
   [["j", "↓"], "Next in a list"],

@@ -52,10 +52,8 @@ function SignInPage({ failure }: { failure?: Error }) {
 }
 
 function Lapsed() {
-  // Signing in closes the dialog too, and must not be taken for giving up.
-  const giveUp = () => signedIn.get()?.lapsed && signedIn.set(null);
   return (
-    <Dialog title="Your sign-in has ended" onClose={giveUp}>
+    <Dialog title="Your sign-in has ended" onClose={() => signedIn.set(null)}>
       <div class="stack">
         <p class="muted">Sign in again to go on where you were. What you typed is kept.</p>
         <SignInForm />

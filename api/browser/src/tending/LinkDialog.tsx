@@ -1,6 +1,7 @@
 import { useState } from "preact/hooks";
 import { api } from "../api/client";
 import type { Memory } from "../api/types";
+import { labelOf } from "../memories";
 import { FormDialog } from "../ui/Dialog";
 import { Segmented } from "../ui/Segmented";
 import { announce } from "../ui/Toast";
@@ -27,7 +28,7 @@ export function LinkDialog({ memory, onChanged, onClose }: TendingProps) {
   return (
     <FormDialog
       wide
-      title="Link this memory"
+      title={`Link “${labelOf(memory)}”`}
       action="Link"
       disabled={!target}
       onSubmit={link}

@@ -46,6 +46,7 @@ export function Picker({ beside, fits = () => true, picked, onPick }: Props) {
         aria-label="Find a memory"
         placeholder="Find a memory"
         value={text}
+        onKeyDown={(event) => event.key === "Enter" && event.preventDefault()}
         onInput={(event) => setText(event.currentTarget.value)}
       />
       <Problem error={error} />

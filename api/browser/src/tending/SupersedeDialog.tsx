@@ -1,7 +1,7 @@
 import { useState } from "preact/hooks";
 import { api } from "../api/client";
 import type { Memory } from "../api/types";
-import { isPrivate } from "../memories";
+import { isPrivate, labelOf } from "../memories";
 import { FormDialog } from "../ui/Dialog";
 import { Segmented } from "../ui/Segmented";
 import { announce } from "../ui/Toast";
@@ -34,7 +34,7 @@ export function SupersedeDialog({ memory, onChanged, onClose }: TendingProps) {
   return (
     <FormDialog
       wide
-      title="Supersede this memory"
+      title={`Supersede “${labelOf(memory)}”`}
       action="Supersede"
       disabled={way === "existing" && !successor}
       onSubmit={supersede}

@@ -19,8 +19,10 @@ export function Dialog({ title, onClose, wide, children }: DialogProps) {
     dialog?.showModal();
     return () => dialog?.close();
   }, []);
+  // The event comes late, and also after unmounting, when another dialog may be open.
+  const closed = () => ref.current && onClose();
   return (
-    <dialog ref={ref} class={wide ? "wide" : ""} aria-labelledby={heading} onClose={onClose}>
+    <dialog ref={ref} class={wide ? "wide" : ""} aria-labelledby={heading} onClose={closed}>
       <h2 id={heading}>{title}</h2>
       {children}
     </dialog>
