@@ -19,7 +19,9 @@ import { TimeSlider } from "./TimeSlider";
 import { Toolbar } from "./Toolbar";
 import { graphOn, turningDays } from "./timeline";
 import { useDrawing } from "./useDrawing";
-import "./graph.css";
+import "./panel.css";
+import "./canvas.css";
+import "./details.css";
 
 export interface GraphPanelProps {
   namespace: string;

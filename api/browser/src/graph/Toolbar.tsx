@@ -16,6 +16,16 @@ function download(name: string, content: Blob): void {
   setTimeout(() => URL.revokeObjectURL(link.href), DOWNLOAD_MILLISECONDS);
 }
 
+/** What a picture must say of itself, away from the page. */
+function caveats({ backbone, shown }: Scene, { at }: GraphState): string {
+  const remarks = [
+    at && `As of ${formatDay(at)}`,
+    shown.truncated && "Cut short",
+    shown.edges.some((edge) => backbone.folded.has(edge.id)) && "Cross-links left out",
+  ];
+  return remarks.filter(Boolean).join(" · ");
+}
+
 interface Props {
   scene: Scene;
   state: GraphState;
@@ -26,9 +36,10 @@ export function Toolbar({ scene, state, drawing }: Props) {
   const { error, run } = useAction();
   const isEmpty = scene.shown.nodes.length === 0;
   const name = state.at ? `teamlore-graph-${state.at}` : "teamlore-graph";
-  const note = state.at ? `As of ${formatDay(state.at)}` : "";
   const savePicture = () =>
-    run(async () => drawing && download(`${name}.png`, await drawing.picture(note)));
+    run(
+      async () => drawing && download(`${name}.png`, await drawing.picture(caveats(scene, state))),
+    );
   const saveMermaid = () =>
     download(`${name}.mmd`, new Blob([toMermaid(scene.shown, scene.focus)]));
   return (

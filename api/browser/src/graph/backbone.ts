@@ -1,12 +1,12 @@
 // What keeps a dense graph from becoming a hairball: only its backbone is always drawn.
 
 import type { Graph, Relation } from "../api/types";
-import { degrees, endsOf, groupBy, isWeak } from "./model";
+import { degrees, endsOf, groupBy, isWeak, pathsTo } from "./model";
 
 /** A cluster with more cross-links than this shows them only for the memory pointed at. */
 const MOST_CROSS_LINKS = 5;
 
-/** Similarity alone joins no clusters into one larger than this. */
+/** RELATED_TO joins no clusters into one larger than this. */
 const LARGEST_LOOSE_CLUSTER = 10;
 
 export interface Cluster {
@@ -50,7 +50,9 @@ export function backboneOf(graph: Graph, focus: string | undefined, opened: stri
     edge.type === "SUPERSEDES" ||
     edge.type === "CONTRADICTS" ||
     endsOf(edge).some((id) => id === focus);
-  const isOpened = (edge: Relation) => endsOf(edge).some((id) => opened.includes(id));
+  const paths = new Set(pathsTo(graph, opened));
+  const isOpened = (edge: Relation) =>
+    paths.has(edge) || endsOf(edge).some((id) => opened.includes(id));
   const strength = (edge: Relation) =>
     isWeak(edge) ? edge.confidence : 1 + Math.max(...endsOf(edge).map(degree));
   const ranked = graph.edges.toSorted(
@@ -58,6 +60,7 @@ export function backboneOf(graph: Graph, focus: string | undefined, opened: stri
       Number(isVital(b)) - Number(isVital(a)) ||
       Number(isWeak(a)) - Number(isWeak(b)) ||
       Number(isOpened(b)) - Number(isOpened(a)) ||
+      Number(a.type === "RELATED_TO") - Number(b.type === "RELATED_TO") ||
       strength(b) - strength(a) ||
       a.id.localeCompare(b.id),
   );
@@ -68,7 +71,7 @@ export function backboneOf(graph: Graph, focus: string | undefined, opened: stri
   for (const edge of ranked) {
     const [one, other] = [partition.sizeOf(edge.source.id), partition.sizeOf(edge.target.id)];
     const sprawls = Math.min(one, other) > 1 && one + other > LARGEST_LOOSE_CLUSTER;
-    if (isWeak(edge) && !isVital(edge) && sprawls) folded.add(edge.id);
+    if (edge.type === "RELATED_TO" && !isVital(edge) && sprawls) folded.add(edge.id);
     else if (!partition.join(...endsOf(edge)) && !isVital(edge)) crossLinks.push(edge);
   }
   const byCluster = (edges: Relation[]) => groupBy(edges, (e) => partition.rootOf(e.source.id));

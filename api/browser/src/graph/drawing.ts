@@ -140,8 +140,10 @@ export class Drawing {
     const pointed = this.cy.getElementById(id);
     const active = pointed.union(this.cy.getElementById(this.scene?.selected ?? ""));
     this.cy.batch(() => {
-      this.cy.edges(".near, .pointed").removeClass("near pointed");
-      active.edges().union(active.nodes().connectedEdges()).addClass("near");
+      this.cy.elements(".near, .pointed").removeClass("near pointed");
+      const unfolded = active.union(active.connectedEdges()).edges(".folded").not(".absent");
+      // These pass behind other cards, so their true ends are marked.
+      unfolded.union(unfolded.connectedNodes()).addClass("near");
       pointed.edges().addClass("pointed");
     });
   }

@@ -2,15 +2,19 @@
 
 import type { Relation } from "../api/types";
 import { CARD_WIDTH } from "./cards";
-import { type Point, plus, type Route, routeOf, type Size } from "./geometry";
+import { type Point, plus, type Route, routeOf } from "./geometry";
 import { lookOf } from "./looks";
 import { degrees, endsOf, groupBy, isSymmetric } from "./model";
 
-const FEWEST_LEAVES = 8;
-const GUTTER = 36;
+const FEWEST_LEAVES = 7;
 const ROW_GAP = 10;
 const TRUNK_GAP = 14;
-const PITCH = CARD_WIDTH + GUTTER;
+
+// Each kind of trunk runs at its own distance from the boxes, so two in one gutter stay apart.
+const STUBS = { DEPENDS_ON: 26, RELATED_TO: 16, INFLUENCES: 21, SUPERSEDES: 31, CONTRADICTS: 36 };
+
+/** The gap between the ranks of a cluster that has fans. */
+export const gutterIn = (room: number) => (room < 900 ? 56 : 76);
 
 interface Spoke {
   edge: Relation;
@@ -20,12 +24,20 @@ interface Spoke {
   side: number;
 }
 
-export interface Fan extends Size {
+/** The trunk runs through a column's centre, and each leaf is `offset` above or below it. */
+interface Column {
   id: string;
+  height: number;
+  spokes: (Spoke & { offset: number })[];
+}
+
+export interface Fan {
+  kind: string;
+  stub: number;
   hub: string;
   side: number;
-  /** Each `offset` is from the fan's centre, through which the trunk runs. */
-  spokes: (Spoke & { offset: Point })[];
+  /** From the hub outwards. */
+  columns: Column[];
 }
 
 type HeightOf = (id: string) => number;
@@ -36,9 +48,10 @@ export function fansOf(edges: Relation[], heightOf: HeightOf, room: number): Fan
   const spokes = [...pairs.values()].flatMap(([edge, ...others]): Spoke[] => {
     if (!edge || others.length) return [];
     const [source, target] = endsOf(edge);
-    if (degree(source) === 1) return [{ edge, hub: target, leaf: source, side: 1 }];
-    if (degree(target) > 1) return [];
-    return [{ edge, hub: source, leaf: target, side: isSymmetric(edge) ? 1 : -1 }];
+    // Dependants stand to the right, so leaves without a direction take the left.
+    const side = isSymmetric(edge) ? -1 : 1;
+    if (degree(source) === 1) return [{ edge, hub: target, leaf: source, side }];
+    return degree(target) === 1 ? [{ edge, hub: source, leaf: target, side: -1 }] : [];
   });
   const titleOf = ({ edge, leaf }: Spoke) =>
     (edge.source.id === leaf ? edge.source : edge.target).title;
@@ -47,51 +60,59 @@ export function fansOf(edges: Relation[], heightOf: HeightOf, room: number): Fan
   return [...groups].flatMap(([id, group]) => {
     const [first] = group;
     if (!first || group.length < FEWEST_LEAVES) return [];
-    return { id, hub: first.hub, side: first.side, ...inColumns(group, heightOf, room) };
+    const fitting = Math.max(1, Math.floor(room / (CARD_WIDTH + gutterIn(room))) - 1);
+    const wanted = Math.min(fitting, Math.ceil(Math.sqrt(group.length / 2.5)));
+    const rows = Math.ceil(group.length / wanted);
+    const columns = Array.from({ length: Math.ceil(group.length / rows) }, (_, index) =>
+      columnOf(`${id} ${index}`, group.slice(index * rows, (index + 1) * rows), heightOf),
+    );
+    return {
+      kind: lookOf(first.edge).name,
+      stub: STUBS[first.edge.type],
+      hub: first.hub,
+      side: first.side,
+      columns,
+    };
   });
 }
 
-function inColumns(group: Spoke[], heightOf: HeightOf, room: number) {
-  const fitting = Math.floor(room / PITCH) - 1;
-  const wanted = Math.max(1, Math.min(fitting, Math.ceil(Math.sqrt(group.length / 2.5))));
-  const half = Math.ceil(group.length / wanted / 2);
-  const width = Math.ceil(group.length / half / 2) * PITCH;
-  const spokes: Fan["spokes"] = [];
-  let reach = 0;
-  for (let stack = 0; stack * half < group.length; stack++) {
-    const members = group.slice(stack * half, (stack + 1) * half);
-    const direction = stack % 2 === 0 ? -1 : 1;
-    const x = Math.floor(stack / 2) * PITCH + GUTTER + CARD_WIDTH / 2 - width / 2;
+function columnOf(id: string, members: Spoke[], heightOf: HeightOf): Column {
+  const half = Math.ceil(members.length / 2);
+  const halves = [
+    { stack: members.slice(0, half).toReversed(), direction: -1 },
+    { stack: members.slice(half), direction: 1 },
+  ];
+  const column: Column = { id, height: 0, spokes: [] };
+  for (const { stack, direction } of halves) {
     let distance = TRUNK_GAP;
-    for (const spoke of direction < 0 ? members.toReversed() : members) {
-      const y = direction * (distance + heightOf(spoke.leaf) / 2);
-      spokes.push({ ...spoke, offset: { x: x * spoke.side, y } });
+    for (const spoke of stack) {
+      column.spokes.push({ ...spoke, offset: direction * (distance + heightOf(spoke.leaf) / 2) });
       distance += heightOf(spoke.leaf) + ROW_GAP;
     }
-    reach = Math.max(reach, distance - ROW_GAP);
+    column.height = Math.max(column.height, 2 * (distance - ROW_GAP));
   }
-  return { spokes, width, height: 2 * reach };
+  return column;
 }
 
-/** Leads each leaf's edge into its gutter, along that to the trunk, and along that to the port. */
-export function routesOf(fan: Fan, centre: Point, hub: Point, port: Point): [string, Route][] {
-  const mouth = centre.x - (fan.side * (fan.width + GUTTER)) / 2;
-  const isLevel = Math.abs(port.y - centre.y) < 1;
-  const bend = isLevel
-    ? []
-    : [
-        { x: mouth, y: centre.y },
-        { x: mouth, y: port.y },
-      ];
-  return fan.spokes.map(({ edge, leaf, offset }) => {
-    const card = plus(centre, offset);
-    const rim = card.x - (fan.side * CARD_WIDTH) / 2;
-    const x = rim - fan.side * GUTTER * 0.7;
-    const way = [{ x: rim, y: card.y }, { x, y: card.y }, { x, y: centre.y }, ...bend, port];
-    const route =
-      edge.source.id === leaf
-        ? routeOf("elbows", card, way, hub)
-        : routeOf("elbows", hub, way.toReversed(), card);
-    return [edge.id, route];
+/** Places each leaf, and leads its edge into the gutter, to the trunk, and on to the hub's port. */
+export function unfold(fan: Fan, at: (id: string) => Point, port: Point) {
+  const hub = at(fan.hub);
+  let trunk = [port];
+  return fan.columns.flatMap(({ id, spokes }) => {
+    const centre = at(id);
+    const rim = centre.x - (fan.side * CARD_WIDTH) / 2;
+    const x = rim - fan.side * fan.stub;
+    const level = trunk[0]?.y ?? centre.y;
+    const onward = [{ x, y: level }, ...trunk];
+    if (Math.abs(level - centre.y) > 1) trunk = [{ x, y: centre.y }, ...onward];
+    return spokes.map(({ edge, leaf, offset }) => {
+      const position = plus(centre, { x: 0, y: offset });
+      const way = [{ x: rim, y: position.y }, { x, y: position.y }, ...onward];
+      const route: Route =
+        edge.source.id === leaf
+          ? routeOf("elbows", position, way, hub)
+          : routeOf("elbows", hub, way.toReversed(), position);
+      return { leaf, position, edge, route };
+    });
   });
 }

@@ -2,21 +2,28 @@ import cytoscape from "cytoscape";
 import dagre from "cytoscape-dagre";
 import type { Cluster } from "./backbone";
 import { CARD_WIDTH } from "./cards";
-import { type Fan, fansOf, routesOf } from "./fans";
+import { type Fan, fansOf, gutterIn, unfold } from "./fans";
 import { type Point, pack, plus, type Route, routeOf, type Size } from "./geometry";
-import { MOST_NAMED_EDGES } from "./looks";
+import { lookOf, MOST_NAMED_EDGES } from "./looks";
 import { type Box, waysOf } from "./routing";
 
 cytoscape.use(dagre);
 
 const CLUSTER_GAP = 44;
+const RANK_GAP = 72;
+const ROOM_FOR_A_NAME = 120;
 
 export interface Layout {
   positions: Map<string, Point>;
   routes: Map<string, Route>;
 }
 
-const trunkOf = (fan: string) => `${fan} trunk`;
+const trunkOf = ({ kind, hub, side, columns }: Fan) =>
+  columns.map(({ id }, index) => {
+    const inner = columns[index - 1]?.id ?? hub;
+    const [source, target] = side > 0 ? [id, inner] : [inner, id];
+    return { id: `${id} trunk`, kind, source, target };
+  });
 
 type HeightOf = (id: string) => number;
 
@@ -39,41 +46,51 @@ export function layOut(clusters: Cluster[], heightOf: HeightOf, room: number): L
 // What a decision rests on stands to its left, so time runs rightwards; downwards if room is short.
 function layOutCluster(cluster: Cluster, heightOf: HeightOf, room: number): Layout & Size {
   const fans = fansOf(cluster.edges, heightOf, room);
-  const across = layered(cluster, fans, heightOf, "RL");
-  if (across.width <= room || fans.length) return across;
-  const down = layered(cluster, fans, heightOf, "BT");
+  if (fans.length) return layered(cluster, fans, heightOf, "RL", gutterIn(room));
+  const gap = cluster.edges.length <= MOST_NAMED_EDGES ? ROOM_FOR_A_NAME : RANK_GAP;
+  const across = layered(cluster, [], heightOf, "RL", gap);
+  if (across.width <= room) return across;
+  const down = layered(cluster, [], heightOf, "BT", RANK_GAP);
   return down.width < across.width ? down : across;
 }
 
-/** The cluster with each fan as one large node. */
+/** The cluster with each column of a fan as one tall node. */
 function skeleton({ ids, edges }: Cluster, fans: Fan[], heightOf: HeightOf) {
-  const fanned = new Set(fans.flatMap((fan) => fan.spokes.flatMap((s) => [s.leaf, s.edge.id])));
+  const columns = fans.flatMap((fan) => fan.columns);
+  const fanned = new Set(columns.flatMap((c) => c.spokes.flatMap((s) => [s.leaf, s.edge.id])));
   const data = [
-    ...ids.map((id) => ({ id, width: CARD_WIDTH, height: heightOf(id) })),
-    ...fans.map(({ id, width, height }) => ({ id, width, height })),
-    ...edges.map(({ id, source, target }) => ({ id, source: source.id, target: target.id })),
-    ...fans.map(({ id, hub, side }) => {
-      const [source, target] = side > 0 ? [id, hub] : [hub, id];
-      return { id: trunkOf(id), source, target, trunk: true };
-    }),
+    ...ids.map((id) => ({ id, height: heightOf(id) })),
+    ...columns.map(({ id, height }) => ({ id, height })),
+    ...edges.map((edge) => ({
+      id: edge.id,
+      kind: lookOf(edge).name,
+      source: edge.source.id,
+      target: edge.target.id,
+    })),
+    ...fans.flatMap(trunkOf),
   ];
   return cytoscape({
     headless: true,
     styleEnabled: true,
     layout: { name: "preset" },
-    style: [{ selector: "node", style: { width: "data(width)", height: "data(height)" } }],
+    style: [{ selector: "node", style: { width: CARD_WIDTH, height: "data(height)" } }],
     elements: data.filter(({ id }) => !fanned.has(id)).map((each) => ({ data: each })),
   });
 }
 
-function layered(cluster: Cluster, fans: Fan[], heightOf: HeightOf, rankDir: "RL" | "BT") {
+function layered(
+  cluster: Cluster,
+  fans: Fan[],
+  heightOf: HeightOf,
+  rankDir: "RL" | "BT",
+  rankSep: number,
+) {
   const cy = skeleton(cluster, fans, heightOf);
   const options: dagre.DagreLayoutOptions = {
     name: "dagre",
     rankDir,
     nodeSep: 18,
-    rankSep: rankDir === "RL" && cluster.edges.length <= MOST_NAMED_EDGES ? 120 : 72,
-    edgeWeight: (edge) => (edge.data("trunk") ? 10 : 1),
+    rankSep,
     fit: false,
     useDagreEdgeControlPoints: true,
     automaticDagreEdgeStyle: false,
@@ -91,9 +108,11 @@ function layered(cluster: Cluster, fans: Fan[], heightOf: HeightOf, rankDir: "RL
     if (way) routes.set(id, routeOf("curve", at(source.id), way, at(target.id)));
   }
   for (const fan of fans) {
-    const port = ways.get(trunkOf(fan.id))?.at(fan.side > 0 ? -1 : 0) as Point;
-    for (const { leaf, offset } of fan.spokes) positions.set(leaf, plus(at(fan.id), offset));
-    for (const [id, route] of routesOf(fan, at(fan.id), at(fan.hub), port)) routes.set(id, route);
+    const port = ways.get(trunkOf(fan)[0]?.id ?? "")?.at(fan.side > 0 ? -1 : 0) as Point;
+    for (const { leaf, position, edge, route } of unfold(fan, at, port)) {
+      positions.set(leaf, position);
+      routes.set(edge.id, route);
+    }
   }
   cy.destroy();
   return { positions, routes, width, height };
@@ -107,6 +126,7 @@ function waysIn(cy: cytoscape.Core, isTransposed: boolean): Map<string, Point[]>
   };
   const links = cy.edges().map((edge) => ({
     id: edge.id(),
+    kind: edge.data("kind"),
     source: boxOf(edge.source()),
     target: boxOf(edge.target()),
     distances: edge.scratch("controlPointDistances").map((d: number) => (isTransposed ? -d : d)),

@@ -29,14 +29,23 @@ export function degrees(edges: Relation[]): (id: string) => number {
   return (id) => neighbours.get(id)?.size ?? 0;
 }
 
-/** The given memories and all in the graph that depend on them, however indirectly. */
-export function withDependants(graph: Graph, ids: string[]): Set<string> {
+/** The shortest DEPENDS_ON paths to these memories: one relation for each that rests on them. */
+export function pathsTo(graph: Graph, ids: string[]): Relation[] {
   const dependencies = graph.edges.filter((edge) => edge.type === "DEPENDS_ON");
   const incoming = groupBy(dependencies, (edge) => edge.target.id);
   const found = new Set(ids);
-  for (const id of found) for (const edge of incoming.get(id) ?? []) found.add(edge.source.id);
-  return found;
+  const paths: Relation[] = [];
+  for (const id of found) {
+    for (const edge of incoming.get(id) ?? []) {
+      if (!found.has(edge.source.id)) paths.push(edge);
+      found.add(edge.source.id);
+    }
+  }
+  return paths;
 }
+
+export const withDependants = (graph: Graph, ids: string[]) =>
+  new Set([...ids, ...pathsTo(graph, ids).map((edge) => edge.source.id)]);
 
 /** Joins graphs, recounting each node's unseen neighbours. */
 export function merged(graphs: Graph[]): Graph {

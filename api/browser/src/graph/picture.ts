@@ -5,7 +5,7 @@ import type { Palette } from "./palette";
 const MARGIN = 24;
 const LEGEND_HEIGHT = 36;
 const ENTRY_WIDTH = 130;
-const NOTE_WIDTH = 130;
+const LETTER_WIDTH = 7;
 
 /** Sets a picture of the graph above its legend and a note, so that it can stand alone. */
 export async function withLegend(
@@ -19,7 +19,7 @@ export async function withLegend(
   const looks = looksIn(edges);
   const [width, height] = [image.width / scale, image.height / scale];
   const canvas = new OffscreenCanvas(
-    (Math.max(width, looks.length * ENTRY_WIDTH + NOTE_WIDTH) + 2 * MARGIN) * scale,
+    (Math.max(width, looks.length * ENTRY_WIDTH + note.length * LETTER_WIDTH) + 2 * MARGIN) * scale,
     (height + LEGEND_HEIGHT + 2 * MARGIN) * scale,
   );
   const pen = canvas.getContext("2d") as OffscreenCanvasRenderingContext2D;

@@ -6,11 +6,14 @@ import { groupBy } from "./model";
 
 const PORT_GAP = 24;
 const CORNERS = 8;
+const MOST_OWN_PORTS = 3;
 
 export type Box = Point & Size;
 
 export interface Link {
   id: string;
+  /** Links of one kind may share a port. */
+  kind: string;
   source: Box;
   target: Box;
   /** How far off the straight line dagre has it pass: in a gutter, a rank, a gutter, and so on. */
@@ -49,20 +52,27 @@ function runsOf({ source, target, distances }: Link, ranks: Omit<Run, "y">[]): R
   });
 }
 
-/** Gives the links at one side of a box a port each, in the order in which they head off. */
+/** Spreads the ports over each side of a box, in the order in which their links head off. */
 function spreadPorts(routed: { link: Link; runs: Run[] }[]): void {
-  const ends = routed.flatMap(({ link, runs }) => [
-    { box: link.source, run: runs[0] as Run, next: { ...(runs[1] as Run) } },
-    { box: link.target, run: runs.at(-1) as Run, next: { ...(runs.at(-2) as Run) } },
+  const ends = routed.flatMap(({ link: { id, kind, source, target }, runs }) => [
+    { id, kind: `${kind} out`, box: source, run: runs[0] as Run, next: { ...(runs[1] as Run) } },
+    {
+      id,
+      kind: `${kind} in`,
+      box: target,
+      run: runs.at(-1) as Run,
+      next: { ...(runs.at(-2) as Run) },
+    },
   ]);
-  for (const side of groupBy(
-    ends,
-    ({ box, next }) => `${box.x} ${box.y} ${next.x > box.x}`,
-  ).values()) {
+  const sides = groupBy(ends, ({ box, next }) => `${box.x} ${box.y} ${next.x > box.x}`);
+  for (const side of sides.values()) {
     side.sort((a, b) => a.next.y - b.next.y);
-    for (const [index, { box, run }] of side.entries()) {
-      const gap = Math.min(PORT_GAP, (box.height - CORNERS) / side.length);
-      run.y = box.y + (index - (side.length - 1) / 2) * gap;
+    const ports = groupBy(side, (end) => (side.length > MOST_OWN_PORTS ? end.kind : end.id));
+    for (const [index, sharing] of [...ports.values()].entries()) {
+      for (const { box, run } of sharing) {
+        const gap = Math.min(PORT_GAP, (box.height - CORNERS) / ports.size);
+        run.y = box.y + (index - (ports.size - 1) / 2) * gap;
+      }
     }
   }
 }

@@ -49,7 +49,7 @@ function nodeRules(palette: Palette) {
     "node.proposed": {
       "border-style": "dashed",
       "border-color": palette.warning,
-      "border-opacity": 1,
+      "border-opacity": 0.7,
     },
     "node.rejected": {
       "border-style": "dotted",
@@ -58,6 +58,7 @@ function nodeRules(palette: Palette) {
       "border-width": 1.5,
     },
     "node.focus": { "border-width": 2.5, "border-color": palette.accent, "border-opacity": 1 },
+    "node.near": { "outline-width": 2, "outline-color": palette.accent, "outline-opacity": 0.7 },
     "node.chosen": { "outline-width": 5, "outline-color": palette.accent, "outline-opacity": 0.3 },
   };
 }
@@ -83,7 +84,7 @@ function edgeRules(palette: Palette) {
       "z-index": 1,
     },
     "edge.folded": { visibility: "hidden" },
-    "edge.folded.near": { visibility: "visible" },
+    "edge.folded.near": { visibility: "visible", "line-opacity": 0.5 },
   };
 }
 
