@@ -22,7 +22,7 @@ def first_view(chromium: Browser, server: Server, namespace: str) -> tuple[float
     with chromium.new_context(base_url=server.url) as context:
         context.request.post("/v1/sign-in", data={"token": server.admin.token})
         page = context.new_page()
-        rows = page.locator('main a[href^="#/memory/"]')
+        rows = page.locator("[data-item]")
         started = time.perf_counter()
         with page.expect_response("**/v1/inbox?*"):
             page.goto(f"/#/decisions?namespace={namespace}")

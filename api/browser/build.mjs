@@ -25,8 +25,12 @@ const { metafile, outputFiles } = await build({
   write: false,
 });
 const libraries = new Set(
-  Object.keys(metafile.inputs).flatMap((path) => path.match(/.*node_modules\/(@[^/]+\/)?[^/]+/)?.[0] ?? []),
+  Object.keys(metafile.inputs).flatMap(
+    (path) => path.match(/.*node_modules\/(@[^/]+\/)?[^/]+/)?.[0] ?? [],
+  ),
 );
+// cytoscape-dagre has these built in. They are installed for their notices alone.
+libraries.add("node_modules/@dagrejs/dagre").add("node_modules/@dagrejs/graphlib");
 const notices = await Promise.all([...libraries].sort().map(notice));
 
 await rm(OUT, { recursive: true, force: true });

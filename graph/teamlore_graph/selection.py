@@ -107,6 +107,8 @@ class Selection:
         if filters.tags:
             self._unindexed.append("any(tag IN {0}.tags WHERE tag IN $tags)")
             self.parameters["tags"] = [tag.strip().lower() for tag in filters.tags]
+        if filters.decision is not None:
+            self._unindexed.append(f"{{0}}.decided_in IS {'NOT ' * filters.decision}NULL")
         if filters.stale is not None:
             self._unindexed.append(f"{{0}}.stale IS {'NOT ' * filters.stale}NULL")
         if filters.kind:

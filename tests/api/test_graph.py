@@ -38,6 +38,15 @@ def test_the_log_holds_decisions_by_their_date_and_pages(writer):
     assert [each["ref"] for each in first["items"] + rest["items"]] == ["a.md", "c", "b.md"]
     until = fetch(writer, "decisions", namespace=writer.namespace, until="2024-03-01")
     assert [each["ref"] for each in until["items"]] == ["b.md"]
+    assert writer.texts("Go, Kafka or lunch", decision=False) == ["Lunch is at noon"]
+
+
+def test_records_of_one_date_are_in_the_order_of_their_numbers(writer):
+    refs = [f"{number}.md" for number in (4, 3, 2, 1)]
+    writer.send_documents({ref: record(ref, f"We will do {ref}.") for ref in refs})
+    first = fetch(writer, "decisions", namespace=writer.namespace, limit=2)
+    rest = fetch(writer, "decisions", namespace=writer.namespace, cursor=first["next"])
+    assert [each["ref"] for each in first["items"] + rest["items"]] == refs
 
 
 def test_a_graph_holds_neighbours_or_all_dependants_and_counts_the_rest(writer):

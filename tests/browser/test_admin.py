@@ -84,8 +84,7 @@ def test_jobs_are_filtered_and_cancelled_but_not_by_a_reader(team, writer, held_
     assert_accessible(watched)
 
     page = visit(writer, view("jobs", team))
-    press(page, "Retry failed items")
-    expect(page.get_by_role("alert")).to_contain_text("send it again")
+    expect(page.locator(".job").get_by_role("button")).to_have_text(["Cancel"])
     page.get_by_label("Pending").check()
     expect(page.locator(".job")).to_have_count(1)
     assert page.url.endswith("state=pending")

@@ -5,6 +5,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from teamlore_core.models.memories import Note
+from teamlore_core.redaction import redact
 from teamlore_workers.extract.mentions import find_mentions
 from teamlore_workers.pipeline.drafts import Submission, draft
 from teamlore_workers.readers.document import ReadDocument
@@ -130,3 +131,24 @@ def test_any_text_can_be_read(suffix, pieces):
     assert len(record.rejected_options) <= 20
     citer = draft(Note(content="x"), Submission("space", "user", "user", None, "job", 0)).record
     assert all(mention.handles for mention in find_mentions(citer, record))
+
+
+@pytest.mark.parametrize(
+    ("header", "author"),
+    [
+        ("---\nauthor: Platform team (@platform), Data team\n---\n", "Platform team"),
+        ("Deciders: Platform team <[REDACTED_EMAIL]> and Data team\n\n", "Platform team"),
+        ("Deciders: [list everyone involved]\n\n", None),
+        ("", None),
+    ],
+)
+def test_the_author_is_the_first_whom_the_record_names(header, author):
+    assert ReadDocument("a.md", f"{header}# Use Go\n\nWe will use Go.\n").author == author
+
+
+def test_a_grid_table_is_read_after_an_address_in_it_was_masked():
+    rule = "+---------+----------------------------------+\n"
+    cells = {"Author": "Platform <platform@shop.example>", "Status": "Rejected"}
+    table = rule + "".join(f"| {name:7} | {value:32} |\n{rule}" for name, value in cells.items())
+    document = ReadDocument("a.rst", redact(f"Use Go\n======\n\n{table}\nWe will use Go.\n"))
+    assert (document.author, document.status) == ("Platform", "rejected")

@@ -48,6 +48,7 @@ class Filters(TypedDict, total=False):
     ref: str | None
     captured: Captured | Sequence[Captured] | None
     kind: Kind | Sequence[Kind] | None
+    decision: bool | None
     stale: bool | None
     since: When | None
     until: When | None

@@ -63,17 +63,19 @@ def is_shallow(folder: Path) -> bool:
     return git(folder, "rev-parse", "--is-shallow-repository") == "true"
 
 
-def dates_added(folder: Path) -> dict[str, str]:
-    """Return when each file under the folder was first committed, by its relative path."""
+def first_commits(folder: Path) -> dict[str, dict[str, str]]:
+    """Return the `at` and `author` of each file's first commit, by its path in the folder."""
     log = git(
         folder, "log", "--diff-filter=A", "--no-renames", "--name-only", "--relative", "-z",
-        "--format=%x01%aI", "--", ".",
+        "--format=%x01%aI %aN", "--", ".",
     )  # fmt: skip
-    dates = {}
+    found = {}
     for entry in (log or "").split("\x01")[1:]:
-        at, *names = (part.strip("\n") for part in entry.split("\0"))
-        dates.update(dict.fromkeys(filter(None, names), at))
-    return dates
+        heading, *names = (part.strip("\n") for part in entry.split("\0"))
+        at, _, author = heading.partition(" ")
+        facts = {"at": at, "author": author} if author else {"at": at}
+        found.update(dict.fromkeys(filter(None, names), facts))
+    return found
 
 
 def additions(root: Path, paths: Iterable[str]) -> dict[str, Addition]:

@@ -9,7 +9,7 @@ from pathlib import Path
 from typing import Any
 
 from teamlore.git import git, repository_name, repository_root
-from teamlore.sources.checkout import Addition, additions, dates_added, revision
+from teamlore.sources.checkout import Addition, additions, first_commits, revision
 from teamlore_core import limits
 from teamlore_core.decoding import decode_text
 from teamlore_core.errors import Invalid
@@ -45,11 +45,11 @@ def read_documents(path: Path) -> Documents:
         raise Invalid(f"{path} holds no documents ({', '.join(SUFFIXES)}).")
     refs = [_printable(file.relative_to(folder).as_posix()) for file in files]
     documents = Documents(source_name(folder), refs if path.is_dir() else None, revision(folder))
-    added, companions = dates_added(folder), _companions(folder, refs)
+    added, companions = first_commits(folder), _companions(folder, refs)
     for file, ref in zip(files, refs, strict=True):
         try:
             if (text := _text_of(file)).strip():
-                from_git = {"at": added.get(ref), "files": companions.get(ref)}
+                from_git = {**added.get(ref, {}), "files": companions.get(ref)}
                 documents.items.append({"ref": ref, "text": text, **from_git})
             elif documents.manifest:
                 documents.manifest = [each for each in documents.manifest if each != ref]

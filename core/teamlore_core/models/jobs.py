@@ -22,12 +22,13 @@ class Turn(Struct, kw_only=True):
 
 
 class Document(Struct, kw_only=True):
-    """`at` dates a document whose text gives no date. `files` are those that came with it."""
+    """`at` and `author` count if the text names none. `files` are those that came with it."""
 
     ref: Key
     text: Annotated[str, Meta(max_length=limits.DOCUMENT_CHARS)]
     files: Files | None = None
     at: Timestamp | None = None
+    author: Key | None = None
 
 
 class Commit(Struct, kw_only=True):
@@ -86,9 +87,12 @@ class Progress(Struct, kw_only=True):
 
 
 class ItemError(Struct, kw_only=True):
+    """A `retriable` item is still held; any other must be mended and sent again."""
+
     index: int | None = None
     ref: str | None = None
     error: str
+    retriable: bool = False
 
 
 class Job(Struct, kw_only=True):

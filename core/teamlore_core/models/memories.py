@@ -155,6 +155,7 @@ class Filters(Request, kw_only=True):
     ref: Key | None = None
     kind: Kind | list[Kind] | None = None
     captured: Captured | list[Captured] | None = None
+    decision: bool | None = None
     stale: bool | None = None
     since: Timestamp | None = None
     until: Timestamp | None = None

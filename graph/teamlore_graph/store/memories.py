@@ -67,39 +67,41 @@ def bodies(view: View, records: Iterable[Record]) -> dict[str, str]:
 
 
 def newest(view: View, selection: Selection, cursor: str | None, limit: int) -> Page[Record]:
-    return _latest(view, ("audience", "recorded_at"), selection, cursor, limit)
+    return _latest(view, ("audience", "recorded_at", "m.id"), selection, cursor, limit)
 
 
 def decisions(view: View, selection: Selection, cursor: str | None, limit: int) -> Page[Record]:
-    return _latest(view, ("decided_in", "valid_from"), selection, cursor, limit)
+    """Records of one date go by their refs, which are usually numbered."""
+    order = ("decided_in", "valid_from", "coalesce(m.ref, '') + ' ' + m.id")
+    return _latest(view, order, selection, cursor, limit)
 
 
 def _latest(
-    view: View, index: tuple[str, str], selection: Selection, cursor: str | None, limit: int
+    view: View, order: tuple[str, str, str], selection: Selection, cursor: str | None, limit: int
 ) -> Page[Record]:
-    audience, time = index
-    before, before_id = cursors.position_of(cursor, cursors.NEWEST)
+    audience, time, tie_break = order
+    before, before_tie = cursors.position_of(cursor, cursors.NEWEST)
     # One ordered index scan for each audience; a scan over all of them would have to sort.
-    stored = view.column(
+    rows = view.rows(
         f"""
         UNWIND $audiences AS audience
         CALL (audience) {{
             MATCH (m:Memory) USING INDEX m:Memory({audience}, {time})
             WHERE m.{audience} = audience AND m.{time} <= $before
-            WITH m ORDER BY m.{audience} DESC, m.{time} DESC, m.id DESC
-            WITH m WHERE (m.{time} < $before OR m.id < $before_id)
+            WITH m, {tie_break} AS tie ORDER BY m.{audience} DESC, m.{time} DESC, tie DESC
+            WITH m, tie WHERE (m.{time} < $before OR tie < $before_tie)
                 AND {selection.on_memory("m")}
-            RETURN m LIMIT $limit
+            RETURN m, tie LIMIT $limit
         }}
-        RETURN properties(m) ORDER BY m.{time} DESC, m.id DESC LIMIT $limit
+        RETURN properties(m), m.{time} AS at, tie ORDER BY at DESC, tie DESC LIMIT $limit
         """,
         before=before,
-        before_id=before_id,
+        before_tie=before_tie,
         limit=limit + 1,
         **selection.parameters,
     )
-    records = [record_from(each) for each in stored]
-    return cursors.page(records, limit, lambda record: (getattr(record, time), record.id))
+    page = cursors.page(rows, limit, lambda row: (row["at"], row["tie"]))
+    return Page([record_from(row[0]) for row in page.items], page.next)
 
 
 def notable(view: View, selection: Selection, limit: int) -> list[Record]:

@@ -15,9 +15,11 @@ def cancel(backend: Backend, caller: Caller, job_id: str) -> Job:
         caller.access.require_write(job.space)
         if job.state not in FINISHED_STATES:
             job.end("cancelled")
-            jobs.update(view, job)
         elif job.state == "completed" and not job.report.errors:
             raise Conflict("The job has already completed.")
+        for error in job.report.errors:
+            error.retriable = False
+        jobs.update(view, job)
         jobs.drop_items(view, job_id)
     return job.reply(caller.access)
 

@@ -81,7 +81,8 @@ class Stages:
         ref = msgspec.json.decode(item.payload or "{}").get("ref")
         with self._lease.writing() as (view, job):
             jobs.set_aside(view, job.id, item.position)
-            job.report.errors.append(ItemError(index=item.position, ref=ref, error=describe(error)))
+            fault = ItemError(index=item.position, ref=ref, error=describe(error), retriable=True)
+            job.report.errors.append(fault)
             job.report.progress.done += 1
             job.report.progress.failed += 1
 

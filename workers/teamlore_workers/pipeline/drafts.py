@@ -211,7 +211,7 @@ def _commit(commit: Commit, submission: Submission) -> Draft:
 
 
 def _document(item: Document, submission: Submission) -> Draft:
-    # Without `at` and `files`, which differ between a shallow clone and a full one.
+    # Without `at`, `author` and `files`, which differ between a shallow clone and a full one.
     plain = Document(ref=normal_path(item.ref), text=normal_text(item.text))
     document = ReadDocument(plain.ref, plain.text)
     recognised: Recognised | None = "decision" if document.decision or document.status else None
@@ -228,6 +228,7 @@ def _document(item: Document, submission: Submission) -> Draft:
         parse_time(item.at, "at") if date is None and item.at else date,
         content=document.gist,
         title=document.title,
+        author=document.author or item.author or submission.user_name,
         tags=assign_tags(f"{document.title}\n{document.prose}", recognised),
         recognised_as=recognised,
         files=tidy_files(named + touched),

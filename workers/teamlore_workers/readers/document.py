@@ -39,6 +39,9 @@ _OPTIONS = re.compile(
     r"|(?:options|alternatives?)(?: considered| rejected)?"
 )
 _DATE_FIELDS = ("decision date", "decided", "decided on", "date", "created", "creation date")
+_AFTER_A_NAME = re.compile(r"[,;<(\n]| and | & ")
+# Not a template's placeholder, nor an address that has been masked.
+_NAME = re.compile(r"@?[^\W\d_][^\[\]{}]{0,79}")
 _STATUS = ("status", "state")
 _NOT_A_TITLE = ("status", "context", "summary", "abstract", "simple summary", "decision")
 
@@ -106,6 +109,13 @@ class ReadDocument:
         except Invalid as error:
             self.warnings.append(str(error))
             return None
+
+    @cached_property
+    def author(self) -> str | None:
+        """The first who is named, without their address or handle."""
+        named = self.field("author", "authors", "deciders", "decision makers") or ""
+        first = _AFTER_A_NAME.split(named, maxsplit=1)[0].strip()
+        return first if _NAME.fullmatch(first) else None
 
     @cached_property
     def decision(self) -> str | None:

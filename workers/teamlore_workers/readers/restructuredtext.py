@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from docutils import nodes
 from docutils.frontend import get_default_settings
 from docutils.parsers.rst import Parser
-from docutils.utils import new_document
+from docutils.utils import column_width, new_document
 
 from teamlore_workers.readers.outline import (
     Block,
@@ -24,6 +24,8 @@ _SPHINX_PROSE = re.compile(
 _SPHINX_CODE = re.compile(
     r"^([ \t]*\.\. )(?:code-block|sourcecode|code)::.*(?:\n[ \t]+:[\w-]+:.*)*", re.MULTILINE
 )
+_MOST_GROWTH = 4
+_GRID_TABLE = re.compile(r"^\+[-=+]++\n(?:[|+].*+(?:\n|\Z))++", re.MULTILINE)
 
 
 def read_restructuredtext(source: str) -> Outline:
@@ -34,12 +36,32 @@ def read_restructuredtext(source: str) -> Outline:
     settings.line_length_limit = len(source) + 100
     document = new_document("", settings)
     source = _SPHINX_CODE.sub(r"\1code::", _SPHINX_PROSE.sub(r"\1note::", source))
-    Parser().parse(source, document)
+    Parser().parse(_GRID_TABLE.sub(_realigned, source), document)
 
     targets = list(document.findall(nodes.target))
     urls = {name: each["refuri"] for each in targets if "refuri" in each for name in each["names"]}
     labels = [name for each in targets if "refuri" not in each for name in each["names"]]
     return Outline(list(_Walker(urls).blocks(document, level=0, in_list=False)), labels)
+
+
+def _realigned(table: re.Match[str]) -> str:
+    """Masking an address changes a cell's width, and docutils reads only straight columns."""
+    lines = [line.rstrip() for line in table[0].splitlines()]
+    rows = [line[1:-1].split(line[0]) for line in lines]
+    if len({len(row) for row in rows}) > 1 or len({column_width(line) for line in lines}) == 1:
+        return table[0]
+    widths = [max(map(column_width, column)) for column in zip(*rows, strict=True)]
+    if sum(widths) * len(rows) > _MOST_GROWTH * len(table[0]):
+        return table[0]
+
+    def straight(edge: str, cells: list[str]) -> str:
+        padded = (
+            cell + (cell[:1] if edge == "+" else " ") * (width - column_width(cell))
+            for cell, width in zip(cells, widths, strict=True)
+        )
+        return f"{edge}{edge.join(padded)}{edge}\n"
+
+    return "".join(straight(line[0], row) for line, row in zip(lines, rows, strict=True))
 
 
 class _Walker:

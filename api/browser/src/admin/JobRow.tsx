@@ -1,5 +1,5 @@
 import { useId } from "preact/hooks";
-import { ApiError, api } from "../api/client";
+import { api } from "../api/client";
 import type { Job } from "../api/types";
 import { useAction } from "../api/useAction";
 import { Ago } from "../ui/dates";
@@ -28,8 +28,6 @@ const NOUNS = {
   commits: "commit",
   code: "code file",
 };
-
-const NOTHING_KEPT = "The server holds nothing to retry. Mend what failed, and send it again.";
 
 export const isUnfinished = (job: Job) => job.state === "pending" || job.state === "running";
 
@@ -88,7 +86,7 @@ function commandFor(job: Job) {
     return { label: "Cancel", path: "cancel", outcome: "Cancelled. What the job stored stays." };
   }
   if (job.state === "failed") return { ...retry, label: "Retry" };
-  const hasFailedItems = job.state === "completed" && job.progress.failed > 0;
+  const hasFailedItems = job.state === "completed" && job.errors.some((each) => each.retriable);
   return hasFailedItems ? { ...retry, label: "Retry failed items" } : undefined;
 }
 
@@ -101,10 +99,7 @@ interface JobRowProps {
 export function JobRow({ job, canControl, onChanged }: JobRowProps) {
   const id = useId();
   const { run, busy, error } = useAction();
-  // A job does not say which of its failed items were kept. Those refused on arrival were not.
-  const isBeyondRetry =
-    job.state === "completed" && error instanceof ApiError && error.status === 409;
-  const command = canControl && !isBeyondRetry ? commandFor(job) : undefined;
+  const command = canControl ? commandFor(job) : undefined;
   const tone = job.state === "completed" && job.errors.length ? "warning" : TONES[job.state];
   async function send({ path, outcome }: { path: string; outcome: string }) {
     await api.post(`v1/jobs/${encodeURIComponent(job.id)}/${path}`);
@@ -139,7 +134,7 @@ export function JobRow({ job, canControl, onChanged }: JobRowProps) {
       )}
       <div class="job-faults">
         <Faults job={job} />
-        <Problem error={isBeyondRetry ? new Error(NOTHING_KEPT) : error} />
+        <Problem error={error} />
       </div>
     </li>
   );

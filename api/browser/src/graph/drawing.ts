@@ -54,6 +54,7 @@ export class Drawing {
   }
 
   show(scene: Scene): void {
+    if (this.cy.destroyed()) return; // An effect can run once more after its container has gone.
     const before = this.scene;
     this.scene = scene;
     // A reload that brings the same graph leaves the view where the user put it.
@@ -68,6 +69,7 @@ export class Drawing {
 
   /** Takes up the page's present colours. */
   recolour(): void {
+    if (this.cy.destroyed()) return;
     this.palette = paletteOf(this.container);
     this.cy.style(stylesheet(this.palette));
     if (this.scene) this.dress(this.scene);
@@ -135,6 +137,7 @@ export class Drawing {
 
   /** Unfolds the relations of what is pointed at or selected. */
   private point(id: string): void {
+    if (this.cy.destroyed()) return;
     this.pointed = id;
     this.container.style.cursor = id ? "pointer" : "";
     const pointed = this.cy.getElementById(id);

@@ -2,14 +2,11 @@
 
 import { api } from "../api/client";
 import type { Memory, Page, Recalled, Result } from "../api/types";
-import { DECISION_TAG } from "../memories";
 import { mentions } from "./matching";
 
 export const FILTERS = ["status", "tag", "author", "scope", "since", "until"] as const;
-const DECISION_KINDS = ["notes", "documents"];
 const PAGE_SIZE = 50;
 const SEARCH_RESULTS = 25;
-const SIFTED_RESULTS = 100;
 const LEAST_SCORE = 0.15;
 
 export interface Selection {
@@ -35,12 +32,6 @@ export function selectionIn(query: URLSearchParams): Selection {
   };
 }
 
-function isDecision({ recognised_as, tags }: Memory): boolean {
-  return (
-    recognised_as === "decision" || recognised_as === "constraint" || tags.includes(DECISION_TAG)
-  );
-}
-
 /** Meaning always finds a nearest memory, however far, and gives a half-typed word a low score. */
 function answers({ score, title, content, passage }: Result, search: string): boolean {
   return score >= LEAST_SCORE || mentions([title, content, passage].join(" "), search);
@@ -53,7 +44,6 @@ async function list(namespace: string, selection: Selection, signal: AbortSignal
   return { ...(await api.get<Page<Memory>>(path, query, signal)), warnings: [] };
 }
 
-/** Recall has no filter for decisions, so they are picked from a longer list. */
 async function search(namespace: string, selection: Selection, signal: AbortSignal) {
   const { tag, ...filters } = selection.filters;
   const request = {
@@ -61,15 +51,12 @@ async function search(namespace: string, selection: Selection, signal: AbortSign
     ...filters,
     tags: tag && [tag],
     query: selection.search,
-    ...(selection.everything
-      ? { limit: SEARCH_RESULTS }
-      : { kind: DECISION_KINDS, limit: SIFTED_RESULTS }),
+    decision: selection.everything ? undefined : true,
+    limit: SEARCH_RESULTS,
   };
   const { results, warnings } = await api.post<Recalled>("v1/recall", request, signal);
-  const items = results
-    .filter((each) => selection.everything || isDecision(each))
-    .filter((each) => answers(each, selection.search));
-  return { items: items.slice(0, SEARCH_RESULTS), next: null, warnings };
+  const items = results.filter((each) => answers(each, selection.search));
+  return { items, next: null, warnings };
 }
 
 export async function loadEntries(
