@@ -9,7 +9,7 @@ BROWSER := api/browser
 PAGE := api/teamlore_api/page/app.js
 NPM := $(BIN)/python $(BROWSER)/npm.py
 
-.PHONY: install run chromium test lint format lock bench bench-relations
+.PHONY: install run chromium test lint format lock chaos fuzz bench bench-relations
 
 # Hooks start often, and would compile these each time where Python may not write bytecode.
 install: .venv/installed $(PAGE)
@@ -63,6 +63,13 @@ format: install
 	$(BIN)/ruff check --fix .
 	$(NPM) run --silent format
 
+chaos: install
+	$(BIN)/python -m tests.chaos $(ARGS)
+
+fuzz: install
+	$(BIN)/uv pip install --python $(BIN)/python --quiet --constraints constraints.txt --group fuzz
+	$(BIN)/python -m tests.fuzz $(ARGS)
+
 bench: install
 	$(BIN)/python -m bench $(DATA) $(ARGS)
 
@@ -70,6 +77,6 @@ bench-relations: install
 	$(BIN)/python -m bench.relations $(DATA)
 
 lock: | .venv/installed
-	$(BIN)/uv pip compile pyproject.toml --group dev --universal --python-version 3.11 \
+	$(BIN)/uv pip compile pyproject.toml --group dev --group fuzz --universal --python-version 3.11 \
 		--no-header --no-annotate --quiet --output-file constraints.txt
 	$(NPM) lock

@@ -44,6 +44,7 @@ class Server:
 
     def launch(self, **variables):
         quick = {"TEAMLORE_JOB_LEASE_SECONDS": "6", "TEAMLORE_JOB_RETRY_SECONDS": "0.05"}
+        quick["TEAMLORE_REQUESTS_PER_MINUTE"] = "0"
         with self.output.open("w") as output:
             self.process = subprocess.Popen(
                 [COMMAND, "serve", "--data", self.data, "--port", str(self.port)],

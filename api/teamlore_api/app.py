@@ -15,6 +15,7 @@ from teamlore_api.mcp_endpoint import McpEndpoint
 from teamlore_api.problems import problem
 from teamlore_api.routes import (
     accounts,
+    archives,
     check,
     code,
     graph,
@@ -51,6 +52,7 @@ def create_app(backend: Backend) -> Litestar:
         tasks,
         code,
         check,
+        archives,
         reindex,
         health,
     )

@@ -53,6 +53,7 @@ def _start(
 ) -> str:
     bolt_port, redis_port = [free for free in free_ports(3) if free != port][:2]
     given = {"public_url": settings.public_url or ""}
+    given["backup_dir"] = settings.backup_dir or str(folder.path / "backups")
     servers = []
     if not settings.neo4j_uri:
         servers.append(neo4j_child(folder, programs, settings, bolt_port))

@@ -44,6 +44,11 @@ class Settings(Struct, frozen=True, kw_only=True):
     session_idle_days: Annotated[float, Meta(gt=0)] = 7
     job_lease_seconds: _Seconds = 20
     job_retry_seconds: _Seconds = 5
+    job_history_days: Annotated[float, Meta(gt=0)] = 90
+    requests_per_minute: Annotated[int, Meta(ge=0)] = 6_000
+    backup_dir: str | None = None
+    backup_hours: Annotated[float, Meta(ge=0)] = 0
+    backups_kept: Annotated[int, Meta(ge=1)] = 7
 
     def __post_init__(self) -> None:
         Weights.parse(self.ranking)

@@ -11,9 +11,11 @@ import typer
 from teamlore.cli import (
     agents,
     analyzing,
+    archiving,
     briefing,
     browsing,
     checking,
+    doctor,
     hooks,
     importing,
     jobs,
@@ -53,7 +55,7 @@ def build() -> typer.Typer:
         context_settings={"help_option_names": ["-h", "--help"]},
     )
     app.callback()(_options)
-    for module in (setup, writing, reading, browsing, reindexing):
+    for module in (setup, writing, reading, browsing, reindexing, archiving, doctor):
         app.add_typer(module.app)
     for module in (
         briefing,

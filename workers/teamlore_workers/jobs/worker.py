@@ -13,13 +13,14 @@ from teamlore_core.times import SECOND, now
 from teamlore_graph.access import Access
 from teamlore_graph.store import jobs, sign_ins
 from teamlore_graph.store.purging import purge_deleted
-from teamlore_workers import promoting, reindexing
+from teamlore_workers import backups, promoting, reindexing
 from teamlore_workers.backend import Backend
 from teamlore_workers.jobs.queue import BULK, RUN_JOB
 from teamlore_workers.jobs.runner import run_job
 
 _SWEEP_SECONDS = 1.0
 _PURGE_SECONDS = 60.0
+_BACKUP_SECONDS = 5.0
 
 _Chore = Callable[[Backend, threading.Event], None]
 
@@ -39,7 +40,11 @@ def run_worker(backend: Backend, queues: Sequence[str]) -> None:
     signals.setup_logging.connect(lambda **_: None, weak=False)  # Keeps our own.
     chores: list[tuple[_Chore, float]] = [(_requeue_overdue, _SWEEP_SECONDS)]
     if BULK in queues:
-        chores += [(_reindex, _SWEEP_SECONDS), (_purge, _PURGE_SECONDS)]
+        chores += [
+            (_reindex, _SWEEP_SECONDS),
+            (_purge, _PURGE_SECONDS),
+            (_back_up, _BACKUP_SECONDS),
+        ]
     for chore, seconds in chores:
         threading.Thread(
             target=_repeat, args=(chore, seconds, backend, stopping), daemon=True
@@ -81,6 +86,10 @@ def _reindex(backend: Backend, stopping: threading.Event) -> None:
     for _ in reindexing.advance(backend):
         if stopping.is_set():
             return
+
+
+def _back_up(backend: Backend, stopping: threading.Event) -> None:
+    backups.take_if_due(backend)
 
 
 def _purge(backend: Backend, stopping: threading.Event) -> None:
