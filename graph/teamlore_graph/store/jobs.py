@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable, Sequence
 from itertools import accumulate
-from typing import Any
+from typing import Any, NamedTuple
 
 import msgspec
 from msgspec import Struct, field
@@ -86,6 +86,11 @@ class Item(Struct, kw_only=True):
     fingerprint: str | None = None
     session: str | None = None
     author_key: str | None = None
+
+
+class Backlog(NamedTuple):
+    unfinished: int
+    oldest_created_at: int
 
 
 # The manifest is kept as an item that comes after all the others.
@@ -297,6 +302,20 @@ def take_overdue(view: View, again_at: int) -> list[tuple[str, str]]:
         again_at=again_at,
     )
     return [(job_id, queue) for job_id, queue in rows]
+
+
+def backlog(view: View) -> dict[str, Backlog]:
+    """Return what waits or runs, by queue, on the whole server. An empty queue is left out."""
+    rows = view.rows(
+        "MATCH (j:Job) WHERE j.due_at IS NOT NULL RETURN j.queue, count(*), min(j.created_at)"
+    )
+    return {queue: Backlog(unfinished, oldest) for queue, unfinished, oldest in rows}
+
+
+def failed_count(view: View) -> int:
+    """Count the failed jobs that are still kept, on the whole server."""
+    query = "MATCH (j:Job {state: 'failed'}) WHERE j.finished_at IS NOT NULL RETURN count(*)"
+    return int(view.value(query))
 
 
 def _properties(job: JobRecord) -> dict[str, Any]:
