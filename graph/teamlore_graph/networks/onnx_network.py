@@ -31,7 +31,6 @@ class OnnxNetwork:
         self._tokenizer.no_padding()
         self._tokenizer.enable_truncation(self.description.window)
 
-        onnxruntime.disable_telemetry_events()
         options = onnxruntime.SessionOptions()
         options.log_severity_level = 3
         # Neo4j and the other processes share these cores: a batch takes half, and never spins.
