@@ -3,7 +3,16 @@
 from msgspec.structs import asdict, replace
 
 from teamlore_core.errors import Conflict, Forbidden, NotFound
-from teamlore_core.models.accounts import IssuedToken, NewToken, NewUser, Token, User, UserChanges
+from teamlore_core.models.accounts import (
+    AuditEntry,
+    IssuedToken,
+    NewToken,
+    NewUser,
+    Token,
+    User,
+    UserChanges,
+)
+from teamlore_core.models.base import Page
 from teamlore_core.names import checked_name, name_key
 from teamlore_core.redaction import redact
 from teamlore_graph.access import Access, Caller
@@ -70,6 +79,14 @@ def revoke_token(database: Database, caller: Caller, token_id: str) -> None:
     with database.changing_accounts() as view:
         users.revoke_token(view, token_id)
         audit.record(view, caller.user.name, "token.revoke", f"{token.id} of {token.user}")
+
+
+def audit_log(
+    database: Database, caller: Caller, cursor: str | None, limit: int
+) -> Page[AuditEntry]:
+    require_admin(caller)
+    with database.view(Access.nothing()) as view:
+        return audit.newest(view, audit.SERVER, cursor, limit)
 
 
 def appoint_administrator(view: View, name: str) -> str:

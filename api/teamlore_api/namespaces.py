@@ -6,12 +6,14 @@ from msgspec.structs import replace
 from teamlore_api.accounts import require_admin
 from teamlore_core.errors import Conflict, Forbidden
 from teamlore_core.models.accounts import (
+    AuditEntry,
     Membership,
     Namespace,
     NamespaceChanges,
     NewNamespace,
     Role,
 )
+from teamlore_core.models.base import Page
 from teamlore_core.names import GLOBAL, checked_name, name_key
 from teamlore_graph.access import Access, Caller, unknown_namespace
 from teamlore_graph.database import Database, View
@@ -25,7 +27,7 @@ def create(database: Database, caller: Caller, request: NewNamespace) -> Namespa
     with database.changing_accounts() as view:
         namespace = namespaces.create(view, name, request.default_role)
         namespaces.set_role(view, namespace, caller.user, "admin")
-        audit.record(view, caller.user.name, "namespace.create", name)
+        _record(view, namespace, caller, "namespace.create", name)
     return replace(namespace, role="admin")
 
 
@@ -45,7 +47,7 @@ def change(database: Database, caller: Caller, changes: NamespaceChanges) -> Nam
             namespace.default_role = changes.default_role
         namespaces.update(view, namespace)
         outcome = f"{old_name}: name {namespace.name}, default role {namespace.default_role}"
-        audit.record(view, caller.user.name, "namespace.change", outcome)
+        _record(view, namespace, caller, "namespace.change", outcome)
         return next(e for e in namespaces.with_roles_of(view, caller.user) if e.id == namespace.id)
 
 
@@ -71,8 +73,25 @@ def set_role(
         namespace, user = _managed(view, caller, name), users.named(view, user_name)
         namespaces.set_role(view, namespace, user, role)
         outcome = f"{user.name} in {namespace.name}: {role or 'none'}"
-        audit.record(view, caller.user.name, "member.set", outcome)
+        _record(view, namespace, caller, "member.set", outcome)
     return namespace.name, user.name
+
+
+def audit_log(
+    database: Database, caller: Caller, name: str, cursor: str | None, limit: int
+) -> Page[AuditEntry]:
+    """This takes the role itself: managing the server is no licence to read a namespace."""
+    namespace = caller.namespace(name)
+    if namespace.role != "admin":
+        raise Forbidden(f"Only an administrator of {namespace.name} can read its audit log.")
+    with database.view(caller.access) as view:
+        return audit.newest(view, namespace.id, cursor, limit)
+
+
+def _record(view: View, namespace: Namespace, caller: Caller, action: str, subject: str) -> None:
+    """Write to both logs, as the server's outlasts the namespace."""
+    audit.record(view, caller.user.name, action, subject)
+    audit.record_in(view, namespace.id, caller, action, subject)
 
 
 def _visible(view: View, caller: Caller) -> list[Namespace]:

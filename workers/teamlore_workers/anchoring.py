@@ -16,7 +16,7 @@ from teamlore_graph.code.staleness import reviewed
 from teamlore_graph.database import View
 from teamlore_graph.keys import namespace_id_of
 from teamlore_graph.records import Record
-from teamlore_graph.store import code, handles, memories, sources
+from teamlore_graph.store import audit, code, handles, memories, sources
 from teamlore_workers.backend import Backend
 
 _BATCH = 500
@@ -56,6 +56,7 @@ def confirm(backend: Backend, caller: Caller, memory_id: str) -> Memory:
         record = replace(memories.get(view, memory_id), baselines=None, stale=None)
         code.set_standing(view, [record])
         review(view, backend.code_maps, [record])
+        audit.record_in(view, space, caller, "memory.confirm", memory_id)
         return memories.get(view, memory_id).reply(caller.access, Memory)
 
 

@@ -10,7 +10,7 @@ from teamlore_graph import keys
 from teamlore_graph.access import Caller
 from teamlore_graph.database import View
 from teamlore_graph.records import Record
-from teamlore_graph.store import erasing, jobs, memories, retiring
+from teamlore_graph.store import audit, erasing, jobs, memories, retiring
 from teamlore_workers.backend import Backend
 from teamlore_workers.extract.entities import find_files, find_symbols
 from teamlore_workers.extract.recognition import recognise
@@ -35,6 +35,7 @@ def edit(
     changes: MemoryChanges,
     *,
     for_review: bool = False,
+    action: str = "memory.edit",
 ) -> Memory:
     """A change of scope settles a review, and one of lifetime or task revives what had ended."""
     with backend.database.view(caller.access) as view:
@@ -66,6 +67,9 @@ def edit(
         result = memories.get(view, memory_id)
         if changes.status == "current" and result.successor_id:
             raise Conflict("It has a successor. Remove that SUPERSEDES relation to revive it.")
+        if moves:  # The team sees a memory come or go, and nothing of its private life.
+            audit.record_in(view, before.space, caller, "memory.forget", memory_id)
+        audit.record_in(view, after.space, caller, "memory.save" if moves else action, memory_id)
         jobs.create(view, job)
     backend.queue.notify(job.id, job.queue)
     return result.reply(caller.access, Memory)

@@ -6,7 +6,7 @@ from teamlore_core.errors import Invalid
 from teamlore_core.models.memories import ForgetRequest, Forgotten
 from teamlore_core.redaction import redact_credentials
 from teamlore_graph.access import Caller
-from teamlore_graph.store import erasing, jobs, memories
+from teamlore_graph.store import audit, erasing, jobs, memories
 from teamlore_workers.backend import Backend
 
 _BATCH = 200
@@ -51,4 +51,6 @@ def _erase(backend: Backend, caller: Caller, space: str, ids: Sequence[str]) -> 
     with backend.database.writing(caller.access, space) as view:
         records = [each for each in memories.by_id(view, ids).values() if each.space == space]
         erasing.bury(view, records)
-        erasing.erase(view, [record.id for record in records])
+        present = [record.id for record in records]
+        erasing.erase(view, present)
+        audit.record_in(view, space, caller, "memory.forget", *present)

@@ -17,7 +17,7 @@ from teamlore_core.times import DAY, now
 from teamlore_graph.access import Access, Caller
 from teamlore_graph.database import View
 from teamlore_graph.records import Record
-from teamlore_graph.store import erasing, lifetimes, memories
+from teamlore_graph.store import audit, erasing, lifetimes, memories
 from teamlore_workers.backend import Backend
 from teamlore_workers.editing import AlreadyKnown, edit
 
@@ -124,7 +124,9 @@ def _edit_or_merge(
 ) -> Memory:
     """If the same text already stands where this one is going, that one stays for both."""
     try:
-        return edit(backend, caller, record.id, changes, for_review=for_review)
+        return edit(
+            backend, caller, record.id, changes, for_review=for_review, action="memory.promote"
+        )
     except AlreadyKnown as known:
         twin = _get(backend, caller, known.twin_id)
         if twin.content != record.content and twin.ref:
@@ -133,4 +135,5 @@ def _edit_or_merge(
         if record.in_review:
             erasing.bury(view, [record])  # Or the next capture would ask again.
         erasing.erase(view, [record.id])
+        audit.record_in(view, record.space, caller, "memory.forget", record.id)
     return twin.reply(caller.access, Memory)

@@ -3,7 +3,7 @@
 from teamlore_core.errors import Invalid
 from teamlore_core.models.relations import NewRelation, Relation
 from teamlore_graph.access import Caller
-from teamlore_graph.store import memories, relations, retiring
+from teamlore_graph.store import audit, memories, relations, retiring
 from teamlore_graph.store.relations import Edge
 from teamlore_workers.backend import Backend
 
@@ -29,6 +29,7 @@ def relate(backend: Backend, caller: Caller, request: NewRelation) -> Relation:
             confirmed_by=caller.user.name,
         )
         relations.add(view, [edge])
+        audit.record_relation(view, caller, "relation.add", source, request.type, target)
         retiring.settle(view, [source.id, target.id])
         around = relations.of_memory(
             view, memories.get(view, source.id).reference(), [target.audience]
@@ -44,10 +45,10 @@ def relate(backend: Backend, caller: Caller, request: NewRelation) -> Relation:
 
 
 def unrelate(backend: Backend, caller: Caller, relation_id: str) -> None:
-    type_, source, target = relations.parse_id(relation_id)
+    type_, source_id, target_id = relations.parse_id(relation_id)
     with backend.database.view(caller.access) as view:
-        memories.get(view, target)
-        space = memories.get(view, source).space
-    with backend.database.writing(caller.access, space) as view:
-        relations.dismiss(view, type_, source, target)
-        retiring.settle(view, [source, target])
+        source, target = memories.get(view, source_id), memories.get(view, target_id)
+    with backend.database.writing(caller.access, source.space) as view:
+        relations.dismiss(view, type_, source_id, target_id)
+        retiring.settle(view, [source_id, target_id])
+        audit.record_relation(view, caller, "relation.remove", source, type_, target)

@@ -3,13 +3,15 @@
 from teamlore_core.models.jobs import Progress
 from teamlore_core.models.memories import NewMemory, SavedMemory
 from teamlore_graph.access import Caller
-from teamlore_graph.store import jobs, memories
+from teamlore_graph.store import audit, jobs, memories
 from teamlore_workers.backend import Backend
 from teamlore_workers.jobs.intake import new_job, submission_of
 from teamlore_workers.jobs.replays import Replay
 from teamlore_workers.pipeline import drafts, storing
 from teamlore_workers.pipeline.embedding import embed
 from teamlore_workers.pipeline.redacting import redacted
+
+_ACTIONS = {"created": "memory.save", "updated": "memory.edit"}
 
 
 def save(
@@ -31,12 +33,14 @@ def save(
         if earlier := replay.earlier(view):
             record = memories.get(view, earlier.saved_id or "")
             return record.reply(caller.access, SavedMemory, duplicate=True)
-        for stated in draft.relations:
-            memories.get(view, stated.target)
+        targets = [(each.type, memories.get(view, each.target)) for each in draft.relations]
         # Saving a forgotten text by hand is deliberate, so tombstones do not stand in the way.
         (step,) = storing.plan(view, [draft], heed_tombstones=False)
         storing.commit(view, backend.models, [step], embedded, caller.user.name)
         record = memories.get(view, step.record.id) if step.previous else step.record
+        audit.record_in(view, space, caller, _ACTIONS.get(step.outcome, "memory.repeat"), record.id)
+        for type_, target in targets:
+            audit.record_relation(view, caller, "relation.add", record, type_, target)
         if needs_job := record.link_job == job.id or bool(replay.digest):
             job.request_digest, job.saved_id = replay.digest, record.id
             job.report.progress = Progress(total=1, done=1, **{step.outcome: 1})

@@ -25,7 +25,7 @@ from teamlore_core.sentences import clip
 from teamlore_core.times import now, parse_time, to_datetime
 from teamlore_graph.access import Caller
 from teamlore_graph.database import View
-from teamlore_graph.store import lifetimes, memories, tasks
+from teamlore_graph.store import audit, lifetimes, memories, tasks
 from teamlore_workers import promoting, saving
 from teamlore_workers.backend import Backend
 from teamlore_workers.jobs.replays import Replay
@@ -104,6 +104,8 @@ def close(backend: Backend, caller: Caller, request: TaskName) -> Closing:
         _put(view, shared, replace(task, closed=True), caller)
         records = lifetimes.fleeting(view, (shared, private), task=name)
         offered = memories.having(view, "id", promoting.end_memories(view, records))
+        ended = (record.id for record in records if record.space == shared)
+        audit.record_in(view, shared, caller, "memory.end", *ended)
     replies = [record.reply(caller.access, Memory) for record in offered]
     return Closing(ended=len(records), offered=sorted(replies, key=lambda each: each.recorded_at))
 

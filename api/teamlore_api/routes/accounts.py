@@ -1,7 +1,7 @@
 from litestar import Router, delete, get, patch, post
 from litestar.params import FromPath, JSONBody
 
-from teamlore_api import accounts
+from teamlore_api import accounts, namespaces
 from teamlore_api.dependencies import (
     DEFAULT_LIMIT,
     Limit,
@@ -20,9 +20,7 @@ from teamlore_core.models.accounts import (
     UserChanges,
 )
 from teamlore_core.models.base import Page
-from teamlore_graph.access import Access
 from teamlore_graph.cursors import page_by_name
-from teamlore_graph.store import audit
 
 
 @post("/users", sync_to_thread=True)
@@ -75,12 +73,20 @@ def revoke_token(backend: WithBackend, caller: WithCaller, id: FromPath[str]) ->
 
 @get("/audit", sync_to_thread=True)
 def list_audit(
-    backend: WithBackend, caller: WithCaller, cursor: Maybe = None, limit: Limit = DEFAULT_LIMIT
+    backend: WithBackend,
+    caller: WithCaller,
+    namespace: Maybe = None,
+    cursor: Maybe = None,
+    limit: Limit = DEFAULT_LIMIT,
 ) -> Page[AuditEntry]:
-    """Changes to users, tokens, namespaces and roles, newest first. For server administrators."""
-    accounts.require_admin(caller)
-    with backend.database.view(Access.nothing()) as view:
-        return audit.newest(view, cursor, limit)
+    """Who changed what in a namespace, newest first. For its administrators.
+
+    Without `namespace`, the changes to users, tokens, namespaces and roles. For server
+    administrators.
+    """
+    if namespace is None:
+        return accounts.audit_log(backend.database, caller, cursor, limit)
+    return namespaces.audit_log(backend.database, caller, namespace, cursor, limit)
 
 
 router = Router(

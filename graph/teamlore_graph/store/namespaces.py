@@ -12,7 +12,11 @@ from teamlore_graph.keys import new_id
 
 def create(view: View, name: str, default_role: DefaultRole | None) -> Namespace:
     namespace = Namespace(id=new_id(), name=name, former_names=[], default_role=default_role)
-    view.run("CREATE (:Namespace {id: $id})", id=namespace.id)
+    # With its shared space, by which the purge finds its log even if nothing is ever saved.
+    view.run(
+        "CREATE (:Namespace {id: $id}), (:Space {key: $id, namespace_id: $id, writes: 0})",
+        id=namespace.id,
+    )
     update(view, namespace)
     return namespace
 

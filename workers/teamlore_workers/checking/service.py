@@ -13,7 +13,7 @@ from teamlore_graph.code.map import CodeMap
 from teamlore_graph.database import View
 from teamlore_graph.records import Record
 from teamlore_graph.selection import Selection
-from teamlore_graph.store import dismissals, memories
+from teamlore_graph.store import audit, dismissals, memories
 from teamlore_workers.backend import Backend
 from teamlore_workers.checking import governed
 from teamlore_workers.checking.anchored import anchored_on
@@ -65,6 +65,8 @@ def dismiss(backend: Backend, caller: Caller, request: Dismissal) -> None:
             dismissals.remove(view, request.memory, request.kind, file)
         else:
             dismissals.add(view, request.memory, request.kind, file, caller.user.name)
+        action = "finding.restore" if request.undo else "finding.dismiss"
+        audit.record_in(view, space, caller, action, f"{request.memory} {request.kind}")
 
 
 def _hits(view: View, space: str, code_map: CodeMap, change: Change) -> list[Hit]:

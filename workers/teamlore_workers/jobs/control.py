@@ -4,7 +4,7 @@ from teamlore_core.errors import Conflict
 from teamlore_core.models.jobs import FINISHED_STATES, Job
 from teamlore_core.times import now
 from teamlore_graph.access import Caller
-from teamlore_graph.store import jobs
+from teamlore_graph.store import audit, jobs
 from teamlore_workers.backend import Backend
 
 
@@ -21,6 +21,7 @@ def cancel(backend: Backend, caller: Caller, job_id: str) -> Job:
             error.retriable = False
         jobs.update(view, job)
         jobs.drop_items(view, job_id)
+        audit.record_in(view, job.space, caller, "job.cancel", job.id)
     return job.reply(caller.access)
 
 
@@ -41,5 +42,6 @@ def retry(backend: Backend, caller: Caller, job_id: str) -> Job:
         job.attempts = 0
         job.wait_until(now())
         jobs.update(view, job)
+        audit.record_in(view, job.space, caller, "job.retry", job.id)
     backend.queue.notify(job.id, job.queue)
     return job.reply(caller.access)

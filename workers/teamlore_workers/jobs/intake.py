@@ -14,7 +14,7 @@ from teamlore_core.sentences import clip
 from teamlore_core.times import SECOND, now
 from teamlore_graph import keys
 from teamlore_graph.access import Caller
-from teamlore_graph.store import jobs
+from teamlore_graph.store import audit, jobs
 from teamlore_graph.store.jobs import Item, JobRecord
 from teamlore_workers.backend import Backend
 from teamlore_workers.jobs.queue import BULK, INTERACTIVE
@@ -46,7 +46,10 @@ def submit(
     if request.manifest is not None:
         items.append(_manifest_item(shared, request.kind, request.manifest))
 
-    spaces = {item.space for item in items} or {shared}
+    spaces = {item.space for item in items}
+    if request.kind == "notes" and any(_was_private(request.items[e.index or 0]) for e in errors):
+        spaces.add(private)  # The job's errors name the item, so the team must not see them.
+    spaces = spaces or {shared}
     size = sum(len(item.payload or "") for item in items)
     job = new_job(
         backend,
@@ -73,6 +76,8 @@ def submit(
             skipped=settled - len(errors),
         )
         jobs.create(view, job, items)
+        if any(item.space == shared for item in items):
+            audit.record_in(view, shared, caller, "job.submit", f"{job.id} {job.kind}")
     backend.queue.notify(job.id, job.queue)
     return Receipt(job_id=job.id)
 
@@ -137,6 +142,15 @@ def _manifest_item(space: str, kind: Kind, manifest: list[str]) -> Item:
     spelt = [normal_path(ref) if kind in ("documents", "code") else ref for ref in refs]
     return Item(
         position=jobs.MANIFEST_POSITION, space=space, payload=msgspec.json.encode(spelt).decode()
+    )
+
+
+def _was_private(raw: Any) -> bool:
+    """Say whether a note that was refused may have been meant for its author alone."""
+    return isinstance(raw, dict) and bool(
+        raw.get("scope") not in (None, "shared", "coding")
+        or raw.get("lifetime") not in (None, "persistent", "task")
+        or raw.get("in_review")
     )
 
 
