@@ -9,9 +9,11 @@ from teamlore_core.errors import Misconfigured, Unavailable
 from teamlore_core.names import GLOBAL
 from teamlore_graph.access import Access
 from teamlore_graph.database import Database, View
-from teamlore_graph.keys import new_id
 
 Migration = Callable[[View], None]
+
+# The same on every server, as the hashes of what was forgotten in it depend on it.
+GLOBAL_ID = "0" * 16
 
 _OLDEST_NEO4J = (2026, 7)
 
@@ -30,6 +32,7 @@ _UNIQUE = {
     "Source": ("key",),
     "Job": ("id",),
     "Task": ("key",),
+    "Restore": ("id",),
 }
 _INDEXED = {
     "Memory": (
@@ -82,7 +85,7 @@ def _create_first_schema(view: View) -> None:
         MERGE (name)-[:NAMES]->(n:Namespace) ON CREATE SET n.id = $id, n.name = $name
         """,
         name=GLOBAL,
-        id=new_id(),
+        id=GLOBAL_ID,
     )
 
 

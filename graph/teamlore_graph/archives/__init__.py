@@ -1,0 +1,1 @@
+"""The queries behind exports, backups and restores."""

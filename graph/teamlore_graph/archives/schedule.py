@@ -1,0 +1,62 @@
+"""The store's record of scheduled backups, by which any number of workers take one between them."""
+
+from typing import NamedTuple
+
+from teamlore_core.times import now
+from teamlore_graph.database import View
+
+
+class Latest(NamedTuple):
+    """When a scheduled backup last succeeded, and why the one after it failed, if it did."""
+
+    finished_at: int | None
+    error: str | None
+
+
+def latest(view: View) -> Latest:
+    query = "MATCH (s:Store {singleton: true}) RETURN [s.backup_finished_at, s.backup_error]"
+    return Latest(*view.value(query))
+
+
+def claim(view: View, holder: str, period: int, until: int) -> bool:
+    """Take the turn if a period has passed since the last backup began, and nobody has it."""
+    is_due = """coalesce(s.backup_began_at, 0) <= $now - $period
+        AND coalesce(s.backup_held_until, 0) < $now"""
+    # Asked twice: first without the lock, which every writer needs, and then with it.
+    return bool(
+        view.value(
+            f"""
+            MATCH (s:Store {{singleton: true}}) WHERE {is_due}
+            SET s.singleton = true
+            WITH s WHERE {is_due}
+            SET s.backup_holder = $holder, s.backup_held_until = $until
+            RETURN true
+            """,
+            holder=holder,
+            now=now(),
+            period=period,
+            until=until,
+        )
+    )
+
+
+def renew(view: View, holder: str, until: int) -> bool:
+    """Keep the turn, and say whether it was still the holder's."""
+    return _set(view, holder, backup_held_until=until)
+
+
+def succeed(view: View, holder: str, began_at: int) -> None:
+    done = {"backup_began_at": began_at, "backup_finished_at": now(), "backup_error": None}
+    _set(view, holder, backup_holder=None, backup_held_until=None, **done)
+
+
+def fail(view: View, holder: str, error: str, again_at: int) -> None:
+    _set(view, holder, backup_holder=None, backup_held_until=again_at, backup_error=error)
+
+
+def _set(view: View, holder: str, **properties: object) -> bool:
+    query = """
+        MATCH (s:Store {singleton: true}) SET s.singleton = true
+        WITH s WHERE s.backup_holder = $holder SET s += $properties RETURN true
+        """
+    return bool(view.value(query, holder=holder, properties=properties))
