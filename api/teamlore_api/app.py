@@ -5,6 +5,8 @@ from litestar.di import Provide
 
 from teamlore_api import browser, documentation
 from teamlore_api.authentication import Authenticator, RequireToken
+from teamlore_api.bodies import BoundBodies
+from teamlore_api.compatibility import RefuseOldClients
 from teamlore_api.dependencies import (
     provide_admission,
     provide_caller,
@@ -29,7 +31,9 @@ from teamlore_api.routes import (
     sign_in,
     tasks,
 )
-from teamlore_core import limits
+from teamlore_api.throttling import Throttle
+from teamlore_core import __version__, limits
+from teamlore_core.versions import VERSION_HEADER
 from teamlore_graph.recall.cache import RecallCache
 from teamlore_graph.recall.service import Recaller
 from teamlore_workers.backend import Backend
@@ -40,6 +44,7 @@ def create_app(backend: Backend) -> Litestar:
     cache = RecallCache(backend.database)
     authenticator = Authenticator(backend)
     mcp = McpEndpoint(backend, recaller)
+    per_minute = backend.settings.requests_per_minute
     modules = (
         memories,
         recall,
@@ -64,7 +69,13 @@ def create_app(backend: Backend) -> Litestar:
             browser.router,
         ],
         lifespan=[mcp.lifespan],
-        middleware=[RequireToken(authenticator)],
+        middleware=[
+            RefuseOldClients(),
+            RequireToken(authenticator),
+            *([Throttle(per_minute)] if per_minute else []),
+            BoundBodies(),
+        ],
+        response_headers={VERSION_HEADER: __version__},
         dependencies={
             "backend": Provide(lambda: backend, sync_to_thread=False),
             "recaller": Provide(lambda: recaller, sync_to_thread=False),

@@ -9,6 +9,7 @@ from litestar.params import FromQuery, HeaderParameter, QueryParameter, SkipVali
 from teamlore_api.authentication import Authenticator
 from teamlore_core import limits
 from teamlore_core.errors import Invalid
+from teamlore_core.models.base import checked
 from teamlore_core.models.memories import Captured, Filters, Kind, Lifetime, Scope
 from teamlore_core.models.relations import Status
 from teamlore_core.redaction import redact
@@ -70,8 +71,8 @@ def provide_filters(
     if unknown := set(request.query_params) - {*Filters.__struct_fields__, *_LIST_PARAMETERS}:
         known = ", ".join(Filters.__struct_fields__)
         raise Invalid(f"There is no filter {redact(min(unknown))!r}. The filters are {known}.")
-    return Filters(
-        tags=tags and [tag for listed in tags for tag in listed.split(",")],
+    filters = Filters(
+        tags=tags and [tag for listed in tags for tag in listed.split(",") if tag],
         scope=scopes,
         lifetime=lifetime,
         status=status,
@@ -88,3 +89,4 @@ def provide_filters(
         session=session,
         tool=tool,
     )
+    return checked(filters)

@@ -3,10 +3,9 @@
 from collections.abc import AsyncIterator, Iterator
 from contextlib import asynccontextmanager, contextmanager
 from dataclasses import dataclass
-from typing import Any, TypeVar, cast
+from typing import Any, cast
 from urllib.parse import urlsplit
 
-import msgspec
 from litestar import asgi
 from litestar.handlers import ASGIRouteHandler
 from litestar.types import Receive, Scope, Send
@@ -14,8 +13,9 @@ from mcp.server.streamable_http_manager import StreamableHTTPSessionManager
 from mcp.server.transport_security import TransportSecuritySettings
 
 from teamlore_api.health import health_for
+from teamlore_core import limits
 from teamlore_core.models.accounts import Health
-from teamlore_core.models.base import Page, Request
+from teamlore_core.models.base import Page, checked
 from teamlore_core.models.code import Briefing, BriefingRequest, FindRequest, FoundFiles
 from teamlore_core.models.context import Context, ContextRequest, Rule
 from teamlore_core.models.memories import Filters, Memory, NewMemory, SavedMemory
@@ -35,8 +35,6 @@ from teamlore_workers.backend import Backend
 
 _LOOPBACK = ("127.0.0.1", "localhost", "[::1]")
 
-_Request = TypeVar("_Request", bound=Request)
-
 
 class McpEndpoint:
     """It keeps no session, so any API process can answer any call."""
@@ -47,6 +45,7 @@ class McpEndpoint:
             mcp_server(self._service_for),
             json_response=True,
             stateless=True,
+            max_request_body_size=limits.REQUEST_BYTES,
             security_settings=_security(backend.settings.public_url),
         )
 
@@ -79,22 +78,22 @@ class _Direct:
     place: Place
 
     def save(self, request: NewMemory) -> SavedMemory:
-        return saving.save(self.backend, self.caller, _checked(request))
+        return saving.save(self.backend, self.caller, checked(request))
 
     def recall(self, request: RecallRequest) -> Recalled:
-        return self.recaller.recall(self.caller, _checked(request))
+        return self.recaller.recall(self.caller, checked(request))
 
     def context(self, request: ContextRequest) -> Context:
         stores = self.backend.database, self.recaller, self.backend.code_maps
-        return context(*stores, self.caller, _checked(request), self.admission.expires_at)
+        return context(*stores, self.caller, checked(request), self.admission.expires_at)
 
     def why(self, request: BriefingRequest) -> Briefing:
-        return brief(self.backend.database, self.backend.code_maps, self.caller, _checked(request))
+        return brief(self.backend.database, self.backend.code_maps, self.caller, checked(request))
 
     def find(self, request: FindRequest) -> FoundFiles:
         database, maps = self.backend.database, self.backend.code_maps
         code_map = browsing.code_map_of(database, maps, self.caller, request.namespace)
-        return find(self.recaller, self.caller, code_map, _checked(request))
+        return find(self.recaller, self.caller, code_map, checked(request))
 
     def rules(self, files: list[str]) -> list[Rule]:
         return []  # They are in the agent's checkout, which the server cannot see.
@@ -103,7 +102,7 @@ class _Direct:
         forgetting.forget(self.backend, self.caller, memory_id)
 
     def link(self, request: NewRelation) -> Relation:
-        return relating.relate(self.backend, self.caller, _checked(request))
+        return relating.relate(self.backend, self.caller, checked(request))
 
     def health(self) -> Health:
         return health_for(self.backend, self.caller, self.admission)
@@ -115,13 +114,8 @@ class _Direct:
         self, namespace: str, filters: Filters, cursor: str | None, limit: int
     ) -> Page[Memory]:
         return browsing.list_memories(
-            self.backend.database, self.caller, namespace, _checked(filters), cursor, limit
+            self.backend.database, self.caller, namespace, checked(filters), cursor, limit
         )
-
-
-def _checked(request: _Request) -> _Request:
-    """Apply the limits that a route's body would have met."""
-    return msgspec.convert(msgspec.to_builtins(request), type(request))
 
 
 def _security(public_url: str | None) -> TransportSecuritySettings:

@@ -1,18 +1,20 @@
 """Every error as an RFC 9457 problem document."""
 
 import logging
+import re
 from http import HTTPStatus
 from typing import Any
 
 from litestar import Request, Response
 from litestar.exceptions import HTTPException
 
-from teamlore_core import limits
-from teamlore_core.errors import TeamloreError
+from teamlore_api.compatibility import advice_if_newer
+from teamlore_core.errors import TeamloreError, TooManyRequests
 from teamlore_core.redaction import redact
 from teamlore_core.sentences import clip
 
 _HEADERS = {401: {"WWW-Authenticate": "Bearer"}, 503: {"Retry-After": "2"}}
+_NOT_KNOWN_HERE = re.compile(r"no such route|Method Not Allowed|unknown field|enum value|no filter")
 
 _log = logging.getLogger(__name__)
 
@@ -27,6 +29,8 @@ def problem(request: Request[Any, Any, Any], error: Exception) -> Response[dict[
             "%s %s failed", request.method, request.scope.get("path_template"), exc_info=error
         )
         status, detail = 500, "The server failed; its log has the details."
+    if _NOT_KNOWN_HERE.search(detail) and (advice := advice_if_newer(request.scope)):
+        detail = f"{detail.removesuffix('.')}. {advice}"
     return Response(
         {
             "type": "about:blank",
@@ -36,14 +40,17 @@ def problem(request: Request[Any, Any, Any], error: Exception) -> Response[dict[
         },
         status_code=status,
         media_type="application/problem+json",
-        headers=_HEADERS.get(status),
+        headers=_headers(error, status),
     )
 
 
+def _headers(error: Exception, status: int) -> dict[str, str] | None:
+    if isinstance(error, TooManyRequests):
+        return {"Retry-After": str(error.retry_after)}
+    return _HEADERS.get(status)
+
+
 def _explained(error: HTTPException) -> tuple[int, str]:
-    if error.status_code == 413:
-        megabytes = limits.REQUEST_BYTES // 2**20
-        return 413, f"A request may be at most {megabytes} MB. Send it in several parts."
     if error.status_code == 404:
         return 404, "There is no such route. /schema lists them."
     if error.status_code != 400:

@@ -49,6 +49,16 @@ class Unavailable(TeamloreError):
     status = 503
 
 
+class TooManyRequests(Unavailable):
+    """The request was not acted on, and may be sent again after `retry_after` seconds."""
+
+    status = 429
+
+    def __init__(self, detail: str, retry_after: int = 1) -> None:
+        super().__init__(detail)
+        self.retry_after = retry_after
+
+
 class Misconfigured(TeamloreError):
     """The server cannot run as it is set up, and starting it again will not help."""
 
@@ -57,5 +67,7 @@ def error_for_status(status: int, detail: str) -> TeamloreError:
     for kind in (Unauthorized, Forbidden, NotFound, Conflict, TooLarge, Invalid, Unavailable):
         if kind.status == status:
             return kind(detail)
-    # A proxy answers these for a server that is away.
-    return Unavailable(detail) if status in (502, 504) else TeamloreError(detail)
+    if status == TooManyRequests.status:
+        return TooManyRequests(detail)
+    # A body that stalled on its way, and what a proxy answers for a server that is away.
+    return Unavailable(detail) if status in (408, 502, 504) else TeamloreError(detail)

@@ -2,9 +2,13 @@
 
 from typing import Annotated, Generic, TypeVar
 
+import msgspec
 from msgspec import Meta, Struct
 
 from teamlore_core import limits
+from teamlore_core.errors import Invalid
+from teamlore_core.redaction import redact
+from teamlore_core.sentences import clip
 
 T = TypeVar("T")
 
@@ -15,6 +19,17 @@ Share = Annotated[float, Meta(ge=0, le=1)]
 
 class Request(Struct, kw_only=True, forbid_unknown_fields=True, omit_defaults=True):
     """A request body. A misspelt field is an error, because ignoring it would lose intent."""
+
+
+_Request = TypeVar("_Request", bound=Request)
+
+
+def checked(request: _Request) -> _Request:
+    """Apply the limits that a request built in code would have met as a body."""
+    try:
+        return msgspec.convert(msgspec.to_builtins(request), type(request))
+    except msgspec.ValidationError as error:
+        raise Invalid(redact(clip(str(error), 300))) from None
 
 
 class Page(Struct, Generic[T]):

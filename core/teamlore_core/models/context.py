@@ -41,7 +41,7 @@ class ContextRequest(Request, kw_only=True):
     session: Key | None = None
     tool: Key | None = None
     min_score: Share = 0.5
-    weights: dict[Key, Weight] | None = None
+    weights: Annotated[dict[Key, Weight], Meta(max_length=limits.PAGE_ITEMS)] | None = None
     rules: Annotated[list[Rule], Meta(max_length=limits.RULES_PER_CONTEXT)] | None = None
     exclude: Annotated[list[Key], Meta(max_length=limits.EXCLUDED_KEYS)] | None = None
 

@@ -36,7 +36,7 @@ class Commit(Struct, kw_only=True):
     message: Annotated[str, Meta(max_length=limits.CONTENT_CHARS)]
     author: Key | None = None
     at: Timestamp | None = None
-    files: list[Key] | None = None
+    files: Annotated[list[Key], Meta(max_length=limits.MANIFEST_REFS)] | None = None
 
 
 class Revision(Request, kw_only=True):

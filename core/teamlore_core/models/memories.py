@@ -23,6 +23,7 @@ Title = Annotated[str, Meta(max_length=limits.TITLE_CHARS)]
 Tag = Annotated[str, Meta(min_length=1, max_length=limits.TAG_CHARS)]
 Tags = Annotated[list[Tag], Meta(max_length=limits.TAGS_PER_MEMORY)]
 Files = Annotated[list[Key], Meta(max_length=limits.FILES_PER_MEMORY)]
+_FEW = Meta(max_length=limits.VALUES_PER_FILTER)
 
 
 class Memory(Struct, kw_only=True):
@@ -147,14 +148,14 @@ class Filters(Request, kw_only=True):
     """Narrows a list or a recall. Within one filter, any of the values matches."""
 
     tags: Tags | None = None
-    scope: Scope | list[Scope] | None = None
-    lifetime: Lifetime | list[Lifetime] | None = None
-    status: Status | list[Status] | None = None
+    scope: Scope | Annotated[list[Scope], _FEW] | None = None
+    lifetime: Lifetime | Annotated[list[Lifetime], _FEW] | None = None
+    status: Status | Annotated[list[Status], _FEW] | None = None
     author: Key | None = None
     files: Files | None = None
     ref: Key | None = None
-    kind: Kind | list[Kind] | None = None
-    captured: Captured | list[Captured] | None = None
+    kind: Kind | Annotated[list[Kind], _FEW] | None = None
+    captured: Captured | Annotated[list[Captured], _FEW] | None = None
     decision: bool | None = None
     stale: bool | None = None
     since: Timestamp | None = None

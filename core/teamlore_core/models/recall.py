@@ -18,7 +18,7 @@ class RecallRequest(Filters, kw_only=True):
 
     query: Annotated[str, Meta(min_length=1, max_length=limits.QUERY_CHARS)]
     namespace: Key | None = None
-    namespaces: list[Key] | None = None
+    namespaces: Annotated[list[Key], Meta(max_length=limits.PAGE_ITEMS)] | None = None
     limit: Annotated[int, Meta(ge=1, le=limits.RECALL_RESULTS)] = 10
     mode: Mode = "hybrid"
     budget: Annotated[int, Meta(ge=0)] | None = None

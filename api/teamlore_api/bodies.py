@@ -1,0 +1,124 @@
+"""Reads each request's body within the limits, before anything decodes it."""
+
+from collections.abc import AsyncIterator
+from contextlib import AsyncExitStack, asynccontextmanager
+
+import anyio
+import anyio.to_thread
+import numpy as np
+from litestar.datastructures import Headers
+from litestar.enums import ScopeType
+from litestar.exceptions import HTTPException
+from litestar.middleware import ASGIMiddleware
+from litestar.types import ASGIApp, Receive, ReceiveMessage, Scope, Send
+
+from teamlore_core import limits
+from teamlore_core.errors import Invalid, TooLarge, TooManyRequests
+
+LARGE_BYTES = 256 * 1024
+LARGE_AT_ONCE = 4
+TURN_SECONDS = 20
+UPLOAD_SECONDS = 300
+
+_NOT_STRUCTURE = bytes(set(range(256)) - set(b'"[]{},'))
+_AS_SQUARE_BRACKETS = bytes.maketrans(b"{}", b"[]")
+
+
+class BoundBodies(ASGIMiddleware):
+    """Large bodies take turns, so that few are in memory at once. Small ones never wait."""
+
+    scopes = (ScopeType.HTTP, ScopeType.ASGI)
+
+    def __init__(self) -> None:
+        self._turns = anyio.Semaphore(LARGE_AT_ONCE)
+
+    async def handle(self, scope: Scope, receive: Receive, send: Send, next_app: ASGIApp) -> None:
+        most = limits.REQUEST_BYTES if scope.get("auth") else limits.SIGN_IN_BYTES
+        _check_headers(Headers.from_scope(scope), most)
+        async with AsyncExitStack() as until_answered:
+            body = await self._read(receive, most, until_answered)
+            if len(body) > LARGE_BYTES:
+                await anyio.to_thread.run_sync(check_shape, body)
+            else:
+                check_shape(body)
+            await next_app(scope, _replaying(body, receive), send)
+
+    async def _read(self, receive: Receive, most: int, until_answered: AsyncExitStack) -> bytes:
+        chunks, size = [], 0
+        with anyio.move_on_after(UPLOAD_SECONDS):
+            while (message := await receive())["type"] == "http.request":
+                chunks.append(message.get("body", b""))
+                before, size = size, size + len(chunks[-1])
+                if size > most:
+                    raise _too_large(most)
+                if before <= LARGE_BYTES < size:
+                    await until_answered.enter_async_context(self._turn())
+                if not message.get("more_body"):
+                    return b"".join(chunks)
+        raise HTTPException(f"The body did not arrive within {UPLOAD_SECONDS} s.", status_code=408)
+
+    @asynccontextmanager
+    async def _turn(self) -> AsyncIterator[None]:
+        try:
+            with anyio.fail_after(TURN_SECONDS):
+                await self._turns.acquire()
+        except TimeoutError:
+            raise TooManyRequests(
+                f"The server takes {LARGE_AT_ONCE} requests of over {LARGE_BYTES // 1024} KB at a "
+                "time. Try again in 2 s.",
+                retry_after=2,
+            ) from None
+        try:
+            yield
+        finally:
+            self._turns.release()
+
+
+def check_shape(body: bytes) -> None:
+    """Refuse JSON that is deep, or that would grow manyfold when decoded, as `[{},{},…]` does."""
+    if len(body) < limits.JSON_VALUES and body.count(b"[") + body.count(b"{") <= limits.JSON_DEPTH:
+        return
+    marks = _structure(body)
+    if np.count_nonzero(marks != ord("]")) > limits.JSON_VALUES:
+        raise TooLarge(
+            f"A request may hold at most {limits.JSON_VALUES:,} JSON values. "
+            "Send it in several parts."
+        )
+    marks = marks[: 2 * limits.JSON_VALUES]  # Any more close what was never opened.
+    steps = (marks == ord("[")).astype(np.int8) - (marks == ord("]"))
+    if steps.cumsum(dtype=np.int32).max(initial=0) > limits.JSON_DEPTH:
+        raise Invalid(f"JSON may be nested at most {limits.JSON_DEPTH} levels deep.")
+
+
+def _structure(body: bytes) -> np.ndarray:
+    """Return the brackets and commas that stand outside strings."""
+    unescaped = body.replace(b"\\\\", b"").replace(b'\\"', b"")
+    marks = np.frombuffer(unescaped.translate(_AS_SQUARE_BRACKETS, _NOT_STRUCTURE), np.uint8)
+    quotes = marks == ord('"')
+    outside: np.ndarray = marks[~(np.logical_xor.accumulate(quotes) | quotes)]
+    return outside
+
+
+def _check_headers(headers: Headers, most: int) -> None:
+    if headers.get("content-encoding", "").strip().lower() not in ("", "identity"):
+        raise Invalid("Send the body uncompressed, with no `Content-Encoding`.")
+    if int(headers.get("content-length", 0)) > most:
+        raise _too_large(most)
+
+
+def _too_large(most: int) -> TooLarge:
+    if most == limits.SIGN_IN_BYTES:
+        return TooLarge(f"A request that needs no token may be at most {most // 1024} KB.")
+    return TooLarge(f"A request may be at most {most // 2**20} MB. Send it in several parts.")
+
+
+def _replaying(body: bytes, receive: Receive) -> Receive:
+    """Give the body once more, and then the news of a disconnection."""
+    unread = [body]
+
+    async def replay() -> ReceiveMessage:
+        if unread:
+            return {"type": "http.request", "body": unread.pop(), "more_body": False}
+        return await receive()
+
+    return replay

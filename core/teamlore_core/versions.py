@@ -1,0 +1,30 @@
+"""What to install when a client and a server are too far apart."""
+
+import re
+
+VERSION_HEADER = "Teamlore-Version"
+# The first release. Every server serves the clients of all releases before it.
+OLDEST_CLIENT = "0.1.0"
+
+_RELEASE = re.compile(r"(\d{1,9})\.(\d{1,9})\.(\d{1,9})", re.ASCII)
+
+
+def release(version: str) -> tuple[int, ...] | None:
+    """Return the numbers that a version starts with, so that `1.2.0rc1` counts as `1.2.0`."""
+    found = _RELEASE.match(version)
+    return tuple(map(int, found.groups())) if found else None
+
+
+def advice(client: str, server: str) -> str | None:
+    """Say how to bring the two together, unless they are of one release or of no known one."""
+    ours, theirs = release(client), release(server)
+    if ours is None or theirs is None or ours == theirs:
+        return None
+    client, server = (".".join(map(str, each)) for each in (ours, theirs))
+    steps = f'Install the client {server}: `pip install "git+URL@v{server}#subdirectory=client"`'
+    if ours > theirs:
+        steps += f', or upgrade the server to {client}: `pip install "git+URL@v{client}"`'
+    return (
+        f"This client is Teamlore {client} and the server is {server}. {steps}. "
+        "URL is the repository that Teamlore was installed from."
+    )
