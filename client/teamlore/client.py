@@ -13,7 +13,10 @@ from teamlore.calls import code as code_calls
 from teamlore.calls import jobs as job_calls
 from teamlore.calls import memories as memory_calls
 from teamlore.calls import working as working_calls
+from teamlore.calls.jobs import Ingested
+from teamlore.calls.parts import completed, parts_of
 from teamlore.connection import find_connection
+from teamlore.retrying import Patience
 from teamlore.transport import Call, reaching
 from teamlore_core import __version__
 from teamlore_core.models.jobs import FINISHED_STATES, Job
@@ -36,6 +39,30 @@ def _awaitable(
 ) -> Callable[Concatenate["AsyncClient", P], Coroutine[Any, Any, T]]:
     async def method(client: "AsyncClient", /, *args: P.args, **kwargs: P.kwargs) -> T:
         return await client._send(describe(*args, **kwargs))
+
+    return _documented(method, describe)
+
+
+def _blocking_in_parts(
+    describe: Callable[P, Call[Ingested]],
+) -> Callable[Concatenate["Client", P], Ingested]:
+    def method(client: "Client", /, *args: P.args, **kwargs: P.kwargs) -> Ingested:
+        *parts, last = parts_of(describe(*args, **kwargs))
+        receipts = [client._send(part) for part in parts]
+        earlier = [completed(client.wait(receipt.job_id)) for receipt in receipts]
+        return Ingested(job_id=client._send(last).job_id, earlier=earlier)
+
+    return _documented(method, describe)
+
+
+def _awaitable_in_parts(
+    describe: Callable[P, Call[Ingested]],
+) -> Callable[Concatenate["AsyncClient", P], Coroutine[Any, Any, Ingested]]:
+    async def method(client: "AsyncClient", /, *args: P.args, **kwargs: P.kwargs) -> Ingested:
+        *parts, last = parts_of(describe(*args, **kwargs))
+        receipts = [await client._send(part) for part in parts]
+        earlier = [completed(await client.wait(receipt.job_id)) for receipt in receipts]
+        return Ingested(job_id=(await client._send(last)).job_id, earlier=earlier)
 
     return _documented(method, describe)
 
@@ -72,7 +99,7 @@ class Client:
 
     def __init__(self, url: str | None = None, token: str | None = None, *, timeout: float = 60):
         connection = find_connection(url, token)
-        self.url = connection.url
+        self.url, self._timeout = connection.url, timeout
         with reaching(self.url):
             self._http = httpx.Client(**_http_options(self.url, connection.token, timeout))
 
@@ -101,8 +128,12 @@ class Client:
         return job
 
     def _send(self, call: Call[T]) -> T:
+        patience = Patience(self._timeout, repeatable=call.is_repeatable)
         with reaching(self.url):
-            return call.read(self._http.send(call.request(self._http)))
+            request = call.request(self._http)
+            while pause := patience.pause_after(response := self._http.send(request)):
+                time.sleep(pause)
+        return call.read(response)
 
     save = _blocking(memory_calls.save)
     recall = _blocking(memory_calls.recall)
@@ -136,7 +167,7 @@ class Client:
     check = _blocking(code_calls.check)
     dismiss = _blocking(code_calls.dismiss)
 
-    ingest = _blocking(job_calls.ingest)
+    ingest = _blocking_in_parts(job_calls.ingest)
     sources = _blocking(job_calls.sources)
     job = _blocking(job_calls.job)
     jobs = _blocking(job_calls.jobs)
@@ -167,7 +198,7 @@ class AsyncClient:
 
     def __init__(self, url: str | None = None, token: str | None = None, *, timeout: float = 60):
         connection = find_connection(url, token)
-        self.url = connection.url
+        self.url, self._timeout = connection.url, timeout
         with reaching(self.url):
             self._http = httpx.AsyncClient(**_http_options(self.url, connection.token, timeout))
 
@@ -196,8 +227,12 @@ class AsyncClient:
         return job
 
     async def _send(self, call: Call[T]) -> T:
+        patience = Patience(self._timeout, repeatable=call.is_repeatable)
         with reaching(self.url):
-            return call.read(await self._http.send(call.request(self._http)))
+            request = call.request(self._http)
+            while pause := patience.pause_after(response := await self._http.send(request)):
+                await asyncio.sleep(pause)
+        return call.read(response)
 
     save = _awaitable(memory_calls.save)
     recall = _awaitable(memory_calls.recall)
@@ -231,7 +266,7 @@ class AsyncClient:
     check = _awaitable(code_calls.check)
     dismiss = _awaitable(code_calls.dismiss)
 
-    ingest = _awaitable(job_calls.ingest)
+    ingest = _awaitable_in_parts(job_calls.ingest)
     sources = _awaitable(job_calls.sources)
     job = _awaitable(job_calls.job)
     jobs = _awaitable(job_calls.jobs)

@@ -10,13 +10,17 @@ from urllib.parse import quote
 import httpx
 import msgspec
 
+from teamlore_core import __version__
 from teamlore_core.errors import Invalid, TeamloreError, Unavailable, error_for_status
 from teamlore_core.redaction import redact_fields
+from teamlore_core.versions import VERSION_HEADER, advice
 
 T = TypeVar("T")
 
 # A field that is None is left out; this sends a null.
 NULL = object()
+# These are POSTs only for the size of what they ask.
+_QUESTIONS = ("/v1/recall", "/v1/context", "/v1/check", "/v1/why", "/v1/find")
 
 
 @dataclass(frozen=True)
@@ -29,6 +33,11 @@ class Call(Generic[T]):
     fields: Mapping[str, Any] = field(default_factory=dict)
     idempotency_key: str | None = None
 
+    @property
+    def is_repeatable(self) -> bool:
+        """Whether sending it twice does no more than sending it once."""
+        return self.method == "GET" or self.path in _QUESTIONS or bool(self.idempotency_key)
+
     def redacted(self) -> dict[str, Any]:
         """The server redacts too, but a secret should not even leave this machine."""
         body: dict[str, Any] = redact_fields(self._plain_fields())
@@ -37,10 +46,7 @@ class Call(Generic[T]):
     def request(self, http: httpx.Client | httpx.AsyncClient) -> httpx.Request:
         if self.method in ("GET", "DELETE"):
             return http.build_request(self.method, self.path, params=self._plain_fields())
-        try:
-            body = msgspec.json.encode(self.redacted())
-        except UnicodeEncodeError:
-            raise Invalid("The text holds bytes that are not valid Unicode.") from None
+        body = encoded(self.redacted())
         headers = {"Content-Type": "application/json"}
         if self.idempotency_key:
             headers["Idempotency-Key"] = quote(self.idempotency_key, errors="replace")
@@ -54,9 +60,10 @@ class Call(Generic[T]):
         try:
             return msgspec.json.decode(response.content, type=self.reply)
         except msgspec.DecodeError as error:
-            raise TeamloreError(
-                f"{response.url} did not answer as Teamlore does: {error}"
-            ) from None
+            remedy = advice(__version__, response.headers.get(VERSION_HEADER, ""))
+            fault = "as this client expects" if remedy else "as Teamlore does"
+            detail = f"{response.url} did not answer {fault}: {error}"
+            raise TeamloreError(f"{detail}. {remedy}" if remedy else detail) from None
 
     def _plain_fields(self) -> dict[str, Any]:
         given = {
@@ -66,6 +73,13 @@ class Call(Generic[T]):
         }
         plain: dict[str, Any] = msgspec.to_builtins(given, enc_hook=_plain)
         return plain
+
+
+def encoded(value: object) -> bytes:
+    try:
+        return msgspec.json.encode(value, enc_hook=_plain)
+    except UnicodeEncodeError:
+        raise Invalid("The text holds bytes that are not valid Unicode.") from None
 
 
 def path(collection: str, key: str) -> str:

@@ -9,6 +9,12 @@ from teamlore_core.models.jobs import Job, JobState, Receipt, Source
 from teamlore_core.models.memories import Kind
 
 
+class Ingested(Receipt, kw_only=True):
+    """`earlier` are the completed jobs of the parts before the last, with their item errors."""
+
+    earlier: list[Job] = []  # noqa: RUF012
+
+
 def ingest(
     namespace: str,
     kind: Kind,
@@ -18,11 +24,14 @@ def ingest(
     manifest: Sequence[str] | None = None,
     revision: Mapping[str, Any] | None = None,
     idempotency_key: str | None = None,
-) -> Call[Receipt]:
-    """Submit a batch as a job. A `manifest` removes the source's items that it leaves out."""
+) -> Call[Ingested]:
+    """Submit items as a job. A `manifest` removes the source's items that it leaves out.
+
+    What is too much for one job goes as several, and the call waits for all but the last.
+    """
     body = {"namespace": namespace, "kind": kind, "items": items, "revision": revision}
     origin = {"source": source, "manifest": manifest}
-    return Call("POST", "/v1/ingest", Receipt, {**body, **origin}, idempotency_key)
+    return Call("POST", "/v1/ingest", Ingested, {**body, **origin}, idempotency_key)
 
 
 def sources(

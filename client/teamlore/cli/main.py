@@ -44,6 +44,7 @@ EXIT_CODES: dict[type[errors.TeamloreError], int] = {
     errors.Unauthorized: 4,
     errors.Forbidden: 4,
     errors.Unavailable: 5,
+    errors.TooManyRequests: 5,
 }
 
 
