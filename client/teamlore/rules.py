@@ -4,8 +4,8 @@ Hooks call this, so it imports little.
 """
 
 import os
-import re
 
+from teamlore.front_matter import FrontMatter
 from teamlore_core.decoding import decode_text
 from teamlore_core.errors import Invalid
 from teamlore_core.globs import folders_above, glob_matches
@@ -21,9 +21,6 @@ _RULE_FOLDERS = (
     (".github/instructions", "applyto", False),
     (".agents/rules", "globs", True),
 )
-_FRONT_MATTER = re.compile(r"\A---[ \t]*\n(.*?)\n---[ \t]*(?:\n|\Z)", re.DOTALL)
-_FIELD = re.compile(r"^([\w-]+):(.*(?:\n[ \t-].*)*)", re.MULTILINE)
-_PATTERN = re.compile(r"(?:\{[^{}]*\}|[^\s,\"'\[\]])+")
 
 
 def applicable_rules(root: str, files: list[str]) -> list[dict[str, str]]:
@@ -37,11 +34,11 @@ def applicable_rules(root: str, files: list[str]) -> list[dict[str, str]]:
                 break
     for folder, key, by_default in _RULE_FOLDERS:
         for path in _markdown_under(root, folder):
-            fields, text = _split(_read(root, path))
-            patterns = [each for each in _PATTERN.findall(fields.get(key, "")) if each != "-"]
-            always = fields.get("alwaysapply", "").lower() == "true" or by_default > bool(patterns)
+            matter = FrontMatter(_read(root, path))
+            patterns = matter.globs(key)
+            always = matter.always_applies or by_default > bool(patterns)
             if always or any(glob_matches(each, file) for each in patterns for file in files):
-                found[path] = text
+                found[path] = matter.body.strip()
     rules = [{"path": path, "text": text} for path, text in found.items() if text.strip()]
     return rules[:RULES_PER_CONTEXT]
 
@@ -71,10 +68,3 @@ def _read(root: str, path: str) -> str:
     except (OSError, Invalid):
         return ""
     return without_frames(without_private(text))[: CONTENT_CHARS // 2].strip()
-
-
-def _split(text: str) -> tuple[dict[str, str], str]:
-    if not (matter := _FRONT_MATTER.match(text)):
-        return {}, text
-    fields = {key.lower(): value.strip() for key, value in _FIELD.findall(matter[1])}
-    return fields, text[matter.end() :].strip()

@@ -2,7 +2,7 @@
 
 import re
 
-_TAG = re.compile(r"<\s*(/?)\s*private\b[^<>]{0,200}>", re.IGNORECASE)
+_TAG = re.compile(r"<\s*+(/?)\s*+private\b[^<>]{0,200}>", re.IGNORECASE)
 _WORD = re.compile(r"\w{4,}")
 _LONG_WORD = 10
 

@@ -10,6 +10,7 @@ from pathlib import Path
 from markdown_it import MarkdownIt
 from markdown_it.token import Token
 
+from teamlore.front_matter import FrontMatter
 from teamlore.syncing.block import without_block
 from teamlore_core import limits
 from teamlore_core.decoding import decode_text, normal_text
@@ -19,11 +20,7 @@ from teamlore_core.quoting import without_frames
 from teamlore_core.redaction import redact_fields
 from teamlore_core.sentences import clip
 
-_FRONT_MATTER = re.compile(r"\A\s*---[ \t]*\n((?:[\w-]+:|#).*?\n)??---[ \t]*(?:\n|\Z)", re.DOTALL)
-_GLOB_FIELD = re.compile(r"^(?:paths|globs|applyto):(.*(?:\n[ \t-].*)*)", re.M | re.I)
-_ALWAYS = re.compile(r"^alwaysapply:\s*true\b", re.M | re.I)
-_GLOB = re.compile(r"(?:\{[^{}]*\}|[^\s,\"'\[\]])+")
-_NO_GLOBS = frozenset({"-", "null", "**", "**/*"})
+_EVERY_FILE = ("**", "**/*")
 # In a list, a name such as `@types/node` is more likely a package.
 _IMPORT = re.compile(r"\s*(?:@\S+|[-*+]\s+@\S+\.(?:mdc?|txt))\s*", re.I)
 # Pasting from a web page leaves no-break spaces, after which Markdown sees no bullet or heading.
@@ -64,9 +61,8 @@ def split(text: str) -> list[Piece]:
     """Return the statements, without Teamlore's own block, private text and imports."""
     text = without_frames(without_private(without_block(normal_text(text))))
     text = _LINE_START.sub(lambda start: start[0].replace("\xa0", " "), text)
-    files: tuple[str, ...] = ()
-    if matter := _FRONT_MATTER.match(text):
-        files, text = _globs(matter[1] or ""), text[matter.end() :]
+    matter = FrontMatter(text)
+    files, text = _globs(matter), matter.body
     tokens = MarkdownIt("commonmark").enable("table").disable("inline").parse(text)
     return [
         Piece(content, title, files)
@@ -86,11 +82,9 @@ def digest(*parts: object) -> str:
     return hashlib.sha256(ascii(parts).encode()).hexdigest()[:16]
 
 
-def _globs(matter: str) -> tuple[str, ...]:
-    if _ALWAYS.search(matter):
-        return ()
-    globs = [glob for field in _GLOB_FIELD.findall(matter) for glob in _GLOB.findall(field)]
-    return tuple(glob for glob in globs if glob not in _NO_GLOBS)[: limits.FILES_PER_MEMORY]
+def _globs(matter: FrontMatter) -> tuple[str, ...]:
+    globs = [] if matter.always_applies else matter.globs("paths", "globs", "applyto")
+    return tuple(glob for glob in globs if glob not in _EVERY_FILE)[: limits.FILES_PER_MEMORY]
 
 
 def _content_lines(text: str, tokens: list[Token]) -> dict[int, str]:
@@ -120,7 +114,7 @@ def _passages(tokens: list[Token], lines: dict[int, str]) -> Iterator[tuple[str 
         if not token.map or (token.level and not is_bullet):
             continue
         # "Never do these:" gives its bullets their meaning.
-        is_announced = token.type in _LISTS and _LEAD_IN.search(text_of(held))
+        is_announced = token.type in _LISTS and _ends_with_lead_in(lines, held)
         if held and (is_announced or token.type in _ILLUSTRATIONS):
             held, splits_list = range(held.start, _span(token).stop), False
             continue
@@ -132,6 +126,11 @@ def _passages(tokens: list[Token], lines: dict[int, str]) -> Iterator[tuple[str 
             headings = {tag: name for tag, name in headings.items() if tag < token.tag}
             headings[token.tag] = " ".join(tokens[at + 1].content.split())
     yield _title(headings), _without_bullet(text_of(held))
+
+
+def _ends_with_lead_in(lines: dict[int, str], span: range) -> bool:
+    from_the_end = (lines.get(number, "").rstrip() for number in reversed(span))
+    return _LEAD_IN.search(next(filter(None, from_the_end), "")) is not None
 
 
 def _span(token: Token) -> range:

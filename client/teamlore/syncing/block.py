@@ -10,6 +10,7 @@ _LINE_START = r"(?:(?<=[\r\n\ufeff])|\A)(?:# )?"
 _BEGIN = _LINE_START + r"<!-- teamlore:begin (?P<checksum>[0-9a-f]{12})\b[^\r\n]*"
 _END = _LINE_START + r"<!-- teamlore:end -->"
 _BLOCK = re.compile(rf"{_BEGIN}(?P<eol>\r\n|\n|\r|\Z)(?P<body>.*?)(?P<end>{_END}|\Z)", re.DOTALL)
+_MARKER_CHARS = 40
 _REMEDY = (
     "Move what you want to keep out of the block (or `teamlore save` it), delete the block "
     "with both its marker lines, and run the command again."
@@ -52,11 +53,13 @@ def with_block(text: str, body: str, *, comment: str = "") -> str:
 
 def without_block(text: str) -> str:
     """Return the user's own text. A block that has lost its end marker runs to the end."""
-    while found := _BLOCK.search(text):
+    start = 0
+    while found := _BLOCK.search(text, start):
         before, after, eol = text[: found.start()], text[found.end() :], found["eol"]
         if not after and before.endswith(eol * 2):
             before = before.removesuffix(eol * 2)
         elif before.removesuffix(eol).endswith(("\r", "\n")):
             before = before.removesuffix(eol)
         text = before + after.removeprefix(eol)
+        start = max(0, len(before) - _MARKER_CHARS)  # The two sides may join into a marker.
     return text

@@ -12,7 +12,7 @@ _LEAD = re.compile(r"\s*(?:(?:[-*+>]|#+|\d+[.)])\s+)*(?:\[[^\[\]]*\]\s)?")
 _UNSEEN = re.compile(
     "[\x00-\x08\x0b\x0c\x0e-\x1f\x7f-\x9f\u2028-\u202e\u2066-\u2069\ufeff\U000e0000-\U000e007f]"
 )
-_GAP = r"[\s\xad\u200b-\u200f\u2060-\u2064]*"
+_GAP = r"[\s\xad\u200b-\u200f\u2060-\u2064]*+"
 _OUR_TAGS = re.compile(rf"<(?={_GAP}/?{_GAP}(?:team-notes|system)|!--\s*teamlore)", re.IGNORECASE)
 _COMMENT_OR_CLOSING_TAG = re.compile(r"<(?=!--|/[A-Za-z])")
 _IMPORT = re.compile(r"(?<![A-Za-z0-9])@(?=\S)")

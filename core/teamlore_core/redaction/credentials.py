@@ -53,9 +53,12 @@ _NAMED = re.compile(
     r"(?:(?P<assigned>[\"'`*]{0,2}[ \t]{0,20}(?:=>|:=|=(?!=)|:(?!:))\*{0,2}[ \t]{0,20})"
     r"|(?P<told>(?: (?:for|of|to|on)(?: [\w.-]{1,40}){1,4}?)? (?:is|was)(?: now)?:? )"
     r"|[ ])"
-    r"(?=(?P<quote>[\"'`])(?P<quoted>[^\n]{1,300}?)(?P=quote)|[\"'`]?(?P<bare>[^\s\"'`]{1,4096}))",
+    r"(?=(?P<quote>[\"'`])(?P<quoted>[^\n]{1,300}?)(?P=quote)|[\"'`]?(?P<bare>[^\s\"'`]))",
     re.IGNORECASE,
 )
+# A value ends before the next parameter of a URL or a connection string.
+_BARE_VALUE = re.compile(r"(?:[^\s\"'`&;]++|[&;](?!\w++=))*+")
+_VALUE_CHARS = 4096
 _PLACEHOLDER = re.compile(
     r"\[REDACTED_|\$[{(]|\$[A-Z_]+$|\{\{|[<{][\w .-]*[>}]$|%\w+%$|%s$|[*x.…]+$"
     r"|~?\.{0,2}/[a-z_./-]+$"
@@ -100,20 +103,20 @@ def _mask_named_values(text: str) -> str:
     parts: list[str] = []
     done = 0
     for match in _NAMED.finditer(text):
-        start, end = _value_span(match)
-        if start >= done and _is_secret(match, text[start:end], end):
+        start = match.start("quoted" if match["quoted"] else "bare")
+        if start < done:
+            continue
+        value = match["quoted"] or _bare_value(text, start)
+        if _is_secret(match, value, start + len(value)):
             parts += [text[done:start], _mask_for(match["name"])]
-            done = end
+            done = start + len(value)
     return "".join([*parts, text[done:]])
 
 
-def _value_span(match: re.Match[str]) -> tuple[int, int]:
-    if match["quoted"]:
-        return match.span("quoted")
-    value = re.split(r"&(?=\w+=)|;(?=\w[\w ]*=)", match["bare"], maxsplit=1)[0].rstrip(".,;:)")
-    if "{" not in value:
-        value = value.rstrip("}")
-    return match.start("bare"), match.start("bare") + len(value)
+def _bare_value(text: str, start: int) -> str:
+    found = _BARE_VALUE.match(text, start, start + _VALUE_CHARS)
+    value = found[0].rstrip(".,;:)") if found else ""
+    return value if "{" in value else value.rstrip("}")
 
 
 def _is_secret(match: re.Match[str], value: str, end: int) -> bool:

@@ -17,7 +17,7 @@ _HEADING = re.compile(r"(={1,6}|#{1,6})[ \t]+(\S.*)")
 _ATTRIBUTE = re.compile(r":([\w-]+):(?:[ \t]+(.*))?")
 _TERM = re.compile(r"(\w[\w -]{0,40})::(?:[ \t]+(.*))?")
 _ITEM = re.compile(r"[ \t]*(?:[*.-]{1,5}|\d+\.)[ \t]+(.*)")
-_ANCHOR = re.compile(r"\[\[([\w:.-]+)(?:,.*)?\]\]|\[#([\w:.-]+).*\]")
+_ANCHOR = re.compile(r"\[\[([\w:.-]+)(?:,.*)?\]\]|\[#([\w:.-]++).*\]")
 _VERBATIM = re.compile(r"-{4,}|\.{4,}|\+{4,}|/{4,}|```|\|={3,}")
 _DECORATION = re.compile(r"//.*|\[.*\]|={4,}|\*{4,}|_{4,}|--|\+|'{3,}|\w+::\S*\[.*\]")
 _LINK = re.compile(

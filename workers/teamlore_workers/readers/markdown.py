@@ -7,6 +7,7 @@ from functools import cache
 
 import yaml
 from markdown_it import MarkdownIt
+from markdown_it.rules_block import StateBlock, table
 from markdown_it.token import Token
 
 from teamlore_workers.readers.outline import (
@@ -20,6 +21,7 @@ from teamlore_workers.readers.outline import (
 
 _FRONT_MATTER = re.compile(r"\s*(---|\+\+\+)[ \t]*\n(.*?)\n(?:\1|\.\.\.)[ \t]*(?:\n|\Z)", re.DOTALL)
 _SIMPLE_FIELD = re.compile(r"^([\w -]{1,40})[:=][ \t]*(.+)$", re.MULTILINE)
+_YAML_DEPTH = 10
 _HTML = re.compile(r"<!--(?:[^-]++|-(?!->))*+(?:-->)?|</?[A-Za-z][^<>]*+>")
 _WIKI_LINK = re.compile(r"\[\[([^\[\]|]{1,200})(?:\|([^\[\]]{1,200}))?\]\]")
 
@@ -38,18 +40,35 @@ def split_front_matter(source: str) -> tuple[list[tuple[str, str]], str]:
 
 @cache
 def _parser() -> MarkdownIt:
-    return MarkdownIt("commonmark").enable(["table", "strikethrough"])
+    parser = MarkdownIt("commonmark").enable(["table", "strikethrough"])
+    parser.block.ruler.at("table", _table_within_reason, {"alt": ["paragraph", "reference"]})
+    return parser
+
+
+def _table_within_reason(state: StateBlock, start: int, end: int, silent: bool) -> bool:
+    """Short rows are filled up, so 1 KB of table can be 65,536 cells. Then the rest are prose."""
+    return len(state.tokens) <= 2 * len(state.src) and table(state, start, end, silent)
 
 
 def _front_matter(fence: str, source: str) -> list[tuple[str, str]]:
     try:
-        # The base loader leaves every value as written: `0012` is not octal, nor `no` false.
-        values = tomllib.loads(source) if fence == "+++" else yaml.load(source, yaml.BaseLoader)
-    except (yaml.YAMLError, tomllib.TOMLDecodeError, RecursionError):
+        values = tomllib.loads(source) if fence == "+++" else _yaml(source)
+    except (yaml.YAMLError, ValueError, RecursionError):
         values = dict(_SIMPLE_FIELD.findall(source))  # Typically an unquoted colon in a title.
     if not isinstance(values, dict):
         return []
     return [(str(name), _flat(value)) for name, value in values.items()]
+
+
+def _yaml(source: str) -> object:
+    depth = 0
+    for event in yaml.parse(source, yaml.BaseLoader):
+        depth += isinstance(event, yaml.CollectionStartEvent)
+        depth -= isinstance(event, yaml.CollectionEndEvent)
+        if depth > _YAML_DEPTH or isinstance(event, yaml.AliasEvent):
+            raise yaml.YAMLError("Nesting and aliases cost far more than their length.")
+    # The base loader leaves every value as written: `0012` is not octal, nor `no` false.
+    return yaml.load(source, yaml.BaseLoader)
 
 
 def _flat(value: object) -> str:

@@ -1,8 +1,10 @@
 """A document as a flat list of blocks, whatever markup it was written in."""
 
 import re
+from bisect import bisect_left
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
+from operator import attrgetter
 from typing import Literal
 
 _FIELD_NAME = (
@@ -29,7 +31,7 @@ class Link:
 
 @dataclass(frozen=True)
 class Text:
-    """Prose without its markup. Code keeps its backticks."""
+    """Prose without its markup. Code keeps its backticks, and links are in order."""
 
     plain: str = ""
     links: tuple[Link, ...] = ()
@@ -49,10 +51,10 @@ class Text:
         return Text(self.plain, (Link(0, len(self.plain), target),))
 
     def slice(self, start: int, end: int) -> "Text":
+        first, last = (bisect_left(self.links, at, key=attrgetter("start")) for at in (start, end))
         links = (
             Link(link.start - start, min(link.end, end) - start, link.target)
-            for link in self.links
-            if start <= link.start < end
+            for link in self.links[first:last]
         )
         return Text(self.plain[start:end], tuple(links))
 

@@ -11,7 +11,7 @@ from teamlore_workers.readers.document import reader_for, tidied
 from teamlore_workers.readers.markdown import read_markdown, split_front_matter
 from teamlore_workers.readers.outline import Block, Text
 
-_TITLE = re.compile(r"\s*(?:#[ \t]+.*|.+\n={2,}[ \t]*)(?:\n|\Z)")
+_TITLE = re.compile(r"\s*+(?:#[ \t]+.*|.+\n={2,}[ \t]*)(?:\n|\Z)")
 _CODE = re.compile(r"(`[^`\n]+`)")
 
 

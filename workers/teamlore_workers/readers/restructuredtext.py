@@ -2,10 +2,12 @@
 
 import re
 from collections.abc import Iterator
+from typing import Any
 
 from docutils import nodes
 from docutils.frontend import get_default_settings
 from docutils.parsers.rst import Parser
+from docutils.parsers.rst.states import Inliner
 from docutils.utils import column_width, new_document
 
 from teamlore_workers.readers.outline import (
@@ -16,6 +18,7 @@ from teamlore_workers.readers.outline import (
     prose_blocks,
     table_blocks,
 )
+from teamlore_workers.readers.plain import read_plain
 
 _ROLE = re.compile(r":([\w:-]+):`(.*?)(?:\s*<([^<>]*)>)?`", re.DOTALL)
 _SPHINX_PROSE = re.compile(
@@ -24,11 +27,20 @@ _SPHINX_PROSE = re.compile(
 _SPHINX_CODE = re.compile(
     r"^([ \t]*\.\. )(?:code-block|sourcecode|code)::.*(?:\n[ \t]+:[\w-]+:.*)*", re.MULTILINE
 )
+_PARAGRAPH_CHARS = 10_000
+_WORD_CHARS = 1_000
 _MOST_GROWTH = 4
 _GRID_TABLE = re.compile(r"^\+[-=+]++\n(?:[|+].*+(?:\n|\Z))++", re.MULTILINE)
 
 
 def read_restructuredtext(source: str) -> Outline:
+    try:
+        return _read(source)
+    except RecursionError:  # Docutils takes several frames for each level of nesting.
+        return read_plain(source)
+
+
+def _read(source: str) -> Outline:
     settings = get_default_settings(Parser)
     settings.report_level = settings.halt_level = 5
     # The text comes from users: it may not pull in the server's files or fetch URLs.
@@ -36,12 +48,29 @@ def read_restructuredtext(source: str) -> Outline:
     settings.line_length_limit = len(source) + 100
     document = new_document("", settings)
     source = _SPHINX_CODE.sub(r"\1code::", _SPHINX_PROSE.sub(r"\1note::", source))
-    Parser().parse(_GRID_TABLE.sub(_realigned, source), document)
+    Parser(inliner=_wary_inliner()).parse(_GRID_TABLE.sub(_realigned, source), document)
 
     targets = list(document.findall(nodes.target))
     urls = {name: each["refuri"] for each in targets if "refuri" in each for name in each["names"]}
     labels = [name for each in targets if "refuri" not in each for name in each["names"]]
     return Outline(list(_Walker(urls).blocks(document, level=0, in_list=False)), labels)
+
+
+def _wary_inliner() -> Inliner:
+    """Docutils takes quadratic time over a paragraph and over a word, so huge ones stay as written.
+
+    `Inliner` reads its patterns from `vars` of its own class, which rules out a subclass.
+    """
+    inliner = Inliner()
+    parse = inliner.parse
+
+    def parse_unless_huge(text: str, *context: Any) -> Any:
+        if len(text) > _PARAGRAPH_CHARS or max(map(len, text.split()), default=0) > _WORD_CHARS:
+            return [nodes.Text(text)], []
+        return parse(text, *context)
+
+    setattr(inliner, "parse", parse_unless_huge)  # noqa: B010
+    return inliner
 
 
 def _realigned(table: re.Match[str]) -> str:

@@ -1,0 +1,1 @@
+"""Fuzzes the readers. `python -m tests.fuzz --help` says how."""
