@@ -1,15 +1,22 @@
-"""How the server is doing."""
+"""How the server is doing, with what to mend."""
 
+from collections.abc import Iterator
+
+from teamlore_api.vitals import Vitals, take_vitals
 from teamlore_core import __version__
 from teamlore_core.models.accounts import Health
 from teamlore_core.times import to_datetime
 from teamlore_graph.access import Caller
 from teamlore_graph.store.users import Admission
 from teamlore_workers.backend import Backend
+from teamlore_workers.jobs.queue import INTERACTIVE
+
+# A save is linked within seconds. An import may rightly take hours.
+_STUCK_SECONDS = 300
 
 
 def health_for(backend: Backend, caller: Caller, admission: Admission) -> Health:
-    problems = [] if backend.queue.is_up() else ["Redis is not answering, so jobs wait."]
+    problems = list(problems_in(take_vitals(backend), is_admin=caller.user.admin))
     index = backend.models.current.index
     if not index.complete:
         problems.append("A reindex is under way, so recall goes by keywords only.")
@@ -21,3 +28,23 @@ def health_for(backend: Backend, caller: Caller, admission: Admission) -> Health
         embedding_model=index.model,
         problems=problems,
     )
+
+
+def problems_in(vitals: Vitals, *, is_admin: bool) -> Iterator[str]:
+    if vitals.disk_error:
+        yield vitals.disk_error
+    if vitals.workers is None:
+        yield "Redis is not answering, so jobs wait. Start it, or check TEAMLORE_REDIS_URL."
+    elif unserved := [queue for queue, count in vitals.workers.items() if not count]:
+        for queue in unserved:
+            yield (
+                f"No worker serves the {queue} queue, so its jobs wait. "
+                f"See its log, or start one with `teamlore worker --queue {queue}`."
+            )
+    elif (waited := vitals.oldest_seconds.get(INTERACTIVE, 0)) > _STUCK_SECONDS:
+        yield (
+            f"A save has waited {waited / 60:.0f} minutes for its links. "
+            "See the interactive worker's log, and keep imports off that worker."
+        )
+    if vitals.backup_error and is_admin:
+        yield f"The last scheduled backup failed. {vitals.backup_error} Check TEAMLORE_BACKUP_DIR."

@@ -1,17 +1,18 @@
 """The Python processes of a server."""
 
 import gc
-import json
 import logging
 import os
 import sys
 from pathlib import Path
 
 from teamlore_core.errors import Invalid, Misconfigured
+from teamlore_deploy import logs
 from teamlore_deploy.data_folder import DataFolder
 from teamlore_deploy.ports import require_free
 from teamlore_graph.networks.loading import optional_model
 from teamlore_graph.settings import Settings
+from teamlore_workers import presence
 from teamlore_workers.backend import Backend, open_backend
 from teamlore_workers.jobs.queue import BULK, INTERACTIVE
 
@@ -20,11 +21,11 @@ def run_api(settings: Settings, host: str, port: int, *, json_logs: bool) -> Non
     import uvicorn
 
     from teamlore_api.app import create_app
+    from teamlore_api.observing import Observed
 
     require_free(host, port)
-    app = create_app(_start(settings, logging.INFO, json_logs))
+    app = Observed(create_app(_start(settings, logging.INFO, json_logs)))
     gc.freeze()  # Or each full collection walks all that was imported, in the middle of a request.
-    # No access log: URLs hold names and filters that are nobody else's business.
     uvicorn.run(
         app,
         host=host,
@@ -44,6 +45,7 @@ def run_worker(settings: Settings, queues: list[str] | None, *, json_logs: bool)
         raise Invalid(f"There is no queue {unknown.pop()!r}; use `{INTERACTIVE}` or `{BULK}`.")
     if queues == [BULK]:
         os.nice(10)  # People waiting for an answer come before imports.
+    presence.announce(settings, queues)
     worker.run_worker(_start(settings, logging.INFO, json_logs), queues)
 
 
@@ -76,15 +78,4 @@ def _start(settings: Settings, level: int, json_logs: bool) -> Backend:
 
 def _configure(level: int, *, json_logs: bool) -> None:
     os.environ.update(HF_HUB_DISABLE_TELEMETRY="1", TOKENIZERS_PARALLELISM="false")
-    handler = logging.StreamHandler()
-    plain = logging.Formatter("%(asctime)s %(levelname)s %(name)s: %(message)s")
-    handler.setFormatter(_JsonFormatter() if json_logs else plain)
-    logging.basicConfig(level=logging.WARNING, handlers=[handler])
-    for name in ("teamlore_api", "teamlore_graph", "teamlore_workers", "uvicorn"):
-        logging.getLogger(name).setLevel(level)
-
-
-class _JsonFormatter(logging.Formatter):
-    def format(self, record: logging.LogRecord) -> str:
-        entry = {"time": record.created, "level": record.levelname, "logger": record.name}
-        return json.dumps(entry | {"message": super().format(record)})
+    logs.configure(level, as_json=json_logs)

@@ -21,7 +21,7 @@ def test_the_converted_model_agrees_with_the_original_in_a_local_folder(backend,
 
 def test_a_multilingual_model_finds_an_answer_in_another_language():
     name = "sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2"
-    embedder = LocalEmbedder(name, Settings())
+    embedder = LocalEmbedder(name, Settings(runtime="torch"))  # Converting it takes a minute.
     statements = embedder.embed_passages([statement for _, statement in PROBES])
     asked = embedder.embed_queries(["Wo werden Warenkörbe gespeichert?", "密码是如何保护的?"])
     assert (asked @ statements.T).argmax(axis=1).tolist() == [0, 2]

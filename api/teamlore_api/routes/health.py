@@ -3,6 +3,8 @@ from litestar import Router, get
 from teamlore_api.authentication import PUBLIC
 from teamlore_api.dependencies import WithAdmission, WithBackend, WithCaller
 from teamlore_api.health import health_for
+from teamlore_api.metrics import exposition
+from teamlore_api.vitals import take_vitals
 from teamlore_core.models.accounts import Health
 from teamlore_graph.access import Access
 from teamlore_graph.store import vector_index
@@ -28,4 +30,10 @@ def health(backend: WithBackend, caller: WithCaller, admission: WithAdmission) -
     return health_for(backend, caller, admission)
 
 
-router = Router("/", route_handlers=[live, ready, health], tags=["Health"])
+@get("/metrics", media_type="text/plain; version=0.0.4", sync_to_thread=True)
+def metrics(backend: WithBackend) -> bytes:
+    """For Prometheus. Any token will do, such as that of a bot with no role."""
+    return exposition(take_vitals(backend))
+
+
+router = Router("/", route_handlers=[live, ready, health, metrics], tags=["Health"])

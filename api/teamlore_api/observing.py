@@ -1,0 +1,65 @@
+"""Gives each request an id, a line in the log and a place in the metrics."""
+
+import logging
+import re
+import secrets
+import time
+from typing import cast
+
+from litestar.types import ASGIApp, Message, Receive, Scope, Send
+
+from teamlore_api.metrics import REQUEST_SECONDS
+from teamlore_api.request_ids import request_id
+
+_HEADER = b"x-request-id"
+# The ids that proxies make. Anything freer would let a caller write to the log.
+_USABLE_ID = re.compile(rb"[0-9a-fA-F-]{16,36}")
+_METHODS = ("GET", "POST", "PUT", "PATCH", "DELETE")
+_CLIENT_LEFT = 499
+
+_log = logging.getLogger(__name__)
+
+
+class Observed:
+    """Wraps the whole application, so that requests which match no route count too."""
+
+    def __init__(self, app: ASGIApp) -> None:
+        self._app = app
+
+    async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
+        if scope["type"] != "http":
+            await self._app(scope, receive, send)
+            return
+        given = dict(scope["headers"]).get(_HEADER, b"")
+        own_id = given.decode() if _USABLE_ID.fullmatch(given) else secrets.token_hex(8)
+        status, started = _CLIENT_LEFT, time.perf_counter()
+
+        async def send_with_id(message: Message) -> None:
+            nonlocal status
+            if message["type"] == "http.response.start":
+                status = message["status"]
+                message["headers"] = [*message.get("headers", ()), (_HEADER, own_id.encode())]
+            await send(message)
+
+        outer = request_id.set(own_id)
+        try:
+            await self._app(scope, receive, send_with_id)
+        finally:
+            _record(scope, status, time.perf_counter() - started)
+            request_id.reset(outer)
+
+
+def _record(scope: Scope, status: int, seconds: float) -> None:
+    """By the route's template: URLs hold names and filters that are nobody else's business."""
+    method = cast(str, scope.get("method"))
+    method = method if method in _METHODS else "OTHER"
+    route = scope.get("path_template") or "none"
+    REQUEST_SECONDS.labels(method, route, status).observe(seconds)
+    if method == "GET" and status < 400:
+        return  # Health checks and polling would drown the rest.
+    fields = {"method": method, "route": route, "status": status, "ms": round(1000 * seconds, 1)}
+    if caller := scope.get("user"):
+        fields["user"] = caller.user.name
+    _log.log(
+        logging.WARNING if status >= 500 else logging.INFO, "request", extra={"fields": fields}
+    )

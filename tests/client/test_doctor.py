@@ -1,0 +1,57 @@
+import os
+
+import pytest
+
+from teamlore.calls import memories
+from teamlore.diagnosis import diagnose
+from teamlore.spool import Spool
+from teamlore_deploy.ports import free_ports
+
+
+@pytest.fixture
+def problems(shell, writer, monkeypatch):
+    """Returns what is wrong for the writer, with some variables changed."""
+
+    def find(namespace=None, **variables):
+        shell.act_as(writer)
+        monkeypatch.setattr(os, "environ", shell.environment | variables)
+        checks = diagnose(shell.folder, namespace or writer.namespace)
+        return {check.name: check.detail for check in checks if not check.ok}
+
+    return find
+
+
+def test_all_is_well_and_the_exit_code_says_so(shell, writer):
+    shell.act_as(writer)
+    assert f"{writer.namespace}, as writer" in shell.run("doctor").stdout
+    shell.environment["TEAMLORE_TOKEN"] = "tlore_guess"
+    assert shell.json("doctor", expect=1)["ok"] is False
+
+
+def test_each_fault_comes_with_its_remedy(problems, team, writer):
+    assert "teamlore login" in problems(TEAMLORE_TOKEN="")["Login"]
+    assert "teamlore recover" in problems(TEAMLORE_TOKEN="tlore_guess")["Token"]
+    expiring = team.admin.issue_token(writer.name, days=1).token
+    assert "teamlore token create" in problems(TEAMLORE_TOKEN=expiring)["Token"]
+    assert "teamlore init" in problems("no/such/project")["Project"]
+    assert "http://" in problems(TEAMLORE_URL=writer.url.replace("http", "https"))["Server"]
+    assert "leads to Teamlore" in problems(TEAMLORE_URL=f"{writer.url}/wiki")["Server"]
+
+
+def test_a_local_server_that_died_is_explained_from_its_folder(problems, tmp_path):
+    url, data = f"http://127.0.0.1:{free_ports(1)[0]}", tmp_path / "data"
+    (data / "logs").mkdir(parents=True)
+    (data / "server.url").write_text(url)
+    (data / "admin.token").write_text("tlore_guess")
+    (data / "admin.token").chmod(0o644)
+    (data / "logs/neo4j.log").write_text("Starting\njava.lang.OutOfMemoryError: Java heap space\n")
+    (data / "logs/api.log").write_text("INFO uvicorn.error: Finished server process\n")
+    local = {"TEAMLORE_URL": url, "TEAMLORE_DATA": str(data)}
+    assert "Spool" not in problems(**local)
+    Spool(url).add(memories.save("shop", "Builds use Node 22"))
+
+    found = problems(**local)
+    assert "teamlore serve" in found["Server"]
+    assert found["Log"].endswith("Java heap space")
+    assert "mode 600" in found["Secrets"]
+    assert "Waiting to be sent: 1" in found["Spool"]
