@@ -1,4 +1,4 @@
-"""How `teamlore serve` starts its Python children: `python -m teamlore_deploy ROLE ...`."""
+"""What `teamlore serve` and compose.yaml run: `python -m teamlore_deploy COMMAND ...`."""
 
 import sys
 
@@ -10,8 +10,9 @@ from teamlore_deploy.supervisor import MISCONFIGURED_EXIT
 
 if __name__ == "__main__":
     app = typer.Typer(pretty_exceptions_enable=False)
-    for role in (commands.api, commands.worker, commands.prepare, commands.fetch_models):
-        app.command()(role)
+    roles = (commands.api, commands.worker)
+    for command in (*roles, commands.prepare, commands.fetch_models, commands.probe_queue):
+        app.command()(command)
     try:
         app()
     except Misconfigured as error:

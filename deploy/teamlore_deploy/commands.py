@@ -78,6 +78,14 @@ def fetch_models() -> None:
     roles.fetch_models(_settings())
 
 
+def probe_queue(queue: str) -> None:
+    """Fail unless a worker on the queue has lately been heard from. For health checks."""
+    from teamlore_workers import presence
+
+    if not (presence.workers(_settings(), [queue]) or {}).get(queue):
+        raise SystemExit(f"No worker on the queue `{queue}` has been heard from.")
+
+
 def recover(
     user: Annotated[str, typer.Argument(help="Who becomes an administrator.")] = "admin",
     data: Data = None,
