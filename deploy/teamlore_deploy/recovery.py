@@ -22,7 +22,7 @@ def recover(settings: Settings, data: Path, user: str) -> str:
         settings = replace(settings, neo4j_uri=uri, neo4j_password=folder.password("neo4j"))
     database = Database(settings)
     try:
-        migrate(database)
+        migrate(database, settings.backup_dir or str(folder.path / "backups"))
         with database.changing_accounts() as view:
             token = appoint_administrator(view, user)
     finally:

@@ -1,6 +1,7 @@
 """The store's format: its version, and the migrations that lead up to it."""
 
 from collections.abc import Callable, Sequence
+from pathlib import Path
 
 from neo4j.exceptions import ClientError
 
@@ -8,6 +9,7 @@ from teamlore_core import __version__
 from teamlore_core.errors import Misconfigured, Unavailable
 from teamlore_core.names import GLOBAL
 from teamlore_graph.access import Access
+from teamlore_graph.archives import snapshots
 from teamlore_graph.database import Database, View
 
 Migration = Callable[[View], None]
@@ -54,7 +56,7 @@ _INDEXED = {
     "Source": ("space",),
     "Job": ("space created_at", "due_at"),
     "JobItem": ("job_id position", "fingerprint"),
-    "Audit": ("at",),
+    "Audit": ("space at id",),
 }
 
 
@@ -93,16 +95,23 @@ def _create_first_schema(view: View) -> None:
 MIGRATIONS: tuple[Migration, ...] = (_create_first_schema,)
 
 
-def migrate(database: Database, migrations: Sequence[Migration] = MIGRATIONS) -> None:
+def migrate(
+    database: Database, backup_dir: str | None, migrations: Sequence[Migration] = MIGRATIONS
+) -> None:
     """Bring the store up to this release's format, or refuse a store that is ahead of it."""
+    folder = Path(backup_dir).expanduser() if backup_dir else None
     with database.view(Access.nothing()) as view:
         _require_recent_neo4j(view)
+        if folder:
+            snapshots.roll_back_if_asked(view, folder)
         version = view.value("MATCH (s:Store) RETURN s.schema_version") or 0
         if version > len(migrations):
             raise Misconfigured(
                 f"The store has schema version {version}, and Teamlore {__version__} knows only "
                 f"up to {len(migrations)}. Upgrade Teamlore; the store was not touched."
             )
+        if 0 < version < len(migrations):
+            snapshots.take_before_migrating(database, folder, version)
         for reached, migration in enumerate(migrations[version:], start=version + 1):
             try:
                 migration(view)
@@ -113,7 +122,7 @@ def migrate(database: Database, migrations: Sequence[Migration] = MIGRATIONS) ->
             view.run(
                 """
                 MATCH (s:Store) WHERE coalesce(s.schema_version, 0) < $reached
-                SET s.schema_version = $reached
+                SET s.schema_version = $reached REMOVE s.snapshot_at
                 """,
                 reached=reached,
             )

@@ -33,7 +33,7 @@ def open_backend(settings: Settings) -> Backend:
     waited = 0
     while True:
         try:
-            migrate(database)
+            migrate(database, settings.backup_dir)
             return Backend(settings, database, Models(database, settings), queue, conflicts)
         except Unavailable as error:
             _log.log(logging.WARNING if waited % 30 == 29 else logging.DEBUG, "Waiting: %s", error)

@@ -1,9 +1,11 @@
-from litestar import Router, get
-from litestar.params import FromQuery
+from litestar import Router, get, post
+from litestar.params import FromQuery, JSONBody
 from litestar.response import Stream
 
+from teamlore_api.accounts import require_admin
 from teamlore_api.dependencies import Maybe, WithBackend, WithCaller
-from teamlore_workers.archives import exporting
+from teamlore_core.models.archives import Restored, RestoreRequest
+from teamlore_workers.archives import copying, exporting, restoring
 
 _JSON_LINES = "application/jsonl"
 
@@ -19,4 +21,18 @@ def export(
     return Stream(exporting.export(backend, caller, namespace, vectors=vectors))
 
 
-router = Router("/v1", route_handlers=[export], tags=["Export and backup"])
+@post("/backup", status_code=200, media_type=_JSON_LINES, sync_to_thread=True)
+def backup(backend: WithBackend, caller: WithCaller) -> Stream:
+    """Everything, with accounts and personal memories. For server administrators, and audited."""
+    require_admin(caller)
+    return Stream(copying.backup(backend, caller.user.name))
+
+
+@post("/restore", status_code=200, sync_to_thread=True)
+def restore(backend: WithBackend, caller: WithCaller, data: JSONBody[RestoreRequest]) -> Restored:
+    """One step of `teamlore restore`. For server administrators."""
+    require_admin(caller)
+    return restoring.restore(backend, caller.user, data)
+
+
+router = Router("/v1", route_handlers=[export, backup, restore], tags=["Export and backup"])

@@ -1,7 +1,7 @@
 """The lines of an export or a backup, as docs/data.md describes them.
 
 People keep these files for years. So the records name their own fields and values, rather than
-follow the store or the API, and any change to them is a new `VERSION`.
+follow the store, and any change to them is a new `VERSION`.
 """
 
 from datetime import datetime
@@ -10,10 +10,10 @@ from typing import Annotated, Any, Literal
 from msgspec import Meta, Struct
 
 from teamlore_core.models.base import Key, Request, Share
+from teamlore_core.models.code import CodeFile
+from teamlore_core.models.jobs import ItemError, Progress
 
 VERSION = 1
-# A line may hold all that one request can, and what was derived from it.
-LINE_BYTES = 48 * 1024 * 1024
 
 Id = Annotated[str, Meta(pattern="^[0-9a-f]{16}$", max_length=16)]
 Hash = Annotated[str, Meta(pattern="^[0-9a-f]{16,64}$")]
@@ -88,6 +88,10 @@ class Member(Line, kw_only=True, tag="member"):
 
 
 class Audit(Line, kw_only=True, tag="audit"):
+    """An entry of a namespace's log, or the server's. A relation's `reaches` its target's."""
+
+    namespace: Key | None = None
+    reaches: Key | None = None
     id: Id
     at: Time
     actor: str
@@ -95,10 +99,10 @@ class Audit(Line, kw_only=True, tag="audit"):
     subject: str
 
 
-class Edit(Part, kw_only=True):
+class Edit(Placed, kw_only=True, tag="edit"):
     """`content`, `title`, `ref` and `status` are as they were before it."""
 
-    owner: Key | None = None
+    memory: Id
     at: Time
     by: str
     changed: list[str]
@@ -142,7 +146,7 @@ class Memory(Placed, kw_only=True, tag="memory"):
     content: str
     # A document's whole text, and a file's entry in the code map.
     text: str | None = None
-    code: dict[str, Any] | None = None
+    code: CodeFile | None = None
     tags: list[str] = []
     own_tags: bool = False
     recognised_as: Literal["decision", "fix", "constraint", "dead_end"] | None = None
@@ -192,11 +196,16 @@ class Memory(Placed, kw_only=True, tag="memory"):
     fingerprint: Hash
     sent_fingerprint: Hash | None = None
 
-    edits: list[Edit] = []
     dismissals: list[Dismissal] = []
     entities: list[Entity] = []
     facts: list[Fact] = []
     passages: list[Passage] = []
+
+    def __post_init__(self) -> None:
+        if self.owner is None and (self.scope == "personal" or self.lifetime == "session"):
+            raise ValueError("A personal or session memory needs an `owner`")
+        if (self.kind == "code") != (self.code is not None):
+            raise ValueError("`code` goes with the kind `code`, and with no other")
 
 
 class Relation(Line, kw_only=True, tag="relation"):
@@ -264,18 +273,6 @@ class Tombstone(Placed, kw_only=True, tag="tombstone"):
     fingerprint: Hash
 
 
-class Input(Part, kw_only=True):
-    """An item or a manifest that waits. `payload` is null if its text has been forgotten."""
-
-    position: Count
-    private: bool = False
-    payload: dict[str, Any] | list[str] | None = None
-    failed: bool = False
-    fingerprint: Hash | None = None
-    session: str | None = None
-    author_key: str | None = None
-
-
 class Job(Placed, kw_only=True, tag="job"):
     id: Hash
     user: Key
@@ -284,27 +281,31 @@ class Job(Placed, kw_only=True, tag="job"):
     side_branch: bool = False
     state: Literal["pending", "completed", "failed", "cancelled"]
     error: str | None = None
-    # `progress`, `errors` and `warnings`, as the API gives them.
-    report: dict[str, Any] = {}
+    progress: Progress
+    errors: list[ItemError] = []
+    warnings: list[str] = []
     request_digest: Hash | None = None
     saved_id: Id | None = None
     created_at: Time
     finished_at: Time | None = None
-    input: list[Input] = []
 
 
-OnlyInBackups = Token | Member | Audit | Job
+class JobInput(Placed, kw_only=True, tag="job_input"):
+    """An item or a manifest that waits. `payload` is null if its text has been forgotten."""
+
+    job_id: Hash
+    position: Count
+    payload: dict[str, Any] | list[str] | None = None
+    failed: bool = False
+    fingerprint: Hash | None = None
+    session: str | None = None
+    author_key: str | None = None
+
+
+OnlyInBackups = Token | Member | Audit | Job | JobInput
+Link = Relation | DismissedRelation
 Record = (
-    User
-    | Namespace
-    | Memory
-    | Relation
-    | DismissedRelation
-    | Unlinked
-    | Task
-    | Source
-    | Tombstone
-    | OnlyInBackups
+    User | Namespace | Memory | Edit | Link | Unlinked | Task | Source | Tombstone | OnlyInBackups
 )
 
 
@@ -312,7 +313,7 @@ class RestoreRequest(Request, kw_only=True):
     """The next records of a file, all of one kind. `offset` counts the records before them.
 
     `id` is a hash of the file. With `check`, the server only looks for what would refuse them.
-    A request without records begins a restore, or finds where an earlier one stopped.
+    A request without records begins the restore, or finds where an earlier one stopped.
     """
 
     id: Hash

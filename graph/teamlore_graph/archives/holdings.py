@@ -7,6 +7,7 @@ import msgspec
 import numpy as np
 
 from teamlore_core.models import archives
+from teamlore_core.models.code import CodeFile
 from teamlore_graph.archives.mapping import archived, dates
 from teamlore_graph.database import View
 from teamlore_graph.entities import EntityKind
@@ -17,6 +18,7 @@ from teamlore_graph.store.vector_index import VectorIndex
 _PAGE = 500
 # Documents may be megabytes each.
 _PAGE_CHARS = 4_000_000
+_EDITS_PER_PAGE = 100
 
 
 class Place(TypedDict):
@@ -66,10 +68,6 @@ def memories(view: View, places: Places, ids: Sequence[str]) -> list[archives.Me
         RETURN {
             memory: properties(m),
             body: head([(body:Body)-[:BODY_OF]->(m) | body.text]),
-            edits: COLLECT {
-                MATCH (e:Edit)-[:EDIT_OF]->(m) WHERE e.space IN $spaces
-                RETURN properties(e) ORDER BY e.at
-            },
             dismissals: COLLECT {
                 MATCH (d:Dismissal)-[:DISMISSAL_OF]->(m)
                 RETURN d {.kind, .file, .by, .at} ORDER BY d.at
@@ -89,6 +87,34 @@ def memories(view: View, places: Places, ids: Sequence[str]) -> list[archives.Me
         spaces=list(places),
     )
     return [_memory(row, places) for row in rows]
+
+
+def edits(view: View, places: Places, ids: Sequence[str]) -> Iterator[archives.Edit]:
+    """Yield the memories' earlier versions, but for those that lie in other spaces."""
+    found = view.column(
+        """
+        UNWIND $ids AS id
+        MATCH (e:Edit)-[:EDIT_OF]->(:Memory {id: id})
+        WHERE e.space IN $spaces AND e.space IN $readable
+        RETURN elementId(e) ORDER BY e.at, id
+        """,
+        ids=ids,
+        spaces=list(places),
+    )
+    for start in range(0, len(found), _EDITS_PER_PAGE):
+        rows = view.rows(
+            """
+            UNWIND $found AS element
+            MATCH (e:Edit)-[:EDIT_OF]->(m) WHERE elementId(e) = element
+                AND m.id IN $ids AND e.space IN $spaces
+            RETURN e.space, e {.at, .by, .changed, .content, .title, .ref, .status, memory: m.id}
+            """,
+            found=found[start : start + _EDITS_PER_PAGE],
+            ids=ids,
+            spaces=list(places),
+        )
+        for space, edit in rows:
+            yield archives.Edit(**places[space], **edit | dates(edit, ["at"]))
 
 
 def add_passages(view: View, index: VectorIndex, page: Sequence[archives.Memory]) -> None:
@@ -113,7 +139,7 @@ def add_passages(view: View, index: VectorIndex, page: Sequence[archives.Memory]
             memory.passages.append(archives.Passage(text=passage, vector=floats.tobytes()))
 
 
-def links(view: View, ids: Sequence[str]) -> list[archives.Relation | archives.DismissedRelation]:
+def links(view: View, ids: Sequence[str]) -> list[archives.Link]:
     """Return the relations that start at the memories, wherever they lead."""
     rows = view.rows(
         f"""
@@ -173,8 +199,7 @@ def _memory(row: dict[str, Any], places: Places) -> archives.Memory:
         record,
         **places[record.space],
         text=None if is_code else row["body"],
-        code=msgspec.json.decode(row["body"]) if is_code else None,
-        edits=[_edit(edit, places) for edit in row["edits"]],
+        code=msgspec.json.decode(row["body"], type=CodeFile) if is_code else None,
         dismissals=[archives.Dismissal(**d | dates(d, ["at"])) for d in row["dismissals"]],
         entities=[_entity(*entity) for entity in row["entities"]],
         facts=[
@@ -188,12 +213,6 @@ def _memory(row: dict[str, Any], places: Places) -> archives.Memory:
             for subject, name, target, text, origin in row["facts"]
         ],
     )
-
-
-def _edit(stored: dict[str, Any], places: Places) -> archives.Edit:
-    alike = ("by", "changed", "content", "title", "ref", "status")
-    fields: dict[str, Any] = {name: stored.get(name) for name in alike}
-    return archives.Edit(owner=places[stored["space"]]["owner"], **dates(stored, ["at"]), **fields)
 
 
 def _entity(name: str, labels: list[str]) -> archives.Entity:

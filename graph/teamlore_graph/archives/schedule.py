@@ -40,9 +40,8 @@ def claim(view: View, holder: str, period: int, until: int) -> bool:
     )
 
 
-def renew(view: View, holder: str, until: int) -> bool:
-    """Keep the turn, and say whether it was still the holder's."""
-    return _set(view, holder, backup_held_until=until)
+def renew(view: View, holder: str, until: int) -> None:
+    _set(view, holder, backup_held_until=until)
 
 
 def succeed(view: View, holder: str, began_at: int) -> None:
@@ -54,9 +53,9 @@ def fail(view: View, holder: str, error: str, again_at: int) -> None:
     _set(view, holder, backup_holder=None, backup_held_until=again_at, backup_error=error)
 
 
-def _set(view: View, holder: str, **properties: object) -> bool:
+def _set(view: View, holder: str, **properties: object) -> None:
     query = """
         MATCH (s:Store {singleton: true}) SET s.singleton = true
-        WITH s WHERE s.backup_holder = $holder SET s += $properties RETURN true
+        WITH s WHERE s.backup_holder = $holder SET s += $properties
         """
-    return bool(view.value(query, holder=holder, properties=properties))
+    view.run(query, holder=holder, properties=properties)

@@ -97,6 +97,7 @@ def _holdings(view: View, places: Places, index: VectorIndex | None) -> Iterator
                 worktree=memory.worktree if memory.owner else None,
             )
     for ids in pages:
+        yield from holdings.edits(view, places, [each for each in ids if each in inside])
         yield from (e for e in holdings.links(view, ids) if {e.source, e.target} <= inside)
     yield from holdings.bookkeeping(view, places)
     yield from (each for each in unlinked if each.memory in inside)
