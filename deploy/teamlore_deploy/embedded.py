@@ -21,6 +21,12 @@ def neo4j_child(folder: DataFolder, programs: Programs, settings: Settings, port
     options = {
         "server.bolt.listen_address": f"{LOOPBACK}:{port}",
         "server.http.enabled": "false",
+        # Neo4j shows signs of life during long queries, so drivers give up after 5 s of silence.
+        "server.bolt.connection_keep_alive": "1s",
+        "server.bolt.connection_keep_alive_probes": "5",
+        "server.bolt.connection_keep_alive_streaming_scheduling_interval": "500ms",
+        # Its clients have ended before it is stopped, so it need not wait for them.
+        "internal.dbms.bolt.netty_server_shutdown_quiet_period_duration": "0s",
         "server.memory.pagecache.size": f"{settings.neo4j_page_cache_mb}m",
         # Transaction logs hold what was forgotten, so keep only what recovery needs.
         "db.tx_log.rotation.retention_policy": "keep_none",

@@ -1,5 +1,6 @@
 """`teamlore serve`: the whole server as children of one process."""
 
+import errno
 import json
 import signal
 import sys
@@ -9,6 +10,7 @@ from types import FrameType
 import httpx
 from rich.console import Console
 
+from teamlore_core.errors import Misconfigured
 from teamlore_core.locations import default_data_folder
 from teamlore_deploy.data_folder import DataFolder
 from teamlore_deploy.embedded import neo4j_child, redis_child
@@ -36,6 +38,13 @@ def serve(settings: Settings, data: Path, host: str, port: int, *, as_json: bool
             )
             _welcome(folder, settings.public_url or url, _sign_in_link(folder, url), as_json)
             supervisor.watch_until(lambda: False, starting=False)
+        except OSError as error:
+            if error.errno not in (errno.ENOSPC, errno.EDQUOT):
+                raise
+            raise Misconfigured(
+                f"A disk is full: the one that holds {folder.path}, or {settings.cache_folder}. "
+                "Make room, and start again."
+            ) from None
         except KeyboardInterrupt:
             console.print("Stopping; Neo4j takes a few seconds to close its files")
         finally:

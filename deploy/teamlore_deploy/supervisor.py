@@ -48,13 +48,17 @@ class Supervisor:
     def stop_leftovers(self) -> None:
         """End the children of a supervisor that was killed before it could."""
         entries = json.loads(self._register.read_text()) if self._register.exists() else {}
-        for name, entry in reversed(entries.items()):
+        leftovers = []
+        for name, entry in entries.items():
             with suppress(psutil.Error):
                 process = psutil.Process(entry["pid"])
                 # A process id may have been reused since; the start time tells.
                 if abs(process.create_time() - entry["created"]) < 2:
                     self._report(f"Stopping the {name} that an earlier server left running")
-                    _stop(process, entry["stop_seconds"])
+                    leftovers.append(
+                        (process, entry["stop_seconds"], entry.get("is_server", False))
+                    )
+        _stop_in_order(leftovers)
         self._register.unlink(missing_ok=True)
 
     def start(self, child: Child) -> None:
@@ -80,17 +84,24 @@ class Supervisor:
             time.sleep(0.1)
 
     def stop(self) -> None:
-        """Stop our own processes together, and then the servers that they were using."""
-        for is_server in (False, True):
-            group = [child for child in self._children if child.is_server == is_server]
-            with ThreadPoolExecutor(max(len(group), 1)) as pool:
-                list(pool.map(_stop_child, group))
+        _stop_in_order(
+            [
+                (psutil.Process(child.process.pid), child.stop_seconds, child.is_server)
+                for child in self._children
+                if child.process and child.process.poll() is None
+            ]
+        )
+        for child in self._children:
+            if child.process:
+                child.process.wait()
         self._register.unlink(missing_ok=True)
 
     def _tend(self, child: Child, starting: bool) -> None:
         if child.process is None:
             if time.monotonic() >= child.restart_at:
-                self._spawn(child)
+                # On a full disk it may start unregistered, or not until the next round.
+                with suppress(OSError):
+                    self._spawn(child)
             return
         code = child.process.poll()
         if code is None:
@@ -101,7 +112,10 @@ class Supervisor:
         if starting and (code == MISCONFIGURED_EXIT or child.deaths_in_a_row >= _TRIES_AT_START):
             last_words = "".join(log.read_text(errors="replace").strip().splitlines()[-1:])
             raise Misconfigured(f"The {child.name} does not start: {last_words} (see {log})")
-        self._report(f"The {child.name} ended with status {code}; starting it again (see {log})")
+        with suppress(OSError):  # Our output may go to a disk that is full.
+            self._report(
+                f"The {child.name} ended with status {code}; starting it again (see {log})"
+            )
         pause = min(0.25 * 2 ** min(child.deaths_in_a_row, 10), _LONGEST_PAUSE_SECONDS)
         child.process, child.restart_at = None, time.monotonic() + pause
 
@@ -131,15 +145,18 @@ class Supervisor:
                         "pid": child.process.pid,
                         "created": psutil.Process(child.process.pid).create_time(),
                         "stop_seconds": child.stop_seconds,
+                        "is_server": child.is_server,
                     }
         write_private(self._register, json.dumps(entries))
 
 
-def _stop_child(child: Child) -> None:
-    if child.process and child.process.poll() is None:
-        with suppress(psutil.Error):
-            _stop(psutil.Process(child.process.pid), child.stop_seconds)
-        child.process.wait()
+def _stop_in_order(running: Sequence[tuple[psutil.Process, float, bool]]) -> None:
+    """Stop our own processes together, and then the servers that they were using."""
+    for servers in (False, True):
+        with ThreadPoolExecutor(max(len(running), 1)) as pool:
+            for process, patience, is_server in running:
+                if is_server == servers:
+                    pool.submit(_stop, process, patience)
 
 
 def _stop(process: psutil.Process, patience: float) -> None:
@@ -147,8 +164,16 @@ def _stop(process: psutil.Process, patience: float) -> None:
     for signal_number, seconds in ((signal.SIGTERM, patience), (signal.SIGKILL, 5)):
         with suppress(ProcessLookupError, PermissionError):
             os.killpg(process.pid, signal_number)
+            os.killpg(process.pid, signal.SIGCONT)  # A frozen one would not hear.
         deadline = time.monotonic() + seconds
         while time.monotonic() < deadline:
-            if not process.is_running() or process.status() == psutil.STATUS_ZOMBIE:
+            if _has_ended(process):
                 return
             time.sleep(0.02)
+
+
+def _has_ended(process: psutil.Process) -> bool:
+    try:
+        return not process.is_running() or process.status() == psutil.STATUS_ZOMBIE
+    except psutil.NoSuchProcess:
+        return True

@@ -1,20 +1,37 @@
 """The connection to Neo4j. Every query runs through a View, which is bound to an Access."""
 
+import os
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
+from functools import cached_property
+from pathlib import Path
 from typing import Any
 
 import neo4j
 import neo4j.vector
-from neo4j.exceptions import AuthError, DatabaseError, DriverError, TransientError
+from neo4j.exceptions import (
+    AuthError,
+    ConnectionPoolError,
+    DatabaseError,
+    DriverError,
+    Forbidden,
+    Neo4jError,
+    ServiceUnavailable,
+    SessionExpired,
+    TransientError,
+)
 
 from teamlore_core.errors import Misconfigured, NotFound, Unavailable
+from teamlore_graph import disk
 from teamlore_graph.access import Access
 from teamlore_graph.embedding.base import Vector
 from teamlore_graph.keys import namespace_id_of
+from teamlore_graph.outages import Outage, Watch
 from teamlore_graph.settings import Settings
 
 _DATABASE = "neo4j"
+# What Neo4j answers while it starts or stops.
+_AWAY_CODES = ("DatabaseUnavailable", "DatabaseNotFound", "Terminated", "LockClientStopped")
 
 
 def packed(vector: Vector) -> neo4j.vector.Vector:
@@ -54,7 +71,7 @@ class Database:
                 settings.neo4j_uri,
                 auth=(settings.neo4j_user, settings.neo4j_password),
                 connection_timeout=3,
-                connection_acquisition_timeout=10,
+                connection_acquisition_timeout=5,
                 liveness_check_timeout=5,
                 notifications_min_severity="OFF",
                 telemetry_disabled=True,
@@ -62,9 +79,19 @@ class Database:
             )
         except (DriverError, ValueError) as error:
             raise Misconfigured(f"TEAMLORE_NEO4J_URI cannot be used: {error}") from None
+        self._watch = Watch(self._answers)
 
     def close(self) -> None:
+        self._watch.close()
         self._driver.close()
+
+    def require_room(self) -> None:
+        """Raise an Outage if Neo4j runs on this machine, and its disk is nearly full."""
+        if self._data_folder:
+            disk.require_room(self._data_folder)
+
+    def seconds_since_outage(self) -> float:
+        return self._watch.seconds_since_outage()
 
     @contextmanager
     def view(self, access: Access) -> Iterator[View]:
@@ -81,6 +108,7 @@ class Database:
         """
         for space in spaces:
             access.require_write(space)
+        self.require_room()
         with self._session() as session:
             with session.begin_transaction() as transaction:
                 view = View(transaction.run, access)
@@ -93,7 +121,10 @@ class Database:
 
     @contextmanager
     def changing_accounts(self) -> Iterator[View]:
-        """Open a transaction for users, tokens and roles, and outdate every cached Caller."""
+        """Open a transaction for users, tokens and roles, and outdate every cached Caller.
+
+        It may draw on the disk's reserve, so that a token can always be revoked.
+        """
         outdate = "MATCH (s:Store) SET s.accounts_revision = s.accounts_revision + 1"
         with self._session() as session:
             with session.begin_transaction() as transaction:
@@ -103,8 +134,27 @@ class Database:
             # A commit does not become visible all at once: a reader may have cached half of it.
             View(session.run, Access.nothing()).run(outdate)
 
+    @cached_property
+    def _data_folder(self) -> Path | None:
+        with self.view(Access.nothing()) as view:
+            try:
+                folder = view.value("SHOW SETTINGS 'server.directories.data' YIELD value")
+            except Forbidden:
+                return None
+        is_here = folder and os.access(Path(folder, "databases", _DATABASE), os.F_OK)
+        return Path(folder) if is_here else None
+
+    def _answers(self) -> bool:
+        try:
+            with self._driver.session(database=_DATABASE) as session:
+                session.run("RETURN 1").consume()
+        except (DriverError, Neo4jError) as error:
+            return not _is_away(error)
+        return True
+
     @contextmanager
     def _session(self) -> Iterator[neo4j.Session]:
+        self._watch.require_up()
         try:
             with self._driver.session(database=_DATABASE) as session:
                 yield session
@@ -112,9 +162,21 @@ class Database:
             raise Misconfigured(
                 "Neo4j refused the password. Check TEAMLORE_NEO4J_USER and TEAMLORE_NEO4J_PASSWORD."
             ) from None
-        except (DriverError, TransientError, DatabaseError) as error:
+        except (DriverError, Neo4jError) as error:
             cause = getattr(error, "code", None) or type(error).__name__
-            raise Unavailable(f"Neo4j is not answering ({cause}). Try again shortly.") from error
+            if _is_away(error):
+                message = f"Neo4j is not answering ({cause}). Try again shortly."
+                self._watch.went_away(message)
+                raise Outage(message) from error
+            if isinstance(error, DriverError | TransientError | DatabaseError):
+                raise Unavailable(f"Neo4j failed ({cause}). Try again shortly.") from error
+            raise
+
+
+def _is_away(error: DriverError | Neo4jError) -> bool:
+    if isinstance(error, Neo4jError):
+        return (error.code or "").endswith(_AWAY_CODES)
+    return isinstance(error, ServiceUnavailable | SessionExpired | ConnectionPoolError)
 
 
 def _lock(view: View, space: str) -> None:

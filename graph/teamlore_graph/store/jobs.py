@@ -9,7 +9,7 @@ from msgspec import Struct, field
 
 from teamlore_core.errors import NotFound
 from teamlore_core.models.base import Page
-from teamlore_core.models.jobs import ItemError, Job, JobState, Progress
+from teamlore_core.models.jobs import FINISHED_STATES, ItemError, Job, JobState, Progress
 from teamlore_core.models.memories import Kind
 from teamlore_core.times import now, to_datetime
 from teamlore_graph import cursors
@@ -47,17 +47,24 @@ class JobRecord(Struct, kw_only=True):
     due_at: int | None = None
     lease: str | None = None
     attempts: int = 0
+    # For finding the item that kills a worker. After a death the job is `on_trial`, and notes
+    # what is `in_hand`. Another death adds that to `died_on`, and orders steps of one item each.
+    on_trial: bool = False
+    single_steps: int = 0
+    in_hand: str | None = None
+    died_on: list[str] = field(default_factory=list)
     error: str | None = None
     finished_at: int | None = None
     report: Report = field(default_factory=Report)
 
     def wait_until(self, due_at: int, error: str | None = None) -> None:
         self.state, self.due_at, self.error = "pending", due_at, error
-        self.lease = self.finished_at = None
+        self.lease = self.finished_at = self.in_hand = None
 
     def end(self, state: JobState, error: str | None = None) -> None:
         self.state, self.finished_at, self.error = state, now(), error
-        self.lease = self.due_at = None
+        self.lease = self.due_at = self.in_hand = None
+        self.on_trial, self.single_steps, self.died_on = False, 0, []
 
     def reply(self, access: Access) -> Job:
         return Job(
@@ -259,18 +266,17 @@ def blank_items(
 
 
 def claim(view: View, job_id: str, lease: str, until: int) -> JobRecord | None:
-    """Take a job that is waiting or whose worker has gone silent."""
+    """Take a job that is waiting."""
     stored = view.value(
         """
         MATCH (j:Job {id: $id}) SET j.id = $id
-        WITH j WHERE j.state = 'pending' OR (j.state = 'running' AND j.due_at < $now)
+        WITH j WHERE j.state = 'pending'
         SET j.state = 'running', j.lease = $lease, j.due_at = $until, j.attempts = j.attempts + 1
         RETURN properties(j)
         """,
         id=job_id,
         lease=lease,
         until=until,
-        now=now(),
     )
     return _job_from(stored) if stored else None
 
@@ -287,21 +293,64 @@ def renew(view: View, job_id: str, lease: str, until: int) -> None:
     )
 
 
-def take_overdue(view: View, again_at: int) -> list[tuple[str, str]]:
-    """Return the id and queue of jobs that nobody is working on, and put off asking again."""
+def release(view: View, job_id: str, lease: str, due_at: int, reason: str | None) -> None:
+    """Put a job back in line, without counting the attempt."""
+    view.run(
+        """
+        MATCH (j:Job {id: $id}) SET j.id = $id
+        WITH j WHERE j.lease = $lease
+        SET j.state = 'pending', j.lease = null, j.in_hand = null, j.due_at = $due_at,
+            j.attempts = j.attempts - 1, j.error = $reason
+        """,
+        id=job_id,
+        lease=lease,
+        due_at=due_at,
+        reason=reason,
+    )
+
+
+def take_overdue(view: View, again_at: int, single_steps: int) -> list[tuple[str, str]]:
+    """Return the id and queue of jobs that nobody is working on, and put off asking again.
+
+    One that was running has lost its worker. That counts against the item in hand, not the job.
+    """
     rows = view.rows(
         """
         MATCH (j:Job) WHERE j.due_at < $now
         WITH j ORDER BY j.created_at LIMIT 1000
         SET j.id = j.id
         WITH j WHERE j.due_at < $now
-        SET j.state = 'pending', j.lease = null, j.due_at = $again_at
+        CALL (j) {
+            WITH j WHERE j.state = 'running'
+            SET j.attempts = j.attempts - 1, j.on_trial = true
+            WITH j WHERE j.in_hand IS NOT NULL
+            SET j.died_on = j.died_on + j.in_hand, j.single_steps = $single_steps
+        }
+        SET j.state = 'pending', j.lease = null, j.in_hand = null, j.due_at = $again_at
         RETURN j.id, j.queue
         """,
         now=now(),
         again_at=again_at,
+        single_steps=single_steps,
     )
     return [(job_id, queue) for job_id, queue in rows]
+
+
+def prune(view: View, finished_before: int, limit: int) -> int:
+    """Delete old jobs, but for those with work left for a retry, and return how many."""
+    pruned = view.value(
+        """
+        MATCH (j:Job) WHERE j.state IN $finished AND j.finished_at < $before
+            AND NOT EXISTS { (i:JobItem {job_id: j.id}) WHERE i.position >= 0 }
+            AND NOT (j.state = 'failed' AND EXISTS { (:Memory {link_job: j.id}) })
+        WITH j LIMIT $limit
+        DELETE j RETURN count(*)
+        """,
+        finished=list(FINISHED_STATES),
+        before=finished_before,
+        limit=limit,
+    )
+    return int(pruned)
 
 
 def backlog(view: View) -> dict[str, Backlog]:

@@ -75,6 +75,11 @@ class Lease:
         except NotFound as error:
             raise LeaseLost from error
 
+    def release(self, pause_seconds: float = 0, reason: str | None = None) -> None:
+        due_at = now() + int(pause_seconds * SECOND)
+        with self.backend.database.view(Access.nothing()) as view:
+            jobs.release(view, self.job.id, self.job.lease or "", due_at, reason)
+
     def _renew_until(self, done: threading.Event) -> None:
         while not done.wait(self.backend.settings.job_lease_seconds / 4):
             try:

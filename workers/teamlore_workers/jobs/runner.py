@@ -7,11 +7,13 @@ from threading import Event
 from teamlore_core.errors import Unavailable
 from teamlore_core.models.jobs import ItemError
 from teamlore_core.times import SECOND, now
+from teamlore_graph.outages import Outage
 from teamlore_workers.backend import Backend
 from teamlore_workers.jobs.lease import Lease, LeaseLost
 from teamlore_workers.jobs.stages import Stages, describe
 
 RETRIES = 3
+_RELEASE_SECONDS = 0.25
 
 _log = logging.getLogger(__name__)
 
@@ -21,7 +23,10 @@ def run_job(backend: Backend, job_id: str, stopping: Event) -> None:
     try:
         if lease := Lease.take(backend, job_id):
             with lease.kept_alive():
-                _attempt(lease, stopping)
+                try:
+                    _attempt(lease, stopping)
+                except Outage as outage:
+                    _sit_out(lease, outage, stopping)
     except LeaseLost:
         _log.info("Job %s was cancelled or taken over", job_id)
     except Unavailable as error:
@@ -29,16 +34,13 @@ def run_job(backend: Backend, job_id: str, stopping: Event) -> None:
 
 
 def _attempt(lease: Lease, stopping: Event) -> None:
-    if lease.job.attempts > 1 + RETRIES:
-        _fail(lease, "Its worker died on every attempt.")
-        return
     stages = Stages(lease)
     try:
         for _ in stages.run():
             if stopping.is_set():
-                _hand_back(lease)
+                lease.release()
                 return
-    except LeaseLost:
+    except (LeaseLost, Outage):
         raise
     except Exception as error:
         _log.exception("An attempt at job %s failed", lease.job.id)
@@ -69,7 +71,13 @@ def _fail(lease: Lease, reason: str, errors: Sequence[ItemError] = ()) -> None:
             job.wait_until(now() + int(pause * SECOND), reason)
 
 
-def _hand_back(lease: Lease) -> None:
-    with lease.writing() as (_, job):
-        job.attempts -= 1
-        job.wait_until(now())
+def _sit_out(lease: Lease, outage: Outage, stopping: Event) -> None:
+    """Hand the job back once Neo4j answers, or the outage would look like this worker's death."""
+    _log.warning("Job %s waits: %s", lease.job.id, outage)
+    while True:
+        try:
+            lease.release(lease.backend.settings.job_retry_seconds, str(outage))
+            return
+        except Outage:
+            if stopping.wait(_RELEASE_SECONDS):
+                raise

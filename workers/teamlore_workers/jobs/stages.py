@@ -12,6 +12,7 @@ from teamlore_core.models.jobs import ItemError
 from teamlore_graph.records import Record
 from teamlore_graph.store import jobs, memories
 from teamlore_graph.store.jobs import Item, JobRecord
+from teamlore_workers.jobs.care import Care
 from teamlore_workers.jobs.lease import Lease, LeaseLost
 from teamlore_workers.jobs.manifests import apply_manifest
 from teamlore_workers.pipeline import drafts, storing
@@ -19,13 +20,14 @@ from teamlore_workers.pipeline.drafts import Draft
 from teamlore_workers.pipeline.embedding import embed
 from teamlore_workers.pipeline.linking import Linker
 
-_Work = TypeVar("_Work")
+_Work = TypeVar("_Work", Item, Record)
 
 # A batch holds its space's lock while it commits, and saves wait for that.
-_BATCH = 125
+BATCH = 125
 _BATCH_CHARS = 40_000
 # The conflict model would make a larger import several times slower.
 _THOROUGH_ITEMS = 200
+_DEADLY = "The worker died twice on this item alone, perhaps for lack of memory; see its log."
 
 _log = logging.getLogger(__name__)
 
@@ -34,28 +36,50 @@ class Stages:
     def __init__(self, lease: Lease) -> None:
         self._lease = lease
         self._backend = lease.backend
+        self._care = Care(lease)
         self.unlinked: dict[str, ItemError] = {}
 
     def run(self) -> Iterator[None]:
         """Store the items, apply the manifest, then link. Yields after each batch."""
         while items := self._waiting_items():
             if items[0].position == jobs.MANIFEST_POSITION:
-                apply_manifest(self._lease, items[0])
+                self._do(self._apply_manifest, items, _give_up)
             else:
-                _isolating(self._store, items, self._set_aside)
+                self._do(self._store, items, self._set_aside)
             yield
         while records := self._awaiting_links():
             for _, group in groupby(sorted(records, key=_space), key=_space):
-                _isolating(self._link, list(group), self._leave_unlinked)
+                self._do(self._link, list(group), self._leave_unlinked)
             yield
+
+    def _do(
+        self,
+        work: Callable[[Sequence[_Work]], None],
+        batch: Sequence[_Work],
+        on_failure: Callable[[_Work, Exception], None],
+    ) -> None:
+        for each in batch:
+            if self._care.is_deadly(_name(each)):
+                on_failure(each, TeamloreError(_DEADLY))
+        if harmless := [each for each in batch if not self._care.is_deadly(_name(each))]:
+            with self._care.step([_name(each) for each in harmless]):
+                _isolating(work, harmless, on_failure)
+
+    def _batch_size(self) -> int:
+        return 1 if self._care.goes_one_by_one else BATCH
 
     def _waiting_items(self) -> list[Item]:
         with self._backend.database.view(self._lease.access) as view:
-            return jobs.waiting_items(view, self._lease.job.id, _BATCH, _BATCH_CHARS)
+            return jobs.waiting_items(view, self._lease.job.id, self._batch_size(), _BATCH_CHARS)
 
     def _awaiting_links(self) -> list[Record]:
         with self._backend.database.view(self._lease.access) as view:
-            return memories.awaiting_links(view, self._lease.job.id, self.unlinked, _BATCH)
+            return memories.awaiting_links(
+                view, self._lease.job.id, self.unlinked, self._batch_size()
+            )
+
+    def _apply_manifest(self, items: Sequence[Item]) -> None:
+        apply_manifest(self._lease, items[0])
 
     def _store(self, items: Sequence[Item]) -> None:
         models = self._backend.models
@@ -136,6 +160,14 @@ def _count(job: JobRecord, steps: Sequence[storing.Step], forgotten: int) -> Non
         if step.writes and step.draft.document:
             job.report.warn(f"{step.record.ref}: {each}" for each in step.draft.document.warnings)
     job.attempts = 1  # Only attempts that get nowhere count against a job.
+
+
+def _give_up(item: Item, error: Exception) -> None:
+    raise TeamloreError(f"The manifest was not applied: {describe(error)}")
+
+
+def _name(work: Item | Record) -> str:
+    return str(work.position) if isinstance(work, Item) else work.id
 
 
 def _space(record: Record) -> str:

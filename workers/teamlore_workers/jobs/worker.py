@@ -9,7 +9,7 @@ from collections.abc import Callable, Sequence
 from celery import signals
 
 from teamlore_core.errors import Unavailable
-from teamlore_core.times import SECOND, now
+from teamlore_core.times import DAY, SECOND, now
 from teamlore_graph.access import Access
 from teamlore_graph.store import jobs, sign_ins
 from teamlore_graph.store.purging import purge_deleted
@@ -17,10 +17,14 @@ from teamlore_workers import backups, promoting, reindexing
 from teamlore_workers.backend import Backend
 from teamlore_workers.jobs.queue import BULK, RUN_JOB
 from teamlore_workers.jobs.runner import run_job
+from teamlore_workers.jobs.stages import BATCH
 
 _SWEEP_SECONDS = 1.0
 _PURGE_SECONDS = 60.0
 _BACKUP_SECONDS = 5.0
+# After an outage, workers that are alive get this long to renew or hand back their leases.
+_GRACE_SECONDS = 2.0
+_PRUNED_AT_ONCE = 1000
 
 _Chore = Callable[[Backend, threading.Event], None]
 
@@ -43,6 +47,7 @@ def run_worker(backend: Backend, queues: Sequence[str]) -> None:
         chores += [
             (_reindex, _SWEEP_SECONDS),
             (_purge, _PURGE_SECONDS),
+            (prune_history, _PURGE_SECONDS),
             (_back_up, _BACKUP_SECONDS),
         ]
     for chore, seconds in chores:
@@ -63,11 +68,15 @@ def run_worker(backend: Backend, queues: Sequence[str]) -> None:
 
 
 def _repeat(chore: _Chore, seconds: float, backend: Backend, stopping: threading.Event) -> None:
+    is_waiting = False
     while not stopping.wait(seconds):
         try:
             chore(backend, stopping)
+            is_waiting = False
         except Unavailable as error:
-            _log.warning("%s waits: %s", chore.__name__, error)
+            if not is_waiting:
+                _log.warning("%s waits: %s", chore.__name__, error)
+            is_waiting = True
         except Exception:
             _log.exception("%s failed", chore.__name__)
             stopping.wait(_PURGE_SECONDS)
@@ -75,11 +84,21 @@ def _repeat(chore: _Chore, seconds: float, backend: Backend, stopping: threading
 
 def _requeue_overdue(backend: Backend, stopping: threading.Event) -> None:
     """Every worker does this, and Neo4j gives each job to one of them."""
+    if backend.database.seconds_since_outage() < _GRACE_SECONDS or not backend.queue.is_up():
+        return
+    backend.database.require_room()
     again_at = now() + int(backend.settings.job_lease_seconds * SECOND)
     with backend.database.view(Access.nothing()) as view:
-        overdue = jobs.take_overdue(view, again_at) if backend.queue.is_up() else []
+        overdue = jobs.take_overdue(view, again_at, single_steps=BATCH)
     for job_id, queue in overdue:
         backend.queue.notify(job_id, queue)
+
+
+def prune_history(backend: Backend, stopping: threading.Event) -> None:
+    before = now() - int(backend.settings.job_history_days * DAY)
+    with backend.database.view(Access.nothing()) as view:
+        while jobs.prune(view, before, _PRUNED_AT_ONCE) and not stopping.is_set():
+            pass
 
 
 def _reindex(backend: Backend, stopping: threading.Event) -> None:

@@ -1,0 +1,78 @@
+"""Finds the item that kills a worker, so that no other item or job is blamed for it.
+
+After its worker's death, a job takes its next step with the process to itself. If the worker dies
+again, the job goes through that batch in the same way, one item at a time. Each such step first
+commits what it has in hand, which is what the sweeper finds after a death.
+"""
+
+import threading
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+
+from teamlore_workers.jobs.lease import Lease
+
+# One death may be chance: a deployment, or the system killing the wrong process.
+_DEATHS = 2
+_SEVERAL = "several"
+
+
+class _Turns:
+    """Lets threads work side by side, or one of them alone."""
+
+    def __init__(self) -> None:
+        self._door = threading.Lock()
+        self._left = threading.Condition()
+        self._inside = 0
+
+    @contextmanager
+    def together(self) -> Iterator[None]:
+        with self._door, self._left:
+            self._inside += 1
+        try:
+            yield
+        finally:
+            with self._left:
+                self._inside -= 1
+                self._left.notify()
+
+    @contextmanager
+    def alone(self) -> Iterator[None]:
+        with self._door:
+            with self._left:
+                self._left.wait_for(lambda: not self._inside)
+            yield
+
+
+_THIS_PROCESS = _Turns()
+
+
+class Care:
+    def __init__(self, lease: Lease) -> None:
+        self._lease = lease
+        self._on_trial = lease.job.on_trial
+        self._single_steps = lease.job.single_steps
+
+    @property
+    def goes_one_by_one(self) -> bool:
+        return self._single_steps > 0
+
+    def is_deadly(self, name: str) -> bool:
+        return self._lease.job.died_on.count(name) >= _DEATHS
+
+    @contextmanager
+    def step(self, names: Sequence[str]) -> Iterator[None]:
+        """Surround the work on the named items."""
+        if not (self._on_trial or self.goes_one_by_one):
+            with _THIS_PROCESS.together():
+                yield
+            return
+        with _THIS_PROCESS.alone():
+            self._note(names[0] if len(names) == 1 else _SEVERAL)
+            yield
+            self._on_trial, self._single_steps = False, max(self._single_steps - 1, 0)
+            self._note(None)
+
+    def _note(self, in_hand: str | None) -> None:
+        with self._lease.writing() as (_, job):
+            job.in_hand, job.on_trial = in_hand, self._on_trial
+            job.single_steps = self._single_steps
