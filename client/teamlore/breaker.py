@@ -24,8 +24,11 @@ class Breaker:
         return status.st_size >= FAILURES and 0 <= time.time() - status.st_mtime < OPEN_SECONDS
 
     def failed(self) -> None:
-        with open(self._file, "ab") as stream:
-            stream.write(b".")
+        try:
+            with open(self._file, "ab") as stream:
+                stream.write(b".")
+        except OSError:
+            pass  # On a full disk, the caller's own error says more.
 
     def succeeded(self) -> None:
         try:  # noqa: SIM105

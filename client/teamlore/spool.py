@@ -1,5 +1,6 @@
 """The write-ahead log: calls wait on disk, redacted, until the server has taken them."""
 
+import errno
 import hashlib
 import secrets
 import time
@@ -14,7 +15,7 @@ from filelock import FileLock
 from teamlore.breaker import Breaker
 from teamlore.client import Client
 from teamlore.state import state_folder, write_whole
-from teamlore.transport import Call
+from teamlore.transport import Call, encoded
 from teamlore_core.errors import (
     Conflict,
     Forbidden,
@@ -38,6 +39,7 @@ class _Entry(msgspec.Struct, kw_only=True):
     path: str
     body: dict[str, Any]
     key: str
+    creates_namespace: bool = False
     refusal: str | None = None
 
 
@@ -66,16 +68,28 @@ class Spool:
         name = hashlib.sha256(url.replace("//localhost:", "//127.0.0.1:").encode()).hexdigest()
         self._folder = Path(state_folder("spool", name[:16]))
 
-    def add(self, call: Call[Any]) -> None:
+    def add(self, call: Call[Any], *, creates_namespace: bool = False) -> None:
         """Keep a call. The server acts once on its idempotency key, however often it is sent."""
         key = call.idempotency_key or secrets.token_hex(16)
         entry = _Entry(
-            format=_FORMAT, method=call.method, path=call.path, body=call.redacted(), key=key
+            format=_FORMAT,
+            method=call.method,
+            path=call.path,
+            body=call.redacted(),
+            key=key,
+            creates_namespace=creates_namespace,
         )
         name = f"{time.time_ns():020}-{secrets.token_hex(4)}{_WAITING}"
-        write_whole(self._folder / name, msgspec.json.encode(entry), durable=True)
+        try:
+            write_whole(self._folder / name, encoded(entry), durable=True)
+        except OSError as error:
+            is_full = error.errno in (errno.ENOSPC, errno.EDQUOT)
+            cause = "this machine's disk is full" if is_full else error.strerror
+            raise TeamloreError(f"The spool in {self._folder} cannot keep it: {cause}.") from None
 
-    def replay(self, client: Client, *, insist: bool = False) -> Replayed:
+    def replay(
+        self, client: Client, *, insist: bool = False, heed_breaker: bool = True
+    ) -> Replayed:
         """Send what waits, oldest first. `insist` ignores the breaker and retries the refused."""
         replies: list[dict[str, Any]] = []
         refusals: list[str] = []
@@ -83,7 +97,7 @@ class Spool:
         with FileLock(self._folder / "lock"):
             for file in self._files(_WAITING, *([_REFUSED] if insist else [])):
                 try:
-                    if breaker.is_open() and not insist:
+                    if heed_breaker and not insist and breaker.is_open():
                         away = Unavailable(f"Teamlore at {self._url} has not been answering.")
                         return Replayed(replies, refusals, away)
                     replies.append(_send(client, file))
@@ -124,7 +138,15 @@ def _read(file: Path) -> _Entry:
 
 def _send(client: Client, file: Path) -> dict[str, Any]:
     entry = _read(file)
-    reply = client._send(Call(entry.method, entry.path, dict[str, Any], entry.body, entry.key))
+    call = Call(entry.method, entry.path, dict[str, Any], entry.body, entry.key)
+    try:
+        reply = client._send(call)
+    except NotFound:
+        if not entry.creates_namespace:
+            raise
+        with suppress(Conflict, Forbidden):  # Then the call says what is wrong.
+            client.create_namespace(entry.body["namespace"])
+        reply = client._send(call)
     file.unlink()
     return reply
 

@@ -6,8 +6,10 @@ from typing import Annotated, cast, get_args
 import typer
 
 from teamlore.branches import worktree_key
+from teamlore.calls import memories as memory_calls
 from teamlore.cli import options as o
 from teamlore.cli.output import emit, say, table
+from teamlore.cli.spooling import Spooled, connected, save_or_spool
 from teamlore.client import Client
 from teamlore.git import current_branch
 from teamlore.links import memory_link
@@ -17,6 +19,10 @@ from teamlore_core.models.relations import RelationType
 
 app = typer.Typer()
 
+_SPOOLED = (
+    "Not saved yet: it waits in this machine's spool. "
+    "The next save, edit or `teamlore status` that reaches the server sends it."
+)
 _TYPES = get_args(RelationType)
 Title = Annotated[str | None, typer.Option(help="A short name for it.")]
 Targets = Annotated[list[str] | None, typer.Option(metavar="ID", help="A memory. May be repeated.")]
@@ -41,27 +47,30 @@ def save(
     namespace: o.Namespace = None,
     as_json: o.Json = False,
 ) -> None:
-    """Save one memory."""
+    """Save one memory. While the server is away, it waits on this machine."""
     namespace, content = o.namespace_here(namespace), o.text_or_stdin(content, "text")
     relations = [{"type": "SUPERSEDES", "target": target} for target in supersedes or ()]
     relations += [{"type": "DEPENDS_ON", "target": target} for target in depends_on or ()]
+    call = memory_calls.save(
+        namespace,
+        content,
+        title=title,
+        tags=tags,
+        files=o.paths_here(files) or None,
+        scope=scope,
+        lifetime=lifetime,
+        status=status,
+        task=task or (current_branch(Path.cwd()) if lifetime == "task" else None),
+        session=session,
+        worktree=worktree_key(o.root_here()) if lifetime == "session" else None,
+        valid_from=valid_from,
+        relations=relations,
+    )
     with Client() as client:
-        o.ensure_namespace(client, namespace)
-        saved = client.save(
-            namespace,
-            content,
-            title=title,
-            tags=tags,
-            files=o.paths_here(files) or None,
-            scope=scope,
-            lifetime=lifetime,
-            status=status,
-            task=task or (current_branch(Path.cwd()) if lifetime == "task" else None),
-            session=session,
-            worktree=worktree_key(o.root_here()) if lifetime == "session" else None,
-            valid_from=valid_from,
-            relations=relations,
-        )
+        saved = save_or_spool(client, call)
+    if isinstance(saved, Spooled):
+        emit(saved, as_json, f"{saved.detail}\n{_SPOOLED}")
+        return
     outcome = "Already known as" if saved.duplicate else "Saved"
     masked = " Secrets in it were masked." if "[REDACTED_" in saved.content else ""
     link = memory_link(client.url, saved.id)
@@ -101,7 +110,7 @@ def edit(
         )
     ):
         raise Invalid("Say what to change; `teamlore edit --help` lists the options.")
-    with Client() as client:
+    with connected() as client:
         edited = client.edit(
             memory_id,
             content=content and o.text_or_stdin(content, "text"),
@@ -134,7 +143,7 @@ def forget(
     """Delete one memory or, after a preview, all from a session, author or job."""
     if bool(memory_id) == bool(session or author or job):
         raise Invalid("Give either a memory's id, or --session, --author or --job.")
-    with Client() as client:
+    with connected() as client:
         if memory_id:
             memory = client.memory(memory_id)
             if not dry_run:
@@ -170,7 +179,7 @@ def link(
         raise Invalid(
             f"The type must be one of {', '.join(_TYPES)}: teamlore link SOURCE TYPE TARGET"
         )
-    with Client() as client:
+    with connected() as client:
         made = client.link(source, cast(RelationType, type_), target, partial=partial)
     emit(made, as_json, f"“{made.source.title}” {made.type} “{made.target.title}” ({made.id})")
 
@@ -181,7 +190,7 @@ def unlink(
     as_json: o.Json = False,
 ) -> None:
     """Remove a relation. No later import brings it back."""
-    with Client() as client:
+    with connected() as client:
         client.unlink(relation_id)
     emit({"removed": relation_id}, as_json, "Removed the relation.")
 

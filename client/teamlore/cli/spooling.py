@@ -1,0 +1,59 @@
+"""Keeps a save while the server is away, and sends what was kept once it is back."""
+
+import secrets
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
+from dataclasses import replace
+
+import msgspec
+
+from teamlore.cli.options import ensure_namespace
+from teamlore.cli.output import warn
+from teamlore.client import Client
+from teamlore.spool import Spool
+from teamlore.transport import Call
+from teamlore_core.errors import TeamloreError, Unavailable
+from teamlore_core.models.memories import SavedMemory
+
+
+class Spooled(msgspec.Struct, kw_only=True):
+    """What `save` answers in place of a memory. `detail` says why it is not stored yet."""
+
+    spooled: bool = True
+    detail: str
+
+
+@contextmanager
+def connected() -> Iterator[Client]:
+    """Open a client and send what waits, so that the command finds it stored."""
+    with Client() as client:
+        with suppress(Unavailable):  # A server whose disk is full still answers questions.
+            _catch_up(client)
+        yield client
+
+
+def save_or_spool(client: Client, call: Call[SavedMemory]) -> SavedMemory | Spooled:
+    """A save may have been stored although no answer came, so it is kept under the same key."""
+    call = replace(call, idempotency_key=secrets.token_hex(16))
+    try:
+        _catch_up(client)
+        ensure_namespace(client, call.fields["namespace"])
+        return client._send(call)
+    except Unavailable as away:
+        try:
+            Spool(client.url).add(call, creates_namespace=True)
+        except (OSError, TeamloreError) as error:
+            raise Unavailable(f"Nothing was saved. {away} {error}") from None
+        return Spooled(detail=str(away))
+
+
+def _catch_up(client: Client) -> None:
+    """Raise only if the server is away. A state folder that cannot be used stops no command."""
+    with suppress(OSError):
+        replayed = Spool(client.url).replay(client, heed_breaker=False)
+        if replayed.replies:
+            warn(f"sent {len(replayed.replies)} write(s) that waited in the spool.", label="Note")
+        for refusal in dict.fromkeys(replayed.refusals):
+            warn(f"A spooled write was refused: {refusal} `teamlore status` tries it again.")
+        if isinstance(replayed.stopped_by, Unavailable):
+            raise replayed.stopped_by
