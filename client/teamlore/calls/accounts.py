@@ -5,6 +5,7 @@ from typing import Literal
 
 from teamlore.transport import NULL, Call, path
 from teamlore_core.models.accounts import (
+    AuditEntry,
     DefaultRole,
     Health,
     IssuedToken,
@@ -105,6 +106,14 @@ def members(
     """List a namespace's members."""
     query = {"namespace": namespace, "cursor": cursor, "limit": limit}
     return Call("GET", "/v1/members", Page[Membership], query)
+
+
+def audit(
+    namespace: str | None = None, *, cursor: str | None = None, limit: int | None = None
+) -> Call[Page[AuditEntry]]:
+    """List who changed what in a namespace or, without one, among the server's accounts."""
+    query = {"namespace": namespace, "cursor": cursor, "limit": limit}
+    return Call("GET", "/v1/audit", Page[AuditEntry], query)
 
 
 def reindex(model: str) -> Call[Reindexing]:

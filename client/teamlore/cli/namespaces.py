@@ -11,6 +11,7 @@ from teamlore.client import Client
 from teamlore_core.models.accounts import DefaultRole, Role
 
 app = typer.Typer(help="Manage namespaces and who may use them.", no_args_is_help=True)
+audit_app = typer.Typer()
 
 Name = Annotated[str, typer.Argument(help="The namespace's name.")]
 
@@ -100,3 +101,20 @@ def members(namespace: o.Namespace = None, as_json: o.Json = False) -> None:
         page = o.everything(client.members, o.namespace_here(namespace))
     rows = ((member.user, member.role) for member in page.items)
     emit(page, as_json, lambda _: table(("USER", "ROLE"), rows, "No members."))
+
+
+@audit_app.command(rich_help_panel="Administration")
+def audit(
+    accounts: Annotated[
+        bool, typer.Option("--accounts", help="The server's users, tokens and roles instead.")
+    ] = False,
+    limit: o.Limit = 50,
+    namespace: o.Namespace = None,
+    as_json: o.Json = False,
+) -> None:
+    """List who changed what in a namespace, newest first."""
+    with Client() as client:
+        name = None if accounts else o.namespace_here(namespace)
+        page = o.everything(client.audit, name, most=limit)
+    rows = ((f"{e.at:%Y-%m-%d %H:%M:%S}", e.actor, e.action, e.subject) for e in page.items)
+    emit(page, as_json, lambda _: table(("UTC", "WHO", "ACTION", "SUBJECT"), rows, "No entries."))

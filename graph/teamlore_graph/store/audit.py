@@ -44,7 +44,7 @@ def newest(view: View, space: str, cursor: str | None, limit: int) -> Page[Audit
     before, before_id = cursors.position_of(cursor, cursors.NEWEST)
     stored = view.column(
         """
-        MATCH (a:Audit {space: $space}) WHERE a.at <= $before
+        MATCH (a:Audit {space: $space}) WHERE a.at <= $before AND a.id IS NOT NULL
         WITH a ORDER BY a.space DESC, a.at DESC, a.id DESC
         WITH a WHERE (a.at < $before OR a.id < $before_id)
             AND (a.space = $server OR coalesce(a.reaches, a.space) IN $readable)

@@ -21,7 +21,7 @@ _HOLDINGS = (
     ("(n:Task {space: $space})", None),
     ("(n:Source {space: $space})", None),
     ("(n:Tombstone {space: $space})", None),
-    ("(n:Audit {space: $space}) WHERE n.at > 0", None),
+    ("(n:Audit {space: $space}) WHERE n.at > 0 AND n.id IS NOT NULL", None),
 )
 
 
