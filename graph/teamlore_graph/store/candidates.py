@@ -125,6 +125,7 @@ def neighbourhood(
             RETURN [id,
                 COLLECT {{
                     MATCH (seed)-[r:DEPENDS_ON|INFLUENCES|CONTRADICTS|SUPERSEDES]-(n)
+                    WHERE n.audience IN $audiences
                     RETURN [type(r), n.id, r.confidence, endNode(r) = seed]
                     LIMIT {_LINKS_PER_MEMORY}
                 }},

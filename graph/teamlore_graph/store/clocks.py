@@ -12,11 +12,14 @@ def last_write(view: View) -> int:
 
 
 def ticks(view: View, spaces: Iterable[str]) -> list[list[object]]:
-    """Return each of the spaces that has been written, with its latest tick."""
+    """Return the latest tick of each of the spaces that has been written, under an opaque name.
+
+    The name holds the database's random id, so that no caller can work a tick out of its hash.
+    """
     return view.column(
         """
         UNWIND $spaces AS space MATCH (c:Clock {space: space}) WHERE space IN $readable
-        RETURN [space, c.tick] ORDER BY space
+        RETURN [elementId(c), c.tick] ORDER BY space
         """,
         spaces=list(spaces),
     )

@@ -57,7 +57,7 @@ def check(backend: Backend, caller: Caller, request: CheckRequest) -> Checked:
 
 
 def dismiss(backend: Backend, caller: Caller, request: Dismissal) -> None:
-    file = request.file and redact_credentials(normal_path(request.file))
+    file = request.file and normal_path(redact_credentials(request.file))
     with backend.database.view(caller.access) as view:
         space = memories.get(view, request.memory).space
     with backend.database.writing(caller.access, space) as view:
