@@ -285,7 +285,7 @@ def renew(view: View, job_id: str, lease: str, until: int) -> None:
     view.run(
         """
         MATCH (j:Job {id: $id}) SET j.id = $id
-        WITH j WHERE j.lease = $lease SET j.due_at = $until
+        WITH j WHERE j.lease = $lease AND j.due_at < $until SET j.due_at = $until
         """,
         id=job_id,
         lease=lease,

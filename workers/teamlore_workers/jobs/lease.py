@@ -69,8 +69,9 @@ class Lease:
                 job = jobs.locked(view, self.job.id)
                 if job.lease != self.job.lease:
                     raise LeaseLost
-                job.due_at = _expiry(self.backend)
                 yield view, job
+                if job.lease:  # Only now, since no renewal gets past this transaction's lock.
+                    job.due_at = _expiry(self.backend)
                 jobs.update(view, job)
         except NotFound as error:
             raise LeaseLost from error
