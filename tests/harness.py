@@ -21,12 +21,19 @@ EXAMPLES = Path(__file__).parents[1] / "examples"
 _PATIENCE = 600  # The first start downloads Neo4j and the model.
 
 
-def eventually(condition, seconds=120):
+def eventually(condition, seconds=120, pause=0.05):
     deadline = time.monotonic() + seconds
     while not (outcome := condition()):
         assert time.monotonic() < deadline, "gave up waiting"
-        time.sleep(0.05)
+        time.sleep(pause)
     return outcome
+
+
+def is_alive(process):
+    try:
+        return process.is_running() and process.status() != psutil.STATUS_ZOMBIE
+    except psutil.NoSuchProcess:
+        return False
 
 
 def clean_environment():
@@ -41,13 +48,14 @@ class Server:
         self.url = f"http://127.0.0.1:{self.port}"
         self.output = data.parent / f"{data.name}.out"
         self.process = None
+        self.prefix = []
 
     def launch(self, **variables):
         quick = {"TEAMLORE_JOB_LEASE_SECONDS": "6", "TEAMLORE_JOB_RETRY_SECONDS": "0.05"}
         quick["TEAMLORE_REQUESTS_PER_MINUTE"] = "0"
         with self.output.open("w") as output:
             self.process = subprocess.Popen(
-                [COMMAND, "serve", "--data", self.data, "--port", str(self.port)],
+                [*self.prefix, COMMAND, "serve", "--data", self.data, "--port", str(self.port)],
                 env=clean_environment() | quick | variables,
                 stdout=output,
                 stderr=output,
@@ -65,7 +73,8 @@ class Server:
 
     def is_ready(self):
         try:
-            return httpx.get(f"{self.url}/health/ready").is_success
+            # Loading the trusted certificates would take longer than the call.
+            return httpx.get(f"{self.url}/health/ready", verify=False).is_success
         except httpx.TransportError:
             return False
 
@@ -159,6 +168,7 @@ class Shell:
         self.home.mkdir()
         kept = {k: v for k, v in clean_environment().items() if not k.startswith("XDG_")}
         self.environment = kept | {"HOME": str(self.home), "GIT_CONFIG_NOSYSTEM": "1"}
+        self.prefix = []
 
     def act_as(self, member):
         self.environment |= {"TEAMLORE_URL": member.url, "TEAMLORE_TOKEN": member.token}
@@ -166,7 +176,7 @@ class Shell:
             self.environment["TEAMLORE_NAMESPACE"] = member.namespace
 
     def run(self, *arguments, stdin=b"", expect=0):
-        done = self._run([COMMAND, *arguments], self.folder, stdin)
+        done = self._run([*self.prefix, COMMAND, *arguments], self.folder, stdin)
         assert done.returncode == expect, done.stdout + done.stderr
         return done
 

@@ -3,8 +3,12 @@ import threading
 import pytest
 
 from teamlore import Conflict
+from teamlore_core.times import DAY
+from teamlore_graph.outages import Outage
+from teamlore_graph.store import jobs
 from teamlore_workers.jobs import stages
 from teamlore_workers.jobs.runner import RETRIES, run_job
+from teamlore_workers.jobs.worker import prune_history
 from tests.harness import eventually, stored_anywhere
 
 
@@ -47,6 +51,48 @@ def test_a_job_that_keeps_failing_says_why_keeps_the_note_and_can_be_retried(
     run(backend, job_id)
     done = writer.job(job_id)
     assert (done.state, done.errors, done.progress.linked) == ("completed", [], 1)
+
+
+def test_outages_use_up_no_attempts(backend, writer, held_back, monkeypatch):
+    def away(*_):
+        raise Outage("Neo4j is not answering.")
+
+    job_id = held_back("Invoices are numbered per year")
+    with monkeypatch.context() as broken:
+        broken.setattr(stages, "embed", away)
+        for _ in range(RETRIES + 2):
+            run(backend, job_id)
+    waiting = writer.job(job_id)
+    assert (waiting.state, waiting.attempts) == ("pending", 0) and "Neo4j" in waiting.error
+    run(backend, job_id)
+    done = writer.job(job_id)
+    assert (done.state, done.error, done.progress.linked) == ("completed", None, 1)
+
+
+def test_old_jobs_are_pruned_unless_a_retry_has_work_left(
+    backend, writer, held_back, graph, monkeypatch
+):
+    old, recent = (writer.remember(f"Port {port} is open").job_id for port in (80, 443))
+    dangling = {"content": "Linked", "relations": [{"type": "DEPENDS_ON", "target": "nothing"}]}
+    with_input = writer.send("notes", [dangling]).id
+    unlinked, waiting = (
+        held_back("Invoices are numbered per year"),
+        held_back("Releases are weekly"),
+    )
+    monkeypatch.setattr(stages.Linker, "study", lambda *_: 1 / 0)
+    for _ in range(RETRIES + 1):
+        run(backend, unlinked)
+    graph.run(
+        "MATCH (j:Job) WHERE j.id IN $ids SET j.finished_at = j.finished_at - $age",
+        ids=[old, with_input, unlinked, waiting],
+        age=int((backend.settings.job_history_days + 1) * DAY),
+    )
+
+    prune_history(backend, threading.Event())
+    kept = {job.id for job in writer.jobs(writer.namespace).items}
+    assert kept == {recent, with_input, unlinked, waiting}
+    assert len(writer.listed()) == 3
+    assert jobs.failed_count(graph) >= 2 and jobs.backlog(graph)["unserved"].unfinished >= 1
 
 
 def test_a_cancelled_job_stores_nothing_and_drops_its_input(backend, writer, held_back, graph):
