@@ -6,6 +6,7 @@ import secrets
 import httpx
 import pytest
 
+from tests.archiving import HEADER
 from tests.harness import Team
 
 PUBLIC = {"GET /health/live", "GET /health/ready"}
@@ -22,12 +23,15 @@ READER_MAY = {
 # These go by a cookie, and have tests of their own.
 SIGNING_IN = "/v1/sign-in"
 ADMINISTRATORS_ONLY = {"GET /v1/users", "GET /v1/audit", "GET /v1/members", "GET /v1/reindex"}
+# The one route that shows personal memories: to a server administrator, who is logged.
+BACKUP = "POST /v1/backup"
 # Optional fields of which a route needs one.
 ONE_OF_SEVERAL = {
     "/v1/forget": {"author"},
     "/v1/checkpoint": {"session"},
     "/v1/find": {"query"},
     "/v1/check": {"files"},
+    "/v1/restore": {"check"},
 }
 SHARED, PERSONAL = "Ledger runs on Postgres", "Ledger gives me a Wombat headache"
 
@@ -62,6 +66,7 @@ class Scene:
             values = self._values(path, memory)
             required = [p["name"] for p in operation.get("parameters", ()) if p.get("required")]
             required += ["namespace", "memory"] if path == "/v1/graph" else []
+            required += ["namespace"] if path == "/v1/export" else []
             arguments = {"params": {n: values[n] for n in required if f"{{{n}}}" not in path}}
             if body := operation.get("requestBody"):
                 name = body["content"]["application/json"]["schema"]["$ref"].rpartition("/")[2]
@@ -75,6 +80,7 @@ class Scene:
         ids = {
             "memories": memory.id,
             "jobs": memory.job_id,
+            "restore": secrets.token_hex(16),
             "relations": self.relations[memory.id],
             "tokens": self.owner.tokens().items[0].id if "tokens/" in path else None,
         }
@@ -100,6 +106,9 @@ class Scene:
             "type": "INFLUENCES",
             "source": memory.id,
             "target": self.other.id,
+            "header": HEADER,
+            "total": 0,
+            "check": True,
         }
 
 
@@ -135,7 +144,9 @@ def test_a_user_without_a_role_learns_nothing_by_any_route(scene):
                 assert scene.team.namespace not in reply.text, route
             else:
                 names_nothing_of_theirs = (
-                    "/users" in route or "/tokens" in route or route.endswith(("audit", "reindex"))
+                    "/users" in route
+                    or "/tokens" in route
+                    or route.endswith(("audit", "reindex", "backup", "restore"))
                 )
                 may_be_forbidden = names_nothing_of_theirs or route == "POST /v1/namespaces"
                 assert reply.status_code in ((403, 404) if may_be_forbidden else (404,)), route
@@ -158,6 +169,8 @@ def test_no_route_shows_anyone_a_personal_memory(scene, who, aim):
     for route, address, arguments in scene.requests(getattr(scene, aim)):
         if route == "DELETE /v1/members":
             assert scene.owner.memory(scene.personal.id).content == PERSONAL
+        if (route, who) == (BACKUP, "administrator"):
+            continue
         reply = viewer.http.request(*address, **arguments)
         assert reply.status_code < 500, route
         for trace in ("Wombat", scene.personal.id, scene.personal.job_id):

@@ -1,23 +1,60 @@
+import re
+
 import pytest
 from msgspec.structs import replace
 
 from teamlore_core.errors import Misconfigured
+from teamlore_graph.database import View
 from teamlore_graph.embedding.binding import Models
 from teamlore_graph.schema import MIGRATIONS, migrate
 from teamlore_graph.settings import Settings
+from teamlore_workers.backend import open_backend
 
 
-def test_a_migration_runs_once_and_an_older_release_then_refuses_the_store(backend, graph):
-    runs = []
-    later_release = (*MIGRATIONS, runs.append)
+def condition_of(graph):
+    """Any transaction that writes to the store's own node or its schema would show here."""
+    store = graph.value("MATCH (s:Store) RETURN properties(s)")
+    del store["clock"]  # The workers' chores move it.
+    return store, graph.column("SHOW INDEXES YIELD name RETURN name ORDER BY name")
+
+
+def test_an_older_release_refuses_a_newer_store_and_only_reads_it(
+    backend, graph, tmp_path, monkeypatch
+):
+    ask, asked = View.rows, []
+
+    def rows(view, query, **parameters):
+        asked.append(query)
+        return ask(view, query, **parameters)
+
+    graph.run("MATCH (s:Store) SET s.schema_version = $version", version=len(MIGRATIONS) + 1)
     try:
-        migrate(backend.database, later_release)
-        migrate(backend.database, later_release)
-        assert len(runs) == 1
-        with pytest.raises(Misconfigured, match="Upgrade Teamlore"):
-            migrate(backend.database)
+        before = condition_of(graph)
+        with monkeypatch.context() as spying:
+            spying.setattr(View, "rows", rows)
+            with pytest.raises(Misconfigured, match="Upgrade Teamlore; the store was not touched"):
+                open_backend(replace(backend.settings, backup_dir=str(tmp_path)))
+        assert condition_of(graph) == before
+        assert not re.search("SET|CREATE|MERGE|DELETE|REMOVE|DROP", " ".join(asked))
+        assert list(tmp_path.iterdir()) == []
     finally:
         graph.run("MATCH (s:Store) SET s.schema_version = $version", version=len(MIGRATIONS))
+
+
+@pytest.mark.parametrize("fault", ["no folder", "a file in its place"])
+def test_a_migration_does_not_run_if_its_backup_cannot_be_taken(backend, graph, tmp_path, fault):
+    (tmp_path / "taken").touch()
+    folder = None if fault == "no folder" else str(tmp_path / "taken")
+    runs, before = [], condition_of(graph)
+    with pytest.raises(Misconfigured, match=r"not touched.*TEAMLORE_BACKUP_DIR"):
+        migrate(backend.database, folder, (*MIGRATIONS, runs.append))
+    assert (runs, condition_of(graph)) == ([], before)
+
+
+def test_a_store_in_use_is_never_rolled_back(backend, tmp_path):
+    (tmp_path / "roll-back.jsonl.gz").touch()
+    with pytest.raises(Misconfigured, match="only into an empty store"):
+        migrate(backend.database, str(tmp_path))
 
 
 def test_every_migration_bears_repeating(graph):

@@ -9,7 +9,6 @@ from msgspec.structs import asdict
 from teamlore_core.models import archives
 from teamlore_core.models.tasks import Task
 from teamlore_core.names import name_key
-from teamlore_core.times import to_micros
 from teamlore_graph.archives.mapping import micros
 from teamlore_graph.archives.restores import Restore
 from teamlore_graph.database import View
@@ -136,8 +135,7 @@ def source_states(view: View, restore: Restore, records: Sequence[archives.Sourc
             kind=record.kind,
             name=record.name,
             commit=record.commit,
-            committed_at=record.committed_at and to_micros(record.committed_at),
-            manifest_at=to_micros(record.manifest_at),
+            **micros(record, ("committed_at", "manifest_at")),
             moves=msgspec.json.encode(record.moves).decode(),
         )
         sources.put(view, source)

@@ -6,6 +6,7 @@ any schema, and any release can load one.
 
 import gzip
 import logging
+import os
 import zlib
 from collections.abc import Iterator
 from datetime import datetime
@@ -91,10 +92,12 @@ def take_before_migrating(database: Database, folder: Path | None, version: int)
 def roll_back_if_asked(view: View, folder: Path) -> None:
     """Fill an empty store from the snapshot that an operator has put in place."""
     file = folder / ROLL_BACK
-    if not file.exists():
+    if not os.access(file, os.F_OK):
+        if _is_under_way(view):
+            raise Misconfigured(f"The store is half loaded. Put {file} back, and start again.")
         return
     with FileLock(folder / "roll-back.lock"):
-        if not file.exists():
+        if not file.exists():  # Another process has loaded it.
             return
         if view.value("RETURN EXISTS { () }") and not _is_under_way(view):
             raise Misconfigured(
@@ -103,8 +106,8 @@ def roll_back_if_asked(view: View, folder: Path) -> None:
             )
         _require_whole(file)
         _load(view, file)
-        file.replace(folder / files.dated_name("rolled-back", now()))
         view.run("DROP INDEX rolling_back")
+        file.replace(folder / files.dated_name("rolled-back", now()))
     _log.warning("Loaded the store from %s.", file)
 
 

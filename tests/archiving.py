@@ -1,0 +1,85 @@
+"""A namespace with something of every kind in it, and ways to look at exports."""
+
+import json
+from pathlib import Path
+
+from teamlore.archives.reading import Archive
+from teamlore.archives.transfer import ArchiveClient
+from tests.harness import record
+
+FIXTURES = Path(__file__).with_name("archives")
+HEADER = {
+    "record": "header",
+    "version": 1,
+    "kind": "export",
+    "created_at": "2026-01-01T00:00:00Z",
+    "teamlore": "0.1.0",
+}
+DOCUMENTS = {
+    "adr/0001-carts.md": record("1. Keep carts in Redis", "Checkout uses Redis for carts."),
+    "adr/0002-carts.md": record(
+        "2. Keep carts in Postgres",
+        "Checkout uses Postgres for carts. This supersedes [ADR 1](0001-carts.md).",
+        date="2025-06-01",
+    ),
+    "adr/0003-gifts.md": record("3. Gift cards", "This depends on [ADR 4](0004-ledger.md)."),
+}
+FORGOTTEN = "The launch is called Marmot"
+QUESTIONS = ("where are carts kept?", "upload limit", "when do we ship?", "my editor")
+
+
+def furnish(writer):
+    code = {"ref": "shop/cart.py", "digest": "1", "summary": "Carts.", "sketch": [3, 5, 8]}
+    writer.send("code", [code | {"imports": ["shop/db.py"]}], source="shop")
+    writer.send_documents(DOCUMENTS, source="adr", manifest=list(DOCUMENTS))
+    said = enumerate(("When do we ship the new checkout?", "On Tuesday, after the load test."))
+    turns = [{"ref": f"t{n}", "thread": "standup", "speaker": "ops", "text": t} for n, t in said]
+    writer.send("conversation", turns)
+    limit = writer.remember("The upload limit is 20 MB", files=["shop/cart.py"])
+    writer.wait(writer.edit(limit.id, content="The upload limit is 50 MB").job_id)
+    writer.dismiss(limit.id, "governed", file="shop/cart.py")
+    own = writer.remember("My editor shows “tabs” as → and\u2028wraps lines", scope="personal")
+    writer.link(own.id, "DEPENDS_ON", limit.id)
+    writer.unlink(writer.link(limit.id, "INFLUENCES", writer.by_ref()["t0"].id).id)
+    writer.forget(writer.remember(FORGOTTEN).id)
+    writer.update_task(writer.namespace, "gift-cards", todos=[{"content": "Add the table"}])
+
+
+def exported(member, **parameters):
+    reply = member.http.get("/v1/export", params={"namespace": member.namespace, **parameters})
+    assert reply.status_code == 200, reply.text
+    return parsed(reply.content)
+
+
+def parsed(content):
+    return [json.loads(line) for line in content.splitlines()]
+
+
+def of_kind(records, kind):
+    return [each for each in records if each["record"] == kind]
+
+
+def written(file, records, header=HEADER):
+    """Write the records between a header and a closing line of their own."""
+    body = [each for each in records if each["record"] not in ("header", "end")]
+    lines = [header, *body, {"record": "end", "records": len(body)}]
+    file.write_text("".join(json.dumps(each) + "\n" for each in lines))
+    return file
+
+
+def restore(member, file, on_progress=lambda *_: None):
+    archive = Archive(file)
+    with ArchiveClient(member.url, member.token, timeout=300) as client:
+        return client.restore(archive, archive.survey(), on_progress)
+
+
+def answers(member):
+    """What recall says of the member's own namespace."""
+    return [
+        [
+            (each.id, each.content, each.status, each.relations, round(each.score, 2))
+            for each in member.ask(question, mode="vector")
+            if each.namespace == member.namespace
+        ]
+        for question in QUESTIONS
+    ]
