@@ -35,13 +35,13 @@ class Programs:
         for command in _java_commands():
             if (version := _java_version(command)) >= _OLDEST_JAVA:
                 return Java(command, version)
-        return Java(self._from_conda("Java", "openjdk 25.*") / "lib/jvm/bin/java", 25)
+        return Java(self.from_conda("Java", "openjdk 25.*") / "lib/jvm/bin/java", 25)
 
     def maven(self) -> tuple[Path, dict[str, str]]:
         """Return the command, and the variables that it needs."""
         if found := shutil.which("mvn"):
             return Path(found), {}
-        prefix = self._from_conda("Maven", "maven 3.9.*", "openjdk 25.*")
+        prefix = self.from_conda("Maven", "maven 3.9.*", "openjdk 25.*")
         # Conda's Java does not know the authorities that this machine trusts, such as a proxy's.
         trusted = [f"-Djavax.net.ssl.trustStore={p}" for p in _TRUST_STORES if Path(p).is_file()]
         options = " ".join([*trusted[:1], os.environ.get("MAVEN_OPTS", "")])
@@ -52,10 +52,11 @@ class Programs:
         return (
             Path(found)
             if found
-            else self._from_conda("Redis", "redis-server 8.*") / "bin/redis-server"
+            else self.from_conda("Redis", "redis-server 8.*") / "bin/redis-server"
         )
 
-    def _from_conda(self, name: str, *specs: str) -> Path:
+    def from_conda(self, name: str, *specs: str) -> Path:
+        """Install the packages once, and return the folder that holds their `bin`."""
         prefix = self.cache / re.sub(r"[^a-z0-9]+", "-", specs[0]).strip("-")
         finished = prefix / ".complete"
         if finished.exists():
