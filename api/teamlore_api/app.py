@@ -4,6 +4,7 @@ from litestar import Litestar
 from litestar.di import Provide
 
 from teamlore_api import browser, documentation
+from teamlore_api.addresses import CheckAddress
 from teamlore_api.authentication import Authenticator, RequireToken
 from teamlore_api.bodies import BoundBodies
 from teamlore_api.compatibility import RefuseOldClients
@@ -70,6 +71,7 @@ def create_app(backend: Backend) -> Litestar:
         ],
         lifespan=[mcp.lifespan],
         middleware=[
+            CheckAddress(),
             RefuseOldClients(),
             RequireToken(authenticator),
             *([Throttle(per_minute)] if per_minute else []),

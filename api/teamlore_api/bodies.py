@@ -1,6 +1,6 @@
 """Reads each request's body within the limits, before anything decodes it."""
 
-from collections.abc import AsyncIterator
+from collections.abc import AsyncIterator, Iterator
 from contextlib import AsyncExitStack, asynccontextmanager
 
 import anyio
@@ -20,8 +20,9 @@ LARGE_AT_ONCE = 4
 TURN_SECONDS = 20
 UPLOAD_SECONDS = 300
 
+_SLICE_BYTES = 256 * 1024
 _NOT_STRUCTURE = bytes(set(range(256)) - set(b'"[]{},'))
-_AS_SQUARE_BRACKETS = bytes.maketrans(b"{}", b"[]")
+_AS_SQUARE = bytes.maketrans(b"{}", b"[]")
 
 
 class BoundBodies(ASGIMiddleware):
@@ -78,25 +79,29 @@ def check_shape(body: bytes) -> None:
     """Refuse JSON that is deep, or that would grow manyfold when decoded, as `[{},{},…]` does."""
     if len(body) < limits.JSON_VALUES and body.count(b"[") + body.count(b"{") <= limits.JSON_DEPTH:
         return
-    marks = _structure(body)
-    if np.count_nonzero(marks != ord("]")) > limits.JSON_VALUES:
-        raise TooLarge(
-            f"A request may hold at most {limits.JSON_VALUES:,} JSON values. "
-            "Send it in several parts."
-        )
-    marks = marks[: 2 * limits.JSON_VALUES]  # Any more close what was never opened.
-    steps = (marks == ord("[")).astype(np.int8) - (marks == ord("]"))
-    if steps.cumsum(dtype=np.int32).max(initial=0) > limits.JSON_DEPTH:
-        raise Invalid(f"JSON may be nested at most {limits.JSON_DEPTH} levels deep.")
+    values = depth = 0
+    for marks in _structure(body):
+        values += int(np.count_nonzero(marks != ord("]")))
+        steps = (marks == ord("[")).astype(np.int8) - (marks == ord("]"))
+        if depth + steps.cumsum(dtype=np.int32).max(initial=0) > limits.JSON_DEPTH:
+            raise Invalid(f"JSON may be nested at most {limits.JSON_DEPTH} levels deep.")
+        if values > limits.JSON_VALUES:
+            raise TooLarge(
+                f"A request may hold at most {limits.JSON_VALUES:,} JSON values. "
+                "Send it in several parts."
+            )
+        depth += int(steps.sum())
 
 
-def _structure(body: bytes) -> np.ndarray:
-    """Return the brackets and commas that stand outside strings."""
-    unescaped = body.replace(b"\\\\", b"").replace(b'\\"', b"")
-    marks = np.frombuffer(unescaped.translate(_AS_SQUARE_BRACKETS, _NOT_STRUCTURE), np.uint8)
-    quotes = marks == ord('"')
-    outside: np.ndarray = marks[~(np.logical_xor.accumulate(quotes) | quotes)]
-    return outside
+def _structure(body: bytes) -> Iterator[np.ndarray]:
+    """Yield the brackets and commas that stand outside strings, a little of the body at a time."""
+    unescaped, in_string = body.replace(b"\\\\", b"").replace(b'\\"', b""), False
+    for start in range(0, len(unescaped), _SLICE_BYTES):
+        kept = unescaped[start : start + _SLICE_BYTES].translate(_AS_SQUARE, _NOT_STRUCTURE)
+        marks = np.frombuffer(kept, np.uint8)
+        quotes = marks == ord('"')
+        yield marks[~((np.logical_xor.accumulate(quotes) ^ in_string) | quotes)]
+        in_string ^= kept.count(b'"') % 2 == 1
 
 
 def _check_headers(headers: Headers, most: int) -> None:

@@ -67,6 +67,13 @@ def test_headers_that_never_end_close_the_connection(server):
         assert b"may be at most 64 KB" in line.recv(1000)
 
 
+def test_an_address_that_cannot_be_is_no_failure_of_the_server(writer):
+    for name in ("%00", "a" * 300):
+        assert writer.http.get(f"/static/swagger/{name}").status_code == 404
+    reply = writer.http.post("/v1/sign-in/links", headers={"Host": "localhost:99999"})
+    assert refusal(reply).startswith("422 The header `Host`")
+
+
 def test_lists_have_limits_in_bodies_and_in_queries(writer):
     asked = {"query": "a", "namespaces": [writer.namespace] * 1001}
     assert "length <= 1000" in refusal(writer.http.post("/v1/recall", json=asked))
@@ -81,6 +88,10 @@ def test_depth_is_counted_as_a_decoder_would_whatever_strings_hold(value):
     bodies.check_shape(body)
     with pytest.raises(Invalid):
         bodies.check_shape(b"[" + body + b"]")
+
+
+def test_a_long_text_of_brackets_and_quotes_is_one_value():
+    bodies.check_shape(json.dumps({"text": '[{",\\' * 500_000}).encode())
 
 
 def test_large_bodies_take_turns_while_small_ones_pass(monkeypatch):
