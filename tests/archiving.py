@@ -3,6 +3,8 @@
 import json
 from pathlib import Path
 
+import pytest
+
 from teamlore.archives.reading import Archive
 from teamlore.archives.transfer import ArchiveClient
 from tests.harness import record
@@ -74,12 +76,17 @@ def restore(member, file, on_progress=lambda *_: None):
 
 
 def answers(member):
-    """What recall says of the member's own namespace."""
-    return [
-        [
-            (each.id, each.content, each.status, each.relations, round(each.score, 2))
-            for each in member.ask(question, mode="vector")
-            if each.namespace == member.namespace
-        ]
-        for question in QUESTIONS
-    ]
+    """What recall finds in the member's own namespace, best first, for each question."""
+    found = (member.ask(question, mode="vector") for question in QUESTIONS)
+    return [[each for each in results if each.namespace == member.namespace] for results in found]
+
+
+def assert_alike(answers_now, answers_before):
+    """The 8-bit model's vectors vary a little with what is embedded beside them."""
+    for now, before in zip(answers_now, answers_before, strict=True):
+        assert now[0].id == before[0].id
+        assert {each.id: (each.content, each.status, each.relations) for each in now} == {
+            each.id: (each.content, each.status, each.relations) for each in before
+        }
+        scores = {each.id: each.score for each in before}
+        assert {each.id: each.score for each in now} == pytest.approx(scores, abs=0.1)

@@ -17,6 +17,7 @@ from tests.archiving import (
     FORGOTTEN,
     HEADER,
     answers,
+    assert_alike,
     exported,
     furnish,
     of_kind,
@@ -49,7 +50,7 @@ class Moved:
     def assert_is_back(self):
         self.let_in()
         assert exported(self.writer)[1:] == self.records[1:]
-        assert answers(self.writer) == self.answers
+        assert_alike(answers(self.writer), self.answers)
 
 
 def _namespaces(admin):

@@ -18,7 +18,16 @@ from teamlore_graph.schema import MIGRATIONS, migrate
 from teamlore_workers import backups
 from teamlore_workers.archives import copying
 from teamlore_workers.backend import open_backend
-from tests.archiving import FIXTURES, answers, exported, of_kind, parsed, restore, written
+from tests.archiving import (
+    FIXTURES,
+    answers,
+    assert_alike,
+    exported,
+    of_kind,
+    parsed,
+    restore,
+    written,
+)
 from tests.harness import Member, Server, eventually
 
 BACKUP = FIXTURES / "backup-1.jsonl"
@@ -197,7 +206,7 @@ def test_workers_take_one_backup_a_period_between_them_and_keep_the_latest(site,
 def test_a_migration_is_backed_up_first_and_can_be_gone_back_on(site, tmp_path):
     site.restore_the_fixture()
     database, runs = site.backend.database, []
-    before = exported(site.maintainer, vectors=True)[1:], answers(site.maintainer)
+    records, found = exported(site.maintainer, vectors=True)[1:], answers(site.maintainer)
     indexes = "SHOW INDEXES YIELD name ORDER BY name RETURN collect(name)"
     schema = site.value(indexes)
 
@@ -217,6 +226,7 @@ def test_a_migration_is_backed_up_first_and_can_be_gone_back_on(site, tmp_path):
         migrate(database, str(tmp_path))
     shutil.copy(snapshot, tmp_path / snapshots.ROLL_BACK)
     migrate(database, str(tmp_path))
-    assert (exported(site.maintainer, vectors=True)[1:], answers(site.maintainer)) == before
+    assert exported(site.maintainer, vectors=True)[1:] == records
+    assert_alike(answers(site.maintainer), found)
     assert site.value(indexes) == schema
     assert not (tmp_path / snapshots.ROLL_BACK).exists()
