@@ -9,9 +9,12 @@ from teamlore_deploy.neo4j_jars import neo4j_jars
 from teamlore_deploy.ports import LOOPBACK
 from teamlore_deploy.programs import Java, Programs
 from teamlore_deploy.supervisor import Child
+from teamlore_graph import disk
 from teamlore_graph.settings import Settings
 
 _OPENED_PACKAGES = ("java.nio", "java.io", "sun.nio.ch", "java.util.concurrent")
+# After a write that failed, Neo4j stays up and logs this for every query.
+_PANIC = b"TransactionStartFailed]: The database has encountered a critical error"
 
 
 def neo4j_child(folder: DataFolder, programs: Programs, settings: Settings, port: int) -> Child:
@@ -52,7 +55,11 @@ def neo4j_child(folder: DataFolder, programs: Programs, settings: Settings, port
         f"--config-dir={config}",
         "--console-mode",
     ]
-    return Child("neo4j", command, stop_seconds=60, is_server=True)
+
+    def is_broken(output: bytes) -> bool:
+        return _PANIC in output and disk.free_mb(folder.neo4j) >= disk.RESERVE_MB
+
+    return Child("neo4j", command, stop_seconds=60, is_server=True, is_broken=is_broken)
 
 
 def redis_child(folder: DataFolder, programs: Programs, port: int) -> Child:

@@ -32,6 +32,9 @@ class Child:
     is_server: bool = False
     # A task is meant to end, and writes to the terminal.
     is_task: bool = False
+    # Told the child's latest output, says whether it needs a restart although it is running.
+    is_broken: Callable[[bytes], bool] | None = None
+    log_read_to: int = 0
     process: subprocess.Popen[bytes] | None = None
     started_at: float = 0
     restart_at: float = 0
@@ -105,6 +108,8 @@ class Supervisor:
             return
         code = child.process.poll()
         if code is None:
+            if child.is_broken and child.is_broken(self._latest_output(child)):
+                child.process.kill()
             return
         was_steady = time.monotonic() - child.started_at > _STEADY_SECONDS
         child.deaths_in_a_row = 1 if was_steady else child.deaths_in_a_row + 1
@@ -119,11 +124,21 @@ class Supervisor:
         pause = min(0.25 * 2 ** min(child.deaths_in_a_row, 10), _LONGEST_PAUSE_SECONDS)
         child.process, child.restart_at = None, time.monotonic() + pause
 
+    def _latest_output(self, child: Child) -> bytes:
+        try:
+            with (self._folder.logs / f"{child.name}.log").open("rb") as log:
+                log.seek(min(child.log_read_to, log.seek(0, os.SEEK_END)))
+                output, child.log_read_to = log.read(), log.tell()
+        except OSError:
+            return b""
+        return output
+
     def _spawn(self, child: Child) -> None:
         log = self._folder.logs / f"{child.name}.log"
         if log.exists() and log.stat().st_size > _LOG_BYTES:
             log.replace(log.with_suffix(".log.1"))
         with open(os.devnull if child.is_task else log, "ab") as output:  # noqa: PTH123
+            child.log_read_to = output.tell()
             child.process = subprocess.Popen(
                 child.command,
                 env={**os.environ, **child.variables},

@@ -32,6 +32,8 @@ from teamlore_graph.settings import Settings
 _DATABASE = "neo4j"
 # What Neo4j answers while it starts or stops.
 _AWAY_CODES = ("DatabaseUnavailable", "DatabaseNotFound", "Terminated", "LockClientStopped")
+# What it answers once a write has failed, until it is restarted.
+_BROKEN_CODES = ("TransactionLogError", "TransactionStartFailed")
 
 
 def packed(vector: Vector) -> neo4j.vector.Vector:
@@ -85,10 +87,10 @@ class Database:
         self._watch.close()
         self._driver.close()
 
-    def require_room(self) -> None:
+    def require_room(self, least_mb: int = disk.RESERVE_MB) -> None:
         """Raise an Outage if Neo4j runs on this machine, and its disk is nearly full."""
         if self._data_folder:
-            disk.require_room(self._data_folder)
+            disk.require_room(self._data_folder, least_mb)
 
     def seconds_since_outage(self) -> float:
         return self._watch.seconds_since_outage()
@@ -123,8 +125,9 @@ class Database:
     def changing_accounts(self) -> Iterator[View]:
         """Open a transaction for users, tokens and roles, and outdate every cached Caller.
 
-        It may draw on the disk's reserve, so that a token can always be revoked.
+        It may draw on the disk's reserve, so that a token can still be revoked.
         """
+        self.require_room(disk.LAST_MB)
         outdate = "MATCH (s:Store) SET s.accounts_revision = s.accounts_revision + 1"
         with self._session() as session:
             with session.begin_transaction() as transaction:
@@ -166,6 +169,8 @@ class Database:
             cause = getattr(error, "code", None) or type(error).__name__
             if _is_away(error):
                 message = f"Neo4j is not answering ({cause}). Try again shortly."
+                if cause.endswith(_BROKEN_CODES):
+                    message = f"Neo4j has stopped ({cause}). Check whether its disk is full."
                 self._watch.went_away(message)
                 raise Outage(message) from error
             if isinstance(error, DriverError | TransientError | DatabaseError):
@@ -175,7 +180,7 @@ class Database:
 
 def _is_away(error: DriverError | Neo4jError) -> bool:
     if isinstance(error, Neo4jError):
-        return (error.code or "").endswith(_AWAY_CODES)
+        return (error.code or "").endswith(_AWAY_CODES + _BROKEN_CODES)
     return isinstance(error, ServiceUnavailable | SessionExpired | ConnectionPoolError)
 
 

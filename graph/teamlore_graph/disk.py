@@ -7,12 +7,17 @@ from teamlore_graph.outages import Outage
 
 # For the writes under way, the next transaction log and the next checkpoint.
 RESERVE_MB = 256
+# For a write that is small and must not wait, such as revoking a token.
+LAST_MB = 8
 
 
-def require_room(folder: Path) -> None:
-    free_mb = shutil.disk_usage(folder).free // 2**20
-    if free_mb < RESERVE_MB:
+def free_mb(folder: Path) -> int:
+    return shutil.disk_usage(folder).free // 2**20
+
+
+def require_room(folder: Path, least_mb: int) -> None:
+    if (free := free_mb(folder)) < least_mb:
         raise Outage(
-            f"The server's disk is full: {folder} has {free_mb} MB free, and writes need "
+            f"The server's disk is full: {folder} has {free} MB free, and writes need "
             f"{RESERVE_MB} MB. They resume by themselves once there is room."
         )

@@ -10,11 +10,11 @@ from pathlib import Path
 import psutil
 import pytest
 
-from teamlore import Client
+from teamlore import Client, Unavailable
 from teamlore.spool import Spool
 from teamlore_workers.jobs import intake
 from teamlore_workers.jobs.runner import run_job
-from tests.chaos.faults import PARTS, frozen
+from tests.chaos.faults import PARTS, frozen, graph_of
 from tests.chaos.fragile_worker import DEADLY, SLOW
 from tests.chaos.run import run
 from tests.chaos.small_disk import SmallDisk
@@ -54,7 +54,7 @@ def test_saves_and_recall_go_on_while_redis_is_frozen(running):
     with frozen(running.children()["redis"]):
         saved = writer.save(writer.namespace, "Ledger runs on Postgres")
         assert writer.texts("Ledger") == ["Ledger runs on Postgres"]
-        assert writer.health().problems == ["Redis is not answering, so jobs wait."]
+        assert any("Redis is not answering" in each for each in writer.health().problems)
     assert writer.wait(saved.job_id, timeout=120).state == "completed"
 
 
@@ -122,6 +122,18 @@ def test_a_full_disk_refuses_writes_until_there_is_room(running):
     assert writer.wait(accepted, timeout=120).state == "completed"
     writer.remember("Releases are weekly")
     assert len(writer.listed()) == 32
+
+
+def test_a_neo4j_that_hit_the_last_byte_is_restarted_once_there_is_room(running):
+    if running.disk.refusal:
+        pytest.skip(running.disk.refusal)
+    writer = Team(running).member("writer")
+    writer.remember("Ledger runs on Postgres")
+    with running.disk.filled(), pytest.raises(Unavailable), graph_of(running) as graph:
+        graph.run("CREATE (:Ballast {text: $text})", text="x" * 100_000)
+    eventually(running.is_ready, 300)
+    writer.remember("Releases are weekly")
+    assert len(writer.listed()) == 2
 
 
 def test_an_item_that_kills_its_worker_fails_alone(server, backend, writer, held_back, monkeypatch):

@@ -2,9 +2,12 @@
 
 import signal
 import stat
+import sys
 
 import psutil
 
+from teamlore_deploy.data_folder import DataFolder
+from teamlore_deploy.supervisor import Child, Supervisor
 from tests.harness import Server, eventually, is_alive
 
 
@@ -24,6 +27,19 @@ def test_a_taken_port_or_a_folder_in_use_gets_one_line(server, shell):
     (line,) = shell.run("serve", "--data", server.data, expect=1).stderr.splitlines()
     assert "Another server is using" in line
     assert server.is_ready()
+
+
+def test_a_child_that_says_it_is_broken_is_started_again(tmp_path):
+    command = [sys.executable, "-uc", "import time; print('broken'); time.sleep(60)"]
+    folder, reports = DataFolder(tmp_path), []
+    with folder.claimed():
+        supervisor = Supervisor(folder, reports.append)
+        supervisor.start(Child("store", command, is_broken=lambda output: b"broken" in output))
+        try:
+            supervisor.watch_until(lambda: bool(reports), starting=False)
+        finally:
+            supervisor.stop()
+    assert "ended with status -9; starting it again" in reports[0]
 
 
 def test_ctrl_c_while_starting_leaves_no_child(tmp_path):
