@@ -83,7 +83,8 @@ def test_an_export_comes_back_whole_and_the_namespace_works_on(moved, shell):
     assert "50 MB" in writer.why(writer.namespace, "shop/cart.py").text
     assert writer.find(writer.namespace, "carts").files[0].path == "shop/cart.py"
     later = {"adr/0004-ledger.md": record("4. Ledger", "This depends on [ADR 2](0002-carts.md).")}
-    assert writer.send_documents(DOCUMENTS | later, source="adr").progress.unchanged == 3
+    assert writer.send_documents(DOCUMENTS, source="adr").progress.unchanged == 3
+    writer.send_documents(later, source="adr")
     assert writer.edges("DEPENDS_ON") >= {
         ("adr/0003-gifts.md", "DEPENDS_ON", "adr/0004-ledger.md"),
         ("adr/0004-ledger.md", "DEPENDS_ON", "adr/0002-carts.md"),

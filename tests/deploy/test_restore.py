@@ -46,6 +46,10 @@ class Site:
         with self.backend.database.view(Access.nothing()) as view:
             return view.value(query, **parameters)
 
+    def logged(self, **where):
+        entries = self.admin.http.get("/v1/audit", params=where).json()["items"]
+        return [entry["action"] for entry in entries]
+
     def empty(self):
         """Leave the first user alone, with the token in the data folder."""
         self.value(
@@ -97,8 +101,8 @@ def test_a_backup_of_version_1_brings_back_people_logs_and_unfinished_work(site)
         site.admin.memory(personal.id)
     assert "Refunds take five days" in maintainer.texts("refunds")
     assert of_kind(exported(maintainer), "unlinked") == []
-    assert {"user.add", "store.restore"} <= {each.action for each in site.admin.audit().items}
-    assert site.admin.audit(SHOP).items
+    assert {"user.add", "store.restore"} <= set(site.logged())
+    assert "memory.forget" in site.logged(namespace=SHOP)
 
 
 def test_a_backup_taken_under_writes_is_of_one_moment_and_restores(site, shell):
@@ -127,7 +131,7 @@ def test_a_backup_taken_under_writes_is_of_one_moment_and_restores(site, shell):
         writing.result()
     file = shell.folder / "all.jsonl.gz"
     assert stat.S_IMODE(file.stat().st_mode) == 0o600
-    assert site.admin.audit().items[0].action == "store.backup"
+    assert site.logged()[0] == "store.backup"
 
     site.empty()
     shell.run("restore", file)
