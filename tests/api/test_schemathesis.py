@@ -87,7 +87,7 @@ class Scene:
 
 
 def schema_of(server):
-    served = httpx.get(f"{server.url}/schema/openapi.json").json()
+    served = httpx.get(f"{server.url}/schema/openapi.json", timeout=60).json()
     for model in served["components"]["schemas"].values():
         model["additionalProperties"] = False  # Or most requests would end at an unknown field.
     schema = schemathesis.openapi.from_dict(served)
