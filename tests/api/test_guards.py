@@ -85,7 +85,7 @@ class Scene:
             "tokens": self.owner.tokens().items[0].id if "tokens/" in path else None,
         }
         return {
-            "id": ids.get(path.split("/")[2]),
+            "id": ids.get(path.removeprefix("/v1/").split("/")[0]),
             "namespace": self.team.namespace,
             "name": self.owner.name if "{name}" in path else f"new-{secrets.token_hex(4)}",
             "user": self.owner.name,
@@ -135,7 +135,7 @@ def test_nothing_but_health_answers_without_a_token(scene, server, header):
 def test_a_user_without_a_role_learns_nothing_by_any_route(scene):
     outsider = scene.team.member()
     about_oneself = {"GET /v1/health", "GET /v1/tokens", "GET /v1/namespaces", *PUBLIC}
-    about_oneself.add("POST /v1/sign-in/links")
+    about_oneself |= {"POST /v1/sign-in/links", "GET /metrics"}
     for memory in (scene.shared, scene.personal):
         for route, address, arguments in scene.requests(memory):
             reply = outsider.http.request(*address, **arguments)

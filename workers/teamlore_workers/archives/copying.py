@@ -32,7 +32,7 @@ def backup(backend: Backend, actor: str) -> Iterator[bytes]:
     with backend.database.view(Access.nothing()) as view:
         audit.record(view, actor, "store.backup", "everything")
     index = backend.models.current.index
-    return encoded("backup", index, _records(backend.database, index))
+    yield from encoded("backup", index, _records(backend.database, index))
 
 
 def _records(database: Database, index: VectorIndex) -> Iterator[archives.Record]:
