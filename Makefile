@@ -49,7 +49,7 @@ chromium:
 	else $(MAKE) install && $(BIN)/playwright install --only-shell chromium; fi
 
 test: install chromium
-	$(BIN)/pytest $(ARGS)
+	$(BIN)/pytest $(or $(ARGS),--numprocesses 2)
 
 lint: install
 	$(BIN)/ruff check .

@@ -6,7 +6,8 @@ from teamlore_core.models.jobs import IngestRequest
 from teamlore_graph.access import Access
 from teamlore_workers.backend import open_backend
 from teamlore_workers.jobs import intake
-from tests.harness import Server, Shell, Team
+from tests.harness import Shell, Team
+from tests.sharing import server_for
 
 settings.register_profile(
     "seeded",
@@ -19,9 +20,9 @@ settings.load_profile("seeded")
 
 
 @pytest.fixture(scope="session")
-def server(tmp_path_factory):
+def server(pytestconfig, tmp_path_factory):
     """The real stack, started once."""
-    running = Server(tmp_path_factory.mktemp("data"))
+    running = server_for(pytestconfig, tmp_path_factory)
     try:
         running.start()
         yield running

@@ -15,10 +15,11 @@ from teamlore.calls import memories as memory_calls
 from teamlore.calls import working as working_calls
 from teamlore.calls.jobs import Ingested
 from teamlore.calls.parts import completed, parts_of
-from teamlore.connection import find_connection
+from teamlore.connection import Connection, find_connection
 from teamlore.retrying import Patience
 from teamlore.transport import Call, reaching
 from teamlore_core import __version__
+from teamlore_core.errors import Invalid
 from teamlore_core.models.jobs import FINISHED_STATES, Job
 
 P = ParamSpec("P")
@@ -81,9 +82,13 @@ def _documented(method: T, describe: Callable[..., Any]) -> T:
     return method
 
 
-def _http_options(url: str, token: str, timeout: float) -> dict[str, Any]:
-    headers = {"Authorization": f"Bearer {token}", "User-Agent": f"teamlore/{__version__}"}
-    return {"base_url": url, "headers": headers, "timeout": httpx.Timeout(timeout, connect=5)}
+def _opened(http: Callable[..., T], to: Connection, timeout: float) -> T:
+    headers = {"Authorization": f"Bearer {to.token}", "User-Agent": f"teamlore/{__version__}"}
+    try:
+        with reaching(to.url):
+            return http(base_url=to.url, headers=headers, timeout=httpx.Timeout(timeout, connect=5))
+    except OSError as error:  # The certificates are all that it reads.
+        raise Invalid(f"SSL_CERT_FILE cannot be used: {error}") from None
 
 
 def _pause_for(job: Job, started: float, timeout: float | None) -> float:
@@ -100,8 +105,7 @@ class Client:
     def __init__(self, url: str | None = None, token: str | None = None, *, timeout: float = 60):
         connection = find_connection(url, token)
         self.url, self._timeout = connection.url, timeout
-        with reaching(self.url):
-            self._http = httpx.Client(**_http_options(self.url, connection.token, timeout))
+        self._http = _opened(httpx.Client, connection, timeout)
 
     def __enter__(self) -> Self:
         return self
@@ -174,6 +178,7 @@ class Client:
     cancel_job = _blocking(job_calls.cancel_job)
     retry_job = _blocking(job_calls.retry_job)
 
+    audit = _blocking(account_calls.audit)
     health = _blocking(account_calls.health)
     reindex = _blocking(account_calls.reindex)
     reindexing = _blocking(account_calls.reindexing)
@@ -199,8 +204,7 @@ class AsyncClient:
     def __init__(self, url: str | None = None, token: str | None = None, *, timeout: float = 60):
         connection = find_connection(url, token)
         self.url, self._timeout = connection.url, timeout
-        with reaching(self.url):
-            self._http = httpx.AsyncClient(**_http_options(self.url, connection.token, timeout))
+        self._http = _opened(httpx.AsyncClient, connection, timeout)
 
     async def __aenter__(self) -> Self:
         return self
@@ -273,6 +277,7 @@ class AsyncClient:
     cancel_job = _awaitable(job_calls.cancel_job)
     retry_job = _awaitable(job_calls.retry_job)
 
+    audit = _awaitable(account_calls.audit)
     health = _awaitable(account_calls.health)
     reindex = _awaitable(account_calls.reindex)
     reindexing = _awaitable(account_calls.reindexing)

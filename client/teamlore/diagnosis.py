@@ -74,9 +74,7 @@ def _remote(client: Client, folder: Path, namespace: str | None) -> Iterator[Che
 def _way_to_mend(error: TeamloreError) -> str:
     causes = list(_causes(error))
     if any(isinstance(each, ssl.SSLCertVerificationError) for each in causes):
-        return (
-            "If a private authority signed it, set SSL_CERT_FILE to that authority's certificate."
-        )
+        return "If not, its certificate has expired or is for another name."
     if any(isinstance(each, ssl.SSLError) for each in causes):
         return "The server may speak plain HTTP: try its URL with http://."
     if any(isinstance(each, socket.gaierror) for each in causes):

@@ -19,6 +19,8 @@ T = TypeVar("T")
 
 # A field that is None is left out; this sends a null.
 NULL = object()
+
+_UNTRUSTED = "If a private authority signed it, set SSL_CERT_FILE to its certificate."
 # These are POSTs only for the size of what they ask.
 _QUESTIONS = ("/v1/recall", "/v1/context", "/v1/check", "/v1/why", "/v1/find")
 
@@ -96,7 +98,8 @@ def reaching(url: str) -> Iterator[None]:
         raise Invalid(f"The server's URL cannot be used: {error}") from None
     except httpx.TransportError as error:
         cause = str(error) or type(error).__name__
-        raise Unavailable(f"Cannot reach Teamlore at {url}: {cause}. Is it running?") from error
+        advice = _UNTRUSTED if "CERTIFICATE_VERIFY_FAILED" in cause else "Is it running?"
+        raise Unavailable(f"Cannot reach Teamlore at {url}: {cause}. {advice}") from error
 
 
 def _plain(value: object) -> object:

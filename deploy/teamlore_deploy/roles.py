@@ -21,6 +21,7 @@ def run_api(settings: Settings, host: str, port: int, *, json_logs: bool) -> Non
     import uvicorn
 
     from teamlore_api.app import create_app
+    from teamlore_api.heads import BoundedHeads
     from teamlore_api.observing import Observed
 
     require_free(host, port)
@@ -30,6 +31,7 @@ def run_api(settings: Settings, host: str, port: int, *, json_logs: bool) -> Non
         app,
         host=host,
         port=port,
+        http=BoundedHeads,
         log_config=None,
         access_log=False,
         timeout_graceful_shutdown=5,

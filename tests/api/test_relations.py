@@ -52,3 +52,10 @@ def test_relations_page_without_gaps_or_repeats(writer):
         page = writer.relations(writer.namespace, type="DEPENDS_ON", limit=2, cursor=cursor)
         paged, cursor = paged + page.items, page.next
     assert cursor is None and len({relation.id for relation in paged}) == len(paged) == 9
+
+
+def test_an_unchanged_record_is_linked_once_the_one_that_it_cites_arrives_beside_it(writer):
+    texts = {"2-carts.md": record("Carts", "This depends on ADR-1.")}
+    writer.send_documents(texts)
+    writer.send_documents(texts | {"1-storage.md": record("Storage", "We will use Postgres.")})
+    assert writer.edges() == {("2-carts.md", "DEPENDS_ON", "1-storage.md")}

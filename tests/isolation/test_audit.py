@@ -106,3 +106,12 @@ def test_only_a_namespaces_administrators_read_its_log_which_ends_with_it(server
         assert graph.value("MATCH (a:Audit {space: $id}) RETURN count(a)", id=each.space) == 0
     accounts = server.admin.http.get("/v1/audit").text
     assert f"{writer.name} in {team.namespace}" in accounts and saved.id not in accounts
+
+
+def test_the_command_lists_a_namespaces_changes(team, shell):
+    admin = team.member("admin")
+    saved = admin.remember("Ledger runs on Postgres")
+    shell.act_as(admin)
+    listed = shell.run("audit").stdout
+    assert saved.id in listed
+    assert "Ledger" not in listed

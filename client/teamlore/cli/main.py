@@ -80,6 +80,7 @@ def build() -> typer.Typer:
     app.add_typer(users.user_app, name="user", rich_help_panel="Administration")
     app.add_typer(users.token_app, name="token", rich_help_panel="Administration")
     app.add_typer(namespaces.app, name="namespace", rich_help_panel="Administration")
+    app.add_typer(namespaces.audit_app)
     for entry_point in entry_points(group="teamlore.commands"):
         entry_point.load()(app)
     return app

@@ -284,6 +284,7 @@ def _relation(parallel: list[Edge], ends: dict[str, MemoryRef]) -> Relation:
             edge.basis == "person",
             edge.origin == "stated",
             edge.confidence,
+            edge.stated_in == edge.source,
             edge.source,
         ),
         reverse=True,

@@ -103,13 +103,14 @@ def commit(
                 for step in written.values()
             ],
         )
-        _name(view, list(written.values()))
         lineage.record_edits(
             view, [(s.previous, s.record) for s in written.values() if s.previous], by
         )
     for step in steps:
         if step.outcome == "unchanged" and step.record != step.previous:
             writing.refresh(view, step.record)
+    # After the refreshes, which would undo its marks on the memories that cite a new name.
+    _name(view, list(written.values()))
     _anchor(view, [step for step in steps if step.outcome != "skipped"])
     _relate(view, [step for step in steps if step.outcome != "skipped"])
 
