@@ -21,6 +21,7 @@ class Watch:
         self._is_back = is_back
         self._lock = threading.Lock()
         self._closed = threading.Event()
+        self._prober: threading.Thread | None = None
         self._message: str | None = None
         self._ended_at = -math.inf
 
@@ -30,15 +31,20 @@ class Watch:
 
     def went_away(self, message: str) -> None:
         with self._lock:
-            if self._message is None:
+            if self._message is None and not self._closed.is_set():
                 self._message = message
-                threading.Thread(target=self._probe, daemon=True).start()
+                self._prober = threading.Thread(target=self._probe, daemon=True)
+                self._prober.start()
 
     def seconds_since_outage(self) -> float:
         return 0 if self._message else time.monotonic() - self._ended_at
 
     def close(self) -> None:
-        self._closed.set()
+        """Wait for the probe, whose connection must not be closed under it."""
+        with self._lock:
+            self._closed.set()
+        if self._prober:
+            self._prober.join()
 
     def _probe(self) -> None:
         try:
