@@ -6,6 +6,7 @@ import secrets
 import time
 from typing import cast
 
+from litestar.enums import ScopeType
 from litestar.types import ASGIApp, Message, Receive, Scope, Send
 
 from teamlore_api.metrics import REQUEST_SECONDS
@@ -27,7 +28,7 @@ class Observed:
         self._app = app
 
     async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
-        if scope["type"] != "http":
+        if scope["type"] != ScopeType.HTTP:
             await self._app(scope, receive, send)
             return
         given = dict(scope["headers"]).get(_HEADER, b"")

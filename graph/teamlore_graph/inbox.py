@@ -5,14 +5,14 @@ from typing import Literal, NamedTuple
 from teamlore_core.models.base import Page
 from teamlore_core.models.graph import Concern
 from teamlore_core.models.memories import Memory
-from teamlore_core.models.relations import MemoryRef
+from teamlore_core.models.relations import MemoryRef, Relation
 from teamlore_graph.access import Caller
 from teamlore_graph.cursors import page_by_name
 from teamlore_graph.database import Database, View
 from teamlore_graph.records import Record
 from teamlore_graph.store import concerns, memories, relations
 
-_RELATION_OF = {"contradiction": "CONTRADICTS", "foundation": "DEPENDS_ON"}
+_RELATION_OF = {"contradiction": "CONTRADICTS", "foundation": "DEPENDS_ON", "stale": ""}
 
 
 class _Found(NamedTuple):
@@ -43,7 +43,7 @@ def list_concerns(
 def _described(view: View, found: list[_Found]) -> list[Concern]:
     records = memories.by_id(view, (end for each in found for end in (each.memory, each.other)))
     successors = _latest_successors(view, records)
-    edges = {
+    edges: dict[tuple[str, ...], Relation] = {
         (relation.type, *ends): relation
         for relation in relations.among(view, [record.reference() for record in records.values()])
         for ends in _ends(relation.type, relation.source.id, relation.target.id)
@@ -55,7 +55,7 @@ def _described(view: View, found: list[_Found]) -> list[Concern]:
             kind=each.kind,
             memory=replies[each.memory],
             other=replies.get(each.other),
-            relation=edges.get((_RELATION_OF.get(each.kind), each.memory, each.other)),
+            relation=edges.get((_RELATION_OF[each.kind], each.memory, each.other)),
             successor=successors.get(each.other),
         )
         for each in found

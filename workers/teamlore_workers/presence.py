@@ -48,7 +48,7 @@ def _redis(settings: Settings) -> Redis:
 
 def _clock(redis: Redis) -> int:
     """Redis's, as the machines' own may differ."""
-    return cast(tuple[int, int], redis.time())[0]
+    return redis.time()[0]
 
 
 def _key(queue: str) -> str:
