@@ -34,7 +34,12 @@ class JobQueue:
         self.celery.conf.update(
             broker_connection_max_retries=None,
             broker_connection_retry_on_startup=True,
-            broker_transport_options={"socket_connect_timeout": 1, "socket_timeout": 5},
+            broker_transport_options={
+                "socket_connect_timeout": 1,
+                "socket_timeout": 5,
+                # An acknowledgement that Redis missed would hold a worker's slot for ever.
+                "ack_emulation": False,
+            },
             task_ignore_result=True,
             task_publish_retry=False,
             worker_enable_prefetch_count_reduction=False,
