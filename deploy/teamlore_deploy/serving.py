@@ -33,9 +33,8 @@ def serve(settings: Settings, data: Path, host: str, port: int, *, as_json: bool
         try:
             supervisor.stop_leftovers()
             require_free(host, port)
-            url = _start(
-                supervisor, folder, Programs(settings.cache_folder, console), settings, host, port
-            )
+            programs = Programs(settings.cache_folder, console)
+            url = _start(supervisor, folder, programs, settings, host, port, json_logs=as_json)
             _welcome(folder, settings.public_url or url, _sign_in_link(folder, url), as_json)
             supervisor.watch_until(lambda: False, starting=False)
         except OSError as error:
@@ -59,6 +58,8 @@ def _start(
     settings: Settings,
     host: str,
     port: int,
+    *,
+    json_logs: bool,
 ) -> str:
     bolt_port, redis_port = [free for free in free_ports(3) if free != port][:2]
     given = {"public_url": settings.public_url or ""}
@@ -82,11 +83,14 @@ def _start(
         Child("set-up", [*_ROLE, "prepare", str(folder.path)], variables, is_task=True)
     )
     programs.console.print("Starting the API and the workers")
+    log_format = ["--json"] if json_logs else []
     for queue in ("bulk", "interactive"):
-        supervisor.start(Child(f"{queue}-worker", [*_ROLE, "worker", "--queue", queue], variables))
+        worker = [*_ROLE, "worker", "--queue", queue, *log_format]
+        supervisor.start(Child(f"{queue}-worker", worker, variables))
     url = _local_url(host, port)
     folder.announce(url, settings.neo4j_uri or given["neo4j_uri"])
-    supervisor.start(Child("api", [*_ROLE, "api", "--host", host, "--port", str(port)], variables))
+    api = [*_ROLE, "api", "--host", host, "--port", str(port), *log_format]
+    supervisor.start(Child("api", api, variables))
     with httpx.Client(trust_env=False, timeout=2) as http:
         supervisor.watch_until(lambda: _is_ready(http, url))
     supervisor.start(Child("model-fetcher", [*_ROLE, "fetch-models"], variables, is_task=True))
@@ -109,7 +113,8 @@ def _sign_in_link(folder: DataFolder, url: str) -> str | None:
     """There is none once the first administrator's token has been removed or revoked."""
     try:
         authorization = {"Authorization": f"Bearer {folder.admin_token.read_text().strip()}"}
-        reply = httpx.post(f"{url}/v1/sign-in/links", headers=authorization, trust_env=False)
+        with httpx.Client(trust_env=False, timeout=30) as http:
+            reply = http.post(f"{url}/v1/sign-in/links", headers=authorization)
         return str(reply.raise_for_status().json()["url"])
     except (OSError, ValueError, httpx.HTTPError):
         return None
@@ -133,7 +138,8 @@ def _welcome(folder: DataFolder, url: str, link: str | None, as_json: bool) -> N
         print(f"  Browser        {link}")
         print("                 It works once, within an hour; `teamlore browse` makes another.")
     print(f"  API reference  {url}/schema")
-    print(f"  Data and logs  {folder.path}\n  Admin token    {folder.admin_token}")
+    token = folder.admin_token if folder.admin_token.exists() else "`teamlore recover` makes one"
+    print(f"  Data and logs  {folder.path}\n  Admin token    {token}")
     print(f"\nIn another terminal, with {Path(sys.executable).parent} on your PATH, try:")
     print("".join(f"  {step}\n" for step in steps) + "\nCtrl-C stops it.", flush=True)
 

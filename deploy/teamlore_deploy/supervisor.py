@@ -2,6 +2,7 @@
 
 import json
 import os
+import shutil
 import signal
 import subprocess
 import time
@@ -9,6 +10,7 @@ from collections.abc import Callable, Mapping, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
 from dataclasses import dataclass, field
+from pathlib import Path
 
 import psutil
 
@@ -110,10 +112,11 @@ class Supervisor:
         if code is None:
             if child.is_broken and child.is_broken(self._latest_output(child)):
                 child.process.kill()
+            self._rotate_log(child)
             return
         was_steady = time.monotonic() - child.started_at > _STEADY_SECONDS
         child.deaths_in_a_row = 1 if was_steady else child.deaths_in_a_row + 1
-        log = self._folder.logs / f"{child.name}.log"
+        log = self._log_of(child)
         if starting and (code == MISCONFIGURED_EXIT or child.deaths_in_a_row >= _TRIES_AT_START):
             last_words = "".join(log.read_text(errors="replace").strip().splitlines()[-1:])
             raise Misconfigured(f"The {child.name} does not start: {last_words} (see {log})")
@@ -126,18 +129,26 @@ class Supervisor:
 
     def _latest_output(self, child: Child) -> bytes:
         try:
-            with (self._folder.logs / f"{child.name}.log").open("rb") as log:
+            with self._log_of(child).open("rb") as log:
                 log.seek(min(child.log_read_to, log.seek(0, os.SEEK_END)))
                 output, child.log_read_to = log.read(), log.tell()
         except OSError:
             return b""
         return output
 
+    def _log_of(self, child: Child) -> Path:
+        return self._folder.logs / f"{child.name}.log"
+
+    def _rotate_log(self, child: Child) -> None:
+        """By copying, since the child holds the file open and appends to it."""
+        log = self._log_of(child)
+        with suppress(OSError):
+            if log.stat().st_size > _LOG_BYTES:
+                shutil.copyfile(log, log.with_suffix(".log.1"))
+                os.truncate(log, 0)
+
     def _spawn(self, child: Child) -> None:
-        log = self._folder.logs / f"{child.name}.log"
-        if log.exists() and log.stat().st_size > _LOG_BYTES:
-            log.replace(log.with_suffix(".log.1"))
-        with open(os.devnull if child.is_task else log, "ab") as output:  # noqa: PTH123
+        with open(os.devnull if child.is_task else self._log_of(child), "ab") as output:  # noqa: PTH123
             child.log_read_to = output.tell()
             child.process = subprocess.Popen(
                 child.command,

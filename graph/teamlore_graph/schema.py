@@ -54,7 +54,7 @@ _INDEXED = {
     "Task": ("space",),
     "Tombstone": ("space",),
     "Source": ("space",),
-    "Job": ("space created_at", "due_at"),
+    "Job": ("space created_at", "due_at", "state finished_at"),
     "JobItem": ("job_id position", "fingerprint"),
     "Audit": ("space at id",),
 }

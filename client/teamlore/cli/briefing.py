@@ -9,7 +9,7 @@ import typer
 from teamlore.cli import display
 from teamlore.cli import options as o
 from teamlore.cli.output import emit, is_for_a_person, say, warn, write
-from teamlore.client import Client
+from teamlore.cli.spooling import connected
 from teamlore.git import current_branch
 from teamlore.links import memory_link
 from teamlore_core.errors import Invalid
@@ -43,7 +43,7 @@ def why(
         raise Invalid("Give --write or --check, not both.")
     if not (writes or checks) and len(asked) != 1:
         raise Invalid("Give one path. Several go with --write or --check.")
-    with Client() as client:
+    with connected() as client:
         if not (writes or checks):
             briefing = client.why(namespace, asked[0], budget=budget, task=current_branch(Path()))
             emit(briefing, as_json, partial(_show_briefing, server=client.url))
@@ -81,7 +81,7 @@ def find(
     as_json: o.Json = False,
 ) -> None:
     """Find files by meaning, or exactly by their exports, folder and imports."""
-    with Client() as client:
+    with connected() as client:
         found = client.find(
             o.namespace_here(namespace),
             query,
@@ -98,7 +98,7 @@ def find(
 @app.command(rich_help_panel=_PANEL)
 def confirm(memory_id: o.MemoryId, as_json: o.Json = False) -> None:
     """Say that a possibly stale memory holds for the code as it is now."""
-    with Client() as client:
+    with connected() as client:
         emit(client.confirm(memory_id), as_json, f"Confirmed {memory_id}.")
 
 

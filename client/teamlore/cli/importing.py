@@ -8,7 +8,7 @@ import typer
 
 from teamlore.cli import options as o
 from teamlore.cli.sending import namespace_for, report, run_jobs
-from teamlore.client import Client
+from teamlore.cli.spooling import connected
 from teamlore.git import repository_root
 from teamlore.links import decisions_link
 from teamlore.sources.checkout import is_shallow, main_line_commit, revision
@@ -34,7 +34,7 @@ def docs(
     """Import decision records and design documents. Run it again to pick up changes."""
     found = read_documents(path)
     namespace = namespace_for(path, namespace)
-    with Client() as client:
+    with connected() as client:
         o.ensure_namespace(client, namespace)
         send = partial(
             client.ingest,
@@ -59,7 +59,7 @@ def git(
     if root is None or tip is None:
         raise Invalid(f"{path} is not in a git repository with commits on its main branch.")
     namespace, source = namespace_for(path, namespace), source_name(root)
-    with Client() as client:
+    with connected() as client:
         o.ensure_namespace(client, namespace)
         known = o.everything(client.sources, namespace).items
         imported = next((s.commit for s in known if (s.kind, s.name) == ("commits", source)), None)

@@ -9,7 +9,7 @@ import typer
 from teamlore.cli import display
 from teamlore.cli import options as o
 from teamlore.cli.output import emit, say, table
-from teamlore.client import Client
+from teamlore.cli.spooling import connected
 from teamlore_core.models.base import Page
 from teamlore_core.models.memories import Memory
 from teamlore_core.models.recall import EVERY_NAMESPACE, Mode
@@ -52,7 +52,7 @@ def _recalling(everywhere: bool) -> Callable[..., None]:
     ) -> None:
         # TEAMLORE_NAMESPACE stands for "this project", which `search` is meant to look beyond.
         spans = everywhere and not _was_typed(context, "namespace")
-        with Client() as client:
+        with connected() as client:
             recalled = client.recall(
                 EVERY_NAMESPACE if spans else o.namespace_here(namespace, otherwise=GLOBAL),
                 o.text_or_stdin(query, "query"),
@@ -110,7 +110,7 @@ def list_memories(
     as_json: o.Json = False,
 ) -> None:
     """List memories, newest first."""
-    with Client() as client:
+    with connected() as client:
         page = o.everything(
             client.memories,
             o.namespace_here(namespace, otherwise=GLOBAL),
@@ -133,21 +133,21 @@ def list_memories(
 @app.command()
 def show(memory_id: o.MemoryId, as_json: o.Json = False) -> None:
     """Show a memory with its relations and their evidence."""
-    with Client() as client:
+    with connected() as client:
         emit(client.memory(memory_id), as_json, partial(display.show_memory, server=client.url))
 
 
 @app.command()
 def history(memory_id: o.MemoryId, as_json: o.Json = False) -> None:
     """Show what a memory replaced, what replaced it, and how it was edited."""
-    with Client() as client:
+    with connected() as client:
         emit(client.history(memory_id), as_json, display.show_history)
 
 
 @app.command()
 def impact(memory_id: o.MemoryId, as_json: o.Json = False) -> None:
     """Show all that depends on a memory, directly or not."""
-    with Client() as client:
+    with connected() as client:
         emit(o.everything(client.impact, memory_id), as_json, display.show_impact)
 
 

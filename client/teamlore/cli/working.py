@@ -9,6 +9,7 @@ import typer
 from teamlore.branches import close_merged_tasks, unmerged_head, worktree_key
 from teamlore.cli import options as o
 from teamlore.cli.output import emit, say, table, text, write
+from teamlore.cli.spooling import connected
 from teamlore.client import Client
 from teamlore.git import current_branch
 from teamlore.rules import applicable_rules
@@ -54,7 +55,7 @@ def context(
 ) -> None:
     """Print what an agent should know, as quoted notes within a budget."""
     paths = o.paths_here(files)
-    with Client() as client:
+    with connected() as client:
         assembled = client.context(
             namespaces or [o.namespace_here(None, otherwise=GLOBAL)],
             query and without_private(o.text_or_stdin(query, "query")),
@@ -81,7 +82,7 @@ def checkpoint(
 ) -> None:
     """Clear this worktree's session memories, after setting their decisions aside for review."""
     namespace, root = o.namespace_here(namespace), o.root_here()
-    with Client() as client:
+    with connected() as client:
         done = client.checkpoint(
             namespace, session=session, worktree=None if session else worktree_key(root)
         )
@@ -101,7 +102,7 @@ def promote(
     as_json: o.Json = False,
 ) -> None:
     """Make a memory last longer."""
-    with Client() as client:
+    with connected() as client:
         memory = client.promote(memory_id, to, task=o.task_here(task) if to == "task" else None)
     lasts = f"lasts until {memory.task} closes" if to == "task" else "is persistent"
     emit(memory, as_json, f"{memory.id} {lasts}.")
@@ -119,7 +120,7 @@ def review(
     namespace = o.namespace_here(namespace)
     answers = {"accept": accept, "keep": keep, "reject": reject}
     chosen = {memory_id: answer for answer, ids in answers.items() for memory_id in ids or ()}
-    with Client() as client:
+    with connected() as client:
         waiting = {each.id: each for each in o.everything(client.review, namespace).items}
         if unknown := chosen.keys() - waiting.keys():
             raise NotFound(f"{min(unknown)} is not waiting for review. Nothing was changed.")

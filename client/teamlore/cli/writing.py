@@ -21,7 +21,7 @@ app = typer.Typer()
 
 _SPOOLED = (
     "Not saved yet: it waits in this machine's spool. "
-    "The next save, edit or `teamlore status` that reaches the server sends it."
+    "The next save, recall or `teamlore status` that reaches the server sends it."
 )
 _TYPES = get_args(RelationType)
 Title = Annotated[str | None, typer.Option(help="A short name for it.")]
