@@ -21,6 +21,7 @@ x-role: &role
   networks: [default, store]
   env_file: [.env]
   environment:
+    TMPDIR: /var/cache/teamlore # A backup's working copy is too large for /tmp, which is in memory.
     TEAMLORE_NEO4J_URI: bolt://neo4j:7687
     TEAMLORE_NEO4J_PASSWORD: ${NEO4J_PASSWORD:?Set it in .env}
     TEAMLORE_REDIS_URL: redis://:${REDIS_PASSWORD:?Set it in .env}@redis:6379

@@ -1,5 +1,8 @@
 """Assembles the Litestar application."""
 
+import asyncio
+from concurrent.futures import ThreadPoolExecutor
+
 from litestar import Litestar
 from litestar.di import Provide
 
@@ -39,6 +42,13 @@ from teamlore_graph.recall.cache import RecallCache
 from teamlore_graph.recall.service import Recaller
 from teamlore_workers.backend import Backend
 
+_ROUTE_THREADS = 48
+
+
+async def _widen_thread_pool() -> None:
+    """The default has six threads on two cores, which writers waiting for a lock would fill."""
+    asyncio.get_running_loop().set_default_executor(ThreadPoolExecutor(_ROUTE_THREADS))
+
 
 def create_app(backend: Backend) -> Litestar:
     recaller = Recaller(backend.database, backend.models, backend.settings)
@@ -69,6 +79,7 @@ def create_app(backend: Backend) -> Litestar:
             documentation.assets_router(),
             browser.router,
         ],
+        on_startup=[_widen_thread_pool],
         lifespan=[mcp.lifespan],
         middleware=[
             CheckAddress(),

@@ -40,6 +40,8 @@ class _Entry(msgspec.Struct, kw_only=True):
     body: dict[str, Any]
     key: str
     creates_namespace: bool = False
+    # A hash of the token that it was meant to be sent with.
+    sender: str | None = None
     refusal: str | None = None
 
 
@@ -68,7 +70,9 @@ class Spool:
         name = hashlib.sha256(url.replace("//localhost:", "//127.0.0.1:").encode()).hexdigest()
         self._folder = Path(state_folder("spool", name[:16]))
 
-    def add(self, call: Call[Any], *, creates_namespace: bool = False) -> None:
+    def add(
+        self, call: Call[Any], *, creates_namespace: bool = False, sender: Client | None = None
+    ) -> None:
         """Keep a call. The server acts once on its idempotency key, however often it is sent."""
         key = call.idempotency_key or secrets.token_hex(16)
         entry = _Entry(
@@ -78,6 +82,7 @@ class Spool:
             body=call.redacted(),
             key=key,
             creates_namespace=creates_namespace,
+            sender=_fingerprint(sender) if sender else None,
         )
         name = f"{time.time_ns():020}-{secrets.token_hex(4)}{_WAITING}"
         try:
@@ -90,7 +95,10 @@ class Spool:
     def replay(
         self, client: Client, *, insist: bool = False, heed_breaker: bool = True
     ) -> Replayed:
-        """Send what waits, oldest first. `insist` ignores the breaker and retries the refused."""
+        """Send what waits, oldest first.
+
+        `insist` ignores the breaker, retries the refused, and sends those of other tokens.
+        """
         replies: list[dict[str, Any]] = []
         refusals: list[str] = []
         breaker = Breaker(self._url)
@@ -100,6 +108,8 @@ class Spool:
                     if heed_breaker and not insist and breaker.is_open():
                         away = Unavailable(f"Teamlore at {self._url} has not been answering.")
                         return Replayed(replies, refusals, away)
+                    if not insist and _read(file).sender not in (None, _fingerprint(client)):
+                        continue
                     replies.append(_send(client, file))
                     breaker.succeeded()
                 except _FOR_GOOD as error:
@@ -124,6 +134,10 @@ class Spool:
     def _files(self, *suffixes: str) -> list[Path]:
         named = (each for each in self._folder.iterdir() if each.name[:20].isdecimal())
         return sorted(each for each in named if each.suffix in suffixes)
+
+
+def _fingerprint(client: Client) -> str:
+    return hashlib.sha256(client._http.headers["Authorization"].encode()).hexdigest()[:16]
 
 
 def _read(file: Path) -> _Entry:

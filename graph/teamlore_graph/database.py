@@ -102,7 +102,9 @@ class Database:
             yield View(session.run, access)
 
     @contextmanager
-    def writing(self, access: Access, *spaces: str) -> Iterator[View]:
+    def writing(
+        self, access: Access, *spaces: str, least_mb: int = disk.RESERVE_MB
+    ) -> Iterator[View]:
         """Open a transaction that holds the locks of the spaces.
 
         Writers to one space take turns, which is what keeps deduplication, linking and
@@ -110,7 +112,7 @@ class Database:
         """
         for space in spaces:
             access.require_write(space)
-        self.require_room()
+        self.require_room(least_mb)
         with self._session() as session:
             with session.begin_transaction() as transaction:
                 view = View(transaction.run, access)

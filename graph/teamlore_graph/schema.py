@@ -112,6 +112,8 @@ def migrate(
             )
         if 0 < version < len(migrations):
             snapshots.take_before_migrating(database, folder, version)
+        else:  # The store is about to be used, which outdates one from an upgrade that failed.
+            view.run("MATCH (s:Store) WHERE s.snapshot_at IS NOT NULL REMOVE s.snapshot_at")
         for reached, migration in enumerate(migrations[version:], start=version + 1):
             try:
                 migration(view)

@@ -259,3 +259,12 @@ def test_a_newer_format_is_refused_by_the_server_too(backend, server):
     step = {"id": secrets.token_hex(16), "header": HEADER | {"version": 2}, "total": 0}
     with pytest.raises(Invalid, match="Upgrade Teamlore on the server"):
         restoring.restore(backend, None, msgspec.convert(step, RestoreRequest))
+
+
+def test_a_path_that_looks_like_an_address_survives_as_a_files_content(team, writer, tmp_path):
+    writer.send("code", [{"ref": "icons@2x.js", "digest": "1"}])
+    header, *records = exported(writer)
+    team.admin.delete_namespace(team.namespace)
+    restore(team.admin, written(tmp_path / "code.jsonl", records, header))
+    team.admin.grant(team.namespace, writer.name, "writer")
+    assert [each["content"] for each in of_kind(exported(writer), "memory")] == ["icons@2x.js"]

@@ -81,9 +81,11 @@ def test_a_save_whose_answer_was_lost_is_stored_once(writer, team, shell, graph)
     assert shell.json("save", "Releases are weekly")["spooled"]
     (entry,) = shell.home.rglob("spool/*/*.json")
     kept = entry.read_bytes()
+    assert b'"valid_from":"2' in kept
 
     with pytest.MonkeyPatch.context() as patch:
         patch.setenv("TEAMLORE_STATE_DIR", str(entry.parents[2]))
+        assert Spool(NOWHERE).replay(team.member("writer")).replies == []
         for _ in range(2):
             entry.write_bytes(kept)
             assert len(Spool(NOWHERE).replay(writer).replies) == 1

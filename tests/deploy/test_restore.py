@@ -193,6 +193,8 @@ def test_workers_take_one_backup_a_period_between_them_and_keep_the_latest(site,
     old = [f"scheduled-2020010{day}T000000Z.jsonl.gz" for day in (1, 2)]
     for name in (*old, f"{old[0]}.x.partial", "notes.txt"):
         (tmp_path / name).touch()
+    assert work(tmp_path) == (None, None)  # A server that is still empty pushes no backup out.
+    site.admin.wait(site.admin.save("global", "Releases are weekly").job_id)
     finished_at, error = work(tmp_path / "notes.txt")
     assert finished_at is None and "notes.txt" in error
 
@@ -204,7 +206,7 @@ def test_workers_take_one_backup_a_period_between_them_and_keep_the_latest(site,
     assert [each.name for each in others] == ["notes.txt", old[1]]
     assert stat.S_IMODE(new.stat().st_mode) == 0o600
     records = parsed(gzip.decompress(new.read_bytes()))
-    assert [each["actor"] for each in of_kind(records, "audit")] == ["(schedule)"]
+    assert "(schedule)" in [each["actor"] for each in of_kind(records, "audit")]
 
 
 def test_a_migration_is_backed_up_first_and_can_be_gone_back_on(site, tmp_path):

@@ -1,19 +1,19 @@
 """Scheduled backups."""
 
 import logging
-import threading
-from collections.abc import Iterator
-from contextlib import contextmanager, suppress
+from contextlib import suppress
+from functools import partial
 from pathlib import Path
 
 from teamlore_core.errors import Misconfigured, TeamloreError, Unavailable
 from teamlore_core.times import SECOND, now
 from teamlore_graph.access import Access
-from teamlore_graph.archives import files, schedule
+from teamlore_graph.archives import files, restores, schedule
 from teamlore_graph.archives.schedule import latest
 from teamlore_graph.keys import new_id
 from teamlore_workers.archives import copying
 from teamlore_workers.backend import Backend
+from teamlore_workers.heartbeat import repeating
 
 __all__ = ["latest", "take_if_due"]
 
@@ -31,10 +31,13 @@ def take_if_due(backend: Backend) -> None:
         return
     holder, began_at = new_id(), now()
     with backend.database.view(Access.nothing()) as view:
+        # A new server must not push the backups that it is about to be restored from out.
+        if not restores.holds_memories(view) or restores.is_under_way(view):
+            return
         if not schedule.claim(view, holder, period, _expiry()):
             return
         try:
-            with _keeping_the_turn(backend, holder):
+            with repeating(partial(_renew, backend, holder), _LEASE_SECONDS / 4):
                 file = _take(backend, began_at)
         except Exception as error:
             reason = _reason(error)
@@ -59,20 +62,9 @@ def _take(backend: Backend, at: int) -> Path:
     return file
 
 
-@contextmanager
-def _keeping_the_turn(backend: Backend, holder: str) -> Iterator[None]:
-    done = threading.Event()
-
-    def renew() -> None:
-        while not done.wait(_LEASE_SECONDS / 4):
-            with suppress(Unavailable), backend.database.view(Access.nothing()) as view:
-                schedule.renew(view, holder, _expiry())
-
-    threading.Thread(target=renew, daemon=True).start()
-    try:
-        yield
-    finally:
-        done.set()
+def _renew(backend: Backend, holder: str) -> None:
+    with suppress(Unavailable), backend.database.view(Access.nothing()) as view:
+        schedule.renew(view, holder, _expiry())
 
 
 def _expiry() -> int:

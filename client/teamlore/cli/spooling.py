@@ -4,6 +4,7 @@ import secrets
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from dataclasses import replace
+from datetime import UTC, datetime
 
 import msgspec
 
@@ -35,13 +36,17 @@ def connected() -> Iterator[Client]:
 def save_or_spool(client: Client, call: Call[SavedMemory]) -> SavedMemory | Spooled:
     """A save may have been stored although no answer came, so it is kept under the same key."""
     call = replace(call, idempotency_key=secrets.token_hex(16))
+    # Dated now, or it would count as later than all that was saved while it waited.
+    dated = {"valid_from": call.fields.get("valid_from") or datetime.now(UTC).isoformat()}
+    kept = replace(call, fields={**call.fields, **dated})
     try:
         _catch_up(client)
         ensure_namespace(client, call.fields["namespace"])
+        kept = call  # The key is good only for the body that the server may now have seen.
         return client._send(call)
     except Unavailable as away:
         try:
-            Spool(client.url).add(call, creates_namespace=True)
+            Spool(client.url).add(kept, creates_namespace=True, sender=client)
         except (OSError, TeamloreError) as error:
             raise Unavailable(f"Nothing was saved. {away} {error}") from None
         return Spooled(detail=str(away))
@@ -57,3 +62,5 @@ def _catch_up(client: Client) -> None:
             warn(f"A spooled write was refused: {refusal} `teamlore status` tries it again.")
         if isinstance(replayed.stopped_by, Unavailable):
             raise replayed.stopped_by
+        if replayed.stopped_by:
+            warn(f"Spooled writes are still waiting: {replayed.stopped_by}")

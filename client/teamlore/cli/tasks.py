@@ -8,7 +8,7 @@ import typer
 from teamlore.branches import close_merged_tasks
 from teamlore.cli import options as o
 from teamlore.cli.output import emit, say, table
-from teamlore.client import Client
+from teamlore.cli.spooling import connected
 from teamlore.git import git
 from teamlore_core.errors import Invalid, NotFound
 from teamlore_core.models.base import Page
@@ -41,7 +41,7 @@ def start(
     as_json: o.Json = False,
 ) -> None:
     """Start a task, or start its counts again. The present commit is taken to be good."""
-    with Client() as client:
+    with connected() as client:
         started = client.update_task(
             o.namespace_here(namespace),
             o.task_here(task),
@@ -71,7 +71,7 @@ def update(
 ) -> None:
     """Add or finish todos, or change the phase, the promise or the limit."""
     namespace, name = o.namespace_here(namespace), o.task_here(task)
-    with Client() as client:
+    with connected() as client:
         stored = [each for each in client.tasks(namespace, task=name).items if not each.closed]
         listed = [{"content": t.content, "status": t.status} for each in stored for t in each.todos]
         listed += [{"content": each} for each in todos or ()]
@@ -95,7 +95,7 @@ def update(
 def show(task: o.Task = None, namespace: o.Namespace = None, as_json: o.Json = False) -> None:
     """Show where a task stands."""
     name = o.task_here(task)
-    with Client() as client:
+    with connected() as client:
         found = client.tasks(o.namespace_here(namespace), task=name).items
     if not found:
         raise NotFound(f"There is no task {name}. `teamlore task start` begins it.")
@@ -105,7 +105,7 @@ def show(task: o.Task = None, namespace: o.Namespace = None, as_json: o.Json = F
 @app.command("list")
 def list_tasks(namespace: o.Namespace = None, as_json: o.Json = False) -> None:
     """List the open tasks."""
-    with Client() as client:
+    with connected() as client:
         emit(o.everything(client.tasks, o.namespace_here(namespace)), as_json, _show_page)
 
 
@@ -119,7 +119,7 @@ def next_iteration(
     as_json: o.Json = False,
 ) -> None:
     """Count an iteration. Exits with 0 if a loop should go on, and with 10 if it should stop."""
-    with Client() as client:
+    with connected() as client:
         last_words = without_private(o.text_or_stdin(reply, "reply"))[-_REPLY_CHARS:]
         verdict = client.next_iteration(o.namespace_here(namespace), o.task_here(task), last_words)
     _pronounce(verdict, as_json)
@@ -143,7 +143,7 @@ def fail(
     output = without_private(o.text_or_stdin(error, "error")).strip()
     # Of a command's whole output, the team needs the line that says what went wrong.
     message = ("\n" in output and error_line(output)) or output[-_REPLY_CHARS:] or "not given"
-    with Client() as client:
+    with connected() as client:
         verdict = client.fail_todo(
             o.namespace_here(namespace), o.task_here(task), message, todo=todo
         )
@@ -164,7 +164,7 @@ def close(
     if merged and task:
         raise Invalid("Give either --task or --merged.")
     namespace = o.namespace_here(namespace)
-    with Client() as client:
+    with connected() as client:
         if merged:
             closed = close_merged_tasks(client, namespace, o.root_here())
         else:

@@ -23,6 +23,7 @@ class Tool:
 
 # Codex gives a server only a short list of variables, and those that its entry names.
 _FORWARDED = [
+    "SSL_CERT_FILE",
     "TEAMLORE_URL",
     "TEAMLORE_TOKEN",
     "TEAMLORE_NAMESPACE",

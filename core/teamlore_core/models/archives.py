@@ -243,7 +243,7 @@ class Todo(Part, kw_only=True):
 
 
 class Task(Placed, kw_only=True, tag="task"):
-    name: Key
+    name: str
     closed: bool = False
     phase: Literal["intent", "assessment", "exploration", "implementation", "completion"] | None
     todos: list[Todo] = []

@@ -9,9 +9,11 @@ from msgspec import Struct
 from teamlore_core.errors import Invalid
 from teamlore_core.models import archives
 from teamlore_core.names import GLOBAL, name_key
-from teamlore_core.times import now
+from teamlore_core.times import SECOND, now
 from teamlore_graph import keys
 from teamlore_graph.database import View
+
+_ABANDONED_AFTER = 600 * SECOND
 
 
 class Restore(Struct, kw_only=True):
@@ -61,13 +63,21 @@ def locked(view: View, restore_id: str) -> Restore | None:
     return find(view, restore_id)
 
 
-def put(view: View, restore: Restore) -> None:
+def put(view: View, restore: Restore, *, is_finished: bool = False) -> None:
     view.run(
-        "MERGE (r:Restore {id: $id}) SET r.state = $state, r.namespace_ids = $namespace_ids",
+        """
+        MERGE (r:Restore {id: $id})
+        SET r.state = $state, r.namespace_ids = $namespace_ids, r.busy_until = $busy_until
+        """,
         id=restore.id,
+        busy_until=None if is_finished else now() + _ABANDONED_AFTER,
         state=msgspec.json.encode(restore).decode(),
         namespace_ids=list(restore.namespaces.values()),
     )
+
+
+def is_under_way(view: View) -> bool:
+    return bool(view.value("RETURN EXISTS { (r:Restore WHERE r.busy_until > $now) }", now=now()))
 
 
 def holds_memories(view: View) -> bool:

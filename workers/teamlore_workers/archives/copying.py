@@ -18,6 +18,7 @@ from teamlore_graph.access import Access
 from teamlore_graph.archives import holdings, server
 from teamlore_graph.archives.holdings import Place, Places
 from teamlore_graph.database import Database, View
+from teamlore_graph.disk import LAST_MB
 from teamlore_graph.store import audit
 from teamlore_graph.store.vector_index import VectorIndex
 from teamlore_workers.archives.exporting import encoded, line
@@ -51,10 +52,11 @@ def _records(database: Database, index: VectorIndex) -> Iterator[archives.Record
             grants: list[archives.Record] = [*server.tokens(view), *server.members(view, names)]
         yield from users
         yield from (each for each in namespaces if each.id in names)
-        yield from grants
         with database.view(Access(spaces, frozenset())) as view:
             yield from _replayed(view, index, copy)
             yield from server.logs(view, names)
+        # Last, so that no old token writes to a server that is half restored.
+        yield from grants
 
 
 def _copy(database: Database, namespace: archives.Namespace, copy: IO[bytes]) -> Places:
@@ -65,12 +67,12 @@ def _copy(database: Database, namespace: archives.Namespace, copy: IO[bytes]) ->
     access = Access(dict.fromkeys(places, namespace.name), frozenset(places))
     start = copy.tell()
     # The locks wait out whoever is writing, and count as one write.
-    with database.writing(access, *places) as view:
+    with database.writing(access, *places, least_mb=LAST_MB) as view:
         undisturbed = {key: n + 1 for key, n in server.writes(view, namespace.id).items()}
     with database.view(access) as view:
         copy.writelines(map(line, _holdings(view, places)))
     try:
-        with database.writing(access, *places) as view:
+        with database.writing(access, *places, least_mb=LAST_MB) as view:
             if server.writes(view, namespace.id) == undisturbed:
                 return places
             _cut(copy, start)

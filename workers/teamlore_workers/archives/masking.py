@@ -29,7 +29,14 @@ def _masked(value: Any, field: str, urls: bool) -> Any:
         return archives.Entity(name=redact(value.name, urls=urls), kind=value.kind)
     if isinstance(value, Struct):
         fields = msgspec.structs.asdict(value)
-        return type(value)(**{name: _masked(each, name, urls) for name, each in fields.items()})
+        safe = {name: _masked(each, name, urls) for name, each in fields.items()}
+        if (
+            isinstance(value, archives.Memory)
+            and value.kind != "notes"
+            and value.content == value.ref
+        ):
+            safe["content"] = safe["ref"]  # A file without a summary goes by its path, a key.
+        return type(value)(**safe)
     if isinstance(value, list):
         return [_masked(each, field, urls) for each in value]
     if isinstance(value, dict) and field != "payload":  # Its keys are paths.

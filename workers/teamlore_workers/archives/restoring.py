@@ -115,7 +115,7 @@ def _take(backend: Backend, operator: User, known: Restore, request: RestoreRequ
             _refuse_known_ids(view, records)
             write(view, latest, records)
             latest.taken += len(records)
-            restores.put(view, latest)
+            restores.put(view, latest, is_finished=latest.taken == request.total)
             if latest.taken == request.total:
                 restores.start_jobs(view, latest)
     return latest

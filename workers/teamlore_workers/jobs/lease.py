@@ -1,9 +1,8 @@
 """A worker's hold on a job. If the worker dies, the hold runs out and another takes over."""
 
 import logging
-import threading
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import AbstractContextManager, contextmanager
 from functools import cached_property
 
 from teamlore_core.errors import NotFound, Unavailable
@@ -14,6 +13,7 @@ from teamlore_graph.database import View
 from teamlore_graph.store import jobs, namespaces
 from teamlore_graph.store.jobs import JobRecord
 from teamlore_workers.backend import Backend
+from teamlore_workers.heartbeat import repeating
 from teamlore_workers.pipeline.drafts import Submission
 
 _log = logging.getLogger(__name__)
@@ -52,14 +52,8 @@ class Lease:
             sender = namespaces.caller_for(view, self.job.user_id)
         return Access({**dict.fromkeys(own, ""), **sender.access.readable}, frozenset(own))
 
-    @contextmanager
-    def kept_alive(self) -> Iterator[None]:
-        done = threading.Event()
-        threading.Thread(target=self._renew_until, args=(done,), daemon=True).start()
-        try:
-            yield
-        finally:
-            done.set()
+    def kept_alive(self) -> AbstractContextManager[None]:
+        return repeating(self._renew, self.backend.settings.job_lease_seconds / 4)
 
     @contextmanager
     def writing(self, *spaces: str) -> Iterator[tuple[View, JobRecord]]:
@@ -81,13 +75,12 @@ class Lease:
         with self.backend.database.view(Access.nothing()) as view:
             jobs.release(view, self.job.id, self.job.lease or "", due_at, reason)
 
-    def _renew_until(self, done: threading.Event) -> None:
-        while not done.wait(self.backend.settings.job_lease_seconds / 4):
-            try:
-                with self.backend.database.view(Access.nothing()) as view:
-                    jobs.renew(view, self.job.id, self.job.lease or "", _expiry(self.backend))
-            except Unavailable as error:
-                _log.warning("The lease on job %s was not renewed: %s", self.job.id, error)
+    def _renew(self) -> None:
+        try:
+            with self.backend.database.view(Access.nothing()) as view:
+                jobs.renew(view, self.job.id, self.job.lease or "", _expiry(self.backend))
+        except Unavailable as error:
+            _log.warning("The lease on job %s was not renewed: %s", self.job.id, error)
 
 
 def _expiry(backend: Backend) -> int:
