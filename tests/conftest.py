@@ -1,3 +1,5 @@
+import os
+
 import pytest
 from hypothesis import HealthCheck, settings
 
@@ -8,6 +10,9 @@ from teamlore_workers.backend import open_backend
 from teamlore_workers.jobs import intake
 from tests.harness import Shell, Team
 from tests.sharing import server_for
+
+# A Neo4j that lives for minutes spends more on Java's optimising compiler than that gives back.
+os.environ.setdefault("JAVA_TOOL_OPTIONS", "-XX:TieredStopAtLevel=1")
 
 settings.register_profile(
     "seeded",
