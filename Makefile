@@ -42,13 +42,13 @@ run: install
 	@exec $(BIN)/teamlore serve $(ARGS)
 
 # For the browser's tests: the machine's own, or Debian's, or else the one that Playwright fetches.
-chromium:
+chromium: install
 	@which chromium chromium-browser google-chrome 2>/dev/null | grep -q . || \
 	if [ "$$(id -u)" = 0 ] && [ -f /etc/debian_version ] && apt-get update -qq && \
 		apt-get install -qq --no-install-recommends chromium fonts-dejavu-core >/dev/null; then :; \
-	else $(MAKE) install && $(BIN)/playwright install --only-shell chromium; fi
+	else $(BIN)/playwright install --only-shell chromium; fi
 
-test: install chromium
+test: chromium
 	$(BIN)/pytest $(or $(ARGS),--numprocesses 2)
 
 lint: install

@@ -11,8 +11,12 @@ from teamlore_workers.jobs import intake
 from tests.harness import Shell, Team
 from tests.sharing import server_for
 
-# A Neo4j that lives for minutes spends more on Java's optimising compiler than that gives back.
-os.environ.setdefault("JAVA_TOOL_OPTIONS", "-XX:TieredStopAtLevel=1")
+# These suit a Neo4j that lives for minutes, and spends most of them loading and compiling itself.
+os.environ.setdefault(
+    "JAVA_TOOL_OPTIONS",
+    "-XX:TieredStopAtLevel=1 -XX:ReservedCodeCacheSize=192m -XX:MetaspaceSize=384m "
+    "-XX:+UnlockDiagnosticVMOptions -XX:-BytecodeVerificationRemote",
+)
 
 settings.register_profile(
     "seeded",

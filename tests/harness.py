@@ -105,7 +105,10 @@ class Member(Client):
         super().__init__(url, token)
         self.name, self.token, self.namespace = name, token, namespace
         self.http = httpx.Client(
-            base_url=url, headers={"Authorization": f"Bearer {token}"}, timeout=60
+            base_url=url,
+            headers={"Authorization": f"Bearer {token}"},
+            timeout=60,
+            verify=url.startswith("https"),
         )
 
     def remember(self, content, **fields):

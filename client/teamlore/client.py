@@ -86,7 +86,13 @@ def _opened(http: Callable[..., T], to: Connection, timeout: float) -> T:
     headers = {"Authorization": f"Bearer {to.token}", "User-Agent": f"teamlore/{__version__}"}
     try:
         with reaching(to.url):
-            return http(base_url=to.url, headers=headers, timeout=httpx.Timeout(timeout, connect=5))
+            return http(
+                base_url=to.url,
+                headers=headers,
+                timeout=httpx.Timeout(timeout, connect=5),
+                # Certificates are slow to load. No redirect is followed, so http never needs them.
+                verify=not to.url.startswith("http://"),
+            )
     except OSError as error:  # The certificates are all that it reads.
         raise Invalid(f"SSL_CERT_FILE cannot be used: {error}") from None
 

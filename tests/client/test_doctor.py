@@ -30,7 +30,8 @@ def test_all_is_well_and_the_exit_code_says_so(shell, writer):
 
 def test_each_fault_comes_with_its_remedy(problems, team, writer):
     assert "teamlore login" in problems(TEAMLORE_TOKEN="")["Login"]
-    assert "SSL_CERT_FILE cannot be used" in problems(SSL_CERT_FILE="/no/such.pem")["Login"]
+    no_authority = {"TEAMLORE_URL": "https://127.0.0.1", "SSL_CERT_FILE": "/no/such.pem"}
+    assert "SSL_CERT_FILE cannot be used" in problems(**no_authority)["Login"]
     assert "teamlore recover" in problems(TEAMLORE_TOKEN="tlore_guess")["Token"]
     expiring = team.admin.issue_token(writer.name, days=1).token
     assert "teamlore token create" in problems(TEAMLORE_TOKEN=expiring)["Token"]

@@ -10,7 +10,7 @@ from pathlib import Path
 import psutil
 import pytest
 
-from teamlore import Client, Unavailable
+from teamlore import Unavailable
 from teamlore.spool import Spool
 from teamlore_workers.jobs import intake
 from teamlore_workers.jobs.runner import run_job
@@ -18,9 +18,10 @@ from tests.chaos.faults import PARTS, frozen, graph_of
 from tests.chaos.fragile_worker import DEADLY, SLOW
 from tests.chaos.run import run
 from tests.chaos.small_disk import SmallDisk
-from tests.harness import Server, Team, eventually, is_alive
+from tests.harness import Member, Server, Team, eventually, is_alive, stored_anywhere
 
 NOWHERE = "http://127.0.0.1:9"
+LEAN = {"TEAMLORE_CONFLICT_MODEL": "none", "TEAMLORE_RERANK_MODEL": "none"}
 OFFLINE = {"HTTPS_PROXY": NOWHERE, "https_proxy": NOWHERE, "HF_ENDPOINT": NOWHERE}
 
 
@@ -37,16 +38,23 @@ def spare(tmp_path_factory):
 @pytest.fixture
 def running(spare):
     if spare.process is None or spare.process.poll() is not None:
-        spare.start()
+        spare.start(**LEAN)
     eventually(spare.is_ready)
     return spare
 
 
-def test_no_write_is_lost_when_each_part_is_killed(running):
+def test_no_write_is_lost_and_nothing_forgotten_returns_when_each_part_is_killed(running):
     """The supervisor's second start has no network."""
-    outcome = run(running, writes=60, rounds=1, seed=1, variables=OFFLINE)
+    writer = Team(running).member("writer")
+    writer.forget(writer.remember("Atlas ships under the codename Marmot").id)
+    writer.remember("Atlas is written in Go")
+
+    outcome = run(running, writes=60, rounds=1, seed=1, variables=LEAN | OFFLINE)
     assert {fault.part for fault in outcome.faults} == set(PARTS)
     assert outcome.problems == []
+    assert writer.texts("Atlas codename") == ["Atlas is written in Go"]
+    with graph_of(running) as graph:
+        assert stored_anywhere(graph, "Marmot") == []
 
 
 def test_saves_and_recall_go_on_while_redis_is_frozen(running):
@@ -177,7 +185,8 @@ def test_a_lost_administrator_is_recovered_on_the_server(running, shell):
         if token.user == "admin":
             running.admin.revoke_token(token.id)
     token = shell.json("recover", "--data", running.data)["token"]
-    assert Client(running.url, token).health().user.admin
+    running.admin = Member(running.url, token, "admin")
+    assert running.admin.health().user.admin
     assert (running.data / "admin.token").read_text().strip() == token
 
 

@@ -51,8 +51,7 @@ class RecallCache:
         return entry.answer
 
     def _is_fresh(self, entry: _Entry, caller: Caller, clock: int) -> bool:
-        # Any change to roles or namespaces makes a new Caller.
-        if entry.caller is not caller or time.monotonic() > entry.expires:
+        if entry.caller != caller or time.monotonic() > entry.expires:
             return False
         if entry.clock != clock:
             # Relations reach across namespaces, so every space that the caller reads counts.
