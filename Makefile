@@ -9,7 +9,7 @@ BROWSER := api/browser
 PAGE := api/teamlore_api/page/app.js
 NPM := $(BIN)/python $(BROWSER)/npm.py
 
-.PHONY: install run chromium test lint format lock chaos fuzz bench bench-relations
+.PHONY: install run chromium test test-slow lint format lock chaos fuzz bench bench-relations
 
 # Hooks start often, and would compile these each time where Python may not write bytecode.
 install: .venv/installed $(PAGE)
@@ -49,7 +49,10 @@ chromium: install
 	else $(BIN)/playwright install --only-shell chromium; fi
 
 test: chromium
-	$(BIN)/pytest $(or $(ARGS),--numprocesses 2)
+	$(BIN)/pytest $(or $(ARGS),--numprocesses 2 -m "not slow")
+
+test-slow: install
+	$(BIN)/pytest -m slow
 
 lint: install
 	$(BIN)/ruff check .

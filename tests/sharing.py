@@ -1,7 +1,9 @@
 """Lets pytest-xdist's workers share one server, which their controller starts and stops."""
 
+import fcntl
 import shutil
 import tempfile
+from contextlib import contextmanager
 from pathlib import Path
 
 import psutil
@@ -34,6 +36,26 @@ class Joined(Server):
 def server_for(config, tmp_path_factory):
     shared = getattr(config, "workerinput", {}).get("server")
     return Joined(*shared) if shared else Server(tmp_path_factory.mktemp("data"))
+
+
+@contextmanager
+def _turn(folder, *, alone):
+    with (folder / "using.lock").open("w") as using:
+        # Passing a gate first keeps the others from going on ahead of one that waits.
+        with (folder / "gate.lock").open("w") as gate:
+            fcntl.flock(gate, fcntl.LOCK_EX)
+            fcntl.flock(using, fcntl.LOCK_EX if alone else fcntl.LOCK_SH)
+        yield
+
+
+@pytest.fixture(autouse=True)
+def _taking_turns(request):
+    if "server" not in request.fixturenames:
+        yield
+        return
+    folder = request.getfixturevalue("server").data.parent
+    with _turn(folder, alone=bool(request.node.get_closest_marker("alone"))):
+        yield
 
 
 @pytest.hookimpl(optionalhook=True)

@@ -35,6 +35,7 @@ def test_a_lost_role_takes_effect_on_the_next_request(team, writer):
         writer.texts("Ledger")
 
 
+@pytest.mark.alone
 def test_a_default_role_reaches_people_but_not_bots(team):
     person, bot = team.member(), team.member(bot=True)
     team.admin.edit_namespace(team.namespace, default_role="writer")

@@ -158,6 +158,7 @@ def test_a_file_that_clashes_with_the_server_changes_nothing(moved, writer, tmp_
     assert own["name"] not in {each.name for each in _namespaces(moved.admin)}
 
 
+@pytest.mark.alone
 def test_steps_sent_past_the_commands_checks_reach_nothing_that_exists(moved, writer):
     theirs = writer.remember("Invoices are numbered by year")
     before, restore_id, offset = exported(writer), secrets.token_hex(16), 0

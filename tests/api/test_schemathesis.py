@@ -77,6 +77,8 @@ class Scene:
         if case.path in NEEDS and isinstance(case.body, dict) and self._mostly():
             case.body = NEEDS[case.path] | case.body | {"namespace": self.user.namespace}
             case.body.pop("namespaces", None)
+        if isinstance(case.body, dict) and case.body.get("default_role") in ("reader", "writer"):
+            case.body["default_role"] = None  # Or every other test's users would read this one's.
         if (id := self.ids.get(case.path.split("/")[2])) and self._mostly():
             case.path_parameters = dict.fromkeys(case.path_parameters or (), id)
         headers = {"Authorization": f"Bearer {self.user.token}"}

@@ -94,6 +94,7 @@ def test_jobs_are_filtered_and_cancelled_but_not_by_a_reader(team, writer, held_
     assert writer.job(waiting).state == "cancelled"
 
 
+@pytest.mark.alone
 def test_an_administrator_of_a_namespace_manages_its_members(team, visit):
     lead, newcomer = team.member("admin"), team.member()
     page = visit(lead, view("members", team))

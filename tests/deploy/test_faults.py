@@ -134,6 +134,7 @@ def test_a_full_disk_refuses_writes_until_there_is_room(running):
     assert len(writer.listed()) == 32
 
 
+@pytest.mark.slow
 def test_a_neo4j_that_hit_the_last_byte_is_restarted_once_there_is_room(running):
     if running.disk.refusal:
         pytest.skip(running.disk.refusal)
@@ -190,6 +191,14 @@ def test_a_lost_administrator_is_recovered_on_the_server(running, shell):
     assert (running.data / "admin.token").read_text().strip() == token
 
 
+def test_sigterm_stops_every_child(running):
+    children = psutil.Process(running.process.pid).children(recursive=True)
+    running.process.send_signal(signal.SIGTERM)
+    assert running.process.wait(120) == 0
+    assert len(children) >= 5 and not any(map(is_alive, children))
+
+
+@pytest.mark.slow
 def test_a_reindex_resumes_after_a_crash_and_its_model_outlasts_a_stop(running, shell):
     model = "sentence-transformers/all-MiniLM-L6-v2"
     writer = Team(running).member("writer")
@@ -215,9 +224,6 @@ def test_a_reindex_resumes_after_a_crash_and_its_model_outlasts_a_stop(running, 
     ):
         assert expected in writer.texts(query, mode="vector")[0]
 
-    children = psutil.Process(running.process.pid).children(recursive=True)
-    running.process.send_signal(signal.SIGTERM)
-    assert running.process.wait(120) == 0
-    assert len(children) >= 5 and not any(map(is_alive, children))
+    running.stop()
     running.launch(TEAMLORE_EMBEDDING_MODEL="intfloat/e5-small-v2")
     assert running.process.wait(120) != 0 and f"embedded with {model}" in running.output.read_text()

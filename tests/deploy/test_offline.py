@@ -28,6 +28,7 @@ def test_a_program_that_quietly_calls_home_is_noticed(tmp_path):
     assert attempts.packets_without_route > 0
 
 
+@pytest.mark.slow
 def test_a_whole_day_passes_on_loopback_without_one_attempt_to_leave(server, tmp_path):
     eventually(lambda: not server.is_fetching_models(), 600)  # It fills the cache that both use.
     attempts = run_sealed([sys.executable, "-m", "tests.deploy.first_day", tmp_path], tmp_path)

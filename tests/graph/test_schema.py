@@ -18,6 +18,7 @@ def condition_of(graph):
     return store, graph.column("SHOW INDEXES YIELD name RETURN name ORDER BY name")
 
 
+@pytest.mark.alone
 def test_an_older_release_refuses_a_newer_store_and_only_reads_it(
     backend, graph, tmp_path, monkeypatch
 ):
@@ -42,6 +43,7 @@ def test_an_older_release_refuses_a_newer_store_and_only_reads_it(
 
 
 @pytest.mark.parametrize("fault", ["no folder", "a file in its place"])
+@pytest.mark.alone
 def test_a_migration_does_not_run_if_its_backup_cannot_be_taken(backend, graph, tmp_path, fault):
     (tmp_path / "taken").touch()
     folder = None if fault == "no folder" else str(tmp_path / "taken")
@@ -57,6 +59,7 @@ def test_a_store_in_use_is_never_rolled_back(backend, tmp_path):
         migrate(backend.database, str(tmp_path))
 
 
+@pytest.mark.alone
 def test_every_migration_bears_repeating(graph):
     count = "SHOW INDEXES YIELD name RETURN count(*)"
     before = graph.value(count)

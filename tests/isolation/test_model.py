@@ -1,11 +1,8 @@
-"""Whatever people do, each sees all that the model allows and nothing that it denies.
+"""Whatever people do, each sees all that the model allows and nothing that it denies."""
 
-For a longer run: `ISOLATION_RUNS=20 pytest tests/isolation/test_model.py`.
-"""
-
-import os
 from itertools import cycle
 
+import pytest
 from hypothesis import Phase, settings
 from hypothesis import strategies as st
 from hypothesis.stateful import RuleBasedStateMachine, invariant, rule, run_state_machine_as_test
@@ -60,11 +57,6 @@ class Team(RuleBasedStateMachine):
     def grant(self, who, where, role):
         self.world.grant(_pick(self.world.visitors, who), _pick(self.world.namespaces, where), role)
         self._note(who + where)
-
-    @rule(where=picks, role=st.sampled_from(["reader", "writer", None]))
-    def set_default_role(self, where, role):
-        self.world.set_default_role(_pick(self.world.namespaces, where), role)
-        self._note(where)
 
     @rule(who=picks)
     def revoke_token(self, who):
@@ -148,15 +140,28 @@ class Team(RuleBasedStateMachine):
         return _pick(able if able and pick % 5 < 4 else self.world.visitors, pick)
 
 
+class OpenTeam(Team):
+    """A default role reaches every user of the server, other tests' too."""
+
+    @rule(where=picks, role=st.sampled_from(["reader", "writer", None]))
+    def set_default_role(self, where, role):
+        self.world.set_default_role(_pick(self.world.namespaces, where), role)
+        self._note(where)
+
+
 def _pick(things, number):
     return things[number % len(things)]
 
 
-def test_nobody_sees_what_the_model_denies(server, graph):
+@pytest.mark.parametrize(
+    ("machine", "runs"),
+    [(Team, 3), pytest.param(OpenTeam, 10, marks=[pytest.mark.alone, pytest.mark.slow])],
+)
+def test_nobody_sees_what_the_model_denies(server, graph, machine, runs):
     run_state_machine_as_test(
-        lambda: Team(World(server, graph)),
+        lambda: machine(World(server, graph)),
         settings=settings(
-            max_examples=int(os.environ.get("ISOLATION_RUNS", "3")),
+            max_examples=runs,
             stateful_step_count=16,
             phases=[Phase.generate],  # Shrinking would replay for many minutes.
         ),

@@ -137,6 +137,7 @@ def test_running_a_job_twice_at_once_stores_each_item_once(backend, writer, held
     assert (len(writer.listed()), writer.job(job_id).progress.created) == (20, 20)
 
 
+@pytest.mark.alone
 def test_a_job_outlives_its_worker_and_redis(server, writer):
     notes = [{"ref": str(n), "content": f"Queue {n} drains into table t{n}."} for n in range(500)]
     job_id = writer.ingest(writer.namespace, "notes", notes).job_id
