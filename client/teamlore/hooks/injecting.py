@@ -6,6 +6,7 @@ from teamlore.connection import Connection
 from teamlore.hooks import prompts, server
 from teamlore.hooks.activity import files_in_play, search_pattern
 from teamlore.hooks.compaction import has_forgotten
+from teamlore.hooks.disk import name_for
 from teamlore.hooks.events import COMPACTING, PROMPT, START, TOOL_USED
 from teamlore.hooks.instructions import rules_not_loaded
 from teamlore.hooks.payloads import Event
@@ -91,12 +92,13 @@ class Injection:
     def _ask_about_files(self, told: Told) -> None:
         if self._event.wire.moment != TOOL_USED or not (root := self._place.root):
             return
-        files = [each for each in files_in_play(self._event, root) if each not in told.asked_about]
+        in_play = files_in_play(self._event, root)
+        files = [each for each in in_play if name_for(each) not in told.asked_about]
         if not files or self._room < _FILE_TOKENS:
             return
         rules = _users_own(rules_not_loaded(self._event, root, files))
         self._ask(told, _FILE_TOKENS, files=files, brief=True, rules=rules)
-        told.asked_about += files
+        told.asked_about += map(name_for, files)  # A path can hold a secret.
 
     def _ask_about_search(self, told: Told) -> None:
         pattern = search_pattern(self._event) if self._event.wire.moment == TOOL_USED else None
