@@ -285,3 +285,12 @@ def test_axe_finds_nothing_serious_in_either_theme(visit, shop):
         assert serious_faults(panel.page) == []
         panel.button(other_view).click()
         assert serious_faults(panel.page) == []
+
+
+def test_a_resize_that_is_reported_after_leaving_the_view_does_no_harm(shop, visit):
+    panel = Panel(visit(shop.reader, f"#/memory/{shop.ids[1]}"))
+    panel.showing(3)
+    drawing = panel.canvas.evaluate_handle("(container) => container._cyreg.cy")
+    panel.page.get_by_role("link", name="Jobs").click()
+    eventually(lambda: drawing.evaluate("(cy) => cy.destroyed()"), 30)
+    assert drawing.evaluate("(cy) => cy.resize().destroyed()")

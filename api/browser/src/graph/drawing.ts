@@ -85,6 +85,8 @@ export class Drawing {
   }
 
   destroy(): void {
+    // Cytoscape reports a resize 100 ms late, even if it has been destroyed meanwhile.
+    this.cy.removeAllListeners();
     this.cy.destroy();
   }
 
@@ -137,7 +139,6 @@ export class Drawing {
 
   /** Unfolds the relations of what is pointed at or selected. */
   private point(id: string): void {
-    if (this.cy.destroyed()) return;
     this.pointed = id;
     this.container.style.cursor = id ? "pointer" : "";
     const pointed = this.cy.getElementById(id);
