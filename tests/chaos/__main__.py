@@ -11,7 +11,8 @@ from tests.chaos.run import CLIENTS, run
 from tests.harness import Server
 
 _RESUME_SECONDS = 60
-_ROW = "{:<20}{:>16}{:>10}{:>13}{:>16}"
+_COLUMNS = ("Killed", "Jobs in flight", "Away, s", "Resumed, s", "Caught up, s", "Meanwhile, ms")
+_ROW = "{:<20}{:>16}{:>10}{:>13}{:>15}{:>16}"
 
 
 def main():
@@ -23,7 +24,7 @@ def main():
 
     folder = Path(tempfile.mkdtemp(prefix="teamlore-chaos-"))
     print(f"The server's data and logs are in {folder}, and stay there if the run fails.\n")
-    print(_ROW.format("Killed", "Jobs in flight", "Away, s", "Resumed, s", "Meanwhile, ms"))
+    print(_ROW.format(*_COLUMNS))
     outcome = _run_in(folder, options)
     problems = outcome.problems + [
         f"work resumed {fault.resumed:.0f} s after the {fault.part} was back"
@@ -53,7 +54,7 @@ def _run_in(folder, options):
 
 def _show(fault):
     answered = "" if fault.answered is None else f"{fault.answered * 1000:.0f}"
-    seconds = (f"{fault.away:.1f}", f"{fault.resumed:.1f}")
+    seconds = (f"{each:.1f}" for each in (fault.away, fault.resumed, fault.caught_up))
     print(_ROW.format(fault.part, fault.jobs_in_flight, *seconds, answered), flush=True)
 
 

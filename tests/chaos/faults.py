@@ -7,6 +7,7 @@ from dataclasses import dataclass
 import psutil
 import redis
 
+from teamlore_core.times import now
 from teamlore_graph.access import Access
 from teamlore_graph.database import Database
 from tests.harness import eventually, is_alive
@@ -17,7 +18,8 @@ _PATIENCE = 600
 
 @dataclass
 class Fault:
-    """`resumed` runs from the part's return until old and new jobs alike have finished.
+    """From the part's return, `resumed` runs until the jobs that were cut short have finished and
+    both queues have finished one since, and `caught_up` until no write or job is left.
 
     `answered` is the slowest call while it was dead: a 503 without Neo4j, or else a recall.
     """
@@ -26,6 +28,7 @@ class Fault:
     jobs_in_flight: int
     away: float = 0
     resumed: float = 0
+    caught_up: float = 0
     answered: float | None = None
 
 
@@ -40,16 +43,19 @@ def strike(server, part, load, variables):
         if part.endswith("-worker"):
             eventually(lambda: _is_at_work(graph, part) or _is_idle(graph, load), _PATIENCE)
         fault = Fault(part, _unfinished(graph))
+        running = graph.column("MATCH (j:Job {state: 'running'}) WHERE j.due_at > 0 RETURN j.id")
     killed_at = time.monotonic()
     if part == "supervisor":
         _kill_supervisor(server, variables)
     else:
         fault.answered = _kill_child(server, part, load.reader)
-    back_at = time.monotonic()
+    back_at, since = time.monotonic(), now()
     load.add(2)
     with graph_of(server) as graph:
+        eventually(lambda: _has_resumed(graph, running, since), _PATIENCE, pause=0.25)
+        fault.resumed = time.monotonic() - back_at
         eventually(lambda: _is_idle(graph, load), _PATIENCE, pause=0.25)
-    fault.away, fault.resumed = back_at - killed_at, time.monotonic() - back_at
+    fault.away, fault.caught_up = back_at - killed_at, time.monotonic() - back_at
     return fault
 
 
@@ -109,6 +115,15 @@ def _answers(redis_url):
 def _is_at_work(graph, worker):
     query = "MATCH (j:Job {state: 'running', queue: $queue}) WHERE j.due_at > 0 RETURN count(*)"
     return graph.value(query, queue=worker.removesuffix("-worker"))
+
+
+def _has_resumed(graph, running, since):
+    query = """
+        RETURN NOT EXISTS { (j:Job WHERE j.id IN $running AND j.state <> 'completed') } AND COUNT {
+            MATCH (j:Job {state: 'completed'}) WHERE j.finished_at > $since RETURN DISTINCT j.queue
+        } = 2
+        """
+    return graph.value(query, running=running, since=since)
 
 
 def _unfinished(graph):
