@@ -23,6 +23,7 @@ from teamlore_workers.extract.naming import names_of
 from teamlore_workers.pipeline import drafts
 from teamlore_workers.pipeline.drafts import Draft
 from teamlore_workers.pipeline.embedding import embed
+from teamlore_workers.pipeline.entity_vectors import embed_what_is_new
 from teamlore_workers.readers.document import ReadDocument
 
 
@@ -64,15 +65,7 @@ class Rebuilder:
             _file_under_handles(view, space, drafted)
 
     def _embed_what_is_new(self, view: View, told: Sequence[Episode]) -> set[str]:
-        """Embed facts and the names of new entities; return the entities that exist already."""
-        named = [(e.uuid(each.record.space), e.name) for each in told for e in each.all_entities]
-        known = episodes.known_entities(view, (uuid for uuid, _ in named))
-        texts = {name for uuid, name in named if uuid not in known}
-        texts |= {fact.text for each in told for fact in each.facts}
-        if missing := sorted(texts - self._vectors.keys()):
-            vectors = self._model.embedder.embed_passages(missing)
-            self._vectors.update(zip(missing, vectors.tolist(), strict=True))
-        return known
+        return embed_what_is_new(view, self._model.embedder, told, self._vectors)
 
 
 class _Remembering:

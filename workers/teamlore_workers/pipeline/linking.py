@@ -23,6 +23,7 @@ from teamlore_workers.backend import Backend
 from teamlore_workers.extract.changes import replaced_things
 from teamlore_workers.extract.conflicts import worth_asking
 from teamlore_workers.extract.references import reference_edges
+from teamlore_workers.pipeline.entity_vectors import embed_what_is_new
 from teamlore_workers.pipeline.studying import Findings, model_clashes, study
 
 _NEIGHBOURS = 6
@@ -132,19 +133,9 @@ class Linker:
         ]
 
     def _embed_what_is_new(self, view: View, findings: Sequence[Findings]) -> set[str]:
-        """Embed facts and the names of new entities; return the entities that exist already."""
-        named = [
-            (entity.uuid(self._space), entity.name)
-            for each in findings
-            for entity in each.episode.all_entities
-        ]
-        known = episodes.known_entities(view, (uuid for uuid, _ in named)) if named else set()
-        texts = {name for uuid, name in named if uuid not in known}
-        texts |= {fact.text for each in findings for fact in each.episode.facts}
-        if missing := sorted(texts - self._vectors.keys()):
-            vectors = self._model.embedder.embed_passages(missing)
-            self._vectors.update(zip(missing, vectors.tolist(), strict=True))
-        return known
+        return embed_what_is_new(
+            view, self._model.embedder, [each.episode for each in findings], self._vectors
+        )
 
 
 def _is_same_version(stored: Record, studied: Record) -> bool:
