@@ -98,9 +98,10 @@ def test_the_last_administrator_cannot_be_removed(server):
 
 def test_minting_a_token_for_someone_is_audited(team, writer):
     token = team.admin.issue_token(writer.name)
-    latest = team.admin.http.get("/v1/audit", params={"limit": 1}).json()["items"][0]
-    assert (latest["actor"], latest["action"]) == ("admin", "token.issue")
-    assert latest["subject"] == f"{token.id} for {writer.name}"
+    log = team.admin.http.get("/v1/audit", params={"limit": 1000}).json()["items"]
+    (entry,) = (each for each in log if token.id in each["subject"])
+    assert (entry["actor"], entry["action"]) == ("admin", "token.issue")
+    assert entry["subject"] == f"{token.id} for {writer.name}"
 
 
 def test_a_relation_across_namespaces_shows_only_to_those_who_read_both(server, team, writer):
