@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from teamlore_core.errors import Unavailable
 from teamlore_core.times import SECOND, now
 from teamlore_graph.access import Access
-from teamlore_graph.store import jobs
+from teamlore_graph.store import scheduling
 from teamlore_workers import backups, presence
 from teamlore_workers.backend import Backend
 from teamlore_workers.jobs.queue import BULK, INTERACTIVE
@@ -29,7 +29,7 @@ class Vitals:
 
 def take_vitals(backend: Backend) -> Vitals:
     with backend.database.view(Access.nothing()) as view:
-        backlog, failed = jobs.backlog(view), jobs.failed_count(view)
+        backlog, failed = scheduling.backlog(view), scheduling.failed_count(view)
         backed_up_at, backup_error = backups.latest(view)
     return Vitals(
         unfinished={queue: each.unfinished for queue, each in backlog.items()},

@@ -5,7 +5,7 @@ import pytest
 from teamlore import Conflict
 from teamlore_core.times import DAY
 from teamlore_graph.outages import Outage
-from teamlore_graph.store import jobs
+from teamlore_graph.store import scheduling
 from teamlore_workers.jobs import stages
 from teamlore_workers.jobs.runner import RETRIES, run_job
 from teamlore_workers.jobs.worker import prune_history
@@ -92,7 +92,10 @@ def test_old_jobs_are_pruned_unless_a_retry_has_work_left(
     kept = {job.id for job in writer.jobs(writer.namespace).items}
     assert kept == {recent, with_input, unlinked, waiting}
     assert len(writer.listed()) == 3
-    assert jobs.failed_count(graph) >= 2 and jobs.backlog(graph)["unserved"].unfinished >= 1
+    assert (
+        scheduling.failed_count(graph) >= 2
+        and scheduling.backlog(graph)["unserved"].unfinished >= 1
+    )
 
 
 def test_a_cancelled_job_stores_nothing_and_drops_its_input(backend, writer, held_back, graph):

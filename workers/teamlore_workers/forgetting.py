@@ -6,7 +6,7 @@ from teamlore_core.errors import Invalid
 from teamlore_core.models.memories import ForgetRequest, Forgotten
 from teamlore_core.redaction import redact_credentials
 from teamlore_graph.access import Caller
-from teamlore_graph.store import audit, erasing, jobs, memories
+from teamlore_graph.store import audit, erasing, job_items, memories
 from teamlore_workers.backend import Backend
 
 _BATCH = 200
@@ -33,7 +33,7 @@ def forget_matching(backend: Backend, caller: Caller, request: ForgetRequest) ->
     if not request.preview:
         for space in spaces:
             with backend.database.writing(caller.access, space) as view:
-                jobs.blank_items(view, space, **chosen)
+                job_items.blank(view, space, **chosen)
     with backend.database.view(caller.access) as view:
         found = {space: memories.written_by(view, space, **chosen) for space in (shared, private)}
         ids = [memory_id for space in spaces for memory_id in found[space]]

@@ -14,8 +14,9 @@ from teamlore_core.sentences import clip
 from teamlore_core.times import SECOND, now
 from teamlore_graph import keys
 from teamlore_graph.access import Caller
-from teamlore_graph.store import audit, jobs
-from teamlore_graph.store.jobs import Item, JobRecord
+from teamlore_graph.store import audit, job_items, jobs
+from teamlore_graph.store.job_items import Item
+from teamlore_graph.store.jobs import JobRecord
 from teamlore_workers.backend import Backend
 from teamlore_workers.jobs.queue import BULK, INTERACTIVE
 from teamlore_workers.jobs.replays import Replay
@@ -66,7 +67,7 @@ def submit(
         job.request_digest = replay.digest
         if request.revision:
             items = admit(view, job, shared, request.revision, items)
-        waiting = sum(item.position != jobs.MANIFEST_POSITION for item in items)
+        waiting = sum(item.position != job_items.MANIFEST_POSITION for item in items)
         settled = len(request.items) - waiting
         job.report.errors = errors
         job.report.progress = Progress(
@@ -141,7 +142,9 @@ def _manifest_item(space: str, kind: Kind, manifest: list[str]) -> Item:
     refs = map(redact_credentials, manifest)
     spelt = [normal_path(ref) if kind in ("documents", "code") else ref for ref in refs]
     return Item(
-        position=jobs.MANIFEST_POSITION, space=space, payload=msgspec.json.encode(spelt).decode()
+        position=job_items.MANIFEST_POSITION,
+        space=space,
+        payload=msgspec.json.encode(spelt).decode(),
     )
 
 

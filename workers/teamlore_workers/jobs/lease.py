@@ -10,7 +10,7 @@ from teamlore_core.times import SECOND, now
 from teamlore_graph import keys
 from teamlore_graph.access import Access
 from teamlore_graph.database import View
-from teamlore_graph.store import jobs, namespaces
+from teamlore_graph.store import jobs, namespaces, scheduling
 from teamlore_graph.store.jobs import JobRecord
 from teamlore_workers.backend import Backend
 from teamlore_workers.heartbeat import repeating
@@ -40,7 +40,7 @@ class Lease:
     @classmethod
     def take(cls, backend: Backend, job_id: str) -> "Lease | None":
         with backend.database.view(Access.nothing()) as view:
-            job = jobs.claim(view, job_id, keys.new_id(), _expiry(backend))
+            job = scheduling.claim(view, job_id, keys.new_id(), _expiry(backend))
         return cls(backend, job) if job else None
 
     @cached_property
@@ -73,12 +73,12 @@ class Lease:
     def release(self, pause_seconds: float = 0, reason: str | None = None) -> None:
         due_at = now() + int(pause_seconds * SECOND)
         with self.backend.database.view(Access.nothing()) as view:
-            jobs.release(view, self.job.id, self.job.lease or "", due_at, reason)
+            scheduling.release(view, self.job.id, self.job.lease or "", due_at, reason)
 
     def _renew(self) -> None:
         try:
             with self.backend.database.view(Access.nothing()) as view:
-                jobs.renew(view, self.job.id, self.job.lease or "", _expiry(self.backend))
+                scheduling.renew(view, self.job.id, self.job.lease or "", _expiry(self.backend))
         except Unavailable as error:
             _log.warning("The lease on job %s was not renewed: %s", self.job.id, error)
 

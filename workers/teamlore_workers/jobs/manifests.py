@@ -7,8 +7,8 @@ from msgspec.structs import replace
 
 from teamlore_core.models.code import CodeFile
 from teamlore_graph.records import Record
-from teamlore_graph.store import erasing, jobs, memories, sources
-from teamlore_graph.store.jobs import Item
+from teamlore_graph.store import erasing, job_items, memories, sources
+from teamlore_graph.store.job_items import Item
 from teamlore_workers import anchoring
 from teamlore_workers.jobs.lease import Lease
 from teamlore_workers.pipeline import storing
@@ -39,7 +39,7 @@ def apply_manifest(lease: Lease, item: Item) -> None:
     with lease.writing(item.space) as (view, job):
         source = sources.get(view, item.space, job.kind, job.source)
         sources.put(view, replace(source, manifest_at=max(source.manifest_at, job.created_at)))
-        jobs.take_items(view, job.id, [item.position])
+        job_items.take(view, job.id, [item.position])
 
 
 def _note_renames(lease: Lease, space: str, gone: Sequence[Record], new: Sequence[Record]) -> None:

@@ -10,8 +10,9 @@ import msgspec
 from teamlore_core.errors import TeamloreError, Unavailable
 from teamlore_core.models.jobs import ItemError
 from teamlore_graph.records import Record
-from teamlore_graph.store import jobs, memories
-from teamlore_graph.store.jobs import Item, JobRecord
+from teamlore_graph.store import job_items, memories
+from teamlore_graph.store.job_items import Item
+from teamlore_graph.store.jobs import JobRecord
 from teamlore_workers.jobs.care import Care
 from teamlore_workers.jobs.lease import Lease, LeaseLost
 from teamlore_workers.jobs.manifests import apply_manifest
@@ -42,7 +43,7 @@ class Stages:
     def run(self) -> Iterator[None]:
         """Store the items, apply the manifest, then link. Yields after each batch."""
         while items := self._waiting_items():
-            if items[0].position == jobs.MANIFEST_POSITION:
+            if items[0].position == job_items.MANIFEST_POSITION:
                 self._do(self._apply_manifest, items, _give_up)
             else:
                 self._do(self._store, items, self._set_aside)
@@ -70,7 +71,7 @@ class Stages:
 
     def _waiting_items(self) -> list[Item]:
         with self._backend.database.view(self._lease.access) as view:
-            return jobs.waiting_items(view, self._lease.job.id, self._batch_size(), _BATCH_CHARS)
+            return job_items.waiting(view, self._lease.job.id, self._batch_size(), _BATCH_CHARS)
 
     def _awaiting_links(self) -> list[Record]:
         with self._backend.database.view(self._lease.access) as view:
@@ -91,7 +92,7 @@ class Stages:
         embedded = embed(models.current, [step.draft for step in foreseen if step.writes])
 
         with self._lease.writing(*{item.space for item in items}) as (view, job):
-            whole = jobs.take_items(view, job.id, (item.position for item in items))
+            whole = job_items.take(view, job.id, (item.position for item in items))
             kept = [draft for position, draft in drafted.items() if position in whole]
             steps = storing.plan(view, kept, heed_tombstones=True)
             storing.commit(view, models, steps, embedded, job.user_name)
@@ -104,7 +105,7 @@ class Stages:
     def _set_aside(self, item: Item, error: Exception) -> None:
         ref = msgspec.json.decode(item.payload or "{}").get("ref")
         with self._lease.writing() as (view, job):
-            jobs.set_aside(view, job.id, item.position)
+            job_items.set_aside(view, job.id, item.position)
             fault = ItemError(index=item.position, ref=ref, error=describe(error), retriable=True)
             job.report.errors.append(fault)
             job.report.progress.done += 1

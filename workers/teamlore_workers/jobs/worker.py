@@ -11,7 +11,7 @@ from celery import signals
 from teamlore_core.errors import Unavailable
 from teamlore_core.times import DAY, SECOND, now
 from teamlore_graph.access import Access
-from teamlore_graph.store import jobs, sign_ins
+from teamlore_graph.store import scheduling, sign_ins
 from teamlore_graph.store.purging import purge_deleted
 from teamlore_workers import backups, promoting, reindexing
 from teamlore_workers.backend import Backend
@@ -89,7 +89,7 @@ def _requeue_overdue(backend: Backend, stopping: threading.Event) -> None:
     backend.database.require_room()
     again_at = now() + int(backend.settings.job_lease_seconds * SECOND)
     with backend.database.view(Access.nothing()) as view:
-        overdue = jobs.take_overdue(view, again_at, single_steps=BATCH)
+        overdue = scheduling.take_overdue(view, again_at, single_steps=BATCH)
     for job_id, queue in overdue:
         backend.queue.notify(job_id, queue)
 
@@ -97,7 +97,7 @@ def _requeue_overdue(backend: Backend, stopping: threading.Event) -> None:
 def prune_history(backend: Backend, stopping: threading.Event) -> None:
     before = now() - int(backend.settings.job_history_days * DAY)
     with backend.database.view(Access.nothing()) as view:
-        while jobs.prune(view, before, _PRUNED_AT_ONCE) and not stopping.is_set():
+        while scheduling.prune(view, before, _PRUNED_AT_ONCE) and not stopping.is_set():
             pass
 
 
