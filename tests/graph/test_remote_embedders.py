@@ -3,6 +3,7 @@ import pytest
 
 from teamlore import Unavailable
 from teamlore_graph.embedding.binding import load_embedder
+from teamlore_graph.outages import Outage
 from teamlore_graph.settings import Settings
 from tests.stand_ins import stand_in
 
@@ -55,6 +56,15 @@ def test_a_busy_provider_is_asked_again():
     with stand_in(lambda *call: refusals.pop() if refusals else openai(*call)) as (url, seen):
         assert len(embedder("openai", url).embed_passages(["a"])) == 1
     assert len(seen) == 3
+
+
+@pytest.mark.parametrize(("status", "kind"), [(429, Outage), (503, Outage), (500, Unavailable)])
+def test_only_a_provider_that_is_away_is_an_outage_which_jobs_sit_out(status, kind):
+    with stand_in(lambda *_: (status, {})) as (url, _), pytest.raises(Unavailable) as raised:
+        embedder("openai", url).embed_queries(["a"])
+    assert raised.type is kind
+    with pytest.raises(Outage, match="cannot be reached"):
+        embedder("openai", url).embed_queries(["a"])
 
 
 def test_a_refused_key_is_named_at_once():

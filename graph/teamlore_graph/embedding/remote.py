@@ -10,11 +10,14 @@ import numpy as np
 
 from teamlore_core.errors import Unavailable
 from teamlore_graph.embedding.base import Embedder, Matrix
+from teamlore_graph.outages import Outage
 from teamlore_graph.settings import Settings
 
 _PASSAGE_TRIES = 5
 _QUERY_TRIES = 2  # Someone is waiting, and keywords can answer meanwhile.
 _LONGEST_PAUSE_SECONDS = 30
+# A plain 500 may be about the texts that were sent, so a job does not wait for ever on one.
+_AWAY_STATUSES = (429, 502, 503, 504)
 
 
 def remote_embedder(name: str, settings: Settings) -> Embedder | None:
@@ -98,10 +101,12 @@ class _Remote(ABC):
                 response = self._http.post(path, json=body)
             except httpx.TransportError as error:
                 fault = f"cannot be reached ({type(error).__name__})"
+                is_away = isinstance(error, httpx.ConnectError | httpx.ConnectTimeout)
             else:
                 if response.is_success:
                     return response
                 fault = f"answered {response.status_code} {response.reason_phrase}"
+                is_away = response.status_code in _AWAY_STATUSES
                 if response.status_code not in (408, 409, 429) and not response.is_server_error:
                     fault += "; check the model's name and TEAMLORE_EMBEDDING_API_KEY"
                     break
@@ -109,7 +114,7 @@ class _Remote(ABC):
                 pause = min(int(asked), _LONGEST_PAUSE_SECONDS) if asked.isdecimal() else pause
             if attempt + 1 < tries:
                 time.sleep(pause)
-        raise Unavailable(f"The embedding API {fault}.")
+        raise (Outage if is_away else Unavailable)(f"The embedding API {fault}.")
 
 
 class _OpenAI(_Remote):
