@@ -77,8 +77,7 @@ def revoke_token(database: Database, caller: Caller, token_id: str) -> None:
     if token is None:
         raise NotFound("There is no token with that id. `teamlore token list` shows them.")
     with database.changing_accounts() as view:
-        users.revoke_token(view, token_id)
-        audit.record(view, caller.user.name, "token.revoke", f"{token.id} of {token.user}")
+        _revoke(view, caller.user.name, token)
 
 
 def audit_log(
@@ -92,11 +91,15 @@ def audit_log(
 def appoint_administrator(view: View, name: str) -> str:
     """Make the user an administrator, creating them if need be, and return a token's secret.
 
-    No route leads here: it is for someone who has the server's own files.
+    No route leads here: it is for someone who has the server's own files. The token that the user
+    last got this way is revoked, since whoever found it would be an administrator for years.
     """
     user = users.find(view, name) or users.create(view, checked_name(name, "user"))
     users.update(view, replace(user, admin=True, disabled=False))
     audit.record(view, _CONSOLE, "user.appoint", user.name)
+    for token in users.tokens(view, user):
+        if token.created_by == _CONSOLE:
+            _revoke(view, _CONSOLE, token)
     return _issue(view, _CONSOLE, user, _RECOVERY_DAYS, "server console")[1]
 
 
@@ -104,3 +107,8 @@ def _issue(view: View, actor: str, user: User, days: float, label: str | None) -
     token, secret = users.issue_token(view, user, days=days, label=label, created_by=actor)
     audit.record(view, actor, "token.issue", f"{token.id} for {user.name}")
     return token, secret
+
+
+def _revoke(view: View, actor: str, token: Token) -> None:
+    users.revoke_token(view, token.id)
+    audit.record(view, actor, "token.revoke", f"{token.id} of {token.user}")

@@ -182,13 +182,13 @@ def test_an_item_that_kills_its_worker_fails_alone(server, backend, writer, held
 
 
 def test_a_lost_administrator_is_recovered_on_the_server(running, shell):
-    for token in running.admin.tokens().items:
-        if token.user == "admin":
-            running.admin.revoke_token(token.id)
+    lost, laptop = running.admin, running.admin.issue_token("admin").token
     token = shell.json("recover", "--data", running.data)["token"]
     running.admin = Member(running.url, token, "admin")
     assert running.admin.health().user.admin
     assert (running.data / "admin.token").read_text().strip() == token
+    assert lost.http.get("/v1/health").status_code == 401
+    assert Member(running.url, laptop, "admin").health().user.admin
 
 
 def test_sigterm_stops_every_child(running):
