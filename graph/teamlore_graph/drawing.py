@@ -7,6 +7,7 @@ from itertools import zip_longest
 from teamlore_core.errors import Invalid
 from teamlore_core.models.graph import Graph, Node
 from teamlore_core.models.memories import Filters, Memory
+from teamlore_core.times import parse_time
 from teamlore_graph.access import Access, Caller
 from teamlore_graph.database import Database, View
 from teamlore_graph.records import Record
@@ -23,6 +24,7 @@ class Wanted:
     namespace: str | None
     memories: list[str]
     impact: list[str]
+    until: str | None
     weak: bool
     limit: int
 
@@ -34,10 +36,10 @@ def draw(database: Database, caller: Caller, wanted: Wanted) -> Graph:
         # Asking for a session's memory by its id opens that session's others too.
         visible = [*caller.access.readable, *(centre.audience for centre in centres)]
         if centres:
-            candidates = _around(view, wanted, visible)
+            candidates, has_older = list(_around(view, wanted, visible)), False
         elif wanted.namespace:
             spaces = caller.spaces(caller.namespace(wanted.namespace))
-            candidates = _map_of(view, spaces, visible, weak=wanted.weak)
+            candidates, has_older = _map_of(view, spaces, wanted, visible)
         else:
             raise Invalid("Give `memory`, `impact` or `namespace`.")
         ids = list(dict.fromkeys(candidates))
@@ -51,7 +53,7 @@ def draw(database: Database, caller: Caller, wanted: Wanted) -> Graph:
             if each in records
         ],
         edges=[e for e in edges if wanted.weak or (e.type, e.origin) != ("RELATED_TO", "model")],
-        truncated=len(ids) > wanted.limit,
+        truncated=has_older or len(ids) > wanted.limit,
     )
 
 
@@ -65,15 +67,27 @@ def _around(view: View, wanted: Wanted, visible: list[str]) -> Iterator[str]:
     yield from _in_turns([*around.values(), *dependants])
 
 
-def _map_of(view: View, spaces: Iterable[str], visible: list[str], *, weak: bool) -> Iterator[str]:
-    selection = Selection(view.access, spaces, Filters())
-    latest = [
-        each.id for each in memories.decisions(view, selection, None, _DECISIONS_CONSIDERED).items
-    ]
-    around = relations.neighbours(view, latest, visible, weak=weak)
+def _map_of(
+    view: View, spaces: Iterable[str], wanted: Wanted, visible: list[str]
+) -> tuple[list[str], bool]:
+    """Return related decisions with their neighbours, and whether older ones went unexamined."""
+    selection = Selection(view.access, spaces, Filters(until=wanted.until))
+    page = memories.decisions(view, selection, None, _DECISIONS_CONSIDERED)
+    latest = [each.id for each in page.items]
+    around = relations.neighbours(view, latest, visible, weak=wanted.weak)
+    if wanted.until:
+        around = _begun_by(view, around, parse_time(wanted.until, "until", end_of_day=True))
+    ids: list[str] = []
     for memory_id in latest:
         if others := around.get(memory_id):
-            yield from (memory_id, *others[:_NEIGHBOURS_IN_A_MAP])
+            ids += [memory_id, *others[:_NEIGHBOURS_IN_A_MAP]]
+    return ids, page.next is not None
+
+
+def _begun_by(view: View, around: dict[str, list[str]], moment: int) -> dict[str, list[str]]:
+    records = memories.by_id(view, {each for others in around.values() for each in others})
+    begun = {record.id for record in records.values() if record.valid_from <= moment}
+    return {key: [each for each in others if each in begun] for key, others in around.items()}
 
 
 def _in_turns(lists: list[list[str]]) -> Iterator[str]:
@@ -90,6 +104,9 @@ def _node(access: Access, record: Record, unseen: int) -> Node:
         status=record.status,
         namespace=memory.namespace,
         kind=record.kind,
+        scope=record.scope,
+        lifetime=record.lifetime,
+        stated_status=record.stated_status,
         valid_from=memory.valid_from,
         valid_to=memory.valid_to,
         unseen=unseen,

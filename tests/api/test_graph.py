@@ -1,5 +1,7 @@
 """What the browser reads: the decision log, parts of the graph, and the inbox."""
 
+from teamlore_api.authentication import Authenticator
+from teamlore_graph import drawing
 from tests.harness import Team, record
 
 
@@ -65,6 +67,29 @@ def test_a_graph_holds_neighbours_or_all_dependants_and_counts_the_rest(writer):
     assert len(fetch(writer, "graph", memory=[base, middle])["edges"]) == 3
     cut = fetch(writer, "graph", memory=middle, limit=2)
     assert (unseen(cut), cut["truncated"]) == ({"violin": 2, "granite": 0}, True)
+
+
+def test_a_map_goes_back_to_a_day_and_says_when_it_skips_older_decisions(
+    writer, backend, monkeypatch
+):
+    years = {"granite": 2020, "violin": 2021, "pancake": 2022, "Tuesday": 2023}
+    old, middle, late, _ = (
+        writer.remember(name, ref=name, tags=["decision"], valid_from=f"{year}-01-01").id
+        for name, year in years.items()
+    )
+    writer.link(middle, "DEPENDS_ON", old)
+    writer.link(late, "DEPENDS_ON", middle)
+
+    then = fetch(writer, "graph", namespace=writer.namespace, until="2021-01-01", limit=2)
+    assert (unseen(then), then["truncated"]) == ({"violin": 1, "granite": 0}, False)
+    query = {"namespace": writer.namespace, "until": "soon"}
+    assert "`until` must be" in writer.http.get("/v1/graph", params=query).json()["detail"]
+
+    monkeypatch.setattr(drawing, "_DECISIONS_CONSIDERED", 1)
+    caller = Authenticator(backend).admit(writer.token)[0]
+    wanted = drawing.Wanted(writer.namespace, [], [], until=None, weak=False, limit=60)
+    graph = drawing.draw(backend.database, caller, wanted)
+    assert (graph.nodes, graph.truncated) == ([], True)
 
 
 def test_mere_similarity_shows_only_when_asked_for(writer):

@@ -19,15 +19,16 @@ def show_graph(
     namespace: Maybe = None,
     memory: Ids = None,
     impact: Ids = None,
+    until: Maybe = None,
     weak: FromQuery[bool] = False,
     limit: Annotated[int, QueryParameter(ge=1, le=limits.GRAPH_NODES)] = 60,
 ) -> Graph:
     """Each `memory` with its neighbours, and each `impact` with all that depends on it.
 
-    With neither, the namespace's latest decisions that have relations.
+    With neither, the namespace's latest decisions that have relations, up to the date `until`.
     `weak` adds the relations of mere similarity.
     """
-    wanted = drawing.Wanted(namespace, memory or [], impact or [], weak, limit)
+    wanted = drawing.Wanted(namespace, memory or [], impact or [], until, weak, limit)
     return drawing.draw(backend.database, caller, wanted)
 
 
