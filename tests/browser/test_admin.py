@@ -63,6 +63,9 @@ def test_a_failed_job_says_why_and_is_followed_through_its_retry(
     press(job, "Retry")
 
     expect(job).to_contain_text("Waiting for a worker")
+    job.get_by_role("button", name="Cancel").dispatch_event(
+        "click", {"detail": 2}
+    )  # A double click.
     expect(job.get_by_role("progressbar")).to_be_visible()
     run(backend, job_id)
     expect(job).to_contain_text("completed")
@@ -93,6 +96,12 @@ def test_jobs_are_filtered_and_cancelled_but_not_by_a_reader(team, writer, held_
     expect(page.get_by_role("heading", name="No pending jobs")).to_be_visible()
     assert writer.job(waiting).state == "cancelled"
 
+    held_back({"content": "My desk is by the window", "scope": "personal"})
+    team.admin.grant(team.namespace, writer.name, "reader")
+    page.reload()
+    press(page, "Cancel")
+    expect(page.get_by_role("heading", name="No pending jobs")).to_be_visible()
+
 
 @pytest.mark.alone
 def test_an_administrator_of_a_namespace_manages_its_members(team, visit):
@@ -107,7 +116,11 @@ def test_an_administrator_of_a_namespace_manages_its_members(team, visit):
     confirm(page, "Add")
     assert roles(team)[newcomer.name] == "reader"
 
-    page.get_by_label(f"Role of {newcomer.name}").select_option("writer")
+    for key in ("ArrowDown", "ArrowDown", "ArrowUp"):
+        page.get_by_label(f"Role of {newcomer.name}").press(key)
+    expect(page.get_by_role("button", name="Save")).to_be_visible()
+    assert roles(team)[newcomer.name] == "reader"
+    press(page, "Save")
     expect(outcome(page)).to_have_text(f"{newcomer.name} is now a writer.")
     assert roles(team)[newcomer.name] == "writer"
     assert_accessible(page)
@@ -117,7 +130,9 @@ def test_an_administrator_of_a_namespace_manages_its_members(team, visit):
     assert newcomer.name not in roles(team)
 
     for choice, said in (("Reader", "now a reader"), ("No access", "Only members")):
+        expect(page.get_by_role("button", name="Save")).to_have_count(0)
         page.get_by_label("Default role").select_option(label=choice)
+        press(page, "Save")
         expect(outcome(page)).to_contain_text(said)
         visible = [each.name for each in newcomer.namespaces(limit=1000).items]
         assert (team.namespace in visible) == (choice == "Reader")
@@ -133,6 +148,9 @@ def test_a_server_administrator_adds_a_bot_and_disables_it(team, visit):
     press(page, "New user")
     page.get_by_label("Name", exact=True).fill(name)
     page.get_by_label("Kind").select_option("bot")
+    page.route("**/v1/tokens", lambda route: route.abort(), times=1)
+    press(page, "Add user")
+    expect(page.get_by_role("dialog").get_by_role("alert")).to_contain_text("did not answer")
     press(page, "Add user")
 
     printed = page.get_by_text("TEAMLORE_URL=").inner_text()

@@ -131,6 +131,7 @@ def test_the_slider_goes_back_in_time_and_nothing_moves(visit, shop):
 
     name, text = panel.export("Mermaid")
     assert name == "teamlore-graph-2025-04-22.mmd"
+    assert text.startswith(b"---\ntitle: As of 22 Apr 2025\n---\nflowchart")
     assert b"Redis" in text
     assert b"Postgres" not in text
     assert b"superseded" not in text
@@ -141,6 +142,29 @@ def test_the_slider_goes_back_in_time_and_nothing_moves(visit, shop):
     assert panel.showing(3).nodes[REDIS]["classes"] == ["superseded"]
     panel.button("Now").click()
     assert "at=" not in panel.page.url
+
+
+def test_an_earlier_day_of_a_map_that_is_cut_short_shows_what_held_then(visit, writer):
+    writer.send_documents(
+        {
+            "bank.md": record("Bank", "One bank takes payments.", date="2020-01-01"),
+            "cash.md": record("Cash", "This depends on [it](bank.md).", date="2020-02-01"),
+            "fax.md": record("Fax", "Orders come by fax.", status="Rejected", date="2020-03-01"),
+            "logs.md": record("Logs", "Logs are kept for a month."),
+            "alerts.md": record("Alerts", "This depends on [it](logs.md)."),
+            "pager.md": record("Pager", "This depends on [it](logs.md)."),
+        }
+    )
+    ids = {ref: memory.id for ref, memory in writer.by_ref().items()}
+    writer.link(ids["fax.md"], "INFLUENCES", ids["cash.md"])
+    writer.link(ids["logs.md"], "SUPERSEDES", ids["fax.md"])
+    panel = Panel(visit(writer, f"#/graph?namespace={writer.namespace}&nodes=3"))
+    expect(panel.notes).to_contain_text("Cut short at 3 memories.")
+
+    panel.root.get_by_label("As of").fill("2021-01-01")
+
+    eventually(lambda: set(panel.drawn().nodes) == {"Bank", "Cash", "Fax"}, 30)
+    assert panel.drawn().nodes["Fax"]["classes"] == ["rejected"]
 
 
 def test_a_hub_stays_readable_and_unfolds_its_cross_links_on_demand(visit, platform):
@@ -270,6 +294,7 @@ def test_a_link_with_nonsense_in_it_can_be_recovered_from(visit, shop):
     query = "at=2025-02-31&nodes=many&selected=gone&expand=0123456789abcdef"
     panel = Panel(visit(shop.reader, f"#/memory/{shop.ids[1]}?{query}"))
     expect(panel.root.get_by_role("alert")).to_be_visible()
+    expect(panel.button("Try again")).to_be_visible()
     panel.button("Start over").click()
     panel.showing(3)
 

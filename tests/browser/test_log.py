@@ -1,4 +1,5 @@
 import re
+import secrets
 
 import pytest
 from playwright.sync_api import expect
@@ -149,16 +150,22 @@ def test_an_empty_namespace_gives_the_first_command_and_a_full_one_has_pages(vis
 
 
 def test_an_outsider_is_told_how_to_get_in(visit, shop):
-    outsider = shop.team.member()
+    name = f"Ada $(id) {secrets.token_hex(4)}"
+    shop.team.admin.add_user(name)
+    outsider = shop.team.admin.issue_token(name)
     page = visit(outsider, f"#/decisions?namespace={shop.namespace}")
     expect(page.get_by_text(f"You have no namespace named {shop.namespace}")).to_be_visible()
 
     page.route("**/v1/decisions?*", lambda route: route.fulfill(json={"items": [], "next": None}))
     page.get_by_role("link", name="Decisions").click()  # Other tests leave memories in `global`.
-    expect(page.get_by_text(f"teamlore namespace grant {outsider.name} reader")).to_be_visible()
+    expect(page.get_by_text(f"teamlore namespace grant '{name}' reader")).to_be_visible()
 
     page.goto(f"/#/memory/{shop.ids[1]}")
     expect(page.get_by_text("There is no such memory")).to_be_visible()
+
+    shop.team.admin.grant(shop.namespace, name, "reader")
+    page.goto(f"/#/decisions?namespace={shop.namespace}")
+    expect(titles(page)).to_have_count(5)
 
 
 def test_a_server_that_is_away_is_named_and_can_be_tried_again(log):

@@ -39,6 +39,8 @@ def test_a_one_time_link_works_once_and_leaves_no_trace(visit, shop):
     assert page.url.endswith(f"#/memory/{shop.ids[5]}")
     page.go_back()
     assert "sign-in" not in page.url
+    page.goto(f"/{view}")
+    expect(page.locator(".toast")).to_contain_text(f"still signed in as {shop.reader.name}")
 
     latecomer = visit(None, view)
     expect(latecomer.get_by_role("alert")).to_be_visible()
@@ -51,10 +53,20 @@ def test_a_draft_outlives_the_sign_in(visit, shop):
     page.get_by_label("Text").fill("Refunds go back to the card that paid")
     page.context.clear_cookies()
 
+    lapsed = page.get_by_role("dialog", name="Your sign-in has ended")
     page.get_by_role("button", name="Save").click()
-    expect(page.get_by_role("dialog", name="Your sign-in has ended")).to_be_visible()
+    expect(lapsed).to_be_visible()
+    for _ in range(3):
+        page.keyboard.press("Escape")
     sign_in(page, shop.writer.token)
-    expect(page.get_by_role("dialog", name="Your sign-in has ended")).to_be_hidden()
+    expect(lapsed).to_be_hidden()
+
+    page.context.clear_cookies()
+    page.get_by_role("button", name="Save").click()
+    expect(lapsed).to_be_visible()
+    assert page.request.post("/v1/sign-in", data={"token": shop.writer.token}).ok
+    page.evaluate("dispatchEvent(new Event('focus'))")  # Coming back from another tab.
+    expect(lapsed).to_be_hidden()
 
     # A sign-in from another tab replaces the cookie, and with it the CSRF token.
     assert page.request.post("/v1/sign-in", data={"token": shop.writer.token}).ok

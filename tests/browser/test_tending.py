@@ -50,13 +50,20 @@ def test_a_writer_adds_edits_and_forgets(visit, shop):
 
     finish(begin(page, "Forget"), "Cancel")
     assert shop.writer.memory(added.id)
-    finish(begin(page, "Forget"), "Forget")
+    held = []
+    page.route(f"**/v1/memories/{added.id}", lambda route: held.append(route), times=1)
+    dialog = begin(page, "Forget")
+    with page.expect_request(lambda request: request.method == "DELETE"):
+        press(dialog, "Forget")
+    page.keyboard.press("Escape")
+    expect(dialog.get_by_role("button", name="Cancel")).to_be_disabled()
+    held[0].continue_()
     expect(page.get_by_role("heading", level=1)).to_have_text("Decisions")
     with pytest.raises(NotFound):
         shop.writer.memory(added.id)
 
 
-def test_a_refused_edit_says_why_and_keeps_the_text(visit, shop):
+def test_an_edit_keeps_its_text_through_refusals_and_escape(visit, shop):
     shop.writer.remember("Gift wrap costs two euros")
     note = shop.writer.remember("Parcels leave at noon")
     dialog = begin(visit(shop.writer, f"#/memory/{note.id}"), "Edit")
@@ -66,6 +73,14 @@ def test_a_refused_edit_says_why_and_keeps_the_text(visit, shop):
 
     expect(dialog.get_by_role("alert")).to_contain_text("the same as the memory")
     expect(dialog.get_by_label("Text")).to_have_value("Gift wrap costs two euros")
+
+    for _ in range(3):
+        dialog.page.keyboard.press("Escape")
+    shop.admin.edit(note.id, content="Parcels leave at four")
+    press(dialog, "Save")
+    expect(dialog.get_by_role("alert")).to_contain_text("content changed while you were editing")
+    expect(dialog.get_by_label("Text")).to_have_value("Gift wrap costs two euros")
+    assert shop.writer.memory(note.id).content == "Parcels leave at four"
 
 
 def test_a_document_is_linked_here_but_edited_in_its_file(visit, shop):
@@ -93,28 +108,48 @@ def test_superseding_by_a_new_memory_and_by_an_existing_one(visit, shop):
     page = visit(shop.writer, f"#/memory/{first.id}")
 
     dialog = begin(page, "Supersede")
+    expect(dialog.get_by_label("Status")).to_have_count(0)
+    dialog.get_by_label("Text").fill(first.content)
+    press(dialog, "Supersede")
+    expect(dialog.get_by_role("alert")).to_contain_text("says the same as this memory")
     dialog.get_by_label("Text").fill("The courier brings ready stickers")
+    dialog.get_by_label("By an existing memory").check()
+    expect(dialog.get_by_label("Text")).to_be_hidden()
+    dialog.get_by_label("By a new memory").check()
     finish(dialog, "Supersede")
     expect(page.get_by_role("heading", level=1)).to_have_text("The courier brings ready stickers")
     assert shop.writer.memory(first.id).status == "superseded"
 
     shop.writer.remember("Addresses are etched by laser")
+    shop.writer.remember("A laser could cut the boxes", status="proposed")
+    shop.writer.remember("The laser driver is written in C", scope="coding")
+    shop.writer.remember("The laser needs a new lens", lifetime="task", task="lens")
     dialog = begin(page, "Supersede")
     dialog.get_by_label("By an existing memory").check()
     dialog.get_by_role("searchbox").fill("laser")
+    expect(dialog.get_by_label("Addresses are etched")).to_be_visible()
+    expect(dialog.locator(".picker label", has_text="laser")).to_have_count(1)
     dialog.get_by_label("Addresses are etched").check()
     finish(dialog, "Supersede")
     expect(page.get_by_role("note")).to_contain_text("by Addresses are etched by laser")
 
 
-def test_a_task_note_is_promoted(visit, shop):
+def test_a_task_note_is_superseded_within_its_task_and_promoted(visit, shop):
     note = shop.writer.remember("Vouchers are case-blind", lifetime="task", task="vouchers")
     page = visit(shop.writer, f"#/memory/{note.id}")
+
+    dialog = begin(page, "Supersede")
+    dialog.get_by_label("Text").fill("Coupon codes need capitals")
+    finish(dialog, "Supersede")
+    expect(page.get_by_role("heading", level=1)).to_have_text("Coupon codes need capitals")
+    successor = shop.writer.memory(shown_id(page))
+    assert (successor.lifetime, successor.task) == ("task", "vouchers")
+    assert shop.writer.memory(note.id).status == "superseded"
 
     finish(begin(page, "Promote"), "Promote")
 
     expect(actions(page)).to_have_text(["Edit", "Link", "Supersede", "Forget"])
-    assert shop.writer.memory(note.id).lifetime == "persistent"
+    assert shop.writer.memory(successor.id).lifetime == "persistent"
 
 
 def test_a_reader_tends_only_what_is_personal(visit, shop):
@@ -134,3 +169,11 @@ def test_a_reader_tends_only_what_is_personal(visit, shop):
     finish(dialog, "Save")
     kept = shop.reader.memory(shown_id(page))
     assert (kept.title, kept.scope) == ("Test card", "personal")
+
+    relation = shop.reader.link(kept.id, "DEPENDS_ON", shop.ids[5])
+    page.goto(f"/#/memory/{kept.id}?selected={relation.id}")
+    page.reload()
+    selection = page.get_by_role("region", name="Selection")
+    selection.get_by_role("button", name="Remove").dblclick()
+    press(selection, "Remove for good")
+    expect(selection).to_have_count(0)

@@ -1,5 +1,5 @@
 import { createContext } from "preact";
-import { useContext } from "preact/hooks";
+import { useContext, useEffect } from "preact/hooks";
 import type { Namespace, User } from "./api/types";
 
 /** The namespace that every user reads. */
@@ -24,6 +24,10 @@ export function canWrite(namespace: Namespace): boolean {
   return namespace.role === "writer" || namespace.role === "admin";
 }
 
+export function canWriteIn(name: string, namespaces: Namespace[]): boolean {
+  return namespaces.some((each) => each.name === name && canWrite(each));
+}
+
 export function canAdminister(namespace: Namespace, user: User): boolean {
   return user.admin || namespace.role === "admin";
 }
@@ -32,4 +36,14 @@ export function canAdminister(namespace: Namespace, user: User): boolean {
 export function findNamespace(namespaces: Namespace[], name: string): Namespace | undefined {
   const key = (text: string) => text.trim().normalize().toLowerCase();
   return namespaces.find((each) => [each.name, ...each.former_names].map(key).includes(key(name)));
+}
+
+/** One that is missing may be newer than the list, which is then loaded once more. */
+export function useNamespace(name: string | null | undefined): Namespace | undefined {
+  const { namespaces, refresh } = useSession();
+  const found = name ? findNamespace(namespaces, name) : undefined;
+  useEffect(() => {
+    if (name && !found) refresh();
+  }, [name]);
+  return found;
 }

@@ -2,7 +2,9 @@ import { useId } from "preact/hooks";
 import { api } from "../api/client";
 import type { Job } from "../api/types";
 import { useAction } from "../api/useAction";
+import { counted } from "../ui/counted";
 import { Ago } from "../ui/dates";
+import { firstClick } from "../ui/firstClick";
 import { Problem } from "../ui/Problem";
 
 const TONES = {
@@ -30,9 +32,6 @@ const NOUNS = {
 };
 
 export const isUnfinished = (job: Job) => job.state === "pending" || job.state === "running";
-
-const counted = (count: number, noun: string) =>
-  `${count.toLocaleString("en")} ${noun}${count === 1 ? "" : "s"}`;
 
 function summary({ progress }: Job): string {
   const outcomes = OUTCOMES.filter((name) => progress[name]);
@@ -127,7 +126,7 @@ export function JobRow({ job, canControl, onChanged }: JobRowProps) {
           class="button small"
           aria-describedby={id}
           aria-disabled={busy}
-          onClick={() => busy || run(() => send(command))}
+          onClick={firstClick(() => run(() => send(command)))}
         >
           {command.label}
         </button>

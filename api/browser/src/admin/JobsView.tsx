@@ -1,7 +1,8 @@
 import { useEffect } from "preact/hooks";
 import type { Job, JobState, Namespace } from "../api/types";
+import { importCommand } from "../commands";
 import { setQuery, useRoute } from "../route";
-import { canWrite } from "../session";
+import { canWrite, useSession } from "../session";
 import { Command, Empty } from "../ui/Empty";
 import { Problem } from "../ui/Problem";
 import { Segmented } from "../ui/Segmented";
@@ -10,7 +11,6 @@ import "./admin.css";
 import "./jobs.css";
 import { isUnfinished, JobRow } from "./JobRow";
 import { ShowMore } from "./ShowMore";
-import { shellWord } from "./shell";
 import { useGrowingList } from "./useGrowingList";
 
 const FILTERS = {
@@ -30,14 +30,13 @@ function NoJobs({ namespace, state }: { namespace: Namespace; state: string }) {
   return (
     <Empty title="No jobs yet">
       <p>Every import and save runs as a job, and shows its progress here.</p>
-      {canWrite(namespace) && (
-        <Command>{`teamlore import docs docs/adr --namespace ${shellWord(namespace.name)}`}</Command>
-      )}
+      {canWrite(namespace) && <Command>{importCommand(namespace.name)}</Command>}
     </Empty>
   );
 }
 
 export function JobsView({ namespace }: { namespace: Namespace }) {
+  const { user } = useSession();
   const { query } = useRoute();
   const state = (Object.keys(FILTERS).find((each) => each === query.get("state")) ?? "") as
     | JobState
@@ -50,6 +49,9 @@ export function JobsView({ namespace }: { namespace: Namespace }) {
     const timer = setInterval(() => document.hidden || jobs.reload(), pause);
     return () => clearInterval(timer);
   }, [jobs.loading, pause]);
+
+  // What a reader submits is personal, and so theirs to control.
+  const canControl = (job: Job) => canWrite(namespace) || job.submitted_by === user.name;
 
   function onChanged(outcome: string) {
     announce(outcome);
@@ -72,7 +74,7 @@ export function JobsView({ namespace }: { namespace: Namespace }) {
       {!!jobs.items?.length && (
         <ul class="jobs" aria-label="Jobs, newest first">
           {jobs.items.map((job) => (
-            <JobRow key={job.id} job={job} canControl={canWrite(namespace)} onChanged={onChanged} />
+            <JobRow key={job.id} job={job} canControl={canControl(job)} onChanged={onChanged} />
           ))}
         </ul>
       )}

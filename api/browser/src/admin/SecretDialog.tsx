@@ -1,8 +1,8 @@
 import type { IssuedToken } from "../api/types";
+import { shellWord } from "../commands";
 import { Dialog } from "../ui/Dialog";
-import { Day } from "../ui/dates";
+import { LocalDay } from "../ui/dates";
 import { Command } from "../ui/Empty";
-import { shellWord } from "./shell";
 
 const LOOPBACK = ["127.0.0.1", "localhost", "[::1]"];
 
@@ -18,7 +18,7 @@ export function SecretDialog({ issued, forBot, onClose }: SecretProps) {
     <Dialog title={`Token for ${issued.user}`} wide onClose={onClose}>
       <div class="stack">
         <p>
-          Copy it now: it is shown this once. It expires on <Day at={issued.expires_at} />.
+          Copy it now: it is shown this once. It expires on <LocalDay at={issued.expires_at} />.
         </p>
         <Command>{issued.token}</Command>
         <p>{forBot ? "Set these where the bot runs:" : "To use it from a terminal, run:"}</p>

@@ -1,5 +1,5 @@
 import type { ComponentChildren } from "preact";
-import { useEffect, useState } from "preact/hooks";
+import { useEffect, useRef, useState } from "preact/hooks";
 import { useAction } from "../api/useAction";
 import { Problem } from "../ui/Problem";
 
@@ -10,23 +10,31 @@ interface SettingProps {
   children: ComponentChildren;
 }
 
-/** A select that saves as it changes, and goes back if the server refuses. */
+/** A select with a Save button: the arrow keys choose each option that they pass. */
 export function Setting({ label, value, onChoose, children }: SettingProps) {
-  const { run, error } = useAction();
+  const { run, busy, error } = useAction();
+  const select = useRef<HTMLSelectElement>(null);
   const [chosen, setChosen] = useState(value);
-  useEffect(() => setChosen(value), [value, error]);
+  useEffect(() => setChosen(value), [value]);
+  // The button goes once it has saved, and would take the focus with it.
+  const save = () => run(() => onChoose(chosen).then(() => select.current?.focus()));
   return (
     <>
-      <select
-        aria-label={label}
-        value={chosen}
-        onChange={({ currentTarget }) => {
-          setChosen(currentTarget.value);
-          run(() => onChoose(currentTarget.value));
-        }}
-      >
-        {children}
-      </select>
+      <div class="row">
+        <select
+          ref={select}
+          aria-label={label}
+          value={chosen}
+          onChange={({ currentTarget }) => setChosen(currentTarget.value)}
+        >
+          {children}
+        </select>
+        {chosen !== value && (
+          <button type="button" class="button small primary" aria-disabled={busy} onClick={save}>
+            Save
+          </button>
+        )}
+      </div>
       <Problem error={error} />
     </>
   );

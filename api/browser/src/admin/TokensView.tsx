@@ -4,7 +4,7 @@ import type { IssuedToken, Token, User } from "../api/types";
 import { useResource } from "../api/useResource";
 import { useSession } from "../session";
 import { FormDialog } from "../ui/Dialog";
-import { Ago, Day } from "../ui/dates";
+import { Ago, LocalDay } from "../ui/dates";
 import { Problem } from "../ui/Problem";
 import { announce } from "../ui/Toast";
 import "./admin.css";
@@ -22,7 +22,7 @@ function Expiry({ at }: { at: string }) {
   const left = Date.parse(at) - Date.now();
   return (
     <>
-      <Day at={at} />
+      <LocalDay at={at} />
       {left <= 0 && <span class="badge danger">expired</span>}
       {left > 0 && left < SOON_MS && <span class="badge warning">soon</span>}
     </>

@@ -1,4 +1,4 @@
-import { useState } from "preact/hooks";
+import { useRef, useState } from "preact/hooks";
 import { api } from "../api/client";
 import type { IssuedToken, Namespace, User } from "../api/types";
 import { useAction } from "../api/useAction";
@@ -59,12 +59,20 @@ export function Users({ namespace, users, onChanged }: UsersProps) {
   const [welcome, setWelcome] = useState<{ issued: IssuedToken; forBot: boolean }>();
   const [disabling, setDisabling] = useState<User>();
 
+  // If a later step fails, sending the form again goes on from the user that exists by then.
+  const created = useRef<{ typed: string; user: User } | undefined>(undefined);
+
   async function add(fields: FormData) {
-    const [bot, role] = [fields.get("kind") === "bot", fields.get("role")];
-    const { name } = await api.post<User>("v1/users", { name: textOf(fields, "name"), bot });
+    const [typed, role] = [textOf(fields, "name"), fields.get("role")];
+    if (created.current?.typed !== typed) {
+      const request = { name: typed, bot: fields.get("kind") === "bot" };
+      created.current = { typed, user: await api.post<User>("v1/users", request) };
+    }
+    const { name, bot } = created.current.user;
     try {
       if (role) await api.put("v1/members", { namespace: namespace.name, user: name, role });
       const issued = await api.post<IssuedToken>("v1/tokens", { user: name });
+      created.current = undefined;
       setAdding(false);
       setWelcome({ issued, forBot: bot });
     } finally {

@@ -137,6 +137,9 @@ export interface Rendition {
 export interface Node extends MemoryRef {
   namespace: string;
   kind: Kind;
+  scope: Scope;
+  lifetime: Lifetime;
+  stated_status: Status;
   valid_from: string;
   valid_to: string | null;
   unseen: number;

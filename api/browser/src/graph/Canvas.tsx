@@ -1,6 +1,6 @@
 import type { Graph } from "../api/types";
+import { counted } from "../ui/counted";
 import type { Drawing } from "./drawing";
-import { counted } from "./model";
 import type { GraphState } from "./state";
 
 const ZOOM_STEP = 1.3;

@@ -2,14 +2,9 @@ import { useState } from "preact/hooks";
 import { api } from "../api/client";
 import type { Relation } from "../api/types";
 import { useAction } from "../api/useAction";
+import { provenanceOf } from "../relations";
+import { firstClick } from "../ui/firstClick";
 import { Problem } from "../ui/Problem";
-
-const ORIGINS: Record<Relation["origin"], string> = {
-  stated: "Stated",
-  rule: "Found by a rule",
-  model: "Found by a model",
-  llm: "Found by an LLM",
-};
 
 interface Props {
   edge: Relation;
@@ -18,11 +13,7 @@ interface Props {
 }
 
 export function EdgeDetails({ edge, canWrite, onChanged }: Props) {
-  const facts = [
-    ORIGINS[edge.origin],
-    `${Math.round(edge.confidence * 100)}% confidence`,
-    edge.confirmed_by && `confirmed by ${edge.confirmed_by}`,
-  ];
+  const facts = [provenanceOf(edge), edge.confirmed_by && `confirmed by ${edge.confirmed_by}`];
   return (
     <>
       {edge.evidence && <blockquote>{edge.evidence}</blockquote>}
@@ -35,24 +26,24 @@ export function EdgeDetails({ edge, canWrite, onChanged }: Props) {
 function Tending({ edge, onChanged }: Omit<Props, "canWrite">) {
   const [isAsking, setAsking] = useState(false);
   const { error, run } = useAction();
-  const send = (request: Promise<unknown>) => run(() => request.then(onChanged));
+  const send = (request: () => Promise<unknown>) => run(() => request().then(onChanged));
   const { id, type, source, target, partial } = edge;
   const confirm = () =>
-    send(api.post("v1/relations", { type, source: source.id, target: target.id, partial }));
-  const remove = () => send(api.delete(`v1/relations/${encodeURIComponent(id)}`));
+    send(() => api.post("v1/relations", { type, source: source.id, target: target.id, partial }));
+  const remove = () => send(() => api.delete(`v1/relations/${encodeURIComponent(id)}`));
   return (
     <>
       <div class="graph-actions">
         {!edge.confirmed_by && !isAsking && (
-          <button type="button" class="button small" onClick={confirm}>
+          <button type="button" class="button small" onClick={firstClick(confirm)}>
             Confirm
           </button>
         )}
-        <button type="button" class="button small" onClick={() => setAsking(!isAsking)}>
+        <button type="button" class="button small" onClick={firstClick(() => setAsking(!isAsking))}>
           {isAsking ? "Keep it" : "Remove"}
         </button>
         {isAsking && (
-          <button type="button" class="button small danger" onClick={remove}>
+          <button type="button" class="button small danger" onClick={firstClick(remove)}>
             Remove for good
           </button>
         )}

@@ -1,29 +1,39 @@
 import type { Node } from "../api/types";
+import { counted } from "../ui/counted";
 import { formatDay } from "../ui/dates";
-import { counted, withDependants } from "./model";
+import { withDependants } from "./model";
 import type { Scene } from "./scene";
 import { type GraphState, MOST_NODES, showMore, startOver } from "./state";
 
-function impactOf(node: Node, { shown }: Scene): string {
+function impactOf(node: Node, { shown }: Scene, isCut: boolean): string {
   const count = withDependants(shown, [node.id]).size - 1;
-  if (count === 0 && !shown.truncated) return `Nothing depends on “${node.title}”.`;
+  if (count === 0) return `Nothing ${isCut ? "shown here " : ""}depends on “${node.title}”.`;
   const dependants = counted(count, "memory depends", "memories depend");
-  return `${shown.truncated ? "At least " : ""}${dependants} on “${node.title}”.`;
+  return `${isCut ? "At least " : ""}${dependants} on “${node.title}”.`;
 }
 
 function absence({ whole, shown, focus }: Scene, { at, weak }: GraphState): string | null {
+  if (whole.nodes.length === 0 && whole.truncated) {
+    return "The latest decisions are not linked. Choose an earlier day to see older ones.";
+  }
+  if (at && shown.nodes.length === 0) return `None of this existed on ${formatDay(at)}.`;
   if (whole.edges.length === 0) {
     const hint = weak ? "" : " Turn on weak links to see what is similar.";
     return `${focus ? "Nothing is linked to this" : "No decisions are linked"} yet.${hint}`;
   }
   if (at === null) return null;
-  if (shown.nodes.length === 0) return `None of this existed on ${formatDay(at)}.`;
   const isFocusGone = focus && !shown.nodes.some((node) => node.id === focus);
   return isFocusGone ? `This memory did not exist on ${formatDay(at)}.` : null;
 }
 
+interface Props {
+  scene: Scene;
+  state: GraphState;
+  isOpenedCut: boolean;
+}
+
 /** Says what the view adds to the plain graph, and what it leaves out. */
-export function Notes({ scene, state }: { scene: Scene; state: GraphState }) {
+export function Notes({ scene, state, isOpenedCut }: Props) {
   const { whole, shown, backbone } = scene;
   const missing = absence(scene, state);
   const folded = shown.edges.filter((edge) => backbone.folded.has(edge.id)).length;
@@ -34,13 +44,13 @@ export function Notes({ scene, state }: { scene: Scene; state: GraphState }) {
         .filter((node) => state.impact.includes(node.id))
         .map((node) => (
           <p key={node.id}>
-            <b>{impactOf(node, scene)}</b>
+            <b>{impactOf(node, scene, isOpenedCut)}</b>
           </p>
         ))}
-      {whole.truncated && (
+      {whole.truncated && whole.nodes.length > 0 && (
         <p>
           Cut short at {counted(whole.nodes.length, "memory", "memories")}.{" "}
-          {state.nodes < MOST_NODES && (
+          {state.nodes < MOST_NODES && state.nodes <= whole.nodes.length && (
             <button type="button" onClick={() => showMore(state)}>
               Show more
             </button>

@@ -16,13 +16,9 @@ function download(name: string, content: Blob): void {
   setTimeout(() => URL.revokeObjectURL(link.href), DOWNLOAD_MILLISECONDS);
 }
 
-/** What a picture must say of itself, away from the page. */
-function caveats({ backbone, shown }: Scene, { at }: GraphState): string {
-  const remarks = [
-    at && `As of ${formatDay(at)}`,
-    shown.truncated && "Cut short",
-    shown.edges.some((edge) => backbone.folded.has(edge.id)) && "Cross-links left out",
-  ];
+/** What an export must say of itself, away from the page. */
+function caveats({ shown }: Scene, { at }: GraphState, ...more: (string | false)[]): string {
+  const remarks = [at && `As of ${formatDay(at)}`, shown.truncated && "Cut short", ...more];
   return remarks.filter(Boolean).join(" · ");
 }
 
@@ -36,12 +32,13 @@ export function Toolbar({ scene, state, drawing }: Props) {
   const { error, run } = useAction();
   const isEmpty = scene.shown.nodes.length === 0;
   const name = state.at ? `teamlore-graph-${state.at}` : "teamlore-graph";
-  const savePicture = () =>
-    run(
-      async () => drawing && download(`${name}.png`, await drawing.picture(caveats(scene, state))),
-    );
+  async function savePicture() {
+    const isFolded = scene.shown.edges.some((edge) => scene.backbone.folded.has(edge.id));
+    const note = caveats(scene, state, isFolded && "Cross-links left out");
+    if (drawing) download(`${name}.png`, await drawing.picture(note));
+  }
   const saveMermaid = () =>
-    download(`${name}.mmd`, new Blob([toMermaid(scene.shown, scene.focus)]));
+    download(`${name}.mmd`, new Blob([toMermaid(scene.shown, scene.focus, caveats(scene, state))]));
   return (
     <>
       <div class="graph-toolbar">
@@ -77,7 +74,7 @@ export function Toolbar({ scene, state, drawing }: Props) {
             class="graph-control"
             aria-label="Export as PNG"
             disabled={isEmpty || !drawing}
-            onClick={savePicture}
+            onClick={() => run(savePicture)}
           >
             ↓ PNG
           </button>

@@ -1,7 +1,8 @@
 // What keeps a dense graph from becoming a hairball: only its backbone is always drawn.
 
 import type { Graph, Relation } from "../api/types";
-import { degrees, endsOf, groupBy, isWeak, pathsTo } from "./model";
+import { isWeak } from "../relations";
+import { degrees, endsOf, groupBy, pathsTo } from "./model";
 
 /** A cluster with more cross-links than this shows them only for the memory pointed at. */
 const MOST_CROSS_LINKS = 5;

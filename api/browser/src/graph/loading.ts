@@ -1,19 +1,62 @@
 import { api } from "../api/client";
 import type { Graph } from "../api/types";
+import { useResource } from "../api/useResource";
 import type { Query } from "../query";
+import { useSettled } from "../ui/useSettled";
 import { merged } from "./model";
 import type { GraphState } from "./state";
 
+export interface Subject {
+  namespace: string;
+  /** The memory whose neighbourhood to show. Without it, the namespace's map. */
+  focus?: string;
+  /** The graph is loaded again when this changes. */
+  version: number;
+}
+
+export interface Loaded {
+  graph: Graph;
+  /** The memories that were expanded, or asked for their dependants, to get this graph. */
+  opened: string[];
+  /** Some of what was opened is left out. A map that is cut short does not count. */
+  isOpenedCut: boolean;
+}
+
 /** Loads the focus's neighbourhood or else the namespace's map, with all that was opened in it. */
-export async function loadGraph(
-  namespace: string,
-  focus: string | undefined,
+async function loadGraph(
+  { namespace, focus }: Subject,
   { expand, impact, weak, nodes }: GraphState,
+  until: string,
   signal: AbortSignal,
-): Promise<Graph> {
-  const load = (subject: Query) =>
-    api.get<Graph>("v1/graph", { ...subject, weak, limit: nodes }, signal);
-  if (focus) return load({ memory: [focus, ...expand], impact });
-  if (expand.length + impact.length === 0) return load({ namespace });
-  return merged(await Promise.all([load({ namespace }), load({ memory: expand, impact })]));
+): Promise<Loaded> {
+  const load = (query: Query) =>
+    api.get<Graph>("v1/graph", { ...query, weak, limit: nodes }, signal);
+  const opened = [...expand, ...impact];
+  const memory = focus ? [focus, ...expand] : expand;
+  const [map, around] = await Promise.all([
+    focus ? undefined : load({ namespace, until }),
+    focus || opened.length > 0 ? load({ memory, impact }) : undefined,
+  ]);
+  const graph = merged([map, around].filter((each) => each !== undefined));
+  return { graph, opened, isOpenedCut: around?.truncated ?? false };
+}
+
+/** A map that is cut short holds only the latest decisions, so an earlier day gets its own. */
+export function useGraph(subject: Subject, state: GraphState) {
+  const { namespace, focus, version } = subject;
+  const { expand, impact, weak, nodes, at } = state;
+  const deps = [namespace, focus, version, expand.join(), impact.join(), weak, nodes];
+  const present = useResource((signal) => loadGraph(subject, state, "", signal), deps);
+  const day = useSettled(at && !focus && present.data?.graph.truncated ? at : "");
+  const earlier = useResource(
+    async (signal) => (day ? loadGraph(subject, state, day, signal) : undefined),
+    [...deps, day],
+  );
+  return {
+    data: earlier.data ?? present.data,
+    present: present.data?.graph,
+    error: present.error ?? earlier.error,
+    loading: present.loading || earlier.loading,
+    reload: present.error ? present.reload : earlier.reload,
+  };
 }

@@ -1,5 +1,5 @@
 import type { Relation, RelationType } from "../api/types";
-import { isWeak } from "./model";
+import { isWeak } from "../relations";
 
 export type Colour = "accent" | "danger" | "muted" | "success" | "warning";
 type Head = "triangle" | "vee" | "tee" | "none";

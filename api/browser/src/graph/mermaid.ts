@@ -21,7 +21,7 @@ function labelOf({ title, status }: Node): string {
   return `${asText(title) || " "}${status === "current" ? "" : ` (${status})`}`;
 }
 
-export function toMermaid(graph: Graph, focus: string | undefined): string {
+export function toMermaid(graph: Graph, focus: string | undefined, note: string): string {
   const names = new Map(graph.nodes.map((node, index) => [node.id, `m${index + 1}`]));
   const nodes = graph.nodes.map((node) => `${names.get(node.id)}["${labelOf(node)}"]`);
   const edges = graph.edges.map((edge) => {
@@ -34,5 +34,6 @@ export function toMermaid(graph: Graph, focus: string | undefined): string {
       .map((node) => names.get(node.id));
     return members.length ? [`classDef ${name} ${style}`, `class ${members.join()} ${name}`] : [];
   });
-  return `${["flowchart RL", ...nodes, ...edges, ...classes].join("\n  ")}\n`;
+  const heading = note && `---\ntitle: ${note}\n---\n`;
+  return `${heading}${["flowchart RL", ...nodes, ...edges, ...classes].join("\n  ")}\n`;
 }

@@ -4,11 +4,6 @@ export const endsOf = (edge: Relation) => [edge.source.id, edge.target.id] as co
 
 export const isSymmetric = ({ type }: Relation) => type === "RELATED_TO" || type === "CONTRADICTS";
 
-export const isWeak = ({ type, origin }: Relation) => type === "RELATED_TO" && origin === "model";
-
-export const counted = (count: number, one: string, many: string) =>
-  `${count} ${count === 1 ? one : many}`;
-
 export function groupBy<T>(items: Iterable<T>, keyOf: (item: T) => string): Map<string, T[]> {
   const groups = new Map<string, T[]>();
   for (const item of items) {

@@ -15,7 +15,8 @@ export function turningDays(graph: Graph): string[] {
 
 function nodeOn(node: Node, day: string): Node {
   const endsLater = node.valid_to !== null && dayOf(node.valid_to) > day;
-  return endsLater ? { ...node, status: "current", valid_to: null } : node;
+  const status = node.stated_status === "superseded" ? "current" : node.stated_status;
+  return endsLater ? { ...node, status, valid_to: null } : node;
 }
 
 /** The graph as it held at the end of the day. */

@@ -1,11 +1,11 @@
 import type { ComponentChildren } from "preact";
 import { useId, useRef } from "preact/hooks";
 import { ShowMore } from "../admin/ShowMore";
-import { shellWord } from "../admin/shell";
 import { useGrowingList } from "../admin/useGrowingList";
 import { api } from "../api/client";
 import type { Concern, Memory, Namespace, Page } from "../api/types";
 import { useResource } from "../api/useResource";
+import { shellWord } from "../commands";
 import { useRoute } from "../route";
 import { canWrite } from "../session";
 import { createStore } from "../store";

@@ -2,6 +2,7 @@ import { type ComponentChildren, createContext } from "preact";
 import { useContext, useRef, useState } from "preact/hooks";
 import { useAction } from "../api/useAction";
 import { FormDialog } from "../ui/Dialog";
+import { firstClick } from "../ui/firstClick";
 import { Problem } from "../ui/Problem";
 import type { Choice } from "./choices";
 
@@ -24,7 +25,7 @@ export function Item({ onSettled, children }: ItemProps & { children: ComponentC
     });
   const choose = (choice: Choice) => {
     if (choice.question) setAsked(choice);
-    else if (!busy) run(() => settle(choice));
+    else run(() => settle(choice));
   };
   return (
     <li class="inbox-item" ref={ref} tabIndex={-1}>
@@ -58,8 +59,7 @@ export function Choices({ of, about }: { of: Choice[]; about: string }) {
           class={choice.question ? "button danger" : "button"}
           aria-describedby={about}
           aria-disabled={busy}
-          // The second half of a double click would settle the card that slid into this place.
-          onClick={(event) => event.detail < 2 && choose(choice)}
+          onClick={firstClick(() => choose(choice))}
         >
           {choice.label}
         </button>

@@ -1,9 +1,11 @@
 import { useId } from "preact/hooks";
 import type { Concern, Memory, MemoryRef, Relation } from "../api/types";
+import { provenanceOf } from "../relations";
 import { memoryHref } from "../route";
 import { useSession } from "../session";
 import { StatusBadge } from "../ui/StatusBadge";
 import {
+  type Choice,
   choicesIfStale,
   choicesInReview,
   choicesOfFoundation,
@@ -15,21 +17,10 @@ import { Statement } from "./Statement";
 
 export type ConcernProps = ItemProps & { concern: Concern };
 
-const ORIGINS = {
-  stated: "Stated",
-  rule: "Found by a rule",
-  model: "Found by a model",
-  llm: "Found by a language model",
-};
-
 function Evidence({ relation, id }: { relation: Relation; id?: string }) {
-  const confidence = relation.confidence < 1 && `, confidence ${relation.confidence.toFixed(2)}`;
   return (
     <p class="grounds" id={id}>
-      <span>
-        {ORIGINS[relation.origin]}
-        {confidence}
-      </span>
+      <span>{provenanceOf(relation)}</span>
       {relation.evidence}
     </p>
   );
@@ -102,8 +93,15 @@ export function FoundationCard({ concern, onSettled }: ConcernProps) {
   );
 }
 
-export function StaleCard({ concern: { memory }, onSettled }: ConcernProps) {
-  const { namespaces } = useSession();
+interface MemoryCardProps extends ItemProps {
+  memory: Memory;
+  /** What the grounds tell. */
+  label: string;
+  grounds: string | null;
+  choices: Choice[];
+}
+
+function MemoryCard({ memory, label, grounds, choices, onSettled }: MemoryCardProps) {
   const id = useId();
   return (
     <Item onSettled={onSettled}>
@@ -112,32 +110,41 @@ export function StaleCard({ concern: { memory }, onSettled }: ConcernProps) {
       </div>
       <footer>
         <p class="grounds">
-          <span>What changed</span>
-          {memory.stale}
+          <span>{label}</span>
+          {grounds}
         </p>
-        <Choices of={choicesIfStale(memory, namespaces)} about={id} />
+        <Choices of={choices} about={id} />
       </footer>
     </Item>
   );
 }
 
+export function StaleCard({ concern: { memory }, onSettled }: ConcernProps) {
+  const { namespaces } = useSession();
+  return (
+    <MemoryCard
+      memory={memory}
+      label="What changed"
+      grounds={memory.stale}
+      choices={choicesIfStale(memory, namespaces)}
+      onSettled={onSettled}
+    />
+  );
+}
+
 export function ReviewCard({ memory, onSettled }: ItemProps & { memory: Memory }) {
   const { namespaces } = useSession();
-  const id = useId();
+  const origin =
+    memory.lifetime === "task"
+      ? `The task ${memory.task}.`
+      : "One of your prompts or sessions. Only you see it so far.";
   return (
-    <Item onSettled={onSettled}>
-      <div class="inbox-side">
-        <Statement memory={memory} id={id} />
-      </div>
-      <footer>
-        <p class="grounds">
-          <span>Where it came from</span>
-          {memory.lifetime === "task"
-            ? `The task ${memory.task}.`
-            : "One of your prompts or sessions. Only you see it so far."}
-        </p>
-        <Choices of={choicesInReview(memory, namespaces)} about={id} />
-      </footer>
-    </Item>
+    <MemoryCard
+      memory={memory}
+      label="Where it came from"
+      grounds={origin}
+      choices={choicesInReview(memory, namespaces)}
+      onSettled={onSettled}
+    />
   );
 }

@@ -11,8 +11,8 @@ import type {
   RelationType,
   Scope,
 } from "../api/types";
-import { isPrivate, labelOf } from "../memories";
-import { canWrite } from "../session";
+import { canRetire, canTend, isPrivate, labelOf } from "../memories";
+import { canWriteIn } from "../session";
 
 export interface Choice {
   label: string;
@@ -23,8 +23,6 @@ export interface Choice {
   question?: string;
 }
 
-const LIFETIMES = ["session", "task", "persistent"];
-
 const quoted = (memory: Memory | MemoryRef) =>
   `“${"content" in memory ? labelOf(memory) : memory.title}”`;
 
@@ -33,24 +31,6 @@ const unlink = (relation: Relation) =>
   api.delete(`v1/relations/${encodeURIComponent(relation.id)}`);
 const link = (source: string, type: RelationType, target: string) =>
   api.post("v1/relations", { source, type, target });
-
-function mayShareIn(name: string, namespaces: Namespace[]): boolean {
-  return namespaces.some((each) => each.name === name && canWrite(each));
-}
-
-/** Even a reader may change what only they can see. */
-function mayChange(memory: Memory, namespaces: Namespace[]): boolean {
-  return isPrivate(memory) || mayShareIn(memory.namespace, namespaces);
-}
-
-/** A successor retires a memory only if it reaches the same readers, for at least as long. */
-function canRetire(successor: Memory, old: Memory): boolean {
-  if (successor.namespace !== old.namespace || isPrivate(successor) !== isPrivate(old))
-    return false;
-  if (successor.scope === "coding" && old.scope !== "coding") return false;
-  const longer = LIFETIMES.indexOf(successor.lifetime) - LIFETIMES.indexOf(old.lifetime);
-  return longer > 0 || (longer === 0 && (old.lifetime !== "task" || old.task === successor.task));
-}
 
 function forget(memory: Memory): Choice {
   return {
@@ -62,7 +42,7 @@ function forget(memory: Memory): Choice {
 }
 
 export function choicesToPrefer(kept: Memory, old: Memory, namespaces: Namespace[]): Choice[] {
-  if (!mayChange(kept, namespaces) || !canRetire(kept, old)) return [];
+  if (!canTend(kept, namespaces) || !canRetire(kept, old)) return [];
   const outcome = `${quoted(kept)} now supersedes ${quoted(old)}.`;
   return [{ label: "This one holds", outcome, run: () => link(kept.id, "SUPERSEDES", old.id) }];
 }
@@ -70,13 +50,13 @@ export function choicesToPrefer(kept: Memory, old: Memory, namespaces: Namespace
 export function choicesToKeepBoth(concern: Concern, namespaces: Namespace[]): Choice[] {
   const { memory, other, relation } = concern;
   const source = relation?.source.id === memory.id ? memory : other;
-  if (!relation || !source || !mayChange(source, namespaces)) return [];
+  if (!relation || !source || !canTend(source, namespaces)) return [];
   const outcome = "Both stay current, and are no longer marked as contradicting.";
   return [{ label: "Both hold", outcome, run: () => unlink(relation) }];
 }
 
 export function choicesIfStale(memory: Memory, namespaces: Namespace[]): Choice[] {
-  if (!mayChange(memory, namespaces)) return [];
+  if (!canTend(memory, namespaces)) return [];
   const confirm = {
     label: "Still holds",
     outcome: `Confirmed ${quoted(memory)} for the code as it is now.`,
@@ -87,7 +67,7 @@ export function choicesIfStale(memory: Memory, namespaces: Namespace[]): Choice[
 
 export function choicesOfFoundation(concern: Concern, namespaces: Namespace[]): Choice[] {
   const { memory, relation, successor } = concern;
-  if (!relation || !mayChange(memory, namespaces)) return [];
+  if (!relation || !canTend(memory, namespaces)) return [];
   const detach = {
     label: "No longer depends on it",
     outcome: `${quoted(memory)} no longer depends on ${quoted(relation.target)}.`,
@@ -116,8 +96,8 @@ export function choicesInReview(memory: Memory, namespaces: Namespace[]): Choice
     run: accept("personal"),
   };
   return [
-    ...(mayShareIn(memory.namespace, namespaces) ? [share] : []),
+    ...(canWriteIn(memory.namespace, namespaces) ? [share] : []),
     ...(isPrivate(memory) ? [keep] : []),
-    ...(mayChange(memory, namespaces) ? [forget(memory)] : []),
+    ...(canTend(memory, namespaces) ? [forget(memory)] : []),
   ];
 }

@@ -1,11 +1,9 @@
 import type { Namespace } from "../api/types";
+import { importCommand, shellWord } from "../commands";
 import { hrefWith } from "../route";
 import { canWrite, GLOBAL, useSession } from "../session";
 import { Command, Empty } from "../ui/Empty";
 import type { Selection } from "./entries";
-
-/** A name that a shell would take apart is left for the reader to fill in. */
-const asArgument = (name: string) => (/^\w[\w./-]*$/.test(name) ? name : "NAME");
 
 function NoNamespace() {
   const { user } = useSession();
@@ -17,7 +15,7 @@ function NoNamespace() {
   ) : (
     <Empty title="You are in no project's namespace yet">
       <p>Ask an administrator to let you in:</p>
-      <Command>{`teamlore namespace grant ${user.name} reader`}</Command>
+      <Command>{`teamlore namespace grant ${shellWord(user.name)} reader`}</Command>
     </Empty>
   );
 }
@@ -49,7 +47,7 @@ export function NoEntries({
         {canWrite(namespace) ? "Import" : "A writer can import"} the decision records that the
         project already has, from their folder:
       </p>
-      <Command>{`teamlore import docs docs/adr --namespace ${asArgument(namespace.name)}`}</Command>
+      <Command>{importCommand(namespace.name)}</Command>
       {widen}
     </Empty>
   );

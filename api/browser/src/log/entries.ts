@@ -49,7 +49,7 @@ async function search(namespace: string, selection: Selection, signal: AbortSign
   const request = {
     namespace,
     ...filters,
-    tags: tag && [tag],
+    tags: tag?.split(",").filter(Boolean),
     query: selection.search,
     decision: selection.everything ? undefined : true,
     limit: SEARCH_RESULTS,

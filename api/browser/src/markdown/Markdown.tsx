@@ -6,7 +6,7 @@ import { type ComponentChild, h } from "preact";
 import { useMemo } from "preact/hooks";
 import { leadsOutside } from "./links";
 
-const parser = new MarkdownIt({ html: false, linkify: true });
+const parser = new MarkdownIt({ html: false, linkify: true }).disable("strip_references");
 const PLAIN_TAGS = new Set("p blockquote ul li em strong s thead tbody tr".split(" "));
 
 interface Context {
@@ -14,11 +14,16 @@ interface Context {
   resolve(address: string): string | undefined;
   /** Added to each heading's level, to put the topmost just under the page's own. */
   shift: number;
+  /** The text as it was written. */
+  lines: string[];
   inLink?: boolean;
 }
 
 const attribute = (token: Token, name: string) => String(token.attrGet(name) ?? "");
 const levelOf = (heading: Token) => Number(heading.tag.slice(1));
+
+/** What Markdown would hide, though agents read it. */
+const aside = (text: string) => text && <span class="muted"> ({text})</span>;
 
 function link(address: string, children: ComponentChild, context: Context) {
   if (leadsOutside(address)) {
@@ -40,7 +45,15 @@ function leaf(token: Token, context: Context): ComponentChild {
       return <code>{token.content}</code>;
     case "fence":
     case "code_block":
-      return <pre>{token.content}</pre>;
+      // One word after the fence names the language.
+      return (
+        <>
+          {/\s/.test(token.info.trim()) && aside(token.info)}
+          <pre>{token.content}</pre>
+        </>
+      );
+    case "reference_definition":
+      return <p class="muted">{context.lines.slice(...(token.map ?? [])).join(" ")}</p>;
     case "softbreak":
       return " ";
     case "hardbreak":
@@ -49,7 +62,8 @@ function leaf(token: Token, context: Context): ComponentChild {
       return <hr />;
     case "image": {
       const label = <span class="image">Image: {token.content || attribute(token, "src")}</span>;
-      return context.inLink ? label : link(attribute(token, "src"), label, context);
+      const shown = context.inLink ? label : link(attribute(token, "src"), label, context);
+      return [shown, aside(attribute(token, "title"))];
     }
     default:
       return token.content;
@@ -60,7 +74,7 @@ function container(token: Token, children: ComponentChild[], context: Context): 
   if (token.hidden) return children;
   switch (token.type) {
     case "link_open":
-      return link(attribute(token, "href"), children, context);
+      return [link(attribute(token, "href"), children, context), aside(attribute(token, "title"))];
     case "heading_open":
       return h(`h${Math.min(levelOf(token) + context.shift, 6)}`, null, children);
     case "ordered_list_open":
@@ -105,5 +119,6 @@ export function Markdown({ text, resolve }: { text: string; resolve: Context["re
   const top = tokens
     .filter((token) => token.type === "heading_open")
     .reduce((least, heading) => Math.min(least, levelOf(heading)), 6);
-  return <div class="markdown">{nodes(tokens, { resolve, shift: 2 - top })}</div>;
+  const lines = text.split(/\r\n?|\n/);
+  return <div class="markdown">{nodes(tokens, { resolve, shift: 2 - top, lines })}</div>;
 }

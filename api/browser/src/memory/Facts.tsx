@@ -1,7 +1,7 @@
 import type { ComponentChildren } from "preact";
 import type { Memory } from "../api/types";
 import { href } from "../route";
-import { Day } from "../ui/dates";
+import { LocalDay } from "../ui/dates";
 
 function Fact({ name, children }: { name: string; children: ComponentChildren }) {
   return (
@@ -46,7 +46,7 @@ export function Facts({ memory }: { memory: Memory }) {
         </Fact>
         <Fact name="Saved">
           <span>
-            <Day at={memory.recorded_at} /> by {memory.saved_by}
+            <LocalDay at={memory.recorded_at} /> by {memory.saved_by}
           </span>
         </Fact>
         <Fact name="Id">

@@ -8,7 +8,7 @@ import { relatedHref } from "../markdown/links";
 import { Markdown } from "../markdown/Markdown";
 import { canTend, labelOf } from "../memories";
 import { href } from "../route";
-import { canWrite, findNamespace, useSession } from "../session";
+import { useNamespace, useSession } from "../session";
 import { useVisit } from "../shell/place";
 import { Actions } from "../tending/Actions";
 import { Day } from "../ui/dates";
@@ -58,14 +58,14 @@ export function MemoryView({ id }: { id: string }) {
   const { namespaces } = useSession();
   const version = useVersion();
   const { data, error, reload } = useResource((signal) => load(id, signal), [id, version]);
-  const namespace = data && findNamespace(namespaces, data.memory.namespace);
+  const namespace = useNamespace(data?.memory.namespace);
   useVisit(namespace);
   useTitle(data ? labelOf(data.memory) : "Memory", namespace?.name);
 
   if (error instanceof ApiError && error.status === 404) return <Missing />;
   if (!data) return <Problem error={error} onRetry={reload} />;
   const { memory, markdown } = data;
-  const tends = namespace !== undefined && canTend(memory, namespace);
+  const tends = namespace !== undefined && canTend(memory, namespaces);
   return (
     <article class="stack">
       <header class="view-header">
@@ -80,7 +80,6 @@ export function MemoryView({ id }: { id: string }) {
           <GraphPanel
             namespace={memory.namespace}
             focus={id}
-            canWrite={namespace !== undefined && canWrite(namespace)}
             version={version}
             onChanged={noteChange}
           />

@@ -2,7 +2,7 @@ import { api } from "../api/client";
 import type { Edit, History } from "../api/types";
 import { useResource } from "../api/useResource";
 import { labelOf } from "../memories";
-import { Day } from "../ui/dates";
+import { Day, LocalDay } from "../ui/dates";
 import { Problem } from "../ui/Problem";
 import { StatusBadge } from "../ui/StatusBadge";
 import { MemoryLink } from "./MemoryLink";
@@ -10,7 +10,7 @@ import { MemoryLink } from "./MemoryLink";
 function EditRow({ edit }: { edit: Edit }) {
   return (
     <li>
-      <Day at={edit.at} />
+      <LocalDay at={edit.at} />
       <details>
         <summary>
           {edit.by} changed {edit.changed.join(", ").replaceAll("_", " ")}

@@ -1,4 +1,5 @@
 import type { MemoryDetail, Relation, RelationType } from "../api/types";
+import { isWeak } from "../relations";
 import { StatusBadge } from "../ui/StatusBadge";
 import { MemoryLink } from "./MemoryLink";
 
@@ -10,8 +11,6 @@ const WORDS: Record<RelationType, [string, string]> = {
   INFLUENCES: ["Influences", "Influenced by"],
   RELATED_TO: ["Related to", "Related to"],
 };
-
-const isWeak = ({ type, origin }: Relation) => type === "RELATED_TO" && origin === "model";
 
 const rank = ({ type }: Relation) => Object.keys(WORDS).indexOf(type);
 

@@ -1,7 +1,6 @@
 import type { Namespace } from "../api/types";
 import { noteChange, useVersion } from "../api/version";
 import { GraphPanel } from "../graph/GraphPanel";
-import { canWrite } from "../session";
 
 export function GraphView({ namespace }: { namespace: Namespace }) {
   const version = useVersion();
@@ -11,12 +10,7 @@ export function GraphView({ namespace }: { namespace: Namespace }) {
         <h1>Graph</h1>
         <p class="muted">The latest decisions that have relations, with their neighbours.</p>
       </header>
-      <GraphPanel
-        namespace={namespace.name}
-        canWrite={canWrite(namespace)}
-        version={version}
-        onChanged={noteChange}
-      />
+      <GraphPanel namespace={namespace.name} version={version} onChanged={noteChange} />
     </div>
   );
 }

@@ -4,7 +4,7 @@ import { getAll } from "../api/client";
 import type { Namespace, User } from "../api/types";
 import { useResource } from "../api/useResource";
 import { useRoute } from "../route";
-import { findNamespace, SessionContext, useSession } from "../session";
+import { SessionContext, useNamespace, useSession } from "../session";
 import { Problem } from "../ui/Problem";
 import { Toast } from "../ui/Toast";
 import { CurrentView } from "./CurrentView";
@@ -31,7 +31,8 @@ function Frame() {
   const { path, query } = useRoute();
   const asked = query.get("namespace");
   const usual = useUsualNamespace(namespaces);
-  const namespace = asked ? findNamespace(namespaces, asked) : usual;
+  const named = useNamespace(asked);
+  const namespace = asked ? named : usual;
   const main = useFocusOnNavigation(path);
   const [helping, setHelping] = useState(false);
   useVisit(namespace);

@@ -9,7 +9,7 @@ const SHORTCUTS = [
   [["j", "↓"], "Next in a list"],
   [["k", "↑"], "Previous in a list"],
   [["Enter"], "Open"],
-  [["Esc"], "Close a dialog, or clear the search"],
+  [["Esc"], "Close an untouched dialog, or clear the search"],
   [["?"], "Show these shortcuts"],
 ] as const;
 

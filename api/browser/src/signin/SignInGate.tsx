@@ -3,9 +3,11 @@ import type { ComponentChildren } from "preact";
 import { useLayoutEffect, useState } from "preact/hooks";
 import { signedIn } from "../api/client";
 import type { User } from "../api/types";
+import { useAction } from "../api/useAction";
 import { href, navigate, useRoute } from "../route";
 import { Brand } from "../ui/Brand";
 import { Dialog } from "../ui/Dialog";
+import { announce } from "../ui/Toast";
 import { useTitle } from "../ui/useTitle";
 import { SignInForm } from "./SignInForm";
 import { resume, signIn } from "./signing";
@@ -28,8 +30,11 @@ function useArrival() {
       navigate(href(query.get("next") ?? "/"), { replace: true });
       await signIn({ code }).catch(note);
     }
-    if (!signedIn.get()) await resume().catch(note);
-    setState(signedIn.get() ? {} : { failure });
+    if (failure || !signedIn.get()) await resume().catch(note);
+    const user = signedIn.get()?.user;
+    if (user && failure)
+      announce(`That link did not work. You are still signed in as ${user.name}.`);
+    setState(user ? {} : { failure });
   }
 
   useLayoutEffect(() => void (code || arrive()), []);
@@ -52,11 +57,18 @@ function SignInPage({ failure }: { failure?: Error }) {
 }
 
 function Lapsed() {
+  const { run, error } = useAction();
+  // `teamlore browse` signs in another tab, whose cookie serves this one too.
+  useLayoutEffect(() => {
+    const check = () => run(resume);
+    addEventListener("focus", check);
+    return () => removeEventListener("focus", check);
+  }, []);
   return (
-    <Dialog title="Your sign-in has ended" onClose={() => signedIn.set(null)}>
+    <Dialog title="Your sign-in has ended" locked>
       <div class="stack">
         <p class="muted">Sign in again to go on where you were. What you typed is kept.</p>
-        <SignInForm />
+        <SignInForm failure={error} />
       </div>
     </Dialog>
   );

@@ -3,7 +3,7 @@ import { DECISION_TAG, SCOPES } from "../memories";
 import { canWrite } from "../session";
 import { FormDialog } from "../ui/Dialog";
 import { BLANK, type Note, NoteFields, noteIn } from "./NoteFields";
-import { saveAndOpen } from "./saving";
+import { openSaved, save } from "./saving";
 
 interface Props {
   namespace: Namespace;
@@ -25,7 +25,7 @@ export function AddDialog({ namespace, decision, onClose }: Props) {
       title={writes ? "Add a memory" : "Add a memory that only you see"}
       action="Save"
       onClose={onClose}
-      onSubmit={(form) => saveAndOpen(namespace.name, noteIn(form, initial))}
+      onSubmit={(form) => save(namespace.name, noteIn(form, initial)).then(openSaved)}
     >
       <NoteFields initial={initial} scopes={writes ? SCOPES : []} />
     </FormDialog>

@@ -1,5 +1,6 @@
 import { useState } from "preact/hooks";
 import { api } from "../api/client";
+import type { Memory } from "../api/types";
 import { SCOPES } from "../memories";
 import { canWrite, useSession } from "../session";
 import { FormDialog } from "../ui/Dialog";
@@ -7,27 +8,37 @@ import { announce } from "../ui/Toast";
 import { type Note, NoteFields, noteIn } from "./NoteFields";
 import type { TendingProps } from "./props";
 
-/** Only what differs is sent: it keeps others' edits, and the server's own tags and files. */
-function changes(before: Note, after: Note): Partial<Note> {
+type Field = keyof Note;
+
+const noteOf = (memory: Memory): Note => ({ ...memory, title: memory.title ?? "" });
+
+function differing(fields: Field[], one: Note, other: Note): Field[] {
   // A text area turns every line ending into `\n`.
   const plain = (value: string | string[]) => String(value).replace(/\r\n?/g, "\n");
-  return Object.fromEntries(
-    Object.entries(after).filter(
-      ([name, value]) => plain(value) !== plain(before[name as keyof Note]),
-    ),
-  );
+  return fields.filter((name) => plain(one[name]) !== plain(other[name]));
 }
 
 export function EditDialog({ memory, namespace, onChanged, onClose }: TendingProps) {
   const { user } = useSession();
-  const [initial] = useState<Note>({ ...memory, title: memory.title ?? "" });
+  const [initial] = useState(noteOf(memory));
   // Only the one who saved a memory may take it from the team.
   const scopes = SCOPES.filter((scope) => scope !== "personal" || memory.saved_by === user.name);
 
   async function save(form: FormData) {
-    const changed = changes(initial, noteIn(form, initial));
-    if (Object.keys(changed).length === 0) return;
-    await api.patch(`v1/memories/${memory.id}`, changed);
+    const path = `v1/memories/${memory.id}`;
+    const draft = noteIn(form, initial);
+    // Only what differs is sent: it keeps others' edits, and the server's own tags and files.
+    const changed = differing(Object.keys(draft) as Field[], initial, draft);
+    if (changed.length === 0) return;
+    const latest = noteOf(await api.get<Memory>(path));
+    const clashing = differing(differing(changed, initial, latest), draft, latest);
+    if (clashing.length > 0) {
+      onChanged();
+      throw new Error(
+        `Its ${clashing.join(" and ")} changed while you were editing, so nothing was saved. Copy your draft, cancel, and edit the new version.`,
+      );
+    }
+    await api.patch(path, Object.fromEntries(changed.map((name) => [name, draft[name]])));
     announce("Saved.");
     onChanged();
   }

@@ -55,11 +55,13 @@ interface Props {
   initial: Note;
   /** The scopes to choose from. */
   scopes: Scope[];
+  /** It keeps its initial status. */
+  fixedStatus?: boolean;
   /** The file that holds the text, if it cannot be changed here. */
   file?: string | null;
 }
 
-export function NoteFields({ initial, scopes, file }: Props) {
+export function NoteFields({ initial, scopes, fixedStatus, file }: Props) {
   return (
     <>
       <label class="field">
@@ -100,7 +102,9 @@ export function NoteFields({ initial, scopes, file }: Props) {
             autocomplete="off"
           />
         </label>
-        <Select label="Status" name="status" initial={initial.status} options={STATED} />
+        {!fixedStatus && (
+          <Select label="Status" name="status" initial={initial.status} options={STATED} />
+        )}
         {scopes.length > 1 && (
           <Select label="Scope" name="scope" initial={initial.scope} options={scopes} />
         )}

@@ -3,6 +3,7 @@ import { api } from "../api/client";
 import type { Memory, Page, Recalled } from "../api/types";
 import { useResource } from "../api/useResource";
 import { labelOf } from "../memories";
+import type { Query } from "../query";
 import { Day } from "../ui/dates";
 import { Problem } from "../ui/Problem";
 import { StatusBadge } from "../ui/StatusBadge";
@@ -14,9 +15,10 @@ const SHOWN = 6;
 async function candidates(
   namespace: string,
   query: string,
+  filters: Query,
   signal: AbortSignal,
 ): Promise<Memory[]> {
-  const request = { namespace, limit: FETCHED };
+  const request = { namespace, ...filters, limit: FETCHED };
   if (!query) return (await api.get<Page<Memory>>("v1/decisions", request, signal)).items;
   return (await api.post<Recalled>("v1/recall", { ...request, query }, signal)).results;
 }
@@ -24,17 +26,19 @@ async function candidates(
 interface Props {
   /** The memory for which another is sought. */
   beside: Memory;
+  /** Narrows what is fetched, as far as the server can tell what `fits`. */
+  filters?: Query;
   fits?(candidate: Memory): boolean;
   picked?: Memory;
   onPick(memory: Memory): void;
 }
 
 /** Offers the latest decisions, or what a search finds. The one picked stays in sight. */
-export function Picker({ beside, fits = () => true, picked, onPick }: Props) {
+export function Picker({ beside, filters = {}, fits = () => true, picked, onPick }: Props) {
   const [text, setText] = useState("");
   const query = useSettled(text.trim());
   const { data, error } = useResource(
-    (signal) => candidates(beside.namespace, query, signal),
+    (signal) => candidates(beside.namespace, query, filters, signal),
     [query],
   );
   const found = (data ?? []).filter((each) => each.id !== beside.id && fits(each)).slice(0, SHOWN);

@@ -1,31 +1,40 @@
 import { useState } from "preact/hooks";
 import { api } from "../api/client";
-import type { Memory } from "../api/types";
-import { isPrivate, labelOf } from "../memories";
+import type { Memory, Scope } from "../api/types";
+import { canRetire, isPrivate, labelOf } from "../memories";
 import { FormDialog } from "../ui/Dialog";
 import { Segmented } from "../ui/Segmented";
 import { announce } from "../ui/Toast";
 import { BLANK, type Note, NoteFields, noteIn } from "./NoteFields";
 import { Picker } from "./Picker";
 import type { TendingProps } from "./props";
-import { saveAndOpen } from "./saving";
+import { openSaved, save } from "./saving";
 
 const WAYS = { new: "By a new memory", existing: "By an existing memory" };
+
+function scopesToRetire(memory: Memory): Scope[] {
+  if (isPrivate(memory)) return ["personal"];
+  return memory.scope === "coding" ? ["shared", "coding"] : ["shared"];
+}
+
+/** The successor lasts as long as the memory would have. */
+async function saveSuccessor(memory: Memory, note: Note, relation: object) {
+  const { namespace, lifetime } = memory;
+  const lasting = lifetime === "persistent" ? {} : { lifetime, [lifetime]: memory[lifetime] };
+  const saved = await save(namespace, note, { ...lasting, relations: [relation] });
+  if (saved.id === memory.id)
+    throw new Error("That says the same as this memory. Write what holds instead.");
+  openSaved(saved);
+}
 
 export function SupersedeDialog({ memory, onChanged, onClose }: TendingProps) {
   const [way, setWay] = useState<keyof typeof WAYS>("new");
   const [successor, setSuccessor] = useState<Memory>();
-  // A memory is retired only by one that the same people see.
-  const scope = isPrivate(memory) ? "personal" : memory.scope;
-  const fits = (other: Memory) =>
-    other.namespace === memory.namespace && isPrivate(other) === isPrivate(memory);
-  const initial: Note = { ...BLANK, scope, tags: memory.tags, files: memory.files };
+  const initial: Note = { ...BLANK, scope: memory.scope, tags: memory.tags, files: memory.files };
 
   async function supersede(form: FormData) {
     const relation = { type: "SUPERSEDES", target: memory.id, partial: form.has("partial") };
-    if (way === "new") {
-      return saveAndOpen(memory.namespace, noteIn(form, initial), { relations: [relation] });
-    }
+    if (way === "new") return saveSuccessor(memory, noteIn(form, initial), relation);
     await api.post("v1/relations", { ...relation, source: successor?.id });
     announce("Saved.");
     onChanged();
@@ -41,10 +50,19 @@ export function SupersedeDialog({ memory, onChanged, onClose }: TendingProps) {
       onClose={onClose}
     >
       <Segmented label="Successor" options={WAYS} value={way} onChange={setWay} />
-      {way === "new" ? (
-        <NoteFields initial={initial} scopes={[]} />
-      ) : (
-        <Picker beside={memory} fits={fits} picked={successor} onPick={setSuccessor} />
+      <fieldset class="draft" hidden={way !== "new"} disabled={way !== "new"}>
+        <div class="stack">
+          <NoteFields initial={initial} scopes={[]} fixedStatus />
+        </div>
+      </fieldset>
+      {way === "existing" && (
+        <Picker
+          beside={memory}
+          filters={{ status: "current", scope: scopesToRetire(memory) }}
+          fits={(other) => canRetire(other, memory)}
+          picked={successor}
+          onPick={setSuccessor}
+        />
       )}
       <label class="row">
         <input type="checkbox" name="partial" />

@@ -4,13 +4,9 @@ import { memoryHref, navigate } from "../route";
 import { announce } from "../ui/Toast";
 import type { Note } from "./NoteFields";
 
-/** Saves a new memory and opens it. The server chooses tags and files where none are given. */
-export async function saveAndOpen(
-  namespace: string,
-  note: Note,
-  extra: object = {},
-): Promise<void> {
-  const saved = await api.post<SavedMemory>("v1/memories", {
+/** The server chooses tags and files where none are given. */
+export function save(namespace: string, note: Note, extra: object = {}): Promise<SavedMemory> {
+  return api.post<SavedMemory>("v1/memories", {
     namespace,
     ...note,
     title: note.title.trim() || null,
@@ -18,6 +14,9 @@ export async function saveAndOpen(
     files: note.files.length > 0 ? note.files : null,
     ...extra,
   });
+}
+
+export function openSaved(saved: SavedMemory): void {
   announce(saved.duplicate ? "That was known already." : "Saved.");
   navigate(memoryHref(saved.id));
 }

@@ -1,17 +1,19 @@
 import type { ComponentChildren } from "preact";
-import { useId, useLayoutEffect, useRef } from "preact/hooks";
+import { useId, useLayoutEffect, useRef, useState } from "preact/hooks";
 import { useAction } from "../api/useAction";
 import { Problem } from "./Problem";
 
 interface DialogProps {
   title: string;
-  onClose(): void;
+  onClose?(): void;
   wide?: boolean;
+  /** Esc does not close it. */
+  locked?: boolean;
   children?: ComponentChildren;
 }
 
 /** A modal that is open while it is mounted. The browser traps the focus and gives it back. */
-export function Dialog({ title, onClose, wide, children }: DialogProps) {
+export function Dialog({ title, onClose, wide, locked, children }: DialogProps) {
   const ref = useRef<HTMLDialogElement>(null);
   const heading = useId();
   useLayoutEffect(() => {
@@ -20,41 +22,60 @@ export function Dialog({ title, onClose, wide, children }: DialogProps) {
     return () => dialog?.close();
   }, []);
   // The event comes late, and also after unmounting, when another dialog may be open.
-  const closed = () => ref.current && onClose();
+  const closed = () => ref.current && onClose?.();
   return (
-    <dialog ref={ref} class={wide ? "wide" : ""} aria-labelledby={heading} onClose={closed}>
+    <dialog
+      ref={ref}
+      class={wide ? "wide" : ""}
+      aria-labelledby={heading}
+      // Chromium lets a page cancel only the first Esc, and Safari knows no `closedby`.
+      closedby={locked ? "none" : undefined}
+      onCancel={(event) => locked && event.preventDefault()}
+      onClose={closed}
+    >
       <h2 id={heading}>{title}</h2>
       {children}
     </dialog>
   );
 }
 
-interface FormDialogProps extends DialogProps {
+interface FormDialogProps extends Omit<DialogProps, "locked"> {
   /** The label of the button that submits. */
   action: string;
   danger?: boolean;
   disabled?: boolean;
   onSubmit(fields: FormData): Promise<unknown>;
+  onClose(): void;
 }
 
-/** A form in a modal. It closes when `onSubmit` succeeds, and shows the error if it fails. */
+/**
+ * A form in a modal. It closes when `onSubmit` succeeds, and shows the error if it fails.
+ * Once something is entered, only Cancel discards it.
+ */
 export function FormDialog(props: FormDialogProps) {
   const { action, danger, disabled, onSubmit, children, ...dialog } = props;
   const { run, busy, error } = useAction();
+  const [isDirty, setDirty] = useState(false);
   return (
-    <Dialog {...dialog}>
+    <Dialog {...dialog} locked={busy || isDirty}>
       <form
         class="stack"
+        onInput={() => setDirty(true)}
         onSubmit={(event) => {
           event.preventDefault();
           const fields = new FormData(event.currentTarget);
-          if (!busy) run(() => onSubmit(fields).then(dialog.onClose));
+          run(() => onSubmit(fields).then(dialog.onClose));
         }}
       >
         {children}
         <Problem error={error} />
         <div class="dialog-actions">
-          <button type="button" class="button" onClick={dialog.onClose}>
+          <button
+            type="button"
+            class="button"
+            aria-disabled={busy}
+            onClick={() => busy || dialog.onClose()}
+          >
             Cancel
           </button>
           <button

@@ -1,6 +1,7 @@
 // Days are in UTC: a record dated 1 March is stored at midnight UTC, and must read so everywhere.
 
 const DAY = new Intl.DateTimeFormat("en-GB", { dateStyle: "medium", timeZone: "UTC" });
+const LOCAL_DAY = new Intl.DateTimeFormat("en-GB", { dateStyle: "medium" });
 const MOMENT = new Intl.DateTimeFormat("en-GB", { dateStyle: "medium", timeStyle: "short" });
 const RELATIVE = new Intl.RelativeTimeFormat("en", { numeric: "auto" });
 const UNITS = [
@@ -25,6 +26,15 @@ export function formatRelative(time: Time): string {
 
 export function Day({ at }: { at: string }) {
   return <time dateTime={at}>{formatDay(at)}</time>;
+}
+
+/** The day of a moment, such as an edit, in the reader's own time zone. */
+export function LocalDay({ at }: { at: string }) {
+  return (
+    <time dateTime={at} title={formatMoment(at)}>
+      {LOCAL_DAY.format(new Date(at))}
+    </time>
+  );
 }
 
 export function Ago({ at }: { at: string }) {
