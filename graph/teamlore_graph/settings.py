@@ -44,6 +44,7 @@ class Settings(Struct, frozen=True, kw_only=True):
     session_idle_days: Annotated[float, Meta(gt=0)] = 7
     job_lease_seconds: _Seconds = 20
     job_retry_seconds: _Seconds = 5
+    job_step_seconds: _Seconds = 1800
     job_history_days: Annotated[float, Meta(gt=0)] = 90
     requests_per_minute: Annotated[int, Meta(ge=0)] = 6_000
     backup_dir: str | None = None

@@ -1,9 +1,10 @@
-"""A real worker, but for a model that crashes on one word, as native code might.
+"""A real worker, but for a model that crashes on one word and hangs on another.
 
 Run as `python -m tests.chaos.fragile_worker QUEUE`, with the server's settings in the environment.
 """
 
 import os
+import re
 import signal
 import sys
 import time
@@ -12,7 +13,7 @@ from teamlore_graph.settings import Settings
 from teamlore_workers.backend import open_backend
 from teamlore_workers.jobs import worker
 
-DEADLY, SLOW = "Nightshade", "Tortoise"
+DEADLY, SLOW, ENDLESS = "Nightshade", "Tortoise", "Ouroboros"
 
 
 def main(queue):
@@ -26,6 +27,8 @@ def main(queue):
             os.kill(os.getpid(), signal.SIGKILL)
         if any(SLOW in text for text in texts):
             time.sleep(1)
+        if any(ENDLESS in text for text in texts):
+            re.match("(a+)+b", "a" * 100)  # It holds the interpreter's lock, as native code might.
         return embed(texts)
 
     embedder.embed_passages = embed_or_die

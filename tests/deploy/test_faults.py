@@ -4,7 +4,7 @@ import signal
 import subprocess
 import sys
 import threading
-from contextlib import ExitStack, closing
+from contextlib import ExitStack, closing, contextmanager
 from pathlib import Path
 
 import psutil
@@ -15,7 +15,7 @@ from teamlore.spool import Spool
 from teamlore_workers.jobs import intake
 from teamlore_workers.jobs.runner import run_job
 from tests.chaos.faults import PARTS, frozen, graph_of
-from tests.chaos.fragile_worker import DEADLY, SLOW
+from tests.chaos.fragile_worker import DEADLY, ENDLESS, SLOW
 from tests.chaos.run import run
 from tests.chaos.small_disk import SmallDisk
 from tests.harness import Member, Server, Team, eventually, is_alive, stored_anywhere
@@ -128,6 +128,7 @@ def test_a_full_disk_refuses_writes_until_there_is_room(running):
         assert f"disk is full: {running.data}" in refused.json()["detail"]
         assert writer.texts("Ledger") == ["Ledger runs on Postgres"]
         assert "disk is full" in eventually(lambda: writer.job(accepted).error)
+        assert b"Ledger runs on Postgres" in running.admin.http.post("/v1/backup").content
 
     assert writer.wait(accepted, timeout=120).state == "completed"
     writer.remember("Releases are weekly")
@@ -147,13 +148,30 @@ def test_a_neo4j_that_hit_the_last_byte_is_restarted_once_there_is_room(running)
     assert len(writer.listed()) == 2
 
 
-def test_an_item_that_kills_its_worker_fails_alone(server, backend, writer, held_back, monkeypatch):
+@pytest.fixture
+def fragile_worker(server, writer, held_back, monkeypatch):
+    """Starts a worker that alone hears of what `held_back` submits."""
     for queue in ("INTERACTIVE", "BULK"):
         monkeypatch.setattr(intake, queue, writer.name)
+    environment = server.children()["api"].environ() | {"TEAMLORE_JOB_LEASE_SECONDS": "4"}
+    command = [sys.executable, "-m", "tests.chaos.fragile_worker", writer.name]
+
+    @contextmanager
+    def start(output=None, **variables):
+        with subprocess.Popen(
+            command, env=environment | variables, cwd=Path(__file__).parents[2], stderr=output
+        ) as worker:
+            try:
+                yield worker
+            finally:
+                worker.kill()
+
+    return start
+
+
+def test_an_item_that_kills_its_worker_fails_alone(backend, writer, held_back, fragile_worker):
     poisoned = held_back("Port 80 is open", {"ref": "b", "content": DEADLY}, "Port 443 is shut")
     beside = held_back(f"{SLOW} builds run at night", "Releases are weekly")
-    environment = server.children()["api"].environ() | {"TEAMLORE_JOB_LEASE_SECONDS": "1.5"}
-    command = [sys.executable, "-m", "tests.chaos.fragile_worker", writer.name]
 
     def have_ended():
         return all(writer.job(each).finished_at for each in (poisoned, beside))
@@ -161,12 +179,9 @@ def test_an_item_that_kills_its_worker_fails_alone(server, backend, writer, held
     exits = []
     while not have_ended():
         assert len(exits) < 8
-        with subprocess.Popen(command, env=environment, cwd=Path(__file__).parents[2]) as worker:
-            try:
-                eventually(lambda worker=worker: worker.poll() or have_ended(), 300, pause=0.2)
-                exits.append(worker.poll())
-            finally:
-                worker.kill()
+        with fragile_worker() as worker:
+            eventually(lambda worker=worker: worker.poll() or have_ended(), 300, pause=0.2)
+            exits.append(worker.poll())
     assert exits == [-signal.SIGKILL] * 4 + [None]
 
     job = writer.job(poisoned)
@@ -179,6 +194,17 @@ def test_an_item_that_kills_its_worker_fails_alone(server, backend, writer, held
     writer.retry_job(poisoned)
     run_job(backend, poisoned, threading.Event())
     assert writer.by_ref()["b"].content == DEADLY
+
+
+def test_a_worker_that_hangs_says_where_and_dies(writer, held_back, fragile_worker, tmp_path):
+    job_id = held_back(f"{ENDLESS} is the codename")
+    log = tmp_path / "worker.log"
+    with log.open("w") as output, fragile_worker(output, TEAMLORE_JOB_STEP_SECONDS="3") as worker:
+        assert worker.wait(300) == 1
+    assert "Timeout" in log.read_text() and "stages.py" in log.read_text()
+    assert ENDLESS not in log.read_text()
+    eventually(lambda: writer.job(job_id).state == "pending")
+    writer.cancel_job(job_id)
 
 
 def test_a_lost_administrator_is_recovered_on_the_server(running, shell):

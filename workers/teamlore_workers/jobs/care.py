@@ -1,4 +1,4 @@
-"""Finds the item that kills a worker, so that no other item or job is blamed for it.
+"""Finds the item that kills or hangs a worker, so that no other item or job is blamed for it.
 
 After its worker's death, a job takes its next step with the process to itself. If the worker dies
 again, the job goes through that batch in the same way, one item at a time. Each such step first
@@ -7,8 +7,9 @@ commits what it has in hand, which is what the sweeper finds after a death.
 
 import threading
 from collections.abc import Iterator, Sequence
-from contextlib import contextmanager
+from contextlib import AbstractContextManager, contextmanager
 
+from teamlore_workers.jobs.deadlines import Deadlines
 from teamlore_workers.jobs.lease import Lease
 
 # One death may be chance: a deployment, or the system killing the wrong process.
@@ -44,6 +45,7 @@ class _Turns:
 
 
 _THIS_PROCESS = _Turns()
+_DEADLINES = Deadlines()
 
 
 class Care:
@@ -63,14 +65,19 @@ class Care:
     def step(self, names: Sequence[str]) -> Iterator[None]:
         """Surround the work on the named items."""
         if not (self._on_trial or self.goes_one_by_one):
-            with _THIS_PROCESS.together():
+            with _THIS_PROCESS.together(), self._in_time(len(names)):
                 yield
             return
-        with _THIS_PROCESS.alone():
+        with _THIS_PROCESS.alone(), self._in_time(len(names)):
             self._note(names[0] if len(names) == 1 else _SEVERAL)
             yield
             self._on_trial, self._single_steps = False, max(self._single_steps - 1, 0)
             self._note(None)
+
+    def _in_time(self, items: int) -> AbstractContextManager[None]:
+        settings = self._lease.backend.settings
+        for_llm = items * settings.llm_seconds if settings.llm_provider else 0
+        return _DEADLINES.within(settings.job_step_seconds + for_llm)
 
     def _note(self, in_hand: str | None) -> None:
         with self._lease.writing() as (_, job):

@@ -28,7 +28,10 @@ BATCH = 125
 _BATCH_CHARS = 40_000
 # The conflict model would make a larger import several times slower.
 _THOROUGH_ITEMS = 200
-_DEADLY = "The worker died twice on this item alone, perhaps for lack of memory; see its log."
+_DEADLY = (
+    "The worker died twice on this item alone, perhaps for lack of memory or of time "
+    "(TEAMLORE_JOB_STEP_SECONDS); see its log."
+)
 
 _log = logging.getLogger(__name__)
 
