@@ -100,7 +100,7 @@ def create_app(backend: Backend) -> Litestar:
             "filters": Provide(provide_filters, sync_to_thread=False),
         },
         exception_handlers={Exception: problem},
-        openapi_config=documentation.openapi_config(),
+        openapi_config=documentation.openapi_config(backend.settings.public_url),
         request_max_body_size=limits.REQUEST_BYTES,
         logging_config=None,
     )

@@ -5,7 +5,10 @@ import secrets
 
 import httpx
 import pytest
+from litestar import Litestar
+from litestar.testing import TestClient
 
+from teamlore_api.documentation import openapi_config
 from tests.archiving import HEADER
 from tests.harness import Team
 
@@ -187,3 +190,10 @@ def test_the_schema_page_loads_nothing_from_elsewhere(server):
     assets = [part.split('"')[0] for key in ('src="', 'href="') for part in head.split(key)[1:]]
     assert len(assets) == 4
     assert all(httpx.get(server.url + asset).is_success for asset in assets)
+
+
+def test_the_schema_page_follows_a_public_url_with_a_path():
+    app = Litestar(openapi_config=openapi_config("https://example.com/lore/"), logging_config=None)
+    with TestClient(app) as client:
+        assert client.get("/schema").text.count('="/lore/static/swagger/') == 4
+        assert client.get("/schema/openapi.json").json()["servers"] == [{"url": "/lore"}]
