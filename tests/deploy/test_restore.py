@@ -52,6 +52,7 @@ class Site:
 
     def empty(self):
         """Leave the first user alone, with the token in the data folder."""
+        self.wait_for_jobs()
         self.value(
             """
             MATCH (n) WHERE NOT (n:Store OR coalesce(n.name, '') IN ['global', 'admin']
@@ -64,6 +65,9 @@ class Site:
 
     def restore_the_fixture(self):
         restore(self.admin, BACKUP)
+        self.wait_for_jobs()
+
+    def wait_for_jobs(self):
         eventually(lambda: not self.value("RETURN EXISTS { (j:Job WHERE j.due_at > 0) }"))
 
 
@@ -158,6 +162,13 @@ def test_a_namespace_that_changes_while_it_is_read_is_read_again(site, monkeypat
     assert late[0].job_id in {each["id"] for each in of_kind(records, "job")}
 
 
+def test_no_old_token_works_until_all_else_of_a_backup_is_restored(site):
+    site.restore_the_fixture()
+    *records, _ = parsed(b"".join(copying.backup(site.backend, "admin")))
+    is_grant = [each["record"] in ("token", "member") for each in records]
+    assert any(is_grant) and is_grant == sorted(is_grant)
+
+
 def test_an_export_with_global_moves_to_a_new_server_and_its_namesake(site, tmp_path):
     admin = Member(site.server.url, site.admin.token, "admin", "global")
     admin.remember("Every repository has a README")
@@ -207,6 +218,19 @@ def test_workers_take_one_backup_a_period_between_them_and_keep_the_latest(site,
     assert stat.S_IMODE(new.stat().st_mode) == 0o600
     records = parsed(gzip.decompress(new.read_bytes()))
     assert "(schedule)" in [each["actor"] for each in of_kind(records, "audit")]
+
+
+def test_a_failed_migration_is_backed_up_again_only_if_the_store_was_used_since(site, tmp_path):
+    def upgrade_in_vain(folder):
+        with pytest.raises(ZeroDivisionError):
+            migrate(site.backend.database, str(folder), (*MIGRATIONS, lambda _: 1 / 0))
+        return len(list(folder.glob("before-migration-*")))
+
+    assert upgrade_in_vain(tmp_path / "first") == 1
+    assert upgrade_in_vain(tmp_path / "at-once") == 0
+    migrate(site.backend.database, str(tmp_path))
+    assert upgrade_in_vain(tmp_path / "later") == 1
+    migrate(site.backend.database, str(tmp_path))
 
 
 def test_a_migration_is_backed_up_first_and_can_be_gone_back_on(site, tmp_path):

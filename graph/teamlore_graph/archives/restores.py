@@ -13,6 +13,7 @@ from teamlore_core.times import SECOND, now
 from teamlore_graph import keys
 from teamlore_graph.database import View
 
+_IS_WHOLE = "all(id IN r.namespace_ids WHERE EXISTS { (:Namespace {id: id}) })"
 _ABANDONED_AFTER = 600 * SECOND
 
 
@@ -48,12 +49,7 @@ class Restore(Struct, kw_only=True):
 def find(view: View, restore_id: str) -> Restore | None:
     """Return the restore, unless a namespace that it made has since been deleted."""
     stored = view.value(
-        """
-        MATCH (r:Restore {id: $id})
-        WHERE all(id IN r.namespace_ids WHERE EXISTS { (:Namespace {id: id}) })
-        RETURN r.state
-        """,
-        id=restore_id,
+        f"MATCH (r:Restore {{id: $id}}) WHERE {_IS_WHOLE} RETURN r.state", id=restore_id
     )
     return msgspec.json.decode(stored, type=Restore) if stored else None
 
@@ -77,7 +73,8 @@ def put(view: View, restore: Restore, *, is_finished: bool = False) -> None:
 
 
 def is_under_way(view: View) -> bool:
-    return bool(view.value("RETURN EXISTS { (r:Restore WHERE r.busy_until > $now) }", now=now()))
+    query = f"RETURN EXISTS {{ MATCH (r:Restore) WHERE r.busy_until > $now AND {_IS_WHOLE} }}"
+    return bool(view.value(query, now=now()))
 
 
 def holds_memories(view: View) -> bool:
