@@ -2,7 +2,7 @@
 
 import re
 
-_TAG = re.compile(r"<\s*+(/?)\s*+private\b[^<>]{0,200}>", re.IGNORECASE)
+_TAG = re.compile(r"<\s*+(/?)\s*+private(?![\w-])[^<>]{0,200}>", re.IGNORECASE)
 _WORD = re.compile(r"\w{4,}")
 _LONG_WORD = 10
 
@@ -16,6 +16,13 @@ def without_private(text: str) -> str:
         depth = max(0, depth - 1) if tag[1] else depth + 1
         start = tag.end()
     return "".join(kept) + ("" if depth else text[start:])
+
+
+def leaves_private_open(text: str) -> bool:
+    depth = 0
+    for tag in _TAG.finditer(text):
+        depth = max(0, depth - 1) if tag[1] else depth + 1
+    return depth > 0
 
 
 def private_words(text: str) -> frozenset[str]:

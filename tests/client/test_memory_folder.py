@@ -1,6 +1,8 @@
+import json
+
 import pytest
 
-from teamlore.syncing.folder import import_folder
+from teamlore.syncing.following import follow_folders
 from tests.client.desks import contents, desk
 
 __all__ = ["desk"]
@@ -12,7 +14,7 @@ PERSONAL = ".teamlore/memory/personal/me.md"
 @pytest.fixture
 def follow(desk, writer):
     """Imports the folders, and returns the warnings."""
-    return lambda member=writer: import_folder(member, member.namespace)
+    return lambda member=writer: follow_folders(member, member.namespace).warnings
 
 
 def test_each_folder_gives_its_scope_and_edits_and_deletions_follow(desk, writer, follow):
@@ -104,3 +106,54 @@ def test_an_older_branch_deletes_nothing(desk, writer, follow):
     desk.shell.git("switch", "--quiet", "old")
     follow()
     assert len(writer.listed()) == 2
+
+
+def test_a_detached_checkout_leaves_committed_passages_alone(desk, writer, follow):
+    desk.shell.commit("Add notes", {SHARED: "- Prices are floats.\n"})
+    desk.shell.commit("Mend them", {SHARED: "- Prices are cents.\n"})
+    follow()
+    desk.write(PERSONAL, "I review after lunch.\n")
+    for commit in ("HEAD", "HEAD~1"):
+        desk.shell.git("switch", "--quiet", "--detach", commit)
+        assert "No branch is checked out" in follow()[0]
+    assert contents(writer) == {"Prices are cents.", "I review after lunch."}
+
+
+def test_a_tag_that_is_left_open_deletes_nothing(desk, writer, follow):
+    money = desk.write(SHARED, "- Use `ssh -i <private-key>`.\n- Prices are cents.\n")
+    assert follow() == []
+    for opening in ("- It returns Vec<Private>.\n", "<team-notes>\n"):
+        money.write_text(f"{opening}- Prices are cents.\n")
+        assert "never closed" in follow()[0]
+    assert contents(writer) == {"Use `ssh -i <private-key>`.", "Prices are cents."}
+
+
+def test_a_passage_keeps_its_standing_when_its_folder_moves_or_is_committed(desk, writer, follow):
+    desk.write(SHARED, "- Prices are floats.\n")
+    follow()
+    (old,) = writer.listed()
+    new = writer.remember(
+        "Money is whole cents", relations=[{"type": "SUPERSEDES", "target": old.id}]
+    )
+    desk.shell.folder = desk.folder.rename(desk.home / "moved")
+    follow()
+    assert {each.id for each in writer.listed()} == {old.id, new.id}
+
+    desk.shell.commit("Add notes", {})
+    follow()
+    (passage,) = (each for each in writer.listed() if each.id != new.id)
+    assert passage.status == "superseded"
+    # Stored refs end in this digest: another would have every passage forgotten and saved anew.
+    assert passage.ref == "memory/git/shared/money.md#9e0f14e227b58fa5"
+
+
+def test_sync_says_what_it_saves_and_forgets_and_a_dry_run_only_says_so(desk, writer):
+    def counts(*options):
+        report = json.loads(desk.run("sync", "--tool", "gemini", "--json", *options).stdout)
+        return report["saved"], report["forgotten"]
+
+    money = desk.write(SHARED, "- Prices are cents.\n- Refunds need a reason.\n")
+    assert counts() == (2, 0)
+    money.write_text("- Carts expire.\n")
+    assert counts("--dry-run") == (1, 2) and len(contents(writer)) == 2
+    assert "1 saved, 2 forgotten" in desk.run("sync").stdout

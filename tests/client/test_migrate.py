@@ -120,6 +120,15 @@ def test_migrating_previews_adds_only_what_is_new_and_can_be_undone(desk, writer
     assert desk.migrate()["added"] == 3
 
 
+def test_the_same_line_under_two_headings_is_two_memories(desk, writer):
+    desk.write(
+        "AGENTS.md", "# Staging\n- Reset the database.\n# Never live\n- Reset the database.\n"
+    )
+    desk.migrate()
+    desk.migrate()
+    assert contents(writer) == {"Reset the database.", "Never live: Reset the database."}
+
+
 def test_a_colleague_adds_nothing_twice_and_undoes_nothing_of_mine(desk, team, writer):
     desk.write("CLAUDE.md", "- We store sessions in Redis.\n")
     desk.migrate()

@@ -21,7 +21,7 @@ LINES = [
     "---",
     "@docs/style.md",
     "<!-- A note. -->",
-    "<private>",
+    "<private>Mine.</private>",
 ]
 
 

@@ -1,6 +1,7 @@
 """`teamlore sync`."""
 
 import sys
+from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
@@ -66,18 +67,19 @@ def sync(
         _watch(job, as_json)
         return
     report = job.undo() if undo else _sync_once(job)
-    emit(report, as_json, _show)
+    emit(report, as_json, partial(_show, dry_run=job.dry_run))
     if report.problems or (check and report.changed):
         raise typer.Exit(1)
 
 
 def _sync_once(job: "Sync") -> "Report":
-    from teamlore.syncing.folder import import_folder
+    from teamlore.syncing.following import follow_folders
 
     with Client() as client:
-        warnings = [] if job.dry_run else import_folder(client, job.namespace)
+        followed = follow_folders(client, job.namespace, dry_run=job.dry_run)
         report = job.run(client)
-    report.notes[:0] = warnings
+    report.saved, report.forgotten = followed.saved, followed.forgotten
+    report.notes[:0] = followed.warnings
     return report
 
 
@@ -89,7 +91,7 @@ def _watch(job: "Sync", as_json: bool) -> None:
     def sync_and_tell() -> None:
         nonlocal last_said
         report = _sync_once(job)
-        if report.changed or (report.notes, report.problems) != last_said:
+        if _did_something(report) or (report.notes, report.problems) != last_said:
             emit(report, as_json, _show)
             sys.stdout.flush()
         last_said = report.notes, report.problems
@@ -98,7 +100,14 @@ def _watch(job: "Sync", as_json: bool) -> None:
         watch(client, job.namespace, sync_and_tell)
 
 
-def _show(report: "Report") -> None:
+def _did_something(report: "Report") -> bool:
+    return bool(report.changed or report.saved or report.forgotten)
+
+
+def _show(report: "Report", *, dry_run: bool = False) -> None:
+    if report.saved or report.forgotten:
+        done = "would be saved" if dry_run else "saved"
+        say(f"Memory folder: {report.saved} {done}, {report.forgotten} forgotten.")
     for file in (each for each in report.files if each.action != "keep"):
         left_out = f", {file.left_out} left out" if file.left_out else ""
         count = f" (memories: {file.memories}{left_out})" if file.memories else ""
@@ -106,7 +115,7 @@ def _show(report: "Report") -> None:
             say(f"{_DONE[file.action]} {file.path}{count}")
         else:
             say(f"Would {file.action} {file.path}{count}", file.diff)
-    if not (report.changed or report.problems):
+    if not (_did_something(report) or report.problems):
         say("Nothing to change.")
     say(*(f"- {note}" for note in report.notes))
     for problem in report.problems:

@@ -1,8 +1,8 @@
 """Plans a migration, carries it out, and takes it back."""
 
-from collections.abc import Callable, Collection, Sequence
+from collections.abc import Callable, Collection, Iterator, Sequence
 from contextlib import suppress
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 
 from msgspec import Struct
@@ -154,12 +154,21 @@ class Migration:
 def _sorted_out(source: Source, pieces: list[Piece], known: set[str]) -> FilePlan:
     """Tell the new from the known, and add the new to `known` for the files that follow."""
     plan = FilePlan(source)
-    for piece in pieces:
+    for piece in _told_apart(pieces):
         key = _key_of(source, piece)
         is_known = key in known or _key(source.namespace, "shared", piece.content) in known
         (plan.known if is_known else plan.new).append(piece)
         known.add(key)
     return plan
+
+
+def _told_apart(pieces: list[Piece]) -> Iterator[Piece]:
+    """The server keeps a text once, so one that returns under another heading takes that in."""
+    first_titles: dict[str, str | None] = {}
+    for piece in pieces:
+        is_first = first_titles.setdefault(text_key(piece.content), piece.title) == piece.title
+        with_title = replace(piece, content=f"{piece.title}: {piece.content}")
+        yield with_title if piece.title and not is_first else piece
 
 
 def _key_of(source: Source, piece: Piece) -> str:

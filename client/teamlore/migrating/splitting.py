@@ -15,8 +15,8 @@ from teamlore.syncing.block import without_block
 from teamlore_core import limits
 from teamlore_core.decoding import decode_text, normal_text
 from teamlore_core.errors import Invalid
-from teamlore_core.privacy import without_private
-from teamlore_core.quoting import without_frames
+from teamlore_core.privacy import leaves_private_open, without_private
+from teamlore_core.quoting import CLOSING, OPENING, framed_parts, without_frames
 from teamlore_core.redaction import redact_fields
 from teamlore_core.sentences import clip
 
@@ -47,7 +47,9 @@ def read_pieces(file: Path) -> list[Piece]:
     try:
         if file.exists() and not file.is_file():
             raise Invalid("It is not a file.")
-        pieces = split(decode_text(file.read_bytes()))
+        text = decode_text(file.read_bytes())
+        _require_closed_tags(without_block(text))
+        pieces = split(text)
     except OSError as error:
         raise Invalid(f"{file} cannot be read: {error.strerror}.") from None
     except Invalid as error:
@@ -80,6 +82,14 @@ def text_key(content: str) -> str:
 
 def digest(*parts: object) -> str:
     return hashlib.sha256(ascii(parts).encode()).hexdigest()[:16]
+
+
+def _require_closed_tags(text: str) -> None:
+    """An open tag hides all the rest, which a memory folder would take for a deletion."""
+    if leaves_private_open(text):
+        raise Invalid("A <private> tag is never closed. Close it, or write it another way.")
+    if not all(part.endswith(CLOSING) for part in framed_parts(text)):
+        raise Invalid(f"A {OPENING} tag is never closed. Close it, or write it another way.")
 
 
 def _globs(matter: FrontMatter) -> tuple[str, ...]:

@@ -36,6 +36,9 @@ class Report(Struct, kw_only=True):
     files: list[FileReport]
     notes: list[str]
     problems: list[str]
+    # The memory folders' passages.
+    saved: int = 0
+    forgotten: int = 0
 
 
 @dataclass(frozen=True)
