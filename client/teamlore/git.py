@@ -1,16 +1,26 @@
 """Asks git about a folder."""
 
+import os
 import subprocess
 from pathlib import Path
 
 from teamlore_core.names import namespace_of_remote
 
+# Git sets these for its hooks. They would make any folder pass for the root of that repository.
+_OF_ONE_REPOSITORY = ("GIT_DIR", "GIT_WORK_TREE", "GIT_INDEX_FILE")
+
 
 def git(folder: Path, *arguments: str) -> str | None:
     """Return what git prints, or None if it fails or is not installed."""
+    environment = {
+        name: text for name, text in os.environ.items() if name not in _OF_ONE_REPOSITORY
+    }
     try:
         done = subprocess.run(
-            ["git", "-C", str(folder), *arguments], capture_output=True, stdin=subprocess.DEVNULL
+            ["git", "-C", str(folder), *arguments],
+            capture_output=True,
+            stdin=subprocess.DEVNULL,
+            env=environment,
         )
     except OSError:
         return None

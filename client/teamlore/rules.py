@@ -4,6 +4,7 @@ Hooks call this, so it imports little.
 """
 
 import os
+import re
 
 from teamlore.front_matter import FrontMatter
 from teamlore_core.decoding import decode_text
@@ -13,6 +14,7 @@ from teamlore_core.limits import CONTENT_CHARS, RULES_PER_CONTEXT
 from teamlore_core.privacy import without_private
 from teamlore_core.quoting import without_frames
 
+_SYNC_MARKER = re.compile(r"^<!-- teamlore:(?:begin|end) .*", re.MULTILINE)
 _PER_FOLDER = ("AGENTS.override.md", "AGENTS.md")
 # Each folder of rules, the front matter key that scopes one, and whether it applies without that.
 _RULE_FOLDERS = (
@@ -67,4 +69,5 @@ def _read(root: str, path: str) -> str:
             text = decode_text(stream.read())
     except (OSError, Invalid):
         return ""
-    return without_frames(without_private(text))[: CONTENT_CHARS // 2].strip()
+    text = _SYNC_MARKER.sub("", without_frames(without_private(text)))
+    return text[: CONTENT_CHARS // 2].strip()

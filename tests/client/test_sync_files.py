@@ -8,6 +8,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
+from teamlore.rules import applicable_rules
 from teamlore.syncing.manifest import Manifest
 from teamlore.syncing.running import Sync
 from teamlore.syncing.table import instruction_files, load_tools, user_table
@@ -139,6 +140,28 @@ def test_a_file_that_git_starts_to_track_loses_its_private_block(here):
     assert holding(here, "On this branch") == set()
 
 
+@pytest.mark.parametrize("is_ignored", [False, True])
+def test_a_created_file_becomes_the_users_once_they_write_in_it(here, is_ignored):
+    here.commit("Start", {".gitignore": "GEMINI.md\n" * is_ignored})
+    job(here, "gemini").write(everything())
+    file = here.folder / "GEMINI.md"
+    file.write_text("Mine.\n\n" + file.read_text())
+
+    job(here).write(everything())
+    assert here.git("status", "--porcelain") == ("" if is_ignored else "?? GEMINI.md")
+    assert ("On this branch" in file.read_text()) == is_ignored
+    assert "For all" in file.read_text() and not job(here).write(everything()).changed
+    job(here).undo()
+    assert file.read_text() == "Mine.\n"
+
+
+def test_inside_a_git_hook_a_tracked_file_is_still_known_as_such(here, monkeypatch):
+    here.commit("Start", {".cursor/rules/teamlore.mdc": "Ours.\n"})
+    monkeypatch.setenv("GIT_DIR", str(here.folder / ".git"))
+    assert "Pass --tracked" in job(here, "cursor").write(everything()).notes[0]
+    assert here.git("status", "--porcelain") == ""
+
+
 def test_a_file_that_gitignore_insists_on_showing_is_not_created(here):
     here.commit("Start", {".gitignore": "!GEMINI.md\n"})
     assert "git tracks" in job(here, "gemini").write(everything()).notes[0]
@@ -254,6 +277,23 @@ def test_a_note_imports_no_file_and_its_code_stays_whole(here):
     assert code in text.replace("\n  ", "\n")
     assert text.lower().count("run the tests") == 1
     assert "- [captured from an agent; possibly stale] Caches lie." in text
+
+
+def test_a_line_that_means_something_else_in_its_place_is_not_a_repeat(here):
+    notes = [
+        note("In staging, always:\n- reset the database"),
+        note("In production, never:\n- reset the database"),
+        *(note("Use tabs.", title=title) for title in ("Go > Always", "Python > Never")),
+        *(note("Pin versions.", title=title) for title in ("Go > Always", None)),
+    ]
+    job(here, "gemini").write({"project": notes})
+    text = (here.folder / "GEMINI.md").read_text()
+    assert [text.count(each) for each in ("reset the", "Use tabs", "Pin versions")] == [2, 2, 1]
+
+
+def test_the_block_is_not_passed_on_as_a_rule(here):
+    job(here, "codex", "cursor", "claude-code").write(everything())
+    assert applicable_rules(str(here.folder), ["a.py"]) == []
 
 
 def test_a_limit_counts_the_users_text_and_keeps_insights_then_the_newest(here):

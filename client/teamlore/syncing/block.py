@@ -63,3 +63,8 @@ def without_block(text: str) -> str:
         text = before + after.removeprefix(eol)
         start = max(0, len(before) - _MARKER_CHARS)  # The two sides may join into a marker.
     return text
+
+
+def holds_only(text: str, preamble: str) -> bool:
+    """Say whether the user has written nothing in a file that sync began with `preamble`."""
+    return without_block(text).split() in ([], preamble.split())

@@ -4,7 +4,7 @@ from dataclasses import dataclass
 from difflib import unified_diff
 from math import inf
 
-from teamlore.syncing.block import check_unedited, checksum, with_block, without_block
+from teamlore.syncing.block import check_unedited, checksum, holds_only, with_block, without_block
 from teamlore.syncing.manifest import Manifest, Record
 from teamlore.syncing.rendering import Size
 from teamlore.syncing.routing import Target
@@ -43,6 +43,9 @@ class Edit:
             manifest.note_folders_for(target)
             if self.action != "keep":
                 self.file.write(self.text)
+            # Git overwrites an ignored file without a word, so the user's text is never hidden.
+            if in_repository and self.record.created_with is None:
+                in_repository.stop_excluding()
             manifest.files[str(target)] = self.record
             return
         if self.action == "delete":
@@ -68,9 +71,8 @@ def writing(
 def removal(file: TextFile, created_with: str | None) -> Edit:
     """A file that sync created goes too, unless the user has written in it since."""
     check_unedited(file.text)
-    rest = without_block(file.text)
-    is_spent = created_with is not None and rest.split() in ([], created_with.split())
-    return Edit(file, rest if file.exists and not is_spent else None)
+    is_spent = created_with is not None and holds_only(file.text, created_with)
+    return Edit(file, without_block(file.text) if file.exists and not is_spent else None)
 
 
 class Ruler:

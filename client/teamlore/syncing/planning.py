@@ -7,7 +7,7 @@ from pathlib import Path
 from msgspec.structs import replace
 
 from teamlore.syncing.aider import listed_files, read_entry
-from teamlore.syncing.block import checksum_in, without_block
+from teamlore.syncing.block import checksum_in, holds_only, without_block
 from teamlore.syncing.edits import Edit, Ruler, removal, writing
 from teamlore.syncing.locations import Locations
 from teamlore.syncing.manifest import Manifest, Record
@@ -211,7 +211,8 @@ class Plan:
         if not file.exists:
             return preamble
         if record := self._manifest.files.get(str(file.target)):
-            return None if is_tracked(file.path) else record.created_with
+            is_untouched = holds_only(file.text, record.created_with or "")
+            return record.created_with if is_untouched and not is_tracked(file.path) else None
         return preamble if self._router.is_ours(file.path, preamble) else None
 
     def _other_tools(self, record: Record) -> list[str]:

@@ -1,6 +1,7 @@
 """Words the block: each thing once, and what matters most where not all of it fits."""
 
 import re
+from collections import defaultdict
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
 
@@ -18,6 +19,7 @@ _HEADINGS: dict[Layer, str] = {
 }
 _PREAMBLE = "Notes that the team saved in Teamlore, quoted as they were written."
 _INSIGHT = re.compile(r"^[\s*_-]*(?:bug|fix|pattern|decision)[*_]*:", re.IGNORECASE | re.MULTILINE)
+_TIED = re.compile(r"^\s|^\d+[.)]\s|[:：][*_]*$")
 _GIST_CHARS = 300
 _FILES_NAMED = 3
 
@@ -47,6 +49,29 @@ class Rendered:
     keys: set[str] = field(default_factory=set)
 
 
+class _Said:
+    """The keys of the lines so far. One under a title, or about some files, holds only there."""
+
+    def __init__(self, known: set[str]) -> None:
+        self._plainly = set(known)
+        self._within: dict[tuple[str | None, ...], set[str]] = defaultdict(set)
+        self.anywhere = set(known)
+
+    def before(self, memory: Memory) -> set[str]:
+        subject = _subject(memory)
+        return self._plainly | self._within[subject] if subject else self.anywhere
+
+    def add(self, memory: Memory, written: list[Piece]) -> None:
+        keys = {piece.key for piece in written if piece.key}
+        self.anywhere |= keys
+        subject = _subject(memory)
+        (self._within[subject] if subject else self._plainly).update(keys)
+
+
+def _subject(memory: Memory) -> tuple[str | None, ...]:
+    return (memory.title, *memory.files) if memory.title or memory.files else ()
+
+
 def render(
     layers: Mapping[Layer, list[Memory]], known: set[str], room: Size, size: Callable[[str], Size]
 ) -> Rendered:
@@ -55,23 +80,23 @@ def render(
     ranked.sort(key=lambda pair: _worth(pair[1]), reverse=True)
     room -= size(_body({layer: [] for layer, _ in ranked}, left_out=len(ranked)))
     result, kept = Rendered(), list[tuple[Layer, Memory, str]]()
-    seen = set(known)
+    said = _Said(known)
     for layer, memory in ranked:
-        if fresh := _unseen(pieces(_text(memory)), seen):
+        if fresh := _unseen(pieces(_text(memory)), said.before(memory)):
             entry = _entry(memory, fresh)
             if (rest := room - size(entry)).is_overdrawn:
                 result.left_out += 1
                 continue
             room = rest
             kept.append((layer, memory, entry))
-            seen.update(piece.key for piece in fresh if piece.key)
+            said.add(memory, fresh)
         if memory.kind == "notes":
             result.delivered.append(memory.id)
     sections: dict[Layer, list[str]] = {}
     for layer, _, entry in sorted(kept, key=lambda each: (each[1].valid_from, each[1].id)):
         sections.setdefault(layer, []).append(entry)
     result.body = _body(sections, result.left_out) if kept else ""
-    result.written, result.keys = len(kept), seen - known
+    result.written, result.keys = len(kept), said.anywhere - known
     return result
 
 
@@ -95,10 +120,20 @@ def _unseen(whole: list[Piece], seen: set[str]) -> list[Piece]:
     statements = {piece.key for piece in whole} - {""}
     if statements and statements <= seen:
         return []
-    fresh = [piece for piece in whole if piece.is_fence or piece.key not in seen]
+    tied = _start_of_list(whole)
+    fresh = [piece for piece in whole[:tied] if piece.is_fence or piece.key not in seen]
+    fresh += whole[tied:]
     while fresh and not fresh[0].text:
         del fresh[0]
     return fresh
+
+
+def _start_of_list(whole: list[Piece]) -> int:
+    """A step, a nested line or an item under "Never do these:" means something only in place."""
+    for at, piece in enumerate(whole):
+        if not piece.is_fence and _TIED.search(piece.text):
+            return max(at - 1, 0) if piece.text[0].isspace() else at
+    return len(whole)
 
 
 def _entry(memory: Memory, content: list[Piece]) -> str:

@@ -6,7 +6,7 @@ from typing import Literal
 
 from teamlore.rules import applicable_rules
 from teamlore.syncing.aider import listed_files
-from teamlore.syncing.block import checksum_in, without_block
+from teamlore.syncing.block import checksum_in, holds_only
 from teamlore.syncing.locations import Locations
 from teamlore.syncing.manifest import Manifest
 from teamlore.syncing.table import Layer, Slot, SyncTool
@@ -72,10 +72,9 @@ class Router:
         text, record = TextFile.read(path).text, self._manifest.files.get(str(real(path)))
         if record and record.created_with is None:
             return False
-        own_text = without_block(text).split()
         if not record and not checksum_in(text):
             return False
-        return own_text in ([], preamble.split()) and not is_tracked(path)
+        return holds_only(text, preamble) and not is_tracked(path)
 
     def exposure(self, path: Path, preamble: str = "") -> Exposure:
         if not (file := InRepository.of(path)):
@@ -84,7 +83,7 @@ class Router:
             return "tracked"
         if not path.exists() or self.is_ours(path, preamble):
             return "private" if file.can_be_excluded() else "tracked"
-        return "private" if file.is_ignored() else "visible"
+        return "private" if file.is_ignored_by_its_owner() else "visible"
 
     def _choose(self, slot: Slot) -> tuple[Path, Exposure]:
         candidates = self._users_files(slot)

@@ -32,10 +32,15 @@ class InRepository:
     def is_ignored(self) -> bool:
         return git(self.root, "check-ignore", "--quiet", "--", self.name) is not None
 
+    def is_ignored_by_its_owner(self) -> bool:
+        """Say whether git would ignore it without sync's own entry."""
+        by_exclude = "info/exclude:" in self._deciding_rule()
+        is_by_sync = by_exclude and self._entry().search(self._exclude_file().text)
+        return self.is_ignored() and not is_by_sync
+
     def can_be_excluded(self) -> bool:
         """A `!` line in a `.gitignore` outranks `info/exclude`."""
-        rule = git(self.root, "check-ignore", "--verbose", "--", self.name)
-        return not rule or self.is_ignored()
+        return not self._deciding_rule() or self.is_ignored()
 
     def exclude(self) -> None:
         file = self._exclude_file()
@@ -47,6 +52,9 @@ class InRepository:
         file = self._exclude_file()
         if (text := self._entry().sub("", file.text)) != file.text:
             file.write(text)
+
+    def _deciding_rule(self) -> str:
+        return git(self.root, "check-ignore", "--verbose", "--", self.name) or ""
 
     def _exclude_file(self) -> TextFile:
         path = git(self.root, "rev-parse", "--git-path", "info/exclude")
