@@ -23,8 +23,8 @@ class Sidecars:
         self._folder = root / FOLDER
 
     def paths(self) -> list[str]:
-        files = (each.relative_to(self._folder) for each in self._folder.rglob("*.md"))
-        return sorted(file.as_posix().removesuffix(".md") for file in files)
+        files = (each for each in self._folder.rglob("*.md") if _is_sidecar(each))
+        return sorted(file.relative_to(self._folder).as_posix()[: -len(".md")] for file in files)
 
     def write(self, path: str, budget: int | None) -> str:
         """Write or refresh one, or remove it if its file is gone. Return what was done."""
@@ -56,7 +56,7 @@ class Sidecars:
         return None if is_same else "its briefing has changed"
 
     def _briefing(self, path: str, budget: int | None) -> Briefing:
-        return self._client.why(self._namespace, path, budget=budget, shared_only=True)
+        return self._client.why(self._namespace, f"./{path}", budget=budget, shared_only=True)
 
     def _file(self, path: str) -> Path:
         file = self._folder / f"{path}.md"
@@ -67,7 +67,18 @@ class Sidecars:
 
     def _stored(self, path: str) -> str | None:
         file = self._file(path)
-        return decode_text(file.read_bytes()) if file.is_file() else None
+        if not file.is_file():
+            return None
+        if not _is_sidecar(file):
+            raise Invalid(f"{file} was not written by `teamlore why`. Move it away first.")
+        return decode_text(file.read_bytes())
+
+
+def _is_sidecar(file: Path) -> bool:
+    try:
+        return decode_text(file.read_bytes()).startswith(_HEADER.partition("{")[0])
+    except (OSError, Invalid):
+        return False
 
 
 def _budget_in(stored: str | None) -> int | None:

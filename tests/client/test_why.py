@@ -30,5 +30,9 @@ def test_briefings_and_their_sidecars(shell, writer):
     (root / "shop/carts.py").write_text("x = 1\n")
     assert "file has changed" in shell.run("why", "--check", expect=1).stdout
     (root / "shop/carts.py").unlink()
+    (root / ".teamlore/why/README.md").write_text("These are generated.\n")
     assert shell.json("why", "--write") == {"sidecars": {"shop/carts.py": "removed"}}
+    assert "not written by" in shell.run("why", "--write", root / "README", expect=2).stderr
+    (root / "carts.py").write_text("x = 1\n")
+    assert shell.json("why", root / "carts.py")["path"] == "carts.py"
     assert "outside" in shell.run("why", "--write", "../../../x", expect=2).stderr

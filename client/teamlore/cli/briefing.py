@@ -45,7 +45,8 @@ def why(
         raise Invalid("Give one path. Several go with --write or --check.")
     with connected() as client:
         if not (writes or checks):
-            briefing = client.why(namespace, asked[0], budget=budget, task=current_branch(Path()))
+            path = f"./{asked[0]}" if (o.root_here() / asked[0]).is_file() else asked[0]
+            briefing = client.why(namespace, path, budget=budget, task=current_branch(Path()))
             emit(briefing, as_json, partial(_show_briefing, server=client.url))
             return
         from teamlore.sidecars import FOLDER, Sidecars

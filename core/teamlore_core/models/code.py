@@ -89,7 +89,10 @@ class FoundFiles(Struct, kw_only=True):
 
 
 class BriefingRequest(Request, kw_only=True):
-    """`shared_only` leaves out what is personal, and what belongs to a task or a session."""
+    """`path` may be the end of one, unless it starts with `./`.
+
+    `shared_only` leaves out what is personal, and what belongs to a task or a session.
+    """
 
     namespace: Key
     path: Key

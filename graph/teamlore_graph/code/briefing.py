@@ -108,7 +108,7 @@ def _path_in(code_map: CodeMap, asked: str) -> str:
         return path
     if f"{path}/" in code_map.folders:
         return f"{path}/"
-    candidates = code_map.ending_in(path)
+    candidates = [] if asked.startswith("./") else code_map.ending_in(path)
     if len(candidates) > 1:
         raise NotFound(f"{path} could be any of these: {', '.join(candidates[:10])}.")
     return candidates[0] if candidates else path
