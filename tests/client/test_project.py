@@ -1,6 +1,7 @@
 import pytest
 
 from teamlore import Invalid
+from teamlore.cli.sending import namespace_of_repository
 from teamlore.project import find_namespace
 
 
@@ -26,6 +27,14 @@ def test_the_remote_names_a_project_and_its_folder_does_not(shell):
     assert {find_namespace(folder) for folder in same} == {"git.example/acme/api"}
     assert find_namespace(hobby) == "git.example/hobby/api"
     assert find_namespace(shell.folder) is None
+
+
+def test_another_repositorys_code_goes_to_its_own_project(shell, monkeypatch):
+    monkeypatch.chdir(repository(shell, "shop", origin="https://example.com/acme/shop"))
+    billing = repository(shell, "billing", origin="https://example.com/acme/billing")
+    assert namespace_of_repository(billing, None) == "example.com/acme/billing"
+    assert namespace_of_repository(shell.home, None) == "example.com/acme/shop"
+    assert namespace_of_repository(billing, "all") == "all"
 
 
 def test_clones_of_a_repository_without_a_remote_agree(shell):

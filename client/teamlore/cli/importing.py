@@ -7,7 +7,7 @@ from typing import Annotated
 import typer
 
 from teamlore.cli import options as o
-from teamlore.cli.sending import namespace_for, report, run_jobs
+from teamlore.cli.sending import namespace_for, namespace_of_repository, report, run_jobs
 from teamlore.cli.spooling import connected
 from teamlore.git import repository_root
 from teamlore.links import decisions_link
@@ -58,7 +58,7 @@ def git(
     tip = main_line_commit(root) if root else None
     if root is None or tip is None:
         raise Invalid(f"{path} is not in a git repository with commits on its main branch.")
-    namespace, source = namespace_for(path, namespace), source_name(root)
+    namespace, source = namespace_of_repository(path, namespace), source_name(root)
     with connected() as client:
         o.ensure_namespace(client, namespace)
         known = o.everything(client.sources, namespace).items

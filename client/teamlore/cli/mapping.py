@@ -9,7 +9,7 @@ import typer
 
 from teamlore.cli import options as o
 from teamlore.cli.output import emit, progress_bar
-from teamlore.cli.sending import namespace_for, report, run_jobs
+from teamlore.cli.sending import namespace_of_repository, report, run_jobs
 from teamlore.client import Client
 from teamlore.sources.checkout import revision
 from teamlore.sources.documents import source_name
@@ -31,7 +31,7 @@ def code(
 
     with progress_bar() as progress:
         found = survey(path, partial(progress.track, description="Reading"))
-    namespace, source = namespace_for(path, namespace), source_name(found.root)
+    namespace, source = namespace_of_repository(path, namespace), source_name(found.root)
     with Client() as client:
         o.ensure_namespace(client, namespace)
         mapped = o.everything(client.code_files, namespace, source=source).items

@@ -20,6 +20,11 @@ def namespace_for(path: Path, given: str | None) -> str:
     return o.namespace_here(given, otherwise=None if given else find_namespace(folder))
 
 
+def namespace_of_repository(path: Path, given: str | None) -> str:
+    """Code and commits go to their own project, whichever one the command is run in."""
+    return given or find_namespace(path if path.is_dir() else path.parent) or o.namespace_here(None)
+
+
 def run_jobs(
     client: Client,
     send: Callable[..., Receipt],
