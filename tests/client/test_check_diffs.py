@@ -98,6 +98,21 @@ def test_before_the_first_commit_every_file_is_new(repo):
     assert changed(repo.folder) == ["first.py"]
 
 
+def test_a_path_that_names_nothing_is_refused_and_a_deleted_one_is_not(repo):
+    base = repo.commit("one", {"src/a.py": "1", "src/b.py": "2"})
+    repo.commit("two", {"src/a.py": None})
+    assert "src/a.py" in working_changes(repo.folder, base, ["src/a.py", "src/"])
+    with pytest.raises(Invalid, match=r"no src/\*\.py"):
+        working_changes(repo.folder, base, ["src/*.py"])
+
+
+def test_a_file_of_secrets_is_sent_by_name_alone(repo):
+    for name in (".env", "app.py"):
+        (repo.folder / name).write_text(f"NAME=inside{name}\n")
+    (sent,) = prepare(working_changes(repo.folder, find_base(repo.folder, None))).parts
+    assert "b/.env" in sent and "inside.env" not in sent and "insideapp.py" in sent
+
+
 def test_the_main_branchs_own_changes_are_left_out(forked):
     clone = cloned(forked, "--branch", "idea")
     assert changed(clone) == changed(clone, "main") == ["mine.py"]
@@ -148,7 +163,7 @@ def test_redaction_takes_the_secrets_and_leaves_every_line():
     old, new, token = "Old0" * 16, "New0" * 16, "sk-" + "Abc1" * 8
     diff = (
         file_diff("parser.py", f'+START = "{begin}"', "+import redis")
-        + file_diff("key.pem", f" {begin}", f"-{old}", "-Old1==", f"+{new}", f" {end}")
+        + file_diff("notes.md", f" {begin}", f"-{old}", "-Old1==", f"+{new}", f" {end}")
         + file_diff("keys.txt", f"-{token}")
     )
     (sent,) = map(redact_credentials, prepare(diff).parts)

@@ -37,6 +37,9 @@ def working_changes(root: Path, base: str, paths: Sequence[str] = ()) -> str:
             shutil.copy2(own_index, index)  # Git compares files' times with the index's own.
         entries = _untracked_entries(root)
         _git(root, "update-index", "--add", "-z", "--index-info", index=index, stdin=entries)
+        for path in paths:
+            if not _git(root, "ls-files", f"--with-tree={base}", "--", path, index=index):
+                raise Invalid(f"There is no {path} here or in the base. Name files or folders.")
         return decode_diff(_git(root, "diff-index", *_PATCH, base, "--", *paths, index=index))
 
 

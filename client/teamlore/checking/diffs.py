@@ -4,6 +4,7 @@ import re
 from dataclasses import dataclass
 from itertools import pairwise
 
+from teamlore.codemap.kinds import may_hold_secrets
 from teamlore_core import limits
 from teamlore_core.decoding import decode_text, normal_text
 from teamlore_core.errors import Invalid
@@ -15,6 +16,7 @@ PART_CHARS = limits.REQUEST_BYTES // 8
 _COLOUR = re.compile(r"\x1b\[[0-9;]*m")
 _GIT_FILE = re.compile(r"^diff --(?:git|cc|combined) ", re.MULTILINE)
 _PLAIN_FILE = re.compile(r"^--- .*\n\+\+\+ .*\n@@ ", re.MULTILINE)
+_NAME = re.compile(r"^(?:---|\+\+\+) ([^\t\n]+)", re.MULTILINE)
 _LINES = re.compile(r"^(?:@@|GIT binary patch$)", re.MULTILINE)
 
 
@@ -36,7 +38,7 @@ def decode_diff(data: bytes) -> str:
 
 def prepare(diff: str, part_chars: int = PART_CHARS) -> Prepared:
     """Keep the lines of as many files as fit in one part, and the names of all."""
-    files = _files(diff)
+    files = [(head, "" if _may_hold_secrets(head) else lines) for head, lines in _files(diff)]
     kept, room = set(), part_chars - min(sum(len(head) for head, _ in files), part_chars // 2)
     for place in sorted(range(len(files)), key=lambda place: len(files[place][1])):
         room -= len(files[place][1])
@@ -69,6 +71,11 @@ def _files(diff: str) -> list[tuple[str, str]]:
         middle = lines.start() if lines else end
         files.append((diff[start:middle], diff[middle:end]))
     return files
+
+
+def _may_hold_secrets(head: str) -> bool:
+    """Redaction knows only some shapes of secret, and a file such as `.env` holds any."""
+    return any(may_hold_secrets(name.strip('"')) for name in _NAME.findall(head))
 
 
 def _packed(texts: list[str], part_chars: int) -> list[str]:
