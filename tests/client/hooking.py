@@ -89,6 +89,7 @@ def repo(shell, writer):
     shell.act_as(writer)
     del shell.environment["TEAMLORE_NAMESPACE"]
     shell.environment["TEAMLORE_STATE_DIR"] = str(state_of(shell))
+    shell.environment["TEAMLORE_HOOK_SECONDS"] = "60"  # Other tests keep the machine busy.
     shell.git("init", "--quiet", "--initial-branch", "refunds")
     shell.git("remote", "add", "origin", f"https://{writer.namespace}.git")
     yield shell

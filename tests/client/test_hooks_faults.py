@@ -53,6 +53,8 @@ def test_a_state_folder_that_cannot_be_made_stops_nothing(shell):
 def test_standard_input_may_stay_open(repo, writer, is_whole):
     writer.remember("Refunds go through the ledger.")
     payload = Agent(repo).payload("UserPromptSubmit", prompt=QUESTION)
+    if not is_whole:
+        del repo.environment["TEAMLORE_HOOK_SECONDS"]
     command = [COMMAND, "hook", "claude-code", "UserPromptSubmit"]
     pipes = {"stdin": subprocess.PIPE, "stdout": subprocess.PIPE}
     with subprocess.Popen(command, env=repo.environment, bufsize=0, **pipes) as hook:
@@ -64,6 +66,8 @@ def test_standard_input_may_stay_open(repo, writer, is_whole):
 @pytest.mark.parametrize("mode", ["stopped", "hanging", "refusing"])
 def test_every_hook_lets_the_agent_go_on_and_status_names_the_cause(repo, wire, mode):
     wire.mode = mode
+    if mode == "hanging":
+        del repo.environment["TEAMLORE_HOOK_SECONDS"]
     if mode == "refusing":
         repo.environment["TEAMLORE_TOKEN"] = "tlore_revoked"
 
@@ -86,9 +90,16 @@ def test_every_hook_lets_the_agent_go_on_and_status_names_the_cause(repo, wire, 
 
 def test_a_reply_that_never_ends_is_given_up_on(repo, wire):
     wire.mode = "dripping"
+    del repo.environment["TEAMLORE_HOOK_SECONDS"]
     assert Agent(repo).fire("UserPromptSubmit", prompt=QUESTION) == {}
     wire.mode = "open"
     assert "took too long" in repo.json("status")["last_error"]["error"]
+
+
+def test_a_patience_that_is_no_number_is_named_by_status(repo):
+    repo.environment["TEAMLORE_HOOK_SECONDS"] = "long"
+    assert Agent(repo).fire("UserPromptSubmit", prompt=QUESTION) == {}
+    assert "TEAMLORE_HOOK_SECONDS" in repo.json("status")["last_error"]["error"]
 
 
 def test_https_is_verified(repo, server, writer):

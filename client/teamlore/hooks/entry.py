@@ -5,9 +5,6 @@ import os
 import sys
 import time
 
-# The rest of two seconds is for Python's own start.
-_ALL_SECONDS = 1.7
-_SERVER_SECONDS = 1.5
 _LARGEST_PAYLOAD = 64 * 1024 * 1024
 
 TYPE_CHECKING = False
@@ -26,14 +23,14 @@ def run_hook(arguments: list[str]) -> "NoReturn":
 
 
 def _output(arguments: list[str], started: float) -> "dict[str, Any]":
-    from teamlore.hooks.deadline import finish_by
+    from teamlore.hooks.deadline import finish_by, in_all, patience
     from teamlore.hooks.handling import handle
     from teamlore.hooks.payloads import Answer, find_wire, read_event
     from teamlore.hooks.standing import note_error
 
     def act() -> None:
         if event := read_event(arguments[0], wire, _read_payload()):
-            handle(event, answer, started + _SERVER_SECONDS)
+            handle(event, answer, started + patience())
 
     answer, doing = Answer(), " ".join(["hook", *arguments[:2]])
     try:
@@ -42,7 +39,7 @@ def _output(arguments: list[str], started: float) -> "dict[str, Any]":
         note_error(doing, error)
         return {}
     try:
-        finish_by(started + _ALL_SECONDS, act)
+        finish_by(started + in_all(), act)
     except Exception as error:
         note_error(doing, error)
     return answer.for_tool(arguments[0], wire)

@@ -3,10 +3,8 @@
 import time
 
 from teamlore.hooks import disk
+from teamlore.hooks.deadline import in_all
 from teamlore_core import limits
-
-# No hook lives longer, so an older lock was left by one that died.
-_LOCK_SECONDS = 2
 
 
 class Session:
@@ -49,7 +47,8 @@ class Told:
         while not disk.claim(self._lock):
             if time.monotonic() > self._deadline:
                 raise TimeoutError("another hook of this session took all the time")
-            if _LOCK_SECONDS < disk.age(self._lock) < float("inf"):
+            # No hook lives longer, so an older lock was left by one that died.
+            if in_all() < disk.age(self._lock) < float("inf"):
                 disk.remove(self._lock)
             time.sleep(0.005)
         stored = disk.read(self._file)
