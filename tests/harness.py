@@ -210,7 +210,10 @@ class Shell:
 
 
 def stored_anywhere(graph, word):
-    """Return the labels and types of all that holds the word in any property."""
+    """Return the labels and types of all that holds the word in any property.
+
+    It reads the whole of a graph that tests share, so ask for a word that no other file uses.
+    """
     holds = """any(key IN keys(x) WHERE
         CASE WHEN x[key] IS :: STRING THEN toLower(x[key]) CONTAINS $word
             WHEN x[key] IS :: LIST<STRING> THEN any(s IN x[key] WHERE toLower(s) CONTAINS $word)

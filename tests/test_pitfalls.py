@@ -105,6 +105,7 @@ def test_two_workers_given_the_same_note_store_it_once(backend, team, writer, he
     assert entities.count("Docker") == 1
 
 
+@pytest.mark.alone
 def test_a_huge_note_is_refused_with_the_limit_and_an_import_holds_up_no_save(server, writer):
     huge = {"namespace": writer.namespace, "content": "word " * 1_000_000}
     reply = writer.http.post("/v1/memories", json=huge)

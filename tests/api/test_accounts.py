@@ -87,6 +87,7 @@ def test_an_unknown_namespace_names_the_fix_and_is_not_created(server):
         server.admin.delete_namespace("global")
 
 
+@pytest.mark.alone
 def test_the_last_administrator_cannot_be_removed(server):
     for other in server.admin.users(limit=1000).items:
         if other.admin and other.name != "admin":

@@ -122,19 +122,21 @@ def test_making_a_memory_personal_takes_all_of_it_from_the_team(team, writer, gr
 def test_forgetting_leaves_nothing_behind_and_spares_the_rest(writer, graph):
     kept = writer.remember("The Atlas service runs on Postgres")
     secret = writer.remember(
-        "The Atlas service ships under the codename Marmot",
+        "The Atlas service ships under the codename Pangolin",
         relations=[{"type": "DEPENDS_ON", "target": kept.id}],
     )
-    writer.edit(secret.id, title="Codename Marmot")
-    writer.send_documents({"plan.md": record("Plan", "We launch with Marmot in `marmot/plan.py`.")})
-    assert {"Memory", "Chunk", "Episodic", "Entity", "DEPENDS_ON"} <= set(
-        stored_anywhere(graph, "Marmot")
+    writer.edit(secret.id, title="Codename Pangolin")
+    writer.send_documents(
+        {"plan.md": record("Plan", "We launch with Pangolin in `pangolin/plan.py`.")}
     )
-    assert "Marmot" in repr(writer.ask("codename"))
+    assert {"Memory", "Chunk", "Episodic", "Entity", "DEPENDS_ON"} <= set(
+        stored_anywhere(graph, "Pangolin")
+    )
+    assert "Pangolin" in repr(writer.ask("codename"))
 
     writer.forget(secret.id)
     writer.forget(writer.by_ref()["plan.md"].id)
-    assert stored_anywhere(graph, "Marmot") == []
+    assert stored_anywhere(graph, "Pangolin") == []
     assert writer.texts("codename") == [kept.content]
     assert graph.value("MATCH (:Memory {id: $id})-[:ABOUT]->(e) RETURN count(e)", id=kept.id) == 2
 

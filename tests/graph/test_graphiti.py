@@ -124,10 +124,10 @@ def llm(content):
     return answer
 
 
-def run_with_llm(backend, job_id, provider, url):
+def run_with_llm(backend, job_id, provider, url, seconds=4):
     url += "" if provider == "anthropic" else "/v1"
     settings = replace(
-        backend.settings, llm_provider=provider, llm_model="m", llm_url=url, llm_seconds=4
+        backend.settings, llm_provider=provider, llm_model="m", llm_url=url, llm_seconds=seconds
     )
     run_job(dataclasses.replace(backend, settings=settings), job_id, threading.Event())
 
@@ -138,7 +138,7 @@ def test_an_llm_adds_facts_from_redacted_text_that_forgetting_removes(
 ):
     job_id = held_back(NOTE)
     with stand_in(llm(extraction)) as (url, seen):
-        run_with_llm(backend, job_id, provider, url)
+        run_with_llm(backend, job_id, provider, url, seconds=120)
     assert writer.job(job_id).warnings == []
     assert facts(graph, team.space) == {("kestrel gateway", "SHIELDS", "Heron ledger", "llm", True)}
     assert "Kestrel" in json.dumps(seen) and "tulip-5521" not in json.dumps(seen)

@@ -99,18 +99,18 @@ def test_old_jobs_are_pruned_unless_a_retry_has_work_left(
 
 
 def test_a_cancelled_job_stores_nothing_and_drops_its_input(backend, writer, held_back, graph):
-    job_id = held_back("The codename is Quokka")
+    job_id = held_back("The codename is Potoroo")
     assert writer.cancel_job(job_id).state == "cancelled"
     run(backend, job_id)
-    assert writer.listed() == [] and stored_anywhere(graph, "Quokka") == []
+    assert writer.listed() == [] and stored_anywhere(graph, "Potoroo") == []
     with pytest.raises(Conflict):
         writer.retry_job(job_id)
 
 
 def test_a_queued_job_does_not_bring_back_what_was_forgotten(backend, writer, held_back, graph):
-    job_id = held_back("The codename is Numbat", "Releases are weekly")
-    writer.forget(writer.remember("The codename is Numbat").id)
-    assert stored_anywhere(graph, "Numbat") == []
+    job_id = held_back("The codename is Dunnart", "Releases are weekly")
+    writer.forget(writer.remember("The codename is Dunnart").id)
+    assert stored_anywhere(graph, "Dunnart") == []
     run(backend, job_id)
     assert [memory.content for memory in writer.listed()] == ["Releases are weekly"]
     assert writer.job(job_id).progress.skipped == 1
