@@ -9,7 +9,14 @@ import unicodedata
 
 from teamlore_graph.keywords import stem
 
-_TOKEN = re.compile(r"[-+<>=!~$€£]*\w+(?:[^\w\s,;]+\w+|,\d+)*[+#%]*|[^\w\s.,;:!\"'`“”‘’()—–]+")
+_TOKEN = re.compile(
+    r"""`[^`]+`                                # Code, as it is written.
+    | [!:]=+
+    | [-+<>=!~$€£]* (?:(?<!\S)[.:]+/*)?        # A sign, or the start of .env, ../lib or .5
+        \w+ (?:[^\w\s,;]+\w+|,\d+)* [+\#%]*
+    | [^\w\s.,;:!"'`“”‘’()—–]+""",
+    re.VERBOSE,
+)
 _CONTRACTIONS = (
     ("can't", "can not"),
     ("cannot", "can not"),
