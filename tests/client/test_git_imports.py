@@ -44,14 +44,17 @@ def test_a_side_branch_only_proposes_until_it_is_merged(repo, writer):
     repo.commit("two", {"adr/1-carts.md": POSTGRES, "adr/2-mail.md": None, "adr/3-files.md": new})
     assert "side branch" in repo.run("import", "docs", "adr").stderr
     assert held(writer) == before | {"3-files.md": ("This supersedes ADR-1.", "proposed")}
+    proposal = writer.by_ref()["3-files.md"].id
 
     repo.git("switch", "main")
+    repo.run("import", "docs", "adr")
     repo.git("merge", "idea")
     repo.run("import", "docs", "adr")
     assert held(writer) == {
         "1-carts.md": ("Carts are in Postgres.", "superseded"),
         "3-files.md": ("This supersedes ADR-1.", "current"),
     }
+    assert writer.by_ref()["3-files.md"].id == proposal
 
 
 def test_history_is_imported_without_noise_and_from_where_it_ended(repo, writer):

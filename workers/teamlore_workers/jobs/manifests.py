@@ -6,6 +6,7 @@ import msgspec
 from msgspec.structs import replace
 
 from teamlore_core.models.code import CodeFile
+from teamlore_core.times import DAY, now
 from teamlore_graph.records import Record
 from teamlore_graph.store import erasing, job_items, memories, sources
 from teamlore_graph.store.job_items import Item
@@ -16,6 +17,7 @@ from teamlore_workers.pipeline.drafts import redraft
 from teamlore_workers.pipeline.embedding import embed
 
 _BATCH = 100
+_BRANCH_LIFE = 30 * DAY
 
 
 def apply_manifest(lease: Lease, item: Item) -> None:
@@ -33,13 +35,18 @@ def apply_manifest(lease: Lease, item: Item) -> None:
         for old in gone:
             if old.id in renamed:
                 _rename(lease, old, renamed[old.id])
-        _remove(lease, item.space, [old.id for old in gone if old.id not in renamed])
+        removed = (old for old in gone if not (old.id in renamed or _may_yet_be_merged(old)))
+        _remove(lease, item.space, [old.id for old in removed])
         if job.kind == "code":
             anchoring.review_all(lease.backend, item.space)
     with lease.writing(item.space) as (view, job):
         source = sources.get(view, item.space, job.kind, job.source)
         sources.put(view, replace(source, manifest_at=max(source.manifest_at, job.created_at)))
         job_items.take(view, job.id, [item.position])
+
+
+def _may_yet_be_merged(record: Record) -> bool:
+    return record.from_side_branch and record.submitted_at > now() - _BRANCH_LIFE
 
 
 def _note_renames(lease: Lease, space: str, gone: Sequence[Record], new: Sequence[Record]) -> None:
