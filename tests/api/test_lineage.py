@@ -200,3 +200,7 @@ def test_a_successor_that_takes_effect_later_does_not_yet_hide_its_target(writer
         relations=[{"type": "SUPERSEDES", "target": old.id}],
     )
     assert old.content in writer.texts("fee")
+
+    older = writer.remember("Postage costs two euros", valid_from="2020-01-01")
+    writer.link(old.id, "SUPERSEDES", older.id)
+    assert writer.texts("postage")[0] != "Fees are waived"

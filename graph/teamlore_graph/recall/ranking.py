@@ -139,7 +139,7 @@ def _replace_superseded(
 ) -> None:
     for node in nodes.values():
         # A successor that takes effect later leaves the old memory standing until then.
-        if node.successor_id in candidates and node.valid_to <= now:
+        if node.successor_id in candidates and nodes[node.successor_id].valid_from <= now:
             old, successor = candidates.pop(node.id), candidates[node.successor_id]
             if old.why and (old.strength > successor.strength or not successor.why):
                 successor.strength, successor.exact = old.strength, old.exact
