@@ -71,6 +71,8 @@ class Record(Struct, kw_only=True):
     own_tags: bool = False
     # It comes from a branch that is not merged, and counts as proposed until it is.
     from_side_branch: bool = False
+    # Its latest version came in a save of its own, and so belongs to no import's manifest.
+    saved_singly: bool = False
     repeats: int = 0
     # The latest time at which a duplicate said that it holds.
     repeated_at: int | None = None

@@ -141,3 +141,13 @@ def test_the_checkpoints_of_quick_commits_do_not_trip_each_other(team, writer):
     with ThreadPoolExecutor() as pool:
         list(pool.map(lambda _: writer.checkpoint(team.namespace, worktree="here"), range(3)))
     assert len(writer.review(team.namespace).items) == 3
+
+
+def test_a_task_note_comes_back_when_it_is_saved_again_for_a_task_of_that_name(writer):
+    note = {"content": "Use the ledger", "ref": "plan", "lifetime": "task", "task": "fix"}
+    writer.remember(**note)
+    writer.close_task(writer.namespace, "fix")
+    writer.send("notes", [note])
+    assert writer.texts("ledger", task="fix") == []
+    writer.save(writer.namespace, **note)
+    assert writer.texts("ledger", task="fix") == ["Use the ledger"]

@@ -3,7 +3,11 @@ from concurrent.futures import ThreadPoolExecutor
 import pytest
 
 from teamlore import Conflict, Forbidden, Invalid, NotFound
+from teamlore_api.authentication import Authenticator
 from teamlore_core import limits
+from teamlore_core.models.memories import NewMemory
+from teamlore_workers import saving
+from teamlore_workers.pipeline.embedding import embed
 from tests.harness import record, stored_anywhere
 
 
@@ -242,3 +246,30 @@ def test_forgetting_a_job_spares_what_it_only_updated(writer):
 def test_a_rejected_memory_may_have_the_text_of_a_current_one(writer):
     taken, other = writer.remember("Use tabs"), writer.remember("Lunch is at noon")
     assert writer.edit(other.id, content=taken.content, status="rejected").status == "rejected"
+
+
+def test_a_repeat_that_is_tagged_as_a_decision_enters_the_log(writer):
+    saved = writer.remember("Carts live in Postgres")
+    writer.save(writer.namespace, saved.content, tags=["decision"])
+    log = writer.http.get("/v1/decisions", params={"namespace": writer.namespace}).json()
+    assert [each["id"] for each in log["items"]] == [saved.id]
+
+
+def test_a_superseded_note_can_be_edited_after_its_text_has_come_back(writer):
+    old = writer.remember("Builds use Node 20")
+    writer.remember("Builds use Node 22", relations=[{"type": "SUPERSEDES", "target": old.id}])
+    assert writer.remember(old.content).id != old.id
+    assert writer.edit(old.id, tags=["ci"]).tags == ["ci"]
+
+
+def test_a_save_that_a_later_one_overtakes_answers_with_what_is_stored(
+    backend, writer, monkeypatch
+):
+    def overtaken(*arguments):
+        writer.save(writer.namespace, "Port 81", ref="port")
+        return embed(*arguments)
+
+    monkeypatch.setattr(saving, "embed", overtaken)
+    caller, _ = Authenticator(backend).admit(writer.token)
+    slow = NewMemory(namespace=writer.namespace, content="Port 80", ref="port")
+    assert writer.memory(saving.save(backend, caller, slow).id).content == "Port 81"

@@ -175,6 +175,28 @@ def test_only_a_manifest_removes_items_and_only_from_its_source(writer):
     assert {memory.content for memory in writer.listed()} == {"wiki a", "tickets a", "tickets b"}
 
 
+def test_a_manifest_that_names_no_source_spares_saves_and_captures(writer):
+    writer.remember("Saved by hand", ref="mine")
+    capture = {"ref": "dead-end/1", "content": "Pickle failed", "captured": "dead_end"}
+    writer.send("notes", [capture, *({"ref": r, "content": f"Imported {r}"} for r in "ab")])
+    assert writer.send("notes", [], manifest=["a"]).progress.removed == 1
+    assert set(writer.by_ref()) == {"mine", "dead-end/1", "a"}
+
+
+def test_an_idempotency_key_covers_the_manifest(writer):
+    writer.send("notes", [], source="wiki", manifest=["a"], idempotency_key="once")
+    with pytest.raises(Conflict):
+        writer.send("notes", [], source="wiki", manifest=["b"], idempotency_key="once")
+
+
+def test_a_rewording_does_not_bring_back_the_forgotten_note_that_it_merged_into(writer):
+    notes = [{"content": "We store sessions in Redis"}, {"content": "Sessions are kept in Redis"}]
+    writer.send("notes", notes)
+    (merged,) = writer.listed()
+    writer.forget(merged.id)
+    assert writer.send("notes", notes).progress.skipped == 2
+
+
 def test_turns_are_chained_in_order_across_jobs_and_around_a_forgotten_one(writer, team, graph):
     def turn(number):
         at = f"2026-01-0{number}T10:00:00Z"

@@ -135,7 +135,7 @@ def _anchor_anew(record: Record, changes: MemoryChanges) -> None:
 
 def _refuse_clash(view: View, record: Record) -> None:
     twins = memories.having(view, "identity", [record.identity])
-    if record.text_key and record.stated_status == "current":
+    if record.text_key and record.stated_status == "current" and not record.successor_id:
         twins += [
             each for each in memories.twins(view, [record]) if each.text_key == record.text_key
         ]

@@ -24,6 +24,7 @@ def save(
     replay = Replay.of(caller, key, (shared, note))
     submission = submission_of(caller, shared, job_id=replay.job_id)
     draft = drafts.draft(note, submission)
+    draft.record.saved_singly = True
     space = draft.record.space
     caller.access.require_write(space)
     embedded = embed(backend.models.current, [draft])
@@ -39,7 +40,7 @@ def save(
         storing.commit(view, backend.models, [step], embedded, caller.user.name)
         record = memories.get(view, step.record.id) if step.previous else step.record
         audit.record_in(view, space, caller, _ACTIONS.get(step.outcome, "memory.repeat"), record.id)
-        for type_, target in targets:
+        for type_, target in targets if step.outcome != "skipped" else ():
             audit.record_relation(view, caller, "relation.add", record, type_, target)
         if needs_job := record.link_job == job.id or bool(replay.digest):
             job.request_digest, job.saved_id = replay.digest, record.id

@@ -165,6 +165,7 @@ class Memory(Placed, kw_only=True, tag="memory"):
     stated_status: Status = "current"
     successor_id: Id | None = None
     from_side_branch: bool = False
+    saved_singly: bool = False
 
     files: list[str] = []
     own_files: bool = False

@@ -13,7 +13,8 @@ from teamlore_graph.records import OPEN_ENDED, Record
 _ALIKE = """id kind title content tags own_tags recognised_as captured in_review confidence
     rejected_options scope lifetime task session worktree status stated_status successor_id
     from_side_branch files own_files touched symbols stale author saved_by source thread ref
-    sequence dated repeats job_id created_by_job digest fingerprint sent_fingerprint""".split()  # noqa: SIM905
+    sequence dated repeats job_id created_by_job digest fingerprint sent_fingerprint
+    saved_singly""".split()  # noqa: SIM905
 _TIMES = ("valid_from", "recorded_at", "updated_at", "submitted_at", "ended_at", "repeated_at")
 
 

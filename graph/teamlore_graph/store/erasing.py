@@ -59,6 +59,11 @@ def unlink(view: View, ids: Collection[str]) -> list[str]:
     return chained
 
 
+def marks_of(record: Record) -> set[str]:
+    """Return what its tombstones hold. The wording covers the rewordings that merged into it."""
+    return set(filter(None, (record.fingerprint, record.sent_fingerprint, record.wording_key)))
+
+
 def bury(view: View, records: Iterable[Record]) -> None:
     """Leave tombstones, and blank the same text wherever it still waits in a job."""
     view.run(
@@ -72,7 +77,7 @@ def bury(view: View, records: Iterable[Record]) -> None:
         graves=[
             {"space": record.space, "fingerprint": fingerprint}
             for record in records
-            for fingerprint in {record.fingerprint, record.sent_fingerprint or record.fingerprint}
+            for fingerprint in marks_of(record)
         ],
     )
 

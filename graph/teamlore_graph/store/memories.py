@@ -160,12 +160,17 @@ def written_by(
 def against_manifest(
     view: View, space: str, kind: str, source: str | None, refs: list[str], since: int, sent: int
 ) -> tuple[list[Record], list[Record]]:
-    """Return a source's memories that the manifest leaves out, and those new `since` the last."""
+    """Return a source's memories that the manifest leaves out, and those new `since` the last.
+
+    Single saves and agents' captures name no source either, but are no part of such an import.
+    """
     rows = view.rows(
         """
         MATCH (m:Memory {space: $space, kind: $kind})
         WHERE m.space IN $readable AND m.ref IS NOT NULL AND m.submitted_at <= $sent
             AND coalesce(m.source, '') = coalesce($source, '')
+            AND (m.source IS NOT NULL
+                OR (m.captured IS NULL AND NOT coalesce(m.saved_singly, false)))
         RETURN m.id, m.ref, m.submitted_at > $since AND m.recorded_at > $since
         """,
         space=space,

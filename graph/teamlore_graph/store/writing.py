@@ -62,6 +62,7 @@ def refresh(view: View, record: Record) -> None:
     properties = record.properties()
     fields = (
         "anchored_in",
+        "decided_in",
         "updated_at",
         "submitted_at",
         "repeats",

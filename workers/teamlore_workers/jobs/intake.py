@@ -41,7 +41,8 @@ def submit(
         raise TooLarge(f"A job takes at most {limits.ITEMS_PER_JOB} items; send several jobs.")
     source = request.source and redact_credentials(request.source)
     accepted, errors = _accepted(backend, request)
-    replay = Replay.of(caller, key, (shared, request.kind, source, accepted))
+    asked = (shared, request.kind, source, accepted, request.manifest, request.revision)
+    replay = Replay.of(caller, key, asked)
     submission = submission_of(caller, shared, source, replay.job_id)
     items = [_item(submission, position, item) for position, item in accepted.items()]
     if request.manifest is not None:

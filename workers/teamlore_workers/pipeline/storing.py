@@ -56,11 +56,12 @@ def plan(view: View, drafts: Sequence[Draft], *, heed_tombstones: bool) -> list[
     stored = memories.having(view, "identity", (record.identity for record in records))
     stored += memories.twins(view, [record for record in records if record.text_key])
     known = {key: record for record in stored for key in _keys(record)}
-    buried = erasing.buried(view, (r.fingerprint for r in records)) if heed_tombstones else set()
+    marks = (mark for record in records for mark in erasing.marks_of(record))
+    buried = erasing.buried(view, marks) if heed_tombstones else set()
     steps = []
     for draft in drafts:
         match = next((known[key] for key in _keys(draft.record) if key in known), None)
-        step = _step(draft, match, draft.record.fingerprint in buried)
+        step = _step(draft, match, not buried.isdisjoint(erasing.marks_of(draft.record)))
         if step.outcome != "skipped":
             known.update(dict.fromkeys(_keys(step.record), step.record))
         steps.append(step)
@@ -127,7 +128,9 @@ def _step(draft: Draft, match: Record | None, buried: bool) -> Step:
     if match and new.ref is None:
         return Step(draft, "unchanged", _refreshed(match, new), match)
     now_merged = match and match.from_side_branch and not new.from_side_branch
-    if match and match.digest == new.digest and not now_merged:
+    # A branch's name may be used again. An import that is merely repeated revives nothing.
+    is_revived = match and match.ended_at and new.saved_singly
+    if match and match.digest == new.digest and not (now_merged or is_revived):
         # If an earlier job was cancelled before linking it, this one takes over.
         unlinked = match.link_job and new.job_id
         sent = (
@@ -145,7 +148,7 @@ def _step(draft: Draft, match: Record | None, buried: bool) -> Step:
         or (new.from_side_branch and not match.from_side_branch)
     )
     if buried or is_outranked:
-        return Step(draft, "skipped", new)
+        return Step(draft, "skipped", match or new, match)
     return revision_of(match, draft) if match else Step(draft, "created", new)
 
 
