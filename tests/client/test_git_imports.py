@@ -1,6 +1,7 @@
 import pytest
 
 from teamlore.sources.documents import read_documents
+from teamlore_core.errors import Invalid
 from tests.harness import record
 
 REDIS, POSTGRES = record("Carts", "Carts are in Redis."), record("Carts", "Carts are in Postgres.")
@@ -115,3 +116,29 @@ def test_where_a_shallow_clone_ends_nothing_is_anchored(repo):
     repo.commit("three", {"adr/2.md": "We send mail.", "mail.py": "mail"})
     repo.git("clone", "--depth=2", repo.folder.as_uri(), repo.home / "clone")
     assert companions(repo.home / "clone/adr") == {"2.md": ["mail.py"]}
+
+
+def test_a_partial_checkout_removes_nothing(repo):
+    commit = repo.commit("one", {"docs/adr/1.md": REDIS, "docs/rfc/2.md": POSTGRES})
+    repo.git("sparse-checkout", "set", "docs/adr")
+    found = read_documents(repo.folder / "docs")
+    assert found.manifest is None and "rfc/2.md is not checked out" in found.warnings[0]
+    assert read_documents(repo.folder / "docs/adr").manifest == ["1.md"]
+
+    repo.git("update-index", "--add", "--cacheinfo", f"160000,{commit},docs/adr/shared")
+    assert read_documents(repo.folder / "docs/adr").manifest is None
+
+
+def test_nothing_that_git_ignores_is_sent_through_a_link_or_past_a_refusal(repo):
+    repo.commit("one", {".gitignore": "draft.md\n", "README.md": REDIS, "docs/1.md": POSTGRES})
+    for name in ("draft.md", ".env"):
+        (repo.folder / name).write_text("Not for the team.")
+    for link, target in enumerate(("../draft.md", "../.env", "../README.md", "3.txt")):
+        (repo.folder / f"docs/{link}.txt").symlink_to(target)
+    found = read_documents(repo.folder / "docs")
+    assert [item["ref"] for item in found.items] == ["1.md", "2.txt"]
+    assert list(found.unreadable) == ["3.txt"]
+
+    (repo.folder / ".git/HEAD").unlink()
+    with pytest.raises(Invalid, match="git cannot read"):
+        read_documents(repo.folder / "docs")

@@ -7,6 +7,7 @@ from typing import Annotated
 import typer
 
 from teamlore.cli import options as o
+from teamlore.cli.output import warn
 from teamlore.cli.sending import namespace_for, namespace_of_repository, report, run_jobs
 from teamlore.cli.spooling import connected
 from teamlore.git import repository_root
@@ -34,6 +35,8 @@ def docs(
     """Import decision records and design documents. Run it again to pick up changes."""
     found = read_documents(path)
     namespace = namespace_for(path, namespace)
+    for warning in found.warnings:
+        warn(warning)
     with connected() as client:
         o.ensure_namespace(client, namespace)
         send = partial(

@@ -44,7 +44,8 @@ def main_line_commit(folder: Path) -> str | None:
 
 def revision(folder: Path, commit: str = "HEAD") -> dict[str, Any] | None:
     """Describe the checkout to the server; None outside git or before the first commit."""
-    history = git(folder, "log", f"--max-count={_ANCESTORS}", "--format=%H %cI", commit, "--")
+    options = (f"--max-count={_ANCESTORS}", "--no-show-signature", "--format=%H %cI")
+    history = git(folder, "log", *options, commit, "--")
     if not history:
         return None
     (sha, at), *earlier = (line.split() for line in history.splitlines())
@@ -67,7 +68,7 @@ def first_commits(folder: Path) -> dict[str, dict[str, str]]:
     """Return the `at` and `author` of each file's first commit, by its path in the folder."""
     log = git(
         folder, "log", "--diff-filter=A", "--no-renames", "--name-only", "--relative", "-z",
-        "--format=%x01%aI %aN", "--", ".",
+        "--no-show-signature", "--format=%x01%aI %aN", "--", ".",
     )  # fmt: skip
     found = {}
     for entry in (log or "").split("\x01")[1:]:

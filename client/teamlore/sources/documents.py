@@ -8,6 +8,7 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
+from teamlore.codemap.kinds import may_hold_secrets
 from teamlore.git import git, repository_name, repository_root
 from teamlore.sources.checkout import Addition, additions, first_commits, revision
 from teamlore_core import limits
@@ -33,6 +34,7 @@ class Documents:
     revision: dict[str, Any] | None
     items: list[dict[str, Any]] = field(default_factory=list)
     unreadable: dict[str, str] = field(default_factory=dict)
+    warnings: list[str] = field(default_factory=list)
 
 
 def read_documents(path: Path) -> Documents:
@@ -40,11 +42,15 @@ def read_documents(path: Path) -> Documents:
         raise Invalid(f"There is no file or folder {path}.")
     path = path.resolve()
     folder = path if path.is_dir() else path.parent
+    source = source_name(folder)
     files = sorted(_document_files(folder)) if path.is_dir() else [path]
     if not files:
         raise Invalid(f"{path} holds no documents ({', '.join(SUFFIXES)}).")
     refs = [_printable(file.relative_to(folder).as_posix()) for file in files]
-    documents = Documents(source_name(folder), refs if path.is_dir() else None, revision(folder))
+    documents = Documents(source, refs if path.is_dir() else None, revision(folder))
+    if documents.manifest and (missing := next(_not_checked_out(folder), None)):
+        documents.manifest = None
+        documents.warnings.append(f"{missing} is not checked out, so this import removes nothing.")
     added, companions = first_commits(folder), _companions(folder, refs)
     for file, ref in zip(files, refs, strict=True):
         try:
@@ -63,9 +69,23 @@ def read_documents(path: Path) -> Documents:
 def source_name(folder: Path) -> str:
     """Name a folder the same in every clone. Outside git, two folders must never share a name."""
     root = repository_root(folder)
+    if root is None and any((each / ".git").exists() for each in (folder, *folder.parents)):
+        # Going on would send what git ignores, as another source and past the guards on branches.
+        raise Invalid(f"{folder} is in a repository that git cannot read. `git status` says why.")
     if root and (repository := repository_name(root)):
         return _printable(f"{repository}/{folder.relative_to(root).as_posix()}".removesuffix("/."))
     return f"{hashlib.sha256(os.fsencode(folder)).hexdigest()[:8]}/{_printable(folder.name)}"
+
+
+def _not_checked_out(folder: Path) -> Iterator[str]:
+    """Yield the documents that a sparse checkout lacks, and the submodules that are empty."""
+    for entry in (git(folder, "ls-files", "-z", "-t", "--stage") or "").split("\0"):
+        facts, _, name = entry.partition("\t")
+        is_submodule = " 160000 " in facts
+        may_be_left_out = facts.startswith("S ") and name.lower().endswith(SUFFIXES)
+        sign = folder / name / ".git" if is_submodule else folder / name
+        if (is_submodule or may_be_left_out) and not sign.exists():
+            yield name
 
 
 def _companions(folder: Path, refs: list[str]) -> dict[str, list[str]]:
@@ -111,14 +131,19 @@ def _document_files(folder: Path) -> Iterator[Path]:
             and Path(parent, name) not in ignored
         ]
         for file in (Path(parent, name) for name in names if not name.startswith(".")):
-            # A link out of the folder could hand the team any file on this machine.
-            is_inside = (
-                file.resolve().is_relative_to(repository_root(folder) or folder)
-                if file.is_symlink()
-                else True
-            )
-            if file.suffix.lower() in SUFFIXES and file not in ignored and is_inside:
+            is_document = file.suffix.lower() in SUFFIXES and file not in ignored
+            if is_document and (not file.is_symlink() or _may_follow(file, folder)):
                 yield file
+
+
+def _may_follow(link: Path, folder: Path) -> bool:
+    """A link could hand the team any file on this machine, or the `.env` beside the folder."""
+    root, target = repository_root(folder) or folder, Path(os.path.realpath(link))
+    if not target.is_relative_to(root):
+        return False
+    name = target.relative_to(root).as_posix()
+    is_ignored = git(root, "check-ignore", "--quiet", "--", name) is not None
+    return not (is_ignored or name.startswith(".git/") or may_hold_secrets(name))
 
 
 def _refuse_partial_listing(error: OSError) -> None:
