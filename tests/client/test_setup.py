@@ -179,6 +179,28 @@ def test_what_the_user_adds_to_our_toml_entry_or_after_it_is_kept(home):
     assert file.read_text() == "model = 'small'  # cheap\n" + later
 
 
+def test_a_table_whose_name_begins_like_ours_outlasts_an_undo(home):
+    own = '[mcp_servers."teamlore.example.com"]\nurl = "https://lore.example.com/mcp"\n'
+    file = place(home / ".codex/config.toml", own)
+    set_up("codex", HERE)
+    file.write_text("model = 'small'\n" + file.read_text())
+    set_up("codex", HERE, undo=True)
+    assert file.read_text() == "model = 'small'\n" + own
+
+
+def test_commands_that_the_user_built_around_ours_are_theirs(home):
+    hook = {"type": "command", "command": "~/notify.sh && teamlore hook claude-code Stop"}
+    server = {"command": "op", "args": ["run", "--", "teamlore", "mcp", "--tool", "claude-code"]}
+    place(home / ".claude/settings.json", json.dumps({"hooks": {"Stop": [{"hooks": [hook]}]}}))
+    servers = place(home / ".claude.json", json.dumps({"mcpServers": {"teamlore": server}}))
+    before = snapshot(home)
+    set_up("claude", HERE)
+    assert handlers(home, "claude-code", "Stop") == [hook]
+    assert servers.read_bytes() == before[servers]
+    set_up("claude", HERE, undo=True)
+    assert snapshot(home) == before
+
+
 def test_an_entry_of_the_users_own_under_our_name_is_left_alone(home):
     own = '{"mcpServers": {"teamlore": {"url": "https://lore.example.com/mcp"}}}'
     file = place(home / ".cursor/mcp.json", own)

@@ -1,5 +1,6 @@
 """The entries that have a tool run `teamlore hook`."""
 
+import shlex
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from pathlib import Path
@@ -9,7 +10,7 @@ from teamlore.hooks.events import TIMEOUT_SECONDS, WIRED, Wire
 from teamlore.wiring.document import Keys
 from teamlore.wiring.jsontext import JsonDocument
 from teamlore.wiring.mcp_entry import words_of
-from teamlore.wiring.program import Program, runs_teamlore
+from teamlore.wiring.program import Program, is_teamlore_alone, runs_teamlore
 
 # Succeeds even if Teamlore is gone. It is one simple command because Cursor, which runs Claude
 # Code's hooks too, appends the payload as a here-document, and Codex may be using fish.
@@ -56,6 +57,8 @@ class HookEntries:
         launch = self._launch("hook", self.tool, wire.event)
         keys = next(self._ours(document, wire.event), None)
         if keys is None:
+            if any(self._running_us(document, wire.event)):
+                return  # The user starts it in a way of their own.
             # Last, so that the user's hooks keep their order and their positions.
             count = len(document.get(("hooks", wire.event)) or [])
             document.put(("hooks", wire.event, count), self._entry(wire, launch))
@@ -73,6 +76,10 @@ class HookEntries:
                 document.remove(self._whole_entry(document, keys))
 
     def _ours(self, document: JsonDocument, event: str) -> Iterator[Keys]:
+        handlers = self._running_us(document, event)
+        return (keys for keys in handlers if _is_as_written(words_of(document.get(keys))))
+
+    def _running_us(self, document: JsonDocument, event: str) -> Iterator[Keys]:
         for entry in _elements(document, ("hooks", event)):
             for keys in _elements(document, (*entry, "hooks")) if self.form.grouped else [entry]:
                 if runs_teamlore(" ".join(words_of(document.get(keys))), "hook", self.tool):
@@ -99,6 +106,16 @@ class HookEntries:
         if style == "no shell":
             return {"command": program.words[0], "args": [*program.words[1:], *arguments]}
         return {"command": ("& " if style == "call" else "") + program.for_powershell(*arguments)}
+
+
+def _is_as_written(words: list[str]) -> bool:
+    """Say whether a handler is only the program and `hook TOOL EVENT`."""
+    if len(words) == 1:
+        try:
+            words = shlex.split(words[0].removeprefix(_NEVER_FAILING).removeprefix("& "))
+        except ValueError:
+            return False
+    return words[-3:-2] == ["hook"] and is_teamlore_alone(words[:-3])
 
 
 def _elements(document: JsonDocument, keys: Keys) -> list[Keys]:

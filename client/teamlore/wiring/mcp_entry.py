@@ -7,7 +7,7 @@ from typing import Any
 
 from teamlore.wiring.document import Document, Keys
 from teamlore.wiring.jsontext import JsonDocument
-from teamlore.wiring.program import Program, runs_teamlore
+from teamlore.wiring.program import Program, is_teamlore_alone
 
 
 @dataclass(frozen=True)
@@ -64,8 +64,9 @@ class McpEntry:
 
     def _arguments_if_ours(self, entry: Any) -> list[str]:
         words = words_of(entry)
-        is_ours = "mcp" in words and runs_teamlore(" ".join(words), "mcp", "--tool", self.tool)
-        return words[words.index("mcp") :] if is_ours else []
+        at = words.index("mcp") if "mcp" in words else 0
+        is_ours = is_teamlore_alone(words[:at]) and words[at + 1 : at + 3] == ["--tool", self.tool]
+        return words[at:] if is_ours else []
 
 
 def words_of(entry: Any) -> list[str]:

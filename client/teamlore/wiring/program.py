@@ -51,3 +51,9 @@ def runs_teamlore(command_line: str, *arguments: str) -> bool:
     wanted = re.escape(" ".join(arguments))
     pattern = rf"""(?:^|[\s/\\"'])teamlore(?:\.exe)?["']? {wanted}(?:\s|$)"""
     return re.search(pattern, command_line) is not None
+
+
+def is_teamlore_alone(words: list[str]) -> bool:
+    """Say whether the words name the program as setup does, with no wrapper of the user's."""
+    is_script = len(words) == 1 and re.search(r"(?:^|[/\\])teamlore(?:\.exe)?$", words[0])
+    return bool(is_script) or words[1:] == ["-P", "-m", "teamlore"]

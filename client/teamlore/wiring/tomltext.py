@@ -35,7 +35,7 @@ class TomlDocument(Document):
         # tomlkit would delete a table with the comments after it, which belong to the next one.
         tree, table = self._open(keys)
         _empty(table)
-        name = r"[ \t]*\.[ \t]*".join(f"[\"']?{re.escape(str(key))}[\"']?" for key in keys)
+        name = r"[ \t]*\.[ \t]*".join(map(_spellings, keys))
         header = rf"(?m)(?:^\r?\n)?^[ \t]*\[[ \t]*{name}[ \t]*(?:\.[^\]\n]+)?\].*\n?"
         self._load(re.sub(header, "", tree.as_string()))
         if self.get(keys) is not None:
@@ -72,6 +72,11 @@ class TomlDocument(Document):
         except Invalid:
             return False
         return True
+
+
+def _spellings(key: str | int) -> str:
+    bare = re.escape(str(key))
+    return f"(?:{bare}|\"{bare}\"|'{bare}')"
 
 
 def _empty(table: Any) -> None:
