@@ -1,6 +1,5 @@
 """Which namespace a folder belongs to."""
 
-import json
 import tomllib
 from pathlib import Path
 
@@ -13,20 +12,33 @@ PROJECT_FILE = ".teamlore.toml"
 
 def find_namespace(folder: Path) -> str | None:
     """Return what the nearest `.teamlore.toml` says, or else the repository's own name."""
-    folder = folder.resolve()
     root = repository_root(folder)
-    for each in (folder, *folder.parents):
-        if (each / PROJECT_FILE).is_file():
-            return _read(each / PROJECT_FILE)
-        if each == root:
-            break
+    if file := _nearest_file(folder, root):
+        return _read(file)
     return repository_name(root) if root else None
 
 
 def pin_namespace(folder: Path, namespace: str) -> Path:
-    file = (repository_root(folder) or folder) / PROJECT_FILE
-    file.write_text(f"namespace = {json.dumps(namespace, ensure_ascii=False)}\n", "utf-8")
+    """Change the file that counts for the folder, or begin one at the repository's root."""
+    import tomlkit
+
+    root = repository_root(folder)
+    file = _nearest_file(folder, root) if root else None
+    file = file or (root or folder) / PROJECT_FILE
+    values = tomlkit.parse(decode_text(file.read_bytes()) if file.exists() else "")
+    values[next((key for key in values if key.lower() == "namespace"), "namespace")] = namespace
+    file.write_text(values.as_string(), "utf-8")
     return file
+
+
+def _nearest_file(folder: Path, root: Path | None) -> Path | None:
+    folder = folder.resolve()
+    for each in (folder, *folder.parents):
+        if (each / PROJECT_FILE).is_file():
+            return each / PROJECT_FILE
+        if each == root:
+            break
+    return None
 
 
 def _read(file: Path) -> str:

@@ -2,7 +2,7 @@ import pytest
 
 from teamlore import Invalid
 from teamlore.cli.sending import namespace_of_repository
-from teamlore.project import find_namespace
+from teamlore.project import find_namespace, pin_namespace
 
 
 def repository(shell, name, **remotes):
@@ -51,3 +51,14 @@ def test_a_project_file_overrides_the_remote(shell, encoding):
     (folder / ".teamlore.toml").write_text("namespace = shop")
     with pytest.raises(Invalid, match=r"\.teamlore\.toml"):
         find_namespace(folder)
+
+
+def test_naming_a_part_of_a_repository_leaves_the_rest_as_it_was(shell):
+    shell.git("init", "--quiet")
+    files = {
+        ".teamlore.toml": "namespace = 'all'\n",
+        "docs/.teamlore.toml": "# Ours.\nNamespace = 'a'",
+    }
+    shell.commit("Start", files)
+    assert pin_namespace(shell.folder / "docs", "b").read_text().startswith("# Ours.")
+    assert [find_namespace(shell.folder / each) for each in ("", "docs")] == ["all", "b"]
