@@ -29,7 +29,8 @@ def serve(settings: Settings, data: Path, host: str, port: int, *, as_json: bool
     with folder.claimed():
         supervisor = Supervisor(folder, console.print)
         for number in _STOP_SIGNALS:
-            signal.signal(number, _interrupt)
+            if (number, signal.getsignal(number)) != (signal.SIGHUP, signal.SIG_IGN):  # nohup
+                signal.signal(number, _interrupt)
         try:
             supervisor.stop_leftovers()
             require_free(host, port)

@@ -55,6 +55,8 @@ class Supervisor:
         entries = json.loads(self._register.read_text()) if self._register.exists() else {}
         leftovers = []
         for name, entry in entries.items():
+            if entry.get("folder") != self._folder.path.stat().st_ino:
+                continue  # This folder is a copy, and the original's server may be running.
             with suppress(psutil.Error):
                 process = psutil.Process(entry["pid"])
                 # A process id may have been reused since; the start time tells.
@@ -76,7 +78,7 @@ class Supervisor:
         self._children.remove(task)
         self._write_register()
         if task.process and task.process.returncode:
-            raise SystemExit(task.process.returncode)  # It has said why.
+            raise Misconfigured(f"The {task.name} failed, and has said why on standard error.")
 
     def watch_until(self, done: Callable[[], bool], *, starting: bool = True) -> None:
         """Keep the children alive. While `starting`, one that keeps dying is an error."""
@@ -169,6 +171,7 @@ class Supervisor:
                 if child.process:
                     entries[child.name] = {
                         "pid": child.process.pid,
+                        "folder": self._folder.path.stat().st_ino,
                         "created": psutil.Process(child.process.pid).create_time(),
                         "stop_seconds": child.stop_seconds,
                         "is_server": child.is_server,

@@ -1,3 +1,5 @@
+import shutil
+import signal
 import sys
 
 from teamlore_deploy.data_folder import DataFolder
@@ -23,3 +25,14 @@ def test_a_running_childs_log_is_rotated(tmp_path):
         supervisor.stop()
     assert log.read_text() == "still here"
     assert log.with_suffix(".log.1").stat().st_size > 20 * 2**20
+
+
+def test_a_copy_of_a_data_folder_does_not_stop_the_originals_children(tmp_path):
+    folder, child = DataFolder(tmp_path / "live"), Child("sleeper", ["sleep", "60"])
+    with folder.claimed():
+        Supervisor(folder, print).start(child)
+        copy = DataFolder(shutil.copytree(folder.path, tmp_path / "copy"))
+        Supervisor(copy, print).stop_leftovers()
+        assert child.process.poll() is None
+        Supervisor(folder, print).stop_leftovers()
+    assert child.process.wait(60) == -signal.SIGTERM
