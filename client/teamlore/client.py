@@ -15,7 +15,7 @@ from teamlore.calls import memories as memory_calls
 from teamlore.calls import working as working_calls
 from teamlore.calls.jobs import Ingested
 from teamlore.calls.parts import completed, parts_of
-from teamlore.connection import Connection, find_connection
+from teamlore.connection import Connection, find_connection, is_plain_and_local
 from teamlore.retrying import Patience
 from teamlore.transport import Call, reaching
 from teamlore_core import __version__
@@ -84,15 +84,22 @@ def _documented(method: T, describe: Callable[..., Any]) -> T:
 
 def _opened(http: Callable[..., T], to: Connection, timeout: float) -> T:
     headers = {"Authorization": f"Bearer {to.token}", "User-Agent": f"teamlore/{__version__}"}
+    with reaching(to.url):
+        url = httpx.URL(to.url)
     try:
-        with reaching(to.url):
-            return http(
-                base_url=to.url,
-                headers=headers,
-                timeout=httpx.Timeout(timeout, connect=5),
-                # Certificates are slow to load. No redirect is followed, so http never needs them.
-                verify=not to.url.startswith("http://"),
-            )
+        return http(
+            base_url=url,
+            headers=headers,
+            timeout=httpx.Timeout(timeout, connect=5),
+            # Certificates are slow to load. No redirect is followed, so http never needs them.
+            verify=not to.url.startswith("http://"),
+            trust_env=not is_plain_and_local(to.url),
+        )
+    except (ImportError, ValueError, httpx.InvalidURL):  # Their messages may quote a password.
+        raise Invalid(
+            "HTTP_PROXY, HTTPS_PROXY, ALL_PROXY or NO_PROXY cannot be used. A SOCKS proxy needs "
+            "the package socksio, and NO_PROXY takes IPv6 addresses without brackets or a range."
+        ) from None
     except OSError as error:  # The certificates are all that it reads.
         raise Invalid(f"SSL_CERT_FILE cannot be used: {error}") from None
 

@@ -6,6 +6,7 @@ Hooks import this on every event, so `pathlib` and `platformdirs` load only when
 import json
 import os
 
+from teamlore.state import write_whole
 from teamlore_core.decoding import decode_text
 from teamlore_core.errors import Invalid, Unauthorized
 
@@ -66,8 +67,8 @@ def connection_files() -> dict[str, str]:
 def remember(connection: Connection) -> "Path":
     file = _login_file()
     file.parent.mkdir(parents=True, exist_ok=True)
-    file.touch(mode=0o600)
-    file.write_text(json.dumps({"url": connection.url, "token": connection.token}), "utf-8")
+    stored = {"url": connection.url, "token": connection.token}
+    write_whole(file.resolve(), json.dumps(stored).encode())
     return file
 
 
@@ -103,7 +104,17 @@ def _tidy_url(url: str) -> str:
     url = url.strip().rstrip("/")
     if url and not url.startswith(("http://", "https://")):
         raise Invalid("The server's URL must start with http:// or https://.")
+    if "@" in url.partition("//")[2].partition("/")[0]:
+        raise Invalid(
+            "The server's URL cannot hold a user and password: the token takes their place."
+        )
     return url
+
+
+def is_plain_and_local(url: str) -> bool:
+    """Such a server is never reached through a proxy, which would see the token."""
+    hosts = ("127.0.0.1", "localhost", "[::1]")
+    return f"{url}/".startswith(tuple(f"http://{host}{end}" for host in hosts for end in ":/"))
 
 
 def _same_server(first: str, second: str) -> bool:

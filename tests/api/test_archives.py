@@ -236,7 +236,9 @@ def test_the_command_writes_a_private_file_or_pages_to_read(moved, shell):
     assert "Wrote 8 memories" in shell.run("export", "out.jsonl.gz").stdout
     assert stat.S_IMODE((shell.folder / "out.jsonl.gz").stat().st_mode) == 0o600
     assert "--yes" in shell.run("export", "out.jsonl.gz", expect=2).stderr
+    (shell.folder / "pages").mkdir()
     shell.run("export", "pages", "--markdown")
+    assert not any(each.stat().st_mode & 0o077 for each in shell.folder.glob("pages/*"))
     (page,) = shell.folder.glob("pages/*/documents/2-keep-carts-in-postgres-*.md")
     link = page.read_text().partition("- Supersedes ")[2].partition("](")[2].partition(")")[0]
     assert "Checkout uses Redis" in (page.parent / link).read_text()

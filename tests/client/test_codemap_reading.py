@@ -170,6 +170,12 @@ def test_an_outline_has_what_is_public_and_nothing_of_the_source(grammar, text, 
     assert "marmot" not in repr(outline) and "hunter" not in repr(outline)
 
 
+def test_code_that_is_commented_out_is_no_summary():
+    script = '// const login = { pass: "hunter" };\nexport function open() {}\n'
+    python = '# connect("db", "hunter")\ndef close(): ...\n'
+    assert "hunter" not in repr([outline_of(script, "typescript"), outline_of(python, "python")])
+
+
 def test_an_export_has_its_kind_and_first_doc_sentence():
     described = [
         exports(PYTHON, "python")["total"],

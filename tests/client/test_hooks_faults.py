@@ -127,17 +127,20 @@ def test_the_user_hears_of_a_bad_token_once_a_session(repo, team, writer):
     assert agent.fire("UserPromptSubmit", prompt="Who owns the ledger?") == {}
 
 
-def test_a_proxy_is_used_unless_the_host_is_exempt(repo, wire, server, writer):
+def test_a_proxy_is_used_unless_the_host_is_local_or_exempt(repo, wire, server, writer):
     writer.remember("Refunds go through the ledger.")
     repo.environment = {k: v for k, v in repo.environment.items() if "_proxy" not in k.lower()}
     repo.environment |= {"TEAMLORE_URL": server.url, "http_proxy": wire.url}
-    repo.environment["no_proxy"] = "127.0.0.1"
+    assert "ledger" in Agent(repo).told("UserPromptSubmit", prompt=QUESTION)
+    repo.run("health")
+    seemingly_far = server.url.replace("127.0.0.1", "127.1")
+    repo.environment |= {"TEAMLORE_URL": seemingly_far, "no_proxy": "127.1"}
     assert "ledger" in Agent(repo).told("UserPromptSubmit", prompt=QUESTION)
     assert wire.sent == b""
 
     del repo.environment["no_proxy"]
     Agent(repo).fire("UserPromptSubmit", prompt=QUESTION)
-    assert wire.sent.startswith(f"POST {server.url}/v1/context".encode())
+    assert wire.sent.startswith(f"POST {seemingly_far}/v1/context".encode())
 
 
 def test_the_warm_path_imports_nothing_heavy(repo, writer):

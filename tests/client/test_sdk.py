@@ -6,7 +6,7 @@ import httpx
 import pytest
 
 import teamlore
-from teamlore import AsyncClient, Client, NotFound, Unavailable
+from teamlore import AsyncClient, Client, Invalid, NotFound, Unavailable
 from teamlore.calls import memories
 from teamlore.sources.batching import batches
 from teamlore_deploy.ports import free_ports
@@ -52,3 +52,13 @@ def test_a_server_that_is_away_is_named():
 def test_large_imports_are_split_by_count_and_by_size():
     assert [len(batch) for batch in batches([{}] * 1001)] == [500, 500, 1]
     assert [len(batch) for batch in batches([{"text": "x" * 2_000_000}] * 3)] == [2, 1]
+
+
+def test_a_url_or_a_proxy_that_cannot_be_used_is_named_without_its_password(monkeypatch):
+    with pytest.raises(Invalid, match="user and password") as in_url:
+        Client("https://me:tulip@lore.example", "token")
+    monkeypatch.delenv("no_proxy", raising=False)
+    monkeypatch.setenv("all_proxy", "socks://me:tulip@127.0.0.1:9")
+    with pytest.raises(Invalid, match="ALL_PROXY") as in_proxy:
+        Client("https://lore.example", "token")
+    assert "tulip" not in f"{in_url.value} {in_proxy.value}"

@@ -37,6 +37,7 @@ def new_folder(folder: Path) -> Iterator[Path]:
         # One that exists may be somebody's working folder, so it is filled rather than replaced.
         if folder.exists():
             for each in draft.iterdir():
+                each.chmod(0o700 if each.is_dir() else 0o600)
                 shutil.move(each, folder)
         else:
             draft.rename(folder.resolve())

@@ -27,6 +27,7 @@ _DIRECTIVE = re.compile(
 # Examples are source, and lists of parameters say little alone.
 _END_OF_PROSE = re.compile(
     r"```|~~~|>>>|<pre|\.\. |@\w|:\w[\w ]*:(\s|$)|[\w.]+ = [\w.]*[(\[{\"']"
+    r"|(const|let|var) +\w+ *[=:]|[\w.]+\([^()]*[\"']"
     r"|(Args|Arguments|Parameters|Returns|Raises|Attributes|Examples?|Usage)(:|$)"
 )
 _BLANK_LINE = re.compile(r"\n[ \t]*\n")

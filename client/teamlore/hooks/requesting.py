@@ -3,6 +3,7 @@
 import _socket
 import os
 
+from teamlore.connection import is_plain_and_local
 from teamlore.hooks.disk import cached
 from teamlore_core.errors import Invalid
 
@@ -38,7 +39,7 @@ def _route(url: str) -> "dict[str, Any]":
         port, host = parts.port, (parts.hostname or "").encode("idna").decode()
     except ValueError as error:
         raise Invalid(f"The server's URL cannot be used: {error}") from None
-    proxies = getproxies()
+    proxies = {} if is_plain_and_local(url) else getproxies()
     trusted = {"cafile": os.environ.get("SSL_CERT_FILE") or certifi.where()}
     if os.environ.get("SSL_CERT_DIR") and not os.environ.get("SSL_CERT_FILE"):
         trusted = {"capath": os.environ["SSL_CERT_DIR"]}
