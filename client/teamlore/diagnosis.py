@@ -98,7 +98,7 @@ def _project(client: Client, folder: Path, namespace: str | None) -> Check:
     try:
         namespace = namespace or find_namespace(folder)
         role = namespace and learn_role(client, namespace)
-    except (Invalid, Unavailable) as error:
+    except (Invalid, Unavailable, OSError) as error:
         return Check("Project", False, str(error))
     if not namespace:
         return Check("Project", True, "none in this folder")
@@ -113,7 +113,11 @@ def _project(client: Client, folder: Path, namespace: str | None) -> Check:
 
 
 def _spool(url: str) -> Check:
-    backlog = Spool(url).backlog()
+    try:
+        backlog = Spool(url).backlog()
+    except OSError as error:
+        fault = f"{error.filename} cannot be used: {error.strerror}."
+        return Check("Spool", False, f"{fault} Mend that, or set TEAMLORE_STATE_DIR.")
     if backlog.refusals:
         return Check(
             "Spool",

@@ -101,6 +101,7 @@ class Spool:
         """
         replies: list[dict[str, Any]] = []
         refusals: list[str] = []
+        fault: TeamloreError | None = None
         breaker = Breaker(self._url)
         with FileLock(self._folder / "lock"):
             for file in self._files(_WAITING, *([_REFUSED] if insist else [])):
@@ -116,10 +117,13 @@ class Spool:
                     _set_aside(file, str(error))
                     refusals.append(str(error))
                 except TeamloreError as error:
+                    fault = error
                     if isinstance(error, Unavailable):
                         breaker.failed()
-                    return Replayed(replies, refusals, error)
-        return Replayed(replies, refusals, None)
+                    # A 500 may be about this write alone, which then must not hold up the rest.
+                    if type(error) is not TeamloreError:
+                        break
+        return Replayed(replies, refusals, fault)
 
     def backlog(self) -> Backlog:
         waiting, refusals = self._files(_WAITING), []

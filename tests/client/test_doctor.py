@@ -57,3 +57,8 @@ def test_a_local_server_that_died_is_explained_from_its_folder(problems, tmp_pat
     assert found["Log"].endswith("Java heap space")
     assert "mode 600" in found["Secrets"]
     assert "Waiting to be sent: 1" in found["Spool"]
+
+
+def test_a_state_folder_that_cannot_be_made_is_a_problem_and_no_crash(problems, shell):
+    (shell.home / "file").touch()
+    assert "TEAMLORE_STATE_DIR" in problems(TEAMLORE_STATE_DIR=str(shell.home / "file"))["Spool"]

@@ -112,3 +112,16 @@ def test_large_items_are_split_by_size_and_a_manifest_over_the_limit_sends_nothi
     assert sent == [(1, None), (1, None), (1, None), (0, ["0.md"])]
     with pytest.raises(TooLarge, match="100,000"):
         parts.parts_of(jobs.ingest("shop", "documents", [], manifest=["a"] * 100_001))
+
+
+def test_a_spooled_write_that_gets_a_500_waits_and_holds_up_no_other(tmp_path, monkeypatch):
+    def answer(path, headers, body):
+        return (500, {}) if body["items"] == [{"content": "first"}] else (202, {"job_id": "1"})
+
+    monkeypatch.setenv("TEAMLORE_STATE_DIR", str(tmp_path))
+    with stand_in(answer) as (url, _):
+        spool = Spool(url)
+        for content in ("first", "second"):
+            spool.add(jobs.ingest("shop", "notes", [{"content": content}]))
+        replayed = spool.replay(Client(url, "token"))
+    assert (len(replayed.replies), spool.backlog().waiting) == (1, 1) and replayed.stopped_by

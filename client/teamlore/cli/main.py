@@ -4,7 +4,7 @@ import io
 import json
 import sys
 from importlib.metadata import entry_points
-from typing import Annotated
+from typing import Annotated, NoReturn
 
 import typer
 
@@ -93,10 +93,17 @@ def run_command() -> None:
     try:
         build()(prog_name="teamlore")
     except errors.TeamloreError as error:
-        if "--json" in sys.argv:
-            print(json.dumps({"error": type(error).__name__, "detail": str(error)}))
-        warn(str(error), label="Error")
-        sys.exit(EXIT_CODES.get(type(error), 1))
+        _fail(error)
+    except OSError as error:
+        subject = error.filename or "A file, or the current folder,"
+        _fail(errors.TeamloreError(f"{subject} cannot be used: {error.strerror or error}."))
+
+
+def _fail(error: errors.TeamloreError) -> NoReturn:
+    if "--json" in sys.argv:
+        print(json.dumps({"error": type(error).__name__, "detail": str(error)}))
+    warn(str(error), label="Error")
+    sys.exit(EXIT_CODES.get(type(error), 1))
 
 
 def _print_version(asked: bool) -> None:
