@@ -9,6 +9,7 @@ from contextlib import contextmanager
 from functools import cached_property, partial
 from itertools import count, cycle, islice, takewhile
 
+import httpx
 import numpy as np
 import psutil
 
@@ -35,9 +36,9 @@ _WARMING = 2_000
 class Line:
     """One kept-alive connection, with as little client overhead as Python allows."""
 
-    def __init__(self, server: Server) -> None:
+    def __init__(self, server: Server, headers: dict[str, str] | None = None) -> None:
         self._connection = http.client.HTTPConnection("127.0.0.1", server.port, timeout=120)
-        self._headers = {"Authorization": f"Bearer {server.admin.token}"}
+        self._headers = headers or {"Authorization": f"Bearer {server.admin.token}"}
         self._used_at = time.monotonic()
 
     def call(self, path: str, body: dict | None = None) -> bytes:
@@ -79,6 +80,11 @@ class Bench:
 
     def other_recalls(self) -> dict[str, float]:
         same = {"namespace": LARGEST, "query": self.queries[0]}
+        # Of all routes, asking whose cookie this is does the least after checking the caller.
+        signed_in = httpx.post(
+            f"{self.server.url}/v1/sign-in", json={"token": self.server.admin.token}
+        )
+        browser = Line(self.server, {"Cookie": signed_in.headers["Set-Cookie"].partition(";")[0]})
         return {
             "rerank": np.median(
                 milliseconds(partial(self.uncached, rerank=True), self.queries[:30])
@@ -86,7 +92,7 @@ class Bench:
             "cached": np.median(
                 milliseconds(lambda _: self.line.call("/v1/recall", same), range(500))
             ),
-            "empty": np.median(milliseconds(lambda _: self.line.call("/v1/health"), range(500))),
+            "empty": np.median(milliseconds(lambda _: browser.call("/v1/sign-in"), range(500))),
         }
 
     def agreement(self, namespace: str) -> float:
