@@ -31,6 +31,8 @@ class Observed:
         if scope["type"] != ScopeType.HTTP:
             await self._app(scope, receive, send)
             return
+        # Litestar keeps the body in the scope, and an idle connection keeps the scope that it made.
+        scope = cast(Scope, {**scope, "state": dict(scope.get("state", {}))})
         given = dict(scope["headers"]).get(_HEADER, b"")
         own_id = given.decode() if _USABLE_ID.fullmatch(given) else secrets.token_hex(8)
         status, started = _CLIENT_LEFT, time.perf_counter()

@@ -29,6 +29,8 @@ def problem(request: Request[Any, Any, Any], error: Exception) -> Response[dict[
             "%s %s failed", request.method, request.scope.get("path_template"), exc_info=error
         )
         status, detail = 500, "The server failed; its log has the details."
+    # One from a thread is in a cycle with its frames, which would keep the body until a collection.
+    error.__traceback__ = None
     if _NOT_KNOWN_HERE.search(detail) and (advice := advice_if_newer(request.scope)):
         detail = f"{detail.removesuffix('.')}. {advice}"
     return Response(

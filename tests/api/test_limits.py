@@ -16,6 +16,7 @@ from msgspec.structs import replace
 
 from teamlore_api import bodies
 from teamlore_api.app import create_app
+from teamlore_api.observing import Observed
 from teamlore_api.throttling import Allowance
 from teamlore_core import limits
 from teamlore_core.errors import Invalid, TooManyRequests
@@ -155,3 +156,20 @@ def test_a_token_has_one_rate_over_rest_and_mcp_and_so_has_signing_in(backend, t
         assert api.post("/v1/sign-in", json={"token": "mistyped"}).status_code == 401
         assert "429 An address may try" in refusal(api.post("/v1/sign-in", json={"token": "again"}))
         assert api.get("/health/live").status_code == 200
+
+
+def test_an_idle_connection_keeps_nothing_of_its_last_request(backend, writer):
+    app, scopes = Observed(create_app(backend)), []
+
+    async def connection(scope, receive, send):
+        scopes.append(scope | {"state": {}})
+        await app(scopes[-1], receive, send)
+
+    async def send_a_note():
+        transport = httpx.ASGITransport(connection)
+        async with httpx.AsyncClient(transport=transport, headers=writer.http.headers) as client:
+            note = {"namespace": "no-such-project", "content": "Wallaroo"}
+            return await client.post("http://127.0.0.1/v1/memories", json=note)
+
+    assert anyio.run(send_a_note).status_code == 404
+    assert scopes[0]["state"] == {}
