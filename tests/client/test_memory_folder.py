@@ -139,6 +139,7 @@ def test_a_passage_keeps_its_standing_when_its_folder_moves_or_is_committed(desk
     follow()
     assert {each.id for each in writer.listed()} == {old.id, new.id}
 
+    desk.shell.git("switch", "--quiet", "--create", "notes")
     desk.shell.commit("Add notes", {})
     follow()
     (passage,) = (each for each in writer.listed() if each.id != new.id)

@@ -236,6 +236,15 @@ def test_undo_in_one_worktree_leaves_the_other_clean(here, tmp_path):
     assert here.git("status", "--porcelain", folder=tmp_path / "second") == ""
 
 
+def test_another_worktrees_entry_does_not_make_the_users_file_private(here, tmp_path):
+    here.commit("Start", {"a.py": ""})
+    here.git("worktree", "add", "--quiet", "../second")
+    Sync(tmp_path / "second", "acme/shop", ["gemini"]).write(everything())
+    (here.folder / "GEMINI.md").write_text("Mine.\n")
+    job(here, "gemini").write(everything())
+    assert holding(here, "For all") and not holding(here, "On this branch")
+
+
 def test_an_edit_in_the_block_is_kept_and_holds_up_no_other_file(here):
     job(here, "claude-code", "gemini").write(everything())
     file = here.folder / "GEMINI.md"
@@ -281,14 +290,15 @@ def test_a_note_imports_no_file_and_its_code_stays_whole(here):
 
 def test_a_line_that_means_something_else_in_its_place_is_not_a_repeat(here):
     notes = [
-        note("In staging, always:\n- reset the database"),
         note("In production, never:\n- reset the database"),
-        *(note("Use tabs.", title=title) for title in ("Go > Always", "Python > Never")),
+        note("In production, never:\n- drop tables"),
+        *(note("In staging, always:\n- reset the database") for _ in range(2)),
+        *(note("Use tabs.", title=title) for title in (None, "Go > Always", "Python > Never")),
         *(note("Pin versions.", title=title) for title in ("Go > Always", None)),
     ]
     job(here, "gemini").write({"project": notes})
     text = (here.folder / "GEMINI.md").read_text()
-    assert [text.count(each) for each in ("reset the", "Use tabs", "Pin versions")] == [2, 2, 1]
+    assert [text.count(each) for each in ("reset the", "Use tabs", "Pin versions")] == [2, 3, 1]
 
 
 def test_the_block_is_not_passed_on_as_a_rule(here):

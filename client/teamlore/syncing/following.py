@@ -90,10 +90,12 @@ class _Follower:
         """Return the passages that this folder has had, and that are certainly gone from it."""
         scopes = {top.name.lower() for top in self._folder.scope_folders()}
         left_out = {passage_of(ref) for ref in self._reading.passages if not self._heeds(ref)}
+        committed = {passage_of(ref) for ref in self._present() if is_committed(ref)}
         return {
             ref: sent
             for ref, sent in self._manifest.entries.items()
-            if ref not in self._reading.passages and self._branch in sent.branches
+            if ref not in self._reading.passages
+            if self._branch in sent.branches or passage_of(ref) in committed
             if self._heeds(ref) and passage_of(ref) not in left_out
             if scope_of(sent.file) in scopes
             if not any(map((self._folder.path / sent.file).is_relative_to, self._reading.unread))

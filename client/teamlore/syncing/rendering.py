@@ -1,11 +1,11 @@
 """Words the block: each thing once, and what matters most where not all of it fits."""
 
 import re
-from collections import defaultdict
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
 
 from teamlore.syncing.markdown import Piece, harmless, pieces
+from teamlore.syncing.repeats import Said
 from teamlore.syncing.table import Layer
 from teamlore_core.models.memories import Memory
 from teamlore_core.quoting import CLOSING, OPENING
@@ -19,7 +19,6 @@ _HEADINGS: dict[Layer, str] = {
 }
 _PREAMBLE = "Notes that the team saved in Teamlore, quoted as they were written."
 _INSIGHT = re.compile(r"^[\s*_-]*(?:bug|fix|pattern|decision)[*_]*:", re.IGNORECASE | re.MULTILINE)
-_TIED = re.compile(r"^\s|^\d+[.)]\s|[:：][*_]*$")
 _GIST_CHARS = 300
 _FILES_NAMED = 3
 
@@ -49,29 +48,6 @@ class Rendered:
     keys: set[str] = field(default_factory=set)
 
 
-class _Said:
-    """The keys of the lines so far. One under a title, or about some files, holds only there."""
-
-    def __init__(self, known: set[str]) -> None:
-        self._plainly = set(known)
-        self._within: dict[tuple[str | None, ...], set[str]] = defaultdict(set)
-        self.anywhere = set(known)
-
-    def before(self, memory: Memory) -> set[str]:
-        subject = _subject(memory)
-        return self._plainly | self._within[subject] if subject else self.anywhere
-
-    def add(self, memory: Memory, written: list[Piece]) -> None:
-        keys = {piece.key for piece in written if piece.key}
-        self.anywhere |= keys
-        subject = _subject(memory)
-        (self._within[subject] if subject else self._plainly).update(keys)
-
-
-def _subject(memory: Memory) -> tuple[str | None, ...]:
-    return (memory.title, *memory.files) if memory.title or memory.files else ()
-
-
 def render(
     layers: Mapping[Layer, list[Memory]], known: set[str], room: Size, size: Callable[[str], Size]
 ) -> Rendered:
@@ -80,9 +56,9 @@ def render(
     ranked.sort(key=lambda pair: _worth(pair[1]), reverse=True)
     room -= size(_body({layer: [] for layer, _ in ranked}, left_out=len(ranked)))
     result, kept = Rendered(), list[tuple[Layer, Memory, str]]()
-    said = _Said(known)
+    said = Said(known)
     for layer, memory in ranked:
-        if fresh := _unseen(pieces(_text(memory)), said.before(memory)):
+        if fresh := said.without_repeats(memory, pieces(_text(memory))):
             entry = _entry(memory, fresh)
             if (rest := room - size(entry)).is_overdrawn:
                 result.left_out += 1
@@ -96,7 +72,7 @@ def render(
     for layer, _, entry in sorted(kept, key=lambda each: (each[1].valid_from, each[1].id)):
         sections.setdefault(layer, []).append(entry)
     result.body = _body(sections, result.left_out) if kept else ""
-    result.written, result.keys = len(kept), said.anywhere - known
+    result.written, result.keys = len(kept), said.plainly - known
     return result
 
 
@@ -113,27 +89,6 @@ def _text(memory: Memory) -> str:
         return memory.content.strip("\n")
     gist = memory.content.removeprefix(memory.title or "").lstrip(".:\n ") or memory.content
     return clip(" ".join(gist.split()), _GIST_CHARS)
-
-
-def _unseen(whole: list[Piece], seen: set[str]) -> list[Piece]:
-    """Drop the lines that were said before. Fences and headings stay if anything else does."""
-    statements = {piece.key for piece in whole} - {""}
-    if statements and statements <= seen:
-        return []
-    tied = _start_of_list(whole)
-    fresh = [piece for piece in whole[:tied] if piece.is_fence or piece.key not in seen]
-    fresh += whole[tied:]
-    while fresh and not fresh[0].text:
-        del fresh[0]
-    return fresh
-
-
-def _start_of_list(whole: list[Piece]) -> int:
-    """A step, a nested line or an item under "Never do these:" means something only in place."""
-    for at, piece in enumerate(whole):
-        if not piece.is_fence and _TIED.search(piece.text):
-            return max(at - 1, 0) if piece.text[0].isspace() else at
-    return len(whole)
 
 
 def _entry(memory: Memory, content: list[Piece]) -> str:

@@ -9,6 +9,8 @@ from pathlib import Path
 from teamlore.git import git, repository_root
 from teamlore.textfiles import TextFile
 
+_COMMENT = "# teamlore sync"
+
 
 @dataclass(frozen=True)
 class InRepository:
@@ -33,9 +35,10 @@ class InRepository:
         return git(self.root, "check-ignore", "--quiet", "--", self.name) is not None
 
     def is_ignored_by_its_owner(self) -> bool:
-        """Say whether git would ignore it without sync's own entry."""
+        """Say whether git would ignore it without sync's entries, those of any worktree."""
         by_exclude = "info/exclude:" in self._deciding_rule()
-        is_by_sync = by_exclude and self._entry().search(self._exclude_file().text)
+        any_entry = rf"^{_COMMENT} \w+\r?\n{re.escape(self._pattern())}\r?$"
+        is_by_sync = by_exclude and re.search(any_entry, self._exclude_file().text, re.MULTILINE)
         return self.is_ignored() and not is_by_sync
 
     def can_be_excluded(self) -> bool:
@@ -45,8 +48,7 @@ class InRepository:
     def exclude(self) -> None:
         file = self._exclude_file()
         if not self._entry().search(file.text):
-            pattern = re.sub(r"[\\*?\[ ]", r"\\\g<0>", self.name)
-            file.write(f"{self._comment()}\n/{pattern}\n{file.text}")
+            file.write(f"{self._comment()}\n{self._pattern()}\n{file.text}")
 
     def stop_excluding(self) -> None:
         file = self._exclude_file()
@@ -60,10 +62,13 @@ class InRepository:
         path = git(self.root, "rev-parse", "--git-path", "info/exclude")
         return TextFile.read(self.root / (path or ".git/info/exclude"))
 
+    def _pattern(self) -> str:
+        return "/" + re.sub(r"[\\*?\[ ]", r"\\\g<0>", self.name)
+
     def _comment(self) -> str:
         """Worktrees share the exclude file, so each has entries of its own."""
         key = hashlib.sha256(os.fsencode(self.root / self.name)).hexdigest()[:12]
-        return f"# teamlore sync {key}"
+        return f"{_COMMENT} {key}"
 
     def _entry(self) -> re.Pattern[str]:
         return re.compile(rf"^{self._comment()}\r?\n(?:/.*\n?)?", re.MULTILINE)
