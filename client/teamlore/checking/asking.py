@@ -21,6 +21,10 @@ def check_diff(client: Client, namespace: str, diff: str) -> Checked:
             f"The change is too large to read whole, so its largest files ({prepared.by_name}) "
             "were checked by name only."
         )
+    if prepared.secret:
+        checked.warnings.append(
+            f"Files that may hold secrets ({prepared.secret}) were checked by name only."
+        )
     if len(prepared.parts) > 1:
         checked.warnings.append(f"The change was checked in {len(prepared.parts)} parts.")
     return checked

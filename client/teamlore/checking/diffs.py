@@ -3,8 +3,9 @@
 import re
 from dataclasses import dataclass
 from itertools import pairwise
+from operator import ne
 
-from teamlore.codemap.kinds import may_hold_secrets
+from teamlore.codemap.kinds import is_for_secrets
 from teamlore_core import limits
 from teamlore_core.decoding import decode_text, normal_text
 from teamlore_core.errors import Invalid
@@ -22,10 +23,11 @@ _LINES = re.compile(r"^(?:@@|GIT binary patch$)", re.MULTILINE)
 
 @dataclass(frozen=True)
 class Prepared:
-    """`by_name` counts the files whose lines were left out."""
+    """The lines of `by_name` files were left out for their size, and of `secret` for safety."""
 
     parts: list[str]
     by_name: int
+    secret: int
 
 
 def decode_diff(data: bytes) -> str:
@@ -38,7 +40,8 @@ def decode_diff(data: bytes) -> str:
 
 def prepare(diff: str, part_chars: int = PART_CHARS) -> Prepared:
     """Keep the lines of as many files as fit in one part, and the names of all."""
-    files = [(head, "" if _may_hold_secrets(head) else lines) for head, lines in _files(diff)]
+    whole = _files(diff)
+    files = [(head, "" if _is_for_secrets(head) else lines) for head, lines in whole]
     kept, room = set(), part_chars - min(sum(len(head) for head, _ in files), part_chars // 2)
     for place in sorted(range(len(files)), key=lambda place: len(files[place][1])):
         room -= len(files[place][1])
@@ -48,7 +51,7 @@ def prepare(diff: str, part_chars: int = PART_CHARS) -> Prepared:
         head + (redact_diff(lines) if place in kept else "")
         for place, (head, lines) in enumerate(files)
     ]
-    return Prepared(_packed(texts, part_chars), len(files) - len(kept))
+    return Prepared(_packed(texts, part_chars), len(files) - len(kept), sum(map(ne, whole, files)))
 
 
 def _decode_line(line: bytes) -> str:
@@ -73,9 +76,9 @@ def _files(diff: str) -> list[tuple[str, str]]:
     return files
 
 
-def _may_hold_secrets(head: str) -> bool:
+def _is_for_secrets(head: str) -> bool:
     """Redaction knows only some shapes of secret, and a file such as `.env` holds any."""
-    return any(may_hold_secrets(name.strip('"')) for name in _NAME.findall(head))
+    return any(is_for_secrets(name.strip('"')) for name in _NAME.findall(head))
 
 
 def _packed(texts: list[str], part_chars: int) -> list[str]:

@@ -25,6 +25,11 @@ _SECRET = re.compile(
     | \.(env|pem|key|p8|p12|pfx|ppk|jks|keystore|token|tfvars|tfstate)$ | (^|/)\.?secrets/""",
     re.IGNORECASE | re.VERBOSE,
 )
+_ABOUT_SECRETS = re.compile(
+    r"""(secret|credential|password)s?
+    \.(?!([^/]*\.)?(json|ya?ml|toml|ini|cfg|conf|txt|xml|csv|properties|env|pem|key|tfvars)\b)[^/]+$""",
+    re.IGNORECASE | re.VERBOSE,
+)
 _TEST = re.compile(
     r"""(^|/)(?i:tests?|__tests__|__mocks__|testdata|e2e)/ | (^|/)(test_[^/]+|tests|conftest)\.py$
     | _test\.(py|go|rs)$ | (^|/)tests\.rs$ | \.(test|spec)\.[cm]?[jt]sx?$ | Tests?\.java$""",
@@ -54,6 +59,11 @@ def is_left_out(ref: str) -> bool:
 
 def may_hold_secrets(ref: str) -> bool:
     return language_of(ref) is None and bool(_SECRET.search(ref))
+
+
+def is_for_secrets(ref: str) -> bool:
+    """Narrower than `may_hold_secrets`: `reset_password.html` is only about them."""
+    return may_hold_secrets(ref) and not _ABOUT_SECRETS.search(ref)
 
 
 def is_test(ref: str) -> bool:

@@ -3,12 +3,13 @@
 import hashlib
 import os
 import re
+import shutil
 from collections.abc import Iterator
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
-from teamlore.codemap.kinds import may_hold_secrets
+from teamlore.codemap.kinds import is_for_secrets
 from teamlore.git import git, repository_name, repository_root
 from teamlore.sources.checkout import Addition, additions, first_commits, revision
 from teamlore_core import limits
@@ -71,7 +72,8 @@ def source_name(folder: Path) -> str:
     root = repository_root(folder)
     if root is None and any((each / ".git").exists() for each in (folder, *folder.parents)):
         # Going on would send what git ignores, as another source and past the guards on branches.
-        raise Invalid(f"{folder} is in a repository that git cannot read. `git status` says why.")
+        remedy = "`git status` says why" if shutil.which("git") else "Install git"
+        raise Invalid(f"{folder} is in a repository that git cannot read here. {remedy}.")
     if root and (repository := repository_name(root)):
         return _printable(f"{repository}/{folder.relative_to(root).as_posix()}".removesuffix("/."))
     return f"{hashlib.sha256(os.fsencode(folder)).hexdigest()[:8]}/{_printable(folder.name)}"
@@ -143,7 +145,7 @@ def _may_follow(link: Path, folder: Path) -> bool:
         return False
     name = target.relative_to(root).as_posix()
     is_ignored = git(root, "check-ignore", "--quiet", "--", name) is not None
-    return not (is_ignored or name.startswith(".git/") or may_hold_secrets(name))
+    return not (is_ignored or name.startswith(".git/") or is_for_secrets(name))
 
 
 def _refuse_partial_listing(error: OSError) -> None:
