@@ -58,6 +58,20 @@ def test_a_side_branch_only_proposes_until_it_is_merged(repo, writer):
     assert writer.by_ref()["3-files.md"].id == proposal
 
 
+def test_a_record_that_was_renamed_on_a_branch_keeps_its_id(repo, writer):
+    repo.commit("one", {"adr/1.md": REDIS})
+    repo.run("import", "docs", "adr")
+    original = writer.by_ref()["1.md"].id
+    repo.git("switch", "--create", "idea")
+    repo.commit("two", {"adr/1.md": None, "adr/1-carts.md": REDIS})
+    repo.run("import", "docs", "adr")
+    repo.git("switch", "main")
+    repo.run("import", "docs", "adr")
+    repo.git("merge", "idea")
+    repo.run("import", "docs", "adr")
+    assert {ref: each.id for ref, each in writer.by_ref().items()} == {"1-carts.md": original}
+
+
 def test_history_is_imported_without_noise_and_from_where_it_ended(repo, writer):
     why = "Cache prices\n\nThe price service is too slow for the list page.\n\nSigned-off-by: dev"
     cached = repo.commit(why, {"src/prïces cache.py": "x", "README": "x"})

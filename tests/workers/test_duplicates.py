@@ -15,6 +15,7 @@ def test_case_spacing_and_end_punctuation_do_not_count():
         ("We use Redis for carts", "For carts, we use Redis"),
         ("Checkout calls the ledger", "The ledger is called by checkout"),
         ("Don't deploy on Fridays", "We do not deploy on Friday"),
+        ("Use `pytest` for tests", "Use pytest for tests"),
         ("Builds use Node 22", "Note that our builds use Node 22"),
     ],
 )
@@ -45,6 +46,10 @@ def test_rewordings_are_the_same(first, second):
         ("Never commit .env", "Never commit env"),
         ("Query the `user` table", "Query the `users` table"),
         ("Use `;` as the delimiter", "Use `,` as the delimiter"),
+        ('Never commit ".env"', 'Never commit "env"'),
+        ('Use ";" as the delimiter', 'Use "," as the delimiter'),
+        ("Run cd .. first", "Run cd . first"),
+        ("Skip it if !(ready)", "Skip it if (ready)"),
         ("We chose plan A", "We chose plan"),
         ("Run lint before tests", "Run tests before lint"),
     ],

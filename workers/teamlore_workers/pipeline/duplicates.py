@@ -11,8 +11,10 @@ from teamlore_graph.keywords import stem
 
 _TOKEN = re.compile(
     r"""`[^`]+`                                # Code, as it is written.
-    | [!:]=+
-    | [-+<>=!~$€£]* (?:(?<!\S)[.:]+/*)?        # A sign, or the start of .env, ../lib or .5
+    | [!:]=+ | !(?=\()
+    | (?<=["'“‘])[.,;:!]+(?=["'”’])           # Punctuation that is quoted,
+    | (?<!\S)\.+(?!\S)                        # or stands for a folder.
+    | [-+<>=!~$€£]* (?:(?<![^\s("'“‘])[.:]+/*)?  # A sign, or the start of .env or .5
         \w+ (?:[^\w\s,;]+\w+|,\d+)* [+\#%]*
     | [^\w\s.,;:!"'`“”‘’()—–]+""",
     re.VERBOSE,
@@ -97,6 +99,8 @@ def _phrases(words: list[str]) -> list[list[str]]:
 
 
 def _base(word: str) -> str:
+    if word.startswith("`"):
+        return word.strip("`")
     # Only a final -s may differ: "used" is not "uses", nor "staging" "stage".
     if word.isalpha() and (word in _SYNONYMS or word.removesuffix("s") in _SYNONYMS):
         return _SYNONYMS.get(word) or _SYNONYMS[word[:-1]]

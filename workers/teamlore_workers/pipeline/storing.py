@@ -70,10 +70,12 @@ def plan(view: View, drafts: Sequence[Draft], *, heed_tombstones: bool) -> list[
 
 def revision_of(previous: Record, draft: Draft) -> Step:
     """Put the draft in the place of a stored memory, which keeps its id and its relations."""
+    # A proposal is new to its source when it is merged, which is how a rename is recognised.
+    is_merged = previous.from_side_branch and not draft.record.from_side_branch
     record = replace(
         draft.record,
         id=previous.id,
-        recorded_at=previous.recorded_at,
+        recorded_at=draft.record.recorded_at if is_merged else previous.recorded_at,
         valid_from=draft.record.valid_from if draft.record.dated else previous.valid_from,
         sequence=previous.sequence if previous.space == draft.record.space else None,
         repeats=previous.repeats,
