@@ -32,7 +32,7 @@ function useArrival() {
     }
     if (failure || !signedIn.get()) await resume().catch(note);
     const user = signedIn.get()?.user;
-    if (user && failure)
+    if (user && failure && !signedIn.get()?.lapsed)
       announce(`That link did not work. You are still signed in as ${user.name}.`);
     setState(user ? {} : { failure });
   }
@@ -69,6 +69,9 @@ function Lapsed() {
       <div class="stack">
         <p class="muted">Sign in again to go on where you were. What you typed is kept.</p>
         <SignInForm failure={error} />
+        <button type="button" class="button quiet" onClick={() => signedIn.set(null)}>
+          Discard it and leave
+        </button>
       </div>
     </Dialog>
   );

@@ -22,7 +22,7 @@ export function Dialog({ title, onClose, wide, locked, children }: DialogProps) 
     return () => dialog?.close();
   }, []);
   // The event comes late, and also after unmounting, when another dialog may be open.
-  const closed = () => ref.current && onClose?.();
+  const closed = () => ref.current && (locked ? ref.current.showModal() : onClose?.());
   return (
     <dialog
       ref={ref}
