@@ -28,6 +28,7 @@ from teamlore_core.errors import (
 
 _FORMAT = 1
 _WAITING, _REFUSED = ".json", ".refused"
+_FAULTS_PER_REPLAY = 3
 _FOR_GOOD = (Conflict, Forbidden, Invalid, NotFound, TooLarge)
 
 
@@ -101,7 +102,7 @@ class Spool:
         """
         replies: list[dict[str, Any]] = []
         refusals: list[str] = []
-        fault: TeamloreError | None = None
+        faults: list[TeamloreError] = []
         breaker = Breaker(self._url)
         with FileLock(self._folder / "lock"):
             for file in self._files(_WAITING, *([_REFUSED] if insist else [])):
@@ -117,13 +118,13 @@ class Spool:
                     _set_aside(file, str(error))
                     refusals.append(str(error))
                 except TeamloreError as error:
-                    fault = error
+                    faults.append(error)
                     if isinstance(error, Unavailable):
                         breaker.failed()
                     # A 500 may be about this write alone, which then must not hold up the rest.
-                    if type(error) is not TeamloreError:
+                    if type(error) is not TeamloreError or len(faults) == _FAULTS_PER_REPLAY:
                         break
-        return Replayed(replies, refusals, fault)
+        return Replayed(replies, refusals, faults[-1] if faults else None)
 
     def backlog(self) -> Backlog:
         waiting, refusals = self._files(_WAITING), []

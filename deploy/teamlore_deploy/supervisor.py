@@ -55,7 +55,7 @@ class Supervisor:
         entries = json.loads(self._register.read_text()) if self._register.exists() else {}
         leftovers = []
         for name, entry in entries.items():
-            if entry.get("folder") != self._folder.path.stat().st_ino:
+            if entry.get("folder") != self._identity():
                 continue  # This folder is a copy, and the original's server may be running.
             with suppress(psutil.Error):
                 process = psutil.Process(entry["pid"])
@@ -164,6 +164,11 @@ class Supervisor:
         child.started_at = time.monotonic()
         self._write_register()
 
+    def _identity(self) -> list[int]:
+        """Tell the folder from its copies and snapshots, even after it has been moved."""
+        status = self._folder.path.stat()
+        return [status.st_dev, status.st_ino]
+
     def _write_register(self) -> None:
         entries = {}
         for child in self._children:
@@ -171,7 +176,7 @@ class Supervisor:
                 if child.process:
                     entries[child.name] = {
                         "pid": child.process.pid,
-                        "folder": self._folder.path.stat().st_ino,
+                        "folder": self._identity(),
                         "created": psutil.Process(child.process.pid).create_time(),
                         "stop_seconds": child.stop_seconds,
                         "is_server": child.is_server,
