@@ -9,7 +9,7 @@ from teamlore_graph.store import scheduling
 from teamlore_workers.jobs import stages
 from teamlore_workers.jobs.runner import RETRIES, run_job
 from teamlore_workers.jobs.worker import prune_history
-from tests.harness import eventually, stored_anywhere
+from tests.harness import eventually, record, stored_anywhere
 
 
 def run(backend, job_id):
@@ -173,6 +173,14 @@ def test_only_a_manifest_removes_items_and_only_from_its_source(writer):
     assert len(writer.listed()) == 4
     assert writer.send("notes", [], source="wiki", manifest=["a"]).progress.removed == 1
     assert {memory.content for memory in writer.listed()} == {"wiki a", "tickets a", "tickets b"}
+
+
+def test_a_removed_record_is_not_taken_for_renamed_to_an_old_namesake(writer):
+    texts = {ref: record("Carts", f"Carts are in {ref}.") for ref in ("a.md", "b.md")}
+    writer.send_documents(texts, source="adr", manifest=list(texts))
+    kept = writer.by_ref()["b.md"].id
+    writer.send_documents({"b.md": texts["b.md"]}, source="adr", manifest=["b.md"])
+    assert [memory.id for memory in writer.listed()] == [kept]
 
 
 def test_a_manifest_that_names_no_source_spares_saves_and_captures(writer):

@@ -171,7 +171,7 @@ def against_manifest(
             AND coalesce(m.source, '') = coalesce($source, '')
             AND (m.source IS NOT NULL
                 OR (m.captured IS NULL AND NOT coalesce(m.saved_singly, false)))
-        RETURN m.id, m.ref, m.submitted_at > $since AND m.recorded_at > $since
+        RETURN m.id, m.ref, m.recorded_at > $since
         """,
         space=space,
         kind=kind,

@@ -17,7 +17,7 @@ class SourceRecord(Struct, kw_only=True):
     # The newest commit of the main line that it was imported from.
     commit: str | None = None
     committed_at: int | None = None
-    # When its last manifest was sent.
+    # When its last manifest was applied.
     manifest_at: int = 0
     # JSON: where the files of a code map have moved to, by their old paths.
     moves: str = "{}"

@@ -41,7 +41,7 @@ def apply_manifest(lease: Lease, item: Item) -> None:
             anchoring.review_all(lease.backend, item.space)
     with lease.writing(item.space) as (view, job):
         source = sources.get(view, item.space, job.kind, job.source)
-        sources.put(view, replace(source, manifest_at=max(source.manifest_at, job.created_at)))
+        sources.put(view, replace(source, manifest_at=now()))
         job_items.take(view, job.id, [item.position])
 
 
