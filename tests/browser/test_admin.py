@@ -63,9 +63,8 @@ def test_a_failed_job_says_why_and_is_followed_through_its_retry(
     press(job, "Retry")
 
     expect(job).to_contain_text("Waiting for a worker")
-    job.get_by_role("button", name="Cancel").dispatch_event(
-        "click", {"detail": 2}
-    )  # A double click.
+    second_of_a_double_click = {"detail": 2}
+    job.get_by_role("button", name="Cancel").dispatch_event("click", second_of_a_double_click)
     expect(job.get_by_role("progressbar")).to_be_visible()
     run(backend, job_id)
     expect(job).to_contain_text("completed")

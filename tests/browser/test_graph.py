@@ -141,7 +141,7 @@ def test_the_slider_goes_back_in_time_and_nothing_moves(visit, shop):
     panel.root.get_by_label("As of").fill("2025-09-15")
     assert panel.showing(3).nodes[REDIS]["classes"] == ["superseded"]
     panel.button("Now").click()
-    assert "at=" not in panel.page.url
+    expect(panel.page).not_to_have_url(re.compile("at="))
 
 
 def test_an_earlier_day_of_a_map_that_is_cut_short_shows_what_held_then(visit, writer):

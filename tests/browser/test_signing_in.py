@@ -51,19 +51,23 @@ def test_a_draft_outlives_the_sign_in(visit, shop):
     page = visit(shop.writer, f"#/decisions?namespace={shop.namespace}")
     page.get_by_role("button", name="Add memory").click()
     page.get_by_label("Text").fill("Refunds go back to the card that paid")
-    page.context.clear_cookies()
-
     lapsed = page.get_by_role("dialog", name="Your sign-in has ended")
-    page.get_by_role("button", name="Save").click()
-    expect(lapsed).to_be_visible()
+
+    def save_without_a_cookie():
+        page.context.clear_cookies()
+        # Not by a click: something still loading may be refused first, and have the form covered.
+        with page.expect_response("**/v1/memories") as refused:
+            page.locator("form:has(textarea)").evaluate("form => form.requestSubmit()")
+        assert refused.value.status == 401
+        expect(lapsed).to_be_visible()
+
+    save_without_a_cookie()
     for _ in range(3):
         page.keyboard.press("Escape")
     sign_in(page, shop.writer.token)
     expect(lapsed).to_be_hidden()
 
-    page.context.clear_cookies()
-    page.get_by_role("button", name="Save").click()
-    expect(lapsed).to_be_visible()
+    save_without_a_cookie()
     assert page.request.post("/v1/sign-in", data={"token": shop.writer.token}).ok
     page.evaluate("dispatchEvent(new Event('focus'))")  # Coming back from another tab.
     expect(lapsed).to_be_hidden()

@@ -51,7 +51,11 @@ def test_a_writer_adds_edits_and_forgets(visit, shop):
     finish(begin(page, "Forget"), "Cancel")
     assert shop.writer.memory(added.id)
     held = []
-    page.route(f"**/v1/memories/{added.id}", lambda route: held.append(route), times=1)
+
+    def hold_the_deletion(route):
+        held.append(route) if route.request.method == "DELETE" else route.continue_()
+
+    page.route(f"**/v1/memories/{added.id}", hold_the_deletion)
     dialog = begin(page, "Forget")
     with page.expect_request(lambda request: request.method == "DELETE"):
         press(dialog, "Forget")

@@ -1,5 +1,6 @@
 """A small file system that only chosen processes see, for filling up."""
 
+import errno
 import os
 import shutil
 import subprocess
@@ -39,8 +40,12 @@ class SmallDisk:
     @contextmanager
     def filled(self, spare_megabytes=0):
         with self._filler.open("wb", buffering=0) as filler:
-            size = shutil.disk_usage(self._filler).free - spare_megabytes * 2**20
-            os.posix_fallocate(filler.fileno(), 0, size)
+            while (size := shutil.disk_usage(self._filler).free - spare_megabytes * 2**20) > 0:
+                try:
+                    os.posix_fallocate(filler.fileno(), filler.seek(0, os.SEEK_END), size)
+                except OSError as error:
+                    if error.errno != errno.ENOSPC:  # Or Neo4j took some of the room meanwhile.
+                        raise
         try:
             yield
         finally:
