@@ -8,8 +8,10 @@ _PRIVATE_KEY = re.compile(
     # A key that was cut off ends with its last line of base64.
     r"|(?:(?:\s|\\[rn])*+[A-Za-z0-9+/=]{16,}+)*+)"
 )
+# In logs and URLs, what ends in a letter may still end a word: `\n`, `%3D`, a colour code.
+_AFTER_AN_ESCAPE = r"(?<=\\[nrt])|(?<=%[0-9A-Fa-f]{2})|(?<=\[m)|(?<=[\[;]\dm)|(?<=[\[;]\d\dm)"
 _API_KEY = re.compile(
-    r"(?<![A-Za-z0-9_-])(?:"
+    rf"(?:(?<![A-Za-z0-9_-])|{_AFTER_AN_ESCAPE})(?:"
     r"sk-(?=[\w-]{0,60}[0-9A-Z])[\w-]{20,}+"
     r"|[sr]k_(?:live|test)_\w{10,}+|whsec_\w{20,}+"
     r"|(?:AKIA|ASIA)[0-9A-Z]{16}\b"
@@ -20,7 +22,8 @@ _API_KEY = re.compile(
     re.ASCII,
 )
 _TOKEN = re.compile(
-    r"(?<![A-Za-z0-9])(?:"
+    r"ghp_[A-Za-z0-9]{30,}+"  # No word ends so, and it needs no edge.
+    rf"|(?:(?<![A-Za-z0-9])|{_AFTER_AN_ESCAPE})(?:"
     r"gh[pousr]_[A-Za-z0-9]{20,}+|github_pat_\w{20,}+|gl(?:pat|rt|dt)-[\w-]{20,}+"
     r"|(?:xox[abeprs]|xapp)-[\w-]{10,}+|(?:npm|hf)_[A-Za-z0-9]{30,}+|pypi-AgE[\w-]{30,}+"
     r"|(?:hvs|ya29)\.[\w-]{20,}+|dckr_pat_[\w-]{20,}+|tlore_[\w-]{30,}+"
