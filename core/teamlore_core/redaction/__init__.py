@@ -1,7 +1,7 @@
 """Masks secrets and personal data.
 
-Every pattern starts at a word's edge or a fixed prefix and uses bounded or possessive repeats, so the
-time taken grows in proportion to the text.
+Every pattern starts at a word's edge or a fixed prefix and uses bounded or possessive repeats, so
+the time taken grows in proportion to the text.
 """
 
 import re
