@@ -107,10 +107,10 @@ def test_a_path_that_names_nothing_is_refused_and_a_deleted_one_is_not(repo):
 
 
 def test_a_file_of_secrets_is_sent_by_name_alone(repo):
-    for name in (".env", "secrets.prod.yml", "password.rb"):
+    for name in (".env", "secrets.prod.yml", "secrets.tfstate", "password.rb"):
         (repo.folder / name).write_text(f"NAME=inside{name}\n")
     prepared = prepare(working_changes(repo.folder, find_base(repo.folder, None)))
-    assert "b/.env" in prepared.parts[0] and prepared.secret == 2
+    assert "b/.env" in prepared.parts[0] and prepared.secret == 3
     assert re.findall("inside(.*)", prepared.parts[0]) == ["password.rb"]
 
 

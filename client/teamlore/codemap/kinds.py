@@ -19,16 +19,15 @@ _OTHERS_WORK = re.compile(
     | \.(png|jpe?g|gif|webp|ico|svg|pdf|woff2?|ttf|zip|gz|jar|class|pyc|so|dll|exe|wasm|mp[34])$""",
     re.IGNORECASE | re.VERBOSE,
 )
-_SECRET = re.compile(
+_SECRET_KIND = re.compile(
     r"""(^|/)(\.env(rc|\..+)?|[._]netrc|\.npmrc|\.pypirc|\.pgpass|\.htpasswd|\.git-credentials
-            |id_(rsa|dsa|ecdsa|ed25519)[^/.]*|[^/]*(secret|credential|password)s?(\.[^/]+)?)$
+            |id_(rsa|dsa|ecdsa|ed25519)[^/.]*)$
     | \.(env|pem|key|p8|p12|pfx|ppk|jks|keystore|token|tfvars|tfstate)$ | (^|/)\.?secrets/""",
     re.IGNORECASE | re.VERBOSE,
 )
-_ABOUT_SECRETS = re.compile(
-    r"""(secret|credential|password)s?
-    \.(?!([^/]*\.)?(json|ya?ml|toml|ini|cfg|conf|txt|xml|csv|properties|env|pem|key|tfvars)\b)[^/]+$""",
-    re.IGNORECASE | re.VERBOSE,
+_SECRET_NAME = re.compile(r"(secret|credential|password)s?(?P<suffix>\.[^/]+)?$", re.IGNORECASE)
+_DATA_SUFFIX = re.compile(
+    r"\.(json|ya?ml|toml|ini|cfg|conf|txt|xml|csv|properties|env|pem|key|tfvars)\b", re.IGNORECASE
 )
 _TEST = re.compile(
     r"""(^|/)(?i:tests?|__tests__|__mocks__|testdata|e2e)/ | (^|/)(test_[^/]+|tests|conftest)\.py$
@@ -58,12 +57,14 @@ def is_left_out(ref: str) -> bool:
 
 
 def may_hold_secrets(ref: str) -> bool:
-    return language_of(ref) is None and bool(_SECRET.search(ref))
+    return language_of(ref) is None and bool(_SECRET_KIND.search(ref) or _SECRET_NAME.search(ref))
 
 
 def is_for_secrets(ref: str) -> bool:
     """Narrower than `may_hold_secrets`: `reset_password.html` is only about them."""
-    return may_hold_secrets(ref) and not _ABOUT_SECRETS.search(ref)
+    named = _SECRET_NAME.search(ref)
+    is_data = named and (not named["suffix"] or _DATA_SUFFIX.search(named["suffix"]))
+    return may_hold_secrets(ref) and bool(is_data or _SECRET_KIND.search(ref))
 
 
 def is_test(ref: str) -> bool:
