@@ -71,7 +71,7 @@ def plan(view: View, drafts: Sequence[Draft], *, heed_tombstones: bool) -> list[
 def revision_of(previous: Record, draft: Draft) -> Step:
     """Put the draft in the place of a stored memory, which keeps its id and its relations."""
     # A proposal is new to its source when it is merged, which is how a rename is recognised.
-    is_merged = previous.from_side_branch and not draft.record.from_side_branch
+    is_merged = _is_merged(previous, draft.record)
     record = replace(
         draft.record,
         id=previous.id,
@@ -129,7 +129,7 @@ def _step(draft: Draft, match: Record | None, buried: bool) -> Step:
     new = draft.record
     if match and new.ref is None:
         return Step(draft, "unchanged", _refreshed(match, new), match)
-    now_merged = match and match.from_side_branch and not new.from_side_branch
+    now_merged = match and _is_merged(match, new)
     # A branch's name may be used again. An import that is merely repeated revives nothing.
     is_revived = match and match.ended_at and new.saved_singly
     if match and match.digest == new.digest and not (now_merged or is_revived):
@@ -152,6 +152,10 @@ def _step(draft: Draft, match: Record | None, buried: bool) -> Step:
     if buried or is_outranked:
         return Step(draft, "skipped", match or new, match)
     return revision_of(match, draft) if match else Step(draft, "created", new)
+
+
+def _is_merged(stored: Record, new: Record) -> bool:
+    return stored.from_side_branch and not new.from_side_branch
 
 
 def _refreshed(original: Record, repeat: Record) -> Record:
