@@ -61,8 +61,9 @@ def test_stock_graphiti_finds_our_episodes_entities_and_facts(backend, team, wri
 
 
 def test_a_fact_ends_when_its_memory_is_superseded(team, writer, graph):
-    writer.remember("Sessions live in Redis")
-    writer.remember("We moved sessions from Redis to Postgres")
+    old = writer.remember("Sessions live in Redis")
+    new = writer.remember("We moved sessions from Redis to Postgres")
+    writer.link(new.id, "SUPERSEDES", old.id)
     assert facts(graph, team.space) == {
         ("sessions", "STORED_IN", "Redis", "rule", False),
         ("sessions", "USES", "PostgreSQL", "rule", True),

@@ -209,9 +209,10 @@ def names_asked(request: RecallRequest | ContextRequest) -> list[str]:
 
 
 def spaces_asked(caller: Caller, names: Sequence[str]) -> tuple[set[str], set[str]]:
-    """Return the spaces asked for, and those of `global` if it comes along unasked."""
+    """Return the spaces asked for, and those of `global` if the caller may read it unasked."""
     named = [caller.namespace(name) for name in names if name != EVERY_NAMESPACE]
     if EVERY_NAMESPACE in names:
         named += [namespace for namespace in caller.namespaces if namespace.name != GLOBAL]
     asked = {space for namespace in named for space in caller.spaces(namespace)}
-    return asked, set(caller.spaces(caller.namespace(GLOBAL))) - asked
+    everyones = caller.find_namespace(GLOBAL)
+    return asked, set(caller.spaces(everyones) if everyones else ()) - asked

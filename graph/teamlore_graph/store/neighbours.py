@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from typing import NamedTuple, Self
 
 from teamlore_core.models.memories import Captured, Kind
-from teamlore_core.models.relations import Status
+from teamlore_core.models.relations import MemoryRef, Status
 from teamlore_graph.database import View
 from teamlore_graph.records import Record
 from teamlore_graph.store.candidates import lucene_query
@@ -78,3 +78,18 @@ def naming(view: View, record: Record, terms: Sequence[str]) -> list[Neighbour]:
         limit=_NAMING,
     )
     return [Neighbour(*row) for row in rows]
+
+
+def disputed_by(view: View, memory_id: str) -> list[MemoryRef]:
+    """Return the current memories that this one may replace, the likeliest first."""
+    found = view.column(
+        """
+        MATCH (m:Memory {id: $id})-[r:CONTRADICTS {basis: 'comparison'}]->(old)
+        WHERE m.space IN $readable AND old.audience = m.audience
+            AND m.status = 'current' AND old.status = 'current'
+            AND NOT EXISTS { (m)-[:SUPERSEDES]-(old) }
+        RETURN old {.id, .ref, .status, title: old.label} ORDER BY r.confidence DESC, old.id
+        """,
+        id=memory_id,
+    )
+    return [MemoryRef(**each) for each in found]

@@ -24,7 +24,6 @@ from teamlore_workers.readers.document import ReadDocument
 
 _RELATED_PER_MEMORY = 3
 _RELATED_LIKENESS = 0.4
-_CONFIDENCE = {"SUPERSEDES": 0.85, "CONTRADICTS": 0.6}
 
 
 @dataclass(frozen=True)
@@ -89,13 +88,9 @@ def _similarities(
 
 
 def _clash(earlier: Neighbour, later: Neighbour, verdict: Verdict) -> Edge | None:
-    # A passing remark does not retire a note, and nothing retires a record but another record.
-    may_retire = earlier.kind != "documents" and later.kind in (earlier.kind, "notes")
-    may_retire &= bool(earlier.captured or not later.captured)  # Nor an agent a person's word.
-    type_ = verdict.type if may_retire else "CONTRADICTS"
-    if type_ == "CONTRADICTS" and "superseded" in (earlier.status, later.status):
+    if "superseded" in (earlier.status, later.status):
         return None
-    return _comparison(type_, earlier, later, "rule", _CONFIDENCE[type_], verdict.sentence)
+    return _comparison("CONTRADICTS", earlier, later, "rule", 0.6, verdict.sentence)
 
 
 def _comparison(
