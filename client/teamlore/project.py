@@ -31,6 +31,18 @@ def pin_namespace(folder: Path, namespace: str) -> Path:
     return file
 
 
+def namespace_in(data: bytes, name: str) -> str:
+    """Return the namespace that the content of a project file names."""
+    try:
+        values = tomllib.loads(decode_text(data))
+    except (tomllib.TOMLDecodeError, Invalid) as error:
+        raise Invalid(f"{name} cannot be read: {error}") from None
+    namespace = {key.lower(): value for key, value in values.items()}.get("namespace")
+    if not isinstance(namespace, str) or not namespace.strip():
+        raise Invalid(f'{name} needs a line such as: namespace = "acme/shop"')
+    return namespace.strip()
+
+
 def _nearest_file(folder: Path, root: Path | None) -> Path | None:
     folder = folder.resolve()
     for each in (folder, *folder.parents):
@@ -43,10 +55,6 @@ def _nearest_file(folder: Path, root: Path | None) -> Path | None:
 
 def _read(file: Path) -> str:
     try:
-        values = tomllib.loads(decode_text(file.read_bytes()))
-    except (OSError, tomllib.TOMLDecodeError, Invalid) as error:
+        return namespace_in(file.read_bytes(), str(file))
+    except OSError as error:
         raise Invalid(f"{file} cannot be read: {error}") from None
-    namespace = {key.lower(): value for key, value in values.items()}.get("namespace")
-    if not isinstance(namespace, str) or not namespace.strip():
-        raise Invalid(f'{file} needs a line such as: namespace = "acme/shop"')
-    return namespace.strip()
