@@ -3,11 +3,13 @@
 from collections.abc import Collection, Iterable
 from typing import Any
 
+from teamlore_core.globs import glob_matches, is_glob
 from teamlore_core.models.memories import Filters
 from teamlore_core.names import normal_path
 from teamlore_core.redaction import redact_credentials
 from teamlore_core.times import parse_time
 from teamlore_graph.access import Access
+from teamlore_graph.database import View
 from teamlore_graph.keys import audience, code_audience, namespace_id_of
 from teamlore_graph.records import OPEN_ENDED
 
@@ -27,12 +29,20 @@ CODING_TOOLS = frozenset(
     }
 )
 
-_FILES_OVERLAP = """any(held IN {0}.files WHERE any(asked IN $files WHERE held = asked
-    OR held STARTS WITH asked + '#'
-    OR (held CONTAINS '*' AND asked STARTS WITH split(held, '*')[0]
-        AND asked ENDS WITH split(held, '*')[-1])
+_FILES_OVERLAP = """any(held IN {0}.files WHERE held IN $globbed OR any(asked IN $files WHERE
+    held = asked OR held STARTS WITH asked + '#'
     OR (asked ENDS WITH '/' AND held STARTS WITH asked)
     OR (held ENDS WITH '/' AND asked STARTS WITH held)))"""
+# All that may meet an asked path by a glob, on either side.
+_MAYBE_GLOBBED = """
+    UNWIND $audiences AS audience
+    MATCH (m:Memory) USING INDEX m:Memory(audience, recorded_at)
+    WHERE m.audience = audience AND m.recorded_at IS NOT NULL
+    UNWIND m.files AS held
+    WITH DISTINCT held
+    WHERE $asks_glob OR held CONTAINS '*' OR held CONTAINS '?' OR held CONTAINS '{'
+    RETURN held
+    """
 
 
 class Selection:
@@ -52,8 +62,21 @@ class Selection:
         # Chunks copy the fields that the vector index can filter on; the rest need the memory.
         self._indexed = ["{0}.audience IN $audiences"]
         self._unindexed: list[str] = []
+        self._globbed: list[str] | None = None
         self._add_indexed(filters)
         self._add_unindexed(filters)
+
+    def parameters_in(self, view: View) -> dict[str, Any]:
+        """Return `parameters` with what the filter `files` needs: the stored paths that globs meet.
+
+        Cypher has no globs. Settling them first keeps each query exact, and so its limit and pages.
+        """
+        asked = self.parameters.get("files")
+        if asked and self._globbed is None:
+            asks_glob = any(map(is_glob, asked))
+            held = view.column(_MAYBE_GLOBBED, audiences=self.audiences, asks_glob=asks_glob)
+            self._globbed = [each for each in held if any(_meet(each, path) for path in asked)]
+        return {**self.parameters, "globbed": self._globbed or []}
 
     def narrow_to_code(self, paths: Collection[str] | None) -> None:
         """Select files of the code map instead of memories: all of them, or those paths."""
@@ -128,6 +151,12 @@ class Selection:
 def visible_audiences(spaces: Iterable[str], session: str | None) -> list[str]:
     """Return the spaces themselves and, within them, the one session that is asking."""
     return sorted({audience(space, asking) for space in spaces for asking in (None, session)})
+
+
+def _meet(held: str, asked: str) -> bool:
+    if is_glob(held) and glob_matches(held, asked):
+        return True
+    return is_glob(asked) and glob_matches(asked, held.partition("#")[0])
 
 
 def _listed(value: str | Iterable[str] | None) -> list[str]:

@@ -80,7 +80,7 @@ def nearest(
             vector=packed(vector),
             breadth=breadth,
             wanted=wanted,
-            **selection.parameters,
+            **selection.parameters_in(view),
         )
         if selection.fits_index or seen < breadth or len(hits) >= wanted:
             return [Hit(*hit) for hit in hits]
@@ -104,7 +104,7 @@ def by_words(
         phrase=phrase,
         uuids=[entity_uuid(space, key) for space in selection.spaces for key in entity_keys],
         wanted=wanted,
-        **selection.parameters,
+        **selection.parameters_in(view),
     )
     return [Hit(*hit) for hit in matching], facts
 
@@ -146,7 +146,7 @@ def neighbourhood(
         """,
         ids=ids,
         seeds=seeds,
-        **selection.parameters,
+        **selection.parameters_in(view),
     )
     nodes = {each[0]: Node(*each) for each in described}
     for seed, links, turns in around:

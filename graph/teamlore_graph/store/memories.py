@@ -98,7 +98,7 @@ def _latest(
         before=before,
         before_tie=before_tie,
         limit=limit + 1,
-        **selection.parameters,
+        **selection.parameters_in(view),
     )
     page = cursors.page(rows, limit, lambda row: (row["at"], row["tie"]))
     return Page([record_from(row[0]) for row in page.items], page.next)
@@ -119,7 +119,7 @@ def notable(view: View, selection: Selection, limit: int) -> list[Record]:
         RETURN properties(m)
         """,
         limit=limit,
-        **selection.parameters,
+        **selection.parameters_in(view),
     )
     return [record_from(each) for each in stored]
 
