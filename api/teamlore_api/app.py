@@ -30,6 +30,7 @@ from teamlore_api.routes import (
     memories,
     namespaces,
     recall,
+    redaction,
     reindex,
     relations,
     sign_in,
@@ -58,6 +59,7 @@ def create_app(backend: Backend) -> Litestar:
     per_minute = backend.settings.requests_per_minute
     modules = (
         memories,
+        redaction,
         recall,
         relations,
         graph,

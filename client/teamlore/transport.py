@@ -1,6 +1,6 @@
 """One API call as data, so that the blocking and the async client share everything else."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass, field
 from pathlib import PurePath
@@ -12,6 +12,7 @@ import msgspec
 
 from teamlore_core import __version__
 from teamlore_core.errors import Invalid, TeamloreError, Unavailable, error_for_status
+from teamlore_core.privacy import check_private_tags, hide_private, with_private_emptied
 from teamlore_core.redaction import redact_fields
 from teamlore_core.versions import VERSION_HEADER, advice
 
@@ -34,6 +35,8 @@ class Call(Generic[T]):
     reply: type[T]
     fields: Mapping[str, Any] = field(default_factory=dict)
     idempotency_key: str | None = None
+    # The personal data that the server allows.
+    keep: Sequence[str] = ()
 
     @property
     def is_repeatable(self) -> bool:
@@ -42,7 +45,10 @@ class Call(Generic[T]):
 
     def redacted(self) -> dict[str, Any]:
         """The server redacts too, but a secret should not even leave this machine."""
-        body: dict[str, Any] = redact_fields(self._plain_fields())
+        fields = self._plain_fields()
+        check_private_tags(fields)
+        public = hide_private(fields, with_private_emptied)
+        body: dict[str, Any] = redact_fields(public, keep=self.keep)
         return body
 
     def request(self, http: httpx.Client | httpx.AsyncClient) -> httpx.Request:

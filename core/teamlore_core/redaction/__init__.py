@@ -7,13 +7,14 @@ the time taken grows in proportion to the text.
 import re
 
 from teamlore_core.redaction.credentials import redact_credentials
-from teamlore_core.redaction.personal import redact_personal_data
+from teamlore_core.redaction.personal import EVERYTHING, redact_personal_data
 
 TYPE_CHECKING = False  # Hooks redact, and `typing` is slow to import.
 if TYPE_CHECKING:
+    from collections.abc import Collection
     from typing import Any
 
-__all__ = ["redact", "redact_credentials", "redact_fields"]
+__all__ = ["masked_kinds", "redact", "redact_credentials", "redact_fields"]
 
 _PROSE_FIELDS = (
     "content",
@@ -30,26 +31,36 @@ _PROSE_FIELDS = (
 _URL = re.compile(r"\b[A-Za-z][A-Za-z0-9+]{1,20}://(?:\[REDACTED_[A-Z_]+\]|[^\s<>\"'`)\]])+")
 
 
-def redact(text: str, *, urls: bool = False) -> str:
-    """Mask credentials and personal data in prose, and whole URLs if asked."""
+def redact(text: str, *, urls: bool = False, keep: "Collection[str]" = ()) -> str:
+    """Mask credentials, personal data that is not in `keep`, and whole URLs if asked."""
     if urls:
         text = _URL.sub(_mask_url, text)
-    return redact_personal_data(redact_credentials(text))
+    return redact_personal_data(redact_credentials(text), keep)
 
 
-def redact_fields(value: "Any", *, urls: bool = False, field: str = "") -> "Any":
+def redact_fields(
+    value: "Any", *, urls: bool = False, keep: "Collection[str]" = (), field: str = ""
+) -> "Any":
     """Mask all text in JSON-like data. A field that is not prose is a key, and loses less."""
     if isinstance(value, dict):
-        return {name: redact_fields(each, urls=urls, field=name) for name, each in value.items()}
+        keep = EVERYTHING if value.get("keep_personal_data") is True else keep
+        return {k: redact_fields(each, urls=urls, keep=keep, field=k) for k, each in value.items()}
     if isinstance(value, list | tuple):
-        return [redact_fields(each, urls=urls, field=field) for each in value]
-    if isinstance(value, str) and field == "diff":
+        return [redact_fields(each, urls=urls, keep=keep, field=field) for each in value]
+    if not isinstance(value, str):
+        return value
+    if field == "diff":
         from teamlore_core.redaction.diffs import redact_diff
 
         return redact_credentials(redact_diff(value))
-    if isinstance(value, str):
-        return redact(value, urls=urls) if field in _PROSE_FIELDS else redact_credentials(value)
-    return value
+    return (
+        redact(value, urls=urls, keep=keep) if field in _PROSE_FIELDS else redact_credentials(value)
+    )
+
+
+def masked_kinds(text: str) -> list[str]:
+    """Return what the text has masks for, such as `api_key` and `email`."""
+    return sorted({kind.lower() for kind in re.findall(r"\[REDACTED_([A-Z_]{3,11})\]", text)})
 
 
 def _mask_url(match: re.Match[str]) -> str:

@@ -1,4 +1,8 @@
-"""Redacts a restored record, as any other input is."""
+"""Masks the credentials in a restored record.
+
+Personal data and `<private>` text stay. A server stored them, so masking them now would lose what
+someone chose to keep.
+"""
 
 from datetime import datetime
 from typing import Any
@@ -9,6 +13,7 @@ from msgspec import Struct
 from teamlore_core.errors import Invalid
 from teamlore_core.models import archives
 from teamlore_core.redaction import redact, redact_credentials, redact_fields
+from teamlore_core.redaction.personal import EVERYTHING
 
 # Prose that was derived from a memory's text, and so has no field in any other request.
 _DERIVED_PROSE = frozenset({"evidence", "rejected_options"})
@@ -26,7 +31,7 @@ def _masked(value: Any, field: str, urls: bool) -> Any:
     if isinstance(value, archives.Passage):  # Its text is only looked up, and never stored.
         return value
     if isinstance(value, archives.Entity) and value.kind != "File":
-        return archives.Entity(name=redact(value.name, urls=urls), kind=value.kind)
+        return archives.Entity(name=redact(value.name, urls=urls, keep=EVERYTHING), kind=value.kind)
     if isinstance(value, Struct):
         fields = msgspec.structs.asdict(value)
         safe = {name: _masked(each, name, urls) for name, each in fields.items()}
@@ -41,4 +46,5 @@ def _masked(value: Any, field: str, urls: bool) -> Any:
         return [_masked(each, field, urls) for each in value]
     if isinstance(value, dict) and field != "payload":  # Its keys are paths.
         return {redact_credentials(key): _masked(each, field, urls) for key, each in value.items()}
-    return redact_fields(value, urls=urls, field="text" if field in _DERIVED_PROSE else field)
+    field = "text" if field in _DERIVED_PROSE else field
+    return redact_fields(value, urls=urls, keep=EVERYTHING, field=field)
