@@ -1,5 +1,6 @@
 """The server's settings. Each field is read from `TEAMLORE_` and its name in capitals."""
 
+import re
 from collections.abc import Mapping
 from pathlib import Path
 from typing import Annotated, Literal, Self
@@ -14,6 +15,8 @@ from teamlore_graph.recall.weights import Weights
 DEFAULT_MODEL = "intfloat/e5-small-v2"
 # The value that turns an optional model off.
 NO_MODEL = "none"
+
+_NUMBER = re.compile(r"[\s()+.*-]*(?:\d[\s()+.*-]*){4,}")
 
 _Seconds = Annotated[float, Meta(gt=0)]
 
@@ -36,6 +39,7 @@ class Settings(Struct, frozen=True, kw_only=True):
     conflict_model: str = "cross-encoder/nli-deberta-v3-xsmall"
     rerank_model: str = "cross-encoder/ms-marco-MiniLM-L6-v2"
     redact_urls: bool = False
+    redact_allow: str = ""
     llm_provider: Literal["anthropic", "openai", "openai-compatible"] | None = None
     llm_model: str | None = None
     llm_url: str | None = None
@@ -57,6 +61,11 @@ class Settings(Struct, frozen=True, kw_only=True):
             raise Misconfigured("TEAMLORE_LLM_PROVIDER needs TEAMLORE_LLM_MODEL.")
         if self.llm_provider == "openai-compatible" and not self.llm_url:
             raise Misconfigured("An OpenAI-compatible LLM needs TEAMLORE_LLM_URL.")
+        if not all("@" in entry or _NUMBER.fullmatch(entry) for entry in self.allow_list):
+            raise Misconfigured(
+                "TEAMLORE_REDACT_ALLOW takes e-mail addresses and numbers, separated by commas, "
+                "such as oncall@example.com,*@bots.example.com,+1 415 555 0100."
+            )
 
     @classmethod
     def from_environment(cls, environment: Mapping[str, str]) -> Self:
@@ -69,6 +78,10 @@ class Settings(Struct, frozen=True, kw_only=True):
                 except msgspec.ValidationError as error:
                     raise Misconfigured(f"{variable} cannot be used: {error}.") from None
         return cls(**values)
+
+    @property
+    def allow_list(self) -> list[str]:
+        return [entry.strip() for entry in self.redact_allow.split(",") if entry.strip()]
 
     @property
     def cache_folder(self) -> Path:
