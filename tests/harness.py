@@ -38,6 +38,7 @@ def is_alive(process):
 
 def clean_environment():
     kept = {k: v for k, v in os.environ.items() if not k.startswith(("TEAMLORE_", "GIT_DIR"))}
+    kept.pop("CI", None)
     return kept | {k: v for k, v in os.environ.items() if k == "TEAMLORE_CACHE_DIR"}
 
 
@@ -52,7 +53,7 @@ class Server:
 
     def launch(self, **variables):
         quick = {"TEAMLORE_JOB_LEASE_SECONDS": "6", "TEAMLORE_JOB_RETRY_SECONDS": "0.05"}
-        quick["TEAMLORE_REQUESTS_PER_MINUTE"] = "0"
+        quick |= {"TEAMLORE_REQUESTS_PER_MINUTE": "0", "TEAMLORE_BACKUP_HOURS": "0"}
         with self.output.open("w") as output:
             self.process = subprocess.Popen(
                 [*self.prefix, COMMAND, "serve", "--data", self.data, "--port", str(self.port)],

@@ -18,7 +18,7 @@ from teamlore_core.models.accounts import Health
 from teamlore_core.models.base import Page, checked
 from teamlore_core.models.code import Briefing, BriefingRequest, FindRequest, FoundFiles
 from teamlore_core.models.context import Context, ContextRequest, Rule
-from teamlore_core.models.memories import Filters, Memory, NewMemory, SavedMemory
+from teamlore_core.models.memories import Filters, Forgotten, Memory, NewMemory, SavedMemory
 from teamlore_core.models.recall import Recalled, RecallRequest
 from teamlore_core.models.relations import NewRelation, Relation
 from teamlore_core.tools.service import Place, Service
@@ -98,8 +98,8 @@ class _Direct:
     def rules(self, files: list[str]) -> list[Rule]:
         return []  # They are in the agent's checkout, which the server cannot see.
 
-    def forget(self, memory_id: str) -> None:
-        forgetting.forget(self.backend, self.caller, memory_id)
+    def forget(self, memory_id: str) -> Forgotten:
+        return forgetting.forget(self.backend, self.caller, memory_id)
 
     def link(self, request: NewRelation) -> Relation:
         return relating.relate(self.backend, self.caller, checked(request))

@@ -11,6 +11,7 @@ if TYPE_CHECKING:
     from teamlore_core.errors import (
         Conflict,
         Forbidden,
+        Gone,
         Invalid,
         NotFound,
         TeamloreError,
@@ -33,6 +34,7 @@ __all__ = [
     "Conflict",
     "Context",
     "Forbidden",
+    "Gone",
     "Invalid",
     "Job",
     "Memory",

@@ -4,10 +4,12 @@ import asyncio
 import inspect
 import time
 from collections.abc import Callable, Coroutine
+from contextlib import suppress
 from typing import Any, Concatenate, ParamSpec, Self, TypeVar, get_args
 
 import httpx
 
+from teamlore import allow_list
 from teamlore.calls import accounts as account_calls
 from teamlore.calls import code as code_calls
 from teamlore.calls import jobs as job_calls
@@ -19,7 +21,7 @@ from teamlore.connection import Connection, find_connection, is_plain_and_local
 from teamlore.retrying import Patience
 from teamlore.transport import Call, reaching
 from teamlore_core import __version__
-from teamlore_core.errors import Invalid
+from teamlore_core.errors import Invalid, NotFound
 from teamlore_core.models.jobs import FINISHED_STATES, Job
 
 P = ParamSpec("P")
@@ -148,6 +150,10 @@ class Client:
         patience = Patience(self._timeout, repeatable=call.is_repeatable)
         with reaching(self.url):
             request = call.request(self._http)
+            if question := allow_list.question_before(call, request):
+                with suppress(NotFound):  # Then the call itself says what is wrong.
+                    call = allow_list.with_answer(call, self.url, self._send(question))
+                    request = call.request(self._http)
             while pause := patience.pause_after(response := self._http.send(request)):
                 time.sleep(pause)
         return call.read(response)
@@ -247,6 +253,10 @@ class AsyncClient:
         patience = Patience(self._timeout, repeatable=call.is_repeatable)
         with reaching(self.url):
             request = call.request(self._http)
+            if question := allow_list.question_before(call, request):
+                with suppress(NotFound):
+                    call = allow_list.with_answer(call, self.url, await self._send(question))
+                    request = call.request(self._http)
             while pause := patience.pause_after(response := await self._http.send(request)):
                 await asyncio.sleep(pause)
         return call.read(response)

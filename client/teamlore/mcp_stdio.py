@@ -21,7 +21,7 @@ from teamlore_core.models.accounts import Health
 from teamlore_core.models.base import Page, Request
 from teamlore_core.models.code import Briefing, BriefingRequest, FindRequest, FoundFiles
 from teamlore_core.models.context import Context, ContextRequest, Rule
-from teamlore_core.models.memories import Filters, Memory, NewMemory, SavedMemory
+from teamlore_core.models.memories import Filters, Forgotten, Memory, NewMemory, SavedMemory
 from teamlore_core.models.recall import Recalled, RecallRequest
 from teamlore_core.models.relations import NewRelation, Relation
 from teamlore_core.tools.service import Place, Service
@@ -80,8 +80,8 @@ class _Remote:
     def rules(self, files: list[str]) -> list[Rule]:
         return [Rule(**rule) for rule in applicable_rules(str(self.root), self._from_root(files))]
 
-    def forget(self, memory_id: str) -> None:
-        self.client.forget(memory_id)
+    def forget(self, memory_id: str) -> Forgotten:
+        return self.client.forget(memory_id)
 
     def link(self, request: NewRelation) -> Relation:
         return self._post("relations", request, Relation)

@@ -12,6 +12,7 @@ from typing import Any
 import msgspec
 from filelock import FileLock
 
+from teamlore import allow_list
 from teamlore.breaker import Breaker
 from teamlore.client import Client
 from teamlore.state import state_folder, write_whole
@@ -19,12 +20,14 @@ from teamlore.transport import Call, encoded
 from teamlore_core.errors import (
     Conflict,
     Forbidden,
+    Gone,
     Invalid,
     NotFound,
     TeamloreError,
     TooLarge,
     Unavailable,
 )
+from teamlore_core.times import to_datetime
 
 _FORMAT = 1
 _WAITING, _REFUSED = ".json", ".refused"
@@ -53,6 +56,8 @@ class Replayed:
     replies: list[dict[str, Any]]
     refusals: list[str]
     stopped_by: TeamloreError | None
+    # Why some were deleted unsent: their text was forgotten while they waited.
+    dropped: list[str]
 
 
 @dataclass(frozen=True)
@@ -80,7 +85,7 @@ class Spool:
             format=_FORMAT,
             method=call.method,
             path=call.path,
-            body=call.redacted(),
+            body=allow_list.with_last_answer(call, self._url).redacted(),
             key=key,
             creates_namespace=creates_namespace,
             sender=_fingerprint(sender) if sender else None,
@@ -102,6 +107,7 @@ class Spool:
         """
         replies: list[dict[str, Any]] = []
         refusals: list[str] = []
+        dropped: list[str] = []
         faults: list[TeamloreError] = []
         breaker = Breaker(self._url)
         with FileLock(self._folder / "lock"):
@@ -109,11 +115,14 @@ class Spool:
                 try:
                     if heed_breaker and not insist and breaker.is_open():
                         away = Unavailable(f"Teamlore at {self._url} has not been answering.")
-                        return Replayed(replies, refusals, away)
+                        return Replayed(replies, refusals, away, dropped)
                     if not insist and _read(file).sender not in (None, _fingerprint(client)):
                         continue
                     replies.append(_send(client, file))
                     breaker.succeeded()
+                except Gone as error:
+                    file.unlink()  # Keeping it would keep what was to be forgotten.
+                    dropped.append(str(error))
                 except _FOR_GOOD as error:
                     _set_aside(file, str(error))
                     refusals.append(str(error))
@@ -124,7 +133,7 @@ class Spool:
                     # A 500 may be about this write alone, which then must not hold up the rest.
                     if type(error) is not TeamloreError or len(faults) == _FAULTS_PER_REPLAY:
                         break
-        return Replayed(replies, refusals, faults[-1] if faults else None)
+        return Replayed(replies, refusals, faults[-1] if faults else None, dropped)
 
     def backlog(self) -> Backlog:
         waiting, refusals = self._files(_WAITING), []
@@ -157,6 +166,9 @@ def _read(file: Path) -> _Entry:
 
 def _send(client: Client, file: Path) -> dict[str, Any]:
     entry = _read(file)
+    if entry.path == "/v1/memories":
+        spooled_at = to_datetime(int(file.name[:20]) // 1000)
+        entry.body.setdefault("unless_forgotten_since", spooled_at.isoformat())
     call = Call(entry.method, entry.path, dict[str, Any], entry.body, entry.key)
     try:
         reply = client._send(call)

@@ -31,6 +31,12 @@ class Conflict(TeamloreError):
     status = 409
 
 
+class Gone(TeamloreError):
+    """Someone had the text forgotten, and the request asked not to bring it back."""
+
+    status = 410
+
+
 class TooLarge(TeamloreError):
     """The request is over a size limit."""
 
@@ -64,7 +70,7 @@ class Misconfigured(TeamloreError):
 
 
 def error_for_status(status: int, detail: str) -> TeamloreError:
-    for kind in (Unauthorized, Forbidden, NotFound, Conflict, TooLarge, Invalid, Unavailable):
+    for kind in (Unauthorized, Forbidden, NotFound, Conflict, Gone, TooLarge, Invalid, Unavailable):
         if kind.status == status:
             return kind(detail)
     if status == TooManyRequests.status:

@@ -7,6 +7,8 @@ from teamlore_core.errors import Invalid
 
 SECOND = 1_000_000
 DAY = 86_400 * SECOND
+# The `valid_from` of a record that has no date: it has held for as long as anyone asks about.
+UNDATED = 0
 
 _MONTHS = "January February March April May June July August September October November December"
 _EPOCH = datetime(1970, 1, 1, tzinfo=UTC)

@@ -86,9 +86,8 @@ def list_memories(
 
 def changes(database: Database, caller: Caller, namespace: str) -> Changes:
     """The ticks are hashed, since they count the writes to every namespace."""
-    spaces = [
-        space for name in (namespace, GLOBAL) for space in caller.spaces(caller.namespace(name))
-    ]
+    asked = filter(None, (caller.namespace(namespace), caller.find_namespace(GLOBAL)))
+    spaces = [space for each in asked for space in caller.spaces(each)]
     with database.view(caller.access) as view:
         return Changes(mark=derived_key(clocks.ticks(view, spaces)))
 

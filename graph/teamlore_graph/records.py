@@ -10,12 +10,25 @@ from teamlore_core.limits import LABEL_CHARS
 from teamlore_core.models.memories import Captured, Kind, Lifetime, Memory, Recognised, Scope
 from teamlore_core.models.relations import MemoryRef, Status
 from teamlore_core.sentences import clip
-from teamlore_core.times import to_datetime
+from teamlore_core.times import UNDATED, to_datetime
 from teamlore_graph import keys
 from teamlore_graph.access import Access
 
 # The vector index cannot test for null, so an open interval ends at the close of year 9999.
 OPEN_ENDED = 253_402_300_799_000_000
+
+_READERS = ("scope", "lifetime", "task", "session")
+# Each field that a person can set, with all that has to be kept along with it.
+OVERRIDABLE: dict[str, tuple[str, ...]] = {
+    "title": ("title",),
+    "tags": ("tags", "own_tags"),
+    "files": ("files", "own_files", "touched", "symbols"),
+    "status": ("stated_status", "status_as_written"),
+    "confidence": ("confidence",),
+    "valid_from": ("valid_from", "dated"),
+    "scope": _READERS,
+    "lifetime": _READERS,
+}
 
 _Reply = TypeVar("_Reply", bound=Memory)
 
@@ -25,6 +38,8 @@ class Record(Struct, kw_only=True):
     space: str
     kind: Kind
     content: str
+    # A commit's message, once a person has edited it. What it reverts is read from this.
+    imported_content: str | None = None
     title: str | None = None
     tags: list[str]
     recognised_as: Recognised | None = None
@@ -49,6 +64,8 @@ class Record(Struct, kw_only=True):
     ended_at: int | None = None
     confidence: float = 1.0
     author: str
+    # Set where a record names its authors. `author` is then the first.
+    authors: list[str] = field(default_factory=list)
     saved_by: str
     source: str | None = None
     thread: str | None = None
@@ -57,18 +74,25 @@ class Record(Struct, kw_only=True):
     # What the memory says of itself, and what holds once its successors are counted.
     stated_status: Status = "current"
     status: Status = "current"
+    status_as_written: str | None = None
     successor_id: str | None = None
 
     valid_from: int
     # Whether `valid_from` was stated, rather than taken from a clock.
     dated: bool = False
     valid_to: int = OPEN_ENDED
+    # When it ceased to hold, as far as that is known apart from its successors.
+    retired_at: int | None = None
     recorded_at: int
     updated_at: int
     # When its latest version was sent, so that a slow job cannot overwrite a newer one.
     submitted_at: int
 
     own_tags: bool = False
+    # The fields that a person has set on an item that may be imported again.
+    overridden: list[str] = field(default_factory=list)
+    # Which rules read the document. Newer ones read it again, even if it has not changed.
+    reader_version: int = 0
     # It comes from a branch that is not merged, and counts as proposed until it is.
     from_side_branch: bool = False
     # Its latest version came in a save of its own, and so belongs to no import's manifest.
@@ -107,8 +131,20 @@ class Record(Struct, kw_only=True):
         return keys.audience(self.space, self.session if self.lifetime == "session" else None)
 
     @property
+    def version(self) -> str:
+        return keys.derived_key(self.submitted_at, self.stale)
+
+    @property
     def label(self) -> str:
         return self.title or clip(self.content, LABEL_CHARS)
+
+    @property
+    def takes_repeats(self) -> bool:
+        return self.status == "current" or self._is_unmerged_note
+
+    @property
+    def _is_unmerged_note(self) -> bool:
+        return self.from_side_branch and (self.kind, self.stated_status) == ("notes", "proposed")
 
     @property
     def is_anchored(self) -> bool:
@@ -154,30 +190,49 @@ class Record(Struct, kw_only=True):
             "disfavoured_in": self.space if self.is_disfavoured else None,
             "notable_in": self.audience if self.is_notable else None,
             "decided_in": self.audience if self.is_decision else None,
-            "current_text_key": self.text_key
-            if self.status == self.stated_status == "current"
-            else None,
+            "unmerged_since": self.submitted_at if self._is_unmerged_note else None,
+            "changes_at": self._changes_at(),
+            "withheld": self._withheld(),
             "thread_key": keys.derived_key(self.space, self.source, self.thread)
             if in_thread
             else None,
         }
+
+    def _changes_at(self) -> int | None:
+        """Return the date on which it takes over from a predecessor, or hands over."""
+        if self.status == "proposed" and self.stated_status == "current":
+            return self.valid_from
+        return (
+            self.valid_to if self.status != "superseded" and self.valid_to != OPEN_ENDED else None
+        )
+
+    def _withheld(self) -> str | None:
+        """Return the identity that it had with the team, if a person has made it private."""
+        shared = keys.namespace_id_of(self.space)
+        if self.space != shared and {"scope", "lifetime"}.intersection(self.overridden):
+            return msgspec.structs.replace(self, space=shared).identity
+        return None
 
     def reference(self) -> MemoryRef:
         return MemoryRef(id=self.id, ref=self.ref, title=self.label, status=self.status)
 
     def reply(self, access: Access, shape: type[_Reply], **more: Any) -> _Reply:
         """Return the memory as callers see it, with any fields that `shape` adds."""
-        fields: dict[str, Any] = {
-            name: getattr(self, name, None) for name in Memory.__struct_fields__
-        }
+        fields: dict[str, Any] = {name: getattr(self, name) for name in _IN_REPLIES}
         fields.update(
             namespace=access.readable[self.space],
+            authors=self.authors or [self.author],
+            undated=self.valid_from == UNDATED,
+            version=self.version,
             valid_from=to_datetime(self.valid_from),
             valid_to=None if self.valid_to == OPEN_ENDED else to_datetime(self.valid_to),
             recorded_at=to_datetime(self.recorded_at),
             updated_at=to_datetime(self.updated_at),
         )
         return shape(**(fields | more))
+
+
+_IN_REPLIES = set(Memory.__struct_fields__) & set(Record.__struct_fields__)
 
 
 def record_from(properties: dict[str, Any]) -> Record:

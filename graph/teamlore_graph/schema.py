@@ -8,6 +8,7 @@ from neo4j.exceptions import ClientError
 from teamlore_core import __version__
 from teamlore_core.errors import Misconfigured, Unavailable
 from teamlore_core.names import GLOBAL
+from teamlore_graph import upgrades
 from teamlore_graph.access import Access
 from teamlore_graph.archives import snapshots
 from teamlore_graph.database import Database, View
@@ -91,8 +92,18 @@ def _create_first_schema(view: View) -> None:
     )
 
 
+def _store_only_what_was_stated(view: View) -> None:
+    # Two current notes may now share a text key, as `-d` and `-D` do.
+    view.run("DROP CONSTRAINT unique_memory_current_text_key IF EXISTS")
+    for name in ("text_key", "changes_at", "withheld", "unmerged_since"):
+        view.run(f"CREATE INDEX memory_{name} IF NOT EXISTS FOR (n:Memory) ON (n.{name})")
+    view.run("CALL db.awaitIndexes(3600)")
+    for space in view.column("MATCH (s:Space) RETURN s.key"):
+        upgrades.from_format_1(View(view._run, Access.to(space)), space)
+
+
 # Append only. A migration may be cut short or run by two processes, so it must bear repeating.
-MIGRATIONS: tuple[Migration, ...] = (_create_first_schema,)
+MIGRATIONS: tuple[Migration, ...] = (_create_first_schema, _store_only_what_was_stated)
 
 
 def migrate(

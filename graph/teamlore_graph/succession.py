@@ -4,13 +4,17 @@ The outcome depends only on the stated SUPERSEDES relations, never on the order 
 """
 
 from collections import defaultdict
-from collections.abc import Iterable, Mapping
+from collections.abc import Collection, Iterable, Iterator, Mapping
 from dataclasses import dataclass
+from typing import NamedTuple
 
 from teamlore_core.models.relations import Status
+from teamlore_core.times import UNDATED
 from teamlore_graph.records import OPEN_ENDED, Record
 
 _LIFETIMES = ("session", "task", "persistent")
+
+_Successors = Mapping[str, list[Record]]
 
 
 @dataclass(frozen=True)
@@ -22,37 +26,82 @@ class Claim:
     partial: bool
     by_target: bool = False
     by_person: bool = False
-    # Worked out from the wording of two notes, rather than stated.
-    inferred: bool = False
 
 
-@dataclass(frozen=True)
-class Standing:
+class Standing(NamedTuple):
     status: Status
     valid_to: int
     successor_id: str | None
 
 
-def standings(records: Mapping[str, Record], claims: Iterable[Claim]) -> dict[str, Standing]:
-    """Return the status, end of validity and living successor of each record."""
-    replaced_by: dict[str, list[Record]] = defaultdict(list)
+def standings(
+    records: Mapping[str, Record], claims: Iterable[Claim], now: int
+) -> dict[str, Standing]:
+    """Return the status, end of validity and living successor of each record.
+
+    Until the date of a successor has come, it is proposed and its predecessor holds.
+    """
+    planned = _successors(records, claims)
+    in_force = {
+        target: [each for each in _after(target, planned) if each.valid_from <= now]
+        for target in planned
+    }
+    waiting = {each.id for later in planned.values() for each in later if each.valid_from > now}
+    result = {}
+    for record in records.values():
+        later = list(_after(record.id, planned))
+        status, successor = record.stated_status, None
+        if in_force.get(record.id):
+            status, successor = "superseded", _last_of(record, in_force).id
+        elif record.id in waiting and status in ("current", "superseded"):
+            status = "proposed"
+        elif later and status == "superseded":
+            status = "current"
+        result[record.id] = Standing(status, _end_of(record, later), successor)
+    return result
+
+
+def bridges(
+    records: Mapping[str, Record], claims: Iterable[Claim], leaving: Collection[str]
+) -> Iterator[tuple[Record, Record]]:
+    """Yield each (successor, target) pair that only memories which are leaving connect."""
+    successors = _successors(records, claims)
+    for target in successors.keys() - set(leaving):
+        through = {key: each for key, each in successors.items() if key in leaving or key == target}
+        for successor in _after(target, through):
+            if successor.id not in leaving and successor not in successors[target]:
+                yield successor, records[target]
+
+
+def _successors(records: Mapping[str, Record], claims: Iterable[Claim]) -> _Successors:
+    successors: dict[str, list[Record]] = {}
     # Newest successors first, so that in a cycle the newest memory is the one left standing.
     for successor, target in sorted(
         _retiring_pairs(records, claims),
         key=lambda pair: (*_age(pair[0]), pair[1].id),
         reverse=True,
     ):
-        if not _leads_to(successor, target, replaced_by):
-            replaced_by[target.id].append(successor)
+        if all(each is not target for each in (successor, *_after(successor.id, successors))):
+            successors.setdefault(target.id, []).append(successor)
+    return successors
 
-    result = {}
-    for record in records.values():
-        if successors := replaced_by.get(record.id):
-            ended = max(record.valid_from, min(each.valid_from for each in successors))
-            result[record.id] = Standing("superseded", ended, _last_of(record, replaced_by).id)
-        else:
-            result[record.id] = Standing(record.stated_status, OPEN_ENDED, None)
-    return result
+
+def _end_of(record: Record, later: list[Record]) -> int:
+    """Return when it ceased to hold. Dates that cannot be right leave that open."""
+    ends = [each.valid_from for each in later if _may_follow(each, record)]
+    # Without a stated status, `retired_at` is the date of a successor that has been deleted.
+    is_retired = record.stated_status == "superseded"
+    if record.retired_at and record.retired_at > record.valid_from:
+        counts = not ends if is_retired else bool(later)
+        ends += [record.retired_at] if counts else []
+    return min(ends, default=OPEN_ENDED)
+
+
+def _may_follow(successor: Record, record: Record) -> bool:
+    # Two records that came in one commit share a time that says nothing of either.
+    if successor.valid_from == record.valid_from:
+        return successor.dated and successor.valid_from != UNDATED
+    return successor.valid_from > record.valid_from
 
 
 def _retiring_pairs(
@@ -67,9 +116,6 @@ def _retiring_pairs(
         # A person's word settles it. Otherwise one mention of "in part" keeps the target alive.
         deciding = [claim for claim in stated if claim.by_person] or stated
         is_whole = not any(claim.partial for claim in deciding)
-        said_again = target.repeated_at is not None and target.repeated_at > successor.valid_from
-        if said_again and all(claim.inferred for claim in stated):
-            continue
         has_held = successor.stated_status in ("current", "superseded")
         target_agrees = target.stated_status == "superseded" or any(c.by_target for c in stated)
         if is_whole and (has_held or target_agrees) and _reaches_all_readers(successor, target):
@@ -89,21 +135,20 @@ def _reaches_all_readers(successor: Record, target: Record) -> bool:
     return successor.audience == target.audience
 
 
-def _leads_to(start: Record, goal: Record, replaced_by: Mapping[str, list[Record]]) -> bool:
-    seen, waiting = set(), [start]
-    while waiting:
-        record = waiting.pop()
-        if record.id == goal.id:
-            return True
-        if record.id not in seen:
-            seen.add(record.id)
-            waiting += replaced_by.get(record.id, ())
-    return False
+def _after(start: str, successors: _Successors) -> Iterator[Record]:
+    """Yield a memory's successors, then theirs, and so on."""
+    seen, queue = {start}, [start]
+    for memory_id in queue:
+        for each in successors.get(memory_id, ()):
+            if each.id not in seen:
+                seen.add(each.id)
+                queue.append(each.id)
+                yield each
 
 
-def _last_of(record: Record, replaced_by: Mapping[str, list[Record]]) -> Record:
-    while successors := replaced_by.get(record.id):
-        record = successors[0]
+def _last_of(record: Record, successors: _Successors) -> Record:
+    while later := successors.get(record.id):
+        record = later[0]
     return record
 
 

@@ -4,13 +4,13 @@ import msgspec
 from msgspec.structs import replace
 
 from teamlore_core.errors import Conflict, Forbidden, Invalid
-from teamlore_core.models.memories import Memory, MemoryChanges
+from teamlore_core.models.memories import EditedMemory, MemoryChanges
 from teamlore_core.times import parse_time
 from teamlore_graph import keys
 from teamlore_graph.access import Caller
 from teamlore_graph.database import View
 from teamlore_graph.records import Record
-from teamlore_graph.store import audit, erasing, jobs, memories, retiring
+from teamlore_graph.store import audit, erasing, jobs, memories, relations, retiring
 from teamlore_workers.backend import Backend
 from teamlore_workers.extract.entities import find_files, find_symbols
 from teamlore_workers.extract.recognition import recognise
@@ -18,8 +18,11 @@ from teamlore_workers.extract.tags import assign_tags
 from teamlore_workers.jobs.intake import new_job, submission_of
 from teamlore_workers.pipeline import drafts, storing
 from teamlore_workers.pipeline.drafts import Submission
+from teamlore_workers.pipeline.duplicates import is_same_statement
 from teamlore_workers.pipeline.embedding import embed
-from teamlore_workers.pipeline.redacting import redacted
+from teamlore_workers.pipeline.overrides import with_overridden
+from teamlore_workers.pipeline.redacting import masked_in, redacted
+from teamlore_workers.saving import require_version
 
 
 class AlreadyKnown(Conflict):
@@ -36,14 +39,16 @@ def edit(
     *,
     for_review: bool = False,
     action: str = "memory.edit",
-) -> Memory:
+) -> EditedMemory:
     """A change of scope settles a review, and one of lifetime or task revives what had ended."""
     with backend.database.view(caller.access) as view:
         before = memories.get(view, memory_id)
         body = memories.bodies(view, [before]).get(memory_id)
     caller.access.require_write(before.space)
+    require_version(before, changes.if_version)
     submission = submission_of(caller, keys.namespace_id_of(before.space))
-    after = _changed(before, redacted(changes, backend.settings), submission, body, for_review)
+    safe = redacted(changes, backend.settings, edited=before)
+    after = _changed(before, safe, submission, body, for_review)
     moves = after.space != before.space
     if moves and before.saved_by != caller.user.name:
         raise Forbidden(f"Only {before.saved_by}, who saved it, can take it from the team.")
@@ -54,16 +59,17 @@ def edit(
     job = new_job(backend, submission, after.kind, after.space, interactive=True)
     with backend.database.writing(caller.access, before.space, after.space) as view:
         stored = memories.get(view, memory_id)
-        if (stored.submitted_at, stored.space) != (before.submitted_at, before.space):
-            raise Conflict("Someone changed the memory meanwhile. Read it again, then retry.")
-        _refuse_clash(view, after)
+        require_version(stored, before.version)
+        _refuse_clash(view, stored, after)
         chained = erasing.unlink(view, [memory_id]) if moves else []
         if moves:
             erasing.bury(view, [before])  # Or the next import would share it again.
-        storing.commit(
-            view, backend.models, [storing.revision_of(stored, draft)], embedded, caller.user.name
-        )
-        retiring.settle(view, chained)
+        step = storing.revision_of(stored, draft)
+        revived = storing.commit(view, backend.models, [step], embedded, caller.user.name)
+        revived += retiring.settle(view, chained)
+        if revived and not (changes.status or changes.valid_from):
+            _keep_retired(view, revived, memory_id)
+            revived = []
         result = memories.get(view, memory_id)
         if changes.status == "current" and result.successor_id:
             raise Conflict("It has a successor. Remove that SUPERSEDES relation to revive it.")
@@ -72,7 +78,10 @@ def edit(
         audit.record_in(view, after.space, caller, "memory.save" if moves else action, memory_id)
         jobs.create(view, job)
     backend.queue.notify(job.id, job.queue)
-    return result.reply(caller.access, Memory)
+    others = [each.reference() for each in revived if each.id != memory_id]
+    return result.reply(
+        caller.access, EditedMemory, revived=others, masked=masked_in(changes, safe)
+    )
 
 
 def _changed(
@@ -83,14 +92,17 @@ def _changed(
     for_review: bool,
 ) -> Record:
     given = {
-        name: value for name, value in msgspec.structs.asdict(changes).items() if value is not None
+        name: value
+        for name, value in msgspec.structs.asdict(changes).items()
+        if value is not None and name in Record.__struct_fields__
     }
+    before = with_overridden(before, given)
     if before.kind == "code":
         raise Invalid("This is a file of the code map, which only `teamlore import code` changes.")
     if body and "content" in given:
         raise Invalid("This memory is a document: edit the file, and import it again.")
     if "status" in given:
-        given["stated_status"] = given.pop("status")
+        given |= {"stated_status": given.pop("status"), "status_as_written": None}
     if changes.valid_from:
         given["dated"] = True
         given["valid_from"] = parse_time(changes.valid_from, "valid_from")
@@ -107,10 +119,8 @@ def _changed(
 
     after.own_tags = before.own_tags or changes.tags is not None
     if changes.content:
-        after.recognised_as = recognise(after.content)
+        _read_anew(after, before)
     _anchor_anew(after, changes)
-    if changes.content and not after.own_tags:
-        after.tags = assign_tags(f"{after.title or ''}\n{after.content}", after.recognised_as)
     after.tags, after.files = drafts.tidy_tags(after.tags), drafts.tidy_files(after.files)
     after.space = submission.space_for(after)
     if after.kind == "notes" or after.space != before.space:
@@ -123,21 +133,45 @@ def _changed(
     return drafts.with_text_keys(after)
 
 
+def _read_anew(record: Record, before: Record) -> None:
+    if record.kind == "commits":  # A revert stays one, whatever a person writes of it.
+        record.imported_content = before.imported_content or before.content
+    elif not record.captured:
+        record.recognised_as = recognise(record.content)
+    if not record.own_tags:
+        record.tags = assign_tags(f"{record.title or ''}\n{record.content}", record.recognised_as)
+
+
 def _anchor_anew(record: Record, changes: MemoryChanges) -> None:
     if changes.files is not None:
-        record.own_files, record.touched = True, []
-    if changes.content:
-        record.symbols = find_symbols(record.content)
-        record.files = record.files if record.own_files else find_files(record.content)
+        record.own_files, record.touched, record.symbols = True, [], []
+    if changes.content and not (record.own_files or record.kind == "commits"):
+        record.files, record.symbols = find_files(record.content), find_symbols(record.content)
     if changes.content or changes.files is not None:  # Whoever rewrites it has looked at it anew.
         record.baselines = record.stale = None
 
 
-def _refuse_clash(view: View, record: Record) -> None:
+def _keep_retired(view: View, revived: list[Record], edited_id: str) -> None:
+    """A change of readers or lifetime must not bring back what had been superseded."""
+    for record in revived:
+        if record.id != edited_id and record.space == keys.namespace_id_of(record.space):
+            raise Conflict(
+                f"It supersedes “{record.label}” ({record.id}), which this change would make "
+                "current again. If that is meant, first remove the relation: teamlore unlink "
+                f"{relations.relation_id('SUPERSEDES', edited_id, record.id)}"
+            )
+    retiring.retire(view, revived)
+
+
+def _refuse_clash(view: View, before: Record, record: Record) -> None:
     twins = memories.having(view, "identity", [record.identity])
-    if record.text_key and record.stated_status == "current" and not record.successor_id:
+    # Twins may stand side by side, after a change back. Only becoming one is refused.
+    is_new = (record.text_key, record.stated_status) != (before.text_key, before.stated_status)
+    if is_new and record.text_key and record.stated_status == "current" and not record.successor_id:
         twins += [
-            each for each in memories.twins(view, [record]) if each.text_key == record.text_key
+            each
+            for each in memories.twins(view, [record])
+            if each.text_key == record.text_key and is_same_statement(each.content, record.content)
         ]
     for twin in twins:
         if twin.id != record.id:

@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from contextlib import suppress
 
+from teamlore_core import limits
 from teamlore_core.errors import Conflict, Invalid, NotFound
 from teamlore_core.models.memories import (
     LONGEST_FIRST,
@@ -74,11 +75,17 @@ def end_memories(view: View, records: Sequence[Record]) -> list[str]:
 
 
 def sweep(backend: Backend) -> None:
-    """Expire abandoned sessions, and finish what the closing of tasks could not reach."""
+    """Expire abandoned sessions and branches, and finish what closing a task could not reach."""
     idle_since = now() - int(backend.settings.session_idle_days * DAY)
     with backend.database.view(Access.nothing()) as view:
         expired = lifetimes.expired(view, idle_since, now() - _GRACE)
         outliving = lifetimes.outliving_their_task(view)
+        unmerged = lifetimes.unmerged(view, now() - limits.UNMERGED_DAYS * DAY)
+    for space, ids in unmerged:
+        with backend.database.writing(Access.to(space), space) as view:
+            erasing.erase(
+                view, [r.id for r in memories.having(view, "id", ids) if r.from_side_branch]
+            )
     for space, ids in expired:
         with backend.database.writing(Access.to(space), space) as view:
             records = memories.by_id(view, ids).values()

@@ -1,5 +1,6 @@
 from litestar import Response, Router, delete, get, patch, post
-from litestar.params import FromPath, JSONBody
+from litestar.openapi import ResponseSpec
+from litestar.params import FromPath, FromQuery, JSONBody
 
 from teamlore_api.dependencies import (
     DEFAULT_LIMIT,
@@ -16,6 +17,7 @@ from teamlore_core.models.graph import Rendition
 from teamlore_core.models.history import Dependant, History
 from teamlore_core.models.memories import (
     Changes,
+    EditedMemory,
     ForgetRequest,
     Forgotten,
     Memory,
@@ -104,14 +106,26 @@ def show_impact(
 @patch("/memories/{id:str}", sync_to_thread=True)
 def edit_memory(
     backend: WithBackend, caller: WithCaller, id: FromPath[str], data: JSONBody[MemoryChanges]
-) -> Memory:
+) -> EditedMemory:
     return editing.edit(backend, caller, id, data)
 
 
-@delete("/memories/{id:str}", sync_to_thread=True)
-def forget_memory(backend: WithBackend, caller: WithCaller, id: FromPath[str]) -> None:
-    """Delete the memory and all that was derived from it."""
-    forgetting.forget(backend, caller, id)
+@delete(
+    "/memories/{id:str}",
+    status_code=200,
+    responses={204: ResponseSpec(None, description="Forgotten, and no report was asked for.")},
+    sync_to_thread=True,
+)
+def forget_memory(
+    backend: WithBackend,
+    caller: WithCaller,
+    id: FromPath[str],
+    if_version: Maybe = None,
+    report: FromQuery[bool] = False,
+) -> Response[Forgotten | None]:
+    """Delete the memory and all that was derived from it. `report` says what is current again."""
+    forgotten = forgetting.forget(backend, caller, id, if_version)
+    return Response(forgotten) if report else Response(None, status_code=204)
 
 
 @post("/forget", status_code=200, sync_to_thread=True)

@@ -11,6 +11,7 @@ from teamlore_core.models.history import Dependant, History
 from teamlore_core.models.memories import (
     Captured,
     Changes,
+    EditedMemory,
     Forgotten,
     Kind,
     Lifetime,
@@ -36,6 +37,8 @@ class Fields(TypedDict, total=False):
     tags: Sequence[str] | None
     files: Sequence[str] | None
     valid_from: When | None
+    keep_personal_data: bool | None
+    if_version: str | None
 
 
 class Filters(TypedDict, total=False):
@@ -67,6 +70,9 @@ def save(
     in_review: bool | None = None,
     verbatim: bool | None = None,
     worktree: str | None = None,
+    if_absent: bool | None = None,
+    unless_forgotten_since: When | None = None,
+    side_branch: bool | None = None,
     idempotency_key: str | None = None,
     **fields: Unpack[Fields],
 ) -> Call[SavedMemory]:
@@ -77,6 +83,9 @@ def save(
         "in_review": in_review,
         "verbatim": verbatim,
         "worktree": worktree,
+        "if_absent": if_absent,
+        "unless_forgotten_since": unless_forgotten_since,
+        "side_branch": side_branch,
     }
     return Call("POST", "/v1/memories", SavedMemory, {**body, **more, **fields}, idempotency_key)
 
@@ -135,14 +144,17 @@ def impact(
     return Call("GET", path("memories", memory_id) + "/impact", Page[Dependant], query)
 
 
-def edit(memory_id: str, *, content: str | None = None, **fields: Unpack[Fields]) -> Call[Memory]:
+def edit(
+    memory_id: str, *, content: str | None = None, **fields: Unpack[Fields]
+) -> Call[EditedMemory]:
     """Change the given fields. `scope="personal"` takes a memory out of the team's sight."""
-    return Call("PATCH", path("memories", memory_id), Memory, {"content": content, **fields})
+    return Call("PATCH", path("memories", memory_id), EditedMemory, {"content": content, **fields})
 
 
-def forget(memory_id: str) -> Call[None]:
+def forget(memory_id: str, *, if_version: str | None = None) -> Call[Forgotten]:
     """Delete a memory and all that was derived from it."""
-    return Call("DELETE", path("memories", memory_id), NoneType)
+    query = {"if_version": if_version, "report": True}
+    return Call("DELETE", path("memories", memory_id), Forgotten, query)
 
 
 def forget_all(

@@ -58,9 +58,11 @@ def show_memory(memory: MemoryDetail, *, server: str) -> None:
     if memory.title:
         say("", text(memory.text or memory.content))
     details = {
+        "Authors": memory.authors if len(memory.authors) > 1 else [],
         "Tags": memory.tags,
         "Files": memory.files,
         "Rejected options": memory.rejected_options,
+        "Set by a person, whatever imports say": memory.overridden,
     }
     say("", *(f"{name}: {', '.join(values)}" for name, values in details.items() if values))
     _show_staleness(memory)
@@ -133,15 +135,15 @@ def _show_foundations(superseded: list[MemoryRef]) -> None:
 def _headline(memory: Memory) -> Text:
     is_long = getattr(memory, "passage", None)
     headline = text(memory.title or (label(memory) if is_long else memory.content), "bold")
-    return (
-        headline if memory.status == "current" else headline + text(f" [{memory.status}]", "yellow")
-    )
+    marks = [] if memory.status == "current" else [memory.status]
+    marks += [f"its status reads “{memory.status_as_written}”"] if memory.status_as_written else []
+    marks += ["disputed"] if memory.disputed_by else []
+    return headline + text(f" [{': '.join(marks)}]", "yellow") if marks else headline
 
 
 def _facts(memory: Memory, with_namespace: bool) -> list[str]:
-    held = f"{memory.valid_from:%Y-%m-%d}" + (
-        f" to {memory.valid_to:%Y-%m-%d}" if memory.valid_to else ""
-    )
+    held = "undated" if memory.undated else f"{memory.valid_from:%Y-%m-%d}"
+    held += f" to {memory.valid_to:%Y-%m-%d}" if memory.valid_to else ""
     facts = [
         memory.ref,
         memory.namespace if with_namespace or memory.namespace == "global" else None,

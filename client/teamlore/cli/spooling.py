@@ -16,6 +16,8 @@ from teamlore.transport import Call
 from teamlore_core.errors import TeamloreError, Unavailable
 from teamlore_core.models.memories import SavedMemory
 
+_NO_SPOOL = "A CI job's disk seldom outlives it, so the note waits on it only with --spool."
+
 
 class Spooled(msgspec.Struct, kw_only=True):
     """What `save` answers in place of a memory. `detail` says why it is not stored yet."""
@@ -33,7 +35,9 @@ def connected() -> Iterator[Client]:
         yield client
 
 
-def save_or_spool(client: Client, call: Call[SavedMemory]) -> SavedMemory | Spooled:
+def save_or_spool(
+    client: Client, call: Call[SavedMemory], *, may_spool: bool = True
+) -> SavedMemory | Spooled:
     """A save may have been stored although no answer came, so it is kept under the same key."""
     call = replace(call, idempotency_key=secrets.token_hex(16))
     # Dated now, or it would count as later than all that was saved while it waited.
@@ -45,6 +49,8 @@ def save_or_spool(client: Client, call: Call[SavedMemory]) -> SavedMemory | Spoo
         kept = call  # The key is good only for the body that the server may now have seen.
         return client._send(call)
     except Unavailable as away:
+        if not may_spool:
+            raise Unavailable(f"The note was not saved. {away} {_NO_SPOOL}") from None
         try:
             Spool(client.url).add(kept, creates_namespace=True, sender=client)
         except (OSError, TeamloreError) as error:
@@ -58,6 +64,8 @@ def _catch_up(client: Client) -> None:
         replayed = Spool(client.url).replay(client, heed_breaker=False)
         if replayed.replies:
             warn(f"sent {len(replayed.replies)} write(s) that waited in the spool.", label="Note")
+        if replayed.dropped:
+            warn(f"Dropped {len(replayed.dropped)} spooled save(s). {replayed.dropped[0]}")
         for refusal in dict.fromkeys(replayed.refusals):
             warn(f"A spooled write was refused: {refusal} `teamlore status` tries it again.")
         if isinstance(replayed.stopped_by, Unavailable):

@@ -1,5 +1,6 @@
 """`save`, `edit`, `forget`, `link` and `unlink`."""
 
+import os
 from pathlib import Path
 from typing import Annotated, cast, get_args
 
@@ -13,8 +14,9 @@ from teamlore.cli.spooling import Spooled, connected, save_or_spool
 from teamlore.client import Client
 from teamlore.git import current_branch
 from teamlore.links import memory_link
+from teamlore_core import notices
 from teamlore_core.errors import Invalid
-from teamlore_core.models.memories import Forgotten
+from teamlore_core.models.memories import EditedMemory, Forgotten
 from teamlore_core.models.relations import RelationType
 
 app = typer.Typer()
@@ -23,8 +25,16 @@ _SPOOLED = (
     "Not saved yet: it waits in this machine's spool. "
     "The next save, recall or `teamlore status` that reaches the server sends it."
 )
+_BYTES_REMAIN = (
+    "The bytes stay in the server's files until `teamlore scrub`, and in earlier backups. "
+    "If they held a credential, rotate it."
+)
 _TYPES = get_args(RelationType)
 Title = Annotated[str | None, typer.Option(help="A short name for it.")]
+KeepPersonalData = Annotated[
+    bool,
+    typer.Option("--keep-personal-data", help="Leave addresses and numbers in it unmasked."),
+]
 Targets = Annotated[list[str] | None, typer.Option(metavar="ID", help="A memory. May be repeated.")]
 
 
@@ -44,6 +54,10 @@ def save(
     valid_from: o.Date = None,
     supersedes: Targets = None,
     depends_on: Targets = None,
+    keep_personal_data: KeepPersonalData = False,
+    spool: Annotated[
+        bool, typer.Option("--spool", help="Wait for the server even where CI is set.")
+    ] = False,
     namespace: o.Namespace = None,
     as_json: o.Json = False,
 ) -> None:
@@ -65,16 +79,20 @@ def save(
         worktree=worktree_key(o.root_here()) if lifetime == "session" else None,
         valid_from=valid_from,
         relations=relations,
+        keep_personal_data=keep_personal_data or None,
     )
+    is_ci = os.environ.get("CI", "").lower() not in ("", "0", "false")
     with Client() as client:
-        saved = save_or_spool(client, call)
+        saved = save_or_spool(client, call, may_spool=spool or not is_ci)
     if isinstance(saved, Spooled):
         emit(saved, as_json, f"{saved.detail}\n{_SPOOLED}")
         return
     outcome = "Already known as" if saved.duplicate else "Saved"
-    masked = " Secrets in it were masked." if "[REDACTED_" in saved.content else ""
-    link = memory_link(client.url, saved.id)
-    emit(saved, as_json, f"{outcome} {saved.id} in {saved.namespace}.{masked}\n{link}")
+    lines = [f"{outcome} {saved.id} in {saved.namespace}.", *_notices(saved)]
+    for older in saved.may_replace:
+        lines.append(f"It may replace “{older.title}”. Both stay current until you confirm that:")
+        lines.append(f"  teamlore link {saved.id} supersedes {older.id}")
+    emit(saved, as_json, "\n".join([*lines, memory_link(client.url, saved.id)]))
 
 
 @app.command()
@@ -92,6 +110,7 @@ def edit(
     task: o.Task = None,
     session: o.Session = None,
     valid_from: o.Date = None,
+    keep_personal_data: KeepPersonalData = False,
     as_json: o.Json = False,
 ) -> None:
     """Change a memory. `--scope personal` takes it out of the team's sight."""
@@ -123,8 +142,9 @@ def edit(
             task=task,
             session=session,
             valid_from=valid_from,
+            keep_personal_data=keep_personal_data or None,
         )
-    emit(edited, as_json, f"Changed {edited.id}.")
+    emit(edited, as_json, "\n".join([f"Changed {edited.id}.", *_notices(edited)]))
 
 
 @app.command()
@@ -145,10 +165,9 @@ def forget(
         raise Invalid("Give either a memory's id, or --session, --author or --job.")
     with connected() as client:
         if memory_id:
-            memory = client.memory(memory_id)
-            if not dry_run:
-                client.forget(memory_id)
-            emit(Forgotten(count=1, preview=dry_run, memories=[memory.reference()]), as_json, _show)
+            named = [client.memory(memory_id).reference()]
+            preview = Forgotten(count=1, preview=True, memories=named)
+            emit(preview if dry_run else client.forget(memory_id), as_json, _show)
             return
         namespace = o.namespace_here(namespace)
         found = client.forget_all(namespace, session=session, author=author, job=job, preview=True)
@@ -195,8 +214,15 @@ def unlink(
     emit({"removed": relation_id}, as_json, "Removed the relation.")
 
 
+def _notices(written: EditedMemory) -> list[str]:
+    to_keep = f"give the text again to `teamlore edit {written.id} --keep-personal-data`"
+    return notices.of_masking(written.masked, to_keep) + notices.of_revivals(written.revived)
+
+
 def _show(forgotten: Forgotten) -> None:
     if forgotten.count:
         table(("ID", "MEMORY"), ((each.id, each.title) for each in forgotten.memories), "")
     noun = "memory" if forgotten.count == 1 else "memories"
     say(f"{'Would forget' if forgotten.preview else 'Forgot'} {forgotten.count} {noun}.")
+    if forgotten.count and not forgotten.preview:
+        say(*notices.of_revivals(forgotten.revived), _BYTES_REMAIN)

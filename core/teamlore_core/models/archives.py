@@ -13,7 +13,7 @@ from teamlore_core.models.base import Key, Request, Share
 from teamlore_core.models.code import CodeFile
 from teamlore_core.models.jobs import ItemError, Progress
 
-VERSION = 1
+VERSION = 2
 
 Id = Annotated[str, Meta(pattern="^[0-9a-f]{16}$", max_length=16)]
 Hash = Annotated[str, Meta(pattern="^[0-9a-f]{16,64}$")]
@@ -43,7 +43,7 @@ class Placed(Line, kw_only=True):
 class Header(Line, kw_only=True, tag="header"):
     """`model` made the vectors, if the file has any."""
 
-    version: int
+    version: Annotated[int, Meta(ge=1)]
     kind: Literal["export", "backup"]
     created_at: Time
     teamlore: Key
@@ -76,6 +76,7 @@ class Token(Line, kw_only=True, tag="token"):
     user: Key
     hash: Hash
     label: str | None = None
+    issued_by: Id | None = None
     created_by: str
     created_at: Time
     expires_at: Time
@@ -144,6 +145,7 @@ class Memory(Placed, kw_only=True, tag="memory"):
     kind: Kind
     title: str | None = None
     content: str
+    imported_content: str | None = None
     # A document's whole text, and a file's entry in the code map.
     text: str | None = None
     code: CodeFile | None = None
@@ -163,6 +165,9 @@ class Memory(Placed, kw_only=True, tag="memory"):
 
     status: Status = "current"
     stated_status: Status = "current"
+    status_as_written: str | None = None
+    overridden: list[str] = []
+    reader_version: Count = 0
     successor_id: Id | None = None
     from_side_branch: bool = False
     saved_singly: bool = False
@@ -175,6 +180,7 @@ class Memory(Placed, kw_only=True, tag="memory"):
     stale: str | None = None
 
     author: str
+    authors: list[str] = []
     saved_by: str
     source: str | None = None
     thread: str | None = None
@@ -183,6 +189,7 @@ class Memory(Placed, kw_only=True, tag="memory"):
 
     valid_from: Time
     valid_to: Time | None = None
+    retired_at: Time | None = None
     dated: bool = False
     recorded_at: Time
     updated_at: Time
@@ -228,6 +235,7 @@ class DismissedRelation(Line, kw_only=True, tag="dismissed_relation"):
     type: RelationType
     source: Id
     target: Id
+    by: str | None = None
 
 
 class Unlinked(Line, kw_only=True, tag="unlinked"):
@@ -272,6 +280,7 @@ class Source(Placed, kw_only=True, tag="source"):
 
 class Tombstone(Placed, kw_only=True, tag="tombstone"):
     fingerprint: Hash
+    at: Time | None = None
 
 
 class Job(Placed, kw_only=True, tag="job"):
@@ -323,6 +332,8 @@ class RestoreRequest(Request, kw_only=True):
     offset: Count = 0
     records: list[Record] = []  # noqa: RUF012
     check: bool = False
+    keep_tokens: bool = False
+    accept_namesakes: bool = False
 
 
 class Restored(Struct, kw_only=True):

@@ -3,7 +3,7 @@
 from datetime import datetime
 from typing import Annotated, Any, Literal
 
-from msgspec import Meta, Struct
+from msgspec import UNSET, Meta, Struct, UnsetType
 
 from teamlore_core import limits
 from teamlore_core.models.base import Key, Request, Timestamp
@@ -22,13 +22,18 @@ class Turn(Struct, kw_only=True):
 
 
 class Document(Struct, kw_only=True):
-    """`at` and `author` count if the text names none. `files` are those that came with it."""
+    """`at` and `author` count if the text names none. `files` are those that came with it.
+
+    `retired_at` counts if the text says that it no longer holds, but not since when.
+    """
 
     ref: Key
     text: Annotated[str, Meta(max_length=limits.DOCUMENT_CHARS)]
     files: Files | None = None
     at: Timestamp | None = None
     author: Key | None = None
+    # Left out when unset, since stored hashes are made of this encoding.
+    retired_at: Timestamp | UnsetType | None = UNSET
 
 
 class Commit(Struct, kw_only=True):

@@ -57,6 +57,18 @@ class Memory(Struct, kw_only=True):
     recorded_at: datetime
     updated_at: datetime
     job_id: str
+    # All who wrote a record. `author` is the first.
+    authors: list[str] = []
+    # A status that was not understood. The memory then counts as proposed.
+    status_as_written: str | None = None
+    # It has no date, and its `valid_from` is the start of 1970.
+    undated: bool = False
+    # The fields that a person has set, and that imports leave alone.
+    overridden: list[str] = []
+    # In results of recall: later notes that may have replaced it.
+    disputed_by: list[MemoryRef] = []
+    # Changes with every write. Send it as `if_version`.
+    version: str = ""
 
     def reference(self) -> MemoryRef:
         title = self.title or clip(self.content, limits.LABEL_CHARS)
@@ -66,18 +78,30 @@ class Memory(Struct, kw_only=True):
         """Return what a reader needs to weigh it. `home` is the namespace that goes unsaid."""
         return [
             None if self.status == "current" else self.status.upper(),
+            self.status_as_written and f"its status reads “{self.status_as_written}”",
+            *(f"DISPUTED by the later note {each.id}" for each in self.disputed_by[:1]),
             self.stale and f"possibly stale: {self.stale}",
             self.captured and self.captured.replace("_", " "),
             f"{self.author}'s agent" if self.captured and not self.in_review else self.author,
-            f"{self.valid_from:%Y-%m-%d}",
+            "undated" if self.undated else f"{self.valid_from:%Y-%m-%d}",
             self.ref if self.kind == "documents" else None,
             None if self.namespace == home else self.namespace,
             None if self.lifetime == "persistent" else f"{self.lifetime} note",
         ]
 
 
-class SavedMemory(Memory, kw_only=True):
+class EditedMemory(Memory, kw_only=True):
+    """`masked` names the kinds of text that were left out. `revived` are current again."""
+
+    masked: list[str] = []
+    revived: list[MemoryRef] = []
+
+
+class SavedMemory(EditedMemory, kw_only=True):
+    """A SUPERSEDES relation to one of `may_replace` confirms that this one replaces it."""
+
     duplicate: bool
+    may_replace: list[MemoryRef] = []
 
 
 class MemoryDetail(Memory, kw_only=True):
@@ -102,6 +126,7 @@ class Note(Request, kw_only=True):
     captured: Captured | None = None
     in_review: bool = False
     verbatim: bool = False
+    keep_personal_data: bool = False
     status: Literal["current", "proposed", "rejected"] = "current"
     confidence: Share = 1.0
     tags: Tags | None = None
@@ -111,14 +136,24 @@ class Note(Request, kw_only=True):
 
 
 class NewMemory(Note, kw_only=True):
+    """`if_absent` and `if_version` are about the memory with this `ref`, and fail with a 409.
+
+    With `unless_forgotten_since`, a text that was forgotten after that time gets a 410.
+    `side_branch` adds a proposal that expires unless it is saved again without it.
+    """
+
     namespace: Key
+    if_absent: bool = False
+    if_version: Key | None = None
+    unless_forgotten_since: Timestamp | None = None
+    side_branch: bool = False
 
     def note(self) -> Note:
         return Note(**{name: getattr(self, name) for name in Note.__struct_fields__})
 
 
 class MemoryChanges(Request, kw_only=True):
-    """The fields to change. An empty `title` removes it."""
+    """The fields to change. An empty `title` removes it. Another `version` gets a 409."""
 
     content: Content | None = None
     title: Title | None = None
@@ -131,6 +166,8 @@ class MemoryChanges(Request, kw_only=True):
     tags: Tags | None = None
     files: Files | None = None
     valid_from: Timestamp | None = None
+    if_version: Key | None = None
+    keep_personal_data: bool = False
 
 
 class Promotion(Request, kw_only=True):
@@ -187,3 +224,5 @@ class Forgotten(Struct, kw_only=True):
     count: int
     preview: bool
     memories: list[MemoryRef]
+    # What they had superseded, and is current again.
+    revived: list[MemoryRef] = []

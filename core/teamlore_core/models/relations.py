@@ -41,4 +41,7 @@ class StatedRelation(Request, kw_only=True):
 
 
 class NewRelation(StatedRelation, kw_only=True):
+    """`instead_of` is an earlier target, to which the relation is removed in the same step."""
+
     source: Key
+    instead_of: Key | None = None

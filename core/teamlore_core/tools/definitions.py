@@ -5,13 +5,13 @@ from typing import Annotated, ClassVar
 from msgspec import Meta
 from msgspec.structs import asdict
 
+from teamlore_core import notices
 from teamlore_core.models.base import Key, Request
 from teamlore_core.models.code import BriefingRequest, FindRequest
 from teamlore_core.models.context import ContextRequest
 from teamlore_core.models.memories import Filters, Lifetime, Memory, NewMemory, Scope
 from teamlore_core.models.recall import EVERY_NAMESPACE, RecallRequest
 from teamlore_core.models.relations import NewRelation, RelationType, StatedRelation
-from teamlore_core.privacy import without_private
 from teamlore_core.quoting import framed, inert, quoted, without_frames
 from teamlore_core.sentences import clip
 from teamlore_core.tools.service import Service
@@ -32,7 +32,10 @@ class Tool(Request, kw_only=True):
 
 
 class Save(Tool, kw_only=True):
-    """Save one lasting decision, gotcha or fact for the team, with its reason."""
+    """Save one lasting decision, gotcha or fact for the team, with its reason.
+
+    Secrets, personal data and <private> text are removed.
+    """
 
     reads_only: ClassVar[bool] = False
     content: str
@@ -42,6 +45,7 @@ class Save(Tool, kw_only=True):
     scope: Scope = "shared"
     lifetime: Lifetime = "persistent"
     supersedes: Annotated[str, Meta(description="Id of the memory that it replaces")] | None = None
+    keep_personal_data: bool = False
     task: str | None = None
     session: str | None = None
     namespace: str | None = None
@@ -52,19 +56,31 @@ class Save(Tool, kw_only=True):
         saved = service.save(
             NewMemory(
                 namespace=place.namespace_or(self.namespace),
-                content=without_frames(without_private(self.content)),
-                title=self.title and without_private(self.title),
-                tags=[kept for tag in self.tags or () if (kept := without_private(tag))] or None,
+                content=without_frames(self.content),
+                title=self.title,
+                tags=self.tags or None,
                 files=self.files,
                 scope=self.scope,
                 lifetime=self.lifetime,
                 task=self.task or place.task,
                 session=self.session or place.session,
                 worktree=place.worktree if self.lifetime == "session" else None,
+                keep_personal_data=self.keep_personal_data,
                 relations=[StatedRelation(type="SUPERSEDES", target=each) for each in replaced],
             )
         )
-        return f"{'Already known as' if saved.duplicate else 'Saved'} {saved.id}."
+        to_keep = "forget it and save it again with keep_personal_data"
+        lines = [f"{'Already known as' if saved.duplicate else 'Saved'} {saved.id}."]
+        lines += notices.of_masking(saved.masked, to_keep)
+        if saved.may_replace:
+            lines.append(
+                framed([quoted(each.title, f"id {each.id}") for each in saved.may_replace])
+            )
+            lines.append(
+                "It may replace that. If it does, call link with "
+                f"source {saved.id}, type SUPERSEDES and target {saved.may_replace[0].id}."
+            )
+        return "\n".join(lines)
 
 
 class Search(Tool, kw_only=True):
@@ -84,7 +100,7 @@ class Search(Tool, kw_only=True):
         recalled = service.recall(
             RecallRequest(
                 namespace=namespace,
-                query=without_private(self.query),
+                query=self.query,
                 limit=self.limit,
                 min_score=_MIN_SCORE,
                 tags=self.tags,
@@ -127,7 +143,7 @@ class Context(Tool, kw_only=True):
         place = service.place
         request = ContextRequest(
             namespace=place.namespace_or(self.namespace),
-            query=self.query and without_private(self.query),
+            query=self.query,
             files=self.files,
             rules=service.rules(self.files) if self.files else None,
             budget=self.budget,
@@ -171,9 +187,7 @@ class Find(Tool, kw_only=True):
 
     def run(self, service: Service) -> str:
         namespace = service.place.namespace_or(self.namespace)
-        asked = asdict(self)
-        asked.update(namespace=namespace, query=self.query and without_private(self.query))
-        found = service.find(FindRequest(**asked))
+        found = service.find(FindRequest(**asdict(self) | {"namespace": namespace}))
         lines = [f"- {inert(each.line())}" for each in found.files]
         more = 0 if self.query else found.total - len(lines)
         return framed(lines) + (f"\n{more} more." if more else "") if lines else "No file matches."
@@ -203,8 +217,8 @@ class Forget(Tool, kw_only=True):
     id: Key
 
     def run(self, service: Service) -> str:
-        service.forget(self.id)
-        return "Forgotten."
+        revived = service.forget(self.id).revived
+        return inert(" ".join(["Forgotten.", *notices.of_revivals(revived)]))
 
 
 class Link(Tool, kw_only=True):

@@ -109,7 +109,7 @@ def dismissed(view: View, restore: Restore, records: Sequence[archives.Dismissed
         UNWIND $dismissed AS edge
         MATCH (a:Memory {id: edge.source}), (b:Memory {id: edge.target})
         WHERE a.space IN $readable AND b.space IN $readable
-        MERGE (a)-[:DISMISSED {type: edge.type}]->(b)
+        MERGE (a)-[d:DISMISSED {type: edge.type}]->(b) SET d.by = edge.by
         """,
         dismissed=[asdict(each) for each in records],
     )
@@ -145,10 +145,11 @@ def tombstones(view: View, restore: Restore, records: Sequence[archives.Tombston
     view.run(
         """
         UNWIND $graves AS grave
-        MERGE (t:Tombstone {fingerprint: grave[0]}) ON CREATE SET t.space = grave[1]
+        MERGE (t:Tombstone {fingerprint: grave[0]})
+        ON CREATE SET t.space = grave[1], t.at = grave[2]
         """,
         graves=[
-            [each.fingerprint, restore.space(each)]
+            [each.fingerprint, restore.space(each), micros(each, ["at"])["at"]]
             for each in records
             if each.owner not in restore.renumbered
         ],

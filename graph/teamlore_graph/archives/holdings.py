@@ -146,17 +146,17 @@ def links(view: View, ids: Sequence[str]) -> list[archives.Link]:
         UNWIND $ids AS id
         MATCH (a:Memory {{id: id}})-[r:{relations.ANY_TYPE}|DISMISSED]->(b:Memory)
         WHERE a.space IN $readable
-        RETURN type(r) = 'DISMISSED', r.type, id, b.id,
+        RETURN type(r) = 'DISMISSED', r.type, id, b.id, r.by,
             r {{.evidence, .confidence, .origin, .basis, .stated_in, .partial, .confirmed_by}}
         ORDER BY id, b.id, r.type, r.basis, r.stated_in
         """,
         ids=ids,
     )
     return [
-        archives.DismissedRelation(type=type_, source=source, target=target)
+        archives.DismissedRelation(type=type_, source=source, target=target, by=by)
         if is_dismissed
         else archives.Relation(type=type_, source=source, target=target, **grounds)
-        for is_dismissed, type_, source, target, grounds in rows
+        for is_dismissed, type_, source, target, by, grounds in rows
     ]
 
 
@@ -187,9 +187,11 @@ def bookkeeping(view: View, places: Places) -> Iterator[archives.Record]:
             **dates(msgspec.structs.asdict(source), ("committed_at", "manifest_at")),
             moves=msgspec.json.decode(source.moves),
         )
-    query = f"MATCH (n:Tombstone) {among} RETURN n.space, n.fingerprint ORDER BY n.fingerprint"
-    for space, fingerprint in view.rows(query, spaces=list(places)):
-        yield archives.Tombstone(**places[space], fingerprint=fingerprint)
+    query = f"MATCH (n:Tombstone) {among} RETURN properties(n) ORDER BY n.fingerprint"
+    for grave in view.column(query, spaces=list(places)):
+        yield archives.Tombstone(
+            **places[grave["space"]], **dates(grave, ["at"]), fingerprint=grave["fingerprint"]
+        )
 
 
 def _memory(row: dict[str, Any], places: Places) -> archives.Memory:

@@ -14,8 +14,9 @@ _ALIKE = """id kind title content tags own_tags recognised_as captured in_review
     rejected_options scope lifetime task session worktree status stated_status successor_id
     from_side_branch files own_files touched symbols stale author saved_by source thread ref
     sequence dated repeats job_id created_by_job digest fingerprint sent_fingerprint
-    saved_singly""".split()  # noqa: SIM905
-_TIMES = ("valid_from", "recorded_at", "updated_at", "submitted_at", "ended_at", "repeated_at")
+    saved_singly authors status_as_written overridden reader_version imported_content""".split()  # noqa: SIM905
+_TIMES = """valid_from retired_at recorded_at updated_at submitted_at ended_at
+    repeated_at""".split()  # noqa: SIM905
 
 
 def archived(record: Record, **more: Any) -> archives.Memory:

@@ -8,8 +8,9 @@ from teamlore_graph.records import Record
 from teamlore_graph.store import episodes, relations, retiring
 
 
-def erase(view: View, ids: Collection[str]) -> None:
-    """Delete the memories; whatever they had retired is current again. Hold the space's lock."""
+def erase(view: View, ids: Collection[str]) -> list[Record]:
+    """Delete the memories, and return those that are current again. Hold the space's lock."""
+    retiring.bridge(view, ids)
     chained = unlink(view, ids)
     view.run(
         """
@@ -24,7 +25,7 @@ def erase(view: View, ids: Collection[str]) -> None:
         ids=list(ids),
         now=now(),
     )
-    retiring.settle(view, chained)
+    return retiring.settle(view, chained)
 
 
 def unlink(view: View, ids: Collection[str]) -> list[str]:
@@ -70,7 +71,7 @@ def bury(view: View, records: Iterable[Record]) -> None:
         """
         UNWIND $graves AS grave
         WITH grave WHERE grave.space IN $readable
-        MERGE (t:Tombstone {fingerprint: grave.fingerprint}) SET t.space = grave.space
+        MERGE (t:Tombstone {fingerprint: grave.fingerprint}) SET t.space = grave.space, t.at = $now
         WITH grave
         MATCH (item:JobItem {fingerprint: grave.fingerprint}) REMOVE item.payload
         """,
@@ -79,17 +80,28 @@ def bury(view: View, records: Iterable[Record]) -> None:
             for record in records
             for fingerprint in marks_of(record)
         ],
+        now=now(),
     )
 
 
-def buried(view: View, fingerprints: Iterable[str]) -> set[str]:
+def buried(view: View, fingerprints: Iterable[str], since: int = 0) -> set[str]:
+    """Return those that were forgotten after that time, or at one that was not recorded."""
     return set(
         view.column(
             """
             UNWIND $fingerprints AS fingerprint
-            MATCH (t:Tombstone {fingerprint: fingerprint}) WHERE t.space IN $readable
+            MATCH (t:Tombstone {fingerprint: fingerprint})
+            WHERE t.space IN $readable AND coalesce(t.at > $since, true)
             RETURN fingerprint
             """,
             fingerprints=list(fingerprints),
+            since=since,
         )
     )
+
+
+def withheld(view: View, identities: Iterable[str | None]) -> set[str]:
+    """Return the identities of items that someone has taken from the team, and still keeps."""
+    query = "UNWIND $identities AS identity MATCH (:Memory {withheld: identity}) RETURN identity"
+    asked = [each for each in identities if each]
+    return set(view.column(query, identities=asked)) if asked else set()

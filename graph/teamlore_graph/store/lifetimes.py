@@ -67,7 +67,7 @@ def end(view: View, records: Iterable[Record], offered: Collection[str]) -> None
         MATCH (m:Memory {{id: ending[0]}}) WHERE m.space IN $readable
         SET m.ended_at = $now, m.audience = ending[1], m.in_review = m.id IN $offered,
             m.reviewed_in = CASE WHEN m.id IN $offered THEN m.space END
-        REMOVE m.text_key, m.current_text_key, m.wording_key, m.notable_in, m.decided_in
+        REMOVE m.text_key, m.wording_key, m.notable_in, m.decided_in
         WITH m MATCH (c:Chunk)-[:PART_OF]->(m) SET {COPY_FILTER_FIELDS}
         """,
         ending=[[record.id, ended_audience(record.space)] for record in records],
@@ -109,3 +109,9 @@ def outliving_their_task(view: View) -> list[tuple[str, list[str]]]:
         """
     )
     return [(space, ids) for space, ids in rows]
+
+
+def unmerged(view: View, before: int) -> list[tuple[str, list[str]]]:
+    """Return, by space, the notes of side branches that were last sent before that time."""
+    query = "MATCH (m:Memory) WHERE m.unmerged_since < $before RETURN m.space, collect(m.id)"
+    return [(space, ids) for space, ids in view.rows(query, before=before)]

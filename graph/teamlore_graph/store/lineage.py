@@ -39,7 +39,7 @@ def record_edits(view: View, changes: Sequence[tuple[Record, Record]], by: str) 
             },
         }
         for before, after in changes
-        if (changed := _differences(before, after))
+        if (changed := differences(before, after))
     ]
     if edits:
         view.run(
@@ -115,7 +115,7 @@ def _walk(view: View, start: str, arrow: str, visible: list[str]) -> Iterator[De
                 yield Dependant(memory=MemoryRef(**memory), depth=depth, via=via, evidence=evidence)
 
 
-def _differences(before: Record, after: Record) -> list[str]:
+def differences(before: Record, after: Record) -> list[str]:
     changed = [name for name in _TRACKED if getattr(before, name) != getattr(after, name)]
     if (
         before.kind == "documents"

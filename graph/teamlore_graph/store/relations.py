@@ -93,15 +93,16 @@ def withdraw(view: View, ids: Iterable[str]) -> list[str]:
     )
 
 
-def withdraw_comparisons(view: View, ids: Sequence[str]) -> list[str]:
-    """Remove what was judged of these memories' earlier texts; return the other ends."""
+def withdraw_comparisons(view: View, ids: Sequence[str]) -> None:
+    """Remove what was judged of these memories' earlier texts."""
     query = """
         UNWIND $ids AS id
-        MATCH (m:Memory {id: id})-[r:SUPERSEDES|CONTRADICTS {basis: 'comparison'}]-(other)
+        MATCH (m:Memory {id: id})-[r:CONTRADICTS {basis: 'comparison'}]-()
         WHERE m.space IN $readable
-        DELETE r RETURN other.id
+        DELETE r
         """
-    return view.column(query, ids=ids) if ids else []
+    if ids:
+        view.run(query, ids=ids)
 
 
 def requote(view: View, evidence: Mapping[str, str]) -> None:
@@ -116,8 +117,8 @@ def requote(view: View, evidence: Mapping[str, str]) -> None:
         view.run(query, evidence=evidence)
 
 
-def dismiss(view: View, type_: RelationType, source: str, target: str) -> None:
-    """Remove a relation, and remember that, so that linking does not bring it back."""
+def dismiss(view: View, type_: RelationType, source: str, target: str, by: str) -> bool:
+    """Remove a relation if it is there, and remember that, so that linking leaves it out."""
     removed = view.value(
         f"""
         MATCH (a:Memory {{id: $source}})-[r:{type_}]-(b:Memory {{id: $target}})
@@ -125,16 +126,45 @@ def dismiss(view: View, type_: RelationType, source: str, target: str) -> None:
             AND (startNode(r) = a OR $type IN $symmetric)
         DELETE r
         WITH DISTINCT a, b
-        MERGE (a)-[:DISMISSED {{type: $type}}]->(b)
+        MERGE (a)-[d:DISMISSED {{type: $type}}]->(b) SET d.by = $by
         RETURN true
+        """,
+        type=type_,
+        source=source,
+        target=target,
+        by=by,
+        symmetric=SYMMETRIC,
+    )
+    return bool(removed)
+
+
+def dismissed_by(view: View, type_: RelationType, source: str, target: str) -> str | None:
+    """Return who removed a relation, unless it has been added again."""
+    by: str | None = view.value(
+        f"""
+        MATCH (a:Memory {{id: $source}})-[d:DISMISSED {{type: $type}}]-(b:Memory {{id: $target}})
+        WHERE a.space IN $readable AND b.space IN $readable
+            AND (startNode(d) = a OR $type IN $symmetric) AND NOT EXISTS {{ (a)-[:{type_}]-(b) }}
+        RETURN d.by LIMIT 1
         """,
         type=type_,
         source=source,
         target=target,
         symmetric=SYMMETRIC,
     )
-    if not removed:
-        raise NotFound("There is no relation with that id.")
+    return by
+
+
+def disputed_since(view: View, ids: Sequence[str]) -> dict[str, int]:
+    """Return, for each memory that a later current one contradicts, the date of the latest."""
+    query = """
+        UNWIND $ids AS id
+        MATCH (m:Memory {id: id})-[:CONTRADICTS]-(later:Memory {status: 'current'})
+        WHERE m.space IN $readable AND later.audience = m.audience
+            AND later.valid_from > m.valid_from
+        RETURN id, max(later.valid_from)
+        """
+    return dict(view.rows(query, ids=ids)) if ids else {}
 
 
 def edges_around(variable: str, most: tuple[int, int] | None = None) -> str:

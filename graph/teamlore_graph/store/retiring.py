@@ -1,37 +1,91 @@
 """Keeps statuses and intervals in step with SUPERSEDES relations."""
 
-from collections.abc import Iterable
+from collections.abc import Collection, Iterable
 
 from msgspec.structs import replace
 
-from teamlore_core.times import to_datetime
+from teamlore_core.times import now, to_datetime
 from teamlore_graph.database import View
 from teamlore_graph.records import OPEN_ENDED, Record
-from teamlore_graph.store import memories
+from teamlore_graph.store import memories, relations
+from teamlore_graph.store.relations import Edge
 from teamlore_graph.store.writing import COPY_FILTER_FIELDS
-from teamlore_graph.succession import Claim, Standing, standings
+from teamlore_graph.succession import Claim, bridges, standings
+
+_CHANGING = (
+    "stated_status",
+    "status",
+    "valid_to",
+    "successor_id",
+    "retired_at",
+    "disfavoured_in",
+    "changes_at",
+)
 
 
-def settle(view: View, ids: Iterable[str]) -> None:
-    """Retire or revive these memories and all in their chains. Hold the space's lock."""
-    start = set(ids)
-    if not start:
-        return
-    claims = _claims_around(view, start)
-    chained = start | {end for claim in claims for end in (claim.successor, claim.target)}
-    records = memories.by_id(view, chained)
-    changes = [
-        (records[memory_id], standing)
-        for memory_id, standing in standings(records, claims).items()
-        if standing != _standing_of(records[memory_id])
-        and records[memory_id].space in view.access.writable
-    ]
-    # Retire first: that may free the text of a memory that is about to be revived.
-    for record, standing in sorted(changes, key=lambda change: change[1].status == "current"):
-        _apply(view, record, standing)
+def settle(view: View, ids: Iterable[str]) -> list[Record]:
+    """Retire or revive these memories and all in their chains. Hold the space's lock.
+
+    Return those that had been superseded, and are current again.
+    """
+    records, claims = _chains(view, set(ids))
+    revived = []
+    for memory_id, standing in standings(records, claims, now()).items():
+        before = records[memory_id]
+        after = replace(before, **standing._asdict())
+        if after != before and before.space in view.access.writable:
+            if (before.status, after.status) == ("superseded", "current"):
+                after.retired_at = None
+                revived.append(after)
+            _store(view, after)
+    return revived
 
 
-def _claims_around(view: View, start: set[str]) -> set[Claim]:
+def retire(view: View, records: Iterable[Record]) -> None:
+    """Mark memories as superseded in their own right, with no successor to say so."""
+    for record in records:
+        _store(view, replace(record, stated_status="superseded", status="superseded"))
+
+
+def bridge(view: View, leaving: Collection[str]) -> None:
+    """Join the chains around memories that are about to go, so that nothing before them revives."""
+    records, claims = _chains(view, set(leaving))
+    edges = []
+    for successor, target in bridges(records, claims, leaving):
+        # It still ended when it did, and not when its new successor began.
+        if target.valid_to != OPEN_ENDED:
+            _store(view, replace(target, retired_at=target.valid_to))
+        edges.append(
+            Edge(
+                type="SUPERSEDES",
+                source=successor.id,
+                target=target.id,
+                basis="caller",
+                stated_in=successor.id,
+                origin="stated",
+                confidence=1.0,
+                evidence="A memory that stood between the two has been deleted.",
+            )
+        )
+    relations.add(view, edges)
+
+
+def successors(view: View, memory_id: str) -> list[Record]:
+    """Return the memories that retire this one directly, or will on their dates."""
+    records, claims = _chains(view, {memory_id})
+    standing = standings(records, claims, OPEN_ENDED)
+    direct = {claim.successor for claim in claims if claim.target == memory_id}
+    last = standing[memory_id].successor_id
+    return [records[each] for each in direct if (standing[each].successor_id or each) == last]
+
+
+def due(view: View) -> list[tuple[str, list[str]]]:
+    """Return, by space, the memories whose status changes on a date that has now come."""
+    query = "MATCH (m:Memory) WHERE m.changes_at <= $now RETURN m.space, collect(m.id)"
+    return [(space, ids) for space, ids in view.rows(query, now=now())]
+
+
+def _chains(view: View, start: set[str]) -> tuple[dict[str, Record], set[Claim]]:
     claims: set[Claim] = set()
     seen, frontier = set(start), start
     while frontier:
@@ -41,40 +95,30 @@ def _claims_around(view: View, start: set[str]) -> set[Claim]:
             MATCH (m:Memory {id: id})-[r:SUPERSEDES]-(other:Memory)
             WHERE m.space IN $readable AND other.space = m.space
             RETURN r.source, r.target, r.partial, r.stated_in = r.target AND r.basis = 'reference',
-                r.basis = 'person', r.basis = 'comparison'
+                r.basis = 'person'
             """,
             ids=list(frontier),
         )
         claims |= {Claim(*row) for row in rows}
         frontier = {end for row in rows for end in (row[0], row[1])} - seen
         seen |= frontier
-    return claims
+    return memories.by_id(view, seen), claims
 
 
-def _standing_of(record: Record) -> Standing:
-    return Standing(record.status, record.valid_to, record.successor_id)
-
-
-def _apply(view: View, record: Record, standing: Standing) -> None:
+def _store(view: View, record: Record) -> None:
+    properties = record.properties()
     view.run(
         f"""
-        MATCH (m:Memory {{id: $id}})
-        OPTIONAL MATCH (twin:Memory {{current_text_key: m.text_key}}) WHERE twin <> m
-        SET m.status = $status, m.valid_to = $valid_to, m.successor_id = $successor_id,
-            m.disfavoured_in = CASE WHEN $disfavoured THEN m.space END,
-            m.current_text_key = CASE WHEN $status = 'current' AND twin IS NULL THEN m.text_key END
+        MATCH (m:Memory {{id: $id}}) SET m += $fields
         WITH m
         CALL (m) {{ MATCH (c:Chunk)-[:PART_OF]->(m) SET {COPY_FILTER_FIELDS} }}
         MATCH (m)-[:FROM]->(episode:Episodic)
         UNWIND episode.entity_edges AS uuid
         MATCH ()-[fact:RELATES_TO {{uuid: uuid}}]->()
         SET fact.invalid_at = $ended,
-            fact.expired_at = CASE WHEN $status = 'superseded' THEN datetime() END
+            fact.expired_at = CASE WHEN m.status = 'superseded' THEN datetime() END
         """,
         id=record.id,
-        status=standing.status,
-        disfavoured=replace(record, status=standing.status).is_disfavoured,
-        valid_to=standing.valid_to,
-        successor_id=standing.successor_id,
-        ended=None if standing.valid_to == OPEN_ENDED else to_datetime(standing.valid_to),
+        fields={name: properties[name] for name in _CHANGING},
+        ended=None if record.valid_to == OPEN_ENDED else to_datetime(record.valid_to),
     )

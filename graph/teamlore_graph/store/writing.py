@@ -65,6 +65,7 @@ def refresh(view: View, record: Record) -> None:
         "decided_in",
         "updated_at",
         "submitted_at",
+        "unmerged_since",
         "repeats",
         "repeated_at",
         "tags",
@@ -73,6 +74,7 @@ def refresh(view: View, record: Record) -> None:
         "files",
         "own_files",
         "touched",
+        "symbols",
         "link_job",
     )
     view.run(

@@ -121,19 +121,14 @@ def _entity(entity: archives.Entity) -> Entity:
 
 
 def _fitting(view: View, records: list[Record]) -> list[Record]:
-    """Give way to what is stored: leave out an item that is there, and keep twins apart."""
+    """Give way to what is stored: leave out an item that is there."""
     there = memories.having(view, "identity", (record.identity for record in records))
     identities = {each.identity for each in there}
-    texts = {each.text_key for each in memories.twins(view, [r for r in records if r.text_key])}
     fitting = []
     for record in records:
-        if record.identity and record.identity in identities:
-            continue
-        if record.status == "current" and record.text_key in texts:
-            record.text_key = None
-        identities.add(record.identity)
-        texts |= {record.text_key} if record.status == "current" else set()
-        fitting.append(record)
+        if not (record.identity and record.identity in identities):
+            identities.add(record.identity)
+            fitting.append(record)
     return fitting
 
 
@@ -150,5 +145,6 @@ def _file_under_handles(view: View, space: str, drafted: Sequence[Draft]) -> Non
 def _cited(draft: Draft) -> set[str]:
     if draft.code:
         return set()
-    document = draft.document or ReadDocument("", draft.record.content)
+    text = draft.record.imported_content or draft.record.content
+    document = draft.document or ReadDocument("", text)
     return {name for each in find_mentions(draft.record, document) for name in each.handles}

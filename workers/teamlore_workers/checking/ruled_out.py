@@ -124,7 +124,7 @@ def _passed_over(record: Record, body: str) -> Iterator[RuledOut]:
 
 
 def _failed(record: Record) -> Iterator[RuledOut]:
-    text = record.content[:_TEXT_CHARS].replace("’", "'")
+    text = (record.imported_content or record.content)[:_TEXT_CHARS].replace("’", "'")
     if command := _COMMAND.match(text):
         failing, working = terms_in(command[1]), terms_in(command[2] or "")
         # Without another that worked, the command was right and something else was wrong.

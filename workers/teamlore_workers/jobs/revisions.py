@@ -31,9 +31,9 @@ def admit(
     source = sources.get(view, space, job.kind, job.source)
     committed_at = parse_time(revision.at, "revision.at")
     if revision.side_branch:
-        if source.commit is None and not source.manifest_at:
-            return items  # The first import has nothing to roll back.
         if job.kind == "code":
+            if source.commit is None and not source.manifest_at:
+                return items  # A first map rolls nothing back, and decides nothing.
             job.report.warn([_MAP_STAYS])
             return []
         job.side_branch = True

@@ -11,16 +11,17 @@ from teamlore_core.decoding import normal_text
 from teamlore_core.errors import Invalid
 from teamlore_core.models.code import CodeFile
 from teamlore_core.models.jobs import Commit, Document, Turn
-from teamlore_core.models.memories import Kind, Note, Recognised
+from teamlore_core.models.memories import Kind, Note
 from teamlore_core.models.relations import StatedRelation
 from teamlore_core.names import normal_path
 from teamlore_core.sentences import clip
-from teamlore_core.times import now, parse_time, to_micros
+from teamlore_core.times import now, parse_time
 from teamlore_graph import keys
 from teamlore_graph.records import Record
 from teamlore_workers.extract.entities import find_files, find_symbols
 from teamlore_workers.extract.recognition import recognise
 from teamlore_workers.extract.tags import assign_tags
+from teamlore_workers.pipeline.documents import record_fields
 from teamlore_workers.pipeline.duplicates import plain_form, wording
 from teamlore_workers.readers.commits import without_trailers
 from teamlore_workers.readers.document import ReadDocument
@@ -157,7 +158,7 @@ def _note(note: Note, submission: Submission) -> Draft:
         own_tags=bool(note.tags),
         files=tidy_files(note.files or find_files(content)),
         own_files=bool(note.files),
-        symbols=find_symbols(content),
+        symbols=[] if note.files else find_symbols(content),
         scope="personal" if note.in_review else note.scope,
         captured=note.captured,
         in_review=note.in_review,
@@ -167,7 +168,6 @@ def _note(note: Note, submission: Submission) -> Draft:
         session=note.session,
         confidence=min(note.confidence, CAPTURED_CONFIDENCE if note.captured else 1.0),
         stated_status=note.status,
-        status=note.status,
     )
     return Draft(with_text_keys(record), relations=note.relations)
 
@@ -184,7 +184,7 @@ def _turn(turn: Turn, submission: Submission, position: int) -> Draft:
         tags=assign_tags(content, recognised, "conversation"),
         recognised_as=recognised,
         files=tidy_files(find_files(content)),
-        author=turn.speaker or submission.user_name,
+        author=turn.speaker,
         thread=_thread(turn),
     )
     # Turns with one time keep the order in which they were sent. The offset keeps times positive.
@@ -205,7 +205,7 @@ def _commit(commit: Commit, submission: Submission) -> Draft:
         tags=assign_tags(content, recognised, "code"),
         recognised_as=recognised,
         files=tidy_files(commit.files or ()),
-        author=commit.author or submission.user_name,
+        author=commit.author,
     )
     return Draft(record)
 
@@ -214,31 +214,11 @@ def _document(item: Document, submission: Submission) -> Draft:
     # Without `at`, `author` and `files`, which differ between a shallow clone and a full one.
     plain = Document(ref=normal_path(item.ref), text=normal_text(item.text))
     document = ReadDocument(plain.ref, plain.text)
-    recognised: Recognised | None = "decision" if document.decision or document.status else None
-    status = document.status or "current"
-    if submission.side_branch and status == "current":
-        status = "proposed"
-    named = tidy_files(find_files(document.prose))
+    fields = record_fields(item, document)
+    named = tidy_files(fields["files"])
     touched = [path for path in tidy_files(item.files or ()) if path not in named]
-    date = to_micros(document.date) if document.date else None
-    record = _record(
-        "documents",
-        plain,
-        submission,
-        parse_time(item.at, "at") if date is None and item.at else date,
-        content=document.gist,
-        title=document.title,
-        author=document.author or item.author or submission.user_name,
-        tags=assign_tags(f"{document.title}\n{document.prose}", recognised),
-        recognised_as=recognised,
-        files=tidy_files(named + touched),
-        touched=touched,
-        symbols=find_symbols(document.prose),
-        rejected_options=document.rejected_options,
-        stated_status=status,
-        status=status,
-    )
-    record.dated = date is not None
+    fields.update(files=tidy_files(named + touched), touched=touched)
+    record = _record("documents", plain, submission, **fields)
     return Draft(record, body=plain.text, document=document)
 
 
@@ -260,7 +240,11 @@ def _record(
     kind: Kind, item: AnyItem, submission: Submission, valid_from: int | None, **fields: Any
 ) -> Record:
     recorded_at = now()
-    fields.setdefault("author", submission.user_name)
+    fields["author"] = fields.get("author") or submission.user_name
+    fields.setdefault("dated", valid_from is not None)
+    status = fields.get("stated_status", "current")
+    is_unmerged = submission.side_branch and status == "current"
+    fields["status"] = fields["stated_status"] = "proposed" if is_unmerged else status
     return Record(
         id=keys.new_id(),
         space=submission.space_for(item),
@@ -269,7 +253,6 @@ def _record(
         source=submission.source,
         saved_by=submission.user_name,
         valid_from=submission.at if valid_from is None else valid_from,
-        dated=valid_from is not None,
         recorded_at=recorded_at,
         updated_at=recorded_at,
         submitted_at=submission.at,

@@ -2,12 +2,18 @@
 
 Embeddings cannot do this: "allowed" and "not allowed" lie closer than most rewordings. So two
 texts are the same only if they come down to the same words in the same roles.
+
+`plain_form` and `wording` are hashed and stored, so they must never change. They find the likely
+duplicates, and `is_same_statement` has the last word.
 """
 
 import re
 import unicodedata
+from collections import defaultdict
+from itertools import pairwise
 
 from teamlore_graph.keywords import stem
+from teamlore_graph.technologies import find_technologies
 
 _TOKEN = re.compile(
     r"""`[^`]+`                                # Code, as it is written.
@@ -74,6 +80,38 @@ def wording(text: str) -> list[list[str]] | None:
     if len(set(roles)) == len(roles) and not has_clauses:
         phrases[1:] = sorted(phrases[1:])
     return phrases if any(phrases) else None
+
+
+def is_same_statement(first: str, second: str) -> bool:
+    """Say whether two texts of one `wording` also agree where letter case or a final s matters."""
+    if first.isupper() or second.isupper():
+        first, second = first.lower(), second.lower()
+    ours, theirs = _spellings(first), _spellings(second)
+    if any(ours[word] != theirs[word] for word in ours.keys() & theirs.keys()):
+        return False
+    differing = {*ours.keys() ^ theirs.keys()} - _SYNONYMS.keys() - _FILLERS
+    return not any({f"{word}s", f"{word}es"} & differing for word in differing)
+
+
+def is_alike(first: str, second: str) -> bool:
+    """Say whether two short texts have at least half of their words in common."""
+    ours, theirs = (set(_TOKEN.findall(plain_form(text))) for text in (first, second))
+    return 2 * len(ours & theirs) >= len(ours | theirs)
+
+
+def _spellings(text: str) -> dict[str, set[str | None]]:
+    """Return how each word is spelt. None stands for a spelling whose case is only style."""
+    text = unicodedata.normalize("NFC", text)
+    names = {text[start:end] for _, start, end in find_technologies(text)}
+    found: dict[str, set[str | None]] = defaultdict(set)
+    for before, token in pairwise(["", *_TOKEN.findall(text)]):
+        word = token.strip("`")
+        is_plain = word.replace("'", "").replace("’", "").replace("-", "", 1).isalpha()
+        # A capital matters in a flag, a unit and code, but not at the start of a word.
+        is_style = is_plain and word[0] != "-" and not before[-1:].isdigit()
+        is_style &= word == word.lower() or (token == word and word[1:] == word[1:].lower())
+        found[word.casefold()].add(None if is_style or word in names else word)
+    return found
 
 
 def _active(words: list[str]) -> list[str]:

@@ -1,0 +1,20 @@
+"""What the command and the MCP tools tell whoever has just written or forgotten a memory."""
+
+from collections.abc import Sequence
+
+from teamlore_core.models.relations import MemoryRef
+from teamlore_core.redaction.personal import PERSONAL_KINDS
+
+
+def of_masking(masked: Sequence[str], to_keep: str) -> list[str]:
+    """`to_keep` says how to keep personal data."""
+    if not masked:
+        return []
+    notice = f"Masked or dropped: {', '.join(masked).replace('_', ' ')}."
+    if PERSONAL_KINDS.intersection(masked):
+        notice += f" If the note needs that personal data, {to_keep}."
+    return [notice]
+
+
+def of_revivals(revived: Sequence[MemoryRef]) -> list[str]:
+    return [f"“{each.title}” ({each.id}) was superseded, and is current again." for each in revived]
