@@ -76,4 +76,4 @@ def pytest_sessionfinish(session):
 
 def pytest_collection_modifyitems(items):
     """The slowest go first, so that no worker is left alone with one at the end."""
-    items.sort(key=lambda item: item.path.parent.name != "deploy")
+    items.sort(key=lambda item: item.path.parent.name not in ("deploy", "upgrade"))
