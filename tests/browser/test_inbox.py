@@ -127,6 +127,18 @@ def test_what_a_colleague_settled_meanwhile_says_so(writer, inbox):
     expect(card(page, "Prices").get_by_role("alert")).to_contain_text("no memory")
 
 
+def test_a_colleagues_choice_is_not_reversed(team, writer, inbox):
+    older, newer = clash(writer, "Prices include tax", "Invoices list tax apart")
+    page, colleague = inbox(writer), team.member("writer")
+    expect(card(page, "Prices")).to_be_visible()
+    colleague.link(newer.id, "SUPERSEDES", older.id)
+
+    page.get_by_role("button", name="This one holds").first.click()
+
+    expect(card(page, "Prices").get_by_role("alert")).to_contain_text(colleague.name)
+    assert writer.memory(newer.id).status == "current"
+
+
 def test_a_note_that_the_team_cannot_see_is_not_offered_as_its_successor(writer, inbox):
     clash(writer, "Prices include tax", "Invoices list tax apart", scope="personal")
     expect(card(inbox(writer), "Prices").get_by_role("button")).to_have_text(["Both hold"])

@@ -2,7 +2,7 @@ import { createContext } from "preact";
 import { useContext, useEffect } from "preact/hooks";
 import type { Namespace, User } from "./api/types";
 
-/** The namespace that every user reads. */
+/** The namespace that every person reads. */
 export const GLOBAL = "global";
 
 export interface Session {

@@ -152,7 +152,10 @@ export function TokensView() {
           onSubmit={() => revoke(revoking)}
           onClose={() => setRevoking(undefined)}
         >
-          <p>Whatever uses it stops working at once, as does any browser that signed in with it.</p>
+          <p>
+            Whatever uses it stops working at once, as does any browser that signed in with it, and
+            every token that was issued with it, whoever’s it is.
+          </p>
         </FormDialog>
       )}
     </div>

@@ -108,10 +108,23 @@ export interface Memory {
   valid_to: string | null;
   recorded_at: string;
   updated_at: string;
+  authors: string[];
+  status_as_written: string | null;
+  overridden: string[];
+  version: string;
 }
 
-export interface SavedMemory extends Memory {
+export interface EditedMemory extends Memory {
+  masked: string[];
+  revived: MemoryRef[];
+}
+
+export interface SavedMemory extends EditedMemory {
   duplicate: boolean;
+}
+
+export interface Forgotten {
+  revived: MemoryRef[];
 }
 
 export interface MemoryDetail extends Memory {

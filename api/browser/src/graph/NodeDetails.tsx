@@ -1,6 +1,6 @@
 import type { Node } from "../api/types";
 import { memoryHref } from "../route";
-import { formatDay } from "../ui/dates";
+import { formatDay, isUndated } from "../ui/dates";
 import { type GraphState, toggle } from "./state";
 
 interface Props {
@@ -10,15 +10,16 @@ interface Props {
   state: GraphState;
 }
 
+function periodOf({ valid_from, valid_to }: Node): string {
+  if (isUndated(valid_from)) return valid_to ? `Held until ${formatDay(valid_to)}` : "Undated";
+  return valid_to
+    ? `Held from ${formatDay(valid_from)} to ${formatDay(valid_to)}`
+    : `Dated ${formatDay(valid_from)}`;
+}
+
 export function NodeDetails({ node, namespace, isFocus, state }: Props) {
   const isExpanded = state.expand.includes(node.id);
-  const facts = [
-    node.valid_to
-      ? `Held from ${formatDay(node.valid_from)} to ${formatDay(node.valid_to)}`
-      : `Dated ${formatDay(node.valid_from)}`,
-    node.ref,
-    node.namespace !== namespace && node.namespace,
-  ];
+  const facts = [periodOf(node), node.ref, node.namespace !== namespace && node.namespace];
   return (
     <>
       <p class="graph-muted">{facts.filter(Boolean).join(" · ")}</p>

@@ -1,6 +1,7 @@
 // Days are YYYY-MM-DD in UTC, so they compare as text and a link means the same everywhere.
 
 import type { Graph, Node } from "../api/types";
+import { isUndated } from "../ui/dates";
 import { endsOf } from "./model";
 
 const dayOf = (timestamp: string) => new Date(timestamp).toISOString().slice(0, 10);
@@ -10,11 +11,13 @@ export const isDay = (text: string) => !Number.isNaN(Date.parse(text)) && dayOf(
 /** The days on which something in the graph began or ceased to hold, in order. */
 export function turningDays(graph: Graph): string[] {
   const moments = graph.nodes.flatMap((node) => [node.valid_from, node.valid_to ?? []].flat());
-  return [...new Set(moments.map(dayOf))].sort();
+  return [...new Set(moments.filter((each) => !isUndated(each)).map(dayOf))].sort();
 }
 
 function nodeOn(node: Node, day: string): Node {
-  const endsLater = node.valid_to !== null && dayOf(node.valid_to) > day;
+  // What was retired on an unknown day still held on the day it was written.
+  const isFirstDay = node.status === "superseded" && dayOf(node.valid_from) === day;
+  const endsLater = node.valid_to === null ? isFirstDay : dayOf(node.valid_to) > day;
   const status = node.stated_status === "superseded" ? "current" : node.stated_status;
   return endsLater ? { ...node, status, valid_to: null } : node;
 }

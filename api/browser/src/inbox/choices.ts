@@ -29,15 +29,15 @@ const quoted = (memory: Memory | MemoryRef) =>
 const pathOf = (memory: Memory) => `v1/memories/${encodeURIComponent(memory.id)}`;
 const unlink = (relation: Relation) =>
   api.delete(`v1/relations/${encodeURIComponent(relation.id)}`);
-const link = (source: string, type: RelationType, target: string) =>
-  api.post("v1/relations", { source, type, target });
+const link = (source: string, type: RelationType, target: string, instead_of?: string) =>
+  api.post("v1/relations", { source, type, target, instead_of });
 
 function forget(memory: Memory): Choice {
   return {
     label: "Forget",
     question: `Forget ${quoted(memory)}?`,
     outcome: `Forgot ${quoted(memory)}.`,
-    run: () => api.delete(pathOf(memory)),
+    run: () => api.delete(pathOf(memory), { if_version: memory.version }),
   };
 }
 
@@ -77,8 +77,7 @@ export function choicesOfFoundation(concern: Concern, namespaces: Namespace[]): 
   const move = {
     label: "Depends on the successor",
     outcome: `${quoted(memory)} now depends on ${quoted(successor)}.`,
-    // In this order, a failure halfway leaves the concern in the inbox.
-    run: () => link(memory.id, "DEPENDS_ON", successor.id).then(detach.run),
+    run: () => link(memory.id, "DEPENDS_ON", successor.id, relation.target.id),
   };
   return [move, detach];
 }

@@ -64,6 +64,14 @@ export function Banners(props: Props) {
           <MemoryLinks to={whole} />
         </Banner>
       )}
+      {status !== "superseded" && valid_to && (
+        <Banner title="Will be superseded">
+          on {formatDay(valid_to)} by <MemoryLinks to={whole} />
+        </Banner>
+      )}
+      {props.memory.status_as_written && (
+        <Banner title="Its status was not understood:">{props.memory.status_as_written}</Banner>
+      )}
       {status !== "superseded" && part.length > 0 && (
         <Banner title="Partly superseded">
           by <MemoryLinks to={part} />

@@ -44,6 +44,9 @@ export function Facts({ memory }: { memory: Memory }) {
           {lifetime}
           {lifetime !== "persistent" && <code>{memory[lifetime]}</code>}
         </Fact>
+        {memory.overridden.length > 0 && (
+          <Fact name="Set by a person">{memory.overridden.join(", ")}</Fact>
+        )}
         <Fact name="Saved">
           <span>
             <LocalDay at={memory.recorded_at} /> by {memory.saved_by}

@@ -37,7 +37,7 @@ function Heading({ memory }: { memory: MemoryDetail }) {
         <StatusBadge status={memory.status} />
         {memory.scope === "personal" && <span class="badge accent">Personal</span>}
         <span>
-          <Day at={memory.valid_from} /> · {memory.author} ·{" "}
+          <Day at={memory.valid_from} /> · {memory.authors.join(", ")} ·{" "}
           <a href={href("/decisions", { namespace: memory.namespace })}>{memory.namespace}</a>
         </span>
       </p>

@@ -1,11 +1,12 @@
 import { useState } from "preact/hooks";
 import { api } from "../api/client";
-import type { Memory } from "../api/types";
+import type { EditedMemory, Memory } from "../api/types";
 import { SCOPES } from "../memories";
 import { canWrite, useSession } from "../session";
 import { FormDialog } from "../ui/Dialog";
 import { announce } from "../ui/Toast";
 import { type Note, NoteFields, noteIn } from "./NoteFields";
+import { sideEffects } from "./notices";
 import type { TendingProps } from "./props";
 
 type Field = keyof Note;
@@ -30,7 +31,8 @@ export function EditDialog({ memory, namespace, onChanged, onClose }: TendingPro
     // Only what differs is sent: it keeps others' edits, and the server's own tags and files.
     const changed = differing(Object.keys(draft) as Field[], initial, draft);
     if (changed.length === 0) return;
-    const latest = noteOf(await api.get<Memory>(path));
+    const stored = await api.get<Memory>(path);
+    const latest = noteOf(stored);
     const clashing = differing(differing(changed, initial, latest), draft, latest);
     if (clashing.length > 0) {
       onChanged();
@@ -38,8 +40,9 @@ export function EditDialog({ memory, namespace, onChanged, onClose }: TendingPro
         `Its ${clashing.join(" and ")} changed while you were editing, so nothing was saved. Copy your draft, cancel, and edit the new version.`,
       );
     }
-    await api.patch(path, Object.fromEntries(changed.map((name) => [name, draft[name]])));
-    announce("Saved.");
+    const fields = Object.fromEntries(changed.map((name) => [name, draft[name]]));
+    const edited = await api.patch<EditedMemory>(path, { ...fields, if_version: stored.version });
+    announce(`Saved.${sideEffects(edited)}`);
     onChanged();
   }
 

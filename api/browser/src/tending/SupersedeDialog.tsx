@@ -21,10 +21,7 @@ function scopesToRetire(memory: Memory): Scope[] {
 async function saveSuccessor(memory: Memory, note: Note, relation: object) {
   const { namespace, lifetime } = memory;
   const lasting = lifetime === "persistent" ? {} : { lifetime, [lifetime]: memory[lifetime] };
-  const saved = await save(namespace, note, { ...lasting, relations: [relation] });
-  if (saved.id === memory.id)
-    throw new Error("That says the same as this memory. Write what holds instead.");
-  openSaved(saved);
+  openSaved(await save(namespace, note, { ...lasting, relations: [relation] }));
 }
 
 export function SupersedeDialog({ memory, onChanged, onClose }: TendingProps) {

@@ -3,6 +3,7 @@ import type { SavedMemory } from "../api/types";
 import { memoryHref, navigate } from "../route";
 import { announce } from "../ui/Toast";
 import type { Note } from "./NoteFields";
+import { sideEffects } from "./notices";
 
 /** The server chooses tags and files where none are given. */
 export function save(namespace: string, note: Note, extra: object = {}): Promise<SavedMemory> {
@@ -17,6 +18,6 @@ export function save(namespace: string, note: Note, extra: object = {}): Promise
 }
 
 export function openSaved(saved: SavedMemory): void {
-  announce(saved.duplicate ? "That was known already." : "Saved.");
+  announce((saved.duplicate ? "That was known already." : "Saved.") + sideEffects(saved));
   navigate(memoryHref(saved.id));
 }

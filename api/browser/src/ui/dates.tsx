@@ -14,7 +14,10 @@ const UNITS = [
 
 type Time = string | number | Date;
 
-export const formatDay = (time: Time) => DAY.format(new Date(time));
+/** The server dates a record that has no date to the start of 1970. */
+export const isUndated = (time: Time) => new Date(time).getTime() === 0;
+
+export const formatDay = (time: Time) => (isUndated(time) ? "Undated" : DAY.format(new Date(time)));
 export const formatMoment = (time: Time) => MOMENT.format(new Date(time));
 
 /** Such as "3 hours ago" or "in 11 months". */
@@ -25,7 +28,7 @@ export function formatRelative(time: Time): string {
 }
 
 export function Day({ at }: { at: string }) {
-  return <time dateTime={at}>{formatDay(at)}</time>;
+  return <time dateTime={isUndated(at) ? undefined : at}>{formatDay(at)}</time>;
 }
 
 /** The day of a moment, such as an edit, in the reader's own time zone. */
