@@ -5,6 +5,8 @@ import re
 VERSION_HEADER = "Teamlore-Version"
 # The first release. Every server serves the clients of all releases before it.
 OLDEST_CLIENT = "0.1.0"
+# A release is a commit, not a tag. The latest is the head of the main branch.
+_EARLIER_RELEASES = {"0.1.0": "565ce77"}
 
 _RELEASE = re.compile(r"(\d{1,9})\.(\d{1,9})\.(\d{1,9})", re.ASCII)
 
@@ -21,10 +23,15 @@ def advice(client: str, server: str) -> str | None:
     if ours is None or theirs is None or ours == theirs:
         return None
     client, server = (".".join(map(str, each)) for each in (ours, theirs))
-    steps = f'Install the client {server}: `pip install "git+URL@v{server}#subdirectory=client"`'
+    steps = f'Install the client {server}: `pip install "{_source(server)}#subdirectory=client"`'
     if ours > theirs:
-        steps += f', or upgrade the server to {client}: `pip install "git+URL@v{client}"`'
+        steps += f', or upgrade the server to {client}: `pip install "{_source(client)}"`'
     return (
         f"This client is Teamlore {client} and the server is {server}. {steps}. "
         "URL is the repository that Teamlore was installed from."
     )
+
+
+def _source(version: str) -> str:
+    commit = _EARLIER_RELEASES.get(version)
+    return f"git+URL@{commit}" if commit else "git+URL"

@@ -3,10 +3,11 @@
 import httpx
 import pytest
 
-from teamlore import Client, Invalid, NotFound, TeamloreError, __version__, client, transport
+from teamlore import Client, Invalid, NotFound, TeamloreError, client, transport
 from teamlore.transport import Call
+from teamlore_core.versions import advice
 
-INSTALL = f'pip install "git+URL@v{__version__}#subdirectory=client"'
+INSTALL = 'pip install "git+URL#subdirectory=client"'
 
 
 @pytest.fixture
@@ -64,3 +65,7 @@ def test_a_reply_that_an_older_client_cannot_read_names_the_client_that_can():
     with pytest.raises(TeamloreError, match=r"Install the client 99\.1\.0") as refused:
         Call("GET", "/v1/health", list).read(reply)
     assert "upgrade the server" not in str(refused.value)
+
+
+def test_an_earlier_release_is_installed_by_its_commit():
+    assert "git+URL@565ce77#subdirectory=client" in advice("0.2.0", "0.1.0")
