@@ -132,7 +132,7 @@ class Record(Struct, kw_only=True):
 
     @property
     def version(self) -> str:
-        return keys.derived_key(self.submitted_at, self.stale)
+        return keys.derived_key(self.updated_at, self.stale)
 
     @property
     def label(self) -> str:

@@ -138,24 +138,22 @@ def test_impact_and_history_stop_at_what_the_caller_cannot_read(server, team, wr
     assert reader.impact(base.id).items == [] and reader.history(top.id).edits == []
 
 
-def test_only_the_fact_that_changed_is_retired(writer):
+def test_a_likely_replacement_is_named_in_the_reply_and_retires_nothing_by_itself(writer):
     carts = writer.remember("Checkout uses Redis for carts", valid_from="2025-01-01")
-    events = writer.remember("Checkout uses Kafka for events", valid_from="2025-02-01")
-    assert {memory.status for memory in writer.listed()} == {"current"}
+    writer.remember("Checkout uses Kafka for events", valid_from="2025-02-01")
     moved = writer.remember("Checkout moved carts from Redis to Postgres", valid_from="2025-06-01")
+    assert [each.id for each in moved.may_replace] == [carts.id]
+    assert {memory.status for memory in writer.listed()} == {"current"}
 
-    assert [memory.id for memory in writer.listed(status="superseded")] == [carts.id]
-    assert writer.texts("Where does checkout keep carts?") == [moved.content, events.content]
+    writer.link(moved.id, "SUPERSEDES", carts.id)
+    assert carts.content not in writer.texts("Where does checkout keep carts?")
     assert writer.texts("Where does checkout keep carts?", as_of="2025-03-01")[0] == carts.content
 
-    writer.wait(writer.edit(carts.id, content="Checkout uses Redis for locks").job_id)
-    assert writer.listed(status="superseded") == []
 
-
-def test_a_change_that_arrives_before_what_it_replaces_still_replaces_it(writer):
-    writer.remember("We moved sessions from Redis to Postgres", valid_from="2025-06-01")
+def test_a_change_that_arrives_before_what_it_replaces_is_still_suggested(writer):
+    new = writer.remember("We moved sessions from Redis to Postgres", valid_from="2025-06-01")
     old = writer.remember("Sessions live in Redis", valid_from="2025-01-01")
-    assert writer.memory(old.id).status == "superseded"
+    assert writer.edges() == {(new.content, "CONTRADICTS", old.content)}
 
 
 def test_opposites_are_shown_as_a_conflict_until_a_person_settles_it(writer):
@@ -180,27 +178,3 @@ def test_forgetting_takes_the_earlier_versions_too(writer, graph):
     assert "Edit" in stored_anywhere(graph, "Bilby")
     writer.forget(saved.id)
     assert stored_anywhere(graph, "Bilby") == []
-
-
-def test_a_fact_that_is_stated_again_after_its_change_stands(writer):
-    said = {
-        "2025-01-01": "Sessions live in Redis",
-        "2025-03-01": "We moved sessions from Redis to Postgres",
-        "2025-09-01": "Sessions live in Redis.",
-    }
-    writer.send("notes", [{"content": text, "valid_from": at} for at, text in said.items()])
-    assert writer.listed(status="superseded") == []
-
-
-def test_a_successor_that_takes_effect_later_does_not_yet_hide_its_target(writer):
-    old = writer.remember("The fee is five euros")
-    writer.remember(
-        "Fees are waived",
-        valid_from="2999-01-01",
-        relations=[{"type": "SUPERSEDES", "target": old.id}],
-    )
-    assert old.content in writer.texts("fee")
-
-    older = writer.remember("Postage costs two euros", valid_from="2020-01-01")
-    writer.link(old.id, "SUPERSEDES", older.id)
-    assert writer.texts("postage")[0] != "Fees are waived"

@@ -108,7 +108,7 @@ def test_making_a_memory_personal_takes_all_of_it_from_the_team(team, writer, gr
     colleague = team.member("writer")
     old = writer.remember("Reports are built by the Dingo service")
     new = writer.remember(
-        "The Tapir service builds reports", relations=[{"type": "SUPERSEDES", "target": old.id}]
+        "The Tapir service sends reports", relations=[{"type": "DEPENDS_ON", "target": old.id}]
     )
     with pytest.raises(Forbidden):
         colleague.edit(new.id, scope="personal")

@@ -2,8 +2,9 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+from teamlore_core.times import UNDATED
 from teamlore_graph.records import OPEN_ENDED, Record
-from teamlore_graph.succession import Claim, standings
+from teamlore_graph.succession import Claim, bridges, standings
 
 
 def memory(name, at, **fields):
@@ -16,8 +17,8 @@ def memory(name, at, **fields):
     )
 
 
-def settle(records, *claims):
-    return standings({each.id: each for each in records}, claims)
+def settle(records, *claims, now=100):
+    return standings({each.id: each for each in records}, claims, now)
 
 
 def test_a_chain_ends_each_interval_and_points_to_the_living_successor():
@@ -69,3 +70,40 @@ def test_any_tangle_leaves_a_living_successor_whatever_the_order(pairs, random):
     assert result == settle(records, *random.sample(claims, len(claims)))
     for standing in result.values():
         assert standing.status == "current" or result[standing.successor_id].status == "current"
+
+
+@pytest.mark.parametrize("stated", ["current", "superseded"])
+def test_a_successor_waits_for_its_date_whichever_side_names_it(stated):
+    records = [memory("a", 1), memory("b", 2, stated_status=stated), memory("c", 200)]
+    claims = Claim("b", "a", False), Claim("c", "b", False)
+    assert list(settle(records, *claims).values()) == [
+        ("superseded", 2, "b"),
+        ("current", 200, None),
+        ("proposed", OPEN_ENDED, None),
+    ]
+    assert [each.successor_id for each in settle(records, *claims, now=200).values()] == [
+        "c",
+        "c",
+        None,
+    ]
+
+
+@pytest.mark.parametrize("successor_date", [UNDATED, 3, 5])
+@pytest.mark.parametrize(("retired_at", "end"), [(None, OPEN_ENDED), (2, OPEN_ENDED), (9, 9)])
+def test_a_record_retired_on_an_unknown_day_held_when_it_was_written(
+    successor_date, retired_at, end
+):
+    old = memory("old", 5, stated_status="superseded", retired_at=retired_at)
+    result = settle([old, memory("new", successor_date)], Claim("new", "old", False))
+    assert result["old"] == ("superseded", end, "new")
+
+
+@given(st.sets(st.integers(0, 4)))
+def test_whatever_leaves_a_chain_only_its_last_survivor_is_current(leaving):
+    records = {str(n): memory(str(n), n + 1) for n in range(5)}
+    claims = [Claim(str(n + 1), str(n), False) for n in range(4)]
+    gone = {str(n) for n in leaving}
+    claims += [Claim(new.id, old.id, False) for new, old in bridges(records, claims, gone)]
+    left = [each for name, each in records.items() if name not in gone]
+    result = settle(left, *(each for each in claims if not gone & {each.successor, each.target}))
+    assert [name for name, each in result.items() if each.status == "current"] == list(result)[-1:]

@@ -1,6 +1,6 @@
 import pytest
 
-from teamlore_workers.pipeline.duplicates import plain_form, wording
+from teamlore_workers.pipeline.duplicates import is_same_statement, plain_form, wording
 
 
 def test_case_spacing_and_end_punctuation_do_not_count():
@@ -14,13 +14,18 @@ def test_case_spacing_and_end_punctuation_do_not_count():
         ("We store sessions in Redis", "Sessions are kept in Redis"),
         ("We use Redis for carts", "For carts, we use Redis"),
         ("Checkout calls the ledger", "The ledger is called by checkout"),
-        ("Don't deploy on Fridays", "We do not deploy on Friday"),
+        ("Don't deploy on Fridays", "We do not deploy on Fridays"),
         ("Use `pytest` for tests", "Use pytest for tests"),
         ("Builds use Node 22", "Note that our builds use Node 22"),
+        ("Builds use Node 22", "BUILDS USE NODE 22"),
+        ("Carts live in PostgreSQL", "carts live in postgresql"),
+        ("We store carts in Redis", "We Store Carts In Redis"),
+        ("The wait is 30 secs", "The wait is 30 seconds"),
+        ("Checkout stores carts in Redis", "Carts are stored by checkout in Redis"),
     ],
 )
 def test_rewordings_are_the_same(first, second):
-    assert wording(first) == wording(second)
+    assert wording(first) == wording(second) and is_same_statement(first, second)
 
 
 @pytest.mark.parametrize(
@@ -56,3 +61,26 @@ def test_rewordings_are_the_same(first, second):
 )
 def test_different_statements_stay_apart(first, second):
     assert wording(first) != wording(second)
+
+
+@pytest.mark.parametrize(
+    ("first", "second"),
+    [
+        ("Clean up with `git branch -d`", "Clean up with `git branch -D`"),
+        ("Run ls -r first", "Run ls -R first"),
+        ("The cap is 80 Mb", "The cap is 80 MB"),
+        ("The cap is 80Mb", "The cap is 80MB"),
+        ("Sizes are in Gb", "Sizes are in GB"),
+        ("The request is 500m", "The request is 500M"),
+        ("Format it with %m", "Format it with %M"),
+        ("Format it as yyyy-mm-dd", "Format it as yyyy-MM-dd"),
+        ("Read userId", "Read userID"),
+        ("Edit `makefile`", "Edit `Makefile`"),
+        ("Set the level to debug", "Set the level to DEBUG"),
+        ("Reach the broker over amqp", "Reach the broker over amqps"),
+        ("Connect with redis", "Connect with rediss"),
+        ("Query the user table", "Query the users table"),
+    ],
+)
+def test_letter_case_and_a_final_s_can_make_another_statement(first, second):
+    assert wording(first) != wording(second) or not is_same_statement(first, second)

@@ -59,7 +59,8 @@ def edit(
     job = new_job(backend, submission, after.kind, after.space, interactive=True)
     with backend.database.writing(caller.access, before.space, after.space) as view:
         stored = memories.get(view, memory_id)
-        require_version(stored, before.version)
+        # The code map may have marked it meanwhile, which is nobody's edit.
+        require_version(replace(stored, stale=before.stale), before.version)
         _refuse_clash(view, stored, after)
         chained = erasing.unlink(view, [memory_id]) if moves else []
         if moves:

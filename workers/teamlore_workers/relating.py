@@ -63,8 +63,7 @@ def retire_what_is_due(backend: Backend) -> None:
 def _remove(
     view: View, caller: Caller, type_: RelationType, source: Record, target: Record
 ) -> None:
-    shown = _between(view, type_, source.id, target.id)
-    if type_ == "CONTRADICTS" and not any(each.origin == "stated" for each in shown):
+    if type_ == "CONTRADICTS":  # To remove it is to say that both hold.
         for end in (source, target):
             if successors := retiring.successors(view, end.id):
                 raise already_superseded(view, end, successors[0])

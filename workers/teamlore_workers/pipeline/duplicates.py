@@ -109,7 +109,8 @@ def _spellings(text: str) -> dict[str, set[str | None]]:
         is_plain = word.replace("'", "").replace("’", "").replace("-", "", 1).isalpha()
         # A capital matters in a flag, a unit and code, but not at the start of a word.
         is_style = is_plain and word[0] != "-" and not before[-1:].isdigit()
-        is_style &= word == word.lower() or (token == word and word[1:] == word[1:].lower())
+        is_capitalised = token == word and (word[1:].islower() or word in ("A", "I"))
+        is_style &= word == word.lower() or is_capitalised
         found[word.casefold()].add(None if is_style or word in names else word)
     return found
 

@@ -9,6 +9,7 @@ from typing import Literal
 
 from msgspec.structs import replace
 
+from teamlore_core.errors import Conflict
 from teamlore_core.models.relations import StatedRelation
 from teamlore_core.sentences import clip
 from teamlore_core.times import SECOND, UNDATED
@@ -305,6 +306,8 @@ def _relate(view: View, steps: Sequence[Step], by: str) -> list[Record]:
     for step in steps:
         for stated in step.draft.relations:
             edge = _edge(step.record, stated)
+            if stated.type == "SUPERSEDES" and stated.target == step.record.id:
+                raise Conflict("That says the same as this memory. Write what holds instead.")
             if stated.type == "SUPERSEDES" and not stated.partial:
                 require_supersedable(view, step.record, memories.get(view, stated.target), by)
                 relations.add(view, [edge])  # At once, as a later step may name the same target.

@@ -8,8 +8,6 @@ from teamlore_graph.store import relations, retiring
 
 def require_supersedable(view: View, source: Record, target: Record, by: str) -> None:
     """Raise Conflict if `by` would undo, unawares, what someone has decided. Hold the lock."""
-    if source.id == target.id:
-        raise Conflict(f"That says the same as {target.id}. Write what holds instead.")
     for successor in retiring.successors(view, source.id):
         if target.id in (successor.id, source.successor_id):
             raise already_superseded(view, source, successor)
