@@ -20,8 +20,8 @@ def sign_in(database: Database, authenticator: Authenticator, credentials: Crede
     expires_at = now() + SIGN_IN_SECONDS * SECOND
     with database.view(Access.nothing()) as view:
         if credentials.token:
-            token_id = authenticator.admit(credentials.token.strip())[1].token_id
-            return sign_ins.create(view, token_id, expires_at, is_link=False)
+            _, admission = authenticator.admit(credentials.token.strip())
+            return sign_ins.create(view, admission.token_hash, expires_at, is_link=False)
         if secret := sign_ins.redeem(view, credentials.code or "", expires_at):
             return secret
     raise Unauthorized("That link has been used or has expired. `teamlore browse` makes another.")
@@ -36,5 +36,5 @@ def link(database: Database, admission: Admission, server_url: str) -> SignInLin
     """The code is in the fragment, which browsers send to no server and no log."""
     expires_at = min(now() + _LINK_SECONDS * SECOND, admission.expires_at)
     with database.view(Access.nothing()) as view:
-        code = sign_ins.create(view, admission.token_id, expires_at, is_link=True)
+        code = sign_ins.create(view, admission.token_hash, expires_at, is_link=True)
     return SignInLink(url=f"{server_url}/#/sign-in/{code}", expires_at=to_datetime(expires_at))

@@ -1,15 +1,18 @@
 """Lets whoever holds the server's files back in."""
 
+import sys
 from pathlib import Path
 
 from msgspec.structs import replace
 
 from teamlore_api.accounts import appoint_administrator
 from teamlore_core.errors import Unavailable
+from teamlore_core.models.accounts import descendants
 from teamlore_deploy.data_folder import DataFolder
 from teamlore_graph.database import Database
 from teamlore_graph.schema import migrate
 from teamlore_graph.settings import Settings
+from teamlore_graph.store import users
 
 
 def recover(settings: Settings, data: Path, user: str) -> str:
@@ -22,11 +25,19 @@ def recover(settings: Settings, data: Path, user: str) -> str:
         settings = replace(settings, neo4j_uri=uri, neo4j_password=folder.password("neo4j"))
     database = Database(settings)
     try:
-        migrate(database, settings.backup_dir or str(folder.path / "backups"))
+        migrate(database, settings.backup_dir or str(folder.backups))
         with database.changing_accounts() as view:
-            token = appoint_administrator(view, user)
+            token, secret = appoint_administrator(view, user)
+            issued = descendants(token.id, users.tokens(view, None))
     finally:
         database.close()
     if folder.running_neo4j_uri() == settings.neo4j_uri:
-        folder.write_admin_token(token)
-    return token
+        folder.write_admin_token(secret)
+    if issued:
+        print(
+            f"The earlier secret has ended. The tokens issued with it ({len(issued)}) still work. "
+            f"If it was stolen, end them with `teamlore token revoke {token.id}`, and then run "
+            "`teamlore recover` again.",
+            file=sys.stderr,
+        )
+    return secret

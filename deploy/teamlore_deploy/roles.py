@@ -59,7 +59,8 @@ def prepare(settings: Settings, data: Path) -> None:
     with database.changing_accounts() as view:
         # The file is written before the commit, so that no crash can lose the only token.
         if not users.everyone(view):
-            DataFolder(data).write_admin_token(appoint_administrator(view, "admin"))
+            _, secret = appoint_administrator(view, "admin")
+            DataFolder(data).write_admin_token(secret)
     database.close()
 
 

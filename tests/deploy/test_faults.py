@@ -209,7 +209,9 @@ def test_a_worker_that_hangs_says_where_and_dies(writer, held_back, fragile_work
 
 def test_a_lost_administrator_is_recovered_on_the_server(running, shell):
     lost, laptop = running.admin, running.admin.issue_token("admin").token
-    token = shell.json("recover", "--data", running.data)["token"]
+    done = shell.run("recover", "--data", running.data)
+    token = done.stdout.strip()
+    assert "teamlore token revoke" in done.stderr
     running.admin = Member(running.url, token, "admin")
     assert running.admin.health().user.admin
     assert (running.data / "admin.token").read_text().strip() == token

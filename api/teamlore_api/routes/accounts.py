@@ -6,6 +6,7 @@ from teamlore_api.dependencies import (
     DEFAULT_LIMIT,
     Limit,
     Maybe,
+    WithAdmission,
     WithBackend,
     WithCaller,
     WithServerUrl,
@@ -50,11 +51,12 @@ def change_user(
 def issue_token(
     backend: WithBackend,
     caller: WithCaller,
+    admission: WithAdmission,
     server_url: WithServerUrl,
     data: JSONBody[NewToken],
 ) -> IssuedToken:
     """Issue a token for yourself or, as a server administrator, for anyone."""
-    return accounts.issue_token(backend.database, caller, data, server_url)
+    return accounts.issue_token(backend.database, caller, admission, data, server_url)
 
 
 @get("/tokens", sync_to_thread=True)
@@ -68,6 +70,7 @@ def list_tokens(
 
 @delete("/tokens/{id:str}", sync_to_thread=True)
 def revoke_token(backend: WithBackend, caller: WithCaller, id: FromPath[str]) -> None:
+    """End a token, the tokens that were issued with it, and theirs in turn."""
     accounts.revoke_token(backend.database, caller, id)
 
 

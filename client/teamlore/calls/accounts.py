@@ -41,14 +41,18 @@ def users(*, cursor: str | None = None, limit: int | None = None) -> Call[Page[U
 
 
 def issue_token(
-    user: str, *, label: str | None = None, days: float | None = None
+    user: str, *, label: str | None = None, days: float | None = None, rotate: bool = False
 ) -> Call[IssuedToken]:
-    """Issue a token. Its secret is in this reply and nowhere else."""
-    return Call("POST", "/v1/tokens", IssuedToken, {"user": user, "label": label, "days": days})
+    """Issue a token. Its secret is in this reply and nowhere else.
+
+    With `rotate`, this client's own token gets the new secret, and its old one ends.
+    """
+    body = {"user": user, "label": label, "days": days, "rotate": rotate or None}
+    return Call("POST", "/v1/tokens", IssuedToken, body)
 
 
 def revoke_token(token_id: str) -> Call[None]:
-    """End a token at once."""
+    """End a token at once, with the tokens that it issued, and theirs."""
     return Call("DELETE", path("tokens", token_id), NoneType)
 
 

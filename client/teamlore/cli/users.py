@@ -1,6 +1,7 @@
 """`teamlore user` and `teamlore token`."""
 
 import shlex
+import sys
 from pathlib import Path
 from typing import Annotated
 from urllib.parse import urlsplit
@@ -12,10 +13,10 @@ from teamlore.cli import options as o
 from teamlore.cli.output import emit, say, table, warn
 from teamlore.client import Client
 from teamlore.project import find_namespace
-from teamlore_core.models.accounts import IssuedToken, Role
+from teamlore_core.models.accounts import IssuedToken, Role, Token, descendants
 
 user_app = typer.Typer(help="Add and disable people and bots.", no_args_is_help=True)
-token_app = typer.Typer(help="Issue and revoke tokens.", no_args_is_help=True)
+token_app = typer.Typer(help="Issue, rotate and revoke tokens.", no_args_is_help=True)
 
 Name = Annotated[str, typer.Argument(help="The user's name.")]
 Days = Annotated[float | None, typer.Option(help="Days until the token expires; 365 by default.")]
@@ -69,8 +70,11 @@ def list_users(as_json: o.Json = False) -> None:
 def disable(name: Name, as_json: o.Json = False) -> None:
     """End a user's tokens. Their team memories stay."""
     with Client() as client:
+        tokens = o.everything(client.tokens).items
         user = client.edit_user(name, disabled=True)
     emit(user, as_json, f"Disabled {user.name} and ended their tokens.")
+    if left := [each for each in tokens if each.created_by == user.name != each.user]:
+        warn(f"the tokens that they issued for others still work:\n{_listed(left)}", label="Note")
 
 
 @user_app.command()
@@ -108,24 +112,44 @@ def create(
     emit(token, as_json, lambda _: _show_token(f"Issued a token for {token.user}.", token, False))
 
 
+@token_app.command()
+def rotate(days: Days = None, as_json: o.Json = False) -> None:
+    """Give the token in use a new secret. The old secret ends, and the tokens it issued stay."""
+    with Client() as client:
+        user = client.health().user
+        token = client.issue_token(user.name, days=days, rotate=True)
+    emit(token, as_json, lambda _: _show_token("The old secret has ended.", token, user.bot))
+
+
 @token_app.command("list")
 def list_tokens(as_json: o.Json = False) -> None:
     """List tokens, without their secrets."""
     with Client() as client:
         page = o.everything(client.tokens)
-    rows = ((each.id, each.user, f"{each.expires_at:%Y-%m-%d}", each.label) for each in page.items)
-    emit(page, as_json, lambda _: table(("ID", "USER", "EXPIRES", "LABEL"), rows, "No tokens."))
+    headings = ("ID", "USER", "EXPIRES", "ISSUED BY", "LABEL")
+    rows = ((t.id, t.user, f"{t.expires_at:%Y-%m-%d}", t.issued_by, t.label) for t in page.items)
+    emit(page, as_json, lambda _: table(headings, rows, "No tokens."))
 
 
 @token_app.command()
 def revoke(
     token_id: Annotated[str, typer.Argument(metavar="ID", help="As `token list` gives it.")],
+    yes: o.Yes = False,
     as_json: o.Json = False,
 ) -> None:
-    """End a token at once."""
+    """End a token at once, with the tokens that it issued, and theirs."""
     with Client() as client:
+        issued = descendants(token_id, o.everything(client.tokens).items)
+        if issued and sys.stdin.isatty() and not yes:
+            warn(f"these were issued with it, and will end too:\n{_listed(issued)}")
+            o.confirm("Revoke them all? `teamlore token rotate` would keep them.", yes)
         client.revoke_token(token_id)
-    emit({"revoked": token_id}, as_json, "Revoked the token.")
+    outcome = f", and these that were issued with it:\n{_listed(issued)}" if issued else "."
+    emit({"revoked": token_id, "descendants": issued}, as_json, f"Revoked the token{outcome}")
+
+
+def _listed(tokens: list[Token]) -> str:
+    return "\n".join(f"  {each.id}  {each.user}  {each.label or ''}".rstrip() for each in tokens)
 
 
 def _show_token(headline: str, token: IssuedToken, for_bot: bool) -> None:

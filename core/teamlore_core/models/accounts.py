@@ -1,5 +1,7 @@
 """Users, tokens, namespaces and roles."""
 
+from collections import defaultdict
+from collections.abc import Iterable
 from datetime import datetime
 from typing import Annotated, Literal
 
@@ -31,12 +33,27 @@ class UserChanges(Request, kw_only=True):
 
 
 class Token(Struct, kw_only=True):
+    """`issued_by` is the id of the token that issued it. Revoking that one revokes it too."""
+
     id: str
     user: str
     label: str | None = None
     created_by: str
+    issued_by: str | None = None
     created_at: datetime
     expires_at: datetime
+
+
+def descendants(token_id: str, tokens: Iterable[Token]) -> list[Token]:
+    """Return the tokens that this one issued, those that they issued, and so on."""
+    children = defaultdict(list)
+    for token in tokens:
+        if token.id != token_id:
+            children[token.issued_by].append(token)
+    found = children[token_id]
+    for token in found:
+        found.extend(children.pop(token.id, ()))
+    return found
 
 
 class IssuedToken(Token, kw_only=True):
@@ -47,9 +64,12 @@ class IssuedToken(Token, kw_only=True):
 
 
 class NewToken(Request, kw_only=True):
+    """With `rotate`, the token that sends this gets the new secret, and its old one ends."""
+
     user: Key
     label: Key | None = None
     days: Annotated[float, Meta(gt=0, le=3650)] = 365
+    rotate: bool = False
 
 
 class Credentials(Request, kw_only=True):
@@ -105,7 +125,10 @@ class AuditEntry(Struct, kw_only=True):
 
 
 class Health(Struct, kw_only=True):
-    """`ok` when every part answers, `degraded` when it works with the `problems` named."""
+    """`ok` when every part answers, `degraded` when it works with the `problems` named.
+
+    `warnings` are risks that a server administrator should know of. They leave the status alone.
+    """
 
     status: Literal["ok", "degraded"]
     version: str
@@ -113,6 +136,7 @@ class Health(Struct, kw_only=True):
     token_expires_at: datetime
     embedding_model: str
     problems: list[str]
+    warnings: list[str] = []
 
 
 class NewModel(Request, kw_only=True):

@@ -7,12 +7,16 @@ from teamlore_graph.database import View
 from teamlore_graph.store.users import hashed
 
 
-def create(view: View, token_id: str, expires_at: int, *, is_link: bool) -> str:
-    """Return the secret of a new sign-in or link."""
+def create(view: View, token_hash: str, expires_at: int, *, is_link: bool) -> str:
+    """Return the secret of a new sign-in or link. It is void if the token has just changed."""
     secret = secrets.token_hex(24)
     view.run(
-        "MATCH (t:Token {id: $id}) CREATE (:SignIn $sign_in)-[:WITH]->(t)",
-        id=token_id,
+        """
+        MATCH (t:Token {hash: $token_hash}) SET t.created_at = t.created_at
+        WITH t WHERE properties(t).hash = $token_hash
+        CREATE (:SignIn $sign_in)-[:WITH]->(t)
+        """,
+        token_hash=token_hash,
         sign_in={"hash": hashed(secret), "expires_at": expires_at, "is_link": is_link},
     )
     return secret

@@ -2,6 +2,7 @@
 
 import hashlib
 import secrets
+from collections.abc import Iterable
 from typing import Any, NamedTuple
 
 import msgspec
@@ -53,32 +54,62 @@ def everyone(view: View) -> list[User]:
 def update(view: View, user: User) -> None:
     """Store the user's flags. Disabling ends their tokens for good."""
     view.run(
-        """
-        MATCH (u:User {id: $id}) SET u.admin = $admin, u.disabled = $disabled
-        WITH u WHERE u.disabled
-        MATCH (t:Token)-[:OF]->(u) DETACH DELETE t
-        """,
+        "MATCH (u:User {id: $id}) SET u.admin = $admin, u.disabled = $disabled",
         id=user.id,
         admin=user.admin,
         disabled=user.disabled,
     )
+    if user.disabled:
+        delete_tokens(view, tokens(view, user))
 
 
 def issue_token(
-    view: View, user: User, *, days: float, label: str | None, created_by: str
+    view: View,
+    user: User,
+    *,
+    days: float,
+    label: str | None,
+    created_by: str,
+    issued_by: str | None,
 ) -> tuple[Token, str]:
     """Return a new token and its secret."""
-    secret = _TOKEN_PREFIX + secrets.token_hex(24)
+    secret = _new_secret()
     token = {
         "id": new_id(),
         "hash": hashed(secret),
         "label": label,
         "created_by": created_by,
+        "issued_by": issued_by,
         "created_at": now(),
         "expires_at": now() + int(days * DAY),
     }
     view.run("MATCH (u:User {id: $id}) CREATE (:Token $token)-[:OF]->(u)", id=user.id, token=token)
     return _token_from(token, user.name), secret
+
+
+def rotate_token(view: View, token_id: str, *, days: float, label: str | None) -> tuple[Token, str]:
+    """Give a token a new secret and term, and end its sign-ins.
+
+    It keeps its id, so that the tokens it issued stay, and can still be revoked with it.
+    """
+    secret = _new_secret()
+    ((token, user),) = view.rows(
+        """
+        MATCH (t:Token {id: $id})-[:OF]->(u:User)
+        SET t.hash = $hash, t.expires_at = $expires_at, t.label = coalesce($label, t.label)
+        CALL (t) { MATCH (i:SignIn)-[:WITH]->(t) DETACH DELETE i }
+        RETURN properties(t), u.name
+        """,
+        id=token_id,
+        hash=hashed(secret),
+        expires_at=now() + int(days * DAY),
+        label=label,
+    )
+    return _token_from(token, user), secret
+
+
+def has_token(view: View, token_hash: str) -> bool:
+    return bool(view.value("RETURN EXISTS { (:Token {hash: $hash}) }", hash=token_hash))
 
 
 def tokens(view: View, owner: User | None) -> list[Token]:
@@ -93,8 +124,15 @@ def tokens(view: View, owner: User | None) -> list[Token]:
     return [_token_from(token, name) for token, name in rows]
 
 
-def revoke_token(view: View, token_id: str) -> None:
-    view.run("MATCH (t:Token {id: $id}) DETACH DELETE t", id=token_id)
+def delete_tokens(view: View, doomed: Iterable[Token]) -> None:
+    """What a token issued passes to its own issuer, so that no line of descent is cut."""
+    query = """
+        MATCH (t:Token {id: $id})
+        CALL (t) { MATCH (child:Token {issued_by: t.id}) SET child.issued_by = t.issued_by }
+        DETACH DELETE t
+        """
+    for token in doomed:
+        view.run(query, id=token.id)
 
 
 class Admission(NamedTuple):
@@ -102,6 +140,7 @@ class Admission(NamedTuple):
 
     user_id: str
     token_id: str
+    token_hash: str
     expires_at: int
     accounts_revision: int
     clock: int
@@ -116,7 +155,7 @@ def admit(view: View, secret: str, *, by_cookie: bool = False) -> Admission | No
         f"""
         MATCH {token}-[:OF]->(u:User), (s:Store {{singleton: true}})
         WHERE t.expires_at > $now AND NOT u.disabled
-        RETURN u.id, t.id, t.expires_at, s.accounts_revision, s.clock, s.vector_index
+        RETURN u.id, t.id, t.hash, t.expires_at, s.accounts_revision, s.clock, s.vector_index
         """,
         hash=hashed(secret),
         now=now(),
@@ -129,12 +168,17 @@ def hashed(secret: str) -> str:
     return hashlib.sha256(secret.encode(errors="replace")).hexdigest()
 
 
+def _new_secret() -> str:
+    return _TOKEN_PREFIX + secrets.token_hex(24)
+
+
 def _token_from(stored: dict[str, Any], user: str) -> Token:
     return Token(
         id=stored["id"],
         user=user,
         label=stored.get("label"),
         created_by=stored["created_by"],
+        issued_by=stored.get("issued_by"),
         created_at=to_datetime(stored["created_at"]),
         expires_at=to_datetime(stored["expires_at"]),
     )
