@@ -6,11 +6,9 @@ from functools import cached_property
 from typing import Self
 
 from teamlore_core.errors import Forbidden, NotFound
-from teamlore_core.models.accounts import Namespace, Role, User
+from teamlore_core.models.accounts import Namespace, User
 from teamlore_core.names import name_key
 from teamlore_graph.keys import private_space
-
-ROLES: tuple[Role, ...] = ("reader", "writer", "admin")
 
 
 @dataclass(frozen=True)

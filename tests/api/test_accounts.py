@@ -1,7 +1,12 @@
+import httpx
+import msgspec
 import pytest
 
 from teamlore import Client, Conflict, Forbidden, NotFound, Unauthorized
-from tests.harness import Team, eventually, stored_anywhere
+from teamlore_api import accounts, signing_in
+from teamlore_api.authentication import Authenticator
+from teamlore_core.models.accounts import IssuedToken, NewToken
+from tests.harness import Member, Team, eventually, stored_anywhere
 
 
 def test_disabling_a_user_ends_their_tokens_and_keeps_their_memories(team, writer):
@@ -27,6 +32,89 @@ def test_a_token_ends_when_revoked_or_expired_and_is_stored_only_as_a_hash(write
             Client(writer.url, token.token).health()
 
 
+def holder(member, token):
+    return Member(member.url, token.token, token.user, member.namespace)
+
+
+def works(token):
+    bearer = {"Authorization": f"Bearer {token.token}"}
+    return httpx.get(f"{token.url}/v1/health", headers=bearer, verify=False).is_success
+
+
+def test_revoking_a_token_ends_all_that_descend_from_it_and_no_other(team, writer, graph, shell):
+    stolen, sibling = writer.issue_token(writer.name), writer.issue_token(writer.name)
+    child = holder(writer, stolen).issue_token(writer.name)
+    grandchild = holder(writer, child).issue_token(writer.name, label="kept by a thief")
+    code = holder(writer, grandchild).sign_in_link().url.rpartition("/")[2]
+    graph.run("MATCH (t:Token {id: $id}) SET t.expires_at = 1", id=child.id)
+    assert grandchild.issued_by == child.id and works(grandchild)
+
+    shell.act_as(writer)
+    assert "kept by a thief" in shell.run("token", "revoke", stolen.id).stdout
+    assert list(map(works, (stolen, grandchild, sibling))) == [False, False, True]
+    assert writer.http.post("/v1/sign-in", json={"code": code}).status_code == 401
+    logged = [each.subject for each in team.admin.audit(limit=1000).items]
+    assert f"{grandchild.id} of {writer.name}, with {stolen.id}" in logged
+
+
+@pytest.mark.alone
+def test_descent_crosses_users_and_outlasts_one_who_is_disabled(team, writer):
+    first, second = team.member(admin=True), team.member(admin=True)
+    stolen = first.issue_token(first.name)
+    middle = holder(first, stolen).issue_token(second.name)
+    last = holder(second, middle).issue_token(writer.name)
+    team.admin.edit_user(second.name, disabled=True)
+    team.admin.edit_user(first.name, admin=False)
+    with pytest.raises(Forbidden, match="tokens for other users"):
+        first.revoke_token(stolen.id)
+    assert works(last)
+    team.admin.revoke_token(stolen.id)
+    assert not works(last) and writer.health()
+
+
+def test_rotating_ends_a_secret_and_its_sign_ins_but_not_the_line_of_descent(writer, shell):
+    old = writer.issue_token(writer.name, label="laptop", days=1)
+    laptop = holder(writer, old)
+    child, link = laptop.issue_token(writer.name), laptop.sign_in_link()
+    shell.act_as(laptop)
+    new = msgspec.convert(shell.json("token", "rotate"), IssuedToken)
+    assert (new.id, new.label) == (old.id, "laptop") and new.expires_at > old.expires_at
+    assert list(map(works, (old, new, child))) == [False, True, True]
+    code = link.url.rpartition("/")[2]
+    assert writer.http.post("/v1/sign-in", json={"code": code}).status_code == 401
+    writer.revoke_token(old.id)
+    assert not works(new) and not works(child)
+
+
+@pytest.mark.parametrize("is_rotated", [True, False])
+def test_a_request_admitted_just_before_its_token_ended_leaves_no_way_in(
+    backend, writer, is_rotated
+):
+    authenticator = Authenticator(backend)
+    caller, admission = authenticator.admit(writer.token)
+    if is_rotated:
+        writer.issue_token(writer.name, rotate=True)
+    else:
+        writer.revoke_token(admission.token_id)
+    with pytest.raises(Unauthorized):
+        accounts.issue_token(backend.database, caller, admission, NewToken(user=writer.name), "")
+    code = signing_in.link(backend.database, admission, "").url.rpartition("/")[2]
+    assert writer.http.post("/v1/sign-in", json={"code": code}).status_code == 401
+
+
+def test_a_bot_reads_global_only_with_a_grant(team, writer):
+    bot = team.member("reader", bot=True)
+    writer.remember("Ledger runs on Postgres")
+    assert [each.name for each in bot.namespaces().items] == [team.namespace]
+    with pytest.raises(NotFound):
+        bot.recall("global", "Ledger")
+    assert bot.texts("Ledger") == ["Ledger runs on Postgres"]
+    assert bot.changes(team.namespace).mark
+    team.admin.grant("global", bot.name, "reader")
+    for reader in (bot, writer):
+        assert {each.name: each.role for each in reader.namespaces().items}["global"] == "reader"
+
+
 def test_a_lost_role_takes_effect_on_the_next_request(team, writer):
     writer.remember("Ledger runs on Postgres")
     assert writer.texts("Ledger")
@@ -44,6 +132,8 @@ def test_a_default_role_reaches_people_but_not_bots(team):
         bot.listed()
     with pytest.raises(Forbidden):
         bot.issue_token(bot.name)
+    with pytest.raises(Forbidden):
+        bot.issue_token(bot.name, rotate=True)
     team.admin.edit_namespace(team.namespace, default_role="none")
     with pytest.raises(NotFound):
         person.listed()

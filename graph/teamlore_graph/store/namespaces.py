@@ -5,7 +5,7 @@ import msgspec
 from teamlore_core.errors import Conflict
 from teamlore_core.models.accounts import DefaultRole, Membership, Namespace, Role, User
 from teamlore_core.names import GLOBAL, name_key
-from teamlore_graph.access import ROLES, Caller
+from teamlore_graph.access import Caller
 from teamlore_graph.database import View
 from teamlore_graph.keys import new_id
 
@@ -104,8 +104,9 @@ def members(view: View, namespace: Namespace) -> list[Membership]:
 
 
 def _role(user: User, name: str, default: Role | None, granted: Role | None) -> Role | None:
-    # A grant wins over the default, so that one person can be held to reading.
-    role = granted or (None if user.bot else default)
     if name == GLOBAL:
-        return max(role or "reader", "admin" if user.admin else "reader", key=ROLES.index)
-    return role
+        if user.admin:
+            return "admin"
+        default = default or "reader"
+    # A grant wins over the default, so that one person can be held to reading.
+    return granted or (None if user.bot else default)
