@@ -28,6 +28,7 @@ x-role: &role
   volumes:
     - models:/var/cache/teamlore
     - backups:/var/backups/teamlore
+    - neo4j:/data:ro # To see its free space, and stop writes before it is full.
 
 x-worker: &worker
   <<: *role
@@ -88,6 +89,7 @@ services:
     # The image reads `_` as `.` and `__` as `_`. teamlore_deploy/embedded.py gives the reasons.
     environment:
       NEO4J_AUTH: neo4j/${NEO4J_PASSWORD:?Set it in .env}
+      NEO4J_server_directories_data: /data # Or it reports a link that only its own container has.
       NEO4J_server_http_enabled: "false"
       NEO4J_server_jvm_additional: -XX:+ExitOnOutOfMemoryError --add-modules=jdk.incubator.vector
       NEO4J_server_memory_heap_max__size: ${TEAMLORE_NEO4J_HEAP_MB:-1024}m
@@ -97,7 +99,7 @@ services:
       NEO4J_server_bolt_connection__keep__alive__streaming__scheduling__interval: 500ms
       NEO4J_internal_dbms_bolt_netty__server__shutdown__quiet__period__duration: 0s
       NEO4J_db_tx__log_rotation_retention__policy: keep_none
-      NEO4J_db_tx__log_rotation_size: 32M
+      NEO4J_db_tx__log_rotation_size: 1M
       NEO4J_db_tx__log_preallocate: "false"
       NEO4J_internal_dbms_index_vector_standard__merge__factor: "4"
       NEO4J_internal_dbms_index_vector_intra__merge__workers: "1"

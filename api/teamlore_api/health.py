@@ -6,8 +6,9 @@ from teamlore_api.vitals import Vitals, take_vitals
 from teamlore_core import __version__
 from teamlore_core.models.accounts import Health
 from teamlore_core.times import to_datetime
-from teamlore_graph.access import Caller
+from teamlore_graph.access import Access, Caller
 from teamlore_graph.store.users import Admission
+from teamlore_workers import backups
 from teamlore_workers.backend import Backend
 from teamlore_workers.jobs.queue import INTERACTIVE
 
@@ -27,7 +28,20 @@ def health_for(backend: Backend, caller: Caller, admission: Admission) -> Health
         token_expires_at=to_datetime(admission.expires_at),
         embedding_model=index.model,
         problems=problems,
+        warnings=list(warnings_of(backend)) if caller.user.admin else [],
     )
+
+
+def warnings_of(backend: Backend) -> Iterator[str]:
+    with backend.database.view(Access.nothing()) as view:
+        no_backup = backups.warning(view, backend.settings)
+    if no_backup:
+        yield no_backup
+    if not backend.database.is_disk_watched:
+        yield (
+            "Neo4j's disk is not watched, so writes go on until it is full and Neo4j stops. Mount "
+            "its data folder read-only at the path that Neo4j uses, or watch that disk yourself."
+        )
 
 
 def problems_in(vitals: Vitals, *, is_admin: bool) -> Iterator[str]:

@@ -20,7 +20,9 @@ from teamlore.hooks.batch import learn_role
 from teamlore.project import find_namespace
 from teamlore.spool import Spool
 from teamlore_core import __version__
+from teamlore_core.cleartext import cleartext_warning
 from teamlore_core.errors import Invalid, TeamloreError, Unauthorized, Unavailable
+from teamlore_core.locations import LISTENING_FILE
 
 _TIMEOUT_SECONDS = 10
 _LOW_DISK_BYTES = 2**30
@@ -29,11 +31,15 @@ _FAULT = re.compile(r"ERROR|CRITICAL|FATAL|Error\b|Exception\b")
 
 
 class Check(Struct):
-    """If it is not `ok`, `detail` says what is wrong and how to mend it."""
+    """If it is not `ok`, `detail` says what is wrong and how to mend it.
+
+    A `warning` is `ok`: it names a risk in something that works.
+    """
 
     name: str
     ok: bool
     detail: str
+    warning: bool = False
 
 
 def diagnose(folder: Path, namespace: str | None) -> list[Check]:
@@ -43,6 +49,7 @@ def diagnose(folder: Path, namespace: str | None) -> list[Check]:
         return [Check("Login", False, str(error))]
     with client:
         checks = list(_remote(client, folder, namespace))
+    checks += _network(client.url)
     checks.append(_spool(client.url))
     if data := _data_folder_of(client.url):
         checks += _local(data, is_answering=checks[0].ok)
@@ -61,14 +68,20 @@ def _remote(client: Client, folder: Path, namespace: str | None) -> Iterator[Che
         return
     yield Check("Server", True, f"Teamlore {health.version} at {client.url}; this is {__version__}")
     yield from (Check("Server", False, problem) for problem in health.problems)
+    yield from (Check("Server", True, risk, warning=True) for risk in health.warnings)
 
     expiry = f"expires on {health.token_expires_at:%Y-%m-%d}"
     if standing.expires_soon(health.token_expires_at.isoformat()):
-        advice = "Make another with `teamlore token create`, and `teamlore login` with it."
+        advice = "Renew it with `teamlore token rotate`, or make another: `teamlore token create`."
         yield Check("Token", False, f"It {expiry}. {advice}")
     else:
         yield Check("Token", True, f"{health.user.name}'s; {expiry}")
     yield _project(client, folder, namespace)
+
+
+def _network(url: str) -> Iterator[Check]:
+    if warning := cleartext_warning(url):
+        yield Check("Network", True, warning, warning=True)
 
 
 def _way_to_mend(error: TeamloreError) -> str:
@@ -149,6 +162,8 @@ def _local(data: Path, *, is_answering: bool) -> Iterator[Check]:
         yield Check("Disk", False, f"Only {room}. Free some, or move its backups elsewhere.")
     else:
         yield Check("Disk", True, room)
+    for file in data.glob(LISTENING_FILE):
+        yield from _network(file.read_text())
     for file in (*data.glob("*.token"), *data.glob("*.password")):
         if os.name == "posix" and file.stat().st_mode & (stat.S_IRWXG | stat.S_IRWXO):
             yield Check("Secrets", False, f"Others may read {file}. Give it the mode 600.")

@@ -6,6 +6,7 @@ import platformdirs
 
 ADMIN_TOKEN_FILE = "admin.token"
 SERVER_URL_FILE = "server.url"
+LISTENING_FILE = "run/listening.url"
 DEFAULT_PORT = 7420
 
 

@@ -87,8 +87,12 @@ class Database:
         self._watch.close()
         self._driver.close()
 
+    @property
+    def is_disk_watched(self) -> bool:
+        return self._data_folder is not None
+
     def require_room(self, least_mb: int = disk.RESERVE_MB) -> None:
-        """Raise an Outage if Neo4j runs on this machine, and its disk is nearly full."""
+        """Raise an Outage if Neo4j's folder can be seen from here, and its disk is nearly full."""
         if self._data_folder:
             disk.require_room(self._data_folder, least_mb)
 

@@ -52,7 +52,7 @@ class Settings(Struct, frozen=True, kw_only=True):
     job_history_days: Annotated[float, Meta(gt=0)] = 90
     requests_per_minute: Annotated[int, Meta(ge=0)] = 6_000
     backup_dir: str | None = None
-    backup_hours: Annotated[float, Meta(ge=0)] = 0
+    backup_hours: Annotated[float, Meta(ge=0)] = 24
     backups_kept: Annotated[int, Meta(ge=1)] = 7
 
     def __post_init__(self) -> None:

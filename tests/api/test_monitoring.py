@@ -1,18 +1,23 @@
 import dataclasses
 import json
 import logging
+import re
+from contextlib import closing
 
 import httpx
 import pytest
 from msgspec.structs import replace
 from prometheus_client.parser import text_string_to_metric_families
 
-from teamlore_api.health import problems_in
+from teamlore_api.health import problems_in, warnings_of
 from teamlore_api.request_ids import request_id
 from teamlore_api.vitals import take_vitals
+from teamlore_core.times import DAY, now
 from teamlore_deploy.logs import JsonFormatter, PlainFormatter
 from teamlore_deploy.ports import free_ports
-from teamlore_workers import presence
+from teamlore_graph.archives import schedule
+from teamlore_graph.database import Database
+from teamlore_workers import backups, presence
 from tests.harness import eventually
 
 
@@ -55,6 +60,32 @@ def test_health_names_the_part_that_is_missing(backend):
     (for_all,) = problems_in(vitals, is_admin=False)
     assert "teamlore worker --queue bulk" in for_all
     assert "/srv is read-only" in list(problems_in(vitals, is_admin=True))[1]
+
+
+@pytest.mark.parametrize(
+    ("days_ago", "settings", "expected"),
+    [
+        (1, {}, None),
+        (3, {"backup_hours": 24 * 7}, None),
+        (3, {"backup_hours": 24}, "no backup since 20.* bulk worker"),
+        (None, {"backup_hours": 0}, r"no backup\. Unset TEAMLORE_BACKUP_HOURS"),
+        (None, {"backup_dir": None}, "Set TEAMLORE_BACKUP_DIR"),
+    ],
+)
+def test_a_store_without_a_recent_backup_is_warned_of(
+    backend, graph, writer, monkeypatch, days_ago, settings, expected
+):
+    writer.save(writer.namespace, "Ledger runs on Postgres")
+    monkeypatch.setattr(schedule, "copied_at", lambda _: days_ago and now() - days_ago * DAY)
+    warning = backups.warning(graph, replace(backend.settings, **settings))
+    assert re.search(expected, warning) if expected else warning is None
+
+
+def test_a_disk_that_cannot_be_seen_is_warned_of(backend):
+    assert "not watched" not in str(list(warnings_of(backend)))
+    with closing(Database(backend.settings)) as afar:
+        afar._data_folder = None
+        assert "not watched" in str(list(warnings_of(dataclasses.replace(backend, database=afar))))
 
 
 @pytest.mark.parametrize(("sent", "is_kept"), [("0af7651916cd43dd", True), ("a b=c", False)])

@@ -2,9 +2,11 @@ import os
 
 import pytest
 
+from teamlore import Client
 from teamlore.calls import memories
 from teamlore.diagnosis import diagnose
 from teamlore.spool import Spool
+from teamlore_core.cleartext import cleartext_warning
 from teamlore_deploy.ports import free_ports
 
 
@@ -57,6 +59,35 @@ def test_a_local_server_that_died_is_explained_from_its_folder(problems, tmp_pat
     assert found["Log"].endswith("Java heap space")
     assert "mode 600" in found["Secrets"]
     assert "Waiting to be sent: 1" in found["Spool"]
+
+
+@pytest.mark.parametrize(
+    ("host", "is_local"),
+    [
+        *((host, True) for host in ("127.0.0.1:7420", "127.0.1.1", "LocalHost", "[::1]:80/lore")),
+        *((host, False) for host in ("0.0.0.0:7420", "[::]", "192.0.2.1", "localhost.example")),
+    ],
+)
+def test_plain_http_is_warned_of_only_beyond_this_machine(host, is_local):
+    assert (cleartext_warning(f"http://{host}") is None) == is_local
+    assert cleartext_warning(f"https://{host}") is None
+
+
+def test_login_warns_before_it_takes_the_token(shell):
+    assert "in clear" in shell.run("login", "http://lore.invalid", expect=2).stderr
+
+
+def test_warnings_are_shown_and_are_no_problems(shell, writer, monkeypatch):
+    health = writer.health()
+    assert health.warnings == []  # They are for administrators.
+    health.warnings = ["There is no backup."]
+    monkeypatch.setattr(Client, "health", lambda _: health)
+    shell.environment |= {"TEAMLORE_URL": "http://lore.invalid", "TEAMLORE_TOKEN": "tlore_guess"}
+    monkeypatch.setattr(os, "environ", shell.environment)
+    checks = diagnose(shell.folder, None)
+    assert all(check.ok for check in checks)
+    no_backup, in_clear = (check.detail for check in checks if check.warning)
+    assert "no backup" in no_backup and "in clear" in in_clear
 
 
 def test_a_state_folder_that_cannot_be_made_is_a_problem_and_no_crash(problems, shell):

@@ -24,10 +24,17 @@ def test_the_image_runs_as_a_user_who_owns_only_its_volumes():
     assert re.findall(r"^USER (\d+)", last_stage, re.MULTILINE) == ["10001"]
     owned = re.search(r"install -d -o teamlore .* 700 (.*)", last_stage)[1].split()
     for role in ROLES.values():
-        assert [volume.split(":")[1] for volume in role["volumes"]] == owned
+        writable = [volume for volume in role["volumes"] if not volume.endswith(":ro")]
+        assert [volume.split(":")[1] for volume in writable] == owned
         assert role["read_only"] and role["cap_drop"] == ["ALL"] and "user" not in role
     for variable in ("HF_HOME", "TEAMLORE_CACHE_DIR", "TEAMLORE_BACKUP_DIR"):
         assert re.search(rf"{variable}=(\S+)", last_stage)[1].startswith(tuple(owned))
+
+
+def test_each_role_sees_the_stores_disk_at_the_path_that_neo4j_reports():
+    path = SERVICES["neo4j"]["environment"]["NEO4J_server_directories_data"]
+    assert SERVICES["neo4j"]["volumes"] == [f"neo4j:{path}"]
+    assert all(f"neo4j:{path}:ro" in role["volumes"] for role in ROLES.values())
 
 
 def test_the_image_installs_what_make_does():
@@ -67,7 +74,6 @@ def test_the_official_neo4j_is_set_up_like_the_embedded_one(server):
     pom = (DEPLOY / "teamlore_deploy/neo4j-pom.xml").read_text()
     version = re.findall(r"<version>(.+?)</version>", pom)[-1]
     assert SERVICES["neo4j"]["image"] == f"neo4j:{version}-community"
-    assert SERVICES["neo4j"]["volumes"] == ["neo4j:/data"]
 
     embedded = assignments((server.data / "neo4j/conf/neo4j.conf").read_text())
     del embedded["server.bolt.listen_address"]

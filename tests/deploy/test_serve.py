@@ -29,6 +29,12 @@ def test_a_taken_port_or_a_folder_in_use_gets_one_line(server, shell):
     assert server.is_ready()
 
 
+def test_listening_beyond_loopback_is_warned_of_before_anything_starts(server, shell):
+    # The folder is in use, so no port is opened.
+    said = shell.run("serve", "--data", server.data, "--host", "0.0.0.0", expect=1).stderr
+    assert "in clear" in said
+
+
 def test_a_child_that_says_it_is_broken_is_started_again(tmp_path):
     command = [sys.executable, "-uc", "import time; print('broken'); time.sleep(60)"]
     folder, reports = DataFolder(tmp_path), []

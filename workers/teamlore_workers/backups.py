@@ -1,33 +1,38 @@
 """Scheduled backups."""
 
 import logging
+from collections.abc import Iterable, Iterator
 from contextlib import suppress
 from functools import partial
 from pathlib import Path
 
-from teamlore_core.errors import Misconfigured, TeamloreError, Unavailable
-from teamlore_core.times import SECOND, now
+from teamlore_core.errors import TeamloreError, Unavailable
+from teamlore_core.times import DAY, SECOND, now, to_datetime
+from teamlore_graph import disk
 from teamlore_graph.access import Access
 from teamlore_graph.archives import files, restores, schedule
 from teamlore_graph.archives.schedule import latest
+from teamlore_graph.database import View
 from teamlore_graph.keys import new_id
+from teamlore_graph.settings import Settings
 from teamlore_workers.archives import copying
 from teamlore_workers.backend import Backend
 from teamlore_workers.heartbeat import repeating
 
-__all__ = ["latest", "take_if_due"]
+__all__ = ["latest", "take_if_due", "warning"]
 
 _PREFIX = "scheduled"
 _LEASE_SECONDS = 60
 _RETRY = 600 * SECOND
+_RECENT = 2 * DAY
 
 _log = logging.getLogger(__name__)
 
 
 def take_if_due(backend: Backend) -> None:
     """Any number of workers may call this: Neo4j gives each period's turn to one of them."""
-    period = int(backend.settings.backup_hours * 3600 * SECOND)
-    if not period:
+    folder, period = backend.settings.backup_dir, _period(backend.settings)
+    if not (folder and period):
         return
     holder, began_at = new_id(), now()
     with backend.database.view(Access.nothing()) as view:
@@ -38,7 +43,7 @@ def take_if_due(backend: Backend) -> None:
             return
         try:
             with repeating(partial(_renew, backend, holder), _LEASE_SECONDS / 4):
-                file = _take(backend, began_at)
+                file = _take(backend, Path(folder).expanduser(), began_at)
         except Exception as error:
             reason = _reason(error)
             _log.error("The scheduled backup failed: %s", reason, exc_info=not _is_known(error))
@@ -48,18 +53,42 @@ def take_if_due(backend: Backend) -> None:
             schedule.succeed(view, holder, began_at)
 
 
-def _take(backend: Backend, at: int) -> Path:
-    if not backend.settings.backup_dir:
-        raise Misconfigured("TEAMLORE_BACKUP_HOURS needs TEAMLORE_BACKUP_DIR.")
-    folder = Path(backend.settings.backup_dir).expanduser()
+def warning(view: View, settings: Settings) -> str | None:
+    """Say so if the store has memories, and no recent backup, whether scheduled or by hand."""
+    at = schedule.copied_at(view)
+    is_recent = at and now() - at < max(_RECENT, 2 * _period(settings))
+    if is_recent or not restores.holds_memories(view):
+        return None
+    if not settings.backup_dir:
+        remedy = "Set TEAMLORE_BACKUP_DIR to schedule them, or run `teamlore backup FILE`."
+    elif not settings.backup_hours:
+        remedy = "Unset TEAMLORE_BACKUP_HOURS to schedule them, or run `teamlore backup FILE`."
+    else:
+        remedy = "A scheduled one is due: if this lasts, see the bulk worker's log."
+    since = f" since {to_datetime(at):%Y-%m-%d}" if at else ""
+    return f"The store has memories, and has had no backup{since}. {remedy}"
+
+
+def _period(settings: Settings) -> int:
+    return int(settings.backup_hours * 3600 * SECOND)
+
+
+def _take(backend: Backend, folder: Path, at: int) -> Path:
     for abandoned in folder.glob(f"{_PREFIX}-*{files.DRAFT_SUFFIX}"):
         abandoned.unlink()
     file = folder / files.dated_name(_PREFIX, at)
-    files.write_whole(file, copying.backup(backend, "(schedule)"))
+    files.write_whole(file, _while_there_is_room(folder, copying.backup(backend, "(schedule)")))
     earlier = sorted(set(folder.glob(f"{_PREFIX}-*{files.SUFFIX}")) - {file}, reverse=True)
     for old in earlier[backend.settings.backups_kept - 1 :]:
         old.unlink()
     return file
+
+
+def _while_there_is_room(folder: Path, pieces: Iterable[bytes]) -> Iterator[bytes]:
+    """By default the folder is on Neo4j's disk, which a backup must not fill."""
+    for piece in pieces:
+        disk.require_room(folder, disk.RESERVE_MB)
+        yield piece
 
 
 def _renew(backend: Backend, holder: str) -> None:

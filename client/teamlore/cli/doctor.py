@@ -27,4 +27,5 @@ def doctor(namespace: Namespace = None, as_json: Json = False) -> None:
 
 
 def _line(check: "Check") -> str:
-    return f"{'ok' if check.ok else 'PROBLEM':<9}{check.name:<9}{check.detail}"
+    verdict = "WARNING" if check.warning else "ok" if check.ok else "PROBLEM"
+    return f"{verdict:<9}{check.name:<9}{check.detail}"

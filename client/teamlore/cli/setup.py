@@ -11,6 +11,7 @@ from teamlore.cli.output import emit, warn
 from teamlore.client import Client
 from teamlore.connection import find_connection, remember
 from teamlore.project import find_namespace, pin_namespace
+from teamlore_core.cleartext import cleartext_warning
 
 app = typer.Typer()
 
@@ -24,6 +25,8 @@ def login(
     as_json: Json = False,
 ) -> None:
     """Check a token and keep it for later commands."""
+    if warning := cleartext_warning(url.strip()):
+        warn(warning)
     if token is None and sys.stdin.isatty():
         token = typer.prompt("Token", hide_input=True, err=True)
     connection = find_connection(url, text_or_stdin(token, "token"))
@@ -64,7 +67,7 @@ def health(as_json: Json = False) -> None:
         f"Teamlore {state.version} at {client.url} is {state.status}. "
         f"You are {state.user.name}. The embedding model is {state.embedding_model}.",
     )
-    for problem in state.problems:
+    for problem in (*state.problems, *state.warnings):
         warn(problem)
     if state.status != "ok":
         raise typer.Exit(1)

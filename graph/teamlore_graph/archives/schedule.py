@@ -1,4 +1,4 @@
-"""The store's record of scheduled backups, by which any number of workers take one between them."""
+"""The store's record of its backups, by which any number of workers take one between them."""
 
 from typing import NamedTuple
 
@@ -16,6 +16,27 @@ class Latest(NamedTuple):
 def latest(view: View) -> Latest:
     query = "MATCH (s:Store {singleton: true}) RETURN [s.backup_finished_at, s.backup_error]"
     return Latest(*view.value(query))
+
+
+def note_copy(view: View) -> None:
+    view.run("MATCH (s:Store {singleton: true}) SET s.copied_at = $now", now=now())
+
+
+def copied_at(view: View) -> int | None:
+    """Return when the last backup of any kind was read to its end."""
+    query = "MATCH (s:Store {singleton: true}) RETURN coalesce(s.copied_at, s.backup_finished_at)"
+    at: int | None = view.value(query)
+    return at
+
+
+def reset(view: View) -> None:
+    """Record that there is no backup, which makes one due."""
+    view.run(
+        """
+        MATCH (s:Store {singleton: true})
+        REMOVE s.copied_at, s.backup_began_at, s.backup_finished_at, s.backup_held_until
+        """
+    )
 
 
 def claim(view: View, holder: str, period: int, until: int) -> bool:

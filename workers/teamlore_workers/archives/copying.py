@@ -15,7 +15,7 @@ import msgspec
 from teamlore_core.errors import NotFound
 from teamlore_core.models import archives
 from teamlore_graph.access import Access
-from teamlore_graph.archives import holdings, server
+from teamlore_graph.archives import holdings, schedule, server
 from teamlore_graph.archives.holdings import Place, Places
 from teamlore_graph.database import Database, View
 from teamlore_graph.disk import LAST_MB
@@ -34,6 +34,8 @@ def backup(backend: Backend, actor: str) -> Iterator[bytes]:
         audit.record(view, actor, "store.backup", "everything")
     index = backend.models.current.index
     yield from encoded("backup", index, _records(backend.database, index))
+    with backend.database.view(Access.nothing()) as view:
+        schedule.note_copy(view)
 
 
 def _records(database: Database, index: VectorIndex) -> Iterator[archives.Record]:
