@@ -16,14 +16,14 @@ if TYPE_CHECKING:
 Data = Annotated[
     Path | None, typer.Option(envvar="TEAMLORE_DATA", help="The folder that holds the store.")
 ]
-Host = Annotated[str, typer.Option(help="Address to listen on; 0.0.0.0 opens it to colleagues.")]
+Host = Annotated[str, typer.Option(help="Address to listen on; 0.0.0.0 opens it, without TLS.")]
 Port = Annotated[int, typer.Option(min=1, max=65535, help="Port to listen on.")]
 PublicUrl = Annotated[str | None, typer.Option(help="The URL at which others reach the server.")]
 Json = Annotated[bool, typer.Option("--json", help="Print JSON.")]
 
 
 def register(app: typer.Typer) -> None:
-    for command in (serve, api, worker, recover):
+    for command in (serve, api, worker, recover, scrub):
         app.command(rich_help_panel="Server")(command)
 
 
@@ -96,6 +96,20 @@ def recover(
 
     token = recover(_settings(), data or default_data_folder(), user)
     print(json.dumps({"user": user, "token": token}) if as_json else token)
+
+
+def scrub(
+    data: Data = None,
+    delete_backups: Annotated[
+        bool, typer.Option("--delete-backups", help="Then delete the server's earlier backups.")
+    ] = False,
+    as_json: Json = False,
+) -> None:
+    """Move a stopped server's store into new files, which hold nothing that was forgotten."""
+    from teamlore_deploy.scrub import scrub
+
+    outcome = scrub(_settings(), data or default_data_folder(), delete_backups=delete_backups)
+    print(json.dumps(vars(outcome)) if as_json else outcome.report())
 
 
 def _settings(public_url: str | None = None) -> "Settings":

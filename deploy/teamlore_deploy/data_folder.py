@@ -2,6 +2,7 @@
 
 import os
 import secrets
+import shutil
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
@@ -9,7 +10,7 @@ from pathlib import Path
 from filelock import FileLock, Timeout
 
 from teamlore_core.errors import Misconfigured
-from teamlore_core.locations import ADMIN_TOKEN_FILE, SERVER_URL_FILE
+from teamlore_core.locations import ADMIN_TOKEN_FILE, LISTENING_FILE, SERVER_URL_FILE
 
 
 class DataFolder:
@@ -17,10 +18,16 @@ class DataFolder:
         self.path = path.expanduser().absolute()
         self.admin_token = self.path / ADMIN_TOKEN_FILE
         self.logs = self.path / "logs"
+        self.backups = self.path / "backups"
         self.neo4j = self.path / "neo4j"
+        self.store = self.neo4j / "data"
+        # The home of the Neo4j that `scrub` fills. It lies on the store's own disk.
+        self.staging = self.neo4j / "staging"
+        self._replaced_store = self.staging / "replaced"
         # Describes the present run only.
         self.run = self.path / "run"
         self._neo4j_uri = self.run / "neo4j.uri"
+        self._listening = self.path / LISTENING_FILE
 
     @contextmanager
     def claimed(self) -> Iterator[None]:
@@ -37,10 +44,26 @@ class DataFolder:
         except OSError as error:
             raise Misconfigured(f"Cannot use {self.path} for data: {error.strerror}.") from None
         try:
+            # `replace_store` was cut short. The old store is whole, so that one goes back.
+            if self._replaced_store.exists() and not self.store.exists():
+                self._replaced_store.rename(self.store)
             yield
         finally:
             self._neo4j_uri.unlink(missing_ok=True)
+            self._listening.unlink(missing_ok=True)
             lock.release()
+
+    def replace_store(self) -> None:
+        """Put the staged store in the place of the present one, which moves into `staging`."""
+        os.sync()
+        self.store.rename(self._replaced_store)
+        (self.staging / self.store.name).rename(self.store)
+        os.sync()
+
+    def clear_staging(self) -> None:
+        """It may hold the only store, if `replace_store` failed halfway."""
+        if self.staging.exists() and self.store.exists():
+            shutil.rmtree(self.staging)
 
     def password(self, name: str) -> str:
         file = self.path / f"{name}.password"
@@ -51,7 +74,8 @@ class DataFolder:
     def write_admin_token(self, token: str) -> None:
         write_private(self.admin_token, token + "\n")
 
-    def announce(self, url: str, neo4j_uri: str) -> None:
+    def announce(self, url: str, listening: str, neo4j_uri: str) -> None:
+        write_private(self._listening, listening)
         write_private(self.path / SERVER_URL_FILE, url + "\n")
         write_private(self._neo4j_uri, neo4j_uri)
 

@@ -2,6 +2,7 @@
 
 import os
 import subprocess
+from pathlib import Path
 
 from teamlore_core.errors import Misconfigured
 from teamlore_deploy.data_folder import DataFolder, write_private
@@ -17,9 +18,11 @@ _OPENED_PACKAGES = ("java.nio", "java.io", "sun.nio.ch", "java.util.concurrent")
 _PANIC = b"TransactionStartFailed]: The database has encountered a critical error"
 
 
-def neo4j_child(folder: DataFolder, programs: Programs, settings: Settings, port: int) -> Child:
+def neo4j_child(
+    folder: DataFolder, home: Path, programs: Programs, settings: Settings, port: int
+) -> Child:
     java = [*_java_command(programs.java()), "-cp", str(neo4j_jars(programs) / "*")]
-    config = folder.neo4j / "conf"
+    config = home / "conf"
     config.mkdir(exist_ok=True)
     options = {
         "server.bolt.listen_address": f"{LOOPBACK}:{port}",
@@ -33,7 +36,7 @@ def neo4j_child(folder: DataFolder, programs: Programs, settings: Settings, port
         "server.memory.pagecache.size": f"{settings.neo4j_page_cache_mb}m",
         # Transaction logs hold what was forgotten, so keep only what recovery needs.
         "db.tx_log.rotation.retention_policy": "keep_none",
-        "db.tx_log.rotation.size": "32M",
+        "db.tx_log.rotation.size": "1M",
         "db.tx_log.preallocate": "false",
         # A search visits every segment of the vector index, and the default keeps 50 of each size.
         "internal.dbms.index.vector.standard_merge_factor": "4",
@@ -44,20 +47,20 @@ def neo4j_child(folder: DataFolder, programs: Programs, settings: Settings, port
         "server.fleet_discovery.enabled": "false",
     }
     write_private(config / "neo4j.conf", "".join(f"{k}={v}\n" for k, v in options.items()))
-    _set_first_password(folder, java)
+    _set_first_password(folder, home, java)
     command = [
         *java,
         f"-Xmx{settings.neo4j_heap_mb}m",
         "-XX:+UseParallelGC",  # G1 spends a tenth of a small machine on its concurrent phases.
         "-XX:+ExitOnOutOfMemoryError",
         "org.neo4j.server.Neo4jCommunity",
-        f"--home-dir={folder.neo4j}",
+        f"--home-dir={home}",
         f"--config-dir={config}",
         "--console-mode",
     ]
 
     def is_broken(output: bytes) -> bool:
-        return _PANIC in output and disk.free_mb(folder.neo4j) >= disk.RESERVE_MB
+        return _PANIC in output and disk.free_mb(home) >= disk.RESERVE_MB
 
     return Child("neo4j", command, stop_seconds=60, is_server=True, is_broken=is_broken)
 
@@ -83,14 +86,14 @@ def _java_command(java: Java) -> list[str]:
     ]
 
 
-def _set_first_password(folder: DataFolder, java: list[str]) -> None:
-    if (folder.neo4j / "data/dbms/auth.ini").exists():
+def _set_first_password(folder: DataFolder, home: Path, java: list[str]) -> None:
+    if (home / "data/dbms/auth.ini").exists():
         return
     # Java reads these arguments from a file, which keeps the password out of `ps`.
     arguments = folder.run / "neo4j-admin.args"
     password = folder.password("neo4j")
     write_private(arguments, f"org.neo4j.cli.AdminTool dbms set-initial-password {password}\n")
-    homes = {"NEO4J_HOME": str(folder.neo4j), "NEO4J_CONF": str(folder.neo4j / "conf")}
+    homes = {"NEO4J_HOME": str(home), "NEO4J_CONF": str(home / "conf")}
     done = subprocess.run(
         [*java, f"@{arguments}"], env={**os.environ, **homes}, capture_output=True, text=True
     )

@@ -10,6 +10,7 @@ from types import FrameType
 import httpx
 from rich.console import Console
 
+from teamlore_core.cleartext import cleartext_warning
 from teamlore_core.errors import Misconfigured
 from teamlore_core.locations import default_data_folder
 from teamlore_deploy.data_folder import DataFolder
@@ -25,6 +26,10 @@ _ROLE = (sys.executable, "-P", "-m", "teamlore_deploy")
 
 def serve(settings: Settings, data: Path, host: str, port: int, *, as_json: bool) -> None:
     console = Console(stderr=True, markup=False, highlight=False, soft_wrap=True)
+    if warning := cleartext_warning(_url(host, port)) or cleartext_warning(
+        settings.public_url or ""
+    ):
+        console.print(f"Warning: {warning}")
     folder = DataFolder(data)
     with folder.claimed():
         supervisor = Supervisor(folder, console.print)
@@ -33,6 +38,7 @@ def serve(settings: Settings, data: Path, host: str, port: int, *, as_json: bool
                 signal.signal(number, _interrupt)
         try:
             supervisor.stop_leftovers()
+            folder.clear_staging()
             require_free(host, port)
             programs = Programs(settings.cache_folder, console)
             url = _start(supervisor, folder, programs, settings, host, port, json_logs=as_json)
@@ -64,10 +70,10 @@ def _start(
 ) -> str:
     bolt_port, redis_port = [free for free in free_ports(3) if free != port][:2]
     given = {"public_url": settings.public_url or ""}
-    given["backup_dir"] = settings.backup_dir or str(folder.path / "backups")
+    given["backup_dir"] = settings.backup_dir or str(folder.backups)
     servers = []
     if not settings.neo4j_uri:
-        servers.append(neo4j_child(folder, programs, settings, bolt_port))
+        servers.append(neo4j_child(folder, folder.neo4j, programs, settings, bolt_port))
         given["neo4j_uri"] = f"bolt://{LOOPBACK}:{bolt_port}"
         given |= {"neo4j_user": "neo4j", "neo4j_password": folder.password("neo4j")}
     if not settings.redis_url:
@@ -89,7 +95,7 @@ def _start(
         worker = [*_ROLE, "worker", "--queue", queue, *log_format]
         supervisor.start(Child(f"{queue}-worker", worker, variables))
     url = _local_url(host, port)
-    folder.announce(url, settings.neo4j_uri or given["neo4j_uri"])
+    folder.announce(url, _url(host, port), settings.neo4j_uri or given["neo4j_uri"])
     api = [*_ROLE, "api", "--host", host, "--port", str(port), *log_format]
     supervisor.start(Child("api", api, variables))
     with httpx.Client(trust_env=False, timeout=2) as http:
@@ -99,7 +105,10 @@ def _start(
 
 
 def _local_url(host: str, port: int) -> str:
-    host = {"0.0.0.0": LOOPBACK, "::": "::1"}.get(host, host)
+    return _url({"0.0.0.0": LOOPBACK, "::": "::1"}.get(host, host), port)
+
+
+def _url(host: str, port: int) -> str:
     return f"http://[{host}]:{port}" if ":" in host else f"http://{host}:{port}"
 
 

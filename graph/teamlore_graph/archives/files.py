@@ -16,6 +16,12 @@ def dated_name(prefix: str, at: int) -> str:
     return f"{prefix}-{to_datetime(at):%Y%m%dT%H%M%SZ}{SUFFIX}"
 
 
+def backups_in(folder: Path) -> list[Path]:
+    """Return what the server has written there, with any drafts that a crash left."""
+    dated = f"*-{'[0-9]' * 8}T{'[0-9]' * 6}Z{SUFFIX}"
+    return sorted({*folder.glob(dated), *folder.glob(f"{dated}.*{DRAFT_SUFFIX}")})
+
+
 def write_whole(file: Path, pieces: Iterable[bytes]) -> None:
     """Compress into a file of mode 0600, which gets its name only once all of it is on disk."""
     file.parent.mkdir(mode=0o700, parents=True, exist_ok=True)

@@ -1,4 +1,4 @@
-"""A copy of the bare graph, taken before a migration and loaded to go back on one.
+"""A copy of the bare graph: to go back on a migration, or to move the store into new files.
 
 It knows nodes, edges and indexes, and nothing of what they mean. So any release can take one of
 any schema, and any release can load one.
@@ -79,7 +79,7 @@ def take_before_migrating(database: Database, folder: Path | None, version: int)
             return
         try:
             with database.view(Access.nothing()) as reader:
-                files.write_whole(file, map(_encoded, _lines(reader)))
+                write(reader, file)
         except OSError as error:
             raise Misconfigured(
                 f"{refusal} Cannot write to {folder}: {error.strerror}. "
@@ -104,11 +104,28 @@ def roll_back_if_asked(view: View, folder: Path) -> None:
                 f"{file} is loaded only into an empty store, and this one was not touched. "
                 "Move the store aside, or remove the file."
             )
-        _require_whole(file)
-        _load(view, file)
-        view.run("DROP INDEX rolling_back")
+        load(view, file)
         file.replace(folder / files.dated_name("rolled-back", now()))
     _log.warning("Loaded the store from %s.", file)
+
+
+def write(view: View, file: Path) -> None:
+    files.write_whole(file, map(_encoded, _lines(view)))
+
+
+def load(view: View, file: Path) -> None:
+    """Replace all that the store holds."""
+    _require_whole(file)
+    _load(view, file)
+    view.run("DROP INDEX rolling_back")
+
+
+def census(view: View) -> tuple[int, int, list[str]]:
+    """Return the number of nodes and of edges, and the indexes that work, once they are built."""
+    view.run("CALL db.awaitIndexes(3600)")
+    nodes, edges = view.value("RETURN [COUNT { () }, COUNT { ()-->() }]")
+    online = "SHOW INDEXES YIELD name, type, state WHERE type <> 'LOOKUP' AND state = 'ONLINE'"
+    return nodes, edges, sorted(view.column(f"{online} RETURN name"))
 
 
 def _lines(view: View) -> Iterator[_Line]:
