@@ -69,10 +69,10 @@ def written(file, records, header=HEADER):
     return file
 
 
-def restore(member, file, on_progress=lambda *_: None):
+def restore(member, file, on_progress=lambda *_: None, **choices):
     archive = Archive(file)
     with ArchiveClient(member.url, member.token, timeout=300) as client:
-        return client.restore(archive, archive.survey(), on_progress)
+        return client.restore(archive, archive.survey(), on_progress, **choices)
 
 
 def answers(member):

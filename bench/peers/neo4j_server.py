@@ -26,7 +26,7 @@ def running_neo4j(data: Path) -> Iterator[dict[str, str]]:
             supervisor.stop_leftovers()
             [port] = free_ports(1)
             programs = Programs(settings.cache_folder, console)
-            supervisor.start(neo4j_child(folder, programs, settings, port))
+            supervisor.start(neo4j_child(folder, folder.neo4j, programs, settings, port))
             supervisor.watch_until(lambda: _is_listening(port))
             yield {
                 "NEO4J_URI": f"bolt://{LOOPBACK}:{port}",

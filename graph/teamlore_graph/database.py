@@ -48,6 +48,9 @@ class View:
         self._run = run
         self.access = access
 
+    def with_access(self, access: Access) -> "View":
+        return View(self._run, access)
+
     def rows(self, query: str, /, **parameters: Any) -> list[Any]:
         if "$readable" in query:
             parameters["readable"] = list(self.access.readable)

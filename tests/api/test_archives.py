@@ -174,6 +174,7 @@ def test_steps_sent_past_the_commands_checks_reach_nothing_that_exists(moved, wr
     name, memory = f"visitor-{secrets.token_hex(4)}", first["memory"]
     visitor = {"record": "user", "id": secrets.token_hex(8), "name": name, "admin": True}
     assert send(visitor) == send(first["namespace"] | {"default_role": "reader"}) == 200
+    assert send(visitor | {"name": writer.name.upper()}) == 409
     assert send(memory) == 200
     assert send(memory | {"id": theirs.id}) == 409
     assert send(memory | {"id": secrets.token_hex(8), "namespace": writer.namespace}) == 422
@@ -259,7 +260,7 @@ def test_an_export_of_version_1_is_restored(server):
 
 
 def test_a_newer_format_is_refused_by_the_server_too(backend, server):
-    step = {"id": secrets.token_hex(16), "header": HEADER | {"version": 2}, "total": 0}
+    step = {"id": secrets.token_hex(16), "header": HEADER | {"version": 99}, "total": 0}
     with pytest.raises(Invalid, match="Upgrade Teamlore on the server"):
         restoring.restore(backend, None, msgspec.convert(step, RestoreRequest))
 

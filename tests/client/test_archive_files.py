@@ -47,7 +47,7 @@ def test_a_file_reads_alike_however_it_was_saved(tmp_path, saved):
     ("lines", "complaint"),
     [
         ([], "line 1: This is not the start"),
-        ([LINES[0].replace(b'"version":1', b'"version":2,"new":1')], "line 1: .*Upgrade Teamlore"),
+        ([LINES[0].replace(b'"version":1', b'"version":99,"new":1')], "line 1: .*Upgrade Teamlore"),
         (LINES[:5], "line 5: The file is cut off"),
         ([*LINES[:5], LINES[5][:40]], "line 6: The file is cut off"),
         ([*LINES[:4], b"\xff" + LINES[4], *LINES[5:]], "line 5: It is damaged"),

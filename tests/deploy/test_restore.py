@@ -11,7 +11,7 @@ from itertools import count
 import pytest
 from msgspec.structs import replace
 
-from teamlore_core.errors import Misconfigured, NotFound
+from teamlore_core.errors import Conflict, Misconfigured, NotFound
 from teamlore_graph.access import Access
 from teamlore_graph.archives import holdings, snapshots
 from teamlore_graph.schema import MIGRATIONS, migrate
@@ -64,7 +64,7 @@ class Site:
         self.value("MATCH (s:Store) SET s.accounts_revision = s.accounts_revision + 1")
 
     def restore_the_fixture(self):
-        restore(self.admin, BACKUP)
+        restore(self.admin, BACKUP, keep_tokens=True)
         self.wait_for_jobs()
 
     def wait_for_jobs(self):
@@ -109,6 +109,23 @@ def test_a_backup_of_version_1_brings_back_people_logs_and_unfinished_work(site)
     assert "memory.forget" in site.logged(namespace=SHOP)
 
 
+def test_a_backup_brings_back_no_token_unless_asked_and_says_what_does_come_back(site, shell):
+    site.value("MATCH (s:Store) REMOVE s.copied_at, s.backup_finished_at")
+    assert site.admin.health().warnings == []
+    shell.act_as(site.admin)
+    said = shell.run("restore", BACKUP).stderr
+    assert parsed(BACKUP.read_bytes())[0]["created_at"][:10] in said
+    assert "Users: 2 enabled" in said and "left out without --keep-tokens" in said
+    for old in (site.old_admin, site.maintainer):
+        assert old.http.get("/v1/health").status_code == 401
+    with pytest.raises(Conflict, match="began without --keep-tokens"):
+        restore(site.admin, BACKUP, keep_tokens=True)
+
+    again = Member(site.server.url, site.admin.issue_token("maintainer").token, "maintainer", SHOP)
+    assert len(again.listed(scope="personal")) == 1
+    assert "has had no backup" in site.admin.health().warnings[0]
+
+
 def test_a_backup_taken_under_writes_is_of_one_moment_and_restores(site, shell):
     site.restore_the_fixture()
     maintainer, stopping = site.maintainer, threading.Event()
@@ -124,6 +141,7 @@ def test_a_backup_taken_under_writes_is_of_one_moment_and_restores(site, shell):
             if stopping.wait(0.05):
                 return
 
+    issued = maintainer.issue_token("maintainer")
     shell.act_as(site.admin)
     with ThreadPoolExecutor() as pool:
         writing = pool.submit(supersede_again_and_again)
@@ -136,9 +154,11 @@ def test_a_backup_taken_under_writes_is_of_one_moment_and_restores(site, shell):
     file = shell.folder / "all.jsonl.gz"
     assert stat.S_IMODE(file.stat().st_mode) == 0o600
     assert site.logged()[0] == "store.backup"
+    assert site.admin.health().warnings == []  # One taken by hand counts.
 
     site.empty()
-    shell.run("restore", file)
+    shell.run("restore", file, "--keep-tokens")
+    assert issued.issued_by in {each.issued_by for each in maintainer.tokens().items} - {None}
     releases = [each for each in maintainer.listed() if each.content.startswith("Release")]
     assert [each.status for each in releases] == ["current"] + ["superseded"] * (len(releases) - 1)
     assert all(maintainer.wait(each.job_id).state == "completed" for each in releases)
@@ -169,7 +189,7 @@ def test_no_old_token_works_until_all_else_of_a_backup_is_restored(site):
     assert any(is_grant) and is_grant == sorted(is_grant)
 
 
-def test_an_export_with_global_moves_to_a_new_server_and_its_namesake(site, tmp_path):
+def test_an_export_with_global_moves_to_a_new_server_and_its_namesake(site, shell):
     admin = Member(site.server.url, site.admin.token, "admin", "global")
     admin.remember("Every repository has a README")
     admin.remember("I review on Mondays", scope="personal")
@@ -177,7 +197,13 @@ def test_an_export_with_global_moves_to_a_new_server_and_its_namesake(site, tmp_
     records, before = parsed(admin.http.get("/v1/export").content), admin.listed()
     records[1]["id"] = "ab" * 8  # As the first user of another server would have it.
     site.empty()
-    restore(admin, written(tmp_path / "all.jsonl", records))
+    file = written(shell.folder / "all.jsonl", records)
+    with pytest.raises(Conflict, match="another id"):
+        restore(admin, file)
+    shell.act_as(admin)
+    assert "this server's admin" in shell.run("restore", file, expect=2).stderr
+    assert admin.listed() == []
+    shell.run("restore", file, "--yes")
     assert admin.listed() == before
     assert admin.send("notes", [{"content": "The office is on the third floor"}]).progress.skipped
 
@@ -185,7 +211,7 @@ def test_an_export_with_global_moves_to_a_new_server_and_its_namesake(site, tmp_
 def test_an_old_token_gains_nothing_from_sharing_the_operators_name(site, tmp_path):
     header, *records = parsed(BACKUP.read_bytes())
     of_kind(records, "user")[0] |= {"admin": False, "id": "cd" * 8}
-    restore(site.admin, written(tmp_path / "all.jsonl", records, header))
+    restore(site.admin, written(tmp_path / "all.jsonl", records, header), keep_tokens=True)
     operator = site.admin.health().user
     assert operator.admin and not site.old_admin.health().user.admin
     site.value("MATCH (u:User {name: 'admin'}) DETACH DELETE u")

@@ -35,6 +35,7 @@ class Survey:
     digest: str
     counts: Counter[str]
     namespaces: list[str]
+    users: list[archives.User]
 
 
 class Archive:
@@ -53,7 +54,7 @@ class Archive:
             )
         if loose.get("record") != "header":
             raise self.fault(number, "This is not the start of a Teamlore export or backup")
-        if isinstance(version := loose.get("version"), int) and version != archives.VERSION:
+        if isinstance(version := loose.get("version"), int) and version > archives.VERSION:
             raise self.fault(
                 number,
                 f"It has format version {version}, and this Teamlore reads only up to "
@@ -88,7 +89,7 @@ class Archive:
         """Read it all, and check that its records fit together."""
         header = self.header()
         digest = hashlib.blake2b(msgspec.json.encode(header), digest_size=16)
-        counts, namespaces = Counter[str](), []
+        counts, namespaces, users = Counter[str](), [], []
         with closing(_Register(header)) as register:
             for number, record in self.records():
                 if fault := register.fault_in(record):
@@ -97,7 +98,9 @@ class Archive:
                 counts[str(record.__struct_config__.tag)] += 1
                 if isinstance(record, archives.Namespace):
                     namespaces.append(record.name)
-        return Survey(header, digest.hexdigest(), counts, namespaces)
+                if isinstance(record, archives.User):
+                    users.append(record)
+        return Survey(header, digest.hexdigest(), counts, namespaces, users)
 
     def fault(self, line: int, what: str) -> Invalid:
         return Invalid(f"{self._path}, line {line}: {redact(clip(what, 300))}.")

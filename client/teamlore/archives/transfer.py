@@ -1,6 +1,7 @@
 """Fetches exports and backups, and sends them back a batch at a time."""
 
 from collections.abc import Callable, Iterator
+from functools import partial
 from typing import Any
 
 import httpx
@@ -36,17 +37,26 @@ class ArchiveClient(Client):
         return self._lines(Call("POST", "/v1/backup", bytes))
 
     def restore(
-        self, archive: Archive, survey: Survey, on_progress: Callable[[str, int], object]
+        self,
+        archive: Archive,
+        survey: Survey,
+        on_progress: Callable[[str, int], object],
+        *,
+        keep_tokens: bool = False,
+        accept_namesakes: bool = False,
     ) -> int:
         """Go on from where an earlier try stopped, and return how many records that had sent."""
-        earlier = self._step(survey, check=True)
+        step = partial(
+            self._step, survey, keep_tokens=keep_tokens, accept_namesakes=accept_namesakes
+        )
+        earlier = step(check=True)
         if earlier is None:
             for offset, batch in _batches(archive, 0, with_vectors=False):
-                self._step(survey, offset=offset, records=batch, check=True)
+                step(offset=offset, records=batch, check=True)
                 on_progress("Checking", offset + len(batch))
-        taken = self._step(survey) or 0
+        taken = step() or 0
         for offset, batch in _batches(archive, taken, with_vectors=True):
-            if self._step(survey, offset=offset, records=batch) != offset + len(batch):
+            if step(offset=offset, records=batch) != offset + len(batch):
                 raise Unavailable("The file is being restored from elsewhere too. Try again.")
             on_progress("Restoring", offset + len(batch))
         return taken

@@ -25,6 +25,9 @@ class Restore(Struct, kw_only=True):
 
     id: str
     kind: Literal["export", "backup"]
+    keep_tokens: bool = False
+    # Until the records of an older format have been brought up to date.
+    is_outdated: bool = False
     taken: int = 0
     namespaces: dict[str, str] = {}
     users: dict[str, str] = {}

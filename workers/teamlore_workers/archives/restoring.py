@@ -3,15 +3,17 @@
 from collections.abc import Callable, Sequence
 from typing import Any
 
+from msgspec.structs import replace
+
 from teamlore_core.errors import Conflict, Invalid
 from teamlore_core.models import archives
 from teamlore_core.models.accounts import User
 from teamlore_core.models.archives import Restored, RestoreRequest
-from teamlore_core.names import checked_name
+from teamlore_graph import upgrades
 from teamlore_graph.access import Access
-from teamlore_graph.archives import filling, restores
+from teamlore_graph.archives import filling, restores, server
 from teamlore_graph.archives.restores import Restore
-from teamlore_graph.database import View
+from teamlore_graph.database import Database, View
 from teamlore_graph.keys import namespace_id_of
 from teamlore_graph.store import audit
 from teamlore_workers.archives import resuming, settling
@@ -23,7 +25,7 @@ _Writer = Callable[[View, Restore, Sequence[Any]], None]
 
 _ACCOUNTS = (archives.User, archives.Namespace, archives.Token, archives.Member)
 _WRITERS: dict[type, _Writer] = {
-    archives.Token: filling.tokens,
+    archives.Token: settling.add_tokens,
     archives.Member: filling.members,
     archives.Audit: filling.log_entries,
     archives.Edit: filling.edits,
@@ -52,13 +54,20 @@ def restore(backend: Backend, operator: User, request: RestoreRequest) -> Restor
     known = known or _begin(backend, operator, request)
     if known.kind != request.header.kind:
         raise Invalid("That id belongs to another file.")
+    if known.kind == "backup" and known.keep_tokens != request.keep_tokens:
+        raise Conflict(
+            f"This restore began {'with' if known.keep_tokens else 'without'} --keep-tokens. "
+            "Run it that way, or restore into a new server."
+        )
     if request.records and request.offset == known.taken:
         known = _take(backend, operator, known, request)
+    if known.is_outdated and known.taken == request.total:
+        _upgrade(backend.database, known)
     return Restored(records=known.taken)
 
 
 def _check_shape(request: RestoreRequest) -> None:
-    if request.header.version != archives.VERSION:
+    if request.header.version > archives.VERSION:
         raise Invalid(
             f"The file has format version {request.header.version}, and this server reads only "
             f"up to {archives.VERSION}. Upgrade Teamlore on the server."
@@ -73,11 +82,15 @@ def _check_shape(request: RestoreRequest) -> None:
 def _check_for_obstacles(view: View, request: RestoreRequest) -> None:
     if request.header.kind == "backup":
         settling.require_new_server(view)
+    _check_records(view, request)
+
+
+def _check_records(view: View, request: RestoreRequest) -> None:
     for record in request.records:
         if isinstance(record, archives.Namespace):
             settling.check_namespace(view, record)
         if isinstance(record, archives.User):
-            checked_name(record.name, "user")
+            settling.check_user(view, request, record)
     _refuse_known_ids(view, request.records)
 
 
@@ -94,9 +107,15 @@ def _begin(backend: Backend, operator: User, request: RestoreRequest) -> Restore
         if request.offset:
             raise Conflict("A namespace of this restore has been deleted. Run it again.")
         _check_for_obstacles(view, request)
-        begun = Restore(id=request.id, kind=request.header.kind)
+        begun = Restore(
+            id=request.id,
+            kind=request.header.kind,
+            keep_tokens=request.keep_tokens,
+            is_outdated=request.header.version == 1,
+        )
         restores.put(view, begun)
         subject = f"{begun.kind} of {request.header.created_at.isoformat(timespec='seconds')}"
+        subject += ", with its tokens" if begun.keep_tokens else ""
         audit.record(view, operator.name, "store.restore", subject)
     return begun
 
@@ -112,13 +131,23 @@ def _take(backend: Backend, operator: User, known: Restore, request: RestoreRequ
         if latest is None:
             raise Conflict("A namespace of this restore has been deleted. Run it again.")
         if latest.taken == request.offset:
-            _refuse_known_ids(view, records)
+            _check_records(view, request)
             write(view, latest, records)
             latest.taken += len(records)
             restores.put(view, latest, is_finished=latest.taken == request.total)
             if latest.taken == request.total:
                 restores.start_jobs(view, latest)
     return latest
+
+
+def _upgrade(database: Database, known: Restore) -> None:
+    with database.view(Access.nothing()) as view:
+        spaces = [space for id_ in known.namespaces.values() for space in server.owners(view, id_)]
+    for space in spaces:
+        with database.writing(Access.to(space), space) as view:
+            upgrades.from_format_1(view, space)
+    with database.view(Access.nothing()) as view:
+        restores.put(view, replace(known, is_outdated=False), is_finished=True)
 
 
 def _spaces(backend: Backend, known: Restore, records: Sequence[archives.Record]) -> set[str]:

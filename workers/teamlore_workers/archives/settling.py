@@ -7,6 +7,7 @@ from msgspec.structs import asdict, replace
 from teamlore_core.errors import Conflict, Invalid
 from teamlore_core.models import archives
 from teamlore_core.models.accounts import Namespace, User
+from teamlore_core.models.archives import RestoreRequest
 from teamlore_core.names import GLOBAL, checked_name, name_key
 from teamlore_graph.archives import filling, restores
 from teamlore_graph.archives.restores import Restore
@@ -40,6 +41,23 @@ def check_namespace(view: View, namespace: archives.Namespace) -> None:
         )
 
 
+def check_user(view: View, request: RestoreRequest, record: archives.User) -> None:
+    checked_name(record.name, "user")
+    if request.header.kind == "export" and not request.accept_namesakes:
+        namesake = _namesake(view, record)
+        if namesake and namesake.id != record.id:
+            raise Conflict(
+                f"The server's {namesake.name} has another id than the file's, and would get their "
+                "personal memories. If they are one person, pass --yes (`accept_namesakes`)."
+            )
+
+
+def add_tokens(view: View, restore: Restore, records: Sequence[archives.Token]) -> None:
+    """Only when asked, since some may have been revoked after the backup."""
+    if restore.keep_tokens:
+        filling.tokens(view, restore, records)
+
+
 def add_namespaces(
     view: View, restore: Restore, operator: User, records: Sequence[archives.Namespace]
 ) -> None:
@@ -64,16 +82,19 @@ def add_users(
 ) -> None:
     add = _add_from_backup if restore.kind == "backup" else _add_from_export
     for record in records:
-        checked_name(record.name, "user")
         restore.users[record.name] = add(view, operator, record)
         if restore.users[record.name] != record.id:
             restore.renumbered.append(record.name)
 
 
+def _namesake(view: View, record: archives.User) -> User | None:
+    found = users.find(view, record.name)
+    return found if found and name_key(found.name) == name_key(record.name) else None
+
+
 def _add_from_export(view: View, operator: User, record: archives.User) -> str:
     """Personal memories go to the user of that name. One who is new gets no rights by it."""
-    namesake = users.find(view, record.name)
-    if namesake and name_key(namesake.name) == name_key(record.name):
+    if namesake := _namesake(view, record):
         return namesake.id
     user_id = new_id() if users.find(view, record.id) else record.id
     filling.put_user(view, archives.User(id=user_id, name=record.name, bot=record.bot))
