@@ -1,15 +1,19 @@
+import msgspec
 import pytest
 
 from teamlore_core.errors import Misconfigured
+from teamlore_graph.embedding import binding
 from teamlore_graph.embedding.calibration import PROBES
 from teamlore_graph.embedding.local import LocalEmbedder
-from teamlore_graph.networks.torch_network import TorchNetwork
+from teamlore_graph.networks.loading import load_network
+from teamlore_graph.networks.revisions import PINNED
 from teamlore_graph.settings import DEFAULT_MODEL, Settings
+from teamlore_graph.store import vector_index
 
 
 def test_the_converted_model_agrees_with_the_original_in_a_local_folder(backend, tmp_path):
     folder = str(tmp_path / "e5-small-v2")
-    TorchNetwork("SentenceTransformer", DEFAULT_MODEL).model.save(folder)
+    load_network("SentenceTransformer", DEFAULT_MODEL, Settings(runtime="torch")).model.save(folder)
     original, converted = (
         LocalEmbedder(folder, Settings(runtime="torch")),
         backend.models.current.embedder,
@@ -25,6 +29,24 @@ def test_a_multilingual_model_finds_an_answer_in_another_language():
     statements = embedder.embed_passages([statement for _, statement in PROBES])
     asked = embedder.embed_queries(["Wo werden Warenkörbe gespeichert?", "密码是如何保护的?"])
     assert (asked @ statements.T).argmax(axis=1).tolist() == [0, 2]
+
+
+def test_every_default_model_is_pinned():
+    assert PINNED.keys() == {DEFAULT_MODEL, Settings().conflict_model, Settings().rerank_model}
+
+
+def test_a_store_without_a_revision_gets_one_and_keeps_it_when_the_pin_moves(
+    backend, graph, monkeypatch
+):
+    index = vector_index.current(graph)
+    assert index.revision == PINNED[DEFAULT_MODEL]
+    earlier = {k: v for k, v in msgspec.to_builtins(index).items() if k != "revision"}
+    graph.run("MATCH (s:Store) SET s.vector_index = $it", it=msgspec.json.encode(earlier).decode())
+    assert binding.Models(backend.database, backend.settings).current.index == index
+
+    monkeypatch.setitem(PINNED, DEFAULT_MODEL, "0" * 40)  # Loading this one would fail.
+    assert binding.Models(backend.database, backend.settings).current.index == index
+    assert vector_index.current(graph) == index
 
 
 def test_a_model_that_does_not_exist_is_named(tmp_path):

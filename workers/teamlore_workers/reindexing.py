@@ -7,7 +7,7 @@ from contextlib import suppress
 from teamlore_core.errors import Invalid, Misconfigured, NotFound
 from teamlore_core.models.accounts import Reindexing
 from teamlore_graph.access import Access
-from teamlore_graph.embedding.binding import Model, load_embedder, measured_index
+from teamlore_graph.embedding.binding import Model, load_embedder, measured_index, revision_for
 from teamlore_graph.store import audit, episodes, memories, reindexing, vector_index, writing
 from teamlore_workers.backend import Backend
 from teamlore_workers.pipeline.drafts import redraft
@@ -18,14 +18,15 @@ _BATCH = 32
 
 def start(backend: Backend, actor: str, name: str) -> Reindexing:
     """Switch the store to the model. Recall goes by keywords until the workers have caught up."""
+    revision = revision_for(name)
     try:
-        embedder = load_embedder(name, backend.settings)
+        embedder = load_embedder(name, backend.settings, revision)
     except Misconfigured as error:
         raise Invalid(str(error)) from None
     with backend.database.view(Access.nothing()) as view:
         known = backend.models.refresh(view).index
-        if known.complete or known.model != name:
-            index = measured_index(name, embedder, known.generation + 1)
+        if known.complete or (known.model, known.revision) != (name, revision):
+            index = measured_index(name, revision, embedder, known.generation + 1)
             vector_index.create(view, index)
             vector_index.switch(view, index)
             audit.record(view, actor, "store.reindex", name)

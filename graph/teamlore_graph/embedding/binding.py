@@ -10,7 +10,8 @@ from teamlore_graph.database import Database, View
 from teamlore_graph.embedding.base import Embedder, Vector
 from teamlore_graph.embedding.calibration import calibrate, typical_passage
 from teamlore_graph.embedding.local import LocalEmbedder
-from teamlore_graph.embedding.remote import remote_embedder
+from teamlore_graph.embedding.remote import is_remote, remote_embedder
+from teamlore_graph.networks.revisions import revision_of
 from teamlore_graph.settings import DEFAULT_MODEL, Settings
 from teamlore_graph.store import vector_index
 from teamlore_graph.store.vector_index import VectorIndex
@@ -19,14 +20,27 @@ from teamlore_graph.store.vector_index import VectorIndex
 _QUERY_BASELINE_SHARE = 0.7
 
 
-def load_embedder(name: str, settings: Settings) -> Embedder:
-    return remote_embedder(name, settings) or LocalEmbedder(name, settings)
+def revision_for(name: str) -> str | None:
+    """Return the revision that a store gets which takes up this model now."""
+    return None if is_remote(name) else revision_of(name)
 
 
-def measured_index(name: str, embedder: Embedder, generation: int = 1) -> VectorIndex:
+def load_embedder(name: str, settings: Settings, revision: str | None = None) -> Embedder:
+    if is_remote(name):
+        return remote_embedder(name, settings)
+    return LocalEmbedder(name, settings, revision)
+
+
+def measured_index(
+    name: str, revision: str | None, embedder: Embedder, generation: int = 1
+) -> VectorIndex:
     calibration, dimensions = calibrate(embedder)
     return VectorIndex(
-        model=name, dimensions=dimensions, calibration=calibration, generation=generation
+        model=name,
+        revision=revision,
+        dimensions=dimensions,
+        calibration=calibration,
+        generation=generation,
     )
 
 
@@ -68,31 +82,39 @@ class Models:
     """The store's present model. `teamlore reindex` can change it under a running process."""
 
     def __init__(self, database: Database, settings: Settings) -> None:
-        """Load the store's model. A new store takes the configured one."""
+        """Load the store's model at the store's revision. A new store takes the configured one."""
         self._settings = settings
         with database.view(Access.nothing()) as view:
             stored = vector_index.current(view)
         name = settings.embedding_model or (stored.model if stored else DEFAULT_MODEL)
         _require_same(stored, name)
-        embedder = load_embedder(name, settings)
-        first = stored or measured_index(name, embedder)
+        revision = (stored and stored.revision) or revision_for(name)
+        embedder = load_embedder(name, settings, revision)
+        first = stored or measured_index(name, revision, embedder)
         with database.view(Access.nothing()) as view:
             index = stored or vector_index.adopt(view, first)
+            if revision and not index.revision:
+                index = vector_index.pin(view, index, revision)
             _require_same(index, name)
             vector_index.create(view, index)
-        self.current = Model(index, lambda: embedder)
+        # Another process may have been quicker, with another revision in its cache.
+        is_loaded = index.revision == revision
+        self.current = Model(index, lambda: embedder) if is_loaded else self._model_of(index)
 
     def follow(self, index: VectorIndex) -> Model:
         """Take up the store's latest record of its model, and return the model."""
         known = self.current.index
         if index.generation > known.generation:
-            self.current = Model(index, lambda: load_embedder(index.model, self._settings))
+            self.current = self._model_of(index)
         elif index.generation == known.generation and index.complete:
             self.current.index = index
         return self.current
 
     def refresh(self, view: View) -> Model:
         return self.follow(vector_index.current(view) or self.current.index)
+
+    def _model_of(self, index: VectorIndex) -> Model:
+        return Model(index, lambda: load_embedder(index.model, self._settings, index.revision))
 
 
 def _require_same(stored: VectorIndex | None, name: str) -> None:

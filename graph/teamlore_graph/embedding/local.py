@@ -8,8 +8,8 @@ from teamlore_graph.settings import Settings
 
 
 class LocalEmbedder:
-    def __init__(self, name: str, settings: Settings) -> None:
-        self._network = load_network("SentenceTransformer", name, settings)
+    def __init__(self, name: str, settings: Settings, revision: str | None = None) -> None:
+        self._network = load_network("SentenceTransformer", name, settings, revision)
         self._query_prefix = self._network.description.query_prefix
         self._passage_prefix = self._network.description.passage_prefix
 

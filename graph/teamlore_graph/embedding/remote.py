@@ -20,11 +20,14 @@ _LONGEST_PAUSE_SECONDS = 30
 _AWAY_STATUSES = (429, 502, 503, 504)
 
 
-def remote_embedder(name: str, settings: Settings) -> Embedder | None:
+def is_remote(name: str) -> bool:
     provider, _, model = name.partition(":")
-    if provider == "openai" and model:
-        return _OpenAI(model, settings)
-    return _Gemini(model, settings) if provider == "gemini" and model else None
+    return provider in ("openai", "gemini") and bool(model)
+
+
+def remote_embedder(name: str, settings: Settings) -> Embedder:
+    provider, _, model = name.partition(":")
+    return _OpenAI(model, settings) if provider == "openai" else _Gemini(model, settings)
 
 
 class _Remote(ABC):

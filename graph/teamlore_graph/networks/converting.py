@@ -1,4 +1,4 @@
-"""Converts a model for ONNX Runtime: the arguments are its kind, its name and a folder.
+"""Converts a model for ONNX Runtime: the arguments are its kind, name and revision, and a folder.
 
 It runs as a process of its own, so that torch's memory goes back to the system afterwards. If no
 conversion agrees with the original, the folder is left without a model, and torch is used.
@@ -48,8 +48,10 @@ class _Traceable(torch.nn.Module):  # type: ignore[misc]
         return torch.nn.functional.normalize(self.model(features)["sentence_embedding"], dim=1)
 
 
-def convert(kind: NetworkKind, name: str, folder: Path) -> None:
-    original = TorchNetwork(kind, name, device="cpu", model_kwargs={"attn_implementation": "eager"})
+def convert(kind: NetworkKind, name: str, revision: str | None, folder: Path) -> None:
+    original = TorchNetwork(
+        kind, name, revision=revision, device="cpu", model_kwargs={"attn_implementation": "eager"}
+    )
     probes = _probes(kind)
     expected = original.run(probes)
     reason = "No conversion gave the same outputs."
@@ -126,7 +128,7 @@ if __name__ == "__main__":
     warnings.simplefilter("ignore")
     logging.disable(logging.WARNING)
     try:
-        convert(cast(NetworkKind, sys.argv[1]), sys.argv[2], Path(sys.argv[3]))
+        convert(cast(NetworkKind, sys.argv[1]), sys.argv[2], sys.argv[3] or None, Path(sys.argv[4]))
     except Misconfigured as refusal:
-        Path(sys.argv[3], REASON_FILE).write_text(str(refusal), encoding="utf-8")
+        Path(sys.argv[4], REASON_FILE).write_text(str(refusal), encoding="utf-8")
         sys.exit(1)

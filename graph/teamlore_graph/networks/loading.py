@@ -16,6 +16,7 @@ from teamlore_core.errors import Misconfigured
 from teamlore_graph.keys import derived_key
 from teamlore_graph.networks.base import Network, NetworkKind
 from teamlore_graph.networks.onnx_network import MODEL_FILE, REASON_FILE, OnnxNetwork
+from teamlore_graph.networks.revisions import PINNED
 from teamlore_graph.networks.torch_network import TorchNetwork
 from teamlore_graph.settings import NO_MODEL, Settings
 
@@ -24,14 +25,18 @@ _RETRY_SECONDS = 300
 _log = logging.getLogger(__name__)
 
 
-def load_network(kind: NetworkKind, name: str, settings: Settings) -> Network:
+def load_network(
+    kind: NetworkKind, name: str, settings: Settings, revision: str | None = None
+) -> Network:
+    """Load that commit of the model, by default the pinned one."""
+    revision = revision or PINNED.get(name)
     if settings.runtime == "torch" or (settings.runtime == "auto" and _has_gpu()):
-        return TorchNetwork(kind, name)
-    folder = _converted(kind, name, settings.cache_folder / "models")
+        return TorchNetwork(kind, name, revision=revision)
+    folder = _converted(kind, name, revision, settings.cache_folder / "models")
     if (folder / MODEL_FILE).exists():
         return OnnxNetwork(folder)
     _log.warning("%s runs on torch, which is slower; %s says why", name, folder / REASON_FILE)
-    return TorchNetwork(kind, name)
+    return TorchNetwork(kind, name, revision=revision)
 
 
 class LazyCrossEncoder:
@@ -72,10 +77,11 @@ def _has_gpu() -> bool:
     return bool(torch.cuda.is_available())
 
 
-def _converted(kind: NetworkKind, name: str, cache: Path) -> Path:
+def _converted(kind: NetworkKind, name: str, revision: str | None, cache: Path) -> Path:
     # A local folder can change under its name.
     files = sorted(Path(name).rglob("*")) if Path(name).is_dir() else []
-    key = derived_key(name, version("onnxruntime"), [file.stat().st_mtime_ns for file in files])
+    weights = revision or [file.stat().st_mtime_ns for file in files]
+    key = derived_key(name, version("onnxruntime"), weights)
     folder = cache / f"{re.sub(r'[^A-Za-z0-9.]+', '-', name)[-60:].strip('-')}-{key[:8]}"
     if folder.exists():
         return folder
@@ -87,7 +93,8 @@ def _converted(kind: NetworkKind, name: str, cache: Path) -> Path:
             draft.mkdir()
             _log.warning("Converting %s for this processor; this happens once", name)
             module = "teamlore_graph.networks.converting"
-            if subprocess.run([sys.executable, "-P", "-m", module, kind, name, draft]).returncode:
+            arguments = [kind, name, revision or "", str(draft)]
+            if subprocess.run([sys.executable, "-P", "-m", module, *arguments]).returncode:
                 said = draft / REASON_FILE
                 reason = said.read_text("utf-8") if said.exists() else f"Converting {name} failed."
                 shutil.rmtree(draft)

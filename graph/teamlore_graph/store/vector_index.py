@@ -25,6 +25,8 @@ class VectorIndex(Struct, frozen=True, kw_only=True):
     """Each model gets a property and an index of its own, so that vectors can never mix."""
 
     model: str
+    # The model's commit on the hub. A folder and a remote model have none.
+    revision: str | None = None
     dimensions: int
     calibration: Calibration
     generation: int = 1
@@ -53,6 +55,12 @@ def current(view: View) -> VectorIndex | None:
 def adopt(view: View, index: VectorIndex) -> VectorIndex:
     """Record the first model. If another process was quicker, return its choice instead."""
     _record(view, index, "s.vector_index IS NULL")
+    return current(view) or index
+
+
+def pin(view: View, index: VectorIndex, revision: str) -> VectorIndex:
+    """Record the revision of a model that has none yet, and return what the store then says."""
+    _record(view, replace(index, revision=revision), "s.generation = $generation")
     return current(view) or index
 
 
