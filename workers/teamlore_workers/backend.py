@@ -12,6 +12,7 @@ from teamlore_graph.networks.loading import LazyCrossEncoder, optional_model
 from teamlore_graph.schema import migrate
 from teamlore_graph.settings import Settings
 from teamlore_workers.jobs.queue import JobQueue
+from teamlore_workers.redis_access import key_prefix, open_redis
 
 _log = logging.getLogger(__name__)
 
@@ -28,13 +29,16 @@ class Backend:
 
 def open_backend(settings: Settings) -> Backend:
     """Wait for Neo4j, bring the store up to date, and load its embedding model."""
-    database, queue = Database(settings), JobQueue(settings)
+    database = Database(settings)
+    open_redis(settings)  # A wrong URL is reported before the wait.
     conflicts = optional_model(settings.conflict_model, settings)
     waited = 0
     while True:
         try:
             migrate(database, settings.backup_dir)
-            return Backend(settings, database, Models(database, settings), queue, conflicts)
+            models = Models(database, settings)
+            queue = JobQueue(settings, key_prefix(settings))
+            return Backend(settings, database, models, queue, conflicts)
         except Unavailable as error:
             _log.log(logging.WARNING if waited % 30 == 29 else logging.DEBUG, "Waiting: %s", error)
             time.sleep(1)

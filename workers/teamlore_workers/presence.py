@@ -9,7 +9,9 @@ from typing import cast
 
 from redis import Redis, RedisError
 
+from teamlore_core.errors import TeamloreError
 from teamlore_graph.settings import Settings
+from teamlore_workers.redis_access import key_prefix, open_redis
 
 _BEAT_SECONDS = 2
 _SILENT_SECONDS = 30
@@ -21,12 +23,12 @@ def announce(settings: Settings, queues: Sequence[str]) -> None:
 
     def beat() -> None:
         while True:
-            # A URL that cannot be used is the job queue's to report.
-            with suppress(RedisError, ValueError), _redis(settings) as redis:
+            # A wrong setting, or a Neo4j that has not started, is the backend's to report.
+            with suppress(RedisError, TeamloreError), open_redis(settings) as redis:
                 seconds = _clock(redis)
-                for queue in queues:
-                    redis.zadd(_key(queue), {worker: seconds})
-                    redis.zremrangebyscore(_key(queue), 0, seconds - _SILENT_SECONDS)
+                for key in (_key(settings, queue) for queue in queues):
+                    redis.zadd(key, {worker: seconds})
+                    redis.zremrangebyscore(key, 0, seconds - _SILENT_SECONDS)
             time.sleep(_BEAT_SECONDS)
 
     threading.Thread(target=beat, daemon=True).start()
@@ -35,15 +37,14 @@ def announce(settings: Settings, queues: Sequence[str]) -> None:
 def workers(settings: Settings, queues: Sequence[str]) -> dict[str, int] | None:
     """Count each queue's workers, or return None if Redis is away."""
     try:
-        with _redis(settings) as redis:
+        with open_redis(settings) as redis:
             since = _clock(redis) - _SILENT_SECONDS
-            return {queue: cast(int, redis.zcount(_key(queue), since, "+inf")) for queue in queues}
+            return {
+                queue: cast(int, redis.zcount(_key(settings, queue), since, "+inf"))
+                for queue in queues
+            }
     except RedisError:
         return None
-
-
-def _redis(settings: Settings) -> Redis:
-    return Redis.from_url(settings.redis_url or "", socket_timeout=1, retry=None)
 
 
 def _clock(redis: Redis) -> int:
@@ -51,5 +52,5 @@ def _clock(redis: Redis) -> int:
     return redis.time()[0]
 
 
-def _key(queue: str) -> str:
-    return f"teamlore:workers:{queue}"
+def _key(settings: Settings, queue: str) -> str:
+    return f"{key_prefix(settings)}workers:{queue}"

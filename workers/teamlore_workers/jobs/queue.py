@@ -1,16 +1,18 @@
 """The Celery queues. A message is only a job's id, so Redis can be wiped without loss."""
 
 import logging
+import os
+import ssl
 import threading
 import time
 from contextlib import suppress
 from queue import Full, Queue
 
 from celery import Celery
-from redis import Redis, RedisError
+from redis import RedisError
 
-from teamlore_core.errors import Misconfigured
 from teamlore_graph.settings import Settings
+from teamlore_workers.redis_access import open_redis
 
 INTERACTIVE = "interactive"
 BULK = "bulk"
@@ -23,23 +25,26 @@ _log = logging.getLogger(__name__)
 
 
 class JobQueue:
-    def __init__(self, settings: Settings) -> None:
-        if not settings.redis_url:
-            raise Misconfigured("Set TEAMLORE_REDIS_URL, or let `teamlore serve` start Redis.")
-        try:
-            self._redis = Redis.from_url(settings.redis_url, socket_timeout=1, retry=None)
-        except ValueError as error:
-            raise Misconfigured(f"TEAMLORE_REDIS_URL cannot be used: {error}") from None
-        self.celery = Celery("teamlore", broker=settings.redis_url, set_as_current=False)
+    def __init__(self, settings: Settings, key_prefix: str) -> None:
+        self._redis = open_redis(settings)
+        # Celery prefers these to its configuration, and they are meant for another application.
+        for name in [name for name in os.environ if name.startswith("CELERY_")]:
+            del os.environ[name]
+        url = settings.redis_url or ""
+        # Celery checks no certificate unless it is told to. The URL's own options replace these.
+        tls = {"ssl_cert_reqs": ssl.CERT_REQUIRED, "ssl_check_hostname": True}
+        self.celery = Celery("teamlore", broker=url, set_as_current=False, fixups=[])
         self.celery.conf.update(
             broker_connection_max_retries=None,
             broker_connection_retry_on_startup=True,
             broker_transport_options={
+                "global_keyprefix": key_prefix,
                 "socket_connect_timeout": 1,
                 "socket_timeout": 5,
                 # An acknowledgement that Redis missed would hold a worker's slot for ever.
                 "ack_emulation": False,
             },
+            broker_use_ssl=tls if url.startswith("rediss://") else False,
             task_ignore_result=True,
             task_publish_retry=False,
             worker_enable_prefetch_count_reduction=False,
