@@ -8,7 +8,7 @@ from teamlore.sources.documents import read_documents
 
 
 def documents(folder: Path) -> list[dict[str, str]]:
-    return read_documents(folder).items
+    return read_documents(folder, working_tree=True).items
 
 
 def gold_edges(folder: Path) -> set[tuple[str, str, str]]:

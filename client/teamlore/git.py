@@ -2,6 +2,7 @@
 
 import os
 import subprocess
+import sys
 from pathlib import Path
 
 from teamlore_core.names import namespace_of_remote
@@ -10,21 +11,42 @@ from teamlore_core.names import namespace_of_remote
 _OF_ONE_REPOSITORY = ("GIT_DIR", "GIT_WORK_TREE", "GIT_INDEX_FILE")
 
 
-def git(folder: Path, *arguments: str) -> str | None:
-    """Return what git prints, or None if it fails or is not installed."""
+def git_program() -> str:
+    """Return git's absolute path, or raise FileNotFoundError.
+
+    Given a bare name, Windows and `shutil.which` look in the current folder first, and would run a
+    `git.exe` that the repository holds. A relative entry of PATH does the same on any system.
+    """
+    name = "git.exe" if sys.platform == "win32" else "git"
+    for folder in os.get_exec_path():
+        file = Path(folder.strip('"'), name)
+        if file.is_absolute() and os.access(file, os.X_OK) and file.is_file():
+            return str(file)
+    raise FileNotFoundError("git is not installed.")
+
+
+def start_git(folder: Path, *arguments: str) -> "subprocess.Popen[bytes]":
+    """Start git with pipes to and from it. When they are closed, it ends."""
     environment = {
         name: text for name, text in os.environ.items() if name not in _OF_ONE_REPOSITORY
     }
+    return subprocess.Popen(
+        [git_program(), "-C", str(folder), *arguments],
+        stdin=subprocess.PIPE,
+        stdout=subprocess.PIPE,
+        stderr=subprocess.DEVNULL,
+        env=environment,
+    )
+
+
+def git(folder: Path, *arguments: str) -> str | None:
+    """Return what git prints, or None if it fails or is not installed."""
     try:
-        done = subprocess.run(
-            ["git", "-C", str(folder), *arguments],
-            capture_output=True,
-            stdin=subprocess.DEVNULL,
-            env=environment,
-        )
+        with start_git(folder, *arguments) as process:
+            printed, _ = process.communicate()
     except OSError:
         return None
-    return done.stdout.decode(errors="replace").rstrip("\r\n") if done.returncode == 0 else None
+    return printed.decode(errors="replace").rstrip("\r\n") if process.returncode == 0 else None
 
 
 def repository_root(folder: Path) -> Path | None:

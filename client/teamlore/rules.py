@@ -66,8 +66,10 @@ def _read(root: str, path: str) -> str:
         return ""
     try:
         with open(file, "rb") as stream:
-            text = decode_text(stream.read())
-    except (OSError, Invalid):
+            text = decode_text(stream.read(), path)
+    except OSError:
         return ""
+    except Invalid as refusal:  # The agent is told that there are rules which it has not got.
+        return str(refusal)
     text = _SYNC_MARKER.sub("", without_frames(without_private(text)))
     return text[: CONTENT_CHARS // 2].strip()

@@ -71,7 +71,7 @@ class Sidecars:
             return None
         if not _is_sidecar(file):
             raise Invalid(f"{file} was not written by `teamlore why`. Move it away first.")
-        return decode_text(file.read_bytes())
+        return decode_text(file.read_bytes(), str(file))
 
 
 def _is_sidecar(file: Path) -> bool:

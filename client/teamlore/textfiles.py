@@ -7,18 +7,21 @@ import sys
 from collections import Counter
 from contextlib import suppress
 from dataclasses import dataclass, field
+from itertools import product
 from pathlib import Path
 from typing import Literal
 
-from teamlore_core.decoding import decode_text, normal_text
+from teamlore_core.decoding import decode_exactly
 from teamlore_core.errors import Conflict, Invalid
 
 LINE_END = re.compile(r"\r\n|\n|\r")
 
-_ENCODINGS = ("utf-8", "utf-16-le", "utf-16-be", "utf-32-le", "utf-32-be", "cp1252")
 Action = Literal["create", "update", "delete", "keep"]
 
-_BOM = "\ufeff"
+# Each encoding, with and without a byte order mark.
+_FORMS = tuple(
+    product(("utf-8", "utf-16-le", "utf-16-be", "utf-32-le", "utf-32-be"), ("", "\ufeff"))
+)
 
 
 @dataclass(frozen=True)
@@ -37,10 +40,10 @@ class TextFile:
         data = _bytes_of(path)
         if data is None:
             return cls(path)
-        encoding = _encoding_of(path, data)
-        text = data.decode(encoding)
-        bom = _BOM if text.startswith(_BOM) else ""
-        return cls(path, text.removeprefix(bom), True, encoding, bom)
+        text = decode_exactly(data, str(path))
+        # Decoding forgets the byte order. The file's form is the one that gives its bytes back.
+        forms = ((codec, bom) for codec, bom in _FORMS if (bom + text).encode(codec) == data)
+        return cls(path, text, True, *next(forms))
 
     @property
     def target(self) -> Path:
@@ -98,10 +101,7 @@ class TextFile:
         try:
             return (self.bom + text).encode(self.encoding)
         except UnicodeEncodeError as error:
-            raise Invalid(
-                f"{self.path} is saved as {self.encoding}, which cannot hold "
-                f"{error.object[error.start]!r}. Save it as UTF-8."
-            ) from None
+            raise Invalid(f"{self.path} cannot hold {error.object[error.start]!r}.") from None
 
     def _check_unchanged(self) -> None:
         if _bytes_of(self.path) != (self._encode(self.text) if self.exists else None):
@@ -121,24 +121,6 @@ def _bytes_of(path: Path) -> bytes | None:
         return None
     except OSError as error:
         raise Invalid(f"{path} cannot be read: {error.strerror}.") from None
-
-
-def _encoding_of(path: Path, data: bytes) -> str:
-    """Name the encoding in which the rest of Teamlore reads these bytes."""
-    try:
-        expected = decode_text(data)
-    except Invalid as error:
-        raise Invalid(f"{path}: {error}") from None
-    lengths = {}
-    for encoding in _ENCODINGS:
-        with suppress(UnicodeDecodeError):
-            text = data.decode(encoding)
-            if normal_text(text.replace("\0", "")) == expected:
-                lengths[encoding] = len(text)
-    if not lengths:
-        raise Invalid(f"{path}: Its encoding is unclear; save it as UTF-8.")
-    # Wide text read in a narrower encoding can differ only by its zeros, which make it longer.
-    return min(lengths, key=lengths.__getitem__)
 
 
 def _copy_permissions(source: Path, copy: Path) -> None:

@@ -1,45 +1,29 @@
-"""Text files as people really save them."""
+"""Bytes to text: UTF-8, or the UTF-16 or UTF-32 that a byte order mark announces."""
 
-import codecs
+import json
 
 from teamlore_core.errors import Invalid
 
-# UTF-32 comes first because its little-endian mark begins with UTF-16's.
-_MARKS = (
-    (codecs.BOM_UTF32_LE, "utf-32"),
-    (codecs.BOM_UTF32_BE, "utf-32"),
-    (codecs.BOM_UTF16_LE, "utf-16"),
-    (codecs.BOM_UTF16_BE, "utf-16"),
-)
-_CHARS_PER_STRAY_NUL = 500
+
+def decode_text(data: bytes, name: str = "It") -> str:
+    """Return the text with `\\n` line ends. `name` is what a refusal calls the data."""
+    return normal_text(decode_exactly(data, name))
 
 
-def decode_text(data: bytes) -> str:
-    """Decode UTF-8, UTF-16, UTF-32 or Windows-1252 into text with `\\n` line ends."""
-    for encoding in _likely_encodings(data):
-        try:
-            text = data.decode(encoding)
-        except UnicodeDecodeError:
-            continue
-        if text.count("\0") <= 1 + len(text) // _CHARS_PER_STRAY_NUL:
-            return normal_text(text.replace("\0", ""))
-    raise Invalid("It is not text in UTF-8, UTF-16 or Windows-1252; save it as UTF-8.")
+def decode_exactly(data: bytes, name: str = "It") -> str:
+    """Return the text with its own line ends. Other encodings are refused, never guessed."""
+    try:
+        text = data.decode(json.detect_encoding(data))
+    except UnicodeDecodeError as error:
+        line = error.object[: error.start].decode(error.encoding).count("\n") + 1
+        fault = f"is not valid {error.encoding.upper()} at line {line}"
+    else:
+        if "\0" not in text:
+            return text
+        fault = "holds a NUL character, so it is binary or in an unknown encoding"
+    raise Invalid(f"{name} {fault}. Save it with the encoding UTF-8.")
 
 
 def normal_text(text: str) -> str:
     """Drop a byte order mark and a DOS end-of-file mark, and make every line end `\\n`."""
     return text.lstrip("\ufeff").rstrip("\x1a").replace("\r\n", "\n").replace("\r", "\n")
-
-
-def _likely_encodings(data: bytes) -> tuple[str, ...]:
-    for mark, encoding in _MARKS:
-        if data.startswith(mark):
-            return (encoding,)
-    # Without a mark, UTF-16 shows as zeros in every other byte.
-    even, odd = data[0:4096:2].count(0), data[1:4096:2].count(0)
-    is_wide = even + odd > max(1, len(data[:4096]) // 50)
-    if is_wide and odd > 8 * even:
-        return ("utf-16-le",)
-    if is_wide and even > 8 * odd:
-        return ("utf-16-be",)
-    return ("utf-8", "cp1252")

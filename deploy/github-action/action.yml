@@ -11,15 +11,13 @@ inputs:
   docs:
     description: The folders of decision records to import, one on each line.
   namespace:
-    description: By default, the repository's.
+    description: By default, the repository's, as its base branch names it.
   links-only:
-    description: Publish links to memories and none of their text.
-    default: "false"
+    description: Publish links to memories and none of their text. By default, true unless the repository is private.
   fail-on:
     description: Kinds of finding that fail the step, with commas, or `any`.
   fail-if-unreachable:
-    description: Fail the step when the server is away.
-    default: "false"
+    description: Fail the step when the server is away. By default, true if `fail-on` is set.
   sarif-file:
     description: Where to write the findings as SARIF.
   github-token:
@@ -54,7 +52,8 @@ runs:
         SCRIPTS: ${{ runner.os == 'Windows' && 'Scripts' || 'bin' }}
       run: |
         "$PYTHON" -I -m venv "$VENV"
-        "$VENV/$SCRIPTS/python" -I -m pip install --quiet --disable-pip-version-check "$GITHUB_ACTION_PATH/../../client"
+        "$VENV/$SCRIPTS/python" -I -m pip install --quiet --disable-pip-version-check \
+          --constraint "$GITHUB_ACTION_PATH/../../constraints.txt" "$GITHUB_ACTION_PATH/../../client"
 
     - id: teamlore
       name: Run Teamlore

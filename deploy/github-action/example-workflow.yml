@@ -26,7 +26,6 @@ jobs:
         with:
           url: ${{ vars.TEAMLORE_URL }}
           token: ${{ secrets.TEAMLORE_READ_TOKEN }}
-          links-only: ${{ !github.event.repository.private }}
 
   import:
     if: github.event_name == 'push'

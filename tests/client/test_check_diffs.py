@@ -72,7 +72,7 @@ def test_git_settings_change_nothing_and_nothing_is_written(repo, monkeypatch):
 
     diff = working_changes(repo.folder, base)
     for expected in (
-        "\n \n-line 9\n+café",
+        "\n \n-line 9\n+caf\ufffd",
         'rename from old.py\nrename to "new n\\303\\244me.py"',
         "Binary files /dev/null and b/logo.png differ",
         "a/gone b/gone\ndeleted file",
@@ -152,11 +152,18 @@ def test_a_pull_requests_merge_commit_is_compared_with_its_first_parent(forked):
     assert changed(clone) == changed(clone, "main") == ["mine.py"]
 
 
-@pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16", "utf-16-le", "cp1252"])
+@pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16", "utf-16-le"])
 @pytest.mark.parametrize("line_end", ["\n", "\r\n", "\r"])
 def test_a_saved_diff_reads_like_a_clean_one(encoding, line_end):
     diff = file_diff("a.py", "-tea", "+café")
     assert decode_diff(diff.replace("\n", line_end).encode(encoding)) == diff
+
+
+def test_a_file_in_another_encoding_is_named_and_spoils_no_other():
+    clean, legacy = file_diff("a.py", "+Zürich"), file_diff("old.py", "+import café, redis")
+    prepared = prepare(decode_diff(clean.encode() + legacy.encode("cp1252")))
+    assert prepared.parts == [clean + legacy.replace("é", "\ufffd")]
+    assert prepared.garbled == ["old.py"]
 
 
 def test_redaction_takes_the_secrets_and_leaves_every_line():

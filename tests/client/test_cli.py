@@ -30,8 +30,10 @@ def test_the_first_steps_of_a_team(server, shell):
     shell.git("remote", "add", "origin", f"git@git.example:acme/{secrets.token_hex(3)}.git")
     shell.environment["TEAMLORE_DATA"] = str(server.data)
 
-    assert "5 created" in shell.run("import", "docs", EXAMPLES / "decisions").stdout
-    assert "5 unchanged" in shell.run("import", "docs", EXAMPLES / "decisions").stdout
+    shutil.copytree(EXAMPLES / "decisions", shell.folder / "decisions")
+    shell.commit("Add the decisions", {})
+    assert "5 created" in shell.run("import", "docs", "decisions").stdout
+    assert "5 unchanged" in shell.run("import", "docs", "decisions").stdout
     invitation = shell.run("user", "add", colleague, "--role", "reader").stdout
     token = shell.json("user", "add", outsider, "--no-role")["token"]
 
@@ -86,10 +88,11 @@ def test_an_unreadable_file_is_reported_and_its_memory_kept(writer, shell):
     shell.act_as(writer)
     folder = shutil.copytree(EXAMPLES / "decisions", shell.folder / "decisions")
     shell.run("import", "docs", folder)
-    (folder / "0005-count-money-in-cents.md").write_bytes(b"\0\0\xff\0\0")
+    (folder / "0005-count-money-in-cents.md").write_bytes("Копейки".encode("cp1251"))
     (folder / "0002-send-orders-through-a-queue.md").unlink()
     done = shell.run("import", "docs", folder, expect=1)
-    assert "1 removed" in done.stdout and "0005-count-money-in-cents.md was left out" in done.stderr
+    assert "1 removed" in done.stdout
+    assert "0005-count-money-in-cents.md was left out. It is not valid UTF-8" in done.stderr
     assert len(writer.listed()) == 4
 
 

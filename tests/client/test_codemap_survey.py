@@ -138,7 +138,7 @@ def test_a_file_of_secrets_goes_by_its_path_alone(mapped):
     assert first["secrets.py"].exports
 
 
-@pytest.mark.parametrize("encoding", ["utf-8-sig", "utf-16", "utf-16-be", "cp1252"])
+@pytest.mark.parametrize("encoding", ["utf-8-sig", "utf-16", "utf-16-be"])
 def test_a_file_maps_the_same_however_it_was_saved(mapped, shell, encoding):
     text = '"""Prices a café."""\n\ndef total():\n    pass\n'
     clean, file = mapped({"cart.py": text})["cart.py"], shell.folder / "cart.py"
@@ -158,3 +158,18 @@ def test_a_damaged_cache_is_done_without(mapped, shell):
 def test_a_folder_with_nothing_to_map_is_an_error_and_not_an_empty_map(mapped):
     with pytest.raises(Invalid, match="no files to map"):
         mapped({"yarn.lock": ""})
+
+
+def test_a_file_in_another_encoding_is_named_and_keeps_its_place_in_the_map(tmp_path):
+    (tmp_path / "menu.py").write_bytes('"""Café."""'.encode("cp1252"))
+    (tmp_path / "logo.dat").write_bytes(b"\xff\x01\0\0")
+    found = survey(tmp_path)
+    assert list(found.undecodable) == ["menu.py"] and "UTF-8" in found.undecodable["menu.py"]
+    assert found.manifest(["menu.py", "gone.py"]) == ["menu.py"]
+
+
+def test_private_text_in_a_doc_comment_stays_out_of_the_map(tmp_path):
+    doc = '"""<private>Ask Quokka. Or Marmot.</private> Adds up carts."""'
+    (tmp_path / "cart.py").write_text(f"{doc}\ndef total():\n    {doc}\n")
+    mapped = repr(survey(tmp_path).files["cart.py"]).lower()
+    assert mapped.count("adds up carts.") == 2 and not ("quokka" in mapped or "marmot" in mapped)

@@ -1,7 +1,8 @@
+import json
+
 import pytest
 
 from teamlore.sources.documents import read_documents
-from teamlore_core.errors import Invalid
 from tests.harness import record
 
 REDIS, POSTGRES = record("Carts", "Carts are in Redis."), record("Carts", "Carts are in Postgres.")
@@ -103,7 +104,7 @@ def test_history_is_imported_without_noise_and_from_where_it_ended(repo, writer)
 
 
 def companions(folder):
-    return {item["ref"]: item["files"] for item in read_documents(folder).items if item["files"]}
+    return {item["ref"]: item["files"] for item in read_documents(folder).items if "files" in item}
 
 
 def test_a_record_is_anchored_on_the_code_that_came_with_it(repo, writer):
@@ -132,27 +133,26 @@ def test_where_a_shallow_clone_ends_nothing_is_anchored(repo):
     assert companions(repo.home / "clone/adr") == {"2.md": ["mail.py"]}
 
 
-def test_a_partial_checkout_removes_nothing(repo):
-    commit = repo.commit("one", {"docs/adr/1.md": REDIS, "docs/rfc/2.md": POSTGRES})
-    repo.git("sparse-checkout", "set", "docs/adr")
-    found = read_documents(repo.folder / "docs")
-    assert found.manifest is None and "rfc/2.md is not checked out" in found.warnings[0]
-    assert read_documents(repo.folder / "docs/adr").manifest == ["1.md"]
+def test_another_repositorys_documents_need_a_namespace(repo, writer):
+    repo.git("remote", "add", "origin", "git@git.example:acme/shop.git")
+    repo.commit("one", {"adr/1.md": REDIS})
+    other = repo.home / "blog"
+    repo.git("clone", repo.folder, other)
+    repo.git("remote", "set-url", "origin", "git@git.example:acme/blog.git", folder=other)
+    del repo.environment["TEAMLORE_NAMESPACE"]
 
-    repo.git("update-index", "--add", "--cacheinfo", f"160000,{commit},docs/adr/shared")
-    assert read_documents(repo.folder / "docs/adr").manifest is None
+    refusal = repo.run("import", "docs", other / "adr", expect=2).stderr
+    assert all(word in refusal for word in ("acme/blog", "acme/shop", "--namespace"))
+    assert "1 created" in repo.run("import", "docs", other / "adr", "-n", writer.namespace).stdout
 
 
-def test_nothing_that_git_ignores_is_sent_through_a_link_or_past_a_refusal(repo):
-    repo.commit("one", {".gitignore": "draft.md\n", "README.md": REDIS, "docs/1.md": POSTGRES})
-    for name in ("draft.md", ".env"):
-        (repo.folder / name).write_text("Not for the team.")
-    for link, target in enumerate(("../draft.md", "../.env", "../README.md", "3.txt")):
-        (repo.folder / f"docs/{link}.txt").symlink_to(target)
-    found = read_documents(repo.folder / "docs")
-    assert [item["ref"] for item in found.items] == ["1.md", "2.txt"]
-    assert list(found.unreadable) == ["3.txt"]
+def test_all_that_was_left_out_or_misread_is_said_beside_the_json(repo, writer):
+    unclear = record("Mail", "We send mail.", date="03/04/2025")
+    repo.commit("one", {"adr/1.md": REDIS, "adr/2.md": unclear, "adr/passwords.txt": "tulip"})
+    (repo.folder / "adr/3.md").write_text(record("Draft", "Not yet."))
+    done = repo.run("import", "docs", "adr", "--json")
+    assert set(json.loads(done.stdout)["skipped"]) == {"3.md", "passwords.txt"}
+    assert all(word in done.stderr for word in ("3.md", "passwords.txt", "03/04/2025"))
 
-    (repo.folder / ".git/HEAD").unlink()
-    with pytest.raises(Invalid, match="git cannot read"):
-        read_documents(repo.folder / "docs")
+    assert "1 created" in repo.run("import", "docs", "adr/3.md", "--working-tree").stdout
+    assert set(writer.by_ref()) == {"1.md", "2.md", "3.md"}

@@ -18,7 +18,7 @@ from teamlore.wiring.tools import find_tool
 from teamlore_core.errors import Conflict, Invalid
 
 SAVED_AS = st.sampled_from(
-    [("", "utf-8"), ("", "cp1252"), ("", "utf-16-le"), ("", "utf-16-be")]
+    [("", "utf-8"), ("", "utf-16-le"), ("", "utf-16-be")]
     + [("\ufeff", name) for name in ("utf-8", "utf-16-le", "utf-16-be", "utf-32-le")]
 )
 GAPS = st.lists(
@@ -176,9 +176,10 @@ def test_a_text_file_keeps_its_encoding_and_mixed_line_ends(tmp_path, rest, save
 def test_a_text_file_is_not_written_at_a_loss(tmp_path):
     file = tmp_path / "notes.md"
     file.write_bytes("café".encode("cp1252"))
+    with pytest.raises(Invalid, match=r"notes\.md is not valid UTF-8"):
+        TextFile.read(file)
+    file.write_text("As it was read.")
     found = TextFile.read(file)
-    with pytest.raises(Invalid, match="cannot hold '→'"):
-        found.write("→")
     file.write_text("Saved by an editor.")
     with pytest.raises(Conflict):
         found.write("mine")

@@ -11,7 +11,7 @@ from teamlore_core.sentences import clip, split_sentences
 from teamlore_core.times import DAY, parse_time
 from teamlore_core.tokens import count_tokens
 
-ENCODINGS = ["utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "utf-32", "cp1252"]
+ENCODINGS = ["utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "utf-32"]
 
 
 @pytest.mark.parametrize("encoding", ENCODINGS)
@@ -21,13 +21,28 @@ def test_a_file_reads_the_same_however_it_was_saved(encoding, line_end):
     assert decode_text(text.replace("\n", line_end).encode(encoding)) == text
 
 
-def test_a_stray_nul_does_not_turn_a_file_into_utf_16():
-    assert decode_text(b"# Carts\0\n\nIn Redis.\n") == "# Carts\n\nIn Redis.\n"
+@pytest.mark.parametrize(
+    ("data", "fault"),
+    [
+        ("# Menus\n\nCafé\n".encode("cp1252"), "not valid UTF-8 at line 3"),
+        ("Отчёты".encode("cp1251"), "not valid UTF-8 at line 1"),
+        ("# 決定\n".encode("shift_jis"), "not valid UTF-8 at line 1"),
+        ("Zürich\n".encode("utf-8-sig") + b"caf\xe9", "not valid UTF-8 at line 2"),
+        ("One\nTwo".encode("utf-16")[:-1], "not valid UTF-16-LE at line 2"),
+        (b"PK\x03\x04\0\0", "binary"),
+    ],
+)
+def test_any_other_encoding_is_refused_by_name(data, fault):
+    with pytest.raises(Invalid, match=f"^menus.md .*{fault}.* Save it with the encoding UTF-8"):
+        decode_text(data, "menus.md")
 
 
-def test_a_binary_file_is_refused_with_the_fix():
-    with pytest.raises(Invalid, match="save it as UTF-8"):
-        decode_text(b"\x89PNG\r\n\x1a\n\0\0\0\rIHDR\0\0")
+@given(st.binary(max_size=30), st.sampled_from(["utf-8", "utf-8-sig", "utf-16", "utf-32"]))
+def test_any_bytes_are_read_or_refused(data, encoding):
+    try:
+        assert "\0" not in decode_text("".encode(encoding) + data)
+    except Invalid as refusal:
+        assert "encoding" in str(refusal)
 
 
 @pytest.mark.parametrize(

@@ -78,7 +78,7 @@ def runner(shell, team, github, monkeypatch):
     shell.commit("one", {"carts.py": "LIMIT = 1\n"})
     shell.git("switch", "--create", "idea")
 
-    def prepare(event="pull_request", ref="refs/pull/7/merge", **inputs):
+    def prepare(event="pull_request", ref="refs/pull/7/merge", private=True, **inputs):
         base, head = shell.git("rev-parse", "main", "idea").split()
         message = f"Merge {head} into {base}"
         merge = shell.git("commit-tree", "idea^{tree}", "-p", base, "-p", head, "-m", message)
@@ -89,12 +89,15 @@ def runner(shell, team, github, monkeypatch):
         shell.git("fetch", "--depth=1", "origin", ref, folder=clone)
         shell.git("checkout", "FETCH_HEAD", folder=clone)
         pull_request = {"number": 7, "base": {"ref": "main"}, "head": {"sha": head}}
-        payload = {"repository": {"default_branch": "main"}, "pull_request": pull_request}
+        repository = {"default_branch": "main", "private": private}
+        payload = {"repository": repository, "pull_request": pull_request}
         (shell.home / "event").write_text(json.dumps(payload))
         usual = {"url": reader.url, "token": reader.token, "namespace": team.namespace}
         given = usual | {"github_token": "workflow"} | inputs
         variables = {
-            name: given.get(match[1].replace("-", "_"), "")
+            name: given.get(
+                match[1].replace("-", "_"), ACTION["inputs"][match[1]].get("default", "")
+            )
             for name, value in STEP["env"].items()
             if (match := re.fullmatch(r"\$\{\{ inputs\.(\S+) }}", value))
         } | {
@@ -145,6 +148,25 @@ def test_one_comment_follows_the_pull_request(run, shell, github, decision):
     assert github.comments[:-1] == others
 
 
+@pytest.mark.parametrize("private", [False, None])
+def test_only_a_private_repository_is_given_text_unasked(run, shell, github, decision, private):
+    assert run(private=private, sarif_file="lore.sarif") == 0
+    files = (shell.home / "summary", Path("lore.sarif"))
+    for shown in (github.comments[0]["body"], *(file.read_text() for file in files)):
+        assert decision.id in shown and "Postgres" not in shown
+    run(private=private, links_only="false")
+    assert "Postgres" in github.comments[0]["body"]
+
+
+def test_a_pull_request_cannot_choose_its_namespace(run, shell, github, decision):
+    shell.git("switch", "main")
+    shell.commit("pin", {".teamlore.toml": f'namespace = "{decision.namespace}"'})
+    shell.git("switch", "idea")
+    shell.commit("dodge", {".teamlore.toml": 'namespace = "global"'})
+    assert run(namespace="", fail_on="governed") == 1
+    assert decision.id in github.comments[0]["body"]
+
+
 def test_a_personal_token_finds_its_own_comment(run, github, decision):
     assert run(github_token="personal") == run(github_token="personal") == 0
     assert len(github.comments) == 1
@@ -163,6 +185,8 @@ def test_what_the_author_cannot_help_fails_no_pull_request(run, shell, github, d
     assert "Postgres" in (shell.home / "summary").read_text()
     with stand_in(lambda *_: (503, {"detail": "Away."})) as (away, _):
         assert (run(url=away), run(url=away, fail_if_unreachable="true")) == (0, 5)
+        assert run(url=away, fail_on="any") == 5
+        assert run(url=away, fail_on="any", fail_if_unreachable="false") == 0
     assert github.comments == []
     assert re.search("(?s)no secrets.*pull-requests: write.*Away", capsys.readouterr().out)
 
@@ -187,6 +211,11 @@ def test_inputs_reach_the_program_through_the_environment_only():
     assert not any("${{" in step.get("run", "") for step in ACTION["runs"]["steps"])
     for name in ACTION["inputs"]:
         assert STEP["env"][f"INPUT_{name.upper().replace('-', '_')}"] == f"${{{{ inputs.{name} }}}}"
+
+
+def test_the_client_is_installed_at_the_pinned_versions():
+    (path,) = re.findall(r'--constraint "\$GITHUB_ACTION_PATH/(.+?)"', str(ACTION["runs"]))
+    assert (ROOT / "deploy/github-action" / path).samefile(ROOT / "constraints.txt")
 
 
 def test_the_documented_curl_recipe_works(shell, writer, decision):

@@ -3,6 +3,7 @@
 import os
 import subprocess
 import sys
+from contextlib import closing
 from pathlib import Path
 from typing import Any
 
@@ -11,7 +12,7 @@ import msgspec
 
 from teamlore.checking import workflow
 from teamlore.checking.asking import check_diff, kinds_named
-from teamlore.checking.base import find_base
+from teamlore.checking.base import commit_named, find_base
 from teamlore.checking.changes import committed_changes
 from teamlore.checking.github import Conversation, open_github
 from teamlore.checking.markdown import as_markdown, marker
@@ -20,8 +21,9 @@ from teamlore.checking.sarif import as_sarif
 from teamlore.checking.workflow import annotate, given, is_on
 from teamlore.cli.main import EXIT_CODES
 from teamlore.client import Client
-from teamlore.git import git, repository_root
-from teamlore.project import find_namespace
+from teamlore.git import git, repository_name, repository_root
+from teamlore.project import PROJECT_FILE, namespace_in
+from teamlore.sources.blobs import Blobs
 from teamlore.sources.checkout import is_shallow
 from teamlore_core.errors import Invalid, TeamloreError, Unavailable
 
@@ -36,12 +38,14 @@ def run() -> int:
 
 
 def _run_for_event(name: str, event: dict[str, Any]) -> int:
-    needs_server = is_on("fail-if-unreachable")
-    branch = event.get("repository", {}).get("default_branch")
+    needs_server = is_on("fail-if-unreachable", default=bool(given("fail-on")))
+    repository = event.get("repository", {})
+    branch = repository.get("default_branch")
     is_on_default_branch = os.environ.get("GITHUB_REF") == f"refs/heads/{branch}"
     try:
         if name == "pull_request":
-            return _check(event["pull_request"])
+            links_only = is_on("links-only", default=repository.get("private") is not True)
+            return _check(event["pull_request"], links_only)
         if name in ("push", "workflow_dispatch") and is_on_default_branch:
             return _import(branch)
     except TeamloreError as error:
@@ -51,13 +55,15 @@ def _run_for_event(name: str, event: dict[str, Any]) -> int:
     return _skip("The action works on pull_request, and on a push to the default branch.")
 
 
-def _check(pull_request: dict[str, Any]) -> int:
-    failing, links_only = kinds_named([given("fail-on")]), is_on("links-only")
+def _check(pull_request: dict[str, Any], links_only: bool) -> int:
+    failing = kinds_named([given("fail-on")])
     if not (given("url") and given("token")):
         return _skip("No url or token was given. Pull requests from forks get no secrets.")
     root = _checkout()
-    namespace = _namespace(root)
-    diff = committed_changes(root, _base(root, pull_request))
+    base = _base(root, pull_request)
+    # The pull request's author can edit the project file, and can branch from before it was added.
+    target = commit_named(root, f"refs/remotes/origin/{pull_request['base']['ref']}") or base
+    namespace, diff = _namespace(root, target), committed_changes(root, base)
     with Client(given("url"), given("token")) as client:
         checked = check_diff(client, namespace, diff)
     report = Report(namespace, checked, client.url, links_only=links_only)
@@ -128,7 +134,7 @@ def _import(branch: str) -> int:
     environment = os.environ | {
         "TEAMLORE_URL": given("url"),
         "TEAMLORE_TOKEN": given("write-token"),
-        "TEAMLORE_NAMESPACE": _namespace(root),
+        "TEAMLORE_NAMESPACE": _namespace(root, "HEAD"),
     }
     folders = filter(None, map(str.strip, given("docs").splitlines()))
     worst = 0
@@ -147,8 +153,12 @@ def _checkout() -> Path:
     raise Invalid("There is no git repository here. Run actions/checkout first.")
 
 
-def _namespace(root: Path) -> str:
-    if namespace := given("namespace") or find_namespace(root):
+def _namespace(root: Path, commit: str) -> str:
+    if not given("namespace") and git(root, "ls-tree", commit, "--", PROJECT_FILE):
+        name = f"{commit}:{PROJECT_FILE}"
+        with closing(Blobs(root)) as blobs:
+            return namespace_in(blobs.read(name), name)
+    if namespace := given("namespace") or repository_name(root):
         return namespace
     raise Invalid("The checkout has no remote to name it by. Give the input namespace.")
 

@@ -9,6 +9,7 @@ from teamlore.checking.diffs import prepare
 from teamlore.client import Client
 from teamlore_core.errors import Invalid
 from teamlore_core.models.check import Checked, Finding, FindingKind
+from teamlore_core.sentences import clip
 
 KINDS: tuple[FindingKind, ...] = get_args(FindingKind)
 
@@ -24,6 +25,11 @@ def check_diff(client: Client, namespace: str, diff: str) -> Checked:
     if prepared.secret:
         checked.warnings.append(
             f"Files that may hold secrets ({prepared.secret}) were checked by name only."
+        )
+    if prepared.garbled:
+        checked.warnings.append(
+            "Some characters were not read, as the encoding of these files is not UTF-8: "
+            f"{clip(', '.join(prepared.garbled), 300)}."
         )
     if len(prepared.parts) > 1:
         checked.warnings.append(f"The change was checked in {len(prepared.parts)} parts.")

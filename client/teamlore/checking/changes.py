@@ -8,6 +8,7 @@ from collections.abc import Sequence
 from pathlib import Path
 
 from teamlore.checking.diffs import decode_diff
+from teamlore.git import git_program
 from teamlore_core.errors import Invalid
 
 # Git's plumbing commands ignore most settings. These are the ones that they still obey.
@@ -57,7 +58,7 @@ def _git(root: Path, *arguments: str, index: Path | None = None, stdin: bytes = 
     if index:
         environment["GIT_INDEX_FILE"] = str(index)
     settings = [part for setting in _SETTINGS for part in ("-c", setting)]
-    command = ["git", "--literal-pathspecs", *settings, *arguments]
+    command = [git_program(), "--literal-pathspecs", *settings, *arguments]
     done = subprocess.run(command, cwd=root, env=environment, input=stdin, capture_output=True)
     if done.returncode:
         raise Invalid(f"git could not list the changes: {done.stderr.decode(errors='replace')}")

@@ -1,5 +1,6 @@
 """Gets a diff ready to send: decoded, without secrets, and in parts that the server takes."""
 
+import json
 import re
 from dataclasses import dataclass
 from itertools import pairwise
@@ -7,7 +8,7 @@ from operator import ne
 
 from teamlore.codemap.kinds import is_for_secrets
 from teamlore_core import limits
-from teamlore_core.decoding import decode_text, normal_text
+from teamlore_core.decoding import normal_text
 from teamlore_core.errors import Invalid
 from teamlore_core.redaction.diffs import redact_diff
 
@@ -23,19 +24,23 @@ _LINES = re.compile(r"^(?:@@|GIT binary patch$)", re.MULTILINE)
 
 @dataclass(frozen=True)
 class Prepared:
-    """The lines of `by_name` files were left out for their size, and of `secret` for safety."""
+    """The lines of `by_name` files were left out for their size, and of `secret` for safety.
+
+    `garbled` names the files with characters that could not be decoded.
+    """
 
     parts: list[str]
     by_name: int
     secret: int
+    garbled: list[str]
 
 
 def decode_diff(data: bytes) -> str:
-    """Decode line by line, since a diff mixes the encodings and line ends of its files."""
-    if b"\0" in data[:64]:  # UTF-16, as PowerShell's `>` writes it.
-        return _COLOUR.sub("", decode_text(data))
-    lines = data.split(b"\n" if b"\n" in data else b"\r")
-    return _COLOUR.sub("", normal_text("\n".join(map(_decode_line, lines))))
+    """A diff mixes the encodings and line ends of its files, so no byte may stop the check."""
+    text = data.decode(json.detect_encoding(data), "replace")
+    lines = text.split("\n" if "\n" in text else "\r")
+    tidied = (line.rstrip("\r").replace("\r", " ").replace("\0", " ") for line in lines)
+    return _COLOUR.sub("", normal_text("\n".join(tidied)))
 
 
 def prepare(diff: str, part_chars: int = PART_CHARS) -> Prepared:
@@ -51,15 +56,9 @@ def prepare(diff: str, part_chars: int = PART_CHARS) -> Prepared:
         head + (redact_diff(lines) if place in kept else "")
         for place, (head, lines) in enumerate(files)
     ]
-    return Prepared(_packed(texts, part_chars), len(files) - len(kept), sum(map(ne, whole, files)))
-
-
-def _decode_line(line: bytes) -> str:
-    line = line.rstrip(b"\r").replace(b"\r", b" ").replace(b"\0", b" ")
-    try:
-        return line.decode()
-    except UnicodeDecodeError:
-        return line.decode("cp1252", errors="replace")
+    garbled = [_name_in(head) for head, lines in files if "\ufffd" in lines]
+    secret = sum(map(ne, whole, files))
+    return Prepared(_packed(texts, part_chars), len(files) - len(kept), secret, garbled)
 
 
 def _files(diff: str) -> list[tuple[str, str]]:
@@ -74,6 +73,11 @@ def _files(diff: str) -> list[tuple[str, str]]:
         middle = lines.start() if lines else end
         files.append((diff[start:middle], diff[middle:end]))
     return files
+
+
+def _name_in(head: str) -> str:
+    names = [name.strip('"') for name in _NAME.findall(head) if name != "/dev/null"]
+    return re.sub("^[ab]/", "", names[-1]) if names else "a file"
 
 
 def _is_for_secrets(head: str) -> bool:

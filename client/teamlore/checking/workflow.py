@@ -13,12 +13,12 @@ def given(name: str) -> str:
     return os.environ.get(f"INPUT_{name.upper().replace('-', '_')}", "").strip()
 
 
-def is_on(name: str) -> bool:
+def is_on(name: str, *, default: bool) -> bool:
     """A misspelt `links-only` must not be taken for false."""
     value = given(name).lower()
     if value not in ("true", "false", ""):
         raise Invalid(f"The input {name} takes true or false, not {value!r}.")
-    return value == "true"
+    return value == "true" if value else default
 
 
 def event() -> dict[str, Any]:

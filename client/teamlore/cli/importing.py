@@ -6,9 +6,10 @@ from typing import Annotated
 
 import typer
 
+from teamlore.cli import display
 from teamlore.cli import options as o
 from teamlore.cli.output import warn
-from teamlore.cli.sending import namespace_for, namespace_of_repository, report, run_jobs
+from teamlore.cli.sending import imported, namespace_for, namespace_of_repository, report, run_jobs
 from teamlore.cli.spooling import connected
 from teamlore.git import repository_root
 from teamlore.links import decisions_link
@@ -29,11 +30,14 @@ def docs(
     force: Annotated[
         bool, typer.Option("--force", help="Even from an old checkout or a side branch.")
     ] = False,
+    working_tree: Annotated[
+        bool, typer.Option("--working-tree", help="Read the files on disk, committed or not.")
+    ] = False,
     namespace: o.Namespace = None,
     as_json: o.Json = False,
 ) -> None:
     """Import decision records and design documents. Run it again to pick up changes."""
-    found = read_documents(path)
+    found = read_documents(path, working_tree=working_tree)
     namespace = namespace_for(path, namespace)
     for warning in found.warnings:
         warn(warning)
@@ -47,7 +51,8 @@ def docs(
             revision=None if force else found.revision,
         )
         jobs = run_jobs(client, send, found.items, found.manifest)
-    report(namespace, jobs, found.unreadable, as_json, decisions_link(client.url, namespace))
+    outcome = f"{imported(namespace, jobs)}\n{decisions_link(client.url, namespace)}"
+    report(namespace, jobs, outcome, as_json, unreadable=found.unreadable, skipped=found.skipped)
 
 
 @app.command()
@@ -65,10 +70,10 @@ def git(
     with connected() as client:
         o.ensure_namespace(client, namespace)
         known = o.everything(client.sources, namespace).items
-        imported = next((s.commit for s in known if (s.kind, s.name) == ("commits", source)), None)
+        reached = next((s.commit for s in known if (s.kind, s.name) == ("commits", source)), None)
         send = partial(client.ingest, namespace, "commits", source=source)
-        jobs = run_jobs(client, send, read_commits(root, tip, imported), None)
+        jobs = run_jobs(client, send, read_commits(root, tip, reached), None)
         # Only a whole import moves the mark, or the next one would skip what this one lacks.
         if all(job.state == "completed" for job in jobs) and not is_shallow(root):
-            client.wait(send([], revision=revision(root, tip)).job_id)
-    report(namespace, jobs, {}, as_json)
+            display.show_problems(client.wait(send([], revision=revision(root, tip)).job_id))
+    report(namespace, jobs, imported(namespace, jobs), as_json, unreadable={}, skipped={})

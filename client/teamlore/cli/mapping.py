@@ -8,8 +8,8 @@ import msgspec
 import typer
 
 from teamlore.cli import options as o
-from teamlore.cli.output import emit, progress_bar
-from teamlore.cli.sending import namespace_of_repository, report, run_jobs
+from teamlore.cli.output import progress_bar
+from teamlore.cli.sending import imported, namespace_of_repository, report, run_jobs
 from teamlore.client import Client
 from teamlore.sources.checkout import revision
 from teamlore.sources.documents import source_name
@@ -42,8 +42,9 @@ def code(
             checkout = None if force else revision(found.root)
             send = partial(client.ingest, namespace, "code", source=source, revision=checkout)
             jobs = run_jobs(client, send, msgspec.to_builtins(changed), manifest)
-    if jobs or found.unreadable:
-        report(namespace, jobs, found.unreadable, as_json)
-    else:
-        reply = {"namespace": namespace, "jobs": [], "unreadable": {}}
-        emit(reply, as_json, f"The map of {namespace} is up to date.")
+    outcome = imported(namespace, jobs) if jobs else f"The map of {namespace} is up to date."
+    if found.unreadable and not jobs:
+        outcome = f"The map of {namespace} was left as it is."
+    report(
+        namespace, jobs, outcome, as_json, unreadable=found.unreadable, skipped=found.undecodable
+    )

@@ -118,7 +118,7 @@ def text_or_stdin(given: str | None, what: str) -> str:
         return str(given)
     if given is None and sys.stdin.isatty():
         raise Invalid(f"Give the {what} as an argument, or on standard input.")
-    if typed := decode_text(sys.stdin.buffer.read()).strip():
+    if typed := decode_text(sys.stdin.buffer.read(), "Standard input").strip():
         return typed
     raise Invalid(f"Standard input was empty; give the {what}.")
 

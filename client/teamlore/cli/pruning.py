@@ -49,7 +49,7 @@ def _read(file: str | None) -> str:
     if file is None or file == "-":
         return text_or_stdin(file, "messages")
     try:
-        return decode_text(Path(file).read_bytes())
+        return decode_text(Path(file).read_bytes(), file)
     except OSError as error:
         raise Invalid(f"Cannot read {file}: {error.strerror}.") from None
 

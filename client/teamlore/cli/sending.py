@@ -12,12 +12,23 @@ from teamlore.cli.output import emit, progress_bar, warn
 from teamlore.client import Client
 from teamlore.project import find_namespace
 from teamlore.sources.batching import batches
+from teamlore_core.errors import Invalid
 from teamlore_core.models.jobs import Job, Receipt
+from teamlore_core.names import name_key
 
 
 def namespace_for(path: Path, given: str | None) -> str:
-    folder = path if path.is_dir() else path.parent
-    return o.namespace_here(given, otherwise=None if given else find_namespace(folder))
+    """Another project's documents may be meant for either project, so the user has to say."""
+    if given:
+        return given
+    own = find_namespace(path if path.is_dir() else path.parent)
+    here = o.namespace_here(None, otherwise=own)
+    if own and name_key(own) != name_key(here):
+        raise Invalid(
+            f"{path} belongs to {own}, and the current folder to {here}. "
+            "Say with --namespace where to import it."
+        )
+    return here
 
 
 def namespace_of_repository(path: Path, given: str | None) -> str:
@@ -57,18 +68,25 @@ def run_jobs(
     return finished
 
 
+def imported(namespace: str, jobs: list[Job]) -> str:
+    return f"Imported into {namespace}: {display.summary(jobs)}."
+
+
 def report(
     namespace: str,
     jobs: list[Job],
-    unreadable: Mapping[str, str],
+    outcome: str,
     as_json: bool,
-    link: str | None = None,
+    *,
+    unreadable: Mapping[str, str],
+    skipped: Mapping[str, str],
 ) -> None:
-    reply = {"namespace": namespace, "jobs": jobs, "unreadable": unreadable}
-    outcome = f"Imported into {namespace}: {display.summary(jobs)}."
-    emit(reply, as_json, f"{outcome}\n{link}" if link else outcome)
-    for ref, reason in unreadable.items():
-        warn(f"{ref} was left out. {reason}", label="Error")
+    """Both mappings give a reason for each file. An `unreadable` one fails the command."""
+    reply = {"namespace": namespace, "jobs": jobs, "unreadable": unreadable, "skipped": skipped}
+    emit(reply, as_json, outcome)
+    for label, reasons in (("Warning", skipped), ("Error", unreadable)):
+        for ref, reason in reasons.items():
+            warn(f"{ref} was left out. {reason}", label=label)
     for job in jobs:
         display.show_problems(job)
     if unreadable or any(job.errors or job.state != "completed" for job in jobs):

@@ -22,13 +22,16 @@ _SNIFFED_CHARS = 4_000
 
 
 def text_of(file: Path) -> str | None:
-    """Return the text however it was saved, or None for a binary or huge file."""
+    """Return the text, or None for a binary or huge file. Raise Invalid for another encoding."""
     if file.stat().st_size > _LARGEST_BYTES:
         return None
+    data = file.read_bytes()
     try:
-        text = decode_text(file.read_bytes())
+        text = decode_text(data)
     except Invalid:
-        return None
+        if b"\0" in data:  # As git tells a binary file.
+            return None
+        raise
     head = text[:_SNIFFED_CHARS]
     return text if len(_CONTROL.findall(head)) <= 1 + len(head) // 100 else None
 
@@ -50,7 +53,7 @@ def matches(file: Path, digest: str) -> bool:
         return content == UNREAD or (
             (text := text_of(file)) is not None and content_hash(text) == content
         )
-    except OSError:
+    except (OSError, Invalid):
         return False
 
 

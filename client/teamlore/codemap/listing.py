@@ -13,6 +13,7 @@ from teamlore.codemap.digests import text_of
 from teamlore.codemap.kinds import is_left_out
 from teamlore.git import git, repository_root
 from teamlore_core import limits
+from teamlore_core.decoding import decode_text
 from teamlore_core.errors import Invalid
 from teamlore_core.names import normal_path
 from teamlore_core.redaction import redact_credentials
@@ -42,7 +43,7 @@ class Listing:
         """Return the text of a project's settings file, or none if it cannot be read."""
         try:
             return (ref in self.refs and text_of(self.root / ref)) or ""
-        except OSError:
+        except (OSError, Invalid):
             return ""
 
     @cached_property
@@ -81,7 +82,7 @@ def _walk(root: Path) -> Iterator[str]:
         try:
             entries = list(os.scandir(root / prefix))
             if (ignore := root / prefix / ".gitignore").is_file():
-                rules = [(prefix, _spec(text_of(ignore) or "")), *rules]
+                rules = [(prefix, _spec(decode_text(ignore.read_bytes(), str(ignore)))), *rules]
         except OSError as error:
             # Going on would report the folder's files as removed.
             raise Invalid(f"Cannot read {error.filename}: {error.strerror}.") from None

@@ -2,6 +2,7 @@
 
 import re
 
+from teamlore_core.privacy import without_private
 from teamlore_core.redaction import redact
 from teamlore_core.sentences import clip, split_sentences
 
@@ -45,13 +46,13 @@ def is_licence(comment: str) -> bool:
 
 
 def file_summary(doc: str) -> str:
-    paragraphs = _BLANK_LINE.split(_FILE_TAG.sub("", doc[:_READ_CHARS]))
+    paragraphs = _BLANK_LINE.split(_FILE_TAG.sub("", without_private(doc)[:_READ_CHARS]))
     kept = _prose("\n\n".join(each for each in paragraphs if not _LEGAL.search(each)))
     return clip(redact(" ".join(kept)), _FILE_CHARS)
 
 
 def first_sentence(doc: str) -> str:
-    sentences = split_sentences("".join(_prose(doc[:_READ_CHARS])[:1]))
+    sentences = split_sentences("".join(_prose(without_private(doc)[:_READ_CHARS])[:1]))
     return clip(redact(sentences[0]), _SYMBOL_CHARS) if sentences else ""
 
 

@@ -16,17 +16,23 @@ from teamlore_core.models.code import CodeFile
 
 @dataclass
 class Survey:
-    """`part` is the path looked at, from the root. A sparse checkout lacks the `unseen`."""
+    """`part` is the path looked at, from the root. A sparse checkout lacks the `unseen`.
+
+    The `undecodable` are in some other encoding, as many a repository's test data is on purpose.
+    """
 
     root: Path
     part: str
     unseen: frozenset[str]
     files: dict[str, CodeFile] = field(default_factory=dict)
     unreadable: dict[str, str] = field(default_factory=dict)
+    undecodable: dict[str, str] = field(default_factory=dict)
 
     def covers(self, ref: str) -> bool:
         is_within = self.part == "." or f"{ref}/".startswith(f"{self.part}/")
-        return is_within and ref not in self.unseen and ref not in self.unreadable
+        return is_within and not any(
+            ref in refs for refs in (self.unseen, self.unreadable, self.undecodable)
+        )
 
     def changed(self, known: Mapping[str, str]) -> list[CodeFile]:
         return [file for ref, file in self.files.items() if known.get(ref) != file.digest]
@@ -53,8 +59,10 @@ def survey(path: Path, track: Callable[[Sequence[str]], Iterable[str]] = iter) -
                 found.files[ref] = _code_file(ref, *read, resolvers)
         except OSError as error:
             found.unreadable[ref] = f"{error.strerror or error}."
+        except Invalid as error:
+            found.undecodable[ref] = str(error)
     cache.save(drop_unused=found.part == ".")
-    if not (found.files or found.unreadable):
+    if not (found.files or found.unreadable or found.undecodable):
         raise Invalid(
             f"{path} has no files to map: all are ignored, binary, generated or vendored."
         )

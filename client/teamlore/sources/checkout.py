@@ -1,36 +1,12 @@
 """Where a checkout stands in its repository's history."""
 
-import subprocess
-from collections.abc import Iterable, Iterator
-from dataclasses import dataclass
 from pathlib import Path
-from typing import IO, Any
+from typing import Any
 
 from teamlore.git import current_branch, git, remotes
 
 _USUAL_MAIN_BRANCHES = ("main", "master", "trunk", "develop")
 _ANCESTORS = 200
-_READ_BYTES = 1 << 16
-
-
-@dataclass(frozen=True)
-class Addition:
-    """The commit that added a file. Paths start at the root, and follow later renames.
-
-    `is_first` marks the root commit, or the commit where a shallow clone's history ends.
-    """
-
-    is_first: bool
-    added: list[str]
-    changed: list[str]
-    deleted: int
-
-
-@dataclass(frozen=True)
-class _Change:
-    status: str
-    before: str
-    path: str
 
 
 def main_line_commit(folder: Path) -> str | None:
@@ -64,42 +40,6 @@ def is_shallow(folder: Path) -> bool:
     return git(folder, "rev-parse", "--is-shallow-repository") == "true"
 
 
-def first_commits(folder: Path) -> dict[str, dict[str, str]]:
-    """Return the `at` and `author` of each file's first commit, by its path in the folder."""
-    log = git(
-        folder, "log", "--diff-filter=A", "--no-renames", "--name-only", "--relative", "-z",
-        "--no-show-signature", "--format=%x01%aI %aN", "--", ".",
-    )  # fmt: skip
-    found = {}
-    for entry in (log or "").split("\x01")[1:]:
-        heading, *names = (part.strip("\n") for part in entry.split("\0"))
-        at, _, author = heading.partition(" ")
-        facts = {"at": at, "author": author} if author else {"at": at}
-        found.update(dict.fromkeys(filter(None, names), facts))
-    return found
-
-
-def additions(root: Path, paths: Iterable[str]) -> dict[str, Addition]:
-    """Find the commit that added each committed path, reading history only as far as needed."""
-    committed = git(root, "ls-tree", "-r", "-z", "--name-only", "HEAD") or ""
-    wanted = set(paths) & set(committed.split("\0"))
-    found: dict[str, Addition] = {}
-    # What a path of the commit at hand is called now; None if another file has taken its name.
-    today: dict[str, str | None] = {}
-    for is_first, changes in _history(root) if wanted else ():
-        named = [(change, today.get(change.path, change.path)) for change in changes]
-        added = [name for change, name in named if name and change.status == "A"]
-        changed = [name for change, name in named if name and change.status != "D"]
-        addition = Addition(is_first, added, changed, len(changes) - len(changed))
-        found |= dict.fromkeys(wanted.intersection(added), addition)
-        wanted.difference_update(added)
-        if not wanted:
-            break
-        today |= {change.path: None for change in changes if change.status == "R"}
-        today |= {change.before: name for change, name in named if change.status == "R"}
-    return found
-
-
 def main_branch_refs(folder: Path) -> list[str]:
     """Return the local and remote refs of the main branch, or none if it cannot be told."""
     listed = (
@@ -113,35 +53,3 @@ def main_branch_refs(folder: Path) -> list[str]:
         if any(f"{place}/{name}" in refs for place in places):
             return [f"{place}/{name}" for place in places if f"{place}/{name}" in refs]
     return []
-
-
-def _history(root: Path) -> Iterator[tuple[bool, list[_Change]]]:
-    """Yield whether each commit has no parent, and its changes, newest first."""
-    command = [
-        "git", "log", "--no-merges", "--date-order", "--root", "--find-renames", "--name-status",
-        "-z", "--no-show-signature", "--no-color", "--format=:%P", "HEAD", "--",
-    ]  # fmt: skip
-    # When the reader stops early, the pipe closes and git ends.
-    with subprocess.Popen(
-        command, cwd=root, stdout=subprocess.PIPE, stderr=subprocess.DEVNULL
-    ) as log:
-        assert log.stdout
-        fields = _fields(log.stdout)
-        commit: tuple[bool, list[_Change]] = (False, [])
-        for field in fields:
-            status = field.strip()
-            if status.startswith(":"):
-                yield commit
-                commit = (status == ":", [])
-            elif status:
-                before = next(fields, "")
-                path = next(fields, "") if status[0] in "RC" else before
-                commit[1].append(_Change(status[0], before, path))
-        yield commit
-
-
-def _fields(stream: IO[bytes]) -> Iterator[str]:
-    rest = b""
-    while block := stream.read(_READ_BYTES):
-        *fields, rest = (rest + block).split(b"\0")
-        yield from (field.decode(errors="replace") for field in fields)

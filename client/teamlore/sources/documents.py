@@ -3,21 +3,24 @@
 import hashlib
 import os
 import re
-import shutil
-from collections.abc import Iterator
+from contextlib import closing
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
 from teamlore.codemap.kinds import is_for_secrets
 from teamlore.git import git, repository_name, repository_root
-from teamlore.sources.checkout import Addition, additions, first_commits, revision
-from teamlore_core import limits
+from teamlore.sources import side_files
+from teamlore.sources.blobs import Blobs
+from teamlore.sources.checkout import is_shallow, revision
+from teamlore.sources.history import Addition, histories
+from teamlore.sources.retirement import retired_at, says_retired
+from teamlore.sources.trees import CommittedTree, Tree, WorkingTree
 from teamlore_core.decoding import decode_text
 from teamlore_core.errors import Invalid
+from teamlore_core.sentences import clip
 
 SUFFIXES = (".md", ".markdown", ".mdx", ".rst", ".adoc", ".asciidoc", ".txt")
-_SKIPPED_FOLDERS = ("node_modules", "site-packages", "__pycache__")
 _LOCK_FILE = re.compile(
     r"(?:\.lock(?:b|file|\.json|\.hcl)?|-lock\.\w+|shrinkwrap\.json|go(?:\.work)?\.sum"
     r"|Package\.resolved)$"
@@ -28,43 +31,61 @@ _SWEEPING_FILES = 20
 
 @dataclass
 class Documents:
-    """`manifest` lists unreadable files too, so that they are not taken for removed."""
+    """`unreadable` and `skipped` give a reason for each file.
+
+    `manifest` lists the unreadable too, so that they are not taken for removed.
+    """
 
     source: str
-    manifest: list[str] | None
     revision: dict[str, Any] | None
+    manifest: list[str] | None = None
     items: list[dict[str, Any]] = field(default_factory=list)
     unreadable: dict[str, str] = field(default_factory=dict)
+    skipped: dict[str, str] = field(default_factory=dict)
     warnings: list[str] = field(default_factory=list)
 
 
-def read_documents(path: Path) -> Documents:
+@dataclass(frozen=True)
+class _Document:
+    """`text` starts with the fields of the side file, if there is one."""
+
+    ref: str
+    text: str
+    side_file: str | None
+
+
+def read_documents(path: Path, *, working_tree: bool = False) -> Documents:
+    """Read a folder or one file. In git that is what HEAD holds, unless `working_tree` is set."""
     if not path.exists():
         raise Invalid(f"There is no file or folder {path}.")
     path = path.resolve()
-    folder = path if path.is_dir() else path.parent
-    source = source_name(folder)
-    files = sorted(_document_files(folder)) if path.is_dir() else [path]
-    if not files:
-        raise Invalid(f"{path} holds no documents ({', '.join(SUFFIXES)}).")
-    refs = [_printable(file.relative_to(folder).as_posix()) for file in files]
-    documents = Documents(source, refs if path.is_dir() else None, revision(folder))
-    if documents.manifest and (missing := next(_not_checked_out(folder), None)):
-        documents.manifest = None
-        documents.warnings.append(f"{missing} is not checked out, so this import removes nothing.")
-    added, companions = first_commits(folder), _companions(folder, refs)
-    for file, ref in zip(files, refs, strict=True):
-        try:
-            if (text := _text_of(file)).strip():
-                from_git = {**added.get(ref, {}), "files": companions.get(ref)}
-                documents.items.append({"ref": ref, "text": text, **from_git})
-            elif documents.manifest:
-                documents.manifest = [each for each in documents.manifest if each != ref]
-        except OSError as error:
-            documents.unreadable[ref] = error.strerror or str(error)
-        except Invalid as error:
-            documents.unreadable[ref] = str(error)
-    return documents
+    folder, only = (path, None) if path.is_dir() else (path.parent, path.name)
+    found, root = Documents(source_name(folder), revision(folder)), repository_root(folder)
+    tree: Tree = (
+        CommittedTree(folder, root, deep=not only)
+        if root and not working_tree
+        else WorkingTree(folder, root, deep=not only)
+    )
+    with closing(tree):
+        documents = _read_all(tree, only, found)
+        if isinstance(tree, CommittedTree):
+            _note_uncommitted(tree, only, documents, found)
+        missing = [ref for ref in tree.absent() if ref.lower().endswith((*SUFFIXES, "/"))]
+    if not (documents or found.unreadable):
+        raise Invalid(_why_nothing(path, tree, found.skipped))
+    documents = [each for each in documents if each.text.strip()]
+    if missing and not only:
+        found.warnings.append(f"{missing[0]} is not checked out, so this import removes nothing.")
+    elif not only:
+        found.manifest = sorted([*(each.ref for each in documents), *found.unreadable])
+    facts = _facts_from_git(root, tree.prefix, documents) if root else {}
+    if root and is_shallow(root) and any("at" not in each for each in facts.values()):
+        found.warnings.append(
+            "This clone is shallow, so git cannot date the older records or name their authors. "
+            "Run `git fetch --unshallow` to have it do so."
+        )
+    found.items = [{"ref": d.ref, "text": d.text, **facts.get(d.ref, {})} for d in documents]
+    return found
 
 
 def source_name(folder: Path) -> str:
@@ -72,40 +93,110 @@ def source_name(folder: Path) -> str:
     root = repository_root(folder)
     if root is None and any((each / ".git").exists() for each in (folder, *folder.parents)):
         # Going on would send what git ignores, as another source and past the guards on branches.
-        remedy = "`git status` says why" if shutil.which("git") else "Install git"
+        remedy = "`git status` says why" if git(Path(folder.anchor), "--version") else "Install git"
         raise Invalid(f"{folder} is in a repository that git cannot read here. {remedy}.")
     if root and (repository := repository_name(root)):
         return _printable(f"{repository}/{folder.relative_to(root).as_posix()}".removesuffix("/."))
     return f"{hashlib.sha256(os.fsencode(folder)).hexdigest()[:8]}/{_printable(folder.name)}"
 
 
-def _not_checked_out(folder: Path) -> Iterator[str]:
-    """Yield the documents that a sparse checkout lacks, and the submodules that are empty."""
-    for entry in (git(folder, "ls-files", "-z", "-t", "--stage") or "").split("\0"):
-        facts, _, name = entry.partition("\t")
-        is_submodule = " 160000 " in facts
-        may_be_left_out = facts.startswith("S ") and name.lower().endswith(SUFFIXES)
-        sign = folder / name / ".git" if is_submodule else folder / name
-        if (is_submodule or may_be_left_out) and not sign.exists():
-            yield name
+def _read_all(tree: Tree, only: str | None, found: Documents) -> list[_Document]:
+    """Read the documents, and note in `found` those that are left out."""
+    files = tree.refs()
+    refs = [ref for ref in files if ref.lower().endswith(SUFFIXES)]
+    beside = side_files.candidates(refs, files)
+    if only:  # A file that is named is read whatever its name, if the tree has it.
+        refs = [only] if tree.has(only) else []
+    documents = []
+    for ref in refs:
+        try:
+            if reason := _reason_to_withhold(tree, ref):
+                found.skipped[_printable(ref)] = reason
+            else:
+                documents.append(_read(tree, ref, beside.get(ref, []), found.warnings))
+        except Invalid as error:
+            found.unreadable[_printable(ref)] = str(error)
+    return documents
 
 
-def _companions(folder: Path, refs: list[str]) -> dict[str, list[str]]:
-    """Return, for each document, the files that were committed together with it."""
-    root = repository_root(folder)
-    if root is None:
-        return {}
-    prefix = "" if folder == root else _printable(f"{folder.relative_to(root).as_posix()}/")
-    found = additions(root, [prefix + ref for ref in refs])
-    return {
-        path.removeprefix(prefix): files
-        for path, addition in found.items()
-        if (files := _code_of(addition, prefix))
-    }
+def _read(tree: Tree, ref: str, beside: list[str], warnings: list[str]) -> _Document:
+    text, ref, blocks = decode_text(tree.read(ref)), _printable(ref), {}
+    for file in beside if text.strip() else ():
+        name = _printable(file)
+        try:
+            data = b"" if _reason_to_withhold(tree, file) else tree.read(file)
+        except Invalid as error:
+            warnings.append(f"{ref}: {name} beside it was not searched for a status. {error}")
+        else:
+            blocks |= {name: block} if (block := side_files.front_matter(name, data)) else {}
+    if side_file := side_files.choose(blocks):
+        return _Document(ref, blocks[side_file] + text, side_file)
+    if blocks:
+        warnings.append(
+            f"{ref}: several files beside it hold a status, so none was used: "
+            f"{clip(', '.join(blocks), 200)}. Name its side file like the document."
+        )
+    return _Document(ref, text, None)
+
+
+def _reason_to_withhold(tree: Tree, ref: str) -> str | None:
+    """A link could hand the team any file on this machine, or the `.env` beside the folder."""
+    target = tree.target(ref)
+    if target is None:
+        return "It is a link that leads out of the project, or to a file that git ignores."
+    if any(map(is_for_secrets, (target, (tree.prefix or f"{tree.folder.name}/") + ref))):
+        return "By its name, it may hold secrets."
+    return None
+
+
+def _note_uncommitted(
+    tree: CommittedTree, only: str | None, documents: list[_Document], found: Documents
+) -> None:
+    in_use = {only, *(each.side_file for each in documents)}
+    for ref in sorted(set(tree.uncommitted()) - found.skipped.keys()):
+        if ref not in in_use and (only or not ref.lower().endswith(SUFFIXES)):
+            continue
+        if tree.has(ref):
+            found.warnings.append(f"{ref} was read as committed, without your changes to it.")
+        else:
+            found.skipped[ref] = "It is not committed; see --working-tree."
+
+
+def _why_nothing(path: Path, tree: Tree, skipped: dict[str, str]) -> str:
+    if withheld := [ref for ref in skipped if tree.has(ref)]:
+        reasons = " ".join(f"{ref} was left out. {skipped[ref]}" for ref in withheld)
+        return f"Nothing was imported. {clip(reasons, 1000)}"
+    if isinstance(tree, WorkingTree):
+        return f"{path} holds no documents ({', '.join(SUFFIXES)})."
+    fault = f"holds no committed documents ({', '.join(SUFFIXES)})"
+    return (
+        f"{path} {fault if path.is_dir() else 'is not committed'}. "
+        "Commit first, or pass --working-tree to import what is on disk."
+    )
+
+
+def _facts_from_git(
+    root: Path, prefix: str, documents: list[_Document]
+) -> dict[str, dict[str, Any]]:
+    """Return the fields of each committed document that its history gives."""
+    refs = (ref for each in documents for ref in (each.ref, each.side_file) if ref)
+    past = histories(root, (prefix + ref for ref in refs))
+    facts: dict[str, dict[str, Any]] = {}
+    with closing(Blobs(root)) as blobs:
+        for document in (each for each in documents if prefix + each.ref in past):
+            known: dict[str, Any] = {}
+            if first := past[prefix + document.ref].addition:
+                known = {"at": first.at, "author": first.author, "files": _code_of(first, prefix)}
+            if says_retired(document.ref, document.text):
+                paths = (prefix + ref for ref in (document.side_file, document.ref) if ref)
+                times = (retired_at(past[path], blobs, prefix) for path in paths if path in past)
+                known["retired_at"] = next(filter(None, times), None)
+            facts[document.ref] = {name: value for name, value in known.items() if value}
+    return facts
 
 
 def _code_of(addition: Addition, folder: str) -> list[str]:
-    """Return nothing for a sweeping commit, whose files say little about any one record."""
+    """Return the code that came with a record. A sweeping commit says little about any one."""
     records = [p for p in addition.added if p.startswith(folder) and _is_document(p, folder)]
     if addition.is_first or len(records) > 1:
         return []
@@ -117,46 +208,6 @@ def _is_document(path: str, folder: str) -> bool:
     # Among the code, a .txt file is more often a list of requirements or a build script.
     is_code = path.lower().endswith(".txt") and not (folder and path.startswith(folder))
     return path.lower().endswith(SUFFIXES) and not is_code
-
-
-def _document_files(folder: Path) -> Iterator[Path]:
-    listed = git(
-        folder, "ls-files", "-z", "--others", "--ignored", "--exclude-standard", "--directory"
-    )
-    ignored = {folder / name for name in (listed or "").split("\0") if name} - {folder}
-    for parent, folders, names in os.walk(folder, onerror=_refuse_partial_listing):
-        folders[:] = [
-            name
-            for name in folders
-            if not name.startswith(".")
-            and name not in _SKIPPED_FOLDERS
-            and Path(parent, name) not in ignored
-        ]
-        for file in (Path(parent, name) for name in names if not name.startswith(".")):
-            is_document = file.suffix.lower() in SUFFIXES and file not in ignored
-            if is_document and (not file.is_symlink() or _may_follow(file, folder)):
-                yield file
-
-
-def _may_follow(link: Path, folder: Path) -> bool:
-    """A link could hand the team any file on this machine, or the `.env` beside the folder."""
-    root, target = repository_root(folder) or folder, Path(os.path.realpath(link))
-    if not target.is_relative_to(root):
-        return False
-    name = target.relative_to(root).as_posix()
-    is_ignored = git(root, "check-ignore", "--quiet", "--", name) is not None
-    return not (is_ignored or name.startswith(".git/") or is_for_secrets(name))
-
-
-def _refuse_partial_listing(error: OSError) -> None:
-    # Going on would report the folder's documents as removed.
-    raise Invalid(f"Cannot list {error.filename}: {error.strerror}.")
-
-
-def _text_of(file: Path) -> str:
-    if file.stat().st_size > limits.DOCUMENT_CHARS:
-        raise Invalid(f"It is over the limit of {limits.DOCUMENT_CHARS // 10**6} MB.")
-    return decode_text(file.read_bytes())
 
 
 def _printable(name: str) -> str:
