@@ -13,7 +13,7 @@ from teamlore_core.times import DAY, SECOND, now
 from teamlore_graph.access import Access
 from teamlore_graph.store import scheduling, sign_ins
 from teamlore_graph.store.purging import purge_deleted
-from teamlore_workers import backups, promoting, reindexing
+from teamlore_workers import backups, promoting, reindexing, relating
 from teamlore_workers.backend import Backend
 from teamlore_workers.jobs.queue import BULK, RUN_JOB
 from teamlore_workers.jobs.runner import run_job
@@ -46,6 +46,7 @@ def run_worker(backend: Backend, queues: Sequence[str]) -> None:
     if BULK in queues:
         chores += [
             (_reindex, _SWEEP_SECONDS),
+            (_retire, _SWEEP_SECONDS),
             (_purge, _PURGE_SECONDS),
             (prune_history, _PURGE_SECONDS),
             (_back_up, _BACKUP_SECONDS),
@@ -105,6 +106,10 @@ def _reindex(backend: Backend, stopping: threading.Event) -> None:
     for _ in reindexing.advance(backend):
         if stopping.is_set():
             return
+
+
+def _retire(backend: Backend, stopping: threading.Event) -> None:
+    relating.retire_what_is_due(backend)
 
 
 def _back_up(backend: Backend, stopping: threading.Event) -> None:
