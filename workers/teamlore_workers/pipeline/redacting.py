@@ -36,7 +36,7 @@ def redacted(item: _Item, settings: Settings, *, edited: Record | None = None) -
 def allow_list(settings: Settings, edited: Record | None = None) -> list[str]:
     """An edit may also keep the personal data that its memory already holds."""
     held = [edited.content, edited.title or "", *edited.tags] if edited else []
-    return personal_data_in("\n".join(held))
+    return [*settings.allow_list, *personal_data_in("\n".join(held))]
 
 
 def masked_in(sent: Struct, safe: Struct) -> list[str]:

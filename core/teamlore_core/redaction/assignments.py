@@ -1,0 +1,243 @@
+"""Finds secrets by the key that they are given to, in any syntax.
+
+The key says what kind of secret the value would be. What joins the two says where the value is, and
+how sure it is to be one: `password=tulip` is, while "password is tulip" may be a sentence.
+"""
+
+import re
+import string
+from collections.abc import Iterator
+from itertools import islice
+
+from teamlore_core.redaction.keys import ANY, CHOSEN, LONG_CODE, SHORT_CODE, meaning_of
+from teamlore_core.redaction.values import Found, Value, is_words, value_at, words_of
+
+_NAME_CHARS = string.ascii_letters + string.digits + "_.-"
+_REST_OF_NAME = re.compile(r"[A-Za-z0-9_]{0,60}+(?:[.-]\w{1,30}+){0,4}+")
+_LOOK_BACK = 300
+_CELLS_OF_A_ROW = 4
+
+_CLOSE = r"""(?:\\{0,3}["'`]|&quot;)?"""
+# Within one item of a list, across lines and the signs of a diff.
+_GAP = r"(?:[ \t,]|\r?\n(?:\+|-(?=  ))?){1,80}+"
+_VALUE_KEY = r"(?:(?:parameter|default|string)_?)?value|default"
+_JOINT = re.compile(
+    # name: PASSWORD, then value: …
+    rf"""(?P<pair>{_CLOSE}(?: \{{)?(?:{_GAP}["']?\w{{1,20}}["']? {{0,20}}[:=] ?"""
+    rf"""(?:"[^"\n]{{0,120}}"|[\w.-]{{1,40}})){{0,3}}?{_GAP}"""
+    rf"""(?:{_CLOSE}(?:{_VALUE_KEY}){_CLOSE} {{0,20}}[:=] {{0,20}}"""
+    r"""|--(?:value|body|secret-string)[ =]))"""
+    # <password>…, and <entry key="password">… with or without an element for the value
+    rf"""|(?P<element>["']?(?: [\w:-]{{1,40}}="[^"\n]{{0,80}}"){{0,3}}>\s{{0,80}}+(?:<value>)?"""
+    r"|</(?:name|key|param-name)>\s{0,80}+<(?:value|string|param-value)>)"
+    r"|(?P<block>: {1,3}[|>][+-]?\r?\n[+-]?[ \t]{1,80}+)"
+    rf"|(?P<fallback>{_CLOSE}[\])]? (?:\|\||\?\?|\?:|or|[=!]==?) (?=[\"']))"
+    rf"|(?P<assigned>{_CLOSE}(?:\]|\*{{1,2}})?(?: \([\w ,.-]{{1,40}}\))?"
+    r"(?:(?:\??: ?| )&?(?:str|string|SecretStr|Final|Optional\[str\]|str \| None)(?= ?=)|\[\d*\])?"
+    r"[ \t]{0,40}+(?:=>|[:?]=|=(?!= )|<-|->(?= )|→|：|(?<! ):(?!:)|:(?= ))"
+    r"(?:\*{1,2}(?= ))?[ \t]{0,40}+"
+    r"(?:(?:new )?(?:Secret\w{0,9}|Some|String(?:::from)?)\((?=[\"']))?)"
+    r"""|(?P<argument>["'], {0,3}(?=["']))|(?P<call>\( ?(?=["']))"""
+    r"|(?P<cell>[`*]{0,2}(?:\|| {1,80}+\|(?!\S)))"
+    r"|(?P<told>[`*]{0,2}(?: (?:for|of|to|on|in)(?: [\w.@`'\[\]-]{1,40}){1,5}?)?"
+    r"(?:(?: (?:is|was|has been))?(?: (?:set|changed|reset))? to"
+    r"| (?:is|was)(?: now| still)?:?|:| -) )"
+    r"|(?P<spaced>[ \t]{1,40}+)",
+    re.IGNORECASE,
+)
+_ELEMENT_TEXT = re.compile(
+    r"(?:<!\[CDATA\[(?P<data>[^\n]{1,1024}?)\]\]>|(?!<[\w:.-]+[ />]|</)(?P<text>[^\n]{1,1024}?))"
+    r"\s{0,80}+</(?P<tag>[\w:.-]{1,60})>"
+)
+_VALUE_FIRST = re.compile(
+    rf"""\bvalue["']? ?[:=] ?(?=\S[^\n]{{0,200}}?{_GAP}["']?(?:name|key)["']? ?[:=] ?["']?$)""",
+    re.IGNORECASE,
+)
+_NAMES_IT = re.compile(
+    r"""(?:name|key|type|id|variable)\\*["']? {0,20}[:= ] ?\\*["']?[\w/]*$""", re.I
+)
+_SETS_IT = re.compile(r"""(?:define|\bput|\bset|env|\.add)\w*\( ?["']$""", re.IGNORECASE)
+_DIRECTIVE = re.compile(
+    r"(?:^|\s)(?:ENV|ARG|#define|setenv|setx|set(?: -\w+)?|machine .* login \S+) $"
+)
+_KEYWORDS = ("await", "new", "not", "lambda")
+_MORE_PROSE = re.compile(r"[,;]? [A-Za-z(]+(?![\w-]*=)")
+_PHRASE = re.compile(r"(?: (?!(?:if|or|and|not|is|in|for)\b)[^\s#;=(]++){1,12}")
+_TABLE_RULE = re.compile(r"[^\n]{0,1000}+\n[ |:]*+-[ |:-]*+\r?\n")
+_TABLE_ROW = re.compile(r"[^\n|]*+\|[^\n]*+\n?")
+_CELL = re.compile(r"(?:\\\||[^|\n])*+")
+
+
+def assigned_secrets(text: str, hints: Iterator[re.Match[str]]) -> Iterator[Found]:
+    """`hints` are the words of the text that may be part of a telling key."""
+    done = 0
+    for hint in hints:
+        if hint.start() < done:
+            continue
+        key = _Key(text, hint)
+        done = key.end
+        if key.meaning:
+            for value in key.secrets():
+                yield value.start, value.end, key.meaning[0]
+                done = done if "\n" in text[key.end : value.start][:200] else max(done, value.end)
+
+
+class _Key:
+    def __init__(self, text: str, hint: re.Match[str]) -> None:
+        rest = _REST_OF_NAME.match(text, hint.end())
+        self._text, self.end = text, rest.end() if rest else hint.end()
+        self._above = text[max(0, hint.start() - _LOOK_BACK) : hint.start()]
+        lead = self._above[-60:]
+        stem = lead[len(lead.rstrip(_NAME_CHARS)) :]
+        self._above = self._above.removesuffix(stem)
+        self._before = self._above.rpartition("\n")[2]
+        self._name = stem + text[hint.start() : self.end]
+        # In prose, the word before belongs to it: "API key", "page token".
+        word = re.search(r"[A-Za-z]+ $", self._before[-20:]) if self._name.isalpha() else None
+        is_phrase = word and self._name.lower() in ("key", "token") and not self._name.isupper()
+        self.meaning = meaning_of(word[0] + self._name if word and is_phrase else self._name)
+        self._kind, self._needs = self.meaning or ("", ANY)
+
+    def secrets(self) -> Iterator[Value]:
+        for value, needs in self._values():
+            if self._is_enough(value, max(needs, self._needs)) and value.is_literal:
+                yield value
+
+    def _values(self) -> Iterator[tuple[Value, int]]:
+        """Yield each value given to the key, with what its syntax needs a secret to be."""
+        text, joint = self._text, _JOINT.match(self._text, self.end)
+        syntax = joint and joint.lastgroup
+        if syntax != "pair" and (first := self._value_before()):
+            yield first, ANY
+        if joint is None:
+            return
+        if syntax == "element":
+            opened = self._before + self._name + joint[0]
+            inner = "<" in opened and _ELEMENT_TEXT.match(text, joint.end())
+            if inner and f"<{inner['tag']}" in opened and not self._before.endswith("</"):
+                yield (
+                    Value(text, *inner.span("data" if inner["data"] else "text"), is_quoted=True),
+                    ANY,
+                )
+        elif syntax == "cell":
+            yield from self._cells(joint.end())
+        else:
+            start = joint.end()
+            if self._before.endswith("${") and joint[0] == ":":  # A default: ${PASSWORD:-…}
+                start += text.startswith("-", start)
+            ends_at = {"?": "&", "&": "&", "{": "}"}.get(self._before[-1:], "")
+            value = value_at(
+                text, start, ends_at=ends_at if "${" in self._before or ends_at == "&" else ""
+            )
+            if syntax == "assigned" and not value.is_quoted:
+                yield self._assigned(value, joint[0])
+            else:
+                yield value, self._needed(syntax or "", value)
+
+    def _assigned(self, value: Value, operator: str) -> tuple[Value, int]:
+        """Without quotes, a word may be a variable, a type or the rest of a sentence."""
+        if not is_words(value.text) or (operator == "=" and self._name.isupper()):
+            return (
+                value,
+                CHOSEN
+                if operator == "=" and value.names_a_secret and value.text.isupper()
+                else ANY,
+            )
+        is_password = self._kind == "PASSWORD"
+        if "=" not in operator:
+            ends_line = not value.after or value.after.startswith(" #")
+            is_type = (
+                re.search(r"Str|Type|Field|Bytes|Key|Token|_", value.text) and value.names_a_secret
+            )
+            if ends_line and not is_type and (is_password or value.text.islower()):
+                return value, ANY
+            is_code = len(words_of(value.text)) > 1 and not re.search("-", value.text)
+            is_word = is_code or _MORE_PROSE.match(value.after) or not is_password
+            return value, CHOSEN if is_word else ANY
+        is_code = " " in operator and (
+            self._before.endswith((", ", "= ")) or self._name.startswith(("self.", "this."))
+        )
+        is_name = not is_password and (len(value.text) < 10 or len(words_of(value.text)) > 1)
+        if is_code or is_name or value.names_a_secret or value.text in _KEYWORDS:
+            return value, CHOSEN
+        if operator.endswith(" ") and not operator.startswith(" "):  # It was set to nothing.
+            return value, CHOSEN
+        if " " in operator and not self._before.strip() and _PHRASE.fullmatch(value.after):
+            value = Value(self._text, value.start, value.end + len(value.after))
+        return value, ANY
+
+    def _needed(self, syntax: str, value: Value) -> int:
+        is_password = self._kind == "PASSWORD"
+        in_doubt = CHOSEN if is_password or self._needs == ANY else LONG_CODE
+        if syntax == "pair":
+            is_sure = bool(_NAMES_IT.search(self._before))
+        elif syntax == "argument":
+            is_sure = bool(_SETS_IT.search(self._before))
+        elif syntax == "call":
+            is_sure = bool(re.search(r"(?:^|\.)(?:set|with)|\.password$", self._name))
+        elif syntax == "told":
+            is_pin = value.text.isdigit() and len(value.text) > 3
+            is_sure = is_password and (is_pin or (value.is_quoted and not value.names_a_secret))
+            in_doubt = CHOSEN if is_password and self._needs == ANY else LONG_CODE
+        elif syntax == "spaced":
+            is_sure = self._is_setting(value)
+            is_flag = self._name.startswith("-")
+            in_doubt = CHOSEN if self._needs == ANY and (is_password or is_flag) else LONG_CODE
+        else:
+            is_sure = syntax != "fallback"
+        return ANY if is_sure else in_doubt
+
+    def _is_setting(self, value: Value) -> bool:
+        """Whether a key and a value with only a space between are not words of a sentence."""
+        if self._name.startswith("-"):
+            is_prose = not value.is_quoted and _MORE_PROSE.match(value.after)
+            return not (value.text.startswith("-") or is_prose or value.text.isupper())
+        if _DIRECTIVE.search(self._before):
+            return True
+        if value.is_quoted:  # SQL, or a configuration file
+            return self._name == "PASSWORD" or (not self._before.strip() and value.after[1:] in ";")
+        return self._name in ("requirepass", "masterauth") and not value.after
+
+    def _is_enough(self, value: Value, needs: int) -> bool:
+        if self._kind != "PASSWORD" and len(value.text) < (16 if value.text.isdigit() else 8):
+            return False
+        if needs == LONG_CODE and self._needs == LONG_CODE and not self._name.isupper():
+            # Where even the key is in doubt, a hash or a UUID is taken for an id.
+            is_id = re.fullmatch(r"(?:0x)?[0-9a-fA-F-]+", value.text)
+            return not is_id and value.looks_generated(20)
+        if needs >= SHORT_CODE:
+            return value.looks_generated(8 if needs == SHORT_CODE else 16)
+        return needs == ANY or value.looks_chosen
+
+    def _value_before(self) -> Value | None:
+        first = _NAMES_IT.search(self._before[-30:]) and _VALUE_FIRST.search(self._above)
+        if not first:
+            return None
+        start = self.end - len(self._name) - len(self._above) + first.end()
+        return value_at(self._text, start)
+
+    def _cells(self, start: int) -> Iterator[tuple[Value, int]]:
+        """Yield the cells under a Markdown table's heading, or those after a row's first."""
+        text, is_password = self._text, self._kind == "PASSWORD"
+        if not (rule := _TABLE_RULE.match(text, start)):
+            if "|" in self._before:
+                cells = islice(_cells_in(text, start, start + 1000), _CELLS_OF_A_ROW)
+                yield from ((each, CHOSEN if is_password else LONG_CODE) for each in cells)
+            return
+        column, at = self._before.count("|"), rule.end()
+        while row := _TABLE_ROW.match(text, at):
+            for cell in list(_cells_in(text, at, row.end()))[column : column + 1]:
+                is_sure = is_password and " " not in cell.text and not cell.names_a_secret
+                yield cell, ANY if is_sure else LONG_CODE
+            at = row.end()
+
+
+def _cells_in(text: str, start: int, end: int) -> Iterator[Value]:
+    while start <= end and (cell := _CELL.match(text, start, end)):
+        inner = cell[0].strip()
+        inner = inner[1:-1] if len(inner) > 2 and inner[0] == inner[-1] == "`" else inner
+        first = start + cell[0].index(inner)
+        yield Value(text, first, first + len(inner))
+        if not text.startswith("|", cell.end()):
+            return
+        start = cell.end() + 1

@@ -1,0 +1,88 @@
+"""What a key such as `DB_PASSWORD`, `pageToken` or `api-key-file` says of its value."""
+
+import re
+from functools import lru_cache
+
+from teamlore_core.redaction.values import words_of
+
+# What a value must be to count as a secret, from the least asked of it to the most.
+ANY, CHOSEN, SHORT_CODE, LONG_CODE = range(4)
+
+_SUBJECT = re.compile(
+    r"(?P<prefix>.*?)(?:"
+    r"(?P<PASSWORD>pass(?:w(?:or)?d|wort|phrase|code)|пароль|.*密码|パスワード|senha)"
+    r"|(?P<short>pass|pwd?|psk)|(?P<SECRET>secret)|(?P<TOKEN>token)|(?P<API_KEY>key)"
+    r"|(?P<login>auth|cred(?:ential)?))(?P<plural>s?)"
+)
+_OF_A_LOGIN = re.compile(
+    r"db|database|user|admin|root|bind|require|master|store|key|ssh|smtp|mail|ftp|proxy|auth|login"
+    r"|(?:my|pg|ms)?sql|pg|redis|wifi|wpa"
+)
+_OF_A_CREDENTIAL = re.compile(
+    r"api|access|secret|private|priv|account|signing|encryption|master|licen[cs]e|app|client|auth"
+    r"|oauth|bearer|refresh|session|security|shared|subscription|consumer|admin|deploy|bot|hmac"
+)
+_OF_NO_SECRET = re.compile(
+    # Language models and parsers
+    r"pad|padding|[be]o[stf]|unk|unknown|cls|sep|mask|special|stop|start|end|image|max|min|num"
+    r"|first|last|current|prev|previous|lookahead"
+    # Paging and other bookkeeping
+    r"|next|page|paging|pagination|continuation|continue|cursor|sync|delta|resume|change|cancel"
+    r"|cancellation|idempotency|idempotence|dedupe?|fencing|lock|concurrency|design|color|colour"
+    # Keys that are no secret, and secrets that are only named
+    r"|public|pub|publishable|site|host|primary|foreign|cache|sort|partition|row|object|routing"
+    r"|existing|pull|has|is|use|ask|show|hide|forgot|reset"
+)
+# After the subject: which one it is, or else something about it.
+_VARIANT = re.compile(
+    r"\d+|value|base|b|plain|text|string|str|data|prod|production|staging|dev|test|local|old|new"
+    r"|confirm|confirmation"
+)
+_ABOUT = re.compile(
+    r"(?:file|path|dir|url|uri|endpoint|address|name|id|arn|ref|type|kind|length|len|size|count"
+    r"|policy|re|regex|pattern|chars|field|label|header|env|var|prefix|format|algorithm|version"
+    r"|at|ttl|py|js|ts|go|rb|md|txt|html|json|ya?ml)s?"
+)
+
+
+@lru_cache(maxsize=1024)
+def meaning_of(key: str) -> tuple[str, int] | None:
+    """Return the kind of secret that it names, and what a value must be to count as one."""
+    words = words_of(key)
+    subjects = [(at, found) for at, word in enumerate(words) if (found := _SUBJECT.fullmatch(word))]
+    if not subjects or "redacted" in words:
+        return None
+    at, subject = subjects[-1]
+    qualifier = subject["prefix"] or (words[at - 1] if at else "")
+    suffixes = [word for word in words[at + 1 :] if not _VARIANT.fullmatch(word)]
+    meaning = _meaning(subject, qualifier, is_constant=key.isupper() and bool(qualifier))
+    if meaning is None or (suffixes and _ABOUT.fullmatch(suffixes[-1])):
+        return None
+    kind, needs = meaning
+    if suffixes or subject["plural"]:
+        needs = max(needs, CHOSEN if kind == "PASSWORD" else LONG_CODE)
+    return kind, needs
+
+
+def _meaning(
+    subject: re.Match[str], qualifier: str, *, is_constant: bool
+) -> tuple[str, int] | None:
+    is_harmless = _OF_NO_SECRET.fullmatch(qualifier)
+    if subject["PASSWORD"]:
+        return "PASSWORD", CHOSEN if is_harmless and qualifier != "current" else ANY
+    if subject["short"]:
+        if _OF_A_LOGIN.fullmatch(qualifier):
+            return "PASSWORD", ANY
+        if subject["prefix"]:  # As in "bypass".
+            return None
+        return "PASSWORD", ANY if is_constant or subject["short"] == "pwd" else CHOSEN
+    if subject["SECRET"]:
+        return "SECRET", LONG_CODE if is_harmless else ANY
+    is_credential = _OF_A_CREDENTIAL.fullmatch(qualifier)
+    if is_harmless or (subject["prefix"] and not is_credential and not subject["TOKEN"]):
+        return None
+    if subject["TOKEN"]:
+        return "TOKEN", ANY if is_credential or is_constant else SHORT_CODE
+    if subject["API_KEY"]:
+        return "API_KEY", ANY if is_credential else LONG_CODE
+    return "SECRET", CHOSEN if is_constant and subject["login"] == "auth" else LONG_CODE
