@@ -163,8 +163,10 @@ def test_a_folder_with_nothing_to_map_is_an_error_and_not_an_empty_map(mapped):
 def test_a_file_in_another_encoding_is_named_and_keeps_its_place_in_the_map(tmp_path):
     (tmp_path / "menu.py").write_bytes('"""Café."""'.encode("cp1252"))
     (tmp_path / "logo.dat").write_bytes(b"\xff\x01\0\0")
+    (tmp_path / "parts.js").write_bytes(b"export const SEPARATOR = '\0'")
     found = survey(tmp_path)
-    assert list(found.undecodable) == ["menu.py"] and "UTF-8" in found.undecodable["menu.py"]
+    assert list(found.undecodable) == ["menu.py", "parts.js"]
+    assert "UTF-8" in found.undecodable["menu.py"]
     assert found.manifest(["menu.py", "gone.py"]) == ["menu.py"]
 
 

@@ -9,6 +9,7 @@ from pathlib import Path
 
 import msgspec
 
+from teamlore.codemap.kinds import language_of
 from teamlore_core.decoding import decode_text
 from teamlore_core.errors import Invalid
 from teamlore_core.models.code import CodeFile
@@ -29,7 +30,7 @@ def text_of(file: Path) -> str | None:
     try:
         text = decode_text(data)
     except Invalid:
-        if b"\0" in data:  # As git tells a binary file.
+        if b"\0" in data and not language_of(file.name):  # As git tells a binary file.
             return None
         raise
     head = text[:_SNIFFED_CHARS]
