@@ -86,6 +86,16 @@ New-Login -Password § -Force
 |user|password|⏎|-|-|⏎|ann||⏎|app|§|
 Password (staging): §
 I changed the password to § today.
+mysqli_connect("localhost", "root", "§", "shop");
+- name: "DB_PASSWORD" # of the shop⏎  value: "§"
+password:⏎  §⏎user: app
+password: &shared §
+The login is admin / § on staging.
+credentials: admin:§
+net user ann § /add
+db2 connect to SHOP user app using §
+ssh-keygen -t ed25519 -N '§'
+SET PASSWORD FOR 'app'@'%' = '§';
 Passwort: §
 密码：§，然后
 username/password: app/§
@@ -96,6 +106,8 @@ SECRETS = [
     ("token={}", "q7Zt41LkW0", "TOKEN"),
     ("accessToken: '{}'", "Jm30xVd7Qe5sLr2b", "TOKEN"),
     ("//registry.example/:_authToken={}", "0d2f6c1e-77aa-4b1c-9d0e-5a3b2c1d0e9f", "TOKEN"),
+    ("password_reset_token={}", "q7Zt41LkW0pcv9Xe", "TOKEN"),
+    ("CACHE_PASSWORD={}", "tulip", "PASSWORD"),
     ("next_auth_token={}", "q7Zt41LkW0pcv9Xe", "TOKEN"),
     ("use {} here", "acme_live_" + "a1B2c3D4" * 5, "TOKEN"),
     ("STRIPE_KEY={}", "0f3a9c71d2e84b56a0f3a9c71d2e84b5", "API_KEY"),
@@ -131,6 +143,7 @@ const password = process.env.DB_PASSWORD;
 { password: newPassword, user }
 password: Optional[str] = None
 password: SecretStr
+password:⏎  min_length2: 12⏎login: docs/v2a/login.md
 PASSWORD_FILE=/run/secrets/db and DB_PASSWORD=/run/secrets/db_password
 password_min_length: 12 and PASSWORD_RESET_TIMEOUT=3600s
 DB_PASSWORD=$(cat /run/secrets/db) or DB_PASSWORD=$DB_PASS or password=%DB_PASSWORD%

@@ -19,7 +19,7 @@ _CELLS_OF_A_ROW = 4
 
 _CLOSE = r"""(?:\\{0,3}["'`]|&quot;)?"""
 # Within one item of a list, across lines and the signs of a diff.
-_GAP = r"(?:[ \t,]|\r?\n(?:\+|-(?=  ))?){1,80}+"
+_GAP = r"(?: #[^\n]{0,80}+|[ \t,]|\r?\n(?:\+|-(?=  ))?){1,80}+"
 _VALUE_KEY = r"(?:(?:parameter|default|string)_?)?value|default"
 _JOINT = re.compile(
     # name: PASSWORD, then value: …
@@ -31,17 +31,19 @@ _JOINT = re.compile(
     rf"""|(?P<element>["']?(?: [\w:-]{{1,40}}="[^"\n]{{0,80}}"){{0,3}}>\s{{0,80}}+(?:<value>)?"""
     r"|</(?:name|key|param-name)>\s{0,80}+<(?:value|string|param-value)>)"
     r"|(?P<block>: {1,3}[|>][+-]?\r?\n[+-]?[ \t]{1,80}+)"
+    rf"|(?P<wrapped>{_CLOSE} ?(?::|=(?: \\)?) ?\r?\n[ \t]{{1,80}}+"
+    r"(?=\S{1,300}+(?<!:)\r?(?:\n|$)))"
     rf"|(?P<fallback>{_CLOSE}[\])]? (?:\|\||\?\?|\?:|or|[=!]==?) (?=[\"']))"
     rf"|(?P<assigned>{_CLOSE}(?:\]|\*{{1,2}})?(?: \([\w ,.-]{{1,40}}\))?"
     r"(?:(?:\??: ?| )&?(?:str|string|SecretStr|Final|Optional\[str\]|str \| None)(?= ?=)|\[\d*\])?"
     r"[ \t]{0,40}+(?:=>|[:?]=|=(?!= )|<-|->(?= )|→|：|(?<! ):(?!:)|:(?= ))"
-    r"(?:\*{1,2}(?= ))?[ \t]{0,40}+"
+    r"(?:\*{1,2}(?= ))?[ \t]{0,40}+(?:(?<=: )(?:!!str|&[a-z_-]{1,40}) )?"
     r"(?:(?:new )?(?:Secret\w{0,9}|Some|String(?:::from)?)\((?=[\"']))?)"
     r"""|(?P<argument>["'], {0,3}(?=["']))|(?P<call>\( ?(?=["']))"""
     r"|(?P<cell>[`*]{0,2}(?:\|| {1,80}+\|(?!\S)))"
     r"|(?P<told>[`*]{0,2}(?: (?:for|of|to|on|in)(?: [\w.@`'\[\]-]{1,40}){1,5}?)?"
     r"(?:(?: (?:is|was|has been))?(?: (?:set|changed|reset))? to"
-    r"| (?:is|was)(?: now| still)?:?|:| -) )"
+    r"| (?:is|was)(?: now| still)?:?|:| [-–—]) )"
     r"|(?P<spaced>[ \t]{1,40}+)",
     re.IGNORECASE,
 )
@@ -54,12 +56,14 @@ _VALUE_FIRST = re.compile(
     re.IGNORECASE,
 )
 _NAMES_IT = re.compile(
-    r"""(?:name|key|type|id|variable)\\*["']? {0,20}[:= ] ?\\*["']?[\w/]*$""", re.I
+    r"""(?:name|key|type|id|variable)\\*["']? {0,20}[:= ] ?\\*["']?[\w/]*$""", re.IGNORECASE
 )
 _SETS_IT = re.compile(r"""(?:define|\bput|\bset|env|\.add)\w*\( ?["']$""", re.IGNORECASE)
 _DIRECTIVE = re.compile(
     r"(?:^|\s)(?:ENV|ARG|#define|setenv|setx|set(?: -\w+)?|machine .* login \S+) $"
 )
+_STATEMENT = re.compile(r"(?:[,=] |\b(?:self|this)\.)\w+$")
+_TYPE = re.compile(r"Str|Type|Field|Bytes|Key|Token|_")
 _KEYWORDS = ("await", "new", "not", "lambda")
 _MORE_PROSE = re.compile(r"[,;]? [A-Za-z(]+(?![\w-]*=)")
 _PHRASE = re.compile(r"(?: (?!(?:if|or|and|not|is|in|for)\b)[^\s#;=(]++){1,12}")
@@ -79,10 +83,13 @@ def assigned_secrets(text: str, hints: Iterator[re.Match[str]]) -> Iterator[Foun
         if key.meaning:
             for value in key.secrets():
                 yield value.start, value.end, key.meaning[0]
-                done = done if "\n" in text[key.end : value.start][:200] else max(done, value.end)
+                if text.find("\n", key.end, value.start) < 0:  # A table's heading has more keys.
+                    done = max(done, value.end)
 
 
 class _Key:
+    """A name in the text. `_before` is its line up to it, and `_above` also has earlier lines."""
+
     def __init__(self, text: str, hint: re.Match[str]) -> None:
         rest = _REST_OF_NAME.match(text, hint.end())
         self._text, self.end = text, rest.end() if rest else hint.end()
@@ -97,6 +104,7 @@ class _Key:
         is_phrase = word and self._name.lower() in ("key", "token") and not self._name.isupper()
         self.meaning = meaning_of(word[0] + self._name if word and is_phrase else self._name)
         self._kind, self._needs = self.meaning or ("", ANY)
+        self._is_password = self._kind == "PASSWORD"
 
     def secrets(self) -> Iterator[Value]:
         for value, needs in self._values():
@@ -105,70 +113,59 @@ class _Key:
 
     def _values(self) -> Iterator[tuple[Value, int]]:
         """Yield each value given to the key, with what its syntax needs a secret to be."""
-        text, joint = self._text, _JOINT.match(self._text, self.end)
+        joint = _JOINT.match(self._text, self.end)
         syntax = joint and joint.lastgroup
         if syntax != "pair" and (first := self._value_before()):
             yield first, ANY
         if joint is None:
             return
         if syntax == "element":
-            opened = self._before + self._name + joint[0]
-            inner = "<" in opened and _ELEMENT_TEXT.match(text, joint.end())
-            if inner and f"<{inner['tag']}" in opened and not self._before.endswith("</"):
-                yield (
-                    Value(text, *inner.span("data" if inner["data"] else "text"), is_quoted=True),
-                    ANY,
-                )
+            yield from self._element_text(joint)
         elif syntax == "cell":
             yield from self._cells(joint.end())
+        elif (value := self._value_after(joint)).is_quoted or syntax != "assigned":
+            yield value, self._needed(syntax or "", value)
+        elif self._is_word_literal(value, joint[0]):
+            yield self._with_rest_of_phrase(value, joint[0]), ANY
         else:
-            start = joint.end()
-            if self._before.endswith("${") and joint[0] == ":":  # A default: ${PASSWORD:-…}
-                start += text.startswith("-", start)
-            ends_at = {"?": "&", "&": "&", "{": "}"}.get(self._before[-1:], "")
-            value = value_at(
-                text, start, ends_at=ends_at if "${" in self._before or ends_at == "&" else ""
-            )
-            if syntax == "assigned" and not value.is_quoted:
-                yield self._assigned(value, joint[0])
-            else:
-                yield value, self._needed(syntax or "", value)
+            yield value, CHOSEN if is_words(value.text) else ANY
 
-    def _assigned(self, value: Value, operator: str) -> tuple[Value, int]:
-        """Without quotes, a word may be a variable, a type or the rest of a sentence."""
-        if not is_words(value.text) or (operator == "=" and self._name.isupper()):
-            return (
-                value,
-                CHOSEN
-                if operator == "=" and value.names_a_secret and value.text.isupper()
-                else ANY,
-            )
-        is_password = self._kind == "PASSWORD"
-        if "=" not in operator:
-            ends_line = not value.after or value.after.startswith(" #")
-            is_type = (
-                re.search(r"Str|Type|Field|Bytes|Key|Token|_", value.text) and value.names_a_secret
-            )
-            if ends_line and not is_type and (is_password or value.text.islower()):
-                return value, ANY
-            is_code = len(words_of(value.text)) > 1 and not re.search("-", value.text)
-            is_word = is_code or _MORE_PROSE.match(value.after) or not is_password
-            return value, CHOSEN if is_word else ANY
-        is_code = " " in operator and (
-            self._before.endswith((", ", "= ")) or self._name.startswith(("self.", "this."))
-        )
-        is_name = not is_password and (len(value.text) < 10 or len(words_of(value.text)) > 1)
-        if is_code or is_name or value.names_a_secret or value.text in _KEYWORDS:
-            return value, CHOSEN
-        if operator.endswith(" ") and not operator.startswith(" "):  # It was set to nothing.
-            return value, CHOSEN
-        if " " in operator and not self._before.strip() and _PHRASE.fullmatch(value.after):
-            value = Value(self._text, value.start, value.end + len(value.after))
-        return value, ANY
+    def _value_after(self, joint: re.Match[str]) -> Value:
+        text, start = self._text, joint.end()
+        if self._before.endswith("${") and joint[0] == ":":  # A default: ${PASSWORD:-…}
+            return value_at(text, start + text.startswith("-", start), ends_at="}")
+        return value_at(text, start, ends_at="&" if self._before.endswith(("?", "&")) else "")
+
+    def _is_word_literal(self, value: Value, operator: str) -> bool:
+        """Without quotes, a word may also be a variable, a type or the rest of a sentence."""
+        word = value.text
+        if not is_words(word):
+            return False
+        if operator == "=" and self._name.isupper():  # An environment has no variables or types.
+            return not (value.names_a_secret and word.isupper())
+        is_name = len(words_of(word)) > 1
+        if "=" in operator:
+            is_code = " " in operator and _STATEMENT.search(self._before + self._name)
+            is_empty = operator == "= "
+            if is_code or is_empty or value.names_a_secret or word in _KEYWORDS:
+                return False
+            return self._is_password or (len(word) >= 10 and not is_name)
+        if not value.after or value.after.startswith(" #"):
+            is_type = value.names_a_secret and _TYPE.search(word)
+            return not is_type and (self._is_password or word.islower())
+        is_code = is_name and "-" not in word
+        return self._is_password and not (is_code or _MORE_PROSE.match(value.after))
+
+    def _with_rest_of_phrase(self, value: Value, operator: str) -> Value:
+        """In an INI file, a value runs to the end of its line."""
+        if operator.endswith("= ") and not self._before.strip() and _PHRASE.fullmatch(value.after):
+            return Value(self._text, value.start, value.end + len(value.after))
+        return value
 
     def _needed(self, syntax: str, value: Value) -> int:
-        is_password = self._kind == "PASSWORD"
-        in_doubt = CHOSEN if is_password or self._needs == ANY else LONG_CODE
+        """Return what a value must be, in a syntax that also joins other things than a secret."""
+        is_password = self._is_password and self._needs == ANY
+        in_doubt = CHOSEN if self._is_password or self._needs == ANY else LONG_CODE
         if syntax == "pair":
             is_sure = bool(_NAMES_IT.search(self._before))
         elif syntax == "argument":
@@ -178,13 +175,13 @@ class _Key:
         elif syntax == "told":
             is_pin = value.text.isdigit() and len(value.text) > 3
             is_sure = is_password and (is_pin or (value.is_quoted and not value.names_a_secret))
-            in_doubt = CHOSEN if is_password and self._needs == ANY else LONG_CODE
+            in_doubt = CHOSEN if is_password else LONG_CODE
         elif syntax == "spaced":
             is_sure = self._is_setting(value)
             is_flag = self._name.startswith("-")
-            in_doubt = CHOSEN if self._needs == ANY and (is_password or is_flag) else LONG_CODE
+            in_doubt = CHOSEN if is_password or (is_flag and self._needs == ANY) else LONG_CODE
         else:
-            is_sure = syntax != "fallback"
+            is_sure = syntax not in ("fallback", "wrapped")
         return ANY if is_sure else in_doubt
 
     def _is_setting(self, value: Value) -> bool:
@@ -199,8 +196,11 @@ class _Key:
         return self._name in ("requirepass", "masterauth") and not value.after
 
     def _is_enough(self, value: Value, needs: int) -> bool:
-        if self._kind != "PASSWORD" and len(value.text) < (16 if value.text.isdigit() else 8):
-            return False
+        if not self._is_password:
+            is_short = len(value.text) < (16 if value.text.isdigit() else 8)
+            # As in `EXPIRED_TOKEN = "expired_token"`.
+            if is_short or {*words_of(value.text)} <= {*words_of(self._name)}:
+                return False
         if needs == LONG_CODE and self._needs == LONG_CODE and not self._name.isupper():
             # Where even the key is in doubt, a hash or a UUID is taken for an id.
             is_id = re.fullmatch(r"(?:0x)?[0-9a-fA-F-]+", value.text)
@@ -216,9 +216,16 @@ class _Key:
         start = self.end - len(self._name) - len(self._above) + first.end()
         return value_at(self._text, start)
 
+    def _element_text(self, joint: re.Match[str]) -> Iterator[tuple[Value, int]]:
+        opened = self._before + self._name + joint[0]
+        inner = "<" in opened and _ELEMENT_TEXT.match(self._text, joint.end())
+        if inner and f"<{inner['tag']}" in opened and not self._before.endswith("</"):
+            span = inner.span("data" if inner["data"] else "text")
+            yield Value(self._text, *span, is_quoted=True), ANY
+
     def _cells(self, start: int) -> Iterator[tuple[Value, int]]:
         """Yield the cells under a Markdown table's heading, or those after a row's first."""
-        text, is_password = self._text, self._kind == "PASSWORD"
+        text, is_password = self._text, self._is_password
         if not (rule := _TABLE_RULE.match(text, start)):
             if "|" in self._before:
                 cells = islice(_cells_in(text, start, start + 1000), _CELLS_OF_A_ROW)

@@ -54,7 +54,8 @@ _KEY_HINT = re.compile(
 )
 # What every password without a key has near it.
 _LOGIN_HINT = re.compile(
-    r"""@| -\w| --|["'],|ctl |String |chpasswd|(?i:identified)| [\w="']{1,80}/"""
+    r"""@| --?\w|["'],| [\w="']{1,80}/|ctl |String |chpasswd"""
+    r"""|net user|db2 |(?i:identified|cred|login)"""
 )
 
 

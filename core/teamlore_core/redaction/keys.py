@@ -22,17 +22,18 @@ _OF_A_CREDENTIAL = re.compile(
     r"api|access|secret|private|priv|account|signing|encryption|master|licen[cs]e|app|client|auth"
     r"|oauth|bearer|refresh|session|security|shared|subscription|consumer|admin|deploy|bot|hmac"
 )
-_OF_NO_SECRET = re.compile(
-    # Language models and parsers
-    r"pad|padding|[be]o[stf]|unk|unknown|cls|sep|mask|special|stop|start|end|image|max|min|num"
-    r"|first|last|current|prev|previous|lookahead"
+_OF_A_HARMLESS_TOKEN = re.compile(
+    # Language models
+    r"pad|padding|[be]o[stf]|unk|unknown|cls|sep|mask|special|stop|start|end|max|min|num"
     # Paging and other bookkeeping
-    r"|next|page|paging|pagination|continuation|continue|cursor|sync|delta|resume|change|cancel"
-    r"|cancellation|idempotency|idempotence|dedupe?|fencing|lock|concurrency|design|color|colour"
-    # Keys that are no secret, and secrets that are only named
-    r"|public|pub|publishable|site|host|primary|foreign|cache|sort|partition|row|object|routing"
-    r"|existing|pull|has|is|use|ask|show|hide|forgot|reset"
+    r"|next|prev|previous|page|paging|pagination|continuation|continue|cursor|sync|delta|resume"
+    r"|cancel|cancellation|idempotency|idempotence|dedupe?|fencing|concurrency"
 )
+_OF_A_HARMLESS_KEY = re.compile(
+    r"public|pub|publishable|site|host|cache|sort|partition|row|object|routing|idempotency|citation"
+)
+# Such a key holds the name of a secret, or says what to do about one.
+_OF_A_MENTION = re.compile(r"existing|pull|has|is|use|ask|show|hide|forgot")
 # After the subject: which one it is, or else something about it.
 _VARIANT = re.compile(
     r"\d+|value|base|b|plain|text|string|str|data|prod|production|staging|dev|test|local|old|new"
@@ -67,22 +68,22 @@ def meaning_of(key: str) -> tuple[str, int] | None:
 def _meaning(
     subject: re.Match[str], qualifier: str, *, is_constant: bool
 ) -> tuple[str, int] | None:
-    is_harmless = _OF_NO_SECRET.fullmatch(qualifier)
-    if subject["PASSWORD"]:
-        return "PASSWORD", CHOSEN if is_harmless and qualifier != "current" else ANY
-    if subject["short"]:
-        if _OF_A_LOGIN.fullmatch(qualifier):
-            return "PASSWORD", ANY
-        if subject["prefix"]:  # As in "bypass".
-            return None
-        return "PASSWORD", ANY if is_constant or subject["short"] == "pwd" else CHOSEN
-    if subject["SECRET"]:
-        return "SECRET", LONG_CODE if is_harmless else ANY
+    is_mention = _OF_A_MENTION.fullmatch(qualifier)
     is_credential = _OF_A_CREDENTIAL.fullmatch(qualifier)
-    if is_harmless or (subject["prefix"] and not is_credential and not subject["TOKEN"]):
-        return None
+    if subject["PASSWORD"]:
+        return "PASSWORD", CHOSEN if is_mention else ANY
+    if subject["SECRET"]:
+        return "SECRET", LONG_CODE if is_mention else ANY
     if subject["TOKEN"]:
-        return "TOKEN", ANY if is_credential or is_constant else SHORT_CODE
+        needs = ANY if is_credential or is_constant else SHORT_CODE
+        return None if _OF_A_HARMLESS_TOKEN.fullmatch(qualifier) else ("TOKEN", needs)
+    if subject["short"] and _OF_A_LOGIN.fullmatch(qualifier):
+        return "PASSWORD", ANY
+    if subject["prefix"] and not is_credential:  # As in "bypass" and "monkey".
+        return None
+    if subject["short"]:
+        return "PASSWORD", ANY if is_constant or subject["short"] == "pwd" else CHOSEN
     if subject["API_KEY"]:
-        return "API_KEY", ANY if is_credential else LONG_CODE
+        needs = ANY if is_credential else LONG_CODE
+        return None if _OF_A_HARMLESS_KEY.fullmatch(qualifier) else ("API_KEY", needs)
     return "SECRET", CHOSEN if is_constant and subject["login"] == "auth" else LONG_CODE

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterator
+from itertools import takewhile
 
 from teamlore_core.redaction.values import Found, Value, value_at
 
@@ -45,6 +46,10 @@ _COMMANDS = {
     r"htpasswd": r" -\w{0,4}b\w{0,4} (?:\S{1,200} )?[\w.-]{1,64} (?=\S{1,200}+(?! \S{1,200}$))",
     r"rabbitmqctl": r" (?:add_user|change_password) \S{1,100} ",
     r"openssl": rf"{_ARGUMENTS} -pass(?:in|out|word)? [\"']?pass:",
+    r"ssh-keygen": rf"{_ARGUMENTS} -[NP] ",
+    r"net user": r" [\w.-]{1,64} (?=\S{1,200} /(?i:add|domain))",
+    r"db2 connect": rf"{_ARGUMENTS} using ",
+    r"SET PASSWORD": r" FOR \S{1,100} = (?:PASSWORD\()?",
     r"ConvertTo-SecureString": r" (?:-String )?(?=[\"'])",
     r"echo": r"(?: -n)? (?=\S{1,200} ?\| ?(?:sudo -S|[^\n|]{0,200}(?:word-|passwd --)stdin))"
     r"| [\"']?\w{1,64}:(?=\S{1,200} ?\| ?(?:sudo )?chpasswd)",
@@ -57,15 +62,15 @@ _PROGRAM = re.compile(
 )
 _ORACLE_LOGIN = r"(?: -\w{1,9}| target| auxiliary| catalog){0,3} (?:userid=)?[\"']?[\w$#]{1,64}/"
 _ORACLE_PASSWORD = r"(?:\\?\"(?P<quoted>[^\s\"]{1,100}?)\\?\"|(?P<value>\S{1,100}))(?=@[\w/(\"])"
-# The last of two or more strings, as in `HTTPBasicAuth("ann", "…")`.
-_CALL = re.compile(
-    r"(?:[Aa]uth(?: ?= ?)?|[Cc]redentials?|[Ll]ogin|[Cc]onnect(?:ion)?|PDO)\("
-    r"(?:[^\n()]{1,200}, ?)?([\"'])[\w.@\\-]{1,100}\1, ?(?=[\"'])"
+_CALL = re.compile(r"(?:[Aa]uth(?: ?= ?)?|[Cc]redentials?|[Ll]ogin|[Cc]onnect(?:ion)?|PDO)\(")
+_USER_ARGUMENT = re.compile(r"""(["'])[\w.@\\-]{1,100}+\1, ?(?=["'])|[\n)]""")
+_USER_IN_PROSE = re.compile(
+    r"\b(?:[Cc]red(?:ential)?s|[Ll]ogin)(?: are| is|:) [\w.@-]{1,64}+(?::| / |/(?!\S*[/.][a-z]))"
 )
 
 
 def placed_passwords(text: str) -> Iterator[Found]:
-    for value in (*_in_addresses(text), *_in_commands(text), *_in_calls(text)):
+    for value in (*_in_addresses(text), *_in_commands(text), *_after_a_user(text)):
         if value.is_literal:
             yield value.start, value.end, "PASSWORD"
 
@@ -96,6 +101,11 @@ def _in_commands(text: str) -> Iterator[Value]:
         yield value
 
 
-def _in_calls(text: str) -> Iterator[Value]:
-    values = (value_at(text, call.end()) for call in _CALL.finditer(text))
+def _after_a_user(text: str) -> Iterator[Value]:
+    """As in `HTTPBasicAuth("ann", "…")` and "login: ann / …"."""
+    starts = [user.end() for user in _USER_IN_PROSE.finditer(text)]
+    for call in _CALL.finditer(text):
+        users = _USER_ARGUMENT.finditer(text, call.end(), call.end() + 300)
+        starts += (user.end() for user in takewhile(lambda user: user[1], users))
+    values = (value_at(text, start) for start in starts)
     return (value for value in values if value.looks_chosen)

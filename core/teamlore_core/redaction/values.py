@@ -36,7 +36,8 @@ _MARKUP = re.compile(
 _UNSPEAKABLE = re.compile(r"[b-df-hj-np-tv-xz]{7}")
 _TECHNICAL = re.compile(
     r"(?<![^\W_])(?:sha|aes|rsa|[hrep]s|md|b(?:ase)?|utf|argon|pbkdf|pkcs|oauth|[vx]|ed|ec|s|u?int"
-    r"|bytes|[iuf]|rfc|erc|eip|tls|ipv|https?|neo|log|k)-?\d{1,5}(?:\.\d+)*+(?:id|[js])?(?![^\W_])"
+    r"|bytes|[iuf]|rfc|erc|eip|tls|ipv|https?|neo|log|latin|k)-?\d{1,5}(?:\.\d+)*+"
+    r"(?:id|[js])?(?-i:(?![^\W_])|(?=[A-Z][a-z]{3}))"
     r"|^\d{4}-\d\d-\d\d[\dTZ:.+-]*$|^\d[\d.,]{0,9}+(?-i:[a-z]{0,10}|[A-Z]{1,3})(?![^\W_])|\[REDACTED_[A-Z_]+\]",
     re.IGNORECASE,
 )
@@ -52,7 +53,8 @@ _STAND_IN = re.compile(
 _TEMPLATE = re.compile(
     r"\$?\{\{-? ?([^{}]+?) ?-?(?:\}\}.*)?|[$#]\{([\w.]+)(?:[:?-][^{}]*)?\}.*"
     r"|\$\(([\w -]{3,})(?:[ )].*)?"
-    r"|\$(?:env:)?([A-Z_]{3,}\d?|\w+_\w+)|%(\w{3,})%|<([\w .'/-]{3,})>|<([a-z]{3,})|\{([\w.]{3,})\}"
+    r"|\$(?:env:)?([A-Z_]{3,}\d?|\w+_\w+)|%(\w{3,})%|<([\w .'/-]{3,})>|<([a-z]{3,})"
+    r"|\{([\w.]{3,})(?:![rs])?\}"
     r"|\[([\w -]{3,})\]"
     r"|(?:~|\.{1,2}|[A-Z]:)?[/\\](\w{2,}[/\\][\w./\\-]+)|(?:~|\.{1,2})/([\w./-]{3,})"
     r"|(?:op|vault|env|file|arn|ssm):/{0,2}([\w./:#-]+)"
