@@ -219,6 +219,19 @@ def test_git_dates_a_record_and_its_retirement_through_renames(repo):
     assert years(folder, "retired_at", working_tree=True) == retired
 
 
+def test_two_branches_that_took_the_same_number_keep_their_own_dates(repo):
+    commit_in(repo, 2020, {"1.md": "One."})
+    repo.git("switch", "--create", "mail")
+    commit_in(repo, 2021, {"2.md": "We send mail."})
+    repo.git("switch", "main")
+    commit_in(repo, 2022, {"2.md": REDIS})
+    repo.git("switch", "mail")
+    repo.environment["GIT_COMMITTER_DATE"] = "2090-01-01T00:00:00Z"  # The newest, for certain.
+    commit_in(repo, 2023, {"2.md": None, "3.md": "We send mail."})
+    repo.git("merge", "--no-edit", "main")
+    assert years(repo.folder, "at") == {"1.md": 2020, "2.md": 2022, "3.md": 2021}
+
+
 def test_the_end_of_a_shallow_clone_dates_nothing(repo):
     commit_in(repo, 2020, {"1.md": REDIS, "2.md": "Status: accepted"})
     commit_in(repo, 2021, {"1.md": RETIRED})
@@ -251,6 +264,8 @@ def test_the_plain_ways_to_retire_a_record_are_known(text):
     [
         "The old cache was\nreplaced by a queue.",
         "Deprecated APIs are removed after a year.",
+        "This field is deprecated.",
+        "### Deprecated\n\nThe old flags.",
         "Status: partly superseded",
         "Status\n\n- [ ] Superseded\n- [x] Accepted",
         "Status: accepted\n<!--\nSuperseded by ADR-0\n-->",

@@ -10,6 +10,9 @@ from teamlore.sources.checkout import is_shallow
 
 _READ_BYTES = 1 << 16
 
+# What each renamed path of a commit is called now; None if another file has taken its name.
+_Names = dict[str, str | None]
+
 
 @dataclass(frozen=True)
 class Version:
@@ -55,9 +58,10 @@ class _Change:
 
 @dataclass(frozen=True)
 class _Commit:
+    id: str
     at: str
     author: str
-    is_first: bool
+    parents: list[str]
     changes: list[_Change] = field(default_factory=list)
 
 
@@ -67,9 +71,10 @@ def histories(root: Path, paths: Iterable[str]) -> dict[str, History]:
     wanted = set(paths) & set(committed.split("\0"))
     found = {path: History() for path in wanted}
     is_cut_off = is_shallow(root)
-    # What a path of the commit at hand is called now; None if another file has taken its name.
-    today: dict[str, str | None] = {}
+    # By commit, since two branches may each add an `0014.md` before one of them is renumbered.
+    names: dict[str, _Names] = {}
     for commit in _commits(root) if wanted else ():
+        today = names.pop(commit.id, {})
         named = [(c, today.get(c.after.path, c.after.path)) for c in commit.changes]
         for change, name in named:
             if name in wanted and change.status in "MR":
@@ -77,24 +82,35 @@ def histories(root: Path, paths: Iterable[str]) -> dict[str, History]:
         added = [name for change, name in named if name and change.status == "A"]
         changed = [name for change, name in named if name and change.status != "D"]
         deleted = len(named) - len(changed)
-        addition = Addition(commit.at, commit.author, commit.is_first, added, changed, deleted)
+        is_first = not commit.parents
+        addition = Addition(commit.at, commit.author, is_first, added, changed, deleted)
         # Where a shallow clone ends, every file seems to have been added.
         for name in wanted.intersection(added):
-            found[name].addition = None if commit.is_first and is_cut_off else addition
+            found[name].addition = None if is_first and is_cut_off else addition
         wanted.difference_update(added)
         if not wanted:
             break
-        today |= {change.after.path: None for change, _ in named if change.status == "R"}
-        today |= {change.before.path: name for change, name in named if change.status == "R"}
+        if renames := [(change, name) for change, name in named if change.status == "R"]:
+            today = today | {change.after.path: None for change, _ in renames}
+            today |= {change.before.path: name for change, name in renames}
+        for parent in commit.parents:
+            names[parent] = _joined(names.get(parent, today), today)
     return found
 
 
+def _joined(ours: _Names, theirs: _Names) -> _Names:
+    """Where branches part, a path has the name that either of them knows for it."""
+    if ours is theirs:
+        return ours
+    return ours | {path: name for path, name in theirs.items() if name or path not in ours}
+
+
 def _commits(root: Path) -> Iterator[_Commit]:
-    """Yield the commits, newest first. When the reader stops early, git ends."""
+    """Yield the commits, children first, and merges without changes."""
     with start_git(
-        root, "log", "--no-merges", "--date-order", "--root", "--find-renames", "--raw",
+        root, "log", "--date-order", "--root", "--find-renames", "--raw",
         "--no-abbrev", "-z", "--no-show-signature", "--no-color", "--encoding=UTF-8",
-        "--format=%aI%x00%aN%x00%P", "HEAD", "--",
+        "--format=%H%x00%aI%x00%aN%x00%P", "HEAD", "--",
     ) as log:  # fmt: skip
         assert log.stdout
         fields, commit = _fields(log.stdout), None
@@ -107,7 +123,8 @@ def _commits(root: Path) -> Iterator[_Commit]:
                 commit.changes.append(_Change(status[0], before, after))
             elif text:
                 yield from [commit] if commit else []
-                commit = _Commit(text, next(fields, ""), is_first=not next(fields, ""))
+                at, author, parents = (next(fields, "") for _ in range(3))
+                commit = _Commit(text, at, author, parents.split())
         yield from [commit] if commit else []
 
 
