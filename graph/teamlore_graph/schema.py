@@ -99,7 +99,7 @@ def _store_only_what_was_stated(view: View) -> None:
         view.run(f"CREATE INDEX memory_{name} IF NOT EXISTS FOR (n:Memory) ON (n.{name})")
     view.run("CALL db.awaitIndexes(3600)")
     for space in view.column("MATCH (s:Space) RETURN s.key"):
-        upgrades.from_format_1(View(view._run, Access.to(space)), space)
+        upgrades.from_format_1(view.with_access(Access.to(space)), space)
 
 
 # Append only. A migration may be cut short or run by two processes, so it must bear repeating.

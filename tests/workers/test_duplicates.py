@@ -1,6 +1,11 @@
 import pytest
 
-from teamlore_workers.pipeline.duplicates import is_same_statement, plain_form, wording
+from teamlore_workers.pipeline.duplicates import (
+    gives_another_value,
+    is_same_statement,
+    plain_form,
+    wording,
+)
 
 
 def test_case_spacing_and_end_punctuation_do_not_count():
@@ -84,3 +89,17 @@ def test_different_statements_stay_apart(first, second):
 )
 def test_letter_case_and_a_final_s_can_make_another_statement(first, second):
     assert wording(first) != wording(second) or not is_same_statement(first, second)
+
+
+@pytest.mark.parametrize(
+    ("first", "second", "expected"),
+    [
+        ("The upload limit is 20 MB", "The upload limit is now 200 MB", True),
+        ("Carts live in Redis", "Carts live in Postgres.", True),
+        ("Carts live in Redis", "Carts live in Redis", False),
+        ("Carts live in Redis", "Sessions live in Redis", False),
+        ("The search timeout is 5 s", "The export timeout is 90 s", False),
+    ],
+)
+def test_another_value_for_the_same_subject_is_told_from_a_sibling(first, second, expected):
+    assert gives_another_value(first, second) == expected

@@ -155,14 +155,14 @@ def dismissed_by(view: View, type_: RelationType, source: str, target: str) -> s
     return by
 
 
-def disputed_since(view: View, ids: Sequence[str]) -> dict[str, int]:
-    """Return, for each memory that a later current one contradicts, the date of the latest."""
+def later_neighbours(view: View, ids: Sequence[str]) -> dict[str, list[tuple[str, int, bool]]]:
+    """Return the text and date of each memory's later neighbours, and if they contradict it."""
     query = """
         UNWIND $ids AS id
-        MATCH (m:Memory {id: id})-[:CONTRADICTS]-(later:Memory {status: 'current'})
+        MATCH (m:Memory {id: id})-[r:CONTRADICTS|RELATED_TO]-(later:Memory {status: 'current'})
         WHERE m.space IN $readable AND later.audience = m.audience
             AND later.valid_from > m.valid_from
-        RETURN id, max(later.valid_from)
+        RETURN id, collect([later.content, later.valid_from, type(r) = 'CONTRADICTS'])
         """
     return dict(view.rows(query, ids=ids)) if ids else {}
 

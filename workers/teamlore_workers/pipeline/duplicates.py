@@ -11,6 +11,7 @@ import re
 import unicodedata
 from collections import defaultdict
 from itertools import pairwise
+from os.path import commonprefix
 
 from teamlore_graph.keywords import stem
 from teamlore_graph.technologies import find_technologies
@@ -51,6 +52,9 @@ _SYNONYMS = {
 _NAMES_IN_S = frozenset({"https", "ftps", "wss", "ldaps", "imaps", "smtps", "news", "windows"})
 _PARTICIPLE = re.compile(r"\w+ed|kept|built|sent|written|held|run")
 _LONGEST_STATEMENT = 60
+# In words, as in "Carts are in" and "now 200 MB".
+_SHORTEST_SUBJECT = 2
+_LONGEST_VALUE = 3
 
 
 def plain_form(text: str) -> str:
@@ -93,10 +97,13 @@ def is_same_statement(first: str, second: str) -> bool:
     return not any({f"{word}s", f"{word}es"} & differing for word in differing)
 
 
-def is_alike(first: str, second: str) -> bool:
-    """Say whether two short texts have at least half of their words in common."""
-    ours, theirs = (set(_TOKEN.findall(plain_form(text))) for text in (first, second))
-    return 2 * len(ours & theirs) >= len(ours | theirs)
+def gives_another_value(first: str, second: str) -> bool:
+    """Say whether two texts name one subject, and then differ in one short stretch."""
+    ours, theirs = (_TOKEN.findall(plain_form(text)) for text in (first, second))
+    start = len(commonprefix([ours, theirs]))
+    end = len(commonprefix([ours[start:][::-1], theirs[start:][::-1]]))
+    stretches = [len(words) - start - end for words in (ours, theirs)]
+    return start >= _SHORTEST_SUBJECT and all(0 < each <= _LONGEST_VALUE for each in stretches)
 
 
 def _spellings(text: str) -> dict[str, set[str | None]]:

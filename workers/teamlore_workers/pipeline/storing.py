@@ -32,7 +32,7 @@ from teamlore_graph.store.writing import Embedded
 from teamlore_workers.extract.naming import names_of
 from teamlore_workers.extract.references import EVIDENCE_CHARS
 from teamlore_workers.pipeline.drafts import Draft, tidy_files, tidy_tags
-from teamlore_workers.pipeline.duplicates import is_alike, is_same_statement
+from teamlore_workers.pipeline.duplicates import gives_another_value, is_same_statement
 from teamlore_workers.pipeline.embedding import embed
 from teamlore_workers.pipeline.overrides import overridden_as
 from teamlore_workers.pipeline.superseding import require_supersedable
@@ -64,7 +64,7 @@ def plan(view: View, drafts: Sequence[Draft], *, heed_tombstones: bool) -> list[
     records = [draft.record for draft in drafts]
     stored = memories.having(view, "identity", (record.identity for record in records))
     twins = memories.twins(view, [record for record in records if record.text_key])
-    disputed = relations.disputed_since(view, [twin.id for twin in twins])
+    later = relations.later_neighbours(view, [twin.id for twin in twins])
     known: dict[str, dict[str, Record]] = defaultdict(dict)
     _file_under_keys(known, sorted(stored + twins, key=lambda each: each.valid_from))
     barred = _barred(view, records) if heed_tombstones else set()
@@ -72,7 +72,7 @@ def plan(view: View, drafts: Sequence[Draft], *, heed_tombstones: bool) -> list[
     for draft in drafts:
         new = draft.record
         match = _match(known, new)
-        if match and new.ref is None and _changes_back(match, new, disputed, steps):
+        if match and new.ref is None and _changes_back(match, new, later.get(match.id, ()), steps):
             match = None
         step = _step(draft, match, new.id in barred)
         if step.outcome != "skipped":
@@ -156,16 +156,22 @@ def _match(known: Mapping[str, Mapping[str, Record]], new: Record) -> Record | N
 
 
 def _changes_back(
-    original: Record, repeat: Record, disputed: Mapping[str, int], earlier: Sequence[Step]
+    original: Record,
+    repeat: Record,
+    neighbours: Iterable[tuple[str, int, bool]],
+    earlier: Sequence[Step],
 ) -> bool:
     """Say whether something else held in between, as in 20, then 200, then 20 again."""
-    if original.id in disputed:
-        # An undated import may merely have been run again.
-        return (repeat.dated or repeat.saved_singly) and repeat.valid_from > disputed[original.id]
-    # What came in one batch has not been compared yet.
-    created = [step.record for step in earlier if step.outcome == "created"]
-    since = list(dropwhile(lambda each: each.id != original.id, created))[1:]
-    return any(is_alike(each.content, repeat.content) for each in since)
+    # An undated import may merely have been run again.
+    if (repeat.dated or repeat.saved_singly) and any(
+        at < repeat.valid_from and (contradicts or gives_another_value(text, repeat.content))
+        for text, at, contradicts in neighbours
+    ):
+        return True
+    # What came in one batch is not linked yet.
+    created = (step.record for step in earlier if step.outcome == "created")
+    since = dropwhile(lambda each: each.id != original.id, created)
+    return any(gives_another_value(each.content, repeat.content) for each in since)
 
 
 def _barred(view: View, records: Sequence[Record]) -> set[str]:
