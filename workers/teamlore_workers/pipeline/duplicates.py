@@ -10,8 +10,8 @@ duplicates, and `is_same_statement` has the last word.
 import re
 import unicodedata
 from collections import defaultdict
-from itertools import pairwise
-from os.path import commonprefix
+from itertools import pairwise, takewhile
+from operator import eq
 
 from teamlore_graph.keywords import stem
 from teamlore_graph.technologies import find_technologies
@@ -100,10 +100,14 @@ def is_same_statement(first: str, second: str) -> bool:
 def gives_another_value(first: str, second: str) -> bool:
     """Say whether two texts name one subject, and then differ in one short stretch."""
     ours, theirs = (_TOKEN.findall(plain_form(text)) for text in (first, second))
-    start = len(commonprefix([ours, theirs]))
-    end = len(commonprefix([ours[start:][::-1], theirs[start:][::-1]]))
+    start = _shared_start(ours, theirs)
+    end = _shared_start(ours[start:][::-1], theirs[start:][::-1])
     stretches = [len(words) - start - end for words in (ours, theirs)]
     return start >= _SHORTEST_SUBJECT and all(0 < each <= _LONGEST_VALUE for each in stretches)
+
+
+def _shared_start(ours: list[str], theirs: list[str]) -> int:
+    return sum(takewhile(bool, map(eq, ours, theirs)))
 
 
 def _spellings(text: str) -> dict[str, set[str | None]]:
