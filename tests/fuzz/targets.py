@@ -37,7 +37,7 @@ def record(suffix, text):
     for block in (block for section in document.sections for block in section.blocks):
         assert all(0 <= at.start <= at.end <= len(block.text.plain) for at in block.text.links)
     memory = SimpleNamespace(kind="documents", ref=f"a{suffix}", text=text, title=document.title)
-    said = (document.title, document.gist, document.prose, document.date, document.author)
+    said = (document.title, document.gist, document.prose, document.date, document.authors)
     msgspec.json.encode([*said, document.rejected_options, as_markdown(memory)])
 
 

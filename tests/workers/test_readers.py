@@ -9,7 +9,6 @@ from teamlore_core.redaction import redact
 from teamlore_workers.extract.mentions import find_mentions
 from teamlore_workers.pipeline.drafts import Submission, draft
 from teamlore_workers.readers.document import ReadDocument
-from teamlore_workers.readers.statuses import read_status
 
 DECISION = "We keep carts in Postgres."
 RECORDS = {
@@ -50,31 +49,101 @@ def test_every_format_gives_the_same_record(ref, saved):
     assert record.date == datetime(2025, 3, 14, tzinfo=UTC)
 
 
-@pytest.mark.parametrize(
-    ("text", "status"),
-    [
-        ("✅ ACCEPTED", "current"),
-        ("Proposed 2024-01-02\nAccepted 2024-02-01", "current"),
-        ("Accepted\n\nSupersedes ADR-3", "current"),
-        ("Accepted\n\nSuperceded by ADR-9", "superseded"),
-        ("Superseded in part by ADR-9", "current"),
-        ("Not accepted", "rejected"),
-        ("proposed | rejected | accepted | superseded", None),
-    ],
-)
-def test_statuses_are_read_as_teams_write_them(text, status):
-    assert read_status(text) == status
-
-
 def test_a_date_that_reads_two_ways_is_reported_and_not_guessed():
     record = ReadDocument("a.md", "# Carts\n\nDate: 03/04/2025")
     assert record.date is None and "03/04/2025" in record.warnings[0]
 
 
-def test_rejected_options_are_those_not_chosen():
-    text = "# Q\n## Considered Options\n* Use Kafka\n* Use SQS\n* Poll\n## Decision Outcome\n"
-    record = ReadDocument("a.md", text + 'Chosen option: "Use SQS", because Kafka needs a team.')
-    assert record.rejected_options == ["Use Kafka", "Poll"]
+@pytest.mark.parametrize(
+    ("written", "day"),
+    [
+        ("July 17 - July 31, 2026", "2026-07-31"),
+        ("July 17-31, 2026", "2026-07-31"),
+        ("17–31 July 2026", "2026-07-31"),
+        ("28 Dec - 3 Jan 2026", "2026-01-03"),
+        ("2026-07-17 to 2026-07-31", "2026-07-17"),
+        ("14-Mar-99", "1999-03-14"),
+        ("31/12/21", "2021-12-31"),
+        ("July 17 - July 31", None),
+        ("Q3 2026", None),
+        ("2026-31-07", None),
+    ],
+)
+def test_a_date_is_read_or_reported_but_never_invented(written, day):
+    record = ReadDocument("a.md", f"# Carts\n\nDate: {written}")
+    assert (record.date and f"{record.date:%Y-%m-%d}") == day
+    assert bool(record.warnings) == (day is None)
+
+
+@pytest.mark.parametrize("text", ["Status: Implemented in 1.2.10", "Status: Decided 2024"])
+def test_what_only_looks_like_a_date_is_none(text):
+    assert ReadDocument("a.md", text).date is None
+
+
+LETTERS = "## Options\n### A. Kafka\nx\n### B. SQS\ny\n### C. Polling\nz\n"
+LIST = "## Considered Options\n* Use Kafka\n  * Fast\n* Use SQS\n  * Managed\n* Poll\n"
+
+
+@pytest.mark.parametrize(
+    ("options", "decision", "rejected"),
+    [
+        (LIST, 'Chosen option: "Use SQS", because Kafka needs a team.', ["Use Kafka", "Poll"]),
+        (LIST, "All were measured. Events go into SQS.", ["Use Kafka", "Poll"]),
+        (LIST, "We use SQS rather than Kafka.", ["Use Kafka", "Poll"]),
+        (LIST, "We take the second option.", ["Use Kafka", "Poll"]),
+        (LIST, "Option 2.", ["Use Kafka", "Poll"]),
+        (LIST, "We use SQS, and poll as a fallback.", ["Use Kafka"]),
+        (LIST, "Kafka needs a team. We take the managed queue.", []),
+        (LETTERS, "We go with option B, since it is managed.", ["A. Kafka", "C. Polling"]),
+        (LETTERS, "A blend of options B and C.", ["A. Kafka"]),
+        (LETTERS.replace("SQS", "SQS (chosen)"), "See above.", ["A. Kafka", "C. Polling"]),
+        ("## Options\n* Postgres\n* MySQL\n", "Orders live in PostgreSQL.", ["MySQL"]),
+        ("## Options\n* Redis\n* Redis Cluster\n", "We use Redis Cluster.", ["Redis"]),
+        ("## Alternatives\n* Kafka\n* Polling\n", "We use SQS.", ["Kafka", "Polling"]),
+        ("## Alternatives considered\n* Kafka\n* SQS\n", "We use SQS.", ["Kafka"]),
+    ],
+)
+def test_an_option_is_rejected_only_if_another_was_chosen(options, decision, rejected):
+    record = ReadDocument("a.md", f"# Q\n{options}\n## Decision\n{decision}")
+    assert record.rejected_options == rejected
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "---\nslug: a\n---\n\n---\ntitle: Carts\nstatus: draft\n---\nIn Postgres.",
+        "<!-- Generated -->\n---\ntitle: Carts\nstatus: draft\n---\nIn Postgres.",
+        "---\ntitle: Carts\nauthors:\n  - @a\nstatus: draft # or final\n---\nIn Postgres.",
+        "---\n\n# Carts\n\nStatus: Draft\n\nIn Postgres.\n\n---\n",
+        "---\n# Carts\nStatus: Draft\n\n---\nIn Postgres.",
+    ],
+)
+def test_front_matter_is_told_from_a_rule(text):
+    record = ReadDocument("a.md", text)
+    assert (record.title, record.status, record.gist) == ("Carts", "proposed", "In Postgres.")
+
+
+@pytest.mark.parametrize(
+    ("ref", "text", "is_decision"),
+    [
+        ("0000-template.md", "# Use X\n\nStatus: Proposed\n\n## Decision\n\nSay it.", False),
+        ("adr-template.md", "# ADR\n\n## Decision\n\nWhat did we decide?", False),
+        ("NNNN-kep-template/README.md", "# KEP\n\nStatus: provisional", False),
+        ("new.md", "# ADR-NNN: {title}\n\n## Decision\n\nWe will {act}.", False),
+        ("new.md", "# New\n\nDate: YYYY-MM-DD\nStatus: draft | accepted\n## Decision\nx", False),
+        ("README.md", "# Decisions\n\n|No|Status|\n|-|-|\n|[1](0001-a.md)|Rejected|", False),
+        ("index.md", "# ADRs\n\n## Status\n\n- Accepted: agreed\n- Rejected: not", False),
+        ("0002-mail-templates.md", "# 2. Mail templates\n## Decision\nUse {name}.", True),
+        ("0008-adr-template.md", "# 8. ADR template\n\nStatus: Accepted", True),
+        ("template-engine.md", "# Template engine\n\nStatus: Accepted", True),
+        ("0003-title.md", "# 3. Show the page title\n\nStatus: Accepted", True),
+        ("0001-record-architecture-decisions.md", "# 1. Record decisions\nStatus: Final", True),
+    ],
+)
+def test_templates_and_indexes_are_not_decisions(ref, text, is_decision):
+    record = ReadDocument(ref, text)
+    assert record.is_decision == is_decision
+    assert is_decision or record.status is None
 
 
 def test_an_example_of_a_status_is_not_the_records_own():
@@ -130,20 +199,24 @@ def test_any_text_can_be_read(suffix, pieces):
     assert record.date is None or record.date.tzinfo
     assert len(record.rejected_options) <= 20
     citer = draft(Note(content="x"), Submission("space", "user", "user", None, "job", 0)).record
-    assert all(mention.handles for mention in find_mentions(citer, record))
+    assert all(mention.handles or mention.in_header for mention in find_mentions(citer, record))
 
 
 @pytest.mark.parametrize(
-    ("header", "author"),
+    ("header", "authors"),
     [
-        ("---\nauthor: Platform team (@platform), Data team\n---\n", "Platform team"),
-        ("Deciders: Platform team <[REDACTED_EMAIL]> and Data team\n\n", "Platform team"),
-        ("Deciders: [list everyone involved]\n\n", None),
-        ("", None),
+        ("---\nauthor: Web (@web, @ui), Data team\n---\n", ["Web", "Data team"]),
+        ("---\nauthors:\n  - name: Web\n  - name: Data\n---\n", ["Web", "Data"]),
+        ("Deciders: Web <[REDACTED_EMAIL]> and Data team\n\n", ["Web", "Data team"]),
+        ("Author: Web\nAuthor: Data\nTeam: Shop\n\n", ["Web", "Data"]),
+        ("Authors:\n\n- Web\n- Data\n\n", ["Web", "Data"]),
+        ("Authors: @web @data\n\n", ["@web", "@data"]),
+        ("Deciders: [list everyone involved]\n\n", []),
+        ("", []),
     ],
 )
-def test_the_author_is_the_first_whom_the_record_names(header, author):
-    assert ReadDocument("a.md", f"{header}# Use Go\n\nWe will use Go.\n").author == author
+def test_all_of_a_records_authors_are_kept(header, authors):
+    assert ReadDocument("a.md", f"{header}# Use Go\n\nWe will use Go.\n").authors == authors
 
 
 def test_a_grid_table_is_read_after_an_address_in_it_was_masked():
@@ -151,4 +224,4 @@ def test_a_grid_table_is_read_after_an_address_in_it_was_masked():
     cells = {"Author": "Platform <platform@shop.example>", "Status": "Rejected"}
     table = rule + "".join(f"| {name:7} | {value:32} |\n{rule}" for name, value in cells.items())
     document = ReadDocument("a.rst", redact(f"Use Go\n======\n\n{table}\nWe will use Go.\n"))
-    assert (document.author, document.status) == ("Platform", "rejected")
+    assert (document.authors, document.status) == (["Platform"], "rejected")

@@ -5,14 +5,13 @@ import pytest
 from teamlore_core.models.jobs import Document
 from teamlore_workers.extract.mentions import find_mentions
 from teamlore_workers.extract.naming import names_of
-from teamlore_workers.extract.references import reference_edges
+from teamlore_workers.extract.references import reference_edges, unlinked_supersessions
 from teamlore_workers.pipeline.drafts import Submission, draft
 
 TARGET = {"0003-use-redis.md": "# 3. Use Redis for sessions"}
 
 
-def edges(text, others=TARGET, ref="0009-new.md"):
-    """Return what a record says of the others, as (type, which end it is, partial, other)."""
+def cited(text, others=TARGET, ref="0009-new.md"):
     submission = Submission("space", "user", "user", "docs", "job", 0)
     citer, *rest = (
         draft(Document(ref=r, text=t), submission) for r, t in {ref: text, **others}.items()
@@ -22,7 +21,18 @@ def edges(text, others=TARGET, ref="0009-new.md"):
         for name in names_of(each.record, each.document):
             bearers[name].append(each.record)
     refs = {each.record.id: each.record.ref for each in rest}
-    found = reference_edges(citer.record, find_mentions(citer.record, citer.document), bearers)
+    return citer, find_mentions(citer.record, citer.document), bearers, refs
+
+
+def missing(*arguments, **named):
+    citer, mentions, bearers, _ = cited(*arguments, **named)
+    return unlinked_supersessions(citer.record, citer.document, mentions, bearers)
+
+
+def edges(*arguments, **named):
+    """Return what a record says of the others, as (type, which end it is, partial, other)."""
+    citer, mentions, bearers, refs = cited(*arguments, **named)
+    found = reference_edges(citer.record, mentions, bearers)
     return [
         (
             e.type,
@@ -50,6 +60,11 @@ def edges(text, others=TARGET, ref="0009-new.md"):
         "Supersedes: Use Redis for sessions",
         "ADR-3 is hereby superseded.",
         "This supersedes [[0003-use-redis]].",
+        "Status: Accepted by the board, supersedes ADR-3",
+        "Status: Accepted (supersedes 0003)",
+        "Supersedes: [the old record](0003-before-its-rename.md)",
+        "---\nreplaces:\n  - /docs/0003-use-redis.md\n---\nText",
+        "## Estado\n\nAceptado. Reemplaza a ADR-3",
     ],
 )
 def test_the_ways_of_superseding_a_record(text):
@@ -62,6 +77,14 @@ def test_the_ways_of_superseding_a_record(text):
         ("Status: Superseded by ADR-3", ("SUPERSEDES", "target", False)),
         ("## Status\n\nDeprecated. See ADR-3", ("SUPERSEDES", "target", False)),
         ("This decision has been replaced by ADR-3.", ("SUPERSEDES", "target", False)),
+        ("Status: Superseded on March 4, 2025 by ADR-3", ("SUPERSEDES", "target", False)),
+        ("Status: Superseded by ADR-3 for cost reasons", ("SUPERSEDES", "target", False)),
+        ("> **Superseded** — see ADR-3.", ("SUPERSEDES", "target", False)),
+        ("## Statut\n\nRemplacé par ADR-3", ("SUPERSEDES", "target", False)),
+        ("Status: Superseded by ADR-3 for mobile", ("SUPERSEDES", "target", True)),
+        ("Status: Superseded by ADR-3 (storage only)", ("SUPERSEDES", "target", True)),
+        ("This file was moved to [ADR-3](0003-use-redis.md).", ("RELATED_TO", "source", False)),
+        ("Moved to [ADR-3](0003-use-redis.md).", ("RELATED_TO", "source", False)),
         ("These limits were superseded by ADR-3.", ("SUPERSEDES", "target", True)),
         ("This ADR partially supersedes ADR-3.", ("SUPERSEDES", "source", True)),
         ("This replaces the eviction policy of ADR-3.", ("SUPERSEDES", "source", True)),
@@ -120,3 +143,58 @@ def test_a_number_means_the_nearest_series_and_is_not_guessed_between_two():
     series = {"web/0003-a.md": "# A", "api/0003-b.md": "# B"}
     assert [edge[3] for edge in edges("See ADR-3.", series, ref="web/0009.md")] == ["web/0003-a.md"]
     assert edges("See ADR-3.", series, ref="ops/0009.md") == []
+
+
+@pytest.mark.parametrize(
+    "target",
+    [
+        {"0003-a.md": "---\nslug: 3\n---\n# A"},
+        {"0003-a.md": "# Proposal 3: A"},
+        {"decision-003.md": "# A"},
+        {"a.md": "---\nnumber: 3\n---\n# A"},
+        {"superseded/0003-a.md": "# A"},
+    ],
+)
+def test_no_other_name_hides_a_records_number(target):
+    assert edges("Supersedes ADR 3", target) == [("SUPERSEDES", "source", False, *target)]
+    assert missing("Supersedes ADR 3", target) == []
+
+
+@pytest.mark.parametrize(
+    "other",
+    [
+        "[ADR-3](https://wiki.example.com/platform/mailer)",
+        "[ADR-3](https://git.example.com/acme/platform/blob/main/adr-003.md)",
+        "[ADR-3](../../platform/adr/0003-mailer.md)",
+        "ADR-3 of the platform team",
+        "ADR-3 (billing repo)",
+        "ADR-3 from acme/billing",
+        "Billing's ADR-3",
+        "Indy ADR-3",
+        "ADR-4",
+        "the old wiki page",
+    ],
+)
+def test_a_supersession_of_what_is_not_here_retires_nothing_and_is_reported(other):
+    text = f"## Status\n\nAccepted\n\nSupersedes {other}"
+    assert "SUPERSEDES" not in [edge[0] for edge in edges(text)]
+    [reported] = missing(text)
+    assert reported in other
+
+
+def test_a_number_does_not_retire_a_record_of_another_series():
+    arguments = ("Supersedes ADR-3", {"web/0003-a.md": "# A"}, "api/0009-b.md")
+    assert [edge[0] for edge in edges(*arguments)] == ["RELATED_TO"]
+    assert missing(*arguments) == ["ADR-3"]
+
+
+def test_each_missing_end_of_a_list_is_reported():
+    text = "Supersedes: ADR-3, ADR-4, [the wiki](https://wiki.example.com/a)"
+    assert missing(text) == ["ADR-4", "the wiki"]
+
+
+@pytest.mark.parametrize(
+    "text", ["Supersedes: N/A", "Superseded by: -", "Supersedes: (a link, if any)", "Supersedes:"]
+)
+def test_an_unfilled_field_is_no_supersession(text):
+    assert missing(text) == []

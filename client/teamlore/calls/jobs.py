@@ -22,6 +22,7 @@ def ingest(
     *,
     source: str | None = None,
     manifest: Sequence[str] | None = None,
+    manifest_follows: bool = False,
     revision: Mapping[str, Any] | None = None,
     idempotency_key: str | None = None,
 ) -> Call[Ingested]:
@@ -30,7 +31,7 @@ def ingest(
     What is too much for one job goes as several, and the call waits for all but the last.
     """
     body = {"namespace": namespace, "kind": kind, "items": items, "revision": revision}
-    origin = {"source": source, "manifest": manifest}
+    origin = {"source": source, "manifest": manifest, "manifest_follows": manifest_follows or None}
     return Call("POST", "/v1/ingest", Ingested, {**body, **origin}, idempotency_key)
 
 

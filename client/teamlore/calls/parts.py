@@ -23,7 +23,8 @@ def parts_of(call: Call[Ingested]) -> list[Call[Ingested]]:
         raise TooLarge(f"A source may have at most {limits.MANIFEST_REFS:,} items in its manifest.")
     if len(items) <= limits.ITEMS_PER_JOB and len(encoded(call.fields)) <= _WHOLE_BYTES:
         return [replace(call, idempotency_key=key)]
-    contents = [{"items": batch, "manifest": None} for batch in batches(items) if batch]
+    earlier = {"manifest": None} | ({} if manifest is None else {"manifest_follows": True})
+    contents = [{"items": batch, **earlier} for batch in batches(items) if batch]
     if manifest is not None or not contents:
         contents.append({"items": []})
     stem = hashlib.sha256(key.encode(errors="replace")).hexdigest()

@@ -62,13 +62,17 @@ class Source(Struct, kw_only=True):
 
 
 class IngestRequest(Request, kw_only=True):
-    """Items are checked one by one, so that a bad one fails alone."""
+    """Items are checked one by one, so that a bad one fails alone.
+
+    With `manifest_follows`, links are not reported as missing: the job with the manifest does that.
+    """
 
     namespace: Key
     kind: Kind
     items: list[Any]
     source: Key | None = None
     manifest: Annotated[list[Key], Meta(max_length=limits.MANIFEST_REFS)] | None = None
+    manifest_follows: bool = False
     revision: Revision | None = None
 
 

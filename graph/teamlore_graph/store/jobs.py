@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable, Sequence
 from itertools import accumulate
-from typing import Any
+from typing import Any, Literal
 
 import msgspec
 from msgspec import Struct, field
@@ -17,7 +17,8 @@ from teamlore_graph.access import Access
 from teamlore_graph.database import View
 from teamlore_graph.store.job_items import Item
 
-_MOST_WARNINGS = 100
+_MOST_WARNINGS = 1_000
+_TOO_MANY = f"There are more than {_MOST_WARNINGS:,} warnings. Import fewer files to see the rest."
 
 
 class Report(Struct, kw_only=True):
@@ -26,7 +27,8 @@ class Report(Struct, kw_only=True):
     warnings: list[str] = field(default_factory=list)
 
     def warn(self, warnings: Iterable[str]) -> None:
-        self.warnings = [*self.warnings, *warnings][:_MOST_WARNINGS]
+        said = list(dict.fromkeys([*self.warnings, *warnings]))
+        self.warnings = said[:_MOST_WARNINGS] + [_TOO_MANY] * (len(said) > _MOST_WARNINGS)
 
 
 class JobRecord(Struct, kw_only=True):
@@ -38,6 +40,8 @@ class JobRecord(Struct, kw_only=True):
     kind: Kind
     source: str | None = None
     side_branch: bool = False
+    # Whose stated supersessions it checks at its end, if any: its own documents', or its source's.
+    checks_links_of: Literal["job", "source"] | None = None
     # For a request with an Idempotency-Key: its hash, and the memory that a single save stored.
     request_digest: str | None = None
     saved_id: str | None = None

@@ -1,13 +1,23 @@
 """Reads the type of a reference from the words around it."""
 
 import re
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Literal
 
 from teamlore_core.models.relations import RelationType
 from teamlore_graph.records import Record
-from teamlore_workers.extract.mentions import REFERENCE, Mention
-from teamlore_workers.readers.statuses import PARTLY
+from teamlore_workers.extract.mentions import Mention, is_header
+from teamlore_workers.readers.dates import DATE
+from teamlore_workers.readers.outline import REFERENCE, Block
+from teamlore_workers.readers.sections import Section
+from teamlore_workers.readers.status_places import NOTHING
+from teamlore_workers.readers.statuses import RECORD_NOUN, limits_to_a_part, names_a_part
+from teamlore_workers.readers.vocabulary import (
+    ANY_STATUS,
+    PREDECESSOR_NAME,
+    STATUS_NAME,
+    SUCCESSOR_NAME,
+)
 
 Extent = Literal["whole", "part", "planned"]
 
@@ -20,17 +30,22 @@ class Reading:
     confidence: float
     reversed: bool = False
     extent: Extent = "whole"
+    # Whether the words leave open that the citing memory rests on the cited one.
+    may_depend: bool = False
 
 
 _RECORD = (
     r"(?:[a-z]{1,4}|commit|decision|record|document|proposal|note|design|spec\w*|standard|policy)"
 )
+# Not any short word, which may be another project's name.
+_NOUN = rf"(?:{RECORD_NOUN}s?|our|commit|note|standard|policy)"
 _SELF = rf"(?:this|the present|the current)(?: {_RECORD}){{0,2}}"
 # Other references of the same list, each perhaps with its title.
 _LIST = (
-    rf"[: ]*(?:both |the following(?: \w+)?: )?(?:{REFERENCE}(?: ?\([^()]*\))?(?:,? and |, | & ))*"
+    r"[: ]*(?:both |the following(?: \w+)?: )?"
+    rf"(?:{REFERENCE}(?: ?\([^()]*\))?(?:,? and |[,;]? | & ))*"
 )
-_ARTICLE = rf"(?:the )?(?:(?:earlier|previous|old|original|newer|later) )?(?:{_RECORD} )?[\[(`]?"
+_ARTICLE = rf"(?:the )?(?:(?:earlier|previous|old|original|newer|later) )?(?:{_NOUN} )?[\[(`]?"
 _ADVERBS = r"(?:(?:\w+ly|now|also|hereby|thus|therefore|since|in part|in full),? )*"
 _MODAL = r"(?:will|would|may|might|could|should|(?:is |are )?(?:\w+ )?to)"
 
@@ -60,8 +75,15 @@ _REPLACES_SELF = re.compile(
     rf",? (?:which )?{_AUXILIARIES}{_REPLACES}(?:es|e|ed) (?P<part>.*?){_SELF} ?[.;]?$"
 )
 _ONLY_A_PART = re.compile(
-    r"['’]s\b|,? (?:for|when|where|as far as|with|by|regarding|on|in(?! (?:full|its entirety"
-    r"|favou?r))|within|during|unless|until) (?!\d)"
+    r"['’]s\b|,? (?:when|with|by|on|in(?! (?:full|its entirety|favou?r))|within|during|unless"
+    r"|until) (?!(?:\w+ )?\d)"
+)
+_MOVED = re.compile(
+    r"(?:^\W*|\b(?:this(?: \w+){0,2}|it|status:?) )(?:(?:is|was|has|been|now) )*"
+    r"(?:moved|relocated|renamed|renumbered|migrated|lives)\b[^.;]{0,60}$"
+)
+_OTHER_LINK = re.compile(
+    r"\b(?:super[sc]e+des|replaces|obsoletes|amend|relate|extend|depend|require|previous|original)"
 )
 _PLANNED = re.compile(
     rf"\b(?:{_MODAL} {_ADVERBS}(?:be )?$|if|once|unless|until|propos(?:es?|ed|ing)\b)"
@@ -92,16 +114,36 @@ _CUE_PATTERNS = [
     for type_, reverse, words in _CUES
 ]
 _EXPLAINED = rf"{_SELF} (?:\w+ ){{1,3}}{_REPLACED}\W+(?:since|because|as|see)\W+$"
+_SUCCESSOR = re.compile(rf"\b(?:{SUCCESSOR_NAME})\b(?! (?:to|of))")
+_PREDECESSOR = re.compile(rf"\b(?:{PREDECESSOR_NAME})\b")
+_ITS_SUBJECT = rf"\bthis(?: {RECORD_NOUN})? (?:(?:is|was|has|been) )*{_ADVERBS}"
+_OTHER_END = r":? (?P<other>.{1,200}?)(?:[.;] |\.?$|(?<=.{200}))"
+_PROSE_STATES = re.compile(
+    rf"{_ITS_SUBJECT}(?:super[sc]e+des|(?:super[sc]e+ded|replaced) by){_OTHER_END}", re.IGNORECASE
+)
+_HEADER_STATES = re.compile(
+    rf"(?:^\W*|[.,;:(—–-] ?)(?:{PREDECESSOR_NAME}"
+    rf"|(?:super[sc]e+ded|replaced|obsoleted) [^.;]{{0,30}}?\b(?:by|with)){_OTHER_END}",
+    re.IGNORECASE,
+)
 _OPTIONS = re.compile(r"\b(?:options?|alternatives?)\b")
 _EXAMPLE = re.compile(r"\b(?:for example|e\.g\.|example:|such as)")
 
 
 def read_cue(mention: Mention, citer: Record) -> Reading:
     before = _with_heading(mention)
-    if not mention.sentence.endswith("?") and (reading := _replacement(before, mention.after)):
-        return reading if _speaks_for_the_record(mention) else Reading("RELATED_TO", 0.9)
+    if mention.in_header:  # The other languages' words are those of a field's name.
+        before = _PREDECESSOR.sub("supersedes", _SUCCESSOR.sub("superseded by", before))
     if citer.stated_status == "superseded" and _points_onward(mention, before):
-        return Reading("SUPERSEDES", 0.8, reversed=True)
+        return Reading("SUPERSEDES", 0.95, reversed=True)
+    if not mention.sentence.endswith("?") and (reading := _replacement(mention, before)):
+        if not _speaks_for_the_record(mention):
+            return Reading("RELATED_TO", 0.9, may_depend=True)
+        # The status was read from these same words, and they left the record standing.
+        stands = citer.kind == "documents" and citer.stated_status == "current"
+        if reading.reversed and reading.extent == "whole" and stands and mention.in_header:
+            return replace(reading, extent="part")
+        return reading
     for type_, reverse, pattern in _CUE_PATTERNS:
         match = pattern.match(before)
         # "X requires Y", with a reference for X, says nothing of the citing memory.
@@ -113,17 +155,31 @@ def read_cue(mention: Mention, citer: Record) -> Reading:
             is_own = _IS_SELF.search(match["subject"]) is not None or citer.kind != "documents"
             if is_own or type_ != "DEPENDS_ON":  # `dependence` weighs the indirect ones.
                 return Reading(type_, 0.95 if is_own else 0.7, reverse)
-    return Reading("RELATED_TO", 0.9)
+    return Reading("RELATED_TO", 0.9, may_depend=not _MOVED.search(before))
+
+
+def stated_supersession(section: Section, block: Block) -> str | None:
+    """Return what the block says that its record supersedes, or is superseded by."""
+    text = " ".join(block.text.plain[:2_000].split())
+    if re.fullmatch(f"{SUCCESSOR_NAME}|{PREDECESSOR_NAME}", block.name or section.name):
+        other = text
+    else:
+        stated = _PROSE_STATES.search(text)
+        if is_header(section, block):
+            stated = stated or _HEADER_STATES.search(text)
+        elif not section.path and block.kind == "paragraph":  # A banner.
+            stated = stated or _HEADER_STATES.match(text)
+        other = stated["other"] if stated else ""
+    return None if NOTHING.match(other) else other
 
 
 def _speaks_for_the_record(mention: Mention) -> bool:
     """Under an option, "this" is that option. After another reference, "it" may be that one."""
     if any(map(_OPTIONS.search, mention.section.names)):
         return False
-    is_header = mention.section.is_status or mention.block.kind == "field"
     names_itself = re.search(r"\b(?:this|these|we|here(?:by)?)\b", mention.before + mention.after)
     return (
-        is_header
+        mention.in_header
         or bool(names_itself)
         or not mention.follows_reference
         or mention.before.startswith("supersedes")
@@ -132,9 +188,26 @@ def _speaks_for_the_record(mention: Mention) -> bool:
 
 def _points_onward(mention: Mention, before: str) -> bool:
     """A superseded record may name its successor loosely: "Deprecated. See ADR-9"."""
-    in_status = mention.section.is_status or mention.block.name == "status"
-    pattern = rf"(?:^|{_REPLACED}\W*)(?:\W*see(?: instead)?)?\W*$" if in_status else _EXPLAINED
-    return re.search(pattern, before) is not None
+    if re.search(_EXPLAINED, before):
+        return True
+    if not (_in_status(mention) or (not mention.section.path and not mention.block.name)):
+        return False
+    words = [each for each in ANY_STATUS.finditer(before) if each.lastgroup == "superseded"]
+    if not words:
+        return _in_status(mention) and bool(
+            re.fullmatch(r"(?:status)?\W*(?:(?:see|use)(?: instead)?\W*)?", before)
+        )
+    subject, between = before[: words[-1].start()], before[words[-1].end() :]
+    between = re.sub(rf"{REFERENCE}|\([^()]*\)|{DATE}|\b(?:and|on|as of)\b", "", between)
+    is_own = (
+        _in_status(mention) or re.fullmatch(r"\W*(?:\w+\W+)?", subject) or _IS_SELF.search(subject)
+    )
+    is_near = len(re.findall(r"[^\W\d]+", between)) <= 4 and not _OTHER_LINK.search(between)
+    return bool(is_own) and is_near and REFERENCE not in subject and not names_a_part(subject)
+
+
+def _in_status(mention: Mention) -> bool:
+    return mention.section.is_status or bool(re.fullmatch(STATUS_NAME, mention.block.name))
 
 
 def _with_heading(mention: Mention) -> str:
@@ -146,15 +219,16 @@ def _with_heading(mention: Mention) -> str:
     return mention.before
 
 
-def _replacement(before: str, after: str) -> Reading | None:
+def _replacement(mention: Mention, before: str) -> Reading | None:
+    after = mention.after
     if _EXAMPLE.search(before):
         return None
     if match := _PASSIVE.match(before):
-        return _stated_replacement(match, after, reverse=True)
+        return _stated_replacement(match, mention, reverse=True)
     if match := _ACTIVE.match(before):
-        return _stated_replacement(match, after, reverse=False)
+        return _stated_replacement(match, mention, reverse=False)
     sentence = before + after
-    extent: Extent = "part" if PARTLY.search(sentence) else "whole"
+    extent: Extent = "part" if names_a_part(sentence) else "whole"
     if re.search(rf"\b{_MODAL}\b", after) or _PLANNED.search(before):
         extent = "planned"
     if _IS_REPLACED.match(after) and re.fullmatch(rf"[\W\d]*{_LIST}|.*\b(?:of|in) {_LIST}", before):
@@ -166,17 +240,21 @@ def _replacement(before: str, after: str) -> Reading | None:
     return None
 
 
-def _stated_replacement(match: re.Match[str], after: str, *, reverse: bool) -> Reading | None:
-    subject, object_ = match["subject"], match["object"]
+def _stated_replacement(match: re.Match[str], mention: Mention, *, reverse: bool) -> Reading | None:
+    subject, object_, after = match["subject"], match["object"], mention.after
     if _NEGATED.search(subject):
         return None
-    is_self = _IS_SELF.search(subject) is not None
+    # "Accepted by the board, supersedes ADR-3".
+    opens_clause = REFERENCE not in subject and re.search(
+        rf"(?:[,;:(—–-]|\band) ?{_ADVERBS}$", subject
+    )
+    is_self = bool(_IS_SELF.search(subject) or (opens_clause and mention.in_header))
     is_direct = _DIRECT_OBJECT.fullmatch(object_) is not None
     if not (is_self or (reverse and _IS_OWN_PART.search(subject))):
         return None
     # In "replaced by X, as decided in Y", the successor is X, which is no record.
-    names_a_part = _PART_OF_OBJECT.fullmatch(object_) and (not reverse or len(object_.split()) <= 4)
-    if not (is_direct or names_a_part):
+    is_of_a_part = _PART_OF_OBJECT.fullmatch(object_) and (not reverse or len(object_.split()) <= 4)
+    if not (is_direct or is_of_a_part):
         return None
     # With no subject, "Replaced: X" may run either way, and "Replace X" is a thing to do.
     verb = match.groupdict().get("verb", "")
@@ -184,9 +262,10 @@ def _stated_replacement(match: re.Match[str], after: str, *, reverse: bool) -> R
     if has_no_subject and verb.endswith("ed"):
         return None
     extent: Extent = "whole"
-    is_limited = PARTLY.search(f"{subject[-60:]} {object_} {after[:40]}") or _ONLY_A_PART.match(
-        after
-    )
+    # What limits the last of a list limits them all.
+    beyond = re.sub(rf"^(?:(?:,? and |, | & ){REFERENCE})+", "", after)
+    near = f"{subject[-60:]} {object_} {beyond[:40]}"
+    is_limited = names_a_part(near) or limits_to_a_part(beyond) or _ONLY_A_PART.match(beyond)
     if is_limited or not is_self or not (is_direct or reverse):
         extent = "part"
     elif (

@@ -7,14 +7,13 @@ from dataclasses import dataclass, replace
 from teamlore_core.sentences import sentence_spans
 from teamlore_graph.records import Record
 from teamlore_workers.extract import naming
-from teamlore_workers.readers.document import ReadDocument, Section
-from teamlore_workers.readers.outline import Block, Text
-
-# Stands for each reference in the words around another, so that rules can step over lists.
-REFERENCE = "ǂ"
+from teamlore_workers.readers.document import ReadDocument
+from teamlore_workers.readers.outline import REFERENCE, Block, Text
+from teamlore_workers.readers.sections import Section
+from teamlore_workers.readers.vocabulary import PREDECESSOR_NAME, SUCCESSOR_NAME
 
 _NUMBER = re.compile(
-    r"(?<![\w/-])(?P<prefix>[A-Z]{2,12}|[A-Za-z]{2,12}(?=[_#-]|\s#)"
+    r"(?<![\w/-])(?P<prefix>[A-Z]{2,12}|D(?=-?\d)|[A-Za-z]{2,12}(?=[_#-]|\s#)"
     r"|(?i:adr|rfc|decision|record|proposal))"
     r"s?[\s_‑–-]?(?:#|[Nn]o\. ?)?(?P<number>\d{1,6})(?![A-Za-z\d]|\.\d)"
     r"(?:-[a-z][\w-]*(?:\.[a-z]+)?)?"
@@ -29,11 +28,19 @@ _SHA = re.compile(
 _QUOTED = re.compile(r"[\"“‘]([^\"“”‘’]{8,200})[\"”’]")
 _TITLE_AFTER_CUE = re.compile(
     r"\b(?:super[sc]e+des|replaces|amends|extends|requires|see|(?:super[sc]e+ded|replaced) by"
-    r"|(?:depends|builds|relies) on):?\s+([^.;,()]{6,200})",
+    r"|(?:depends|builds|relies) on):?\s+([^.;,()]{6,200}|\d+(?=[.;,)]|$))",
     re.IGNORECASE,
 )
+# "ADR-2 of the platform team", "Billing's ADR-2", "acme/billing ADR-2".
+_OWNER_AFTER = re.compile(
+    r"`? (?:(?:of|from|in|at) |\()(?!(?:this|our|the same)\b)(?:[\w'’/`-]+ ){0,4}?"
+    r"(?:team|project|repo|repository|service|organi[sz]ation|org|wiki|group|upstream)\b"
+    r"| (?:of|from) (?:`|[\w-]+/\w|(?!\w+ \d)[A-Z])"
+)
+_OWNER_BEFORE = re.compile(r"(?:(?<!this )(?<!our )\b\w+['’]s|\b[\w-]+/[\w-]+`?|\bupstream) $")
 _LISTED = re.compile(r"[^,;\s][^,;\n]*")
 _LINKING_FIELD = re.compile(r"super[sc]|replace|obsolete|amend|require|depend|extend|relat|see|ref")
+_LINKING_HEADING = re.compile(f"{SUCCESSOR_NAME}|{PREDECESSOR_NAME}")
 _NEAR_CHARS = 300
 _MOST = 2_000
 
@@ -49,8 +56,15 @@ class Mention:
     section: Section
     block: Block
     is_link: bool
+    # The reference as it is written, and whether it may be no reference at all.
+    written: str
+    is_guess: bool
     # An earlier sentence of its section cites something too.
     follows_reference: bool = False
+
+    @property
+    def in_header(self) -> bool:
+        return is_header(self.section, self.block)
 
 
 @dataclass(frozen=True)
@@ -63,15 +77,25 @@ class _Span:
     is_guess: bool = False
 
 
+def is_header(section: Section, block: Block) -> bool:
+    """Say whether the block is one in which a record speaks of itself without saying so."""
+    return (
+        block.kind == "field" or section.is_status or bool(_LINKING_HEADING.fullmatch(section.name))
+    )
+
+
 def find_mentions(record: Record, document: ReadDocument) -> list[Mention]:
+    """A mention in a header may have no handles: it is of something that we cannot hold."""
+    if document.is_scaffolding:
+        return []
     mentions: list[Mention] = []
-    ref, own = record.ref, naming.names_of(record, document)
+    own = naming.names_of(record, document)
     for section in document.sections:
         lead_in = ""
         for block in section.blocks:
             if block.kind != "code":  # What stands in code is an example.
                 mentions += _in_block(
-                    ref, own, section, block, lead_in if block.kind == "item" else ""
+                    record, own, section, block, lead_in if block.kind == "item" else ""
                 )
             if block.kind != "item":
                 lead_in = _lead_in(block)
@@ -94,9 +118,9 @@ def _lead_in(block: Block) -> str:
 
 
 def _in_block(
-    ref: str | None, own: set[str], section: Section, block: Block, lead_in: str
+    citer: Record, own: set[str], section: Section, block: Block, lead_in: str
 ) -> Iterator[Mention]:
-    spans = _spans(ref, block)
+    spans = [each for each in _spans(citer, block) if each.handles or is_header(section, block)]
     if not spans:
         return
     text = block.text.plain
@@ -116,6 +140,8 @@ def _in_block(
                 section=section,
                 block=block,
                 is_link=span.is_link,
+                written=text[span.start : span.end],
+                is_guess=span.is_guess,
             )
 
 
@@ -143,37 +169,51 @@ def _masked(text: str, start: int, end: int, spans: list[_Span], own: set[str]) 
     return re.sub(r"\s+", " ", "".join([*parts, text[done:end]])).lower()
 
 
-def _spans(ref: str | None, block: Block) -> list[_Span]:
+def _spans(citer: Record, block: Block) -> list[_Span]:
     spans: list[_Span] = []
     taken = bytearray(len(block.text.plain))
-    for span in (*_links(ref, block.text), *_unlinked(ref, block)):
+    for span in (*_links(citer, block.text), *_unlinked(citer, block)):
         if len(spans) < _MOST and span.end > span.start and not any(taken[span.start : span.end]):
             spans.append(span)
             taken[span.start : span.end] = b"\1" * (span.end - span.start)
-    return sorted((span for span in spans if span.handles), key=lambda span: span.start)
+    return sorted(spans, key=lambda span: span.start)
 
 
-def _links(ref: str | None, text: Text) -> Iterator[_Span]:
+def _links(citer: Record, text: Text) -> Iterator[_Span]:
     for link in text.links:
         shown = text.plain[link.start : link.end]
-        handles = naming.link_handles(ref, link.target)
+        handles = naming.link_handles(citer, link.target)
         number = _NUMBER.search(shown) or _NUMBER.match(link.target)
-        if number and not naming.names_another_file(link.target):
-            handles += naming.number_handles(number["prefix"], int(number["number"]))
-        if " " in shown.strip() and "://" not in link.target and not link.target.startswith("#"):
+        is_elsewhere = naming.may_be_elsewhere(citer, link.target)
+        if number:
+            by_number = naming.number_handles(number["prefix"], int(number["number"]))
+            is_other_file = "://" in link.target and re.search(
+                r"\.(?:md|rst|adoc|txt|html?)\b", link.target
+            )
+            if not (is_other_file or (is_elsewhere and naming.is_reused(by_number[0]))):
+                handles += by_number
+        is_titled = " " in shown.strip() and not link.target.startswith("#")
+        if is_titled and ("://" not in link.target or (number and len(shown.split()) > 3)):
             handles += (naming.title_handle(shown),)
         yield _Span(link.start, link.end, handles, is_link=True)
 
 
-def _unlinked(ref: str | None, block: Block) -> Iterator[_Span]:
+def _unlinked(citer: Record, block: Block) -> Iterator[_Span]:
     text = block.text.plain
     for match in _SHA.finditer(text):
         yield _Span(*match.span(), (naming.commit_handle(match[0]),))
     for match in _FILE.finditer(text):
-        yield _Span(*match.span(), naming.link_handles(ref, match[0]))
+        yield _Span(*match.span(), naming.link_handles(citer, match[0]))
     for match in _NUMBER.finditer(text):
-        yield _Span(*match.span(), naming.number_handles(match["prefix"], int(match["number"])))
-        end = match.end()
+        handles = naming.number_handles(match["prefix"], int(match["number"]))
+        start, end = match.span()
+        has_owner = _OWNER_AFTER.match(text, end) or _OWNER_BEFORE.search(
+            text[max(start - 60, 0) : start]
+        )
+        if has_owner and naming.is_reused(handles[0]):
+            yield _Span(start, end, ())
+            continue
+        yield _Span(start, end, handles)
         while more := _MORE_NUMBERS.match(text, end):
             yield _Span(*more.span(1), naming.number_handles(match["prefix"], int(more[1])))
             end = more.end()
@@ -181,18 +221,22 @@ def _unlinked(ref: str | None, block: Block) -> Iterator[_Span]:
         if " " in match[1]:
             yield _Span(*match.span(), (naming.title_handle(match[1]),), is_guess=True)
     if block.kind == "field" and _LINKING_FIELD.match(block.name):
-        yield from (_listed(ref, match) for match in _LISTED.finditer(text))
+        yield from (_listed(citer, match) for match in _LISTED.finditer(text))
     for match in _TITLE_AFTER_CUE.finditer(text):
-        yield _Span(*match.span(1), _phrase_handles(ref, match[1]), is_guess=True)
+        yield _Span(*match.span(1), _phrase_handles(citer, match[1]), is_guess=True)
 
 
-def _listed(ref: str | None, match: re.Match[str]) -> _Span:
-    return _Span(*match.span(), _phrase_handles(ref, match[0]))
+def _listed(citer: Record, match: re.Match[str]) -> _Span:
+    return _Span(*match.span(), _phrase_handles(citer, match[0]))
 
 
-def _phrase_handles(ref: str | None, phrase: str) -> tuple[str, ...]:
-    phrase = phrase.strip().lstrip("#")
-    if re.fullmatch(r"[0-9]{1,6}", phrase):  # A bare number cites a record of the same series.
-        own = re.match(r"[A-Za-z]*", (ref or "").rpartition("/")[2])
-        return *naming.number_handles(own[0] if own else "", int(phrase)), f"number::{int(phrase)}"
+def _phrase_handles(citer: Record, phrase: str) -> tuple[str, ...]:
+    phrase = phrase.strip().strip("`#")
+    # A bare number cites a record of the same series.
+    if number := re.fullmatch(r"([0-9]{1,6})|(0[0-9]{1,5})\b.*", phrase):
+        own = re.match(r"[A-Za-z]*", re.split(r"[/#]", citer.ref or "")[-1])
+        value = int(number[1] or number[2])
+        return *naming.number_handles(own[0] if own else "", value), f"number::{value}"
+    if "/" in phrase and " " not in phrase:
+        return naming.link_handles(citer, phrase)
     return naming.title_handle(phrase), f"file:{phrase.lower()}"

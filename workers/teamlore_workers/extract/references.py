@@ -7,12 +7,16 @@ from teamlore_core.models.relations import Origin
 from teamlore_core.sentences import clip
 from teamlore_graph.records import Record
 from teamlore_graph.store.relations import Edge
-from teamlore_workers.extract import dependence
-from teamlore_workers.extract.cues import Reading, read_cue
+from teamlore_workers.extract import dependence, naming
+from teamlore_workers.extract.cues import Reading, read_cue, stated_supersession
 from teamlore_workers.extract.mentions import Mention
+from teamlore_workers.readers.document import ReadDocument
+from teamlore_workers.readers.refs import split_ref
+from teamlore_workers.readers.status_places import NOTHING
 
 EVIDENCE_CHARS = 400
 
+_NAME_CHARS = 60
 _PRECEDENCE = ("SUPERSEDES", "CONTRADICTS", "DEPENDS_ON", "INFLUENCES", "RELATED_TO")
 
 
@@ -21,9 +25,10 @@ def reference_edges(
 ) -> Iterator[Edge]:
     cited = resolved(citer, mentions, bearers)
     for target, each in cited:
-        reading, mention = min(((read_cue(m, citer), m) for m in each), key=_precedence)
+        readings = [(_reading(citer, mention, target), mention) for mention in each]
+        reading, mention = min(readings, key=_precedence)
         origin: Origin = "stated"
-        if reading.type == "RELATED_TO" and citer.kind == "documents":
+        if citer.kind == "documents" and all(read.may_depend for read, _ in readings):
             chance = dependence.probability(dependence.features(citer, target, each, len(cited)))
             if chance >= dependence.THRESHOLD:
                 reading, origin = Reading("DEPENDS_ON", round(chance, 2)), "rule"
@@ -59,6 +64,45 @@ def resolved(
     return list(by_target.values())
 
 
+def unlinked_supersessions(
+    citer: Record,
+    document: ReadDocument,
+    mentions: Sequence[Mention],
+    bearers: Mapping[str, list[Record]],
+) -> list[str]:
+    """Return the other end, as it is written, of each stated supersession that made no edge."""
+    lost, accounted = [], set()
+    for mention in mentions:
+        is_blank = NOTHING.match(mention.written) or NOTHING.match(mention.block.text.plain)
+        if read_cue(mention, citer).type != "SUPERSEDES" or (is_blank and mention.in_header):
+            continue
+        target = _resolve(citer, mention, bearers)
+        is_linked = target and target.id != citer.id and _is_certain(citer, mention, target)
+        if is_linked or not mention.is_guess:
+            accounted.add(id(mention.block))
+            lost += [] if is_linked else [mention.written]
+    # The words may also be ones in which no reference was recognised.
+    for section in () if document.is_scaffolding else document.sections:
+        for block in section.blocks:
+            if block.kind != "code" and id(block) not in accounted:
+                lost += filter(None, [stated_supersession(section, block)])
+    return list(dict.fromkeys(clip(each, _NAME_CHARS) for each in lost))
+
+
+def _reading(citer: Record, mention: Mention, target: Record) -> Reading:
+    reading = read_cue(mention, citer)
+    is_doubtful = reading.type == "SUPERSEDES" and not _is_certain(citer, mention, target)
+    return Reading("RELATED_TO", 0.5) if is_doubtful else reading
+
+
+def _is_certain(citer: Record, mention: Mention, target: Record) -> bool:
+    """A record's bare "ADR-2" is of its own series, even if only another's has been imported."""
+    if citer.kind != "documents" or not naming.is_reused(mention.handles[0]):
+        return True
+    has_no_series = naming.number_of(citer) is None and citer.source == target.source
+    return has_no_series or naming.series_of(citer) == naming.series_of(target)
+
+
 def _precedence(read: tuple[Reading, Mention]) -> tuple[int, int, float]:
     reading = read[0]
     # "In part" anywhere outweighs "supersedes" elsewhere, which outweighs "will supersede".
@@ -85,5 +129,8 @@ def _resolve(citer: Record, mention: Mention, bearers: Mapping[str, list[Record]
 
 def _distance(citer: Record, other: Record) -> int:
     if other.source != citer.source:
-        return 2
-    return int(posixpath.dirname(other.ref or "") != posixpath.dirname(citer.ref or ""))
+        return 3
+    if posixpath.dirname(other.ref or "") != posixpath.dirname(citer.ref or ""):
+        return 1 + (naming.series_of(other) != naming.series_of(citer))
+    # Two logs in one folder each number their own entries.
+    return -(split_ref(other.ref or "")[0] == split_ref(citer.ref or "")[0])

@@ -23,7 +23,7 @@ from teamlore_workers.jobs.replays import Replay
 from teamlore_workers.jobs.revisions import admit
 from teamlore_workers.pipeline import drafts
 from teamlore_workers.pipeline.drafts import AnyItem, Submission
-from teamlore_workers.pipeline.redacting import redacted
+from teamlore_workers.pipeline.redacting import masked_in, masking_warnings, redacted
 from teamlore_workers.readers.commits import worth_keeping
 
 # A job this small is someone waiting, not an import.
@@ -40,7 +40,7 @@ def submit(
     if len(request.items) > limits.ITEMS_PER_JOB:
         raise TooLarge(f"A job takes at most {limits.ITEMS_PER_JOB} items; send several jobs.")
     source = request.source and redact_credentials(request.source)
-    accepted, errors = _accepted(backend, request)
+    accepted, errors, warnings = _accepted(backend, request)
     asked = (shared, request.kind, source, accepted, request.manifest, request.revision)
     replay = Replay.of(caller, key, asked)
     submission = submission_of(caller, shared, source, replay.job_id)
@@ -60,6 +60,9 @@ def submit(
         private if private in spaces else shared,
         interactive=len(items) <= _INTERACTIVE_ITEMS and size <= _INTERACTIVE_CHARS,
     )
+    job.report.warn(warnings)
+    if request.kind == "documents" and not request.manifest_follows:
+        job.checks_links_of = "job" if request.manifest is None else "source"
     with backend.database.writing(
         caller.access, *spaces, *([shared] if request.revision else [])
     ) as view:
@@ -109,14 +112,15 @@ def new_job(
 
 def _accepted(
     backend: Backend, request: IngestRequest
-) -> tuple[dict[int, AnyItem], list[ItemError]]:
-    """Return the redacted items that are worth storing, by position, and the faults of others."""
-    accepted, errors = {}, []
+) -> tuple[dict[int, AnyItem], list[ItemError], list[str]]:
+    """Return the redacted items worth storing, by position; others' faults; and what was masked."""
+    accepted, masked, errors = {}, {}, []
     for position, raw in enumerate(request.items):
         try:
-            item = redacted(msgspec.convert(raw, drafts.ITEM_TYPES[request.kind]), backend.settings)
+            sent = msgspec.convert(raw, drafts.ITEM_TYPES[request.kind])
+            item = redacted(sent, backend.settings)
             drafts.check(item)
-            accepted[position] = item
+            accepted[position], masked[position] = item, masked_in(sent, item)
         except (msgspec.ValidationError, Invalid) as error:
             message = redact(clip(str(error), 300))
             errors.append(ItemError(index=position, ref=_ref_of(raw), error=message))
@@ -124,7 +128,8 @@ def _accepted(
     for position, keep in zip(commits, worth_keeping(list(commits.values())), strict=True):
         if not keep:
             del accepted[position]
-    return accepted, errors
+    named = ((item.ref or f"item {at}", masked[at]) for at, item in accepted.items())
+    return accepted, errors, masking_warnings(named)
 
 
 def _item(submission: Submission, position: int, item: AnyItem) -> Item:

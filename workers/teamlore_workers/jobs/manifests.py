@@ -1,23 +1,26 @@
-"""Follows a source's removals and renames, from the list of what it now has."""
+"""Follows a source's removals and renames: of files by its manifest, and of a log's entries."""
 
+from collections import defaultdict
 from collections.abc import Sequence
 
 import msgspec
 from msgspec.structs import replace
 
+from teamlore_core import limits, notices
 from teamlore_core.models.code import CodeFile
 from teamlore_core.times import DAY, now
 from teamlore_graph.records import Record
-from teamlore_graph.store import erasing, job_items, memories, sources
+from teamlore_graph.store import documents, erasing, job_items, memories, sources
 from teamlore_graph.store.job_items import Item
 from teamlore_workers import anchoring
 from teamlore_workers.jobs.lease import Lease
 from teamlore_workers.pipeline import storing
 from teamlore_workers.pipeline.drafts import redraft
 from teamlore_workers.pipeline.embedding import embed
+from teamlore_workers.readers.refs import split_ref
 
 _BATCH = 100
-_BRANCH_LIFE = 30 * DAY
+_BRANCH_LIFE = limits.UNMERGED_DAYS * DAY
 
 
 def apply_manifest(lease: Lease, item: Item) -> None:
@@ -25,24 +28,47 @@ def apply_manifest(lease: Lease, item: Item) -> None:
     if item.payload:
         refs = msgspec.json.decode(item.payload, type=list[str])
         with lease.backend.database.view(lease.access) as view:
+            if job.kind == "documents":
+                files, entries = set(refs), documents.entry_refs(view, item.space, job.source)
+                refs += (ref for ref in entries if split_ref(ref)[0] in files)
             since = sources.get(view, item.space, job.kind, job.source).manifest_at
             gone, new = memories.against_manifest(
                 view, item.space, job.kind, job.source, refs, since, job.created_at
             )
         if job.kind == "code":
             _note_renames(lease, item.space, gone, new)
-        renamed = _renamed(gone, new) if job.kind == "documents" else {}
-        for old in gone:
-            if old.id in renamed:
-                _rename(lease, old, renamed[old.id])
-        removed = (old for old in gone if not (old.id in renamed or _may_yet_be_merged(old)))
-        _remove(lease, item.space, [old.id for old in removed])
+        _follow(lease, item.space, gone, new if job.kind == "documents" else [])
         if job.kind == "code":
             anchoring.review_all(lease.backend, item.space)
     with lease.writing(item.space) as (view, job):
         source = sources.get(view, item.space, job.kind, job.source)
         sources.put(view, replace(source, manifest_at=now()))
         job_items.take(view, job.id, [item.position])
+
+
+def follow_entries(lease: Lease) -> None:
+    """Remove the entries that the logs in this job no longer have."""
+    job, space = lease.job, lease.submission.namespace_id
+    with lease.backend.database.view(lease.access) as view:
+        logs = {split_ref(ref)[0] for ref in documents.entry_refs(view, space, job.source)}
+        stored = documents.of_files(view, space, job.source, logs) if logs else []
+    by_file = defaultdict(list)
+    for record in stored:
+        by_file[split_ref(record.ref or "")[0]].append(record)
+    for records in by_file.values():
+        # All that the file now holds was stored in one step, with the time of this job.
+        if any(record.submitted_at == job.created_at for record in records):
+            gone = [record for record in records if record.submitted_at < job.created_at]
+            _follow(lease, space, gone, [each for each in records if each.created_by_job == job.id])
+
+
+def _follow(lease: Lease, space: str, gone: Sequence[Record], new: Sequence[Record]) -> None:
+    renamed = _renamed(gone, new)
+    for old in gone:
+        if old.id in renamed:
+            _rename(lease, old, renamed[old.id])
+    removed = (old for old in gone if not (old.id in renamed or _may_yet_be_merged(old)))
+    _remove(lease, space, [old.id for old in removed])
 
 
 def _may_yet_be_merged(record: Record) -> bool:
@@ -67,9 +93,9 @@ def _note_renames(lease: Lease, space: str, gone: Sequence[Record], new: Sequenc
 
 
 def _renamed(gone: Sequence[Record], new: Sequence[Record]) -> dict[str, Record]:
-    """Pair each record that left with one that came with its text or, failing that, its title."""
+    """Pair each record that left with one that came with its text, its title or its gist."""
     pairs: dict[str, Record] = {}
-    for key in ("fingerprint", "title"):
+    for key in ("fingerprint", "title", "content"):
         paired = {record.id for record in pairs.values()}
         arrivals = {getattr(record, key): record for record in new if record.id not in paired}
         for old in gone:
@@ -97,5 +123,6 @@ def _rename(lease: Lease, old: Record, new: Record) -> None:
 def _remove(lease: Lease, space: str, ids: list[str]) -> None:
     for start in range(0, len(ids), _BATCH):
         with lease.writing(space) as (view, job):
-            erasing.erase(view, ids[start : start + _BATCH])
+            revived = erasing.erase(view, ids[start : start + _BATCH])
+            job.report.warn(notices.of_revivals([record.reference() for record in revived]))
             job.report.progress.removed += len(ids[start : start + _BATCH])

@@ -2,21 +2,24 @@
 
 import logging
 from collections.abc import Callable, Iterator, Sequence
-from itertools import groupby
+from itertools import chain, groupby
 from typing import TypeVar
 
 import msgspec
 
+from teamlore_core import notices
 from teamlore_core.errors import TeamloreError, Unavailable
-from teamlore_core.models.jobs import ItemError
+from teamlore_core.models.jobs import Document, ItemError
 from teamlore_graph.records import Record
-from teamlore_graph.store import job_items, memories
+from teamlore_graph.store import erasing, job_items, memories
 from teamlore_graph.store.job_items import Item
 from teamlore_graph.store.jobs import JobRecord
 from teamlore_workers.jobs.care import Care
 from teamlore_workers.jobs.lease import Lease, LeaseLost
-from teamlore_workers.jobs.manifests import apply_manifest
+from teamlore_workers.jobs.manifests import apply_manifest, follow_entries
+from teamlore_workers.jobs.missing_links import report_missing_links
 from teamlore_workers.pipeline import drafts, storing
+from teamlore_workers.pipeline.documents import with_entries
 from teamlore_workers.pipeline.drafts import Draft
 from teamlore_workers.pipeline.embedding import embed
 from teamlore_workers.pipeline.linking import Linker
@@ -44,17 +47,22 @@ class Stages:
         self.unlinked: dict[str, ItemError] = {}
 
     def run(self) -> Iterator[None]:
-        """Store the items, apply the manifest, then link. Yields after each batch."""
-        while items := self._waiting_items():
-            if items[0].position == job_items.MANIFEST_POSITION:
-                self._do(self._apply_manifest, items, _give_up)
-            else:
-                self._do(self._store, items, self._set_aside)
+        """Store, apply the manifest, link, and say what is missing. Yields after each batch."""
+        job = self._lease.job
+        while (items := self._waiting_items()) and items[0].position != job_items.MANIFEST_POSITION:
+            self._do(self._store, items, self._set_aside)
+            yield
+        if job.kind == "documents" and not job.side_branch:
+            follow_entries(self._lease)
+        if items:
+            self._do(self._apply_manifest, items, _give_up)
             yield
         while records := self._awaiting_links():
             for _, group in groupby(sorted(records, key=_space), key=_space):
                 self._do(self._link, list(group), self._leave_unlinked)
             yield
+        if job.checks_links_of:
+            yield from report_missing_links(self._lease)
 
     def _do(
         self,
@@ -87,23 +95,34 @@ class Stages:
 
     def _store(self, items: Sequence[Item]) -> None:
         models = self._backend.models
-        drafted = {item.position: self._draft(item) for item in items if item.payload}
+        drafted = {item.position: self._drafts(item) for item in items if item.payload}
         with self._backend.database.view(self._lease.access) as view:
-            for stated in (each for draft in drafted.values() for each in draft.relations):
+            # A log that was forgotten whole does not come back as its entries.
+            logs = {
+                i.position: i.fingerprint or ""
+                for i in items
+                if len(drafted.get(i.position, ())) > 1
+            }
+            buried = erasing.buried(view, logs.values()) if logs else set()
+            drafted = {at: each for at, each in drafted.items() if logs.get(at) not in buried}
+            for stated in (each for draft in chain(*drafted.values()) for each in draft.relations):
                 memories.get(view, stated.target)
-            foreseen = storing.plan(view, list(drafted.values()), heed_tombstones=True)
+            foreseen = storing.plan(view, list(chain(*drafted.values())), heed_tombstones=True)
         embedded = embed(models.current, [step.draft for step in foreseen if step.writes])
 
         with self._lease.writing(*{item.space for item in items}) as (view, job):
             whole = job_items.take(view, job.id, (item.position for item in items))
-            kept = [draft for position, draft in drafted.items() if position in whole]
-            steps = storing.plan(view, kept, heed_tombstones=True)
-            storing.commit(view, models, steps, embedded, job.user_name)
+            kept = [each for position, each in drafted.items() if position in whole]
+            steps = storing.plan(view, list(chain(*kept)), heed_tombstones=True)
+            revived = storing.commit(view, models, steps, embedded, job.user_name)
+            job.report.warn(notices.of_revivals([record.reference() for record in revived]))
+            job.report.progress.total += len(steps) - len(kept)  # Each entry counts as an item.
             _count(job, steps, forgotten=len(items) - len(kept))
 
-    def _draft(self, item: Item) -> Draft:
+    def _drafts(self, item: Item) -> list[Draft]:
         sent = drafts.decode(self._lease.job.kind, item.payload or "")
-        return drafts.draft(sent, self._lease.submission, item.position)
+        parts = with_entries(sent) if isinstance(sent, Document) else [sent]
+        return [drafts.draft(each, self._lease.submission, item.position) for each in parts]
 
     def _set_aside(self, item: Item, error: Exception) -> None:
         ref = msgspec.json.decode(item.payload or "{}").get("ref")
@@ -161,9 +180,24 @@ def _count(job: JobRecord, steps: Sequence[storing.Step], forgotten: int) -> Non
     progress.skipped += forgotten
     for step in steps:
         setattr(progress, step.outcome, getattr(progress, step.outcome) + 1)
-        if step.writes and step.draft.document:
-            job.report.warn(f"{step.record.ref}: {each}" for each in step.draft.document.warnings)
+    job.report.warn(f"{step.record.ref}: {each}" for step in steps for each in _warnings(step))
     job.attempts = 1  # Only attempts that get nowhere count against a job.
+
+
+def _warnings(step: storing.Step) -> Iterator[str]:
+    """What could not be read is said at every import, until it is mended."""
+    if step.outcome == "skipped" or step.draft.document is None:
+        return
+    yield from step.draft.document.warnings
+    if "status" in step.record.overridden:
+        if step.writes:
+            status = step.record.stated_status
+            yield f"a person has set its status to {status}, which the file does not change"
+    elif written := step.draft.record.status_as_written:
+        yield (
+            f'its status "{written}" is not understood, so it counts as proposed; '
+            "write accepted, proposed, rejected or superseded"
+        )
 
 
 def _give_up(item: Item, error: Exception) -> None:

@@ -6,8 +6,8 @@ from teamlore_core import limits
 from teamlore_core.sentences import clip, sentence_spans
 from teamlore_core.tokens import count_tokens
 from teamlore_graph.records import Chunk
-from teamlore_workers.readers.document import Section
 from teamlore_workers.readers.outline import Block
+from teamlore_workers.readers.sections import Section
 
 Fits = Callable[[str], bool]
 

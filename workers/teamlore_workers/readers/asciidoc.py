@@ -19,11 +19,12 @@ _TERM = re.compile(r"(\w[\w -]{0,40})::(?:[ \t]+(.*))?")
 _ITEM = re.compile(r"[ \t]*(?:[*.-]{1,5}|\d+\.)[ \t]+(.*)")
 _ANCHOR = re.compile(r"\[\[([\w:.-]+)(?:,.*)?\]\]|\[#([\w:.-]++).*\]")
 _VERBATIM = re.compile(r"-{4,}|\.{4,}|\+{4,}|/{4,}|```|\|={3,}")
-_DECORATION = re.compile(r"//.*|\[.*\]|={4,}|\*{4,}|_{4,}|--|\+|'{3,}|\w+::\S*\[.*\]")
+_DECORATION = re.compile(r"//.*|\[[^\]]*\]|={4,}|\*{4,}|_{4,}|--|\+|'{3,}|\w+::\S*\[.*\]")
 _LINK = re.compile(
     r"(?:(?:link|xref):|(?=https?://))(?P<target>[^\s\[]{1,500}+)\[(?P<text>[^\]]{0,500}+)\]"
     r"|<<(?P<anchor>[^,<>]{1,500}+)(?:,\s*(?P<caption>[^<>]{1,500}+))?>>"
 )
+_STRUCK = re.compile(r"\[\.?line-through\]#[^#\n]*+#")
 _EMPHASIS = re.compile(r"(?<!\w)(\*{1,2}|_{1,2})(?=\S)([^*_\n]{1,200})\1(?!\w)")
 
 
@@ -68,7 +69,8 @@ def _paragraph(lines: list[str]) -> Iterator[Block]:
     if not lines:
         return
     if item := _ITEM.fullmatch(lines[0]):
-        yield from prose_blocks("item", _text("\n".join([item[1], *lines[1:]])))
+        depth = len(lines[0].split()[0]) - 1 if lines[0].lstrip()[0] in "*." else 0
+        yield from prose_blocks("item", _text("\n".join([item[1], *lines[1:]])), depth)
     elif term := _TERM.fullmatch(lines[0]):
         definition = "\n".join([term[2] or "", *lines[1:]]).strip()
         yield from prose_blocks("item", _text(f"{term[1]}: {definition}"))
@@ -84,7 +86,7 @@ def _rows(table: str) -> list[list[Text]]:
 
 
 def _text(source: str) -> Text:
-    source = _EMPHASIS.sub(r"\2", source)
+    source = _EMPHASIS.sub(r"\2", _STRUCK.sub("", source))
     parts, done = [], 0
     for link in _LINK.finditer(source):
         target = link["target"] or link["anchor"]

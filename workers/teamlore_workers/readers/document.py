@@ -2,7 +2,6 @@
 
 import re
 from collections.abc import Callable, Iterator
-from dataclasses import dataclass, field
 from datetime import datetime
 from functools import cached_property
 from pathlib import PurePosixPath
@@ -12,13 +11,18 @@ from teamlore_core.decoding import normal_text
 from teamlore_core.errors import Invalid
 from teamlore_core.models.relations import Status
 from teamlore_core.sentences import clip, split_sentences
+from teamlore_workers.readers import genres, options, refs, vocabulary
 from teamlore_workers.readers.asciidoc import read_asciidoc
-from teamlore_workers.readers.dates import find_date
-from teamlore_workers.readers.markdown import read_markdown
+from teamlore_workers.readers.dates import DATE, date_in_prose, read_date
+from teamlore_workers.readers.front_matter import split_front_matter
+from teamlore_workers.readers.header import header_sections, names_in, with_header_as_fields
+from teamlore_workers.readers.markdown import read_inline, read_markdown
 from teamlore_workers.readers.outline import Block, Outline, field_name
 from teamlore_workers.readers.plain import read_plain
 from teamlore_workers.readers.restructuredtext import read_restructuredtext
-from teamlore_workers.readers.statuses import read_status
+from teamlore_workers.readers.sections import DECISION, sectioned
+from teamlore_workers.readers.status_places import own_status
+from teamlore_workers.readers.statuses import Statement
 
 _READERS: dict[str, Callable[[str], Outline]] = {
     ".md": read_markdown,
@@ -29,60 +33,54 @@ _READERS: dict[str, Callable[[str], Outline]] = {
     ".asciidoc": read_asciidoc,
 }
 _GIST_CHARS = 600
-_GIST_SECTIONS = (
-    re.compile(r"(?:the |our )?decisions?(?: outcome| taken| made)?|outcome|resolution|chosen \w+"),
+_ENTRY_TITLE_CHARS = 120
+_SUMMARIES = (
     re.compile(r"(?:simple |executive )?summary|abstract|tl ?dr|overview"),
     re.compile(r"proposal|(?:proposed )?solution"),
 )
-_OPTIONS = re.compile(
-    r"(?:considered|rejected|other|discarded) (?:options|alternatives|ideas|approaches|solutions)"
-    r"|(?:options|alternatives?)(?: considered| rejected)?"
+_DECISION_LINE = re.compile(
+    rf"^(?:{DECISION.pattern}) ?[:：.]\s*(.+(?:\n(?![\w ]+:).+)*)", re.I | re.M
 )
-_DATE_FIELDS = ("decision date", "decided", "decided on", "date", "created", "creation date")
-_AFTER_A_NAME = re.compile(r"[,;<(\n]| and | & ")
-# Not a template's placeholder, nor an address that has been masked.
-_NAME = re.compile(r"@?[^\W\d_][^\[\]{}]{0,79}")
-_STATUS = ("status", "state")
-_NOT_A_TITLE = ("status", "context", "summary", "abstract", "simple summary", "decision")
-
-
-@dataclass(frozen=True)
-class Section:
-    """The blocks under one heading. `path` leads from the outermost heading below the title."""
-
-    path: tuple[str, ...]
-    blocks: list[Block] = field(default_factory=list)
-
-    @cached_property
-    def names(self) -> list[str]:
-        return [re.sub(r"^[\d ]+", "", field_name(heading)) for heading in self.path]
-
-    @property
-    def is_status(self) -> bool:
-        return bool(self.path) and self.names[-1] in _STATUS and len(self.path) == 1
+# In order of preference: when it was decided, then any date but that of its latest edit.
+_DATE_FIELDS = (
+    re.compile(r"decision date|decided(?: on| at)?|date"),
+    re.compile(rf"(?!.*(?:last|updated|modified|revised))(?:{vocabulary.DATE_NAME})"),
+)
+_AUTHOR_FIELDS = (
+    re.compile(r"(?:co ?)?authors?|author s"),
+    re.compile(vocabulary.AUTHOR_NAME),
+)
+_MOST_AUTHORS = 50
 
 
 def reader_for(ref: str) -> Callable[[str], Outline]:
-    return _READERS.get(PurePosixPath(ref).suffix.lower(), read_plain)
+    return _READERS.get(PurePosixPath(refs.split_ref(ref)[0]).suffix.lower(), read_plain)
 
 
 class ReadDocument:
     """A document's sections and metadata. `warnings` says what could not be read."""
 
     def __init__(self, ref: str, source: str) -> None:
-        path = PurePosixPath(ref)
-        outline = reader_for(ref)(tidied(source))
+        fields, body = split_front_matter(tidied(source))
+        outline = reader_for(ref)(body)
+        blocks = [
+            Block("field", read_inline(value), name=field_name(name)) for name, value in fields
+        ]
+        self.ref = ref
         self.labels = outline.labels
         self.warnings: list[str] = []
-        self.heading, self.sections = _sectioned(outline.blocks)
-        self.title = clip(
-            self.heading or self.field("title") or path.stem or ref, limits.TITLE_CHARS
-        )
+        self.heading, self.sections = sectioned(blocks + with_header_as_fields(outline.blocks))
+        self.is_entry = refs.split_ref(ref)[1] is not None
+        name = self.heading or self.field("title", "name")
+        if self.is_entry and not name:  # An item of a list, or a row of a table.
+            name = clip(self.field("decision") or self.prose.partition(". ")[0], _ENTRY_TITLE_CHARS)
+        self.title = clip(name or PurePosixPath(ref).stem or ref, limits.TITLE_CHARS)
 
     @cached_property
     def header_fields(self) -> list[Block]:
         """The fields near the top. Later ones are examples, or belong to something else."""
-        top = self.sections[:2] + [section for section in self.sections[2:] if section.is_status]
+        header = header_sections(self.sections)
+        top = header + [section for section in self.sections[1:2] if section not in header]
         return [block for section in top for block in section.blocks if block.kind == "field"]
 
     def field(self, *names: str) -> str | None:
@@ -95,39 +93,69 @@ class ReadDocument:
         return "\n\n".join(block.text.plain for block in blocks if block.kind != "code")
 
     @cached_property
+    def is_scaffolding(self) -> bool:
+        """Whether it is a template or an index, whose statuses and links are not its own."""
+        described = (self.ref, self.title, self.sections)
+        return bool(self.ref) and (genres.is_template(*described) or genres.is_index(*described))
+
+    @cached_property
+    def is_decision(self) -> bool:
+        has_status = self.status or (self.statement and refs.is_numbered(self.ref))
+        return not self.is_scaffolding and bool(self.is_entry or self.decision or has_status)
+
+    @cached_property
+    def statement(self) -> Statement | None:
+        """What it says of its status, if anything."""
+        if self.is_scaffolding:
+            return None
+        is_record = bool(self.is_entry or self.decision or refs.is_numbered(self.ref))
+        found = own_status(self.ref, self.title, self.sections, is_record=is_record)
+        # In a project's README, "Status: beta" is about the project.
+        is_front_page = refs.is_folder_page(self.ref) and "/" not in self.ref and not is_record
+        return None if is_front_page and found and not found.status else found
+
+    @property
     def status(self) -> Status | None:
-        return read_status(self._status_text)
+        return self.statement.status if self.statement else None
 
     @cached_property
     def date(self) -> datetime | None:
-        texts = [self.field(name) for name in _DATE_FIELDS]
-        texts += (_prose(each) for each in self.sections if each.names[-1:] == ["date"])
-        texts += [block.text.plain for block in self.header_fields if block.name.startswith("date")]
-        texts += [self._status_text.partition("\n")[0] if self.status != "superseded" else None]
-        try:
-            return next(filter(None, (find_date(text) for text in texts if text)), None)
-        except Invalid as error:
-            self.warnings.append(str(error))
+        if self.is_scaffolding:
             return None
+        faults = []
+        for text in (each for names in _DATE_FIELDS for each in self._values(names)):
+            try:
+                return read_date(text)
+            except Invalid as error:
+                faults += [str(error)] if re.search(r"\d", text) else []
+        named = self.title if self.is_entry else refs.name_of(self.ref)
+        date = date_in_prose(named) if re.search(rf"(?i){DATE}|^\d{{8}}", named) else None
+        if date is None and self.statement and self.status != "superseded":
+            date = self.statement.date
+        self.warnings += [] if date else faults[:1]
+        return date
 
     @cached_property
-    def author(self) -> str | None:
-        """The first who is named, without their address or handle."""
-        named = self.field("author", "authors", "deciders", "decision makers") or ""
-        first = _AFTER_A_NAME.split(named, maxsplit=1)[0].strip()
-        return first if _NAME.fullmatch(first) else None
+    def authors(self) -> list[str]:
+        """Its authors or, if it names none, its deciders or owners."""
+        for names in _AUTHOR_FIELDS:
+            if found := [name for text in self._values(names) for name in names_in(text)]:
+                return list(dict.fromkeys(found))[:_MOST_AUTHORS]
+        return []
 
     @cached_property
     def decision(self) -> str | None:
-        return self._opening_of(_GIST_SECTIONS[0])
+        return _opening(self._prose_under(DECISION)) or None
 
     @cached_property
     def gist(self) -> str:
         """The decision itself, or failing that the summary, or the first prose."""
-        summaries = (self._opening_of(names) for names in _GIST_SECTIONS[1:])
-        body = "\n\n".join(_prose(each) for each in self.sections[:8] if not each.is_status)
+        summaries = (_opening(self._prose_under(names)) for names in _SUMMARIES)
+        body = "\n\n".join(each.prose for each in self.sections[:8] if not each.is_status)
+        labelled = _DECISION_LINE.search(body[:10_000])
         return (
             self.decision
+            or _opening(labelled[1] if labelled else self.field("decision") or "")
             or self.field("description", "summary")
             or next(filter(None, summaries), None)
             or _opening(body)
@@ -136,64 +164,28 @@ class ReadDocument:
 
     @cached_property
     def rejected_options(self) -> list[str]:
-        chosen = re.search(r"(?i)chosen option:?\s*[\"“']?(.+?)(?:[\"”']|,? because|$)", self.gist)
-        taken = field_name(chosen[1] if chosen else self.gist.partition(". ")[0])
-        options = (clip(option, 120) for option in self._options())
-        rejected = (
-            each for each in options if not _is_taken(field_name(each), taken, bool(chosen))
-        )
-        return list(dict.fromkeys(rejected))[:20]
+        if self.is_scaffolding:
+            return []
+        # Not its subsections, which weigh the consequences and the other options.
+        own = [each.prose for each in self.sections if DECISION.fullmatch(each.name)]
+        decision = "\n\n".join(own).strip()[: 4 * _GIST_CHARS] or self.gist
+        return options.rejected_options(self.sections, self.title, decision)
 
-    @cached_property
-    def _status_text(self) -> str:
-        sections = (_prose(section) for section in self.sections if section.is_status)
-        return next(filter(None, sections), None) or self.field(*_STATUS) or ""
-
-    def _opening_of(self, names: re.Pattern[str]) -> str | None:
-        under = (each for each in self.sections if any(map(names.fullmatch, each.names[:2])))
-        return _opening("\n\n".join(map(_prose, under))) or None
-
-    def _options(self) -> Iterator[str]:
+    def _values(self, names: re.Pattern[str]) -> Iterator[str]:
+        """Yield what stands in the fields, and under the headings, that have one of these names."""
+        yield from (each.text.plain for each in self.header_fields if names.fullmatch(each.name))
         for section in self.sections:
-            if section.names and _OPTIONS.fullmatch(section.names[-1]):
-                items = (block.text.plain for block in section.blocks if block.kind == "item")
-                yield from (split_sentences(item)[0] for item in items if item.strip())
-            elif len(section.names) > 1 and _OPTIONS.fullmatch(section.names[-2]):
-                yield section.path[-1]
+            if names.fullmatch(section.name) and section.is_about_the_record:
+                yield "\n".join(block.text.plain for block in section.blocks)
+
+    def _prose_under(self, names: re.Pattern[str]) -> str:
+        under = (each for each in self.sections if any(map(names.fullmatch, each.names[:2])))
+        return "\n\n".join(each.prose for each in under if not each.is_status)
 
 
 def tidied(source: str) -> str:
     """Undo what pasting leaves: no-break spaces that hide markup, and terminal colour codes."""
     return re.sub(r"\x1b\[[0-9;]*m", "", normal_text(source)).replace("\xa0", " ")
-
-
-def _is_taken(option: str, taken: str, named_outright: bool) -> bool:
-    if named_outright:
-        return f"{option} ".startswith(f"{taken} ") or f"{taken} ".startswith(f"{option} ")
-    return f" {option} " in f" {taken} "
-
-
-def _sectioned(blocks: list[Block]) -> tuple[str | None, list[Section]]:
-    headings = [block for block in blocks if block.kind == "heading"]
-    has_title_field = any(block.name == "title" for block in blocks[:20])
-    title = None
-    if headings and field_name(headings[0].text.plain) not in _NOT_A_TITLE:
-        is_outermost = all(headings[0].level < other.level for other in headings[1:])
-        title = headings[0] if is_outermost or not has_title_field else None
-    sections = [Section(())]
-    open_headings: list[Block] = []
-    for block in blocks:
-        if block.kind != "heading":
-            sections[-1].blocks.append(block)
-        elif block is not title:
-            open_headings = [*(each for each in open_headings if each.level < block.level), block]
-            sections.append(Section(tuple(clip(each.text.plain, 200) for each in open_headings)))
-    return title.text.plain if title else None, sections
-
-
-def _prose(section: Section) -> str:
-    kinds = ("paragraph", "item")
-    return "\n\n".join(block.text.plain for block in section.blocks if block.kind in kinds).strip()
 
 
 def _opening(prose: str) -> str:

@@ -1,11 +1,9 @@
-"""Markdown, with YAML or TOML front matter."""
+"""Markdown, with the HTML that people put in it."""
 
 import re
-import tomllib
 from collections.abc import Iterator
 from functools import cache
 
-import yaml
 from markdown_it import MarkdownIt
 from markdown_it.rules_block import StateBlock, table
 from markdown_it.token import Token
@@ -14,28 +12,26 @@ from teamlore_workers.readers.outline import (
     Block,
     Outline,
     Text,
-    field_name,
+    badge_text,
     prose_blocks,
     table_blocks,
 )
 
-_FRONT_MATTER = re.compile(r"\s*(---|\+\+\+)[ \t]*\n(.*?)\n(?:\1|\.\.\.)[ \t]*(?:\n|\Z)", re.DOTALL)
-_SIMPLE_FIELD = re.compile(r"^([\w -]{1,40})[:=][ \t]*(.+)$", re.MULTILINE)
-_YAML_DEPTH = 10
 _HTML = re.compile(r"<!--(?:[^-]++|-(?!->))*+(?:-->)?|</?[A-Za-z][^<>]*+>")
 _WIKI_LINK = re.compile(r"\[\[([^\[\]|]{1,200})(?:\|([^\[\]]{1,200}))?\]\]")
+_ANCHOR = re.compile(r'<a [^<>]*?href="([^"<>]*+)"[^<>]*+>([^<>]*+)</a>')
+_IMAGE = re.compile(r'<img [^<>]*?src="([^"<>]*+)"[^<>]*+>')
+_ROW = re.compile(r"<tr\b[^<>]*+>", re.IGNORECASE)
+_CELL = re.compile(r"<t[dh]\b[^<>]*+>", re.IGNORECASE)
+_STRUCK = {"<s>": 1, "<del>": 1, "<strike>": 1, "</s>": -1, "</del>": -1, "</strike>": -1}
 
 
 def read_markdown(source: str) -> Outline:
-    fields, body = split_front_matter(source)
-    blocks = [Block("field", _inline(value), name=field_name(name)) for name, value in fields]
-    return Outline([*blocks, *_blocks(iter(_parser().parse(body)))])
+    return Outline(list(_blocks(iter(_parser().parse(source)))))
 
 
-def split_front_matter(source: str) -> tuple[list[tuple[str, str]], str]:
-    if (front := _FRONT_MATTER.match(source)) and (fields := _front_matter(front[1], front[2])):
-        return fields, source[front.end() :]
-    return [], source
+def read_inline(source: str) -> Text:
+    return _text(_parser().parseInline(source)[0])
 
 
 @cache
@@ -50,32 +46,6 @@ def _table_within_reason(state: StateBlock, start: int, end: int, silent: bool) 
     return len(state.tokens) <= 2 * len(state.src) and table(state, start, end, silent)
 
 
-def _front_matter(fence: str, source: str) -> list[tuple[str, str]]:
-    try:
-        values = tomllib.loads(source) if fence == "+++" else _yaml(source)
-    except (yaml.YAMLError, ValueError, RecursionError):
-        values = dict(_SIMPLE_FIELD.findall(source))  # Typically an unquoted colon in a title.
-    if not isinstance(values, dict):
-        return []
-    return [(str(name), _flat(value)) for name, value in values.items()]
-
-
-def _yaml(source: str) -> object:
-    depth = 0
-    for event in yaml.parse(source, yaml.BaseLoader):
-        depth += isinstance(event, yaml.CollectionStartEvent)
-        depth -= isinstance(event, yaml.CollectionEndEvent)
-        if depth > _YAML_DEPTH or isinstance(event, yaml.AliasEvent):
-            raise yaml.YAMLError("Nesting and aliases cost far more than their length.")
-    # The base loader leaves every value as written: `0012` is not octal, nor `no` false.
-    return yaml.load(source, yaml.BaseLoader)
-
-
-def _flat(value: object) -> str:
-    parts = value if isinstance(value, list) else [value]
-    return ", ".join(str(part) for part in parts if not isinstance(part, list | dict))
-
-
 def _blocks(tokens: Iterator[Token]) -> Iterator[Block]:
     open_items = 0
     for token in tokens:
@@ -85,11 +55,13 @@ def _blocks(tokens: Iterator[Token]) -> Iterator[Block]:
             case "list_item_open" | "list_item_close":
                 open_items += token.nesting
             case "inline":
-                yield from prose_blocks("item" if open_items else "paragraph", _text(token))
+                yield from prose_blocks(
+                    "item" if open_items else "paragraph", _text(token), max(open_items - 1, 0)
+                )
             case "fence" | "code_block":
                 yield Block("code", Text(token.content.rstrip()))
             case "html_block":
-                yield from prose_blocks("paragraph", _inline(_HTML.sub(" ", token.content).strip()))
+                yield from _html_blocks(token.content)
             case "table_open":
                 yield from table_blocks(_rows(tokens))
 
@@ -106,8 +78,15 @@ def _rows(tokens: Iterator[Token]) -> list[list[Text]]:
     return rows
 
 
-def _inline(source: str) -> Text:
-    return _text(_parser().parseInline(source)[0])
+def _html_blocks(source: str) -> Iterator[Block]:
+    before, *rows = [source] if source.lstrip().startswith("<!--") else _ROW.split(source)
+    yield from prose_blocks("paragraph", _without_tags(before))
+    yield from table_blocks([list(map(_without_tags, _CELL.split(row)[1:])) for row in rows])
+
+
+def _without_tags(html: str) -> Text:
+    html = _IMAGE.sub(lambda image: badge_text(image[1], ""), _ANCHOR.sub(r"[\2](\1)", html))
+    return read_inline(_HTML.sub(lambda tag: "\n" if "<br" in tag[0] else " ", html).strip())
 
 
 def _text(inline: Token) -> Text:
@@ -116,6 +95,8 @@ def _text(inline: Token) -> Text:
     for token in inline.children or ():
         if token.type in ("s_open", "s_close"):  # What is struck out no longer holds.
             struck += token.nesting
+        elif token.type == "html_inline" and token.content in _STRUCK:
+            struck = max(struck + _STRUCK[token.content], 0)
         elif token.type == "link_open":
             link_start, target = len(parts), str(token.attrs.get("href", ""))
         elif token.type == "link_close":
@@ -131,6 +112,8 @@ def _leaf(token: Token) -> list[Text]:
             return _with_wiki_links(token.content)
         case "code_inline":
             return [Text(f"`{token.content}`")]
+        case "image":
+            return [Text(badge_text(str(token.attrs.get("src", "")), token.content))]
         case "softbreak" | "hardbreak":
             return [Text("\n")]
         case "html_inline" if token.content.startswith("<br"):

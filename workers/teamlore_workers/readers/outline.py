@@ -6,18 +6,29 @@ from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
 from operator import attrgetter
 from typing import Literal
+from urllib.parse import unquote
+
+from teamlore_workers.readers import vocabulary
+
+# Stands for a reference in the words around it, so that rules can step over its title.
+REFERENCE = "ǂ"
 
 _FIELD_NAME = (
-    r"status|state|title|id|authors?|deciders"
-    r"|(?:decision |creation )?date(?: \w+)?|(?:created|decided)(?: on| at)?"
-    r"|(?:last )?(?:updated|modified)"
-    r"|super[sc]e+des|replaces|obsoletes|amends|(?:super[sc]e+ded|replaced|obsoleted|amended) by"
-    r"|requires|depends on|extends|related(?: to)?|see also|references"
+    rf"{vocabulary.STATUS_NAME}|state|stage|{vocabulary.DATE_NAME}|{vocabulary.AUTHOR_NAME}"
+    rf"|{vocabulary.SUCCESSOR_NAME}|{vocabulary.PREDECESSOR_NAME}"
+    r"|title|name|id|(?:last )?(?:updated|modified)|amends|amended by"
+    r"|requires|depends on|extends|relate[sd](?: to)?|see also|references"
 )
 _IS_FIELD_NAME = re.compile(_FIELD_NAME)
-_FIELD_LINE = re.compile(
-    rf"^[ \t]*({_FIELD_NAME.replace(' ', '[ _-]')})[ \t]*[:：][ \t]*", re.IGNORECASE | re.MULTILINE
+_IS_STATUS_NAME = re.compile(vocabulary.STATUS_NAME)
+# A label opens a line, perhaps after an emoji, or follows another field on the same line.
+_LABEL = re.compile(
+    r"(?:^[^\w\n`\"“(]{0,8}+|(?P<inline> [|·•—–-] ++|[.,;] ++(?=Status:)))"
+    r"(?:(?P<name>[^\W\d_][\w()-]{0,24}+(?: [\w()-]{1,24}+){0,3}) ?[:：](?!//)[ \t]*+"
+    r"|(?P<bare>Status|STATUS)(?:[ \t]*+(?=\n|$)| [-–—=] | (?=[A-Z]\w++[ \t]*+$)))",
+    re.MULTILINE,
 )
+_BADGE = re.compile(r"/badge/(?:([^-/]+)-)?([^/]+?)-\w+(?:\.svg)?(?:\?|$)")
 
 
 @dataclass(frozen=True)
@@ -63,7 +74,7 @@ class Text:
 class Block:
     kind: Literal["heading", "paragraph", "item", "code", "field"]
     text: Text
-    level: int = 0  # Of a heading.
+    level: int = 0  # Of a heading, or how many lists are around an item's own.
     name: str = ""  # Of a field, as `field_name` spells it.
 
 
@@ -78,26 +89,75 @@ def field_name(written: str) -> str:
     return " ".join(re.findall(r"[^\W_]+", written.lower()))
 
 
-def prose_blocks(kind: Literal["paragraph", "item"], text: Text) -> Iterator[Block]:
+def prose_blocks(kind: Literal["paragraph", "item"], text: Text, level: int = 0) -> Iterator[Block]:
     """Yield the text, taking lines such as `Status: Accepted` out of it as fields."""
-    found = list(_FIELD_LINE.finditer(text.plain))
-    starts = [match.start() for match in found] + [len(text.plain)]
+    labels = list(_labels(kind, text))
+    starts = [label.start() for label in labels] + [len(text.plain)]
     if text.plain[: starts[0]].strip():
-        yield Block(kind, text.slice(0, starts[0]))
-    for match, end in zip(found, starts[1:], strict=True):
-        yield Block("field", text.slice(match.end(), end), name=field_name(match[1]))
+        yield Block(kind, text.slice(0, starts[0]), level)
+    for label, end in zip(labels, starts[1:], strict=True):
+        name = field_name(label["name"] or label["bare"])
+        yield Block("field", text.slice(label.end(), end), name=name)
 
 
 def table_blocks(rows: Sequence[Sequence[Text]]) -> Iterator[Block]:
     """Yield a table's rows, or its fields if it is a header table laid out either way."""
-    if len(rows) == 2 and sum(map(_names_field, rows[0])) >= 2:
-        rows = list(zip(rows[0], rows[1], strict=False))
-    has_fields = any(len(row) == 2 and _names_field(row[0]) for row in rows)
+    rows = [row for row in rows if any(cell.plain.strip() for cell in row)]
+    if in_columns := _has_fields_in_columns(rows):
+        columns = zip(*rows, strict=False)
+        rows = [(name, Text.join(values, "\n")) for name, *values in columns]
+    has_fields = in_columns or any(len(row) in (2, 4) and _names_field(row[0]) for row in rows)
     for row in rows:
-        if has_fields and len(row) == 2:
-            yield Block("field", row[1], name=field_name(row[0].plain))
-        elif any(cell.plain.strip() for cell in row):
+        if has_fields and len(row) in (2, 4):
+            for name, value in zip(row[::2], row[1::2], strict=True):
+                yield Block("field", value, name=field_name(name.plain))
+        else:
             yield Block("item", Text.join(row, " | "))
+
+
+def badge_text(address: str, caption: str) -> str:
+    """Return the line that an image stands for if it is a status badge, and otherwise nothing."""
+    badge = _BADGE.search(unquote(address[:500]))
+    if badge and (
+        field_name(badge[1]) == "status" if badge[1] else field_name(caption) == "status"
+    ):
+        return f"\nStatus: {badge[2].replace('_', ' ').replace('--', '-')}\n"
+    return f"\n{caption}\n" if caption.lower().startswith("status:") else ""
+
+
+def _labels(kind: str, text: Text) -> Iterator[re.Match[str]]:
+    """Yield the labels that we know and, among those, any others: they end the field before."""
+    in_header = False
+    for label in _LABEL.finditer(text.plain):
+        name = label["name"] or label["bare"]
+        if label["bare"] and label.end() == len(text.plain) and (kind == "item" or text.links):
+            continue  # A table of contents.
+        is_known = _IS_FIELD_NAME.fullmatch(field_name(name))
+        if label["inline"] and not (is_known and (in_header or field_name(name) == "status")):
+            continue
+        if is_known or (in_header and name[0].isupper() and not vocabulary.ANY_STATUS.match(name)):
+            in_header = True
+            yield label
+
+
+def _has_fields_in_columns(rows: Sequence[Sequence[Text]]) -> bool:
+    if len(rows) < 2:
+        return False
+    names = [field_name(cell.plain) for cell in rows[0]]
+    has_status = any(map(_IS_STATUS_NAME.fullmatch, names))
+    if len(rows) > 2:  # A history of revisions. With any other column, it lists other things.
+        history = r"date|version|revision|rev|authors?|by|comments?|notes?|changes?|description"
+        return (
+            has_status and len(names) > 1 and sum(not re.fullmatch(history, n) for n in names) == 1
+        )
+    if any(
+        vocabulary.ANY_STATUS.match(name) and not _IS_FIELD_NAME.fullmatch(name)
+        for name in names[1::2]
+    ):
+        return False
+    has_status |= "decision" in names  # A row of a log.
+    is_listed_down = len(names) == 2 and _names_field(rows[1][0])
+    return not is_listed_down and (has_status or sum(map(_names_field, rows[0])) >= 2)
 
 
 def _names_field(cell: Text) -> bool:

@@ -8,7 +8,8 @@ from urllib.parse import quote
 from teamlore_core.markdown import escaped, fenced
 from teamlore_core.models.memories import MemoryDetail
 from teamlore_workers.readers.document import reader_for, tidied
-from teamlore_workers.readers.markdown import read_markdown, split_front_matter
+from teamlore_workers.readers.front_matter import split_front_matter
+from teamlore_workers.readers.markdown import read_markdown
 from teamlore_workers.readers.outline import Block, Text
 
 _TITLE = re.compile(r"\s*+(?:#[ \t]+.*|.+\n={2,}[ \t]*)(?:\n|\Z)")
@@ -19,11 +20,10 @@ def as_markdown(memory: MemoryDetail) -> str:
     """The title is left out, as the memory has it."""
     if memory.text is None or memory.kind != "documents":
         return memory.content
-    read, source = reader_for(memory.ref or ""), tidied(memory.text)
+    read, body = reader_for(memory.ref or ""), split_front_matter(tidied(memory.text))[1]
     if read is read_markdown:
-        body = split_front_matter(source)[1]
         return body[title.end() :] if (title := _TITLE.match(body)) else body
-    blocks = read(source).blocks
+    blocks = read(body).blocks
     title_block = next((block for block in blocks if block.kind == "heading"), None)
     if title_block and title_block.text.plain == memory.title:
         blocks.remove(title_block)

@@ -14,6 +14,7 @@ from teamlore_workers.readers.outline import (
     Block,
     Outline,
     Text,
+    badge_text,
     field_name,
     prose_blocks,
     table_blocks,
@@ -27,6 +28,8 @@ _SPHINX_PROSE = re.compile(
 _SPHINX_CODE = re.compile(
     r"^([ \t]*\.\. )(?:code-block|sourcecode|code)::.*(?:\n[ \t]+:[\w-]+:.*)*", re.MULTILINE
 )
+# The header of a PEP, which is written like that of a mail.
+_MAIL_HEADER = re.compile(r"\s*+(?:[\w-]++:.*+\n(?:[ \t].*+\n)*+){3}")
 _PARAGRAPH_CHARS = 10_000
 _WORD_CHARS = 1_000
 _MOST_GROWTH = 4
@@ -48,12 +51,13 @@ def _read(source: str) -> Outline:
     settings.line_length_limit = len(source) + 100
     document = new_document("", settings)
     source = _SPHINX_CODE.sub(r"\1code::", _SPHINX_PROSE.sub(r"\1note::", source))
-    Parser(inliner=_wary_inliner()).parse(_GRID_TABLE.sub(_realigned, source), document)
+    parser = Parser(rfc2822=bool(_MAIL_HEADER.match(source)), inliner=_wary_inliner())
+    parser.parse(_GRID_TABLE.sub(_realigned, source.lstrip("\n")), document)
 
     targets = list(document.findall(nodes.target))
     urls = {name: each["refuri"] for each in targets if "refuri" in each for name in each["names"]}
     labels = [name for each in targets if "refuri" not in each for name in each["names"]]
-    return Outline(list(_Walker(urls).blocks(document, level=0, in_list=False)), labels)
+    return Outline(list(_Walker(urls).blocks(document, level=0, lists=0)), labels)
 
 
 def _wary_inliner() -> Inliner:
@@ -97,7 +101,7 @@ class _Walker:
     def __init__(self, urls: dict[str, str]) -> None:
         self._urls = urls
 
-    def blocks(self, parent: nodes.Element, level: int, in_list: bool) -> Iterator[Block]:
+    def blocks(self, parent: nodes.Element, level: int, lists: int) -> Iterator[Block]:
         for node in parent.children:
             if isinstance(node, nodes.title) and isinstance(parent, nodes.section):
                 yield Block("heading", self._text(node), level=level)
@@ -105,6 +109,9 @@ class _Walker:
                 yield Block("code", Text(node.astext()))
             elif isinstance(node, nodes.field):
                 yield Block("field", self._text(node[1]), name=field_name(node[0].astext()))
+            elif isinstance(node, nodes.image):
+                badge = badge_text(node["uri"], node.get("alt", ""))
+                yield from prose_blocks("paragraph", Text(badge.strip()))
             elif isinstance(node, nodes.table):
                 rows = node.findall(nodes.row)
                 yield from table_blocks([[self._text(c) for c in row.children] for row in rows])
@@ -116,10 +123,12 @@ class _Walker:
             elif isinstance(node, nodes.Invisible) or not isinstance(node, nodes.Element):
                 continue
             elif isinstance(node, nodes.TextElement):
-                yield from prose_blocks("item" if in_list else "paragraph", self._text(node))
+                yield from prose_blocks(
+                    "item" if lists else "paragraph", self._text(node), max(lists - 1, 0)
+                )
             else:
                 deeper = level + isinstance(node, nodes.section)
-                yield from self.blocks(node, deeper, in_list or isinstance(node, nodes.list_item))
+                yield from self.blocks(node, deeper, lists + isinstance(node, nodes.list_item))
 
     def _text(self, node: nodes.Node) -> Text:
         if isinstance(node, nodes.Text):

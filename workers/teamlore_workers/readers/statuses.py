@@ -1,43 +1,214 @@
-"""The many words that teams use for a record's status."""
+"""Reads statements of a status, and tells them from prose that merely holds the same words."""
 
 import re
+from collections.abc import Iterator
+from dataclasses import dataclass
+from datetime import datetime
+from typing import cast
 
 from teamlore_core.models.relations import Status
+from teamlore_core.sentences import clip
+from teamlore_workers.readers.dates import DATE, date_in_prose
+from teamlore_workers.readers.outline import REFERENCE, Text
+from teamlore_workers.readers.vocabulary import ANY_STATUS, PLAIN_STATUS
 
-_WORDS: dict[Status, str] = {
-    "current": "accepted|approved|adopted|active|final|done|decided|agreed|implemented|living"
-    "|current|completed?|committed|published",
-    "proposed": "proposed|proposal|draft|wip|work in progress|in progress|pending|open|idea"
-    "|(?:in |under )?(?:review|discussion)|last call|on hold|deferred|postponed|stagnant"
-    "|provisional|needs revision|not yet",
-    "rejected": "rejected|declined|withdrawn|abandoned|cancell?ed"
-    "|not (?:accepted|adopted|approved)",
-    "superseded": "super[sc]e+ded|replaced|obsoleted?|deprecated|retired|reverted|outdated",
-}
-_STAGES: dict[Status, int] = {"proposed": 0, "current": 1, "rejected": 2, "superseded": 3}
-_LEADING = re.compile(
-    r"[\W\d_]*(?:" + "|".join(f"(?P<{name}>{words})" for name, words in _WORDS.items()) + r")\b",
+_STAGES = ("proposed", "current", "rejected", "superseded")
+_READ_CHARS = 3_000
+_WRITTEN_CHARS = 80
+
+RECORD_NOUN = (
+    r"(?:adr|madr|rfc|rfd|[a-z]{1,2}[eip]p|ape|decision|record|document|doc|proposal|design"
+    r"|spec|specification|one-pager|page|entry|idea|plan|approach)"
+)
+_SELF = (
+    rf"(?:(?:this|the present)(?: (?:\w+ ){{0,2}}?{RECORD_NOUN})?"
+    rf"|the (?:adr|rfc|proposal|decision)(?: below| recorded here)?|it)"
+)
+_ADVERBS = r"(?:(?:\w+ly|now|since|later|then|also|hereby|in part|in full|considered) )*"
+_ABOUT_ITSELF = re.compile(
+    rf"{_SELF} (?:(?:is|was|has|had|been) {_ADVERBS}){{1,3}}(?:marked (?:as )?|an? |still a )?",
     re.IGNORECASE,
 )
-PARTLY = re.compile(
-    r"\b(?:part(?:ly|ially|s?)|some|portions?|aspects?|sections?|mostly|largely|except"
-    r"|(?<!not )only)\b",
+_NAMES_ITSELF = re.compile(rf"(?i)\bthis (?:\w+ ){{0,2}}?{RECORD_NOUN} (?:is|was|has|had)\b")
+_LEAD = re.compile(
+    r"(?::\w+:|[\W\d_]|(?:note|warning|important|caution|attention|update|notice|edit|danger|info"
+    rf"|status|as of|(?:on|in)(?= \d| {DATE}))\b|{DATE})*+",
+    re.IGNORECASE,
+)
+_MANNER = re.compile(_ADVERBS, re.IGNORECASE)
+_PAST = re.compile(r"\b(?:previous|former|original|initial|possib|probab|like)ly\b", re.IGNORECASE)
+# After a status comes a stop or a circumstance. In "Deprecated APIs" and "Replaced the proxy",
+# the word is about something else.
+_ENDS_STATEMENT = re.compile(
+    r"(?! ?: *(?:no|false|none|n/a)\b)(?:\s*(?:$|[^\w\s'\"`“-]|-+(?!\w)|\d)"
+    r"|\s+(?:by|on|in|as|at|with|since|for|because|due|and|but|via|after|per|following|see|from"
+    rf"|\w+ly|{REFERENCE}|{DATE}|por|pel[oa]|par|durch|von|da|dall\w*|door|przez|em|en|el|le|am)\b)",
+    re.IGNORECASE,
+)
+# "Rejected: Kafka" and "Deprecated: the v1 API" label something else, unless they come first.
+_LABELS_ANOTHER = re.compile(
+    rf"(?i) ?: *+(?!$|\W*\d|{DATE}|{REFERENCE}|(?:by|see|this|use|replaced|adr|rfc)\b)"
+)
+_SENTENCE_END = re.compile(r"[.!。]\s+|\n")
+_CLAUSE_END = re.compile(r"[,;:(|]|→|-+>|=>|\s[-–—/]\s|—|\s(?:and|but|then)\s|/R\S*")
+# A line that was wrapped in the middle of a sentence.
+_WRAP = re.compile(r"(?m)(?:^(?:[^\s]++[ ]++){4,}[^\s]++|\b(?:is|was|been|be|not|the))\n(?=[a-z])")
+_UNTICKED = re.compile(r"(?:\[ ?\]|\( \)|[☐⬜◻□])[^\[☐☑☒✅✔⬜◻□\n]*")
+_TICK = re.compile(r"[\[(][xX✓✔*][\])]")
+_CHOICE = re.compile(r"\s*(?:[|/,]|\bor\b)\s*")
+# Lines that a status section holds besides the status.
+_ASIDE = re.compile(
+    r"(?:updated|revised|modified|edited|reviewed|extended|clarified|created|related|tested"
+    r"|verified|submitted|discussed)$",
     re.IGNORECASE,
 )
 
+_PARTLY = re.compile(
+    r"\b(?:part(?:ly|ial|ially|s?)|some|portions?|aspects?|sections?|mostly|largely|except"
+    r"|(?<!not )only|parcial\w*|partiel\w*|teilweise)\b|§",
+    re.IGNORECASE,
+)
+_LIMIT = re.compile(
+    r"[ ,(—–-]*(?:(?:only )?(?:for|regarding|concerning|as (?:regards|to|far as)|insofar|where"
+    r"|wherever|with (?:respect|regard) to|on the (?:question|matter|point|subject))\b"
+    r"(?! (?:\w+ ){0,3}(?:reasons?|details?|history|context|more|rationale)\b)"
+    r"|in part|part(?:ly|ial|ially)\b|except|only in\b|[^().;]{0,60}\b(?:only|parts?|portion)\))"
+    r"|.{0,200}?\b(?:still (?:appl|hold|stand|follow|govern|valid|in )|(?:the )?(?:rest|remainder) "
+    r"(?:of (?:\w+ ){1,3})?(?:stand|hold|remain|is unch|appl)|otherwise (?:stand|unchanged|valid)"
+    r"|remains? (?:valid|accepted|in (?:force|effect)))",
+    re.IGNORECASE,
+)
+_NAMED = rf"(?:{REFERENCE}|(?:[A-Za-z]{{1,12}}[ -]?)?#?\d[\w-]*)"
+_SUCCESSORS = re.compile(
+    rf"(?:.{{0,30}}?\b(?:by|with):? (?:the )?{_NAMED}(?:(?:,| and) {_NAMED})*)?"
+)
 
-def read_status(text: str) -> Status | None:
-    """Return the status that a field or section ends on, as some list each status in turn."""
-    status: Status | None = None
-    if text.count("|") > 1:  # A template's list of choices.
+
+@dataclass(frozen=True)
+class Statement:
+    """`status` is None if the words were not understood."""
+
+    status: Status | None
+    written: str
+    date: datetime | None = None
+
+
+def names_a_part(words: str) -> bool:
+    return _PARTLY.search(words) is not None
+
+
+def limits_to_a_part(after: str) -> bool:
+    """Say whether the words after "superseded by X" leave some of the record standing."""
+    return _LIMIT.match(after) is not None
+
+
+def read_status(text: Text) -> Statement | None:
+    """Return the status that a field or a section ends on, as some list each status in turn."""
+    plain = _readable(text)
+    if not re.search(r"\w", text.plain):
         return None
-    for line in text.split("\n"):
-        for clause in re.split(r"[.;,→]\s|->", line):
-            found = _LEADING.match(clause)
-            stated = next((name for name in _WORDS if found and found[name]), None)
-            if stated == "superseded" and PARTLY.search(line):
-                stated = "current"
-            # A history may run in either direction, but nothing goes back to being proposed.
-            if stated and (status is None or _STAGES[stated] > _STAGES[status]):
-                status = stated
-    return status
+    unread = Statement(None, clip(text.plain.strip().partition("\n\n")[0], _WRITTEN_CHARS))
+    if offers_choices(plain):
+        return unread
+    found: list[Statement] = []
+    for sentence in filter(str.strip, _SENTENCE_END.split(plain)):
+        stated = list(_statements(sentence, ANY_STATUS, is_first=not found))
+        word = sentence[_skip(_LEAD, sentence) :].strip(" .")
+        # A lone word where a status would stand is a status that we do not know.
+        is_lone = re.fullmatch(r"[^\W\d]+(?:ed)(?: on)?[\W\d]*" if found else r"[^\W\d]+", word)
+        if (
+            is_lone
+            and word != REFERENCE
+            and not stated
+            and not _ASIDE.match(re.split(r"\W", word)[0])
+        ):
+            stated = [Statement(None, clip(word, _WRITTEN_CHARS))]
+        found += stated
+    return latest(found) or unread
+
+
+def read_banner(text: Text, *, is_first: bool = False) -> Statement | None:
+    """Return what a notice says of its document: "Deprecated", "This proposal was rejected"."""
+    sentences = _SENTENCE_END.split(_readable(text).strip())
+    sentences = [rest for each in sentences if (rest := each[_skip(_LEAD, each) :])]
+    found = (
+        statement
+        for at, sentence in enumerate(sentences)
+        if (at == 0 and not sentence.lower().startswith("it ")) or _NAMES_ITSELF.match(sentence)
+        for statement in _statements(sentence, PLAIN_STATUS, is_first=is_first and at == 0)
+    )
+    return latest(list(found))
+
+
+def speaks_of_itself(text: Text) -> bool:
+    return _NAMES_ITSELF.search(text.plain[:_READ_CHARS]) is not None
+
+
+def offers_choices(text: str) -> bool:
+    """Say whether it is a template's "proposed | accepted | rejected", with nothing picked."""
+    line = text.strip().partition("\n")[0]
+    options = [each.strip("[]{}<>()\"'` ") for each in _CHOICE.split(line)]
+    known = {match.lastgroup for each in options if (match := ANY_STATUS.match(each))}
+    return len(known) > 2 or (len(known) == 2 and bool(re.search(r"[a-z] ?(?:\||or )", line)))
+
+
+def latest(statements: list[Statement]) -> Statement | None:
+    """A history may run in either direction. Without dates, nothing goes back a stage."""
+    known = [each for each in statements if each.status]
+    if not known:
+        return next(iter(statements), None)
+    by_date = all(each.date for each in known)
+    last = max(known, key=lambda each: (by_date and each.date, _STAGES.index(each.status)))
+    unread = (each for each in statements if each.status is None)
+    return next(unread, last) if last.status == "current" else last
+
+
+def _readable(text: Text) -> str:
+    """Return the text without its unticked boxes, wrapped lines and other records' titles."""
+    text = text.slice(0, _READ_CHARS)
+    parts, done = [], 0
+    for link in text.links:
+        shown = text.plain[link.start : link.end]
+        if not ((word := ANY_STATUS.match(shown)) and _ENDS_STATEMENT.match(shown, word.end())):
+            parts += [text.plain[done : link.start], REFERENCE]
+            done = link.end
+    plain = _TICK.sub("\n", _UNTICKED.sub("", "".join([*parts, text.plain[done:]])))
+    return _WRAP.sub(lambda line: f"{line[0][:-1]} ", plain)
+
+
+def _statements(sentence: str, words: re.Pattern[str], *, is_first: bool) -> Iterator[Statement]:
+    """Yield the statuses that open the sentence's clauses, until a clause is ordinary prose."""
+    start = 0
+    while start < len(sentence):
+        start = _skip(_LEAD, sentence, start)
+        subject = _ABOUT_ITSELF.match(sentence, start)
+        at = subject.end() if subject else _skip(_MANNER, sentence, start)
+        word = words.match(sentence, at)
+        end = _CLAUSE_END.search(sentence, word.end() if word else start)
+        clause = sentence[start : end.start() if end else None]
+        if word is None:
+            if len(clause.split()) > 1 or words is PLAIN_STATUS or REFERENCE in clause:
+                return
+        elif not _PAST.search(sentence, start, at):
+            status = cast(Status, word.lastgroup)
+            before, after = sentence[start:at], sentence[word.end() :]
+            is_lenient = is_first and status != "superseded" and words is ANY_STATUS
+            is_label = not (is_first or subject) and _LABELS_ANOTHER.match(after)
+            if is_label or not (is_lenient or _ENDS_STATEMENT.match(after)):
+                return
+            if status in ("superseded", "rejected") and _is_partial(status, before, after):
+                status = "current"
+            date = date_in_prose(after[:120]) or date_in_prose(sentence[:start])
+            yield Statement(status, clip(clause, _WRITTEN_CHARS), date)
+        start, is_first = end.end() if end else len(sentence), False
+
+
+def _is_partial(status: Status, before: str, after: str) -> bool:
+    if names_a_part(before) or re.match(r"(?i)[ ,(]*(?:in part|part(?:ly|ial)|parcial)", after):
+        return True
+    return status == "superseded" and limits_to_a_part(after[_skip(_SUCCESSORS, after) :])
+
+
+def _skip(pattern: re.Pattern[str], text: str, start: int = 0) -> int:
+    match = pattern.match(text, start)
+    return match.end() if match else start

@@ -1,0 +1,113 @@
+"""Scores the reading of statuses and supersessions: `python -m bench.records FOLDER`.
+
+FOLDER holds a folder for each project, and `labels.jsonl` with a line for each document:
+
+    {"project": "shop", "path": "adr/0003-x.md", "status": "superseded", "superseded_by": ["..."]}
+
+A status is current, proposed, rejected, deprecated, superseded, unclear or not-a-record. Files go
+through the import's own reading, redaction, linking and succession, but no server is needed.
+"""
+
+import json
+import sys
+from collections import Counter, defaultdict
+from collections.abc import Iterator
+from dataclasses import dataclass, field
+from pathlib import Path
+
+from bench.stack import table
+from teamlore.sources.documents import read_documents
+from teamlore_core.models.jobs import Document
+from teamlore_core.redaction import redact
+from teamlore_core.times import now
+from teamlore_graph.records import Record
+from teamlore_graph.succession import Claim, standings
+from teamlore_workers.extract.mentions import find_mentions
+from teamlore_workers.extract.naming import names_of
+from teamlore_workers.extract.references import reference_edges, unlinked_supersessions
+from teamlore_workers.pipeline.drafts import Submission, draft
+
+OUTCOMES = ("right", "reported", "wrong")
+
+
+@dataclass
+class Imported:
+    """What an import makes of a project. All is by path."""
+
+    records: dict[str, Record] = field(default_factory=dict)
+    statuses: dict[str, str] = field(default_factory=dict)
+    # Each is (successor, predecessor), as a whole.
+    supersessions: set[tuple[str, str]] = field(default_factory=set)
+    with_missing_links: set[str] = field(default_factory=set)
+
+
+def imported(folder: Path) -> Imported:
+    found = read_documents(folder)
+    submission = Submission("space", "user", "user", found.source, "job", now())
+    items = (Document(ref=item["ref"], text=redact(item["text"])) for item in found.items)
+    drafts = [draft(item, submission) for item in items]
+    by_id = {each.record.id: each.record for each in drafts}
+    bearers = defaultdict(list)
+    for each in drafts:
+        for name in names_of(each.record, each.document):
+            bearers[name].append(each.record)
+
+    result, claims = Imported({record.ref: record for record in by_id.values()}), []
+    for each in drafts:
+        mentions = find_mentions(each.record, each.document)
+        claims += (
+            Claim(edge.source, edge.target, edge.partial, by_target=edge.stated_in == edge.target)
+            for edge in reference_edges(each.record, mentions, bearers)
+            if edge.type == "SUPERSEDES"
+        )
+        if unlinked_supersessions(each.record, each.document, mentions, bearers):
+            result.with_missing_links.add(each.record.ref)
+    for memory_id, standing in standings(by_id, claims, now()).items():
+        result.statuses[by_id[memory_id].ref] = standing.status
+    result.supersessions = {
+        (by_id[each.successor].ref, by_id[each.target].ref) for each in claims if not each.partial
+    }
+    return result
+
+
+def outcomes(label: dict, project: Imported) -> Iterator[tuple[str, str]]:
+    """Yield what is measured and how it went."""
+    path, wanted = label["path"], label["status"].replace("deprecated", "superseded")
+    record, status = project.records.get(path), project.statuses.get(path)
+    if wanted == "not-a-record":
+        yield "Templates and indexes", "wrong" if record and record.is_decision else "right"
+    elif wanted != "unclear":
+        is_reported = record is None or (record.status_as_written and status == "proposed")
+        yield "Statuses", "reported" if is_reported else "right" if status == wanted else "wrong"
+    if wanted == "current":
+        yield (
+            "Live records not retired",
+            "wrong" if status in ("superseded", "rejected") else "right",
+        )
+    for successor in label["superseded_by"]:
+        is_reported = project.with_missing_links & {path, successor}
+        is_linked = (successor, path) in project.supersessions
+        yield "Supersessions", "right" if is_linked else "reported" if is_reported else "wrong"
+
+
+def main(folder: Path) -> None:
+    lines = (folder / "labels.jsonl").read_text(encoding="utf-8").splitlines()
+    labels = [json.loads(line) for line in lines if line.strip()]
+    projects = {name: imported(folder / name) for name in {label["project"] for label in labels}}
+    counts: dict[str, Counter[str]] = defaultdict(Counter)
+    for label in labels:
+        project = projects[label["project"]]
+        for measure, outcome in outcomes(label, project):
+            counts[measure][outcome] += 1
+            if outcome != "right":
+                read_as = project.statuses.get(label["path"])
+                print(f"{measure}, {outcome}, read as {read_as}: {label}", file=sys.stderr)
+    rows = [
+        (measure, each.total(), *(each[outcome] for outcome in OUTCOMES))
+        for measure, each in sorted(counts.items())
+    ]
+    print(table((f"{len(projects)} projects", "Labelled", "Right", "Reported", "Wrong"), rows))
+
+
+if __name__ == "__main__":
+    main(Path(sys.argv[1]))

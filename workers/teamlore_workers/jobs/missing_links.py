@@ -1,0 +1,53 @@
+"""Tells an import of each supersession that a record states, but whose other end is not found."""
+
+import re
+from collections.abc import Iterator
+
+from teamlore_graph.database import View
+from teamlore_graph.records import Record
+from teamlore_graph.store import documents, handles, memories
+from teamlore_workers.extract.mentions import find_mentions
+from teamlore_workers.extract.references import unlinked_supersessions
+from teamlore_workers.jobs.lease import Lease
+from teamlore_workers.readers.document import ReadDocument
+from teamlore_workers.readers.vocabulary import PREDECESSOR_NAME, SUCCESSOR_NAME
+
+_BATCH = 25
+# Reading a document is slow, and most say nothing of the kind.
+_MAY_STATE_ONE = re.compile(
+    rf"{PREDECESSOR_NAME}|{SUCCESSOR_NAME}|super[sc]e+d|obsolet|replaced[\W_]+(?:by|with|in fav)"
+    r"|(?:deprecat|retir|revok|revers|invalidat)e[sd]"
+)
+
+
+def report_missing_links(lease: Lease) -> Iterator[None]:
+    """Yields after each batch. It comes last, as the other end may be anywhere in the import."""
+    job, space = lease.job, lease.submission.namespace_id
+    sent_at = job.created_at if job.checks_links_of == "job" else None
+    with lease.backend.database.view(lease.access) as view:
+        ids = documents.ids_of_source(view, space, job.source, sent_at)
+    for start in range(0, len(ids), _BATCH):
+        with lease.backend.database.view(lease.access) as view:
+            records = memories.by_id(view, ids[start : start + _BATCH])
+            warnings = [
+                warning
+                for memory_id, body in memories.bodies(view, records.values()).items()
+                if _MAY_STATE_ONE.search(body.lower())
+                for warning in _warnings(view, records[memory_id], body)
+            ]
+        if warnings:
+            with lease.writing() as (_, job):
+                job.report.warn(warnings)
+        yield
+
+
+def _warnings(view: View, record: Record, body: str) -> Iterator[str]:
+    document = ReadDocument(record.ref or "", body)
+    mentions = find_mentions(record, document)
+    cited = {handle for mention in mentions for handle in mention.handles}
+    bearers = handles.bearers(view, record.space, cited)
+    for other in unlinked_supersessions(record, document, mentions, bearers):
+        yield (
+            f'{record.ref}: cannot find "{other}", which it supersedes or is superseded by; '
+            "import that record, or link to its file"
+        )
