@@ -53,7 +53,9 @@ def tokens(view: View) -> list[archives.Token]:
     stored = view.column(
         """
         MATCH (t:Token)-[:OF]->(u:User)
-        RETURN t {.id, .hash, .label, .created_by, .created_at, .expires_at, user: u.name}
+        RETURN t {
+            .id, .hash, .label, .issued_by, .created_by, .created_at, .expires_at, user: u.name
+        }
         ORDER BY t.created_at
         """
     )
