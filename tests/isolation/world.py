@@ -20,6 +20,7 @@ class World:
         self.namespaces = [f"{name}-{suffix}" for name in ("payments", "board")]
         names = [f"{name}-{suffix}" for name in ("lead", "colleague", "bot")]
         self._ids = {name: self.admin.add_user(name, bot=name == names[2]).id for name in names}
+        self.admin.grant("global", names[2], "reader")
         self._ids[self.admin.name] = self.admin.health().user.id
         for namespace in self.namespaces:
             self._ids[namespace] = self.admin.create_namespace(namespace).id
