@@ -100,9 +100,47 @@ def test_files_read_back_exactly(agent):
     agent.write(files)
     assert agent.stored() == files
 
-    changed = {"/memories/é 0%.md": "\n", "/memories/é 4%.md": "Twin "}
-    agent.write(changed)
-    assert agent.stored() == files | changed
+    agent.do("insert", "/memories/é 0%.md", insert_line=0, insert_text="\n")
+    agent.do("str_replace", "/memories/é 4%.md", old_str="twin", new_str="Twin ")
+    assert agent.stored() == files | {"/memories/é 0%.md": "\n", "/memories/é 4%.md": "Twin "}
+
+
+def test_create_refuses_a_file_that_exists(agent):
+    agent.write({NOTES: "first"})
+    assert "already exists" in agent.refusal("create", NOTES, file_text="second")
+    assert agent.stored() == {NOTES: "first"}
+
+
+def before_the_next(monkeypatch, member, method, act):
+    """Have someone else act between the tool's reading and its writing."""
+    real = getattr(member, method)
+
+    def late(*args, **kwargs):
+        monkeypatch.setattr(member, method, real)
+        act()
+        return real(*args, **kwargs)
+
+    monkeypatch.setattr(member, method, late)
+
+
+def test_of_two_edits_at_once_neither_is_lost(team, writer, monkeypatch):
+    mine, theirs = (Agent(each, scope="shared") for each in (writer, team.member("writer")))
+    mine.write({NOTES: "tea\n"})
+
+    def add_a_line():
+        theirs.do("insert", NOTES, insert_line=0, insert_text="milk")
+
+    before_the_next(monkeypatch, writer, "save", add_a_line)
+    mine.do("str_replace", NOTES, old_str="tea", new_str="coffee")
+    assert mine.stored() == {NOTES: "milk\ncoffee\n"}
+
+    before_the_next(monkeypatch, writer, "forget", add_a_line)
+    assert "during the rename" in mine.refusal("rename", old_path=NOTES, new_path="/memories/a")
+    assert mine.stored() == {NOTES: "milk\nmilk\ncoffee\n", "/memories/a": "milk\ncoffee\n"}
+
+    before_the_next(monkeypatch, writer, "save", lambda: theirs.write({"/memories/b": "theirs"}))
+    assert "exists" in mine.refusal("rename", old_path="/memories/a", new_path="/memories/b")
+    assert mine.stored()["/memories/b"] == "theirs"
 
 
 def test_a_secret_is_masked_and_the_model_is_told(agent):

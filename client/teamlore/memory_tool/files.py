@@ -1,6 +1,8 @@
 """Files kept as memories. A path is a `ref`, and a directory exists while it holds a file."""
 
-from collections.abc import Iterator
+import random
+import time
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
 from pathlib import PurePosixPath
 
@@ -9,8 +11,15 @@ from anthropic.lib.tools import ToolError
 from teamlore.client import Client
 from teamlore.memory_tool.arguments import ROOT, is_within
 from teamlore_core import limits
-from teamlore_core.errors import NotFound, TeamloreError
-from teamlore_core.models.memories import Memory, Scope
+from teamlore_core.errors import Conflict, NotFound, TeamloreError
+from teamlore_core.models.memories import Memory, SavedMemory, Scope
+
+_ATTEMPTS = 20
+_LONGEST_PAUSE_SECONDS = 0.2
+
+
+class Changed(ToolError):
+    """Someone else has written the file since it was read."""
 
 
 class Files:
@@ -27,12 +36,6 @@ class Files:
         """Return the file, or all that is in the directory."""
         return self._listed(path) or self.under(path)
 
-    def read(self, path: str) -> str:
-        if file := self.file(path):
-            return file.content
-        self._refuse_directory(path)
-        raise missing(path)
-
     def require_room(self, path: str) -> None:
         """Refuse a path that is a directory, or that leads through a file."""
         self._refuse_directory(path)
@@ -40,19 +43,43 @@ class Files:
             if parent != ROOT and is_within(parent, ROOT) and self.file(parent):
                 raise ToolError(f"{parent} is a file, so it cannot hold {path}.")
 
-    def write(self, path: str, text: str) -> str:
-        """Return the text as stored, with its secrets masked."""
+    def create(self, path: str, text: str) -> SavedMemory:
+        try:
+            return self._write(path, text, None)
+        except Changed:
+            raise ToolError(f"File {path} already exists.") from None
+
+    def edit(self, path: str, change: Callable[[str], str]) -> tuple[str, SavedMemory]:
+        """Apply the change to the file's latest text, so that nobody else's edit is lost.
+
+        Return that text, and the file as it is now.
+        """
+        for _ in range(_ATTEMPTS):
+            if (file := self.file(path)) is None:
+                self._refuse_directory(path)
+                raise missing(path)
+            with suppress(Changed):
+                return file.content, self._write(path, change(file.content), file.version)
+            time.sleep(random.uniform(0, _LONGEST_PAUSE_SECONDS))
+        raise ToolError(f"Others keep changing {path}, so the edit was not made. Try again.")
+
+    def remove(self, file: Memory, *, if_unchanged: bool = False) -> None:
+        with _as_tool_errors(), suppress(NotFound):
+            self._client.forget(file.id, if_version=file.version if if_unchanged else None)
+
+    def _write(self, path: str, text: str, version: str | None) -> SavedMemory:
         if len(text) > limits.CONTENT_CHARS:
             raise ToolError(f"A file holds at most {limits.CONTENT_CHARS:,} characters. Split it.")
         with _as_tool_errors():
-            saved = self._client.save(
-                self._namespace, text, ref=path, verbatim=True, scope=self._scope
+            return self._client.save(
+                self._namespace,
+                text,
+                ref=path,
+                verbatim=True,
+                scope=self._scope,
+                if_absent=version is None,
+                if_version=version,
             )
-        return saved.content
-
-    def remove(self, file: Memory) -> None:
-        with _as_tool_errors(), suppress(NotFound):
-            self._client.forget(file.id)
 
     def _refuse_directory(self, path: str) -> None:
         if path == ROOT or self.under(path):
@@ -80,5 +107,7 @@ def missing(path: str) -> ToolError:
 def _as_tool_errors() -> Iterator[None]:
     try:
         yield
+    except Conflict as error:
+        raise Changed(str(error)) from error
     except TeamloreError as error:
         raise ToolError(str(error)) from error

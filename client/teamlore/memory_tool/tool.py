@@ -18,9 +18,9 @@ from teamlore.memory_tool.arguments import (
     range_argument,
     text_argument,
 )
-from teamlore.memory_tool.files import Files, missing
+from teamlore.memory_tool.files import Changed, Files, missing
 from teamlore_core.errors import Invalid
-from teamlore_core.models.memories import Memory, Scope
+from teamlore_core.models.memories import Memory, SavedMemory, Scope
 
 _COMMANDS = ("view", "create", "str_replace", "insert", "delete", "rename")
 
@@ -61,23 +61,23 @@ class MemoryTool(BetaAbstractMemoryTool):
     def create(self, command: beta.BetaMemoryTool20250818CreateCommand) -> str:
         path, text = path_argument(command, "path"), text_argument(command, "file_text")
         self._files.require_room(path)
-        stored = self._files.write(path, text)
-        return f"File created successfully at: {path}{_masking_note(text, stored)}"
+        saved = self._files.create(path, text)
+        return f"File created successfully at: {path}{_masking_note(text, saved)}"
 
     def str_replace(self, command: beta.BetaMemoryTool20250818StrReplaceCommand) -> str:
         path = path_argument(command, "path")
         old, new = text_argument(command, "old_str"), text_argument(command, "new_str", default="")
-        text, line = edits.replaced(self._files.read(path), old, new)
-        stored = self._files.write(path, text)
-        header = f"The memory file has been edited.{_masking_note(text, stored)}"
-        return views.snippet(header, stored, line, line + new.count("\n"))
+        before, saved = self._files.edit(path, lambda text: edits.replaced(text, old, new)[0])
+        text, line = edits.replaced(before, old, new)
+        header = f"The memory file has been edited.{_masking_note(text, saved)}"
+        return views.snippet(header, saved.content, line, line + new.count("\n"))
 
     def insert(self, command: beta.BetaMemoryTool20250818InsertCommand) -> str:
         path, after = path_argument(command, "path"), line_argument(command, "insert_line")
         addition = text_argument(command, "insert_text")
-        text = edits.inserted(self._files.read(path), after, addition)
-        stored = self._files.write(path, text)
-        return f"The file {path} has been edited.{_masking_note(text, stored)}"
+        before, saved = self._files.edit(path, lambda text: edits.inserted(text, after, addition))
+        text = edits.inserted(before, after, addition)
+        return f"The file {path} has been edited.{_masking_note(text, saved)}"
 
     def delete(self, command: beta.BetaMemoryTool20250818DeleteCommand) -> str:
         path = path_argument(command, "path")
@@ -98,10 +98,15 @@ class MemoryTool(BetaAbstractMemoryTool):
         whole = old
         try:
             for path, file in copies.items():
-                self._files.write(path, file.content)
+                self._files.create(path, file.content)
             whole = new
             for file in files.values():
-                self._files.remove(file)
+                self._files.remove(file, if_unchanged=True)
+        except Changed as error:
+            raise ToolError(
+                f"Someone edited {file.ref} during the rename, so it stays. Every file was copied "
+                f"to {new}, but without that edit."
+            ) from error
         except ToolError as error:
             raise ToolError(f"{error} The rename stopped; every file is at {whole}.") from error
         return f"Successfully renamed {old} to {new}"
@@ -119,5 +124,6 @@ class MemoryTool(BetaAbstractMemoryTool):
         raise missing(path)
 
 
-def _masking_note(sent: str, stored: str) -> str:
-    return "" if sent == stored else "\nSecrets or personal data in it were masked."
+def _masking_note(sent: str, saved: SavedMemory) -> str:
+    is_whole = sent == saved.content
+    return "" if is_whole else "\nSecrets, personal data or private text in it were masked."
