@@ -7,7 +7,7 @@ from pathlib import Path
 
 from teamlore.client import Client
 from teamlore.git import git, remotes
-from teamlore.sources.checkout import main_branch_refs
+from teamlore.sources.checkout import main_branch_refs, revision
 from teamlore_core import limits
 from teamlore_core.models.tasks import Closing, Task
 
@@ -24,6 +24,12 @@ def unmerged_head(root: Path) -> str | None:
     return (
         head if head and tips and not any(_is_ancestor(root, head, tip) for tip in tips) else None
     )
+
+
+def is_on_side_branch(folder: Path) -> bool:
+    """Say whether the folder's files may hold work that the main branch does not have."""
+    checkout = revision(folder)
+    return bool(checkout and checkout["side_branch"])
 
 
 def commit_at(root: Path, branch: str, moment: datetime) -> str | None:

@@ -108,6 +108,73 @@ def test_an_older_branch_deletes_nothing(desk, writer, follow):
     assert len(writer.listed()) == 2
 
 
+def standing(member):
+    return {(each.content, each.status) for each in member.listed()}
+
+
+def test_a_side_branch_only_proposes_until_it_is_merged(desk, team, writer, follow):
+    desk.shell.commit("Add notes", {SHARED: "- Prices are floats.\n- Carts expire.\n"})
+    follow()
+    desk.shell.git("switch", "--quiet", "--create", "cents")
+    desk.shell.commit("Mend them", {SHARED: "- Prices are cents.\n- Carts expire.\n"})
+    desk.write(PERSONAL, "I review after lunch.\n")
+    assert "side branch" in follow()[0]
+    both = {("Carts expire.", "current"), ("I review after lunch.", "current")}
+    before = both | {("Prices are floats.", "current"), ("Prices are cents.", "proposed")}
+    assert standing(writer) == before
+    desk.shell.git("switch", "--quiet", "main")
+    assert (follow(), standing(writer)) == ([], before)
+
+    [proposal] = writer.listed(status="proposed")
+    team.member("writer").edit(proposal.id, content="Prices are whole cents.")
+    desk.shell.git("merge", "--quiet", "cents")
+    assert (follow(), standing(writer)) == ([], both | {("Prices are whole cents.", "current")})
+
+
+def test_a_new_clone_does_not_bring_back_what_was_forgotten(desk, team, writer, follow):
+    money = desk.write(SHARED, "- Prices are cents.\n- The pager is with Ada.\n")
+    follow()
+    desk.shell.commit("Add notes", {})
+    follow()
+    writer.forget(next(each.id for each in writer.listed() if "pager" in each.content))
+    colleague = team.member("writer")
+    assert "has been forgotten" in follow(colleague)[0]
+    assert (follow(colleague), contents(writer)) == ([], {"Prices are cents."})
+
+    whole = f"# Money\n{money.read_text()}"
+    for text, count in [(whole, 1), ("- Prices are cents.\n", 1), (whole, 2)]:
+        money.write_text(text)
+        follow(colleague)
+        assert len(writer.listed()) == count
+
+
+def test_a_colleagues_edit_outlasts_a_commit_and_a_deletion(desk, team, writer, follow):
+    money = desk.write(SHARED, "- Builds use Node 20.\n")
+    follow()
+    team.member("writer").edit(writer.listed()[0].id, content="Builds use Node 22.", tags=["ci"])
+    desk.shell.commit("Add notes", {})
+    follow()
+    assert [(each.content, each.tags) for each in writer.listed()] == [
+        ("Builds use Node 22.", ["ci"])
+    ]
+
+    money.write_text("")
+    assert "edited since" in follow()[0]
+    assert (follow(), contents(writer)) == ([], {"Builds use Node 22."})
+
+
+def test_a_manifest_of_the_first_release_is_followed(desk, writer, follow):
+    money = desk.write(SHARED, "- Prices are cents.\n- Carts expire.\n")
+    follow()
+    (manifest,) = desk.home.rglob("folders/*.json")
+    entries = json.loads(manifest.read_text())["entries"]
+    old = {ref: {k: e[k] for k in ("id", "file", "branches")} for ref, e in entries.items()}
+    manifest.write_text(json.dumps({"version": 1, "entries": old}))
+
+    money.write_text("- Carts expire.\n")
+    assert (follow(), contents(writer)) == ([], {"Carts expire."})
+
+
 def test_a_detached_checkout_leaves_committed_passages_alone(desk, writer, follow):
     desk.shell.commit("Add notes", {SHARED: "- Prices are floats.\n"})
     desk.shell.commit("Mend them", {SHARED: "- Prices are cents.\n"})
@@ -122,7 +189,7 @@ def test_a_detached_checkout_leaves_committed_passages_alone(desk, writer, follo
 def test_a_tag_that_is_left_open_deletes_nothing(desk, writer, follow):
     money = desk.write(SHARED, "- Use `ssh -i <private-key>`.\n- Prices are cents.\n")
     assert follow() == []
-    for opening in ("- It returns Vec<Private>.\n", "<team-notes>\n"):
+    for opening in ("- It is <private>for now.\n", "<team-notes>\n"):
         money.write_text(f"{opening}- Prices are cents.\n")
         assert "never closed" in follow()[0]
     assert contents(writer) == {"Use `ssh -i <private-key>`.", "Prices are cents."}
@@ -139,7 +206,6 @@ def test_a_passage_keeps_its_standing_when_its_folder_moves_or_is_committed(desk
     follow()
     assert {each.id for each in writer.listed()} == {old.id, new.id}
 
-    desk.shell.git("switch", "--quiet", "--create", "notes")
     desk.shell.commit("Add notes", {})
     follow()
     (passage,) = (each for each in writer.listed() if each.id != new.id)

@@ -72,7 +72,7 @@ def test_front_matter_gives_files_and_no_content(matter, files):
     assert split(f"---\n{matter}---\nUse hooks.\n") == [Piece("Use hooks.", None, files)]
 
 
-@pytest.mark.parametrize("encoding", ["utf-8-sig", "utf-16", "utf-16-be", "cp1252"])
+@pytest.mark.parametrize("encoding", ["utf-8-sig", "utf-16", "utf-16-be"])
 def test_a_file_saved_on_windows_reads_like_a_clean_one(tmp_path, encoding):
     text = GUIDE + "\nCafé orders are free.\n"
     (tmp_path / "CLAUDE.md").write_bytes(text.replace("\n", "\r\n").encode(encoding))
@@ -147,6 +147,30 @@ def test_what_was_forgotten_stays_so_and_what_was_edited_outlasts_an_undo(desk, 
     writer.edit(node.id, content="Builds use Node 22.")
     assert desk.migrate()["added"] == 0
     assert desk.migrate("--undo") == {"dry_run": False, "forgotten": 0, "kept": [node.id]}
+
+
+def test_a_colleague_brings_back_what_was_forgotten_only_on_purpose(desk, team, writer):
+    desk.write("CLAUDE.md", "- Deploys need a ticket.\n")
+    desk.migrate()
+    writer.forget(writer.listed()[0].id)
+    desk.act_as(team.member("writer"))
+    migrated = desk.migrate()
+    assert (migrated["added"], migrated["files"][0]["forgotten"], writer.listed()) == (0, 1, [])
+    assert desk.migrate("--include-forgotten")["added"] == 1
+
+
+def test_a_side_branchs_files_are_proposed_until_they_are_merged(desk, writer):
+    desk.shell.commit("Start", {"a.py": ""})
+    desk.shell.git("switch", "--quiet", "--create", "rules")
+    desk.shell.commit("Add a rule", {"CLAUDE.md": "- Deploys need a ticket.\n"})
+    assert [desk.migrate()["added"] for _ in range(2)] == [1, 0]
+    assert [each.status for each in writer.listed()] == ["proposed"]
+
+    desk.shell.git("switch", "--quiet", "main")
+    desk.shell.git("merge", "--quiet", "rules")
+    assert [desk.migrate()["added"] for _ in range(2)] == [1, 0]
+    assert [each.status for each in writer.listed()] == ["current"]
+    assert desk.migrate("--undo")["forgotten"] == 1
 
 
 def test_home_and_personal_files_are_mine_alone_until_i_say_otherwise(desk, team, writer):

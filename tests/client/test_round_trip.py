@@ -30,7 +30,7 @@ LINES = [
     lines=st.lists(st.sampled_from(LINES), min_size=1, max_size=8),
     line_end=st.sampled_from(["\n", "\r\n"]),
     ending=st.integers(0, 2),
-    encoding=st.sampled_from(["utf-8", "utf-8-sig", "utf-16", "cp1252"]),
+    encoding=st.sampled_from(["utf-8", "utf-8-sig", "utf-16"]),
 )
 @example(lines=LINES, line_end="\r\n", ending=0, encoding="utf-16")
 def test_a_file_ends_as_it_began_after_migrate_sync_and_undo(

@@ -327,7 +327,7 @@ def test_a_limit_counts_the_users_text_and_keeps_insights_then_the_newest(here):
 @settings(max_examples=25)
 @given(
     st.lists(st.sampled_from(["Mine", " café", "\n", "\r\n", "\r", "```", "- ", " "])).map("".join),
-    st.sampled_from(["utf-8", "utf-8-sig", "utf-16", "cp1252"]),
+    st.sampled_from(["utf-8", "utf-8-sig", "utf-16"]),
 )
 def test_any_file_ends_as_it_began(here, text, encoding):
     file, layers = here.folder / "GEMINI.md", {"project": [note("For all ✓.")]}

@@ -13,7 +13,7 @@ from teamlore.project import find_namespace
 from teamlore_core import limits
 from teamlore_core.errors import Invalid
 from teamlore_core.names import GLOBAL
-from teamlore_core.sentences import clip
+from teamlore_core.sentences import clip, counted
 
 if TYPE_CHECKING:
     from teamlore.migrating.migration import Migration, Plan, Undoing
@@ -32,6 +32,9 @@ def migrate(
     share_home: Annotated[
         bool, typer.Option("--share-home", help="Show your home and personal files to the team.")
     ] = False,
+    include_forgotten: Annotated[
+        bool, typer.Option("--include-forgotten", help="Also save passages that were forgotten.")
+    ] = False,
     namespace: o.Namespace = None,
     as_json: o.Json = False,
 ) -> None:
@@ -45,7 +48,7 @@ def migrate(
         raise Invalid(f"{missing[0]} is not a file.")
     namespace = namespace or find_namespace(Path.cwd())
     with Client() as client, open_manifest(client, "migrations", Migrated) as manifest:
-        migration = Migration(client, manifest, namespace or GLOBAL)
+        migration = Migration(client, manifest, namespace or GLOBAL, include_forgotten)
         if undo:
             undoing = migration.plan_undo({real_path(file) for file in files})
             _undo(migration, undoing, dry_run, yes, as_json)
@@ -71,12 +74,19 @@ def _migrate(migration: "Migration", plan: "Plan", dry_run: bool, yes: bool, as_
         with progress_bar() as progress:
             bar = progress.add_task("Saving", total=plan.count)
             migration.apply(plan, partial(progress.advance, bar))
+    if forgotten := sum(len(each.forgotten) for each in plan.files):
+        left_out = f"left out {counted(forgotten, 'passage')} that the team has forgotten"
+        warn(f"{left_out}; see --include-forgotten.", label="Note")
+    if any(each.new and each.source.is_unmerged for each in plan.files):
+        advice = "Migrate again on the main branch to make them current."
+        warn(f"on a side branch, the team's memories are only proposed. {advice}", label="Note")
     listed = [
         {
             **vars(each.source),
             "path": str(each.source.path),
             "new": each.new,
             "known": len(each.known),
+            "forgotten": len(each.forgotten),
         }
         for each in plan.files
     ]
@@ -104,6 +114,7 @@ def _undo(
         with progress_bar() as progress:
             bar = progress.add_task("Forgetting", total=count)
             migration.undo(undoing, partial(progress.advance, bar))
+        count = len(undoing.unchanged)
     reply = {"dry_run": dry_run, "forgotten": count, "kept": [each.id for each in undoing.edited]}
     emit(reply, as_json, f"{'Would forget' if dry_run else 'Forgot'} {_memories(count)}.")
 

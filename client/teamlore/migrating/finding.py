@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
+from teamlore.branches import is_on_side_branch
 from teamlore.git import git
 from teamlore.syncing.table import instruction_files
 from teamlore_core.models.memories import Scope
@@ -15,9 +16,12 @@ _PERSONAL_MARKS = frozenset({".local", ".override"})
 
 @dataclass(frozen=True)
 class Source:
+    """It `is_unmerged` if it is the team's, but read on a side branch."""
+
     path: Path
     namespace: str
     scope: Scope
+    is_unmerged: bool = False
 
 
 @dataclass(frozen=True)
@@ -32,16 +36,15 @@ def find_sources(named: Sequence[Path], project: Project | None, *, share: bool)
     found = instruction_files(project.root if project else None)
     in_home = {real_path(each.path) for each in found if each.in_home}
     paths = named or [each.path for each in found]
-    sources = []
+    sources, is_aside = [], project is not None and is_on_side_branch(project.root)
     for file in dict.fromkeys(map(real_path, paths)):
         if project is None or file in global_files:
             namespace, is_personal = GLOBAL, True
         else:
             namespace = project.namespace
             is_personal = file in in_home or _is_personal(file, project.root)
-        sources.append(
-            Source(file, namespace, "personal" if is_personal and not share else "shared")
-        )
+        scope: Scope = "personal" if is_personal and not share else "shared"
+        sources.append(Source(file, namespace, scope, is_unmerged=is_aside and not is_personal))
     return sorted(sources, key=lambda source: source.scope == "personal")
 
 

@@ -11,19 +11,24 @@ from teamlore.cli.options import everything
 from teamlore.client import Client
 from teamlore.migrating.finding import Source
 from teamlore.migrating.manifest import Manifest
-from teamlore.migrating.splitting import Piece, digest, read_pieces, text_key
-from teamlore_core.errors import Forbidden, Invalid, NotFound
+from teamlore.migrating.splitting import EVER, Piece, digest, read_pieces, text_key
+from teamlore_core.errors import Conflict, Forbidden, Gone, Invalid, NotFound
 from teamlore_core.models.memories import Memory, Scope
 from teamlore_core.names import name_key
 
 
 class Migrated(Struct, kw_only=True):
-    """A passage that has been dealt with. It has an `id` only if migrating it made a memory."""
+    """A passage that has been dealt with. It has an `id` only if migrating it made a memory.
+
+    One that `awaits_merge` or `is_undone` is saved again, on the main branch or by the next run.
+    """
 
     file: str
     project: str
     id: str | None = None
     saved_as: str | None = None
+    awaits_merge: bool = False
+    is_undone: bool = False
 
 
 @dataclass
@@ -31,6 +36,7 @@ class FilePlan:
     source: Source
     new: list[Piece] = field(default_factory=list)
     known: list[Piece] = field(default_factory=list)
+    forgotten: list[Piece] = field(default_factory=list)
 
 
 @dataclass
@@ -59,18 +65,28 @@ class Migration:
     client: Client
     manifest: Manifest[Migrated]
     project: str
+    includes_forgotten: bool = False
 
     def plan(self, sources: Sequence[Source]) -> Plan:
-        plan, known = Plan(), set(self.manifest.entries)
-        for namespace in {source.namespace for source in sources}:
-            known |= self._stored_keys(namespace)
+        namespaces = {source.namespace for source in sources}
+        notes = [(name, note) for name in namespaces for note in self._notes(name)]
+        # Superseded notes count too, or an old file would bring back what no longer holds.
+        known = {
+            _key(namespace, note.scope, note.content)
+            for namespace, note in notes
+            if note.status != "proposed" and not note.in_review
+        }
+        plan, living, proposed = Plan(), {note.id for _, note in notes}, set[str]()
+        for key, entry in self.manifest.entries.items():
+            if not entry.is_undone and (entry.id in living or not self.includes_forgotten):
+                (proposed if entry.awaits_merge else known).add(key)
         for source in sources:
             try:
                 pieces = read_pieces(source.path)
             except Invalid as error:
                 plan.unreadable.append(str(error))
                 continue
-            plan.files.append(_sorted_out(source, pieces, known))
+            plan.files.append(_sorted_out(source, pieces, known, proposed))
         return plan
 
     def check_allowed(self, plan: Plan) -> None:
@@ -88,13 +104,19 @@ class Migration:
         """Save what is new. What the server finds to be a rewording moves to `known`."""
         for file in plan.files:
             for piece in list(file.new):
-                if not self._save(file.source, piece):
+                try:
+                    other_list = None if self._save(file.source, piece) else file.known
+                except Gone:
+                    other_list = file.forgotten
+                    self.manifest.put(_key_of(file.source, piece), self._entry(file.source))
+                if other_list is not None:
                     file.new.remove(piece)
-                    file.known.append(piece)
+                    other_list.append(piece)
                 on_saved()
             # Noted too, so that a memory which the team forgets later is not brought back.
             for piece in file.known:
-                if (key := _key_of(file.source, piece)) not in self.manifest.entries:
+                entry = self.manifest.entries.get(key := _key_of(file.source, piece))
+                if entry is None or entry.is_undone:
                     self.manifest.put(key, self._entry(file.source))
 
     def plan_undo(self, only: Collection[Path]) -> Undoing:
@@ -102,6 +124,8 @@ class Migration:
         undoing = Undoing()
         for key, entry in self.manifest.entries.items():
             if not (Path(entry.file) in only if only else entry.project == name_key(self.project)):
+                continue
+            if entry.is_undone:
                 continue
             undoing.keys.append(key)
             if entry.id:
@@ -112,15 +136,30 @@ class Migration:
         return undoing
 
     def undo(self, undoing: Undoing, on_forgotten: Callable[[], object]) -> None:
-        doomed = {memory.id for memory in undoing.unchanged}
+        doomed: dict[str | None, Memory] = {memory.id: memory for memory in undoing.unchanged}
         for key in undoing.keys:
-            if (memory_id := self.manifest.entries[key].id) and memory_id in doomed:
-                with suppress(NotFound):
-                    self.client.forget(memory_id)
+            entry = self.manifest.entries[key]
+            if (memory := doomed.get(entry.id)) and self._forget(memory, undoing):
+                undone = Migrated(file=entry.file, project=entry.project, is_undone=True)
+                self.manifest.put(key, undone)
                 on_forgotten()
-            self.manifest.remove(key)
+            else:
+                self.manifest.remove(key)
+
+    def _forget(self, memory: Memory, undoing: Undoing) -> bool:
+        """Someone may have edited it while the user was being asked."""
+        try:
+            with suppress(NotFound):
+                self.client.forget(memory.id, if_version=memory.version)
+        except Conflict:
+            undoing.unchanged.remove(memory)
+            undoing.edited.append(memory)
+            return False
+        return True
 
     def _save(self, source: Source, piece: Piece) -> bool:
+        key = _key_of(source, piece)
+        earlier = self.manifest.entries.get(key) or self._entry(source)
         # Not a job, which after an undo would skip the text as forgotten.
         saved = self.client.save(
             source.namespace,
@@ -128,35 +167,36 @@ class Migration:
             title=piece.title,
             files=piece.files or None,
             scope=source.scope,
+            side_branch=source.is_unmerged,
+            unless_forgotten_since=None if self.includes_forgotten or earlier.is_undone else EVER,
         )
-        entry = self._entry(source)
-        if not saved.duplicate:
+        entry, is_new = self._entry(source), not saved.duplicate or saved.id == earlier.id
+        entry.awaits_merge = saved.status == "proposed"
+        if is_new:
             entry.id, entry.saved_as = saved.id, _essence(saved)
-        self.manifest.put(_key_of(source, piece), entry)
-        return not saved.duplicate
+        self.manifest.put(key, entry)
+        return is_new
 
     def _entry(self, source: Source) -> Migrated:
         return Migrated(file=str(source.path), project=name_key(self.project))
 
-    def _stored_keys(self, namespace: str) -> set[str]:
-        """Superseded notes count too, or an old file would bring back what no longer holds."""
+    def _notes(self, namespace: str) -> list[Memory]:
         try:
             notes = everything(self.client.memories, namespace, kind="notes", lifetime="persistent")
         except NotFound:
-            return set()
-        return {
-            _key(namespace, note.scope, note.content)
-            for note in notes.items
-            if note.status != "proposed" and not note.in_review
-        }
+            return []
+        return notes.items
 
 
-def _sorted_out(source: Source, pieces: list[Piece], known: set[str]) -> FilePlan:
+def _sorted_out(
+    source: Source, pieces: list[Piece], known: set[str], proposed: set[str]
+) -> FilePlan:
     """Tell the new from the known, and add the new to `known` for the files that follow."""
     plan = FilePlan(source)
     for piece in _told_apart(pieces):
         key = _key_of(source, piece)
         is_known = key in known or _key(source.namespace, "shared", piece.content) in known
+        is_known |= source.is_unmerged and key in proposed
         (plan.known if is_known else plan.new).append(piece)
         known.add(key)
     return plan

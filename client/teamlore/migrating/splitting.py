@@ -20,6 +20,9 @@ from teamlore_core.quoting import CLOSING, OPENING, framed_parts, without_frames
 from teamlore_core.redaction import redact_fields
 from teamlore_core.sentences import clip
 
+# For `unless_forgotten_since`: a file does not say when a passage of it was written.
+EVER = "1970-01-01"
+
 _EVERY_FILE = ("**", "**/*")
 # In a list, a name such as `@types/node` is more likely a package.
 _IMPORT = re.compile(r"\s*(?:@\S+|[-*+]\s+@\S+\.(?:mdc?|txt))\s*", re.I)

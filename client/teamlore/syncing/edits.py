@@ -62,7 +62,6 @@ def writing(
     file: TextFile, target: Target, body: str, record: Record, *, comment: str = ""
 ) -> Edit:
     check_unedited(file.text)
-    body = _storable(file, body)
     record.checksum = checksum(body)
     text = with_block(file.text if file.exists else target.preamble, body, comment=comment)
     return Edit(file, text, record)
@@ -84,7 +83,7 @@ class Ruler:
         self._eol = usual_line_end(file.text)
 
     def size(self, lines: str) -> Size:
-        return self._measure(_storable(self._file, f"{lines}\n").replace("\n", self._eol))
+        return self._measure(f"{lines}\n".replace("\n", self._eol))
 
     def room(self, bytes_elsewhere: int) -> Size:
         """Return what the limits leave, after the user's text and the markers."""
@@ -99,8 +98,3 @@ class Ruler:
 
     def _measure(self, text: str) -> Size:
         return Size(len(LINE_END.findall(text)), len(text), len(text.encode(self._file.encoding)))
-
-
-def _storable(file: TextFile, text: str) -> str:
-    """Write what an old encoding cannot hold as Markdown's character references."""
-    return text.encode(file.encoding, "xmlcharrefreplace").decode(file.encoding)

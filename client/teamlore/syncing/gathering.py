@@ -1,11 +1,13 @@
 """Fetches the memories that belong in instruction files."""
 
+from contextlib import suppress
 from typing import Unpack
 
 from teamlore.calls.memories import Filters
 from teamlore.client import Client
 from teamlore.syncing.table import Layer
 from teamlore_core import limits
+from teamlore_core.errors import NotFound
 from teamlore_core.models.memories import Memory
 from teamlore_core.names import GLOBAL, name_key
 
@@ -18,7 +20,9 @@ _PAGES = 2
 def gather(
     client: Client, namespace: str | None, task: str | None, session: str | None
 ) -> dict[Layer, list[Memory]]:
-    layers: dict[Layer, list[Memory]] = {"global": _fetch(client, GLOBAL, lifetime="persistent")}
+    layers: dict[Layer, list[Memory]] = {"global": []}
+    with suppress(NotFound):  # A bot reads it only with a grant.
+        layers["global"] = _fetch(client, GLOBAL, lifetime="persistent")
     if namespace and name_key(namespace) != GLOBAL:
         layers["project"] = _fetch(client, namespace, lifetime="persistent")
     if namespace and task:

@@ -60,10 +60,11 @@ def _sync(sync_once: Callable[[], None]) -> None:
 
 
 def _mark(client: Client, namespace: str | None) -> str:
-    try:
-        return client.changes(namespace or GLOBAL).mark
-    except NotFound:  # The project may get its namespace later.
-        return client.changes(GLOBAL).mark
+    """The project may get its namespace later, and a bot reads `global` only with a grant."""
+    for name in filter(None, (namespace, GLOBAL)):
+        with suppress(NotFound):
+            return client.changes(name).mark
+    return ""
 
 
 def _settled(folders: list[MemoryFolder]) -> dict[Path, tuple[int, ...]]:
