@@ -90,6 +90,32 @@ def test_nothing_is_captured_for_a_reader_or_in_a_namespace_that_does_not_exist(
     assert [each.name for each in writer.namespaces().items if "hobby" in each.name] == []
 
 
+def test_a_variable_that_names_another_namespace_stops_capture(repo, writer):
+    repo.environment["TEAMLORE_NAMESPACE"] = writer.namespace
+    repo.git("remote", "set-url", "origin", "https://example.com/me/hobby.git")
+    agent = Agent(repo)
+    decide(agent)
+    end(agent)
+    assert captured(writer) == ""
+    assert "example.com/me/hobby, so hooks capture" in repo.json("status", expect=1)["problems"][0]
+
+    repo.run("init", writer.namespace)
+    end(agent)
+    assert "ledger service" in captured(writer)
+
+
+def test_a_choice_is_retired_when_a_later_prompt_overrules_it_without_a_log(repo, writer):
+    agent = Agent(repo, "gemini")
+    agent.fire("AfterAgent", prompt="Sort out carts.", prompt_response=f"{DECISION} {OTHER}")
+    end(agent)
+    agent.fire("AfterAgent", prompt="No, don't use Redis.", prompt_response="Done.")
+    end(agent)
+    assert {each.content: each.status for each in writer.listed()} == {
+        DECISION: "current",
+        OTHER: "superseded",
+    }
+
+
 def test_a_session_that_wanders_into_a_project_is_not_captured_there(repo, writer):
     agent = Agent(repo)
     decide(agent)

@@ -1,12 +1,14 @@
 import json
 import subprocess
+from pathlib import Path
 
 import pytest
 
 from teamlore.spool import Spool
 from teamlore.transcripts.capture import Project, capture_exchange, capture_log
+from teamlore.transcripts.withdrawing import withdraw_overruled
 from teamlore_core.quoting import framed, quoted
-from tests.client.transcript_logs import ClaudeLog, CodexLog
+from tests.client.transcript_logs import ClaudeLog, CodexLog, aider_log
 from tests.harness import COMMAND, eventually
 
 DECISION = "I chose a queue for invoices because rendering is slow."
@@ -138,7 +140,11 @@ def test_a_todo_fails_when_a_fix_leaves_the_same_error(writer, project, log):
 
 def test_importing_a_folder_shows_then_sends_then_skips(writer, shell, tmp_path):
     shell.act_as(writer)
-    log = ClaudeLog(shell.folder).plans("Fix it").runs("rg -n TAX", "src/tax.py:3:TAX = 19")
+    log = (
+        ClaudeLog(shell.folder, cwd=shell.folder)
+        .plans("Fix it")
+        .runs("rg -n TAX", "src/tax.py:3:TAX = 19")
+    )
     for _ in range(3):
         log.edits("src/tax.py").fails("pytest", FAILURE)
     (shell.folder / "README.md").write_text("No log.")
@@ -155,15 +161,52 @@ def test_importing_a_folder_shows_then_sends_then_skips(writer, shell, tmp_path)
     assert "README.md is not a log" in shell.run(*command[:2], "README.md", expect=1).stderr
 
 
-def test_another_projects_logs_are_left_out(shell):
+def test_only_this_projects_logs_are_taken_whatever_names_the_namespace(shell):
     shell.git("init")
     shell.git("remote", "add", "origin", "https://example.com/acme/shop")
-    ours = ClaudeLog(shell.home, "ours", cwd=shell.folder).runs("make test")
-    ClaudeLog(shell.home, "diary", cwd=shell.home).says(DECISION)
-    ClaudeLog(shell.home, "deleted", cwd=shell.home / "hobby").says(DECISION)
+    shell.git("init", str(hobby := shell.home / "hobby"))
+    shell.git("-C", str(hobby), "remote", "add", "origin", "https://example.com/me/hobby")
+    places = {"ours": shell.folder, "worktree": shell.folder / "gone", "hobby": hobby}
+    for name, cwd in (places | {"diary": shell.home, "lost": "/srv/gone", "bare": ""}).items():
+        ClaudeLog(shell.home, name, cwd=cwd).says(DECISION)
+    aider_log(hobby, DECISION)
 
-    outcome = shell.json("import", "transcript", str(shell.home), "--dry-run")
-    assert (outcome["logs"], len(outcome["skipped"])) == ([str(ours.path)], 2)
+    def taken(*arguments):
+        outcome = shell.json("import", "transcript", "--dry-run", *map(str, arguments))
+        return {Path(log).stem for log in outcome["logs"]}
+
+    shell.environment["TEAMLORE_NAMESPACE"] = "example.com/acme/shop"
+    assert taken(shell.home) == taken(shell.home, "--namespace", "team") == {"ours", "worktree"}
+    assert taken(shell.home / "lost.jsonl", shell.home / "hobby.jsonl") == {"lost"}
+    assert len(taken(shell.home, "--all-projects")) == 7
+    shell.environment["TEAMLORE_NAMESPACE"] = "example.com/acme/other"
+    assert taken(shell.home) == set()
+
+
+def test_a_choice_that_was_sent_is_retired_once_it_is_overruled(writer, project, log):
+    def standing():
+        capture_log(log.path, project, session="one")
+        Spool(writer.url).replay(writer)
+        withdraw_overruled(writer, writer.namespace)
+        for job in writer.jobs(writer.namespace).items:
+            writer.wait(job.id, timeout=120)
+        return [each.status for each in writer.listed()]
+
+    capture_log(log.says(DECISION).path, project, session="one")
+    log.user("No, don't do that.")
+    assert capture_exchange("", DECISION, project, session="one") == 0, "a hook that came late"
+    assert standing() == standing() == ["superseded"]
+    log.user("I was wrong.").says(DECISION)
+    assert sorted(standing()) == ["current", "superseded"]
+
+
+def test_a_choice_that_another_session_made_too_stays(writer, project, log, tmp_path):
+    for each in (log, ClaudeLog(tmp_path, "other")):
+        capture_log(each.says(DECISION).path, project)
+    capture_log(log.user("No, don't do that.").path, project)
+    deliver(writer)
+    assert withdraw_overruled(writer, writer.namespace) == 0
+    assert [each.status for each in writer.listed()] == ["current"]
 
 
 def test_following_picks_up_what_is_added(writer, shell):

@@ -119,7 +119,7 @@ def test_a_shell_command_counts_as_what_it_does(command, action, pattern, paths)
     assert (call.action, call.pattern, list(call.paths)) == (action, pattern, paths)
 
 
-@pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16", "utf-16-be", "cp1252"])
+@pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16", "utf-16-be"])
 @pytest.mark.parametrize("line_end", ["\n", "\r\n"])
 def test_a_log_reads_alike_however_it_was_saved_and_wherever_it_breaks_off(
     tmp_path, encoding, line_end
@@ -130,6 +130,14 @@ def test_a_log_reads_alike_however_it_was_saved_and_wherever_it_breaks_off(
     log.path.write_bytes(text.encode(encoding)[:-1])
 
     assert log.events() == clean
+
+
+def test_a_log_in_an_old_encoding_is_refused_by_name(tmp_path):
+    log = ClaudeLog(tmp_path).user("Always write café with its accent.")
+    log.path.write_bytes(log.path.read_text("utf-8").encode("cp1252"))
+
+    with pytest.raises(Invalid, match=r"one\.jsonl is not valid UTF-8"):
+        log.events()
 
 
 def test_no_event_holds_private_text(tmp_path):

@@ -3,6 +3,7 @@
 import json
 from datetime import UTC, datetime, timedelta
 
+from teamlore.transcripts.ancestry import ancestry_of
 from teamlore.transcripts.distilling import distil
 from teamlore.transcripts.reading import read_log
 
@@ -26,7 +27,8 @@ class _Log:
         return list(read_log(self.path))
 
     def findings(self, kind=None, final=True):
-        found = distil(read_log(self.path), self.path.parent, final=final).findings
+        log = read_log(self.path)
+        found = distil(log, self.path.parent, final=final, ancestry=ancestry_of(log)).findings
         return [each for each in found if kind in (None, each.kind)]
 
     def notes(self, kind=None, final=True):
@@ -77,9 +79,9 @@ class ClaudeLog(_Log):
 
 
 class CodexLog(_Log):
-    def __init__(self, folder, session="two", cwd=CWD):
+    def __init__(self, folder, session="two", cwd=CWD, **meta):
         super().__init__(folder, session, cwd)
-        meta = {"id": session, "cwd": self.cwd, "git": {"branch": "export"}}
+        meta |= {"id": session, "cwd": self.cwd, "git": {"branch": "export"}}
         self.write(type="session_meta", payload=meta)
 
     def message(self, role, text):

@@ -14,7 +14,9 @@ from teamlore.cli import options as o
 from teamlore.cli.output import emit, say, warn
 from teamlore.client import Client
 from teamlore.git import current_branch, repository_root
+from teamlore.project import find_namespace
 from teamlore_core.errors import Invalid
+from teamlore_core.names import name_key
 from teamlore_core.sentences import counted
 
 if TYPE_CHECKING:
@@ -27,10 +29,14 @@ _POLL_SECONDS = 2
 
 @app.command()
 def transcript(
+    context: typer.Context,
     paths: Annotated[list[Path], typer.Argument(help="Logs, or folders of them.")],
     follow: Annotated[bool, typer.Option("--follow", help="Keep reading as they grow.")] = False,
     dry_run: Annotated[
         bool, typer.Option("--dry-run", help="Show the notes, and send nothing.")
+    ] = False,
+    all_projects: Annotated[
+        bool, typer.Option("--all-projects", help="Also take logs that are not this project's.")
     ] = False,
     task: o.Task = None,
     namespace: o.Namespace = None,
@@ -41,13 +47,14 @@ def transcript(
 
     if follow and dry_run:
         raise Invalid("Give --follow or --dry-run, not both.")
-    root = repository_root(Path.cwd()) or Path.cwd()
+    root = repository_root(Path.cwd()) or Path.cwd().resolve()
     work = Import(
         paths,
         root,
         o.namespace_here(namespace),
         task=task or (current_branch(root) if follow else None),
-        of_any_project=namespace is not None,
+        of_any_project=all_projects,
+        here=None if _is_misdirected(context, namespace) else Path.cwd(),
         follows=follow,
     )
     if dry_run:
@@ -65,13 +72,23 @@ def transcript(
         raise typer.Exit(1)
 
 
+def _is_misdirected(context: typer.Context, namespace: str | None) -> bool:
+    """Whether TEAMLORE_NAMESPACE, set for one project, is about to get another one's work."""
+    source, own = context.get_parameter_source("namespace"), find_namespace(Path.cwd())
+    if not (namespace and own and source and source.name == "ENVIRONMENT"):
+        return False
+    # A repository that is known only by its first commit has no name to go against.
+    return name_key(own) != name_key(namespace) and not own.startswith("local/")
+
+
 def _follow(work: "Import", client: Client, as_json: bool) -> None:
     with suppress(KeyboardInterrupt):
         while True:
             sys.stdout.flush()
             time.sleep(_POLL_SECONDS)
             outcome = work.send(client)
-            if outcome.notes or outcome.jobs or outcome.unreadable or outcome.refused:
+            sent = outcome.notes or outcome.jobs or outcome.withdrawn
+            if sent or outcome.unreadable or outcome.refused:
                 _report(outcome, as_json, [_summary(outcome)])
 
 
@@ -79,7 +96,10 @@ def _report(outcome: "Outcome", as_json: bool, lines: list[str]) -> None:
     emit(outcome, as_json, lambda _: say(*lines))
     if outcome.skipped:
         count = counted(len(outcome.skipped), "log")
-        warn(f"left out {count} of other projects; --namespace takes all.", label="Note")
+        advice = "--all-projects takes all."
+        warn(f"left out {count} not known to be from {outcome.namespace}; {advice}", label="Note")
+    if outcome.withdrawn:
+        warn(f"retired {counted(outcome.withdrawn, 'choice')}, overruled since.", label="Note")
     for problem in [*outcome.unreadable.values(), *outcome.refused]:
         warn(problem, label="Error")
     if outcome.delayed_by:

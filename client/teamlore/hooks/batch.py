@@ -15,6 +15,7 @@ from teamlore.hooks import disk, standing
 from teamlore.hooks.session import Session
 from teamlore.spool import Backlog, Spool
 from teamlore.transcripts.capture import Project, capture_exchange, capture_log
+from teamlore.transcripts.withdrawing import withdraw_overruled
 from teamlore_core.errors import Forbidden, NotFound, Unavailable
 from teamlore_core.models.tasks import Task, Todo
 from teamlore_core.quoting import inert
@@ -57,6 +58,8 @@ def run_batch(url: str, stored: list[dict[str, Any]]) -> None:
             _look_for_stuck_tasks(client, [chore for chore in allowed if not chore.starts])
             for namespace, root in {(each.namespace, each.root) for each in allowed if each.starts}:
                 close_merged_tasks(client, namespace, Path(root))
+            for namespace in writable:
+                withdraw_overruled(client, namespace)
     if any(chore.starts for chore in chores):
         disk.clean_up()
 
@@ -118,8 +121,10 @@ def _capture(project: Project, chore: Chore, *, is_latest: bool) -> None:
             capture_log(each, project, session=session, final=True)
     # A reply is read as the end of the log, which has any earlier one already.
     if (chore.prompt or chore.reply) and (is_latest or not chore.log):
-        prompt = f"{Session(chore.session).text('given')}\n\n{chore.prompt}".strip()
-        capture_exchange(prompt, chore.reply, project, session=chore.session)
+        state = Session(chore.session)
+        prompt = f"{state.text('given')}\n\n{chore.prompt}".strip()
+        choices = Path(state.file("choices"))
+        capture_exchange(prompt, chore.reply, project, session=chore.session, choices=choices)
 
 
 def _replay(client: Client) -> None:

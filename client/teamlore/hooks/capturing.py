@@ -13,7 +13,7 @@ from teamlore_core.privacy import private_words, without_private
 
 
 def queue_capture(event: Event, url: str, place: Place) -> None:
-    if not (place.root and place.namespace):
+    if not (place.root and place.namespace) or place.is_contradicted:
         return
     moment = event.wire.moment
     urgent = moment in (START, COMPACTING, END) and event.agent == event.session

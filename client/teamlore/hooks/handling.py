@@ -28,7 +28,8 @@ def handle(event: Event, answer: Answer, deadline: float) -> None:
     except (Unauthorized, Invalid) as error:
         notify("token", f"Teamlore is off. {error}")
         raise
-    queue_capture(event, connection.url, place if place.namespace == home.namespace else home)
+    is_at_home = place.own_namespace == home.own_namespace and bool(place.root) == bool(home.root)
+    queue_capture(event, connection.url, place if is_at_home else home)
     if stuck := standing.stuck_captures(connection.url):
         notify("spool", f"Teamlore has not been able to deliver {stuck} capture(s). {_STATUS}")
     try:

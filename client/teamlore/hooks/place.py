@@ -10,14 +10,27 @@ _NO_REAL_BRANCH = ".invalid"
 
 
 class Place:
-    """`root` is None outside any repository, where only TEAMLORE_NAMESPACE gives a namespace."""
+    """`root` is None outside any repository, where only TEAMLORE_NAMESPACE gives a namespace.
+
+    `own_namespace` is the repository's. Notes are read from `namespace`, which may be another.
+    """
 
     def __init__(self, folder: str) -> None:
         self.folder = os.path.realpath(folder)
         found = cached(("place", self.folder), lambda: _look_around(self.folder))
         self.root: str | None = found["root"]
-        self.namespace: str | None = os.environ.get("TEAMLORE_NAMESPACE") or found["namespace"]
+        self.own_namespace: str | None = found["namespace"]
+        self.namespace = os.environ.get("TEAMLORE_NAMESPACE") or self.own_namespace
         self.task = _branch(found["head"], self.folder) if found["head"] else None
+
+    @property
+    def is_contradicted(self) -> bool:
+        """A variable that was exported for one project must not take in the work of all."""
+        if self.own_namespace in (None, self.namespace):
+            return False
+        from teamlore_core.names import name_key
+
+        return name_key(self.own_namespace or "") != name_key(self.namespace or "")
 
 
 def _look_around(start: str) -> tuple[dict[str, str | None], list[str]]:

@@ -9,7 +9,7 @@ _QUERY_CHARS = 2_000
 # Redaction looks this far past a cut, so that it sees the whole of a secret that lies across it.
 _MARGIN = 5_000
 
-_COMMAND = re.compile(r"\s*(?:/[\w:-]+(?:\s|$)|<(?:command-name|task-notification)>)")
+_COMMAND = re.compile(r"\s*(?:/[\w:-]+(?:\s|$)|<(?:command-name|[\w-]*notification)>)")
 _SMALL_TALK = (
     "a again ahead all and any carry continue cool do done fine go going good great hello hey hi "
     "is it just keep lgtm looks much next nice no nope now ok okay on perfect please proceed "

@@ -64,6 +64,12 @@ def _examine_place(folder: str, status: Status) -> None:
         )
     elif not place.root:
         status.problems.append("This folder is in no repository, so hooks capture nothing here.")
+    elif place.is_contradicted:
+        status.problems.append(
+            f"TEAMLORE_NAMESPACE is {place.namespace}, but this repository's namespace is "
+            f"{place.own_namespace}, so hooks capture nothing here. Unset the variable, or run "
+            f"`teamlore init {place.namespace}` if this repository belongs there."
+        )
 
 
 def _examine_server(client: Client, status: Status) -> None:

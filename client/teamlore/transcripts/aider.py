@@ -5,7 +5,7 @@ from collections.abc import Iterable, Iterator
 from itertools import groupby
 from typing import Literal
 
-from teamlore.transcripts import messages, shell
+from teamlore.transcripts import messages, outputs, shell
 from teamlore.transcripts.events import Event, Setting, ToolCall, Usage
 from teamlore.transcripts.paths import resolved
 from teamlore.transcripts.records import moment
@@ -20,8 +20,6 @@ _ADDED = re.compile(r"^Added (\S+) to the chat", re.MULTILINE)
 _APPLIED = re.compile(r"((?:^Applied edit to .+\n?)+)(?:Commit \w+ (.+))?", re.MULTILINE)
 _UNDONE = re.compile(r"^Removed: \w+ (.+)", re.MULTILINE)
 _TOKENS = re.compile(r"^Tokens: (\d[\d,]*(?:\.\d+)?k?) sent,.*? (\d[\d,]*(?:\.\d+)?k?) rec", re.M)
-_FAILED = re.compile(r"\b[1-9]\d* (?:failed|errors?)\b|^(?:FAIL|Traceback)|not found$", re.M)
-_PASSED = re.compile(r"\b[1-9]\d* passed\b|^(?:OK|ok|PASS)\b", re.MULTILINE)
 
 
 def recognises(line: str) -> bool:
@@ -81,14 +79,13 @@ def _attributed(lines: Iterable[str]) -> Iterator[tuple[Speaker, int, str]]:
 
 def _run(command: str, output: str, setting: Setting) -> ToolCall:
     """Aider logs no exit code, so the output has to tell."""
-    succeeded = False if _FAILED.search(output) else True if _PASSED.search(output) else None
     call = ToolCall(
         tool="run",
         action="shell",
         arguments=command,
         command=command,
         output=output,
-        succeeded=succeeded,
+        succeeded=outputs.verdict(output),
         **setting,
     )
     return shell.understood(call)

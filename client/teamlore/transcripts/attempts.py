@@ -67,7 +67,7 @@ class Attempts:
         for other in self._troubles:
             if other is not same:
                 other.runs_since += 1
-                if run.succeeded and not run.is_check:
+                if run.succeeded is not False and not run.is_check:
                     other.prepared.append(f"`{run.command}`")
         if run.error:
             self._failed(run, same, call)

@@ -3,24 +3,33 @@
 A log is read from its start each time, so no part of it has to be kept between readings.
 """
 
+from collections import deque
 from collections.abc import Iterable, Iterator
 from contextlib import suppress
 from dataclasses import dataclass, replace
 from datetime import UTC, datetime
 from pathlib import Path
 
+import msgspec
+
 from teamlore.branches import commit_at
 from teamlore.calls import jobs, working
 from teamlore.sources.batching import batches
 from teamlore.spool import Spool
+from teamlore.state import write_whole
 from teamlore.transcripts import messages
+from teamlore.transcripts.ancestry import ancestry_of, is_sub_agents
+from teamlore.transcripts.choices import Choice
 from teamlore.transcripts.distilling import Distilled, distil
-from teamlore.transcripts.events import Event, Setting, Usage
-from teamlore.transcripts.ledger import Ledger, digest, open_ledger
+from teamlore.transcripts.events import Event, Reply, Setting, Usage
+from teamlore.transcripts.ledger import Ledger, digest, note_digest, open_ledger
 from teamlore.transcripts.notes import Finding
-from teamlore.transcripts.reading import NotALog, parent_events, read_log
+from teamlore.transcripts.reading import NotALog, read_log
 from teamlore.transcripts.records import string
 from teamlore_core.errors import Invalid
+from teamlore_core.redaction import redact
+
+_RECENT_REPLIES = 20
 
 
 @dataclass(frozen=True)
@@ -47,28 +56,37 @@ def capture_log(
     if not log.is_file():
         return 0
     try:
-        distilled = distil(read_log(log), project.root, final=final, parent=parent_events(log))
+        events = read_log(log)
     except NotALog:
         return 0
+    distilled = distil(events, project.root, final=final, ancestry=ancestry_of(events))
     with open_ledger(project.url, project.namespace) as ledger:
         key = digest(session or distilled.session)
-        if log.parent.name != "subagents" and ledger.progress.logs.get(key) != str(log.absolute()):
+        if not is_sub_agents(events) and ledger.progress.logs.get(key) != str(log.absolute()):
             ledger.progress.logs[key] = str(log.absolute())
             ledger.save()
     return len(spool_news(distilled, project, session=session, is_live=True))
 
 
-def capture_exchange(prompt: str, reply: str, project: Project, *, session: str | None) -> int:
+def capture_exchange(
+    prompt: str, reply: str, project: Project, *, session: str | None, choices: Path | None = None
+) -> int:
     """Spool what one prompt and its reply hold, and return how many notes.
 
     They are read as the end of the session's log, if `capture_log` has seen one. Otherwise, put
-    the notes that were injected in `prompt`, so that the reply's echo of them is known.
+    the notes that were injected in `prompt`, so that the reply's echo of them is known, and
+    name a file in which the session's `choices` can wait for a later exchange to overrule them.
     """
     with open_ledger(project.url, project.namespace) as ledger:
         log = ledger.progress.logs.get(digest(session)) if session else None
     events = _continued(log, string(prompt), string(reply), session)
-    distilled = distil(events, project.root, final=False)
-    return len(spool_news(Distilled(distilled.findings), project, session=session, is_live=False))
+    file = None if log else choices
+    distilled = distil(events, project.root, final=False, choices=_choices_in(file))
+    said = Distilled(distilled.findings, distilled.overruled)
+    news = spool_news(said, project, session=session, is_live=False)
+    if file and (distilled.choices or distilled.overruled):
+        write_whole(file, msgspec.json.encode(distilled.choices))
+    return len(news)
 
 
 def spool_news(
@@ -78,6 +96,7 @@ def spool_news(
     spool = Spool(project.url)
     with open_ledger(project.url, project.namespace) as ledger:
         progress = ledger.progress
+        _note_overruled(ledger, distilled, session)
         news = [f for f in distilled.findings if progress.spooled.isdisjoint(_marks(f, session))]
         # What a crash left half done goes again as the same call, on which the server acts once.
         again = [f for f in news if not progress.spooling.isdisjoint(_marks(f, session))]
@@ -89,6 +108,7 @@ def spool_news(
             _spool_notes(spool, group, project, session)
             progress.spooled |= marks
             progress.spooling -= marks
+            progress.overruled -= {note_digest(finding.content) for finding in group}
             ledger.save()
         if project.had_session_at(distilled.todos_at):
             _spool_todos(spool, ledger, distilled, project)
@@ -101,6 +121,22 @@ def _marks(finding: Finding, session: str | None) -> set[str]:
     occasions = {finding.session or session, session or finding.session}
     times = {finding.at} if finding.at else set()
     return {digest(finding.said or finding.content, each) for each in occasions | times}
+
+
+def _note_overruled(ledger: Ledger, distilled: Distilled, session: str | None) -> None:
+    """Leave the overruled choices that were spooled already to `withdraw_overruled`."""
+    progress = ledger.progress
+    standing = {finding.content for finding in distilled.findings}
+    for finding in distilled.overruled:
+        marks = _marks(finding, session)
+        is_sent = not (marks.isdisjoint(progress.spooled) and marks.isdisjoint(progress.spooling))
+        done = digest("overruled", finding.content, finding.at)
+        if is_sent and done not in progress.spooled and finding.content not in standing:
+            progress.overruled.add(note_digest(finding.content))
+            # Only that occasion stays known, so that the same choice is news if it is made again.
+            progress.spooled -= marks
+            progress.spooled |= {done, digest(finding.said, finding.at)}
+            ledger.save()
 
 
 def _spool_notes(spool: Spool, group: list[Finding], project: Project, session: str | None) -> None:
@@ -142,14 +178,25 @@ def _spool_failures(
 
 
 def _continued(log: str | None, prompt: str, reply: str, session: str | None) -> Iterator[Event]:
-    setting = Setting(session=session)
+    setting, replies = Setting(session=session), deque[str](maxlen=_RECENT_REPLIES)
     for event in _logged(log):
         if not isinstance(event, Usage):
             setting = Setting(session=event.session, cwd=event.cwd)
+        if isinstance(event, Reply) and not event.is_thought:
+            replies.append(event.text)
         yield event
+    # Read a second time, a reply would come after the prompt that may have overruled it.
+    if reply and any(reply in text or reply in redact(text) for text in replies):
+        return
     setting["at"] = datetime.now(UTC)
     yield from messages.from_user(prompt, setting)
     yield from messages.from_agent(reply, setting)
+
+
+def _choices_in(file: Path | None) -> list[Choice]:
+    with suppress(FileNotFoundError, msgspec.DecodeError):
+        return msgspec.json.decode(file.read_bytes(), type=list[Choice]) if file else []
+    return []
 
 
 def _logged(log: str | None) -> Iterable[Event]:

@@ -1,5 +1,6 @@
 """Claude Code's logs: `~/.claude/projects/PROJECT/SESSION.jsonl`."""
 
+import re
 from collections.abc import Iterable, Iterator
 
 from teamlore.transcripts import messages
@@ -14,10 +15,13 @@ from teamlore.transcripts.records import (
     records,
     string,
     text_of,
+    texts_of,
 )
 from teamlore.transcripts.tools import Calls
 
 _BOOKKEEPING = ("summary", "file-history-snapshot", "queue-operation", "permission-mode")
+_GENERATED = ("isMeta", "isCompactSummary", "isVisibleInTranscriptOnly", "sourceToolUseID")
+_REFUSAL = re.compile(r"The user doesn't want to proceed.{0,300}? the user said:(.+)", re.DOTALL)
 
 
 def recognises(record: Record) -> bool:
@@ -41,8 +45,7 @@ def read(lines: Iterable[str]) -> Iterator[Event]:
             case "system" if record.get("subtype") == "compact_boundary":
                 yield Compaction(**setting)
             case "system" | "attachment":
-                attached = mapping(record.get("attachment")) or record
-                yield from messages.boilerplate(text_of(attached.get("content")), setting)
+                yield from _attached(mapping(record.get("attachment")) or record, setting)
     yield from calls.unanswered()
     yield from usages.values()
 
@@ -66,9 +69,29 @@ def _from_user(record: Record, calls: Calls, setting: Setting) -> Iterator[Event
             key, output = string(block.get("tool_use_id")), text_of(block.get("content"))
             succeeded = None if is_unfinished else not block.get("is_error")
             yield from calls.finish(key, output, succeeded, setting)
-    is_generated = record.get("isMeta") or record.get("isCompactSummary")
-    said = messages.boilerplate if is_generated else messages.from_user
-    yield from said(text_of(content), setting)
+            if succeeded is False and (refusal := _REFUSAL.match(output)):
+                yield from messages.from_user(refusal[1], setting)
+    yield from messages.from_user(texts_of(content), setting, is_generated=_is_generated(record))
+
+
+def _attached(attachment: Record, setting: Setting) -> Iterator[Event]:
+    """A queued command is what the user typed while the agent worked, or else a notification."""
+    if attachment.get("type") != "queued_command":
+        return messages.boilerplate(text_of(attachment.get("content")), setting)
+    is_generated = _is_generated(attachment) or attachment.get("commandMode", "prompt") != "prompt"
+    prompt = texts_of(attachment.get("prompt"))
+    return messages.from_user(prompt, setting, is_generated=is_generated)
+
+
+def _is_generated(record: Record) -> bool:
+    """Whether the record says that no person typed it. Older releases often do not."""
+    blocks = mappings(mapping(record.get("message")).get("content"))
+    return (
+        any(map(record.get, _GENERATED))
+        or mapping(record.get("origin")).get("kind", "human") != "human"
+        or record.get("promptSource") == "system"
+        or any(block.get("type") == "tool_result" for block in blocks)
+    )
 
 
 def _setting(line: int, record: Record) -> Setting:

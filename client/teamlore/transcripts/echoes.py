@@ -3,6 +3,7 @@
 import re
 from collections import deque
 from collections.abc import Iterable
+from contextlib import suppress
 
 from teamlore.transcripts.events import Prompt
 from teamlore_core.sentences import split_sentences
@@ -30,6 +31,10 @@ class Heard:
         for line in text.split("\n"):
             note = quoted[1] if (quoted := _QUOTED.search(line)) and line[:3] == "- “" else line
             self._gists.extend(filter(None, map(_gist, split_sentences(note))))
+
+    def remove(self, sentence: str) -> None:
+        with suppress(ValueError):
+            self._gists.remove(_gist(sentence))
 
     def has(self, sentence: str) -> bool:
         gist = _gist(sentence)
@@ -67,9 +72,10 @@ class UsersWords:
         self._private: set[str] = set()
 
     def add(self, prompt: Prompt) -> None:
-        self.sentences.add(prompt.text)
-        self._triples.update(_triples(prompt.text))
         self._private |= prompt.private_words
+        if not prompt.in_subagent:
+            self.sentences.add(prompt.text)
+            self._triples.update(_triples(prompt.text))
 
     def are_quoted_in(self, text: str, *, words: int) -> bool:
         """Whether the text has so many words in a row, three at least, as a prompt had."""
@@ -80,6 +86,11 @@ class UsersWords:
         return not self._private.isdisjoint(_WORD.findall(text.lower()))
 
 
+def stems(text: str) -> list[str]:
+    words = _WORD.findall(text.lower())
+    return [word.removesuffix("s")[:_STEM] for word in words if not _FILLER.fullmatch(word)]
+
+
 def _is_rewording(gist: frozenset[str], heard: frozenset[str]) -> bool:
     """Half of its words were heard, and in a short sentence more."""
     fewest = max(2, min(_FEWEST_SHARED, len(gist), len(heard)))
@@ -87,10 +98,7 @@ def _is_rewording(gist: frozenset[str], heard: frozenset[str]) -> bool:
 
 
 def _gist(sentence: str) -> frozenset[str]:
-    words = _WORD.findall(sentence.lower())
-    return frozenset(
-        word.removesuffix("s")[:_STEM] for word in words if not _FILLER.fullmatch(word)
-    )
+    return frozenset(stems(sentence))
 
 
 def _bare(text: str) -> str:

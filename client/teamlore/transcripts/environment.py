@@ -29,8 +29,8 @@ class Environment:
 
     def saw(self, call: ToolCall, run: Run | None) -> Iterator[Finding]:
         if run and run.purpose == "serve":
-            self._starting = run
-        elif run and _has_worked(run, call.output):
+            self._starting = None if run.succeeded is False else run
+        elif run and _has_worked(run, call):
             yield from self._fact(run)
         # A server runs in the background, and a later call fetches its output.
         if self._starting and call.action in ("shell", "other") and _LISTENING.search(call.output):
@@ -47,7 +47,9 @@ class Environment:
             yield Finding(kind="environment", content=f"{_FACTS[run.purpose]} {run}.")
 
 
-def _has_worked(run: Run, output: str) -> bool:
+def _has_worked(run: Run, call: ToolCall) -> bool:
     if run.purpose == "install":
-        return run.succeeded and _WHOLE_INSTALL.search(run.command) is not None
-    return run.succeeded or (run.purpose == "test" and _SOME_PASSED.search(output) is not None)
+        return bool(run.succeeded and _WHOLE_INSTALL.search(run.command))
+    # Where only some tests fail, it is still the way to run them.
+    passed = _SOME_PASSED.search(call.output) if run.purpose == "test" else None
+    return bool(run.succeeded or (passed and passed[0] not in (call.command or "")))

@@ -1,5 +1,6 @@
 """Imports files and folders of logs, once or as they grow."""
 
+import os
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 from functools import cache
@@ -8,12 +9,15 @@ from pathlib import Path
 from typing import Any
 
 from teamlore.client import Client
+from teamlore.git import repository_root
 from teamlore.project import find_namespace
 from teamlore.spool import Spool
+from teamlore.transcripts.ancestry import ancestry_of
 from teamlore.transcripts.capture import Project, spool_news
 from teamlore.transcripts.distilling import Distilled, distil
 from teamlore.transcripts.finding import candidates, none_in
-from teamlore.transcripts.reading import Log, NotALog, parent_events, read_log
+from teamlore.transcripts.reading import Log, NotALog, read_log
+from teamlore.transcripts.withdrawing import withdraw_overruled
 from teamlore_core.errors import Invalid, Unavailable
 from teamlore_core.models.jobs import Job
 from teamlore_core.names import name_key
@@ -23,12 +27,13 @@ _EVENTS_TO_PLACE = 50
 
 @dataclass
 class Outcome:
-    """`skipped` are the logs of other projects."""
+    """`skipped` logs are not known to be this project's. `withdrawn` counts retired choices."""
 
     namespace: str
     logs: list[str] = field(default_factory=list)
     notes: list[dict[str, Any]] = field(default_factory=list)
     jobs: list[Job] = field(default_factory=list)
+    withdrawn: int = 0
     skipped: list[str] = field(default_factory=list)
     unreadable: dict[str, str] = field(default_factory=dict)
     refused: list[str] = field(default_factory=list)
@@ -42,13 +47,17 @@ class Outcome:
 
 @dataclass
 class Import:
-    """Each pass reads the logs that have changed since the one before."""
+    """Each pass reads the logs that have changed since the one before.
+
+    The logs of the project in the folder `here` are taken even if it has another namespace.
+    """
 
     paths: Sequence[Path]
     root: Path
     namespace: str
     task: str | None = None
     of_any_project: bool = False
+    here: Path | None = None
     follows: bool = False
     _sizes: dict[Path, int] = field(default_factory=dict, init=False)
 
@@ -75,7 +84,8 @@ class Import:
         outcome.delayed_by = str(replayed.stopped_by) if replayed.stopped_by else None
         try:
             outcome.jobs = [client.wait(r["job_id"]) for r in replayed.replies if "job_id" in r]
-        except Unavailable as error:
+            outcome.withdrawn = withdraw_overruled(client, self.namespace)
+        except (Unavailable, TimeoutError) as error:
             outcome.delayed_by = str(error)
         return outcome
 
@@ -90,9 +100,8 @@ class Import:
                 if not self._is_ours(log):
                     outcome.skipped.append(str(file))
                     continue
-                distilled = distil(
-                    log, self.root, final=not self.follows, parent=parent_events(file)
-                )
+                final, ancestry = not self.follows, ancestry_of(log)
+                distilled = distil(log, self.root, final=final, ancestry=ancestry)
             except Invalid as error:
                 is_expected = file not in self.paths or (self.follows and not size)
                 if not (is_expected and isinstance(error, NotALog)):
@@ -113,17 +122,34 @@ class Import:
 
     def _is_ours(self, log: Log) -> bool:
         """A tool keeps every project's logs in one folder, and another's must not be shared."""
-        cwd = next((event.cwd for event in islice(log, _EVENTS_TO_PLACE) if event.cwd), None)
-        if self.of_any_project or cwd is None:
+        if self.of_any_project:
             return True
-        if Path(cwd).is_dir():
-            return name_key(_namespace_of(cwd) or "") == name_key(self.namespace)
-        is_deleted_project = Path(cwd).is_relative_to(Path.home())
-        return (
-            log.path in self.paths or not is_deleted_project or Path(cwd).is_relative_to(self.root)
-        )
+        cwd = next((event.cwd for event in islice(log, _EVENTS_TO_PLACE) if event.cwd), None)
+        if log.tool == "aider":  # It names no folder, but is kept in its project.
+            folder = log.path.resolve().parent
+            return self._is_our_folder(folder) or (
+                log.path in self.paths and not _namespace_of(folder)
+            )
+        if cwd is None or "\0" in cwd or not Path(cwd).is_absolute():
+            return log.path in self.paths
+        folder = Path(os.path.realpath(cwd))
+        if os.path.isdir(folder):  # noqa: PTH112 (it raises no error)
+            return self._is_our_folder(folder)
+        # A folder that is gone, such as a worktree, still tells by the repository that held it.
+        above = next(filter(os.path.isdir, folder.parents), None)
+        if above and _namespace_of(above):
+            return self._is_our_folder(above)
+        return log.path in self.paths
+
+    def _is_our_folder(self, folder: Path) -> bool:
+        own = _namespace_of(folder)
+        if own and name_key(own) == name_key(self.namespace):
+            return True
+        if self.here is None or own != _namespace_of(self.here):
+            return False
+        return own is not None or (repository_root(folder) or folder) == self.root
 
 
 @cache
-def _namespace_of(folder: str) -> str | None:
-    return find_namespace(Path(folder))
+def _namespace_of(folder: Path) -> str | None:
+    return find_namespace(folder)

@@ -9,16 +9,21 @@ import msgspec
 from filelock import FileLock
 
 from teamlore.state import state_folder, write_whole
+from teamlore_core.decoding import normal_text
 from teamlore_core.names import name_key
 
 _SESSIONS_KEPT = 200
 
 
 class Progress(msgspec.Struct):
-    """`spooled` and `spooling` hold digests. `logs` has the path of each recent session's log."""
+    """`spooled` and `spooling` hold digests. `logs` has the path of each recent session's log.
+
+    `overruled` has the `note_digest` of each choice that was spooled and has yet to be retired.
+    """
 
     spooled: set[str] = set()
     spooling: set[str] = set()
+    overruled: set[str] = set()
     logs: dict[str, str] = {}
 
 
@@ -41,6 +46,11 @@ def open_ledger(url: str, namespace: str) -> Iterator[Ledger]:
     stem = Path(state_folder("logs"), digest(server, name_key(namespace)))
     with FileLock(stem.with_suffix(".lock")):
         yield Ledger(stem.with_suffix(".json"))
+
+
+def note_digest(content: str) -> str:
+    """The same for a note and its memory, whose spacing and form the server has tidied."""
+    return digest(normal_text(content).split())
 
 
 def digest(*parts: object) -> str:

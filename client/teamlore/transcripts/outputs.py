@@ -1,4 +1,4 @@
-"""The one line of a command's output that says what went wrong."""
+"""What a command's output says: whether it worked, and the one line that says why not."""
 
 import re
 
@@ -24,9 +24,20 @@ _ERRORS = (
     re.compile(r"^E {2,}\S|\bERR[_!]|\bpanicked\b|^\S+:\d+(?::\d+)?: \S"),
     re.compile(r"\b(?:errors?|fail|failed|failure|invalid)\b", re.IGNORECASE),
 )
-_FAILED = re.compile(
-    r"\b[1-9]\d* (?:failed|failing|errors?)\b|^(?:FAIL|ERROR|Traceback|npm (?:ERR!|error))"
-    r"|\berror(?:\[\w+\]| [A-Z]+\d+)?: |command not found|No module named|BUILD FAIL|\*\*\* ",
+_FAILED = re.compile(r"\b[1-9]\d* (?:failed|failing|failures?|errors?)\b|^FAIL|BUILD FAIL", re.M)
+_COMPLAINED = re.compile(
+    r"^(?:ERROR|Traceback|npm (?:ERR!|error)|panic:|Killed|Segmentation fault|make.*\*\*\* )"
+    r"|\b(?:error|fatal)(?:\[\w+\]| [A-Z]+\d+)?: |\b\w*(?:Error|Exception)(?: \[\w+\])?: |ERR_"
+    r"|not found$|command not found|No module named|No such file|Permission denied"
+    r"|is not recognized as|Cannot find module|Missing script|ELIFECYCLE",
+    re.MULTILINE,
+)
+_PASSED = re.compile(
+    r"\b[1-9]\d* (?:passed|passing)\b|\b[1-9]\d* (?:examples?|tests?|runs),.* 0 failures"
+    r"|^(?:OK(?: \(.*)?$|ok\s+\S+\s+(?:\d|\(cached)|PASS\b|Passed!|(?:#|ℹ) fail 0$)"
+    r"|BUILD SUCCESS|Build succeeded|[Cc]ompiled successfully|\bbuilt in \d|^Finished .*target"
+    r"|^All checks passed|^Success: no issues|\b(?:Found|with) 0 errors|^0 errors"
+    r"|^Successfully (?:built|installed)|^(?:added|Installed) \d+ packages?|^Done in \d",
     re.MULTILINE,
 )
 _NOT_RUN = re.compile(
@@ -55,8 +66,13 @@ def open_question(output: str) -> str | None:
     return asked and redact(asked[0].removeprefix("? ").strip())
 
 
-def shows_failure(output: str) -> bool:
-    return _FAILED.search("\n".join(_lines(output))) is not None
+def verdict(output: str) -> bool | None:
+    """Say whether a program worked, where no exit status does. Silence is not success."""
+    text = "\n".join(_lines(output))
+    if _FAILED.search(text):
+        return False
+    has_passed, has_complained = bool(_PASSED.search(text)), bool(_COMPLAINED.search(text))
+    return None if has_passed == has_complained else has_passed
 
 
 def was_not_run(output: str) -> bool:

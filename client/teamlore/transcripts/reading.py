@@ -1,8 +1,8 @@
 """Opens a log, whichever tool wrote it and however it was saved."""
 
 import io
+import json
 from collections.abc import Callable, Iterable, Iterator
-from contextlib import suppress
 from dataclasses import dataclass
 from itertools import islice
 from pathlib import Path
@@ -11,7 +11,6 @@ from typing import Literal
 from teamlore.transcripts import aider, claude_code, codex
 from teamlore.transcripts.events import Event
 from teamlore.transcripts.records import parsed
-from teamlore_core.decoding import decode_text
 from teamlore_core.errors import Invalid
 
 Tool = Literal["claude-code", "codex", "aider"]
@@ -22,7 +21,8 @@ _READERS: dict[Tool, Callable[[Iterable[str]], Iterator[Event]]] = {
     "aider": aider.read,
 }
 _LINES_TO_TELL = 200
-_BYTES_TO_TELL = 64
+# A log that is being written may end in the middle of a character.
+_CUT_SHORT = ("unexpected end of data", "truncated data")
 
 
 class NotALog(Invalid):
@@ -42,7 +42,7 @@ class Log:
 
 def read_log(path: Path) -> Log:
     """Tell a log's format from its content. Its name does not matter."""
-    for line in islice(lines_of(path), _LINES_TO_TELL):
+    for line in islice(lines_of(path, errors="replace"), _LINES_TO_TELL):
         record = parsed(line)
         if codex.recognises(record):
             return Log(path, "codex")
@@ -53,35 +53,15 @@ def read_log(path: Path) -> Log:
     raise NotALog(f"{path} is not a log of Claude Code, Codex or Aider.")
 
 
-def parent_events(path: Path) -> Iterator[Event]:
-    """Yield the events of `SESSION.jsonl` for a log in `SESSION/subagents/`."""
-    if path.parent.name == "subagents":
-        session = path.absolute().parents[1]
-        with suppress(Invalid):
-            yield from read_log(session.parent / f"{session.name}.jsonl")
-
-
-def lines_of(path: Path) -> Iterator[str]:
+def lines_of(path: Path, errors: str = "strict") -> Iterator[str]:
     try:
         with path.open("rb") as stream:
-            is_wide = b"\0" in stream.read(_BYTES_TO_TELL)
-            stream.seek(0)
-            if is_wide:
-                data = stream.read()
-                yield from io.StringIO(decode_text(data[: len(data) // 2 * 2]))
-                return
-            with io.TextIOWrapper(stream, "latin-1") as lines:
-                yield from map(_decoded, lines)
+            encoding = json.detect_encoding(stream.peek(4)[:4])
+            with io.TextIOWrapper(stream, encoding, errors) as lines:
+                yield from (line.strip("\0\x1a\ufeff") for line in lines)
     except OSError as error:
         raise Invalid(f"{path} cannot be read: {error.strerror}.") from None
-    except Invalid as error:
-        raise NotALog(f"{path} cannot be read. {error}") from None
-
-
-def _decoded(line: str) -> str:
-    """Decode one line, so that damage to it, such as being half written, costs no other."""
-    data = line.encode("latin-1").strip(b"\0\x1a")
-    try:
-        return data.decode("utf-8-sig")
-    except UnicodeDecodeError:
-        return data.decode("cp1252", errors="replace")
+    except UnicodeDecodeError as error:
+        if error.reason not in _CUT_SHORT:
+            problem = f"{path} is not valid {error.encoding.upper()}. Save it as UTF-8."
+            raise Invalid(problem) from None

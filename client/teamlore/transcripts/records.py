@@ -22,7 +22,7 @@ def records(lines: Iterable[str]) -> Iterator[tuple[int, Record]]:
 
 def parsed(text: str) -> Record:
     try:
-        return mapping(json.loads(text))
+        return mapping(json.loads(text.rstrip(", \n")))
     except (ValueError, RecursionError):
         return {}
 
@@ -53,9 +53,13 @@ def moment(value: object) -> datetime | None:
 
 
 def text_of(content: object) -> str:
-    """Return the text of a string, or of a list of strings and blocks."""
+    return "\n".join(texts_of(content))
+
+
+def texts_of(content: object) -> list[str]:
+    """Return the texts of a string, or of a list of strings and blocks."""
     parts = content if isinstance(content, list) else [content]
-    return "\n".join(filter(None, (string(mapping(each).get("text", each)) for each in parts)))
+    return list(filter(None, (string(mapping(each).get("text", each)) for each in parts)))
 
 
 def public(value: Any) -> Any:

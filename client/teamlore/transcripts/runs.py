@@ -7,13 +7,14 @@ from typing import Literal
 from teamlore.transcripts import outputs
 from teamlore.transcripts.checkout import Checkout
 from teamlore.transcripts.events import ToolCall
+from teamlore.transcripts.exit_status import Step, has_succeeded, steps_of
 from teamlore.transcripts.shell import Words, pipelines, program
 from teamlore_core.sentences import clip
 
 Purpose = Literal["test", "build", "types", "lint", "serve", "install"]
 
 _LAUNCHER = re.compile(
-    r"(?:\w+=\S* |(?:sudo|env|time|xvfb-run|npx|bunx|uvx|node|bash|sh) |timeout \d+\w? "
+    r"(?:\w+=\S* |(?:sudo|env|time|nohup|xvfb-run|npx|bunx|uvx|node|bash|sh) |timeout \d+\w? "
     r"|(?:uv|poetry|pipenv|pdm|hatch) run |(?:bundle|pnpm|npm) exec |(?:python[\d.]*|py) (?:-m )?"
     r"|--?(?:y|yes|frozen|no-sync) )*"
 )
@@ -37,28 +38,34 @@ _ECOSYSTEMS = {
 }
 _ANY_ECOSYSTEM = ("make", "just", "task")
 _CHORES = re.compile(
-    r"cd|ls|pwd|echo|printf|yes|cat|mkdir|touch|rm|cp|mv|git|gh|sleep|p?kill|ps|lsof|which|open"
-    r"|head|tail|grep|rg|sed|awk|find|wc|tree|diff|curl|jq|test|true|source|\.|export|set"
+    r"cd|ls|pwd|echo|printf|yes|cat|mkdir|touch|rm|cp|mv|git|gh|sleep|p?kill|ps|lsof|which|open|wait"
+    r"|head|tail|grep|rg|sed|awk|find|wc|tree|diff|curl|jq|test|true|source|\.|export|set|exit|:"
 )
 _TRIMMED = re.compile(r"^(?:cd (?:\"[^\"]*\"|'[^']*'|\S+) *(?:&&|;) *)+| *2>&1")
-_FILTERED = re.compile(r" *(?:\| *(?:head|tail|grep|tee|cat|less)\b|\|\| *(?:true|echo)|; *echo).*")
+_SHELL_OPTIONS = re.compile(r"^set -[-\w ]+(?:&&|;) *")
+_REDIRECTED = re.compile(r"(?: +[12&]?>>? *[^\s'\"]+)+$")
+# The status of a condition or a loop is not that of what it ran.
+_COMPOUND = re.compile(r"(?:if|for|while|until|case|!) |\w+=\"?(?:\$\(|`)")
 _TARGET = re.compile(r"(?!\./\.\.\.$|\./?$)[^-=][^=]*(?:[/*]|::|\.[a-z]{1,4}$).*")
 _SELECTING = ("-k", "-t", "-run", "--grep", "--filter", "--ignore", "--deselect")
-_INQUIRIES = {"--version", "--help", "-h", "--collect-only", "-c", "-e", "-"}
-_COMMAND_CHARS = 200
+_INQUIRIES = {"--version", "--help", "-h", "--collect-only", "-c", "-lc", "-e", "-"}
+_COMMAND_CHARS, _LINE_CHARS = 200, 2_000
 _ERROR_CHARS = 160
 
 
 @dataclass(frozen=True)
 class Run:
-    """`targets` are the files or tests to which it was narrowed. `error` is set if it failed."""
+    """`targets` are the files or tests to which it was narrowed.
+
+    `succeeded` is None if the log does not tell. `error` is set if it failed and said why.
+    """
 
     command: str
     folder: str
     name: str
     purpose: Purpose | None
     targets: frozenset[str]
-    succeeded: bool
+    succeeded: bool | None
     error: str | None
 
     def __str__(self) -> str:
@@ -79,18 +86,24 @@ class Run:
 
 def run_of(call: ToolCall, checkout: Checkout) -> Run | None:
     """Return None for a chore, a throwaway script, or a command that is of no use elsewhere."""
-    whole = _TRIMMED.sub("", (call.command or "").strip())
-    command = checkout.shortened(_FILTERED.sub("", whole))
+    line = _TRIMMED.sub("", (call.command or "").strip())
+    if "\n" in line or len(line) > _LINE_CHARS or outputs.was_not_run(call.output):
+        return None
+    steps = steps_of(line)
+    programs = [_program_of(step) for step in steps]
+    at = _working_step(steps, programs)
+    if at is None or _INQUIRIES & set(programs[at]) or any(_COMPOUND.match(s.text) for s in steps):
+        return None
+    end = next(step.end for step in steps[at:] if step.then != "&&")
+    command = checkout.shortened(_REDIRECTED.sub("", _SHELL_OPTIONS.sub("", line[:end].strip())))
     folder = checkout.relative(call.workdir) if call.workdir else ""
-    is_portable = len(command) <= _COMMAND_CHARS and checkout.scrubbed(command) == command
-    if folder is None or not is_portable or "\n" in command or outputs.was_not_run(call.output):
+    if folder is None or len(command) > _COMMAND_CHARS or checkout.scrubbed(command) != command:
         return None
-    launched = [_launched(words) for step in pipelines(command) for words in step]
-    working = [words for words in launched if words and not _CHORES.fullmatch(words[0])]
-    if not working or _INQUIRIES & set(working[-1]):
-        return None
-    words = working[-1]
-    error = _error(call, status_is_hidden=_FILTERED.search(whole) is not None)
+    words = programs[at]
+    succeeded = has_succeeded(steps, at, call.succeeded, call.output)
+    error = outputs.error_line(call.output) if succeeded is False else None
+    if question := outputs.open_question(call.output):
+        succeeded, error = False, f"no answer to: {question}"
     selects = any(word.partition("=")[0] in _SELECTING for word in words)
     return Run(
         command=command,
@@ -98,18 +111,26 @@ def run_of(call: ToolCall, checkout: Checkout) -> Run | None:
         name=" ".join([word for word in words if word[:1] != "-"][:2]),
         purpose=_purpose(words),
         targets=frozenset(words[1:] if selects else filter(_TARGET.fullmatch, words[1:])),
-        succeeded=bool(call.succeeded) and error is None,
+        succeeded=succeeded,
         error=error and clip(checkout.scrubbed(error), _ERROR_CHARS),
     )
 
 
-def _error(call: ToolCall, *, status_is_hidden: bool) -> str | None:
-    if question := outputs.open_question(call.output):
-        return f"no answer to: {question}"
-    has_failed = call.succeeded is False or (
-        status_is_hidden and outputs.shows_failure(call.output)
-    )
-    return outputs.error_line(call.output) if has_failed else None
+def _program_of(step: Step) -> Words:
+    """Return the words of what a step runs, and none for a chore."""
+    parsed = pipelines(_REDIRECTED.sub("", step.text).strip("() "))
+    words = _launched(parsed[0][0]) if parsed else []
+    return [] if words and _CHORES.fullmatch(words[0]) else words
+
+
+def _working_step(steps: list[Step], programs: list[Words]) -> int | None:
+    """Return the last that is no chore, and no filter of an earlier one's output."""
+    working, is_filter = None, False
+    for at, (step, words) in enumerate(zip(steps, programs, strict=True)):
+        if words and (not is_filter or _purpose(words)):
+            working = at
+        is_filter = step.is_piped and (is_filter or bool(words))
+    return working
 
 
 def _launched(words: Words) -> Words:

@@ -26,6 +26,7 @@ _TOOLS: dict[Action, str] = {
 _ACTIONS = {tool: action for action, tools in _TOOLS.items() for tool in tools.split()}
 _PATH_KEYS = ("file_path", "notebook_path", "path", "dir_path")
 _MEMORY_TOOL = re.compile(r"teamlore|^memory$", re.IGNORECASE)
+_BACKGROUNDED = re.compile(r"Command .{0,120}background")
 _TASK_NUMBER = re.compile(r"#(\w+)")
 
 
@@ -40,11 +41,17 @@ class Calls:
         arguments = public(arguments)
         self._waiting[key] = (_described(tool, arguments, setting), arguments)
 
+    def is_command(self, key: str) -> bool:
+        return key in self._waiting and self._waiting[key][0].action == "shell"
+
     def finish(self, key: str, output: str, succeeded: bool | None, now: Setting) -> list[Event]:
         if key not in self._waiting:
             return []
         call, arguments = self._waiting.pop(key)
         output, reminders = split_output(output, now)
+        # The result of a command in the background says only that it has started.
+        if succeeded and (arguments.get("run_in_background") or _BACKGROUNDED.match(output)):
+            succeeded = None
         call = replace(call, output=output, succeeded=succeeded, line=now["line"])
         if call.action == "todos" and succeeded is not False:
             call = replace(call, todos=self._todos_after(call, arguments))
