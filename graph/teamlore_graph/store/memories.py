@@ -30,15 +30,15 @@ def having(view: View, key: LookupKey, values: Iterable[str | None]) -> list[Rec
 
 
 def twins(view: View, notes: list[Record]) -> list[Record]:
-    """Return the current memories that say what one of the notes says."""
+    """Return the current or unmerged memories that may say what one of the notes says."""
     query = """
         UNWIND $keys AS keys
         CALL (keys) {
-            MATCH (m:Memory {current_text_key: keys[0]}) RETURN m
+            MATCH (m:Memory {text_key: keys[0]}) RETURN m
             UNION
-            MATCH (m:Memory {wording_key: keys[1]}) WHERE m.status = 'current' RETURN m
+            MATCH (m:Memory {wording_key: keys[1]}) RETURN m
         }
-        WITH m WHERE m.space IN $readable
+        WITH m WHERE m.space IN $readable AND (m.status = 'current' OR m.unmerged_since IS NOT NULL)
         RETURN properties(m)
         """
     keys = [[note.text_key, note.wording_key] for note in notes]
