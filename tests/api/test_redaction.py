@@ -41,7 +41,7 @@ def test_rest_refuses_a_note_that_is_all_private_or_left_open(writer, content):
 
 def test_an_import_names_what_it_masked_and_what_it_refused(writer):
     texts = {
-        "host.md": f"# Hosting\n\nWe move in spring. {PRIVATE} Ask ann@acme.com.",
+        "host.md": f"# Hosting\n\nWe move in spring. {PRIVATE} Ask dev@acme.com.",
         "open.md": "# Billing\n\n<private>Marmot pays late.",
         "plain.md": "# Tags\n\nWrap secrets in `<private>` and `</private>`.",
     }
@@ -71,7 +71,7 @@ def test_personal_data_that_was_kept_outlasts_an_edit(writer):
         ["password"],
     )
 
-    edited = writer.edit(saved.id, content="Bills go to billing@acme.com, not to ann@acme.com.")
+    edited = writer.edit(saved.id, content="Bills go to billing@acme.com, not to dev@acme.com.")
     assert edited.content == "Bills go to billing@acme.com, not to [REDACTED_EMAIL]."
     assert writer.save(writer.namespace, "Ask billing@acme.com.").masked == ["email"]
 
@@ -86,7 +86,7 @@ def test_what_a_memory_holds_is_told_only_to_those_who_can_read_it(team, writer)
 
 
 def test_the_servers_allow_list_holds_in_the_sdk_the_spool_and_queries(writer):
-    saved = writer.remember(f"Page {ALLOWED}, not ann@acme.com.")
+    saved = writer.remember(f"Page {ALLOWED}, not dev@acme.com.")
     assert saved.content == f"Page {ALLOWED}, not [REDACTED_EMAIL]."
     assert writer.recall(writer.namespace, ALLOWED, mode="keyword").results[0].id == saved.id
 

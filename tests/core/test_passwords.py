@@ -58,7 +58,7 @@ jdbc:mysql://db/shop?user=app&password=§&x=1
 Driver=x;Uid=app;Pwd=§;Initial Catalog=shop
 NEO4J_AUTH=neo4j/§
 mongodb+srv://app:§@cluster.example/shop?appName=a@b
-mysql://ann@corp:§@db.example/shop
+mysql://dev@corp:§@db.example/shop
 ["amqp://app:§@one","amqp://two"]
 Connect as app:§@db.example:3306/shop today.
 app:§@unix(/run/mysql.sock)/shop
@@ -78,12 +78,12 @@ smbclient //files/shop -U app%§
 htpasswd -bc .htpasswd app §
 rabbitmqctl add_user app §
 openssl pkcs12 -in a.p12 -passin pass:§
-echo '§' | docker login -u ann --password-stdin
+echo '§' | docker login -u dev --password-stdin
 echo "app:§" | chpasswd
 ConvertTo-SecureString "§" -AsPlainText -Force
 New-Login -Password § -Force
 | DB_PASSWORD | yes | § |
-|user|password|⏎|-|-|⏎|ann||⏎|app|§|
+|user|password|⏎|-|-|⏎|dev||⏎|app|§|
 Password (staging): §
 I changed the password to § today.
 mysqli_connect("localhost", "root", "§", "shop");
@@ -92,7 +92,7 @@ password:⏎  §⏎user: app
 password: &shared §
 The login is admin / § on staging.
 credentials: admin:§
-net user ann § /add
+net user dev § /add
 db2 connect to SHOP user app using §
 ssh-keygen -t ed25519 -N '§'
 SET PASSWORD FOR 'app'@'%' = '§';
@@ -156,13 +156,13 @@ mysql -u root -p shop; mkdir -p build; docker run -p 8080:80 shop
 secretName: shop-tls-2024 and existingSecret: shop-db
 fields = ["password", "email"]; form.get("password", "")
 {"password": "Enter your password", "pass": true, "first_pass": "skipped"}
-bypass=enabled compass: north-7 PWD=/home/ann/shop
+bypass=enabled compass: north-7 PWD=/home/dev/shop
 cache_key=3f786850e387550fdab836ed7e6dc881 and primary_key=order_id2024, key: F11
 public_key = "AAAAC3NzaC1lZDI1NTE5AAAAIOMqqnkVzrm0SdG6UOoq"
 | Name | Meaning |⏎| - | - |⏎| `password` | The user's password, SHA-256 hashed |
 The password (see below) is *never* logged; reset the password via OAuth2 or `reset_password()`.
 shop:1.4@sha256:3f786850e387550fdab836ed and npm:@scope/pkg@1.2.3 and a:b@c
-postgres://user:password@host/db and https://example.com:8443/@ann
+postgres://user:password@host/db and https://example.com:8443/@dev
 Use sqlplus / as sysdba, and connect client/server pairs.
 src/auth/password.py:120 and tests/test_token.py::test_v2_login
 """.strip().split("\n")

@@ -92,7 +92,7 @@ def test_a_diff_is_checked_whole():
     "text",
     [
         "ssh deploy@prod.acme.com",
-        "Run `ssh -i ~/.ssh/id -p 2222 -J ann@jump.acme.com deploy@prod.acme.com uptime`.",
+        "Run `ssh -i ~/.ssh/id -p 2222 -J dev@jump.acme.com deploy@prod.acme.com uptime`.",
         "First SSH into deploy@prod.acme.com.",
         "scp -r dist deploy@prod.acme.com:releases",
         "rsync -az --delete dist/ \\\n  'deploy@prod.acme.com:/srv/shop'",
@@ -108,30 +108,30 @@ def test_the_target_of_a_remote_login_is_no_email_address(text):
     ["For ssh access ask {}", "ssh-keygen -C {}", "If ssh -v fails, {} helps", "ssh db\n{}: hello"],
 )
 def test_an_address_near_ssh_is_still_masked(place):
-    assert redact(place.format("ann@acme.com")) == place.format("[REDACTED_EMAIL]")
+    assert redact(place.format("dev@acme.com")) == place.format("[REDACTED_EMAIL]")
 
 
 def test_an_allow_list_spares_its_entries_however_they_are_written():
     keep = ["OnCall@acme.com", "*@bots.acme.com", "+1 415 555 0100", "4242424242424242"]
     kept = "oncall@acme.com, ci@bots.acme.com, +1 (415) 555-0100, 4242 4242 4242 4242"
-    others = "ann@acme.com, ci@bots.acme.com.example, +1 415 555 0101"
+    others = "dev@acme.com, ci@bots.acme.com.example, +1 415 555 0101"
     assert redact(f"{kept}; {others}", keep=keep) == (
         f"{kept}; [REDACTED_EMAIL], [REDACTED_EMAIL], [REDACTED_PHONE]"
     )
 
 
 def test_keeping_personal_data_keeps_no_credential_and_covers_one_item():
-    text = "ann@acme.com has password=ann@acme.com"
+    text = "dev@acme.com has password=dev@acme.com"
     items = [{"content": text, "keep_personal_data": True}, {"content": text}]
     assert [each["content"] for each in redact_fields(items)] == [
-        "ann@acme.com has password=[REDACTED_PASSWORD]",
+        "dev@acme.com has password=[REDACTED_PASSWORD]",
         "[REDACTED_EMAIL] has password=[REDACTED_PASSWORD]",
     ]
 
 
 def test_a_restore_keeps_what_a_server_stored_but_for_credentials():
-    text = "Ask ann@acme.com <private>in May</private>, with password={}"
-    fields = {"memory": "0" * 16, "by": "ann", "changed": [], "status": "current"}
+    text = "Ask dev@acme.com <private>in May</private>, with password={}"
+    fields = {"memory": "0" * 16, "by": "dev", "changed": [], "status": "current"}
     edit = archives.Edit(
         namespace="shop", at=datetime.now(UTC), content=text.format("x9y"), **fields
     )

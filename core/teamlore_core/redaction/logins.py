@@ -102,7 +102,7 @@ def _in_commands(text: str) -> Iterator[Value]:
 
 
 def _after_a_user(text: str) -> Iterator[Value]:
-    """As in `HTTPBasicAuth("ann", "…")` and "login: ann / …"."""
+    """As in `HTTPBasicAuth("app", "…")` and "login: app / …"."""
     starts = [user.end() for user in _USER_IN_PROSE.finditer(text)]
     for call in _CALL.finditer(text):
         users = _USER_ARGUMENT.finditer(text, call.end(), call.end() + 300)

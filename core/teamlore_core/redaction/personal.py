@@ -96,7 +96,7 @@ def _fits(value: str, pattern: str) -> bool:
 
 
 def _is_remote_login(address: re.Match[str]) -> bool:
-    """Tell `ssh -p 22 deploy@prod.example` from "for ssh access ask ann@mail.example"."""
+    """Tell `ssh -p 22 deploy@prod.example` from "for ssh access ask help@mail.example"."""
     text, start = address.string, address.start()
     if text.startswith((":/", ":~"), address.end()):
         return True
