@@ -156,3 +156,17 @@ def test_all_that_was_left_out_or_misread_is_said_beside_the_json(repo, writer):
 
     assert "1 created" in repo.run("import", "docs", "adr/3.md", "--working-tree").stdout
     assert set(writer.by_ref()) == {"1.md", "2.md", "3.md"}
+
+
+def test_one_file_updates_its_record_with_the_status_and_day_from_its_side_file(repo, writer):
+    readme, fields = "keps/7-disks/README.md", "keps/7-disks/kep.yaml"
+    repo.environment["GIT_AUTHOR_DATE"] = "2021-03-01T12:00:00Z"
+    repo.commit("one", {readme: "# Disks\n\nJobs share a disk.", fields: "status: implemented"})
+    repo.run("import", "docs", "keps")
+    repo.environment["GIT_AUTHOR_DATE"] = "2023-03-01T12:00:00Z"
+    repo.commit("two", {fields: "status: replaced # By quotas."})
+
+    assert "1 updated" in repo.run("import", "docs", readme).stdout
+    (memory,) = writer.by_ref().values()
+    assert (memory.ref, memory.status) == ("7-disks/README.md", "superseded")
+    assert (memory.valid_from.year, memory.valid_to.year) == (2021, 2023)

@@ -43,6 +43,9 @@ def docs(
         warn(warning)
     with connected() as client:
         o.ensure_namespace(client, namespace)
+        if not (source or path.is_dir()):
+            known = o.everything(client.sources, namespace).items
+            found.join(each.name for each in known if each.kind == "documents" and each.name)
         send = partial(
             client.ingest,
             namespace,

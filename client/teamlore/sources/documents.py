@@ -3,6 +3,7 @@
 import hashlib
 import os
 import re
+from collections.abc import Iterable
 from contextlib import closing
 from dataclasses import dataclass, field
 from pathlib import Path
@@ -43,6 +44,14 @@ class Documents:
     unreadable: dict[str, str] = field(default_factory=dict)
     skipped: dict[str, str] = field(default_factory=dict)
     warnings: list[str] = field(default_factory=list)
+
+    def join(self, sources: Iterable[str]) -> None:
+        """Put one file in the nearest source above it, or it would be stored twice."""
+        above = (name for name in sources if f"{self.source}/".startswith(f"{name}/"))
+        source = max(above, key=len, default=self.source)
+        folders = f"{self.source}/".removeprefix(f"{source}/")
+        self.source = source
+        self.items = [item | {"ref": folders + item["ref"]} for item in self.items]
 
 
 @dataclass(frozen=True)
