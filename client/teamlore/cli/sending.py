@@ -59,7 +59,7 @@ def run_jobs(
                 description="Waiting for a worker" if job.state == "pending" else stage,
             )
 
-        for receipt in [send(batch) for batch in earlier]:
+        for receipt in [send(batch, manifest_follows=manifest is not None) for batch in earlier]:
             finished.append(client.wait(receipt.job_id, on_progress=advance))
         # The manifest goes last, or a file whose new name is not stored yet would count as removed.
         is_whole = all(job.state == "completed" for job in finished)

@@ -129,7 +129,8 @@ def _read_all(tree: Tree, only: str | None, found: Documents) -> list[_Document]
 
 
 def _read(tree: Tree, ref: str, beside: list[str], warnings: list[str]) -> _Document:
-    text, ref, blocks = decode_text(tree.read(ref)), _printable(ref), {}
+    text, ref = decode_text(tree.read(ref)), _printable(ref)
+    blocks: dict[str, str] = {}
     for file in beside if text.strip() else ():
         name = _printable(file)
         try:

@@ -176,7 +176,7 @@ class CommittedTree(Tree):
         listed = git(repository, "ls-tree", "-r", "-z", commit)
         if listed is None:
             return None
-        entries = {}
+        entries: dict[str, _Entry] = {}
         for line in filter(None, listed.split("\0")):
             facts, _, name = line.partition("\t")
             (mode, _, object_id), path, inner = facts.split(), place + name, None
