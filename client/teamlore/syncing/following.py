@@ -184,7 +184,9 @@ class _Follower:
                     f"A passage of {self._folder.path / name} was not saved, as its text has been "
                     "forgotten. To bring it back, delete it, sync, and put it back."
                 )
-        sent = _Sent(memory and memory.id, name, frozenset({self._branch}), text, is_unmerged)
+        sent = _Sent(
+            memory.id if memory else None, name, frozenset({self._branch}), text, is_unmerged
+        )
         self._manifest.put(ref, sent)
         if text in self._deleted.entries and not is_unmerged:
             self._deleted.remove(text)
@@ -201,7 +203,7 @@ class _Follower:
             scope=scope_of(name),
             side_branch=self._is_unmerged(name),
             unless_forgotten_since=None if self._is_wanted(name, piece) else EVER,
-            if_version=proposal and proposal.version,
+            if_version=proposal.version if proposal else None,
         )
         pass_edits_on(self._client, edited, saved)
         self._outcome.saved += 1
@@ -230,7 +232,7 @@ class _Follower:
             try:
                 with suppress(NotFound):
                     if sent.id:
-                        self._forget(sent.id, sent.file, heir and heir.id)
+                        self._forget(sent.id, sent.file, heir.id if heir else None)
             except (Conflict, Forbidden) as error:
                 self._warn_of_staying(sent.file, str(error))
                 continue
