@@ -57,8 +57,7 @@ def test_a_successor_takes_over_on_its_date(writer):
     old = writer.remember("The fee is five euros", valid_from="2020-01-01")
     new = writer.remember("Fees are waived", valid_from="2999-01-01", relations=superseding(old))
     assert statuses(writer, old, new) == ["current", "proposed"]
-    assert old.id in writer.context(writer.namespace).memory_ids
-    assert new.id not in writer.context(writer.namespace).memory_ids
+    assert writer.context(writer.namespace, budget=500).memory_ids == [old.id]
     assert writer.texts("fee")[0] == old.content
     assert writer.texts("fee", as_of="2999-06-01") == [new.content]
 

@@ -214,7 +214,7 @@ def _document(item: Document, submission: Submission) -> Draft:
     # Without `at`, `author` and `files`, which differ between a shallow clone and a full one.
     plain = Document(ref=normal_path(item.ref), text=normal_text(item.text))
     document = ReadDocument(plain.ref, plain.text)
-    fields = record_fields(item, document)
+    fields = record_fields(item, document, submission.source)
     named = tidy_files(fields["files"])
     touched = [path for path in tidy_files(item.files or ()) if path not in named]
     fields.update(files=tidy_files(named + touched), touched=touched)
