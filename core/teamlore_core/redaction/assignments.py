@@ -225,18 +225,23 @@ class _Key:
 
     def _cells(self, start: int) -> Iterator[tuple[Value, int]]:
         """Yield the cells under a Markdown table's heading, or those after a row's first."""
-        text, is_password = self._text, self._is_password
+        text = self._text
         if not (rule := _TABLE_RULE.match(text, start)):
             if "|" in self._before:
-                cells = islice(_cells_in(text, start, start + 1000), _CELLS_OF_A_ROW)
-                yield from ((each, CHOSEN if is_password else LONG_CODE) for each in cells)
+                row_cells = islice(_cells_in(text, start, start + 1000), _CELLS_OF_A_ROW)
+                cells = [each for each in row_cells if each.text]
+                yield from (self._in_cell(each, is_only=len(cells) == 1) for each in cells)
             return
         column, at = self._before.count("|"), rule.end()
         while row := _TABLE_ROW.match(text, at):
-            for cell in list(_cells_in(text, at, row.end()))[column : column + 1]:
-                is_sure = is_password and " " not in cell.text and not cell.names_a_secret
-                yield cell, ANY if is_sure else LONG_CODE
+            for cell in islice(_cells_in(text, at, row.end()), column, column + 1):
+                yield self._in_cell(cell, is_only=True)
             at = row.end()
+
+    def _in_cell(self, cell: Value, *, is_only: bool) -> tuple[Value, int]:
+        if not self._is_password:
+            return cell, LONG_CODE
+        return cell, ANY if is_only and " " not in cell.text and not cell.names_a_secret else CHOSEN
 
 
 def _cells_in(text: str, start: int, end: int) -> Iterator[Value]:

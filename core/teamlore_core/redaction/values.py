@@ -10,7 +10,10 @@ _JUDGED_CHARS = 160
 _MOST_CHARS = 4096
 _LOOK_BACK = 200
 
-_OPENING = re.compile(r"""(?:[bruNE@]|rb|br)?("{3}|'{3}|\\{0,3}["'`]|&quot;|[“‘])""")
+_OPENING = re.compile(
+    r"""(?:[bruNE@]|rb|br)?("{3}(?=.{1,999}?"{3})|'{3}(?=.{1,999}?'{3})"""
+    r"""|\\{0,3}["'`]|&quot;|[“‘])"""
+)
 _CLOSING = {"“": "”", "‘": "’"}
 # A quote closes a string only where one can end, since people do not always escape theirs.
 _STRING_END = r"""(?![^\s,;:.)\]}>/<*|&+\\"'`?!，。；])"""
