@@ -135,7 +135,7 @@ def _show_foundations(superseded: list[MemoryRef]) -> None:
 def _headline(memory: Memory) -> Text:
     is_long = getattr(memory, "passage", None)
     headline = text(memory.title or (label(memory) if is_long else memory.content), "bold")
-    marks = [] if memory.status == "current" else [memory.status]
+    marks: list[str] = [] if memory.status == "current" else [memory.status]
     marks += [f"its status reads “{memory.status_as_written}”"] if memory.status_as_written else []
     marks += ["disputed"] if memory.disputed_by else []
     return headline + text(f" [{': '.join(marks)}]", "yellow") if marks else headline
