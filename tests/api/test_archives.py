@@ -245,16 +245,17 @@ def test_the_command_writes_a_private_file_or_pages_to_read(moved, shell):
     assert "Checkout uses Redis" in (page.parent / link).read_text()
 
 
-def test_an_export_of_version_1_is_restored(server):
+@pytest.mark.parametrize(("version", "linked"), [(1, [1]), (2, [])])
+def test_an_export_of_each_version_is_restored(server, version, linked):
     reader = Member(server.url, server.admin.token, "admin", "example.com/archives/shop")
-    restore(server.admin, FIXTURES / "export-1.jsonl")
+    restore(server.admin, FIXTURES / f"export-{version}.jsonl")
     try:
         assert reader.ask("where are carts kept?")[0].ref == "adr/0002-carts.md"
         assert ("adr/0002-carts.md", "SUPERSEDES", "adr/0001-carts.md") in reader.edges()
         assert reader.by_ref()["adr/0001-carts.md"].status == "superseded"
-        # The file caught one memory before it was linked.
+        # The first file caught one memory before it was linked.
         eventually(lambda: not of_kind(exported(reader), "unlinked"))
-        assert [job.progress.linked for job in reader.jobs(reader.namespace).items] == [1]
+        assert [job.progress.linked for job in reader.jobs(reader.namespace).items] == linked
     finally:
         server.admin.delete_namespace(reader.namespace)
 

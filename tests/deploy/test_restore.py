@@ -12,6 +12,7 @@ import pytest
 from msgspec.structs import replace
 
 from teamlore_core.errors import Conflict, Misconfigured, NotFound
+from teamlore_core.models.archives import VERSION
 from teamlore_graph.access import Access
 from teamlore_graph.archives import holdings, snapshots
 from teamlore_graph.schema import MIGRATIONS, migrate
@@ -63,8 +64,8 @@ class Site:
         )
         self.value("MATCH (s:Store) SET s.accounts_revision = s.accounts_revision + 1")
 
-    def restore_the_fixture(self):
-        restore(self.admin, BACKUP, keep_tokens=True)
+    def restore_the_fixture(self, file=BACKUP):
+        restore(self.admin, file, keep_tokens=True)
         self.wait_for_jobs()
 
     def wait_for_jobs(self):
@@ -90,8 +91,9 @@ def site(own_site):
     own_site.empty()
 
 
-def test_a_backup_of_version_1_brings_back_people_logs_and_unfinished_work(site):
-    site.restore_the_fixture()
+@pytest.mark.parametrize("version", range(1, VERSION + 1))
+def test_a_backup_of_each_version_brings_back_people_logs_and_unfinished_work(site, version):
+    site.restore_the_fixture(FIXTURES / f"backup-{version}.jsonl")
     maintainer = site.maintainer
     assert site.admin.health().user == site.old_admin.health().user
     assert site.admin.health().user.admin and not maintainer.health().user.admin
@@ -158,7 +160,7 @@ def test_a_backup_taken_under_writes_is_of_one_moment_and_restores(site, shell):
 
     site.empty()
     shell.run("restore", file, "--keep-tokens")
-    assert issued.issued_by in {each.issued_by for each in maintainer.tokens().items} - {None}
+    assert {each.id: each.issued_by for each in maintainer.tokens().items}[issued.id]
     releases = [each for each in maintainer.listed() if each.content.startswith("Release")]
     assert [each.status for each in releases] == ["current"] + ["superseded"] * (len(releases) - 1)
     assert all(maintainer.wait(each.job_id).state == "completed" for each in releases)

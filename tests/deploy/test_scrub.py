@@ -43,7 +43,8 @@ def test_a_store_that_runs_or_is_missing_is_refused(server, shell):
 @pytest.mark.slow
 def test_what_was_forgotten_leaves_the_disk_and_all_else_stays(tmp_path, shell):
     server, (forgotten, kept) = Server(tmp_path / "data"), (marker(), marker())
-    settings = {"TEAMLORE_BACKUP_HOURS": "", "TEAMLORE_RERANK_MODEL": "none"}
+    settings = dict.fromkeys(("TEAMLORE_CONFLICT_MODEL", "TEAMLORE_RERANK_MODEL"), "none")
+    settings["TEAMLORE_BACKUP_HOURS"] = ""  # The default, in place of the tests' 0.
     try:
         server.start(**settings)
         writer = Team(server).member("writer")
@@ -53,9 +54,11 @@ def test_what_was_forgotten_leaves_the_disk_and_all_else_stays(tmp_path, shell):
         writer.remember(f"The mascot is called {kept * 4}")
         writer.forget(doomed.id)
         records, found = exported(writer, vectors=True)[1:], answers(writer)
+        cache = server.settings().cache_folder
         server.stop()
         assert all(files_holding(server.data, forgotten, kept))
 
+        shell.environment["TEAMLORE_CACHE_DIR"] = str(cache)
         assert shell.json("scrub", "--data", server.data)["backups_kept"] == [str(backup)]
         assert list(map(bool, files_holding(server.data, forgotten, kept))) == [False, True]
         assert backup.name in shell.run("scrub", "--data", server.data, "--delete-backups").stdout
