@@ -85,7 +85,8 @@ def outcomes(label: dict, project: Imported) -> Iterator[tuple[str, str]]:
             "wrong" if status in ("superseded", "rejected") else "right",
         )
     for successor in label["superseded_by"]:
-        is_reported = project.with_missing_links & {path, successor}
+        is_unread = record is None or record.status_as_written
+        is_reported = is_unread or project.with_missing_links & {path, successor}
         is_linked = (successor, path) in project.supersessions
         yield "Supersessions", "right" if is_linked else "reported" if is_reported else "wrong"
 

@@ -112,6 +112,11 @@ def test_the_imported_folders_name_counts_but_the_repositorys_does_not():
         ("Accepted. To be superseded by ADR-9.", "current"),
         ("Accepted. This ADR is not superseded.", "current"),
         ("Accepted. Rejected alternatives are below.", "current"),
+        ("Accepted. This ADR is superseded only if the tool changes.", "current"),
+        ("Accepted; §2 superseded by ADR-9", "current"),
+        ("Accepted\n\nSuperseded by ADR-9 on the choice of a database", "current"),
+        ("Accepted\nSupersedes / Superseded by: —", "current"),
+        ("Superseded by ADR-9 in release 2.1", "superseded"),
         ("Shelved", "Shelved"),
         ("Accepted 2024-01-02\n\nMothballed 2025-01-02", "Mothballed 2025-01-02"),
         ("Hylätty", "Hylätty"),
@@ -146,6 +151,10 @@ def test_only_a_statement_gives_a_status(written, expected):
 )
 def test_a_live_record_stays_current(top):
     assert status(top + BODY) == "current"
+
+
+def test_a_status_in_an_unknown_language_is_reported():
+    assert status("# Coșuri\n\n## Stadiu\n\nRespins\n\n## Motive\n\nCostă prea mult.") == "Respins"
 
 
 def test_a_field_and_a_section_that_disagree_are_reported():

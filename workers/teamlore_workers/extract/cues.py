@@ -11,7 +11,13 @@ from teamlore_workers.readers.dates import DATE
 from teamlore_workers.readers.outline import REFERENCE, Block
 from teamlore_workers.readers.sections import Section
 from teamlore_workers.readers.status_places import NOTHING
-from teamlore_workers.readers.statuses import RECORD_NOUN, limits_to_a_part, names_a_part
+from teamlore_workers.readers.statuses import (
+    RECORD_NOUN,
+    leaves_some_standing,
+    limits_to_a_part,
+    names_a_part,
+    read_banner,
+)
 from teamlore_workers.readers.vocabulary import (
     ANY_STATUS,
     PREDECESSOR_NAME,
@@ -43,9 +49,13 @@ _SELF = rf"(?:this|the present|the current)(?: {_RECORD}){{0,2}}"
 # Other references of the same list, each perhaps with its title.
 _LIST = (
     r"[: ]*(?:both |the following(?: \w+)?: )?"
-    rf"(?:{REFERENCE}(?: ?\([^()]*\))?(?:,? and |[,;]? | & ))*"
+    rf"(?:{REFERENCE}(?: ?\([^()]*\)|(?::| [-–—]) [^,;{REFERENCE}]{{1,80}}+(?=,))?"
+    r"(?:,? and |[,;]? | & ))*"
 )
-_ARTICLE = rf"(?:the )?(?:(?:earlier|previous|old|original|newer|later) )?(?:{_NOUN} )?[\[(`]?"
+_ARTICLE = (
+    r"(?:the )?(?:(?:earlier|previous|old|original|newer|later) )?"
+    rf"(?:{_NOUN} |decision (?:\w+ )?in )?[\[(`]?"
+)
 _ADVERBS = r"(?:(?:\w+ly|now|also|hereby|thus|therefore|since|in part|in full),? )*"
 _MODAL = r"(?:will|would|may|might|could|should|(?:is |are )?(?:\w+ )?to)"
 
@@ -69,19 +79,22 @@ _IS_SELF = re.compile(
 _IS_OWN_PART = re.compile(rf"{_OPENING}(?:these|this|(?:\w+ ){{1,4}}(?:of|in) this) [^,;]*$")
 _IS_REPLACED = re.compile(
     rf"(?:(?:,? and |, ){REFERENCE})* {_AUXILIARIES}{_REPLACED}"
-    rf"(?: {_ADVERBS}by {_SELF}| here)? ?[.;]?$"
+    rf"(?: {_ADVERBS}by {_SELF}| here)?(?: ?[.;]?$| and (?:will be|is) marked)"
 )
 _REPLACES_SELF = re.compile(
     rf",? (?:which )?{_AUXILIARIES}{_REPLACES}(?:es|e|ed) (?P<part>.*?){_SELF} ?[.;]?$"
 )
-_ONLY_A_PART = re.compile(
-    r"['’]s\b|,? (?:when|with|by|on|in(?! (?:full|its entirety|favou?r))|within|during|unless"
-    r"|until) (?!(?:\w+ )?\d)"
+# Any other word after the record narrows what is replaced: "supersedes ADR-3 eviction policy".
+_NARROWS = (
+    r"(?:['’]s\b|,? (?:when|unless|until|within|during)\b| (?!(?:and|which|that|as|because|since"
+    r"|due|following|after|so|to|by \w+ing|in (?:full|its|favou?r)|\w+ly)\b"
+    r"|[oi]n (?:\w+ )?\d)[a-z#§])"
 )
 _MOVED = re.compile(
     r"(?:^\W*|\b(?:this(?: \w+){0,2}|it|status:?) )(?:(?:is|was|has|been|now) )*"
     r"(?:moved|relocated|renamed|renumbered|migrated|lives)\b[^.;]{0,60}$"
 )
+_ONWARD = re.compile(r"\b(?:see|use|refer|instead|new|current|replacement|successor)\b")
 _OTHER_LINK = re.compile(
     r"\b(?:super[sc]e+des|replaces|obsoletes|amend|relate|extend|depend|require|previous|original)"
 )
@@ -115,11 +128,13 @@ _CUE_PATTERNS = [
 ]
 _EXPLAINED = rf"{_SELF} (?:\w+ ){{1,3}}{_REPLACED}\W+(?:since|because|as|see)\W+$"
 _SUCCESSOR = re.compile(rf"\b(?:{SUCCESSOR_NAME})\b(?! (?:to|of))")
-_PREDECESSOR = re.compile(rf"\b(?:{PREDECESSOR_NAME})\b")
+_PREDECESSOR = re.compile(rf"\b(?:{PREDECESSOR_NAME}|super[sc]e+(?:ding|de(?=:))|replacing)\b")
 _ITS_SUBJECT = rf"\bthis(?: {RECORD_NOUN})? (?:(?:is|was|has|been) )*{_ADVERBS}"
 _OTHER_END = r":? (?P<other>.{1,200}?)(?:[.;] |\.?$|(?<=.{200}))"
 _PROSE_STATES = re.compile(
-    rf"{_ITS_SUBJECT}(?:super[sc]e+des|(?:super[sc]e+ded|replaced) by){_OTHER_END}", re.IGNORECASE
+    rf"{_ITS_SUBJECT}(?:super[sc]e+des|replaces(?= (?:it|that)\b)"
+    rf"|(?:super[sc]e+ded|replaced) by){_OTHER_END}",
+    re.IGNORECASE,
 )
 _HEADER_STATES = re.compile(
     rf"(?:^\W*|[.,;:(—–-] ?)(?:{PREDECESSOR_NAME}"
@@ -183,6 +198,9 @@ def _speaks_for_the_record(mention: Mention) -> bool:
         or bool(names_itself)
         or not mention.follows_reference
         or mention.before.startswith("supersedes")
+        or (
+            mention.block.text.plain.lower().startswith("superseded by") and not mention.block.level
+        )
     )
 
 
@@ -194,9 +212,10 @@ def _points_onward(mention: Mention, before: str) -> bool:
         return False
     words = [each for each in ANY_STATUS.finditer(before) if each.lastgroup == "superseded"]
     if not words:
-        return _in_status(mention) and bool(
-            re.fullmatch(r"(?:status)?\W*(?:(?:see|use)(?: instead)?\W*)?", before)
-        )
+        is_notice = _in_status(mention) or read_banner(mention.block.text) is not None
+        is_first = not (mention.follows_reference or REFERENCE in before)
+        is_bare = re.fullmatch(rf"(?:status)?\W*{_LIST}", before)
+        return is_notice and bool(is_bare or (is_first and _ONWARD.search(before)))
     subject, between = before[: words[-1].start()], before[words[-1].end() :]
     between = re.sub(rf"{REFERENCE}|\([^()]*\)|{DATE}|\b(?:and|on|as of)\b", "", between)
     is_own = (
@@ -214,7 +233,7 @@ def _with_heading(mention: Mention) -> str:
     """A bare reference under a heading such as `Supersedes` continues that heading."""
     if mention.section.names and not mention.before.strip(f"{REFERENCE} ,"):
         heading = mention.section.names[-1]
-        if re.fullmatch(r"\w+(?:des|ces|etes|res|nds)|\w+ (?:by|on)|prerequisites", heading):
+        if re.fullmatch(r"\w+(?:des|aces|etes|res|nds)|\w+ (?:by|on)|prerequisites", heading):
             return f"{heading}: {mention.before}"
     return mention.before
 
@@ -229,7 +248,7 @@ def _replacement(mention: Mention, before: str) -> Reading | None:
         return _stated_replacement(match, mention, reverse=False)
     sentence = before + after
     extent: Extent = "part" if names_a_part(sentence) else "whole"
-    if re.search(rf"\b{_MODAL}\b", after) or _PLANNED.search(before):
+    if re.search(rf"\b{_MODAL}\b", after.partition(" and ")[0]) or _PLANNED.search(before):
         extent = "planned"
     if _IS_REPLACED.match(after) and re.fullmatch(rf"[\W\d]*{_LIST}|.*\b(?:of|in) {_LIST}", before):
         names_successor = re.search(r"\b(?:by|here)\b", after) or "supers" in after
@@ -264,8 +283,14 @@ def _stated_replacement(match: re.Match[str], mention: Mention, *, reverse: bool
     extent: Extent = "whole"
     # What limits the last of a list limits them all.
     beyond = re.sub(rf"^(?:(?:,? and |, | & ){REFERENCE})+", "", after)
-    near = f"{subject[-60:]} {object_} {beyond[:40]}"
-    is_limited = names_a_part(near) or limits_to_a_part(beyond) or _ONLY_A_PART.match(beyond)
+    is_limited = (
+        names_a_part(f"{match.string[-160:]} {beyond[:40]}")
+        or limits_to_a_part(beyond)
+        or (
+            verb != "reverts" and re.search(re.escape(mention.written) + _NARROWS, mention.sentence)
+        )
+        or (not reverse and leaves_some_standing(mention.block.text.plain[:600]))
+    )
     if is_limited or not is_self or not (is_direct or reverse):
         extent = "part"
     elif (

@@ -28,9 +28,7 @@ def with_entries(item: Document) -> list[Document]:
     return [file, *(Document(ref=ref, text=text) for ref, text in entries)]
 
 
-def record_fields(
-    item: Document, document: ReadDocument, source: str | None = None
-) -> dict[str, Any]:
+def record_fields(item: Document, document: ReadDocument, source: str | None) -> dict[str, Any]:
     recognised: Recognised | None = "decision" if document.is_decision else None
     committed = parse_time(item.at, "at") if item.at else UNDATED
     stated = _statement(document, source) or Statement("current", "")
@@ -60,6 +58,7 @@ def _statement(document: ReadDocument, source: str | None) -> Statement | None:
     """Moving a record to `rejected/` is a later act than writing its status."""
     own = document.statement
     filed = folder_status(f"{_folders_of(source or '')}/{posixpath.dirname(document.ref)}")
+    is_record = document.is_decision or is_numbered(document.ref)
     if filed is None or document.is_scaffolding:
         return own
     if filed.status in ("rejected", "superseded") and document.status not in (
@@ -67,7 +66,6 @@ def _statement(document: ReadDocument, source: str | None) -> Statement | None:
         "superseded",
     ):
         return filed
-    is_record = document.is_decision or is_numbered(document.ref)
     return own or (filed if filed.status or is_record else None)
 
 

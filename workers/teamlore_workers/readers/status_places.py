@@ -18,6 +18,10 @@ from teamlore_workers.readers.statuses import (
 
 _STATUS = re.compile(vocabulary.STATUS_NAME)
 _STATE = re.compile(vocabulary.STATE_NAME)
+_AUTHOR = re.compile(vocabulary.AUTHOR_NAME)
+_ENGLISH = re.compile(
+    r"\b(?:context|decision|summary|abstract|motivation|background|options|the)\b"
+)
 _SUCCESSOR = re.compile(vocabulary.SUCCESSOR_NAME)
 _NOTICE = re.compile(r"(?:\w+ )?(?:notice|note|update|warning|disclaimer)(?: [\d ]+)?|important")
 _TAG = re.compile(r"[\[(]([^\[\]()]{3,60})[\])]|^([^:]{3,20}):|(?:: | [-–—] )([^:–—]{3,40})$")
@@ -89,6 +93,10 @@ def _elsewhere(
     texts += (
         each.text for each in sections[1:3] if len(each.path) == 2 and _STATUS.fullmatch(each.name)
     )
+    # In a language that we do not know, it is the word that stands alone under an early heading.
+    if is_record and not any(_ENGLISH.search(each.name) for each in sections):
+        early = (each for each in sections[1:3] if not _AUTHOR.fullmatch(each.name))
+        texts += (each.text for each in early if re.fullmatch(r"[^\W\d]{2,20}", each.prose))
     for statement in filter(None, map(read_status, texts)):
         if statement.status or (is_record and len(statement.written.split()) <= 2):
             return statement

@@ -31,7 +31,7 @@ _ABOUT_ITSELF = re.compile(
 )
 _NAMES_ITSELF = re.compile(rf"(?i)\bthis (?:\w+ ){{0,2}}?{RECORD_NOUN} (?:is|was|has|had)\b")
 _LEAD = re.compile(
-    r"(?::\w+:|[\W\d_]|(?:note|warning|important|caution|attention|update|notice|edit|danger|info"
+    r"(?::\w+:|[^\w§]|[\d_]|(?:note|warning|important|caution|attention|update|notice|edit|danger|info"
     rf"|status|as of|(?:on|in)(?= \d| {DATE}))\b|{DATE})*+",
     re.IGNORECASE,
 )
@@ -49,6 +49,7 @@ _ENDS_STATEMENT = re.compile(
 _LABELS_ANOTHER = re.compile(
     rf"(?i) ?: *+(?!$|\W*\d|{DATE}|{REFERENCE}|(?:by|see|this|use|replaced|adr|rfc)\b)"
 )
+_BY_NOTHING = re.compile(rf"(?i) by ?: *(?:[^\w{REFERENCE}]+$|n/?a\b|none\b)")
 _SENTENCE_END = re.compile(r"[.!。]\s+|\n")
 _CLAUSE_END = re.compile(r"[,;:(|]|→|-+>|=>|\s[-–—/]\s|—|\s(?:and|but|then)\s|/R\S*")
 # A line that was wrapped in the middle of a sentence.
@@ -68,16 +69,22 @@ _PARTLY = re.compile(
     r"|(?<!not )only|parcial\w*|partiel\w*|teilweise)\b|§",
     re.IGNORECASE,
 )
+# "For the app" and "on the choice of a database" limit it; "on 4 May" and "for cost reasons" don't.
 _LIMIT = re.compile(
-    r"[ ,(—–-]*(?:(?:only )?(?:for|regarding|concerning|as (?:regards|to|far as)|insofar|where"
-    r"|wherever|with (?:respect|regard) to|on the (?:question|matter|point|subject))\b"
-    r"(?! (?:\w+ ){0,3}(?:reasons?|details?|history|context|more|rationale)\b)"
-    r"|in part|part(?:ly|ial|ially)\b|except|only in\b|[^().;]{0,60}\b(?:only|parts?|portion)\))"
-    r"|.{0,200}?\b(?:still (?:appl|hold|stand|follow|govern|valid|in )|(?:the )?(?:rest|remainder) "
-    r"(?:of (?:\w+ ){1,3})?(?:stand|hold|remain|is unch|appl)|otherwise (?:stand|unchanged|valid)"
+    r"[ ,(—–-]*(?:(?:only )?(?:for|on|in(?! (?:full|its|favou?r))|regarding|concerning|insofar"
+    r"|as (?:regards|to|far as)|where(?:ver)?|with (?:respect|regard) to)\b"
+    r"(?! (?:\w+ ){0,3}(?:reasons?|details?|history|context|more|rationale|same day)\b)"
+    r"(?! (?:\S+ ){0,2}\S{0,4}\d)"
+    r"|part(?:ly|ial|ially)\b|except|[^().;]{0,60}\b(?:only|parts?|portion)\))",
+    re.IGNORECASE,
+)
+_STILL_STANDS = re.compile(
+    r"\b(?:still (?:appl|hold|stand|follow|govern|valid|in )|otherwise (?:stand|unchanged|valid)"
+    r"|(?:rest|remainder) (?:of (?:\S+ ){1,3})?(?:stand|hold|remain|is unch|appl)"
     r"|remains? (?:valid|accepted|in (?:force|effect)))",
     re.IGNORECASE,
 )
+_CONDITION = re.compile(rf"(?i)(?: by {REFERENCE}| by \S+)?,? (?:only )?(?:if|when|once|unless)\b")
 _NAMED = rf"(?:{REFERENCE}|(?:[A-Za-z]{{1,12}}[ -]?)?#?\d[\w-]*)"
 _SUCCESSORS = re.compile(
     rf"(?:.{{0,30}}?\b(?:by|with):? (?:the )?{_NAMED}(?:(?:,| and) {_NAMED})*)?"
@@ -99,7 +106,11 @@ def names_a_part(words: str) -> bool:
 
 def limits_to_a_part(after: str) -> bool:
     """Say whether the words after "superseded by X" leave some of the record standing."""
-    return _LIMIT.match(after) is not None
+    return bool(_LIMIT.match(after)) or leaves_some_standing(after[:200])
+
+
+def leaves_some_standing(words: str) -> bool:
+    return _STILL_STANDS.search(words) is not None
 
 
 def read_status(text: Text) -> Statement | None:
@@ -124,6 +135,8 @@ def read_status(text: Text) -> Statement | None:
         ):
             stated = [Statement(None, clip(word, _WRITTEN_CHARS))]
         found += stated
+    if found and found[0].status == "current" and leaves_some_standing(plain):
+        return found[0]
     return latest(found) or unread
 
 
@@ -172,7 +185,8 @@ def _readable(text: Text) -> str:
         if not ((word := ANY_STATUS.match(shown)) and _ENDS_STATEMENT.match(shown, word.end())):
             parts += [text.plain[done : link.start], REFERENCE]
             done = link.end
-    plain = _TICK.sub("\n", _UNTICKED.sub("", "".join([*parts, text.plain[done:]])))
+    plain = "".join([*parts, text.plain[done:]]).replace("`", "")
+    plain = _TICK.sub("\n", _UNTICKED.sub("", plain))
     return _WRAP.sub(lambda line: f"{line[0][:-1]} ", plain)
 
 
@@ -194,7 +208,9 @@ def _statements(sentence: str, words: re.Pattern[str], *, is_first: bool) -> Ite
             before, after = sentence[start:at], sentence[word.end() :]
             is_lenient = is_first and status != "superseded" and words is ANY_STATUS
             is_label = not (is_first or subject) and _LABELS_ANOTHER.match(after)
-            if is_label or not (is_lenient or _ENDS_STATEMENT.match(after)):
+            if is_label or _CONDITION.match(after) or _BY_NOTHING.match(after):
+                return
+            if not (is_lenient or _ENDS_STATEMENT.match(after)):
                 return
             if status in ("superseded", "rejected") and _is_partial(status, before, after):
                 status = "current"
