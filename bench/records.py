@@ -9,6 +9,7 @@ through the import's own reading, redaction, linking and succession, but no serv
 """
 
 import json
+import posixpath
 import sys
 from collections import Counter, defaultdict
 from collections.abc import Iterator
@@ -16,7 +17,7 @@ from dataclasses import dataclass, field
 from pathlib import Path
 
 from bench.stack import table
-from teamlore.sources.documents import read_documents
+from teamlore.sources.documents import SUFFIXES, read_documents
 from teamlore_core.models.jobs import Document
 from teamlore_core.redaction import redact
 from teamlore_core.times import now
@@ -41,8 +42,10 @@ class Imported:
     with_missing_links: set[str] = field(default_factory=set)
 
 
-def imported(folder: Path) -> Imported:
-    found = read_documents(folder)
+def imported(root: Path, paths: list[str]) -> Imported:
+    """Import the folder that holds all the paths, as a user would."""
+    folder = posixpath.commonpath([posixpath.dirname(path) for path in paths])
+    found = read_documents(root / folder)
     submission = Submission("space", "user", "user", found.source, "job", now())
     items = (Document(ref=item["ref"], text=redact(item["text"])) for item in found.items)
     drafts = [draft(item, submission) for item in items]
@@ -52,7 +55,8 @@ def imported(folder: Path) -> Imported:
         for name in names_of(each.record, each.document):
             bearers[name].append(each.record)
 
-    result, claims = Imported({record.ref: record for record in by_id.values()}), []
+    path_of = {id_: posixpath.join(folder, record.ref) for id_, record in by_id.items()}
+    result, claims = Imported({path_of[id_]: record for id_, record in by_id.items()}), []
     for each in drafts:
         mentions = find_mentions(each.record, each.document)
         claims += (
@@ -61,11 +65,11 @@ def imported(folder: Path) -> Imported:
             if edge.type == "SUPERSEDES"
         )
         if unlinked_supersessions(each.record, each.document, mentions, bearers):
-            result.with_missing_links.add(each.record.ref)
+            result.with_missing_links.add(path_of[each.record.id])
     for memory_id, standing in standings(by_id, claims, now()).items():
-        result.statuses[by_id[memory_id].ref] = standing.status
+        result.statuses[path_of[memory_id]] = standing.status
     result.supersessions = {
-        (by_id[each.successor].ref, by_id[each.target].ref) for each in claims if not each.partial
+        (path_of[each.successor], path_of[each.target]) for each in claims if not each.partial
     }
     return result
 
@@ -73,11 +77,11 @@ def imported(folder: Path) -> Imported:
 def outcomes(label: dict, project: Imported) -> Iterator[tuple[str, str]]:
     """Yield what is measured and how it went."""
     path, wanted = label["path"], label["status"].replace("deprecated", "superseded")
-    record, status = project.records.get(path), project.statuses.get(path)
+    record, status = project.records[path], project.statuses[path]
     if wanted == "not-a-record":
-        yield "Templates and indexes", "wrong" if record and record.is_decision else "right"
+        yield "Templates and indexes", "wrong" if record.is_decision else "right"
     elif wanted != "unclear":
-        is_reported = record is None or (record.status_as_written and status == "proposed")
+        is_reported = record.status_as_written and status == "proposed"
         yield "Statuses", "reported" if is_reported else "right" if status == wanted else "wrong"
     if wanted == "current":
         yield (
@@ -85,16 +89,20 @@ def outcomes(label: dict, project: Imported) -> Iterator[tuple[str, str]]:
             "wrong" if status in ("superseded", "rejected") else "right",
         )
     for successor in label["superseded_by"]:
-        is_unread = record is None or record.status_as_written
-        is_reported = is_unread or project.with_missing_links & {path, successor}
+        is_reported = record.status_as_written or project.with_missing_links & {path, successor}
         is_linked = (successor, path) in project.supersessions
         yield "Supersessions", "right" if is_linked else "reported" if is_reported else "wrong"
 
 
 def main(folder: Path) -> None:
     lines = (folder / "labels.jsonl").read_text(encoding="utf-8").splitlines()
-    labels = [json.loads(line) for line in lines if line.strip()]
-    projects = {name: imported(folder / name) for name in {label["project"] for label in labels}}
+    labelled = [json.loads(line) for line in lines if line.strip()]
+    labels = [label for label in labelled if label["path"].lower().endswith(SUFFIXES)]
+    print(f"{len(labelled) - len(labels)} files are in formats that are not imported.")
+    paths = defaultdict(list)
+    for label in labels:
+        paths[label["project"]].append(label["path"])
+    projects = {name: imported(folder / name, each) for name, each in paths.items()}
     counts: dict[str, Counter[str]] = defaultdict(Counter)
     for label in labels:
         project = projects[label["project"]]

@@ -93,6 +93,13 @@ def test_the_ways_of_superseding_a_record(text):
         ("> This ADR is obsolete. Please refer to ADR-3.", ("SUPERSEDES", "target", False)),
         ("Supersedes ADR-3 eviction policy", ("SUPERSEDES", "source", True)),
         ("Supersedes ADR-3 (expiry). The rest of it stands.", ("SUPERSEDES", "source", True)),
+        ("Estado: reemplazado por `0003`", ("SUPERSEDES", "target", False)),
+        ("## Status\nSuperseded\n\nWe now use a cache (ADR-3).", ("SUPERSEDES", "target", False)),
+        (
+            "Supersedes: ADR-3 — its note on how keys expire and are evicted, that section only",
+            ("SUPERSEDES", "source", True),
+        ),
+        ("Supersedes:\n\n- Caching parts of ADR-3", ("SUPERSEDES", "source", True)),
         ("These limits were superseded by ADR-3.", ("SUPERSEDES", "target", True)),
         ("This ADR partially supersedes ADR-3.", ("SUPERSEDES", "source", True)),
         ("This replaces the eviction policy of ADR-3.", ("SUPERSEDES", "source", True)),

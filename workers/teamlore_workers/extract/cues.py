@@ -69,7 +69,7 @@ _PASSIVE = re.compile(
     rf"(?:by|with|in favou?r of)\b(?P<object>[^.;]*)$"
 )
 _DIRECT_OBJECT = re.compile(rf"(?: and \w+es)? ?{_ADVERBS}{_LIST}{_ARTICLE}")
-_PART_OF_OBJECT = re.compile(rf"[^,:]{{0,80}}\b(?:of|in|from|by) {_LIST}{_ARTICLE}")
+_PART_OF_OBJECT = re.compile(rf":?[^,:]{{0,80}}\b(?:of|in|from|by) {_LIST}{_ARTICLE}")
 _AUXILIARIES = rf"(?:(?:is|are|was|were|has|have|be|been|being|{_MODAL}) |{_ADVERBS})*"
 _OPENING = r"(?:^|[:,;(] ?|\band |\bbut )"
 _IS_SELF = re.compile(
@@ -94,7 +94,6 @@ _MOVED = re.compile(
     r"(?:^\W*|\b(?:this(?: \w+){0,2}|it|status:?) )(?:(?:is|was|has|been|now) )*"
     r"(?:moved|relocated|renamed|renumbered|migrated|lives)\b[^.;]{0,60}$"
 )
-_ONWARD = re.compile(r"\b(?:see|use|refer|instead|new|current|replacement|successor)\b")
 _OTHER_LINK = re.compile(
     r"\b(?:super[sc]e+des|replaces|obsoletes|amend|relate|extend|depend|require|previous|original)"
 )
@@ -126,7 +125,10 @@ _CUE_PATTERNS = [
     (type_, reverse, re.compile(rf"(?P<subject>.*)\b(?:{words})\b{_OBJECT}"))
     for type_, reverse, words in _CUES
 ]
-_EXPLAINED = rf"{_SELF} (?:\w+ ){{1,3}}{_REPLACED}\W+(?:since|because|as|see)\W+$"
+_EXPLAINED = (
+    rf"{_SELF} (?:\w+ ){{1,3}}{_REPLACED}\W+(?:since|because|as|see)\W+$"
+    rf"|(?:^|[|:] ){_REPLACES}ed? in favou?r of $"
+)
 _SUCCESSOR = re.compile(rf"\b(?:{SUCCESSOR_NAME})\b(?! (?:to|of))")
 _PREDECESSOR = re.compile(rf"\b(?:{PREDECESSOR_NAME}|super[sc]e+(?:ding|de(?=:))|replacing)\b")
 _ITS_SUBJECT = rf"\bthis(?: {RECORD_NOUN})? (?:(?:is|was|has|been) )*{_ADVERBS}"
@@ -137,7 +139,7 @@ _PROSE_STATES = re.compile(
     re.IGNORECASE,
 )
 _HEADER_STATES = re.compile(
-    rf"(?:^\W*|[.,;:(—–-] ?)(?:{PREDECESSOR_NAME}"
+    rf"(?:^\W*|[.,;:(—–-] ?)(?:{PREDECESSOR_NAME}|{SUCCESSOR_NAME}"
     rf"|(?:super[sc]e+ded|replaced|obsoleted) [^.;]{{0,30}}?\b(?:by|with)){_OTHER_END}",
     re.IGNORECASE,
 )
@@ -156,7 +158,8 @@ def read_cue(mention: Mention, citer: Record) -> Reading:
             return Reading("RELATED_TO", 0.9, may_depend=True)
         # The status was read from these same words, and they left the record standing.
         stands = citer.kind == "documents" and citer.stated_status == "current"
-        if reading.reversed and reading.extent == "whole" and stands and mention.in_header:
+        is_remark = mention.in_header and not _SUCCESSOR.fullmatch(mention.block.name)
+        if reading.reversed and reading.extent == "whole" and stands and is_remark:
             return replace(reading, extent="part")
         return reading
     for type_, reverse, pattern in _CUE_PATTERNS:
@@ -215,7 +218,7 @@ def _points_onward(mention: Mention, before: str) -> bool:
         is_notice = _in_status(mention) or read_banner(mention.block.text) is not None
         is_first = not (mention.follows_reference or REFERENCE in before)
         is_bare = re.fullmatch(rf"(?:status)?\W*{_LIST}", before)
-        return is_notice and bool(is_bare or (is_first and _ONWARD.search(before)))
+        return is_notice and bool(is_bare or (is_first and not _OTHER_LINK.search(before)))
     subject, between = before[: words[-1].start()], before[words[-1].end() :]
     between = re.sub(rf"{REFERENCE}|\([^()]*\)|{DATE}|\b(?:and|on|as of)\b", "", between)
     is_own = (
@@ -284,7 +287,7 @@ def _stated_replacement(match: re.Match[str], mention: Mention, *, reverse: bool
     # What limits the last of a list limits them all.
     beyond = re.sub(rf"^(?:(?:,? and |, | & ){REFERENCE})+", "", after)
     is_limited = (
-        names_a_part(f"{match.string[-160:]} {beyond[:40]}")
+        names_a_part(f"{match.string[-160:]} {beyond[: 200 if mention.in_header else 40]}")
         or limits_to_a_part(beyond)
         or (
             verb != "reverts" and re.search(re.escape(mention.written) + _NARROWS, mention.sentence)

@@ -27,7 +27,7 @@ _SHA = re.compile(
 )
 _QUOTED = re.compile(r"[\"“‘]([^\"“”‘’]{8,200})[\"”’]")
 _TITLE_AFTER_CUE = re.compile(
-    r"\b(?:super[sc]e+des|replaces|amends|extends|requires|see|(?:super[sc]e+ded|replaced) by"
+    rf"\b(?:{SUCCESSOR_NAME}|{PREDECESSOR_NAME}|amends|extends|requires|see"
     r"|(?:depends|builds|relies) on):?\s+([^.;,()]{6,200}|\d+(?=[.;,)]|$))",
     re.IGNORECASE,
 )
@@ -227,7 +227,8 @@ def _unlinked(citer: Record, block: Block) -> Iterator[_Span]:
 
 
 def _listed(citer: Record, match: re.Match[str]) -> _Span:
-    return _Span(*match.span(), _phrase_handles(citer, match[0]))
+    is_remark = match[0][0].islower() and " " in match[0]
+    return _Span(*match.span(), _phrase_handles(citer, match[0]), is_guess=is_remark)
 
 
 def _phrase_handles(citer: Record, phrase: str) -> tuple[str, ...]:

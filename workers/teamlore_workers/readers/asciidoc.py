@@ -15,6 +15,8 @@ from teamlore_workers.readers.outline import (
 
 _HEADING = re.compile(r"(={1,6}|#{1,6})[ \t]+(\S.*)")
 _ATTRIBUTE = re.compile(r":([\w-]+):(?:[ \t]+(.*))?")
+# Only short values are put in for `{name}`, so that a text cannot grow much.
+_SHORT_ATTRIBUTE = re.compile(r"^:([\w-]{3,}):[ \t]+(.{1,40})$", re.MULTILINE)
 _TERM = re.compile(r"(\w[\w -]{0,40})::(?:[ \t]+(.*))?")
 _ITEM = re.compile(r"[ \t]*(?:[*.-]{1,5}|\d+\.)[ \t]+(.*)")
 _ANCHOR = re.compile(r"\[\[([\w:.-]+)(?:,.*)?\]\]|\[#([\w:.-]++).*\]")
@@ -29,6 +31,8 @@ _EMPHASIS = re.compile(r"(?<!\w)(\*{1,2}|_{1,2})(?=\S)([^*_\n]{1,200})\1(?!\w)")
 
 
 def read_asciidoc(source: str) -> Outline:
+    values = dict(_SHORT_ATTRIBUTE.findall(source))
+    source = re.sub(r"\{([\w-]+)\}", lambda use: values.get(use[1], use[0]), source)
     labels = [
         anchor[1] or anchor[2] for anchor in map(_ANCHOR.fullmatch, source.split("\n")) if anchor
     ]
@@ -79,6 +83,7 @@ def _paragraph(lines: list[str]) -> Iterator[Block]:
 
 
 def _rows(table: str) -> list[list[Text]]:
+    table = re.sub(r"(?m)^//.*\n?", "", table)
     cells = [_text(cell.strip()) for cell in re.split(r"(?:(?<!\S)[ah])?\|", table)[1:]]
     first_line, first_group = table.strip().split("\n")[0], table.strip().split("\n\n")[0]
     width = max(1, (first_line if first_line.count("|") > 1 else first_group).count("|"))

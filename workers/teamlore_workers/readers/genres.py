@@ -33,6 +33,8 @@ def is_template(ref: str, title: str, sections: Sequence[Section]) -> bool:
     """A record on mail templates is not one, nor is a record whose author left a blank."""
     if _TEMPLATE_NAME.fullmatch(field_name(refs.split_ref(ref)[1] or refs.name_of(ref))):
         return True
+    if re.fullmatch(_PLACEHOLDER_NUMBER, refs.name_of(ref)) and re.search(_TEMPLATE_WORD, ref):
+        return True
     left = re.sub(r"^\W*(?:[A-Za-z]+(?=[ -]*[\d:]|[ -]+$|-))?", "", _PLACEHOLDER.sub("", title))
     if _PLACEHOLDER.search(title) and not re.search(r"[^\W\d_]{2}", left):
         return True

@@ -21,6 +21,8 @@ _HTML = re.compile(r"<!--(?:[^-]++|-(?!->))*+(?:-->)?|</?[A-Za-z][^<>]*+>")
 _WIKI_LINK = re.compile(r"\[\[([^\[\]|]{1,200})(?:\|([^\[\]]{1,200}))?\]\]")
 _ANCHOR = re.compile(r'<a [^<>]*?href="([^"<>]*+)"[^<>]*+>([^<>]*+)</a>')
 _IMAGE = re.compile(r'<img [^<>]*?src="([^"<>]*+)"[^<>]*+>')
+# A site's own component, such as `<Badge status="rejected" />`.
+_COMPONENT = re.compile(r"""<[\w-]++ [^<>]*?\bstatus=["']([^"'<>]{1,40})["'][^<>]*+>""")
 _ROW = re.compile(r"<tr\b[^<>]*+>", re.IGNORECASE)
 _CELL = re.compile(r"<t[dh]\b[^<>]*+>", re.IGNORECASE)
 _STRUCK = {"<s>": 1, "<del>": 1, "<strike>": 1, "</s>": -1, "</del>": -1, "</strike>": -1}
@@ -85,6 +87,7 @@ def _html_blocks(source: str) -> Iterator[Block]:
 
 
 def _without_tags(html: str) -> Text:
+    html = _COMPONENT.sub(r"\nStatus: \1\n", html)
     html = _IMAGE.sub(lambda image: badge_text(image[1], ""), _ANCHOR.sub(r"[\2](\1)", html))
     return read_inline(_HTML.sub(lambda tag: "\n" if "<br" in tag[0] else " ", html).strip())
 
@@ -118,6 +121,8 @@ def _leaf(token: Token) -> list[Text]:
             return [Text("\n")]
         case "html_inline" if token.content.startswith("<br"):
             return [Text("\n")]
+        case "html_inline" if component := _COMPONENT.fullmatch(token.content):
+            return [Text(f"\nStatus: {component[1]}\n")]
         # `<name>` is more often a placeholder than a tag.
         case "html_inline" if re.fullmatch(r"<[\w-]{4,}>", token.content):
             return [Text(token.content)]

@@ -132,6 +132,12 @@ def _labels(kind: str, text: Text) -> Iterator[re.Match[str]]:
         name = label["name"] or label["bare"]
         if label["bare"] and label.end() == len(text.plain) and (kind == "item" or text.links):
             continue  # A table of contents.
+        if (
+            label["bare"]
+            and label[0].endswith(("s ", "S "))
+            and not vocabulary.ANY_STATUS.match(text.plain, label.end())
+        ):
+            continue  # "Status API".
         is_known = _IS_FIELD_NAME.fullmatch(field_name(name))
         if label["inline"] and not (is_known and (in_header or field_name(name) == "status")):
             continue

@@ -148,7 +148,10 @@ def _tag(words: str) -> Statement | None:
 
 
 def _succeeded_by(successor: Text) -> Statement | None:
-    if NOTHING.match(successor.plain):
+    """Words alone may be a template's hint."""
+    if NOTHING.match(successor.plain) or not (
+        successor.links or re.search(r"\d|\.md", successor.plain)
+    ):
         return None
     return read_status(Text.join([Text("Superseded by "), successor]))
 

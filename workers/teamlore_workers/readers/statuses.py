@@ -10,7 +10,7 @@ from teamlore_core.models.relations import Status
 from teamlore_core.sentences import clip
 from teamlore_workers.readers.dates import DATE, date_in_prose
 from teamlore_workers.readers.outline import REFERENCE, Text
-from teamlore_workers.readers.vocabulary import ANY_STATUS, PLAIN_STATUS
+from teamlore_workers.readers.vocabulary import ANY_STATUS, PLAIN_STATUS, PREDECESSOR_NAME
 
 _STAGES = ("proposed", "current", "rejected", "superseded")
 _READ_CHARS = 3_000
@@ -31,7 +31,8 @@ _ABOUT_ITSELF = re.compile(
 )
 _NAMES_ITSELF = re.compile(rf"(?i)\bthis (?:\w+ ){{0,2}}?{RECORD_NOUN} (?:is|was|has|had)\b")
 _LEAD = re.compile(
-    r"(?::\w+:|[^\w§]|[\d_]|(?:note|warning|important|caution|attention|update|notice|edit|danger|info"
+    r"(?::\w+:|[^\w§]|[\d_]|(?:(?:please )?note(?: that)?|warning|important|caution"
+    r"|attention|update|notice|edit|danger|info"
     rf"|status|as of|(?:on|in)(?= \d| {DATE}))\b|{DATE})*+",
     re.IGNORECASE,
 )
@@ -55,6 +56,7 @@ _CLAUSE_END = re.compile(r"[,;:(|]|→|-+>|=>|\s[-–—/]\s|—|\s(?:and|but|th
 # A line that was wrapped in the middle of a sentence.
 _WRAP = re.compile(r"(?m)(?:^(?:[^\s]++[ ]++){4,}[^\s]++|\b(?:is|was|been|be|not|the))\n(?=[a-z])")
 _UNTICKED = re.compile(r"(?:\[ ?\]|\( \)|[☐⬜◻□])[^\[☐☑☒✅✔⬜◻□\n]*")
+_ONLY_A_LINK = re.compile(rf"(?i)(?:{PREDECESSOR_NAME}|amends|extends):? {REFERENCE}\.?")
 _TICK = re.compile(r"[\[(][xX✓✔*][\])]")
 _CHOICE = re.compile(r"\s*(?:[|/,]|\bor\b)\s*")
 # Lines that a status section holds besides the status.
@@ -81,6 +83,7 @@ _LIMIT = re.compile(
 _STILL_STANDS = re.compile(
     r"\b(?:still (?:appl|hold|stand|follow|govern|valid|in )|otherwise (?:stand|unchanged|valid)"
     r"|(?:rest|remainder) (?:of (?:\S+ ){1,3})?(?:stand|hold|remain|is unch|appl)"
+    r"|(?:stands?|remains?|is|are) (?:unchanged|unaffected)|every other (?:part|decision|section)"
     r"|remains? (?:valid|accepted|in (?:force|effect)))",
     re.IGNORECASE,
 )
@@ -116,7 +119,7 @@ def leaves_some_standing(words: str) -> bool:
 def read_status(text: Text) -> Statement | None:
     """Return the status that a field or a section ends on, as some list each status in turn."""
     plain = _readable(text)
-    if not re.search(r"\w", text.plain):
+    if not re.search(r"\w", text.plain) or _ONLY_A_LINK.fullmatch(plain.strip()):
         return None
     unread = Statement(None, clip(text.plain.strip().partition("\n\n")[0], _WRITTEN_CHARS))
     if offers_choices(plain):
@@ -186,6 +189,9 @@ def _readable(text: Text) -> str:
             parts += [text.plain[done : link.start], REFERENCE]
             done = link.end
     plain = "".join([*parts, text.plain[done:]]).replace("`", "")
+    plain = re.sub(
+        r"(?i)(?<=ed)[-_](?:in[-_]part|by)\b", lambda words: re.sub("[-_]", " ", words[0]), plain
+    )
     plain = _TICK.sub("\n", _UNTICKED.sub("", plain))
     return _WRAP.sub(lambda line: f"{line[0][:-1]} ", plain)
 

@@ -20,7 +20,7 @@ _PLAIN: dict[Status, str] = {
     "|rechazad[oa]|rejeitad[oa]|rejetée?|refusée?|abandonnée?|rifiutat[oa]|abgelehnt|verworfen"
     "|afgewezen|odrzucon[yae]|отклон[её]н[оа]?|却下|不採用|已?(?:拒绝|否决)|거부됨?|기각됨?",
     "superseded": "super[sc]e+ded|replaced|obsoleted?|deprecated|retired|reverted|revoked"
-    "|rescinded|reversed|outdated|defunct|discontinued"
+    "|rescinded|overruled|overturned|reversed|outdated|defunct|discontinued"
     "|no longer (?:valid|current|active|relevant|applicable|applies|in (?:use|force|effect))"
     "|reemplazad[oa]|su(?:b)?stitu[ií]d[oa]|superad[oa]|obsolet[oa]|remplacée?|obsolète|dépréciée?"
     "|sostituit[oa]|superat[oa]|ersetzt|abgelöst|veraltet|überholt|vervangen|zastąpion[yae]"
@@ -29,10 +29,11 @@ _PLAIN: dict[Status, str] = {
 # These have other meanings, and count only where a status is expected.
 _IN_CONTEXT: dict[Status, str] = {
     "current": "active|final|finali[sz]ed|done|decided|agreed|implementable|implementing|living"
-    "|current|completed?|committed|published|merged|released|shipped|deployed|stable|recommended"
+    "|current|completed?|committed|publish(?:ed)?|merged|released|shipped|deployed|stable|recommended"
     "|in (?:use|force|effect)|applied|built|resolved|confirmed|amended|vigente",
-    "proposed": "proposal|in progress|pending|open|idea|review|discussion|last call|stagnant"
-    "|stalled|provisional|not yet|tbd|undecided|request for comments|final comment period"
+    "proposed": "proposal|pre-?draft|in progress|pending|open|idea|review|discussion"
+    "|last call|stagnant|stalled|provisional|not yet|tbd|undecided"
+    "|request for comments|final comment period"
     "|(?:active|awaiting|needs|(?:ready|returned|scheduled) for) (?:review|revision|approval)"
     "|under consideration",
     "rejected": "denied|dropped|discarded|won['’]?t (?:do|fix|implement)",
