@@ -142,7 +142,7 @@ def _headline(memory: Memory) -> Text:
 
 
 def _facts(memory: Memory, with_namespace: bool) -> list[str]:
-    held = "undated" if memory.undated else f"{memory.valid_from:%Y-%m-%d}"
+    held = memory.day()
     held += f" to {memory.valid_to:%Y-%m-%d}" if memory.valid_to else ""
     facts = [
         memory.ref,

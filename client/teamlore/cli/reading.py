@@ -158,8 +158,7 @@ def _was_typed(context: typer.Context, parameter: str) -> bool:
 
 def _show_page(page: Page[Memory]) -> None:
     rows = (
-        (each.id, f"{each.valid_from:%Y-%m-%d}", each.status, each.author, display.label(each))
-        for each in page.items
+        (each.id, each.day(), each.status, each.author, display.label(each)) for each in page.items
     )
     table(("ID", "DATE", "STATUS", "AUTHOR", "MEMORY"), rows, "No memories.")
     if page.next:

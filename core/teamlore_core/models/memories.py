@@ -74,6 +74,9 @@ class Memory(Struct, kw_only=True):
         title = self.title or clip(self.content, limits.LABEL_CHARS)
         return MemoryRef(id=self.id, ref=self.ref, title=title, status=self.status)
 
+    def day(self) -> str:
+        return "undated" if self.undated else f"{self.valid_from:%Y-%m-%d}"
+
     def attribution(self, home: str | None = None) -> list[str | None]:
         """Return what a reader needs to weigh it. `home` is the namespace that goes unsaid."""
         return [
@@ -83,7 +86,7 @@ class Memory(Struct, kw_only=True):
             self.stale and f"possibly stale: {self.stale}",
             self.captured and self.captured.replace("_", " "),
             f"{self.author}'s agent" if self.captured and not self.in_review else self.author,
-            "undated" if self.undated else f"{self.valid_from:%Y-%m-%d}",
+            self.day(),
             self.ref if self.kind == "documents" else None,
             None if self.namespace == home else self.namespace,
             None if self.lifetime == "persistent" else f"{self.lifetime} note",
