@@ -22,7 +22,7 @@ FILES = {
     ),
     "adr/0003-paper.md": record("3. Paper receipts", "Tills print receipts."),
     "adr/0004-digital.md": record(
-        "4. Digital receipts", "Receipts are mailed. This supersedes ADR-3.", date="2999-01-01"
+        "4. Digital receipts", "Receipts are mailed. This supersedes ADR-3.", date="2099-01-01"
     ),
     "adr/0005-graphql.md": "# 5. GraphQL\n\n## Status: Rejected\n\n## Decision\n\nUse GraphQL.\n",
     ".teamlore/memory/shared/money.md": "# Money\n- Prices are cents.\n",
