@@ -70,6 +70,7 @@ def test_a_status_is_read_wherever_it_is_written(top, saved):
         ("a.adoc", "= Carts\n\n== Status\n\n* [ ] Accepted\n* [x] Rejected\n"),
         ("a.adoc", "= Carts\n:status: rejected\n\n* Status: {status}\n"),
         ("a.adoc", "= Carts\n\n|===\n|Status|Rejected\n//|Superseded-By|ADR-1\n|===\n"),
+        ("a.adoc", "= Carts\n\n:sdd_status: rejected\n"),
         ("a.txt", "Carts\n\nStatus: Rejected\n"),
         ("rejected/0002-a.md", "# Carts"),
         ("Withdrawn-RFCs/2024/0002-a/README.md", "# Carts\n\nStatus: Draft"),

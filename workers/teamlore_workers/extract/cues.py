@@ -92,7 +92,7 @@ _NARROWS = (
 )
 _MOVED = re.compile(
     r"(?:^\W*|\b(?:this(?: \w+){0,2}|it|status:?) )(?:(?:is|was|has|been|now) )*"
-    r"(?:moved|relocated|renamed|renumbered|migrated|lives)\b[^.;]{0,60}$"
+    r"(?:moved|relocated|renamed|renumbered|migrated|lives)\b(?! from)[^.;]{0,60}$"
 )
 _OTHER_LINK = re.compile(
     r"\b(?:super[sc]e+des|replaces|obsoletes|amend|relate|extend|depend|require|previous|original)"

@@ -19,7 +19,7 @@ _PLAIN: dict[Status, str] = {
     "|not (?:been )?(?:accepted|adopted|approved)"
     "|rechazad[oa]|rejeitad[oa]|rejetée?|refusée?|abandonnée?|rifiutat[oa]|abgelehnt|verworfen"
     "|afgewezen|odrzucon[yae]|отклон[её]н[оа]?|却下|不採用|已?(?:拒绝|否决)|거부됨?|기각됨?",
-    "superseded": "super[sc]e+ded|replaced|obsoleted?|deprecated|retired|reverted|revoked"
+    "superseded": "super[sc]e+ded|replaced|obsoleted?|depr[ei]cated|retired|reverted|revoked"
     "|rescinded|overruled|overturned|reversed|outdated|defunct|discontinued"
     "|no longer (?:valid|current|active|relevant|applicable|applies|in (?:use|force|effect))"
     "|reemplazad[oa]|su(?:b)?stitu[ií]d[oa]|superad[oa]|obsolet[oa]|remplacée?|obsolète|dépréciée?"
@@ -30,7 +30,7 @@ _PLAIN: dict[Status, str] = {
 _IN_CONTEXT: dict[Status, str] = {
     "current": "active|final|finali[sz]ed|done|decided|agreed|implementable|implementing|living"
     "|current|completed?|committed|publish(?:ed)?|merged|released|shipped|deployed|stable|recommended"
-    "|in (?:use|force|effect)|applied|built|resolved|confirmed|amended|vigente",
+    "|in (?:use|force|effect)|activated|applied|built|resolved|confirmed|amended|vigente",
     "proposed": "proposal|pre-?draft|in progress|pending|open|idea|review|discussion"
     "|last call|stagnant|stalled|provisional|not yet|tbd|undecided"
     "|request for comments|final comment period"
@@ -61,7 +61,7 @@ STATUS_NAME = (
     r"|состояние|стан|ステータス|状態|状态|狀態|상태|الحالة|وضعیت|סטטוס"
 )
 # A design may well have a section on state, so these count only if a known word follows.
-STATE_NAME = r"state|stage|lifecycle|maturity|resolution|outcome"
+STATE_NAME = r"state|stage|lifecycle|maturity|resolution|outcome|\w{2,4} status"
 DATE_NAME = (
     r"(?:decision |creation |start )?date(?: \w+){0,2}|(?:created|decided)(?: on| at)?"
     r"|fecha|datum|дата|日付|日期|날짜"
