@@ -146,6 +146,11 @@ def test_templates_and_indexes_are_not_decisions(ref, text, is_decision):
     assert is_decision or record.status is None
 
 
+@pytest.mark.parametrize("table", ["Name|Value\n-|-\na|1", "Date|A|B|C\n-|-|-|-\n1|2|3|4\n5|6|7|8"])
+def test_an_ordinary_table_is_not_a_header(table):
+    assert ReadDocument("a.md", f"# Carts\n\n{table}").header_fields == []
+
+
 def test_an_example_of_a_status_is_not_the_records_own():
     text = (
         "# Template\n\n## Why\n\nx\n\n## How\n\nx\n\n## Example\n\nStatus: superseded\n\n"

@@ -115,6 +115,7 @@ def test_the_ways_of_superseding_a_record(text):
         ("Should this replace ADR-3?", ("RELATED_TO", "source", False)),
         ("The old cache was replaced by ADR-3.", ("RELATED_TO", "source", False)),
         ("ADR-1 supersedes ADR-3.", ("RELATED_TO", "source", False)),
+        ("This requires that ADR-3 be in place.", ("DEPENDS_ON", "source", False)),
         ("This builds on ADR-3.", ("DEPENDS_ON", "source", False)),
         ("## Status\n\nAmended by ADR-3", ("DEPENDS_ON", "target", False)),
         (

@@ -46,6 +46,7 @@ def status(*arguments, **named):
         "# Carts\n\n**Rejected** on 2025-01-02, as it costs too much.",
         "# Carts\n\nStatus: Proposed\n\n> This RFC was declined by the board.",
         "# Carts\n\n## Status\n\n<adr-badge status='rejected'></adr-badge>",
+        "# Carts\n\n| Owner | Web | Status | Rejected |\n|-|-|-|-|",
         "# [REJECTED] Carts",
         "# Carts (withdrawn)",
         "```\nNumber: 2\nTitle: Carts\nStatus: Rejected\nType: Process\n```",

@@ -104,7 +104,7 @@ _NEGATED = re.compile(
     r"(?:\b(?:not|never|neither|nor|no longer|without|rather than)|n['’]t)\b(?: \w+){0,3} ?$"
 )
 
-_OBJECT = rf"(?:[^.;,]{{0,60}}\b(?:in|by|of|from))? ?{_LIST}{_ARTICLE}$"
+_OBJECT = rf"(?:[^.;,]{{0,60}}\b(?:in|by|of|from)| that)? ?{_LIST}{_ARTICLE}$"
 _CUES: tuple[tuple[RelationType, bool, str], ...] = (
     ("CONTRADICTS", False, r"contradicts|(?:conflicts|in conflict|incompatible|at odds) with"),
     # To override is to make an exception, which leaves the record standing elsewhere.

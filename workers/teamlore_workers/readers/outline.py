@@ -106,7 +106,7 @@ def table_blocks(rows: Sequence[Sequence[Text]]) -> Iterator[Block]:
     if in_columns := _has_fields_in_columns(rows):
         columns = zip(*rows, strict=False)
         rows = [(name, Text.join(values, "\n")) for name, *values in columns]
-    has_fields = in_columns or any(len(row) in (2, 4) and _names_field(row[0]) for row in rows)
+    has_fields = in_columns or any(map(_holds_fields, rows))
     for row in rows:
         if has_fields and len(row) in (2, 4):
             for name, value in zip(row[::2], row[1::2], strict=True):
@@ -163,7 +163,15 @@ def _has_fields_in_columns(rows: Sequence[Sequence[Text]]) -> bool:
         return False
     has_status |= "decision" in names  # A row of a log.
     is_listed_down = len(names) == 2 and _names_field(rows[1][0])
-    return not is_listed_down and (has_status or sum(map(_names_field, rows[0])) >= 2)
+    return not is_listed_down and (
+        has_status or sum(map(_names_field, rows[0])) - ("name" in names) >= 2
+    )
+
+
+def _holds_fields(row: Sequence[Text]) -> bool:
+    """A header may set two fields side by side. "Name" heads a column of any table."""
+    named = [_names_field(cell) and field_name(cell.plain) != "name" for cell in row]
+    return named == [True, False, True, False] or (len(row) == 2 and named[0])
 
 
 def _names_field(cell: Text) -> bool:
