@@ -187,7 +187,9 @@ class Find(Tool, kw_only=True):
 
     def run(self, service: Service) -> str:
         namespace = service.place.namespace_or(self.namespace)
-        found = service.find(FindRequest(**asdict(self) | {"namespace": namespace}))
+        asked = asdict(self)
+        asked.update(namespace=namespace)
+        found = service.find(FindRequest(**asked))
         lines = [f"- {inert(each.line())}" for each in found.files]
         more = 0 if self.query else found.total - len(lines)
         return framed(lines) + (f"\n{more} more." if more else "") if lines else "No file matches."
