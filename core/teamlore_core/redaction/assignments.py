@@ -153,8 +153,8 @@ class _Key:
         if not value.after or value.after.startswith(" #"):
             is_type = value.names_a_secret and _TYPE.search(word)
             return not is_type and (self._is_password or word.islower())
-        is_code = is_name and "-" not in word
-        return self._is_password and not (is_code or _MORE_PROSE.match(value.after))
+        is_variable = is_name and "-" not in word
+        return self._is_password and not (is_variable or _MORE_PROSE.match(value.after))
 
     def _with_rest_of_phrase(self, value: Value, operator: str) -> Value:
         """In an INI file, a value runs to the end of its line."""

@@ -76,7 +76,7 @@ def _masked_once(text: str) -> str:
     text = _URL_TOKEN.sub("[REDACTED_TOKEN]", text)
     text = _AUTHORIZATION.sub(r"\g<lead>[REDACTED_TOKEN]", text)
     # Hooks redact every prompt, so patterns are compiled only for a text that may need them.
-    found = []
+    found: list[tuple[int, int, str]] = []
     if _LOGIN_HINT.search(text):
         from teamlore_core.redaction.logins import placed_passwords
 
