@@ -2,7 +2,6 @@ import pytest
 
 from teamlore_core.errors import Misconfigured
 from teamlore_core.times import DAY
-from teamlore_graph.recall.question import Question
 from teamlore_graph.recall.ranking import Candidate, Situation, rank
 from teamlore_graph.recall.weights import Weights
 from teamlore_graph.store.candidates import Node
@@ -29,7 +28,5 @@ def test_recency_counts_as_much_as_it_is_told_to(ranking, first):
         n: Node(n, "s", "current", None, at, 1.0, "dev", n)
         for n, at in (("old", 0), ("new", 900 * DAY))
     }
-    ranked = rank(
-        Question("x"), fused, nodes, Weights.parse(ranking), Situation(900 * DAY, (), True)
-    )
+    ranked = rank(fused, nodes, Weights.parse(ranking), Situation(900 * DAY, (), True))
     assert ranked[0].memory_id == first

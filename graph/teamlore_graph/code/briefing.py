@@ -4,7 +4,7 @@ from collections.abc import Iterator, Sequence
 
 from teamlore_core.errors import NotFound
 from teamlore_core.models.code import Briefing, BriefingRequest, CodeFile
-from teamlore_core.models.memories import Filters, Memory
+from teamlore_core.models.memories import Filters
 from teamlore_core.names import normal_path
 from teamlore_core.quoting import inert, quoted
 from teamlore_core.sentences import clip, split_sentences
@@ -59,7 +59,7 @@ def brief(database: Database, maps: CodeMaps, caller: Caller, request: BriefingR
         dependants=known.dependants,
         tests=known.tests,
         changes_with=known.changes_with,
-        **{name: [r.reply(caller.access, Memory) for r in getattr(known, name)] for name in lists},
+        **{name: [known.reply(r, caller.access) for r in getattr(known, name)] for name in lists},
     )
 
 
@@ -76,7 +76,7 @@ def offers_of(
 
     def remembered(label: str, records: Sequence[Record]) -> Iterator[Offer]:
         for record in records:
-            memory = record.reply(access, Memory)
+            memory = known.reply(record, access)
             kind = "Dead end" if record.is_dead_end and not record.captured else label
             is_titled = record.kind == "commits" and record.title
             text = clip(record.content, 400) if is_titled else record.content

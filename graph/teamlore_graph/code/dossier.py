@@ -4,11 +4,17 @@ from collections import Counter
 from dataclasses import dataclass
 
 from teamlore_core.models.code import CodeFile
+from teamlore_core.models.memories import Memory
+from teamlore_core.models.relations import MemoryRef
+from teamlore_core.times import now
+from teamlore_graph.access import Access
 from teamlore_graph.code.covering import Cover, covering
 from teamlore_graph.code.map import CodeMap
 from teamlore_graph.database import View
+from teamlore_graph.recall.precedence import in_precedence
 from teamlore_graph.records import Record
 from teamlore_graph.selection import Selection
+from teamlore_graph.store import disputes
 
 OVERSIZED_LINES = 1_000
 
@@ -31,11 +37,23 @@ class Dossier:
     gotchas: list[Record]
     lookups: list[Record]
     history: list[Record]
+    disputed_by: dict[str, list[MemoryRef]]
+
+    def reply(self, record: Record, access: Access) -> Memory:
+        return record.reply(access, Memory, disputed_by=self.disputed_by.get(record.id, []))
 
 
 def dossier(view: View, selection: Selection, code_map: CodeMap, path: str) -> Dossier:
     covers = sorted(covering(view, selection, code_map, [path]), key=_order)
-    current = [cover.record for cover in covers if cover.record.status == "current"]
+    at = now()
+    holding = {
+        record.id: record
+        for record in (cover.record for cover in covers)
+        if record.status == "current" and record.valid_from <= at
+    }
+    disputed = disputes.disputed_by(view, holding, selection.audiences, at)
+    newer = {id_: [each.id for each in found] for id_, found in disputed.items()}
+    current = [holding[id_] for id_ in in_precedence(holding, newer) if id_ in holding]
     commits = [r for r in current if r.kind == "commits" and len(r.files) <= _SWEEPING_FILES]
     notes = [r for r in current if r.kind != "commits" and not r.is_decision]
     # What was replaced is part of the file's history, and explains what stands now.
@@ -55,6 +73,7 @@ def dossier(view: View, selection: Selection, code_map: CodeMap, path: str) -> D
         gotchas=sorted(gotchas, key=lambda r: (not r.is_dead_end, r.captured is not None)),
         lookups=[record for record in notes if record.captured == "trace" and record.repeats],
         history=sorted(retired + telling[:_COMMITS_SHOWN], key=lambda r: -r.valid_from),
+        disputed_by=disputed,
     )
 
 

@@ -13,6 +13,7 @@ from teamlore_core.models.context import Context, ContextRequest
 from teamlore_core.models.memories import LONGEST_FIRST, Filters, Memory
 from teamlore_core.models.recall import EVERY_NAMESPACE, RecallRequest
 from teamlore_core.names import name_key, normal_path
+from teamlore_core.privacy import without_private
 from teamlore_core.redaction import redact_credentials
 from teamlore_core.sentences import split_sentences
 from teamlore_core.times import DAY, now, to_datetime
@@ -27,10 +28,11 @@ from teamlore_graph.context import offers
 from teamlore_graph.context.assembly import Offer, assemble, fitted
 from teamlore_graph.database import Database, View
 from teamlore_graph.keywords import query_terms
+from teamlore_graph.recall.precedence import in_precedence
 from teamlore_graph.recall.service import Recaller, names_asked, spaces_asked
 from teamlore_graph.records import Record
 from teamlore_graph.selection import Selection
-from teamlore_graph.store import lifetimes, memories, tasks
+from teamlore_graph.store import disputes, lifetimes, memories, tasks
 
 _RECALLED = 10
 _SENTENCES_ASKED = 3
@@ -60,7 +62,8 @@ def context(
     """`expires_at` is the token's end, which hooks learn here to spare themselves a request."""
     names = names_asked(request)
     home = None if names[0] == EVERY_NAMESPACE else caller.namespace(names[0])
-    request = replace(request, query=(request.query or "").strip() or None)
+    query, search = (without_private(each or "") for each in (request.query, request.search))
+    request = replace(request, query=query.strip() or None, search=search or None)
     terms = query_terms(request.query or "")
     picks = [
         *_recalled(recaller, caller, names, request),
@@ -70,7 +73,7 @@ def context(
         code_map = (
             maps.of(view, home.id) if home and (request.files or request.search) else CodeMap()
         )
-        picks += _listed(view, caller, names, request, code_map)
+        picks += _marked(view, request, list(_listed(view, caller, names, request, code_map)))
         briefed = _briefings(view, caller, home, request, code_map)
         task = home and request.task and tasks.find(view, home.id, redact_credentials(request.task))
 
@@ -102,7 +105,9 @@ def context(
 
 
 def _filters(request: ContextRequest) -> Filters:
-    return Filters(task=request.task, session=request.session, tool=request.tool)
+    """What has yet to take effect is never volunteered."""
+    until = to_datetime(now()).isoformat()
+    return Filters(task=request.task, session=request.session, tool=request.tool, until=until)
 
 
 def _recalled(
@@ -191,6 +196,15 @@ def _listed(
         yield _Pick(record.reply(caller.access, Memory), record.content, worth)
 
 
+def _marked(view: View, request: ContextRequest, picks: list[_Pick]) -> Iterator[_Pick]:
+    """Say of each what disputes it, as recall does."""
+    visible = Selection(view.access, view.access.readable, _filters(request)).audiences
+    disputed = disputes.disputed_by(view, (pick.memory.id for pick in picks), visible, now())
+    for pick in picks:
+        memory = replace(pick.memory, disputed_by=disputed.get(pick.memory.id, []))
+        yield _Pick(memory, pick.text, pick.worth)
+
+
 def _of_this_work(
     view: View, selection: Selection, spaces: set[str], request: ContextRequest
 ) -> list[Record]:
@@ -202,7 +216,9 @@ def _of_this_work(
     return [
         record
         for record in records
-        if record.status == "current" and selection.admits_scope(record.scope)
+        if record.status == "current"
+        and record.valid_from <= now()
+        and selection.admits_scope(record.scope)
     ]
 
 
@@ -214,7 +230,10 @@ def _standing(record: Record) -> float:
 
 
 def _weighed(picks: list[_Pick], weights: Mapping[str, float]) -> list[_Pick]:
-    """Order by lifetime, then by worth times every weight that names the memory."""
+    """Order by lifetime, then by worth times every weight that names the memory.
+
+    A memory follows those that dispute it.
+    """
     factors = {name_key(name): weight for name, weight in weights.items()}
     best: dict[str, _Pick] = {}
     for pick in sorted(picks, key=lambda each: each.worth):
@@ -223,7 +242,10 @@ def _weighed(picks: list[_Pick], weights: Mapping[str, float]) -> list[_Pick]:
         best[memory.id] = _Pick(
             memory, pick.text, pick.worth * math.prod(factors.get(name, 1) for name in named)
         )
-    return sorted(
+    ordered = sorted(
         (pick for pick in best.values() if pick.worth > 0),
         key=lambda pick: (LONGEST_FIRST.index(pick.memory.lifetime), -pick.worth),
     )
+    kept = {pick.memory.id: pick for pick in ordered}
+    newer = {id_: [each.id for each in pick.memory.disputed_by] for id_, pick in kept.items()}
+    return [kept[id_] for id_ in in_precedence(kept, newer) if id_ in kept]

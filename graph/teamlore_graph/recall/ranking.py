@@ -4,8 +4,9 @@ from collections import defaultdict
 from collections.abc import Collection, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 
-from teamlore_core.times import DAY
+from teamlore_core.times import DAY, date_in_words
 from teamlore_graph.embedding.calibration import Calibration
+from teamlore_graph.recall.precedence import in_precedence
 from teamlore_graph.recall.question import Question
 from teamlore_graph.recall.weights import Weights
 from teamlore_graph.store.candidates import Found, Hit, Node
@@ -14,6 +15,7 @@ _EXACT = "holds the query word for word"
 _BESIDE = "said next to a turn that matched"
 _GLOBAL_FACTOR = 0.85
 _STALE_FACTOR = 0.7
+_FUTURE_FACTOR = 0.9
 _STATUS_FACTOR = {"current": 1.0, "proposed": 0.97, "rejected": 0.9, "superseded": 0.8}
 _HALF_LIFE = 90 * DAY
 # How much of a turn's strength reaches the turns around it. An answer follows its question.
@@ -66,10 +68,11 @@ class Situation:
     outer_spaces: Collection[str]
     # False when asking about the past, or for superseded memories themselves.
     wants_current: bool
+    # The keys of the authors whom the query names.
+    authors: Collection[str] = ()
 
 
 def rank(
-    question: Question,
     fused: Sequence[Candidate],
     nodes: Mapping[str, Node],
     weights: Weights,
@@ -79,13 +82,42 @@ def rank(
     candidates = {id_: matched.get(id_) or Candidate(id_) for id_ in nodes}
     _spread(candidates, nodes, weights)
     if situation.wants_current:
-        _replace_superseded(candidates, nodes, situation.now)
+        _replace_superseded(candidates, nodes)
     candidates = {id_: each for id_, each in candidates.items() if each.why}
     for candidate in candidates.values():
-        _weigh(candidate, nodes[candidate.memory_id], question, weights, situation)
+        _weigh(candidate, nodes[candidate.memory_id], weights, situation)
     if situation.wants_current:
-        _advance_partial_successors(candidates, nodes)
+        _advance_partial_successors(candidates, nodes, situation.now)
     return sorted(candidates.values(), key=lambda c: (-c.strength, -nodes[c.memory_id].valid_from))
+
+
+def with_precedence(
+    ranked: Sequence[Candidate], nodes: Mapping[str, Node], now: int
+) -> list[Candidate]:
+    """Of two memories that cannot both hold, put first the newer, once it is in effect."""
+    candidates = {each.memory_id: each for each in ranked}
+    ahead_of: dict[str, list[str]] = defaultdict(list)
+    for first, second, reason in dict.fromkeys(_rivals(nodes, now)):
+        ahead_of[second].append(first)
+        candidates.setdefault(first, Candidate(first)).why.append(reason)
+    order = in_precedence((each.memory_id for each in ranked), ahead_of)
+    return [candidates[id_] for id_ in order]
+
+
+def _rivals(nodes: Mapping[str, Node], now: int) -> Iterator[tuple[str, str, str]]:
+    """Yield the id that goes first, the id that follows it, and why."""
+    for node in nodes.values():
+        for link in node.links:
+            other = nodes[link.other]
+            ends = (node, other) if link.incoming else (other, node)
+            # Of one date, the link's source is the newer.
+            old, new = sorted(ends, key=lambda each: each.valid_from)
+            if old.status != "current" or link.type not in ("SUPERSEDES", "CONTRADICTS"):
+                continue
+            if new.valid_from > now:
+                yield old.id, new.id, f"comes before “{new.label}”, which is not yet in effect"
+            elif (link.type, new.status) == ("CONTRADICTS", "current"):
+                yield new.id, old.id, f"is newer than “{old.label}”, which it disputes"
 
 
 def _evidence(
@@ -134,12 +166,9 @@ def _spread(candidates: dict[str, Candidate], nodes: Mapping[str, Node], weights
         candidates[memory_id].why.append(reason)
 
 
-def _replace_superseded(
-    candidates: dict[str, Candidate], nodes: Mapping[str, Node], now: int
-) -> None:
+def _replace_superseded(candidates: dict[str, Candidate], nodes: Mapping[str, Node]) -> None:
     for node in nodes.values():
-        # A successor that takes effect later leaves the old memory standing until then.
-        if node.successor_id in candidates and nodes[node.successor_id].valid_from <= now:
+        if node.successor_id in candidates:
             old, successor = candidates.pop(node.id), candidates[node.successor_id]
             if old.why and (old.strength > successor.strength or not successor.why):
                 successor.strength, successor.exact = old.strength, old.exact
@@ -147,10 +176,8 @@ def _replace_superseded(
                 successor.why.append(f"replaces “{node.label}”, which matched")
 
 
-def _weigh(
-    candidate: Candidate, node: Node, question: Question, weights: Weights, situation: Situation
-) -> None:
-    if weights.author and question.names(node.author_key):
+def _weigh(candidate: Candidate, node: Node, weights: Weights, situation: Situation) -> None:
+    if node.author_key in situation.authors:
         candidate.strength *= 1 + weights.author
         candidate.why.append("the query names its author")
     candidate.strength += weights.recency * 0.5 ** (
@@ -161,13 +188,16 @@ def _weigh(
         candidate.strength *= _GLOBAL_FACTOR
     if situation.wants_current:
         candidate.strength *= _STATUS_FACTOR[node.status]
+        if node.valid_from > situation.now:
+            candidate.strength *= _FUTURE_FACTOR
+            candidate.why.append(f"takes effect only on {date_in_words(node.valid_from)}")
         if node.is_stale:
             candidate.strength *= _STALE_FACTOR
             candidate.why.append("ranked lower, as the code has moved on")
 
 
 def _advance_partial_successors(
-    candidates: dict[str, Candidate], nodes: Mapping[str, Node]
+    candidates: dict[str, Candidate], nodes: Mapping[str, Node], now: int
 ) -> None:
     for old in candidates.values():
         for link in nodes[old.memory_id].links:
@@ -178,6 +208,7 @@ def _advance_partial_successors(
             if (
                 newer
                 and stands
+                and nodes[newer.memory_id].valid_from <= now
                 and not old.exact
                 and _OVERTAKING * old.strength <= newer.strength <= old.strength
             ):

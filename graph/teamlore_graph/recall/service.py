@@ -1,6 +1,6 @@
 """Answers a recall request."""
 
-from collections.abc import Callable, Collection, Sequence
+from collections.abc import Callable, Collection, Iterable, Sequence
 from concurrent.futures import Future, ThreadPoolExecutor
 from functools import partial
 from typing import TypeVar
@@ -9,6 +9,7 @@ from teamlore_core.errors import Invalid, Misconfigured, Unavailable
 from teamlore_core.models.context import ContextRequest
 from teamlore_core.models.recall import EVERY_NAMESPACE, Recalled, RecallRequest, Result
 from teamlore_core.names import GLOBAL
+from teamlore_core.privacy import without_private
 from teamlore_core.redaction import redact
 from teamlore_core.times import now, parse_time
 from teamlore_graph.access import Caller
@@ -25,7 +26,7 @@ from teamlore_graph.recall.weights import Weights
 from teamlore_graph.selection import Selection, visible_audiences
 from teamlore_graph.settings import Settings
 from teamlore_graph.store import candidates, results
-from teamlore_graph.store.candidates import Found, Hit
+from teamlore_graph.store.candidates import Found, Hit, Node
 from teamlore_graph.store.results import Shown
 
 _CANDIDATES = 40
@@ -41,6 +42,7 @@ class Recaller:
         self._database = database
         self._models = models
         self._redacts_urls = settings.redact_urls
+        self._allow_list = settings.allow_list
         self._weights = Weights.parse(settings.ranking)
         self._reranker = optional_model(settings.rerank_model, settings)
         self._helpers = ThreadPoolExecutor(_HELPER_THREADS)
@@ -57,9 +59,10 @@ class Recaller:
     def _answer(
         self, caller: Caller, request: RecallRequest, narrow: Callable[[Selection], None]
     ) -> Recalled:
-        if not request.query.strip():
-            raise Invalid("`query` is blank.")
-        question = Question(redact(request.query, urls=self._redacts_urls))
+        query = without_private(request.query)
+        if not query.strip():
+            raise Invalid("`query` is blank, or all of it is private.")
+        question = Question(redact(query, urls=self._redacts_urls, keep=self._allow_list))
         run = _Recall(caller, request, question, self._models.current, self._weights)
         narrow(run.selection)
         # The word search needs no vector, so it runs while the query is embedded.
@@ -102,6 +105,7 @@ class _Recall:
         asked, self._outer = spaces_asked(caller, names_asked(request))
         as_of = parse_time(request.as_of, "as_of", end_of_day=True) if request.as_of else None
         self.selection = Selection(caller.access, asked | self._outer, request, as_of)
+        self._at = now() if as_of is None else as_of
         self._depth = max(request.limit, reranking.DEPTH // 2 if request.rerank else 0)
         self._wanted = max(_CANDIDATES, 4 * self._depth)
         self._vector: Vector | None = None
@@ -146,20 +150,21 @@ class _Recall:
         ids = [candidate.memory_id for candidate in fused]
         nodes = candidates.neighbourhood(view, selection, ids, max(_SEEDS, self._depth))
         wants_current = selection.as_of is None and "superseded" not in selection.statuses
-        situation = Situation(selection.as_of or now(), self._outer, wants_current)
-        ranked = ranking.rank(question, fused, nodes, weights, situation)
+        authors = self._authors_named(view, fused, nodes.values()) if weights.author else ()
+        situation = Situation(self._at, self._outer, wants_current, authors)
+        ranked = ranking.rank(fused, nodes, weights, situation)
         if self._reranker:
             ranked = reranking.rerank(
                 self._reranker, question, ranked, self._passages(view, ranked)
             )
-        return ranked[: self._request.limit]
+        return ranking.with_precedence(ranked, nodes, self._at)[: self._request.limit]
 
     def show(self, view: View, chunks: Sequence[tuple[str, int]]) -> dict[str, Shown]:
         if not chunks:
             return {}
         visible = visible_audiences(self._caller.access.readable, self.selection.session)
         visible += self.selection.audiences
-        return results.show(view, self._model.index, chunks, self._vector, visible)
+        return results.show(view, self._model.index, chunks, self._vector, visible, self._at)
 
     def results(self, view: View, ranked: list[Candidate], shown: dict[str, Shown]) -> list[Result]:
         access = self._caller.access
@@ -185,9 +190,19 @@ class _Recall:
                     passage=own.passage,
                     relations=own.relations,
                     rests_on_superseded=own.rests_on_superseded,
+                    disputed_by=own.disputed_by,
                 )
             )
         return replies[::-1]
+
+    def _authors_named(self, view: View, fused: list[Candidate], nodes: Iterable[Node]) -> set[str]:
+        question = self._question
+        mentioned = {node.author_key for node in nodes if question.mentions(node.author_key)}
+        if not mentioned:
+            return set()
+        chunks = [(each.memory_id, each.position) for each in fused]
+        bots, texts = results.bots_and_texts(view, mentioned, chunks)
+        return {key for key in mentioned if question.names(key, is_bot=key in bots, matched=texts)}
 
     def _passages(self, view: View, ranked: list[Candidate]) -> dict[str, str]:
         """A successor is read by the passage of its predecessor, since that is what matched."""

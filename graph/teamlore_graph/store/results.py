@@ -1,15 +1,16 @@
 """Loads the memories that recall has chosen."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from typing import Any
 
 from teamlore_core.models.relations import MemoryRef, Relation
+from teamlore_core.names import name_key
 from teamlore_core.times import date_in_words
 from teamlore_graph.database import View, packed
 from teamlore_graph.embedding.base import Vector
 from teamlore_graph.records import Record, record_from
-from teamlore_graph.store import lineage, relations
+from teamlore_graph.store import disputes, lineage, relations
 from teamlore_graph.store.vector_index import VectorIndex
 
 _RELATIONS_SHOWN = (8, 3)
@@ -23,6 +24,7 @@ class Shown:
     cosine: float | None
     relations: list[Relation]
     rests_on_superseded: list[MemoryRef]
+    disputed_by: list[MemoryRef]
 
 
 def show(
@@ -31,6 +33,7 @@ def show(
     chosen: Sequence[tuple[str, int]],
     vector: Vector | None,
     visible: list[str],
+    at: int,
 ) -> dict[str, Shown]:
     """Load the chosen (memory id, chunk position) pairs with their passages and relations."""
     rows = view.value(
@@ -42,11 +45,13 @@ def show(
             2 * vector.similarity.cosine(c.{index.property}, $vector) - 1,
             {relations.edges_around("m", _RELATIONS_SHOWN)},
             CASE WHEN EXISTS {{ (m)-[:DEPENDS_ON]->() }}
-                THEN {lineage.superseded_foundations("m")} ELSE [] END])
+                THEN {lineage.superseded_foundations("m")} ELSE [] END,
+            {disputes.disputing("m")}])
         """,
         chosen=chosen,
         vector=None if vector is None else packed(vector),
         visible=visible,
+        at=at,
     )
     return {shown.record.id: shown for shown in map(_shown, rows)}
 
@@ -67,10 +72,30 @@ def passages(view: View, chosen: Sequence[tuple[str, int]]) -> dict[str, str]:
     return {id_: text if at is None else f"{date_in_words(at)}. {text}" for id_, text, at in rows}
 
 
+def bots_and_texts(
+    view: View, authors: Iterable[str], chosen: Sequence[tuple[str, int]]
+) -> tuple[list[str], list[str]]:
+    """Return those of the authors that are bots, and the texts of the chosen chunks."""
+    ((bots, texts),) = view.rows(
+        """
+        RETURN COLLECT {
+            UNWIND $names AS name MATCH (u:User {key: name[1]}) WHERE u.bot RETURN name[0]
+        }, COLLECT {
+            UNWIND $chosen AS chosen
+            MATCH (c:Chunk {position: chosen[1]})-[:PART_OF]->(m:Memory {id: chosen[0]})
+            WHERE m.space IN $readable
+            RETURN coalesce(m.title + ' ', '') + c.text
+        }
+        """,
+        names=[(name, name_key(name)) for name in authors],
+        chosen=chosen,
+    )
+    return bots, texts
+
+
 def _shown(row: list[Any]) -> Shown:
-    stored, passage, terms, cosine, around, foundations = row
+    stored, passage, terms, cosine, around, *references = row
     record = record_from(stored)
     related = relations.merged(record.reference(), around)
-    return Shown(
-        record, passage, terms, cosine, related, [MemoryRef(**each) for each in foundations]
-    )
+    foundations, disputing = ([MemoryRef(**each) for each in found] for found in references)
+    return Shown(record, passage, terms, cosine, related, foundations, disputing)
