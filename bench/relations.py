@@ -1,8 +1,6 @@
 """Measures relation extraction through a running server: `python -m bench.relations DATA`."""
 
-import csv
 import sys
-from collections import Counter
 from pathlib import Path
 
 from bench import datasets
@@ -49,31 +47,9 @@ def records(server: Server, data: Path) -> str:
     return table(("Records", "Pairs", "Linked", *counts), rows)
 
 
-def notes(server: Server) -> str:
-    rows = []
-    for file in sorted(Path(__file__).parent.glob("note_pairs*.tsv")):
-        outcomes: Counter[tuple[str, str]] = Counter()
-        with file.open(encoding="utf-8", newline="") as lines:
-            for pair in csv.DictReader(lines, delimiter="\t", quoting=csv.QUOTE_NONE):
-                member = Team(server).member("writer")
-                earlier = member.remember(pair["earlier"])
-                member.remember(pair["later"])
-                after = member.memory(earlier.id)
-                flagged = any(each.type == "CONTRADICTS" for each in after.relations)
-                outcome = (
-                    "hidden" if after.status == "superseded" else "flagged" if flagged else "left"
-                )
-                outcomes[pair["label"], outcome] += 1
-        for label in ("change", "trap"):
-            rows.append(
-                [file.name, label, *(outcomes[label, o] for o in ("hidden", "flagged", "left"))]
-            )
-    return table(("Pairs", "Label", "Superseded", "Flagged", "Left alone"), rows)
-
-
 def main(data: Path) -> None:
     with running() as server:
-        publish("relations.md", records(server, data), notes(server), dependencies(server, data))
+        publish("relations.md", records(server, data), dependencies(server, data))
 
 
 if __name__ == "__main__":

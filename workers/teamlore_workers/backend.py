@@ -31,7 +31,7 @@ def open_backend(settings: Settings) -> Backend:
     """Wait for Neo4j, bring the store up to date, and load its embedding model."""
     database = Database(settings)
     open_redis(settings)  # A wrong URL is reported before the wait.
-    conflicts = optional_model(settings.conflict_model, settings)
+    conflicts = optional_model(settings.conflict_model, settings, "PairEncoder")
     waited = 0
     while True:
         try:

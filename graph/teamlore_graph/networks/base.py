@@ -7,7 +7,8 @@ import numpy as np
 from msgspec import Struct
 from numpy.typing import NDArray
 
-NetworkKind = Literal["SentenceTransformer", "CrossEncoder"]
+# A PairEncoder is a cross-encoder that gives its hidden states in place of its logits.
+NetworkKind = Literal["SentenceTransformer", "CrossEncoder", "PairEncoder"]
 Inputs = Sequence[str] | Sequence[tuple[str, str]]
 
 
@@ -17,7 +18,6 @@ class Description(Struct, kw_only=True):
     window: int
     query_prefix: str = ""
     passage_prefix: str = ""
-    labels: tuple[str, ...] = ()
     pad_id: int = 0
 
 
@@ -27,7 +27,7 @@ class Network(Protocol):
     description: Description
 
     def run(self, inputs: Inputs) -> NDArray[np.float32]:
-        """Return a unit vector for each text, or the logits of each pair."""
+        """Return a unit vector for each text, or the logits or the hidden states of each pair."""
         ...
 
     def fits(self, text: str) -> bool: ...

@@ -40,9 +40,12 @@ class _Traceable(torch.nn.Module):  # type: ignore[misc]
     def __init__(self, network: TorchNetwork, names: list[str]) -> None:
         super().__init__()
         self.kind, self.model, self.names = network.kind, network.model, names
+        self.pair_states = network.pair_states
 
     def forward(self, *tensors: Any) -> Any:
         features = dict(zip(self.names, tensors, strict=True))
+        if self.kind == "PairEncoder":
+            return self.pair_states(features)
         if self.kind == "CrossEncoder":
             return self.model.model(**features).logits
         return torch.nn.functional.normalize(self.model(features)["sentence_embedding"], dim=1)

@@ -7,6 +7,7 @@ import subprocess
 import sys
 import threading
 import time
+from contextlib import suppress
 from importlib.metadata import version
 from pathlib import Path
 
@@ -42,12 +43,14 @@ def load_network(
 class LazyCrossEncoder:
     """A model that the server can do without. It is loaded when first needed."""
 
-    def __init__(self, name: str, settings: Settings) -> None:
+    def __init__(self, kind: NetworkKind, name: str, settings: Settings) -> None:
+        self._kind = kind
         self._name = name
         self._settings = settings
         self._network: Network | None = None
         self._failure = "", -float(_RETRY_SECONDS)
         self._loading = threading.Lock()
+        self._waits_until = 0.0
 
     def get(self) -> Network:
         """Raises Misconfigured if the model cannot be had, and then does not try for a while."""
@@ -57,16 +60,34 @@ class LazyCrossEncoder:
                 raise Misconfigured(reason)
             try:
                 self._network = self._network or load_network(
-                    "CrossEncoder", self._name, self._settings
+                    self._kind, self._name, self._settings
                 )
             except Misconfigured as error:
                 self._failure = str(error), time.monotonic()
                 raise
             return self._network
 
+    def get_within(self, seconds: float) -> Network | None:
+        """Load it in the background. Callers wait only for the first `seconds` of that."""
+        if self._network is None:
+            if not self._loading.locked():
+                self._waits_until = time.monotonic() + seconds
+                loader = threading.Thread(target=self._load_quietly, daemon=True)
+                loader.start()
+                loader.join(seconds)
+            elif self._loading.acquire(timeout=max(0, self._waits_until - time.monotonic())):
+                self._loading.release()
+        return self._network
 
-def optional_model(name: str, settings: Settings) -> LazyCrossEncoder | None:
-    return None if name == NO_MODEL else LazyCrossEncoder(name, settings)
+    def _load_quietly(self) -> None:
+        with suppress(Misconfigured):  # `get` gives the reason to whoever asks next.
+            self.get()
+
+
+def optional_model(
+    name: str, settings: Settings, kind: NetworkKind = "CrossEncoder"
+) -> LazyCrossEncoder | None:
+    return None if name == NO_MODEL else LazyCrossEncoder(kind, name, settings)
 
 
 def _has_gpu() -> bool:
@@ -81,7 +102,7 @@ def _converted(kind: NetworkKind, name: str, revision: str | None, cache: Path) 
     # A local folder can change under its name.
     files = sorted(Path(name).rglob("*")) if Path(name).is_dir() else []
     weights = revision or [file.stat().st_mtime_ns for file in files]
-    key = derived_key(name, version("onnxruntime"), weights)
+    key = derived_key(kind, name, version("onnxruntime"), weights)
     folder = cache / f"{re.sub(r'[^A-Za-z0-9.]+', '-', name)[-60:].strip('-')}-{key[:8]}"
     if folder.exists():
         return folder

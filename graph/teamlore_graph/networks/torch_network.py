@@ -2,6 +2,7 @@
 
 import re
 import threading
+from collections.abc import Mapping
 from typing import Any
 
 import numpy as np
@@ -26,7 +27,9 @@ class TorchNetwork:
         import torch
 
         with self._turn:
-            if self.kind == "CrossEncoder":
+            if self.kind == "PairEncoder":
+                outputs = np.concatenate([self._encode_pair(*pair) for pair in inputs])
+            elif self.kind == "CrossEncoder":
                 outputs = self.model.predict(
                     list(inputs), activation_fn=torch.nn.Identity(), show_progress_bar=False
                 )
@@ -35,6 +38,24 @@ class TorchNetwork:
                     list(inputs), prompt="", normalize_embeddings=True, show_progress_bar=False
                 )
         return np.asarray(outputs, dtype=np.float32).reshape(len(inputs), -1)
+
+    def pair_states(self, tensors: Mapping[str, Any]) -> Any:
+        """Return the mean state of each text's tokens, in the three layers before the last."""
+        import torch
+
+        layers = self.model.model(**tensors, output_hidden_states=True).hidden_states[-4:-1]
+        states = torch.stack(layers).mean(dim=0)
+        is_end = tensors["input_ids"] == self.model.tokenizer.sep_token_id
+        text = is_end.long().cumsum(dim=1)
+        masks = [((text == each) & ~is_end).unsqueeze(2).float() for each in (0, 1)]
+        return torch.cat([(states * mask).sum(dim=1) / mask.sum(dim=1) for mask in masks], dim=1)
+
+    def _encode_pair(self, *pair: str) -> Any:
+        import torch
+
+        tensors = self.model.tokenizer(*pair, truncation=True, return_tensors="pt")
+        with torch.inference_mode():
+            return self.pair_states(tensors.to(self.model.device)).cpu().numpy()
 
     def fits(self, text: str) -> bool:
         with self._turn:
@@ -49,7 +70,7 @@ def _load(kind: NetworkKind, name: str, options: dict[str, Any]) -> Any:
     import sentence_transformers  # Takes seconds.
     import transformers
 
-    load = getattr(sentence_transformers, kind)
+    load = getattr(sentence_transformers, "CrossEncoder" if kind == "PairEncoder" else kind)
     transformers.logging.disable_progress_bar()
     try:
         return load(name, local_files_only=True, **options)
@@ -67,10 +88,9 @@ def _describe(kind: NetworkKind, name: str, model: Any) -> Description:
     description = Description(
         window=model.max_seq_length or 512, pad_id=model.tokenizer.pad_token_id or 0
     )
-    if kind == "CrossEncoder":
-        labels = sorted(model.model.config.id2label.items())
-        description.labels = tuple(label.lower() for _, label in labels)
-    elif _E5.search(name) and not model.prompts.get("query"):  # E5 needs these but does not say so.
+    if kind != "SentenceTransformer":
+        return description
+    if _E5.search(name) and not model.prompts.get("query"):  # E5 needs these but does not say so.
         description.query_prefix, description.passage_prefix = "query: ", "passage: "
     else:
         description.query_prefix = model.prompts.get("query") or ""

@@ -4,15 +4,19 @@ from collections.abc import Sequence
 from typing import NamedTuple, Self
 
 from teamlore_core.models.memories import Captured, Kind
-from teamlore_core.models.relations import MemoryRef, Status
+from teamlore_core.models.relations import Status
 from teamlore_graph.database import View
+from teamlore_graph.keywords import query_terms
 from teamlore_graph.records import Record
 from teamlore_graph.store.candidates import lucene_query
 from teamlore_graph.store.vector_index import VectorIndex
 
-_FIELDS = """other.id, other.kind, left(other.content, 2000), other.status, other.valid_from,
-    other.recorded_at, other.captured"""
-_NAMING = 20
+_CHARS = 2_000
+_FIELDS = f"""other.id, other.kind, left(other.content, {_CHARS}), other.status, other.valid_from,
+    other.recorded_at, other.captured, other.notable_in IS NOT NULL"""
+# Commits and turns share the index, so it is asked for more than is wanted.
+_MATCHES_READ = 60
+_TERMS = 30
 
 
 class Neighbour(NamedTuple):
@@ -23,6 +27,7 @@ class Neighbour(NamedTuple):
     valid_from: int
     recorded_at: int
     captured: Captured | None
+    is_notable: bool
     cosine: float = -1.0
 
     @classmethod
@@ -30,11 +35,12 @@ class Neighbour(NamedTuple):
         return cls(
             record.id,
             record.kind,
-            record.content,
+            record.content[:_CHARS],
             record.status,
             record.valid_from,
             record.recorded_at,
             record.captured,
+            record.is_notable,
         )
 
 
@@ -66,30 +72,24 @@ def closest(
     return {memory_id: [Neighbour(*each) for each in found] for memory_id, found in rows}
 
 
-def naming(view: View, record: Record, terms: Sequence[str]) -> list[Neighbour]:
-    """Return the memories of the record's audience that best match the terms."""
-    rows = view.rows(
-        f"""
-        CALL db.index.fulltext.queryNodes('chunk_terms', $lucene, {{limit: $limit}}) YIELD node
-        MATCH (node)-[:PART_OF]->(other) WHERE other.space IN $readable
-        RETURN DISTINCT {_FIELDS}
-        """,
-        lucene=lucene_query([record.audience], terms),
-        limit=_NAMING,
-    )
-    return [Neighbour(*row) for row in rows]
-
-
-def disputed_by(view: View, memory_id: str) -> list[MemoryRef]:
-    """Return the current memories that this one may replace, the likeliest first."""
-    found = view.column(
+def sharing_words(view: View, records: Sequence[Record], wanted: int) -> dict[str, list[Neighbour]]:
+    """Return the current notes and decisions of its audience that best match each one's words."""
+    query = f"""
+        UNWIND $asked AS asked
+        RETURN asked[0], COLLECT {{
+            CALL db.index.fulltext.queryNodes('chunk_terms', asked[1], {{limit: $read}})
+            YIELD node, score
+            MATCH (node)-[:PART_OF]->(other)
+            WHERE other.space IN $readable AND other.id <> asked[0]
+                AND other.status = 'current' AND other.notable_in IS NOT NULL
+            WITH other, max(score) AS best ORDER BY best DESC LIMIT $wanted
+            RETURN [{_FIELDS}]
+        }}
         """
-        MATCH (m:Memory {id: $id})-[r:CONTRADICTS {basis: 'comparison'}]->(old)
-        WHERE m.space IN $readable AND old.audience = m.audience
-            AND m.status = 'current' AND old.status = 'current'
-            AND NOT EXISTS { (m)-[:SUPERSEDES]-(old) }
-        RETURN old {.id, .ref, .status, title: old.label} ORDER BY r.confidence DESC, old.id
-        """,
-        id=memory_id,
-    )
-    return [MemoryRef(**each) for each in found]
+    asked = [
+        (record.id, lucene_query([record.audience], terms))
+        for record in records
+        if (terms := query_terms(record.content[:_CHARS])[:_TERMS])
+    ]
+    rows = view.rows(query, asked=asked, read=_MATCHES_READ, wanted=wanted) if asked else []
+    return {memory_id: [Neighbour(*each) for each in found] for memory_id, found in rows}

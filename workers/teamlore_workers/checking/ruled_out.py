@@ -8,7 +8,7 @@ from teamlore_core.sentences import split_sentences
 from teamlore_graph.records import Record
 from teamlore_workers.checking.terms import Terms, terms_in, words_in
 from teamlore_workers.checking.things import Thing, names_in, things_in, values_in
-from teamlore_workers.extract.statements import is_hedged
+from teamlore_workers.extract.hedges import is_hedged
 
 _TEXT_CHARS = 4_000
 _BODY_CHARS = 20_000

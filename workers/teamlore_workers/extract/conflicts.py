@@ -1,71 +1,100 @@
-"""Asks a small inference model whether two notes clash, where the rules could not tell.
+"""Weighs whether a later note makes an earlier one untrue.
 
-The model finds most changes, but it also sees a clash between two services that merely differ.
-So rules choose what it is asked, and its answer only ever raises a flag.
+Two logistic models do it, which `bench/fit_conflicts.py` fits. The gate knows only the words and
+how they line up, and chooses the pairs for the judge. The judge reads the hidden states of an
+inference model, whose own verdict would not do: it sees a clash in any two services that differ.
 """
 
-import re
-from collections.abc import Sequence
-from itertools import pairwise
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
+from functools import cache
+from importlib.resources import files
+from typing import Self
 
+import msgspec
 import numpy as np
+from msgspec import Struct
 
-from teamlore_core.sentences import split_sentences
-from teamlore_graph.keywords import STOP_WORDS, index_terms, stem
+from teamlore_core.errors import Misconfigured
 from teamlore_graph.networks.base import Network
-from teamlore_workers.extract.statements import is_hedged
+from teamlore_workers.extract import alignment
 
-THRESHOLD = 0.5
+WEIGHTS_FILE = "conflicts.json"
+# The model's states for this pair tell whether it is the one that the weights were fitted on.
+SAMPLE = ("Carts are stored in Redis.", "We moved carts to Postgres.")
 
-_LONGEST = 400
-_SHARED_WORDS = 0.2
-_ENVIRONMENT = re.compile(
-    r"\b(prod|stag|dev|qa|test|sandbox|local|preview)(?:uction|ing|elopment)?\b", re.I
-)
-_LEAVES_IT_BE = re.compile(
-    r"\b(?:also|too|as well|still|unchanged|stays?|remains?|(?:not|n't) affected|unaffected"
-    r"|the rest"
-    r"|everything else|reminder|history)\b",
-    re.IGNORECASE,
-)
+_ASKED_PER_NOTE = 2
 
 
-def worth_asking(earlier: str, later: str) -> bool:
-    if max(len(earlier), len(later)) > _LONGEST or _LEAVES_IT_BE.search(later):
-        return False
-    if is_hedged(split_sentences(later)[0]) or earlier.rstrip().endswith("?"):
-        return False
-    places = [{name.lower() for name in _ENVIRONMENT.findall(text)} for text in (earlier, later)]
-    if all(places) and not places[0] & places[1]:
-        return False
-    before, after = ({t for t in index_terms(text) if t.isalpha()} for text in (earlier, later))
-    return len(before & after) >= max(1, _SHARED_WORDS * len(before)) and not _is_about_a_sibling(
-        earlier, later
-    )
+class Logistic(Struct, frozen=True):
+    bias: float
+    features: dict[str, float]
+    threshold: float
+    # Weights of the words that only the later note has, and of the hidden states.
+    words: dict[str, float] = {}
+    states: list[float] = []
 
 
-def chances_of_clash(network: Network, pairs: Sequence[tuple[str, str]]) -> list[float]:
-    """The model reads a pair in one direction, and often sees a clash in only one of the two."""
-    logits = network.run([*pairs, *((later, earlier) for earlier, later in pairs)])
-    odds = np.exp(logits - logits.max(axis=1, keepdims=True))
-    chances = odds[:, network.description.labels.index("contradiction")] / odds.sum(axis=1)
-    return [float(chance) for chance in chances.reshape(2, -1).max(axis=0)]
+class Weights(Struct, frozen=True):
+    model: str
+    sample: list[float]
+    gate: Logistic
+    judge: Logistic
 
 
-def _is_about_a_sibling(earlier: str, later: str) -> bool:
-    """Say whether "the checkout service" has become "the invoicing service"."""
-    subject = [word for word in _words(earlier) if word not in STOP_WORDS][:2]
-    words = _words(later)
-    if len(subject) < 2 or any(word.startswith(subject[0][:4]) for word in words):
-        return False
-    return any(
-        stem(head) == stem(subject[1]) and _qualifies(word) for word, head in pairwise(words)
-    ) and _qualifies(subject[0])
+@dataclass(frozen=True)
+class Pair:
+    """The passages of two notes that are compared."""
+
+    earlier: str
+    later: str
+    features: dict[str, float]
+    new_words: frozenset[str]
+
+    @classmethod
+    def of(cls, earlier: str, later: str) -> Self:
+        earlier = alignment.passage(earlier, later)
+        later = alignment.passage(later, earlier)
+        new_words = alignment.words(later) - alignment.words(earlier)
+        return cls(earlier, later, alignment.features(earlier, later), new_words)
 
 
-def _qualifies(word: str) -> bool:
-    return word not in STOP_WORDS and word.isalpha() and not re.fullmatch(r"\w+ed|uses?", word)
+def shortlist(pairs: Iterable[Pair], gate: Logistic | None = None) -> list[int]:
+    """Return the places of those pairs of one note that are worth asking the model about."""
+    gate = gate or _weights().gate
+    # With no word in common, neither model has anything to go on.
+    odds = [
+        _log_odds(gate, pair) if alignment.share_a_word(pair.earlier, pair.later) else -np.inf
+        for pair in pairs
+    ]
+    best = sorted(range(len(odds)), key=lambda at: -odds[at])[:_ASKED_PER_NOTE]
+    return [at for at in best if odds[at] >= gate.threshold]
 
 
-def _words(text: str) -> list[str]:
-    return re.findall(r"[\w-]+", text.lower())
+def clashes(network: Network, pairs: Sequence[Pair]) -> list[float | None]:
+    """Return for each pair the chance of a clash, or None if that is too low to suggest it."""
+    judge = _weights().judge
+    _require_fitted(network)
+    states = network.run([(pair.earlier, pair.later) for pair in pairs])
+    odds = states @ np.array(judge.states) + [_log_odds(judge, pair) for pair in pairs]
+    return [float(1 / (1 + np.exp(-each))) if each >= judge.threshold else None for each in odds]
+
+
+def _log_odds(model: Logistic, pair: Pair) -> float:
+    of_features = sum(each * pair.features[name] for name, each in model.features.items())
+    return model.bias + of_features + sum(model.words.get(word, 0) for word in pair.new_words)
+
+
+@cache
+def _weights() -> Weights:
+    return msgspec.json.decode(files(__package__).joinpath(WEIGHTS_FILE).read_bytes(), type=Weights)
+
+
+@cache
+def _require_fitted(network: Network) -> None:
+    weights, (states,) = _weights(), network.run([SAMPLE])
+    is_as_wide = len(states) == len(weights.judge.states)
+    if not is_as_wide or np.corrcoef(states[: len(weights.sample)], weights.sample)[0, 1] < 0.9:
+        raise Misconfigured(
+            f"TEAMLORE_CONFLICT_MODEL must name {weights.model}, a copy of it, or `none`."
+        )

@@ -8,7 +8,7 @@ from teamlore_graph.entities import Entity, Fact
 from teamlore_graph.keywords import STOP_WORDS
 from teamlore_graph.technologies import find_technologies
 from teamlore_workers.extract.entities import named_entities
-from teamlore_workers.extract.statements import read_statement
+from teamlore_workers.extract.hedges import is_hedged
 
 _PREDICATES = {
     "USES": r"uses?|(?:is|are) (?:backed|powered) by|(?:moved|migrated|switched)\b.{0,80}? to",
@@ -36,6 +36,14 @@ _WE_MOVED = re.compile(
     re.I,
 )
 _OBJECT_END = re.compile(r",? (?:instead|rather|because|but|for|which|so|not|when)\b|[;:(]")
+_REASON = re.compile(r",? (?:because|since|so|which|in order to)\b(?!.*\?)")
+# A denial, a condition, or a change that did not last. ", not Redis" denies only what follows.
+_UNSURE = re.compile(
+    r"\b(?:(?<!, )not|never|no|if|unless|until|will|may|should|but|revert\w*|back|abandon\w*)\b"
+    r"|n['’]t\b",
+    re.IGNORECASE,
+)
+_LONGEST = 400
 _MOST = 8
 
 
@@ -49,8 +57,8 @@ def find_facts(text: str) -> list[Fact]:
 
 def _in_sentence(sentence: str) -> Iterator[Fact]:
     match = _WE_USE.match(sentence) or _WE_MOVED.match(sentence) or _SENTENCE.match(sentence)
-    statement = match and read_statement(sentence)
-    if not match or not statement or statement.negated:
+    claim = _REASON.split(sentence, maxsplit=1)[0]
+    if not match or len(sentence) > _LONGEST or is_hedged(claim) or _UNSURE.search(claim):
         return
     subject = _subject(match["subject"])
     name = next((name for name in _PREDICATES if match.groupdict().get(name)), "USES")

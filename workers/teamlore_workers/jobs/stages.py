@@ -29,8 +29,6 @@ _Work = TypeVar("_Work", Item, Record)
 # A batch holds its space's lock while it commits, and saves wait for that.
 BATCH = 125
 _BATCH_CHARS = 40_000
-# The conflict model would make a larger import several times slower.
-_THOROUGH_ITEMS = 200
 _DEADLY = (
     "The worker died twice on this item alone, perhaps for lack of memory or of time "
     "(TEAMLORE_JOB_STEP_SECONDS); see its log."
@@ -134,8 +132,7 @@ class Stages:
             job.report.progress.failed += 1
 
     def _link(self, records: Sequence[Record]) -> None:
-        is_small = self._lease.job.report.progress.total <= _THOROUGH_ITEMS
-        linker = Linker(self._backend, records[0].space, thorough=is_small)
+        linker = Linker(self._backend, records[0].space)
         with self._backend.database.view(self._lease.access) as view:
             linker.study(view, records)
         with self._lease.writing(records[0].space) as (view, job):

@@ -1,7 +1,7 @@
 """Links stored memories: to their entities, to what they cite, and to their neighbours."""
 
 import dataclasses
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 
 from teamlore_core.errors import Misconfigured
 from teamlore_graph import graphiti
@@ -12,32 +12,25 @@ from teamlore_graph.store import (
     episodes,
     handles,
     memories,
-    neighbours,
     relations,
     retiring,
     writing,
 )
-from teamlore_graph.store.relations import Edge
+from teamlore_graph.store.neighbours import Neighbour
 from teamlore_workers import anchoring
 from teamlore_workers.backend import Backend
-from teamlore_workers.extract.changes import replaced_things
-from teamlore_workers.extract.conflicts import worth_asking
 from teamlore_workers.extract.references import reference_edges
+from teamlore_workers.pipeline import suggestions
 from teamlore_workers.pipeline.entity_vectors import embed_what_is_new
-from teamlore_workers.pipeline.studying import Findings, model_clashes, study
-
-_NEIGHBOURS = 6
-_ASKED_PER_NOTE = 3
-_NEIGHBOUR_LIKENESS = 0.25
+from teamlore_workers.pipeline.studying import Findings, study
 
 
 class Linker:
     """Links memories of one space: `study` does the slow work, `write` needs the lock."""
 
-    def __init__(self, backend: Backend, space: str, *, thorough: bool) -> None:
-        """With `thorough`, a model looks for clashes that the rules miss, at 15 ms a pair."""
-        self._conflict_model = backend.conflict_model if thorough else None
-        self._flags: list[Edge] = []
+    def __init__(self, backend: Backend, space: str) -> None:
+        self._conflict_model = backend.conflict_model
+        self._suggested: list[suggestions.Suggestion] = []
         self._settings = backend.settings
         self._code_maps = backend.code_maps
         self._models = backend.models
@@ -51,20 +44,13 @@ class Linker:
         bodies = memories.bodies(view, records)
         self._model = self._models.refresh(view)
         index = self._model.index
-        # The rules need nearly the same words; the model can judge notes that are less alike.
-        floor = index.calibration.cosine_at_likeness(
-            0 if self._conflict_model else _NEIGHBOUR_LIKENESS
-        )
         prose = [record for record in records if record.kind != "code"]
-        near = neighbours.closest(view, index, prose, _NEIGHBOURS, floor)
-        for record in records:
-            found = near.get(record.id, [])
-            # What a change replaces may be worded quite differently, but it names the old thing.
-            if record.id not in bodies and (terms := replaced_things(record.content)):
-                seen = {record.id, *(each.id for each in found)}
-                found += [n for n in neighbours.naming(view, record, terms) if n.id not in seen]
-            self._findings.append(study(record, bodies.get(record.id), found, index.calibration))
-        self._ask_conflict_model()
+        near = suggestions.closest(view, index, prose)
+        self._findings = [
+            study(record, bodies.get(record.id), near.get(record.id, []), index.calibration)
+            for record in records
+        ]
+        self._compare(view, prose, near)
         # Private memories never go to an LLM, which may be someone else's.
         if prose and self._settings.llm_provider and namespace_id_of(self._space) == self._space:
             self._ask_llm()
@@ -101,28 +87,22 @@ class Linker:
             for each in findings
             for edge in (*reference_edges(each.record, each.mentions, bearers), *each.edges)
         ]
-        edges += [edge for edge in self._flags if edge.source in ids or edge.target in ids]
         unsettled = relations.withdraw(view, relinked)
         relations.add(view, edges)
+        suggestions.store(view, self._suggested)
         retiring.settle(view, unsettled + [e.source for e in edges if e.type == "SUPERSEDES"])
         anchoring.review(view, self._code_maps, [each.record for each in findings])
         writing.set_link_job(view, ids, None)
         return len(ids)
 
-    def _ask_conflict_model(self) -> None:
-        if self._conflict_model is None:
-            return
-        pairs = {
-            (earlier.id, later.id): (earlier, later)
-            for each in self._findings
-            for earlier, later in each.undecided[:_ASKED_PER_NOTE]
-            if worth_asking(earlier.content, later.content)
-        }
-        try:
-            if pairs:
-                self._flags = list(model_clashes(self._conflict_model.get(), list(pairs.values())))
-        except Misconfigured as error:
-            self.warnings.append(f"Only rules looked for contradictions. {error}")
+    def _compare(
+        self, view: View, records: Sequence[Record], near: Mapping[str, Sequence[Neighbour]]
+    ) -> None:
+        if self._conflict_model and (found := suggestions.candidates(view, records, near)):
+            try:
+                self._suggested = suggestions.judge(self._conflict_model.get(), found)
+            except Misconfigured as error:
+                self.warnings.append(f"Notes were not compared for contradictions. {error}")
 
     def _ask_llm(self) -> None:
         enriched, warnings = graphiti.enrich(self._settings, [f.episode for f in self._findings])

@@ -1,0 +1,32 @@
+"""Model-written pairs of notes, each labelled `change` or `trap`, and real notes."""
+
+import csv
+from pathlib import Path
+from typing import NamedTuple
+
+from teamlore.migrating.splitting import Piece, read_pieces
+
+
+class Row(NamedTuple):
+    label: str
+    earlier: str
+    later: str
+
+
+def labelled(pattern: str) -> dict[str, list[Row]]:
+    found = {}
+    for file in sorted(Path(__file__).parent.glob(f"{pattern}.tsv")):
+        with file.open(encoding="utf-8", newline="") as lines:
+            rows = csv.DictReader(lines, delimiter="\t", quoting=csv.QUOTE_NONE)
+            found[file.stem] = [Row(**row) for row in rows]
+    return found
+
+
+def real_notes(folder: Path) -> dict[str, list[Piece]]:
+    """Split the instruction files in each project's folder as `teamlore migrate` does."""
+
+    def pieces(project: Path) -> list[Piece]:
+        found = (piece for file in sorted(project.iterdir()) for piece in read_pieces(file))
+        return list({piece.content: piece for piece in found}.values())
+
+    return {project.name: pieces(project) for project in sorted(folder.iterdir())}

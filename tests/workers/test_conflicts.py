@@ -1,0 +1,84 @@
+import numpy as np
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from teamlore_core.errors import Misconfigured
+from teamlore_graph.networks.loading import load_network
+from teamlore_graph.settings import Settings
+from teamlore_workers.extract import conflicts
+from teamlore_workers.extract.conflicts import Pair
+from teamlore_workers.extract.facts import find_facts
+
+
+@pytest.fixture(scope="module")
+def network():
+    return load_network("PairEncoder", Settings().conflict_model, Settings())
+
+
+def is_flagged(network, earlier, later):
+    pair = Pair.of(earlier, later)
+    return bool(conflicts.shortlist([pair]) and conflicts.clashes(network, [pair])[0])
+
+
+@pytest.mark.parametrize(
+    ("earlier", "later"),
+    [
+        ("Carts live in Redis.", "We moved carts from Redis to Postgres."),
+        ("The grace period is 3 days.", "The grace period is 14 days."),
+        ("The grace period is 14 days.", "The grace period is now 3 days."),
+        ("Night releases are allowed", "Night releases are not allowed"),
+        ("Receipts are rendered with LaTeX.", "Ripped out LaTeX, receipts are rendered by Typst."),
+    ],
+)
+def test_a_change_is_flagged(network, earlier, later):
+    assert is_flagged(network, earlier, later)
+
+
+@pytest.mark.parametrize(
+    ("earlier", "later"),
+    [
+        ("The timeout for the search API is 5 s.", "The timeout for the export API is 90 s."),
+        ("The search timeout is 5 seconds.", "The export timeout is 90 seconds."),
+        ("The replica count of shard 1 is 3.", "The replica count of shard 2 is now 3."),
+        ("Carts live in Redis.", "Should we move carts from Redis to Postgres?"),
+        ("Checkout uses Redis for carts", "Checkout also uses Redis for coupons now"),
+    ],
+)
+def test_a_sibling_a_question_and_an_addition_are_not(network, earlier, later):
+    assert not is_flagged(network, earlier, later)
+
+
+def test_a_long_note_is_compared_by_the_sentence_that_bears_on_the_other():
+    filler = "Restart the workers one at a time, and watch the error rate in between. " * 4
+    long = f"{filler}The grace period is 3 days. {filler}"
+    assert Pair.of(long, "The grace period is 14 days.").earlier == "The grace period is 3 days."
+
+
+@pytest.mark.parametrize("width", [3, 768])
+def test_a_model_that_the_weights_do_not_fit_is_refused(width):
+    class Other:
+        def run(self, inputs):
+            return np.random.default_rng(0).normal(size=(len(inputs), width))
+
+    with pytest.raises(Misconfigured, match="TEAMLORE_CONFLICT_MODEL must name"):
+        conflicts.clashes(Other(), [Pair.of("a", "b")])
+
+
+@given(st.text(max_size=400), st.text(max_size=400))
+def test_any_two_texts_can_be_lined_up(earlier, later):
+    assert np.isfinite(list(Pair.of(earlier, later).features.values())).all()
+
+
+@pytest.mark.parametrize(
+    ("sentence", "targets"),
+    [
+        ("Checkout uses Redis, because we want fast reads", ["Redis"]),
+        ("Checkout uses Redis, not Memcached", ["Redis"]),
+        ("Checkout uses Redis?", []),
+        ("Checkout uses Redis if the flag is on", []),
+        ("We moved carts to Postgres, but reverted it", []),
+    ],
+)
+def test_only_an_assertion_states_a_fact(sentence, targets):
+    assert [fact.target.name for fact in find_facts(sentence)] == targets
