@@ -66,10 +66,10 @@ def prepare(settings: Settings, data: Path) -> None:
 
 def fetch_models(settings: Settings) -> None:
     _configure(logging.ERROR, json_logs=False)
-    for name in (settings.conflict_model, settings.rerank_model):
+    conflicts = optional_model(settings.conflict_model, settings, "PairEncoder")
+    for model in filter(None, (conflicts, optional_model(settings.rerank_model, settings))):
         try:
-            if model := optional_model(name, settings):
-                model.get()
+            model.get()
         except Misconfigured as error:
             print(f"Going on without it: {error}", file=sys.stderr)
 
