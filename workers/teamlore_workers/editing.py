@@ -16,7 +16,7 @@ from teamlore_workers.extract.entities import find_files, find_symbols
 from teamlore_workers.extract.recognition import recognise
 from teamlore_workers.extract.tags import assign_tags
 from teamlore_workers.jobs.intake import new_job, submission_of
-from teamlore_workers.pipeline import drafts, storing
+from teamlore_workers.pipeline import drafts, matching, storing
 from teamlore_workers.pipeline.drafts import Submission
 from teamlore_workers.pipeline.duplicates import is_same_statement
 from teamlore_workers.pipeline.embedding import embed
@@ -65,7 +65,7 @@ def edit(
         chained = erasing.unlink(view, [memory_id]) if moves else []
         if moves:
             erasing.bury(view, [before])  # Or the next import would share it again.
-        step = storing.revision_of(stored, draft)
+        step = matching.revision_of(stored, draft)
         revived = storing.commit(view, backend.models, [step], embedded, caller.user.name)
         revived += retiring.settle(view, chained)
         if revived and not (changes.status or changes.valid_from):

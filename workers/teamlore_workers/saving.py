@@ -16,7 +16,7 @@ from teamlore_graph.store.writing import Embedded
 from teamlore_workers.backend import Backend
 from teamlore_workers.jobs.intake import new_job, submission_of
 from teamlore_workers.jobs.replays import Replay
-from teamlore_workers.pipeline import drafts, storing
+from teamlore_workers.pipeline import drafts, matching, storing
 from teamlore_workers.pipeline.embedding import embed
 from teamlore_workers.pipeline.redacting import masked_in, redacted
 from teamlore_workers.pipeline.suggestions import suggest_for_save
@@ -26,7 +26,7 @@ _ACTIONS = {"created": "memory.save", "updated": "memory.edit"}
 
 class _Stored(NamedTuple):
     record: Record
-    outcome: storing.Outcome
+    outcome: matching.Outcome
     revived: list[Record]
 
 
@@ -78,7 +78,7 @@ def _store(
 ) -> _Stored:
     targets = [(each.type, memories.get(view, each.target)) for each in draft.relations]
     # Saving a forgotten text by hand is deliberate, so tombstones count only if asked to.
-    (step,) = storing.plan(view, [draft], heed_tombstones=False)
+    (step,) = matching.plan(view, [draft], heed_tombstones=False)
     _require_preconditions(view, request, step)
     revived = storing.commit(view, backend.models, [step], embedded, caller.user.name)
     record = memories.get(view, step.record.id) if step.previous or targets else step.record
@@ -94,7 +94,7 @@ def require_version(stored: Record | None, version: str | None) -> None:
         raise Conflict("Someone changed the memory meanwhile. Read it again, then retry.")
 
 
-def _require_preconditions(view: View, request: NewMemory, step: storing.Step) -> None:
+def _require_preconditions(view: View, request: NewMemory, step: matching.Step) -> None:
     if request.if_absent and step.previous:
         raise Conflict(f"There is a memory with that ref already: {step.previous.id}.")
     require_version(step.previous, request.if_version)

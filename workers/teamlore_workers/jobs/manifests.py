@@ -14,7 +14,7 @@ from teamlore_graph.store import documents, erasing, job_items, memories, source
 from teamlore_graph.store.job_items import Item
 from teamlore_workers import anchoring
 from teamlore_workers.jobs.lease import Lease
-from teamlore_workers.pipeline import storing
+from teamlore_workers.pipeline import matching, storing
 from teamlore_workers.pipeline.drafts import redraft
 from teamlore_workers.pipeline.embedding import embed
 from teamlore_workers.readers.refs import split_ref
@@ -114,7 +114,7 @@ def _rename(lease: Lease, old: Record, new: Record) -> None:
         stored = memories.by_id(view, [old.id, new.id])
         if len(stored) == 2:  # Neither was forgotten meanwhile.
             erasing.erase(view, [new.id])
-            step = storing.revision_of(stored[old.id], draft)
+            step = matching.revision_of(stored[old.id], draft)
             storing.commit(view, lease.backend.models, [step], embedded, job.user_name)
             job.report.progress.renamed += 1
             job.report.progress.created -= new.job_id == job.id

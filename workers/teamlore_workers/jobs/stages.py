@@ -18,7 +18,7 @@ from teamlore_workers.jobs.care import Care
 from teamlore_workers.jobs.lease import Lease, LeaseLost
 from teamlore_workers.jobs.manifests import apply_manifest, follow_entries
 from teamlore_workers.jobs.missing_links import report_missing_links
-from teamlore_workers.pipeline import drafts, storing
+from teamlore_workers.pipeline import drafts, matching, storing
 from teamlore_workers.pipeline.documents import with_entries
 from teamlore_workers.pipeline.drafts import Draft
 from teamlore_workers.pipeline.embedding import embed
@@ -105,13 +105,13 @@ class Stages:
             drafted = {at: each for at, each in drafted.items() if logs.get(at) not in buried}
             for stated in (each for draft in chain(*drafted.values()) for each in draft.relations):
                 memories.get(view, stated.target)
-            foreseen = storing.plan(view, list(chain(*drafted.values())), heed_tombstones=True)
+            foreseen = matching.plan(view, list(chain(*drafted.values())), heed_tombstones=True)
         embedded = embed(models.current, [step.draft for step in foreseen if step.writes])
 
         with self._lease.writing(*{item.space for item in items}) as (view, job):
             whole = job_items.take(view, job.id, (item.position for item in items))
             kept = [each for position, each in drafted.items() if position in whole]
-            steps = storing.plan(view, list(chain(*kept)), heed_tombstones=True)
+            steps = matching.plan(view, list(chain(*kept)), heed_tombstones=True)
             revived = storing.commit(view, models, steps, embedded, job.user_name)
             job.report.warn(notices.of_revivals([record.reference() for record in revived]))
             job.report.progress.total += len(steps) - len(kept)  # Each entry counts as an item.
@@ -171,7 +171,7 @@ def _isolating(
         on_failure(batch[0], error)
 
 
-def _count(job: JobRecord, steps: Sequence[storing.Step], forgotten: int) -> None:
+def _count(job: JobRecord, steps: Sequence[matching.Step], forgotten: int) -> None:
     progress = job.report.progress
     progress.done += len(steps) + forgotten
     progress.skipped += forgotten
@@ -181,7 +181,7 @@ def _count(job: JobRecord, steps: Sequence[storing.Step], forgotten: int) -> Non
     job.attempts = 1  # Only attempts that get nowhere count against a job.
 
 
-def _warnings(step: storing.Step) -> Iterator[str]:
+def _warnings(step: matching.Step) -> Iterator[str]:
     """What could not be read is said at every import, until it is mended."""
     if step.outcome == "skipped" or step.draft.document is None:
         return
