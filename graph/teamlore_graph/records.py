@@ -22,7 +22,7 @@ _READERS = ("scope", "lifetime", "task", "session")
 OVERRIDABLE: dict[str, tuple[str, ...]] = {
     "title": ("title",),
     "tags": ("tags", "own_tags"),
-    "files": ("files", "own_files", "touched", "symbols"),
+    "files": ("files", "own_files", "touched"),
     "status": ("stated_status", "status_as_written"),
     "confidence": ("confidence",),
     "valid_from": ("valid_from", "dated"),

@@ -138,7 +138,7 @@ def test_nothing_but_health_answers_without_a_token(scene, server, header):
 def test_a_user_without_a_role_learns_nothing_by_any_route(scene):
     outsider = scene.team.member()
     about_oneself = {"GET /v1/health", "GET /v1/tokens", "GET /v1/namespaces", *PUBLIC}
-    about_oneself |= {"POST /v1/sign-in/links", "GET /metrics"}
+    about_oneself |= {"POST /v1/sign-in/links", "GET /metrics", "GET /v1/allow-list"}
     for memory in (scene.shared, scene.personal):
         for route, address, arguments in scene.requests(memory):
             reply = outsider.http.request(*address, **arguments)

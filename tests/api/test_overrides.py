@@ -53,6 +53,15 @@ def test_stated_files_replace_those_guessed_from_the_text(writer):
     assert writer.save(writer.namespace, text).files == ["shop/carts.py"]
 
 
+def test_a_symbol_anchors_a_note_only_within_its_stated_files(writer):
+    exports = [{"name": "load_cart", "kind": "function", "line": 1}]
+    writer.send("code", [{"ref": "shop/carts.py", "digest": "1", "exports": exports}])
+    note = writer.remember("Reports must not call `load_cart`")
+    assert note.content in writer.why(writer.namespace, "shop/carts.py").text
+    writer.edit(note.id, files=["reports/"])
+    assert note.content not in writer.why(writer.namespace, "shop/carts.py").text
+
+
 def test_an_edited_revert_still_retires_its_commit_and_stops_its_return(writer):
     sha = "3f2a9c1" * 5 + "3f2a9"
     commits = [

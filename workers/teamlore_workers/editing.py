@@ -145,9 +145,10 @@ def _read_anew(record: Record, before: Record) -> None:
 
 def _anchor_anew(record: Record, changes: MemoryChanges) -> None:
     if changes.files is not None:
-        record.own_files, record.touched, record.symbols = True, [], []
-    if changes.content and not (record.own_files or record.kind == "commits"):
-        record.files, record.symbols = find_files(record.content), find_symbols(record.content)
+        record.own_files, record.touched = True, []
+    if changes.content and record.kind != "commits":
+        record.symbols = find_symbols(record.content)
+        record.files = record.files if record.own_files else find_files(record.content)
     if changes.content or changes.files is not None:  # Whoever rewrites it has looked at it anew.
         record.baselines = record.stale = None
 

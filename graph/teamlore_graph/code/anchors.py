@@ -44,15 +44,20 @@ class Anchor:
 
 
 def anchors_of(record: Record, code_map: CodeMap) -> list[Anchor]:
-    """Return the memory's anchors. A name that the map finds in several places is no anchor."""
-    anchors = [_completed(each, code_map) for each in written_anchors(record)]
-    paths = {anchor.path for anchor in anchors if anchor}
+    """Return the memory's anchors. A name that the map finds in several places is no anchor.
+
+    Where someone has stated the files, a name counts only within them.
+    """
+    written = list(filter(None, (_completed(each, code_map) for each in written_anchors(record))))
+    anchors, paths = list(written), {anchor.path for anchor in written}
     for name in record.symbols:
         everywhere = code_map.exporting(name)
+        if record.own_files:
+            everywhere = [each for each in everywhere if any(a.covers(each[0]) for a in written)]
         exporters = [each for each in everywhere if each[0] in paths] or everywhere
         if len(exporters) == 1:
             anchors.append(Anchor(exporters[0][0], "named", exporters[0][1].name))
-    return list(dict.fromkeys(filter(None, anchors)))
+    return list(dict.fromkeys(anchors))
 
 
 def written_anchors(record: Record) -> Iterator[Anchor]:

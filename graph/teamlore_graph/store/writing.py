@@ -74,7 +74,6 @@ def refresh(view: View, record: Record) -> None:
         "files",
         "own_files",
         "touched",
-        "symbols",
         "link_job",
     )
     view.run(

@@ -158,7 +158,7 @@ def _note(note: Note, submission: Submission) -> Draft:
         own_tags=bool(note.tags),
         files=tidy_files(note.files or find_files(content)),
         own_files=bool(note.files),
-        symbols=[] if note.files else find_symbols(content),
+        symbols=find_symbols(content),
         scope="personal" if note.in_review else note.scope,
         captured=note.captured,
         in_review=note.in_review,

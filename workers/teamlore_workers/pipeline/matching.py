@@ -213,7 +213,6 @@ def _refreshed(original: Record, repeat: Record) -> Record:
         confidence=_reinforced(original, repeat),
         repeated_at=max(original.repeated_at or repeat.valid_from, repeat.valid_from),
         files=tidy_files(path for each in anchored for path in each.files),
-        symbols=anchored[0].symbols,
         tags=tidy_tags(tag for each in tagged for tag in each.tags),
         own_files=original.own_files or repeat.own_files,
         own_tags=original.own_tags or repeat.own_tags,
