@@ -101,10 +101,13 @@ LIST = "## Considered Options\n* Use Kafka\n  * Fast\n* Use SQS\n  * Managed\n* 
         ("## Options\n* Redis\n* Redis Cluster\n", "We use Redis Cluster.", ["Redis"]),
         ("## Alternatives\n* Kafka\n* Polling\n", "We use SQS.", ["Kafka", "Polling"]),
         ("## Alternatives considered\n* Kafka\n* SQS\n", "We use SQS.", ["Kafka"]),
+        ("## Options\n* Kafka\n* SQS\n", "Kafka was too slow, so we take the second.", ["Kafka"]),
+        ("## Alternatives\n* Option 1: Kafka\n* Option 2: SQS\n", "We like managed ones.", []),
     ],
 )
-def test_an_option_is_rejected_only_if_another_was_chosen(options, decision, rejected):
-    record = ReadDocument("a.md", f"# Q\n{options}\n## Decision\n{decision}")
+@pytest.mark.parametrize("title", ["Q", "1. Q"])
+def test_an_option_is_rejected_only_if_another_was_chosen(title, options, decision, rejected):
+    record = ReadDocument("a.md", f"# {title}\n{options}\n## Decision\n{decision}")
     assert record.rejected_options == rejected
 
 

@@ -62,11 +62,13 @@ def rejected_options(sections: Sequence[Section], title: str, decision: str) -> 
     clauses = [
         _REASON.sub("", clause)
         for sentence in split_sentences(decision)
-        for clause in re.split(r";|\bbut\b", sentence)
+        for clause in re.split(r";|\bbut\b|, so\b", sentence)
     ]
     favourable = [each for each in clauses if not _AGAINST.search(each)]
     outright = list(filter(_OUTRIGHT.search, clauses))
     choosing = outright or list(filter(_CHOOSES.search, favourable)) or favourable
+    # The number that a title starts with is the record's, and not an option's.
+    title = title[label.end() :] if (label := _LABEL.match(title)) and label[2] else title
     rejected: list[str] = []
     for heading, options in _lists(sections):
         marked = {each for each in options if _MARKED_CHOSEN.search(each.said)}
@@ -75,10 +77,16 @@ def rejected_options(sections: Sequence[Section], title: str, decision: str) -> 
         spared = chosen if outright and chosen else chosen | _named(options, favourable)
         if re.search("rejected|discarded", heading):
             spared = marked
-        elif not (chosen or _OF_LOSERS.search(heading)):
+        elif not (chosen or _leaves_winner_out(heading, options)):
             options = [each for each in options if _MARKED_LOST.search(each.said)]
         rejected += (each.name for each in options if each not in spared)
     return list(dict.fromkeys(rejected))[:_MOST]
+
+
+def _leaves_winner_out(heading: str, options: list[_Option]) -> bool:
+    """Whoever writes "Option 1" and "Option 2" is about to choose one of them."""
+    is_ballot = any(each.name.lower().startswith("option") for each in options)
+    return bool(_OF_LOSERS.search(heading)) and not is_ballot
 
 
 def _lists(sections: Sequence[Section]) -> Iterator[tuple[str, list[_Option]]]:
