@@ -6,6 +6,7 @@ NOTES has a folder for each project, which holds its instruction files. No state
 taken to replace another. The labelled pairs are the files `note_pairs/fitting*.tsv`.
 """
 
+import math
 import sys
 from collections import Counter
 from pathlib import Path
@@ -16,6 +17,7 @@ from sklearn.linear_model import LogisticRegression
 from sklearn.model_selection import GroupKFold, cross_val_predict
 
 from bench.note_pairs import labelled, real_notes
+from teamlore_graph.keywords import index_terms
 from teamlore_graph.networks.loading import load_network
 from teamlore_graph.settings import Settings
 from teamlore_workers.extract import conflicts
@@ -26,9 +28,11 @@ GATE_RECALL = 0.96
 TRAPS_FLAGGED = 0.07
 # Scaling the hundreds of states down regularises them more than the few features.
 STATE_SCALE = 0.14
-# Real pairs are many and easy, and would otherwise outweigh the traps.
-REAL_WEIGHT = 0.5
-NEIGHBOURS = 8
+# A change in a few plain words is the worst one to miss.
+PLAIN_CHARS = 50
+PLAIN_WEIGHT = 3
+NEIGHBOURS = 6
+LENGTH_DAMPING = 30
 # The gate weighs a word only if this many changes have it.
 WORD_COUNT = 6
 
@@ -42,12 +46,16 @@ def named(pair: Pair, weights: np.ndarray) -> dict[str, float]:
 
 
 def neighbours(notes: list[str]) -> list[list[Pair]]:
-    """Pair each note with the earlier ones that share most of its words."""
-    words = [set(note.lower().split()) for note in notes]
+    """Pair each note with the earlier ones that match its words best, much as the index would."""
+    terms = [set(index_terms(note)) for note in notes]
+    counts = Counter(term for each in terms for term in each)
+
+    def match(one: set[str], other: set[str]) -> float:
+        rarity = sum(math.log(len(notes) / counts[term]) for term in one & other)
+        return rarity / (len(other) + LENGTH_DAMPING)
 
     def closest(at: int) -> list[int]:
-        shared = [len(words[at] & each) / len(words[at] | each) for each in words[:at]]
-        return np.argsort(shared)[-NEIGHBOURS:].tolist()
+        return sorted(range(at), key=lambda other: -match(terms[at], terms[other]))[:NEIGHBOURS]
 
     return [[Pair.of(notes[i], note) for i in closest(at)] for at, note in enumerate(notes)]
 
@@ -73,7 +81,8 @@ def fit_gate(changes: list[Pair], others: list[Pair]) -> Logistic:
 def fit_judge(pairs: list[Pair], states: np.ndarray, labels: np.ndarray, groups: list) -> Logistic:
     mean, scale = states.mean(axis=0), STATE_SCALE / states.std(axis=0)
     known, is_change = np.c_[(states - mean) * scale, inputs(pairs)], labels == "change"
-    weights = np.where(labels == "real", REAL_WEIGHT, 1)
+    is_plain = np.array([max(len(pair.earlier), len(pair.later)) <= PLAIN_CHARS for pair in pairs])
+    weights = np.where(is_change & is_plain, PLAIN_WEIGHT, 1)
     model, odds = LogisticRegression(max_iter=1000), np.zeros(len(pairs))
     for fitted, held_out in GroupKFold(8).split(known, groups=groups):
         model.fit(known[fitted], is_change[fitted], weights[fitted])

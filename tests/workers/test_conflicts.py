@@ -25,6 +25,7 @@ def is_flagged(network, earlier, later):
     ("earlier", "later"),
     [
         ("Carts live in Redis.", "We moved carts from Redis to Postgres."),
+        ("Sessions live in Redis", "We moved sessions from Redis to Postgres"),
         ("The grace period is 3 days.", "The grace period is 14 days."),
         ("The grace period is 14 days.", "The grace period is now 3 days."),
         ("Night releases are allowed", "Night releases are not allowed"),

@@ -47,6 +47,7 @@ def features(earlier: str, later: str) -> dict[str, float]:
     aligned = sum(end - start for kind, start, end, *_ in blocks if kind == "equal")
     # Swaps say something only of two sentences that are built alike.
     swaps = sum(kind == "replace" for kind, *_ in blocks) if 2 * aligned >= len(old.words) else 0
+    leaves = bool(_after("from", new) & old_terms)
     siblings = _telling_apart(old, new)
     return {
         "terms_kept": len(kept) / max(1, len(old_terms)),
@@ -60,7 +61,9 @@ def features(earlier: str, later: str) -> dict[str, float]:
         "swaps_value": swaps == 1 and old.subject <= kept,
         "swaps_more": swaps > 1,
         "other_number": all(any(map(_is_number, each - kept)) for each in (old_terms, new_terms)),
-        "leaves_value": bool(old.subject & kept) and bool(_after("from", new) & old_terms),
+        "leaves_value": bool(old.subject & kept) and leaves,
+        # "We moved carts from Redis to Postgres" adds only a verb and a value.
+        "only_moves": leaves and len(new_terms - kept) <= 2 and "not" not in new.words,
         "reaches_value": bool(_after("to", new) & old_terms - old.subject),
         "earlier_length": math.log1p(len(old.words)),
         "later_length": math.log1p(len(new.words)),

@@ -1,7 +1,7 @@
 """Weighs whether a later note makes an earlier one untrue.
 
 Two logistic models do it, which `bench/fit_conflicts.py` fits. The gate knows only the words and
-how they line up, and chooses the pairs for the judge. The judge reads the hidden states of an
+how they line up, and spares the judge unlikely pairs. The judge reads the hidden states of an
 inference model, whose own verdict would not do: it sees a clash in any two services that differ.
 """
 
@@ -9,6 +9,7 @@ from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from functools import cache
 from importlib.resources import files
+from itertools import islice
 from typing import Self
 
 import msgspec
@@ -60,22 +61,24 @@ class Pair:
 
 
 def shortlist(pairs: Iterable[Pair], gate: Logistic | None = None) -> list[int]:
-    """Return the places of those pairs of one note that are worth asking the model about."""
+    """Return the places of the first few of one note's pairs that are worth asking about."""
     gate = gate or _weights().gate
-    # With no word in common, neither model has anything to go on.
-    odds = [
-        _log_odds(gate, pair) if alignment.share_a_word(pair.earlier, pair.later) else -np.inf
-        for pair in pairs
-    ]
-    best = sorted(range(len(odds)), key=lambda at: -odds[at])[:_ASKED_PER_NOTE]
-    return [at for at in best if odds[at] >= gate.threshold]
+    passing = (
+        at
+        for at, pair in enumerate(pairs)
+        # With no word in common, neither model has anything to go on.
+        if alignment.share_a_word(pair.earlier, pair.later)
+        and _log_odds(gate, pair) >= gate.threshold
+    )
+    return list(islice(passing, _ASKED_PER_NOTE))
 
 
 def clashes(network: Network, pairs: Sequence[Pair]) -> list[float | None]:
     """Return for each pair the chance of a clash, or None if that is too low to suggest it."""
     judge = _weights().judge
     _require_fitted(network)
-    states = network.run([(pair.earlier, pair.later) for pair in pairs])
+    # One by one: quantised outputs vary with the batch, and a save must agree with its job.
+    states = np.concatenate([network.run([(pair.earlier, pair.later)]) for pair in pairs])
     odds = states @ np.array(judge.states) + [_log_odds(judge, pair) for pair in pairs]
     return [float(1 / (1 + np.exp(-each))) if each >= judge.threshold else None for each in odds]
 

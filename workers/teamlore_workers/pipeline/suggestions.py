@@ -69,10 +69,11 @@ def candidates(
     """Pair each memory with the few, close in meaning or in words, that it may clash with."""
     compared = [record for record in records if _is_compared(Neighbour.of(record))]
     # A report of a change is often worded unlike the old note, but it names the same things.
+    # So the best matches by words come first.
     matching = neighbours.sharing_words(view, compared, _NEIGHBOURS)
     found: dict[tuple[str, str], Candidate] = {}
     for own in map(Neighbour.of, compared):
-        others = {each.id: each for each in (*near.get(own.id, ()), *matching.get(own.id, ()))}
+        others = {each.id: each for each in (*matching.get(own.id, ()), *near.get(own.id, ()))}
         paired = [_paired(own, other) for other in others.values() if _comparable(own, other)]
         for at in conflicts.shortlist(each.pair for each in paired):
             found[paired[at].earlier.id, paired[at].later.id] = paired[at]
