@@ -55,7 +55,7 @@ def test_a_writer_adds_edits_and_forgets(visit, shop):
     def hold_the_deletion(route):
         held.append(route) if route.request.method == "DELETE" else route.continue_()
 
-    page.route(f"**/v1/memories/{added.id}", hold_the_deletion)
+    page.route(f"**/v1/memories/{added.id}*", hold_the_deletion)
     dialog = begin(page, "Forget")
     with page.expect_request(lambda request: request.method == "DELETE"):
         press(dialog, "Forget")
