@@ -216,7 +216,7 @@ def test_an_entry_of_the_users_own_under_our_name_is_left_alone(home):
         ("claude-code", ".claude/settings.json", '{\n"hooks": []}', "line 2: `hooks` must be"),
         ("claude-code", ".claude/settings.json", "{a: 1}", "line 1: expected a key"),
         ("cursor", ".cursor/hooks.json", '{"hooks": {},\n"hooks": {}}', "line 2: `hooks` is given"),
-        ("cursor", ".cursor/hooks.json", b"\x89PNG\0\0\0\r\x81\0\0", "not text"),
+        ("cursor", ".cursor/hooks.json", b"\x89PNG\0\0\0\r\x81\0\0", "not valid UTF-8"),
         ("gemini", ".gemini/settings.json", "[]", "line 1: expected `{`"),
         ("codex", ".codex/config.toml", "a = 1\nb =\n", "line 2"),
         ("codex", ".codex/config.toml", "a = 1\nmcp_servers = 2\n", "line 2: `mcp_servers` must"),
