@@ -1,6 +1,6 @@
 """What the two runtimes have in common."""
 
-from collections.abc import Sequence
+from collections.abc import Hashable, Sequence
 from typing import Literal, Protocol
 
 import numpy as np
@@ -21,7 +21,7 @@ class Description(Struct, kw_only=True):
     pad_id: int = 0
 
 
-class Network(Protocol):
+class Network(Hashable, Protocol):
     """Safe to call from several threads."""
 
     description: Description
