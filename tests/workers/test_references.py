@@ -84,6 +84,10 @@ def test_the_ways_of_superseding_a_record(text):
         ("Status: Superseded on March 4, 2025 by ADR-3", ("SUPERSEDES", "target", False)),
         ("Status: Superseded by ADR-3 for cost reasons", ("SUPERSEDES", "target", False)),
         ("> **Superseded** — see ADR-3.", ("SUPERSEDES", "target", False)),
+        (
+            "# 9. New\nDate: 2018-12-12\nSuperseded: 9 May 2019 by ADR-3\n## Status\nSuperseded",
+            ("SUPERSEDES", "target", False),
+        ),
         ("## Statut\n\nRemplacé par ADR-3", ("SUPERSEDES", "target", False)),
         ("Status: Superseded by ADR-3 for mobile", ("SUPERSEDES", "target", True)),
         ("Status: Superseded by ADR-3 (storage only)", ("SUPERSEDES", "target", True)),

@@ -211,7 +211,9 @@ def _points_onward(mention: Mention, before: str) -> bool:
     """A superseded record may name its successor loosely: "Deprecated. See ADR-9"."""
     if re.search(_EXPLAINED, before):
         return True
-    if not (_in_status(mention) or (not mention.section.path and not mention.block.name)):
+    # A line below a field has been read as more of its value, but speaks for itself.
+    is_in_a_field = mention.block.name and before.startswith(mention.block.name)
+    if not (_in_status(mention) or not (mention.section.path or is_in_a_field)):
         return False
     words = [each for each in ANY_STATUS.finditer(before) if each.lastgroup == "superseded"]
     if not words:
