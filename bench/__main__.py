@@ -10,8 +10,8 @@ from bench import accuracy, peers, report, runtimes, speed
 from bench.corpus import LARGEST, Corpus
 from bench.questions import Material
 from bench.stack import OUT, publish
-from teamlore_graph.embedding.local import LocalEmbedder
-from teamlore_graph.settings import DEFAULT_MODEL, Settings
+from teamlore_core.settings import DEFAULT_MODEL, Settings
+from teamlore_engine.embedding.local import LocalEmbedder
 
 _SIZE = 100_000
 _PEER_QUERIES = 15

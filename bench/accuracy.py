@@ -11,12 +11,12 @@ from bench.questions import Material, Question, any_in_top, share_in_top
 from bench.stack import OUT, load, running
 from teamlore_api.authentication import Authenticator
 from teamlore_core.models.recall import RecallRequest
-from teamlore_graph.embedding.binding import Model
-from teamlore_graph.embedding.local import LocalEmbedder
-from teamlore_graph.recall.service import Recaller
-from teamlore_graph.recall.weights import Weights
-from teamlore_graph.settings import DEFAULT_MODEL, Settings
-from teamlore_workers.backend import open_backend
+from teamlore_core.settings import DEFAULT_MODEL, Settings
+from teamlore_core.weights import Weights
+from teamlore_engine.backend import open_backend
+from teamlore_engine.embedding.binding import Model
+from teamlore_engine.embedding.local import LocalEmbedder
+from teamlore_engine.recall.service import Recaller
 from tests.harness import Member, Server
 
 Rank = Callable[[Sequence[Question]], list[list[str]]]

@@ -8,9 +8,9 @@ from sklearn.feature_extraction.text import CountVectorizer
 from bench import peers
 from bench.questions import Question
 from bench.stack import OUT
-from teamlore_graph.embedding.base import Embedder
+from teamlore_core.settings import DEFAULT_MODEL
+from teamlore_engine.embedding.base import Embedder
 from teamlore_graph.keywords import index_terms
-from teamlore_graph.settings import DEFAULT_MODEL
 
 # More than are scored, because several chunks can come from one record.
 _DEPTH = 20

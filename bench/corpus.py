@@ -11,9 +11,9 @@ from bench import datasets
 from bench.stack import OUT
 from teamlore_core.redaction import redact
 from teamlore_core.sentences import split_sentences
-from teamlore_graph.embedding.base import Embedder
-from teamlore_workers.pipeline.duplicates import plain_form
-from teamlore_workers.readers.document import ReadDocument
+from teamlore_engine.documents.document import ReadDocument
+from teamlore_engine.embedding.base import Embedder
+from teamlore_engine.pipeline.duplicates import plain_form
 
 LARGEST, SMALLEST = "ns-00", "ns-49"
 

@@ -1,4 +1,4 @@
-"""Fits the weights of `teamlore_workers.extract.conflicts`, and cross-validates them.
+"""Fits the weights of `teamlore_engine.text.conflicts`, and cross-validates them.
 
 python -m bench.fit_conflicts NOTES
 
@@ -17,11 +17,11 @@ from sklearn.linear_model import LogisticRegression
 from sklearn.model_selection import GroupKFold, cross_val_predict
 
 from bench.note_pairs import labelled, real_notes
+from teamlore_core.settings import Settings
+from teamlore_engine.inference.loading import load_network
+from teamlore_engine.text import conflicts
+from teamlore_engine.text.conflicts import Logistic, Pair, Weights
 from teamlore_graph.keywords import index_terms
-from teamlore_graph.networks.loading import load_network
-from teamlore_graph.settings import Settings
-from teamlore_workers.extract import conflicts
-from teamlore_workers.extract.conflicts import Logistic, Pair, Weights
 
 # The share of changes that the gate lets through, and of traps that are flagged.
 GATE_RECALL = 0.96

@@ -13,11 +13,11 @@ from sklearn.model_selection import GroupKFold, cross_val_predict
 
 from bench import datasets
 from teamlore_core.models.jobs import Document
+from teamlore_engine.pipeline.drafts import Submission, draft
+from teamlore_engine.pipeline.mentions import find_mentions
+from teamlore_engine.pipeline.naming import names_of
 from teamlore_workers.extract import dependence
-from teamlore_workers.extract.mentions import find_mentions
-from teamlore_workers.extract.naming import names_of
 from teamlore_workers.extract.references import resolved
-from teamlore_workers.pipeline.drafts import Submission, draft
 
 
 def citations(folder: Path):

@@ -15,7 +15,7 @@ from teamlore.transcripts.distilling import distil
 from teamlore.transcripts.reading import read_log
 from teamlore_core.diffs import parse_diff
 from teamlore_core.redaction import redact
-from teamlore_workers.readers.document import ReadDocument
+from teamlore_engine.documents.document import ReadDocument
 
 USUAL_CHARS = 20_000
 _LEAST_SECONDS = 0.1

@@ -15,10 +15,10 @@ from bench.corpus import SMALLEST, Corpus
 from teamlore.sources.batching import batches
 from teamlore_api.authentication import Authenticator
 from teamlore_core.models.jobs import IngestRequest
-from teamlore_graph.embedding.base import Embedder
-from teamlore_graph.embedding.binding import Model
-from teamlore_workers.backend import Backend, open_backend
-from teamlore_workers.jobs.intake import submit
+from teamlore_engine.backend import Backend, open_backend
+from teamlore_engine.embedding.base import Embedder
+from teamlore_engine.embedding.binding import Model
+from teamlore_engine.ingest.intake import submit
 from teamlore_workers.jobs.runner import run_job
 from tests.harness import Server
 

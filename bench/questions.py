@@ -8,8 +8,8 @@ from datetime import datetime
 from pathlib import Path
 
 from bench import datasets
-from teamlore_workers.pipeline.chunking import Fits, chunk_sections
-from teamlore_workers.readers.document import ReadDocument
+from teamlore_engine.documents.document import ReadDocument
+from teamlore_engine.pipeline.chunking import Fits, chunk_sections
 
 
 @dataclass(frozen=True)

@@ -21,12 +21,12 @@ from teamlore.sources.documents import SUFFIXES, read_documents
 from teamlore_core.models.jobs import Document
 from teamlore_core.redaction import redact
 from teamlore_core.times import now
+from teamlore_engine.pipeline.drafts import Submission, draft
+from teamlore_engine.pipeline.mentions import find_mentions
+from teamlore_engine.pipeline.naming import names_of
 from teamlore_graph.records import Record
 from teamlore_graph.succession import Claim, standings
-from teamlore_workers.extract.mentions import find_mentions
-from teamlore_workers.extract.naming import names_of
 from teamlore_workers.extract.references import reference_edges, unlinked_supersessions
-from teamlore_workers.pipeline.drafts import Submission, draft
 
 OUTCOMES = ("right", "reported", "wrong")
 

@@ -6,9 +6,9 @@ import numpy as np
 
 from bench.baselines import Baselines
 from bench.questions import Material, share_in_top
-from teamlore_graph.embedding.local import LocalEmbedder
-from teamlore_graph.networks.loading import load_network
-from teamlore_graph.settings import DEFAULT_MODEL, Settings
+from teamlore_core.settings import DEFAULT_MODEL, Settings
+from teamlore_engine.embedding.local import LocalEmbedder
+from teamlore_engine.inference.loading import load_network
 
 
 def measure(material: Material) -> dict[str, dict[str, float]]:

@@ -18,11 +18,11 @@ from bench.corpus import LARGEST, SMALLEST, Corpus
 from bench.stack import OUT, running
 from teamlore.sources.batching import batches
 from teamlore_core.models.jobs import FINISHED_STATES
+from teamlore_engine.backend import open_backend
 from teamlore_graph.access import Access
 from teamlore_graph.database import packed
 from teamlore_graph.keywords import query_terms
 from teamlore_graph.store.candidates import SEARCH_BREADTH, lucene_query
-from teamlore_workers.backend import open_backend
 from tests.harness import Server
 
 _QUERIES = 200

@@ -5,9 +5,9 @@ from hypothesis import HealthCheck, settings
 
 from teamlore_api.authentication import Authenticator
 from teamlore_core.models.jobs import IngestRequest
+from teamlore_engine.backend import open_backend
+from teamlore_engine.ingest import intake
 from teamlore_graph.access import Access
-from teamlore_workers.backend import open_backend
-from teamlore_workers.jobs import intake
 from tests.harness import Shell, Team
 from tests.sharing import server_for
 

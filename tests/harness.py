@@ -13,8 +13,8 @@ import httpx
 import psutil
 
 from teamlore import Client
+from teamlore_core.settings import Settings
 from teamlore_deploy.ports import free_ports
-from teamlore_graph.settings import Settings
 
 COMMAND = str(Path(sys.executable).with_name("teamlore"))
 EXAMPLES = Path(__file__).parents[1] / "examples"

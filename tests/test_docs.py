@@ -6,7 +6,7 @@ from pathlib import Path
 import httpx
 
 import teamlore
-from teamlore_graph.settings import Settings, variable_for
+from teamlore_core.settings import Settings, variable_for
 from tests.client.test_cli import commands
 
 ROOT = Path(__file__).parents[1]

@@ -12,10 +12,10 @@ from teamlore_core import limits
 from teamlore_core.errors import Misconfigured
 from teamlore_core.models.memories import NewMemory
 from teamlore_core.models.recall import RecallRequest
+from teamlore_engine.embedding.binding import Models
+from teamlore_engine.memories import saving
+from teamlore_engine.recall.service import Recaller
 from teamlore_graph.database import View
-from teamlore_graph.embedding.binding import Models
-from teamlore_graph.recall.service import Recaller
-from teamlore_workers import saving
 from teamlore_workers.jobs.runner import run_job
 from tests.client.hooking import Agent, repo
 from tests.harness import Team

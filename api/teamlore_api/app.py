@@ -39,9 +39,9 @@ from teamlore_api.routes import (
 from teamlore_api.throttling import Throttle
 from teamlore_core import __version__, limits
 from teamlore_core.versions import VERSION_HEADER
-from teamlore_graph.recall.cache import RecallCache
-from teamlore_graph.recall.service import Recaller
-from teamlore_workers.backend import Backend
+from teamlore_engine.backend import Backend
+from teamlore_engine.recall.cache import RecallCache
+from teamlore_engine.recall.service import Recaller
 
 _ROUTE_THREADS = 48
 

@@ -10,10 +10,10 @@ from litestar.types import ASGIApp, Receive, Scope, Send
 
 from teamlore_api import cookies
 from teamlore_core.errors import Unauthorized
+from teamlore_engine.backend import Backend
 from teamlore_graph.access import Access, Caller
 from teamlore_graph.store import namespaces, users, vector_index
 from teamlore_graph.store.users import Admission
-from teamlore_workers.backend import Backend
 
 PUBLIC = "public"
 

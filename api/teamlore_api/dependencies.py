@@ -13,11 +13,11 @@ from teamlore_core.models.base import checked
 from teamlore_core.models.memories import Captured, Filters, Kind, Lifetime, Scope
 from teamlore_core.models.relations import Status
 from teamlore_core.redaction import redact
+from teamlore_engine.backend import Backend
+from teamlore_engine.recall.cache import RecallCache
+from teamlore_engine.recall.service import Recaller
 from teamlore_graph.access import Caller
-from teamlore_graph.recall.cache import RecallCache
-from teamlore_graph.recall.service import Recaller
 from teamlore_graph.store.users import Admission
-from teamlore_workers.backend import Backend
 
 WithCaller = NamedDependency[SkipValidation[Caller]]
 WithAdmission = NamedDependency[SkipValidation[Admission]]

@@ -12,7 +12,6 @@ from litestar.types import Receive, Scope, Send
 from mcp.server.streamable_http_manager import StreamableHTTPSessionManager
 from mcp.server.transport_security import TransportSecuritySettings
 
-from teamlore_api.health import health_for
 from teamlore_core import limits
 from teamlore_core.models.accounts import Health
 from teamlore_core.models.base import Page, checked
@@ -23,15 +22,15 @@ from teamlore_core.models.recall import Recalled, RecallRequest
 from teamlore_core.models.relations import NewRelation, Relation
 from teamlore_core.tools.service import Place, Service
 from teamlore_core.tools.serving import Call, mcp_server
-from teamlore_graph import browsing
+from teamlore_engine.accounts.health import health_for
+from teamlore_engine.backend import Backend
+from teamlore_engine.code.finding import find
+from teamlore_engine.context.briefing import brief
+from teamlore_engine.context.service import context
+from teamlore_engine.memories import browsing, forgetting, relating, saving
+from teamlore_engine.recall.service import Recaller
 from teamlore_graph.access import Caller
-from teamlore_graph.code.briefing import brief
-from teamlore_graph.code.finding import find
-from teamlore_graph.context.service import context
-from teamlore_graph.recall.service import Recaller
 from teamlore_graph.store.users import Admission
-from teamlore_workers import forgetting, relating, saving
-from teamlore_workers.backend import Backend
 
 _LOOPBACK = ("127.0.0.1", "localhost", "[::1]")
 

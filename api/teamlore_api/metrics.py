@@ -6,8 +6,8 @@ from prometheus_client import CollectorRegistry, Histogram, ProcessCollector, ge
 from prometheus_client.core import GaugeMetricFamily, Metric
 from prometheus_client.registry import Collector
 
-from teamlore_api.vitals import QUEUES, Vitals
 from teamlore_core.times import SECOND
+from teamlore_engine.accounts.vitals import QUEUES, Vitals
 
 _OF_THIS_PROCESS = CollectorRegistry()
 ProcessCollector(registry=_OF_THIS_PROCESS)

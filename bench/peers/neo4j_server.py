@@ -7,12 +7,12 @@ from pathlib import Path
 
 from rich.console import Console
 
+from teamlore_core.settings import Settings
 from teamlore_deploy.data_folder import DataFolder
 from teamlore_deploy.embedded import neo4j_child
 from teamlore_deploy.ports import LOOPBACK, free_ports
 from teamlore_deploy.programs import Programs
 from teamlore_deploy.supervisor import Supervisor
-from teamlore_graph.settings import Settings
 
 
 @contextmanager

@@ -11,7 +11,7 @@ from teamlore_core.errors import Invalid
 from teamlore_core.locations import DEFAULT_PORT, default_data_folder
 
 if TYPE_CHECKING:
-    from teamlore_graph.settings import Settings
+    from teamlore_core.settings import Settings
 
 Data = Annotated[
     Path | None, typer.Option(envvar="TEAMLORE_DATA", help="The folder that holds the store.")
@@ -80,7 +80,7 @@ def fetch_models() -> None:
 
 def probe_queue(queue: str) -> None:
     """Fail unless a worker on the queue has lately been heard from. For health checks."""
-    from teamlore_workers import presence
+    from teamlore_engine import presence
 
     if not (presence.workers(_settings(), [queue]) or {}).get(queue):
         raise SystemExit(f"No worker on the queue `{queue}` has been heard from.")
@@ -113,7 +113,7 @@ def scrub(
 
 
 def _settings(public_url: str | None = None) -> "Settings":
-    from teamlore_graph.settings import Settings
+    from teamlore_core.settings import Settings
 
     if public_url and not public_url.startswith(("http://", "https://")):
         raise Invalid("--public-url must start with http:// or https://.")

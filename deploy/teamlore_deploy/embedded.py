@@ -5,13 +5,13 @@ import subprocess
 from pathlib import Path
 
 from teamlore_core.errors import Misconfigured
+from teamlore_core.settings import Settings
 from teamlore_deploy.data_folder import DataFolder, write_private
 from teamlore_deploy.neo4j_jars import neo4j_jars
 from teamlore_deploy.ports import LOOPBACK
 from teamlore_deploy.programs import Java, Programs
 from teamlore_deploy.supervisor import Child
 from teamlore_graph import disk
-from teamlore_graph.settings import Settings
 
 _OPENED_PACKAGES = ("java.nio", "java.io", "sun.nio.ch", "java.util.concurrent")
 # After a write that failed, Neo4j stays up and logs this for every query.

@@ -5,13 +5,13 @@ from pathlib import Path
 
 from msgspec.structs import replace
 
-from teamlore_api.accounts import appoint_administrator
 from teamlore_core.errors import Unavailable
 from teamlore_core.models.accounts import descendants
+from teamlore_core.settings import Settings
 from teamlore_deploy.data_folder import DataFolder
+from teamlore_engine.accounts.users import appoint_administrator
 from teamlore_graph.database import Database
 from teamlore_graph.schema import migrate
-from teamlore_graph.settings import Settings
 from teamlore_graph.store import users
 
 

@@ -7,14 +7,14 @@ import sys
 from pathlib import Path
 
 from teamlore_core.errors import Invalid, Misconfigured
+from teamlore_core.settings import Settings
 from teamlore_deploy import logs
 from teamlore_deploy.data_folder import DataFolder
 from teamlore_deploy.ports import require_free
-from teamlore_graph.networks.loading import optional_model
-from teamlore_graph.settings import Settings
-from teamlore_workers import presence
-from teamlore_workers.backend import Backend, open_backend
-from teamlore_workers.jobs.queue import BULK, INTERACTIVE
+from teamlore_engine import presence
+from teamlore_engine.backend import Backend, open_backend
+from teamlore_engine.inference.loading import optional_model
+from teamlore_engine.queue import BULK, INTERACTIVE
 
 
 def run_api(settings: Settings, host: str, port: int, *, json_logs: bool) -> None:
@@ -52,7 +52,7 @@ def run_worker(settings: Settings, queues: list[str] | None, *, json_logs: bool)
 
 
 def prepare(settings: Settings, data: Path) -> None:
-    from teamlore_api.accounts import appoint_administrator
+    from teamlore_engine.accounts.users import appoint_administrator
     from teamlore_graph.store import users
 
     database = _start(settings, logging.WARNING, json_logs=False).database

@@ -13,6 +13,7 @@ from msgspec.structs import replace
 from rich.console import Console
 
 from teamlore_core.errors import Misconfigured, Unavailable
+from teamlore_core.settings import Settings
 from teamlore_deploy.data_folder import DataFolder
 from teamlore_deploy.embedded import neo4j_child
 from teamlore_deploy.ports import LOOPBACK, free_ports
@@ -22,7 +23,6 @@ from teamlore_graph import disk
 from teamlore_graph.access import Access
 from teamlore_graph.archives import files, schedule, snapshots
 from teamlore_graph.database import Database
-from teamlore_graph.settings import Settings
 from teamlore_graph.store.purging import purge_deleted
 
 # The copy on its way, and the new store with its transaction log.

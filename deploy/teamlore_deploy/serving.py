@@ -13,12 +13,12 @@ from rich.console import Console
 from teamlore_core.cleartext import cleartext_warning
 from teamlore_core.errors import Misconfigured
 from teamlore_core.locations import default_data_folder
+from teamlore_core.settings import Settings, variable_for
 from teamlore_deploy.data_folder import DataFolder
 from teamlore_deploy.embedded import neo4j_child, redis_child
 from teamlore_deploy.ports import LOOPBACK, free_ports, require_free
 from teamlore_deploy.programs import Programs
 from teamlore_deploy.supervisor import Child, Supervisor
-from teamlore_graph.settings import Settings, variable_for
 
 _STOP_SIGNALS = (signal.SIGINT, signal.SIGTERM, signal.SIGHUP)
 _ROLE = (sys.executable, "-P", "-m", "teamlore_deploy")

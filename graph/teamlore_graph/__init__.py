@@ -1,1 +1,1 @@
-"""Neo4j: the schema, every line of Cypher, embedders, and recall."""
+"""Storage in Neo4j: the schema, its migrations and every line of Cypher."""

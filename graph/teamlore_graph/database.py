@@ -22,12 +22,12 @@ from neo4j.exceptions import (
 )
 
 from teamlore_core.errors import Misconfigured, NotFound, Unavailable
+from teamlore_core.settings import Settings
 from teamlore_graph import disk
 from teamlore_graph.access import Access
-from teamlore_graph.embedding.base import Vector
 from teamlore_graph.keys import namespace_id_of
 from teamlore_graph.outages import Outage, Watch
-from teamlore_graph.settings import Settings
+from teamlore_graph.vectors import Vector
 
 _DATABASE = "neo4j"
 # What Neo4j answers while it starts or stops.

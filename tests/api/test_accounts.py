@@ -3,9 +3,10 @@ import msgspec
 import pytest
 
 from teamlore import Client, Conflict, Forbidden, NotFound, Unauthorized
-from teamlore_api import accounts, signing_in
+from teamlore_api import signing_in
 from teamlore_api.authentication import Authenticator
 from teamlore_core.models.accounts import IssuedToken, NewToken
+from teamlore_engine.accounts import users
 from tests.harness import Member, Team, eventually, stored_anywhere
 
 
@@ -97,7 +98,7 @@ def test_a_request_admitted_just_before_its_token_ended_leaves_no_way_in(
     else:
         writer.revoke_token(admission.token_id)
     with pytest.raises(Unauthorized):
-        accounts.issue_token(backend.database, caller, admission, NewToken(user=writer.name), "")
+        users.issue_token(backend.database, caller, admission, NewToken(user=writer.name), "")
     code = signing_in.link(backend.database, admission, "").url.rpartition("/")[2]
     assert writer.http.post("/v1/sign-in", json={"code": code}).status_code == 401
 

@@ -9,8 +9,8 @@ import pytest
 from teamlore.archives import transfer
 from teamlore_core.errors import Conflict, Forbidden, Invalid
 from teamlore_core.models.archives import RestoreRequest
-from teamlore_graph.embedding.local import LocalEmbedder
-from teamlore_workers.archives import restoring
+from teamlore_engine.archives import restoring
+from teamlore_engine.embedding.local import LocalEmbedder
 from tests.archiving import (
     DOCUMENTS,
     FIXTURES,

@@ -4,8 +4,8 @@ import pytest
 from litestar.testing import TestClient
 
 from teamlore_api.app import create_app
-from teamlore_graph.recall import cache
-from teamlore_graph.recall.service import Recaller
+from teamlore_engine.recall import cache
+from teamlore_engine.recall.service import Recaller
 from tests.harness import Team, record
 
 

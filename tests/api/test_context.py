@@ -4,7 +4,7 @@ from hypothesis import strategies as st
 
 from teamlore import count_tokens
 from teamlore_core.quoting import CLOSING, OPENING, quoted
-from teamlore_graph.context.assembly import Offer, assemble
+from teamlore_engine.context.assembly import Offer, assemble
 from tests.harness import Team, record
 
 CARTS = "Carts are stored in Postgres because Redis lost them on failover."

@@ -3,7 +3,7 @@ from concurrent.futures import ThreadPoolExecutor
 import pytest
 
 from teamlore import Conflict, Forbidden, NotFound
-from teamlore_workers import promoting
+from teamlore_engine.memories import promoting
 from tests.harness import stored_anywhere
 
 DECISION = "We decided to keep prices in cents"

@@ -9,15 +9,16 @@ import pytest
 from msgspec.structs import replace
 from prometheus_client.parser import text_string_to_metric_families
 
-from teamlore_api.health import problems_in, warnings_of
 from teamlore_api.request_ids import request_id
-from teamlore_api.vitals import take_vitals
 from teamlore_core.times import DAY, now
 from teamlore_deploy.logs import JsonFormatter, PlainFormatter
 from teamlore_deploy.ports import free_ports
+from teamlore_engine import presence
+from teamlore_engine.accounts.health import problems_in, warnings_of
+from teamlore_engine.accounts.vitals import take_vitals
+from teamlore_engine.archives import backups
 from teamlore_graph.archives import schedule
 from teamlore_graph.database import Database
-from teamlore_workers import backups, presence
 from tests.harness import eventually
 
 

@@ -6,7 +6,7 @@ import pytest
 
 from teamlore import Conflict, Gone
 from teamlore_core.times import DAY, now
-from teamlore_workers import promoting
+from teamlore_engine.memories import promoting
 from tests.api.test_check import adding
 from tests.harness import record
 

@@ -5,7 +5,7 @@ import pytest
 from teamlore import Invalid
 from teamlore_api.authentication import Authenticator
 from teamlore_core.models.tasks import Failure
-from teamlore_workers import promoting, tasks
+from teamlore_engine.memories import promoting, tasks
 
 TODOS = [
     {"content": "Add the refund route", "status": "completed"},

@@ -6,7 +6,7 @@ import sys
 import tempfile
 from pathlib import Path
 
-from teamlore_graph.settings import Settings, variable_for
+from teamlore_core.settings import Settings, variable_for
 from tests.chaos.run import CLIENTS, run
 from tests.harness import Server
 

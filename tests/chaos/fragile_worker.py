@@ -9,8 +9,8 @@ import signal
 import sys
 import time
 
-from teamlore_graph.settings import Settings
-from teamlore_workers.backend import open_backend
+from teamlore_core.settings import Settings
+from teamlore_engine.backend import open_backend
 from teamlore_workers.jobs import worker
 
 DEADLY, SLOW, ENDLESS = "Nightshade", "Tortoise", "Ouroboros"

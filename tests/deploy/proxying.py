@@ -21,8 +21,8 @@ from cryptography.hazmat.primitives.serialization import (
 )
 from rich.console import Console
 
+from teamlore_core.settings import Settings
 from teamlore_deploy.programs import Programs
-from teamlore_graph.settings import Settings
 from tests.deploy.composed import DEPLOY
 from tests.harness import eventually
 

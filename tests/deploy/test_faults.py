@@ -12,7 +12,7 @@ import pytest
 
 from teamlore import Unavailable
 from teamlore.spool import Spool
-from teamlore_workers.jobs import intake
+from teamlore_engine.ingest import intake
 from teamlore_workers.jobs.runner import run_job
 from tests.chaos.faults import PARTS, frozen, graph_of
 from tests.chaos.fragile_worker import DEADLY, ENDLESS, SLOW

@@ -7,7 +7,7 @@ import tomllib
 import pytest
 
 from teamlore_core.locations import DEFAULT_PORT
-from teamlore_graph.settings import Settings, variable_for
+from teamlore_core.settings import Settings, variable_for
 from tests.deploy.composed import COMPOSE, DEPLOY, SERVICES, interpolated
 
 ROOT = DEPLOY.parent

@@ -13,12 +13,11 @@ from msgspec.structs import replace
 
 from teamlore_core.errors import Conflict, Misconfigured, NotFound
 from teamlore_core.models.archives import VERSION
+from teamlore_engine.archives import backups, copying
+from teamlore_engine.backend import open_backend
 from teamlore_graph.access import Access
 from teamlore_graph.archives import holdings, snapshots
 from teamlore_graph.schema import MIGRATIONS, migrate
-from teamlore_workers import backups
-from teamlore_workers.archives import copying
-from teamlore_workers.backend import open_backend
 from tests.archiving import (
     FIXTURES,
     answers,

@@ -21,8 +21,8 @@ from teamlore_core.models.memories import Note
 from teamlore_core.models.relations import Status
 from teamlore_core.redaction import redact, redact_credentials
 from teamlore_core.redaction.diffs import redact_diff
-from teamlore_workers.readers.document import ReadDocument
-from teamlore_workers.readers.rendering import as_markdown
+from teamlore_engine.documents.document import ReadDocument
+from teamlore_engine.documents.rendering import as_markdown
 
 TOKEN = "ghp_" + "a1B2c3D4" * 4
 

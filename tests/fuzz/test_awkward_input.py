@@ -3,7 +3,7 @@
 import pytest
 
 from teamlore_core.redaction import redact
-from teamlore_workers.readers.document import ReadDocument
+from teamlore_engine.documents.document import ReadDocument
 
 
 @pytest.mark.parametrize("awkward", ["- " * 500, "http://a " * 1_100, "a-" * 9_000, "*a " * 9_000])

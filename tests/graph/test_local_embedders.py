@@ -2,12 +2,12 @@ import msgspec
 import pytest
 
 from teamlore_core.errors import Misconfigured
-from teamlore_graph.embedding import binding
-from teamlore_graph.embedding.calibration import PROBES
-from teamlore_graph.embedding.local import LocalEmbedder
-from teamlore_graph.networks.loading import load_network
-from teamlore_graph.networks.revisions import PINNED
-from teamlore_graph.settings import DEFAULT_MODEL, Settings
+from teamlore_core.settings import DEFAULT_MODEL, Settings
+from teamlore_engine.embedding import binding
+from teamlore_engine.embedding.calibration import PROBES
+from teamlore_engine.embedding.local import LocalEmbedder
+from teamlore_engine.inference.loading import load_network
+from teamlore_engine.inference.revisions import PINNED
 from teamlore_graph.store import vector_index
 
 

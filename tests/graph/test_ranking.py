@@ -2,8 +2,8 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from teamlore_graph.recall.precedence import in_precedence
-from teamlore_graph.recall.question import Question
+from teamlore_engine.recall.precedence import in_precedence
+from teamlore_engine.recall.question import Question
 
 
 def test_a_chain_comes_newest_first_where_its_best_match_stood():

@@ -2,9 +2,9 @@ import numpy as np
 import pytest
 
 from teamlore import Unavailable
-from teamlore_graph.embedding.binding import load_embedder
+from teamlore_core.settings import Settings
+from teamlore_engine.embedding.binding import load_embedder
 from teamlore_graph.outages import Outage
-from teamlore_graph.settings import Settings
 from tests.stand_ins import stand_in
 
 

@@ -4,11 +4,11 @@ import pytest
 from msgspec.structs import replace
 
 from teamlore_core.errors import Misconfigured
+from teamlore_core.settings import Settings
+from teamlore_engine.backend import open_backend
+from teamlore_engine.embedding.binding import Models
 from teamlore_graph.database import View
-from teamlore_graph.embedding.binding import Models
 from teamlore_graph.schema import MIGRATIONS, migrate
-from teamlore_graph.settings import Settings
-from teamlore_workers.backend import open_backend
 
 
 def condition_of(graph):

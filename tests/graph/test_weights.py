@@ -2,8 +2,8 @@ import pytest
 
 from teamlore_core.errors import Misconfigured
 from teamlore_core.times import DAY
-from teamlore_graph.recall.ranking import Candidate, Situation, rank
-from teamlore_graph.recall.weights import Weights
+from teamlore_core.weights import Weights
+from teamlore_engine.recall.ranking import Candidate, Situation, rank
 from teamlore_graph.store.candidates import Node
 
 

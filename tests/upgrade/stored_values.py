@@ -15,13 +15,13 @@ from teamlore.migrating.splitting import split, text_key
 from teamlore.syncing import block
 from teamlore_core.models.jobs import IngestRequest
 from teamlore_core.sketches import FILE_SKETCH, sketch
+from teamlore_engine.codemap.anchors import places_of
+from teamlore_engine.ingest.replays import Replay
+from teamlore_engine.pipeline import drafts, duplicates
+from teamlore_engine.pipeline.naming import names_of
 from teamlore_graph import keys, keywords, technologies
-from teamlore_graph.code.anchors import places_of
 from teamlore_graph.entities import Entity, entity_key
 from teamlore_graph.store import users
-from teamlore_workers.extract.naming import names_of
-from teamlore_workers.jobs.replays import Replay
-from teamlore_workers.pipeline import drafts, duplicates
 
 SPACE, USER = "a" * 16, "b" * 16
 SENT = drafts.Submission(SPACE, USER, "writer", "adr", "c" * 16, 1_750_000_000_000_000)

@@ -4,10 +4,10 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from teamlore_core.errors import Misconfigured
-from teamlore_graph.networks.loading import load_network
-from teamlore_graph.settings import Settings
-from teamlore_workers.extract import conflicts
-from teamlore_workers.extract.conflicts import Pair
+from teamlore_core.settings import Settings
+from teamlore_engine.inference.loading import load_network
+from teamlore_engine.text import conflicts
+from teamlore_engine.text.conflicts import Pair
 from teamlore_workers.extract.facts import find_facts
 
 

@@ -1,6 +1,6 @@
 import pytest
 
-from teamlore_workers.pipeline.duplicates import (
+from teamlore_engine.pipeline.duplicates import (
     gives_another_value,
     is_same_statement,
     plain_form,

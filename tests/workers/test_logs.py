@@ -2,7 +2,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from teamlore_workers.readers.document import ReadDocument
+from teamlore_engine.documents.document import ReadDocument
 from teamlore_workers.readers.logs import split_log
 
 PNPM, WEBP = "We install with pnpm.", "Images are WebP."

@@ -10,9 +10,9 @@ from kombu.exceptions import OperationalError
 from redis import Redis, RedisError
 
 from teamlore_core.errors import Misconfigured
-from teamlore_graph.settings import Settings
-from teamlore_workers.jobs.queue import BULK, JobQueue
-from teamlore_workers.redis_access import key_prefix
+from teamlore_core.settings import Settings
+from teamlore_engine.queue import BULK, JobQueue
+from teamlore_engine.redis_access import key_prefix
 from tests.deploy.proxying import Authority
 from tests.harness import eventually
 

@@ -6,9 +6,9 @@ from hypothesis import strategies as st
 
 from teamlore_core.models.memories import Note
 from teamlore_core.redaction import redact
-from teamlore_workers.extract.mentions import find_mentions
-from teamlore_workers.pipeline.drafts import Submission, draft
-from teamlore_workers.readers.document import ReadDocument
+from teamlore_engine.documents.document import ReadDocument
+from teamlore_engine.pipeline.drafts import Submission, draft
+from teamlore_engine.pipeline.mentions import find_mentions
 
 DECISION = "We keep carts in Postgres."
 RECORDS = {

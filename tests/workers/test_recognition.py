@@ -1,6 +1,6 @@
 import pytest
 
-from teamlore_workers.extract.recognition import recognise
+from teamlore_engine.text.recognition import recognise
 
 
 @pytest.mark.parametrize(

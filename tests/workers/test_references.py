@@ -3,10 +3,10 @@ from collections import defaultdict
 import pytest
 
 from teamlore_core.models.jobs import Document
-from teamlore_workers.extract.mentions import find_mentions
-from teamlore_workers.extract.naming import names_of
+from teamlore_engine.pipeline.drafts import Submission, draft
+from teamlore_engine.pipeline.mentions import find_mentions
+from teamlore_engine.pipeline.naming import names_of
 from teamlore_workers.extract.references import reference_edges, unlinked_supersessions
-from teamlore_workers.pipeline.drafts import Submission, draft
 
 TARGET = {"0003-use-redis.md": "# 3. Use Redis for sessions"}
 

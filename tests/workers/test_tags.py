@@ -1,6 +1,6 @@
 import pytest
 
-from teamlore_workers.extract.tags import assign_tags
+from teamlore_engine.text.tags import assign_tags
 
 
 @pytest.mark.parametrize(

@@ -1,1 +1,1 @@
-"""Everything that writes memories: the pipeline, source readers, extractors and jobs."""
+"""What Celery runs: jobs, source readers, and the extraction of relations."""

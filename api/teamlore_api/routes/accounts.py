@@ -1,7 +1,6 @@
 from litestar import Router, delete, get, patch, post
 from litestar.params import FromPath, JSONBody
 
-from teamlore_api import accounts, namespaces
 from teamlore_api.dependencies import (
     DEFAULT_LIMIT,
     Limit,
@@ -21,13 +20,14 @@ from teamlore_core.models.accounts import (
     UserChanges,
 )
 from teamlore_core.models.base import Page
+from teamlore_engine.accounts import namespaces, users
 from teamlore_graph.cursors import page_by_name
 
 
 @post("/users", sync_to_thread=True)
 def add_user(backend: WithBackend, caller: WithCaller, data: JSONBody[NewUser]) -> User:
     """Add a person or a bot. For server administrators."""
-    return accounts.add_user(backend.database, caller, data)
+    return users.add_user(backend.database, caller, data)
 
 
 @get("/users", sync_to_thread=True)
@@ -35,7 +35,7 @@ def list_users(
     backend: WithBackend, caller: WithCaller, cursor: Maybe = None, limit: Limit = DEFAULT_LIMIT
 ) -> Page[User]:
     """For server administrators."""
-    everyone = accounts.list_users(backend.database, caller)
+    everyone = users.list_users(backend.database, caller)
     return page_by_name(everyone, cursor, limit, lambda user: user.name)
 
 
@@ -44,7 +44,7 @@ def change_user(
     backend: WithBackend, caller: WithCaller, name: FromPath[str], data: JSONBody[UserChanges]
 ) -> User:
     """Appoint, disable or enable a user. Disabling ends their tokens and keeps their memories."""
-    return accounts.change_user(backend.database, caller, name, data)
+    return users.change_user(backend.database, caller, name, data)
 
 
 @post("/tokens", sync_to_thread=True)
@@ -56,7 +56,7 @@ def issue_token(
     data: JSONBody[NewToken],
 ) -> IssuedToken:
     """Issue a token for yourself or, as a server administrator, for anyone."""
-    return accounts.issue_token(backend.database, caller, admission, data, server_url)
+    return users.issue_token(backend.database, caller, admission, data, server_url)
 
 
 @get("/tokens", sync_to_thread=True)
@@ -64,14 +64,14 @@ def list_tokens(
     backend: WithBackend, caller: WithCaller, cursor: Maybe = None, limit: Limit = DEFAULT_LIMIT
 ) -> Page[Token]:
     """Your tokens or, for a server administrator, everyone's."""
-    tokens = accounts.list_tokens(backend.database, caller)
+    tokens = users.list_tokens(backend.database, caller)
     return page_by_name(tokens, cursor, limit, lambda token: f"{token.user} {token.id}")
 
 
 @delete("/tokens/{id:str}", sync_to_thread=True)
 def revoke_token(backend: WithBackend, caller: WithCaller, id: FromPath[str]) -> None:
     """End a token, the tokens that were issued with it, and theirs in turn."""
-    accounts.revoke_token(backend.database, caller, id)
+    users.revoke_token(backend.database, caller, id)
 
 
 @get("/audit", sync_to_thread=True)
@@ -88,7 +88,7 @@ def list_audit(
     administrators.
     """
     if namespace is None:
-        return accounts.audit_log(backend.database, caller, cursor, limit)
+        return users.audit_log(backend.database, caller, cursor, limit)
     return namespaces.audit_log(backend.database, caller, namespace, cursor, limit)
 
 

@@ -2,10 +2,10 @@ from litestar import Router, get, post
 from litestar.params import FromQuery, JSONBody
 from litestar.response import Stream
 
-from teamlore_api.accounts import require_admin
 from teamlore_api.dependencies import Maybe, WithBackend, WithCaller
 from teamlore_core.models.archives import Restored, RestoreRequest
-from teamlore_workers.archives import copying, exporting, restoring
+from teamlore_engine.accounts.users import require_admin
+from teamlore_engine.archives import copying, exporting, restoring
 
 _JSON_LINES = "application/jsonl"
 

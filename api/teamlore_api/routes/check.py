@@ -3,7 +3,7 @@ from litestar.params import JSONBody
 
 from teamlore_api.dependencies import WithBackend, WithCaller
 from teamlore_core.models.check import Checked, CheckRequest, Dismissal
-from teamlore_workers.checking import service
+from teamlore_engine.check import service
 
 
 @post("/check", status_code=200, sync_to_thread=True)

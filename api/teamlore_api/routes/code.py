@@ -13,9 +13,9 @@ from teamlore_api.dependencies import (
 from teamlore_core.models.base import Page
 from teamlore_core.models.code import Briefing, BriefingRequest, FindRequest, FoundFiles, MappedFile
 from teamlore_core.models.memories import Memory
-from teamlore_graph import browsing
-from teamlore_graph.code import briefing, finding
-from teamlore_workers import anchoring
+from teamlore_engine.code import anchoring, finding
+from teamlore_engine.context import briefing
+from teamlore_engine.memories import browsing
 
 
 @get("/code", sync_to_thread=True)

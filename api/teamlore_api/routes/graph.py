@@ -7,7 +7,7 @@ from teamlore_api.dependencies import DEFAULT_LIMIT, Limit, Maybe, Name, WithBac
 from teamlore_core import limits
 from teamlore_core.models.base import Page
 from teamlore_core.models.graph import Concern, Graph
-from teamlore_graph import drawing, inbox
+from teamlore_engine.memories import drawing, inbox
 
 Ids = Annotated[list[str] | None, QueryParameter(max_items=limits.GRAPH_NODES)]
 

@@ -2,10 +2,10 @@ from litestar import Router, get
 
 from teamlore_api.authentication import PUBLIC
 from teamlore_api.dependencies import WithAdmission, WithBackend, WithCaller
-from teamlore_api.health import health_for
 from teamlore_api.metrics import exposition
-from teamlore_api.vitals import take_vitals
 from teamlore_core.models.accounts import Health
+from teamlore_engine.accounts.health import health_for
+from teamlore_engine.accounts.vitals import take_vitals
 from teamlore_graph.access import Access
 from teamlore_graph.store import vector_index
 

@@ -14,8 +14,8 @@ from teamlore_api.dependencies import (
 )
 from teamlore_core.models.base import Page
 from teamlore_core.models.jobs import IngestRequest, Job, JobState, Receipt, Source
-from teamlore_graph import browsing
-from teamlore_workers.jobs import control, intake
+from teamlore_engine.ingest import control, intake
+from teamlore_engine.memories import browsing
 
 
 @post("/ingest", status_code=202, sync_to_thread=True)

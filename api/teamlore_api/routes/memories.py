@@ -26,9 +26,8 @@ from teamlore_core.models.memories import (
     NewMemory,
     SavedMemory,
 )
-from teamlore_graph import browsing
-from teamlore_workers import editing, forgetting, saving
-from teamlore_workers.readers.rendering import as_markdown
+from teamlore_engine.documents.rendering import as_markdown
+from teamlore_engine.memories import browsing, editing, forgetting, saving
 
 
 @post("/memories", sync_to_thread=True)

@@ -12,7 +12,7 @@ from teamlore_api.dependencies import (
 )
 from teamlore_core.models.context import Context, ContextRequest
 from teamlore_core.models.recall import Recalled, RecallRequest
-from teamlore_graph.context import service
+from teamlore_engine.context import service
 
 
 @post("/recall", status_code=200, sync_to_thread=True)

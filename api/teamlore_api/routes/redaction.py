@@ -2,8 +2,8 @@ from litestar import Router, get
 
 from teamlore_api.dependencies import Maybe, WithBackend, WithCaller
 from teamlore_core.models.redaction import AllowList
+from teamlore_engine.pipeline import redacting
 from teamlore_graph.store import memories
-from teamlore_workers.pipeline import redacting
 
 
 @get("/allow-list", sync_to_thread=True)

@@ -1,10 +1,10 @@
 from litestar import Router, get, post
 from litestar.params import JSONBody
 
-from teamlore_api.accounts import require_admin
 from teamlore_api.dependencies import WithBackend, WithCaller
 from teamlore_core.models.accounts import NewModel, Reindexing
-from teamlore_workers import reindexing
+from teamlore_engine.accounts.users import require_admin
+from teamlore_engine.memories import reindexing
 
 
 @post("/reindex", status_code=202, sync_to_thread=True)

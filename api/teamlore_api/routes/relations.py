@@ -4,8 +4,7 @@ from litestar.params import FromPath, FromQuery, JSONBody
 from teamlore_api.dependencies import DEFAULT_LIMIT, Limit, Maybe, Name, WithBackend, WithCaller
 from teamlore_core.models.base import Page
 from teamlore_core.models.relations import NewRelation, Relation, RelationType
-from teamlore_graph import browsing
-from teamlore_workers import relating
+from teamlore_engine.memories import browsing, relating
 
 
 @post("/relations", sync_to_thread=True)

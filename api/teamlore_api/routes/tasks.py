@@ -23,8 +23,7 @@ from teamlore_core.models.tasks import (
     TaskName,
     Verdict,
 )
-from teamlore_graph import browsing
-from teamlore_workers import promoting, tasks
+from teamlore_engine.memories import browsing, promoting, tasks
 
 
 @get("/tasks", sync_to_thread=True)

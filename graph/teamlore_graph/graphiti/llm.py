@@ -17,9 +17,9 @@ from graphiti_core.utils.maintenance.node_operations import extract_nodes
 
 from teamlore_core.redaction import redact
 from teamlore_core.sentences import clip
+from teamlore_core.settings import Settings
 from teamlore_graph.entities import Entity, Episode, Fact, entity_key
 from teamlore_graph.graphiti.writing import episode_node
-from teamlore_graph.settings import Settings
 from teamlore_graph.technologies import canonical_technology, find_technologies
 
 _AT_ONCE = 4

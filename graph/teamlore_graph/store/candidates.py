@@ -5,10 +5,10 @@ from dataclasses import dataclass
 from typing import NamedTuple
 
 from teamlore_graph.database import View, packed
-from teamlore_graph.embedding.base import Vector
 from teamlore_graph.entities import entity_uuid
 from teamlore_graph.selection import Selection
 from teamlore_graph.store.vector_index import VectorIndex
+from teamlore_graph.vectors import Vector
 
 # The vector index is approximate: among 50,000 chunks, it finds 96% of the true top ten when asked
 # for 100, and over 98% when asked for this many.

@@ -8,10 +8,10 @@ from teamlore_core.models.relations import MemoryRef, Relation
 from teamlore_core.names import name_key
 from teamlore_core.times import date_in_words
 from teamlore_graph.database import View, packed
-from teamlore_graph.embedding.base import Vector
 from teamlore_graph.records import Record, record_from
 from teamlore_graph.store import disputes, lineage, relations
 from teamlore_graph.store.vector_index import VectorIndex
+from teamlore_graph.vectors import Vector
 
 _RELATIONS_SHOWN = (8, 3)
 

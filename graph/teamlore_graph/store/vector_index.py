@@ -7,7 +7,7 @@ from msgspec import Struct
 from msgspec.structs import replace
 
 from teamlore_graph.database import View
-from teamlore_graph.embedding.calibration import Calibration
+from teamlore_graph.vectors import Calibration
 
 FILTER_FIELDS = (
     "audience",

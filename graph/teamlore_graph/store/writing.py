@@ -4,10 +4,10 @@ from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 
 from teamlore_graph.database import View, packed
-from teamlore_graph.embedding.base import Matrix
 from teamlore_graph.keywords import index_terms
 from teamlore_graph.records import Chunk, Record
 from teamlore_graph.store.vector_index import FILTER_FIELDS, VectorIndex
+from teamlore_graph.vectors import Matrix
 
 COPY_FILTER_FIELDS = ", ".join(f"c.{name} = m.{name}" for name in FILTER_FIELDS)
 

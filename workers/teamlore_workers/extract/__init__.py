@@ -1,1 +1,1 @@
-"""Rules that find tags, entities, facts and relations in text. No I/O."""
+"""Finds a stored memory's entities, facts and relations."""

@@ -5,25 +5,25 @@ from dataclasses import dataclass, replace
 from typing import Literal
 
 from teamlore_core.models.relations import RelationType
-from teamlore_graph.records import Record
-from teamlore_workers.extract.mentions import Mention, is_header
-from teamlore_workers.readers.dates import DATE
-from teamlore_workers.readers.outline import REFERENCE, Block
-from teamlore_workers.readers.sections import Section
-from teamlore_workers.readers.status_places import NOTHING
-from teamlore_workers.readers.statuses import (
+from teamlore_engine.documents.dates import DATE
+from teamlore_engine.documents.outline import REFERENCE, Block
+from teamlore_engine.documents.sections import Section
+from teamlore_engine.documents.status_places import NOTHING
+from teamlore_engine.documents.statuses import (
     RECORD_NOUN,
     leaves_some_standing,
     limits_to_a_part,
     names_a_part,
     read_banner,
 )
-from teamlore_workers.readers.vocabulary import (
+from teamlore_engine.documents.vocabulary import (
     ANY_STATUS,
     PREDECESSOR_NAME,
     STATUS_NAME,
     SUCCESSOR_NAME,
 )
+from teamlore_engine.pipeline.mentions import Mention, is_header
+from teamlore_graph.records import Record
 
 Extent = Literal["whole", "part", "planned"]
 

@@ -4,11 +4,11 @@ import re
 from collections.abc import Iterator
 
 from teamlore_core.sentences import split_sentences
+from teamlore_engine.text.entities import named_entities
+from teamlore_engine.text.hedges import is_hedged
 from teamlore_graph.entities import Entity, Fact
 from teamlore_graph.keywords import STOP_WORDS
 from teamlore_graph.technologies import find_technologies
-from teamlore_workers.extract.entities import named_entities
-from teamlore_workers.extract.hedges import is_hedged
 
 _PREDICATES = {
     "USES": r"uses?|(?:is|are) (?:backed|powered) by|(?:moved|migrated|switched)\b.{0,80}? to",

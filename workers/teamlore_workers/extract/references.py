@@ -3,18 +3,18 @@
 import posixpath
 from collections.abc import Iterator, Mapping, Sequence
 
+from teamlore_core.limits import EVIDENCE_CHARS
 from teamlore_core.models.relations import Origin
 from teamlore_core.sentences import clip
+from teamlore_engine.documents.document import ReadDocument
+from teamlore_engine.documents.refs import split_ref
+from teamlore_engine.documents.status_places import NOTHING
+from teamlore_engine.pipeline import naming
+from teamlore_engine.pipeline.mentions import Mention
 from teamlore_graph.records import Record
 from teamlore_graph.store.relations import Edge
-from teamlore_workers.extract import dependence, naming
+from teamlore_workers.extract import dependence
 from teamlore_workers.extract.cues import Reading, read_cue, stated_supersession
-from teamlore_workers.extract.mentions import Mention
-from teamlore_workers.readers.document import ReadDocument
-from teamlore_workers.readers.refs import split_ref
-from teamlore_workers.readers.status_places import NOTHING
-
-EVIDENCE_CHARS = 400
 
 _NAME_CHARS = 60
 _PRECEDENCE = ("SUPERSEDES", "CONTRADICTS", "DEPENDS_ON", "INFLUENCES", "RELATED_TO")

@@ -7,14 +7,14 @@ from functools import cached_property
 
 from teamlore_core.errors import NotFound, Unavailable
 from teamlore_core.times import SECOND, now
+from teamlore_engine.backend import Backend
+from teamlore_engine.heartbeat import repeating
+from teamlore_engine.pipeline.drafts import Submission
 from teamlore_graph import keys
 from teamlore_graph.access import Access
 from teamlore_graph.database import View
 from teamlore_graph.store import jobs, namespaces, scheduling
 from teamlore_graph.store.jobs import JobRecord
-from teamlore_workers.backend import Backend
-from teamlore_workers.heartbeat import repeating
-from teamlore_workers.pipeline.drafts import Submission
 
 _log = logging.getLogger(__name__)
 

@@ -9,15 +9,15 @@ from msgspec.structs import replace
 from teamlore_core import limits, notices
 from teamlore_core.models.code import CodeFile
 from teamlore_core.times import DAY, now
+from teamlore_engine.code import anchoring
+from teamlore_engine.documents.refs import split_ref
+from teamlore_engine.pipeline import matching, storing
+from teamlore_engine.pipeline.drafts import redraft
+from teamlore_engine.pipeline.embedding import embed
 from teamlore_graph.records import Record
 from teamlore_graph.store import documents, erasing, job_items, memories, sources
 from teamlore_graph.store.job_items import Item
-from teamlore_workers import anchoring
 from teamlore_workers.jobs.lease import Lease
-from teamlore_workers.pipeline import matching, storing
-from teamlore_workers.pipeline.drafts import redraft
-from teamlore_workers.pipeline.embedding import embed
-from teamlore_workers.readers.refs import split_ref
 
 _BATCH = 100
 _BRANCH_LIFE = limits.UNMERGED_DAYS * DAY

@@ -3,14 +3,14 @@
 import re
 from collections.abc import Iterator
 
+from teamlore_engine.documents.document import ReadDocument
+from teamlore_engine.documents.vocabulary import PREDECESSOR_NAME, SUCCESSOR_NAME
+from teamlore_engine.pipeline.mentions import find_mentions
 from teamlore_graph.database import View
 from teamlore_graph.records import Record
 from teamlore_graph.store import documents, handles, memories
-from teamlore_workers.extract.mentions import find_mentions
 from teamlore_workers.extract.references import unlinked_supersessions
 from teamlore_workers.jobs.lease import Lease
-from teamlore_workers.readers.document import ReadDocument
-from teamlore_workers.readers.vocabulary import PREDECESSOR_NAME, SUCCESSOR_NAME
 
 _BATCH = 25
 # Reading a document is slow, and most say nothing of the kind.

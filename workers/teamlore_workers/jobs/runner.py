@@ -7,8 +7,8 @@ from threading import Event
 from teamlore_core.errors import Unavailable
 from teamlore_core.models.jobs import ItemError
 from teamlore_core.times import SECOND, now
+from teamlore_engine.backend import Backend
 from teamlore_graph.outages import Outage
-from teamlore_workers.backend import Backend
 from teamlore_workers.jobs.lease import Lease, LeaseLost
 from teamlore_workers.jobs.stages import Stages, describe
 

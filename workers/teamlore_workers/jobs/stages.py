@@ -10,19 +10,19 @@ import msgspec
 from teamlore_core import notices
 from teamlore_core.errors import TeamloreError, Unavailable
 from teamlore_core.models.jobs import Document, ItemError
+from teamlore_engine.pipeline import drafts, matching, storing
+from teamlore_engine.pipeline.drafts import Draft
+from teamlore_engine.pipeline.embedding import embed
 from teamlore_graph.records import Record
 from teamlore_graph.store import erasing, job_items, memories
 from teamlore_graph.store.job_items import Item
 from teamlore_graph.store.jobs import JobRecord
+from teamlore_workers.extract.linking import Linker
 from teamlore_workers.jobs.care import Care
 from teamlore_workers.jobs.lease import Lease, LeaseLost
 from teamlore_workers.jobs.manifests import apply_manifest, follow_entries
 from teamlore_workers.jobs.missing_links import report_missing_links
-from teamlore_workers.pipeline import drafts, matching, storing
-from teamlore_workers.pipeline.documents import with_entries
-from teamlore_workers.pipeline.drafts import Draft
-from teamlore_workers.pipeline.embedding import embed
-from teamlore_workers.pipeline.linking import Linker
+from teamlore_workers.readers.documents import with_entries
 
 _Work = TypeVar("_Work", Item, Record)
 

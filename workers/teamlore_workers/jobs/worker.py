@@ -10,12 +10,13 @@ from celery import signals
 
 from teamlore_core.errors import Unavailable
 from teamlore_core.times import DAY, SECOND, now
+from teamlore_engine.archives import backups
+from teamlore_engine.backend import Backend
+from teamlore_engine.memories import promoting, reindexing, relating
+from teamlore_engine.queue import BULK, RUN_JOB
 from teamlore_graph.access import Access
 from teamlore_graph.store import scheduling, sign_ins
 from teamlore_graph.store.purging import purge_deleted
-from teamlore_workers import backups, promoting, reindexing, relating
-from teamlore_workers.backend import Backend
-from teamlore_workers.jobs.queue import BULK, RUN_JOB
 from teamlore_workers.jobs.runner import run_job
 from teamlore_workers.jobs.stages import BATCH
 

@@ -1,1 +1,1 @@
-"""Reads documents in several markups into one outline, and decision records from that."""
+"""Reads each kind of source into memories."""

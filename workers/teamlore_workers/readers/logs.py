@@ -6,12 +6,12 @@ from collections import Counter
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
-from teamlore_workers.readers import refs, vocabulary
-from teamlore_workers.readers.dates import DATE
-from teamlore_workers.readers.front_matter import split_front_matter
-from teamlore_workers.readers.genres import COLLECTION
-from teamlore_workers.readers.outline import field_name
-from teamlore_workers.readers.sections import DECISION
+from teamlore_engine.documents import refs, vocabulary
+from teamlore_engine.documents.dates import DATE
+from teamlore_engine.documents.front_matter import split_front_matter
+from teamlore_engine.documents.genres import COLLECTION
+from teamlore_engine.documents.outline import field_name
+from teamlore_engine.documents.sections import DECISION
 
 # All of a file's entries are stored in one transaction.
 MOST_ENTRIES = 2_000

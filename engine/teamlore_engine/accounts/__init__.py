@@ -1,0 +1,1 @@
+"""Users, tokens, namespaces and roles, and the server's health."""

@@ -1,0 +1,64 @@
+"""How the server is doing, with what to mend."""
+
+from collections.abc import Iterator
+
+from teamlore_core import __version__
+from teamlore_core.models.accounts import Health
+from teamlore_core.times import to_datetime
+from teamlore_engine.accounts.vitals import Vitals, take_vitals
+from teamlore_engine.archives import backups
+from teamlore_engine.backend import Backend
+from teamlore_engine.queue import INTERACTIVE
+from teamlore_graph.access import Access, Caller
+from teamlore_graph.store.users import Admission
+
+# A save is linked within seconds. An import may rightly take hours.
+_STUCK_SECONDS = 300
+
+
+def health_for(backend: Backend, caller: Caller, admission: Admission) -> Health:
+    problems = list(problems_in(take_vitals(backend), is_admin=caller.user.admin))
+    index = backend.models.current.index
+    if not index.complete:
+        problems.append("A reindex is under way, so recall goes by keywords only.")
+    return Health(
+        status="degraded" if problems else "ok",
+        version=__version__,
+        user=caller.user,
+        token_expires_at=to_datetime(admission.expires_at),
+        embedding_model=index.model,
+        problems=problems,
+        warnings=list(warnings_of(backend)) if caller.user.admin else [],
+    )
+
+
+def warnings_of(backend: Backend) -> Iterator[str]:
+    with backend.database.view(Access.nothing()) as view:
+        no_backup = backups.warning(view, backend.settings)
+    if no_backup:
+        yield no_backup
+    if not backend.database.is_disk_watched:
+        yield (
+            "Neo4j's disk is not watched, so writes go on until it is full and Neo4j stops. Mount "
+            "its data folder read-only at the path that Neo4j uses, or watch that disk yourself."
+        )
+
+
+def problems_in(vitals: Vitals, *, is_admin: bool) -> Iterator[str]:
+    if vitals.disk_error:
+        yield vitals.disk_error
+    if vitals.workers is None:
+        yield "Redis is not answering, so jobs wait. Start it, or check TEAMLORE_REDIS_URL."
+    elif unserved := [queue for queue, count in vitals.workers.items() if not count]:
+        for queue in unserved:
+            yield (
+                f"No worker serves the {queue} queue, so its jobs wait. "
+                f"See its log, or start one with `teamlore worker --queue {queue}`."
+            )
+    elif (waited := vitals.oldest_seconds.get(INTERACTIVE, 0)) > _STUCK_SECONDS:
+        yield (
+            f"A save has waited {waited / 60:.0f} minutes for its links. "
+            "See the interactive worker's log, and keep imports off that worker."
+        )
+    if vitals.backup_error and is_admin:
+        yield f"The last scheduled backup failed. {vitals.backup_error} Check TEAMLORE_BACKUP_DIR."

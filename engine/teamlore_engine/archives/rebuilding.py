@@ -1,0 +1,151 @@
+"""Stores restored memories, and builds again what an archive leaves out: chunks, terms, handles."""
+
+import dataclasses
+from collections import defaultdict
+from collections.abc import Sequence
+
+import msgspec
+import numpy as np
+
+from teamlore_core.errors import Unavailable
+from teamlore_core.models import archives
+from teamlore_engine.codemap.anchors import places_of
+from teamlore_engine.documents.document import ReadDocument
+from teamlore_engine.embedding.base import Embedder
+from teamlore_engine.embedding.binding import Model, Models
+from teamlore_engine.pipeline import drafts
+from teamlore_engine.pipeline.drafts import Draft
+from teamlore_engine.pipeline.embedding import embed
+from teamlore_engine.pipeline.entity_vectors import embed_what_is_new
+from teamlore_engine.pipeline.mentions import find_mentions
+from teamlore_engine.pipeline.naming import names_of
+from teamlore_graph.archives import filling, mapping
+from teamlore_graph.archives.restores import Restore
+from teamlore_graph.database import View
+from teamlore_graph.entities import Entity, Episode, Fact
+from teamlore_graph.records import Record
+from teamlore_graph.store import code, episodes, handles, memories, writing
+from teamlore_graph.vectors import Matrix, Vector
+
+
+class Rebuilder:
+    """`prepare` does the slow work, `write` needs the locks."""
+
+    def __init__(self, models: Models, restore: Restore, batch: Sequence[archives.Memory]) -> None:
+        self._models = models
+        self._model = models.current
+        self._batch = batch
+        self._drafts = {each.id: _draft(restore, each) for each in batch}
+        self._episodes = {each.id: _episode(self._drafts[each.id].record, each) for each in batch}
+        self._embedded: dict[str, writing.Embedded] = {}
+        self._vectors: dict[str, list[float]] = {}
+
+    def prepare(self, view: View, embedded_with: str | None) -> None:
+        index = self._model.index
+        known = _vectors_in(self._batch, index.dimensions) if embedded_with == index.model else {}
+        embedder = _Remembering(self._model.embedder, known)
+        self._embedded = embed(Model(index, lambda: embedder), list(self._drafts.values()))
+        self._embed_what_is_new(view, list(self._episodes.values()))
+
+    def write(self, view: View) -> None:
+        from teamlore_graph import graphiti  # Slow to import, and the API needs it only here.
+
+        if self._models.refresh(view) is not self._model:
+            raise Unavailable("The embedding model has just changed. Try again.")
+        records = _fitting(view, [draft.record for draft in self._drafts.values()])
+        ready = [dataclasses.replace(self._embedded[each.id], record=each) for each in records]
+        writing.put(view, self._model.index, ready)
+        filling.dismissals(view, self._batch)
+        told = [self._episodes[record.id] for record in records]
+        graphiti.write_episodes(view, told, self._embed_what_is_new(view, told), self._vectors)
+        episodes.attach(view, [record.id for record in records])
+        by_space: dict[str, list[Draft]] = defaultdict(list)
+        for record in records:
+            by_space[record.space].append(self._drafts[record.id])
+        for space, drafted in by_space.items():
+            _file_under_handles(view, space, drafted)
+
+    def _embed_what_is_new(self, view: View, told: Sequence[Episode]) -> set[str]:
+        return embed_what_is_new(view, self._model.embedder, told, self._vectors)
+
+
+class _Remembering:
+    """An embedder that is spared the passages whose vectors came with the file."""
+
+    def __init__(self, embedder: Embedder, known: dict[str, Vector]) -> None:
+        self._embedder = embedder
+        self._known = known
+
+    def embed_queries(self, texts: Sequence[str]) -> Matrix:
+        return self._embedder.embed_queries(texts)
+
+    def embed_passages(self, texts: Sequence[str]) -> Matrix:
+        if missing := [text for text in texts if text not in self._known]:
+            self._known.update(zip(missing, self._embedder.embed_passages(missing), strict=True))
+        return np.array([self._known[text] for text in texts], np.float32)
+
+    def fits(self, passage: str) -> bool:
+        return self._embedder.fits(passage)
+
+
+def _vectors_in(batch: Sequence[archives.Memory], dimensions: int) -> dict[str, Vector]:
+    """Return those that are unit vectors of the model's width. The others are made anew."""
+    vectors = {
+        passage.text: np.frombuffer(passage.vector, "<f4")
+        for memory in batch
+        for passage in memory.passages
+        if len(passage.vector) == 4 * dimensions
+    }
+    return {text: each for text, each in vectors.items() if abs(np.linalg.norm(each) - 1) < 0.01}
+
+
+def _draft(restore: Restore, memory: archives.Memory) -> Draft:
+    record = mapping.stored(memory, restore.space(memory))
+    if memory.owner in restore.renumbered:
+        record.fingerprint = drafts.text_fingerprint(record.space, memory.text or memory.content)
+        record.sent_fingerprint = None
+    body = msgspec.json.encode(memory.code).decode() if memory.code else memory.text
+    return drafts.redraft(drafts.with_text_keys(record), body)
+
+
+def _episode(record: Record, memory: archives.Memory) -> Episode:
+    facts = [
+        Fact(_entity(each.subject), each.name, _entity(each.target), each.text, each.origin)
+        for each in memory.facts
+    ]
+    entities = [_entity(each) for each in memory.entities]
+    return Episode(record, memory.text or memory.content, entities, facts)
+
+
+def _entity(entity: archives.Entity) -> Entity:
+    return Entity(entity.name, entity.kind)
+
+
+def _fitting(view: View, records: list[Record]) -> list[Record]:
+    """Give way to what is stored: leave out an item that is there."""
+    there = memories.having(view, "identity", (record.identity for record in records))
+    identities = {each.identity for each in there}
+    fitting = []
+    for record in records:
+        if not (record.identity and record.identity in identities):
+            identities.add(record.identity)
+            fitting.append(record)
+    return fitting
+
+
+def _file_under_handles(view: View, space: str, drafted: Sequence[Draft]) -> None:
+    """So that `why` finds the memories, and later imports can cite them and be cited."""
+    names = {each.record.id: names_of(each.record, each.document) for each in drafted}
+    handles.set_names(view, space, {id_: each for id_, each in names.items() if each}, None)
+    handles.set_citations(view, space, {each.record.id: _cited(each) for each in drafted})
+    handles.set_places(view, space, {each.record.id: places_of(each.record) for each in drafted})
+    if any(each.code for each in drafted):
+        code.mark_changed(view, space)
+
+
+def _cited(draft: Draft) -> set[str]:
+    if draft.code:
+        return set()
+    text = draft.record.imported_content or draft.record.content
+    document = draft.document or ReadDocument("", text)
+    return {name for each in find_mentions(draft.record, document) for name in each.handles}

@@ -1,0 +1,45 @@
+"""What a server process needs in order to do any work."""
+
+import logging
+import time
+from dataclasses import dataclass, field
+
+from teamlore_core.errors import Unavailable
+from teamlore_core.settings import Settings
+from teamlore_engine.codemap.map import CodeMaps
+from teamlore_engine.embedding.binding import Models
+from teamlore_engine.inference.loading import LazyCrossEncoder, optional_model
+from teamlore_engine.queue import JobQueue
+from teamlore_engine.redis_access import key_prefix, open_redis
+from teamlore_graph.database import Database
+from teamlore_graph.schema import migrate
+
+_log = logging.getLogger(__name__)
+
+
+@dataclass(frozen=True)
+class Backend:
+    settings: Settings
+    database: Database
+    models: Models
+    queue: JobQueue
+    conflict_model: LazyCrossEncoder | None
+    code_maps: CodeMaps = field(default_factory=CodeMaps)
+
+
+def open_backend(settings: Settings) -> Backend:
+    """Wait for Neo4j, bring the store up to date, and load its embedding model."""
+    database = Database(settings)
+    open_redis(settings)  # A wrong URL is reported before the wait.
+    conflicts = optional_model(settings.conflict_model, settings, "PairEncoder")
+    waited = 0
+    while True:
+        try:
+            migrate(database, settings.backup_dir)
+            models = Models(database, settings)
+            queue = JobQueue(settings, key_prefix(settings))
+            return Backend(settings, database, models, queue, conflicts)
+        except Unavailable as error:
+            _log.log(logging.WARNING if waited % 30 == 29 else logging.DEBUG, "Waiting: %s", error)
+            time.sleep(1)
+            waited += 1

@@ -1,0 +1,155 @@
+"""Reads from a memory what a change should not bring back, and for which purpose."""
+
+import re
+from collections.abc import Iterator
+from dataclasses import dataclass, replace
+
+from teamlore_core.sentences import split_sentences
+from teamlore_engine.check.terms import Terms, terms_in, words_in
+from teamlore_engine.check.things import Thing, names_in, things_in, values_in
+from teamlore_engine.text.hedges import is_hedged
+from teamlore_graph.records import Record
+
+_TEXT_CHARS = 4_000
+_BODY_CHARS = 20_000
+# Up to the end of a clause. A full stop inside a name does not end one.
+_PHRASE = r"(?:(?! because | since | but | so | which | and (?:we|it|use)\b)[^,;:.()]|[.:](?=\w))"
+_BAN = re.compile(
+    r"(?i)\b(?:(?:never|not|n't|no longer|stop(?:ped)?) (?:to |be )?(?:us(?:es?|ing)|adopt|import"
+    r"|add|call|introduce|depend on)|(?:decided|voted) against|ruled out|we (?:rejected|avoid"
+    rf"|dropped|banned)|^avoid) (?P<what>{_PHRASE}{{2,120}})"
+    rf"|^(?P<subject>{_PHRASE}{{2,60}}?) (?:(?:is|are|was|were) (?:banned|forbidden|rejected"
+    r"|not allowed|ruled out)|must (?:not|never) be used)"
+)
+_PASSED_OVER = re.compile(
+    r"(?i)(?:\b(?:instead of|rather than|in place of|away from|moved off)|, not"
+    r"|\b(?:chose|picked|prefer)\b[^.]{1,60}? (?P<over>over)|\breplac(?:es?|ed|ing)(?! by| with)"
+    r"|\b(?:mov|migrat|switch)\w+[^.]{0,60}? (?P<from>from)) "
+    rf"(?P<what>(?:(?! (?:to|with|by) ){_PHRASE}){{2,120}})"
+)
+_ENDED = re.compile(
+    r"(?i)\b(?:was|were|had|not|never|no|go(?:es)? away|gone|drop\w*|remov\w+|retir\w+|replac\w+"
+    r"|supersed\w+|deprecat\w+|against|reject\w+|(?:only|stays?|remains?|still)\b.{0,60} for)\b|n't"
+)
+_PROPOSAL = re.compile(r"(?i)\bpropos(?:al is|e[sd]?)\b")
+_ATTEMPTS = tuple(
+    re.compile(pattern, re.IGNORECASE)
+    for pattern in (
+        r"^(?:revert:?|undone in \S+:|dead end:) [\"“](?P<what>[^\"”\n]{2,200})",
+        r"\b(?:tried|attempted|experimented with|had a go at|spent \w+ \w+(?= \w+ing))"
+        rf":? (?:out )?(?P<what>(?:(?! and ){_PHRASE}){{2,200}})",
+        rf"^(?:dead[- ]end: )?(?:(?:we|i) )?(?P<what>{_PHRASE}{{2,200}}?)"
+        r"(?: (?:did|does|do)(?: not|n't) | (?:fail(?:ed|s)|broke|backfired|made|(?:was|is) a)\b"
+        r"|[,;:.](?!\w)|$)",
+    )
+)
+_COMMAND = re.compile(r"`([^`]{1,300})` failed\b(?:.*What worked: `([^`]{1,300})`)?", re.DOTALL)
+_WORKED = re.compile(
+    r"(?i)\b(?:worked instead|what worked|back to|went with|(?:fixed|solved) (?:it )?by)\b(.*)"
+    r"|([^.;:]{0,200})\b(?:instead(?! of)|(?<!not )(?<!n't )(?<!never )work(?:s|ed)"
+    r"|(?:is|are) fine)\b"
+)
+
+
+@dataclass(frozen=True)
+class RuledOut:
+    """`topic` is what it was ruled out for. Unless `is_scoped`, any use of it brings it back."""
+
+    record: Record
+    thing: Thing
+    sentence: str
+    topic: Terms
+    is_scoped: bool
+    successor: Record | None = None
+    # A line that has all of these does what worked instead.
+    unless: Terms = frozenset()
+
+
+def ruled_out_by(record: Record, successor: Record | None, body: str) -> list[RuledOut]:
+    if record.is_dead_end:
+        return list(_failed(record)) if record.status == "current" else []
+    if record.status == "current":
+        return list(_passed_over(record, body))
+    return list(_given_up(record, successor, body)) if record.status != "proposed" else []
+
+
+def favoured_by(record: Record) -> Terms:
+    """Return the terms of what a memory speaks for."""
+    favoured: set[str] = set()
+    for sentence in _sentences(record):
+        rest = _BAN.sub(" ", _PASSED_OVER.sub(_without_what, sentence))
+        for clause in re.split(r";|, (?:because|since|as|and) | because ", rest):
+            if not _ENDED.search(clause):
+                favoured |= terms_in(clause)
+    return frozenset(favoured)
+
+
+def _given_up(record: Record, successor: Record | None, body: str) -> Iterator[RuledOut]:
+    """What a superseded or rejected memory stood for, less what its successor keeps."""
+    kept = favoured_by(successor) if successor else frozenset()
+    sentences = _sentences(record)
+    if record.status == "rejected" and record.kind == "documents":
+        # Its decision gives the reasons against, which name what is in use.
+        sentences = [record.label, *filter(_PROPOSAL.search, split_sentences(body[:_BODY_CHARS]))]
+    topic = frozenset(words_in(record.title or record.content[:_TEXT_CHARS]))
+    for sentence in sentences[:3]:
+        claim = _BAN.sub(" ", _PASSED_OVER.sub(_without_what, sentence.partition(" because ")[0]))
+        things = names_in(claim)
+        if record.kind == "notes" and successor:
+            things += values_in(claim, claim)
+        for thing in things:
+            if not thing.terms <= kept:
+                yield RuledOut(record, thing, sentence, topic, thing.has_many_uses, successor)
+
+
+def _passed_over(record: Record, body: str) -> Iterator[RuledOut]:
+    """What a current decision rejects: options that lost, and outright bans."""
+    sentences = _sentences(record)
+    rejected = [(each, f"Rejected: {each}", True) for each in record.rejected_options]
+    for sentence in sentences:
+        rejected += [(each["what"], sentence, True) for each in _PASSED_OVER.finditer(sentence)]
+    for sentence in dict.fromkeys(sentences + split_sentences(body[:_BODY_CHARS])):
+        for ban in () if is_hedged(sentence) else _BAN.finditer(" ".join(sentence.split())):
+            phrase = ban["what"] or ban["subject"]
+            rejected.append((phrase, sentence, bool(re.search(r" (?:for|in|on|to) ", phrase))))
+    if not rejected:
+        return
+    kept = favoured_by(record)
+    topic = frozenset(words_in(" ".join(sentences[:2])))
+    for phrase, sentence, is_scoped in rejected:
+        for item in re.split(r" (?:and|or|nor) ", re.split(r"[,:(] | [-–—] ", phrase)[0]):
+            for thing in things_in(item):
+                if not thing.terms <= kept:
+                    yield RuledOut(record, thing, sentence, topic, is_scoped)
+
+
+def _failed(record: Record) -> Iterator[RuledOut]:
+    text = (record.imported_content or record.content)[:_TEXT_CHARS].replace("’", "'")
+    if command := _COMMAND.match(text):
+        failing, working = terms_in(command[1]), terms_in(command[2] or "")
+        # Without another that worked, the command was right and something else was wrong.
+        if working and " " in command[1]:
+            yield RuledOut(record, Thing(failing), text, frozenset(), False, unless=working)
+        return
+    sentences = split_sentences(text)
+    attempts = ((s, each.search(s)) for each in _ATTEMPTS for s in sentences)
+    sentence, attempt = next(((s, match["what"]) for s, match in attempts if match), ("", ""))
+    worked = _WORKED.findall(text.partition(attempt)[2]) if attempt else []
+    kept = terms_in(" ".join(after or before for after, before in worked))
+    topic = frozenset(words_in(attempt))
+    for thing in things_in(_PASSED_OVER.sub(_without_what, attempt)):
+        if record.kind == "commits":
+            thing = replace(thing, has_many_uses=True)
+        if not thing.terms <= kept and not (thing.is_common and record.kind == "commits"):
+            yield RuledOut(record, thing, sentence, topic, is_scoped=True)
+
+
+def _sentences(record: Record) -> list[str]:
+    sentences = split_sentences(record.content[:_TEXT_CHARS].replace("’", "'"))
+    return [record.title, *sentences] if record.title else sentences
+
+
+def _without_what(match: re.Match[str]) -> str:
+    """Keep what leads up to the thing that lost, as the winner may be named there."""
+    cue = next((name for name in ("over", "from") if match[name]), None)
+    return match.string[match.start() : match.start(cue)] if cue else " "

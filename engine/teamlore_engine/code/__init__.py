@@ -1,0 +1,1 @@
+"""Finding files, and keeping memories anchored in the code."""

@@ -1,0 +1,91 @@
+"""Finds files: by meaning, and by what they export, where they are and what they import."""
+
+import re
+from fnmatch import fnmatchcase
+
+from teamlore_core import limits
+from teamlore_core.errors import Invalid, NotFound
+from teamlore_core.globs import glob_matches, is_glob
+from teamlore_core.models.code import CodeFile, Export, FindRequest, FoundFile, FoundFiles, Symbol
+from teamlore_core.models.recall import RecallRequest
+from teamlore_core.names import normal_path
+from teamlore_engine.codemap.map import CodeMap
+from teamlore_engine.recall.service import Recaller
+from teamlore_graph.access import Caller
+from teamlore_graph.keywords import index_terms, query_terms
+
+_BY_MEANING = 5
+_EXPORTS_SHOWN = 3
+_TEST_SETBACK = 4.5
+_SEPARATORS = re.compile(r"::|[/.]")
+
+
+def find(recaller: Recaller, caller: Caller, code_map: CodeMap, request: FindRequest) -> FoundFiles:
+    query = (request.query or "").strip()
+    is_exact = bool(request.exports or request.under or request.depends_on)
+    if not (query or is_exact):
+        raise Invalid("Say what to find: give `query`, `exports`, `under` or `depends_on`.")
+    if not code_map.files:
+        raise NotFound(f"{request.namespace} has no code map yet. Run `teamlore import code`.")
+    meeting = {path: file for path, file in code_map.files.items() if _meets(file, request)}
+    if not query:
+        listed = list(meeting.values())[: request.limit or limits.PAGE_ITEMS]
+        return FoundFiles(
+            files=[_found(file, request, None) for file in listed], total=len(meeting)
+        )
+
+    limit = min(request.limit or _BY_MEANING, limits.RECALL_RESULTS // 2)
+    asked = RecallRequest(namespace=request.namespace, query=query, limit=2 * limit)
+    results = recaller.recall_code(caller, asked, meeting if is_exact else None).results
+    ranked = [(meeting[result.ref], result.score) for result in results if result.ref in meeting]
+    if "test" not in query_terms(query):  # A test has all the words of the file that it tests.
+        places = {
+            file.ref: place + _TEST_SETBACK * file.is_test for place, (file, _) in enumerate(ranked)
+        }
+        ranked.sort(key=lambda each: places[each[0].ref])
+    found = [_found(file, request, score) for file, score in ranked[:limit]]
+    return FoundFiles(files=found, total=len(meeting))
+
+
+def symbol_of(export: Export) -> Symbol:
+    return Symbol(name=export.name, kind=export.kind, line=export.line)
+
+
+def _meets(file: CodeFile, request: FindRequest) -> bool:
+    under, wanted = normal_path(request.under or ".").rstrip("/"), request.depends_on
+    is_under = under == "." or f"{file.ref}/".startswith(f"{under}/")
+    return (
+        (is_under or (is_glob(under) and glob_matches(f"{under}/**", file.ref)))
+        and (not wanted or any(_is_named(each, wanted) for each in (*file.imports, *file.packages)))
+        and (not request.exports or bool(_matching(file, request.exports)))
+    )
+
+
+def _is_named(imported: str, wanted: str) -> bool:
+    """`session` names `core/session.ts`, `session/index.ts` and `session.store`, not `sessions`."""
+    names, asked = _SEPARATORS.split(imported), _SEPARATORS.split(normal_path(wanted).strip("/"))
+    return any(
+        all(map(fnmatchcase, names[at : at + len(asked)], asked))
+        for at in range(len(names) - len(asked) + 1)
+    )
+
+
+def _matching(file: CodeFile, pattern: str) -> list[Export]:
+    """A member goes by its own name, unless the pattern names an owner too."""
+    return [
+        each
+        for each in file.exports
+        if fnmatchcase(each.name if "." in pattern else each.name.rpartition(".")[2], pattern)
+    ]
+
+
+def _found(file: CodeFile, request: FindRequest, score: float | None) -> FoundFile:
+    if request.exports:
+        exports = _matching(file, request.exports)
+    else:
+        terms = set(query_terms(request.query or ""))
+        shared = [(len(terms.intersection(index_terms(e.name))), e) for e in file.exports]
+        exports = [e for count, e in sorted(shared, key=lambda each: -each[0]) if count]
+        del exports[_EXPORTS_SHOWN:]
+    symbols = list(map(symbol_of, exports))
+    return FoundFile(path=file.ref, summary=file.summary, exports=symbols, score=score)

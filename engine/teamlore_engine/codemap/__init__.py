@@ -1,0 +1,1 @@
+"""A repository's code map, and where memories sit on it."""

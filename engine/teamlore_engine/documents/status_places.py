@@ -1,0 +1,161 @@
+"""Finds a record's status, wherever it is written."""
+
+import posixpath
+import re
+from collections.abc import Iterator, Sequence
+
+from teamlore_engine.documents import refs, vocabulary
+from teamlore_engine.documents.header import header_sections
+from teamlore_engine.documents.outline import Text, field_name
+from teamlore_engine.documents.sections import DECISION, Section
+from teamlore_engine.documents.statuses import (
+    Statement,
+    latest,
+    read_banner,
+    read_status,
+    speaks_of_itself,
+)
+
+_STATUS = re.compile(vocabulary.STATUS_NAME)
+_STATE = re.compile(vocabulary.STATE_NAME)
+_AUTHOR = re.compile(vocabulary.AUTHOR_NAME)
+_ENGLISH = re.compile(
+    r"\b(?:context|decision|summary|abstract|motivation|background|options|the)\b"
+)
+_SUCCESSOR = re.compile(vocabulary.SUCCESSOR_NAME)
+_NOTICE = re.compile(r"(?:\w+ )?(?:notice|note|update|warning|disclaimer)(?: [\d ]+)?|important")
+_TAG = re.compile(r"[\[(]([^\[\]()]{3,60})[\])]|^([^:]{3,20}):|(?:: | [-–—] )([^:–—]{3,40})$")
+_NAME_TAG = re.compile(r"(?<=\.)[a-z]+(?=\.)|^[A-Z]{5,}(?=[_-])|(?<=[_-])[A-Z]{5,}(?=\.)")
+# An unfilled field, or a template's placeholder.
+NOTHING = re.compile(
+    r"(?i)[\W_]*(?:$|(?:n/?a|none|nothing|no|not|null|nil|false|tbd|put|if|list|link|optional"
+    r"|leave|ninguno|aucun|keine)\b|(?:[a-z]+[ -]?)?(?:[nx]{3,}|0+)\b)|\s*[({<][^\d]*$"
+)
+_BANNER_BLOCKS = 12
+_ENDED = ("rejected", "superseded")
+
+
+def own_status(
+    ref: str, title: str, sections: Sequence[Section], *, is_record: bool
+) -> Statement | None:
+    """Return what the document says of itself. A notice of its end outweighs a stale field."""
+    stated = _stated(sections, is_record=is_record)
+    said = (*_tags(ref, title, sections), *_banners(sections, has_status=stated is not None))
+    notices = list(filter(None, said))
+    ended = [each for each in (stated, *notices) if each and each.status in _ENDED]
+    if stated and stated.status in _ENDED:
+        dates = (each.date for each in ended if each.date)
+        return Statement(stated.status, stated.written, next(dates, None))
+    return latest(ended) or stated or latest(notices)
+
+
+def folder_status(folders: str) -> Statement | None:
+    """Return the status that the innermost folder such as `rejected` or `drafts` gives."""
+    for folder in reversed(folders.split("/")):
+        name = re.sub(
+            r"^[\d ]+| (?:adrs?|decisions|records|rfcs|proposals)$", "", field_name(folder)
+        )
+        if re.fullmatch(r"archive[ds]?|attic", name):  # For what is done, or for what is dead.
+            return Statement(None, folder)
+        if vocabulary.PLAIN_STATUS.fullmatch(name := name.replace("drafts", "draft")):
+            return read_status(Text(name))
+    return None
+
+
+def _stated(sections: Sequence[Section], *, is_record: bool) -> Statement | None:
+    header = header_sections(sections)
+    found = list(filter(None, map(read_status, _values(header, _STATUS))))
+    for section in header:
+        statement = read_status(section.text) if section.is_status else None
+        # Beside a field, the section is a commentary. "Current status" is often the background.
+        is_remark = not is_record or section.name == "current status"
+        if statement and (
+            statement.status or not (found or (is_remark and len(statement.written.split()) > 3))
+        ):
+            found.append(statement)
+    if {"proposed", "current"} == {each.status for each in found}:
+        return Statement(None, " / ".join(each.written for each in found))
+    return latest(found) or _elsewhere(sections, header, is_record=is_record)
+
+
+def _elsewhere(
+    sections: Sequence[Section], header: list[Section], *, is_record: bool
+) -> Statement | None:
+    """Look in the less usual places, where only a record's words are taken on trust."""
+    near = [*sections[1:2], *(each for each in sections if DECISION.fullmatch(each.name))]
+    near += sections[-1:] if is_record else []
+    near = [each for each in near if not each.is_aside and each.is_about_the_record]
+    for statement in filter(None, map(read_status, _values(near, _STATUS))):
+        if statement.status or is_record:
+            return statement
+    texts = _values(header, _STATE)
+    texts += (each.text for each in sections if len(each.path) == 1 and each.name == "state")
+    texts += (
+        each.text for each in sections[1:3] if len(each.path) == 2 and _STATUS.fullmatch(each.name)
+    )
+    # In a language that we do not know, it is the word that stands alone under an early heading.
+    if is_record and not any(_ENGLISH.search(each.name) for each in sections):
+        early = (each for each in sections[1:3] if not _AUTHOR.fullmatch(each.name))
+        texts += (each.text for each in early if re.fullmatch(r"[^\W\d]{2,20}", each.prose))
+    for statement in filter(None, map(read_status, texts)):
+        if statement.status or (is_record and len(statement.written.split()) <= 2):
+            return statement
+    return None
+
+
+def _tags(ref: str, title: str, sections: Sequence[Section]) -> Iterator[Statement | None]:
+    """Yield what the title, the file's name and the other fields say."""
+    yield from map(_succeeded_by, _values(header_sections(sections), _SUCCESSOR))
+    yield from (
+        _succeeded_by(each.text)
+        for each in sections
+        if _SUCCESSOR.fullmatch(each.name) and len(each.path) == 1
+    )
+    for block in sections[0].blocks:
+        if block.name and block.text.plain.strip().lower() in ("true", "yes"):  # `draft: true`
+            yield _tag(block.name)
+    yield from (_tag(tag[tag.lastindex or 0]) for tag in _TAG.finditer(title))
+    yield from map(_tag, _NAME_TAG.findall(posixpath.basename(refs.split_ref(ref)[0])))
+
+
+def _banners(sections: Sequence[Section], *, has_status: bool) -> Iterator[Statement | None]:
+    """Once the prose has begun, "Rejected" is about an option, unless the subject is the record."""
+    top = [block for block in sections[0].blocks if block.kind != "field"][:_BANNER_BLOCKS]
+    has_begun = False
+    for at, block in enumerate(top):
+        words = block.text.plain.strip()
+        names_successor = not block.level and re.match(r"(?i)\W*super[sc]e+ded by", words)
+        is_notice = block.kind == "paragraph" and (not has_begun or speaks_of_itself(block.text))
+        if is_notice or names_successor:
+            yield read_banner(block.text, is_first=at == 0 and not has_status)
+        has_begun |= words.endswith(".")
+    for at, section in enumerate(sections[1:]):
+        is_notice = bool(_NOTICE.fullmatch(section.name) or DECISION.fullmatch(section.name))
+        if at == 0 and (not has_begun or " by" in section.name):  # A banner set as a heading.
+            yield _tag(section.path[0])
+        for block in (
+            section.blocks[:1] if len(section.path) == 1 and (at == 0 or is_notice) else ()
+        ):
+            if speaks_of_itself(block.text) or (is_notice and len(block.text.plain.split()) == 1):
+                yield read_banner(block.text)
+
+
+def _tag(words: str) -> Statement | None:
+    words = re.sub(r"^\W+|[\s!.]+$", "", words)
+    word = vocabulary.PLAIN_STATUS.match(words)
+    is_alone = word and re.match(r"$| by\b| in favou?r|[ ,:]+(?:\d|see\b)", words[word.end() :])
+    return read_status(Text(words)) if is_alone else None
+
+
+def _succeeded_by(successor: Text) -> Statement | None:
+    """Words alone may be a template's hint."""
+    if NOTHING.match(successor.plain) or not (
+        successor.links or re.search(r"\d|\.md", successor.plain)
+    ):
+        return None
+    return read_status(Text.join([Text("Superseded by "), successor]))
+
+
+def _values(sections: Sequence[Section], names: re.Pattern[str]) -> list[Text]:
+    blocks = (block for section in sections for block in section.blocks)
+    return [block.text for block in blocks if block.kind == "field" and names.fullmatch(block.name)]

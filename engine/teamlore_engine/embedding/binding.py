@@ -1,0 +1,127 @@
+"""Keeps a process on the embedding model that the store is filled with."""
+
+import threading
+from collections.abc import Callable
+from functools import cached_property
+
+from teamlore_core.errors import Misconfigured, Unavailable
+from teamlore_core.settings import DEFAULT_MODEL, Settings
+from teamlore_engine.embedding.base import Embedder
+from teamlore_engine.embedding.calibration import calibrate, typical_passage
+from teamlore_engine.embedding.local import LocalEmbedder
+from teamlore_engine.embedding.remote import is_remote, remote_embedder
+from teamlore_engine.inference.revisions import revision_of
+from teamlore_graph.access import Access
+from teamlore_graph.database import Database, View
+from teamlore_graph.store import vector_index
+from teamlore_graph.store.vector_index import VectorIndex
+from teamlore_graph.vectors import Vector
+
+# Some queries lie close to every text. This much of that is taken off their cosines.
+_QUERY_BASELINE_SHARE = 0.7
+
+
+def revision_for(name: str) -> str | None:
+    """Return the revision that a store gets which takes up this model now."""
+    return None if is_remote(name) else revision_of(name)
+
+
+def load_embedder(name: str, settings: Settings, revision: str | None = None) -> Embedder:
+    if is_remote(name):
+        return remote_embedder(name, settings)
+    return LocalEmbedder(name, settings, revision)
+
+
+def measured_index(
+    name: str, revision: str | None, embedder: Embedder, generation: int = 1
+) -> VectorIndex:
+    calibration, dimensions = calibrate(embedder)
+    return VectorIndex(
+        model=name,
+        revision=revision,
+        dimensions=dimensions,
+        calibration=calibration,
+        generation=generation,
+    )
+
+
+class Model:
+    """An embedder, loaded on first use, and the index of its vectors."""
+
+    def __init__(self, index: VectorIndex, load: Callable[[], Embedder]) -> None:
+        self.index = index
+        self._load = load
+        self._embedder: Embedder | None = None
+        self._loading = threading.Lock()
+
+    @property
+    def embedder(self) -> Embedder:
+        with self._loading:
+            self._embedder = self._embedder or self._load()
+        return self._embedder
+
+    def embed_query(self, text: str) -> Vector:
+        if not self.index.complete:
+            raise Unavailable(f"The store is being reindexed with {self.index.model}.")
+        vector: Vector = self.embedder.embed_queries([text])[0]
+        if len(vector) != len(self._typical) or len(vector) != self.index.dimensions:
+            raise Unavailable(f"{self.index.model} has changed its width. Run `teamlore reindex`.")
+        return vector
+
+    def closeness_to(self, query: Vector) -> Callable[[float], float]:
+        """Return what puts this query's cosines on the calibrated scale."""
+        calibration = self.index.calibration
+        baseline = _QUERY_BASELINE_SHARE * calibration.closeness(float(query @ self._typical))
+        return lambda cosine: calibration.closeness(cosine) - baseline
+
+    @cached_property
+    def _typical(self) -> Vector:
+        return typical_passage(self.embedder)
+
+
+class Models:
+    """The store's present model. `teamlore reindex` can change it under a running process."""
+
+    def __init__(self, database: Database, settings: Settings) -> None:
+        """Load the store's model at the store's revision. A new store takes the configured one."""
+        self._settings = settings
+        with database.view(Access.nothing()) as view:
+            stored = vector_index.current(view)
+        name = settings.embedding_model or (stored.model if stored else DEFAULT_MODEL)
+        _require_same(stored, name)
+        revision = (stored and stored.revision) or revision_for(name)
+        embedder = load_embedder(name, settings, revision)
+        first = stored or measured_index(name, revision, embedder)
+        with database.view(Access.nothing()) as view:
+            index = stored or vector_index.adopt(view, first)
+            if revision and not index.revision:
+                index = vector_index.pin(view, index, revision)
+            _require_same(index, name)
+            vector_index.create(view, index)
+        # Another process may have been quicker, with another revision in its cache.
+        is_loaded = index.revision == revision
+        self.current = Model(index, lambda: embedder) if is_loaded else self._model_of(index)
+
+    def follow(self, index: VectorIndex) -> Model:
+        """Take up the store's latest record of its model, and return the model."""
+        known = self.current.index
+        if index.generation > known.generation:
+            self.current = self._model_of(index)
+        elif index.generation == known.generation and index.complete:
+            self.current.index = index
+        return self.current
+
+    def refresh(self, view: View) -> Model:
+        return self.follow(vector_index.current(view) or self.current.index)
+
+    def _model_of(self, index: VectorIndex) -> Model:
+        return Model(index, lambda: load_embedder(index.model, self._settings, index.revision))
+
+
+def _require_same(stored: VectorIndex | None, name: str) -> None:
+    if stored and stored.model != name:
+        raise Misconfigured(
+            f"The store was embedded with {stored.model}, but TEAMLORE_EMBEDDING_MODEL names "
+            f"{name}, and their vectors cannot be mixed. Unset it and start the server; then, to "
+            f"change the model, run `teamlore reindex {name}`."
+        )

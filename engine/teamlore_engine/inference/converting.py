@@ -1,0 +1,137 @@
+"""Converts a model for ONNX Runtime: the arguments are its kind, name and revision, and a folder.
+
+It runs as a process of its own, so that torch's memory goes back to the system afterwards. If no
+conversion agrees with the original, the folder is left without a model, and torch is used.
+"""
+
+import logging
+import sys
+import warnings
+from collections.abc import Iterator
+from pathlib import Path
+from typing import Any, cast
+
+import msgspec
+import numpy as np
+import onnx
+import torch
+from onnxruntime.quantization import QuantType, quantize_dynamic
+from onnxruntime.transformers.optimizer import optimize_model
+
+from teamlore_core.errors import Misconfigured
+from teamlore_engine.embedding.calibration import PROBES
+from teamlore_engine.inference.base import Inputs, NetworkKind
+from teamlore_engine.inference.onnx_network import (
+    DESCRIPTION_FILE,
+    MODEL_FILE,
+    REASON_FILE,
+    TOKENIZER_FILE,
+    OnnxNetwork,
+)
+from teamlore_engine.inference.torch_network import TorchNetwork
+
+# The error that a conversion may add, as a share of how much the model's outputs vary.
+_TOLERANCE = 0.15
+
+
+class _Traceable(torch.nn.Module):  # type: ignore[misc]
+    """The whole pipeline, pooling included, as a function of the tokenizer's tensors."""
+
+    def __init__(self, network: TorchNetwork, names: list[str]) -> None:
+        super().__init__()
+        self.kind, self.model, self.names = network.kind, network.model, names
+        self.pair_states = network.pair_states
+
+    def forward(self, *tensors: Any) -> Any:
+        features = dict(zip(self.names, tensors, strict=True))
+        if self.kind == "PairEncoder":
+            return self.pair_states(features)
+        if self.kind == "CrossEncoder":
+            return self.model.model(**features).logits
+        return torch.nn.functional.normalize(self.model(features)["sentence_embedding"], dim=1)
+
+
+def convert(kind: NetworkKind, name: str, revision: str | None, folder: Path) -> None:
+    original = TorchNetwork(
+        kind, name, revision=revision, device="cpu", model_kwargs={"attn_implementation": "eager"}
+    )
+    probes = _probes(kind)
+    expected = original.run(probes)
+    reason = "No conversion gave the same outputs."
+    try:
+        (folder / DESCRIPTION_FILE).write_bytes(msgspec.json.encode(original.description))
+        original.model.tokenizer.backend_tokenizer.save(str(folder / TOKENIZER_FILE))
+        for _ in _conversions(original, folder):
+            outputs = OnnxNetwork(folder).run(probes)
+            if _error(kind, expected, outputs) <= _TOLERANCE:
+                return
+    except Exception as error:  # Any architecture may come here, and not all can be traced.
+        reason = repr(error)
+    finally:
+        (folder / "exported.onnx").unlink(missing_ok=True)
+    (folder / MODEL_FILE).unlink(missing_ok=True)
+    (folder / REASON_FILE).write_text(reason, encoding="utf-8")
+
+
+def _conversions(original: TorchNetwork, folder: Path) -> Iterator[None]:
+    """Write ever more faithful conversions to the folder, starting with the fastest."""
+    exported = folder / "exported.onnx"
+    tokenizer, config = original.model.tokenizer, original.model[0].auto_model.config
+    sample = tokenizer(
+        ["a short text", "and one that is longer"], padding=True, return_tensors="pt"
+    )
+    names = list(sample)
+    torch.onnx.export(
+        _Traceable(original, names).eval(),
+        tuple(sample.values()),
+        str(exported),
+        input_names=names,
+        output_names=["output"],
+        dynamic_axes={name: {0: "batch", 1: "tokens"} for name in names} | {"output": {0: "batch"}},
+        opset_version=17,
+        dynamo=False,
+    )
+    if config.model_type == "bert":
+        fused = optimize_model(
+            str(exported), "bert", config.num_attention_heads, config.hidden_size, opt_level=0
+        )
+        fused.save_model_to_file(str(exported))
+    # Seven bits keep processors without VNNI from overflowing.
+    for seven_bits in (False, True):
+        quantize_dynamic(
+            exported,
+            folder / MODEL_FILE,
+            op_types_to_quantize=["MatMul", "Attention"],
+            per_channel=True,
+            reduce_range=seven_bits,
+            weight_type=QuantType.QInt8,
+            extra_options={"DefaultTensorType": onnx.TensorProto.FLOAT},
+        )
+        yield
+    exported.replace(folder / MODEL_FILE)
+    yield
+
+
+def _probes(kind: NetworkKind) -> Inputs:
+    long_text = " ".join(statement for _, statement in PROBES[:8])
+    if kind == "SentenceTransformer":
+        return [*(text for pair in PROBES for text in pair), long_text]
+    mismatched = [(PROBES[at - 1][1], statement) for at, (_, statement) in enumerate(PROBES)]
+    return [*PROBES, *mismatched, (PROBES[0][0], long_text)]
+
+
+def _error(kind: NetworkKind, expected: Any, outputs: Any) -> float:
+    if kind == "SentenceTransformer":  # What matters of vectors is the cosines between them.
+        pairs = np.triu_indices(len(expected), 1)
+        expected, outputs = (expected @ expected.T)[pairs], (outputs @ expected.T)[pairs]
+    return float(np.std(expected - outputs) / np.std(expected))
+
+
+if __name__ == "__main__":
+    warnings.simplefilter("ignore")
+    logging.disable(logging.WARNING)
+    try:
+        convert(cast(NetworkKind, sys.argv[1]), sys.argv[2], sys.argv[3] or None, Path(sys.argv[4]))
+    except Misconfigured as refusal:
+        Path(sys.argv[4], REASON_FILE).write_text(str(refusal), encoding="utf-8")
+        sys.exit(1)

@@ -1,0 +1,124 @@
+"""Chooses a runtime for a model, and converts the model the first time."""
+
+import logging
+import re
+import shutil
+import subprocess
+import sys
+import threading
+import time
+from contextlib import suppress
+from importlib.metadata import version
+from pathlib import Path
+
+from filelock import FileLock
+
+from teamlore_core.errors import Misconfigured
+from teamlore_core.settings import NO_MODEL, Settings
+from teamlore_engine.inference.base import Network, NetworkKind
+from teamlore_engine.inference.onnx_network import MODEL_FILE, REASON_FILE, OnnxNetwork
+from teamlore_engine.inference.revisions import PINNED
+from teamlore_engine.inference.torch_network import TorchNetwork
+from teamlore_graph.keys import derived_key
+
+_RETRY_SECONDS = 300
+
+_log = logging.getLogger(__name__)
+
+
+def load_network(
+    kind: NetworkKind, name: str, settings: Settings, revision: str | None = None
+) -> Network:
+    """Load that commit of the model, by default the pinned one."""
+    revision = revision or PINNED.get(name)
+    if settings.runtime == "torch" or (settings.runtime == "auto" and _has_gpu()):
+        return TorchNetwork(kind, name, revision=revision)
+    folder = _converted(kind, name, revision, settings.cache_folder / "models")
+    if (folder / MODEL_FILE).exists():
+        return OnnxNetwork(folder)
+    _log.warning("%s runs on torch, which is slower; %s says why", name, folder / REASON_FILE)
+    return TorchNetwork(kind, name, revision=revision)
+
+
+class LazyCrossEncoder:
+    """A model that the server can do without. It is loaded when first needed."""
+
+    def __init__(self, kind: NetworkKind, name: str, settings: Settings) -> None:
+        self._kind = kind
+        self._name = name
+        self._settings = settings
+        self._network: Network | None = None
+        self._failure = "", -float(_RETRY_SECONDS)
+        self._loading = threading.Lock()
+        self._waits_until = 0.0
+
+    def get(self) -> Network:
+        """Raises Misconfigured if the model cannot be had, and then does not try for a while."""
+        with self._loading:
+            reason, failed_at = self._failure
+            if self._network is None and time.monotonic() - failed_at < _RETRY_SECONDS:
+                raise Misconfigured(reason)
+            try:
+                self._network = self._network or load_network(
+                    self._kind, self._name, self._settings
+                )
+            except Misconfigured as error:
+                self._failure = str(error), time.monotonic()
+                raise
+            return self._network
+
+    def get_within(self, seconds: float) -> Network | None:
+        """Load it in the background. Callers wait only for the first `seconds` of that."""
+        if self._network is None:
+            if not self._loading.locked():
+                self._waits_until = time.monotonic() + seconds
+                loader = threading.Thread(target=self._load_quietly, daemon=True)
+                loader.start()
+                loader.join(seconds)
+            elif self._loading.acquire(timeout=max(0, self._waits_until - time.monotonic())):
+                self._loading.release()
+        return self._network
+
+    def _load_quietly(self) -> None:
+        with suppress(Misconfigured):  # `get` gives the reason to whoever asks next.
+            self.get()
+
+
+def optional_model(
+    name: str, settings: Settings, kind: NetworkKind = "CrossEncoder"
+) -> LazyCrossEncoder | None:
+    return None if name == NO_MODEL else LazyCrossEncoder(kind, name, settings)
+
+
+def _has_gpu() -> bool:
+    if not shutil.which("nvidia-smi"):  # Spares importing torch just to ask.
+        return False
+    import torch
+
+    return bool(torch.cuda.is_available())
+
+
+def _converted(kind: NetworkKind, name: str, revision: str | None, cache: Path) -> Path:
+    # A local folder can change under its name.
+    files = sorted(Path(name).rglob("*")) if Path(name).is_dir() else []
+    weights = revision or [file.stat().st_mtime_ns for file in files]
+    key = derived_key(kind, name, version("onnxruntime"), weights)
+    folder = cache / f"{re.sub(r'[^A-Za-z0-9.]+', '-', name)[-60:].strip('-')}-{key[:8]}"
+    if folder.exists():
+        return folder
+    cache.mkdir(parents=True, exist_ok=True)
+    with FileLock(f"{folder}.lock"):
+        if not folder.exists():
+            draft = folder.with_name(f"{folder.name}.partial")
+            shutil.rmtree(draft, ignore_errors=True)
+            draft.mkdir()
+            _log.warning("Converting %s for this processor; this happens once", name)
+            module = "teamlore_engine.inference.converting"
+            arguments = [kind, name, revision or "", str(draft)]
+            if subprocess.run([sys.executable, "-P", "-m", module, *arguments]).returncode:
+                said = draft / REASON_FILE
+                reason = said.read_text("utf-8") if said.exists() else f"Converting {name} failed."
+                shutil.rmtree(draft)
+                raise Misconfigured(reason)
+            draft.rename(folder)
+    return folder

@@ -1,0 +1,100 @@
+"""A model as sentence-transformers runs it."""
+
+import re
+import threading
+from collections.abc import Mapping
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from teamlore_core.errors import Misconfigured
+from teamlore_core.sentences import clip
+from teamlore_engine.inference.base import Description, Inputs, NetworkKind
+
+_E5 = re.compile(r"(?:^|[/_-])e5-(?:small|base|large)(?!.*instruct)", re.IGNORECASE)
+
+
+class TorchNetwork:
+    def __init__(self, kind: NetworkKind, name: str, **options: Any) -> None:
+        self.kind = kind
+        self.model = _load(kind, name, options)
+        self.description = _describe(kind, name, self.model)
+        # The tokenizer keeps truncation settings between calls, so threads must take turns.
+        self._turn = threading.Lock()
+
+    def run(self, inputs: Inputs) -> NDArray[np.float32]:
+        import torch
+
+        with self._turn:
+            if self.kind == "PairEncoder":
+                outputs = np.concatenate([self._encode_pair(*pair) for pair in inputs])
+            elif self.kind == "CrossEncoder":
+                outputs = self.model.predict(
+                    list(inputs), activation_fn=torch.nn.Identity(), show_progress_bar=False
+                )
+            else:
+                outputs = self.model.encode(
+                    list(inputs), prompt="", normalize_embeddings=True, show_progress_bar=False
+                )
+        return np.asarray(outputs, dtype=np.float32).reshape(len(inputs), -1)
+
+    def pair_states(self, tensors: Mapping[str, Any]) -> Any:
+        """Return the mean state of each text's tokens, in the three layers before the last."""
+        import torch
+
+        layers = self.model.model(**tensors, output_hidden_states=True).hidden_states[-4:-1]
+        states = torch.stack(layers).mean(dim=0)
+        is_end = tensors["input_ids"] == self.model.tokenizer.sep_token_id
+        text = is_end.long().cumsum(dim=1)
+        masks = [((text == each) & ~is_end).unsqueeze(2).float() for each in (0, 1)]
+        return torch.cat([(states * mask).sum(dim=1) / mask.sum(dim=1) for mask in masks], dim=1)
+
+    def _encode_pair(self, *pair: str) -> Any:
+        import torch
+
+        tensors = self.model.tokenizer(*pair, truncation=True, return_tensors="pt")
+        with torch.inference_mode():
+            return self.pair_states(tensors.to(self.model.device)).cpu().numpy()
+
+    def fits(self, text: str) -> bool:
+        with self._turn:
+            return (
+                len(self.model.tokenizer(text, verbose=False)["input_ids"])
+                <= self.description.window
+            )
+
+
+def _load(kind: NetworkKind, name: str, options: dict[str, Any]) -> Any:
+    """Load the model, asking the hub only if it is not here yet."""
+    import sentence_transformers  # Takes seconds.
+    import transformers
+
+    load = getattr(sentence_transformers, "CrossEncoder" if kind == "PairEncoder" else kind)
+    transformers.logging.disable_progress_bar()
+    try:
+        return load(name, local_files_only=True, **options)
+    except (OSError, ValueError):
+        transformers.logging.enable_progress_bar()
+    try:
+        return load(name, **options)
+    except Exception as error:
+        raise Misconfigured(
+            f"The model {name} could not be loaded: {clip(str(error), 200)}"
+        ) from error
+
+
+def _describe(kind: NetworkKind, name: str, model: Any) -> Description:
+    description = Description(
+        window=model.max_seq_length or 512, pad_id=model.tokenizer.pad_token_id or 0
+    )
+    if kind != "SentenceTransformer":
+        return description
+    if _E5.search(name) and not model.prompts.get("query"):  # E5 needs these but does not say so.
+        description.query_prefix, description.passage_prefix = "query: ", "passage: "
+    else:
+        description.query_prefix = model.prompts.get("query") or ""
+        description.passage_prefix = (
+            model.prompts.get("document") or model.prompts.get("passage") or ""
+        )
+    return description

@@ -1,0 +1,1 @@
+"""Accepts bulk input as jobs, and cancels and retries them."""

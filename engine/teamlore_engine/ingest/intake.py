@@ -1,0 +1,168 @@
+"""Accepts bulk input: checks and redacts it, and commits it as a job."""
+
+from typing import Any
+
+import msgspec
+
+from teamlore_core import limits
+from teamlore_core.errors import Invalid, TooLarge
+from teamlore_core.models.jobs import Commit, IngestRequest, ItemError, Progress, Receipt
+from teamlore_core.models.memories import Kind, Note
+from teamlore_core.names import normal_path
+from teamlore_core.redaction import redact, redact_credentials
+from teamlore_core.sentences import clip
+from teamlore_core.times import SECOND, now
+from teamlore_engine.backend import Backend
+from teamlore_engine.ingest.replays import Replay
+from teamlore_engine.ingest.revisions import admit
+from teamlore_engine.pipeline import drafts
+from teamlore_engine.pipeline.drafts import AnyItem, Submission
+from teamlore_engine.pipeline.redacting import masked_in, masking_warnings, redacted
+from teamlore_engine.queue import BULK, INTERACTIVE
+from teamlore_engine.text.commits import worth_keeping
+from teamlore_graph import keys
+from teamlore_graph.access import Caller
+from teamlore_graph.store import audit, job_items, jobs
+from teamlore_graph.store.job_items import Item
+from teamlore_graph.store.jobs import JobRecord
+
+# A job this small is someone waiting, not an import.
+_INTERACTIVE_ITEMS = 10
+_INTERACTIVE_CHARS = 20_000
+
+
+def submit(
+    backend: Backend, caller: Caller, request: IngestRequest, key: str | None = None
+) -> Receipt:
+    shared, private = caller.spaces(caller.namespace(request.namespace))
+    if request.kind != "notes" or request.manifest is not None or request.revision:
+        caller.access.require_write(shared)
+    if len(request.items) > limits.ITEMS_PER_JOB:
+        raise TooLarge(f"A job takes at most {limits.ITEMS_PER_JOB} items; send several jobs.")
+    source = request.source and redact_credentials(request.source)
+    accepted, errors, warnings = _accepted(backend, request)
+    asked = (shared, request.kind, source, accepted, request.manifest, request.revision)
+    replay = Replay.of(caller, key, asked)
+    submission = submission_of(caller, shared, source, replay.job_id)
+    items = [_item(submission, position, item) for position, item in accepted.items()]
+    if request.manifest is not None:
+        items.append(_manifest_item(shared, request.kind, request.manifest))
+
+    spaces = {item.space for item in items}
+    if request.kind == "notes" and any(_was_private(request.items[e.index or 0]) for e in errors):
+        spaces.add(private)  # The job's errors name the item, so the team must not see them.
+    spaces = spaces or {shared}
+    size = sum(len(item.payload or "") for item in items)
+    job = new_job(
+        backend,
+        submission,
+        request.kind,
+        private if private in spaces else shared,
+        interactive=len(items) <= _INTERACTIVE_ITEMS and size <= _INTERACTIVE_CHARS,
+    )
+    job.report.warn(warnings)
+    if request.kind == "documents" and not request.manifest_follows:
+        job.checks_links_of = "job" if request.manifest is None else "source"
+    with backend.database.writing(
+        caller.access, *spaces, *([shared] if request.revision else [])
+    ) as view:
+        if replay.earlier(view):
+            return Receipt(job_id=job.id)
+        job.request_digest = replay.digest
+        if request.revision:
+            items = admit(view, job, shared, request.revision, items)
+        waiting = sum(item.position != job_items.MANIFEST_POSITION for item in items)
+        settled = len(request.items) - waiting
+        job.report.errors = errors
+        job.report.progress = Progress(
+            total=len(request.items),
+            done=settled,
+            failed=len(errors),
+            skipped=settled - len(errors),
+        )
+        jobs.create(view, job, items)
+        if any(item.space == shared for item in items):
+            audit.record_in(view, shared, caller, "job.submit", f"{job.id} {job.kind}")
+    backend.queue.notify(job.id, job.queue)
+    return Receipt(job_id=job.id)
+
+
+def submission_of(
+    caller: Caller, namespace_id: str, source: str | None = None, job_id: str | None = None
+) -> Submission:
+    user = caller.user
+    return Submission(namespace_id, user.id, user.name, source, job_id or keys.new_id(), now())
+
+
+def new_job(
+    backend: Backend, submission: Submission, kind: Kind, space: str, *, interactive: bool
+) -> JobRecord:
+    return JobRecord(
+        id=submission.job_id,
+        space=space,
+        user_id=submission.user_id,
+        user_name=submission.user_name,
+        kind=kind,
+        source=submission.source,
+        queue=INTERACTIVE if interactive else BULK,
+        created_at=submission.at,
+        due_at=now() + int(backend.settings.job_lease_seconds * SECOND),
+    )
+
+
+def _accepted(
+    backend: Backend, request: IngestRequest
+) -> tuple[dict[int, AnyItem], list[ItemError], list[str]]:
+    """Return the redacted items worth storing, by position; others' faults; and what was masked."""
+    accepted, masked, errors = {}, {}, []
+    for position, raw in enumerate(request.items):
+        try:
+            sent = msgspec.convert(raw, drafts.ITEM_TYPES[request.kind])
+            item = redacted(sent, backend.settings)
+            drafts.check(item)
+            accepted[position], masked[position] = item, masked_in(sent, item)
+        except (msgspec.ValidationError, Invalid) as error:
+            message = redact(clip(str(error), 300))
+            errors.append(ItemError(index=position, ref=_ref_of(raw), error=message))
+    commits = {position: item for position, item in accepted.items() if isinstance(item, Commit)}
+    for position, keep in zip(commits, worth_keeping(list(commits.values())), strict=True):
+        if not keep:
+            del accepted[position]
+    named = ((item.ref or f"item {at}", masked[at]) for at, item in accepted.items())
+    return accepted, errors, masking_warnings(named)
+
+
+def _item(submission: Submission, position: int, item: AnyItem) -> Item:
+    author = getattr(item, "speaker", None) or getattr(item, "author", None)
+    return Item(
+        position=position,
+        space=submission.space_for(item),
+        payload=msgspec.json.encode(item).decode(),
+        fingerprint=drafts.fingerprint(item, submission),
+        session=item.session if isinstance(item, Note) else None,
+        author_key=author and author.casefold(),
+    )
+
+
+def _manifest_item(space: str, kind: Kind, manifest: list[str]) -> Item:
+    refs = map(redact_credentials, manifest)
+    spelt = [normal_path(ref) if kind in ("documents", "code") else ref for ref in refs]
+    return Item(
+        position=job_items.MANIFEST_POSITION,
+        space=space,
+        payload=msgspec.json.encode(spelt).decode(),
+    )
+
+
+def _was_private(raw: Any) -> bool:
+    """Say whether a note that was refused may have been meant for its author alone."""
+    return isinstance(raw, dict) and bool(
+        raw.get("scope") not in (None, "shared", "coding")
+        or raw.get("lifetime") not in (None, "persistent", "task")
+        or raw.get("in_review")
+    )
+
+
+def _ref_of(raw: Any) -> str | None:
+    ref = raw.get("ref") if isinstance(raw, dict) else None
+    return clip(redact_credentials(ref), limits.KEY_CHARS) if isinstance(ref, str) else None

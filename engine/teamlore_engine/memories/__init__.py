@@ -1,0 +1,1 @@
+"""Saving, reading, editing, relating and forgetting memories."""

@@ -1,0 +1,180 @@
+"""Changing a memory, which may move it between a namespace's shared and private spaces."""
+
+import msgspec
+from msgspec.structs import replace
+
+from teamlore_core.errors import Conflict, Forbidden, Invalid
+from teamlore_core.models.memories import EditedMemory, MemoryChanges
+from teamlore_core.times import parse_time
+from teamlore_engine.backend import Backend
+from teamlore_engine.ingest.intake import new_job, submission_of
+from teamlore_engine.memories.saving import require_version
+from teamlore_engine.pipeline import drafts, matching, storing
+from teamlore_engine.pipeline.drafts import Submission
+from teamlore_engine.pipeline.duplicates import is_same_statement
+from teamlore_engine.pipeline.embedding import embed
+from teamlore_engine.pipeline.overrides import with_overridden
+from teamlore_engine.pipeline.redacting import masked_in, redacted
+from teamlore_engine.text.entities import find_files, find_symbols
+from teamlore_engine.text.recognition import recognise
+from teamlore_engine.text.tags import assign_tags
+from teamlore_graph import keys
+from teamlore_graph.access import Caller
+from teamlore_graph.database import View
+from teamlore_graph.records import Record
+from teamlore_graph.store import audit, erasing, jobs, memories, relations, retiring
+
+
+class AlreadyKnown(Conflict):
+    def __init__(self, twin_id: str) -> None:
+        super().__init__(f"That would make it the same as the memory {twin_id}.")
+        self.twin_id = twin_id
+
+
+def edit(
+    backend: Backend,
+    caller: Caller,
+    memory_id: str,
+    changes: MemoryChanges,
+    *,
+    for_review: bool = False,
+    action: str = "memory.edit",
+) -> EditedMemory:
+    """A change of scope settles a review, and one of lifetime or task revives what had ended."""
+    with backend.database.view(caller.access) as view:
+        before = memories.get(view, memory_id)
+        body = memories.bodies(view, [before]).get(memory_id)
+    caller.access.require_write(before.space)
+    require_version(before, changes.if_version)
+    submission = submission_of(caller, keys.namespace_id_of(before.space))
+    safe = redacted(changes, backend.settings, edited=before)
+    after = _changed(before, safe, submission, body, for_review)
+    moves = after.space != before.space
+    if moves and before.saved_by != caller.user.name:
+        raise Forbidden(f"Only {before.saved_by}, who saved it, can take it from the team.")
+    caller.access.require_write(after.space)
+
+    draft = drafts.redraft(after, body)
+    embedded = embed(backend.models.current, [draft])
+    job = new_job(backend, submission, after.kind, after.space, interactive=True)
+    with backend.database.writing(caller.access, before.space, after.space) as view:
+        stored = memories.get(view, memory_id)
+        # The code map may have marked it meanwhile, which is nobody's edit.
+        require_version(replace(stored, stale=before.stale), before.version)
+        _refuse_clash(view, stored, after)
+        chained = erasing.unlink(view, [memory_id]) if moves else []
+        if moves:
+            erasing.bury(view, [before])  # Or the next import would share it again.
+        step = matching.revision_of(stored, draft)
+        revived = storing.commit(view, backend.models, [step], embedded, caller.user.name)
+        revived += retiring.settle(view, chained)
+        if revived and not (changes.status or changes.valid_from):
+            _keep_retired(view, revived, memory_id)
+            revived = []
+        result = memories.get(view, memory_id)
+        if changes.status == "current" and result.successor_id:
+            raise Conflict("It has a successor. Remove that SUPERSEDES relation to revive it.")
+        if moves:  # The team sees a memory come or go, and nothing of its private life.
+            audit.record_in(view, before.space, caller, "memory.forget", memory_id)
+        audit.record_in(view, after.space, caller, "memory.save" if moves else action, memory_id)
+        jobs.create(view, job)
+    backend.queue.notify(job.id, job.queue)
+    others = [each.reference() for each in revived if each.id != memory_id]
+    return result.reply(
+        caller.access, EditedMemory, revived=others, masked=masked_in(changes, safe)
+    )
+
+
+def _changed(
+    before: Record,
+    changes: MemoryChanges,
+    submission: Submission,
+    body: str | None,
+    for_review: bool,
+) -> Record:
+    given = {
+        name: value
+        for name, value in msgspec.structs.asdict(changes).items()
+        if value is not None and name in Record.__struct_fields__
+    }
+    before = with_overridden(before, given)
+    if before.kind == "code":
+        raise Invalid("This is a file of the code map, which only `teamlore import code` changes.")
+    if body and "content" in given:
+        raise Invalid("This memory is a document: edit the file, and import it again.")
+    if "status" in given:
+        given |= {"stated_status": given.pop("status"), "status_as_written": None}
+    if changes.valid_from:
+        given["dated"] = True
+        given["valid_from"] = parse_time(changes.valid_from, "valid_from")
+    if before.ended_at and (changes.lifetime or changes.task):
+        given |= {"ended_at": None, "in_review": False}
+    if changes.scope and not given.get("ended_at", before.ended_at):
+        given["in_review"] = for_review
+    after = replace(before, **given)
+    after.content, after.title = (
+        after.content.strip(),
+        " ".join((after.title or "").split()) or None,
+    )
+    drafts.check(after)
+
+    after.own_tags = before.own_tags or changes.tags is not None
+    if changes.content:
+        _read_anew(after, before)
+    _anchor_anew(after, changes)
+    after.tags, after.files = drafts.tidy_tags(after.tags), drafts.tidy_files(after.files)
+    after.space = submission.space_for(after)
+    if after.kind == "notes" or after.space != before.space:
+        sent = before.sent_fingerprint or before.fingerprint
+        after.sent_fingerprint = sent if after.space == before.space else None
+        after.fingerprint = drafts.text_fingerprint(after.space, body or after.content)
+    # The digest stays, so that importing the same item again does not undo the edit.
+    after.updated_at = after.submitted_at = submission.at
+    after.link_job = submission.job_id
+    return drafts.with_text_keys(after)
+
+
+def _read_anew(record: Record, before: Record) -> None:
+    if record.kind == "commits":  # A revert stays one, whatever a person writes of it.
+        record.imported_content = before.imported_content or before.content
+    elif not record.captured:
+        record.recognised_as = recognise(record.content)
+    if not record.own_tags:
+        record.tags = assign_tags(f"{record.title or ''}\n{record.content}", record.recognised_as)
+
+
+def _anchor_anew(record: Record, changes: MemoryChanges) -> None:
+    if changes.files is not None:
+        record.own_files, record.touched = True, []
+    if changes.content and record.kind != "commits":
+        record.symbols = find_symbols(record.content)
+        record.files = record.files if record.own_files else find_files(record.content)
+    if changes.content or changes.files is not None:  # Whoever rewrites it has looked at it anew.
+        record.baselines = record.stale = None
+
+
+def _keep_retired(view: View, revived: list[Record], edited_id: str) -> None:
+    """A change of readers or lifetime must not bring back what had been superseded."""
+    for record in revived:
+        if record.id != edited_id and record.space == keys.namespace_id_of(record.space):
+            raise Conflict(
+                f"It supersedes “{record.label}” ({record.id}), which this change would make "
+                "current again. If that is meant, first remove the relation: teamlore unlink "
+                f"{relations.relation_id('SUPERSEDES', edited_id, record.id)}"
+            )
+    retiring.retire(view, revived)
+
+
+def _refuse_clash(view: View, before: Record, record: Record) -> None:
+    twins = memories.having(view, "identity", [record.identity])
+    # Twins may stand side by side, after a change back. Only becoming one is refused.
+    is_new = (record.text_key, record.stated_status) != (before.text_key, before.stated_status)
+    if is_new and record.text_key and record.stated_status == "current" and not record.successor_id:
+        twins += [
+            each
+            for each in memories.twins(view, [record])
+            if each.text_key == record.text_key and is_same_statement(each.content, record.content)
+        ]
+    for twin in twins:
+        if twin.id != record.id:
+            raise AlreadyKnown(twin.id)

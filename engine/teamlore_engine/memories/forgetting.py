@@ -1,0 +1,70 @@
+"""Forgetting: a real delete, which leaves only a tombstone without content."""
+
+from collections.abc import Sequence
+
+from teamlore_core.errors import Invalid
+from teamlore_core.models.memories import ForgetRequest, Forgotten
+from teamlore_core.models.relations import MemoryRef
+from teamlore_core.redaction import redact_credentials
+from teamlore_engine.backend import Backend
+from teamlore_engine.memories.saving import require_version
+from teamlore_graph.access import Caller
+from teamlore_graph.store import audit, erasing, job_items, memories
+
+_BATCH = 200
+_SHOWN = 100
+
+
+def forget(
+    backend: Backend, caller: Caller, memory_id: str, if_version: str | None = None
+) -> Forgotten:
+    with backend.database.view(caller.access) as view:
+        record = memories.get(view, memory_id)
+    revived = _erase(backend, caller, record.space, [memory_id], if_version)
+    return Forgotten(count=1, preview=False, memories=[record.reference()], revived=revived)
+
+
+def forget_matching(backend: Backend, caller: Caller, request: ForgetRequest) -> Forgotten:
+    """Forget all that the caller may write from a session, an author or a job."""
+    chosen = {
+        "session": request.session and redact_credentials(request.session),
+        "author": request.author,
+        "job": request.job,
+    }
+    if not any(chosen.values()):
+        raise Invalid("Say what to forget: give `session`, `author` or `job`.")
+    shared, private = caller.spaces(caller.namespace(request.namespace))
+    spaces = [space for space in (shared, private) if space in caller.access.writable]
+    if not request.preview:
+        for space in spaces:
+            with backend.database.writing(caller.access, space) as view:
+                job_items.blank(view, space, **chosen)
+    with backend.database.view(caller.access) as view:
+        found = {space: memories.written_by(view, space, **chosen) for space in (shared, private)}
+        ids = [memory_id for space in spaces for memory_id in found[space]]
+        shown = memories.by_id(view, ids[:_SHOWN])
+    if found[shared] and not ids:
+        caller.access.require_write(shared)
+    revived = []
+    for space in () if request.preview else spaces:
+        for start in range(0, len(found[space]), _BATCH):
+            revived += _erase(backend, caller, space, found[space][start : start + _BATCH])
+    references = [shown[memory_id].reference() for memory_id in ids if memory_id in shown]
+    revived = [each for each in revived if each.id not in ids]
+    return Forgotten(count=len(ids), preview=request.preview, memories=references, revived=revived)
+
+
+def _erase(
+    backend: Backend, caller: Caller, space: str, ids: Sequence[str], version: str | None = None
+) -> list[MemoryRef]:
+    """Return the memories that are current again."""
+    with backend.database.writing(caller.access, space) as view:
+        records = [each for each in memories.by_id(view, ids).values() if each.space == space]
+        for record in records:
+            require_version(record, version)
+        erasing.bury(view, records)
+        present = [record.id for record in records]
+        revived = erasing.erase(view, present)
+        audit.record_in(view, space, caller, "memory.forget", *present)
+        audit.record_in(view, space, caller, "memory.revive", *(each.id for each in revived))
+    return [each.reference() for each in revived]

@@ -1,0 +1,146 @@
+"""Moving memories between lifetimes: promotion, review, checkpoints and the end of a task."""
+
+from collections.abc import Sequence
+from contextlib import suppress
+
+from teamlore_core import limits
+from teamlore_core.errors import Conflict, Invalid, NotFound
+from teamlore_core.models.memories import (
+    LONGEST_FIRST,
+    Acceptance,
+    Memory,
+    MemoryChanges,
+    Promotion,
+)
+from teamlore_core.models.tasks import Checkpoint, CheckpointRequest
+from teamlore_core.redaction import redact_credentials
+from teamlore_core.times import DAY, now
+from teamlore_engine.backend import Backend
+from teamlore_engine.memories.editing import AlreadyKnown, edit
+from teamlore_graph.access import Access, Caller
+from teamlore_graph.database import View
+from teamlore_graph.records import Record
+from teamlore_graph.store import audit, erasing, lifetimes, memories
+
+# A closed task's memories can still be promoted by their ids for this long.
+_GRACE = 30 * DAY
+
+
+def promote(backend: Backend, caller: Caller, memory_id: str, request: Promotion) -> Memory:
+    record = _get(backend, caller, memory_id)
+    caller.access.require_write(record.space)
+    if LONGEST_FIRST.index(request.lifetime) > LONGEST_FIRST.index(record.lifetime):
+        raise Conflict(f"It is {record.lifetime} already; promotion only lengthens a lifetime.")
+    changes = MemoryChanges(lifetime=request.lifetime, task=request.task)
+    return _edit_or_merge(backend, caller, record, changes)
+
+
+def accept(backend: Backend, caller: Caller, memory_id: str, request: Acceptance) -> Memory:
+    """Keep a memory that waits for review: share it, or promote it if its task has closed."""
+    record = _get(backend, caller, memory_id)
+    caller.access.require_write(record.space)
+    if not record.in_review:
+        raise Conflict("That memory is not waiting for review.")
+    lifetime = "persistent" if record.ended_at else record.lifetime
+    changes = MemoryChanges(scope=request.scope, lifetime=lifetime, confidence=1.0)
+    return _edit_or_merge(backend, caller, record, changes)
+
+
+def checkpoint(backend: Backend, caller: Caller, request: CheckpointRequest) -> Checkpoint:
+    """Clear session memories. What is worth keeping goes to review, as promotion is explicit."""
+    if not (request.session or request.worktree):
+        raise Invalid("Say whose session memories to clear: give `worktree` or `session`.")
+    _, private = caller.spaces(caller.namespace(request.namespace))
+    with backend.database.view(caller.access) as view:
+        records = lifetimes.fleeting(
+            view,
+            [private],
+            session=request.session and redact_credentials(request.session),
+            worktree=request.worktree and redact_credentials(request.worktree),
+        )
+    moved = (_to_review(backend, caller, each.id) for each in records if _is_worth_keeping(each))
+    kept = [memory for memory in moved if memory and memory.in_review]
+    rest = [record.id for record in records if not _is_worth_keeping(record)]
+    with backend.database.writing(caller.access, private) as view:
+        cleared = _still(view, rest, "session")
+        erasing.erase(view, cleared)
+    return Checkpoint(kept=kept, cleared=len(cleared))
+
+
+def end_memories(view: View, records: Sequence[Record]) -> list[str]:
+    """End the memories of a closed task, and return those that are offered for promotion."""
+    offered = [record.id for record in records if record.in_review or _is_worth_keeping(record)]
+    lifetimes.end(view, records, offered)
+    return offered
+
+
+def sweep(backend: Backend) -> None:
+    """Expire abandoned sessions and branches, and finish what closing a task could not reach."""
+    idle_since = now() - int(backend.settings.session_idle_days * DAY)
+    with backend.database.view(Access.nothing()) as view:
+        expired = lifetimes.expired(view, idle_since, now() - _GRACE)
+        outliving = lifetimes.outliving_their_task(view)
+        unmerged = lifetimes.unmerged(view, now() - limits.UNMERGED_DAYS * DAY)
+    for space, ids in unmerged:
+        with backend.database.writing(Access.to(space), space) as view:
+            erasing.erase(
+                view, [r.id for r in memories.having(view, "id", ids) if r.from_side_branch]
+            )
+    for space, ids in expired:
+        with backend.database.writing(Access.to(space), space) as view:
+            records = memories.by_id(view, ids).values()
+            erasing.erase(view, [r.id for r in records if r.lifetime == "session" or r.ended_at])
+    for space, ids in outliving:
+        with backend.database.writing(Access.to(space), space) as view:
+            end_memories(view, memories.having(view, "id", _still(view, ids, "task")))
+
+
+def _to_review(backend: Backend, caller: Caller, memory_id: str) -> Memory | None:
+    """Return None if a promotion came first, or the checkpoint of another commit."""
+    changes = MemoryChanges(scope="personal", lifetime="persistent")
+    with suppress(Conflict, NotFound):
+        if (record := _get(backend, caller, memory_id)).lifetime == "session":
+            return _edit_or_merge(backend, caller, record, changes, for_review=True)
+    return None
+
+
+def _is_worth_keeping(record: Record) -> bool:
+    is_finding = record.captured in ("dead_end", "environment")
+    return record.status != "superseded" and bool(
+        record.recognised_as or is_finding or (record.own_tags and "decision" in record.tags)
+    )
+
+
+def _still(view: View, ids: Sequence[str], lifetime: str) -> list[str]:
+    """Leave out what was promoted since it was found."""
+    return [each.id for each in memories.having(view, "id", ids) if each.lifetime == lifetime]
+
+
+def _get(backend: Backend, caller: Caller, memory_id: str) -> Record:
+    with backend.database.view(caller.access) as view:
+        return memories.get(view, memory_id)
+
+
+def _edit_or_merge(
+    backend: Backend,
+    caller: Caller,
+    record: Record,
+    changes: MemoryChanges,
+    *,
+    for_review: bool = False,
+) -> Memory:
+    """If the same text already stands where this one is going, that one stays for both."""
+    try:
+        return edit(
+            backend, caller, record.id, changes, for_review=for_review, action="memory.promote"
+        )
+    except AlreadyKnown as known:
+        twin = _get(backend, caller, known.twin_id)
+        if twin.content != record.content and twin.ref:
+            raise
+    with backend.database.writing(caller.access, record.space) as view:
+        if record.in_review:
+            erasing.bury(view, [record])  # Or the next capture would ask again.
+        erasing.erase(view, [record.id])
+        audit.record_in(view, record.space, caller, "memory.forget", record.id)
+    return twin.reply(caller.access, Memory)

@@ -1,0 +1,90 @@
+"""Changes the store's embedding model, in committed batches that any worker can take up."""
+
+import dataclasses
+from collections.abc import Iterator, Sequence
+from contextlib import suppress
+
+from teamlore_core.errors import Invalid, Misconfigured, NotFound
+from teamlore_core.models.accounts import Reindexing
+from teamlore_engine.backend import Backend
+from teamlore_engine.embedding.binding import Model, load_embedder, measured_index, revision_for
+from teamlore_engine.pipeline.drafts import redraft
+from teamlore_engine.pipeline.embedding import embed
+from teamlore_graph.access import Access
+from teamlore_graph.store import audit, episodes, memories, reindexing, vector_index, writing
+
+_BATCH = 32
+
+
+def start(backend: Backend, actor: str, name: str) -> Reindexing:
+    """Switch the store to the model. Recall goes by keywords until the workers have caught up."""
+    revision = revision_for(name)
+    try:
+        embedder = load_embedder(name, backend.settings, revision)
+    except Misconfigured as error:
+        raise Invalid(str(error)) from None
+    with backend.database.view(Access.nothing()) as view:
+        known = backend.models.refresh(view).index
+        if known.complete or (known.model, known.revision) != (name, revision):
+            index = measured_index(name, revision, embedder, known.generation + 1)
+            vector_index.create(view, index)
+            vector_index.switch(view, index)
+            audit.record(view, actor, "store.reindex", name)
+    return status(backend)
+
+
+def status(backend: Backend) -> Reindexing:
+    with backend.database.view(Access.nothing()) as view:
+        index = backend.models.refresh(view).index
+        done, total = reindexing.progress(view, index)
+    return Reindexing(model=index.model, complete=index.complete, done=done, total=total)
+
+
+def advance(backend: Backend) -> Iterator[None]:
+    """Do what is left of a reindex, if any. Yields after each batch."""
+    with backend.database.view(Access.nothing()) as view:
+        model = backend.models.refresh(view)
+        if model.index.complete:
+            return
+        spaces = reindexing.spaces(view)
+    for space in spaces:
+        with suppress(NotFound):  # Its namespace was deleted meanwhile.
+            yield from _redo_space(backend, model, space)
+    with backend.database.view(Access.nothing()) as view:
+        if not any(
+            reindexing.outdated(view, model.index, each) for each in reindexing.spaces(view)
+        ):
+            vector_index.finish(view, model.index)
+
+
+def _redo_space(backend: Backend, model: Model, space: str) -> Iterator[None]:
+    access = Access.to(space)
+    # Taking the lock waits out a writer that began under the old model.
+    with backend.database.writing(access, space) as view:
+        ids = reindexing.outdated(view, model.index, space)
+    for start in range(0, len(ids), _BATCH):
+        if backend.models.current is not model:
+            return
+        _redo(backend, model, access, ids[start : start + _BATCH])
+        yield
+
+
+def _redo(backend: Backend, model: Model, access: Access, ids: Sequence[str]) -> None:
+    """Chunk anew as well, since the new model's window may be smaller."""
+    with backend.database.view(access) as view:
+        records = memories.having(view, "id", ids)
+        bodies = memories.bodies(view, records)
+        texts = episodes.embedded_texts(view, ids)
+    embedded = embed(model, [redraft(record, bodies.get(record.id)) for record in records])
+    vectors = model.embedder.embed_passages(list(texts.values())).tolist() if texts else []
+    with backend.database.writing(access, *access.writable) as view:
+        if backend.models.refresh(view) is not model:
+            return
+        # One that was edited meanwhile has the new model's vectors already.
+        unchanged = [
+            dataclasses.replace(embedded[stored.id], record=stored)
+            for stored in memories.having(view, "id", embedded)
+            if stored.submitted_at == embedded[stored.id].record.submitted_at
+        ]
+        writing.put(view, model.index, unchanged)
+        episodes.set_vectors(view, dict(zip(texts, vectors, strict=True)))

@@ -1,0 +1,84 @@
+"""Relations that people add, confirm and remove. Their word outlasts any later import."""
+
+from teamlore_core.errors import Conflict, Invalid, NotFound
+from teamlore_core.models.relations import NewRelation, Relation, RelationType
+from teamlore_engine.backend import Backend
+from teamlore_engine.pipeline.superseding import already_superseded, require_supersedable
+from teamlore_graph.access import Access, Caller
+from teamlore_graph.database import View
+from teamlore_graph.records import Record
+from teamlore_graph.store import audit, memories, relations, retiring
+from teamlore_graph.store.relations import Edge
+
+
+def relate(backend: Backend, caller: Caller, request: NewRelation) -> Relation:
+    """Add the relation, or confirm it if it was found automatically."""
+    with backend.database.view(caller.access) as view:
+        space = memories.get(view, request.source).space
+    with backend.database.writing(caller.access, space) as view:
+        source, target = memories.get(view, request.source), memories.get(view, request.target)
+        if source.id == target.id:
+            raise Invalid("A memory cannot be related to itself.")
+        if request.instead_of:
+            _remove(view, caller, request.type, source, memories.get(view, request.instead_of))
+        if request.type == "SUPERSEDES" and not request.partial:
+            require_supersedable(view, source, target, caller.user.name)
+        edge = Edge(
+            type=request.type,
+            source=source.id,
+            target=target.id,
+            basis="person",
+            stated_in=source.id,
+            origin="stated",
+            confidence=1.0,
+            evidence=f"Linked by {caller.user.name}.",
+            partial=request.partial,
+            confirmed_by=caller.user.name,
+        )
+        relations.add(view, [edge])
+        audit.record_relation(view, caller, "relation.add", source, request.type, target)
+        retiring.settle(view, [source.id, target.id])
+        (relation,) = _between(view, request.type, source.id, target.id)
+    return relation
+
+
+def unrelate(backend: Backend, caller: Caller, relation_id: str) -> None:
+    type_, *ends = relations.parse_id(relation_id)
+    with backend.database.view(caller.access) as view:
+        space = memories.get(view, ends[0]).space
+    with backend.database.writing(caller.access, space) as view:
+        source, target = (memories.get(view, end) for end in ends)
+        _remove(view, caller, type_, source, target)
+
+
+def retire_what_is_due(backend: Backend) -> None:
+    """Let successors take over whose dates have come."""
+    with backend.database.view(Access.nothing()) as view:
+        due = retiring.due(view)
+    for space, ids in due:
+        with backend.database.writing(Access.to(space), space) as view:
+            retiring.settle(view, ids)
+
+
+def _remove(
+    view: View, caller: Caller, type_: RelationType, source: Record, target: Record
+) -> None:
+    if type_ == "CONTRADICTS":  # To remove it is to say that both hold.
+        for end in (source, target):
+            if successors := retiring.successors(view, end.id):
+                raise already_superseded(view, end, successors[0])
+    if not relations.dismiss(view, type_, source.id, target.id, caller.user.name):
+        if by := relations.dismissed_by(view, type_, source.id, target.id):
+            raise Conflict(f"That relation has already been removed by {by}.")
+        raise NotFound("There is no relation with that id.")
+    retiring.settle(view, [source.id, target.id])
+    audit.record_relation(view, caller, "relation.remove", source, type_, target)
+
+
+def _between(view: View, type_: RelationType, source: str, target: str) -> list[Relation]:
+    ends = [each.reference() for each in memories.having(view, "id", [source, target])]
+    return [
+        relation
+        for relation in relations.among(view, ends)
+        if relation.type == type_ and (relation.source.id == source or type_ in relations.SYMMETRIC)
+    ]

@@ -1,0 +1,191 @@
+"""A task's progress: its todos, its loop, its failures and its end."""
+
+import re
+from collections.abc import Iterator
+from contextlib import contextmanager
+
+from msgspec.structs import replace
+
+from teamlore_core import limits
+from teamlore_core.errors import Invalid
+from teamlore_core.models.memories import Memory, NewMemory
+from teamlore_core.models.tasks import (
+    FAILURES_PER_TODO,
+    Closing,
+    Failure,
+    Iteration,
+    Task,
+    TaskChanges,
+    TaskName,
+    Todo,
+    Verdict,
+)
+from teamlore_core.redaction import redact_credentials
+from teamlore_core.sentences import clip
+from teamlore_core.times import now, parse_time, to_datetime
+from teamlore_engine.backend import Backend
+from teamlore_engine.ingest.replays import Replay
+from teamlore_engine.memories import promoting, saving
+from teamlore_engine.pipeline.redacting import redacted
+from teamlore_graph.access import Caller
+from teamlore_graph.database import View
+from teamlore_graph.store import audit, lifetimes, memories, tasks
+
+_ERROR_CHARS = 300
+_CLOSED = "Stop: the task is closed."
+
+
+def update(backend: Backend, caller: Caller, changes: TaskChanges) -> Task:
+    """Set the given fields. A closed task opens afresh, since branch names are used again."""
+    changes = redacted(changes, backend.settings)
+    at = min(parse_time(changes.at, "at"), now()) if changes.at else None
+    space = caller.namespace(changes.namespace).id
+    with backend.database.writing(caller.access, space) as view:
+        task = tasks.find(view, space, changes.task)
+        # Captured todos arrive a batch late, so a commit or an iteration since must not void them.
+        if task and at is not None and tasks.planned_at(view, space, task.name) > at:
+            return task
+        if task is None or task.closed:
+            task = Task(name=changes.task)
+        _apply(changes, task)
+        _put(view, space, task, caller)
+        if changes.todos is not None:
+            tasks.set_planned_at(view, space, task.name, now() if at is None else at)
+    return task
+
+
+def iterate(backend: Backend, caller: Caller, request: Iteration) -> Verdict:
+    """Say whether a loop should run once more, and count that run."""
+    with _changing(backend, caller, request) as (_, task):
+        if task.promise and _keeps_promise(request.text, task.promise):
+            task.promise_kept, task.phase = True, "completion"
+        reason = _reason_to_stop(task)
+        if reason is None:
+            task.iteration += 1
+    going_on = f"Go on: this is iteration {task.iteration} of {task.limit}."
+    return Verdict(go_on=reason is None, reason=reason or going_on, task=task)
+
+
+def fail(backend: Backend, caller: Caller, failure: Failure, key: str | None = None) -> Verdict:
+    """Count a failure of a todo. The third becomes a dead end that the team is told of."""
+    failure = redacted(failure, backend.settings)
+    space, replay = caller.namespace(failure.namespace).id, Replay.of(caller, key, failure)
+    with _changing(backend, caller, failure) as (view, task):
+        if task.closed:  # No error, or a failure that was spooled before the merge would stick.
+            return Verdict(go_on=False, reason=_CLOSED, task=task)
+        todo = _failing(task, failure.todo)
+        todo.failures += tasks.is_new_failure(view, space, task.name, replay.job_id)
+    if todo.failures < FAILURES_PER_TODO:
+        reason = _reason_to_stop(task)
+        count = f"That was failure {todo.failures} of {FAILURES_PER_TODO} for “{todo.content}”."
+        return Verdict(go_on=reason is None, reason=reason or count, task=task)
+    dead_end = saving.save(
+        backend,
+        caller,
+        NewMemory(
+            namespace=failure.namespace,
+            ref=f"dead-end/{clip(task.name, 300)}/{clip(_key(todo.content), 600)}",
+            content=f"Dead end: “{todo.content}” failed {todo.failures} times in the task "
+            f"{task.name}. The last error: {clip(failure.message, _ERROR_CHARS)}"
+            + (f" The last good commit: {task.good_commit}." if task.good_commit else ""),
+            scope="coding",
+            task=task.name,
+            captured="dead_end",
+        ),
+    )
+    return Verdict(go_on=False, reason=_escalation(task, todo), task=task, dead_end=dead_end.id)
+
+
+def close(backend: Backend, caller: Caller, request: TaskName) -> Closing:
+    shared, private = caller.spaces(caller.namespace(request.namespace))
+    name = redact_credentials(request.task)
+    with backend.database.writing(caller.access, shared, private) as view:
+        task = tasks.find(view, shared, name) or Task(name=name)
+        _put(view, shared, replace(task, closed=True), caller)
+        records = lifetimes.fleeting(view, (shared, private), task=name)
+        offered = memories.having(view, "id", promoting.end_memories(view, records))
+        ended = (record.id for record in records if record.space == shared)
+        audit.record_in(view, shared, caller, "memory.end", *ended)
+    replies = [record.reply(caller.access, Memory) for record in offered]
+    return Closing(ended=len(records), offered=sorted(replies, key=lambda each: each.recorded_at))
+
+
+@contextmanager
+def _changing(backend: Backend, caller: Caller, request: TaskName) -> Iterator[tuple[View, Task]]:
+    space, name = caller.namespace(request.namespace).id, redact_credentials(request.task)
+    with backend.database.writing(caller.access, space) as view:
+        task = tasks.find(view, space, name) or Task(name=name)
+        yield view, task
+        if not task.closed:
+            _put(view, space, task, caller)
+
+
+def _put(view: View, space: str, task: Task, caller: Caller) -> None:
+    task.updated_by, task.updated_at = caller.user.name, to_datetime(now())
+    tasks.put(view, space, task)
+
+
+def _apply(changes: TaskChanges, task: Task) -> None:
+    failures = {} if changes.restart else {_key(t.content): t.failures for t in task.todos}
+    todos = task.todos if changes.todos is None else changes.todos
+    has_new_work = any(t.status != "completed" and _key(t.content) not in failures for t in todos)
+    task.todos = [replace(each, failures=failures.get(_key(each.content), 0)) for each in todos]
+    if task.promise_kept and (
+        changes.restart or has_new_work or changes.promise not in (None, task.promise)
+    ):
+        task.promise_kept, task.phase = False, None
+    if changes.restart:
+        task.iteration = 0
+    for name in ("phase", "limit", "promise", "good_commit", "head"):
+        setattr(task, name, getattr(changes, name) or getattr(task, name))
+
+
+def _failing(task: Task, named: str | None) -> Todo:
+    """Return the todo by its words or its number, adding it if the agent kept no list."""
+    if named is None:
+        waiting = [each for each in task.todos if each.status != "completed"]
+        if not waiting:
+            raise Invalid(f"The task {task.name} has no open todo; say which step failed.")
+        return next((each for each in waiting if each.status == "in_progress"), waiting[0])
+    for number, todo in enumerate(task.todos, start=1):
+        if _key(named) in (_key(todo.content), str(number)):
+            todo.status = "in_progress"
+            return todo
+    if named.isdecimal():
+        raise Invalid(f"The task {task.name} has {len(task.todos)} todos, so none is {named}.")
+    if len(task.todos) >= limits.TODOS_PER_TASK:
+        raise Invalid(f"A task takes {limits.TODOS_PER_TASK} todos; name one of those.")
+    task.todos.append(Todo(content=named, status="in_progress"))
+    return task.todos[-1]
+
+
+def _reason_to_stop(task: Task) -> str | None:
+    if task.closed:
+        return _CLOSED
+    if task.promise_kept:
+        return f"Stop: the agent has said {task.promise}."
+    if task.stuck_on:
+        return _escalation(task, task.stuck_on)
+    if task.iteration >= task.limit:
+        return f"Stop: the limit of {task.limit} iterations is reached."
+    if not task.promise and task.todos and all(each.status == "completed" for each in task.todos):
+        return "Stop: every todo is done."
+    return None
+
+
+def _escalation(task: Task, todo: Todo) -> str:
+    commit = f"The last good commit is {task.good_commit}." if task.good_commit else ""
+    return f"Stop and escalate to a person: “{todo.content}” has failed {todo.failures} times. " + (
+        commit or "No good commit is on record."
+    )
+
+
+def _keeps_promise(reply: str, promise: str) -> bool:
+    """The promise counts in its tag or on a line of its own, so "not DONE yet" ends nothing."""
+    word = re.escape(promise)
+    alone = rf"(?:^|[.!?] )[ \t*`]*{word}[ \t\r*`.!]*$"
+    return bool(re.search(rf"<promise>\s*{word}\s*</promise>|{alone}", reply, re.MULTILINE))
+
+
+def _key(todo: str) -> str:
+    return " ".join(todo.casefold().split())

@@ -1,0 +1,48 @@
+"""Chunks drafts and embeds the chunks."""
+
+from collections.abc import Sequence
+
+from teamlore_core.times import date_in_words
+from teamlore_engine.embedding.base import Embedder
+from teamlore_engine.embedding.binding import Model
+from teamlore_engine.pipeline.chunking import chunk_sections, chunk_text
+from teamlore_engine.pipeline.code_chunks import code_chunks, code_keywords
+from teamlore_engine.pipeline.drafts import Draft
+from teamlore_graph.records import Chunk
+from teamlore_graph.store.writing import Embedded
+
+
+def embed(model: Model, drafts: Sequence[Draft]) -> dict[str, Embedded]:
+    """Return each draft's chunks and vectors, by the id of its record."""
+    if not drafts:
+        return {}
+    embedder = model.embedder
+    chunked = [(draft, _chunks(draft, embedder)) for draft in drafts]
+    texts = [chunk.searched_text for _, chunks in chunked for chunk in chunks]
+    vectors = embedder.embed_passages(texts)
+    embedded, start = {}, 0
+    for draft, chunks in chunked:
+        own, start = vectors[start : start + len(chunks)], start + len(chunks)
+        embedded[draft.record.id] = Embedded(
+            draft.record, draft.body, chunks, own, _keywords(draft), model.index.generation
+        )
+    return embedded
+
+
+def _chunks(draft: Draft, embedder: Embedder) -> list[Chunk]:
+    record = draft.record
+    if draft.code:
+        return code_chunks(draft.code, embedder.fits)
+    if draft.document:
+        return chunk_sections(record.title or "", draft.document.sections, embedder.fits)
+    context = f"{record.author}:" if record.kind == "conversation" else record.title or ""
+    return chunk_text(context, record.content, embedder.fits)
+
+
+def _keywords(draft: Draft) -> str:
+    """Return what a memory can be searched by besides its text: its name, files and date."""
+    record = draft.record
+    if draft.code:
+        return code_keywords(draft.code)
+    words = [record.ref or ""] if draft.document else record.files[:20]
+    return " ".join([*words, date_in_words(record.valid_from) if record.dated else ""])

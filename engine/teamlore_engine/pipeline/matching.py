@@ -1,0 +1,227 @@
+"""Decides what each draft means for the store: a new memory, a new version, a repeat or nothing."""
+
+import dataclasses
+from collections import defaultdict
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import dataclass
+from itertools import dropwhile
+from typing import Literal
+
+from msgspec.structs import replace
+
+from teamlore_core.times import SECOND, UNDATED
+from teamlore_engine.pipeline.drafts import Draft, tidy_files, tidy_tags
+from teamlore_engine.pipeline.duplicates import gives_another_value, is_same_statement
+from teamlore_engine.pipeline.overrides import overridden_as
+from teamlore_graph.database import View
+from teamlore_graph.records import Record
+from teamlore_graph.store import (
+    erasing,
+    lineage,
+    memories,
+    relations,
+)
+
+Outcome = Literal["created", "updated", "unchanged", "skipped"]
+
+_GAIN_PER_CAPTURE = 0.05
+_MOST_FOR_CAPTURES = 0.8
+
+
+@dataclass(frozen=True)
+class Step:
+    """What to do with a draft. `record` is the memory as it will stand afterwards."""
+
+    draft: Draft
+    outcome: Outcome
+    record: Record
+    previous: Record | None = None
+    # An unchanged document that newer readers have read again.
+    is_reread: bool = False
+
+    @property
+    def writes(self) -> bool:
+        return self.outcome in ("created", "updated") or self.is_reread
+
+
+def plan(view: View, drafts: Sequence[Draft], *, heed_tombstones: bool) -> list[Step]:
+    """Match drafts against the store and against each other."""
+    records = [draft.record for draft in drafts]
+    stored = memories.having(view, "identity", (record.identity for record in records))
+    twins = memories.twins(view, [record for record in records if record.text_key])
+    later = relations.later_neighbours(view, [twin.id for twin in twins])
+    known: dict[str, dict[str, Record]] = defaultdict(dict)
+    _file_under_keys(known, sorted(stored + twins, key=lambda each: each.valid_from))
+    barred = _barred(view, records) if heed_tombstones else set()
+    steps: list[Step] = []
+    for draft in drafts:
+        new = draft.record
+        match = _match(known, new)
+        if match and new.ref is None and _changes_back(match, new, later.get(match.id, ()), steps):
+            match = None
+        step = _step(draft, match, new.id in barred)
+        if step.outcome != "skipped":
+            _file_under_keys(known, [step.record])
+        steps.append(step)
+    return steps
+
+
+def revision_of(previous: Record, draft: Draft) -> Step:
+    """Put the draft in the place of a stored memory, which keeps its id and its relations."""
+    draft = dataclasses.replace(draft, record=overridden_as(previous, draft.record))
+    new = draft.record
+    record = replace(
+        new,
+        id=previous.id,
+        # A proposal is new to its source when it is merged, which is how a rename is recognised.
+        recorded_at=new.recorded_at if _is_merged(previous, new) else previous.recorded_at,
+        valid_from=previous.valid_from if _keeps_its_date(previous, new) else new.valid_from,
+        retired_at=new.retired_at or previous.retired_at,
+        sequence=previous.sequence if previous.space == new.space else None,
+        repeats=previous.repeats,
+        created_by_job=previous.created_by_job,
+        # Settling works these out anew.
+        status=previous.status,
+        valid_to=previous.valid_to,
+        successor_id=previous.successor_id,
+    )
+    return Step(draft, "updated", record, previous)
+
+
+def _keys(record: Record) -> list[str]:
+    if record.identity:
+        return [record.identity]
+    keys = (record.text_key, record.wording_key) if record.takes_repeats else ()
+    return [key for key in keys if key]
+
+
+def _file_under_keys(known: dict[str, dict[str, Record]], records: Iterable[Record]) -> None:
+    for record in records:
+        for key in _keys(record):
+            known[key][record.id] = record
+
+
+def _match(known: Mapping[str, Mapping[str, Record]], new: Record) -> Record | None:
+    """Return the item with the same identity, or else the latest note that says the same."""
+    found = (each for key in _keys(new) for each in reversed(list(known.get(key, {}).values())))
+    return next((e for e in found if new.ref or is_same_statement(e.content, new.content)), None)
+
+
+def _changes_back(
+    original: Record,
+    repeat: Record,
+    neighbours: Iterable[tuple[str, int, bool]],
+    earlier: Sequence[Step],
+) -> bool:
+    """Say whether something else held in between, as in 20, then 200, then 20 again."""
+    # An undated import may merely have been run again.
+    if (repeat.dated or repeat.saved_singly) and any(
+        at < repeat.valid_from and (contradicts or gives_another_value(text, repeat.content))
+        for text, at, contradicts in neighbours
+    ):
+        return True
+    # What came in one batch is not linked yet.
+    created = (step.record for step in earlier if step.outcome == "created")
+    since = dropwhile(lambda each: each.id != original.id, created)
+    return any(gives_another_value(each.content, repeat.content) for each in since)
+
+
+def _barred(view: View, records: Sequence[Record]) -> set[str]:
+    """Return the ids of those that were forgotten, or that someone has taken from the team."""
+    marks = erasing.buried(view, (mark for each in records for mark in erasing.marks_of(each)))
+    marks |= erasing.withheld(view, (each.identity for each in records))
+    return {each.id for each in records if marks & {each.identity, *erasing.marks_of(each)}}
+
+
+def _step(draft: Draft, match: Record | None, barred: bool) -> Step:
+    new = draft.record
+    if match and new.ref is None and not _is_merged(match, new):
+        repeated = _resent(match, new) if new.from_side_branch else _refreshed(match, new)
+        return Step(draft, "unchanged", repeated, match)
+    is_outranked = match and (
+        match.submitted_at > new.submitted_at
+        or (new.from_side_branch and not match.from_side_branch)
+    )
+    # A branch's name may be used again. An import that is merely repeated revives nothing.
+    is_revived = match and match.ended_at and new.saved_singly
+    if match and match.digest == new.digest and not (_is_merged(match, new) or is_revived):
+        if is_outranked or not _is_read_better(match, new):
+            return Step(draft, "unchanged", _resent(match, new), match)
+        return _reread(match, draft)
+    if barred or is_outranked:
+        return Step(draft, "skipped", match or new, match)
+    return revision_of(match, draft) if match else Step(draft, "created", new)
+
+
+def _is_merged(stored: Record, new: Record) -> bool:
+    return stored.from_side_branch and not new.from_side_branch
+
+
+def _is_read_better(stored: Record, new: Record) -> bool:
+    """The readers may be newer, and a full clone knows dates that a shallow one did not."""
+    return (
+        stored.reader_version < new.reader_version
+        or stored.valid_from == UNDATED != new.valid_from
+        or (stored.stated_status == "superseded" and bool(new.retired_at) and not stored.retired_at)
+    )
+
+
+def _reread(stored: Record, draft: Draft) -> Step:
+    """The text is the same, so where it came from and how it stands to the code are too."""
+    same = ("files", "touched", "baselines", "stale", "saved_by")
+    resent = _resent(stored, draft.record)
+    record = replace(draft.record, **{name: getattr(resent, name) for name in same})
+    if record.author == draft.record.saved_by:  # Nothing names one.
+        record.author = stored.author
+    step = revision_of(stored, dataclasses.replace(draft, record=record))
+    outcome: Outcome = "updated" if lineage.differences(stored, step.record) else "unchanged"
+    return dataclasses.replace(step, outcome=outcome, is_reread=True)
+
+
+def _keeps_its_date(stored: Record, new: Record) -> bool:
+    """A date that no text states is that of the first version, if it had a real one."""
+    if new.dated or new.kind != "documents":
+        return not new.dated
+    # Git counts whole seconds. Any other time is that of an import by release 0.1.
+    return not stored.dated and stored.valid_from != UNDATED and stored.valid_from % SECOND == 0
+
+
+def _resent(stored: Record, new: Record) -> Record:
+    # A full clone knows which files came with a document, where a shallow one did not.
+    learnt = [] if stored.own_files else [path for path in new.touched if path not in stored.files]
+    touched = stored.touched or learnt
+    is_aside = new.from_side_branch and not stored.from_side_branch
+    return replace(
+        stored,
+        # If an earlier job was cancelled before linking it, this one takes over.
+        link_job=stored.link_job and new.job_id,
+        submitted_at=max(stored.submitted_at, 0 if is_aside else new.submitted_at),
+        files=tidy_files(stored.files + touched),
+        touched=touched,
+    )
+
+
+def _refreshed(original: Record, repeat: Record) -> Record:
+    """Tags and files that someone stated add up, and replace those that were guessed."""
+    both = (original, repeat)
+    tagged = [each for each in both if each.own_tags] or [original]
+    anchored = [each for each in both if each.own_files] or both
+    return replace(
+        original,
+        updated_at=repeat.updated_at,
+        repeats=original.repeats + 1,
+        confidence=_reinforced(original, repeat),
+        repeated_at=max(original.repeated_at or repeat.valid_from, repeat.valid_from),
+        files=tidy_files(path for each in anchored for path in each.files),
+        tags=tidy_tags(tag for each in tagged for tag in each.tags),
+        own_files=original.own_files or repeat.own_files,
+        own_tags=original.own_tags or repeat.own_tags,
+    )
+
+
+def _reinforced(original: Record, repeat: Record) -> float:
+    """Each capture of the same finding counts for it, but never as much as a person's word."""
+    if not original.captured:
+        return original.confidence
+    gained = min(original.confidence + _GAIN_PER_CAPTURE, _MOST_FOR_CAPTURES)
+    return round(max(original.confidence, gained if repeat.captured else repeat.confidence), 2)

@@ -1,0 +1,59 @@
+"""Drops an incoming item's private text and masks its secrets, before anything else sees it."""
+
+from collections.abc import Iterable
+from typing import TypeVar
+
+import msgspec
+from msgspec import Struct
+
+from teamlore_core.errors import Invalid
+from teamlore_core.models.jobs import Commit, Document, Turn
+from teamlore_core.privacy import check_private_tags, hide_private, without_private
+from teamlore_core.redaction import masked_kinds, redact_fields
+from teamlore_core.redaction.personal import personal_data_in
+from teamlore_core.sentences import clip
+from teamlore_core.settings import Settings
+from teamlore_engine.text.commits import without_trailers
+from teamlore_graph.records import Record
+
+_Item = TypeVar("_Item", bound=Struct)
+
+_ITEMS_NAMED = 20
+
+
+def redacted(item: _Item, settings: Settings, *, edited: Record | None = None) -> _Item:
+    fields = msgspec.to_builtins(item)
+    check_private_tags(fields, "text" if isinstance(item, Document | Turn) else "content")
+    public = hide_private(fields, without_private)
+    masked = redact_fields(public, urls=settings.redact_urls, keep=allow_list(settings, edited))
+    try:
+        return msgspec.convert(masked, type(item))
+    except msgspec.ValidationError as error:
+        cause = "With its secrets masked" if public == fields else "Without its private text"
+        raise Invalid(f"{cause}, it does not fit: {error}") from None
+
+
+def allow_list(settings: Settings, edited: Record | None = None) -> list[str]:
+    """An edit may also keep the personal data that its memory already holds."""
+    held = [edited.content, edited.title or "", *edited.tags] if edited else []
+    return [*settings.allow_list, *personal_data_in("\n".join(held))]
+
+
+def masked_in(sent: Struct, safe: Struct) -> list[str]:
+    """Return the kinds that redaction took out of an item, here or on the client."""
+    fields = msgspec.to_builtins(sent)
+    # A commit's trailers are not stored, and nearly all have an address.
+    stored = without_trailers(safe.message) if isinstance(safe, Commit) else str(safe)
+    has_private_text = hide_private(fields, without_private) != hide_private(fields, str)
+    return masked_kinds(stored) + ["private_text"] * has_private_text
+
+
+def masking_warnings(items: Iterable[tuple[str, list[str]]]) -> list[str]:
+    """Return one warning for all of a job's items, each given by its name and its `masked_in`."""
+    masked = [f"{clip(name, 200)} ({', '.join(kinds)})" for name, kinds in items if kinds]
+    more = f", and {len(masked) - _ITEMS_NAMED} more" if len(masked) > _ITEMS_NAMED else ""
+    return (
+        [f"Text was masked or dropped in {', '.join(masked[:_ITEMS_NAMED])}{more}."]
+        if masked
+        else []
+    )

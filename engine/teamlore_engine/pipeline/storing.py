@@ -1,0 +1,124 @@
+"""Writes memories, with their names, their anchors and the relations that were sent along."""
+
+import dataclasses
+from collections import defaultdict
+from collections.abc import Mapping, Sequence
+
+from teamlore_core.errors import Conflict
+from teamlore_core.limits import EVIDENCE_CHARS
+from teamlore_core.models.relations import StatedRelation
+from teamlore_core.sentences import clip
+from teamlore_engine.codemap.anchors import places_of
+from teamlore_engine.embedding.binding import Models
+from teamlore_engine.pipeline.embedding import embed
+from teamlore_engine.pipeline.matching import Step
+from teamlore_engine.pipeline.naming import names_of
+from teamlore_engine.pipeline.superseding import require_supersedable
+from teamlore_graph.database import View
+from teamlore_graph.records import Record
+from teamlore_graph.store import (
+    code,
+    handles,
+    lineage,
+    memories,
+    relations,
+    retiring,
+    writing,
+)
+from teamlore_graph.store.relations import Edge
+from teamlore_graph.store.writing import Embedded
+
+
+def commit(
+    view: View, models: Models, steps: Sequence[Step], ready: Mapping[str, Embedded], by: str
+) -> list[Record]:
+    """Carry out the steps, and return the memories that this makes current again.
+
+    `ready` holds what was embedded before the lock was taken.
+    """
+    written = {step.record.id: step for step in steps if step.writes}
+    model = models.refresh(view) if written else models.current
+    ready = {id_: each for id_, each in ready.items() if each.generation == model.index.generation}
+    late = [step.draft for step in written.values() if step.draft.record.id not in ready]
+    embedded = {**ready, **embed(model, late)}
+    if written:
+        writing.put(
+            view,
+            model.index,
+            [
+                dataclasses.replace(embedded[step.draft.record.id], record=step.record)
+                for step in written.values()
+            ],
+        )
+        lineage.record_edits(
+            view, [(s.previous, s.record) for s in written.values() if s.previous], by
+        )
+    for step in steps:
+        if step.outcome == "unchanged" and not step.writes and step.record != step.previous:
+            writing.refresh(view, step.record)
+    # After the refreshes, which would undo its marks on the memories that cite a new name.
+    _name(view, list(written.values()))
+    _anchor(view, [step for step in steps if step.outcome != "skipped"])
+    return _relate(view, [step for step in steps if step.outcome != "skipped"], by)
+
+
+def _name(view: View, steps: Sequence[Step]) -> None:
+    by_space: dict[str, dict[str, set[str]]] = defaultdict(dict)
+    for step in steps:
+        if (names := names_of(step.record, step.draft.document)) or step.previous:
+            by_space[step.record.space][step.record.id] = names
+    for space, names_by_id in by_space.items():
+        handles.set_names(view, space, names_by_id, steps[0].record.link_job)
+
+
+def _anchor(view: View, steps: Sequence[Step]) -> None:
+    by_space: dict[str, dict[str, set[str]]] = defaultdict(dict)
+    for step in steps:
+        places, before = places_of(step.record), step.previous
+        has_moved = before and before.space != step.record.space
+        if places != (places_of(before) if before and not has_moved else set()):
+            by_space[step.record.space][step.record.id] = places
+    for space, places_by_id in by_space.items():
+        handles.set_places(view, space, places_by_id)
+    for space in {s.record.space for s in steps if s.writes and s.record.kind == "code"}:
+        code.mark_changed(view, space)
+
+
+def _relate(view: View, steps: Sequence[Step], by: str) -> list[Record]:
+    """Store the relations that callers sent along, and settle whom that retires."""
+    unsettled = [s.record.id for s in steps if s.writes and (s.previous or s.record.retired_at)]
+    reworded = {
+        step.record.id: clip(step.record.content, EVIDENCE_CHARS)
+        for step in steps
+        if step.previous and step.previous.content != step.record.content
+    }
+    relations.withdraw_comparisons(view, list(reworded))
+    relations.requote(view, reworded)
+    edges = []
+    for step in steps:
+        for stated in step.draft.relations:
+            edge = _edge(step.record, stated)
+            if stated.type == "SUPERSEDES" and stated.target == step.record.id:
+                raise Conflict("That says the same as this memory. Write what holds instead.")
+            if stated.type == "SUPERSEDES" and not stated.partial:
+                require_supersedable(view, step.record, memories.get(view, stated.target), by)
+                relations.add(view, [edge])  # At once, as a later step may name the same target.
+            else:
+                edges.append(edge)
+            unsettled += [step.record.id] if stated.type == "SUPERSEDES" else []
+    relations.add(view, edges)
+    return retiring.settle(view, unsettled)
+
+
+def _edge(source: Record, stated: StatedRelation) -> Edge:
+    return Edge(
+        type=stated.type,
+        source=source.id,
+        target=stated.target,
+        basis="caller",
+        stated_in=source.id,
+        origin="stated",
+        confidence=1.0,
+        evidence=clip(source.content, EVIDENCE_CHARS),
+        partial=stated.partial,
+    )

@@ -1,0 +1,127 @@
+"""Suggests which earlier memories a note may replace. Only a person's word then retires one."""
+
+import logging
+from collections.abc import Mapping, Sequence
+from typing import NamedTuple
+
+from teamlore_core.errors import TeamloreError
+from teamlore_core.limits import EVIDENCE_CHARS
+from teamlore_core.models.relations import MemoryRef
+from teamlore_core.sentences import clip
+from teamlore_engine.backend import Backend
+from teamlore_engine.inference.base import Network
+from teamlore_engine.text import conflicts
+from teamlore_graph.access import Access
+from teamlore_graph.database import View
+from teamlore_graph.records import Record
+from teamlore_graph.store import disputes, memories, neighbours, relations
+from teamlore_graph.store.neighbours import Neighbour
+from teamlore_graph.store.relations import Edge
+from teamlore_graph.store.vector_index import VectorIndex
+
+_NEIGHBOURS = 6
+# A save waits this long for the model to load, once. Its job compares the note in any case.
+_LOADING_SECONDS = 20
+
+_log = logging.getLogger(__name__)
+
+
+class Candidate(NamedTuple):
+    earlier: Neighbour
+    later: Neighbour
+    pair: conflicts.Pair
+
+
+class Suggestion(NamedTuple):
+    candidate: Candidate
+    chance: float
+
+
+def suggest_for_save(backend: Backend, access: Access, record: Record) -> list[MemoryRef]:
+    """Return the current memories that a note just saved may replace. Call it without the lock."""
+    if not (backend.conflict_model and _is_compared(Neighbour.of(record))):
+        return []
+    try:
+        with backend.database.view(access) as view:
+            near = closest(view, backend.models.current.index, [record])
+            found = candidates(view, [record], near)
+        network = backend.conflict_model.get_within(_LOADING_SECONDS) if found else None
+        if not (network and (suggested := judge(network, found))):
+            return []
+        with backend.database.writing(access, record.space) as view:
+            store(view, suggested)
+            return disputes.may_replace(view, record.id)
+    except Exception as error:  # The note is stored, so the save has succeeded.
+        _log.warning("A note was not compared", exc_info=not isinstance(error, TeamloreError))
+        return []
+
+
+def closest(
+    view: View, index: VectorIndex, records: Sequence[Record]
+) -> dict[str, list[Neighbour]]:
+    floor = index.calibration.cosine_at_likeness(0)
+    return neighbours.closest(view, index, records, _NEIGHBOURS, floor)
+
+
+def candidates(
+    view: View, records: Sequence[Record], near: Mapping[str, Sequence[Neighbour]]
+) -> list[Candidate]:
+    """Pair each memory with the few, close in meaning or in words, that it may clash with."""
+    compared = [record for record in records if _is_compared(Neighbour.of(record))]
+    # A report of a change is often worded unlike the old note, but it names the same things.
+    # So the best matches by words come first.
+    matching = neighbours.sharing_words(view, compared, _NEIGHBOURS)
+    found: dict[tuple[str, str], Candidate] = {}
+    for own in map(Neighbour.of, compared):
+        others = {each.id: each for each in (*matching.get(own.id, ()), *near.get(own.id, ()))}
+        paired = [_paired(own, other) for other in others.values() if _comparable(own, other)]
+        for at in conflicts.shortlist(each.pair for each in paired):
+            found[paired[at].earlier.id, paired[at].later.id] = paired[at]
+    return list(found.values())
+
+
+def judge(network: Network, found: Sequence[Candidate]) -> list[Suggestion]:
+    chances = conflicts.clashes(network, [each.pair for each in found])
+    return [Suggestion(each, chance) for each, chance in zip(found, chances, strict=True) if chance]
+
+
+def store(view: View, suggested: Sequence[Suggestion]) -> None:
+    """Store those whose texts have not changed meanwhile. Hold the space's lock."""
+    ends = [(each.candidate.earlier, each.candidate.later) for each in suggested]
+    stored = memories.by_id(view, (end.id for pair in ends for end in pair))
+    texts = {(each.id, each.content) for each in map(Neighbour.of, stored.values())}
+    edges = [
+        _edge(each)
+        for each, pair in zip(suggested, ends, strict=True)
+        if all((end.id, end.content) in texts for end in pair)
+    ]
+    relations.add(view, edges)
+
+
+def _edge(suggestion: Suggestion) -> Edge:
+    earlier, later, pair = suggestion.candidate
+    return Edge(
+        type="CONTRADICTS",
+        source=later.id,
+        target=earlier.id,
+        basis="comparison",
+        stated_in=later.id,
+        origin="model",
+        confidence=round(suggestion.chance, 2),
+        evidence=clip(pair.later, EVIDENCE_CHARS),
+    )
+
+
+def _paired(one: Neighbour, other: Neighbour) -> Candidate:
+    earlier, later = sorted((one, other), key=lambda each: (each.valid_from, each.recorded_at))
+    return Candidate(earlier, later, conflicts.Pair.of(earlier.content, later.content))
+
+
+def _is_compared(memory: Neighbour) -> bool:
+    """Commits, turns, traces and dead ends tell of one moment, and not of what holds."""
+    return memory.is_notable and memory.status == "current" and memory.captured != "dead_end"
+
+
+def _comparable(own: Neighbour, other: Neighbour) -> bool:
+    # Records say outright which records they replace.
+    return _is_compared(other) and "notes" in (own.kind, other.kind)

@@ -1,1 +1,0 @@
-"""Where memories meet the code: the map, anchors, briefings and finding files."""
