@@ -4,7 +4,7 @@ import csv
 import json
 from pathlib import Path
 
-from teamlore.sources.documents import read_documents
+from teamlore.local.sources.documents import read_documents
 
 
 def documents(folder: Path) -> list[dict[str, str]]:

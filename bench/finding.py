@@ -20,7 +20,7 @@ from statistics import median
 import msgspec
 
 from bench.stack import publish, running, table
-from teamlore.codemap import kinds
+from teamlore.local.codemap import kinds
 from teamlore_core.models.code import FoundFiles
 from teamlore_core.tokens import count_tokens
 from teamlore_graph.keywords import STOP_WORDS, stem

@@ -8,11 +8,11 @@ from functools import partial
 from pathlib import Path
 
 from bench.stack import table
-from teamlore.migrating.splitting import split
-from teamlore.syncing.block import with_block, without_block
-from teamlore.syncing.markdown import pieces
-from teamlore.transcripts.distilling import distil
-from teamlore.transcripts.reading import read_log
+from teamlore.agents.transcripts.distilling import distil
+from teamlore.agents.transcripts.reading import read_log
+from teamlore.instructions.migrate.splitting import split
+from teamlore.instructions.sync.block import with_block, without_block
+from teamlore.instructions.sync.markdown import pieces
 from teamlore_core.diffs import parse_diff
 from teamlore_core.redaction import redact
 from teamlore_engine.documents.document import ReadDocument

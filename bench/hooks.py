@@ -20,7 +20,7 @@ import certifi
 import psutil
 
 from bench.stack import publish, table
-from teamlore.hooks.events import PROMPT, REPLIED, TOOL_USED, WIRED, Wire
+from teamlore.agents.hooks.events import PROMPT, REPLIED, TOOL_USED, WIRED, Wire
 from tests.client.hooking import self_signed
 from tests.harness import COMMAND, Shell, eventually
 
@@ -130,7 +130,7 @@ def _let_background_end(shell: Shell) -> None:
     """Take its chores away, so that it does not compete with the next run."""
     for file in shell.home.glob("hooks/chores/*/[0h]*"):
         file.unlink(missing_ok=True)
-    mine = f"teamlore.hooks.background {shell.environment['TEAMLORE_URL']}"
+    mine = f"teamlore.agents.hooks.background {shell.environment['TEAMLORE_URL']}"
     eventually(
         lambda: (
             not any(

@@ -17,7 +17,7 @@ from dataclasses import dataclass, field
 from pathlib import Path
 
 from bench.stack import table
-from teamlore.sources.documents import SUFFIXES, read_documents
+from teamlore.local.sources.documents import SUFFIXES, read_documents
 from teamlore_core.models.jobs import Document
 from teamlore_core.redaction import redact
 from teamlore_core.times import now

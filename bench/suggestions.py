@@ -12,7 +12,7 @@ from pathlib import Path
 from bench.note_pairs import Row, labelled, real_notes
 from bench.stack import load, publish, running, table
 from teamlore.cli.options import everything
-from teamlore.migrating.splitting import Piece
+from teamlore.instructions.migrate.splitting import Piece
 from tests.harness import Member, Server, Team
 
 

@@ -5,8 +5,8 @@ from pathlib import Path
 
 import pytest
 
-from teamlore.archives.reading import Archive
-from teamlore.archives.transfer import ArchiveClient
+from teamlore.local.archives.reading import Archive
+from teamlore.local.archives.transfer import ArchiveClient
 from tests.harness import record
 
 FIXTURES = Path(__file__).with_name("archives")

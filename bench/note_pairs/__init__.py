@@ -4,7 +4,7 @@ import csv
 from pathlib import Path
 from typing import NamedTuple
 
-from teamlore.migrating.splitting import Piece, read_pieces
+from teamlore.instructions.migrate.splitting import Piece, read_pieces
 
 
 class Row(NamedTuple):

@@ -5,8 +5,8 @@ from importlib import import_module
 # Hooks start many times a minute, so nothing is imported until it is asked for; not even `typing`.
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from teamlore.client import AsyncClient, Client
-    from teamlore.pruning import prune
+    from teamlore.sdk.client import AsyncClient, Client
+    from teamlore.sdk.pruning import prune
     from teamlore_core import __version__
     from teamlore_core.errors import (
         Conflict,
@@ -55,8 +55,8 @@ __all__ = [
 ]
 
 _HOMES = {
-    "teamlore.client": ("AsyncClient", "Client"),
-    "teamlore.pruning": ("prune",),
+    "teamlore.sdk.client": ("AsyncClient", "Client"),
+    "teamlore.sdk.pruning": ("prune",),
     "teamlore_core": ("__version__",),
     "teamlore_core.models.base": ("Page",),
     "teamlore_core.models.context": ("Context",),

@@ -5,7 +5,7 @@ import sys
 
 def main() -> None:
     if sys.argv[1:2] == ["hook"] and not {"-h", "--help"} & set(sys.argv):
-        from teamlore.hooks.entry import run_hook
+        from teamlore.agents.hooks.entry import run_hook
 
         run_hook(sys.argv[2:])
     else:

@@ -72,4 +72,4 @@ runs:
         INPUT_GITHUB_TOKEN: ${{ inputs.github-token }}
         INPUT_COMMENT_AUTHOR: ${{ inputs.comment-author }}
       run: |
-        "$PYTHON" -I -X utf8 -m teamlore.checking.action
+        "$PYTHON" -I -X utf8 -m teamlore.cli.check.action

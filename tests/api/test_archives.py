@@ -6,7 +6,7 @@ import stat
 import msgspec
 import pytest
 
-from teamlore.archives import transfer
+from teamlore.local.archives import transfer
 from teamlore_core.errors import Conflict, Forbidden, Invalid
 from teamlore_core.models.archives import RestoreRequest
 from teamlore_engine.archives import restoring

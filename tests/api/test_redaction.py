@@ -2,8 +2,8 @@
 
 import pytest
 
-from teamlore.calls import memories
-from teamlore.spool import Spool
+from teamlore.local.spool import Spool
+from teamlore.sdk.calls import memories
 from teamlore_core.errors import Invalid, NotFound
 
 PRIVATE = "<private>Marmot pays late.</private>"

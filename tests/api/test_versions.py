@@ -3,8 +3,9 @@
 import httpx
 import pytest
 
-from teamlore import Client, Invalid, NotFound, TeamloreError, client, transport
-from teamlore.transport import Call
+from teamlore import Client, Invalid, NotFound, TeamloreError
+from teamlore.sdk import client, transport
+from teamlore.sdk.transport import Call
 from teamlore_core.versions import advice
 
 INSTALL = 'pip install "git+URL#subdirectory=client"'

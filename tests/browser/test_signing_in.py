@@ -1,6 +1,6 @@
 from playwright.sync_api import expect
 
-from teamlore import links
+from teamlore.sdk import links
 from tests.browser.accessibility import serious_faults
 
 

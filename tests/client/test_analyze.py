@@ -1,7 +1,7 @@
 import json
 
-from teamlore.analysis import Lookup, analyze
-from teamlore.transcripts.events import Boilerplate, Prompt, ToolCall, Usage
+from teamlore.agents.analysis import Lookup, analyze
+from teamlore.agents.transcripts.events import Boilerplate, Prompt, ToolCall, Usage
 
 
 def call(action, path, tokens, **fields):

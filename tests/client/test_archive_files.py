@@ -10,8 +10,8 @@ import yaml
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from teamlore.archives import pages, saving, transfer
-from teamlore.archives.reading import Archive
+from teamlore.local.archives import pages, saving, transfer
+from teamlore.local.archives.reading import Archive
 from teamlore_core import limits
 from teamlore_core.errors import Invalid, Unavailable
 from tests.archiving import FIXTURES, of_kind, parsed, written

@@ -6,8 +6,8 @@ from urllib.parse import parse_qs, urlsplit
 import httpx
 import pytest
 
-from teamlore import links
 from teamlore.cli.main import build
+from teamlore.sdk import links
 from teamlore_core.errors import NotFound
 from tests.harness import EXAMPLES, Team
 

@@ -9,12 +9,12 @@ from hypothesis import strategies as st
 from markdown_it import MarkdownIt
 from msgspec.structs import replace
 
-from teamlore.checking.asking import check_diff
-from teamlore.checking.diffs import PART_CHARS
-from teamlore.checking.markdown import COMMENT_BYTES, as_markdown, as_text
-from teamlore.checking.report import Report
-from teamlore.checking.sarif import as_sarif
-from teamlore.links import memory_link
+from teamlore.cli.check.asking import check_diff
+from teamlore.cli.check.diffs import PART_CHARS
+from teamlore.cli.check.markdown import COMMENT_BYTES, as_markdown, as_text
+from teamlore.cli.check.report import Report
+from teamlore.cli.check.sarif import as_sarif
+from teamlore.sdk.links import memory_link
 from tests.client.test_check_diffs import file_diff
 
 CARTS = "src/my cärts.py"

@@ -7,9 +7,9 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from teamlore.checking.base import find_base
-from teamlore.checking.changes import working_changes
-from teamlore.checking.diffs import decode_diff, prepare
+from teamlore.cli.check.base import find_base
+from teamlore.cli.check.changes import working_changes
+from teamlore.cli.check.diffs import decode_diff, prepare
 from teamlore_core.errors import Invalid
 from teamlore_core.redaction import redact_credentials
 

@@ -3,7 +3,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from teamlore.codemap.outline import outline_of
+from teamlore.local.codemap.outline import outline_of
 from teamlore_core import limits
 from teamlore_core.models.code import Export
 

@@ -1,7 +1,7 @@
 import pytest
 
-from teamlore.codemap.digests import matches
-from teamlore.codemap.survey import survey
+from teamlore.local.codemap.digests import matches
+from teamlore.local.codemap.survey import survey
 from teamlore_core.errors import Invalid
 
 

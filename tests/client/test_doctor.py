@@ -3,9 +3,9 @@ import os
 import pytest
 
 from teamlore import Client
-from teamlore.calls import memories
-from teamlore.diagnosis import diagnose
-from teamlore.spool import Spool
+from teamlore.cli.diagnosis import diagnose
+from teamlore.local.spool import Spool
+from teamlore.sdk.calls import memories
 from teamlore_core.cleartext import cleartext_warning
 from teamlore_deploy.ports import free_ports
 

@@ -5,9 +5,9 @@ import os
 import pytest
 import yaml
 
-from teamlore.git import git, git_program
-from teamlore.sources.documents import read_documents
-from teamlore.sources.retirement import says_retired
+from teamlore.local.git import git, git_program
+from teamlore.local.sources.documents import read_documents
+from teamlore.local.sources.retirement import says_retired
 from teamlore_core.errors import Invalid
 from tests.harness import record
 

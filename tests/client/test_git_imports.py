@@ -2,7 +2,7 @@ import json
 
 import pytest
 
-from teamlore.sources.documents import read_documents
+from teamlore.local.sources.documents import read_documents
 from tests.harness import record
 
 REDIS, POSTGRES = record("Carts", "Carts are in Redis."), record("Carts", "Carts are in Postgres.")

@@ -11,11 +11,11 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from teamlore.hooks.activity import files_in_play
-from teamlore.hooks.events import WIRED
-from teamlore.hooks.payloads import Event, parse_payload
-from teamlore.hooks.place import Place
-from teamlore.hooks.requesting import parse_response
+from teamlore.agents.hooks.activity import files_in_play
+from teamlore.agents.hooks.events import WIRED
+from teamlore.agents.hooks.payloads import Event, parse_payload
+from teamlore.agents.hooks.place import Place
+from teamlore.agents.hooks.requesting import parse_response
 from tests.client.hooking import Agent, Wire, repo, self_signed, wire
 from tests.harness import COMMAND, Shell
 

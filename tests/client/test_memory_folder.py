@@ -2,7 +2,7 @@ import json
 
 import pytest
 
-from teamlore.syncing.following import follow_folders
+from teamlore.instructions.sync.following import follow_folders
 from tests.client.desks import contents, desk
 
 __all__ = ["desk"]

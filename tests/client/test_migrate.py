@@ -2,7 +2,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from teamlore.migrating.splitting import Piece, read_pieces, split
+from teamlore.instructions.migrate.splitting import Piece, read_pieces, split
 from teamlore_core.errors import Forbidden, Invalid
 from tests.client.desks import contents, desk
 

@@ -8,10 +8,10 @@ import httpx
 import pytest
 
 from teamlore import AsyncClient, Client, TeamloreError, TooLarge, Unavailable
-from teamlore.calls import jobs, memories, parts
-from teamlore.retrying import Patience
-from teamlore.sources import batching
-from teamlore.spool import Spool
+from teamlore.local.spool import Spool
+from teamlore.sdk import batching
+from teamlore.sdk.calls import jobs, memories, parts
+from teamlore.sdk.retrying import Patience
 from teamlore_core import limits
 from tests.stand_ins import stand_in
 

@@ -2,7 +2,7 @@ import pytest
 
 from teamlore import Invalid
 from teamlore.cli.sending import namespace_of_repository
-from teamlore.project import find_namespace, pin_namespace
+from teamlore.local.project import find_namespace, pin_namespace
 
 
 def repository(shell, name, **remotes):

@@ -1,7 +1,7 @@
 from hypothesis import example, given, settings
 from hypothesis import strategies as st
 
-from teamlore.migrating.splitting import read_pieces
+from teamlore.instructions.migrate.splitting import read_pieces
 from tests.client.desks import contents, desk
 
 __all__ = ["desk"]

@@ -7,8 +7,8 @@ import pytest
 
 import teamlore
 from teamlore import AsyncClient, Client, Invalid, NotFound, Unavailable
-from teamlore.calls import memories
-from teamlore.sources.batching import batches
+from teamlore.sdk.batching import batches
+from teamlore.sdk.calls import memories
 from teamlore_deploy.ports import free_ports
 
 

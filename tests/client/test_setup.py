@@ -7,11 +7,11 @@ import tomllib
 
 import pytest
 
-from teamlore.hooks.events import TIMEOUT_SECONDS, WIRED
-from teamlore.textfiles import TextFile
-from teamlore.wiring.program import Program
-from teamlore.wiring.setup import set_up
-from teamlore.wiring.tools import TOOLS
+from teamlore.agents.hooks.events import TIMEOUT_SECONDS, WIRED
+from teamlore.agents.setup.program import Program
+from teamlore.agents.setup.setup import set_up
+from teamlore.local.textfiles import TextFile
+from teamlore.local.tools import TOOLS
 from teamlore_core.errors import Invalid
 from tests.harness import COMMAND
 

@@ -8,13 +8,13 @@ import pytest
 from hypothesis import assume, given, settings
 from hypothesis import strategies as st
 
-from teamlore.textfiles import TextFile
-from teamlore.wiring.changes import Target, apply, prepare
-from teamlore.wiring.hook_entries import HookEntries
-from teamlore.wiring.jsontext import Json5Document, JsonDocument
-from teamlore.wiring.mcp_entry import McpEntry
-from teamlore.wiring.program import Program
-from teamlore.wiring.tools import find_tool
+from teamlore.agents.setup.changes import Target, apply, prepare
+from teamlore.agents.setup.hook_entries import HookEntries
+from teamlore.agents.setup.jsontext import Json5Document, JsonDocument
+from teamlore.agents.setup.mcp_entry import McpEntry
+from teamlore.agents.setup.program import Program
+from teamlore.local.textfiles import TextFile
+from teamlore.local.tools import find_tool
 from teamlore_core.errors import Conflict, Invalid
 
 SAVED_AS = st.sampled_from(

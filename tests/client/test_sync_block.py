@@ -2,8 +2,8 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from teamlore.syncing.block import check_unedited, with_block, without_block
-from teamlore.syncing.markdown import pieces
+from teamlore.instructions.sync.block import check_unedited, with_block, without_block
+from teamlore.instructions.sync.markdown import pieces
 from teamlore_core.errors import Conflict
 
 AWKWARD = ["\n", "\r\n", "\r", " ", "a", "é", "# ", "```", "~~~", "---", "@", "<!--", "-->", "\x85"]

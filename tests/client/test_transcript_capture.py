@@ -4,9 +4,9 @@ from pathlib import Path
 
 import pytest
 
-from teamlore.spool import Spool
-from teamlore.transcripts.capture import Project, capture_exchange, capture_log
-from teamlore.transcripts.withdrawing import withdraw_overruled
+from teamlore.agents.transcripts.capture import Project, capture_exchange, capture_log
+from teamlore.agents.transcripts.withdrawing import withdraw_overruled
+from teamlore.local.spool import Spool
 from teamlore_core.quoting import framed, quoted
 from tests.client.transcript_logs import ClaudeLog, CodexLog, aider_log
 from tests.harness import COMMAND, eventually

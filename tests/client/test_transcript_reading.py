@@ -5,12 +5,19 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from teamlore.transcripts import claude_code, codex, shell
-from teamlore.transcripts.aider import read as read_aider
-from teamlore.transcripts.distilling import distil
-from teamlore.transcripts.events import Boilerplate, Compaction, Prompt, Reply, ToolCall, Usage
-from teamlore.transcripts.finding import find_logs
-from teamlore.transcripts.reading import read_log
+from teamlore.agents.transcripts import claude_code, codex, shell
+from teamlore.agents.transcripts.aider import read as read_aider
+from teamlore.agents.transcripts.distilling import distil
+from teamlore.agents.transcripts.events import (
+    Boilerplate,
+    Compaction,
+    Prompt,
+    Reply,
+    ToolCall,
+    Usage,
+)
+from teamlore.agents.transcripts.finding import find_logs
+from teamlore.agents.transcripts.reading import read_log
 from teamlore_core.errors import Invalid
 from teamlore_core.quoting import framed
 from tests.client.transcript_logs import CWD, ClaudeLog, CodexLog, aider_log

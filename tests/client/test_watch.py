@@ -5,7 +5,7 @@ from contextlib import suppress
 
 import pytest
 
-from teamlore.syncing import watching
+from teamlore.instructions.sync import watching
 from teamlore_core.errors import Conflict
 from tests.client.desks import contents, desk
 from tests.client.hooking import Wire

@@ -1,7 +1,7 @@
 import pytest
 
-from teamlore.branches import close_merged_tasks
-from teamlore.rules import applicable_rules
+from teamlore.instructions.rules import applicable_rules
+from teamlore.local.branches import close_merged_tasks
 
 
 @pytest.fixture

@@ -3,9 +3,9 @@
 import json
 from datetime import UTC, datetime, timedelta
 
-from teamlore.transcripts.ancestry import ancestry_of
-from teamlore.transcripts.distilling import distil
-from teamlore.transcripts.reading import read_log
+from teamlore.agents.transcripts.ancestry import ancestry_of
+from teamlore.agents.transcripts.distilling import distil
+from teamlore.agents.transcripts.reading import read_log
 
 CWD = "/home/dev/shop"
 

@@ -6,7 +6,7 @@ from datetime import UTC, datetime
 import httpx
 import pytest
 
-from teamlore.calls import code, jobs, memories
+from teamlore.sdk.calls import code, jobs, memories
 from teamlore_core.errors import Invalid
 from teamlore_core.models import archives
 from teamlore_core.privacy import check_private_tags, with_private_emptied, without_private

@@ -13,8 +13,8 @@ import httpx
 import pytest
 import yaml
 
-from teamlore.checking import action
-from teamlore.checking.markdown import marker
+from teamlore.cli.check import action
+from teamlore.cli.check.markdown import marker
 from tests.harness import record
 from tests.stand_ins import stand_in
 

@@ -11,7 +11,7 @@ import psutil
 import pytest
 
 from teamlore import Unavailable
-from teamlore.spool import Spool
+from teamlore.local.spool import Spool
 from teamlore_engine.ingest import intake
 from teamlore_workers.jobs.runner import run_job
 from tests.chaos.faults import PARTS, frozen, graph_of

@@ -3,7 +3,7 @@
 import tempfile
 from pathlib import Path
 
-from teamlore.syncing.block import with_block
+from teamlore.instructions.sync.block import with_block
 from tests.client.transcript_logs import ClaudeLog, CodexLog, aider_log
 from tests.fuzz.targets import TOKEN
 

@@ -9,11 +9,11 @@ from typing import get_args
 
 import msgspec
 
-from teamlore.migrating.splitting import split
-from teamlore.syncing.block import check_unedited, checksum_in, with_block, without_block
-from teamlore.syncing.markdown import pieces
-from teamlore.transcripts.distilling import distil
-from teamlore.transcripts.reading import NotALog, read_log
+from teamlore.agents.transcripts.distilling import distil
+from teamlore.agents.transcripts.reading import NotALog, read_log
+from teamlore.instructions.migrate.splitting import split
+from teamlore.instructions.sync.block import check_unedited, checksum_in, with_block, without_block
+from teamlore.instructions.sync.markdown import pieces
 from teamlore_core import limits
 from teamlore_core.diffs import parse_diff
 from teamlore_core.errors import Conflict, Invalid

@@ -10,9 +10,9 @@ from types import SimpleNamespace
 
 import msgspec
 
-from teamlore.codemap.digests import content_hash, digest_of
-from teamlore.migrating.splitting import split, text_key
-from teamlore.syncing import block
+from teamlore.instructions.migrate.splitting import split, text_key
+from teamlore.instructions.sync import block
+from teamlore.local.codemap.digests import content_hash, digest_of
 from teamlore_core.models.jobs import IngestRequest
 from teamlore_core.sketches import FILE_SKETCH, sketch
 from teamlore_engine.codemap.anchors import places_of

@@ -20,6 +20,6 @@ def mcp(
     as_json: o.Json = False,
 ) -> None:
     """Serve the MCP tools on standard input and output, which carry JSON in any case."""
-    from teamlore.mcp_stdio import serve  # The MCP SDK takes a second to import.
+    from teamlore.agents.mcp_stdio import serve  # The MCP SDK takes a second to import.
 
     serve(project.resolve(), namespace, tool)

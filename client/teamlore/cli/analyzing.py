@@ -10,7 +10,7 @@ from teamlore.cli import options as o
 from teamlore.cli.output import emit, say, table
 
 if TYPE_CHECKING:
-    from teamlore.analysis import Analysis
+    from teamlore.agents.analysis import Analysis
 
 app = typer.Typer()
 
@@ -38,8 +38,8 @@ def analyze(
     as_json: o.Json = False,
 ) -> None:
     """Show where an agent's tokens went, or compare two runs."""
-    from teamlore import analysis
-    from teamlore.transcripts.finding import find_logs
+    from teamlore.agents import analysis
+    from teamlore.agents.transcripts.finding import find_logs
 
     runs = [[each] for each in logs] if len(logs) == 2 and not together else [logs]
     emit({"runs": [analysis.analyze(find_logs(run)) for run in runs]}, as_json, _show)

@@ -11,12 +11,12 @@ import typer
 
 from teamlore.cli.options import Json, Namespace, Yes, confirm, everything, namespace_here
 from teamlore.cli.output import emit, progress_bar, warn
-from teamlore.client import Client
+from teamlore.sdk.client import Client
 from teamlore_core.errors import Invalid
 from teamlore_core.names import name_key
 
 if TYPE_CHECKING:
-    from teamlore.archives.reading import Survey
+    from teamlore.local.archives.reading import Survey
 
 app = typer.Typer()
 
@@ -40,8 +40,8 @@ def export(
     as_json: Json = False,
 ) -> None:
     """Write the memories that you may read as JSON Lines, with their relations and history."""
-    from teamlore.archives import pages, saving
-    from teamlore.archives.transfer import ArchiveClient
+    from teamlore.local.archives import pages, saving
+    from teamlore.local.archives.transfer import ArchiveClient
 
     if markdown and (vectors or path == _STANDARD_OUTPUT):
         raise Invalid("--markdown needs a folder to write to, and holds no vectors.")
@@ -66,7 +66,7 @@ def backup(
     as_json: Json = False,
 ) -> None:
     """Write all that the running server holds, with users, roles and personal memories."""
-    from teamlore.archives.transfer import ArchiveClient
+    from teamlore.local.archives.transfer import ArchiveClient
 
     with ArchiveClient(timeout=_PATIENCE_SECONDS) as client:
         _save(file, client.backup(), yes, as_json)
@@ -85,8 +85,8 @@ def restore(
     as_json: Json = False,
 ) -> None:
     """Bring an export's namespaces to this server, or a backup to a new one. Safe to repeat."""
-    from teamlore.archives.reading import Archive
-    from teamlore.archives.transfer import ArchiveClient
+    from teamlore.local.archives.reading import Archive
+    from teamlore.local.archives.transfer import ArchiveClient
 
     archive = Archive(file)
     with progress_bar() as progress:
@@ -156,7 +156,7 @@ def _namesakes(client: Client, survey: "Survey") -> list[str]:
 
 
 def _save(file: Path, lines: Iterator[bytes], yes: bool, as_json: bool) -> None:
-    from teamlore.archives import saving
+    from teamlore.local.archives import saving
 
     if file == _STANDARD_OUTPUT:
         sys.stdout.buffer.writelines(lines)

@@ -10,8 +10,8 @@ from teamlore.cli import display
 from teamlore.cli import options as o
 from teamlore.cli.output import emit, is_for_a_person, say, warn, write
 from teamlore.cli.spooling import connected
-from teamlore.git import current_branch
-from teamlore.links import memory_link
+from teamlore.local.git import current_branch
+from teamlore.sdk.links import memory_link
 from teamlore_core.errors import Invalid
 from teamlore_core.models.code import Briefing, FoundFiles
 
@@ -49,7 +49,7 @@ def why(
             briefing = client.why(namespace, path, budget=budget, task=current_branch(Path()))
             emit(briefing, as_json, partial(_show_briefing, server=client.url))
             return
-        from teamlore.sidecars import FOLDER, Sidecars
+        from teamlore.instructions.sidecars import FOLDER, Sidecars
 
         sidecars = Sidecars(client, namespace, o.root_here())
         asked = asked or sidecars.paths()

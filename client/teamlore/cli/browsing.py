@@ -8,11 +8,11 @@ from typing import Annotated
 
 import typer
 
-from teamlore import links
 from teamlore.cli import options as o
 from teamlore.cli.output import emit, is_for_a_person, warn
-from teamlore.client import Client
-from teamlore.project import find_namespace
+from teamlore.local.project import find_namespace
+from teamlore.sdk import links
+from teamlore.sdk.client import Client
 
 app = typer.Typer()
 

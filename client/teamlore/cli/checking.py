@@ -7,17 +7,17 @@ from typing import Annotated, Literal
 import msgspec
 import typer
 
-from teamlore.checking.asking import check_diff, kinds_named
-from teamlore.checking.base import find_base
-from teamlore.checking.changes import working_changes
-from teamlore.checking.diffs import decode_diff
-from teamlore.checking.markdown import as_markdown
-from teamlore.checking.report import MEANINGS, Entry, Report
-from teamlore.checking.sarif import as_sarif
 from teamlore.cli import options as o
+from teamlore.cli.check.asking import check_diff, kinds_named
+from teamlore.cli.check.base import find_base
+from teamlore.cli.check.changes import working_changes
+from teamlore.cli.check.diffs import decode_diff
+from teamlore.cli.check.markdown import as_markdown
+from teamlore.cli.check.report import MEANINGS, Entry, Report
+from teamlore.cli.check.sarif import as_sarif
 from teamlore.cli.output import emit, indented, say, text, warn
-from teamlore.client import Client
-from teamlore.git import repository_root
+from teamlore.local.git import repository_root
+from teamlore.sdk.client import Client
 from teamlore_core.errors import Invalid
 from teamlore_core.models.check import FindingKind
 

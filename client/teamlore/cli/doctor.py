@@ -9,7 +9,7 @@ from teamlore.cli.options import Json, Namespace
 from teamlore.cli.output import emit, say
 
 if TYPE_CHECKING:
-    from teamlore.diagnosis import Check
+    from teamlore.cli.diagnosis import Check
 
 app = typer.Typer()
 
@@ -17,7 +17,7 @@ app = typer.Typer()
 @app.command(rich_help_panel="Administration")
 def doctor(namespace: Namespace = None, as_json: Json = False) -> None:
     """Name what is wrong between this folder and the store, and how to mend it."""
-    from teamlore.diagnosis import diagnose
+    from teamlore.cli.diagnosis import diagnose
 
     checks = diagnose(Path.cwd(), namespace)
     is_well = all(check.ok for check in checks)

@@ -5,13 +5,13 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
+from teamlore.agents.hooks.entry import run_hook
+from teamlore.agents.hooks.events import WIRED
 from teamlore.cli.options import Json, Namespace
 from teamlore.cli.output import emit, say, warn
-from teamlore.hooks.entry import run_hook
-from teamlore.hooks.events import WIRED
 
 if TYPE_CHECKING:
-    from teamlore.hooks.status import Status
+    from teamlore.agents.hooks.status import Status
 
 app = typer.Typer()
 
@@ -29,7 +29,7 @@ def hook(
 @app.command(rich_help_panel="Agents")
 def status(namespace: Namespace = None, as_json: Json = False) -> None:
     """Say whether hooks work in this folder, and why not. Sends what waits in the spool."""
-    from teamlore.hooks.status import examine
+    from teamlore.agents.hooks.status import examine
 
     found = examine(str(Path.cwd()), namespace)
     emit(found, as_json, _show)

@@ -7,7 +7,7 @@ import typer
 from teamlore.cli import display
 from teamlore.cli import options as o
 from teamlore.cli.output import emit, table
-from teamlore.client import Client
+from teamlore.sdk.client import Client
 from teamlore_core.models.jobs import JobState
 
 app = typer.Typer(help="Follow, cancel and retry background work.", no_args_is_help=True)

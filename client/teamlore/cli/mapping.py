@@ -10,9 +10,9 @@ import typer
 from teamlore.cli import options as o
 from teamlore.cli.output import progress_bar
 from teamlore.cli.sending import imported, namespace_of_repository, report, run_jobs
-from teamlore.client import Client
-from teamlore.sources.checkout import revision
-from teamlore.sources.documents import source_name
+from teamlore.local.sources.checkout import revision
+from teamlore.local.sources.documents import source_name
+from teamlore.sdk.client import Client
 
 app = typer.Typer()
 
@@ -27,7 +27,7 @@ def code(
     as_json: o.Json = False,
 ) -> None:
     """Map the code: summaries, exports and imports, never the source. Run it again for changes."""
-    from teamlore.codemap.survey import survey
+    from teamlore.local.codemap.survey import survey
 
     with progress_bar() as progress:
         found = survey(path, partial(progress.track, description="Reading"))

@@ -8,15 +8,15 @@ import typer
 
 from teamlore.cli import options as o
 from teamlore.cli.output import emit, progress_bar, say, warn
-from teamlore.client import Client
-from teamlore.project import find_namespace
+from teamlore.local.project import find_namespace
+from teamlore.sdk.client import Client
 from teamlore_core import limits
 from teamlore_core.errors import Invalid
 from teamlore_core.names import GLOBAL
 from teamlore_core.sentences import clip, counted
 
 if TYPE_CHECKING:
-    from teamlore.migrating.migration import Migration, Plan, Undoing
+    from teamlore.instructions.migrate.migration import Migration, Plan, Undoing
 
 app = typer.Typer()
 
@@ -39,9 +39,9 @@ def migrate(
     as_json: o.Json = False,
 ) -> None:
     """Make memories of your agents' instruction files. The files themselves stay as they are."""
-    from teamlore.migrating.finding import Project, find_sources, real_path
-    from teamlore.migrating.manifest import open_manifest
-    from teamlore.migrating.migration import Migrated, Migration
+    from teamlore.instructions.migrate.finding import Project, find_sources, real_path
+    from teamlore.instructions.migrate.manifest import open_manifest
+    from teamlore.instructions.migrate.migration import Migrated, Migration
 
     files = files or []
     if not undo and (missing := [file for file in files if not file.is_file()]):

@@ -7,7 +7,7 @@ import typer
 from teamlore.cli import options as o
 from teamlore.cli.output import emit, table
 from teamlore.cli.users import Name as UserName
-from teamlore.client import Client
+from teamlore.sdk.client import Client
 from teamlore_core.models.accounts import DefaultRole, Role
 
 app = typer.Typer(help="Manage namespaces and who may use them.", no_args_is_help=True)

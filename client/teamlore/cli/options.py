@@ -10,9 +10,9 @@ from typing import Annotated, Any, TypeVar
 import typer
 
 from teamlore.cli.output import warn
-from teamlore.client import Client
-from teamlore.git import current_branch, repository_root
-from teamlore.project import find_namespace
+from teamlore.local.git import current_branch, repository_root
+from teamlore.local.project import find_namespace
+from teamlore.sdk.client import Client
 from teamlore_core import limits
 from teamlore_core.decoding import decode_text
 from teamlore_core.errors import Conflict, Forbidden, Invalid

@@ -11,8 +11,8 @@ import typer
 
 from teamlore.cli.options import Json, text_or_stdin
 from teamlore.cli.output import warn
-from teamlore.pruning import Pruned, compaction
-from teamlore.pruning.files import read_messages
+from teamlore.sdk.pruning import Pruned, compaction
+from teamlore.sdk.pruning.files import read_messages
 from teamlore_core.decoding import decode_text
 from teamlore_core.errors import Invalid
 

@@ -7,7 +7,7 @@ import typer
 
 from teamlore.cli.options import Json
 from teamlore.cli.output import emit, progress_bar
-from teamlore.client import Client
+from teamlore.sdk.client import Client
 
 app = typer.Typer()
 

@@ -9,9 +9,9 @@ import typer
 from teamlore.cli import display
 from teamlore.cli import options as o
 from teamlore.cli.output import emit, progress_bar, warn
-from teamlore.client import Client
-from teamlore.project import find_namespace
-from teamlore.sources.batching import batches
+from teamlore.local.project import find_namespace
+from teamlore.sdk.batching import batches
+from teamlore.sdk.client import Client
 from teamlore_core.errors import Invalid
 from teamlore_core.models.jobs import Job, Receipt
 from teamlore_core.names import name_key

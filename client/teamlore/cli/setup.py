@@ -8,9 +8,9 @@ import typer
 
 from teamlore.cli.options import Json, Namespace, ensure_namespace, namespace_here, text_or_stdin
 from teamlore.cli.output import emit, warn
-from teamlore.client import Client
-from teamlore.connection import find_connection, remember
-from teamlore.project import find_namespace, pin_namespace
+from teamlore.local.project import find_namespace, pin_namespace
+from teamlore.sdk.client import Client
+from teamlore.sdk.connection import find_connection, remember
 from teamlore_core.cleartext import cleartext_warning
 
 app = typer.Typer()

@@ -10,9 +10,9 @@ import msgspec
 
 from teamlore.cli.options import ensure_namespace
 from teamlore.cli.output import warn
-from teamlore.client import Client
-from teamlore.spool import Spool
-from teamlore.transport import Call
+from teamlore.local.spool import Spool
+from teamlore.sdk.client import Client
+from teamlore.sdk.transport import Call
 from teamlore_core.errors import TeamloreError, Unavailable
 from teamlore_core.models.memories import SavedMemory
 

@@ -9,13 +9,13 @@ import typer
 
 from teamlore.cli import options as o
 from teamlore.cli.output import emit, say, warn
-from teamlore.client import Client
-from teamlore.git import repository_root
-from teamlore.project import find_namespace
+from teamlore.local.git import repository_root
+from teamlore.local.project import find_namespace
+from teamlore.sdk.client import Client
 from teamlore_core.errors import Invalid
 
 if TYPE_CHECKING:
-    from teamlore.syncing.running import Report, Sync
+    from teamlore.instructions.sync.running import Report, Sync
 
 app = typer.Typer()
 
@@ -48,7 +48,7 @@ def sync(
     as_json: o.Json = False,
 ) -> None:
     """Write the team's memory into the instruction files that your coding tools read."""
-    from teamlore.syncing.running import Sync
+    from teamlore.instructions.sync.running import Sync
 
     if watch and (dry_run or check or undo):
         raise Invalid("--watch cannot be combined with --dry-run, --check or --undo.")
@@ -73,7 +73,7 @@ def sync(
 
 
 def _sync_once(job: "Sync") -> "Report":
-    from teamlore.syncing.following import follow_folders
+    from teamlore.instructions.sync.following import follow_folders
 
     with Client() as client:
         followed = follow_folders(client, job.namespace, dry_run=job.dry_run)
@@ -84,7 +84,7 @@ def _sync_once(job: "Sync") -> "Report":
 
 
 def _watch(job: "Sync", as_json: bool) -> None:
-    from teamlore.syncing.watching import watch
+    from teamlore.instructions.sync.watching import watch
 
     last_said = None
 

@@ -5,11 +5,11 @@ from typing import Annotated
 
 import typer
 
-from teamlore.branches import close_merged_tasks
 from teamlore.cli import options as o
 from teamlore.cli.output import emit, say, table
 from teamlore.cli.spooling import connected
-from teamlore.git import git
+from teamlore.local.branches import close_merged_tasks
+from teamlore.local.git import git
 from teamlore_core.errors import Invalid, NotFound
 from teamlore_core.models.base import Page
 from teamlore_core.models.tasks import ITERATIONS, Closing, Phase, Task, Verdict
@@ -138,7 +138,7 @@ def fail(
     as_json: o.Json = False,
 ) -> None:
     """Count a failure of a todo. The third records a dead end, and exits with 10."""
-    from teamlore.transcripts.outputs import error_line
+    from teamlore.agents.transcripts.outputs import error_line
 
     output = without_private(o.text_or_stdin(error, "error")).strip()
     # Of a command's whole output, the team needs the line that says what went wrong.

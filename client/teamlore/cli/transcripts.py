@@ -12,15 +12,15 @@ import typer
 from teamlore.cli import display
 from teamlore.cli import options as o
 from teamlore.cli.output import emit, say, warn
-from teamlore.client import Client
-from teamlore.git import current_branch, repository_root
-from teamlore.project import find_namespace
+from teamlore.local.git import current_branch, repository_root
+from teamlore.local.project import find_namespace
+from teamlore.sdk.client import Client
 from teamlore_core.errors import Invalid
 from teamlore_core.names import name_key
 from teamlore_core.sentences import counted
 
 if TYPE_CHECKING:
-    from teamlore.transcripts.importing import Import, Outcome
+    from teamlore.agents.transcripts.importing import Import, Outcome
 
 app = typer.Typer()
 
@@ -43,7 +43,7 @@ def transcript(
     as_json: o.Json = False,
 ) -> None:
     """Distil logs of Claude Code, Codex or Aider into notes. Nothing is sent twice."""
-    from teamlore.transcripts.importing import Import
+    from teamlore.agents.transcripts.importing import Import
 
     if follow and dry_run:
         raise Invalid("Give --follow or --dry-run, not both.")

@@ -11,8 +11,8 @@ import typer
 
 from teamlore.cli import options as o
 from teamlore.cli.output import emit, say, table, warn
-from teamlore.client import Client
-from teamlore.project import find_namespace
+from teamlore.local.project import find_namespace
+from teamlore.sdk.client import Client
 from teamlore_core.models.accounts import IssuedToken, Role, Token, descendants
 
 user_app = typer.Typer(help="Add and disable people and bots.", no_args_is_help=True)

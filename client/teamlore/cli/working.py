@@ -6,13 +6,13 @@ from typing import Annotated, Literal
 
 import typer
 
-from teamlore.branches import close_merged_tasks, unmerged_head, worktree_key
 from teamlore.cli import options as o
 from teamlore.cli.output import emit, say, table, text, write
 from teamlore.cli.spooling import connected
-from teamlore.client import Client
-from teamlore.git import current_branch
-from teamlore.rules import applicable_rules
+from teamlore.instructions.rules import applicable_rules
+from teamlore.local.branches import close_merged_tasks, unmerged_head, worktree_key
+from teamlore.local.git import current_branch
+from teamlore.sdk.client import Client
 from teamlore_core.errors import Forbidden, Invalid, NotFound
 from teamlore_core.models.base import Page
 from teamlore_core.models.memories import Memory

@@ -6,14 +6,14 @@ from typing import Annotated, cast, get_args
 
 import typer
 
-from teamlore.branches import worktree_key
-from teamlore.calls import memories as memory_calls
 from teamlore.cli import options as o
 from teamlore.cli.output import emit, say, table
 from teamlore.cli.spooling import Spooled, connected, save_or_spool
-from teamlore.client import Client
-from teamlore.git import current_branch
-from teamlore.links import memory_link
+from teamlore.local.branches import worktree_key
+from teamlore.local.git import current_branch
+from teamlore.sdk.calls import memories as memory_calls
+from teamlore.sdk.client import Client
+from teamlore.sdk.links import memory_link
 from teamlore_core import notices
 from teamlore_core.errors import Invalid
 from teamlore_core.models.memories import EditedMemory, Forgotten

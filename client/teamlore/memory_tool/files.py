@@ -8,8 +8,8 @@ from pathlib import PurePosixPath
 
 from anthropic.lib.tools import ToolError
 
-from teamlore.client import Client
 from teamlore.memory_tool.arguments import ROOT, is_within
+from teamlore.sdk.client import Client
 from teamlore_core import limits
 from teamlore_core.errors import Conflict, NotFound, TeamloreError
 from teamlore_core.models.memories import Memory, SavedMemory, Scope

@@ -7,7 +7,6 @@ from anthropic.lib.tools import BetaFunctionToolResultType, ToolError
 from anthropic.tools.memory import BetaAbstractMemoryTool
 from anthropic.types import beta
 
-from teamlore.client import Client
 from teamlore.memory_tool import edits, views
 from teamlore.memory_tool.arguments import (
     ROOT,
@@ -19,6 +18,7 @@ from teamlore.memory_tool.arguments import (
     text_argument,
 )
 from teamlore.memory_tool.files import Changed, Files, missing
+from teamlore.sdk.client import Client
 from teamlore_core.errors import Invalid
 from teamlore_core.models.memories import Memory, SavedMemory, Scope
 

@@ -1,0 +1,1 @@
+"""Coding agents: setting them up, their hooks, their logs and MCP."""

@@ -1,0 +1,73 @@
+"""The project and the branch that a folder belongs to, without running git each time."""
+
+import os
+
+from teamlore.local.disk import cached
+
+_BRANCH = "ref: refs/heads/"
+# What HEAD names in a repository that keeps its refs in a reftable.
+_NO_REAL_BRANCH = ".invalid"
+
+
+class Place:
+    """`root` is None outside any repository, where only TEAMLORE_NAMESPACE gives a namespace.
+
+    `own_namespace` is the repository's. Notes are read from `namespace`, which may be another.
+    """
+
+    def __init__(self, folder: str) -> None:
+        self.folder = os.path.realpath(folder)
+        found = cached(("place", self.folder), lambda: _look_around(self.folder))
+        self.root: str | None = found["root"]
+        self.own_namespace: str | None = found["namespace"]
+        self.namespace = os.environ.get("TEAMLORE_NAMESPACE") or self.own_namespace
+        self.task = _branch(found["head"], self.folder) if found["head"] else None
+
+    @property
+    def is_contradicted(self) -> bool:
+        """A variable that was exported for one project must not take in the work of all."""
+        if self.own_namespace in (None, self.namespace):
+            return False
+        from teamlore_core.names import name_key
+
+        return name_key(self.own_namespace or "") != name_key(self.namespace or "")
+
+
+def _look_around(start: str) -> tuple[dict[str, str | None], list[str]]:
+    """Return what git and `.teamlore.toml` say, and the files that could change it."""
+    from pathlib import Path
+
+    from teamlore.local.git import git, repository_root
+    from teamlore.local.project import PROJECT_FILE, find_namespace
+
+    folder = Path(start)
+    namespace, root = find_namespace(folder), repository_root(folder)
+    above = [each for each in (folder, *folder.parents) if not root or each.is_relative_to(root)]
+    watched = [each / name for each in above for name in (PROJECT_FILE, ".git")]
+    head = None
+    if root:
+        asked = [part for name in ("HEAD", "config", "logs/HEAD") for part in ("--git-path", name)]
+        paths = (git(root, "rev-parse", *asked) or "").splitlines()
+        head, config, log = (root / path for path in paths)
+        # Without a remote, it is the first commit that gives a repository its name.
+        watched += [config, Path.home() / ".gitconfig", *([] if namespace else [log])]
+    else:
+        root = next((each for each in above if (each / PROJECT_FILE).is_file()), None)
+    found = {
+        "namespace": namespace,
+        "root": str(root) if root else None,
+        "head": str(head) if head else None,
+    }
+    return found, [str(each) for each in watched]
+
+
+def _branch(head_file: str, folder: str) -> str | None:
+    with open(head_file, encoding="utf-8", errors="replace") as stream:
+        head = stream.read().strip()
+    if head != _BRANCH + _NO_REAL_BRANCH:
+        return head.removeprefix(_BRANCH) if head.startswith(_BRANCH) else None
+    from pathlib import Path
+
+    from teamlore.local.git import current_branch
+
+    return current_branch(Path(folder))

@@ -1,0 +1,67 @@
+"""What this machine last learned about a server: the user's roles, the spool, and faults."""
+
+import time
+
+from teamlore.local import disk
+from teamlore_core.errors import TeamloreError
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from typing import Any
+
+_EXPIRY_WARNING_SECONDS = 7 * 24 * 3600
+_STUCK_SECONDS = 600
+_ERROR_CHARS = 500
+
+
+def note_role(url: str, namespace: str, role: str | None) -> None:
+    """None is for a namespace that does not exist, or that the user may not see."""
+    file = disk.file_for("roles", url, namespace)
+    if disk.read(file) != {"role": role}:
+        disk.write(file, {"role": role})
+
+
+def may_write(url: str, namespace: str) -> bool | None:
+    """Return None if the server has never said."""
+    known = disk.read(disk.file_for("roles", url, namespace))
+    return known.get("role") in ("writer", "admin") if known else None
+
+
+def expires_soon(expiry: str) -> bool:
+    """`expiry` is an ISO 8601 time in UTC, which sorts as text."""
+    return expiry < _timestamp(time.time() + _EXPIRY_WARNING_SECONDS)
+
+
+def note_backlog(url: str, waiting: int, oldest_seconds: float, refused: int) -> None:
+    since = time.time() - oldest_seconds
+    disk.write(
+        disk.file_for("spools", url), {"waiting": waiting, "since": since, "refused": refused}
+    )
+
+
+def stuck_captures(url: str) -> int:
+    """Count the spooled calls that were refused, or have long been waiting."""
+    backlog = disk.read(disk.file_for("spools", url))
+    is_old = time.time() - backlog.get("since", time.time()) > _STUCK_SECONDS
+    return int(backlog.get("refused", 0) + (backlog["waiting"] if is_old else 0))
+
+
+def note_error(doing: str, error: Exception) -> None:
+    """Keep a fault for `teamlore status`, as a hook has nobody else to tell."""
+    from teamlore_core.redaction import redact
+
+    cause = str(error) if isinstance(error, TeamloreError) else f"{type(error).__name__}: {error}"
+    at = _timestamp(time.time())
+    fault = {"at": at, "doing": redact(doing), "error": redact(cause)[:_ERROR_CHARS]}
+    try:  # noqa: SIM105
+        disk.write(disk.file_for("errors"), fault)
+    except OSError:
+        pass
+
+
+def last_error() -> "dict[str, Any] | None":
+    return disk.read(disk.file_for("errors")) or None
+
+
+def _timestamp(seconds: float) -> str:
+    return time.strftime("%Y-%m-%dT%H:%M:%SZ", time.gmtime(seconds))

@@ -1,0 +1,110 @@
+"""MCP over standard input and output. It lists its tools even while the server is away."""
+
+import secrets
+from collections.abc import Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass
+from pathlib import Path
+from typing import TypeVar
+
+import anyio
+import msgspec
+from mcp.server.stdio import stdio_server
+
+from teamlore.instructions.rules import applicable_rules
+from teamlore.local.branches import worktree_key
+from teamlore.local.git import current_branch, repository_root
+from teamlore.local.project import find_namespace
+from teamlore.sdk.client import Client
+from teamlore.sdk.transport import Call
+from teamlore_core.models.accounts import Health
+from teamlore_core.models.base import Page, Request
+from teamlore_core.models.code import Briefing, BriefingRequest, FindRequest, FoundFiles
+from teamlore_core.models.context import Context, ContextRequest, Rule
+from teamlore_core.models.memories import Filters, Forgotten, Memory, NewMemory, SavedMemory
+from teamlore_core.models.recall import Recalled, RecallRequest
+from teamlore_core.models.relations import NewRelation, Relation
+from teamlore_core.tools.service import Place, Service
+from teamlore_core.tools.serving import mcp_server
+
+_Reply = TypeVar("_Reply")
+
+
+def serve(folder: Path, namespace: str | None, tool: str | None) -> None:
+    session = f"mcp-{secrets.token_hex(6)}"
+
+    @contextmanager
+    def service_for(_: object) -> Iterator[Service]:
+        # Found anew for each call: the user may switch branch, or log in, while this runs.
+        root = repository_root(folder) or folder
+        place = Place(
+            namespace=namespace or find_namespace(folder),
+            tool=tool,
+            task=current_branch(root),
+            session=session,
+            worktree=worktree_key(root),
+        )
+        with Client() as client:
+            yield _Remote(client, root, place)
+
+    async def run() -> None:
+        server = mcp_server(service_for)
+        async with stdio_server() as (reading, writing):
+            await server.run(reading, writing, server.create_initialization_options())
+
+    anyio.run(run)
+
+
+@dataclass
+class _Remote:
+    client: Client
+    root: Path
+    place: Place
+
+    def save(self, request: NewMemory) -> SavedMemory:
+        return self._post("memories", request, SavedMemory)
+
+    def recall(self, request: RecallRequest) -> Recalled:
+        return self._post("recall", request, Recalled)
+
+    def context(self, request: ContextRequest) -> Context:
+        return self._post("context", request, Context)
+
+    def why(self, request: BriefingRequest) -> Briefing:
+        [path] = self._from_root([request.path])
+        return self._post("why", msgspec.structs.replace(request, path=path), Briefing)
+
+    def find(self, request: FindRequest) -> FoundFiles:
+        return self._post("find", request, FoundFiles)
+
+    def rules(self, files: list[str]) -> list[Rule]:
+        return [Rule(**rule) for rule in applicable_rules(str(self.root), self._from_root(files))]
+
+    def forget(self, memory_id: str) -> Forgotten:
+        return self.client.forget(memory_id)
+
+    def link(self, request: NewRelation) -> Relation:
+        return self._post("relations", request, Relation)
+
+    def health(self) -> Health:
+        return self.client.health()
+
+    def namespaces(self) -> list[str]:
+        return [namespace.name for namespace in self.client.namespaces().items]
+
+    def memories(
+        self, namespace: str, filters: Filters, cursor: str | None, limit: int
+    ) -> Page[Memory]:
+        given = msgspec.to_builtins(filters)
+        return self.client.memories(namespace, cursor=cursor, limit=limit, **given)
+
+    def _post(self, route: str, request: Request, reply: type[_Reply]) -> _Reply:
+        body = msgspec.to_builtins(request)
+        if body.get("files"):
+            body["files"] = self._from_root(body["files"])
+        return self.client._send(Call("POST", f"/v1/{route}", reply, body))
+
+    def _from_root(self, files: list[str]) -> list[str]:
+        """Agents name files by their absolute paths, which differ from one clone to the next."""
+        root = f"{self.root.as_posix()}/"
+        return [file.replace("\\", "/").removeprefix(root) for file in files]

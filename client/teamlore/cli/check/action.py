@@ -1,0 +1,172 @@
+"""The GitHub Action in deploy/github-action: checks a pull request, and imports what is merged."""
+
+import os
+import subprocess
+import sys
+from contextlib import closing
+from pathlib import Path
+from typing import Any
+
+import httpx
+import msgspec
+
+from teamlore.cli.check import workflow
+from teamlore.cli.check.asking import check_diff, kinds_named
+from teamlore.cli.check.base import commit_named, find_base
+from teamlore.cli.check.changes import committed_changes
+from teamlore.cli.check.github import Conversation, open_github
+from teamlore.cli.check.markdown import as_markdown, marker
+from teamlore.cli.check.report import Report
+from teamlore.cli.check.sarif import as_sarif
+from teamlore.cli.check.workflow import annotate, given, is_on
+from teamlore.cli.main import EXIT_CODES
+from teamlore.local.git import git, repository_name, repository_root
+from teamlore.local.project import PROJECT_FILE, namespace_in
+from teamlore.local.sources.blobs import Blobs
+from teamlore.local.sources.checkout import is_shallow
+from teamlore.sdk.client import Client
+from teamlore_core.errors import Invalid, TeamloreError, Unavailable
+
+
+def run() -> int:
+    """Return the step's exit status."""
+    try:
+        return _run_for_event(os.environ["GITHUB_EVENT_NAME"], workflow.event())
+    except TeamloreError as error:
+        annotate("error", str(error))
+        return EXIT_CODES.get(type(error), 1)
+
+
+def _run_for_event(name: str, event: dict[str, Any]) -> int:
+    needs_server = is_on("fail-if-unreachable", default=bool(given("fail-on")))
+    repository = event.get("repository", {})
+    branch = repository.get("default_branch")
+    is_on_default_branch = os.environ.get("GITHUB_REF") == f"refs/heads/{branch}"
+    try:
+        if name == "pull_request":
+            links_only = is_on("links-only", default=repository.get("private") is not True)
+            return _check(event["pull_request"], links_only)
+        if name in ("push", "workflow_dispatch") and is_on_default_branch:
+            return _import(branch)
+    except TeamloreError as error:
+        if needs_server or error.status < httpx.codes.INTERNAL_SERVER_ERROR:
+            raise
+        return _skip(str(error), "warning")
+    return _skip("The action works on pull_request, and on a push to the default branch.")
+
+
+def _check(pull_request: dict[str, Any], links_only: bool) -> int:
+    failing = kinds_named([given("fail-on")])
+    if not (given("url") and given("token")):
+        return _skip("No url or token was given. Pull requests from forks get no secrets.")
+    root = _checkout()
+    base = _base(root, pull_request)
+    # The pull request's author can edit the project file, and can branch from before it was added.
+    target = commit_named(root, f"refs/remotes/origin/{pull_request['base']['ref']}") or base
+    namespace, diff = _namespace(root, target), committed_changes(root, base)
+    with Client(given("url"), given("token")) as client:
+        checked = check_diff(client, namespace, diff)
+    report = Report(namespace, checked, client.url, links_only=links_only)
+    _publish(report, pull_request["number"])
+    if failed := sorted(failing & report.kinds()):
+        annotate("error", f"The change has findings that fail the check: {', '.join(failed)}.")
+    return 1 if failed else 0
+
+
+def _base(root: Path, pull_request: dict[str, Any]) -> str:
+    if is_shallow(root):  # By default a checkout holds the merge commit without its parents.
+        git(
+            root, "fetch", "--no-tags", "--deepen=1", "origin", git(root, "rev-parse", "HEAD") or ""
+        )
+    # An empty diff of some other commit would be announced as a clean bill.
+    if git(root, "merge-base", "--is-ancestor", pull_request["head"]["sha"], "HEAD") is None:
+        raise Invalid(
+            "The checkout lacks the pull request's commits. "
+            "Give actions/checkout `fetch-depth: 0` and no `ref`."
+        )
+    return find_base(root, pull_request["base"]["ref"])
+
+
+def _publish(report: Report, number: int) -> None:
+    print(report.summary())
+    workflow.add_summary(as_markdown(report))
+    workflow.set_output("findings", len(report.entries))
+    if name := given("sarif-file"):
+        try:
+            Path(name).parent.mkdir(parents=True, exist_ok=True)
+            Path(name).write_bytes(msgspec.json.encode(as_sarif(report)))
+        except OSError as error:
+            raise Invalid(f"Cannot write {name}: {error.strerror}.") from None
+        workflow.set_output("sarif-file", name)
+    if given("github-token"):
+        try:
+            _comment(report, number)
+        except httpx.HTTPError as error:
+            annotate("warning", f"No comment was posted; see the job's summary. {_cause(error)}")
+
+
+def _comment(report: Report, number: int) -> None:
+    with open_github(os.environ["GITHUB_API_URL"], given("github-token")) as github:
+        conversation = Conversation(github, os.environ["GITHUB_REPOSITORY"], number)
+        body = as_markdown(report)
+        if earlier := conversation.own_comment(marker(report.namespace), given("comment-author")):
+            gone = "" if report.entries else "\n\nThe earlier findings are gone."
+            conversation.edit(earlier, body + gone)
+        elif report.entries:
+            conversation.add(body)
+
+
+def _cause(error: httpx.HTTPError) -> str:
+    if not isinstance(error, httpx.HTTPStatusError):
+        return f"GitHub cannot be reached: {error}"
+    hint = " The token needs `pull-requests: write`." if error.response.is_client_error else ""
+    return f"GitHub answered {error.response.status_code}.{hint}"
+
+
+def _import(branch: str) -> int:
+    if not (given("url") and given("write-token")):
+        return _skip("No url or write-token was given, so nothing was imported.")
+    root = _checkout()
+    if is_shallow(root):  # Records are dated and anchored by the commits that added them.
+        git(root, "fetch", "--no-tags", "--unshallow", "origin")
+    # Without this, a default branch with an unusual name could be taken for a side branch.
+    git(root, "remote", "set-head", "origin", branch)
+    environment = os.environ | {
+        "TEAMLORE_URL": given("url"),
+        "TEAMLORE_TOKEN": given("write-token"),
+        "TEAMLORE_NAMESPACE": _namespace(root, "HEAD"),
+    }
+    folders = filter(None, map(str.strip, given("docs").splitlines()))
+    worst = 0
+    for source in [*(("docs", "--", folder) for folder in folders), ("code", "--", str(root))]:
+        command = [sys.executable, "-I", "-m", "teamlore", "import", *source]
+        status = subprocess.run(command, env=environment).returncode
+        if status == EXIT_CODES[Unavailable]:
+            raise Unavailable("Teamlore cannot be reached. The next push will catch up.")
+        worst = worst or status
+    return worst
+
+
+def _checkout() -> Path:
+    if root := repository_root(Path.cwd()):
+        return root
+    raise Invalid("There is no git repository here. Run actions/checkout first.")
+
+
+def _namespace(root: Path, commit: str) -> str:
+    if not given("namespace") and git(root, "ls-tree", commit, "--", PROJECT_FILE):
+        name = f"{commit}:{PROJECT_FILE}"
+        with closing(Blobs(root)) as blobs:
+            return namespace_in(blobs.read(name), name)
+    if namespace := given("namespace") or repository_name(root):
+        return namespace
+    raise Invalid("The checkout has no remote to name it by. Give the input namespace.")
+
+
+def _skip(reason: str, level: str = "notice") -> int:
+    annotate(level, f"Skipped. {reason}")
+    return 0
+
+
+if __name__ == "__main__":
+    sys.exit(run())

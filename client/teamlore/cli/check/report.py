@@ -1,0 +1,96 @@
+"""What every format says. With `links_only`, stored text is dropped here, so none can print it."""
+
+from dataclasses import dataclass
+from typing import Any
+
+import msgspec
+
+from teamlore.sdk.links import memory_link
+from teamlore_core.models.check import Checked, Finding, FindingKind
+from teamlore_core.models.memories import Memory
+from teamlore_core.sentences import clip, counted
+
+MEANINGS: dict[FindingKind, str] = {
+    "superseded": "Brings back what was replaced or rejected",
+    "dead_end": "Was tried before, and failed",
+    "stale": "Removes what a memory describes",
+    "governed": "A decision covers this code",
+}
+
+_TITLE_CHARS = 160
+_TEXT_CHARS = 500
+
+
+@dataclass(frozen=True)
+class Citation:
+    id: str
+    link: str
+    title: str
+    gist: str | None = None
+    origin: str | None = None
+
+
+@dataclass(frozen=True)
+class Entry:
+    kind: FindingKind
+    files: list[str]
+    line: int | None
+    memory: Citation
+    successor: Citation | None
+    evidence: str | None
+
+    def places(self, most: int = 5) -> tuple[list[str], int]:
+        """Return the first few files, and how many more there are."""
+        first = f"{self.files[0]}:{self.line}" if self.line else self.files[0]
+        return [first, *self.files[1:most]], len(self.files[most:])
+
+    def dismissal(self) -> str:
+        return f"teamlore dismiss {self.memory.id} {self.kind}"
+
+
+class Report:
+    def __init__(self, namespace: str, checked: Checked, server: str, *, links_only: bool) -> None:
+        self._checked, self._server, self._links_only = checked, server, links_only
+        self.namespace = namespace
+        self.warnings = checked.warnings
+        gravest_first = sorted(checked.findings, key=lambda each: list(MEANINGS).index(each.kind))
+        self.entries = [self._entry(finding) for finding in gravest_first]
+
+    def kinds(self) -> set[FindingKind]:
+        return {entry.kind for entry in self.entries}
+
+    def summary(self) -> str:
+        found = counted(len(self.entries), "finding") if self.entries else "No findings"
+        dismissed = f", {self._checked.dismissed} dismissed" if self._checked.dismissed else ""
+        return f"{found} in {counted(self._checked.files, 'changed file')}{dismissed}."
+
+    def as_json(self) -> dict[str, Any]:
+        """Return the server's reply, with a link for each memory."""
+        reply: dict[str, Any] = msgspec.to_builtins(self._checked)
+        for finding in reply["findings"]:
+            for role in ("memory", "successor"):
+                if memory := finding[role]:
+                    shown = {"id": memory["id"]} if self._links_only else memory
+                    finding[role] = shown | {"link": memory_link(self._server, memory["id"])}
+            if self._links_only:
+                del finding["evidence"]
+        return reply
+
+    def _entry(self, finding: Finding) -> Entry:
+        return Entry(
+            finding.kind,
+            finding.files or [finding.file],
+            finding.line,
+            self._citation(finding.memory),
+            self._citation(finding.successor) if finding.successor else None,
+            None if self._links_only else clip(finding.evidence, _TEXT_CHARS),
+        )
+
+    def _citation(self, memory: Memory) -> Citation:
+        link = memory_link(self._server, memory.id)
+        if self._links_only:
+            return Citation(memory.id, link, f"Memory {memory.id}")
+        title = clip(memory.title or memory.content, _TITLE_CHARS)
+        gist = clip(memory.content, _TEXT_CHARS)
+        origin = clip(", ".join(filter(None, memory.attribution(self.namespace))), _TEXT_CHARS)
+        return Citation(memory.id, link, title, None if gist == title else gist, origin)

@@ -1,0 +1,75 @@
+"""Finds the instruction files that apply to the files in play.
+
+Hooks call this, so it imports little.
+"""
+
+import os
+import re
+
+from teamlore.instructions.front_matter import FrontMatter
+from teamlore_core.decoding import decode_text
+from teamlore_core.errors import Invalid
+from teamlore_core.globs import folders_above, glob_matches
+from teamlore_core.limits import CONTENT_CHARS, RULES_PER_CONTEXT
+from teamlore_core.privacy import without_private
+from teamlore_core.quoting import without_frames
+
+_SYNC_MARKER = re.compile(r"^<!-- teamlore:(?:begin|end) .*", re.MULTILINE)
+_PER_FOLDER = ("AGENTS.override.md", "AGENTS.md")
+# Each folder of rules, the front matter key that scopes one, and whether it applies without that.
+_RULE_FOLDERS = (
+    (".claude/rules", "paths", True),
+    (".cursor/rules", "globs", False),
+    (".github/instructions", "applyto", False),
+    (".agents/rules", "globs", True),
+)
+
+
+def applicable_rules(root: str, files: list[str]) -> list[dict[str, str]]:
+    """Return the `path` and `text` of each, nearest first. `files` are relative to the root."""
+    files = [file for file in files if ".." not in file.split("/") and not os.path.isabs(file)]
+    found = {}
+    for folder in _nearest_first(files):
+        for path in (folder + name for name in _PER_FOLDER):
+            if text := _read(root, path):
+                found[path] = text
+                break
+    for folder, key, by_default in _RULE_FOLDERS:
+        for path in _markdown_under(root, folder):
+            matter = FrontMatter(_read(root, path))
+            patterns = matter.globs(key)
+            always = matter.always_applies or by_default > bool(patterns)
+            if always or any(glob_matches(each, file) for each in patterns for file in files):
+                found[path] = matter.body.strip()
+    rules = [{"path": path, "text": text} for path, text in found.items() if text.strip()]
+    return rules[:RULES_PER_CONTEXT]
+
+
+def _nearest_first(files: list[str]) -> list[str]:
+    folders = {folder for file in files for folder in folders_above(file)}
+    return sorted({"", *folders}, key=lambda folder: (-folder.count("/"), folder))
+
+
+def _markdown_under(root: str, folder: str) -> list[str]:
+    return sorted(
+        os.path.relpath(os.path.join(parent, name), root).replace(os.sep, "/")
+        for parent, _, names in os.walk(os.path.join(root, folder))
+        for name in names
+        if name.lower().endswith((".md", ".mdc"))
+    )
+
+
+def _read(root: str, path: str) -> str:
+    file = os.path.realpath(os.path.join(root, path))
+    # A repository must not be able to send a file from elsewhere by linking to it.
+    if not file.startswith(os.path.join(os.path.realpath(root), "")):
+        return ""
+    try:
+        with open(file, "rb") as stream:
+            text = decode_text(stream.read(), path)
+    except OSError:
+        return ""
+    except Invalid as refusal:  # The agent is told that there are rules which it has not got.
+        return str(refusal)
+    text = _SYNC_MARKER.sub("", without_frames(without_private(text)))
+    return text[: CONTENT_CHARS // 2].strip()

@@ -1,0 +1,34 @@
+"""Tells hooks which memories a tool has read in its files. It imports little, as they must."""
+
+import os
+
+from teamlore.local import disk
+from teamlore.sdk.state import state_folder
+
+MANIFEST_VERSION = 1
+
+
+def manifest_file() -> str:
+    return os.path.join(state_folder("sync"), "manifest.json")  # noqa: PTH118
+
+
+def delivered_by_sync(tool: str, root: str | None) -> list[str]:
+    manifest = disk.read(manifest_file())
+    if manifest.get("version") != MANIFEST_VERSION:
+        return []
+    return [
+        memory_id
+        for path, record in manifest["files"].items()
+        if tool in record["tools"] and record["root"] in (None, root)
+        if _still_holds(path, record["checksum"])
+        for memory_id in record["delivered"]
+    ]
+
+
+def _still_holds(path: str, checksum: str) -> bool:
+    """`git clean` or a checkout may have taken the block away. Zeros are those of wide text."""
+    try:
+        with open(path, "rb") as stream:  # noqa: PTH123
+            return checksum.encode() in stream.read().replace(b"\0", b"")
+    except OSError:
+        return False

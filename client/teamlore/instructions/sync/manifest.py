@@ -1,0 +1,60 @@
+"""What sync has written on this machine. The format is stored, so it has a version."""
+
+from pathlib import Path
+
+import msgspec
+from msgspec import Struct
+
+from teamlore.instructions.sync.delivered import MANIFEST_VERSION, manifest_file
+from teamlore.sdk.state import write_whole
+from teamlore_core.errors import Invalid
+
+
+class Record(Struct, kw_only=True):
+    """One file with a block. `root` is its project, or None for a global file."""
+
+    root: str | None
+    tools: list[str]
+    checksum: str
+    delivered: list[str] = []
+    tracked: bool = False
+    # If sync created the file: what it put before the block.
+    created_with: str | None = None
+
+
+class Manifest(Struct, kw_only=True):
+    """`files` go by their real paths. `folders` are those that sync created."""
+
+    version: int = MANIFEST_VERSION
+    files: dict[str, Record] = {}
+    folders: list[str] = []
+
+    @classmethod
+    def load(cls) -> "Manifest":
+        """A damaged manifest reads as empty: the blocks themselves say most of it."""
+        try:
+            stored = msgspec.json.decode(Path(manifest_file()).read_bytes())
+            if msgspec.convert(stored, _Versioned).version > MANIFEST_VERSION:
+                raise Invalid(f"{manifest_file()} is from a newer Teamlore. Upgrade this one.")
+            return msgspec.convert(stored, cls)
+        except (FileNotFoundError, msgspec.DecodeError):
+            return cls()
+
+    def save(self) -> None:
+        write_whole(manifest_file(), msgspec.json.encode(self), durable=True)
+
+    def note_folders_for(self, file: Path) -> None:
+        missing = {str(folder) for folder in file.parents if not folder.exists()}
+        self.folders = sorted({*self.folders, *missing})
+
+    def remove_folders_of(self, file: Path) -> None:
+        for folder in file.parents:
+            if str(folder) not in self.folders or any(folder.glob("*")):
+                return
+            if folder.exists():
+                folder.rmdir()
+            self.folders.remove(str(folder))
+
+
+class _Versioned(Struct):
+    version: int

@@ -1,0 +1,154 @@
+"""Chooses the file for each of a tool's slots, and what that file may hold."""
+
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import Literal
+
+from teamlore.instructions.rules import applicable_rules
+from teamlore.instructions.sync.aider import listed_files
+from teamlore.instructions.sync.block import checksum_in, holds_only
+from teamlore.instructions.sync.locations import Locations
+from teamlore.instructions.sync.manifest import Manifest
+from teamlore.instructions.sync.table import Layer, Slot, SyncTool
+from teamlore.instructions.sync.tracking import InRepository, is_led_astray, real
+from teamlore.local.textfiles import TextFile
+from teamlore_core.errors import Invalid
+
+# No repository would commit a private file. A visible one is the user's, and in `git status`.
+Exposure = Literal["private", "visible", "tracked"]
+
+
+class Skipped(Exception):
+    """There is no file that sync may write for a slot."""
+
+
+@dataclass
+class Target:
+    """One real file. `slots` and `scopes` bind it for all its readers, not just for `tools`."""
+
+    path: Path
+    root: Path | None
+    exposure: Exposure
+    preamble: str
+    scopes: set[str]
+    slots: list[Slot]
+    layers: list[Layer] = field(default_factory=list)
+    tools: list[str] = field(default_factory=list)
+
+
+class Router:
+    """`present` are all the tools in use here, whether or not they are being synced."""
+
+    def __init__(
+        self, where: Locations, present: list[SyncTool], manifest: Manifest, *, tracked: bool
+    ) -> None:
+        self._where, self._present, self._manifest = where, present, manifest
+        self._may_write_tracked = tracked
+        self.targets: dict[Path, Target] = {}
+
+    def route(self, tool: SyncTool, slot: Slot) -> Target:
+        path, exposure = self._choose(slot)
+        if real(path) not in self.targets:
+            self.targets[real(path)] = self._target(slot, path, exposure)
+        target = self.targets[real(path)]
+        layers = slot.holds if exposure == "private" else slot.holds[:1]
+        target.layers += [layer for layer in layers if layer not in target.layers]
+        target.tools.append(tool.name)
+        return target
+
+    def loaded_by(self, tool: SyncTool) -> list[Path]:
+        """Return the files that the tool reads in every session, as they are now."""
+        paths = self._where.paths(tool.also_reads)
+        for slot in tool.files:
+            existing = [path for path in self._where.paths(slot.paths) if path.is_file()]
+            paths += existing[:1] if slot.first_only else existing
+        if root := self._where.root:
+            unconditional = (root / rule["path"] for rule in applicable_rules(str(root), []))
+            paths += [path for path in unconditional if self._names(tool.rules, path)]
+        return paths
+
+    def is_ours(self, path: Path, preamble: str = "") -> bool:
+        """Say whether the file holds nothing but what sync created it for."""
+        text, record = TextFile.read(path).text, self._manifest.files.get(str(real(path)))
+        if record and record.created_with is None:
+            return False
+        if not record and not checksum_in(text):
+            return False
+        return holds_only(text, preamble) and not is_tracked(path)
+
+    def exposure(self, path: Path, preamble: str = "") -> Exposure:
+        if not (file := InRepository.of(path)):
+            return "private"
+        if file.is_tracked():
+            return "tracked"
+        if not path.exists() or self.is_ours(path, preamble):
+            return "private" if file.can_be_excluded() else "tracked"
+        return "private" if file.is_ignored_by_its_owner() else "visible"
+
+    def _choose(self, slot: Slot) -> tuple[Path, Exposure]:
+        candidates = self._users_files(slot)
+        if slot.first_only and candidates:
+            candidates = candidates[:1]
+        else:
+            candidates += self._where.paths(slot.create or slot.paths[:1])
+        exposures = {path: self.exposure(path, slot.preamble) for path in candidates}
+        if self._may_write_tracked:
+            candidates.sort(key=lambda path: exposures[path] != "tracked")
+        obstacles = []
+        for path in candidates:
+            if not (obstacle := self._obstacle(slot, path, exposures[path])):
+                return path, exposures[path]
+            obstacles.append(obstacle)
+        raise Skipped(obstacles[0])
+
+    def _obstacle(self, slot: Slot, path: Path, exposure: Exposure) -> str | None:
+        if self._where.root and is_led_astray(self._where.root, path):
+            return f"a link in the repository leads {path} out of it."
+        if exposure != "private" and slot.holds[0] in ("task", "session"):
+            return f"git would commit {path}."
+        if exposure == "tracked" and not self._may_write_tracked:
+            return f"git tracks {path}, or would. Pass --tracked to write to it."
+        return self._hidden_by(path)
+
+    def _hidden_by(self, new: Path) -> str | None:
+        for tool in self._present:
+            for slot in (each for each in tool.files if each.first_only):
+                paths = self._where.paths(slot.paths)
+                read = self._users_files(slot) if new in paths else []
+                if read and new not in read and paths.index(new) < paths.index(read[0]):
+                    return f"a new {new} would hide {read[0]} from {tool.name}."
+        return None
+
+    def _users_files(self, slot: Slot) -> list[Path]:
+        paths = self._where.paths(slot.paths)
+        return [path for path in paths if path.exists() and not self.is_ours(path, slot.preamble)]
+
+    def _target(self, slot: Slot, path: Path, exposure: Exposure) -> Target:
+        scopes = {"shared", "coding", "personal"} if exposure == "private" else {"shared", "coding"}
+        slots = []
+        for tool in self._present:
+            naming = [each for each in tool.files if self._names(each.paths, path)]
+            if naming or self._names((*tool.also_reads, *tool.rules), path):
+                scopes &= set(tool.scopes)
+            slots += naming
+        root = self._where.root if self._where.is_of_project(slot.paths[0]) else None
+        return Target(path, root, exposure, slot.preamble, scopes, slots)
+
+    def _names(self, templates: tuple[str, ...], path: Path) -> bool:
+        named = (each for template in templates for each in self._where.matches(template))
+        return real(path) in map(real, named)
+
+    def may_list_files_in(self, tool: SyncTool, config: Path) -> bool:
+        """One `read:` list replaces any other, and the user's settings are theirs to edit."""
+        configs = self._where.paths(slot.listed_in for slot in tool.files if slot.listed_in)
+        try:
+            is_free = not config.exists() or self.is_ours(config)
+            hides = any(map(listed_files, configs[: configs.index(config)]))
+        except Invalid:
+            return False
+        return is_free and not hides and self.exposure(config) == "private"
+
+
+def is_tracked(path: Path) -> bool:
+    file = InRepository.of(path)
+    return bool(file and file.is_tracked())

@@ -1,0 +1,133 @@
+"""The tools and the files that they read: `tools.toml`, with the user's changes to it."""
+
+import shutil
+import tomllib
+from collections.abc import Iterator
+from dataclasses import dataclass
+from importlib import resources
+from pathlib import Path
+from typing import Annotated, Any, Literal
+
+import msgspec
+import platformdirs
+from msgspec import Meta, Struct
+
+from teamlore.instructions.sync.aider import listed_files
+from teamlore.instructions.sync.locations import Locations
+from teamlore.local.textfiles import TextFile
+from teamlore.local.tools import find_tool
+from teamlore_core.decoding import normal_text
+from teamlore_core.errors import Invalid
+from teamlore_core.models.memories import Scope
+
+Layer = Literal["global", "project", "task", "session"]
+_Limit = Annotated[int, Meta(gt=0)] | None
+_Path = Annotated[str, Meta(min_length=1)]
+
+
+class Slot(Struct, frozen=True, forbid_unknown_fields=True):
+    """One file of a tool's, which may go by any of several `paths`."""
+
+    holds: Annotated[tuple[Layer, ...], Meta(min_length=1)]
+    paths: Annotated[tuple[_Path, ...], Meta(min_length=1)]
+    first_only: bool = False
+    create: tuple[_Path, ...] = ()
+    front_matter: str = ""
+    listed_in: _Path | None = None
+    max_lines: _Limit = None
+    max_chars: _Limit = None
+    max_bytes: _Limit = None
+    max_total_bytes: _Limit = None
+
+    @property
+    def preamble(self) -> str:
+        """What a new file starts with."""
+        return f"---\n{self.front_matter.strip()}\n---\n" if self.front_matter else ""
+
+
+class SyncTool(Struct, frozen=True, forbid_unknown_fields=True):
+    name: str
+    files: tuple[Slot, ...]
+    scopes: tuple[Scope, ...] = ("shared", "coding")
+    folders: tuple[_Path, ...] = ()
+    commands: tuple[str, ...] = ()
+    also_reads: tuple[_Path, ...] = ()
+    rules: tuple[_Path, ...] = ()
+
+    def is_installed(self, where: Locations) -> bool:
+        folders = where.paths(self.folders)
+        return any(each.exists() for each in folders) or any(map(shutil.which, self.commands))
+
+
+@dataclass(frozen=True)
+class InstructionFile:
+    path: Path
+    tool: str
+    in_home: bool
+
+
+def user_table() -> Path:
+    return platformdirs.user_config_path("teamlore", appauthor=False) / "tools.toml"
+
+
+def load_tools() -> list[SyncTool]:
+    """Return the built-in rows and the user's. A field of the user's replaces the built-in one."""
+    rows = tomllib.loads(
+        (resources.files("teamlore.instructions.sync") / "tools.toml").read_text("utf-8")
+    )
+    file = TextFile.read(user_table())
+    try:
+        changes = msgspec.convert(tomllib.loads(normal_text(file.text)), dict[str, dict[str, Any]])
+    except (tomllib.TOMLDecodeError, msgspec.ValidationError) as error:
+        raise Invalid(f"{file.path} is no table of tools: {error}") from None
+    for name, fields in changes.items():
+        rows.setdefault(_usual_name(name), {}).update(_lower_keys(fields))
+    return [_tool(name, fields) for name, fields in rows.items()]
+
+
+def named_tool(tools: list[SyncTool], name: str) -> SyncTool:
+    for tool in tools:
+        if tool.name == _usual_name(name):
+            return tool
+    names = ", ".join(tool.name for tool in tools)
+    raise Invalid(f"There is no tool called {name!r}. The tools are {names}.")
+
+
+def instruction_files(root: Path | None) -> list[InstructionFile]:
+    """List each existing file that a tool reads, once, under the first tool that reads it."""
+    where = Locations(root)
+    found: dict[Path, InstructionFile] = {}
+    for tool in load_tools():
+        for path, in_home in _files_of(tool, where):
+            if path.is_file():
+                found.setdefault(path.resolve(), InstructionFile(path, tool.name, in_home))
+    return list(found.values())
+
+
+def _files_of(tool: SyncTool, where: Locations) -> Iterator[tuple[Path, bool]]:
+    named = [template for slot in tool.files for template in slot.paths]
+    for template in (*named, *tool.also_reads, *tool.rules):
+        yield from ((path, where.is_home(template)) for path in where.matches(template))
+    for config in where.paths(slot.listed_in for slot in tool.files if slot.listed_in):
+        for path in listed_files(config):
+            yield path, not (where.root and path.resolve().is_relative_to(where.root.resolve()))
+
+
+def _tool(name: str, fields: dict[str, Any]) -> SyncTool:
+    try:
+        return msgspec.convert(fields | {"name": name}, SyncTool)
+    except msgspec.ValidationError as error:
+        raise Invalid(f"{user_table()}, [{name}]: {error}") from None
+
+
+def _usual_name(name: str) -> str:
+    try:
+        return find_tool(name).name
+    except Invalid:
+        return name.strip().casefold()
+
+
+def _lower_keys(value: Any) -> Any:
+    if isinstance(value, dict):
+        return {key.lower(): _lower_keys(each) for key, each in value.items()}
+    return [_lower_keys(each) for each in value] if isinstance(value, list) else value

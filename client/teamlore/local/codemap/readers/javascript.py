@@ -1,0 +1,158 @@
+"""JavaScript and TypeScript: what `export` or `module.exports` gives out."""
+
+import re
+from collections.abc import Iterator
+from dataclasses import replace
+
+from tree_sitter import Node
+
+from teamlore.local.codemap.syntax import (
+    Definition,
+    Import,
+    Reading,
+    Syntax,
+    body_of,
+    children,
+    comment_above,
+    field_text,
+    leading_comments,
+    text,
+)
+
+_KINDS = {
+    **dict.fromkeys(("function_declaration", "function_signature", "arrow_function"), "function"),
+    **dict.fromkeys(("generator_function_declaration", "generator_function"), "function"),
+    **dict.fromkeys(("function_expression", "method_definition"), "function"),
+    **dict.fromkeys(("class_declaration", "abstract_class_declaration", "class"), "class"),
+    "interface_declaration": "interface",
+    "type_alias_declaration": "type",
+    "enum_declaration": "enum",
+    "internal_module": "namespace",
+}
+_MEMBER_KINDS = {
+    **dict.fromkeys(("method_definition", "method_signature"), "method"),
+    **dict.fromkeys(("field_definition", "public_field_definition"), "field"),
+    **dict.fromkeys(("property_identifier", "enum_assignment"), "constant"),
+    "abstract_method_signature": "method",
+    "property_signature": "field",
+}
+_COMMON_JS = re.compile(r"module\.exports|(?:module\.)?exports\.(?P<name>[\w$]+)")
+_PATTERNS = ("object_pattern", "array_pattern", "pair_pattern", "rest_pattern")
+
+_Declared = dict[str, list[Definition]]
+
+
+def read(syntax: Syntax) -> Reading:
+    statements = list(children(syntax.root))
+    declared: _Declared = {}
+    for statement in statements:
+        for each in _declared(statement):
+            declared.setdefault(each.name, []).append(each)
+    exported = [each for statement in statements for each in _exported(statement, declared)]
+    members = [member for each in exported for member in _members(each)]
+    requires = [each.type for each in statements[:1] if re.search(r"\brequire\(", text(each))]
+    doc = leading_comments(syntax.root, ("import_statement", "expression_statement", *requires))
+    return Reading(doc, exported + members, list(_imports(syntax)))
+
+
+def _declared(statement: Node) -> Iterator[Definition]:
+    node = statement.child_by_field_name("declaration") or statement
+    if node.type in ("ambient_declaration", "expression_statement"):
+        node = next(children(node), node)
+    if node.type in _KINDS:
+        yield Definition(field_text(node), _KINDS[node.type], node, comment_above(statement))
+    elif node.type in ("lexical_declaration", "variable_declaration"):
+        plain = "constant" if field_text(node, "kind") == "const" else "variable"
+        for declarator in children(node):
+            value = declarator.child_by_field_name("value")
+            if not _is_required(value):
+                kind = _KINDS.get(value.type, plain) if value else plain
+                for name in _bound_names(declarator.child_by_field_name("name")):
+                    yield Definition(name, kind, declarator, comment_above(statement))
+
+
+def _bound_names(target: Node | None) -> list[str]:
+    if target is None or target.type not in _PATTERNS:
+        return [text(target)]
+    bound = ("identifier", "shorthand_property_identifier_pattern")
+    return [text(each) for each in children(target, _PATTERNS) if each.type in bound]
+
+
+def _exported(statement: Node, declared: _Declared) -> Iterator[Definition]:
+    """Names that were imported are not among the declared, which keeps re-exports out."""
+    if statement.type == "expression_statement":
+        yield from _assigned_to_exports(statement, declared)
+    elif statement.type == "export_statement" and not statement.child_by_field_name("source"):
+        yield from _declared(statement)
+        for part in children(statement, ("export_clause",)):
+            if part.type == "export_specifier":
+                yield from _renamed(declared, field_text(part), field_text(part, "alias"))
+            elif part.type == "identifier" or part == statement.child_by_field_name("value"):
+                yield from _given_out("default", part, statement, declared)
+
+
+def _assigned_to_exports(statement: Node, declared: _Declared) -> Iterator[Definition]:
+    assignment = next(children(statement), statement)
+    target = _COMMON_JS.fullmatch(field_text(assignment, "left"))
+    value = assignment.child_by_field_name("right")
+    if not (target and value):
+        return
+    if target["name"] or value.type != "object":
+        yield from _given_out(target["name"] or "default", value, statement, declared)
+        return
+    for entry in children(value):
+        name = field_text(entry, "key") or field_text(entry) or text(entry)
+        yield from _given_out(name, entry.child_by_field_name("value") or entry, entry, declared)
+
+
+def _given_out(name: str, value: Node, place: Node, declared: _Declared) -> list[Definition]:
+    if value.type.endswith("identifier"):
+        return _renamed(declared, text(value), name)
+    if _is_required(value):
+        return []
+    if name == "default":
+        # As in `export default memo(Button)`.
+        arguments = children(value.child_by_field_name("arguments"))
+        wrapped = (declared.get(text(each)) for each in arguments if each.type == "identifier")
+        if inner := next(filter(None, wrapped), None):
+            return inner
+        name = field_text(value) or name
+    return [Definition(name, _KINDS.get(value.type, "constant"), value, comment_above(place))]
+
+
+def _renamed(declared: _Declared, name: str, alias: str) -> list[Definition]:
+    known_as = name if alias in ("", "default") else alias
+    return [replace(each, name=known_as) for each in declared.get(name, ())]
+
+
+def _members(owner: Definition) -> Iterator[Definition]:
+    if owner.kind == "function":
+        return
+    holder = owner.node.child_by_field_name("value") if owner.kind == "class" else None
+    for node in body_of(holder or owner.node):
+        if node.type == "export_statement":
+            yield from (replace(e, name=f"{owner.name}.{e.name}") for e in _declared(node))
+        elif node.type in _MEMBER_KINDS and not _is_hidden(node):
+            name = field_text(node) or field_text(node, "property") or text(node)
+            if name != "constructor" and not name.startswith("_"):
+                kind = _MEMBER_KINDS[node.type]
+                yield Definition(f"{owner.name}.{name}", kind, node, comment_above(node))
+
+
+def _is_hidden(member: Node) -> bool:
+    return any(p.type == "accessibility_modifier" and text(p) != "public" for p in children(member))
+
+
+def _is_required(value: Node | None) -> bool:
+    return value is not None and (value.text or b"").startswith(b"require(")
+
+
+def _imports(syntax: Syntax) -> Iterator[Import]:
+    statements = syntax.all("import_statement", "export_statement", "import_require_clause")
+    sources = [each.child_by_field_name("source") for each in statements]
+    for call in syntax.all("call_expression"):
+        callee = call.child_by_field_name("function")
+        is_plain = callee is not None and callee.type in ("import", "identifier")
+        if is_plain and text(callee) in ("import", "require"):
+            sources.append(next(children(call.child_by_field_name("arguments")), None))
+    yield from (Import(text(each)[1:-1]) for each in sources if each and each.type == "string")

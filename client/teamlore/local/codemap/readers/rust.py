@@ -1,0 +1,119 @@
+"""Rust: what is `pub`, to the world or to the crate."""
+
+from collections.abc import Iterator
+
+from tree_sitter import Node
+
+from teamlore.local.codemap.prose import without_marks
+from teamlore.local.codemap.syntax import (
+    Definition,
+    Import,
+    Reading,
+    Syntax,
+    body_of,
+    children,
+    comment_above,
+    field_text,
+    is_comment,
+    leading_comments,
+    text,
+)
+
+_KINDS = {
+    **dict.fromkeys(("function_item", "function_signature_item"), "function"),
+    **dict.fromkeys(("const_item", "static_item", "enum_variant"), "constant"),
+    **dict.fromkeys(("struct_item", "union_item"), "struct"),
+    **dict.fromkeys(("type_item", "associated_type"), "type"),
+    "enum_item": "enum",
+    "trait_item": "trait",
+    "mod_item": "module",
+    "macro_definition": "macro",
+    "field_declaration": "field",
+}
+_PREAMBLE = ("use_declaration", "extern_crate_declaration", "inner_attribute_item")
+
+
+def read(syntax: Syntax) -> Reading:
+    root = syntax.root
+    comments = (text(node) for node in root.named_children if is_comment(node))
+    inner = "\n".join(without_marks(each) for each in comments if each[2:3] == "!")
+    definitions = [each for node in children(root) for each in _definitions(node)]
+    return Reading(inner or leading_comments(root, _PREAMBLE), definitions, list(_imports(syntax)))
+
+
+def _definitions(node: Node) -> Iterator[Definition]:
+    if node.type == "impl_item":
+        owner = field_text(node, "type").partition("<")[0].rpartition("::")[2]
+        yield from _members(owner, node)
+    elif node.type in _KINDS and _is_public(node) and not _is_in_another_file(node):
+        yield Definition(field_text(node), _KINDS[node.type], node, comment_above(node))
+        if node.type != "function_item":
+            yield from _members(field_text(node), node)
+
+
+def _members(owner: str, holder: Node) -> Iterator[Definition]:
+    are_all_public = holder.type in ("trait_item", "enum_item")
+    for node in body_of(holder):
+        if node.type in _KINDS and (are_all_public or _is_public(node)):
+            is_method = _KINDS[node.type] == "function" and holder.type != "mod_item"
+            kind = "method" if is_method else _KINDS[node.type]
+            yield Definition(f"{owner}.{field_text(node)}", kind, node, comment_above(node))
+
+
+def _is_public(node: Node) -> bool:
+    if node.type != "macro_definition":
+        return any(part.type == "visibility_modifier" for part in children(node))
+    above = node.prev_named_sibling
+    while above and (above.type == "attribute_item" or is_comment(above)):
+        if text(above).startswith("#[macro_export"):
+            return True
+        above = above.prev_named_sibling
+    return False
+
+
+def _is_in_another_file(node: Node) -> bool:
+    return node.type == "mod_item" and node.child_by_field_name("body") is None
+
+
+def _imports(syntax: Syntax) -> Iterator[Import]:
+    inline = [each for each in syntax.all("mod_item") if not _is_in_another_file(each)]
+    paths = [
+        (n, f"self::{field_text(n)}") for n in syntax.all("mod_item") if _is_in_another_file(n)
+    ]
+    paths += [(node, field_text(node)) for node in syntax.all("extern_crate_declaration")]
+    paths += [(node, path) for node in syntax.all("use_declaration") for path in _used(node)]
+    for node in syntax.all("scoped_identifier", "scoped_type_identifier"):
+        if text(node).startswith(("crate::", "super::")) and _is_whole_path_in_code(node):
+            paths.append((node, text(node)))
+    for node, path in paths:
+        around = [field_text(m) for m in inline if m.start_byte < node.start_byte < m.end_byte]
+        yield Import(_seen_from_file("".join(path.split()), around))
+
+
+def _is_whole_path_in_code(path: Node) -> bool:
+    return path.parent is not None and not path.parent.type.startswith(("scoped_", "use_"))
+
+
+def _used(declaration: Node) -> Iterator[str]:
+    """Spell out `a::{b, c::{self, d as e}}` as whole paths."""
+    waiting = [("", each) for each in declaration.children_by_field_name("argument")]
+    while waiting:
+        prefix, node = waiting.pop()
+        if node.type == "use_list":
+            waiting += [(prefix, each) for each in children(node)]
+        elif node.type == "scoped_use_list":
+            longer = f"{prefix}{field_text(node, 'path')}::"
+            waiting += [(longer, each) for each in node.children_by_field_name("list")]
+        else:
+            path = field_text(node, "path") if node.type == "use_as_clause" else text(node)
+            yield (prefix + path).removesuffix("::*").removesuffix("::self").strip(":")
+
+
+def _seen_from_file(path: str, modules_around: list[str]) -> str:
+    """Inside `mod tests { ... }`, `super` is the file itself."""
+    segments, within = path.split("::"), list(modules_around)
+    if not within or segments[0] not in ("self", "super"):
+        return path
+    while within and segments[:1] == ["super"]:
+        del within[-1], segments[0]
+    return "::".join(["self", *within, *(each for each in segments if each != "self")])

@@ -1,0 +1,212 @@
+"""A folder's files: as they are committed, or as they are on disk."""
+
+import os
+from abc import ABC, abstractmethod
+from collections.abc import Iterator
+from dataclasses import dataclass
+from pathlib import Path
+
+from teamlore.local.git import git
+from teamlore.local.sources.blobs import Blobs, require_document_size
+from teamlore_core.errors import Invalid
+
+_SKIPPED_FOLDERS = ("node_modules", "site-packages", "__pycache__")
+_LINK, _SUBMODULE = "120000", "160000"
+_MOST_LINKS = 40
+_LFS_POINTER = b"version https://git-lfs.github.com/spec/"
+
+
+class Tree(ABC):
+    """A ref is a path from the folder. `prefix` leads to the folder from the repository's root.
+
+    Without `deep`, only the files that lie directly in the folder are listed.
+    """
+
+    def __init__(self, folder: Path, root: Path | None, *, deep: bool) -> None:
+        self.folder, self.root, self._deep = folder, root, deep
+        self.prefix = (root and git(folder, "rev-parse", "--show-prefix")) or ""
+
+    @abstractmethod
+    def refs(self) -> list[str]:
+        """List the files, without those that are hidden, ignored or someone else's packages."""
+
+    @abstractmethod
+    def has(self, ref: str) -> bool:
+        """Say whether there is such a file, listed or not."""
+
+    @abstractmethod
+    def absent(self) -> list[str]:
+        """List what belongs to the folder and cannot be seen. A submodule ends in a slash."""
+
+    @abstractmethod
+    def target(self, ref: str) -> str | None:
+        """Return the file's path from the root, past links; None if they lead somewhere private."""
+
+    @abstractmethod
+    def read(self, ref: str) -> bytes:
+        """Return the content, or raise Invalid."""
+
+    def close(self) -> None:  # noqa: B027 (only some trees hold anything)
+        pass
+
+
+class WorkingTree(Tree):
+    def refs(self) -> list[str]:
+        listed = git(
+            self.folder, "ls-files", "-z", "--others", "--ignored", "--exclude-standard",
+            "--directory",
+        )  # fmt: skip
+        ignored = {self.folder / name for name in (listed or "").split("\0") if name}
+        refs = []
+        for parent, folders, names in os.walk(self.folder, onerror=_refuse_partial_listing):
+            folders[:] = [
+                name
+                for name in folders
+                if self._deep and _is_visible(f"{name}/") and Path(parent, name) not in ignored
+            ]
+            files = (Path(parent, name) for name in names if _is_visible(name))
+            refs += [f.relative_to(self.folder).as_posix() for f in files if f not in ignored]
+        return sorted(refs)
+
+    def has(self, ref: str) -> bool:
+        return os.path.lexists(self.folder / ref)
+
+    def absent(self) -> list[str]:
+        absent = []
+        for entry in (git(self.folder, "ls-files", "-z", "-t", "--stage") or "").split("\0"):
+            facts, _, ref = entry.partition("\t")
+            if f" {_SUBMODULE} " in facts and not (self.folder / ref / ".git").exists():
+                absent.append(f"{ref}/")
+            elif facts.startswith("S ") and not (self.folder / ref).exists():  # A sparse checkout.
+                absent.append(ref)
+        return absent
+
+    def target(self, ref: str) -> str | None:
+        file, root = self.folder / ref, self.root or self.folder
+        if not file.is_symlink():
+            return self.prefix + ref
+        real = Path(os.path.realpath(file))
+        if not real.is_relative_to(root):
+            return None
+        path = real.relative_to(root).as_posix()
+        is_ignored = git(root, "check-ignore", "--quiet", "--", path) is not None
+        return None if is_ignored or path.startswith(".git/") else path
+
+    def read(self, ref: str) -> bytes:
+        file = self.folder / ref
+        try:
+            require_document_size(file.stat().st_size)
+            if not file.is_file():
+                raise Invalid("It is not a plain file.")
+            return file.read_bytes()
+        except OSError as error:
+            raise Invalid(f"{error.strerror or error}.") from None
+
+
+@dataclass(frozen=True)
+class _Entry:
+    repository: Path
+    mode: str
+    id: str
+
+
+class CommittedTree(Tree):
+    """HEAD, with each submodule at the commit that HEAD records for it."""
+
+    def __init__(self, folder: Path, root: Path, *, deep: bool) -> None:
+        super().__init__(folder, root, deep=deep)
+        self._blobs: dict[Path, Blobs] = {}
+        listed = self._listed(root, "HEAD", "")
+        if listed is None and git(root, "rev-parse", "--verify", "--quiet", "HEAD"):
+            raise Invalid(f"git cannot list the files of {root}; `git fsck` there will say why.")
+        self._entries = listed or {}
+
+    def refs(self) -> list[str]:
+        return [ref for ref, entry in self._within() if entry.mode != _SUBMODULE]
+
+    def has(self, ref: str) -> bool:
+        return self.prefix + ref in self._entries
+
+    def absent(self) -> list[str]:
+        return [f"{ref}/" for ref, entry in self._within() if entry.mode == _SUBMODULE]
+
+    def target(self, ref: str) -> str | None:
+        reached: list[str] = []
+        ahead, links = (self.prefix + ref).split("/"), 0
+        while ahead and links < _MOST_LINKS:
+            name = ahead.pop(0)
+            entry = self._entries.get("/".join([*reached, name]))
+            if entry and entry.mode == _LINK:
+                written = self._content(entry).decode(errors="replace")
+                if written.startswith("/"):
+                    return None
+                ahead, links = written.split("/") + ahead, links + 1
+            elif name == "..":
+                if not reached:
+                    return None
+                reached.pop()
+            elif name not in ("", "."):
+                reached.append(name)
+        return "/".join(reached + ahead)
+
+    def read(self, ref: str) -> bytes:
+        entry = self._entries.get(self.target(ref) or "")
+        if entry is None or entry.mode in (_LINK, _SUBMODULE):
+            raise Invalid("It is a link to no committed file.")
+        data = self._content(entry)
+        if data.startswith(_LFS_POINTER):
+            raise Invalid("Its content is in Git LFS. Pass --working-tree to read it from disk.")
+        return data
+
+    def uncommitted(self) -> list[str]:
+        """List the files that are new, changed or deleted since HEAD."""
+        listed = git(
+            self.folder, "--no-optional-locks", "status", "--porcelain", "-z", "--no-renames",
+            "--untracked-files=all", "--", ".",
+        )  # fmt: skip
+        paths = (entry[len("XY ") :] for entry in (listed or "").split("\0") if entry)
+        return [ref for path in paths if (ref := self._ref_of(path))]
+
+    def close(self) -> None:
+        for blobs in self._blobs.values():
+            blobs.close()
+
+    def _listed(self, repository: Path, commit: str, place: str) -> dict[str, _Entry] | None:
+        """List the whole repository, since a link may lead anywhere in it."""
+        listed = git(repository, "ls-tree", "-r", "-z", commit)
+        if listed is None:
+            return None
+        entries: dict[str, _Entry] = {}
+        for line in filter(None, listed.split("\0")):
+            facts, _, name = line.partition("\t")
+            (mode, _, object_id), path, inner = facts.split(), place + name, None
+            if mode == _SUBMODULE and (repository / name / ".git").exists():
+                inner = self._listed(repository / name, object_id, f"{path}/")
+            entries |= {path: _Entry(repository, mode, object_id)} if inner is None else inner
+        return entries
+
+    def _within(self) -> Iterator[tuple[str, _Entry]]:
+        for path in sorted(self._entries):
+            if ref := self._ref_of(path):
+                yield ref, self._entries[path]
+
+    def _ref_of(self, path: str) -> str | None:
+        ref = path.removeprefix(self.prefix)
+        is_listed = path.startswith(self.prefix) and (self._deep or "/" not in ref)
+        return ref if is_listed and _is_visible(ref) else None
+
+    def _content(self, entry: _Entry) -> bytes:
+        if entry.repository not in self._blobs:
+            self._blobs[entry.repository] = Blobs(entry.repository)
+        return self._blobs[entry.repository].read(entry.id)
+
+
+def _is_visible(ref: str) -> bool:
+    *folders, _ = names = ref.split("/")
+    is_hidden = any(name.startswith(".") for name in names)
+    return not (is_hidden or any(name in _SKIPPED_FOLDERS for name in folders))
+
+
+def _refuse_partial_listing(error: OSError) -> None:
+    # Going on would report the folder's documents as removed.
+    raise Invalid(f"Cannot list {error.filename}: {error.strerror}.")

@@ -1,0 +1,1 @@
+"""The API's Python client, and how it finds its server."""

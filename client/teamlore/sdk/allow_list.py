@@ -1,0 +1,55 @@
+"""The server's list of personal data that is not masked.
+
+The client has no list of its own, so the two cannot disagree. It asks whenever it is about to mask
+such data, and notes the answer for the spool, which works while the server is away.
+"""
+
+import hashlib
+from contextlib import suppress
+from dataclasses import replace
+from pathlib import Path
+from typing import Any, TypeVar
+
+import httpx
+import msgspec
+
+from teamlore.sdk.state import state_folder, write_whole
+from teamlore.sdk.transport import Call
+from teamlore_core.models.redaction import AllowList
+from teamlore_core.redaction import masked_kinds
+from teamlore_core.redaction.personal import PERSONAL_KINDS
+
+T = TypeVar("T")
+
+_MEMORIES = "/v1/memories/"
+
+
+def question_before(call: Call[Any], request: httpx.Request) -> Call[AllowList] | None:
+    """Return what to ask first, if the call's request has personal data masked."""
+    if PERSONAL_KINDS.isdisjoint(masked_kinds(request.content.decode())):
+        return None
+    return Call("GET", "/v1/allow-list", AllowList, {"memory": _edited_by(call)})
+
+
+def with_answer(call: Call[T], url: str, allowed: AllowList) -> Call[T]:
+    if not _edited_by(call):  # That answer also has what the one memory holds.
+        with suppress(OSError):
+            write_whole(_file(url), msgspec.json.encode(allowed))
+    return replace(call, keep=allowed.entries)
+
+
+def with_last_answer(call: Call[T], url: str) -> Call[T]:
+    try:
+        allowed = msgspec.json.decode(_file(url).read_bytes(), type=AllowList)
+    except (OSError, msgspec.DecodeError):
+        return call
+    return replace(call, keep=allowed.entries)
+
+
+def _edited_by(call: Call[Any]) -> str | None:
+    is_edit = call.method == "PATCH" and call.path.startswith(_MEMORIES)
+    return call.path.removeprefix(_MEMORIES) if is_edit else None
+
+
+def _file(url: str) -> Path:
+    return Path(state_folder("allow-lists"), hashlib.sha256(url.encode()).hexdigest()[:16])

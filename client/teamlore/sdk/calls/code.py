@@ -1,0 +1,73 @@
+"""Where memories meet the code."""
+
+from collections.abc import Sequence
+from types import NoneType
+
+from teamlore.sdk import transport
+from teamlore.sdk.transport import Call
+from teamlore_core.models.base import Page
+from teamlore_core.models.check import Checked, FindingKind
+from teamlore_core.models.code import Briefing, FoundFiles, MappedFile
+from teamlore_core.models.memories import Memory
+
+
+def code_files(
+    namespace: str,
+    *,
+    source: str | None = None,
+    cursor: str | None = None,
+    limit: int | None = None,
+) -> Call[Page[MappedFile]]:
+    """List the files of the code map, each with the digest that it was sent with."""
+    query = {"namespace": namespace, "source": source, "cursor": cursor, "limit": limit}
+    return Call("GET", "/v1/code", Page[MappedFile], query)
+
+
+def why(
+    namespace: str,
+    path: str,
+    *,
+    budget: int | None = None,
+    task: str | None = None,
+    session: str | None = None,
+    shared_only: bool = False,
+) -> Call[Briefing]:
+    """Get the briefing on a file or folder, by its path from the repository's root."""
+    body = {"namespace": namespace, "path": path, "budget": budget, "shared_only": shared_only}
+    return Call("POST", "/v1/why", Briefing, {**body, "task": task, "session": session})
+
+
+def find(
+    namespace: str,
+    query: str | None = None,
+    *,
+    exports: str | None = None,
+    under: str | None = None,
+    depends_on: str | None = None,
+    limit: int | None = None,
+) -> Call[FoundFiles]:
+    """Find files by meaning, or exactly by their exports, folder and imports."""
+    exact = {"exports": exports, "under": under, "depends_on": depends_on}
+    body = {"namespace": namespace, "query": query, "limit": limit}
+    return Call("POST", "/v1/find", FoundFiles, {**body, **exact})
+
+
+def confirm(memory_id: str) -> Call[Memory]:
+    """Say that a possibly stale memory holds for the code as it is now."""
+    return Call("POST", transport.path("memories", memory_id) + "/confirm", Memory)
+
+
+def check(
+    namespace: str, *, diff: str | None = None, files: Sequence[str] | None = None
+) -> Call[Checked]:
+    """Check a unified diff, or a list of changed files, against the team's memory."""
+    body = {"namespace": namespace, "diff": diff, "files": files}
+    return Call("POST", "/v1/check", Checked, body)
+
+
+def dismiss(
+    memory_id: str, kind: FindingKind, *, file: str | None = None, undo: bool = False
+) -> Call[None]:
+    """Silence one kind of finding from a memory: everywhere, or for a file, folder/ or glob."""
+    body = {"memory": memory_id, "kind": kind, "file": file, "undo": undo}
+    return Call("POST", "/v1/check/dismiss", NoneType, body)

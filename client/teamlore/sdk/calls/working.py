@@ -1,0 +1,123 @@
+"""Working context: what an agent is told, its task, and what outlives its session."""
+
+from collections.abc import Mapping, Sequence
+from datetime import datetime
+from typing import Any, Literal
+
+from teamlore.sdk.transport import Call, path
+from teamlore_core.models.base import Page
+from teamlore_core.models.context import Context
+from teamlore_core.models.memories import Memory, Scope
+from teamlore_core.models.tasks import Checkpoint, Closing, Phase, Task, Verdict
+
+
+def context(
+    namespace: str | Sequence[str],
+    query: str | None = None,
+    *,
+    budget: int,
+    files: Sequence[str] | None = None,
+    brief: bool | None = None,
+    search: str | None = None,
+    memories: Sequence[str] | None = None,
+    task: str | None = None,
+    session: str | None = None,
+    tool: str | None = None,
+    min_score: float | None = None,
+    weights: Mapping[str, float] | None = None,
+    rules: Sequence[Mapping[str, str]] | None = None,
+    exclude: Sequence[str] | None = None,
+) -> Call[Context]:
+    """Assemble quoted notes within a budget of tokens. With nothing asked, it is a digest."""
+    namespaces = [namespace] if isinstance(namespace, str) else list(namespace)
+    asked: dict[str, object] = {
+        "namespaces": namespaces,
+        "query": query,
+        "files": files,
+        "memories": memories,
+    }
+    asker = {"task": task, "session": session, "tool": tool, "exclude": exclude}
+    shape = {"budget": budget, "min_score": min_score, "weights": weights, "rules": rules}
+    asked |= {"brief": brief, "search": search}
+    return Call("POST", "/v1/context", Context, {**asked, **asker, **shape})
+
+
+def checkpoint(
+    namespace: str, *, session: str | None = None, worktree: str | None = None
+) -> Call[Checkpoint]:
+    """Clear your session memories. Those that are worth keeping go to review."""
+    body = {"namespace": namespace, "session": session, "worktree": worktree}
+    return Call("POST", "/v1/checkpoint", Checkpoint, body)
+
+
+def promote(
+    memory_id: str,
+    lifetime: Literal["task", "persistent"] = "persistent",
+    *,
+    task: str | None = None,
+) -> Call[Memory]:
+    """Lengthen a memory's lifetime."""
+    body = {"lifetime": lifetime, "task": task}
+    return Call("POST", path("memories", memory_id) + "/promote", Memory, body)
+
+
+def review(
+    namespace: str, *, cursor: str | None = None, limit: int | None = None
+) -> Call[Page[Memory]]:
+    """List what waits for `accept` or `forget`, oldest first."""
+    query = {"namespace": namespace, "cursor": cursor, "limit": limit}
+    return Call("GET", "/v1/review", Page[Memory], query)
+
+
+def accept(memory_id: str, *, scope: Scope = "shared") -> Call[Memory]:
+    """Keep a memory that waits for review, and say who gets it."""
+    return Call("POST", path("memories", memory_id) + "/accept", Memory, {"scope": scope})
+
+
+def tasks(
+    namespace: str,
+    *,
+    task: str | None = None,
+    cursor: str | None = None,
+    limit: int | None = None,
+) -> Call[Page[Task]]:
+    """List the open tasks, or only the one named, open or not."""
+    query = {"namespace": namespace, "task": task, "cursor": cursor, "limit": limit}
+    return Call("GET", "/v1/tasks", Page[Task], query)
+
+
+def update_task(
+    namespace: str,
+    task: str,
+    *,
+    todos: Sequence[Mapping[str, Any]] | None = None,
+    phase: Phase | None = None,
+    promise: str | None = None,
+    limit: int | None = None,
+    good_commit: str | None = None,
+    head: str | None = None,
+    restart: bool = False,
+    at: datetime | str | None = None,
+) -> Call[Task]:
+    """Start a task or change it. Each of `todos` has a `content` and a `status`."""
+    named = {"namespace": namespace, "task": task, "at": at, "restart": restart}
+    progress = {"todos": todos, "phase": phase, "promise": promise, "limit": limit}
+    commits = {"good_commit": good_commit, "head": head}
+    return Call("PUT", "/v1/tasks", Task, {**named, **progress, **commits})
+
+
+def next_iteration(namespace: str, task: str, reply: str = "") -> Call[Verdict]:
+    """Ask whether a loop should run once more, given the agent's last reply."""
+    body = {"namespace": namespace, "task": task, "text": reply}
+    return Call("POST", "/v1/tasks/next", Verdict, body)
+
+
+def fail_todo(namespace: str, task: str, error: str, *, todo: str | None = None) -> Call[Verdict]:
+    """Count a failure of a todo, by default the one in progress. The third stops the loop."""
+    body = {"namespace": namespace, "task": task, "message": error, "todo": todo}
+    return Call("POST", "/v1/tasks/fail", Verdict, body)
+
+
+def close_task(namespace: str, task: str) -> Call[Closing]:
+    """End a task's memories, and offer its decisions for promotion."""
+    return Call("POST", "/v1/tasks/close", Closing, {"namespace": namespace, "task": task})

@@ -1,0 +1,156 @@
+"""Reads Anthropic messages, OpenAI chat messages and Responses items into one shape."""
+
+import json
+from collections.abc import Iterator
+from contextlib import suppress
+from dataclasses import dataclass, field
+from typing import Any, Literal
+
+from teamlore.sdk.pruning.measuring import ATTACHMENTS, as_text, plain
+from teamlore_core.errors import Invalid
+
+Speaker = Literal["system", "user", "model", "tool"]
+Fields = dict[str, Any]
+
+_SPEAKERS: dict[str, Speaker] = {
+    "system": "system",
+    "developer": "system",
+    "user": "user",
+    "assistant": "model",
+    "tool": "tool",
+    "function": "tool",
+}
+_TEXTS = frozenset({"text", "input_text", "output_text"})
+_REPLACEABLE_PARTS = _TEXTS | ATTACHMENTS | {"document", "search_result"}
+# Other outputs, such as a screenshot's, have a shape of their own and cannot be plain text.
+_TEXT_OUTPUTS = frozenset(
+    {"tool_result", "function_call_output", "custom_tool_call_output", "local_shell_call_output"}
+)
+
+
+@dataclass(frozen=True)
+class Call:
+    id: str
+    name: str
+    arguments: str
+
+
+@dataclass(eq=False)
+class Output:
+    """A tool's result, which is `holder[key]` within its entry's `fields`."""
+
+    call_id: str
+    holder: Fields
+    key: str
+    may_be_text: bool
+
+    @property
+    def text(self) -> str:
+        return _text_of(self.holder.get(self.key))
+
+    @property
+    def is_replaceable(self) -> bool:
+        kinds = _kinds_of(self.holder.get(self.key))
+        return self.may_be_text and kinds <= _REPLACEABLE_PARTS
+
+
+@dataclass(eq=False)
+class Entry:
+    """One message or item. `fields` is a copy, so the caller's own is never changed."""
+
+    index: int
+    fields: Fields
+    speaker: Speaker
+    prose: str
+    kinds: set[str]
+    calls: list[Call] = field(default_factory=list)
+    outputs: list[Output] = field(default_factory=list)
+
+    @property
+    def has_request(self) -> bool:
+        """Anthropic lets a user's words follow tool results in one message."""
+        return self.speaker == "user" or (self.speaker == "tool" and bool(self.prose))
+
+
+def read_entry(index: int, message: object) -> Entry:
+    fields = plain(message)
+    if fault := _fault_in(fields):
+        raise Invalid(f"The message at index {index} {fault}.")
+    role, content = fields.get("role"), fields.get("content")
+    calls, outputs = list(_calls_in(fields)), list(_outputs_in(fields))
+    speaker = _SPEAKERS[role] if role else "model"
+    prose = _text_of(content) if role and speaker != "tool" else ""
+    if outputs and (speaker == "user" or not (role or calls)):
+        speaker = "tool"
+    return Entry(
+        index, fields, speaker, prose, _kinds_of([fields]) | _kinds_of(content), calls, outputs
+    )
+
+
+def _fault_in(fields: Any) -> str | None:
+    if not isinstance(fields, dict):
+        return f"is of the type {type(fields).__name__}, not an object"
+    role = fields.get("role")
+    if role is None and ("message" in fields or "payload" in fields):
+        return "is a log record; give the messages within it, as they are sent to the model"
+    if role is None and not (fields.get("type") or fields.get("id")):
+        return "has neither `role` nor `type`"
+    if role is not None and str(role) not in _SPEAKERS:
+        return f"has the role {role!r}, which is none of {', '.join(_SPEAKERS)}"
+    if not isinstance(fields.get("content"), str | list | None):
+        return "has a `content` that is neither text nor a list"
+    return None
+
+
+def _calls_in(fields: Fields) -> Iterator[Call]:
+    for block in _parts(fields.get("content")):
+        if str(block.get("type")).endswith("tool_use"):
+            yield _call(block.get("id"), block)
+    for call in _parts(fields.get("tool_calls")):
+        for details in _parts([call.get("function") or call.get("custom") or {}]):
+            yield _call(call.get("id"), details)
+    for details in _parts([fields.get("function_call")]):
+        yield _call(details.get("name"), details)
+    kind = str(fields.get("type"))
+    if kind == "mcp_approval_request":
+        yield _call(fields.get("id"), fields)
+    elif (fields.get("call_id") or kind.endswith("_call")) and not kind.endswith("_output"):
+        yield _call(fields.get("call_id") or fields.get("id"), fields)
+
+
+def _call(call_id: object, details: Fields) -> Call:
+    stated = (details[key] for key in ("input", "arguments", "action") if key in details)
+    arguments = next(stated, details)
+    if isinstance(arguments, str):
+        with suppress(ValueError):  # So that spacing and the order of keys hide no duplicate.
+            arguments = json.loads(arguments)
+    return Call(str(call_id), str(details.get("name") or details.get("type")), as_text(arguments))
+
+
+def _outputs_in(fields: Fields) -> Iterator[Output]:
+    for block in _parts(fields.get("content")):
+        if call_id := block.get("tool_use_id"):
+            yield Output(str(call_id), block, "content", str(block.get("type")) in _TEXT_OUTPUTS)
+    kind = str(fields.get("type"))
+    if fields.get("role") in ("tool", "function"):
+        yield Output(str(fields.get("tool_call_id") or fields.get("name")), fields, "content", True)
+    elif call_id := fields.get("approval_request_id"):
+        yield Output(str(call_id), fields, "output", False)
+    elif kind.endswith("_output"):
+        call_id = fields.get("call_id") or fields.get("id")
+        yield Output(str(call_id), fields, "output", kind in _TEXT_OUTPUTS)
+
+
+def _parts(content: object) -> list[Fields]:
+    return [part for part in content if isinstance(part, dict)] if isinstance(content, list) else []
+
+
+def _kinds_of(content: object) -> set[str]:
+    return {str(part.get("type")) for part in _parts(content)}
+
+
+def _text_of(content: object) -> str:
+    if isinstance(content, str):
+        return content
+    texts = (part.get("text") for part in _parts(content) if str(part.get("type")) in _TEXTS)
+    return "\n".join(text for text in texts if isinstance(text, str))
