@@ -8,8 +8,8 @@ from functools import partial
 from pathlib import Path
 
 from bench.stack import table
-from teamlore.agents.transcripts.distilling import distil
-from teamlore.agents.transcripts.reading import read_log
+from teamlore.agents.transcripts.distiller import distil
+from teamlore.agents.transcripts.logs import read_log
 from teamlore.instructions.migrate.splitting import split
 from teamlore.instructions.sync.block import with_block, without_block
 from teamlore.instructions.sync.markdown import pieces

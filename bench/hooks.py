@@ -20,7 +20,7 @@ import certifi
 import psutil
 
 from bench.stack import publish, table
-from teamlore.agents.hooks.events import PROMPT, REPLIED, TOOL_USED, WIRED, Wire
+from teamlore.agents.hooks.events import HOOKS, PROMPT, REPLIED, TOOL_USED, Hook
 from tests.client.hooking import self_signed
 from tests.harness import COMMAND, Shell, eventually
 
@@ -55,15 +55,15 @@ class StandIn(BaseHTTPRequestHandler):
 
 def main() -> None:
     with _project(https=False) as shell:
-        rows = [_row(shell, tool, wire, tool) for tool in WIRED for wire in WIRED[tool]]
+        rows = [_row(shell, tool, wire, tool) for tool in HOOKS for wire in HOOKS[tool]]
     with _project(https=True) as shell:
-        asking = WIRED["claude-code"][:3]
+        asking = HOOKS["claude-code"][:3]
         rows += [_row(shell, "claude-code", wire, "claude-code, https") for wire in asking]
     headings = ["Tool", "Event", "Hook, ms", "Bare Python, ms", "Ratio", "Ratio of the fastest"]
     publish("hooks.md", f"Medians of {_RUNS} runs.\n", table(headings, rows))
 
 
-def _row(shell: Shell, tool: str, wire: Wire, label: str) -> list[str]:
+def _row(shell: Shell, tool: str, wire: Hook, label: str) -> list[str]:
     own, bare = _measure(shell, tool, wire)
     ratios = [f"{pick(own) / pick(bare):.1f}" for pick in (median, min)]
     return [label, wire.event, f"{1000 * median(own):.0f}", f"{1000 * median(bare):.1f}", *ratios]
@@ -93,7 +93,7 @@ def _project(*, https: bool) -> Iterator[Shell]:
         yield shell
 
 
-def _measure(shell: Shell, tool: str, wire: Wire) -> tuple[list[float], list[float]]:
+def _measure(shell: Shell, tool: str, wire: Hook) -> tuple[list[float], list[float]]:
     """The two take turns, so that a busy moment slows both. The first run fills the caches."""
     own, bare = [], []
     for run in range(_RUNS + 1):
@@ -108,7 +108,7 @@ def _measure(shell: Shell, tool: str, wire: Wire) -> tuple[list[float], list[flo
     return own[1:], bare[1:]
 
 
-def _payload(shell: Shell, wire: Wire, run: int) -> bytes:
+def _payload(shell: Shell, wire: Hook, run: int) -> bytes:
     """Each is the dearest of its kind: a new session, and a file that has not been seen."""
     payload = {"session_id": os.urandom(8).hex(), "cwd": str(shell.folder)}
     payload |= {"transcript_path": str(shell.home / "log.jsonl")}

@@ -6,10 +6,10 @@ from collections.abc import Iterable
 from pathlib import Path
 from typing import get_args
 
-from teamlore.agents.transcripts.distilling import distil
+from teamlore.agents.transcripts.distiller import distil
 from teamlore.agents.transcripts.events import Boilerplate, Event, Prompt, Reply, ToolCall
+from teamlore.agents.transcripts.logs import lines_of, read_log
 from teamlore.agents.transcripts.notes import Finding
-from teamlore.agents.transcripts.reading import lines_of, read_log
 from teamlore_core.models.memories import Captured
 from teamlore_core.tokens import count_tokens
 

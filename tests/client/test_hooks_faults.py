@@ -11,11 +11,11 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from teamlore.agents.hooks.activity import files_in_play
-from teamlore.agents.hooks.events import WIRED
+from teamlore.agents.hooks.events import HOOKS
 from teamlore.agents.hooks.payloads import Event, parse_payload
-from teamlore.agents.hooks.place import Place
+from teamlore.agents.hooks.repository import Place
 from teamlore.agents.hooks.requesting import parse_response
+from teamlore.agents.hooks.tool_use import files_in_play
 from tests.client.hooking import Agent, Wire, repo, self_signed, wire
 from tests.harness import COMMAND, Shell
 
@@ -73,12 +73,12 @@ def test_every_hook_lets_the_agent_go_on_and_status_names_the_cause(repo, wire, 
 
     def run_session(tool):
         agent = Agent(repo, tool)
-        return [agent.fire(each.event, prompt=QUESTION) for each in WIRED[tool]]
+        return [agent.fire(each.event, prompt=QUESTION) for each in HOOKS[tool]]
 
     with ThreadPoolExecutor() as pool:
-        outputs = [output for session in pool.map(run_session, WIRED) for output in session]
+        outputs = [output for session in pool.map(run_session, HOOKS) for output in session]
     spoken = [output for output in outputs if output not in ({}, {"continue": True})]
-    assert len(spoken) == (len(WIRED) if mode == "refusing" else 0)
+    assert len(spoken) == (len(HOOKS) if mode == "refusing" else 0)
     assert all("refused your token" in str(output) for output in spoken)
 
     if mode == "hanging":
@@ -196,7 +196,7 @@ _FIELDS = st.sampled_from(
 
 @given(st.dictionaries(_FIELDS, _JSON))
 def test_fields_of_any_type_make_an_event(payload):
-    event = Event("cursor", WIRED["cursor"][0], parse_payload(json.dumps(payload).encode()))
+    event = Event("cursor", HOOKS["cursor"][0], parse_payload(json.dumps(payload).encode()))
     assert isinstance(event.folder, str)
     assert files_in_play(event, sys.prefix) == []
 

@@ -1,6 +1,6 @@
 """What release 0.1.0 kept in the state folder still opens."""
 
-from teamlore.agents.transcripts.ledger import Ledger
+from teamlore.agents.transcripts.progress import Ledger
 from teamlore.instructions.migrate.manifest import Manifest
 from teamlore.instructions.migrate.migration import Migrated
 

@@ -7,11 +7,11 @@ import tomllib
 
 import pytest
 
-from teamlore.agents.hooks.events import TIMEOUT_SECONDS, WIRED
+from teamlore.agents.hooks.events import HOOKS, TIMEOUT_SECONDS
+from teamlore.agents.setup.install import set_up
 from teamlore.agents.setup.program import Program
-from teamlore.agents.setup.setup import set_up
+from teamlore.agents.setup.tools import TOOLS
 from teamlore.local.textfiles import TextFile
-from teamlore.local.tools import TOOLS
 from teamlore_core.errors import Invalid
 from tests.harness import COMMAND
 
@@ -116,7 +116,7 @@ def test_hooks_run_from_an_awkward_path_and_pass_when_it_is_gone(home, tmp_path,
     script = place(tmp_path / "o'dd $HOME `x`/teamlore", '#!/bin/sh\necho "$@"; cat\n')
     script.chmod(0o755)
     set_up(tool, Program((str(script),)))
-    for wire in WIRED[tool]:
+    for wire in HOOKS[tool]:
         [handler] = handlers(home, tool, wire.event)
         assert handler["timeout"] == TIMEOUT_SECONDS * (1000 if tool == "gemini" else 1)
         as_cursor_runs_it = handler["command"] + " <<'END'\n{}\nEND"
@@ -130,7 +130,7 @@ def test_hooks_run_from_an_awkward_path_and_pass_when_it_is_gone(home, tmp_path,
 def test_windows_paths_are_quoted_for_the_shell_that_each_tool_uses(home):
     def first(tool, path):
         set_up(tool, Program((path,), on_windows=True))
-        [handler] = handlers(home, tool, WIRED[tool][0].event)
+        [handler] = handlers(home, tool, HOOKS[tool][0].event)
         return handler["command"], handler.get("args")
 
     spaced, plain = "C:/Users/d' e/teamlore.exe", "C:/bin/teamlore.exe"

@@ -10,11 +10,11 @@ from hypothesis import strategies as st
 
 from teamlore.agents.setup.changes import Target, apply, prepare
 from teamlore.agents.setup.hook_entries import HookEntries
-from teamlore.agents.setup.jsontext import Json5Document, JsonDocument
+from teamlore.agents.setup.json_editor import Json5Document, JsonDocument
 from teamlore.agents.setup.mcp_entry import McpEntry
 from teamlore.agents.setup.program import Program
+from teamlore.agents.setup.tools import find_tool
 from teamlore.local.textfiles import TextFile
-from teamlore.local.tools import find_tool
 from teamlore_core.errors import Conflict, Invalid
 
 SAVED_AS = st.sampled_from(

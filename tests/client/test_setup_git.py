@@ -2,8 +2,8 @@ import os
 
 import pytest
 
+from teamlore.agents.setup.install import set_up
 from teamlore.agents.setup.program import Program
-from teamlore.agents.setup.setup import set_up
 from teamlore_core.errors import Invalid
 from tests.harness import eventually
 

@@ -1,7 +1,7 @@
 import pytest
 
-from teamlore.agents.transcripts.distilling import distil
-from teamlore.agents.transcripts.reading import read_log
+from teamlore.agents.transcripts.distiller import distil
+from teamlore.agents.transcripts.logs import read_log
 from teamlore_core.quoting import framed, quoted
 from tests.client.transcript_logs import CWD, ClaudeLog, aider_log
 

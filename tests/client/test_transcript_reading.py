@@ -7,7 +7,7 @@ from hypothesis import strategies as st
 
 from teamlore.agents.transcripts import claude_code, codex, shell
 from teamlore.agents.transcripts.aider import read as read_aider
-from teamlore.agents.transcripts.distilling import distil
+from teamlore.agents.transcripts.distiller import distil
 from teamlore.agents.transcripts.events import (
     Boilerplate,
     Compaction,
@@ -16,8 +16,7 @@ from teamlore.agents.transcripts.events import (
     ToolCall,
     Usage,
 )
-from teamlore.agents.transcripts.finding import find_logs
-from teamlore.agents.transcripts.reading import read_log
+from teamlore.agents.transcripts.logs import find_logs, read_log
 from teamlore_core.errors import Invalid
 from teamlore_core.quoting import framed
 from tests.client.transcript_logs import CWD, ClaudeLog, CodexLog, aider_log

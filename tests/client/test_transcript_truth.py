@@ -2,8 +2,8 @@
 
 import pytest
 
-from teamlore.agents.transcripts.distilling import distil
-from teamlore.agents.transcripts.reading import read_log
+from teamlore.agents.transcripts.distiller import distil
+from teamlore.agents.transcripts.logs import read_log
 from tests.client.transcript_logs import ClaudeLog, CodexLog, aider_log
 
 SQLITE = "I chose SQLite for the export queue because it needs no server."

@@ -3,9 +3,8 @@
 import json
 from datetime import UTC, datetime, timedelta
 
-from teamlore.agents.transcripts.ancestry import ancestry_of
-from teamlore.agents.transcripts.distilling import distil
-from teamlore.agents.transcripts.reading import read_log
+from teamlore.agents.transcripts.distiller import distil
+from teamlore.agents.transcripts.logs import ancestry_of, read_log
 
 CWD = "/home/dev/shop"
 

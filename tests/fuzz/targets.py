@@ -9,8 +9,8 @@ from typing import get_args
 
 import msgspec
 
-from teamlore.agents.transcripts.distilling import distil
-from teamlore.agents.transcripts.reading import NotALog, read_log
+from teamlore.agents.transcripts.distiller import distil
+from teamlore.agents.transcripts.logs import NotALog, read_log
 from teamlore.instructions.migrate.splitting import split
 from teamlore.instructions.sync.block import check_unedited, checksum_in, with_block, without_block
 from teamlore.instructions.sync.markdown import pieces

@@ -39,7 +39,7 @@ def analyze(
 ) -> None:
     """Show where an agent's tokens went, or compare two runs."""
     from teamlore.agents import analysis
-    from teamlore.agents.transcripts.finding import find_logs
+    from teamlore.agents.transcripts.logs import find_logs
 
     runs = [[each] for each in logs] if len(logs) == 2 and not together else [logs]
     emit({"runs": [analysis.analyze(find_logs(run)) for run in runs]}, as_json, _show)

@@ -13,8 +13,8 @@ from urllib.request import getproxies
 import httpx
 from msgspec import Struct
 
-from teamlore.agents.hooks import standing
-from teamlore.agents.hooks.batch import learn_role
+from teamlore.agents.hooks import server_state
+from teamlore.agents.hooks.batch import fetch_role
 from teamlore.local.project import find_namespace
 from teamlore.local.spool import Spool
 from teamlore.sdk.client import Client
@@ -71,7 +71,7 @@ def _remote(client: Client, folder: Path, namespace: str | None) -> Iterator[Che
     yield from (Check("Server", True, risk, warning=True) for risk in health.warnings)
 
     expiry = f"expires on {health.token_expires_at:%Y-%m-%d}"
-    if standing.expires_soon(health.token_expires_at.isoformat()):
+    if server_state.expires_soon(health.token_expires_at.isoformat()):
         advice = "Renew it with `teamlore token rotate`, or make another: `teamlore token create`."
         yield Check("Token", False, f"It {expiry}. {advice}")
     else:
@@ -110,7 +110,7 @@ def _causes(error: BaseException | None) -> Iterator[BaseException]:
 def _project(client: Client, folder: Path, namespace: str | None) -> Check:
     try:
         namespace = namespace or find_namespace(folder)
-        role = namespace and learn_role(client, namespace)
+        role = namespace and fetch_role(client, namespace)
     except (Invalid, Unavailable, OSError) as error:
         return Check("Project", False, str(error))
     if not namespace:

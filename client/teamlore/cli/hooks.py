@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 
 from teamlore.agents.hooks.entry import run_hook
-from teamlore.agents.hooks.events import WIRED
+from teamlore.agents.hooks.events import HOOKS
 from teamlore.cli.options import Json, Namespace
 from teamlore.cli.output import emit, say, warn
 
@@ -18,7 +18,7 @@ app = typer.Typer()
 
 @app.command(rich_help_panel="Agents")
 def hook(
-    tool: Annotated[str, typer.Argument(help=f"One of {', '.join(WIRED)}.")],
+    tool: Annotated[str, typer.Argument(help=f"One of {', '.join(HOOKS)}.")],
     event: Annotated[str, typer.Argument(help="The tool's own name for the event.")],
     as_json: Annotated[bool, typer.Option("--json", help="A hook prints JSON anyway.")] = False,
 ) -> None:
@@ -29,9 +29,9 @@ def hook(
 @app.command(rich_help_panel="Agents")
 def status(namespace: Namespace = None, as_json: Json = False) -> None:
     """Say whether hooks work in this folder, and why not. Sends what waits in the spool."""
-    from teamlore.agents.hooks.status import examine
+    from teamlore.agents.hooks.status import hook_status
 
-    found = examine(str(Path.cwd()), namespace)
+    found = hook_status(str(Path.cwd()), namespace)
     emit(found, as_json, _show)
     if found.problems:
         raise typer.Exit(1)

@@ -138,7 +138,7 @@ def fail(
     as_json: o.Json = False,
 ) -> None:
     """Count a failure of a todo. The third records a dead end, and exits with 10."""
-    from teamlore.agents.transcripts.outputs import error_line
+    from teamlore.agents.transcripts.outcome import error_line
 
     output = without_private(o.text_or_stdin(error, "error")).strip()
     # Of a command's whole output, the team needs the line that says what went wrong.

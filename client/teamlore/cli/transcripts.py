@@ -20,7 +20,7 @@ from teamlore_core.names import name_key
 from teamlore_core.sentences import counted
 
 if TYPE_CHECKING:
-    from teamlore.agents.transcripts.importing import Import, Outcome
+    from teamlore.agents.transcripts.importer import Import, Outcome
 
 app = typer.Typer()
 
@@ -43,7 +43,7 @@ def transcript(
     as_json: o.Json = False,
 ) -> None:
     """Distil logs of Claude Code, Codex or Aider into notes. Nothing is sent twice."""
-    from teamlore.agents.transcripts.importing import Import
+    from teamlore.agents.transcripts.importer import Import
 
     if follow and dry_run:
         raise Invalid("Give --follow or --dry-run, not both.")

@@ -8,7 +8,7 @@ from teamlore.cli import options as o
 from teamlore.cli.output import emit, say
 
 if TYPE_CHECKING:
-    from teamlore.agents.setup.setup import Report
+    from teamlore.agents.setup.install import Report
 
 app = typer.Typer()
 
@@ -28,8 +28,8 @@ def setup(
     as_json: o.Json = False,
 ) -> None:
     """Add Teamlore's MCP server and hooks to a tool's settings, or its hooks to this repository."""
+    from teamlore.agents.setup.install import set_up
     from teamlore.agents.setup.program import Program
-    from teamlore.agents.setup.setup import set_up
 
     emit(set_up(tool, Program.running(), dry_run=dry_run, undo=undo), as_json, _show)
 

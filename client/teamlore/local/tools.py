@@ -1,164 +1,60 @@
-"""The coding tools: one row each."""
+"""Where each tool keeps the user's own settings."""
 
-import re
-from dataclasses import dataclass
-
-from teamlore.agents.setup.hook_entries import HookFormat
-from teamlore.agents.setup.jsontext import Json5Document
-from teamlore.agents.setup.mcp_entry import McpFormat
-from teamlore.agents.setup.tomltext import TomlDocument
-from teamlore.local import places
-from teamlore_core.errors import Invalid
+import os
+import sys
+from pathlib import Path
 
 
-@dataclass(frozen=True)
-class Tool:
-    name: str
-    title: str
-    aliases: tuple[str, ...] = ()
-    mcp: McpFormat | None = None
-    hooks: HookFormat | None = None
-    notes: tuple[str, ...] = ()
+def claude_state() -> Path:
+    return _chosen("CLAUDE_CONFIG_DIR", Path.home()) / ".claude.json"
 
 
-# Codex gives a server only a short list of variables, and those that its entry names.
-_FORWARDED = [
-    "SSL_CERT_FILE",
-    "TEAMLORE_URL",
-    "TEAMLORE_TOKEN",
-    "TEAMLORE_NAMESPACE",
-    "TEAMLORE_DATA",
-    "TEAMLORE_STATE_DIR",
-    "XDG_CONFIG_HOME",
-    "XDG_DATA_HOME",
-    "XDG_STATE_HOME",
-]
-_IN_WORKSPACE = ("--project", "${workspaceFolder}")
-
-_LOG_IN = "Run `teamlore login URL` if you have not: TEAMLORE_TOKEN may not reach Teamlore, as "
-_FROM_DESKTOP = _LOG_IN + "a tool started from the desktop may lack your shell's variables."
-_NO_HOOKS = "No hooks are set up for this tool: the agent recalls and saves only by calling MCP."
-_NO_PROJECT = (
-    "This tool does not tell MCP servers which project is open. To fix one, append "
-    '"--project", "FOLDER" to the entry\'s `args`; setup keeps what you append.'
-)
-
-TOOLS = (
-    Tool(
-        "claude-code",
-        "Claude Code",
-        aliases=("claude", "claude-cli"),
-        mcp=McpFormat(lambda: [places.claude_state()], fields={"type": "stdio"}),
-        hooks=HookFormat(
-            lambda: places.claude_folder() / "settings.json", quoted_on_windows="no shell"
-        ),
-    ),
-    Tool(
-        "codex",
-        "Codex",
-        aliases=("codex-cli", "openai-codex"),
-        mcp=McpFormat(
-            lambda: [places.codex_folder() / "config.toml"],
-            servers=("mcp_servers",),
-            document=TomlDocument,
-            fields={"env_vars": _FORWARDED},
-        ),
-        hooks=HookFormat(lambda: places.codex_folder() / "hooks.json"),
-        notes=(
-            "Trust the hooks with /hooks in Codex; until then they do not run.",
-            "Older releases also need `codex_hooks = true` under [features] in config.toml.",
-        ),
-    ),
-    Tool(
-        "gemini",
-        "Gemini CLI",
-        aliases=("google-gemini",),
-        mcp=McpFormat(lambda: [places.gemini_folder() / "settings.json"]),
-        hooks=HookFormat(
-            lambda: places.gemini_folder() / "settings.json", timeout_units_per_second=1000
-        ),
-        notes=(_LOG_IN + "Gemini CLI can withhold variables that look like secrets.",),
-    ),
-    Tool(
-        "cursor",
-        "Cursor",
-        aliases=("cursor-agent", "cursor-cli"),
-        mcp=McpFormat(
-            lambda: [places.cursor_folder() / "mcp.json"],
-            fields={"type": "stdio"},
-            arguments=_IN_WORKSPACE,
-        ),
-        hooks=HookFormat(
-            lambda: places.cursor_folder() / "hooks.json",
-            grouped=False,
-            version=1,
-            quoted_on_windows="called",
-        ),
-        notes=(
-            "Cursor gets notes at a session's start and after tool calls, but not with a prompt.",
-            _FROM_DESKTOP,
-        ),
-    ),
-    Tool(
-        "vscode",
-        "VS Code",
-        aliases=("code", "visual-studio-code", "copilot", "github-copilot"),
-        mcp=McpFormat(
-            lambda: [places.vscode_folder() / "mcp.json"],
-            servers=("servers",),
-            fields={"type": "stdio"},
-            arguments=_IN_WORKSPACE,
-        ),
-        notes=(
-            _NO_HOOKS,
-            "In the default profile, open a folder, and trust the server when VS Code asks.",
-            _FROM_DESKTOP,
-        ),
-    ),
-    Tool(
-        "opencode",
-        "OpenCode",
-        mcp=McpFormat(
-            places.opencode_files, servers=("mcp",), fields={"type": "local"}, command_is_list=True
-        ),
-        notes=(_NO_HOOKS,),
-    ),
-    Tool(
-        "openclaw",
-        "OpenClaw",
-        mcp=McpFormat(
-            lambda: [places.openclaw_file()], servers=("mcp", "servers"), document=Json5Document
-        ),
-        notes=(_NO_HOOKS, _NO_PROJECT, _LOG_IN + "the gateway runs outside your shell."),
-    ),
-    Tool(
-        "antigravity",
-        "Antigravity",
-        aliases=("agy", "antigravity-cli", "google-antigravity"),
-        mcp=McpFormat(places.antigravity_files),
-        notes=(_NO_HOOKS, _NO_PROJECT, _FROM_DESKTOP),
-    ),
-    Tool(
-        "aider",
-        "Aider",
-        aliases=("aider-chat",),
-        notes=(
-            "Aider has no MCP client and no hooks. To learn from its sessions, run "
-            "`teamlore import transcript --follow .aider.chat.history.md` in the project.",
-            "To give it the team's notes, run `teamlore sync --tool aider`.",
-        ),
-    ),
-)
+def claude_folder() -> Path:
+    return _chosen("CLAUDE_CONFIG_DIR", Path.home() / ".claude")
 
 
-def find_tool(name: str) -> Tool:
-    """Find a tool by its name, title or an alias, whatever the case, spaces and hyphens."""
-    for tool in TOOLS:
-        if _letters(name) in map(_letters, (tool.name, tool.title, *tool.aliases)):
-            return tool
-    names = ", ".join(tool.name for tool in TOOLS)
-    raise Invalid(f"There is no tool called {name!r}. The tools are {names}.")
+def codex_folder() -> Path:
+    return _chosen("CODEX_HOME", Path.home() / ".codex")
 
 
-def _letters(name: str) -> str:
-    return re.sub(r"[\s_-]", "", name.casefold())
+def gemini_folder() -> Path:
+    return _chosen("GEMINI_CLI_HOME", Path.home()) / ".gemini"
+
+
+def cursor_folder() -> Path:
+    return Path.home() / ".cursor"
+
+
+def vscode_folder() -> Path:
+    if sys.platform == "win32":
+        root = _chosen("APPDATA", Path.home() / "AppData/Roaming")
+    elif sys.platform == "darwin":
+        root = Path.home() / "Library/Application Support"
+    else:
+        root = _xdg_config()
+    return root / "Code/User"
+
+
+def opencode_files() -> list[Path]:
+    folder = _xdg_config() / "opencode"  # On every platform.
+    return [folder / "opencode.json", folder / "opencode.jsonc"]
+
+
+def openclaw_file() -> Path:
+    folder = _chosen("OPENCLAW_STATE_DIR", _chosen("OPENCLAW_HOME", Path.home()) / ".openclaw")
+    return _chosen("OPENCLAW_CONFIG_PATH", folder / "openclaw.json")
+
+
+def antigravity_files() -> list[Path]:
+    """The file that its products now share, then those of earlier releases."""
+    folders = ("config", "antigravity", "antigravity-cli")
+    return [Path.home() / ".gemini" / folder / "mcp_config.json" for folder in folders]
+
+
+def _xdg_config() -> Path:
+    return _chosen("XDG_CONFIG_HOME", Path.home() / ".config")
+
+
+def _chosen(variable: str, default: Path) -> Path:
+    value = os.environ.get(variable, "").strip()
+    return Path(value).expanduser().absolute() if value else default

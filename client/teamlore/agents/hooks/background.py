@@ -7,8 +7,8 @@ import time
 
 from filelock import FileLock, Timeout
 
-from teamlore.agents.hooks.chores import BATCH_SECONDS, Chores, is_urgent
-from teamlore.agents.hooks.standing import note_error
+from teamlore.agents.hooks.queue import BATCH_SECONDS, Chores, is_urgent
+from teamlore.agents.hooks.server_state import record_error
 from teamlore.local import disk
 
 _POLL_SECONDS = 0.1
@@ -69,4 +69,4 @@ if __name__ == "__main__":
     try:
         work(sys.argv[1])
     except Exception as error:
-        note_error("capture", error)
+        record_error("capture", error)

@@ -8,7 +8,7 @@ from typing import Any
 
 import msgspec
 
-from teamlore.agents.hooks import standing
+from teamlore.agents.hooks import server_state
 from teamlore.agents.hooks.session import Session
 from teamlore.agents.transcripts.capture import Project, capture_exchange, capture_log
 from teamlore.agents.transcripts.withdrawing import withdraw_overruled
@@ -65,18 +65,18 @@ def run_batch(url: str, stored: list[dict[str, Any]]) -> None:
         disk.clean_up()
 
 
-def learn_role(client: Client, namespace: str) -> str | None:
+def fetch_role(client: Client, namespace: str) -> str | None:
     """Ask for the user's role, and keep it for when the server is away."""
     role = None
     with suppress(NotFound, Forbidden):
         role = client.context(namespace, budget=0).role
-    standing.note_role(client.url, namespace, role)
+    server_state.note_role(client.url, namespace, role)
     return role
 
 
 def learn_backlog(url: str) -> Backlog:
     backlog = Spool(url).backlog()
-    standing.note_backlog(url, backlog.waiting, backlog.oldest_seconds, len(backlog.refusals))
+    server_state.note_backlog(url, backlog.waiting, backlog.oldest_seconds, len(backlog.refusals))
     return backlog
 
 
@@ -86,7 +86,7 @@ def _noting(doing: str) -> Iterator[None]:
     try:
         yield
     except Exception as error:
-        standing.note_error(doing, error)
+        server_state.record_error(doing, error)
 
 
 def _understood(stored: list[dict[str, Any]]) -> Iterator[Chore]:
@@ -100,11 +100,11 @@ def _may_write(client: Client, namespace: str) -> bool:
     if not breaker.is_open():
         with _noting("capture"):
             try:
-                learn_role(client, namespace)
+                fetch_role(client, namespace)
             except Unavailable:
                 breaker.failed()
                 raise
-    return standing.may_write(client.url, namespace) is True
+    return server_state.may_write(client.url, namespace) is True
 
 
 def _project(url: str, chore: Chore, *, has_left: bool) -> Project:

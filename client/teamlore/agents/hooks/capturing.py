@@ -3,11 +3,11 @@
 import re
 import time
 
-from teamlore.agents.hooks import prompts, standing
-from teamlore.agents.hooks.chores import Chores
+from teamlore.agents.hooks import prompts, server_state
 from teamlore.agents.hooks.events import COMPACTING, END, PROMPT, REPLIED, START
 from teamlore.agents.hooks.payloads import Event
-from teamlore.agents.hooks.place import Place
+from teamlore.agents.hooks.queue import Chores
+from teamlore.agents.hooks.repository import Place
 from teamlore.agents.hooks.session import Session
 from teamlore.local import disk
 from teamlore_core.privacy import private_words, without_private
@@ -18,7 +18,7 @@ def queue_capture(event: Event, url: str, place: Place) -> None:
         return
     moment = event.wire.moment
     urgent = moment in (START, COMPACTING, END) and event.agent == event.session
-    may_write = standing.may_write(url, place.namespace) is not False
+    may_write = server_state.may_write(url, place.namespace) is not False
     work = {}
     if event.has_readable_log():
         # A tool's use or a reply always follows these two, which the user is waiting on.

@@ -26,7 +26,7 @@ def _output(arguments: list[str], started: float) -> "dict[str, Any]":
     from teamlore.agents.hooks.deadline import finish_by, in_all, patience
     from teamlore.agents.hooks.handling import handle
     from teamlore.agents.hooks.payloads import Answer, find_wire, read_event
-    from teamlore.agents.hooks.standing import note_error
+    from teamlore.agents.hooks.server_state import record_error
 
     def act() -> None:
         if event := read_event(arguments[0], wire, _read_payload()):
@@ -36,12 +36,12 @@ def _output(arguments: list[str], started: float) -> "dict[str, Any]":
     try:
         wire = find_wire(arguments)
     except Exception as error:
-        note_error(doing, error)
+        record_error(doing, error)
         return {}
     try:
         finish_by(started + in_all(), act)
     except Exception as error:
-        note_error(doing, error)
+        record_error(doing, error)
     return answer.for_tool(arguments[0], wire)
 
 

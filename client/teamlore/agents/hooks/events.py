@@ -12,7 +12,7 @@ COMPACTING = "compacting"
 END = "end"
 
 
-class Wire:
+class Hook:
     """`event` and `matcher` are in the tool's own words; `moment` is in ours."""
 
     def __init__(
@@ -29,43 +29,43 @@ _GEMINI_TOOLS = (
     "read_file|write_file|replace|glob|grep_search|search_file_content|run_shell_command"
 )
 
-WIRED: dict[str, tuple[Wire, ...]] = {
+HOOKS: dict[str, tuple[Hook, ...]] = {
     "claude-code": (
-        Wire("SessionStart", None, START, takes_context=True),
-        Wire("UserPromptSubmit", None, PROMPT, takes_context=True),
-        Wire("PostToolUse", _CLAUDE_TOOLS, TOOL_USED, takes_context=True),
-        Wire("PostToolUseFailure", "Bash", TOOL_FAILED, takes_context=True),
-        Wire("SubagentStart", None, START, takes_context=True),
-        Wire("SubagentStop", None, END),
-        Wire("Stop", None, REPLIED),
-        Wire("PreCompact", None, COMPACTING),
-        Wire("SessionEnd", None, END),
+        Hook("SessionStart", None, START, takes_context=True),
+        Hook("UserPromptSubmit", None, PROMPT, takes_context=True),
+        Hook("PostToolUse", _CLAUDE_TOOLS, TOOL_USED, takes_context=True),
+        Hook("PostToolUseFailure", "Bash", TOOL_FAILED, takes_context=True),
+        Hook("SubagentStart", None, START, takes_context=True),
+        Hook("SubagentStop", None, END),
+        Hook("Stop", None, REPLIED),
+        Hook("PreCompact", None, COMPACTING),
+        Hook("SessionEnd", None, END),
     ),
     "codex": (
-        Wire("SessionStart", None, START, takes_context=True),
-        Wire("UserPromptSubmit", None, PROMPT, takes_context=True),
-        Wire("PostToolUse", None, TOOL_USED, takes_context=True),
-        Wire("SubagentStart", None, START, takes_context=True),
-        Wire("SubagentStop", None, END),
-        Wire("Stop", None, REPLIED),
-        Wire("PreCompact", None, COMPACTING),
-        Wire("SessionEnd", None, END),
+        Hook("SessionStart", None, START, takes_context=True),
+        Hook("UserPromptSubmit", None, PROMPT, takes_context=True),
+        Hook("PostToolUse", None, TOOL_USED, takes_context=True),
+        Hook("SubagentStart", None, START, takes_context=True),
+        Hook("SubagentStop", None, END),
+        Hook("Stop", None, REPLIED),
+        Hook("PreCompact", None, COMPACTING),
+        Hook("SessionEnd", None, END),
     ),
     "gemini": (
-        Wire("SessionStart", None, START, takes_context=True),
-        Wire("BeforeAgent", None, PROMPT, takes_context=True),
-        Wire("AfterTool", _GEMINI_TOOLS, TOOL_USED, takes_context=True),
-        Wire("AfterAgent", None, REPLIED),
+        Hook("SessionStart", None, START, takes_context=True),
+        Hook("BeforeAgent", None, PROMPT, takes_context=True),
+        Hook("AfterTool", _GEMINI_TOOLS, TOOL_USED, takes_context=True),
+        Hook("AfterAgent", None, REPLIED),
         # With the trigger `auto` it fires on every turn, whether anything is compressed or not.
-        Wire("PreCompress", "manual", COMPACTING),
-        Wire("SessionEnd", None, END),
+        Hook("PreCompress", "manual", COMPACTING),
+        Hook("SessionEnd", None, END),
     ),
     "cursor": (
-        Wire("sessionStart", None, START, takes_context=True),
-        Wire("beforeSubmitPrompt", None, PROMPT),
-        Wire("postToolUse", None, TOOL_USED, takes_context=True),
-        Wire("afterAgentResponse", None, REPLIED),
-        Wire("preCompact", None, COMPACTING),
-        Wire("sessionEnd", None, END),
+        Hook("sessionStart", None, START, takes_context=True),
+        Hook("beforeSubmitPrompt", None, PROMPT),
+        Hook("postToolUse", None, TOOL_USED, takes_context=True),
+        Hook("afterAgentResponse", None, REPLIED),
+        Hook("preCompact", None, COMPACTING),
+        Hook("sessionEnd", None, END),
     ),
 }

@@ -1,10 +1,10 @@
 """What is done for one event: capture is queued first, as it must not wait for the server."""
 
-from teamlore.agents.hooks import server, standing
+from teamlore.agents.hooks import server, server_state
 from teamlore.agents.hooks.capturing import queue_capture
 from teamlore.agents.hooks.injecting import Injection
 from teamlore.agents.hooks.payloads import Answer, Event
-from teamlore.agents.hooks.place import Place
+from teamlore.agents.hooks.repository import Place
 from teamlore.agents.hooks.session import Session
 from teamlore.sdk.connection import Connection
 from teamlore_core.errors import Forbidden, Invalid, NotFound, Unauthorized
@@ -30,14 +30,14 @@ def handle(event: Event, answer: Answer, deadline: float) -> None:
         raise
     is_at_home = place.own_namespace == home.own_namespace and bool(place.root) == bool(home.root)
     queue_capture(event, connection.url, place if is_at_home else home)
-    if stuck := standing.stuck_captures(connection.url):
+    if stuck := server_state.stuck_captures(connection.url):
         notify("spool", f"Teamlore has not been able to deliver {stuck} capture(s). {_STATUS}")
     try:
         expiry = _inject(event, connection, place, answer, deadline)
     except Unauthorized:
         notify("token", f"Teamlore refused your token. Run `teamlore login {connection.url}`.")
         raise
-    if expiry and standing.expires_soon(expiry):
+    if expiry and server_state.expires_soon(expiry):
         notify("expiry", f"Your Teamlore token expires on {expiry[:10]}. Get a new one soon.")
 
 
@@ -51,8 +51,8 @@ def _inject(
     try:
         injection.run()
     except (NotFound, Forbidden):
-        standing.note_role(connection.url, place.namespace, None)
+        server_state.note_role(connection.url, place.namespace, None)
     if not injection.last_reply:
         return None
-    standing.note_role(connection.url, place.namespace, injection.last_reply["role"])
+    server_state.note_role(connection.url, place.namespace, injection.last_reply["role"])
     return str(injection.last_reply["token_expires_at"])

@@ -3,13 +3,13 @@
 import time
 
 from teamlore.agents.hooks import prompts, server
-from teamlore.agents.hooks.activity import files_in_play, search_pattern
 from teamlore.agents.hooks.compaction import has_forgotten
 from teamlore.agents.hooks.events import COMPACTING, PROMPT, START, TOOL_USED
 from teamlore.agents.hooks.instructions import rules_not_loaded
 from teamlore.agents.hooks.payloads import Event
-from teamlore.agents.hooks.place import Place
+from teamlore.agents.hooks.repository import Place
 from teamlore.agents.hooks.session import Session, Told
+from teamlore.agents.hooks.tool_use import files_in_play, search_pattern
 from teamlore.instructions.sync.delivered import delivered_by_sync
 from teamlore.local.disk import name_for
 from teamlore.sdk.connection import Connection

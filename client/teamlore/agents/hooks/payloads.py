@@ -4,7 +4,7 @@ import json
 import os
 import re
 
-from teamlore.agents.hooks.events import PROMPT, WIRED, Wire
+from teamlore.agents.hooks.events import HOOKS, PROMPT, Hook
 from teamlore.local.disk import name_for
 from teamlore_core.errors import Invalid
 
@@ -20,7 +20,7 @@ _READABLE_LOGS = ("claude-code", "codex")
 class Event:
     """`session` is the main agent's; `agent` is the sub-agent's own if one is acting."""
 
-    def __init__(self, tool: str, wire: Wire, payload: "dict[str, Any]") -> None:
+    def __init__(self, tool: str, wire: Hook, payload: "dict[str, Any]") -> None:
         self.tool = tool
         self.wire = wire
         self._payload = payload
@@ -60,14 +60,14 @@ class Event:
         return re.sub(r"^/(?=[A-Za-z]:/)", "", roots[0])
 
 
-def find_wire(arguments: list[str]) -> Wire:
+def find_wire(arguments: list[str]) -> Hook:
     tool, event = [*arguments, "", ""][:2]
-    if tool not in WIRED:
-        raise Invalid(f"TOOL must be one of {', '.join(WIRED)}. Run `teamlore setup TOOL` again.")
-    for wire in WIRED[tool]:
+    if tool not in HOOKS:
+        raise Invalid(f"TOOL must be one of {', '.join(HOOKS)}. Run `teamlore setup TOOL` again.")
+    for wire in HOOKS[tool]:
         if wire.event == event:
             return wire
-    raise Invalid(f"EVENT must be one of {', '.join(wire.event for wire in WIRED[tool])}.")
+    raise Invalid(f"EVENT must be one of {', '.join(wire.event for wire in HOOKS[tool])}.")
 
 
 def parse_payload(data: bytes) -> "dict[str, Any] | None":
@@ -79,7 +79,7 @@ def parse_payload(data: bytes) -> "dict[str, Any] | None":
     return payload if isinstance(payload, dict) else None
 
 
-def read_event(tool: str, wire: Wire, payload: "dict[str, Any]") -> Event | None:
+def read_event(tool: str, wire: Hook, payload: "dict[str, Any]") -> Event | None:
     """Return None for an event that is not this hook's to answer."""
     if tool != "cursor" and any(name in payload for name in _FOREIGN_FIELDS):
         return None
@@ -98,7 +98,7 @@ class Answer:
         self.context: list[str] = []
         self.notices: list[str] = []
 
-    def for_tool(self, tool: str, wire: Wire) -> "dict[str, Any]":
+    def for_tool(self, tool: str, wire: Hook) -> "dict[str, Any]":
         output: dict[str, Any] = {}
         if tool == "cursor":
             if wire.moment == PROMPT:

@@ -5,10 +5,10 @@ from typing import Any
 
 from msgspec import Struct
 
-from teamlore.agents.hooks import standing
-from teamlore.agents.hooks.batch import learn_backlog, learn_role
-from teamlore.agents.hooks.chores import Chores
-from teamlore.agents.hooks.place import Place
+from teamlore.agents.hooks import server_state
+from teamlore.agents.hooks.batch import fetch_role, learn_backlog
+from teamlore.agents.hooks.queue import Chores
+from teamlore.agents.hooks.repository import Place
 from teamlore.local.breaker import OPEN_SECONDS, Breaker
 from teamlore.local.spool import Spool
 from teamlore.sdk.client import Client
@@ -36,8 +36,8 @@ class Status(Struct, kw_only=True):
     last_error: dict[str, Any] | None = None
 
 
-def examine(folder: str, namespace: str | None) -> Status:
-    status = Status(namespace=namespace, last_error=standing.last_error())
+def hook_status(folder: str, namespace: str | None) -> Status:
+    status = Status(namespace=namespace, last_error=server_state.last_error())
     _examine_place(folder, status)
     try:
         with Client(timeout=_TIMEOUT_SECONDS) as client:
@@ -76,10 +76,10 @@ def _examine_server(client: Client, status: Status) -> None:
     health = client.health()
     Breaker(client.url).succeeded()
     status.user, status.token_expires_at = health.user.name, health.token_expires_at
-    if standing.expires_soon(health.token_expires_at.isoformat()):
+    if server_state.expires_soon(health.token_expires_at.isoformat()):
         status.problems.append(f"The token expires on {health.token_expires_at:%Y-%m-%d}.")
     if status.namespace:
-        status.role = learn_role(client, status.namespace)
+        status.role = fetch_role(client, status.namespace)
         if status.role is None:
             status.problems.append(
                 f"The namespace {status.namespace} does not exist, or you have no role in it. "

@@ -6,9 +6,9 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any, Literal
 
-from teamlore.agents.hooks.events import TIMEOUT_SECONDS, WIRED, Wire
+from teamlore.agents.hooks.events import HOOKS, TIMEOUT_SECONDS, Hook
 from teamlore.agents.setup.document import Keys
-from teamlore.agents.setup.jsontext import JsonDocument
+from teamlore.agents.setup.json_editor import JsonDocument
 from teamlore.agents.setup.mcp_entry import words_of
 from teamlore.agents.setup.program import Program, is_teamlore_alone, runs_teamlore
 
@@ -42,10 +42,10 @@ class HookEntries:
         document = JsonDocument(text)
         if self.form.version and document.get(("version",)) is None:
             document.put(("version",), self.form.version)
-        for wire in WIRED[self.tool]:
+        for wire in HOOKS[self.tool]:
             document.expect(("hooks", wire.event), list)
             self._wire(document, wire)
-        self._keep_only(document, {wire.event for wire in WIRED[self.tool]})
+        self._keep_only(document, {wire.event for wire in HOOKS[self.tool]})
         return document.text
 
     def remove(self, text: str) -> str:
@@ -53,7 +53,7 @@ class HookEntries:
         self._keep_only(document, set())
         return document.text
 
-    def _wire(self, document: JsonDocument, wire: Wire) -> None:
+    def _wire(self, document: JsonDocument, wire: Hook) -> None:
         launch = self._launch("hook", self.tool, wire.event)
         keys = next(self._ours(document, wire.event), None)
         if keys is None:
@@ -90,7 +90,7 @@ class HookEntries:
         is_alone = self.form.grouped and len(document.get(handler[:-1])) == 1
         return handler[:-2] if is_alone else handler
 
-    def _entry(self, wire: Wire, launch: dict[str, Any]) -> dict[str, Any]:
+    def _entry(self, wire: Hook, launch: dict[str, Any]) -> dict[str, Any]:
         matcher = {"matcher": wire.matcher} if wire.matcher else {}
         handler = {**launch, "timeout": TIMEOUT_SECONDS * self.form.timeout_units_per_second}
         if self.form.grouped:

@@ -6,7 +6,7 @@ from pathlib import Path
 from typing import Any
 
 from teamlore.agents.setup.document import Document, Keys
-from teamlore.agents.setup.jsontext import JsonDocument
+from teamlore.agents.setup.json_editor import JsonDocument
 from teamlore.agents.setup.program import Program, is_teamlore_alone
 
 

@@ -5,7 +5,7 @@ from collections.abc import Iterable, Iterator
 from itertools import groupby
 from typing import Literal
 
-from teamlore.agents.transcripts import messages, outputs, shell
+from teamlore.agents.transcripts import messages, outcome, shell
 from teamlore.agents.transcripts.events import Event, Setting, ToolCall, Usage
 from teamlore.agents.transcripts.paths import resolved
 from teamlore.agents.transcripts.records import moment
@@ -85,7 +85,7 @@ def _run(command: str, output: str, setting: Setting) -> ToolCall:
         arguments=command,
         command=command,
         output=output,
-        succeeded=outputs.verdict(output),
+        succeeded=outcome.verdict(output),
         **setting,
     )
     return shell.understood(call)

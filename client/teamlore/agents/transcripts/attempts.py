@@ -6,7 +6,7 @@ from datetime import datetime
 
 from teamlore.agents.transcripts.events import ToolCall
 from teamlore.agents.transcripts.notes import Finding
-from teamlore.agents.transcripts.outputs import is_setup_fault
+from teamlore.agents.transcripts.outcome import is_setup_fault
 from teamlore.agents.transcripts.runs import Run
 from teamlore_core.sentences import clip
 from teamlore_core.tokens import count_tokens

@@ -13,13 +13,12 @@ from pathlib import Path
 import msgspec
 
 from teamlore.agents.transcripts import messages
-from teamlore.agents.transcripts.ancestry import ancestry_of, is_sub_agents
 from teamlore.agents.transcripts.choices import Choice
-from teamlore.agents.transcripts.distilling import Distilled, distil
+from teamlore.agents.transcripts.distiller import Distilled, distil
 from teamlore.agents.transcripts.events import Event, Reply, Setting, Usage
-from teamlore.agents.transcripts.ledger import Ledger, digest, note_digest, open_ledger
+from teamlore.agents.transcripts.logs import NotALog, ancestry_of, is_sub_agents, read_log
 from teamlore.agents.transcripts.notes import Finding
-from teamlore.agents.transcripts.reading import NotALog, read_log
+from teamlore.agents.transcripts.progress import Ledger, digest, note_digest, open_ledger
 from teamlore.agents.transcripts.records import string
 from teamlore.local.branches import commit_at
 from teamlore.local.spool import Spool

@@ -5,7 +5,7 @@ from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from itertools import islice
 
-from teamlore.agents.transcripts import messages, outputs
+from teamlore.agents.transcripts import messages, outcome
 from teamlore.agents.transcripts.events import Compaction, Event, Setting, Usage
 from teamlore.agents.transcripts.paths import slashed
 from teamlore.agents.transcripts.records import (
@@ -143,7 +143,7 @@ def _result(output: str, *, is_command: bool) -> tuple[str, bool | None]:
     if header := _HEADER.match(output):
         exited = _EXIT_CODE.search(header[0])
         return output[header.end() :], exited[1] == "0" if exited else None
-    return output, outputs.verdict(output) if is_command else not _REFUSED.match(output)
+    return output, outcome.verdict(output) if is_command else not _REFUSED.match(output)
 
 
 def _usage(counts: Record, setting: Setting) -> Usage:

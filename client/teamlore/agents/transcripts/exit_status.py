@@ -4,7 +4,7 @@ import re
 from dataclasses import dataclass
 from itertools import takewhile
 
-from teamlore.agents.transcripts import outputs
+from teamlore.agents.transcripts import outcome
 
 # Quotations, escapes and redirections are matched too, so that no operator is found in them.
 _OPERATOR = re.compile(r"""'[^']*'|"(?:\\.|[^"\\])*"|\\.|[<>]&|&>|(&&|\|\||\|&?|;|&)""")
@@ -48,7 +48,7 @@ def has_succeeded(steps: list[Step], at: int, status: bool | None, output: str) 
         return echoed == 0
     # What the line prints by itself, as with `|| echo passed`, is no evidence.
     printed = " ".join(step.text for step in steps[at + 1 :])
-    return outputs.verdict("\n".join(each for each in output.split("\n") if each not in printed))
+    return outcome.verdict("\n".join(each for each in output.split("\n") if each not in printed))
 
 
 def _is_its_status(steps: list[Step], at: int, status: bool) -> bool:

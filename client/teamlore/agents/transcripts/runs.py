@@ -4,7 +4,7 @@ import re
 from dataclasses import dataclass
 from typing import Literal
 
-from teamlore.agents.transcripts import outputs
+from teamlore.agents.transcripts import outcome
 from teamlore.agents.transcripts.checkout import Checkout
 from teamlore.agents.transcripts.events import ToolCall
 from teamlore.agents.transcripts.exit_status import Step, has_succeeded, steps_of
@@ -87,7 +87,7 @@ class Run:
 def run_of(call: ToolCall, checkout: Checkout) -> Run | None:
     """Return None for a chore, a throwaway script, or a command that is of no use elsewhere."""
     line = _TRIMMED.sub("", (call.command or "").strip())
-    if "\n" in line or len(line) > _LINE_CHARS or outputs.was_not_run(call.output):
+    if "\n" in line or len(line) > _LINE_CHARS or outcome.was_not_run(call.output):
         return None
     steps = steps_of(line)
     programs = [_program_of(step) for step in steps]
@@ -101,8 +101,8 @@ def run_of(call: ToolCall, checkout: Checkout) -> Run | None:
         return None
     words = programs[at]
     succeeded = has_succeeded(steps, at, call.succeeded, call.output)
-    error = outputs.error_line(call.output) if succeeded is False else None
-    if question := outputs.open_question(call.output):
+    error = outcome.error_line(call.output) if succeeded is False else None
+    if question := outcome.open_question(call.output):
         succeeded, error = False, f"no answer to: {question}"
     selects = any(word.partition("=")[0] in _SELECTING for word in words)
     return Run(

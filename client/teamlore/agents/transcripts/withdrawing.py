@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 from contextlib import suppress
 
-from teamlore.agents.transcripts.ledger import note_digest, open_ledger
+from teamlore.agents.transcripts.progress import note_digest, open_ledger
 from teamlore.local.spool import Spool
 from teamlore.sdk.client import Client
 from teamlore_core import limits

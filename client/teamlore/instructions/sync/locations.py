@@ -6,7 +6,7 @@ from collections.abc import Iterable
 from functools import cached_property
 from pathlib import Path
 
-from teamlore.local import places
+from teamlore.local import tools
 from teamlore.local.git import git
 from teamlore_core.errors import Invalid
 from teamlore_core.names import name_key
@@ -56,14 +56,14 @@ class Locations:
     @cached_property
     def _values(self) -> dict[str, Path | str]:
         return {
-            "claude": places.claude_folder(),
-            "claude_project": places.claude_folder() / "projects" / self._claude_project(),
-            "codex": places.codex_folder(),
-            "cursor": places.cursor_folder(),
-            "gemini": places.gemini_folder(),
-            "openclaw": places.openclaw_file().parent,
-            "opencode": places.opencode_files()[0].parent,
-            "vscode": places.vscode_folder(),
+            "claude": tools.claude_folder(),
+            "claude_project": tools.claude_folder() / "projects" / self._claude_project(),
+            "codex": tools.codex_folder(),
+            "cursor": tools.cursor_folder(),
+            "gemini": tools.gemini_folder(),
+            "openclaw": tools.openclaw_file().parent,
+            "opencode": tools.opencode_files()[0].parent,
+            "vscode": tools.vscode_folder(),
             "namespace": re.sub(r"[^\w.]", "-", name_key(self.namespace or "")),
         }
 

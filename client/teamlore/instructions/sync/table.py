@@ -12,10 +12,10 @@ import msgspec
 import platformdirs
 from msgspec import Meta, Struct
 
+from teamlore.agents.setup.tools import find_tool
 from teamlore.instructions.sync.aider import listed_files
 from teamlore.instructions.sync.locations import Locations
 from teamlore.local.textfiles import TextFile
-from teamlore.local.tools import find_tool
 from teamlore_core.decoding import normal_text
 from teamlore_core.errors import Invalid
 from teamlore_core.models.memories import Scope

@@ -6,12 +6,12 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from teamlore.agents.setup.changes import Edit, Plan, Target, apply, prepare
-from teamlore.agents.setup.githooks import plan_git
+from teamlore.agents.setup.git_hooks import plan_git
 from teamlore.agents.setup.hook_entries import HookEntries
 from teamlore.agents.setup.mcp_entry import McpEntry
 from teamlore.agents.setup.program import Program
+from teamlore.agents.setup.tools import Tool, find_tool
 from teamlore.local.textfiles import TextFile
-from teamlore.local.tools import Tool, find_tool
 from teamlore_core.errors import Invalid
 
 

@@ -8,11 +8,16 @@ from itertools import islice
 from pathlib import Path
 from typing import Any
 
-from teamlore.agents.transcripts.ancestry import ancestry_of
 from teamlore.agents.transcripts.capture import Project, spool_news
-from teamlore.agents.transcripts.distilling import Distilled, distil
-from teamlore.agents.transcripts.finding import candidates, none_in
-from teamlore.agents.transcripts.reading import Log, NotALog, read_log
+from teamlore.agents.transcripts.distiller import Distilled, distil
+from teamlore.agents.transcripts.logs import (
+    Log,
+    NotALog,
+    ancestry_of,
+    candidates,
+    none_in,
+    read_log,
+)
 from teamlore.agents.transcripts.withdrawing import withdraw_overruled
 from teamlore.local.git import repository_root
 from teamlore.local.project import find_namespace

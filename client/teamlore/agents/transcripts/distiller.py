@@ -12,13 +12,13 @@ from itertools import groupby, pairwise
 from pathlib import Path
 
 from teamlore.agents.transcripts import statements
-from teamlore.agents.transcripts.ancestry import Ancestry
 from teamlore.agents.transcripts.attempts import Attempts, Setback
 from teamlore.agents.transcripts.checkout import Checkout
 from teamlore.agents.transcripts.choices import Choice, Choices
 from teamlore.agents.transcripts.echoes import Heard, Recalled, UsersWords
 from teamlore.agents.transcripts.environment import Environment
 from teamlore.agents.transcripts.events import Boilerplate, Event, Prompt, Reply, ToolCall, Usage
+from teamlore.agents.transcripts.logs import Ancestry
 from teamlore.agents.transcripts.notes import Finding
 from teamlore.agents.transcripts.runs import run_of
 from teamlore.agents.transcripts.traces import Traces

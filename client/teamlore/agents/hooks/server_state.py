@@ -46,7 +46,7 @@ def stuck_captures(url: str) -> int:
     return int(backlog.get("refused", 0) + (backlog["waiting"] if is_old else 0))
 
 
-def note_error(doing: str, error: Exception) -> None:
+def record_error(doing: str, error: Exception) -> None:
     """Keep a fault for `teamlore status`, as a hook has nobody else to tell."""
     from teamlore_core.redaction import redact
 
