@@ -1,24 +1,49 @@
-"""Where each tool keeps the user's own settings."""
+"""The names that coding tools go by, and the folders in which they keep the user's settings."""
 
 import os
+import re
 import sys
 from pathlib import Path
 
+# Each tool's usual name, and the others that a user may type.
+_ALIASES = {
+    "claude-code": ("claude", "claude-cli"),
+    "codex": ("codex-cli", "openai-codex"),
+    "gemini": ("gemini-cli", "google-gemini"),
+    "cursor": ("cursor-agent", "cursor-cli"),
+    "vscode": ("code", "visual-studio-code", "copilot", "github-copilot"),
+    "opencode": (),
+    "openclaw": (),
+    "antigravity": ("agy", "antigravity-cli", "google-antigravity"),
+    "aider": ("aider-chat",),
+}
+
+
+def usual_name(name: str) -> str:
+    """Return the usual name of a tool, given any of its names in any case and spacing.
+
+    A name that is not listed comes back in lower case.
+    """
+    for usual, aliases in _ALIASES.items():
+        if _letters(name) in map(_letters, (usual, *aliases)):
+            return usual
+    return name.strip().casefold()
+
 
 def claude_state() -> Path:
-    return _chosen("CLAUDE_CONFIG_DIR", Path.home()) / ".claude.json"
+    return _path_from_env("CLAUDE_CONFIG_DIR", Path.home()) / ".claude.json"
 
 
 def claude_folder() -> Path:
-    return _chosen("CLAUDE_CONFIG_DIR", Path.home() / ".claude")
+    return _path_from_env("CLAUDE_CONFIG_DIR", Path.home() / ".claude")
 
 
 def codex_folder() -> Path:
-    return _chosen("CODEX_HOME", Path.home() / ".codex")
+    return _path_from_env("CODEX_HOME", Path.home() / ".codex")
 
 
 def gemini_folder() -> Path:
-    return _chosen("GEMINI_CLI_HOME", Path.home()) / ".gemini"
+    return _path_from_env("GEMINI_CLI_HOME", Path.home()) / ".gemini"
 
 
 def cursor_folder() -> Path:
@@ -27,7 +52,7 @@ def cursor_folder() -> Path:
 
 def vscode_folder() -> Path:
     if sys.platform == "win32":
-        root = _chosen("APPDATA", Path.home() / "AppData/Roaming")
+        root = _path_from_env("APPDATA", Path.home() / "AppData/Roaming")
     elif sys.platform == "darwin":
         root = Path.home() / "Library/Application Support"
     else:
@@ -41,20 +66,26 @@ def opencode_files() -> list[Path]:
 
 
 def openclaw_file() -> Path:
-    folder = _chosen("OPENCLAW_STATE_DIR", _chosen("OPENCLAW_HOME", Path.home()) / ".openclaw")
-    return _chosen("OPENCLAW_CONFIG_PATH", folder / "openclaw.json")
+    folder = _path_from_env(
+        "OPENCLAW_STATE_DIR", _path_from_env("OPENCLAW_HOME", Path.home()) / ".openclaw"
+    )
+    return _path_from_env("OPENCLAW_CONFIG_PATH", folder / "openclaw.json")
 
 
 def antigravity_files() -> list[Path]:
-    """The file that its products now share, then those of earlier releases."""
+    """Return the file that Antigravity's products now share, then those of earlier releases."""
     folders = ("config", "antigravity", "antigravity-cli")
     return [Path.home() / ".gemini" / folder / "mcp_config.json" for folder in folders]
 
 
+def _letters(name: str) -> str:
+    return re.sub(r"[\s_-]", "", name.casefold())
+
+
 def _xdg_config() -> Path:
-    return _chosen("XDG_CONFIG_HOME", Path.home() / ".config")
+    return _path_from_env("XDG_CONFIG_HOME", Path.home() / ".config")
 
 
-def _chosen(variable: str, default: Path) -> Path:
+def _path_from_env(variable: str, default: Path) -> Path:
     value = os.environ.get(variable, "").strip()
     return Path(value).expanduser().absolute() if value else default

@@ -1,6 +1,5 @@
 """The coding tools: one row each."""
 
-import re
 from dataclasses import dataclass
 
 from teamlore.agents.setup.hook_entries import HookFormat
@@ -15,7 +14,6 @@ from teamlore_core.errors import Invalid
 class Tool:
     name: str
     title: str
-    aliases: tuple[str, ...] = ()
     mcp: McpFormat | None = None
     hooks: HookFormat | None = None
     notes: tuple[str, ...] = ()
@@ -47,7 +45,6 @@ TOOLS = (
     Tool(
         "claude-code",
         "Claude Code",
-        aliases=("claude", "claude-cli"),
         mcp=McpFormat(lambda: [tools.claude_state()], fields={"type": "stdio"}),
         hooks=HookFormat(
             lambda: tools.claude_folder() / "settings.json", quoted_on_windows="no shell"
@@ -56,7 +53,6 @@ TOOLS = (
     Tool(
         "codex",
         "Codex",
-        aliases=("codex-cli", "openai-codex"),
         mcp=McpFormat(
             lambda: [tools.codex_folder() / "config.toml"],
             servers=("mcp_servers",),
@@ -72,7 +68,6 @@ TOOLS = (
     Tool(
         "gemini",
         "Gemini CLI",
-        aliases=("google-gemini",),
         mcp=McpFormat(lambda: [tools.gemini_folder() / "settings.json"]),
         hooks=HookFormat(
             lambda: tools.gemini_folder() / "settings.json", timeout_units_per_second=1000
@@ -82,7 +77,6 @@ TOOLS = (
     Tool(
         "cursor",
         "Cursor",
-        aliases=("cursor-agent", "cursor-cli"),
         mcp=McpFormat(
             lambda: [tools.cursor_folder() / "mcp.json"],
             fields={"type": "stdio"},
@@ -102,7 +96,6 @@ TOOLS = (
     Tool(
         "vscode",
         "VS Code",
-        aliases=("code", "visual-studio-code", "copilot", "github-copilot"),
         mcp=McpFormat(
             lambda: [tools.vscode_folder() / "mcp.json"],
             servers=("servers",),
@@ -134,14 +127,12 @@ TOOLS = (
     Tool(
         "antigravity",
         "Antigravity",
-        aliases=("agy", "antigravity-cli", "google-antigravity"),
         mcp=McpFormat(tools.antigravity_files),
         notes=(_NO_HOOKS, _NO_PROJECT, _FROM_DESKTOP),
     ),
     Tool(
         "aider",
         "Aider",
-        aliases=("aider-chat",),
         notes=(
             "Aider has no MCP client and no hooks. To learn from its sessions, run "
             "`teamlore import transcript --follow .aider.chat.history.md` in the project.",
@@ -152,13 +143,8 @@ TOOLS = (
 
 
 def find_tool(name: str) -> Tool:
-    """Find a tool by its name, title or an alias, whatever the case, spaces and hyphens."""
     for tool in TOOLS:
-        if _letters(name) in map(_letters, (tool.name, tool.title, *tool.aliases)):
+        if tool.name == tools.usual_name(name):
             return tool
     names = ", ".join(tool.name for tool in TOOLS)
     raise Invalid(f"There is no tool called {name!r}. The tools are {names}.")
-
-
-def _letters(name: str) -> str:
-    return re.sub(r"[\s_-]", "", name.casefold())

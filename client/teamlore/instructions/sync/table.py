@@ -12,10 +12,10 @@ import msgspec
 import platformdirs
 from msgspec import Meta, Struct
 
-from teamlore.agents.setup.tools import find_tool
 from teamlore.instructions.sync.aider import listed_files
 from teamlore.instructions.sync.locations import Locations
 from teamlore.local.textfiles import TextFile
+from teamlore.local.tools import usual_name
 from teamlore_core.decoding import normal_text
 from teamlore_core.errors import Invalid
 from teamlore_core.models.memories import Scope
@@ -81,13 +81,13 @@ def load_tools() -> list[SyncTool]:
     except (tomllib.TOMLDecodeError, msgspec.ValidationError) as error:
         raise Invalid(f"{file.path} is no table of tools: {error}") from None
     for name, fields in changes.items():
-        rows.setdefault(_usual_name(name), {}).update(_lower_keys(fields))
+        rows.setdefault(usual_name(name), {}).update(_lower_keys(fields))
     return [_tool(name, fields) for name, fields in rows.items()]
 
 
 def named_tool(tools: list[SyncTool], name: str) -> SyncTool:
     for tool in tools:
-        if tool.name == _usual_name(name):
+        if tool.name == usual_name(name):
             return tool
     names = ", ".join(tool.name for tool in tools)
     raise Invalid(f"There is no tool called {name!r}. The tools are {names}.")
@@ -118,13 +118,6 @@ def _tool(name: str, fields: dict[str, Any]) -> SyncTool:
         return msgspec.convert(fields | {"name": name}, SyncTool)
     except msgspec.ValidationError as error:
         raise Invalid(f"{user_table()}, [{name}]: {error}") from None
-
-
-def _usual_name(name: str) -> str:
-    try:
-        return find_tool(name).name
-    except Invalid:
-        return name.strip().casefold()
 
 
 def _lower_keys(value: Any) -> Any:
