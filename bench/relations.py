@@ -5,14 +5,14 @@ from pathlib import Path
 
 from bench import datasets
 from bench.stack import load, publish, running, table
-from teamlore.cli.options import everything
+from teamlore.sdk.pagination import fetch_all
 from tests.harness import Server, Team
 
 
 def imported(server: Server, folder: Path) -> list:
     member = Team(server).member("writer")
     load(member, "documents", datasets.documents(folder), source=folder.name)
-    return everything(member.relations, member.namespace).items
+    return fetch_all(member.relations, member.namespace).items
 
 
 def triples(relations: list, type_: str) -> set[tuple[str, str, str]]:

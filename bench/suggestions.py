@@ -11,8 +11,8 @@ from pathlib import Path
 
 from bench.note_pairs import Row, labelled, real_notes
 from bench.stack import load, publish, running, table
-from teamlore.cli.options import everything
 from teamlore.instructions.migrate.splitting import Piece
+from teamlore.sdk.pagination import fetch_all
 from tests.harness import Member, Server, Team
 
 
@@ -27,7 +27,7 @@ def false_flags(server: Server, projects: dict[str, list[Piece]]) -> str:
     for name, pieces in projects.items():
         started = time.monotonic()
         member = imported(server, pieces)
-        found = everything(member.relations, member.namespace).items
+        found = fetch_all(member.relations, member.namespace).items
         flags = [each for each in found if each.type == "CONTRADICTS"]
         for each in flags:
             print(f"{name}: {each.target.title} / {each.evidence}", file=sys.stderr)

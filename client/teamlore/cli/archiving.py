@@ -9,9 +9,10 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from teamlore.cli.options import Json, Namespace, Yes, confirm, everything, namespace_here
+from teamlore.cli.options import Json, Namespace, Yes, confirm, namespace_here
 from teamlore.cli.output import emit, progress_bar, warn
 from teamlore.sdk.client import Client
+from teamlore.sdk.pagination import fetch_all
 from teamlore_core.errors import Invalid
 from teamlore_core.names import name_key
 
@@ -151,7 +152,7 @@ def _namesakes(client: Client, survey: "Survey") -> list[str]:
     if survey.header.kind != "export" or not survey.users:
         return []
     ids = {name_key(user.name): user.id for user in survey.users}
-    here = everything(client.users).items
+    here = fetch_all(client.users).items
     return [user.name for user in here if ids.get(name_key(user.name), user.id) != user.id]
 
 

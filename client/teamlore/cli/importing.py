@@ -16,6 +16,7 @@ from teamlore.local.sources.checkout import is_shallow, main_line_commit, revisi
 from teamlore.local.sources.commits import read_commits
 from teamlore.local.sources.documents import read_documents, source_name
 from teamlore.sdk.links import decisions_link
+from teamlore.sdk.pagination import fetch_all
 from teamlore_core.errors import Invalid
 
 app = typer.Typer()
@@ -44,7 +45,7 @@ def docs(
     with connected() as client:
         o.ensure_namespace(client, namespace)
         if not (source or path.is_dir()):
-            known = o.everything(client.sources, namespace).items
+            known = fetch_all(client.sources, namespace).items
             found.join(each.name for each in known if each.kind == "documents" and each.name)
         send = partial(
             client.ingest,
@@ -72,7 +73,7 @@ def git(
     namespace, source = namespace_of_repository(path, namespace), source_name(root)
     with connected() as client:
         o.ensure_namespace(client, namespace)
-        known = o.everything(client.sources, namespace).items
+        known = fetch_all(client.sources, namespace).items
         reached = next((s.commit for s in known if (s.kind, s.name) == ("commits", source)), None)
         send = partial(client.ingest, namespace, "commits", source=source)
         jobs = run_jobs(client, send, read_commits(root, tip, reached), None)

@@ -8,6 +8,7 @@ from teamlore.cli import display
 from teamlore.cli import options as o
 from teamlore.cli.output import emit, table
 from teamlore.sdk.client import Client
+from teamlore.sdk.pagination import fetch_all
 from teamlore_core.models.jobs import JobState
 
 app = typer.Typer(help="Follow, cancel and retry background work.", no_args_is_help=True)
@@ -24,7 +25,7 @@ def list_jobs(
 ) -> None:
     """List jobs, newest first."""
     with Client() as client:
-        page = o.everything(client.jobs, o.namespace_here(namespace), most=limit, state=state)
+        page = fetch_all(client.jobs, o.namespace_here(namespace), most=limit, state=state)
     rows = (
         (job.id, f"{job.created_at:%Y-%m-%d %H:%M}", job.kind, job.state, display.summary([job]))
         for job in page.items

@@ -13,6 +13,7 @@ from teamlore.cli.sending import imported, namespace_of_repository, report, run_
 from teamlore.local.sources.checkout import revision
 from teamlore.local.sources.documents import source_name
 from teamlore.sdk.client import Client
+from teamlore.sdk.pagination import fetch_all
 
 app = typer.Typer()
 
@@ -34,7 +35,7 @@ def code(
     namespace, source = namespace_of_repository(path, namespace), source_name(found.root)
     with Client() as client:
         o.ensure_namespace(client, namespace)
-        mapped = o.everything(client.code_files, namespace, source=source).items
+        mapped = fetch_all(client.code_files, namespace, source=source).items
         known = {each.ref: each.digest for each in mapped}
         changed, manifest = found.changed(known), found.manifest(known)
         jobs = []

@@ -8,6 +8,7 @@ from teamlore.cli import options as o
 from teamlore.cli.output import emit, table
 from teamlore.cli.users import Name as UserName
 from teamlore.sdk.client import Client
+from teamlore.sdk.pagination import fetch_all
 from teamlore_core.models.accounts import DefaultRole, Role
 
 app = typer.Typer(help="Manage namespaces and who may use them.", no_args_is_help=True)
@@ -20,7 +21,7 @@ Name = Annotated[str, typer.Argument(help="The namespace's name.")]
 def list_namespaces(as_json: o.Json = False) -> None:
     """List your namespaces."""
     with Client() as client:
-        page = o.everything(client.namespaces)
+        page = fetch_all(client.namespaces)
     rows = ((e.name, e.role, e.default_role, ", ".join(e.former_names)) for e in page.items)
     emit(page, as_json, lambda _: table(("NAME", "YOUR ROLE", "DEFAULT", "FORMERLY"), rows, ""))
 
@@ -98,7 +99,7 @@ def revoke(user: UserName, namespace: o.Namespace = None, as_json: o.Json = Fals
 def members(namespace: o.Namespace = None, as_json: o.Json = False) -> None:
     """List who has been granted a role."""
     with Client() as client:
-        page = o.everything(client.members, o.namespace_here(namespace))
+        page = fetch_all(client.members, o.namespace_here(namespace))
     rows = ((member.user, member.role) for member in page.items)
     emit(page, as_json, lambda _: table(("USER", "ROLE"), rows, "No members."))
 
@@ -115,6 +116,6 @@ def audit(
     """List who changed what in a namespace, newest first."""
     with Client() as client:
         name = None if accounts else o.namespace_here(namespace)
-        page = o.everything(client.audit, name, most=limit)
+        page = fetch_all(client.audit, name, most=limit)
     rows = ((f"{e.at:%Y-%m-%d %H:%M:%S}", e.actor, e.action, e.subject) for e in page.items)
     emit(page, as_json, lambda _: table(("UTC", "WHO", "ACTION", "SUBJECT"), rows, "No entries."))

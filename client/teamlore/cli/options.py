@@ -3,9 +3,9 @@
 import os
 import re
 import sys
-from collections.abc import Callable, Iterable
+from collections.abc import Iterable
 from pathlib import Path
-from typing import Annotated, Any, TypeVar
+from typing import Annotated
 
 import typer
 
@@ -13,15 +13,12 @@ from teamlore.cli.output import warn
 from teamlore.local.git import current_branch, repository_root
 from teamlore.local.project import find_namespace
 from teamlore.sdk.client import Client
-from teamlore_core import limits
+from teamlore.sdk.pagination import fetch_all
 from teamlore_core.decoding import decode_text
 from teamlore_core.errors import Conflict, Forbidden, Invalid
-from teamlore_core.models.base import Page
 from teamlore_core.models.memories import Lifetime, Scope
 from teamlore_core.models.relations import Status
 from teamlore_core.names import name_key, normal_path
-
-T = TypeVar("T")
 
 Json = Annotated[bool, typer.Option("--json", help="Print JSON.")]
 Namespace = Annotated[
@@ -90,7 +87,7 @@ def paths_here(given: Iterable[str] | None) -> list[str]:
 
 def ensure_namespace(client: Client, name: str) -> None:
     """Create the namespace if it is new and the user may. Otherwise the next call says why not."""
-    for known in everything(client.namespaces).items:
+    for known in fetch_all(client.namespaces).items:
         if name_key(name) in map(name_key, (known.name, *known.former_names)):
             return
     try:
@@ -98,19 +95,6 @@ def ensure_namespace(client: Client, name: str) -> None:
     except (Forbidden, Conflict):
         return
     warn(f"created the namespace {name}.", label="Note")
-
-
-def everything(
-    fetch: Callable[..., Page[T]], *args: Any, most: int | None = None, **kwargs: Any
-) -> Page[T]:
-    """Follow a list's cursor to its end, or until there are `most` items."""
-    whole: Page[T] = Page([])
-    while True:
-        wanted = min(limits.PAGE_ITEMS, most - len(whole.items)) if most else limits.PAGE_ITEMS
-        page = fetch(*args, cursor=whole.next, limit=wanted, **kwargs)
-        whole = Page(whole.items + page.items, page.next)
-        if page.next is None or len(whole.items) == most:
-            return whole
 
 
 def text_or_stdin(given: str | None, what: str) -> str:

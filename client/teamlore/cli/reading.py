@@ -10,6 +10,7 @@ from teamlore.cli import display
 from teamlore.cli import options as o
 from teamlore.cli.output import emit, say, table
 from teamlore.cli.spooling import connected
+from teamlore.sdk.pagination import fetch_all
 from teamlore_core.models.base import Page
 from teamlore_core.models.memories import Memory
 from teamlore_core.models.recall import EVERY_NAMESPACE, Mode
@@ -111,7 +112,7 @@ def list_memories(
 ) -> None:
     """List memories, newest first."""
     with connected() as client:
-        page = o.everything(
+        page = fetch_all(
             client.memories,
             o.namespace_here(namespace, otherwise=GLOBAL),
             most=limit,
@@ -148,7 +149,7 @@ def history(memory_id: o.MemoryId, as_json: o.Json = False) -> None:
 def impact(memory_id: o.MemoryId, as_json: o.Json = False) -> None:
     """Show all that depends on a memory, directly or not."""
     with connected() as client:
-        emit(o.everything(client.impact, memory_id), as_json, display.show_impact)
+        emit(fetch_all(client.impact, memory_id), as_json, display.show_impact)
 
 
 def _was_typed(context: typer.Context, parameter: str) -> bool:

@@ -10,6 +10,7 @@ from teamlore.cli.output import emit, say, table
 from teamlore.cli.spooling import connected
 from teamlore.local.branches import close_merged_tasks
 from teamlore.local.git import git
+from teamlore.sdk.pagination import fetch_all
 from teamlore_core.errors import Invalid, NotFound
 from teamlore_core.models.base import Page
 from teamlore_core.models.tasks import ITERATIONS, Closing, Phase, Task, Verdict
@@ -106,7 +107,7 @@ def show(task: o.Task = None, namespace: o.Namespace = None, as_json: o.Json = F
 def list_tasks(namespace: o.Namespace = None, as_json: o.Json = False) -> None:
     """List the open tasks."""
     with connected() as client:
-        emit(o.everything(client.tasks, o.namespace_here(namespace)), as_json, _show_page)
+        emit(fetch_all(client.tasks, o.namespace_here(namespace)), as_json, _show_page)
 
 
 @app.command("next")

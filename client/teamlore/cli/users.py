@@ -13,6 +13,7 @@ from teamlore.cli import options as o
 from teamlore.cli.output import emit, say, table, warn
 from teamlore.local.project import find_namespace
 from teamlore.sdk.client import Client
+from teamlore.sdk.pagination import fetch_all
 from teamlore_core.models.accounts import IssuedToken, Role, Token, descendants
 
 user_app = typer.Typer(help="Add and disable people and bots.", no_args_is_help=True)
@@ -60,7 +61,7 @@ def add(
 def list_users(as_json: o.Json = False) -> None:
     """List users."""
     with Client() as client:
-        page = o.everything(client.users)
+        page = fetch_all(client.users)
     flags = ("admin", "bot", "disabled")
     rows = ((user.name, ", ".join(f for f in flags if getattr(user, f))) for user in page.items)
     emit(page, as_json, lambda _: table(("NAME", ""), rows, "No users."))
@@ -70,7 +71,7 @@ def list_users(as_json: o.Json = False) -> None:
 def disable(name: Name, as_json: o.Json = False) -> None:
     """End a user's tokens. Their team memories stay."""
     with Client() as client:
-        tokens = o.everything(client.tokens).items
+        tokens = fetch_all(client.tokens).items
         user = client.edit_user(name, disabled=True)
     emit(user, as_json, f"Disabled {user.name} and ended their tokens.")
     if left := [each for each in tokens if each.created_by == user.name != each.user]:
@@ -125,7 +126,7 @@ def rotate(days: Days = None, as_json: o.Json = False) -> None:
 def list_tokens(as_json: o.Json = False) -> None:
     """List tokens, without their secrets."""
     with Client() as client:
-        page = o.everything(client.tokens)
+        page = fetch_all(client.tokens)
     headings = ("ID", "USER", "EXPIRES", "ISSUED BY", "LABEL")
     rows = ((t.id, t.user, f"{t.expires_at:%Y-%m-%d}", t.issued_by, t.label) for t in page.items)
     emit(page, as_json, lambda _: table(headings, rows, "No tokens."))
@@ -139,7 +140,7 @@ def revoke(
 ) -> None:
     """End a token at once, with the tokens that it issued, and theirs."""
     with Client() as client:
-        issued = descendants(token_id, o.everything(client.tokens).items)
+        issued = descendants(token_id, fetch_all(client.tokens).items)
         if issued and sys.stdin.isatty() and not yes:
             warn(f"these were issued with it, and will end too:\n{_listed(issued)}")
             o.confirm("Revoke them all? `teamlore token rotate` would keep them.", yes)

@@ -13,6 +13,7 @@ from teamlore.instructions.rules import applicable_rules
 from teamlore.local.branches import close_merged_tasks, unmerged_head, worktree_key
 from teamlore.local.git import current_branch
 from teamlore.sdk.client import Client
+from teamlore.sdk.pagination import fetch_all
 from teamlore_core.errors import Forbidden, Invalid, NotFound
 from teamlore_core.models.base import Page
 from teamlore_core.models.memories import Memory
@@ -121,13 +122,13 @@ def review(
     answers = {"accept": accept, "keep": keep, "reject": reject}
     chosen = {memory_id: answer for answer, ids in answers.items() for memory_id in ids or ()}
     with connected() as client:
-        waiting = {each.id: each for each in o.everything(client.review, namespace).items}
+        waiting = {each.id: each for each in fetch_all(client.review, namespace).items}
         if unknown := chosen.keys() - waiting.keys():
             raise NotFound(f"{min(unknown)} is not waiting for review. Nothing was changed.")
         is_asked = not (chosen or as_json) and sys.stdin.isatty()
         for memory in waiting.values():
             _settle(client, memory, _ask(memory) if is_asked else chosen.get(memory.id))
-        emit(o.everything(client.review, namespace), as_json, _show_waiting)
+        emit(fetch_all(client.review, namespace), as_json, _show_waiting)
 
 
 def _weight(pair: str) -> tuple[str, float]:

@@ -7,11 +7,11 @@ from pathlib import Path
 
 from msgspec import Struct
 
-from teamlore.cli.options import everything
 from teamlore.instructions.migrate.finding import Source
 from teamlore.instructions.migrate.manifest import Manifest
 from teamlore.instructions.migrate.splitting import EVER, Piece, digest, read_pieces, text_key
 from teamlore.sdk.client import Client
+from teamlore.sdk.pagination import fetch_all
 from teamlore_core.errors import Conflict, Forbidden, Gone, Invalid, NotFound
 from teamlore_core.models.memories import Memory, Scope
 from teamlore_core.names import name_key
@@ -91,7 +91,7 @@ class Migration:
 
     def check_allowed(self, plan: Plan) -> None:
         """Refuse before the first save, not halfway."""
-        namespaces = everything(self.client.namespaces).items
+        namespaces = fetch_all(self.client.namespaces).items
         read_only = {name_key(each.name) for each in namespaces if each.role == "reader"}
         for source in (each.source for each in plan.files if each.new):
             if source.scope != "personal" and name_key(source.namespace) in read_only:
@@ -182,7 +182,7 @@ class Migration:
 
     def _notes(self, namespace: str) -> list[Memory]:
         try:
-            notes = everything(self.client.memories, namespace, kind="notes", lifetime="persistent")
+            notes = fetch_all(self.client.memories, namespace, kind="notes", lifetime="persistent")
         except NotFound:
             return []
         return notes.items

@@ -7,7 +7,6 @@ from functools import cached_property
 
 from msgspec import Struct, structs
 
-from teamlore.cli.options import everything
 from teamlore.instructions.migrate.manifest import Manifest, open_manifest
 from teamlore.instructions.migrate.splitting import EVER, Piece, digest, text_key
 from teamlore.instructions.sync.folder import (
@@ -23,6 +22,7 @@ from teamlore.instructions.sync.heirs import edited_fields, pass_edits_on, pass_
 from teamlore.local.branches import is_on_side_branch
 from teamlore.local.git import current_branch, repository_root
 from teamlore.sdk.client import Client
+from teamlore.sdk.pagination import fetch_all
 from teamlore_core.errors import Conflict, Forbidden, Gone, Invalid, NotFound, TooLarge
 from teamlore_core.models.memories import Memory, Scope
 from teamlore_core.names import name_key
@@ -106,7 +106,7 @@ class _Follower:
     @cached_property
     def _stored(self) -> dict[str | None, Memory]:
         """The memories of all copies of the folder, by their refs."""
-        listed = everything(self._client.memories, self._folder.namespace, ref="memory/")
+        listed = fetch_all(self._client.memories, self._folder.namespace, ref="memory/")
         return {each.ref: each for each in listed.items if each.kind == "notes" and not each.source}
 
     def _present(self) -> dict[str, tuple[str, Piece]]:

@@ -1,0 +1,1 @@
+"""The commands, by subject. Each parses its arguments, calls the SDK, and prints."""
