@@ -1,4 +1,4 @@
-"""The connection to Neo4j. Every query runs through a View, which is bound to an Access."""
+"""The connection to Neo4j, its locks and its clocks. Every query runs through a View."""
 
 import os
 from collections.abc import Callable, Iterator

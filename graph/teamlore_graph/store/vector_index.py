@@ -1,4 +1,4 @@
-"""The store's record of its embedding model, and the vector index that goes with it."""
+"""The store's embedding model, the vector index that goes with it, and reindexing."""
 
 from functools import lru_cache
 
