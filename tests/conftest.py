@@ -8,7 +8,7 @@ from teamlore_core.models.jobs import IngestRequest
 from teamlore_engine.backend import open_backend
 from teamlore_engine.ingest import intake
 from teamlore_graph.access import Access
-from tests.harness import Shell, Team
+from tests.harness import Server, Shell, Team
 from tests.sharing import server_for
 
 # These suit a Neo4j that lives for minutes, and spends most of them loading and compiling itself.
@@ -37,6 +37,20 @@ def server(pytestconfig, tmp_path_factory):
         yield running
     finally:
         running.stop()
+
+
+@pytest.fixture(scope="module")
+def new_server(tmp_path_factory):
+    """Makes servers for tests that stop, break or empty one. The test starts them."""
+    made = []
+
+    def make():
+        made.append(Server(tmp_path_factory.mktemp("server") / "data"))
+        return made[-1]
+
+    yield make
+    for each in made:
+        each.stop()
 
 
 @pytest.fixture

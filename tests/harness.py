@@ -18,6 +18,7 @@ from teamlore_deploy.ports import free_ports
 
 COMMAND = str(Path(sys.executable).with_name("teamlore"))
 EXAMPLES = Path(__file__).parents[1] / "examples"
+NO_OPTIONAL_MODELS = {"TEAMLORE_CONFLICT_MODEL": "none", "TEAMLORE_RERANK_MODEL": "none"}
 _PATIENCE = 600  # The first start downloads Neo4j and the model.
 
 

@@ -60,6 +60,8 @@ def _taking_turns(request):
 
 @pytest.hookimpl(optionalhook=True)
 def pytest_configure_node(node):
+    if "not server" in node.config.option.markexpr:
+        return
     if _STARTED not in node.config.stash:
         node.config.stash[_STARTED] = Server(Path(tempfile.mkdtemp(prefix="teamlore-"), "data"))
         node.config.stash[_STARTED].launch()
@@ -74,6 +76,10 @@ def pytest_sessionfinish(session):
             shutil.rmtree(server.data.parent)
 
 
+@pytest.hookimpl(tryfirst=True)
 def pytest_collection_modifyitems(items):
-    """The slowest go first, so that no worker is left alone with one at the end."""
+    for item in items:
+        if {"server", "new_server"} & set(item.fixturenames):
+            item.add_marker("server")
+    # The slowest go first, so that no worker is left alone with one at the end.
     items.sort(key=lambda item: item.path.parent.name not in ("deploy", "upgrade"))

@@ -18,17 +18,17 @@ from tests.chaos.faults import PARTS, frozen, graph_of
 from tests.chaos.fragile_worker import DEADLY, ENDLESS, SLOW
 from tests.chaos.run import run
 from tests.chaos.small_disk import SmallDisk
-from tests.harness import Member, Server, Team, eventually, is_alive, stored_anywhere
+from tests.harness import NO_OPTIONAL_MODELS, Member, Team, eventually, is_alive, stored_anywhere
 
 NOWHERE = "http://127.0.0.1:9"
-LEAN = {"TEAMLORE_CONFLICT_MODEL": "none", "TEAMLORE_RERANK_MODEL": "none"}
 OFFLINE = {"HTTPS_PROXY": NOWHERE, "https_proxy": NOWHERE, "HF_ENDPOINT": NOWHERE}
 
 
 @pytest.fixture(scope="module")
-def spare(tmp_path_factory):
+def spare(new_server):
     """Its Neo4j is on a small disk of its own, where that is allowed."""
-    running = Server(tmp_path_factory.mktemp("spare"))
+    running = new_server()
+    running.data.mkdir()
     with closing(SmallDisk(running.data / "neo4j", megabytes=512)) as running.disk:
         running.prefix = running.disk.prefix
         yield running
@@ -38,7 +38,7 @@ def spare(tmp_path_factory):
 @pytest.fixture
 def running(spare):
     if spare.process is None or spare.process.poll() is not None:
-        spare.start(**LEAN)
+        spare.start(**NO_OPTIONAL_MODELS)
     eventually(spare.is_ready)
     return spare
 
@@ -49,7 +49,7 @@ def test_no_write_is_lost_and_nothing_forgotten_returns_when_each_part_is_killed
     writer.forget(writer.remember("Atlas ships under the codename Marmot").id)
     writer.remember("Atlas is written in Go")
 
-    outcome = run(running, writes=60, rounds=1, seed=1, variables=LEAN | OFFLINE)
+    outcome = run(running, writes=60, rounds=1, seed=1, variables=NO_OPTIONAL_MODELS | OFFLINE)
     assert {fault.part for fault in outcome.faults} == set(PARTS)
     assert outcome.problems == []
     assert writer.texts("Atlas codename") == ["Atlas is written in Go"]

@@ -28,7 +28,7 @@ from tests.archiving import (
     restore,
     written,
 )
-from tests.harness import Member, Server, eventually
+from tests.harness import NO_OPTIONAL_MODELS, Member, eventually
 
 BACKUP = FIXTURES / "backup-1.jsonl"
 SHOP = "example.com/archives/shop"
@@ -72,16 +72,13 @@ class Site:
 
 
 @pytest.fixture(scope="module")
-def own_site(tmp_path_factory):
-    server = Server(tmp_path_factory.mktemp("restored") / "data")
-    try:
-        server.start(TEAMLORE_CONFLICT_MODEL="none", TEAMLORE_RERANK_MODEL="none")
-        site = Site(server, open_backend(server.settings()))
-        site.first_token_at = site.value("MATCH (t:Token) RETURN t.created_at")
-        yield site
-        site.backend.database.close()
-    finally:
-        server.stop()
+def own_site(new_server):
+    server = new_server()
+    server.start(**NO_OPTIONAL_MODELS)
+    site = Site(server, open_backend(server.settings()))
+    site.first_token_at = site.value("MATCH (t:Token) RETURN t.created_at")
+    yield site
+    site.backend.database.close()
 
 
 @pytest.fixture

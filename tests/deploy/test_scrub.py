@@ -7,7 +7,7 @@ import pytest
 
 from teamlore_deploy.data_folder import DataFolder
 from tests.archiving import answers, assert_alike, exported, furnish
-from tests.harness import Server, Team, eventually
+from tests.harness import NO_OPTIONAL_MODELS, Team, eventually
 from tests.isolation.test_secrets import files_holding, marker
 
 
@@ -41,34 +41,30 @@ def test_a_store_that_runs_or_is_missing_is_refused(server, shell):
 
 
 @pytest.mark.slow
-def test_what_was_forgotten_leaves_the_disk_and_all_else_stays(tmp_path, shell):
-    server, (forgotten, kept) = Server(tmp_path / "data"), (marker(), marker())
-    settings = dict.fromkeys(("TEAMLORE_CONFLICT_MODEL", "TEAMLORE_RERANK_MODEL"), "none")
-    settings["TEAMLORE_BACKUP_HOURS"] = ""  # The default, in place of the tests' 0.
-    try:
-        server.start(**settings)
-        writer = Team(server).member("writer")
-        doomed = writer.remember(f"The vault opens with {forgotten * 4}")
-        (backup,) = eventually(lambda: list(server.data.glob("backups/*.gz")))
-        furnish(writer)
-        writer.remember(f"The mascot is called {kept * 4}")
-        writer.forget(doomed.id)
-        records, found = exported(writer, vectors=True)[1:], answers(writer)
-        cache = server.settings().cache_folder
-        server.stop()
-        assert all(files_holding(server.data, forgotten, kept))
+def test_what_was_forgotten_leaves_the_disk_and_all_else_stays(new_server, shell):
+    server, (forgotten, kept) = new_server(), (marker(), marker())
+    settings = NO_OPTIONAL_MODELS | {"TEAMLORE_BACKUP_HOURS": ""}  # The default, not the tests' 0.
+    server.start(**settings)
+    writer = Team(server).member("writer")
+    doomed = writer.remember(f"The vault opens with {forgotten * 4}")
+    (backup,) = eventually(lambda: list(server.data.glob("backups/*.gz")))
+    furnish(writer)
+    writer.remember(f"The mascot is called {kept * 4}")
+    writer.forget(doomed.id)
+    records, found = exported(writer, vectors=True)[1:], answers(writer)
+    cache = server.settings().cache_folder
+    server.stop()
+    assert all(files_holding(server.data, forgotten, kept))
 
-        shell.environment["TEAMLORE_CACHE_DIR"] = str(cache)
-        assert shell.json("scrub", "--data", server.data)["backups_kept"] == [str(backup)]
-        assert list(map(bool, files_holding(server.data, forgotten, kept))) == [False, True]
-        assert backup.name in shell.run("scrub", "--data", server.data, "--delete-backups").stdout
-        assert not backup.exists()
+    shell.environment["TEAMLORE_CACHE_DIR"] = str(cache)
+    assert shell.json("scrub", "--data", server.data)["backups_kept"] == [str(backup)]
+    assert list(map(bool, files_holding(server.data, forgotten, kept))) == [False, True]
+    assert backup.name in shell.run("scrub", "--data", server.data, "--delete-backups").stdout
+    assert not backup.exists()
 
-        server.start(**settings)
-        assert exported(writer, vectors=True)[1:] == records
-        assert_alike(answers(writer), found)
-        assert writer.texts(kept * 4, mode="keyword") == [f"The mascot is called {kept * 4}"]
-        assert writer.remember("Refunds take five days")
-        assert eventually(lambda: list(server.data.glob("backups/*.gz")))
-    finally:
-        server.stop()
+    server.start(**settings)
+    assert exported(writer, vectors=True)[1:] == records
+    assert_alike(answers(writer), found)
+    assert writer.texts(kept * 4, mode="keyword") == [f"The mascot is called {kept * 4}"]
+    assert writer.remember("Refunds take five days")
+    assert eventually(lambda: list(server.data.glob("backups/*.gz")))

@@ -8,7 +8,7 @@ import psutil
 
 from teamlore_deploy.data_folder import DataFolder
 from teamlore_deploy.supervisor import Child, Supervisor
-from tests.harness import Server, eventually, is_alive
+from tests.harness import eventually, is_alive
 
 
 def test_secrets_are_private_and_every_port_is_on_loopback(server):
@@ -48,14 +48,11 @@ def test_a_child_that_says_it_is_broken_is_started_again(tmp_path):
     assert "ended with status -9; starting it again" in reports[0]
 
 
-def test_ctrl_c_while_starting_leaves_no_child(tmp_path):
-    starting = Server(tmp_path / "data")
+def test_ctrl_c_while_starting_leaves_no_child(new_server):
+    starting = new_server()
     starting.launch()
-    try:
-        eventually(lambda: "Waiting for Neo4j" in starting.output.read_text(), 600)
-        children = psutil.Process(starting.process.pid).children(recursive=True)
-        starting.process.send_signal(signal.SIGINT)
-        assert starting.process.wait(120) == 0
-    finally:
-        starting.stop()
+    eventually(lambda: "Waiting for Neo4j" in starting.output.read_text(), 600)
+    children = psutil.Process(starting.process.pid).children(recursive=True)
+    starting.process.send_signal(signal.SIGINT)
+    assert starting.process.wait(120) == 0
     assert children and not any(map(is_alive, children))

@@ -4,38 +4,33 @@ from types import SimpleNamespace
 
 import pytest
 
-from tests.harness import Server, Shell
+from tests.harness import NO_OPTIONAL_MODELS, Shell
 from tests.upgrade import first_release
 from tests.upgrade.first_release import FILES, NAMESPACE, listed, wait_for_jobs
 
 SPOOLED = "Invoices are numbered per country"
-# Neither plays a part here, and each would be converted once more for the old code.
-NO_OPTIONAL_MODELS = {"TEAMLORE_CONFLICT_MODEL": "none", "TEAMLORE_RERANK_MODEL": "none"}
 
 
 @pytest.fixture(scope="module")
-def upgraded(tmp_path_factory):
+def upgraded(new_server, tmp_path_factory):
     root = tmp_path_factory.mktemp("upgrade")
-    server, shell = Server(root / "data"), Shell(root)
+    server, shell = new_server(), Shell(root)
     old_code = server.prefix = shell.prefix = first_release.unpack(root / "first-release")
-    try:
-        server.start(**NO_OPTIONAL_MODELS)
-        server.admin.namespace = NAMESPACE
-        shell.act_as(server.admin)
-        ids = first_release.fill(server, shell)
-        before = {route: listed(server, route) for route in ("memories", "relations")}
-        server.stop()
-        assert shell.json("save", SPOOLED)["spooled"]
+    server.start(**NO_OPTIONAL_MODELS)
+    server.admin.namespace = NAMESPACE
+    shell.act_as(server.admin)
+    ids = first_release.fill(server, shell)
+    before = {route: listed(server, route) for route in ("memories", "relations")}
+    server.stop()
+    assert shell.json("save", SPOOLED)["spooled"]
 
-        server.prefix = shell.prefix = []
-        server.start(**NO_OPTIONAL_MODELS)
-        server.admin.namespace = NAMESPACE
-        after = {route: listed(server, route) for route in before}
-        yield SimpleNamespace(
-            server=server, shell=shell, old_code=old_code, ids=ids, before=before, after=after
-        )
-    finally:
-        server.stop()
+    server.prefix = shell.prefix = []
+    server.start(**NO_OPTIONAL_MODELS)
+    server.admin.namespace = NAMESPACE
+    after = {route: listed(server, route) for route in before}
+    return SimpleNamespace(
+        server=server, shell=shell, old_code=old_code, ids=ids, before=before, after=after
+    )
 
 
 def test_every_memory_is_as_it_was_but_for_what_no_statement_had_retired(upgraded):
