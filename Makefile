@@ -4,16 +4,20 @@ BIN := .venv/bin
 DATA ?= ../shared/data
 UV_VERSION := 0.13.15
 INSTALL := $(BIN)/uv pip install --python $(BIN)/python --compile-bytecode \
-	--constraints constraints.txt --group dev --editable .
+	--constraints constraints.txt
+PRODUCT := --editable . --group bundle
 BROWSER := api/browser
 PAGE := api/teamlore_api/page/app.js
 NPM := $(BIN)/python $(BROWSER)/npm.py
 
-.PHONY: install run chromium test test-slow lint format lock chaos fuzz bench bench-relations
+.PHONY: install install-dev run chromium test test-fast test-slow lint format docs lock chaos fuzz \
+	bench bench-relations
 
 # Hooks start often, and would compile these each time where Python may not write bytecode.
 install: .venv/installed $(PAGE)
 	@$(BIN)/python -m compileall -q client core
+
+install-dev: install .venv/installed-dev
 
 $(BIN)/uv:
 	@$(PYTHON) -c 'import sys; sys.exit(sys.version_info < (3, 11) and \
@@ -23,26 +27,32 @@ $(BIN)/uv:
 
 # PyPI's torch brings several GB of CUDA, so a machine without a GPU tries the CPU build first.
 .venv/installed: pyproject.toml constraints.txt | $(BIN)/uv
-	@if command -v nvidia-smi >/dev/null; then $(INSTALL); else \
+	@if command -v nvidia-smi >/dev/null; then $(INSTALL) $(PRODUCT); else \
 		echo "Installing Python packages with the CPU build of torch..."; \
-		UV_HTTP_RETRIES=0 $(INSTALL) --torch-backend cpu 2>.venv/cpu-build.log || { \
+		UV_HTTP_RETRIES=0 $(INSTALL) $(PRODUCT) --torch-backend cpu 2>.venv/cpu-build.log || { \
 			echo "That build is out of reach (see .venv/cpu-build.log); taking the default one."; \
-			$(INSTALL); }; \
+			$(INSTALL) $(PRODUCT); }; \
 	fi
 	@touch $@
 
-$(BROWSER)/node_modules/.package-lock.json: $(BROWSER)/package-lock.json | .venv/installed
-	$(NPM) ci
+.venv/installed-dev: .venv/installed $(BROWSER)/package-lock.json | $(PAGE)
+	$(INSTALL) --quiet --group dev
+	$(NPM) install --silent --no-save
+	@touch $@
 
-$(PAGE): $(BROWSER)/node_modules/.package-lock.json $(BROWSER)/build.mjs \
-		$(shell find $(BROWSER)/src $(BROWSER)/public)
-	$(NPM) run --silent build
+$(BROWSER)/node_modules: $(BROWSER)/package-lock.json | .venv/installed
+	@$(NPM) ci --silent --omit dev
+
+$(PAGE): $(BROWSER)/package-lock.json $(BROWSER)/build.mjs \
+		$(shell find $(BROWSER)/src $(BROWSER)/public -type f ! -name '*.d.ts') \
+		| $(BROWSER)/node_modules
+	@$(NPM) run --silent build
 
 run: install
 	@exec $(BIN)/teamlore serve $(ARGS)
 
 # For the browser's tests: the machine's own, or Debian's, or else the one that Playwright fetches.
-chromium: install
+chromium: install-dev
 	@which chromium chromium-browser google-chrome 2>/dev/null | grep -q . || \
 	if [ "$$(id -u)" = 0 ] && [ -f /etc/debian_version ] && apt-get update -qq && \
 		apt-get install -qq --no-install-recommends chromium fonts-dejavu-core >/dev/null; then :; \
@@ -51,35 +61,42 @@ chromium: install
 test: chromium
 	$(BIN)/pytest $(or $(ARGS),--numprocesses 2 -m "not slow")
 
-test-slow: install
+test-fast: install-dev
+	$(BIN)/pytest --numprocesses 2 -m "not server and not slow" $(ARGS)
+
+test-slow: install-dev
 	$(BIN)/pytest -m slow
 
-lint: install
+lint: install-dev
 	$(BIN)/ruff check .
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy
 	$(BIN)/lint-imports
+	$(BIN)/python -m teamlore_api.openapi | $(NPM) run --silent types
 	$(NPM) run --silent lint
 
-format: install
+format: install-dev
 	$(BIN)/ruff format .
 	$(BIN)/ruff check --fix .
 	$(NPM) run --silent format
 
-chaos: install
+docs: install
+	$(BIN)/python docs/generate.py
+
+chaos: install-dev
 	$(BIN)/python -m tests.chaos $(ARGS)
 
-fuzz: install
-	$(BIN)/uv pip install --python $(BIN)/python --quiet --constraints constraints.txt --group fuzz
+fuzz: install-dev
+	$(INSTALL) --quiet --group fuzz
 	$(BIN)/python -m tests.fuzz $(ARGS)
 
-bench: install
+bench: install-dev
 	$(BIN)/python -m bench $(DATA) $(ARGS)
 
-bench-relations: install
+bench-relations: install-dev
 	$(BIN)/python -m bench.relations $(DATA)
 
 lock: | .venv/installed
-	$(BIN)/uv pip compile pyproject.toml --group dev --group fuzz --universal --python-version 3.11 \
-		--no-header --no-annotate --quiet --output-file constraints.txt
+	$(BIN)/uv pip compile pyproject.toml --group bundle --group dev --group fuzz --universal \
+		--python-version 3.11 --no-header --no-annotate --quiet --output-file constraints.txt
 	$(NPM) lock

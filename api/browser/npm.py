@@ -18,7 +18,7 @@ def npm(*arguments: str) -> None:
 
 
 def bundle() -> None:
-    npm("ci")
+    npm("ci", "--omit", "dev")
     npm("run", "build")
 
 
