@@ -21,7 +21,7 @@ import psutil
 
 from bench.stack import publish, table
 from teamlore.agents.hooks.events import HOOKS, PROMPT, REPLIED, TOOL_USED, Hook
-from tests.client.hooking import self_signed
+from tests.client.agents.hook_harness import self_signed
 from tests.harness import COMMAND, Shell, eventually
 
 _RUNS = 11

@@ -17,7 +17,7 @@ from teamlore_engine.memories import saving
 from teamlore_engine.recall.service import Recaller
 from teamlore_graph.database import View
 from teamlore_workers.jobs.runner import run_job
-from tests.client.hooking import Agent, repo
+from tests.client.agents.hook_harness import Agent, repo
 from tests.harness import Team
 
 __all__ = ["repo"]

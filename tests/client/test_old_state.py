@@ -1,6 +1,6 @@
 """What release 0.1.0 kept in the state folder still opens."""
 
-from teamlore.agents.transcripts.progress import Ledger
+from teamlore.agents.transcripts.progress import ProgressFile
 from teamlore.instructions.migrate.manifest import Manifest
 from teamlore.instructions.migrate.migration import Migrated
 
@@ -9,7 +9,7 @@ def test_a_capture_ledger_still_knows_what_was_sent(tmp_path):
     file = tmp_path / "ledger.json"
     file.write_text('{"spooled":["a1"],"spooling":["b2"],"logs":{"c3":"/logs/one.jsonl"}}')
 
-    progress = Ledger(file).progress
+    progress = ProgressFile(file).progress
     assert (progress.spooled, progress.spooling, progress.overruled) == ({"a1"}, {"b2"}, set())
 
 

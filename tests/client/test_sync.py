@@ -1,6 +1,6 @@
 from pathlib import Path
 
-from tests.client.hooking import Agent, repo
+from tests.client.agents.hook_harness import Agent, repo
 from tests.harness import record
 
 __all__ = ["repo"]

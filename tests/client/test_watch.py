@@ -7,14 +7,14 @@ import pytest
 
 from teamlore.instructions.sync import watching
 from teamlore_core.errors import Conflict
+from tests.client.agents.hook_harness import Relay
 from tests.client.desks import contents, desk
-from tests.client.hooking import Wire
 from tests.harness import COMMAND, eventually
 
 __all__ = ["desk"]
 
 
-class Outage(Wire):
+class Outage(Relay):
     """A wire that also drops its open connections when the server stops."""
 
     def __init__(self, server_url):

@@ -17,7 +17,7 @@ from playwright.sync_api import Error, expect, sync_playwright
 from teamlore.cli.main import EXIT_CODES
 from teamlore_core.errors import Unavailable
 from teamlore_core.limits import REQUEST_BYTES
-from tests.client.hooking import Agent, repo
+from tests.client.agents.hook_harness import Agent, repo
 from tests.deploy.composed import Service
 from tests.deploy.proxying import Authority, nginx
 from tests.harness import COMMAND, eventually

@@ -4,7 +4,7 @@ import tempfile
 from pathlib import Path
 
 from teamlore.instructions.sync.block import with_block
-from tests.client.transcript_logs import ClaudeLog, CodexLog, aider_log
+from tests.client.agents.sample_logs import ClaudeLog, CodexLog, aider_log
 from tests.fuzz.targets import TOKEN
 
 _MARKDOWN = [

@@ -14,7 +14,7 @@ from redis import Redis
 from teamlore.memory_tool import MemoryTool
 from teamlore_deploy.ports import free_ports
 from teamlore_engine.pipeline.drafts import ITEM_TYPES
-from tests.client.hooking import Agent, repo, settle, state_of
+from tests.client.agents.hook_harness import Agent, repo, settle, state_of
 from tests.harness import record, stored_anywhere
 from tests.isolation.doors import Visitor
 

@@ -18,7 +18,7 @@ from teamlore.agents.transcripts.distiller import Distilled, distil
 from teamlore.agents.transcripts.events import Event, Reply, Setting, Usage
 from teamlore.agents.transcripts.logs import NotALog, ancestry_of, is_sub_agents, read_log
 from teamlore.agents.transcripts.notes import Finding
-from teamlore.agents.transcripts.progress import Ledger, digest, note_digest, open_ledger
+from teamlore.agents.transcripts.progress import ProgressFile, digest, note_digest, open_ledger
 from teamlore.agents.transcripts.records import string
 from teamlore.local.branches import commit_at
 from teamlore.local.spool import Spool
@@ -122,7 +122,7 @@ def _marks(finding: Finding, session: str | None) -> set[str]:
     return {digest(finding.said or finding.content, each) for each in occasions | times}
 
 
-def _note_overruled(ledger: Ledger, distilled: Distilled, session: str | None) -> None:
+def _note_overruled(ledger: ProgressFile, distilled: Distilled, session: str | None) -> None:
     """Leave the overruled choices that were spooled already to `withdraw_overruled`."""
     progress = ledger.progress
     standing = {finding.content for finding in distilled.findings}
@@ -145,7 +145,9 @@ def _spool_notes(spool: Spool, group: list[Finding], project: Project, session: 
         spool.add(jobs.ingest(project.namespace, "notes", batch, idempotency_key=key))
 
 
-def _spool_todos(spool: Spool, ledger: Ledger, distilled: Distilled, project: Project) -> None:
+def _spool_todos(
+    spool: Spool, ledger: ProgressFile, distilled: Distilled, project: Project
+) -> None:
     mark = digest(distilled.session, distilled.todos, distilled.todos_at)
     if project.task and distilled.todos and mark not in ledger.progress.spooled:
         todos = [{"content": todo.content, "status": todo.status} for todo in distilled.todos]
@@ -162,7 +164,7 @@ def _spool_todos(spool: Spool, ledger: Ledger, distilled: Distilled, project: Pr
 
 
 def _spool_failures(
-    spool: Spool, ledger: Ledger, distilled: Distilled, project: Project, *, is_live: bool
+    spool: Spool, ledger: ProgressFile, distilled: Distilled, project: Project, *, is_live: bool
 ) -> None:
     for setback in distilled.setbacks:
         mark = digest(setback.todo, setback.run.error, setback.at, setback.line)

@@ -27,7 +27,7 @@ class Progress(msgspec.Struct):
     logs: dict[str, str] = {}
 
 
-class Ledger:
+class ProgressFile:
     def __init__(self, file: Path) -> None:
         self._file = file
         try:
@@ -41,11 +41,11 @@ class Ledger:
 
 
 @contextmanager
-def open_ledger(url: str, namespace: str) -> Iterator[Ledger]:
+def open_ledger(url: str, namespace: str) -> Iterator[ProgressFile]:
     server = url.replace("//localhost:", "//127.0.0.1:").rstrip("/")
     stem = Path(state_folder("logs"), digest(server, name_key(namespace)))
     with FileLock(stem.with_suffix(".lock")):
-        yield Ledger(stem.with_suffix(".json"))
+        yield ProgressFile(stem.with_suffix(".json"))
 
 
 def note_digest(content: str) -> str:

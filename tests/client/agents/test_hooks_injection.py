@@ -1,7 +1,7 @@
 import json
 from concurrent.futures import ThreadPoolExecutor
 
-from tests.client.hooking import Agent, on_disk, repo, settle, wire
+from tests.client.agents.hook_harness import Agent, on_disk, repo, settle, wire
 
 __all__ = ["repo", "wire"]
 

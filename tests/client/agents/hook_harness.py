@@ -63,7 +63,7 @@ def state_of(shell):
     return shell.home / "state"
 
 
-def chores_of(shell):
+def queued_files(shell):
     return sorted(
         each for each in state_of(shell).glob("hooks/chores/*/0*") if each.suffix != ".tmp"
     )
@@ -71,7 +71,7 @@ def chores_of(shell):
 
 def settle(shell):
     """Wait until the background process has done what was urgent."""
-    eventually(lambda: not any(each.suffix == ".now" for each in chores_of(shell)))
+    eventually(lambda: not any(each.suffix == ".now" for each in queued_files(shell)))
 
 
 def on_disk(shell):
@@ -93,11 +93,11 @@ def repo(shell, writer):
     shell.git("init", "--quiet", "--initial-branch", "refunds")
     shell.git("remote", "add", "origin", f"https://{writer.namespace}.git")
     yield shell
-    for chore in chores_of(shell):  # With none left, the background process ends.
+    for chore in queued_files(shell):  # With none left, the background process ends.
         chore.unlink(missing_ok=True)
 
 
-class Wire:
+class Relay:
     """Stands between client and server, and records what passes.
 
     `mode` is open, stopped, hanging, dripping, or deaf: the server acts, but its reply is lost.
@@ -172,7 +172,7 @@ def self_signed(pem):
 
 @pytest.fixture
 def wire(repo, server):
-    between = Wire(server.url)
+    between = Relay(server.url)
     repo.environment["TEAMLORE_URL"] = between.url
     yield between
     between.close()

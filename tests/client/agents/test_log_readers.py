@@ -19,7 +19,7 @@ from teamlore.agents.transcripts.events import (
 from teamlore.agents.transcripts.logs import find_logs, read_log
 from teamlore_core.errors import Invalid
 from teamlore_core.quoting import framed
-from tests.client.transcript_logs import CWD, ClaudeLog, CodexLog, aider_log
+from tests.client.agents.sample_logs import CWD, ClaudeLog, CodexLog, aider_log
 
 
 def only(kind, events):

@@ -16,7 +16,7 @@ from teamlore.agents.hooks.payloads import Event, parse_payload
 from teamlore.agents.hooks.repository import Place
 from teamlore.agents.hooks.requesting import parse_response
 from teamlore.agents.hooks.tool_use import files_in_play
-from tests.client.hooking import Agent, Wire, repo, self_signed, wire
+from tests.client.agents.hook_harness import Agent, Relay, repo, self_signed, wire
 from tests.harness import COMMAND, Shell
 
 __all__ = ["repo", "wire"]
@@ -105,7 +105,7 @@ def test_a_patience_that_is_no_number_is_named_by_status(repo):
 def test_https_is_verified(repo, server, writer):
     writer.remember("Refunds go through the ledger.")
     pem = repo.home / "server.pem"
-    with closing(Wire(server.url, tls=self_signed(pem))) as wire:
+    with closing(Relay(server.url, tls=self_signed(pem))) as wire:
         repo.environment["TEAMLORE_URL"] = wire.url
         assert Agent(repo).fire("UserPromptSubmit", prompt=QUESTION) == {}
         assert wire.sent == b""

@@ -1,7 +1,15 @@
 import os
 import time
 
-from tests.client.hooking import Agent, chores_of, on_disk, repo, settle, state_of, wire
+from tests.client.agents.hook_harness import (
+    Agent,
+    on_disk,
+    queued_files,
+    repo,
+    settle,
+    state_of,
+    wire,
+)
 from tests.harness import eventually
 
 __all__ = ["repo", "wire"]
@@ -27,9 +35,9 @@ def end(agent):
 
 
 def let_a_batch_pass(shell):
-    for chore in chores_of(shell):
+    for chore in queued_files(shell):
         os.utime(chore, (time.time() - 31,) * 2)
-    eventually(lambda: not chores_of(shell))
+    eventually(lambda: not queued_files(shell))
 
 
 def test_capture_waits_for_its_batch_and_the_end_of_a_session_loses_nothing(repo, writer):

@@ -4,7 +4,7 @@ import pytest
 
 from teamlore.agents.transcripts.distiller import distil
 from teamlore.agents.transcripts.logs import read_log
-from tests.client.transcript_logs import ClaudeLog, CodexLog, aider_log
+from tests.client.agents.sample_logs import ClaudeLog, CodexLog, aider_log
 
 SQLITE = "I chose SQLite for the export queue because it needs no server."
 RULE = "Always delete the cache before a release."

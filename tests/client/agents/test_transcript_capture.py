@@ -8,7 +8,7 @@ from teamlore.agents.transcripts.capture import Project, capture_exchange, captu
 from teamlore.agents.transcripts.withdrawing import withdraw_overruled
 from teamlore.local.spool import Spool
 from teamlore_core.quoting import framed, quoted
-from tests.client.transcript_logs import ClaudeLog, CodexLog, aider_log
+from tests.client.agents.sample_logs import ClaudeLog, CodexLog, aider_log
 from tests.harness import COMMAND, eventually
 
 DECISION = "I chose a queue for invoices because rendering is slow."

@@ -3,7 +3,7 @@ import pytest
 from teamlore.agents.transcripts.distiller import distil
 from teamlore.agents.transcripts.logs import read_log
 from teamlore_core.quoting import framed, quoted
-from tests.client.transcript_logs import CWD, ClaudeLog, aider_log
+from tests.client.agents.sample_logs import CWD, ClaudeLog, aider_log
 
 ASSERTION = "E       AssertionError: assert 3 == 4\n1 failed in 0.31s"
 DECISION = "I chose Postgres for carts because checkout needs transactions."
