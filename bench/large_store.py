@@ -12,7 +12,7 @@ import numpy as np
 from msgspec.structs import replace
 
 from bench.corpus import SMALLEST, Corpus
-from teamlore.sdk.batching import batches
+from teamlore.sdk.batches import batches
 from teamlore_api.authentication import Authenticator
 from teamlore_core.models.jobs import IngestRequest
 from teamlore_engine.backend import Backend, open_backend

@@ -16,7 +16,7 @@ import psutil
 from bench import large_store
 from bench.corpus import LARGEST, SMALLEST, Corpus
 from bench.stack import OUT, running
-from teamlore.sdk.batching import batches
+from teamlore.sdk.batches import batches
 from teamlore_core.models.jobs import FINISHED_STATES
 from teamlore_engine.backend import open_backend
 from teamlore_graph.access import Access

@@ -5,7 +5,7 @@ from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from pathlib import Path
 
-from teamlore.sdk.batching import batches
+from teamlore.sdk.batches import batches
 from tests.harness import Member, Server, eventually
 
 OUT = Path(__file__).parent / "out"

@@ -7,7 +7,7 @@ import httpx
 
 import teamlore
 from teamlore_core.settings import Settings, variable_for
-from tests.client.test_cli import commands
+from tests.client.cli.test_commands import commands
 
 ROOT = Path(__file__).parents[1]
 

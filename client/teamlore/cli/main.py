@@ -8,32 +8,28 @@ from typing import Annotated, NoReturn
 
 import typer
 
-from teamlore.cli import (
-    agents,
-    analyzing,
-    archiving,
-    briefing,
-    browsing,
-    checking,
+from teamlore.cli import agents, browsing, hooks, mapping, reindexing
+from teamlore.cli.commands import agents as wiring
+from teamlore.cli.commands import (
+    analyze,
+    archives,
+    check,
+    code,
+    context,
     doctor,
-    hooks,
-    importing,
     jobs,
-    mapping,
-    migrating,
+    login,
+    memories,
+    migrate,
     namespaces,
-    pruning,
-    reading,
-    reindexing,
-    setup,
-    syncing,
+    prune,
+    recall,
+    sync,
     tasks,
     transcripts,
     users,
-    wiring,
-    working,
-    writing,
 )
+from teamlore.cli.commands import imports as importing
 from teamlore.cli.output import warn
 from teamlore_core import __version__, errors
 
@@ -56,19 +52,19 @@ def build() -> typer.Typer:
         context_settings={"help_option_names": ["-h", "--help"]},
     )
     app.callback()(_options)
-    for module in (setup, writing, reading, browsing, reindexing, archiving, doctor):
+    for module in (login, memories, recall, browsing, reindexing, archives, doctor):
         app.add_typer(module.app)
     for module in (
-        briefing,
-        checking,
-        working,
-        pruning,
-        analyzing,
+        code,
+        check,
+        context,
+        prune,
+        analyze,
         wiring,
         hooks,
         agents,
-        syncing,
-        migrating,
+        sync,
+        migrate,
     ):
         app.add_typer(module.app)
     app.add_typer(tasks.app, name="task", rich_help_panel="Agents")

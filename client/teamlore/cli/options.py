@@ -45,7 +45,7 @@ Author = Annotated[str | None, typer.Option(help="Who wrote or said it.")]
 Date = Annotated[str | None, typer.Option(metavar="DATE", help="An ISO 8601 date or time.")]
 
 
-def namespace_here(given: str | None, *, otherwise: str | None = None) -> str:
+def current_namespace(given: str | None, *, otherwise: str | None = None) -> str:
     if namespace := given or find_namespace(Path.cwd()):
         return namespace
     if otherwise:
@@ -57,19 +57,19 @@ def namespace_here(given: str | None, *, otherwise: str | None = None) -> str:
     )
 
 
-def root_here() -> Path:
+def current_root() -> Path:
     return repository_root(Path.cwd()) or Path.cwd().resolve()
 
 
-def task_here(given: str | None) -> str:
+def current_task(given: str | None) -> str:
     if task := given or current_branch(Path.cwd()):
         return task
     raise Invalid("No git branch is checked out here, so name the task with --task.")
 
 
-def paths_here(given: Iterable[str] | None) -> list[str]:
+def repository_paths(given: Iterable[str] | None) -> list[str]:
     """Return paths as they are stored: from the repository's root, wherever they were typed."""
-    root, paths = root_here(), []
+    root, paths = current_root(), []
     for typed in given or ():
         file = Path(os.path.abspath(typed))  # noqa: PTH100 (a link keeps its own name)
         file = file.parent.resolve() / file.name

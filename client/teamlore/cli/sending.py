@@ -10,7 +10,7 @@ from teamlore.cli import display
 from teamlore.cli import options as o
 from teamlore.cli.output import emit, progress_bar, warn
 from teamlore.local.project import find_namespace
-from teamlore.sdk.batching import batches
+from teamlore.sdk.batches import batches
 from teamlore.sdk.client import Client
 from teamlore_core.errors import Invalid
 from teamlore_core.models.jobs import Job, Receipt
@@ -22,7 +22,7 @@ def namespace_for(path: Path, given: str | None) -> str:
     if given:
         return given
     own = find_namespace(path if path.is_dir() else path.parent)
-    here = o.namespace_here(None, otherwise=own)
+    here = o.current_namespace(None, otherwise=own)
     if own and name_key(own) != name_key(here):
         raise Invalid(
             f"{path} belongs to {own}, and the current folder to {here}. "
@@ -33,7 +33,9 @@ def namespace_for(path: Path, given: str | None) -> str:
 
 def namespace_of_repository(path: Path, given: str | None) -> str:
     """Code and commits go to their own project, whichever one the command is run in."""
-    return given or find_namespace(path if path.is_dir() else path.parent) or o.namespace_here(None)
+    return (
+        given or find_namespace(path if path.is_dir() else path.parent) or o.current_namespace(None)
+    )
 
 
 def run_jobs(

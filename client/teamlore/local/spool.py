@@ -16,7 +16,7 @@ from teamlore.local.breaker import Breaker
 from teamlore.sdk import allow_list
 from teamlore.sdk.client import Client
 from teamlore.sdk.state import state_folder, write_whole
-from teamlore.sdk.transport import Call, encoded
+from teamlore.sdk.transport import Call, encode_json
 from teamlore_core.errors import (
     Conflict,
     Forbidden,
@@ -92,7 +92,7 @@ class Spool:
         )
         name = f"{time.time_ns():020}-{secrets.token_hex(4)}{_WAITING}"
         try:
-            write_whole(self._folder / name, encoded(entry), durable=True)
+            write_whole(self._folder / name, encode_json(entry), durable=True)
         except OSError as error:
             is_full = error.errno in (errno.ENOSPC, errno.EDQUOT)
             cause = "this machine's disk is full" if is_full else error.strerror

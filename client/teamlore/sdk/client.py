@@ -12,14 +12,14 @@ import httpx
 from teamlore.sdk import allow_list
 from teamlore.sdk.calls import accounts as account_calls
 from teamlore.sdk.calls import code as code_calls
+from teamlore.sdk.calls import context as working_calls
 from teamlore.sdk.calls import jobs as job_calls
 from teamlore.sdk.calls import memories as memory_calls
-from teamlore.sdk.calls import working as working_calls
 from teamlore.sdk.calls.jobs import Ingested
-from teamlore.sdk.calls.parts import completed, parts_of
+from teamlore.sdk.calls.parts import require_completed, split_ingest
 from teamlore.sdk.connection import Connection, find_connection, is_plain_and_local
-from teamlore.sdk.retrying import Patience
-from teamlore.sdk.transport import Call, reaching
+from teamlore.sdk.retrying import RetryPolicy
+from teamlore.sdk.transport import Call, network_errors
 from teamlore_core import __version__
 from teamlore_core.errors import Invalid, NotFound
 from teamlore_core.models.jobs import FINISHED_STATES, Job
@@ -50,9 +50,9 @@ def _blocking_in_parts(
     describe: Callable[P, Call[Ingested]],
 ) -> Callable[Concatenate["Client", P], Ingested]:
     def method(client: "Client", /, *args: P.args, **kwargs: P.kwargs) -> Ingested:
-        *parts, last = parts_of(describe(*args, **kwargs))
+        *parts, last = split_ingest(describe(*args, **kwargs))
         receipts = [client._send(part) for part in parts]
-        earlier = [completed(client.wait(receipt.job_id)) for receipt in receipts]
+        earlier = [require_completed(client.wait(receipt.job_id)) for receipt in receipts]
         return Ingested(job_id=client._send(last).job_id, earlier=earlier)
 
     return _documented(method, describe)
@@ -62,9 +62,9 @@ def _awaitable_in_parts(
     describe: Callable[P, Call[Ingested]],
 ) -> Callable[Concatenate["AsyncClient", P], Coroutine[Any, Any, Ingested]]:
     async def method(client: "AsyncClient", /, *args: P.args, **kwargs: P.kwargs) -> Ingested:
-        *parts, last = parts_of(describe(*args, **kwargs))
+        *parts, last = split_ingest(describe(*args, **kwargs))
         receipts = [await client._send(part) for part in parts]
-        earlier = [completed(await client.wait(receipt.job_id)) for receipt in receipts]
+        earlier = [require_completed(await client.wait(receipt.job_id)) for receipt in receipts]
         return Ingested(job_id=(await client._send(last)).job_id, earlier=earlier)
 
     return _documented(method, describe)
@@ -86,7 +86,7 @@ def _documented(method: T, describe: Callable[..., Any]) -> T:
 
 def _opened(http: Callable[..., T], to: Connection, timeout: float) -> T:
     headers = {"Authorization": f"Bearer {to.token}", "User-Agent": f"teamlore/{__version__}"}
-    with reaching(to.url):
+    with network_errors(to.url):
         url = httpx.URL(to.url)
     try:
         return http(
@@ -147,8 +147,8 @@ class Client:
         return job
 
     def _send(self, call: Call[T]) -> T:
-        patience = Patience(self._timeout, repeatable=call.is_repeatable)
-        with reaching(self.url):
+        patience = RetryPolicy(self._timeout, repeatable=call.is_repeatable)
+        with network_errors(self.url):
             request = call.request(self._http)
             if question := allow_list.question_before(call, request):
                 with suppress(NotFound):  # Then the call itself says what is wrong.
@@ -250,8 +250,8 @@ class AsyncClient:
         return job
 
     async def _send(self, call: Call[T]) -> T:
-        patience = Patience(self._timeout, repeatable=call.is_repeatable)
-        with reaching(self.url):
+        patience = RetryPolicy(self._timeout, repeatable=call.is_repeatable)
+        with network_errors(self.url):
             request = call.request(self._http)
             if question := allow_list.question_before(call, request):
                 with suppress(NotFound):

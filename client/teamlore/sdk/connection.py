@@ -64,7 +64,7 @@ def connection_files() -> dict[str, str]:
     }
 
 
-def remember(connection: Connection) -> "Path":
+def save_login(connection: Connection) -> "Path":
     file = _login_file()
     file.parent.mkdir(parents=True, exist_ok=True)
     stored = {"url": connection.url, "token": connection.token}

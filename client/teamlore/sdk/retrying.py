@@ -10,7 +10,7 @@ _REPEATS_WHILE_AWAY = 3
 _SHORTEST_PAUSE = 0.1
 
 
-class Patience:
+class RetryPolicy:
     """Follows `Retry-After` for one call, for as long as the client's timeout."""
 
     def __init__(self, timeout: float, *, repeatable: bool) -> None:

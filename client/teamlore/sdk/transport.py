@@ -54,7 +54,7 @@ class Call(Generic[T]):
     def request(self, http: httpx.Client | httpx.AsyncClient) -> httpx.Request:
         if self.method in ("GET", "DELETE"):
             return http.build_request(self.method, self.path, params=self._plain_fields())
-        body = encoded(self.redacted())
+        body = encode_json(self.redacted())
         headers = {"Content-Type": "application/json"}
         if self.idempotency_key:
             headers["Idempotency-Key"] = quote(self.idempotency_key, errors="replace")
@@ -83,7 +83,7 @@ class Call(Generic[T]):
         return plain
 
 
-def encoded(value: object) -> bytes:
+def encode_json(value: object) -> bytes:
     try:
         return msgspec.json.encode(value, enc_hook=_plain)
     except UnicodeEncodeError:
@@ -97,7 +97,7 @@ def path(collection: str, key: str) -> str:
 
 
 @contextmanager
-def reaching(url: str) -> Iterator[None]:
+def network_errors(url: str) -> Iterator[None]:
     try:
         yield
     except httpx.InvalidURL as error:

@@ -22,8 +22,8 @@ from teamlore.agents.transcripts.progress import ProgressFile, digest, note_dige
 from teamlore.agents.transcripts.records import string
 from teamlore.local.branches import commit_at
 from teamlore.local.spool import Spool
-from teamlore.sdk.batching import batches
-from teamlore.sdk.calls import jobs, working
+from teamlore.sdk.batches import batches
+from teamlore.sdk.calls import context, jobs
 from teamlore.sdk.state import write_whole
 from teamlore_core.errors import Invalid
 from teamlore_core.redaction import redact
@@ -155,7 +155,7 @@ def _spool_todos(
         begun = distilled.begun_at
         good = commit_at(project.root, project.task, begun) if begun else None
         spool.add(
-            working.update_task(
+            context.update_task(
                 project.namespace, project.task, todos=todos, good_commit=good, at=at
             )
         )
@@ -175,7 +175,7 @@ def _spool_failures(
         ledger.save()
         if is_live and project.task:
             error = f"{setback.run} failed: {setback.run.error}"
-            spool.add(working.fail_todo(project.namespace, project.task, error, todo=setback.todo))
+            spool.add(context.fail_todo(project.namespace, project.task, error, todo=setback.todo))
 
 
 def _continued(log: str | None, prompt: str, reply: str, session: str | None) -> Iterator[Event]:

@@ -11,14 +11,14 @@ import httpx
 import msgspec
 
 from teamlore.cli.check import workflow
-from teamlore.cli.check.asking import check_diff, kinds_named
-from teamlore.cli.check.base import commit_named, find_base
+from teamlore.cli.check.asking import check_diff, parse_kinds
+from teamlore.cli.check.base import find_base, resolve_commit
 from teamlore.cli.check.changes import committed_changes
-from teamlore.cli.check.github import Conversation, open_github
+from teamlore.cli.check.github import Comments, open_github
 from teamlore.cli.check.markdown import as_markdown, marker
 from teamlore.cli.check.report import Report
 from teamlore.cli.check.sarif import as_sarif
-from teamlore.cli.check.workflow import annotate, given, is_on
+from teamlore.cli.check.workflow import action_input, annotate, boolean_input
 from teamlore.cli.main import EXIT_CODES
 from teamlore.local.git import git, repository_name, repository_root
 from teamlore.local.project import PROJECT_FILE, namespace_in
@@ -31,20 +31,20 @@ from teamlore_core.errors import Invalid, TeamloreError, Unavailable
 def run() -> int:
     """Return the step's exit status."""
     try:
-        return _run_for_event(os.environ["GITHUB_EVENT_NAME"], workflow.event())
+        return _run_for_event(os.environ["GITHUB_EVENT_NAME"], workflow.read_event())
     except TeamloreError as error:
         annotate("error", str(error))
         return EXIT_CODES.get(type(error), 1)
 
 
 def _run_for_event(name: str, event: dict[str, Any]) -> int:
-    needs_server = is_on("fail-if-unreachable", default=bool(given("fail-on")))
+    needs_server = boolean_input("fail-if-unreachable", default=bool(action_input("fail-on")))
     repository = event.get("repository", {})
     branch = repository.get("default_branch")
     is_on_default_branch = os.environ.get("GITHUB_REF") == f"refs/heads/{branch}"
     try:
         if name == "pull_request":
-            links_only = is_on("links-only", default=repository.get("private") is not True)
+            links_only = boolean_input("links-only", default=repository.get("private") is not True)
             return _check(event["pull_request"], links_only)
         if name in ("push", "workflow_dispatch") and is_on_default_branch:
             return _import(branch)
@@ -56,15 +56,15 @@ def _run_for_event(name: str, event: dict[str, Any]) -> int:
 
 
 def _check(pull_request: dict[str, Any], links_only: bool) -> int:
-    failing = kinds_named([given("fail-on")])
-    if not (given("url") and given("token")):
+    failing = parse_kinds([action_input("fail-on")])
+    if not (action_input("url") and action_input("token")):
         return _skip("No url or token was given. Pull requests from forks get no secrets.")
     root = _checkout()
     base = _base(root, pull_request)
     # The pull request's author can edit the project file, and can branch from before it was added.
-    target = commit_named(root, f"refs/remotes/origin/{pull_request['base']['ref']}") or base
+    target = resolve_commit(root, f"refs/remotes/origin/{pull_request['base']['ref']}") or base
     namespace, diff = _namespace(root, target), committed_changes(root, base)
-    with Client(given("url"), given("token")) as client:
+    with Client(action_input("url"), action_input("token")) as client:
         checked = check_diff(client, namespace, diff)
     report = Report(namespace, checked, client.url, links_only=links_only)
     _publish(report, pull_request["number"])
@@ -91,14 +91,14 @@ def _publish(report: Report, number: int) -> None:
     print(report.summary())
     workflow.add_summary(as_markdown(report))
     workflow.set_output("findings", len(report.entries))
-    if name := given("sarif-file"):
+    if name := action_input("sarif-file"):
         try:
             Path(name).parent.mkdir(parents=True, exist_ok=True)
             Path(name).write_bytes(msgspec.json.encode(as_sarif(report)))
         except OSError as error:
             raise Invalid(f"Cannot write {name}: {error.strerror}.") from None
         workflow.set_output("sarif-file", name)
-    if given("github-token"):
+    if action_input("github-token"):
         try:
             _comment(report, number)
         except httpx.HTTPError as error:
@@ -106,10 +106,12 @@ def _publish(report: Report, number: int) -> None:
 
 
 def _comment(report: Report, number: int) -> None:
-    with open_github(os.environ["GITHUB_API_URL"], given("github-token")) as github:
-        conversation = Conversation(github, os.environ["GITHUB_REPOSITORY"], number)
+    with open_github(os.environ["GITHUB_API_URL"], action_input("github-token")) as github:
+        conversation = Comments(github, os.environ["GITHUB_REPOSITORY"], number)
         body = as_markdown(report)
-        if earlier := conversation.own_comment(marker(report.namespace), given("comment-author")):
+        if earlier := conversation.own_comment(
+            marker(report.namespace), action_input("comment-author")
+        ):
             gone = "" if report.entries else "\n\nThe earlier findings are gone."
             conversation.edit(earlier, body + gone)
         elif report.entries:
@@ -124,7 +126,7 @@ def _cause(error: httpx.HTTPError) -> str:
 
 
 def _import(branch: str) -> int:
-    if not (given("url") and given("write-token")):
+    if not (action_input("url") and action_input("write-token")):
         return _skip("No url or write-token was given, so nothing was imported.")
     root = _checkout()
     if is_shallow(root):  # Records are dated and anchored by the commits that added them.
@@ -132,11 +134,11 @@ def _import(branch: str) -> int:
     # Without this, a default branch with an unusual name could be taken for a side branch.
     git(root, "remote", "set-head", "origin", branch)
     environment = os.environ | {
-        "TEAMLORE_URL": given("url"),
-        "TEAMLORE_TOKEN": given("write-token"),
+        "TEAMLORE_URL": action_input("url"),
+        "TEAMLORE_TOKEN": action_input("write-token"),
         "TEAMLORE_NAMESPACE": _namespace(root, "HEAD"),
     }
-    folders = filter(None, map(str.strip, given("docs").splitlines()))
+    folders = filter(None, map(str.strip, action_input("docs").splitlines()))
     worst = 0
     for source in [*(("docs", "--", folder) for folder in folders), ("code", "--", str(root))]:
         command = [sys.executable, "-I", "-m", "teamlore", "import", *source]
@@ -154,11 +156,11 @@ def _checkout() -> Path:
 
 
 def _namespace(root: Path, commit: str) -> str:
-    if not given("namespace") and git(root, "ls-tree", commit, "--", PROJECT_FILE):
+    if not action_input("namespace") and git(root, "ls-tree", commit, "--", PROJECT_FILE):
         name = f"{commit}:{PROJECT_FILE}"
         with closing(Blobs(root)) as blobs:
             return namespace_in(blobs.read(name), name)
-    if namespace := given("namespace") or repository_name(root):
+    if namespace := action_input("namespace") or repository_name(root):
         return namespace
     raise Invalid("The checkout has no remote to name it by. Give the input namespace.")
 

@@ -5,7 +5,7 @@ from typing import get_args
 
 from msgspec.structs import replace
 
-from teamlore.cli.check.diffs import prepare
+from teamlore.cli.check.diffs import prepare_diff
 from teamlore.sdk.client import Client
 from teamlore_core.errors import Invalid
 from teamlore_core.models.check import Checked, Finding, FindingKind
@@ -15,7 +15,7 @@ KINDS: tuple[FindingKind, ...] = get_args(FindingKind)
 
 
 def check_diff(client: Client, namespace: str, diff: str) -> Checked:
-    prepared = prepare(diff)
+    prepared = prepare_diff(diff)
     checked = _merged([client.check(namespace, diff=part) for part in prepared.parts])
     if prepared.by_name:
         checked.warnings.append(
@@ -36,7 +36,7 @@ def check_diff(client: Client, namespace: str, diff: str) -> Checked:
     return checked
 
 
-def kinds_named(given: Iterable[str]) -> set[FindingKind]:
+def parse_kinds(given: Iterable[str]) -> set[FindingKind]:
     """Read kinds that are parted by commas or spaces. `any` stands for all."""
     names = set(" ".join(given).lower().replace(",", " ").replace("-", "_").split())
     if unknown := sorted(names - {"any", *KINDS}):

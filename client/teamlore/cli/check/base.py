@@ -12,7 +12,7 @@ _TRIAL_MERGE_REF = re.compile(r"/(?:pull|merge-requests)/\d+/merge$", re.MULTILI
 
 def find_base(root: Path, name: str | None) -> str:
     """Return where HEAD left the named branch or commit, by default the main branch."""
-    head = commit_named(root, "HEAD")
+    head = resolve_commit(root, "HEAD")
     if head is None and name is None:
         return git(root, "hash-object", "-t", "tree", "--stdin") or ""
     tips = _tips_named(root, name) if name else main_branch_refs(root)
@@ -28,7 +28,7 @@ def find_base(root: Path, name: str | None) -> str:
     raise Invalid(f"{problem} in this clone. Name another with --base{fetch}")
 
 
-def commit_named(root: Path, name: str) -> str | None:
+def resolve_commit(root: Path, name: str) -> str | None:
     return git(root, "rev-parse", "--verify", "--quiet", "--end-of-options", f"{name}^{{commit}}")
 
 
@@ -36,7 +36,7 @@ def _tips_named(root: Path, name: str) -> list[str]:
     """A branch's remote copies count too: the local one may be missing, or long out of date."""
     refs = (f"refs/remotes/{remote}/{name}" for remote in remotes(root))
     copies = (git(root, "show-ref", "--verify", "--hash", ref) for ref in refs)
-    return [tip for tip in (commit_named(root, name), *copies) if tip]
+    return [tip for tip in (resolve_commit(root, name), *copies) if tip]
 
 
 def _is_certain(root: Path, base: str, head: str, tips: list[str]) -> bool:
@@ -59,7 +59,7 @@ def _base_of_trial_merge(root: Path, head: str, name: str | None) -> str:
             f"This clone is too shallow to tell where HEAD left {name or 'the main branch'}. "
             f"Run: {_fetch_branches(root, '--unshallow')}"
         )
-    if not commit_named(root, parents[0]):
+    if not resolve_commit(root, parents[0]):
         raise Invalid(
             "This clone lacks the commit that the pull request is merged into. "
             f"Run: git fetch --deepen=1 {_remote(root)} {head}"

@@ -23,7 +23,7 @@ _LINES = re.compile(r"^(?:@@|GIT binary patch$)", re.MULTILINE)
 
 
 @dataclass(frozen=True)
-class Prepared:
+class PreparedDiff:
     """The lines of `by_name` files were left out for their size, and of `secret` for safety.
 
     `garbled` names the files with characters that could not be decoded.
@@ -43,7 +43,7 @@ def decode_diff(data: bytes) -> str:
     return _COLOUR.sub("", normal_text("\n".join(tidied)))
 
 
-def prepare(diff: str, part_chars: int = PART_CHARS) -> Prepared:
+def prepare_diff(diff: str, part_chars: int = PART_CHARS) -> PreparedDiff:
     """Keep the lines of as many files as fit in one part, and the names of all."""
     whole = _files(diff)
     files = [(head, "" if _is_for_secrets(head) else lines) for head, lines in whole]
@@ -58,7 +58,7 @@ def prepare(diff: str, part_chars: int = PART_CHARS) -> Prepared:
     ]
     garbled = [_name_in(head) for head, lines in files if "\ufffd" in lines]
     secret = sum(map(ne, whole, files))
-    return Prepared(_packed(texts, part_chars), len(files) - len(kept), secret, garbled)
+    return PreparedDiff(_packed(texts, part_chars), len(files) - len(kept), secret, garbled)
 
 
 def _files(diff: str) -> list[tuple[str, str]]:

@@ -19,7 +19,7 @@ def open_github(api_url: str, token: str) -> httpx.Client:
     return httpx.Client(base_url=api_url, headers=headers, timeout=30)
 
 
-class Conversation:
+class Comments:
     """A pull request's comments. A refusal is raised as `httpx.HTTPError`."""
 
     def __init__(self, github: httpx.Client, repository: str, number: int) -> None:

@@ -8,20 +8,20 @@ from typing import Any
 from teamlore_core.errors import Invalid
 
 
-def given(name: str) -> str:
+def action_input(name: str) -> str:
     """Return one of the action's inputs, which action.yml puts in the environment."""
     return os.environ.get(f"INPUT_{name.upper().replace('-', '_')}", "").strip()
 
 
-def is_on(name: str, *, default: bool) -> bool:
+def boolean_input(name: str, *, default: bool) -> bool:
     """A misspelt `links-only` must not be taken for false."""
-    value = given(name).lower()
+    value = action_input(name).lower()
     if value not in ("true", "false", ""):
         raise Invalid(f"The input {name} takes true or false, not {value!r}.")
     return value == "true" if value else default
 
 
-def event() -> dict[str, Any]:
+def read_event() -> dict[str, Any]:
     payload: dict[str, Any] = json.loads(Path(os.environ["GITHUB_EVENT_PATH"]).read_bytes())
     return payload
 

@@ -10,7 +10,7 @@ from msgspec.structs import replace
 
 from teamlore.local.archives.reading import Archive, Survey
 from teamlore.sdk.client import Client
-from teamlore.sdk.transport import Call, reaching
+from teamlore.sdk.transport import Call, network_errors
 from teamlore_core import limits
 from teamlore_core.errors import Unavailable
 from teamlore_core.models import archives
@@ -68,7 +68,7 @@ class ArchiveClient(Client):
 
     def _lines(self, call: Call[bytes]) -> Iterator[bytes]:
         """Yield whole lines, and raise unless the last is the closing one."""
-        with reaching(self.url):
+        with network_errors(self.url):
             response = self._http.send(call.request(self._http), stream=True)
         last, cause = b"", "its log has the details"
         try:

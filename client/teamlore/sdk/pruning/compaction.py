@@ -6,9 +6,9 @@ from itertools import chain
 from typing import Any
 
 from teamlore.sdk.pruning.conversation import Step, Turn, steps_of, turns_of
-from teamlore.sdk.pruning.formats import Entry, Output, read_entry
+from teamlore.sdk.pruning.formats import Message, ToolOutput, read_message
 from teamlore.sdk.pruning.importance import importance
-from teamlore.sdk.pruning.ledger import Ledger
+from teamlore.sdk.pruning.ledger import Draft
 from teamlore.sdk.pruning.measuring import Count, as_text, measure, plain
 from teamlore.sdk.pruning.protection import Protected, protect
 from teamlore.sdk.pruning.report import Pruned, State
@@ -43,9 +43,9 @@ def prune(
         raise Invalid(f"The window must be a whole number of tokens above 0, not {window!r}.")
     if isinstance(messages, str | bytes) or not isinstance(messages, Sequence):
         raise Invalid(f"The messages must be a list, not {type(messages).__name__}.")
-    entries = [read_entry(index, message) for index, message in enumerate(messages)]
+    entries = [read_message(index, message) for index, message in enumerate(messages)]
     fixed = measure(plain(system), count) + (count(as_text(plain(tools))) if tools else 0)
-    ledger = Ledger(entries, fixed, count)
+    ledger = Draft(entries, fixed, count)
     before = ledger.tokens
     if _reaches(ledger, COMPACT_PERCENT, window):
         _compact(ledger, entries, window)
@@ -62,11 +62,11 @@ def prune(
     )
 
 
-def _reaches(ledger: Ledger, percent: int, window: int) -> bool:
+def _reaches(ledger: Draft, percent: int, window: int) -> bool:
     return ledger.tokens * 100 >= percent * window
 
 
-def _compact(ledger: Ledger, entries: Sequence[Entry], window: int) -> None:
+def _compact(ledger: Draft, entries: Sequence[Message], window: int) -> None:
     steps = steps_of(entries)
     turns = turns_of(steps)
     kept = protect(steps, turns)
@@ -87,7 +87,7 @@ def _compact(ledger: Ledger, entries: Sequence[Entry], window: int) -> None:
         ledger.drop(turns[0].steps, "unimportant")
 
 
-def _duplicate_calls(ledger: Ledger, steps: Sequence[Step], kept: Protected) -> Iterator[Cut]:
+def _duplicate_calls(ledger: Draft, steps: Sequence[Step], kept: Protected) -> Iterator[Cut]:
     """Drop a round that only made calls that were made again; otherwise, just their output."""
     newest = {(call.name, call.arguments): call for step in steps for call in step.calls}
     for step in steps:
@@ -103,7 +103,7 @@ def _duplicate_calls(ledger: Ledger, steps: Sequence[Step], kept: Protected) -> 
                 yield partial(ledger.shorten, entry, output, _REPEATED, "duplicate")
 
 
-def _verbose_outputs(ledger: Ledger, steps: Sequence[Step], kept: Protected) -> Iterator[Cut]:
+def _verbose_outputs(ledger: Draft, steps: Sequence[Step], kept: Protected) -> Iterator[Cut]:
     for step in steps:
         for entry, output in _open_outputs(step, kept):
             if (tokens := ledger.size_of(output)) > VERBOSE_TOKENS:
@@ -111,7 +111,7 @@ def _verbose_outputs(ledger: Ledger, steps: Sequence[Step], kept: Protected) -> 
 
 
 def _least_important(
-    ledger: Ledger, turns: Sequence[Turn], kept: Protected, messages: int
+    ledger: Draft, turns: Sequence[Turn], kept: Protected, messages: int
 ) -> Iterator[Cut]:
     """A request and its answer go together, and never before the rounds between them."""
     ranked: list[tuple[float, list[Step]]] = []
@@ -126,11 +126,11 @@ def _least_important(
         yield partial(ledger.drop, steps, "unimportant")
 
 
-def _open_outputs(step: Step, kept: Protected) -> list[tuple[Entry, Output]]:
+def _open_outputs(step: Step, kept: Protected) -> list[tuple[Message, ToolOutput]]:
     return [(e, out) for e, out in step.outputs if out.is_replaceable and out not in kept.outputs]
 
 
-def _excerpt(output: Output, tokens: int) -> str:
+def _excerpt(output: ToolOutput, tokens: int) -> str:
     """Keep both ends, where a command says what it does and how it ended."""
     start, rest = output.text[:_EXCERPT_CHARS], output.text[_EXCERPT_CHARS:]
     note = f"[Pruned from {tokens} tokens of old output.]"

@@ -3,25 +3,25 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-from teamlore.sdk.pruning.formats import Call, Entry, Output, Speaker
+from teamlore.sdk.pruning.formats import Message, Speaker, ToolCall, ToolOutput
 
 
 @dataclass(eq=False)
 class Step:
     """A user's or a system message, or one reply of the model with the results of its calls."""
 
-    entries: list[Entry]
+    entries: list[Message]
 
     @property
     def speaker(self) -> Speaker:
         return self.entries[0].speaker
 
     @property
-    def calls(self) -> list[Call]:
+    def calls(self) -> list[ToolCall]:
         return [call for entry in self.entries for call in entry.calls]
 
     @property
-    def outputs(self) -> list[tuple[Entry, Output]]:
+    def outputs(self) -> list[tuple[Message, ToolOutput]]:
         return [(entry, output) for entry in self.entries for output in entry.outputs]
 
     @property
@@ -53,7 +53,7 @@ class Turn:
         return [step for step in self.steps if step.is_round]
 
 
-def steps_of(entries: Sequence[Entry]) -> list[Step]:
+def steps_of(entries: Sequence[Message]) -> list[Step]:
     last_results = _last_results(entries)
     steps: list[Step] = []
     open_until = -1
@@ -78,12 +78,12 @@ def turns_of(steps: Sequence[Step]) -> list[Turn]:
     return turns
 
 
-def _continues(previous: Entry, entry: Entry) -> bool:
+def _continues(previous: Message, entry: Message) -> bool:
     """One reply may be several items, as when reasoning comes before the call that it led to."""
     return previous.speaker == entry.speaker == "model"
 
 
-def _last_results(entries: Sequence[Entry]) -> dict[int, int]:
+def _last_results(entries: Sequence[Message]) -> dict[int, int]:
     """Map where calls are made to where they are last answered. Some servers reuse their ids."""
     made_at: dict[str, int] = {}
     answered_at: dict[int, int] = {}

@@ -29,14 +29,14 @@ _TEXT_OUTPUTS = frozenset(
 
 
 @dataclass(frozen=True)
-class Call:
+class ToolCall:
     id: str
     name: str
     arguments: str
 
 
 @dataclass(eq=False)
-class Output:
+class ToolOutput:
     """A tool's result, which is `holder[key]` within its entry's `fields`."""
 
     call_id: str
@@ -55,7 +55,7 @@ class Output:
 
 
 @dataclass(eq=False)
-class Entry:
+class Message:
     """One message or item. `fields` is a copy, so the caller's own is never changed."""
 
     index: int
@@ -63,8 +63,8 @@ class Entry:
     speaker: Speaker
     prose: str
     kinds: set[str]
-    calls: list[Call] = field(default_factory=list)
-    outputs: list[Output] = field(default_factory=list)
+    calls: list[ToolCall] = field(default_factory=list)
+    outputs: list[ToolOutput] = field(default_factory=list)
 
     @property
     def has_request(self) -> bool:
@@ -72,7 +72,7 @@ class Entry:
         return self.speaker == "user" or (self.speaker == "tool" and bool(self.prose))
 
 
-def read_entry(index: int, message: object) -> Entry:
+def read_message(index: int, message: object) -> Message:
     fields = plain(message)
     if fault := _fault_in(fields):
         raise Invalid(f"The message at index {index} {fault}.")
@@ -82,7 +82,7 @@ def read_entry(index: int, message: object) -> Entry:
     prose = _text_of(content) if role and speaker != "tool" else ""
     if outputs and (speaker == "user" or not (role or calls)):
         speaker = "tool"
-    return Entry(
+    return Message(
         index, fields, speaker, prose, _kinds_of([fields]) | _kinds_of(content), calls, outputs
     )
 
@@ -102,7 +102,7 @@ def _fault_in(fields: Any) -> str | None:
     return None
 
 
-def _calls_in(fields: Fields) -> Iterator[Call]:
+def _calls_in(fields: Fields) -> Iterator[ToolCall]:
     for block in _parts(fields.get("content")):
         if str(block.get("type")).endswith("tool_use"):
             yield _call(block.get("id"), block)
@@ -118,27 +118,33 @@ def _calls_in(fields: Fields) -> Iterator[Call]:
         yield _call(fields.get("call_id") or fields.get("id"), fields)
 
 
-def _call(call_id: object, details: Fields) -> Call:
+def _call(call_id: object, details: Fields) -> ToolCall:
     stated = (details[key] for key in ("input", "arguments", "action") if key in details)
     arguments = next(stated, details)
     if isinstance(arguments, str):
         with suppress(ValueError):  # So that spacing and the order of keys hide no duplicate.
             arguments = json.loads(arguments)
-    return Call(str(call_id), str(details.get("name") or details.get("type")), as_text(arguments))
+    return ToolCall(
+        str(call_id), str(details.get("name") or details.get("type")), as_text(arguments)
+    )
 
 
-def _outputs_in(fields: Fields) -> Iterator[Output]:
+def _outputs_in(fields: Fields) -> Iterator[ToolOutput]:
     for block in _parts(fields.get("content")):
         if call_id := block.get("tool_use_id"):
-            yield Output(str(call_id), block, "content", str(block.get("type")) in _TEXT_OUTPUTS)
+            yield ToolOutput(
+                str(call_id), block, "content", str(block.get("type")) in _TEXT_OUTPUTS
+            )
     kind = str(fields.get("type"))
     if fields.get("role") in ("tool", "function"):
-        yield Output(str(fields.get("tool_call_id") or fields.get("name")), fields, "content", True)
+        yield ToolOutput(
+            str(fields.get("tool_call_id") or fields.get("name")), fields, "content", True
+        )
     elif call_id := fields.get("approval_request_id"):
-        yield Output(str(call_id), fields, "output", False)
+        yield ToolOutput(str(call_id), fields, "output", False)
     elif kind.endswith("_output"):
         call_id = fields.get("call_id") or fields.get("id")
-        yield Output(str(call_id), fields, "output", kind in _TEXT_OUTPUTS)
+        yield ToolOutput(str(call_id), fields, "output", kind in _TEXT_OUTPUTS)
 
 
 def _parts(content: object) -> list[Fields]:

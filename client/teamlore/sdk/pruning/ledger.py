@@ -4,23 +4,23 @@ from collections.abc import Iterable, Sequence
 from typing import Any
 
 from teamlore.sdk.pruning.conversation import Step
-from teamlore.sdk.pruning.formats import Entry, Output
+from teamlore.sdk.pruning.formats import Message, ToolOutput
 from teamlore.sdk.pruning.measuring import MESSAGE_TOKENS, Count, measure
 from teamlore.sdk.pruning.report import Reason, Removal
 
 
-class Ledger:
-    def __init__(self, entries: Sequence[Entry], fixed_tokens: int, count: Count) -> None:
+class Draft:
+    def __init__(self, entries: Sequence[Message], fixed_tokens: int, count: Count) -> None:
         self._count = count
         self._sizes = {entry: MESSAGE_TOKENS + measure(entry.fields, count) for entry in entries}
-        self._shortened: dict[Entry, list[Removal]] = {}
+        self._shortened: dict[Message, list[Removal]] = {}
         self._dropped: list[Removal] = []
         self.tokens = fixed_tokens + sum(self._sizes.values())
 
-    def size_of(self, output: Output) -> int:
+    def size_of(self, output: ToolOutput) -> int:
         return measure(output.holder.get(output.key), self._count)
 
-    def shorten(self, entry: Entry, output: Output, text: str, reason: Reason) -> None:
+    def shorten(self, entry: Message, output: ToolOutput, text: str, reason: Reason) -> None:
         saved = self.size_of(output) - self._count(text)
         if entry not in self._sizes or saved <= 0:
             return

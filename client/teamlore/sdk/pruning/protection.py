@@ -5,13 +5,13 @@ from collections.abc import Hashable, Iterator, Sequence
 from dataclasses import dataclass
 
 from teamlore.sdk.pruning.conversation import Step, Turn
-from teamlore.sdk.pruning.formats import Call, Output
+from teamlore.sdk.pruning.formats import ToolCall, ToolOutput
 
 RECENT_EXCHANGES = 5
 # With more replies than this, a request is an agent's run, and each reply is an exchange.
 REPLIES_PER_EXCHANGE = 5
 
-_STANDING_FILE = re.compile(r"\b(?:AGENTS(?:\.override)?|CLAUDE|GEMINI|TODOS?)\.md\b", re.I)
+_INSTRUCTION_FILE = re.compile(r"\b(?:AGENTS(?:\.override)?|CLAUDE|GEMINI|TODOS?)\.md\b", re.I)
 _TODO_TOOL = re.compile(r"todo|update_plan|^Task(?:Create|Update)$", re.I)
 _PARTIAL_TODO_TOOL = re.compile(r"add|create|update(?!_plan)|complete|delete|remove", re.I)
 _TODO_LINE = re.compile(
@@ -30,7 +30,7 @@ class Protected:
     """`steps` are never dropped, and `outputs` never shortened."""
 
     steps: set[Step]
-    outputs: set[Output]
+    outputs: set[ToolOutput]
 
 
 def protect(steps: Sequence[Step], turns: Sequence[Turn]) -> Protected:
@@ -42,7 +42,7 @@ def protect(steps: Sequence[Step], turns: Sequence[Turn]) -> Protected:
         # With thinking on, Anthropic wants the turn under way to begin with its thinking.
         kept.steps.update(step for step in turns[-1].replies[:1] if step.kinds & _THINKING)
 
-    newest = {topic: (step, call) for step in steps for topic, call in _standing_topics(step)}
+    newest = {topic: (step, call) for step in steps for topic, call in _lasting_topics(step)}
     for step, call in newest.values():
         kept.steps.add(step)
         kept.outputs.update(out for _, out in step.outputs if call and out.call_id == call.id)
@@ -66,10 +66,10 @@ def _is_structural(step: Step) -> bool:
     return is_system or bool(step.kinds & _STRUCTURAL)
 
 
-def _standing_topics(step: Step) -> Iterator[tuple[Hashable, Call | None]]:
+def _lasting_topics(step: Step) -> Iterator[tuple[Hashable, ToolCall | None]]:
     """Name the instructions and todos in a step. A later step on one topic replaces it."""
     for entry in step.entries:
-        if entry.has_request and _STANDING_FILE.search(entry.prose):
+        if entry.has_request and _INSTRUCTION_FILE.search(entry.prose):
             yield entry.prose, None
         outside_code = "\n".join(entry.prose.split("```")[::2])
         if todos := _TODO_LINE.findall(outside_code):
@@ -78,5 +78,5 @@ def _standing_topics(step: Step) -> Iterator[tuple[Hashable, Call | None]]:
         if _TODO_TOOL.search(call.name):
             is_partial = _PARTIAL_TODO_TOOL.search(call.name) or '"merge": true' in call.arguments
             yield (call.name, call.arguments if is_partial else None), call
-        elif _STANDING_FILE.search(call.arguments):
+        elif _INSTRUCTION_FILE.search(call.arguments):
             yield (call.name, call.arguments), call

@@ -55,7 +55,7 @@ def migrate(
             return
         if not namespace:
             warn("this folder is in no project, so using global; see --namespace.", label="Note")
-        project = Project(o.root_here(), namespace) if namespace else None
+        project = Project(o.current_root(), namespace) if namespace else None
         plan = migration.plan(find_sources(files, project, share=share_home))
         _migrate(migration, plan, dry_run, yes, as_json)
 

@@ -8,7 +8,7 @@ import typer
 
 from teamlore.cli import options as o
 from teamlore.cli.output import emit, say, table, text, write
-from teamlore.cli.spooling import connected
+from teamlore.cli.spool import open_client
 from teamlore.instructions.rules import applicable_rules
 from teamlore.local.branches import close_merged_tasks, unmerged_head, worktree_key
 from teamlore.local.git import current_branch
@@ -55,10 +55,10 @@ def context(
     as_json: o.Json = False,
 ) -> None:
     """Print what an agent should know, as quoted notes within a budget."""
-    paths = o.paths_here(files)
-    with connected() as client:
+    paths = o.repository_paths(files)
+    with open_client() as client:
         assembled = client.context(
-            namespaces or [o.namespace_here(None, otherwise=GLOBAL)],
+            namespaces or [o.current_namespace(None, otherwise=GLOBAL)],
             query and without_private(o.text_or_stdin(query, "query")),
             budget=budget,
             files=paths or None,
@@ -67,7 +67,7 @@ def context(
             session=session,
             tool=tool,
             weights=dict(map(_weight, weights or ())),
-            rules=applicable_rules(str(o.root_here()), paths) if paths else None,
+            rules=applicable_rules(str(o.current_root()), paths) if paths else None,
         )
     emit(assembled, as_json, lambda each: write(each.text))
 
@@ -82,8 +82,8 @@ def checkpoint(
     as_json: o.Json = False,
 ) -> None:
     """Clear this worktree's session memories, after setting their decisions aside for review."""
-    namespace, root = o.namespace_here(namespace), o.root_here()
-    with connected() as client:
+    namespace, root = o.current_namespace(namespace), o.current_root()
+    with open_client() as client:
         done = client.checkpoint(
             namespace, session=session, worktree=None if session else worktree_key(root)
         )
@@ -103,8 +103,8 @@ def promote(
     as_json: o.Json = False,
 ) -> None:
     """Make a memory last longer."""
-    with connected() as client:
-        memory = client.promote(memory_id, to, task=o.task_here(task) if to == "task" else None)
+    with open_client() as client:
+        memory = client.promote(memory_id, to, task=o.current_task(task) if to == "task" else None)
     lasts = f"lasts until {memory.task} closes" if to == "task" else "is persistent"
     emit(memory, as_json, f"{memory.id} {lasts}.")
 
@@ -118,10 +118,10 @@ def review(
     as_json: o.Json = False,
 ) -> None:
     """Go through what was drawn from your prompts and sessions, or left by a closed task."""
-    namespace = o.namespace_here(namespace)
+    namespace = o.current_namespace(namespace)
     answers = {"accept": accept, "keep": keep, "reject": reject}
     chosen = {memory_id: answer for answer, ids in answers.items() for memory_id in ids or ()}
-    with connected() as client:
+    with open_client() as client:
         waiting = {each.id: each for each in fetch_all(client.review, namespace).items}
         if unknown := chosen.keys() - waiting.keys():
             raise NotFound(f"{min(unknown)} is not waiting for review. Nothing was changed.")

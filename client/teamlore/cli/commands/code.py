@@ -9,7 +9,7 @@ import typer
 from teamlore.cli import display
 from teamlore.cli import options as o
 from teamlore.cli.output import emit, is_for_a_person, say, warn, write
-from teamlore.cli.spooling import connected
+from teamlore.cli.spool import open_client
 from teamlore.local.git import current_branch
 from teamlore.sdk.links import memory_link
 from teamlore_core.errors import Invalid
@@ -38,20 +38,20 @@ def why(
     as_json: o.Json = False,
 ) -> None:
     """Say what a file does, what governs it, and what to know before changing it."""
-    namespace, asked = o.namespace_here(namespace), o.paths_here(paths)
+    namespace, asked = o.current_namespace(namespace), o.repository_paths(paths)
     if writes and checks:
         raise Invalid("Give --write or --check, not both.")
     if not (writes or checks) and len(asked) != 1:
         raise Invalid("Give one path. Several go with --write or --check.")
-    with connected() as client:
+    with open_client() as client:
         if not (writes or checks):
-            path = f"./{asked[0]}" if (o.root_here() / asked[0]).is_file() else asked[0]
+            path = f"./{asked[0]}" if (o.current_root() / asked[0]).is_file() else asked[0]
             briefing = client.why(namespace, path, budget=budget, task=current_branch(Path()))
             emit(briefing, as_json, partial(_show_briefing, server=client.url))
             return
         from teamlore.instructions.sidecars import FOLDER, Sidecars
 
-        sidecars = Sidecars(client, namespace, o.root_here())
+        sidecars = Sidecars(client, namespace, o.current_root())
         asked = asked or sidecars.paths()
         if writes:
             done = {path: sidecars.write(path, budget) for path in asked}
@@ -82,12 +82,12 @@ def find(
     as_json: o.Json = False,
 ) -> None:
     """Find files by meaning, or exactly by their exports, folder and imports."""
-    with connected() as client:
+    with open_client() as client:
         found = client.find(
-            o.namespace_here(namespace),
+            o.current_namespace(namespace),
             query,
             exports=exports,
-            under=under and o.paths_here([under])[0],
+            under=under and o.repository_paths([under])[0],
             depends_on=depends_on,
             limit=limit,
         )
@@ -99,7 +99,7 @@ def find(
 @app.command(rich_help_panel=_PANEL)
 def confirm(memory_id: o.MemoryId, as_json: o.Json = False) -> None:
     """Say that a possibly stale memory holds for the code as it is now."""
-    with connected() as client:
+    with open_client() as client:
         emit(client.confirm(memory_id), as_json, f"Confirmed {memory_id}.")
 
 

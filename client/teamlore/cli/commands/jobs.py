@@ -25,7 +25,7 @@ def list_jobs(
 ) -> None:
     """List jobs, newest first."""
     with Client() as client:
-        page = fetch_all(client.jobs, o.namespace_here(namespace), most=limit, state=state)
+        page = fetch_all(client.jobs, o.current_namespace(namespace), most=limit, state=state)
     rows = (
         (job.id, f"{job.created_at:%Y-%m-%d %H:%M}", job.kind, job.state, display.summary([job]))
         for job in page.items

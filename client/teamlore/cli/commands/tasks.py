@@ -7,7 +7,7 @@ import typer
 
 from teamlore.cli import options as o
 from teamlore.cli.output import emit, say, table
-from teamlore.cli.spooling import connected
+from teamlore.cli.spool import open_client
 from teamlore.local.branches import close_merged_tasks
 from teamlore.local.git import git
 from teamlore.sdk.pagination import fetch_all
@@ -42,10 +42,10 @@ def start(
     as_json: o.Json = False,
 ) -> None:
     """Start a task, or start its counts again. The present commit is taken to be good."""
-    with connected() as client:
+    with open_client() as client:
         started = client.update_task(
-            o.namespace_here(namespace),
-            o.task_here(task),
+            o.current_namespace(namespace),
+            o.current_task(task),
             todos=[{"content": each} for each in todos] if todos else None,
             phase=phase,
             promise=promise,
@@ -71,8 +71,8 @@ def update(
     as_json: o.Json = False,
 ) -> None:
     """Add or finish todos, or change the phase, the promise or the limit."""
-    namespace, name = o.namespace_here(namespace), o.task_here(task)
-    with connected() as client:
+    namespace, name = o.current_namespace(namespace), o.current_task(task)
+    with open_client() as client:
         stored = [each for each in client.tasks(namespace, task=name).items if not each.closed]
         listed = [{"content": t.content, "status": t.status} for each in stored for t in each.todos]
         listed += [{"content": each} for each in todos or ()]
@@ -95,9 +95,9 @@ def update(
 @app.command()
 def show(task: o.Task = None, namespace: o.Namespace = None, as_json: o.Json = False) -> None:
     """Show where a task stands."""
-    name = o.task_here(task)
-    with connected() as client:
-        found = client.tasks(o.namespace_here(namespace), task=name).items
+    name = o.current_task(task)
+    with open_client() as client:
+        found = client.tasks(o.current_namespace(namespace), task=name).items
     if not found:
         raise NotFound(f"There is no task {name}. `teamlore task start` begins it.")
     emit(found[0], as_json, _show)
@@ -106,8 +106,8 @@ def show(task: o.Task = None, namespace: o.Namespace = None, as_json: o.Json = F
 @app.command("list")
 def list_tasks(namespace: o.Namespace = None, as_json: o.Json = False) -> None:
     """List the open tasks."""
-    with connected() as client:
-        emit(fetch_all(client.tasks, o.namespace_here(namespace)), as_json, _show_page)
+    with open_client() as client:
+        emit(fetch_all(client.tasks, o.current_namespace(namespace)), as_json, _show_page)
 
 
 @app.command("next")
@@ -120,9 +120,11 @@ def next_iteration(
     as_json: o.Json = False,
 ) -> None:
     """Count an iteration. Exits with 0 if a loop should go on, and with 10 if it should stop."""
-    with connected() as client:
+    with open_client() as client:
         last_words = without_private(o.text_or_stdin(reply, "reply"))[-_REPLY_CHARS:]
-        verdict = client.next_iteration(o.namespace_here(namespace), o.task_here(task), last_words)
+        verdict = client.next_iteration(
+            o.current_namespace(namespace), o.current_task(task), last_words
+        )
     _pronounce(verdict, as_json)
 
 
@@ -144,9 +146,9 @@ def fail(
     output = without_private(o.text_or_stdin(error, "error")).strip()
     # Of a command's whole output, the team needs the line that says what went wrong.
     message = ("\n" in output and error_line(output)) or output[-_REPLY_CHARS:] or "not given"
-    with connected() as client:
+    with open_client() as client:
         verdict = client.fail_todo(
-            o.namespace_here(namespace), o.task_here(task), message, todo=todo
+            o.current_namespace(namespace), o.current_task(task), message, todo=todo
         )
     _pronounce(verdict, as_json)
 
@@ -164,12 +166,12 @@ def close(
     """End a task's memories, and offer its decisions for promotion."""
     if merged and task:
         raise Invalid("Give either --task or --merged.")
-    namespace = o.namespace_here(namespace)
-    with connected() as client:
+    namespace = o.current_namespace(namespace)
+    with open_client() as client:
         if merged:
-            closed = close_merged_tasks(client, namespace, o.root_here())
+            closed = close_merged_tasks(client, namespace, o.current_root())
         else:
-            name = o.task_here(task)
+            name = o.current_task(task)
             if not client.tasks(namespace, task=name).items:
                 raise NotFound(
                     f"There is no task {name}. `teamlore task list` shows the open ones."

@@ -51,7 +51,7 @@ def transcript(
     work = Import(
         paths,
         root,
-        o.namespace_here(namespace),
+        o.current_namespace(namespace),
         task=task or (current_branch(root) if follow else None),
         of_any_project=all_projects,
         here=None if _is_misdirected(context, namespace) else Path.cwd(),

@@ -7,7 +7,7 @@ import pytest
 
 import teamlore
 from teamlore import AsyncClient, Client, Invalid, NotFound, Unavailable
-from teamlore.sdk.batching import batches
+from teamlore.sdk.batches import batches
 from teamlore.sdk.calls import memories
 from teamlore_deploy.ports import free_ports
 

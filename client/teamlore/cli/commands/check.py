@@ -8,7 +8,7 @@ import msgspec
 import typer
 
 from teamlore.cli import options as o
-from teamlore.cli.check.asking import check_diff, kinds_named
+from teamlore.cli.check.asking import check_diff, parse_kinds
 from teamlore.cli.check.base import find_base
 from teamlore.cli.check.changes import working_changes
 from teamlore.cli.check.diffs import decode_diff
@@ -50,12 +50,12 @@ def check(
     as_json: o.Json = False,
 ) -> None:
     """Check a change against the team's decisions and dead ends."""
-    failing, paths = kinds_named(fail_on or ()), o.paths_here(files)
+    failing, paths = parse_kinds(fail_on or ()), o.repository_paths(files)
     if diff is not None and (base or paths):
         raise Invalid("--diff is the whole change, so it goes with neither --base nor files.")
     if as_json and output not in ("text", "json"):
         raise Invalid(f"Choose either --json or --format {output}.")
-    namespace = o.namespace_here(namespace)
+    namespace = o.current_namespace(namespace)
     with Client() as client:
         if paths and not base:
             checked = client.check(namespace, files=paths)
@@ -79,7 +79,7 @@ def dismiss(
     as_json: o.Json = False,
 ) -> None:
     """Stop the check from reporting one kind of finding from a memory, for the whole team."""
-    path = o.paths_here([file])[0] if file else None
+    path = o.repository_paths([file])[0] if file else None
     with Client() as client:
         client.dismiss(memory_id, kind, file=path, undo=undo)
     reply = {"memory": memory_id, "kind": kind, "file": path, "dismissed": not undo}

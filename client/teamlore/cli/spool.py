@@ -27,7 +27,7 @@ class Spooled(msgspec.Struct, kw_only=True):
 
 
 @contextmanager
-def connected() -> Iterator[Client]:
+def open_client() -> Iterator[Client]:
     """Open a client and send what waits, so that the command finds it stored."""
     with Client() as client:
         with suppress(Unavailable):  # A server whose disk is full still answers questions.

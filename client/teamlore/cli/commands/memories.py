@@ -8,7 +8,7 @@ import typer
 
 from teamlore.cli import options as o
 from teamlore.cli.output import emit, say, table
-from teamlore.cli.spooling import Spooled, connected, save_or_spool
+from teamlore.cli.spool import Spooled, open_client, save_or_spool
 from teamlore.local.branches import worktree_key
 from teamlore.local.git import current_branch
 from teamlore.sdk.calls import memories as memory_calls
@@ -62,7 +62,7 @@ def save(
     as_json: o.Json = False,
 ) -> None:
     """Save one memory. While the server is away, it waits on this machine."""
-    namespace, content = o.namespace_here(namespace), o.text_or_stdin(content, "text")
+    namespace, content = o.current_namespace(namespace), o.text_or_stdin(content, "text")
     relations = [{"type": "SUPERSEDES", "target": target} for target in supersedes or ()]
     relations += [{"type": "DEPENDS_ON", "target": target} for target in depends_on or ()]
     call = memory_calls.save(
@@ -70,13 +70,13 @@ def save(
         content,
         title=title,
         tags=tags,
-        files=o.paths_here(files) or None,
+        files=o.repository_paths(files) or None,
         scope=scope,
         lifetime=lifetime,
         status=status,
         task=task or (current_branch(Path.cwd()) if lifetime == "task" else None),
         session=session,
-        worktree=worktree_key(o.root_here()) if lifetime == "session" else None,
+        worktree=worktree_key(o.current_root()) if lifetime == "session" else None,
         valid_from=valid_from,
         relations=relations,
         keep_personal_data=keep_personal_data or None,
@@ -129,13 +129,13 @@ def edit(
         )
     ):
         raise Invalid("Say what to change; `teamlore edit --help` lists the options.")
-    with connected() as client:
+    with open_client() as client:
         edited = client.edit(
             memory_id,
             content=content and o.text_or_stdin(content, "text"),
             title=title,
             tags=tags,
-            files=o.paths_here(files) or None,
+            files=o.repository_paths(files) or None,
             scope=scope,
             lifetime=lifetime,
             status=status,
@@ -163,13 +163,13 @@ def forget(
     """Delete one memory or, after a preview, all from a session, author or job."""
     if bool(memory_id) == bool(session or author or job):
         raise Invalid("Give either a memory's id, or --session, --author or --job.")
-    with connected() as client:
+    with open_client() as client:
         if memory_id:
             named = [client.memory(memory_id).reference()]
             preview = Forgotten(count=1, preview=True, memories=named)
             emit(preview if dry_run else client.forget(memory_id), as_json, _show)
             return
-        namespace = o.namespace_here(namespace)
+        namespace = o.current_namespace(namespace)
         found = client.forget_all(namespace, session=session, author=author, job=job, preview=True)
         if found.count and not (dry_run or yes or as_json):
             _show(found)
@@ -198,7 +198,7 @@ def link(
         raise Invalid(
             f"The type must be one of {', '.join(_TYPES)}: teamlore link SOURCE TYPE TARGET"
         )
-    with connected() as client:
+    with open_client() as client:
         made = client.link(source, cast(RelationType, type_), target, partial=partial)
     emit(made, as_json, f"“{made.source.title}” {made.type} “{made.target.title}” ({made.id})")
 
@@ -209,7 +209,7 @@ def unlink(
     as_json: o.Json = False,
 ) -> None:
     """Remove a relation. No later import brings it back."""
-    with connected() as client:
+    with open_client() as client:
         client.unlink(relation_id)
     emit({"removed": relation_id}, as_json, "Removed the relation.")
 

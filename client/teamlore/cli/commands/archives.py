@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from teamlore.cli.options import Json, Namespace, Yes, confirm, namespace_here
+from teamlore.cli.options import Json, Namespace, Yes, confirm, current_namespace
 from teamlore.cli.output import emit, progress_bar, warn
 from teamlore.sdk.client import Client
 from teamlore.sdk.pagination import fetch_all
@@ -46,7 +46,7 @@ def export(
 
     if markdown and (vectors or path == _STANDARD_OUTPUT):
         raise Invalid("--markdown needs a folder to write to, and holds no vectors.")
-    name = None if spans else namespace_here(namespace)
+    name = None if spans else current_namespace(namespace)
     with ArchiveClient(timeout=_PATIENCE_SECONDS) as client:
         lines = client.export(name, vectors=vectors)
         if not markdown:

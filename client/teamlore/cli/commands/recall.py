@@ -9,7 +9,7 @@ import typer
 from teamlore.cli import display
 from teamlore.cli import options as o
 from teamlore.cli.output import emit, say, table
-from teamlore.cli.spooling import connected
+from teamlore.cli.spool import open_client
 from teamlore.sdk.pagination import fetch_all
 from teamlore_core.models.base import Page
 from teamlore_core.models.memories import Memory
@@ -53,9 +53,9 @@ def _recalling(everywhere: bool) -> Callable[..., None]:
     ) -> None:
         # TEAMLORE_NAMESPACE stands for "this project", which `search` is meant to look beyond.
         spans = everywhere and not _was_typed(context, "namespace")
-        with connected() as client:
+        with open_client() as client:
             recalled = client.recall(
-                EVERY_NAMESPACE if spans else o.namespace_here(namespace, otherwise=GLOBAL),
+                EVERY_NAMESPACE if spans else o.current_namespace(namespace, otherwise=GLOBAL),
                 o.text_or_stdin(query, "query"),
                 limit=limit,
                 mode=mode,
@@ -64,7 +64,7 @@ def _recalling(everywhere: bool) -> Callable[..., None]:
                 rerank=rerank,
                 as_of=as_of,
                 tags=tags,
-                files=o.paths_here(files) or None,
+                files=o.repository_paths(files) or None,
                 scope=scope,
                 lifetime=lifetime,
                 status=status,
@@ -111,14 +111,14 @@ def list_memories(
     as_json: o.Json = False,
 ) -> None:
     """List memories, newest first."""
-    with connected() as client:
+    with open_client() as client:
         page = fetch_all(
             client.memories,
-            o.namespace_here(namespace, otherwise=GLOBAL),
+            o.current_namespace(namespace, otherwise=GLOBAL),
             most=limit,
             stale=stale or None,
             tags=tags,
-            files=o.paths_here(files) or None,
+            files=o.repository_paths(files) or None,
             scope=scope,
             lifetime=lifetime,
             status=status,
@@ -134,21 +134,21 @@ def list_memories(
 @app.command()
 def show(memory_id: o.MemoryId, as_json: o.Json = False) -> None:
     """Show a memory with its relations and their evidence."""
-    with connected() as client:
+    with open_client() as client:
         emit(client.memory(memory_id), as_json, partial(display.show_memory, server=client.url))
 
 
 @app.command()
 def history(memory_id: o.MemoryId, as_json: o.Json = False) -> None:
     """Show what a memory replaced, what replaced it, and how it was edited."""
-    with connected() as client:
+    with open_client() as client:
         emit(client.history(memory_id), as_json, display.show_history)
 
 
 @app.command()
 def impact(memory_id: o.MemoryId, as_json: o.Json = False) -> None:
     """Show all that depends on a memory, directly or not."""
-    with connected() as client:
+    with open_client() as client:
         emit(fetch_all(client.impact, memory_id), as_json, display.show_impact)
 
 

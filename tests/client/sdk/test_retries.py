@@ -9,9 +9,9 @@ import pytest
 
 from teamlore import AsyncClient, Client, TeamloreError, TooLarge, Unavailable
 from teamlore.local.spool import Spool
-from teamlore.sdk import batching
+from teamlore.sdk import batches
 from teamlore.sdk.calls import jobs, memories, parts
-from teamlore.sdk.retrying import Patience
+from teamlore.sdk.retrying import RetryPolicy
 from teamlore_core import limits
 from tests.stand_ins import stand_in
 
@@ -36,11 +36,11 @@ both_clients = pytest.mark.parametrize("client", [Client, Blocking])
 @pytest.fixture
 def small_jobs(monkeypatch):
     monkeypatch.setattr(limits, "ITEMS_PER_JOB", 2)
-    monkeypatch.setattr(batching, "_ITEMS", 2)
+    monkeypatch.setattr(batches, "_ITEMS", 2)
 
 
 def pauses(status, retry_after, *, repeatable):
-    patience = Patience(60, repeatable=repeatable)
+    patience = RetryPolicy(60, repeatable=repeatable)
     response = httpx.Response(status, headers={"Retry-After": retry_after})
     return [patience.pause_after(response) for _ in range(4)]
 
@@ -102,16 +102,16 @@ def test_a_large_import_goes_in_parts_with_its_manifest_last(client, writer, sma
 def test_no_manifest_follows_a_part_that_was_cancelled(writer, held_back):
     job = writer.cancel_job(held_back("A note"))
     with pytest.raises(TeamloreError, match=f"job {job.id} ended cancelled"):
-        parts.completed(job)
+        parts.require_completed(job)
 
 
 def test_large_items_are_split_by_size_and_a_manifest_over_the_limit_sends_nothing():
     items = [{"ref": f"{number}.md", "text": "word " * 600_000} for number in range(3)]
-    calls = parts.parts_of(jobs.ingest("shop", "documents", items, manifest=["0.md"]))
+    calls = parts.split_ingest(jobs.ingest("shop", "documents", items, manifest=["0.md"]))
     sent = [(len(call.fields["items"]), call.fields["manifest"]) for call in calls]
     assert sent == [(1, None), (1, None), (1, None), (0, ["0.md"])]
     with pytest.raises(TooLarge, match="100,000"):
-        parts.parts_of(jobs.ingest("shop", "documents", [], manifest=["a"] * 100_001))
+        parts.split_ingest(jobs.ingest("shop", "documents", [], manifest=["a"] * 100_001))
 
 
 def test_a_spooled_write_that_gets_a_500_waits_and_holds_up_no_other(tmp_path, monkeypatch):

@@ -6,11 +6,11 @@ from typing import Annotated
 
 import typer
 
-from teamlore.cli.options import Json, Namespace, ensure_namespace, namespace_here, text_or_stdin
+from teamlore.cli.options import Json, Namespace, current_namespace, ensure_namespace, text_or_stdin
 from teamlore.cli.output import emit, warn
 from teamlore.local.project import find_namespace, pin_namespace
 from teamlore.sdk.client import Client
-from teamlore.sdk.connection import find_connection, remember
+from teamlore.sdk.connection import find_connection, save_login
 from teamlore_core.cleartext import cleartext_warning
 
 app = typer.Typer()
@@ -32,7 +32,7 @@ def login(
     connection = find_connection(url, text_or_stdin(token, "token"))
     with Client(connection.url, connection.token) as client:
         user = client.health().user
-    file = remember(connection)
+    file = save_login(connection)
     reply = {"url": connection.url, "user": user.name, "file": str(file)}
     emit(reply, as_json, f"Logged in to {connection.url} as {user.name}. The token is in {file}.")
 
@@ -46,7 +46,7 @@ def init(
     as_json: Json = False,
 ) -> None:
     """Give this repository a namespace. A name of your own is written to .teamlore.toml."""
-    chosen = namespace_here(name or namespace)
+    chosen = current_namespace(name or namespace)
     with Client() as client:
         ensure_namespace(client, chosen)
         client.memories(chosen, limit=1)  # Fails, with the fix, if the user has no role there.

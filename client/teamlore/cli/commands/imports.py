@@ -10,7 +10,7 @@ from teamlore.cli import display
 from teamlore.cli import options as o
 from teamlore.cli.output import warn
 from teamlore.cli.sending import imported, namespace_for, namespace_of_repository, report, run_jobs
-from teamlore.cli.spooling import connected
+from teamlore.cli.spool import open_client
 from teamlore.local.git import repository_root
 from teamlore.local.sources.checkout import is_shallow, main_line_commit, revision
 from teamlore.local.sources.commits import read_commits
@@ -42,7 +42,7 @@ def docs(
     namespace = namespace_for(path, namespace)
     for warning in found.warnings:
         warn(warning)
-    with connected() as client:
+    with open_client() as client:
         o.ensure_namespace(client, namespace)
         if not (source or path.is_dir()):
             known = fetch_all(client.sources, namespace).items
@@ -71,7 +71,7 @@ def git(
     if root is None or tip is None:
         raise Invalid(f"{path} is not in a git repository with commits on its main branch.")
     namespace, source = namespace_of_repository(path, namespace), source_name(root)
-    with connected() as client:
+    with open_client() as client:
         o.ensure_namespace(client, namespace)
         known = fetch_all(client.sources, namespace).items
         reached = next((s.commit for s in known if (s.kind, s.name) == ("commits", source)), None)

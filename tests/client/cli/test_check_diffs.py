@@ -9,7 +9,7 @@ from hypothesis import strategies as st
 
 from teamlore.cli.check.base import find_base
 from teamlore.cli.check.changes import working_changes
-from teamlore.cli.check.diffs import decode_diff, prepare
+from teamlore.cli.check.diffs import decode_diff, prepare_diff
 from teamlore_core.errors import Invalid
 from teamlore_core.redaction import redact_credentials
 
@@ -109,7 +109,7 @@ def test_a_path_that_names_nothing_is_refused_and_a_deleted_one_is_not(repo):
 def test_a_file_of_secrets_is_sent_by_name_alone(repo):
     for name in (".env", "secrets.prod.yml", "secrets.tfstate", "password.rb"):
         (repo.folder / name).write_text(f"NAME=inside{name}\n")
-    prepared = prepare(working_changes(repo.folder, find_base(repo.folder, None)))
+    prepared = prepare_diff(working_changes(repo.folder, find_base(repo.folder, None)))
     assert "b/.env" in prepared.parts[0] and prepared.secret == 3
     assert re.findall("inside(.*)", prepared.parts[0]) == ["password.rb"]
 
@@ -161,7 +161,7 @@ def test_a_saved_diff_reads_like_a_clean_one(encoding, line_end):
 
 def test_a_file_in_another_encoding_is_named_and_spoils_no_other():
     clean, legacy = file_diff("a.py", "+Zürich"), file_diff("old.py", "+import café, redis")
-    prepared = prepare(decode_diff(clean.encode() + legacy.encode("cp1252")))
+    prepared = prepare_diff(decode_diff(clean.encode() + legacy.encode("cp1252")))
     assert prepared.parts == [clean + legacy.replace("é", "\ufffd")]
     assert prepared.garbled == ["old.py"]
 
@@ -174,7 +174,7 @@ def test_redaction_takes_the_secrets_and_leaves_every_line():
         + file_diff("notes.md", f" {begin}", f"-{old}", "-Old1==", f"+{new}", f" {end}")
         + file_diff("keys.txt", f"-{token}")
     )
-    (sent,) = map(redact_credentials, prepare(diff).parts)
+    (sent,) = map(redact_credentials, prepare_diff(diff).parts)
     assert not re.search("Old|New|Abc", sent) and "+import redis" in sent
     assert [line[:1] for line in sent.split("\n")] == [line[:1] for line in diff.split("\n")]
 
@@ -182,7 +182,7 @@ def test_redaction_takes_the_secrets_and_leaves_every_line():
 @given(st.lists(st.lists(st.text("ab @-+", max_size=40), min_size=1, max_size=20), max_size=30))
 def test_parts_fit_and_name_every_file(contents):
     files = [file_diff(n, *(f"+{line}" for line in lines)) for n, lines in enumerate(contents)]
-    prepared = prepare("".join(files), part_chars=600)
+    prepared = prepare_diff("".join(files), part_chars=600)
     sent = "".join(prepared.parts)
     assert all(len(part) <= 600 for part in prepared.parts)
     assert re.findall(r"^diff --git a/(\d+)", sent, re.MULTILINE) == [*map(str, range(len(files)))]

@@ -15,7 +15,7 @@ from teamlore.cli.check.markdown import COMMENT_BYTES, as_markdown, as_text
 from teamlore.cli.check.report import Report
 from teamlore.cli.check.sarif import as_sarif
 from teamlore.sdk.links import memory_link
-from tests.client.test_check_diffs import file_diff
+from tests.client.cli.test_check_diffs import file_diff
 
 CARTS = "src/my cärts.py"
 PIECES = [*"\\`*_[]()<>!&#@:.'\" \n|~$", "a", "1", "www.", "http://", "<b>", "&lt;", "GH-", "x.io"]

@@ -3,7 +3,7 @@
 from collections.abc import Iterator, Sequence
 from typing import Any
 
-from teamlore.sdk.transport import encoded
+from teamlore.sdk.transport import encode_json
 
 _ITEMS = 500
 _BYTES = 5_000_000
@@ -14,7 +14,7 @@ def batches(items: Sequence[dict[str, Any]]) -> Iterator[list[dict[str, Any]]]:
     batch: list[dict[str, Any]] = []
     size = 0
     for item in items:
-        length = len(encoded(item))
+        length = len(encode_json(item))
         if batch and (len(batch) == _ITEMS or size + length > _BYTES):
             yield batch
             batch, size = [], 0

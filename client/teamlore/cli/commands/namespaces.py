@@ -5,8 +5,8 @@ from typing import Annotated, Literal
 import typer
 
 from teamlore.cli import options as o
+from teamlore.cli.commands.users import Name as UserName
 from teamlore.cli.output import emit, table
-from teamlore.cli.users import Name as UserName
 from teamlore.sdk.client import Client
 from teamlore.sdk.pagination import fetch_all
 from teamlore_core.models.accounts import DefaultRole, Role
@@ -67,7 +67,7 @@ def default_role(
 ) -> None:
     """Give every person a role in a namespace. Bots always need a grant."""
     with Client() as client:
-        changed = client.edit_namespace(o.namespace_here(namespace), default_role=role)
+        changed = client.edit_namespace(o.current_namespace(namespace), default_role=role)
     emit(changed, as_json, f"The default role in {changed.name} is {role}.")
 
 
@@ -80,14 +80,14 @@ def grant(
 ) -> None:
     """Give a user a role."""
     with Client() as client:
-        member = client.grant(o.namespace_here(namespace), user, role)
+        member = client.grant(o.current_namespace(namespace), user, role)
     emit(member, as_json, f"{member.user} is now {member.role} of {member.namespace}.")
 
 
 @app.command()
 def revoke(user: UserName, namespace: o.Namespace = None, as_json: o.Json = False) -> None:
     """Take a user's role away."""
-    namespace = o.namespace_here(namespace)
+    namespace = o.current_namespace(namespace)
     with Client() as client:
         client.revoke(namespace, user)
     emit(
@@ -99,7 +99,7 @@ def revoke(user: UserName, namespace: o.Namespace = None, as_json: o.Json = Fals
 def members(namespace: o.Namespace = None, as_json: o.Json = False) -> None:
     """List who has been granted a role."""
     with Client() as client:
-        page = fetch_all(client.members, o.namespace_here(namespace))
+        page = fetch_all(client.members, o.current_namespace(namespace))
     rows = ((member.user, member.role) for member in page.items)
     emit(page, as_json, lambda _: table(("USER", "ROLE"), rows, "No members."))
 
@@ -115,7 +115,7 @@ def audit(
 ) -> None:
     """List who changed what in a namespace, newest first."""
     with Client() as client:
-        name = None if accounts else o.namespace_here(namespace)
+        name = None if accounts else o.current_namespace(namespace)
         page = fetch_all(client.audit, name, most=limit)
     rows = ((f"{e.at:%Y-%m-%d %H:%M:%S}", e.actor, e.action, e.subject) for e in page.items)
     emit(page, as_json, lambda _: table(("UTC", "WHO", "ACTION", "SUBJECT"), rows, "No entries."))

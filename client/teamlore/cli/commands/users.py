@@ -38,7 +38,7 @@ def add(
     as_json: o.Json = False,
 ) -> None:
     """Add a colleague or a bot, give them a role here, and print what they paste."""
-    where = o.namespace_here(namespace) if role else namespace or find_namespace(Path.cwd())
+    where = o.current_namespace(namespace) if role else namespace or find_namespace(Path.cwd())
     granted = None
     with Client() as client:
         if where and not no_role:
