@@ -25,7 +25,7 @@ from teamlore_engine.pipeline.drafts import Submission, draft
 from teamlore_engine.pipeline.mentions import find_mentions
 from teamlore_engine.pipeline.naming import names_of
 from teamlore_graph.records import Record
-from teamlore_graph.succession import Claim, standings
+from teamlore_graph.succession import Claim, validities
 from teamlore_workers.extract.references import reference_edges, unlinked_supersessions
 
 OUTCOMES = ("right", "reported", "wrong")
@@ -66,7 +66,7 @@ def imported(root: Path, paths: list[str]) -> Imported:
         )
         if unlinked_supersessions(each.record, each.document, mentions, bearers):
             result.with_missing_links.add(path_of[each.record.id])
-    for memory_id, standing in standings(by_id, claims, now()).items():
+    for memory_id, standing in validities(by_id, claims, now()).items():
         result.statuses[path_of[memory_id]] = standing.status
     result.supersessions = {
         (path_of[each.successor], path_of[each.target]) for each in claims if not each.partial

@@ -22,7 +22,7 @@ from teamlore_engine.backend import open_backend
 from teamlore_graph.access import Access
 from teamlore_graph.database import packed
 from teamlore_graph.keywords import query_terms
-from teamlore_graph.store.candidates import SEARCH_BREADTH, lucene_query
+from teamlore_graph.store.search import SEARCH_BREADTH, lucene_query
 from tests.harness import Server
 
 _QUERIES = 200

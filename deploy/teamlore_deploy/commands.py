@@ -35,7 +35,7 @@ def serve(
     as_json: Json = False,
 ) -> None:
     """Run Neo4j, Redis, the workers and the API, installing what is missing."""
-    from teamlore_deploy.serving import serve
+    from teamlore_deploy.serve import serve
 
     serve(_settings(public_url), data or default_data_folder(), host, port, as_json=as_json)
 
@@ -80,9 +80,9 @@ def fetch_models() -> None:
 
 def probe_queue(queue: str) -> None:
     """Fail unless a worker on the queue has lately been heard from. For health checks."""
-    from teamlore_engine import presence
+    from teamlore_engine.queue import count_workers
 
-    if not (presence.workers(_settings(), [queue]) or {}).get(queue):
+    if not (count_workers(_settings(), [queue]) or {}).get(queue):
         raise SystemExit(f"No worker on the queue `{queue}` has been heard from.")
 
 

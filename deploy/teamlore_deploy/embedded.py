@@ -7,9 +7,8 @@ from pathlib import Path
 from teamlore_core.errors import Misconfigured
 from teamlore_core.settings import Settings
 from teamlore_deploy.data_folder import DataFolder, write_private
-from teamlore_deploy.neo4j_jars import neo4j_jars
 from teamlore_deploy.ports import LOOPBACK
-from teamlore_deploy.programs import Java, Programs
+from teamlore_deploy.programs import Java, Programs, neo4j_jars
 from teamlore_deploy.supervisor import Child
 from teamlore_graph import disk
 

@@ -11,10 +11,9 @@ from teamlore_core.settings import Settings
 from teamlore_deploy import logs
 from teamlore_deploy.data_folder import DataFolder
 from teamlore_deploy.ports import require_free
-from teamlore_engine import presence
 from teamlore_engine.backend import Backend, open_backend
 from teamlore_engine.inference.loading import optional_model
-from teamlore_engine.queue import BULK, INTERACTIVE
+from teamlore_engine.queue import BULK, INTERACTIVE, announce_worker
 
 
 def run_api(settings: Settings, host: str, port: int, *, json_logs: bool) -> None:
@@ -47,7 +46,7 @@ def run_worker(settings: Settings, queues: list[str] | None, *, json_logs: bool)
         raise Invalid(f"There is no queue {unknown.pop()!r}; use `{INTERACTIVE}` or `{BULK}`.")
     if queues == [BULK]:
         os.nice(10)  # People waiting for an answer come before imports.
-    presence.announce(settings, queues)
+    announce_worker(settings, queues)
     worker.run_worker(_start(settings, logging.INFO, json_logs), queues)
 
 

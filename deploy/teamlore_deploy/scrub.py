@@ -23,7 +23,7 @@ from teamlore_graph import disk
 from teamlore_graph.access import Access
 from teamlore_graph.archives import files, schedule, snapshots
 from teamlore_graph.database import Database
-from teamlore_graph.store.purging import purge_deleted
+from teamlore_graph.store.namespaces import purge_deleted
 
 # The copy on its way, and the new store with its transaction log.
 _ROOM_IN_STORES = 3

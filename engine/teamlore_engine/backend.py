@@ -9,8 +9,7 @@ from teamlore_core.settings import Settings
 from teamlore_engine.codemap.map import CodeMaps
 from teamlore_engine.embedding.binding import Models
 from teamlore_engine.inference.loading import LazyCrossEncoder, optional_model
-from teamlore_engine.queue import JobQueue
-from teamlore_engine.redis_access import key_prefix, open_redis
+from teamlore_engine.queue import JobQueue, key_prefix, open_redis
 from teamlore_graph.database import Database
 from teamlore_graph.schema import migrate
 

@@ -2,17 +2,23 @@
 
 import logging
 import os
+import secrets
 import ssl
 import threading
 import time
-from contextlib import suppress
+from collections.abc import Sequence
+from contextlib import closing, suppress
+from functools import cache
 from queue import Full, Queue
+from typing import cast
 
 from celery import Celery
-from redis import RedisError
+from redis import Redis, RedisError
 
+from teamlore_core.errors import Misconfigured, TeamloreError
 from teamlore_core.settings import Settings
-from teamlore_engine.redis_access import open_redis
+from teamlore_graph.access import Access
+from teamlore_graph.database import Database, store_id
 
 INTERACTIVE = "interactive"
 BULK = "bulk"
@@ -75,3 +81,68 @@ class JobQueue:
                 self.celery.send_task(RUN_JOB, [job_id], queue=queue)
             except Exception as error:  # Of many kinds, and none may end this thread.
                 _log.warning("Job %s waits for the sweeper: %r", job_id, error)
+
+
+_BEAT_SECONDS = 2
+
+
+_SILENT_SECONDS = 30
+
+
+def announce_worker(settings: Settings, queues: Sequence[str]) -> None:
+    """Go on announcing this process until it ends."""
+    worker = secrets.token_hex(8)
+
+    def beat() -> None:
+        while True:
+            # A wrong setting, or a Neo4j that has not started, is the backend's to report.
+            with suppress(RedisError, TeamloreError), open_redis(settings) as redis:
+                seconds = _clock(redis)
+                for key in (_key(settings, queue) for queue in queues):
+                    redis.zadd(key, {worker: seconds})
+                    redis.zremrangebyscore(key, 0, seconds - _SILENT_SECONDS)
+            time.sleep(_BEAT_SECONDS)
+
+    threading.Thread(target=beat, daemon=True).start()
+
+
+def count_workers(settings: Settings, queues: Sequence[str]) -> dict[str, int] | None:
+    """Count each queue's workers, or return None if Redis is away."""
+    try:
+        with open_redis(settings) as redis:
+            since = _clock(redis) - _SILENT_SECONDS
+            return {
+                queue: cast(int, redis.zcount(_key(settings, queue), since, "+inf"))
+                for queue in queues
+            }
+    except RedisError:
+        return None
+
+
+def _clock(redis: Redis) -> int:
+    """Redis's, as the machines' own may differ."""
+    return redis.time()[0]
+
+
+def _key(settings: Settings, queue: str) -> str:
+    return f"{key_prefix(settings)}workers:{queue}"
+
+
+def open_redis(settings: Settings) -> Redis:
+    """Return a client, which connects when it is first used."""
+    if not settings.redis_url:
+        raise Misconfigured("Set TEAMLORE_REDIS_URL, or let `teamlore serve` start Redis.")
+    try:
+        redis = Redis.from_url(settings.redis_url, socket_timeout=1, retry=None)
+        # This checks the URL's options. Celery would take a misspelt `ssl_cert_reqs` for `none`.
+        redis.connection_pool.make_connection()
+    except (ValueError, TypeError, RedisError) as error:
+        raise Misconfigured(f"TEAMLORE_REDIS_URL cannot be used: {error}") from None
+    return redis
+
+
+@cache
+def key_prefix(settings: Settings) -> str:
+    """Return what all of this store's keys start with. The first call asks Neo4j."""
+    with closing(Database(settings)) as database, database.view(Access.nothing()) as view:
+        return f"teamlore:{store_id(view)[:16].lower()}:"

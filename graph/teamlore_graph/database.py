@@ -1,7 +1,7 @@
 """The connection to Neo4j, its locks and its clocks. Every query runs through a View."""
 
 import os
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
 from functools import cached_property
 from pathlib import Path
@@ -26,7 +26,7 @@ from teamlore_core.settings import Settings
 from teamlore_graph import disk
 from teamlore_graph.access import Access
 from teamlore_graph.keys import namespace_id_of
-from teamlore_graph.outages import Outage, Watch
+from teamlore_graph.outages import Outage, OutageMonitor
 from teamlore_graph.vectors import Vector
 
 _DATABASE = "neo4j"
@@ -84,7 +84,7 @@ class Database:
             )
         except (DriverError, ValueError) as error:
             raise Misconfigured(f"TEAMLORE_NEO4J_URI cannot be used: {error}") from None
-        self._watch = Watch(self._answers)
+        self._watch = OutageMonitor(self._answers)
 
     def close(self) -> None:
         self._watch.close()
@@ -218,3 +218,28 @@ def _tick(view: View, spaces: set[str]) -> None:
         """,
         spaces=sorted(spaces),
     )
+
+
+def last_write(view: View) -> int:
+    """Return the tick of the latest write to any readable space."""
+    query = "UNWIND $readable AS space MATCH (c:Clock {space: space}) RETURN max(c.tick)"
+    return int(view.value(query) or 0)
+
+
+def write_ticks(view: View, spaces: Iterable[str]) -> list[list[object]]:
+    """Return the latest tick of each of the spaces that has been written, under an opaque name.
+
+    The name holds the database's random id, so that no caller can work a tick out of its hash.
+    """
+    return view.column(
+        """
+        UNWIND $spaces AS space MATCH (c:Clock {space: space}) WHERE space IN $readable
+        RETURN [elementId(c), c.tick] ORDER BY space
+        """,
+        spaces=list(spaces),
+    )
+
+
+def store_id(view: View) -> str:
+    """Return the id that Neo4j gave its database, which no restart or change of address alters."""
+    return str(view.value("CALL db.info() YIELD id RETURN id"))

@@ -14,7 +14,7 @@ class Outage(Unavailable):
     """The fault lies with neither the request nor its input, so trying again costs no attempt."""
 
 
-class Watch:
+class OutageMonitor:
     """After a failure, one thread probes for the server's return while all others fail at once."""
 
     def __init__(self, is_back: Callable[[], bool]) -> None:

@@ -8,10 +8,12 @@ from neo4j.exceptions import ClientError
 from teamlore_core import __version__
 from teamlore_core.errors import Misconfigured, Unavailable
 from teamlore_core.names import GLOBAL
-from teamlore_graph import upgrades
+from teamlore_core.times import now
 from teamlore_graph.access import Access
 from teamlore_graph.archives import snapshots
 from teamlore_graph.database import Database, View
+from teamlore_graph.records import OVERRIDABLE, record_from
+from teamlore_graph.store import statuses
 
 Migration = Callable[[View], None]
 
@@ -99,7 +101,7 @@ def _store_only_what_was_stated(view: View) -> None:
         view.run(f"CREATE INDEX memory_{name} IF NOT EXISTS FOR (n:Memory) ON (n.{name})")
     view.run("CALL db.awaitIndexes(3600)")
     for space in view.column("MATCH (s:Space) RETURN s.key"):
-        upgrades.from_format_1(view.with_access(Access.to(space)), space)
+        upgrade_from_format_1(view.with_access(Access.to(space)), space)
 
 
 # Append only. A migration may be cut short or run by two processes, so it must bear repeating.
@@ -154,3 +156,62 @@ def _require_recent_neo4j(view: View) -> None:
         version = "5.0"  # It does not know Cypher 25.
     if tuple(int(part) for part in version.split(".")[:2]) < _OLDEST_NEO4J:
         raise Misconfigured("Teamlore filters inside the vector index: use Neo4j 2026.07 or later.")
+
+
+_BATCH = 500
+
+
+def upgrade_from_format_1(view: View, space: str) -> None:
+    _turn_guesses_into_suggestions(view, space)
+    _settle_anew(view, space)
+    _recover_overrides(view, space)
+    view.run(
+        "MATCH (t:Tombstone {space: $space}) SET t.at = coalesce(t.at, $now)",
+        space=space,
+        now=now(),
+    )
+
+
+def _turn_guesses_into_suggestions(view: View, space: str) -> None:
+    view.run(
+        """
+        MATCH (later:Memory {space: $space})-[guess:SUPERSEDES {basis: 'comparison'}]->(earlier)
+        CREATE (later)-[suggestion:CONTRADICTS]->(earlier)
+        SET suggestion = properties(guess), suggestion.type = 'CONTRADICTS'
+        DELETE guess
+        """,
+        space=space,
+    )
+
+
+def _settle_anew(view: View, space: str) -> None:
+    """This also takes back what a successor retired ahead of its date."""
+    query = "MATCH (m:Memory {space: $space}) WHERE m.successor_id IS NOT NULL RETURN m.id"
+    retired = view.column(query, space=space)
+    for start in range(0, len(retired), _BATCH):
+        statuses.recompute(view, retired[start : start + _BATCH])
+
+
+def _recover_overrides(view: View, space: str) -> None:
+    """An edit that left a document's text as it was is a person's, unless a merge made it."""
+    rows = view.rows(
+        """
+        MATCH (e:Edit)-[:EDIT_OF]->(m:Memory {space: $space, kind: 'documents'})
+        WHERE e.at > m.recorded_at AND NOT EXISTS {
+            MATCH (sent:Edit)-[:EDIT_OF]->(m)
+            WHERE sent.at >= e.at AND ('text' IN sent.changed OR 'ref' IN sent.changed) }
+        UNWIND e.changed AS field
+        WITH m, collect(DISTINCT field) AS fields
+        RETURN properties(m), fields
+        """,
+        space=space,
+    )
+    for stored, fields in rows:
+        record = record_from(stored)
+        record.overridden = sorted({*record.overridden, *fields} & OVERRIDABLE.keys())
+        view.run(
+            "MATCH (m:Memory {id: $id}) SET m.overridden = $overridden, m.withheld = $withheld",
+            id=record.id,
+            overridden=record.overridden,
+            withheld=record.properties()["withheld"],
+        )

@@ -28,15 +28,15 @@ class Claim:
     by_person: bool = False
 
 
-class Standing(NamedTuple):
+class Validity(NamedTuple):
     status: Status
     valid_to: int
     successor_id: str | None
 
 
-def standings(
+def validities(
     records: Mapping[str, Record], claims: Iterable[Claim], now: int
-) -> dict[str, Standing]:
+) -> dict[str, Validity]:
     """Return the status, end of validity and living successor of each record.
 
     Until the date of a successor has come, it is proposed and its predecessor holds.
@@ -57,7 +57,7 @@ def standings(
             status = "proposed"
         elif later and status == "superseded":
             status = "current"
-        result[record.id] = Standing(status, _end_of(record, later), successor)
+        result[record.id] = Validity(status, _end_of(record, later), successor)
     return result
 
 

@@ -66,7 +66,7 @@ def technology_aliases() -> dict[str, str]:
     }
 
 
-def job_of(name: str) -> str | None:
+def category_of(name: str) -> str | None:
     """Return what a technology is for, such as `queue` for Kafka."""
     return _jobs().get(canonical_technology(name) or "")
 

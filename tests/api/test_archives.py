@@ -9,7 +9,7 @@ import pytest
 from teamlore.local.archives import transfer
 from teamlore_core.errors import Conflict, Forbidden, Invalid
 from teamlore_core.models.archives import RestoreRequest
-from teamlore_engine.archives import restoring
+from teamlore_engine.archives import restores
 from teamlore_engine.embedding.local import LocalEmbedder
 from tests.archiving import (
     DOCUMENTS,
@@ -103,7 +103,7 @@ def test_vectors_are_used_only_by_the_model_that_made_them(
 
     def send_in_process(client, call):
         request = msgspec.convert(msgspec.to_builtins(call.fields), RestoreRequest)
-        return restoring.restore(backend, moved.admin.health().user, request)
+        return restores.restore(backend, moved.admin.health().user, request)
 
     monkeypatch.setattr(LocalEmbedder, "embed_passages", embed_passages)
     monkeypatch.setattr(transfer.ArchiveClient, "_send", send_in_process)
@@ -263,7 +263,7 @@ def test_an_export_of_each_version_is_restored(server, version, linked):
 def test_a_newer_format_is_refused_by_the_server_too(backend, server):
     step = {"id": secrets.token_hex(16), "header": HEADER | {"version": 99}, "total": 0}
     with pytest.raises(Invalid, match="Upgrade Teamlore on the server"):
-        restoring.restore(backend, None, msgspec.convert(step, RestoreRequest))
+        restores.restore(backend, None, msgspec.convert(step, RestoreRequest))
 
 
 def test_a_path_that_looks_like_an_address_survives_as_a_files_content(team, writer, tmp_path):

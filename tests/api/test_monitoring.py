@@ -13,10 +13,10 @@ from teamlore_api.request_ids import request_id
 from teamlore_core.times import DAY, now
 from teamlore_deploy.logs import JsonFormatter, PlainFormatter
 from teamlore_deploy.ports import free_ports
-from teamlore_engine import presence
 from teamlore_engine.accounts.health import problems_in, warnings_of
 from teamlore_engine.accounts.vitals import take_vitals
 from teamlore_engine.archives import backups
+from teamlore_engine.queue import count_workers
 from teamlore_graph.archives import schedule
 from teamlore_graph.database import Database
 from tests.harness import eventually
@@ -52,7 +52,7 @@ def test_a_waiting_job_shows_in_its_queues_depth_and_age(backend, writer, held_b
 
 
 def test_health_names_the_part_that_is_missing(backend):
-    assert presence.workers(backend.settings, ["unserved"]) == {"unserved": 0}
+    assert count_workers(backend.settings, ["unserved"]) == {"unserved": 0}
     no_redis = replace(backend.settings, redis_url=f"redis://127.0.0.1:{free_ports(1)[0]}")
     vitals = take_vitals(dataclasses.replace(backend, settings=no_redis))
     assert "Redis is not answering" in next(problems_in(vitals, is_admin=False))

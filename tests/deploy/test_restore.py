@@ -13,10 +13,10 @@ from msgspec.structs import replace
 
 from teamlore_core.errors import Conflict, Misconfigured, NotFound
 from teamlore_core.models.archives import VERSION
-from teamlore_engine.archives import backups, copying
+from teamlore_engine.archives import backups
 from teamlore_engine.backend import open_backend
 from teamlore_graph.access import Access
-from teamlore_graph.archives import holdings, snapshots
+from teamlore_graph.archives import dump, snapshots
 from teamlore_graph.schema import MIGRATIONS, migrate
 from tests.archiving import (
     FIXTURES,
@@ -166,15 +166,15 @@ def test_a_backup_taken_under_writes_is_of_one_moment_and_restores(site, shell):
 
 def test_a_namespace_that_changes_while_it_is_read_is_read_again(site, monkeypatch):
     site.restore_the_fixture()
-    links, late = holdings.links, []
+    links, late = dump.links, []
 
     def write_between_memories_and_relations(view, ids):
         if not late:
             late.append(site.maintainer.save(SHOP, "Carts expire after a week"))
         return links(view, ids)
 
-    monkeypatch.setattr(holdings, "links", write_between_memories_and_relations)
-    records = parsed(b"".join(copying.backup(site.backend, "admin")))
+    monkeypatch.setattr(dump, "links", write_between_memories_and_relations)
+    records = parsed(b"".join(backups.backup(site.backend, "admin")))
     ids = [each["id"] for each in of_kind(records, "memory")]
     assert late[0].id in ids and len(ids) == len(set(ids))
     assert late[0].job_id in {each["id"] for each in of_kind(records, "job")}
@@ -182,7 +182,7 @@ def test_a_namespace_that_changes_while_it_is_read_is_read_again(site, monkeypat
 
 def test_no_old_token_works_until_all_else_of_a_backup_is_restored(site):
     site.restore_the_fixture()
-    *records, _ = parsed(b"".join(copying.backup(site.backend, "admin")))
+    *records, _ = parsed(b"".join(backups.backup(site.backend, "admin")))
     is_grant = [each["record"] in ("token", "member") for each in records]
     assert any(is_grant) and is_grant == sorted(is_grant)
 

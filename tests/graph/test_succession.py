@@ -4,7 +4,7 @@ from hypothesis import strategies as st
 
 from teamlore_core.times import UNDATED
 from teamlore_graph.records import OPEN_ENDED, Record
-from teamlore_graph.succession import Claim, bridges, standings
+from teamlore_graph.succession import Claim, bridges, validities
 
 
 def memory(name, at, **fields):
@@ -18,7 +18,7 @@ def memory(name, at, **fields):
 
 
 def settle(records, *claims, now=100):
-    return standings({each.id: each for each in records}, claims, now)
+    return validities({each.id: each for each in records}, claims, now)
 
 
 def test_a_chain_ends_each_interval_and_points_to_the_living_successor():

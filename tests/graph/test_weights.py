@@ -4,7 +4,7 @@ from teamlore_core.errors import Misconfigured
 from teamlore_core.times import DAY
 from teamlore_core.weights import Weights
 from teamlore_engine.recall.ranking import Candidate, Situation, rank
-from teamlore_graph.store.candidates import Node
+from teamlore_graph.store.search import MemoryNode
 
 
 def test_a_preset_can_be_adjusted():
@@ -25,7 +25,7 @@ def test_recency_counts_as_much_as_it_is_told_to(ranking, first):
         Candidate("new", strength=0.5, why=["close"]),
     ]
     nodes = {
-        n: Node(n, "s", "current", None, at, 1.0, "dev", n)
+        n: MemoryNode(n, "s", "current", None, at, 1.0, "dev", n)
         for n, at in (("old", 0), ("new", 900 * DAY))
     }
     ranked = rank(fused, nodes, Weights.parse(ranking), Situation(900 * DAY, (), True))

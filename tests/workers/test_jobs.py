@@ -5,8 +5,8 @@ import pytest
 from teamlore import Conflict
 from teamlore_core.times import DAY
 from teamlore_graph.outages import Outage
-from teamlore_graph.store import scheduling
-from teamlore_workers.jobs import stages
+from teamlore_graph.store import jobs
+from teamlore_workers.jobs import runner
 from teamlore_workers.jobs.runner import RETRIES, run_job
 from teamlore_workers.jobs.worker import prune_history
 from tests.harness import eventually, record, stored_anywhere
@@ -38,7 +38,7 @@ def test_a_job_that_keeps_failing_says_why_keeps_the_note_and_can_be_retried(
 ):
     job_id = held_back("Invoices are numbered per year")
     with monkeypatch.context() as broken:
-        broken.setattr(stages.Linker, "study", lambda *_: 1 / 0)
+        broken.setattr(runner.Linker, "study", lambda *_: 1 / 0)
         for _ in range(RETRIES):
             run(backend, job_id)
             assert writer.job(job_id).state == "pending"
@@ -59,7 +59,7 @@ def test_outages_use_up_no_attempts(backend, writer, held_back, monkeypatch):
 
     job_id = held_back("Invoices are numbered per year")
     with monkeypatch.context() as broken:
-        broken.setattr(stages, "embed", away)
+        broken.setattr(runner, "embed", away)
         for _ in range(RETRIES + 2):
             run(backend, job_id)
     waiting = writer.job(job_id)
@@ -79,7 +79,7 @@ def test_old_jobs_are_pruned_unless_a_retry_has_work_left(
         held_back("Invoices are numbered per year"),
         held_back("Releases are weekly"),
     )
-    monkeypatch.setattr(stages.Linker, "study", lambda *_: 1 / 0)
+    monkeypatch.setattr(runner.Linker, "study", lambda *_: 1 / 0)
     for _ in range(RETRIES + 1):
         run(backend, unlinked)
     graph.run(
@@ -92,10 +92,7 @@ def test_old_jobs_are_pruned_unless_a_retry_has_work_left(
     kept = {job.id for job in writer.jobs(writer.namespace).items}
     assert kept == {recent, with_input, unlinked, waiting}
     assert len(writer.listed()) == 3
-    assert (
-        scheduling.failed_count(graph) >= 2
-        and scheduling.backlog(graph)["unserved"].unfinished >= 1
-    )
+    assert jobs.failed_count(graph) >= 2 and jobs.backlog(graph)["unserved"].unfinished >= 1
 
 
 def test_a_cancelled_job_stores_nothing_and_drops_its_input(backend, writer, held_back, graph):

@@ -11,8 +11,7 @@ from redis import Redis, RedisError
 
 from teamlore_core.errors import Misconfigured
 from teamlore_core.settings import Settings
-from teamlore_engine.queue import BULK, JobQueue
-from teamlore_engine.redis_access import key_prefix
+from teamlore_engine.queue import BULK, JobQueue, key_prefix
 from tests.deploy.proxying import Authority
 from tests.harness import eventually
 

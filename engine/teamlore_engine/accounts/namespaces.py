@@ -18,7 +18,7 @@ from teamlore_engine.accounts.users import require_admin
 from teamlore_graph.access import Access, Caller, unknown_namespace
 from teamlore_graph.database import Database, View
 from teamlore_graph.store import audit, namespaces, users
-from teamlore_graph.store.purging import purge_deleted
+from teamlore_graph.store.namespaces import purge_deleted
 
 
 def create(database: Database, caller: Caller, request: NewNamespace) -> Namespace:

@@ -5,12 +5,11 @@ from dataclasses import dataclass
 
 from teamlore_core.errors import Unavailable
 from teamlore_core.times import SECOND, now
-from teamlore_engine import presence
 from teamlore_engine.archives import backups
 from teamlore_engine.backend import Backend
-from teamlore_engine.queue import BULK, INTERACTIVE
+from teamlore_engine.queue import BULK, INTERACTIVE, count_workers
 from teamlore_graph.access import Access
-from teamlore_graph.store import scheduling
+from teamlore_graph.store import jobs
 
 QUEUES = (INTERACTIVE, BULK)
 
@@ -30,14 +29,14 @@ class Vitals:
 
 def take_vitals(backend: Backend) -> Vitals:
     with backend.database.view(Access.nothing()) as view:
-        backlog, failed = scheduling.backlog(view), scheduling.failed_count(view)
+        backlog, failed = jobs.backlog(view), jobs.failed_count(view)
         backed_up_at, backup_error = backups.latest(view)
     return Vitals(
         unfinished={queue: each.unfinished for queue, each in backlog.items()},
         oldest_seconds={
             queue: (now() - each.oldest_created_at) / SECOND for queue, each in backlog.items()
         },
-        workers=presence.workers(backend.settings, QUEUES),
+        workers=count_workers(backend.settings, QUEUES),
         failed_jobs=failed,
         backed_up_at=backed_up_at,
         backup_error=backup_error,

@@ -1,23 +1,132 @@
 """Scheduled backups."""
 
 import logging
+import tempfile
 from collections.abc import Iterable, Iterator
 from contextlib import suppress
 from functools import partial
+from itertools import groupby, islice
 from pathlib import Path
+from typing import IO
 
-from teamlore_core.errors import TeamloreError, Unavailable
+import msgspec
+
+from teamlore_core.errors import NotFound, TeamloreError, Unavailable
+from teamlore_core.models import archives
 from teamlore_core.settings import Settings
 from teamlore_core.times import DAY, SECOND, now, to_datetime
-from teamlore_engine.archives import copying
+from teamlore_engine.archives.exports import encoded, line
 from teamlore_engine.backend import Backend
 from teamlore_engine.heartbeat import repeating
 from teamlore_graph import disk
 from teamlore_graph.access import Access
-from teamlore_graph.archives import files, restores, schedule
+from teamlore_graph.archives import dump, files, load, schedule
+from teamlore_graph.archives.dump import Place, Places
 from teamlore_graph.archives.schedule import latest
-from teamlore_graph.database import View
+from teamlore_graph.database import Database, View
+from teamlore_graph.disk import LAST_MB
 from teamlore_graph.keys import new_id
+from teamlore_graph.store import audit
+from teamlore_graph.store.vector_index import VectorIndex
+
+_MEMORIES_PER_PAGE = 50
+
+_decode = msgspec.json.Decoder(archives.Record).decode
+
+
+def backup(backend: Backend, actor: str) -> Iterator[bytes]:
+    with backend.database.view(Access.nothing()) as view:
+        audit.record(view, actor, "store.backup", "everything")
+    index = backend.models.current.index
+    yield from encoded("backup", index, _server_records(backend.database, index))
+    with backend.database.view(Access.nothing()) as view:
+        schedule.note_copy(view)
+
+
+def _server_records(database: Database, index: VectorIndex) -> Iterator[archives.Record]:
+    with database.view(Access.nothing()) as view:
+        namespaces = dump.namespaces(view)
+    names: dict[str, str] = {}
+    spaces: dict[str, str] = {}
+    with tempfile.TemporaryFile() as copy:
+        for namespace in namespaces:
+            with suppress(NotFound):  # It was deleted meanwhile.
+                spaces |= dict.fromkeys(_copy(database, namespace, copy), namespace.name)
+                names[namespace.id] = namespace.name
+        # Afterwards, so that every user whom the copies name is among them.
+        with database.changing_accounts() as view:
+            users = dump.all_users(view)
+            grants: list[archives.Record] = [*dump.tokens(view), *dump.members(view, names)]
+        yield from users
+        yield from (each for each in namespaces if each.id in names)
+        with database.view(Access(spaces, frozenset())) as view:
+            yield from _replayed(view, index, copy)
+            yield from dump.logs(view, names)
+        # Last, so that no old token writes to a server that is half restored.
+        yield from grants
+
+
+def _copy(database: Database, namespace: archives.Namespace, copy: IO[bytes]) -> Places:
+    """Append the namespace as it stood at one moment, or nothing."""
+    with database.view(Access.nothing()) as view:
+        owners = dump.owners(view, namespace.id)
+    places = {space: Place(namespace=namespace.name, owner=user) for space, user in owners.items()}
+    access = Access(dict.fromkeys(places, namespace.name), frozenset(places))
+    start = copy.tell()
+    # The locks wait out whoever is writing, and count as one write.
+    with database.writing(access, *places, least_mb=LAST_MB) as view:
+        undisturbed = {key: n + 1 for key, n in dump.writes(view, namespace.id).items()}
+    with database.view(access) as view:
+        copy.writelines(map(line, _holdings(view, places)))
+    try:
+        with database.writing(access, *places, least_mb=LAST_MB) as view:
+            if dump.writes(view, namespace.id) == undisturbed:
+                return places
+            _cut(copy, start)
+            if dump.owners(view, namespace.id) == owners:
+                copy.writelines(map(line, _holdings(view, places)))
+                return places
+    except NotFound:
+        _cut(copy, start)
+        raise
+    return _copy(database, namespace, copy)  # It has a new private space, which was not locked.
+
+
+def _cut(copy: IO[bytes], at: int) -> None:
+    copy.seek(at)
+    copy.truncate()
+
+
+def _holdings(view: View, places: Places) -> Iterator[archives.Record]:
+    pages = dump.memory_pages(view, places)
+    for ids in pages:
+        yield from dump.memories(view, places, ids)
+    for ids in pages:
+        yield from dump.edits(view, places, ids)
+        yield from dump.links(view, ids)
+    yield from dump.bookkeeping(view, places)
+    yield from dump.unlinked(view, places)
+    yield from dump.jobs_in(view, places)
+
+
+def _replayed(view: View, index: VectorIndex, copy: IO[bytes]) -> Iterator[archives.Record]:
+    """Add the vectors, and put relations last, since they cross from one namespace to another."""
+    inside: set[str] = set()
+    for _, records in groupby(_read(copy), type):
+        while page := list(islice(records, _MEMORIES_PER_PAGE)):
+            if memories := [each for each in page if isinstance(each, archives.Memory)]:
+                dump.add_passages(view, index, memories)
+                inside.update(memory.id for memory in memories)
+            yield from (each for each in page if not isinstance(each, archives.Link))
+    for record in _read(copy):
+        if isinstance(record, archives.Link) and record.target in inside:
+            yield record
+
+
+def _read(copy: IO[bytes]) -> Iterator[archives.Record]:
+    copy.seek(0)
+    return map(_decode, copy)
+
 
 __all__ = ["latest", "take_if_due", "warning"]
 
@@ -37,13 +146,13 @@ def take_if_due(backend: Backend) -> None:
     holder, began_at = new_id(), now()
     with backend.database.view(Access.nothing()) as view:
         # A new server must not push the backups that it is about to be restored from out.
-        if not restores.holds_memories(view) or restores.is_under_way(view):
+        if not load.holds_memories(view) or load.is_under_way(view):
             return
         if not schedule.claim(view, holder, period, _expiry()):
             return
         try:
             with repeating(partial(_renew, backend, holder), _LEASE_SECONDS / 4):
-                file = _take(backend, Path(folder).expanduser(), began_at)
+                file = _write_backup(backend, Path(folder).expanduser(), began_at)
         except Exception as error:
             reason = _reason(error)
             _log.error("The scheduled backup failed: %s", reason, exc_info=not _is_known(error))
@@ -57,7 +166,7 @@ def warning(view: View, settings: Settings) -> str | None:
     """Say so if the store has memories, and no recent backup, whether scheduled or by hand."""
     at = schedule.copied_at(view)
     is_recent = at and now() - at < max(_RECENT, 2 * _period(settings))
-    if is_recent or not restores.holds_memories(view):
+    if is_recent or not load.holds_memories(view):
         return None
     if not settings.backup_dir:
         remedy = "Set TEAMLORE_BACKUP_DIR to schedule them, or run `teamlore backup FILE`."
@@ -73,11 +182,11 @@ def _period(settings: Settings) -> int:
     return int(settings.backup_hours * 3600 * SECOND)
 
 
-def _take(backend: Backend, folder: Path, at: int) -> Path:
+def _write_backup(backend: Backend, folder: Path, at: int) -> Path:
     for abandoned in folder.glob(f"{_PREFIX}-*{files.DRAFT_SUFFIX}"):
         abandoned.unlink()
     file = folder / files.dated_name(_PREFIX, at)
-    files.write_whole(file, _while_there_is_room(folder, copying.backup(backend, "(schedule)")))
+    files.write_whole(file, _while_there_is_room(folder, backup(backend, "(schedule)")))
     earlier = sorted(set(folder.glob(f"{_PREFIX}-*{files.SUFFIX}")) - {file}, reverse=True)
     for old in earlier[backend.settings.backups_kept - 1 :]:
         old.unlink()

@@ -6,7 +6,7 @@ from itertools import pairwise
 
 from teamlore_engine.check.terms import Terms, term, words_in
 from teamlore_engine.text.entities import find_files
-from teamlore_graph.technologies import find_technologies, job_of
+from teamlore_graph.technologies import category_of, find_technologies
 
 _TOKEN = re.compile(r"(?<![\w/])[A-Za-z@][\w@]*+(?:[-.:/][\w@]++)*+")
 _IDENTIFIER = re.compile(r"[a-z][A-Z]|[^\W_]_[^\W_]|[A-Za-z]{2}\.[A-Za-z]{2}|[a-z]\d")
@@ -111,7 +111,7 @@ def _is_word(technology: str) -> bool:
 
 
 def _has_many_uses(technology: str) -> bool:
-    return job_of(technology) in _MANY_USES
+    return category_of(technology) in _MANY_USES
 
 
 def _without_paths(text: str) -> str:

@@ -17,7 +17,7 @@ from teamlore_graph.access import Access, Caller
 from teamlore_graph.database import View
 from teamlore_graph.keys import namespace_id_of
 from teamlore_graph.records import Record
-from teamlore_graph.store import audit, code, handles, memories, sources
+from teamlore_graph.store import aliases, audit, code, memories, sources
 
 _BATCH = 500
 # Git takes a file for renamed from the same likeness.
@@ -54,7 +54,7 @@ def confirm(backend: Backend, caller: Caller, memory_id: str) -> Memory:
         space = memories.get(view, memory_id).space
     with backend.database.writing(caller.access, space) as view:
         record = replace(memories.get(view, memory_id), baselines=None, stale=None)
-        code.set_standing(view, [record])
+        code.update_anchors(view, [record])
         review(view, backend.code_maps, [record])
         audit.record_in(view, space, caller, "memory.confirm", memory_id)
         return memories.get(view, memory_id).reply(caller.access, Memory)
@@ -117,8 +117,8 @@ def _review(
     judged = ((record, reviewed(record, code_map, moves)) for record in records)
     changed = [(before, after) for before, after in judged if after != before]
     if changed:
-        code.set_standing(view, [after for _, after in changed])
+        code.update_anchors(view, [after for _, after in changed])
         moved = {
             after.id: places_of(after) for before, after in changed if after.files != before.files
         }
-        handles.set_places(view, records[0].space, moved)
+        aliases.set_anchors(view, records[0].space, moved)

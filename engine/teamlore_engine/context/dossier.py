@@ -14,7 +14,7 @@ from teamlore_graph.access import Access
 from teamlore_graph.database import View
 from teamlore_graph.records import Record
 from teamlore_graph.selection import Selection
-from teamlore_graph.store import disputes
+from teamlore_graph.store import inbox
 
 OVERSIZED_LINES = 1_000
 
@@ -51,7 +51,7 @@ def dossier(view: View, selection: Selection, code_map: CodeMap, path: str) -> D
         for record in (cover.record for cover in covers)
         if record.status == "current" and record.valid_from <= at
     }
-    disputed = disputes.disputed_by(view, holding, selection.audiences, at)
+    disputed = inbox.disputed_by(view, holding, selection.audiences, at)
     newer = {id_: [each.id for each in found] for id_, found in disputed.items()}
     current = [holding[id_] for id_ in in_precedence(holding, newer) if id_ in holding]
     commits = [r for r in current if r.kind == "commits" and len(r.files) <= _SWEEPING_FILES]

@@ -31,7 +31,7 @@ from teamlore_graph.database import Database, View
 from teamlore_graph.keywords import query_terms
 from teamlore_graph.records import Record
 from teamlore_graph.selection import Selection
-from teamlore_graph.store import disputes, lifetimes, memories, tasks
+from teamlore_graph.store import inbox, lifetimes, memories, tasks
 
 _RECALLED = 10
 _SENTENCES_ASKED = 3
@@ -198,7 +198,7 @@ def _listed(
 def _marked(view: View, request: ContextRequest, picks: list[_Pick]) -> Iterator[_Pick]:
     """Say of each what disputes it, as recall does."""
     visible = Selection(view.access, view.access.readable, _filters(request)).audiences
-    disputed = disputes.disputed_by(view, (pick.memory.id for pick in picks), visible, now())
+    disputed = inbox.disputed_by(view, (pick.memory.id for pick in picks), visible, now())
     for pick in picks:
         memory = replace(pick.memory, disputed_by=disputed.get(pick.memory.id, []))
         yield _Pick(memory, pick.text, pick.worth)
@@ -209,9 +209,9 @@ def _of_this_work(
 ) -> list[Record]:
     records: list[Record] = []
     if request.task:
-        records += lifetimes.fleeting(view, spaces, task=redact_credentials(request.task))
+        records += lifetimes.temporary(view, spaces, task=redact_credentials(request.task))
     if selection.session:
-        records += lifetimes.fleeting(view, spaces, session=selection.session)
+        records += lifetimes.temporary(view, spaces, session=selection.session)
     return [
         record
         for record in records

@@ -5,7 +5,7 @@ from teamlore_core.models.jobs import FINISHED_STATES, Job
 from teamlore_core.times import now
 from teamlore_engine.backend import Backend
 from teamlore_graph.access import Caller
-from teamlore_graph.store import audit, job_items, jobs
+from teamlore_graph.store import audit, jobs
 
 
 def cancel(backend: Backend, caller: Caller, job_id: str) -> Job:
@@ -20,7 +20,7 @@ def cancel(backend: Backend, caller: Caller, job_id: str) -> Job:
         for error in job.report.errors:
             error.retriable = False
         jobs.update(view, job)
-        job_items.drop(view, job_id)
+        jobs.drop_items(view, job_id)
         audit.record_in(view, job.space, caller, "job.cancel", job.id)
     return job.reply(caller.access)
 
@@ -30,7 +30,9 @@ def retry(backend: Backend, caller: Caller, job_id: str) -> Job:
     with backend.database.writing(caller.access) as view:
         job = jobs.locked(view, job_id)
         caller.access.require_write(job.space)
-        restored = job_items.restore(view, job_id) if job.state in FINISHED_STATES else set()
+        restored = (
+            jobs.requeue_failed_items(view, job_id) if job.state in FINISHED_STATES else set()
+        )
         if job.state != "failed" and not restored:
             raise Conflict(f"The job is {job.state}, and has nothing to retry.")
         report = job.report

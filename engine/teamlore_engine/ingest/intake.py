@@ -22,9 +22,8 @@ from teamlore_engine.queue import BULK, INTERACTIVE
 from teamlore_engine.text.commits import worth_keeping
 from teamlore_graph import keys
 from teamlore_graph.access import Caller
-from teamlore_graph.store import audit, job_items, jobs
-from teamlore_graph.store.job_items import Item
-from teamlore_graph.store.jobs import JobRecord
+from teamlore_graph.store import audit, jobs
+from teamlore_graph.store.jobs import JobItem, JobRecord
 
 # A job this small is someone waiting, not an import.
 _INTERACTIVE_ITEMS = 10
@@ -71,7 +70,7 @@ def submit(
         job.request_digest = replay.digest
         if request.revision:
             items = admit(view, job, shared, request.revision, items)
-        waiting = sum(item.position != job_items.MANIFEST_POSITION for item in items)
+        waiting = sum(item.position != jobs.MANIFEST_POSITION for item in items)
         settled = len(request.items) - waiting
         job.report.errors = errors
         job.report.progress = Progress(
@@ -132,9 +131,9 @@ def _accepted(
     return accepted, errors, masking_warnings(named)
 
 
-def _item(submission: Submission, position: int, item: AnyItem) -> Item:
+def _item(submission: Submission, position: int, item: AnyItem) -> JobItem:
     author = getattr(item, "speaker", None) or getattr(item, "author", None)
-    return Item(
+    return JobItem(
         position=position,
         space=submission.space_for(item),
         payload=msgspec.json.encode(item).decode(),
@@ -144,11 +143,11 @@ def _item(submission: Submission, position: int, item: AnyItem) -> Item:
     )
 
 
-def _manifest_item(space: str, kind: Kind, manifest: list[str]) -> Item:
+def _manifest_item(space: str, kind: Kind, manifest: list[str]) -> JobItem:
     refs = map(redact_credentials, manifest)
     spelt = [normal_path(ref) if kind in ("documents", "code") else ref for ref in refs]
-    return Item(
-        position=job_items.MANIFEST_POSITION,
+    return JobItem(
+        position=jobs.MANIFEST_POSITION,
         space=space,
         payload=msgspec.json.encode(spelt).decode(),
     )

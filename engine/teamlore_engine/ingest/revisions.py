@@ -6,9 +6,8 @@ from teamlore_core.models.jobs import Revision
 from teamlore_core.redaction import redact_credentials
 from teamlore_core.times import parse_time
 from teamlore_graph.database import View
-from teamlore_graph.store import job_items, sources
-from teamlore_graph.store.job_items import Item
-from teamlore_graph.store.jobs import JobRecord
+from teamlore_graph.store import jobs, sources
+from teamlore_graph.store.jobs import JobItem, JobRecord
 
 _BEHIND = (
     "This checkout is older than the one last imported, so nothing was changed. "
@@ -25,8 +24,8 @@ _MAP_STAYS = (
 
 
 def admit(
-    view: View, job: JobRecord, space: str, revision: Revision, items: list[Item]
-) -> list[Item]:
+    view: View, job: JobRecord, space: str, revision: Revision, items: list[JobItem]
+) -> list[JobItem]:
     """Return the items that this checkout may write, and note how far its source has come."""
     source = sources.get(view, space, job.kind, job.source)
     committed_at = parse_time(revision.at, "revision.at")
@@ -38,7 +37,7 @@ def admit(
             return []
         job.side_branch = True
         job.report.warn([_ASIDE])
-        return [item for item in items if item.position != job_items.MANIFEST_POSITION]
+        return [item for item in items if item.position != jobs.MANIFEST_POSITION]
     # A shallow clone or a rewritten history lacks the last commit; then the later one wins.
     descends = source.commit in (revision.commit, *(revision.ancestors or ()))
     if not descends and source.committed_at is not None and committed_at <= source.committed_at:

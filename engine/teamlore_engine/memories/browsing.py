@@ -12,20 +12,12 @@ from teamlore_core.redaction import redact_credentials
 from teamlore_engine.codemap.map import CodeMap, CodeMaps
 from teamlore_graph.access import Caller
 from teamlore_graph.cursors import page_by_name
-from teamlore_graph.database import Database
+from teamlore_graph.database import Database, write_ticks
 from teamlore_graph.keys import derived_key
 from teamlore_graph.records import Record
 from teamlore_graph.selection import Selection, visible_audiences
-from teamlore_graph.store import (
-    clocks,
-    jobs,
-    lifetimes,
-    lineage,
-    memories,
-    relations,
-    sources,
-    tasks,
-)
+from teamlore_graph.store import history as lineage
+from teamlore_graph.store import jobs, lifetimes, memories, relations, sources, tasks
 
 
 def show(database: Database, caller: Caller, memory_id: str) -> MemoryDetail:
@@ -34,7 +26,7 @@ def show(database: Database, caller: Caller, memory_id: str) -> MemoryDetail:
         visible = _visible_from(caller, record)
         around = relations.of_memory(view, record.reference(), visible)
         text = memories.bodies(view, [record]).get(record.id)
-        foundations = lineage.foundations_gone(view, record.id, visible)
+        foundations = lineage.superseded_dependencies(view, record.id, visible)
     return record.reply(
         caller.access, MemoryDetail, text=text, relations=around, rests_on_superseded=foundations
     )
@@ -89,7 +81,7 @@ def changes(database: Database, caller: Caller, namespace: str) -> Changes:
     asked = filter(None, (caller.namespace(namespace), caller.find_namespace(GLOBAL)))
     spaces = [space for each in asked for space in caller.spaces(each)]
     with database.view(caller.access) as view:
-        return Changes(mark=derived_key(clocks.ticks(view, spaces)))
+        return Changes(mark=derived_key(write_ticks(view, spaces)))
 
 
 def list_review(

@@ -12,7 +12,7 @@ from teamlore_graph.access import Access, Caller
 from teamlore_graph.database import Database, View
 from teamlore_graph.records import Record
 from teamlore_graph.selection import Selection
-from teamlore_graph.store import lineage, memories, relations
+from teamlore_graph.store import history, memories, relations
 
 # How many of a namespace's latest decisions its map looks through for related ones.
 _DECISIONS_CONSIDERED = 500
@@ -61,7 +61,7 @@ def _around(view: View, wanted: Wanted, visible: list[str]) -> Iterator[str]:
     yield from (*wanted.memories, *wanted.impact)
     around = relations.neighbours(view, wanted.memories, visible, weak=wanted.weak)
     dependants = (
-        [each.memory.id for each in lineage.dependants(view, memory_id, visible)]
+        [each.memory.id for each in history.dependants(view, memory_id, visible)]
         for memory_id in wanted.impact
     )
     yield from _in_turns([*around.values(), *dependants])

@@ -22,7 +22,7 @@ from teamlore_graph import keys
 from teamlore_graph.access import Caller
 from teamlore_graph.database import View
 from teamlore_graph.records import Record
-from teamlore_graph.store import audit, erasing, jobs, memories, relations, retiring
+from teamlore_graph.store import audit, deletion, jobs, memories, relations, statuses
 
 
 class AlreadyKnown(Conflict):
@@ -62,12 +62,12 @@ def edit(
         # The code map may have marked it meanwhile, which is nobody's edit.
         require_version(replace(stored, stale=before.stale), before.version)
         _refuse_clash(view, stored, after)
-        chained = erasing.unlink(view, [memory_id]) if moves else []
+        chained = deletion.unlink(view, [memory_id]) if moves else []
         if moves:
-            erasing.bury(view, [before])  # Or the next import would share it again.
+            deletion.add_tombstones(view, [before])  # Or the next import would share it again.
         step = matching.revision_of(stored, draft)
         revived = storing.commit(view, backend.models, [step], embedded, caller.user.name)
-        revived += retiring.settle(view, chained)
+        revived += statuses.recompute(view, chained)
         if revived and not (changes.status or changes.valid_from):
             _keep_retired(view, revived, memory_id)
             revived = []
@@ -162,7 +162,7 @@ def _keep_retired(view: View, revived: list[Record], edited_id: str) -> None:
                 "current again. If that is meant, first remove the relation: teamlore unlink "
                 f"{relations.relation_id('SUPERSEDES', edited_id, record.id)}"
             )
-    retiring.retire(view, revived)
+    statuses.retire(view, revived)
 
 
 def _refuse_clash(view: View, before: Record, record: Record) -> None:
@@ -172,7 +172,7 @@ def _refuse_clash(view: View, before: Record, record: Record) -> None:
     if is_new and record.text_key and record.stated_status == "current" and not record.successor_id:
         twins += [
             each
-            for each in memories.twins(view, [record])
+            for each in memories.possible_duplicates(view, [record])
             if each.text_key == record.text_key and is_same_statement(each.content, record.content)
         ]
     for twin in twins:

@@ -9,7 +9,7 @@ from teamlore_core.redaction import redact_credentials
 from teamlore_engine.backend import Backend
 from teamlore_engine.memories.saving import require_version
 from teamlore_graph.access import Caller
-from teamlore_graph.store import audit, erasing, job_items, memories
+from teamlore_graph.store import audit, deletion, jobs, memories
 
 _BATCH = 200
 _SHOWN = 100
@@ -38,7 +38,7 @@ def forget_matching(backend: Backend, caller: Caller, request: ForgetRequest) ->
     if not request.preview:
         for space in spaces:
             with backend.database.writing(caller.access, space) as view:
-                job_items.blank(view, space, **chosen)
+                jobs.blank_items(view, space, **chosen)
     with backend.database.view(caller.access) as view:
         found = {space: memories.written_by(view, space, **chosen) for space in (shared, private)}
         ids = [memory_id for space in spaces for memory_id in found[space]]
@@ -62,9 +62,9 @@ def _erase(
         records = [each for each in memories.by_id(view, ids).values() if each.space == space]
         for record in records:
             require_version(record, version)
-        erasing.bury(view, records)
+        deletion.add_tombstones(view, records)
         present = [record.id for record in records]
-        revived = erasing.erase(view, present)
+        revived = deletion.erase(view, present)
         audit.record_in(view, space, caller, "memory.forget", *present)
         audit.record_in(view, space, caller, "memory.revive", *(each.id for each in revived))
     return [each.reference() for each in revived]

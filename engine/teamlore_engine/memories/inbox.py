@@ -10,7 +10,7 @@ from teamlore_graph.access import Caller
 from teamlore_graph.cursors import page_by_name
 from teamlore_graph.database import Database, View
 from teamlore_graph.records import Record
-from teamlore_graph.store import concerns, memories, relations
+from teamlore_graph.store import inbox, memories, relations
 
 _RELATION_OF = {"contradiction": "CONTRADICTS", "foundation": "DEPENDS_ON", "stale": ""}
 
@@ -30,11 +30,11 @@ def list_concerns(
 ) -> Page[Concern]:
     audiences = list(caller.spaces(caller.namespace(namespace)))
     with database.view(caller.access) as view:
-        clashes = {frozenset(pair): pair for pair in concerns.contradictions(view, audiences)}
+        clashes = {frozenset(pair): pair for pair in inbox.contradictions(view, audiences)}
         found = [
             *(_Found("contradiction", *pair) for pair in clashes.values()),
-            *(_Found("foundation", *pair) for pair in concerns.on_superseded(view, audiences)),
-            *(_Found("stale", memory) for memory in concerns.stale(view, audiences)),
+            *(_Found("foundation", *pair) for pair in inbox.on_superseded(view, audiences)),
+            *(_Found("stale", memory) for memory in inbox.stale(view, audiences)),
         ]
         page = page_by_name(found, cursor, limit, lambda each: each.id)
         return Page(_described(view, page.items), page.next)

@@ -20,7 +20,7 @@ from teamlore_engine.memories.editing import AlreadyKnown, edit
 from teamlore_graph.access import Access, Caller
 from teamlore_graph.database import View
 from teamlore_graph.records import Record
-from teamlore_graph.store import audit, erasing, lifetimes, memories
+from teamlore_graph.store import audit, deletion, lifetimes, memories
 
 # A closed task's memories can still be promoted by their ids for this long.
 _GRACE = 30 * DAY
@@ -52,7 +52,7 @@ def checkpoint(backend: Backend, caller: Caller, request: CheckpointRequest) -> 
         raise Invalid("Say whose session memories to clear: give `worktree` or `session`.")
     _, private = caller.spaces(caller.namespace(request.namespace))
     with backend.database.view(caller.access) as view:
-        records = lifetimes.fleeting(
+        records = lifetimes.temporary(
             view,
             [private],
             session=request.session and redact_credentials(request.session),
@@ -63,7 +63,7 @@ def checkpoint(backend: Backend, caller: Caller, request: CheckpointRequest) -> 
     rest = [record.id for record in records if not _is_worth_keeping(record)]
     with backend.database.writing(caller.access, private) as view:
         cleared = _still(view, rest, "session")
-        erasing.erase(view, cleared)
+        deletion.erase(view, cleared)
     return Checkpoint(kept=kept, cleared=len(cleared))
 
 
@@ -83,13 +83,13 @@ def sweep(backend: Backend) -> None:
         unmerged = lifetimes.unmerged(view, now() - limits.UNMERGED_DAYS * DAY)
     for space, ids in unmerged:
         with backend.database.writing(Access.to(space), space) as view:
-            erasing.erase(
+            deletion.erase(
                 view, [r.id for r in memories.having(view, "id", ids) if r.from_side_branch]
             )
     for space, ids in expired:
         with backend.database.writing(Access.to(space), space) as view:
             records = memories.by_id(view, ids).values()
-            erasing.erase(view, [r.id for r in records if r.lifetime == "session" or r.ended_at])
+            deletion.erase(view, [r.id for r in records if r.lifetime == "session" or r.ended_at])
     for space, ids in outliving:
         with backend.database.writing(Access.to(space), space) as view:
             end_memories(view, memories.having(view, "id", _still(view, ids, "task")))
@@ -140,7 +140,7 @@ def _edit_or_merge(
             raise
     with backend.database.writing(caller.access, record.space) as view:
         if record.in_review:
-            erasing.bury(view, [record])  # Or the next capture would ask again.
-        erasing.erase(view, [record.id])
+            deletion.add_tombstones(view, [record])  # Or the next capture would ask again.
+        deletion.erase(view, [record.id])
         audit.record_in(view, record.space, caller, "memory.forget", record.id)
     return twin.reply(caller.access, Memory)

@@ -11,7 +11,7 @@ from teamlore_engine.embedding.binding import Model, load_embedder, measured_ind
 from teamlore_engine.pipeline.drafts import redraft
 from teamlore_engine.pipeline.embedding import embed
 from teamlore_graph.access import Access
-from teamlore_graph.store import audit, episodes, memories, reindexing, vector_index, writing
+from teamlore_graph.store import audit, episodes, memories, vector_index
 
 _BATCH = 32
 
@@ -36,7 +36,7 @@ def start(backend: Backend, actor: str, name: str) -> Reindexing:
 def status(backend: Backend) -> Reindexing:
     with backend.database.view(Access.nothing()) as view:
         index = backend.models.refresh(view).index
-        done, total = reindexing.progress(view, index)
+        done, total = vector_index.reindex_progress(view, index)
     return Reindexing(model=index.model, complete=index.complete, done=done, total=total)
 
 
@@ -46,13 +46,14 @@ def advance(backend: Backend) -> Iterator[None]:
         model = backend.models.refresh(view)
         if model.index.complete:
             return
-        spaces = reindexing.spaces(view)
+        spaces = vector_index.all_spaces(view)
     for space in spaces:
         with suppress(NotFound):  # Its namespace was deleted meanwhile.
             yield from _redo_space(backend, model, space)
     with backend.database.view(Access.nothing()) as view:
         if not any(
-            reindexing.outdated(view, model.index, each) for each in reindexing.spaces(view)
+            vector_index.outdated_ids(view, model.index, each)
+            for each in vector_index.all_spaces(view)
         ):
             vector_index.finish(view, model.index)
 
@@ -61,7 +62,7 @@ def _redo_space(backend: Backend, model: Model, space: str) -> Iterator[None]:
     access = Access.to(space)
     # Taking the lock waits out a writer that began under the old model.
     with backend.database.writing(access, space) as view:
-        ids = reindexing.outdated(view, model.index, space)
+        ids = vector_index.outdated_ids(view, model.index, space)
     for start in range(0, len(ids), _BATCH):
         if backend.models.current is not model:
             return
@@ -86,5 +87,5 @@ def _redo(backend: Backend, model: Model, access: Access, ids: Sequence[str]) ->
             for stored in memories.having(view, "id", embedded)
             if stored.submitted_at == embedded[stored.id].record.submitted_at
         ]
-        writing.put(view, model.index, unchanged)
+        memories.put(view, model.index, unchanged)
         episodes.set_vectors(view, dict(zip(texts, vectors, strict=True)))

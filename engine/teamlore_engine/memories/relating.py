@@ -7,7 +7,7 @@ from teamlore_engine.pipeline.superseding import already_superseded, require_sup
 from teamlore_graph.access import Access, Caller
 from teamlore_graph.database import View
 from teamlore_graph.records import Record
-from teamlore_graph.store import audit, memories, relations, retiring
+from teamlore_graph.store import audit, memories, relations, statuses
 from teamlore_graph.store.relations import Edge
 
 
@@ -37,7 +37,7 @@ def relate(backend: Backend, caller: Caller, request: NewRelation) -> Relation:
         )
         relations.add(view, [edge])
         audit.record_relation(view, caller, "relation.add", source, request.type, target)
-        retiring.settle(view, [source.id, target.id])
+        statuses.recompute(view, [source.id, target.id])
         (relation,) = _between(view, request.type, source.id, target.id)
     return relation
 
@@ -54,10 +54,10 @@ def unrelate(backend: Backend, caller: Caller, relation_id: str) -> None:
 def retire_what_is_due(backend: Backend) -> None:
     """Let successors take over whose dates have come."""
     with backend.database.view(Access.nothing()) as view:
-        due = retiring.due(view)
+        due = statuses.due(view)
     for space, ids in due:
         with backend.database.writing(Access.to(space), space) as view:
-            retiring.settle(view, ids)
+            statuses.recompute(view, ids)
 
 
 def _remove(
@@ -65,13 +65,13 @@ def _remove(
 ) -> None:
     if type_ == "CONTRADICTS":  # To remove it is to say that both hold.
         for end in (source, target):
-            if successors := retiring.successors(view, end.id):
+            if successors := statuses.successors(view, end.id):
                 raise already_superseded(view, end, successors[0])
     if not relations.dismiss(view, type_, source.id, target.id, caller.user.name):
         if by := relations.dismissed_by(view, type_, source.id, target.id):
             raise Conflict(f"That relation has already been removed by {by}.")
         raise NotFound("There is no relation with that id.")
-    retiring.settle(view, [source.id, target.id])
+    statuses.recompute(view, [source.id, target.id])
     audit.record_relation(view, caller, "relation.remove", source, type_, target)
 
 

@@ -18,8 +18,8 @@ from teamlore_engine.pipeline.suggestions import suggest_for_save
 from teamlore_graph.access import Caller
 from teamlore_graph.database import View
 from teamlore_graph.records import Record
-from teamlore_graph.store import audit, erasing, jobs, memories
-from teamlore_graph.store.writing import Embedded
+from teamlore_graph.store import audit, deletion, jobs, memories
+from teamlore_graph.store.memories import Embedded
 
 _ACTIONS = {"created": "memory.save", "updated": "memory.edit"}
 
@@ -100,5 +100,5 @@ def _require_preconditions(view: View, request: NewMemory, step: matching.Step) 
     require_version(step.previous, request.if_version)
     if request.unless_forgotten_since and step.writes:
         since = parse_time(request.unless_forgotten_since, "unless_forgotten_since")
-        if erasing.buried(view, erasing.marks_of(step.draft.record), since):
+        if deletion.tombstoned(view, deletion.tombstone_keys(step.draft.record), since):
             raise Gone("Someone has had this text forgotten since, so it was not saved again.")

@@ -102,7 +102,7 @@ def close(backend: Backend, caller: Caller, request: TaskName) -> Closing:
     with backend.database.writing(caller.access, shared, private) as view:
         task = tasks.find(view, shared, name) or Task(name=name)
         _put(view, shared, replace(task, closed=True), caller)
-        records = lifetimes.fleeting(view, (shared, private), task=name)
+        records = lifetimes.temporary(view, (shared, private), task=name)
         offered = memories.having(view, "id", promoting.end_memories(view, records))
         ended = (record.id for record in records if record.space == shared)
         audit.record_in(view, shared, caller, "memory.end", *ended)

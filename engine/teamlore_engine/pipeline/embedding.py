@@ -9,7 +9,7 @@ from teamlore_engine.pipeline.chunking import chunk_sections, chunk_text
 from teamlore_engine.pipeline.code_chunks import code_chunks, code_keywords
 from teamlore_engine.pipeline.drafts import Draft
 from teamlore_graph.records import Chunk
-from teamlore_graph.store.writing import Embedded
+from teamlore_graph.store.memories import Embedded
 
 
 def embed(model: Model, drafts: Sequence[Draft]) -> dict[str, Embedded]:

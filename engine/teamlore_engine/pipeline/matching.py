@@ -15,12 +15,7 @@ from teamlore_engine.pipeline.duplicates import gives_another_value, is_same_sta
 from teamlore_engine.pipeline.overrides import overridden_as
 from teamlore_graph.database import View
 from teamlore_graph.records import Record
-from teamlore_graph.store import (
-    erasing,
-    lineage,
-    memories,
-    relations,
-)
+from teamlore_graph.store import deletion, history, memories, relations
 
 Outcome = Literal["created", "updated", "unchanged", "skipped"]
 
@@ -48,7 +43,7 @@ def plan(view: View, drafts: Sequence[Draft], *, heed_tombstones: bool) -> list[
     """Match drafts against the store and against each other."""
     records = [draft.record for draft in drafts]
     stored = memories.having(view, "identity", (record.identity for record in records))
-    twins = memories.twins(view, [record for record in records if record.text_key])
+    twins = memories.possible_duplicates(view, [record for record in records if record.text_key])
     later = relations.later_neighbours(view, [twin.id for twin in twins])
     known: dict[str, dict[str, Record]] = defaultdict(dict)
     _file_under_keys(known, sorted(stored + twins, key=lambda each: each.valid_from))
@@ -128,9 +123,11 @@ def _changes_back(
 
 def _barred(view: View, records: Sequence[Record]) -> set[str]:
     """Return the ids of those that were forgotten, or that someone has taken from the team."""
-    marks = erasing.buried(view, (mark for each in records for mark in erasing.marks_of(each)))
-    marks |= erasing.withheld(view, (each.identity for each in records))
-    return {each.id for each in records if marks & {each.identity, *erasing.marks_of(each)}}
+    marks = deletion.tombstoned(
+        view, (mark for each in records for mark in deletion.tombstone_keys(each))
+    )
+    marks |= deletion.withheld(view, (each.identity for each in records))
+    return {each.id for each in records if marks & {each.identity, *deletion.tombstone_keys(each)}}
 
 
 def _step(draft: Draft, match: Record | None, barred: bool) -> Step:
@@ -174,7 +171,7 @@ def _reread(stored: Record, draft: Draft) -> Step:
     if record.author == draft.record.saved_by:  # Nothing names one.
         record.author = stored.author
     step = revision_of(stored, dataclasses.replace(draft, record=record))
-    outcome: Outcome = "updated" if lineage.differences(stored, step.record) else "unchanged"
+    outcome: Outcome = "updated" if history.differences(stored, step.record) else "unchanged"
     return dataclasses.replace(step, outcome=outcome, is_reread=True)
 
 

@@ -16,17 +16,9 @@ from teamlore_engine.pipeline.naming import names_of
 from teamlore_engine.pipeline.superseding import require_supersedable
 from teamlore_graph.database import View
 from teamlore_graph.records import Record
-from teamlore_graph.store import (
-    code,
-    handles,
-    lineage,
-    memories,
-    relations,
-    retiring,
-    writing,
-)
+from teamlore_graph.store import aliases, code, history, memories, relations, statuses
+from teamlore_graph.store.memories import Embedded
 from teamlore_graph.store.relations import Edge
-from teamlore_graph.store.writing import Embedded
 
 
 def commit(
@@ -42,7 +34,7 @@ def commit(
     late = [step.draft for step in written.values() if step.draft.record.id not in ready]
     embedded = {**ready, **embed(model, late)}
     if written:
-        writing.put(
+        memories.put(
             view,
             model.index,
             [
@@ -50,12 +42,12 @@ def commit(
                 for step in written.values()
             ],
         )
-        lineage.record_edits(
+        history.record_edits(
             view, [(s.previous, s.record) for s in written.values() if s.previous], by
         )
     for step in steps:
         if step.outcome == "unchanged" and not step.writes and step.record != step.previous:
-            writing.refresh(view, step.record)
+            memories.store_repeat(view, step.record)
     # After the refreshes, which would undo its marks on the memories that cite a new name.
     _name(view, list(written.values()))
     _anchor(view, [step for step in steps if step.outcome != "skipped"])
@@ -68,7 +60,7 @@ def _name(view: View, steps: Sequence[Step]) -> None:
         if (names := names_of(step.record, step.draft.document)) or step.previous:
             by_space[step.record.space][step.record.id] = names
     for space, names_by_id in by_space.items():
-        handles.set_names(view, space, names_by_id, steps[0].record.link_job)
+        aliases.set_names(view, space, names_by_id, steps[0].record.link_job)
 
 
 def _anchor(view: View, steps: Sequence[Step]) -> None:
@@ -79,7 +71,7 @@ def _anchor(view: View, steps: Sequence[Step]) -> None:
         if places != (places_of(before) if before and not has_moved else set()):
             by_space[step.record.space][step.record.id] = places
     for space, places_by_id in by_space.items():
-        handles.set_places(view, space, places_by_id)
+        aliases.set_anchors(view, space, places_by_id)
     for space in {s.record.space for s in steps if s.writes and s.record.kind == "code"}:
         code.mark_changed(view, space)
 
@@ -107,7 +99,7 @@ def _relate(view: View, steps: Sequence[Step], by: str) -> list[Record]:
                 edges.append(edge)
             unsettled += [step.record.id] if stated.type == "SUPERSEDES" else []
     relations.add(view, edges)
-    return retiring.settle(view, unsettled)
+    return statuses.recompute(view, unsettled)
 
 
 def _edge(source: Record, stated: StatedRelation) -> Edge:

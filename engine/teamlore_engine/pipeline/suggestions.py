@@ -14,7 +14,7 @@ from teamlore_engine.text import conflicts
 from teamlore_graph.access import Access
 from teamlore_graph.database import View
 from teamlore_graph.records import Record
-from teamlore_graph.store import disputes, memories, neighbours, relations
+from teamlore_graph.store import inbox, memories, neighbours, relations
 from teamlore_graph.store.neighbours import Neighbour
 from teamlore_graph.store.relations import Edge
 from teamlore_graph.store.vector_index import VectorIndex
@@ -50,7 +50,7 @@ def suggest_for_save(backend: Backend, access: Access, record: Record) -> list[M
             return []
         with backend.database.writing(access, record.space) as view:
             store(view, suggested)
-            return disputes.may_replace(view, record.id)
+            return inbox.may_replace(view, record.id)
     except Exception as error:  # The note is stored, so the save has succeeded.
         _log.warning("A note was not compared", exc_info=not isinstance(error, TeamloreError))
         return []

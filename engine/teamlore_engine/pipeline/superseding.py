@@ -3,15 +3,15 @@
 from teamlore_core.errors import Conflict
 from teamlore_graph.database import View
 from teamlore_graph.records import Record
-from teamlore_graph.store import relations, retiring
+from teamlore_graph.store import relations, statuses
 
 
 def require_supersedable(view: View, source: Record, target: Record, by: str) -> None:
     """Raise Conflict if `by` would undo, unawares, what someone has decided. Hold the lock."""
-    for successor in retiring.successors(view, source.id):
+    for successor in statuses.successors(view, source.id):
         if target.id in (successor.id, source.successor_id):
             raise already_superseded(view, source, successor)
-    successors = retiring.successors(view, target.id)
+    successors = statuses.successors(view, target.id)
     # By text, since a successor that is moved to another file or branch is a new memory.
     if successors and all(each.content != source.content for each in successors):
         raise already_superseded(view, target, successors[0])

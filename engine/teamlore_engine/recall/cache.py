@@ -10,8 +10,7 @@ import msgspec
 
 from teamlore_core.models.recall import Recalled, RecallRequest
 from teamlore_graph.access import Caller
-from teamlore_graph.database import Database
-from teamlore_graph.store import clocks
+from teamlore_graph.database import Database, last_write
 
 ENTRIES = 1_000
 # A backstop: a process that is killed just after its commit has not moved the clock.
@@ -56,6 +55,6 @@ class RecallCache:
         if entry.clock != clock:
             # Relations reach across namespaces, so every space that the caller reads counts.
             with self._database.view(caller.access) as view:
-                if clocks.last_write(view) > entry.clock:
+                if last_write(view) > entry.clock:
                     return False
         return True

@@ -8,7 +8,7 @@ from teamlore_core.times import DAY, date_in_words
 from teamlore_core.weights import Weights
 from teamlore_engine.recall.precedence import in_precedence
 from teamlore_engine.recall.question import Question
-from teamlore_graph.store.candidates import Found, Hit, Node
+from teamlore_graph.store.search import Candidates, ChunkMatch, MemoryNode
 from teamlore_graph.vectors import Calibration
 
 _EXACT = "holds the query word for word"
@@ -36,7 +36,7 @@ class Candidate:
 
 
 def fuse(
-    question: Question, found: Found, calibration: Calibration, weights: Weights
+    question: Question, found: Candidates, calibration: Calibration, weights: Weights
 ) -> list[Candidate]:
     """Score each memory by its best chunks, strongest first."""
     chunks: dict[tuple[str, int], Candidate] = {}
@@ -74,7 +74,7 @@ class Situation:
 
 def rank(
     fused: Sequence[Candidate],
-    nodes: Mapping[str, Node],
+    nodes: Mapping[str, MemoryNode],
     weights: Weights,
     situation: Situation,
 ) -> list[Candidate]:
@@ -92,7 +92,7 @@ def rank(
 
 
 def with_precedence(
-    ranked: Sequence[Candidate], nodes: Mapping[str, Node], now: int
+    ranked: Sequence[Candidate], nodes: Mapping[str, MemoryNode], now: int
 ) -> list[Candidate]:
     """Of two memories that cannot both hold, put first the newer, once it is in effect."""
     candidates = {each.memory_id: each for each in ranked}
@@ -104,7 +104,7 @@ def with_precedence(
     return [candidates[id_] for id_ in order]
 
 
-def _rivals(nodes: Mapping[str, Node], now: int) -> Iterator[tuple[str, str, str]]:
+def _rivals(nodes: Mapping[str, MemoryNode], now: int) -> Iterator[tuple[str, str, str]]:
     """Yield the id that goes first, the id that follows it, and why."""
     for node in nodes.values():
         for link in node.links:
@@ -121,8 +121,8 @@ def _rivals(nodes: Mapping[str, Node], now: int) -> Iterator[tuple[str, str, str
 
 
 def _evidence(
-    question: Question, found: Found, calibration: Calibration, weights: Weights
-) -> Iterator[tuple[Hit, float, str]]:
+    question: Question, found: Candidates, calibration: Calibration, weights: Weights
+) -> Iterator[tuple[ChunkMatch, float, str]]:
     """Both lists count from their last place, since what missed a list scored less than that."""
     if found.near:
         lowest = found.near[-1].score
@@ -146,7 +146,9 @@ def _evidence(
                 yield hit, weights.exact, _EXACT
 
 
-def _spread(candidates: dict[str, Candidate], nodes: Mapping[str, Node], weights: Weights) -> None:
+def _spread(
+    candidates: dict[str, Candidate], nodes: Mapping[str, MemoryNode], weights: Weights
+) -> None:
     """Pass strength on to nearby turns and related memories, without the word-for-word bonus."""
     own = {id_: each.strength - weights.exact * each.exact for id_, each in candidates.items()}
     by_relation: dict[str, tuple[float, str]] = {}
@@ -166,7 +168,7 @@ def _spread(candidates: dict[str, Candidate], nodes: Mapping[str, Node], weights
         candidates[memory_id].why.append(reason)
 
 
-def _replace_superseded(candidates: dict[str, Candidate], nodes: Mapping[str, Node]) -> None:
+def _replace_superseded(candidates: dict[str, Candidate], nodes: Mapping[str, MemoryNode]) -> None:
     for node in nodes.values():
         if node.successor_id in candidates:
             old, successor = candidates.pop(node.id), candidates[node.successor_id]
@@ -176,7 +178,7 @@ def _replace_superseded(candidates: dict[str, Candidate], nodes: Mapping[str, No
                 successor.why.append(f"replaces “{node.label}”, which matched")
 
 
-def _weigh(candidate: Candidate, node: Node, weights: Weights, situation: Situation) -> None:
+def _weigh(candidate: Candidate, node: MemoryNode, weights: Weights, situation: Situation) -> None:
     if node.author_key in situation.authors:
         candidate.strength *= 1 + weights.author
         candidate.why.append("the query names its author")
@@ -197,7 +199,7 @@ def _weigh(candidate: Candidate, node: Node, weights: Weights, situation: Situat
 
 
 def _advance_partial_successors(
-    candidates: dict[str, Candidate], nodes: Mapping[str, Node], now: int
+    candidates: dict[str, Candidate], nodes: Mapping[str, MemoryNode], now: int
 ) -> None:
     for old in candidates.values():
         for link in nodes[old.memory_id].links:

@@ -3,7 +3,7 @@
 import math
 
 from teamlore_engine.recall.question import Question
-from teamlore_graph.store.results import Shown
+from teamlore_graph.store.search import RecallHit
 
 _EXACT = 0.9
 # Closeness plus coverage at which a memory is as likely to answer as not, and how sharp that is.
@@ -12,7 +12,7 @@ _STEEPNESS = 3.0
 _TELLING_TERMS = 3
 
 
-def relevance(question: Question, shown: Shown, closeness: float | None, exact: bool) -> float:
+def relevance(question: Question, shown: RecallHit, closeness: float | None, exact: bool) -> float:
     """`closeness` is the calibrated cosine, or None when there is no vector to go by."""
     held = set(shown.terms.split())
     shared, asked = sum(term in held for term in question.terms), max(len(question.terms), 1)

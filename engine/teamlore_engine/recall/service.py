@@ -24,9 +24,8 @@ from teamlore_engine.recall.relevance import relevance
 from teamlore_graph.access import Caller
 from teamlore_graph.database import Database, View
 from teamlore_graph.selection import Selection, visible_audiences
-from teamlore_graph.store import candidates, results
-from teamlore_graph.store.candidates import Found, Hit, Node
-from teamlore_graph.store.results import Shown
+from teamlore_graph.store import search
+from teamlore_graph.store.search import Candidates, ChunkMatch, MemoryNode, RecallHit
 from teamlore_graph.vectors import Vector
 
 _CANDIDATES = 40
@@ -34,7 +33,7 @@ _SEEDS = 10
 _HELPER_THREADS = 16
 
 _T = TypeVar("_T")
-_ByWords = tuple[list[Hit], list[tuple[str, str, int]]]
+_ByWords = tuple[list[ChunkMatch], list[tuple[str, str, int]]]
 
 
 class Recaller:
@@ -133,13 +132,13 @@ class _Recall:
         question = self._question
         terms = () if self._request.mode == "vector" else question.terms
         keys = question.entity_keys if self._weights.facts else ()
-        return candidates.by_words(view, self.selection, terms, question.phrase, keys, self._wanted)
+        return search.by_words(view, self.selection, terms, question.phrase, keys, self._wanted)
 
     def fused(self, view: View, words: Future[_ByWords]) -> list[Candidate]:
         index, near = self._model.index, []
         if self._vector is not None:
-            near = candidates.nearest(view, index, self.selection, self._vector, self._wanted)
-        found = Found(self._wanted, near, *words.result())
+            near = search.nearest(view, index, self.selection, self._vector, self._wanted)
+        found = Candidates(self._wanted, near, *words.result())
         fused = ranking.fuse(self._question, found, index.calibration, self._weights)
         return fused[: max(20, 2 * self._depth)]
 
@@ -148,7 +147,7 @@ class _Recall:
         if not fused:
             return []
         ids = [candidate.memory_id for candidate in fused]
-        nodes = candidates.neighbourhood(view, selection, ids, max(_SEEDS, self._depth))
+        nodes = search.neighbourhood(view, selection, ids, max(_SEEDS, self._depth))
         wants_current = selection.as_of is None and "superseded" not in selection.statuses
         authors = self._authors_named(view, fused, nodes.values()) if weights.author else ()
         situation = Situation(self._at, self._outer, wants_current, authors)
@@ -159,14 +158,16 @@ class _Recall:
             )
         return ranking.with_precedence(ranked, nodes, self._at)[: self._request.limit]
 
-    def show(self, view: View, chunks: Sequence[tuple[str, int]]) -> dict[str, Shown]:
+    def show(self, view: View, chunks: Sequence[tuple[str, int]]) -> dict[str, RecallHit]:
         if not chunks:
             return {}
         visible = visible_audiences(self._caller.access.readable, self.selection.session)
         visible += self.selection.audiences
-        return results.show(view, self._model.index, chunks, self._vector, visible, self._at)
+        return search.load_hits(view, self._model.index, chunks, self._vector, visible, self._at)
 
-    def results(self, view: View, ranked: list[Candidate], shown: dict[str, Shown]) -> list[Result]:
+    def results(
+        self, view: View, ranked: list[Candidate], shown: dict[str, RecallHit]
+    ) -> list[Result]:
         access = self._caller.access
         chunks = [(each.memory_id, each.position) for each in ranked]
         chunks += [chunk for each in ranked for chunk in each.stands_for]
@@ -195,13 +196,15 @@ class _Recall:
             )
         return replies[::-1]
 
-    def _authors_named(self, view: View, fused: list[Candidate], nodes: Iterable[Node]) -> set[str]:
+    def _authors_named(
+        self, view: View, fused: list[Candidate], nodes: Iterable[MemoryNode]
+    ) -> set[str]:
         question = self._question
         mentioned = {node.author_key for node in nodes if question.mentions(node.author_key)}
         if not mentioned:
             return set()
         chunks = [(each.memory_id, each.position) for each in fused]
-        bots, texts = results.bots_and_texts(view, mentioned, chunks)
+        bots, texts = search.bots_and_texts(view, mentioned, chunks)
         return {key for key in mentioned if question.names(key, is_bot=key in bots, matched=texts)}
 
     def _passages(self, view: View, ranked: list[Candidate]) -> dict[str, str]:
@@ -210,7 +213,7 @@ class _Recall:
             each.memory_id: (each.stands_for or [(each.memory_id, each.position)])[-1]
             for each in ranked[: reranking.DEPTH]
         }
-        texts = results.passages(view, list(read.values()))
+        texts = search.passages(view, list(read.values()))
         return {
             memory_id: texts[source] for memory_id, (source, _) in read.items() if source in texts
         }

@@ -6,7 +6,7 @@ import os
 os.environ["PYTHON_DOTENV_DISABLED"] = "1"
 os.environ["GRAPHITI_TELEMETRY_ENABLED"] = "false"
 
+from teamlore_graph.graphiti.episodes import create_indexes, write_episodes
 from teamlore_graph.graphiti.llm import enrich
-from teamlore_graph.graphiti.writing import create_indexes, write_episodes
 
 __all__ = ["create_indexes", "enrich", "write_episodes"]

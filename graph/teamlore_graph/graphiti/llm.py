@@ -19,7 +19,7 @@ from teamlore_core.redaction import redact
 from teamlore_core.sentences import clip
 from teamlore_core.settings import Settings
 from teamlore_graph.entities import Entity, Episode, Fact, entity_key
-from teamlore_graph.graphiti.writing import episode_node
+from teamlore_graph.graphiti.episodes import episode_node
 from teamlore_graph.technologies import canonical_technology, find_technologies
 
 _AT_ONCE = 4

@@ -68,7 +68,7 @@ def spaces_of(view: View, namespace_id: str) -> list[str]:
     return view.column("MATCH (s:Space {namespace_id: $id}) RETURN s.key", id=namespace_id)
 
 
-def set_standing(view: View, records: Iterable[Record]) -> None:
+def update_anchors(view: View, records: Iterable[Record]) -> None:
     """Store how the memories stand to the code. Hold the space's lock."""
     fields = ("id", "files", "touched", "baselines", "stale")
     view.run(

@@ -2,20 +2,126 @@
 
 from collections.abc import Iterable, Sequence
 from itertools import accumulate
-from typing import Any, Literal
+from typing import Any, Literal, NamedTuple
 
 import msgspec
 from msgspec import Struct, field
 
 from teamlore_core.errors import NotFound
 from teamlore_core.models.base import Page
-from teamlore_core.models.jobs import ItemError, Job, JobState, Progress
+from teamlore_core.models.jobs import FINISHED_STATES, ItemError, Job, JobState, Progress
 from teamlore_core.models.memories import Kind
 from teamlore_core.times import now, to_datetime
 from teamlore_graph import cursors
 from teamlore_graph.access import Access
 from teamlore_graph.database import View
-from teamlore_graph.store.job_items import Item
+
+# The manifest is kept as an item that comes after all the others.
+MANIFEST_POSITION = 2**31
+
+
+class JobItem(Struct, kw_only=True):
+    """One redacted piece of input. `payload` is gone if its text has been forgotten meanwhile."""
+
+    position: int
+    space: str
+    payload: str | None = None
+    fingerprint: str | None = None
+    session: str | None = None
+    author_key: str | None = None
+
+
+def waiting_items(view: View, job_id: str, limit: int, chars: int) -> list[JobItem]:
+    """Return the next items that fit the size, and at least one. A manifest comes alone."""
+    stored = view.column(
+        """
+        MATCH (i:JobItem {job_id: $job_id}) USING INDEX i:JobItem(job_id, position)
+        WHERE i.position >= 0 AND NOT i.failed AND i.space IN $readable
+        WITH i ORDER BY i.job_id, i.position LIMIT $limit
+        WITH collect(i) AS items
+        UNWIND [i IN items WHERE i = items[0]
+            OR (i.offset < items[0].offset + $chars AND i.position < $manifest)] AS i
+        RETURN properties(i)
+        """,
+        job_id=job_id,
+        limit=limit,
+        chars=chars,
+        manifest=MANIFEST_POSITION,
+    )
+    return msgspec.convert(stored, list[JobItem])
+
+
+def take_items(view: View, job_id: str, positions: Iterable[int]) -> set[int]:
+    """Delete the items, and return the positions of those that still had their payload."""
+    return set(
+        view.column(
+            """
+            UNWIND $positions AS position
+            MATCH (i:JobItem {job_id: $job_id, position: position}) WHERE i.space IN $readable
+            WITH i, position, i.payload IS NOT NULL AS whole
+            DELETE i
+            WITH position WHERE whole RETURN position
+            """,
+            job_id=job_id,
+            positions=list(positions),
+        )
+    )
+
+
+def mark_item_failed(view: View, job_id: str, position: int) -> None:
+    """Keep a failed item for a retry, out of the way of the others."""
+    view.run(
+        """
+        MATCH (i:JobItem {job_id: $job_id, position: $position}) WHERE i.space IN $readable
+        SET i.failed = true
+        """,
+        job_id=job_id,
+        position=position,
+    )
+
+
+def requeue_failed_items(view: View, job_id: str) -> set[int]:
+    """Put the failed items back in line, and return their positions."""
+    return set(
+        view.column(
+            """
+            MATCH (i:JobItem {job_id: $job_id})
+            WHERE i.position >= 0 AND i.failed AND i.space IN $readable
+            SET i.failed = false RETURN i.position
+            """,
+            job_id=job_id,
+        )
+    )
+
+
+def drop_items(view: View, job_id: str) -> None:
+    view.run(
+        """
+        MATCH (i:JobItem {job_id: $job_id}) WHERE i.position >= 0 AND i.space IN $readable
+        DELETE i
+        """,
+        job_id=job_id,
+    )
+
+
+def blank_items(
+    view: View, space: str, *, session: str | None, author: str | None, job: str | None
+) -> None:
+    """Forget the waiting input that would become memories of this session, author and job."""
+    view.run(
+        """
+        MATCH (i:JobItem {space: $space}) MATCH (j:Job {id: i.job_id})
+        WHERE i.space IN $readable AND ($job IS NULL OR j.id = $job)
+            AND ($session IS NULL OR i.session = $session)
+            AND ($author IS NULL OR i.author_key = $author OR toLower(j.user_name) = $author)
+        REMOVE i.payload
+        """,
+        space=space,
+        session=session,
+        author=author and author.casefold(),
+        job=job,
+    )
+
 
 _MOST_WARNINGS = 1_000
 _TOO_MANY = f"There are more than {_MOST_WARNINGS:,} warnings. Import fewer files to see the rest."
@@ -89,7 +195,7 @@ class JobRecord(Struct, kw_only=True):
         )
 
 
-def create(view: View, job: JobRecord, items: Sequence[Item] = ()) -> None:
+def create(view: View, job: JobRecord, items: Sequence[JobItem] = ()) -> None:
     view.access.require_write(job.space)
     offsets = accumulate(len(item.payload or "") for item in items)
     view.run(
@@ -160,3 +266,110 @@ def _properties(job: JobRecord) -> dict[str, Any]:
 
 def job_from(stored: dict[str, Any]) -> JobRecord:
     return msgspec.convert(stored | {"report": msgspec.json.decode(stored["report"])}, JobRecord)
+
+
+class Backlog(NamedTuple):
+    unfinished: int
+    oldest_created_at: int
+
+
+def claim(view: View, job_id: str, lease: str, until: int) -> JobRecord | None:
+    """Take a job that is waiting."""
+    stored = view.value(
+        """
+        MATCH (j:Job {id: $id}) SET j.id = $id
+        WITH j WHERE j.state = 'pending'
+        SET j.state = 'running', j.lease = $lease, j.due_at = $until, j.attempts = j.attempts + 1
+        RETURN properties(j)
+        """,
+        id=job_id,
+        lease=lease,
+        until=until,
+    )
+    return job_from(stored) if stored else None
+
+
+def renew(view: View, job_id: str, lease: str, until: int) -> None:
+    view.run(
+        """
+        MATCH (j:Job {id: $id}) SET j.id = $id
+        WITH j WHERE j.lease = $lease AND j.due_at < $until SET j.due_at = $until
+        """,
+        id=job_id,
+        lease=lease,
+        until=until,
+    )
+
+
+def release(view: View, job_id: str, lease: str, due_at: int, reason: str | None) -> None:
+    """Put a job back in line, without counting the attempt."""
+    view.run(
+        """
+        MATCH (j:Job {id: $id}) SET j.id = $id
+        WITH j WHERE j.lease = $lease
+        SET j.state = 'pending', j.lease = null, j.in_hand = null, j.due_at = $due_at,
+            j.attempts = j.attempts - 1, j.error = $reason
+        """,
+        id=job_id,
+        lease=lease,
+        due_at=due_at,
+        reason=reason,
+    )
+
+
+def take_overdue(view: View, again_at: int, single_steps: int) -> list[tuple[str, str]]:
+    """Return the id and queue of jobs that nobody is working on, and put off asking again.
+
+    One that was running has lost its worker. That counts against the item in hand, not the job.
+    """
+    rows = view.rows(
+        """
+        MATCH (j:Job) WHERE j.due_at < $now
+        WITH j ORDER BY j.created_at LIMIT 1000
+        SET j.id = j.id
+        WITH j WHERE j.due_at < $now
+        CALL (j) {
+            WITH j WHERE j.state = 'running'
+            SET j.attempts = j.attempts - 1, j.on_trial = true
+            WITH j WHERE j.in_hand IS NOT NULL
+            SET j.died_on = j.died_on + j.in_hand, j.single_steps = $single_steps
+        }
+        SET j.state = 'pending', j.lease = null, j.in_hand = null, j.due_at = $again_at
+        RETURN j.id, j.queue
+        """,
+        now=now(),
+        again_at=again_at,
+        single_steps=single_steps,
+    )
+    return [(job_id, queue) for job_id, queue in rows]
+
+
+def prune(view: View, finished_before: int, limit: int) -> int:
+    """Delete old jobs, but for those with work left for a retry, and return how many."""
+    pruned = view.value(
+        """
+        MATCH (j:Job) WHERE j.state IN $finished AND j.finished_at < $before
+            AND NOT EXISTS { (i:JobItem {job_id: j.id}) WHERE i.position >= 0 }
+            AND NOT (j.state = 'failed' AND EXISTS { (:Memory {link_job: j.id}) })
+        WITH j LIMIT $limit
+        DELETE j RETURN count(*)
+        """,
+        finished=list(FINISHED_STATES),
+        before=finished_before,
+        limit=limit,
+    )
+    return int(pruned)
+
+
+def backlog(view: View) -> dict[str, Backlog]:
+    """Return what waits or runs, by queue, on the whole server. An empty queue is left out."""
+    rows = view.rows(
+        "MATCH (j:Job) WHERE j.due_at IS NOT NULL RETURN j.queue, count(*), min(j.created_at)"
+    )
+    return {queue: Backlog(unfinished, oldest) for queue, unfinished, oldest in rows}
+
+
+def failed_count(view: View) -> int:
+    """Count the failed jobs that are still kept, on the whole server."""
+    query = "MATCH (j:Job {state: 'failed'}) WHERE j.finished_at IS NOT NULL RETURN count(*)"
+    return int(view.value(query))

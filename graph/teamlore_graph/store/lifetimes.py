@@ -6,10 +6,10 @@ from teamlore_core.times import now
 from teamlore_graph.database import View
 from teamlore_graph.keys import ended_audience
 from teamlore_graph.records import Record, record_from
-from teamlore_graph.store.writing import COPY_FILTER_FIELDS
+from teamlore_graph.store.memories import COPY_FILTER_FIELDS
 
 
-def fleeting(
+def temporary(
     view: View,
     spaces: Iterable[str],
     *,

@@ -8,7 +8,7 @@ from teamlore_core.models.relations import Status
 from teamlore_graph.database import View
 from teamlore_graph.keywords import query_terms
 from teamlore_graph.records import Record
-from teamlore_graph.store.candidates import lucene_query
+from teamlore_graph.store.search import lucene_query
 from teamlore_graph.store.vector_index import VectorIndex
 
 _CHARS = 2_000

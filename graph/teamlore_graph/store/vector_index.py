@@ -101,3 +101,24 @@ def _record(view: View, index: VectorIndex, condition: str) -> None:
         index=msgspec.json.encode(index).decode(),
         generation=index.generation,
     )
+
+
+def all_spaces(view: View) -> list[str]:
+    return view.column("MATCH (s:Space), (:Namespace {id: s.namespace_id}) RETURN s.key")
+
+
+def outdated_ids(view: View, index: VectorIndex, space: str) -> list[str]:
+    return view.column(
+        "MATCH (m:Memory {space: $space}) WHERE m.generation < $generation RETURN m.id",
+        space=space,
+        generation=index.generation,
+    )
+
+
+def reindex_progress(view: View, index: VectorIndex) -> tuple[int, int]:
+    """Return how many memories are done, and how many there are."""
+    ((done, total),) = view.rows(
+        "MATCH (m:Memory) RETURN count(CASE WHEN m.generation >= $generation THEN 1 END), count(*)",
+        generation=index.generation,
+    )
+    return done, total

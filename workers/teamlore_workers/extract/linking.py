@@ -12,14 +12,7 @@ from teamlore_graph import graphiti
 from teamlore_graph.database import View
 from teamlore_graph.keys import namespace_id_of
 from teamlore_graph.records import Record
-from teamlore_graph.store import (
-    episodes,
-    handles,
-    memories,
-    relations,
-    retiring,
-    writing,
-)
+from teamlore_graph.store import aliases, episodes, memories, relations, statuses
 from teamlore_graph.store.neighbours import Neighbour
 from teamlore_workers.extract.references import reference_edges
 from teamlore_workers.extract.studying import Findings, study
@@ -80,8 +73,8 @@ class Linker:
             for each in findings
         }
         citing = {id_: names for id_, names in cited.items() if names or id_ in relinked}
-        handles.set_citations(view, self._space, citing)
-        bearers = handles.bearers(view, self._space, set().union(*cited.values()))
+        aliases.set_citations(view, self._space, citing)
+        bearers = aliases.resolve(view, self._space, set().union(*cited.values()))
         edges = [
             edge
             for each in findings
@@ -90,9 +83,9 @@ class Linker:
         unsettled = relations.withdraw(view, relinked)
         relations.add(view, edges)
         suggestions.store(view, self._suggested)
-        retiring.settle(view, unsettled + [e.source for e in edges if e.type == "SUPERSEDES"])
+        statuses.recompute(view, unsettled + [e.source for e in edges if e.type == "SUPERSEDES"])
         anchoring.review(view, self._code_maps, [each.record for each in findings])
-        writing.set_link_job(view, ids, None)
+        memories.set_link_job(view, ids, None)
         return len(ids)
 
     def _compare(

@@ -13,7 +13,7 @@ from teamlore_engine.pipeline.drafts import Submission
 from teamlore_graph import keys
 from teamlore_graph.access import Access
 from teamlore_graph.database import View
-from teamlore_graph.store import jobs, namespaces, scheduling
+from teamlore_graph.store import jobs, namespaces
 from teamlore_graph.store.jobs import JobRecord
 
 _log = logging.getLogger(__name__)
@@ -40,7 +40,7 @@ class Lease:
     @classmethod
     def take(cls, backend: Backend, job_id: str) -> "Lease | None":
         with backend.database.view(Access.nothing()) as view:
-            job = scheduling.claim(view, job_id, keys.new_id(), _expiry(backend))
+            job = jobs.claim(view, job_id, keys.new_id(), _expiry(backend))
         return cls(backend, job) if job else None
 
     @cached_property
@@ -73,12 +73,12 @@ class Lease:
     def release(self, pause_seconds: float = 0, reason: str | None = None) -> None:
         due_at = now() + int(pause_seconds * SECOND)
         with self.backend.database.view(Access.nothing()) as view:
-            scheduling.release(view, self.job.id, self.job.lease or "", due_at, reason)
+            jobs.release(view, self.job.id, self.job.lease or "", due_at, reason)
 
     def _renew(self) -> None:
         try:
             with self.backend.database.view(Access.nothing()) as view:
-                scheduling.renew(view, self.job.id, self.job.lease or "", _expiry(self.backend))
+                jobs.renew(view, self.job.id, self.job.lease or "", _expiry(self.backend))
         except Unavailable as error:
             _log.warning("The lease on job %s was not renewed: %s", self.job.id, error)
 

@@ -15,21 +15,21 @@ from teamlore_engine.pipeline import matching, storing
 from teamlore_engine.pipeline.drafts import redraft
 from teamlore_engine.pipeline.embedding import embed
 from teamlore_graph.records import Record
-from teamlore_graph.store import documents, erasing, job_items, memories, sources
-from teamlore_graph.store.job_items import Item
+from teamlore_graph.store import deletion, jobs, memories, sources
+from teamlore_graph.store.jobs import JobItem
 from teamlore_workers.jobs.lease import Lease
 
 _BATCH = 100
 _BRANCH_LIFE = limits.UNMERGED_DAYS * DAY
 
 
-def apply_manifest(lease: Lease, item: Item) -> None:
+def apply_manifest(lease: Lease, item: JobItem) -> None:
     job = lease.job
     if item.payload:
         refs = msgspec.json.decode(item.payload, type=list[str])
         with lease.backend.database.view(lease.access) as view:
             if job.kind == "documents":
-                files, entries = set(refs), documents.entry_refs(view, item.space, job.source)
+                files, entries = set(refs), sources.entry_refs(view, item.space, job.source)
                 refs += (ref for ref in entries if split_ref(ref)[0] in files)
             since = sources.get(view, item.space, job.kind, job.source).manifest_at
             gone, new = memories.against_manifest(
@@ -43,15 +43,15 @@ def apply_manifest(lease: Lease, item: Item) -> None:
     with lease.writing(item.space) as (view, job):
         source = sources.get(view, item.space, job.kind, job.source)
         sources.put(view, replace(source, manifest_at=now()))
-        job_items.take(view, job.id, [item.position])
+        jobs.take_items(view, job.id, [item.position])
 
 
 def follow_entries(lease: Lease) -> None:
     """Remove the entries that the logs in this job no longer have."""
     job, space = lease.job, lease.submission.namespace_id
     with lease.backend.database.view(lease.access) as view:
-        logs = {split_ref(ref)[0] for ref in documents.entry_refs(view, space, job.source)}
-        stored = documents.of_files(view, space, job.source, logs) if logs else []
+        logs = {split_ref(ref)[0] for ref in sources.entry_refs(view, space, job.source)}
+        stored = sources.documents_of_files(view, space, job.source, logs) if logs else []
     by_file = defaultdict(list)
     for record in stored:
         by_file[split_ref(record.ref or "")[0]].append(record)
@@ -113,7 +113,7 @@ def _rename(lease: Lease, old: Record, new: Record) -> None:
     with lease.writing(old.space) as (view, job):
         stored = memories.by_id(view, [old.id, new.id])
         if len(stored) == 2:  # Neither was forgotten meanwhile.
-            erasing.erase(view, [new.id])
+            deletion.erase(view, [new.id])
             step = matching.revision_of(stored[old.id], draft)
             storing.commit(view, lease.backend.models, [step], embedded, job.user_name)
             job.report.progress.renamed += 1
@@ -123,6 +123,6 @@ def _rename(lease: Lease, old: Record, new: Record) -> None:
 def _remove(lease: Lease, space: str, ids: list[str]) -> None:
     for start in range(0, len(ids), _BATCH):
         with lease.writing(space) as (view, job):
-            revived = erasing.erase(view, ids[start : start + _BATCH])
+            revived = deletion.erase(view, ids[start : start + _BATCH])
             job.report.warn(notices.of_revivals([record.reference() for record in revived]))
             job.report.progress.removed += len(ids[start : start + _BATCH])

@@ -8,7 +8,7 @@ from teamlore_engine.documents.vocabulary import PREDECESSOR_NAME, SUCCESSOR_NAM
 from teamlore_engine.pipeline.mentions import find_mentions
 from teamlore_graph.database import View
 from teamlore_graph.records import Record
-from teamlore_graph.store import documents, handles, memories
+from teamlore_graph.store import aliases, memories, sources
 from teamlore_workers.extract.references import unlinked_supersessions
 from teamlore_workers.jobs.lease import Lease
 
@@ -25,7 +25,7 @@ def report_missing_links(lease: Lease) -> Iterator[None]:
     job, space = lease.job, lease.submission.namespace_id
     sent_at = job.created_at if job.checks_links_of == "job" else None
     with lease.backend.database.view(lease.access) as view:
-        ids = documents.ids_of_source(view, space, job.source, sent_at)
+        ids = sources.document_ids(view, space, job.source, sent_at)
     for start in range(0, len(ids), _BATCH):
         with lease.backend.database.view(lease.access) as view:
             records = memories.by_id(view, ids[start : start + _BATCH])
@@ -45,7 +45,7 @@ def _warnings(view: View, record: Record, body: str) -> Iterator[str]:
     document = ReadDocument(record.ref or "", body)
     mentions = find_mentions(record, document)
     cited = {handle for mention in mentions for handle in mention.handles}
-    bearers = handles.bearers(view, record.space, cited)
+    bearers = aliases.resolve(view, record.space, cited)
     for other in unlinked_supersessions(record, document, mentions, bearers):
         yield (
             f'{record.ref}: cannot find "{other}", which it supersedes or is superseded by; '

@@ -1,16 +1,31 @@
 """Runs one attempt at a job, and records how it ended."""
 
 import logging
-from collections.abc import Sequence
+from collections.abc import Callable, Iterator, Sequence
+from itertools import chain, groupby
 from threading import Event
+from typing import TypeVar
 
-from teamlore_core.errors import Unavailable
-from teamlore_core.models.jobs import ItemError
+import msgspec
+
+from teamlore_core import notices
+from teamlore_core.errors import TeamloreError, Unavailable
+from teamlore_core.models.jobs import Document, ItemError
 from teamlore_core.times import SECOND, now
 from teamlore_engine.backend import Backend
+from teamlore_engine.pipeline import drafts, matching, storing
+from teamlore_engine.pipeline.drafts import Draft
+from teamlore_engine.pipeline.embedding import embed
 from teamlore_graph.outages import Outage
+from teamlore_graph.records import Record
+from teamlore_graph.store import deletion, jobs, memories
+from teamlore_graph.store.jobs import JobItem, JobRecord
+from teamlore_workers.extract.linking import Linker
 from teamlore_workers.jobs.lease import Lease, LeaseLost
-from teamlore_workers.jobs.stages import Stages, describe
+from teamlore_workers.jobs.manifests import apply_manifest, follow_entries
+from teamlore_workers.jobs.missing_links import report_missing_links
+from teamlore_workers.jobs.poison_items import PoisonGuard
+from teamlore_workers.readers.documents import with_entries
 
 RETRIES = 3
 _RELEASE_SECONDS = 0.25
@@ -81,3 +96,188 @@ def _sit_out(lease: Lease, outage: Outage, stopping: Event) -> None:
         except Outage:
             if stopping.wait(_RELEASE_SECONDS):
                 raise
+
+
+_Work = TypeVar("_Work", JobItem, Record)
+
+# A batch holds its space's lock while it commits, and saves wait for that.
+BATCH = 125
+_BATCH_CHARS = 40_000
+_DEADLY = (
+    "The worker died twice on this item alone, perhaps for lack of memory or of time "
+    "(TEAMLORE_JOB_STEP_SECONDS); see its log."
+)
+
+_log = logging.getLogger(__name__)
+
+
+class Stages:
+    def __init__(self, lease: Lease) -> None:
+        self._lease = lease
+        self._backend = lease.backend
+        self._care = PoisonGuard(lease)
+        self.unlinked: dict[str, ItemError] = {}
+
+    def run(self) -> Iterator[None]:
+        """Store, apply the manifest, link, and say what is missing. Yields after each batch."""
+        job = self._lease.job
+        while (items := self._waiting_items()) and items[0].position != jobs.MANIFEST_POSITION:
+            self._do(self._store, items, self._set_aside)
+            yield
+        if job.kind == "documents" and not job.side_branch:
+            follow_entries(self._lease)
+        if items:
+            self._do(self._apply_manifest, items, _give_up)
+            yield
+        while records := self._awaiting_links():
+            for _, group in groupby(sorted(records, key=_space), key=_space):
+                self._do(self._link, list(group), self._leave_unlinked)
+            yield
+        if job.checks_links_of:
+            yield from report_missing_links(self._lease)
+
+    def _do(
+        self,
+        work: Callable[[Sequence[_Work]], None],
+        batch: Sequence[_Work],
+        on_failure: Callable[[_Work, Exception], None],
+    ) -> None:
+        for each in batch:
+            if self._care.is_deadly(_name(each)):
+                on_failure(each, TeamloreError(_DEADLY))
+        if harmless := [each for each in batch if not self._care.is_deadly(_name(each))]:
+            with self._care.step([_name(each) for each in harmless]):
+                _isolating(work, harmless, on_failure)
+
+    def _batch_size(self) -> int:
+        return 1 if self._care.goes_one_by_one else BATCH
+
+    def _waiting_items(self) -> list[JobItem]:
+        with self._backend.database.view(self._lease.access) as view:
+            return jobs.waiting_items(view, self._lease.job.id, self._batch_size(), _BATCH_CHARS)
+
+    def _awaiting_links(self) -> list[Record]:
+        with self._backend.database.view(self._lease.access) as view:
+            return memories.awaiting_links(
+                view, self._lease.job.id, self.unlinked, self._batch_size()
+            )
+
+    def _apply_manifest(self, items: Sequence[JobItem]) -> None:
+        apply_manifest(self._lease, items[0])
+
+    def _store(self, items: Sequence[JobItem]) -> None:
+        models = self._backend.models
+        drafted = {item.position: self._drafts(item) for item in items if item.payload}
+        with self._backend.database.view(self._lease.access) as view:
+            # A log that was forgotten whole does not come back as its entries.
+            logs = {
+                i.position: i.fingerprint or ""
+                for i in items
+                if len(drafted.get(i.position, ())) > 1
+            }
+            buried = deletion.tombstoned(view, logs.values()) if logs else set()
+            drafted = {at: each for at, each in drafted.items() if logs.get(at) not in buried}
+            for stated in (each for draft in chain(*drafted.values()) for each in draft.relations):
+                memories.get(view, stated.target)
+            foreseen = matching.plan(view, list(chain(*drafted.values())), heed_tombstones=True)
+        embedded = embed(models.current, [step.draft for step in foreseen if step.writes])
+
+        with self._lease.writing(*{item.space for item in items}) as (view, job):
+            whole = jobs.take_items(view, job.id, (item.position for item in items))
+            kept = [each for position, each in drafted.items() if position in whole]
+            steps = matching.plan(view, list(chain(*kept)), heed_tombstones=True)
+            revived = storing.commit(view, models, steps, embedded, job.user_name)
+            job.report.warn(notices.of_revivals([record.reference() for record in revived]))
+            job.report.progress.total += len(steps) - len(kept)  # Each entry counts as an item.
+            _count(job, steps, forgotten=len(items) - len(kept))
+
+    def _drafts(self, item: JobItem) -> list[Draft]:
+        sent = drafts.decode(self._lease.job.kind, item.payload or "")
+        parts = with_entries(sent) if isinstance(sent, Document) else [sent]
+        return [drafts.draft(each, self._lease.submission, item.position) for each in parts]
+
+    def _set_aside(self, item: JobItem, error: Exception) -> None:
+        ref = msgspec.json.decode(item.payload or "{}").get("ref")
+        with self._lease.writing() as (view, job):
+            jobs.mark_item_failed(view, job.id, item.position)
+            fault = ItemError(index=item.position, ref=ref, error=describe(error), retriable=True)
+            job.report.errors.append(fault)
+            job.report.progress.done += 1
+            job.report.progress.failed += 1
+
+    def _link(self, records: Sequence[Record]) -> None:
+        linker = Linker(self._backend, records[0].space)
+        with self._backend.database.view(self._lease.access) as view:
+            linker.study(view, records)
+        with self._lease.writing(records[0].space) as (view, job):
+            job.report.progress.linked += linker.write(view)
+            job.report.warn(linker.warnings)
+            job.attempts = 1
+
+    def _leave_unlinked(self, record: Record, error: Exception) -> None:
+        self.unlinked[record.id] = ItemError(ref=record.ref or record.id, error=describe(error))
+
+
+def describe(error: Exception) -> str:
+    """Say what went wrong. Other libraries' messages may quote the input, so they go unsaid."""
+    if isinstance(error, TeamloreError):
+        return str(error)
+    return f"{type(error).__name__} in the worker; its log has the details."
+
+
+def _isolating(
+    work: Callable[[Sequence[_Work]], None],
+    batch: Sequence[_Work],
+    on_failure: Callable[[_Work, Exception], None],
+) -> None:
+    """Do the work; if it fails, halve the batch until what is at fault stands alone."""
+    try:
+        work(batch)
+    except (LeaseLost, Unavailable):
+        raise
+    except Exception as error:
+        if len(batch) > 1:
+            _isolating(work, batch[: len(batch) // 2], on_failure)
+            _isolating(work, batch[len(batch) // 2 :], on_failure)
+            return
+        if not isinstance(error, TeamloreError):
+            _log.exception("An item failed")
+        on_failure(batch[0], error)
+
+
+def _count(job: JobRecord, steps: Sequence[matching.Step], forgotten: int) -> None:
+    progress = job.report.progress
+    progress.done += len(steps) + forgotten
+    progress.skipped += forgotten
+    for step in steps:
+        setattr(progress, step.outcome, getattr(progress, step.outcome) + 1)
+    job.report.warn(f"{step.record.ref}: {each}" for step in steps for each in _warnings(step))
+    job.attempts = 1  # Only attempts that get nowhere count against a job.
+
+
+def _warnings(step: matching.Step) -> Iterator[str]:
+    """What could not be read is said at every import, until it is mended."""
+    if step.outcome == "skipped" or step.draft.document is None:
+        return
+    yield from step.draft.document.warnings
+    if "status" in step.record.overridden:
+        if step.writes:
+            status = step.record.stated_status
+            yield f"a person has set its status to {status}, which the file does not change"
+    elif written := step.draft.record.status_as_written:
+        yield (
+            f'its status "{written}" is not understood, so it counts as proposed; '
+            "write accepted, proposed, rejected or superseded"
+        )
+
+
+def _give_up(item: JobItem, error: Exception) -> None:
+    raise TeamloreError(f"The manifest was not applied: {describe(error)}")
+
+
+def _name(work: JobItem | Record) -> str:
+    return str(work.position) if isinstance(work, JobItem) else work.id
+
+
+def _space(record: Record) -> str:
+    return record.space

@@ -15,10 +15,9 @@ from teamlore_engine.backend import Backend
 from teamlore_engine.memories import promoting, reindexing, relating
 from teamlore_engine.queue import BULK, RUN_JOB
 from teamlore_graph.access import Access
-from teamlore_graph.store import scheduling, sign_ins
-from teamlore_graph.store.purging import purge_deleted
-from teamlore_workers.jobs.runner import run_job
-from teamlore_workers.jobs.stages import BATCH
+from teamlore_graph.store import jobs, users
+from teamlore_graph.store.namespaces import purge_deleted
+from teamlore_workers.jobs.runner import BATCH, run_job
 
 _SWEEP_SECONDS = 1.0
 _PURGE_SECONDS = 60.0
@@ -91,7 +90,7 @@ def _requeue_overdue(backend: Backend, stopping: threading.Event) -> None:
     backend.database.require_room()
     again_at = now() + int(backend.settings.job_lease_seconds * SECOND)
     with backend.database.view(Access.nothing()) as view:
-        overdue = scheduling.take_overdue(view, again_at, single_steps=BATCH)
+        overdue = jobs.take_overdue(view, again_at, single_steps=BATCH)
     for job_id, queue in overdue:
         backend.queue.notify(job_id, queue)
 
@@ -99,7 +98,7 @@ def _requeue_overdue(backend: Backend, stopping: threading.Event) -> None:
 def prune_history(backend: Backend, stopping: threading.Event) -> None:
     before = now() - int(backend.settings.job_history_days * DAY)
     with backend.database.view(Access.nothing()) as view:
-        while scheduling.prune(view, before, _PRUNED_AT_ONCE) and not stopping.is_set():
+        while jobs.prune(view, before, _PRUNED_AT_ONCE) and not stopping.is_set():
             pass
 
 
@@ -121,4 +120,4 @@ def _purge(backend: Backend, stopping: threading.Event) -> None:
     purge_deleted(backend.database)
     promoting.sweep(backend)
     with backend.database.view(Access.nothing()) as view:
-        sign_ins.drop_expired(view)
+        users.drop_expired_sign_ins(view)

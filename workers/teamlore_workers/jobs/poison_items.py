@@ -5,12 +5,45 @@ again, the job goes through that batch in the same way, one item at a time. Each
 commits what it has in hand, which is what the sweeper finds after a death.
 """
 
+import faulthandler
 import threading
+import time
 from collections.abc import Iterator, Sequence
 from contextlib import AbstractContextManager, contextmanager
 
-from teamlore_workers.jobs.deadlines import Deadlines
 from teamlore_workers.jobs.lease import Lease
+
+_STANDARD_ERROR = 2
+_SOONEST_SECONDS = 0.001
+
+
+class Deadlines:
+    """A process has one such timer, which is kept at the earliest deadline of its threads."""
+
+    def __init__(self) -> None:
+        self._lock = threading.Lock()
+        self._deadlines: list[float] = []
+
+    @contextmanager
+    def within(self, seconds: float) -> Iterator[None]:
+        deadline = time.monotonic() + seconds
+        with self._lock:
+            self._deadlines.append(deadline)
+            self._set_timer()
+        try:
+            yield
+        finally:
+            with self._lock:
+                self._deadlines.remove(deadline)
+                self._set_timer()
+
+    def _set_timer(self) -> None:
+        if self._deadlines:
+            left = max(min(self._deadlines) - time.monotonic(), _SOONEST_SECONDS)
+            faulthandler.dump_traceback_later(left, file=_STANDARD_ERROR, exit=True)
+        else:
+            faulthandler.cancel_dump_traceback_later()
+
 
 # One death may be chance: a deployment, or the system killing the wrong process.
 _DEATHS = 2
@@ -48,7 +81,7 @@ _THIS_PROCESS = _Turns()
 _DEADLINES = Deadlines()
 
 
-class Care:
+class PoisonGuard:
     def __init__(self, lease: Lease) -> None:
         self._lease = lease
         self._on_trial = lease.job.on_trial

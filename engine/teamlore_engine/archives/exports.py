@@ -13,8 +13,8 @@ from teamlore_core.names import GLOBAL
 from teamlore_core.times import now, to_datetime
 from teamlore_engine.backend import Backend
 from teamlore_graph.access import Caller
-from teamlore_graph.archives import holdings
-from teamlore_graph.archives.holdings import Place, Places
+from teamlore_graph.archives import dump
+from teamlore_graph.archives.dump import Place, Places
 from teamlore_graph.database import View
 from teamlore_graph.store.vector_index import VectorIndex
 
@@ -72,23 +72,23 @@ def _places(view: View, caller: Caller, chosen: Sequence[Namespace]) -> Places:
     places: dict[str, Place] = {}
     for namespace in chosen:
         shared, private = caller.spaces(namespace)
-        if holdings.holds_anything(view, private):
+        if dump.holds_anything(view, private):
             places[private] = Place(namespace=namespace.name, owner=caller.user.name)
-        if namespace.name != GLOBAL or private in places or holdings.holds_anything(view, shared):
+        if namespace.name != GLOBAL or private in places or dump.holds_anything(view, shared):
             places[shared] = Place(namespace=namespace.name, owner=None)
     return places
 
 
 def _holdings(view: View, places: Places, index: VectorIndex | None) -> Iterator[archives.Record]:
-    pages = holdings.memory_pages(view, places)
+    pages = dump.memory_pages(view, places)
     inside = {memory_id for ids in pages for memory_id in ids}
     # Before the memories: one that is linked meanwhile is then linked twice, rather than never.
-    unlinked = holdings.unlinked(view, places)
+    unlinked = dump.unlinked(view, places)
     for ids in pages:
-        page = holdings.memories(view, places, ids)
+        page = dump.memories(view, places, ids)
         inside -= set(ids) - {memory.id for memory in page}
         if index:
-            holdings.add_passages(view, index, page)
+            dump.add_passages(view, index, page)
         for memory in page:
             yield replace(
                 memory,
@@ -97,7 +97,7 @@ def _holdings(view: View, places: Places, index: VectorIndex | None) -> Iterator
                 worktree=memory.worktree if memory.owner else None,
             )
     for ids in pages:
-        yield from holdings.edits(view, places, [each for each in ids if each in inside])
-        yield from (e for e in holdings.links(view, ids) if {e.source, e.target} <= inside)
-    yield from holdings.bookkeeping(view, places)
+        yield from dump.edits(view, places, [each for each in ids if each in inside])
+        yield from (e for e in dump.links(view, ids) if {e.source, e.target} <= inside)
+    yield from dump.bookkeeping(view, places)
     yield from (each for each in unlinked if each.memory in inside)

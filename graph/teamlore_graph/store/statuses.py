@@ -8,9 +8,9 @@ from teamlore_core.times import now, to_datetime
 from teamlore_graph.database import View
 from teamlore_graph.records import OPEN_ENDED, Record
 from teamlore_graph.store import memories, relations
+from teamlore_graph.store.memories import COPY_FILTER_FIELDS
 from teamlore_graph.store.relations import Edge
-from teamlore_graph.store.writing import COPY_FILTER_FIELDS
-from teamlore_graph.succession import Claim, bridges, standings
+from teamlore_graph.succession import Claim, bridges, validities
 
 _CHANGING = (
     "stated_status",
@@ -23,14 +23,14 @@ _CHANGING = (
 )
 
 
-def settle(view: View, ids: Iterable[str]) -> list[Record]:
+def recompute(view: View, ids: Iterable[str]) -> list[Record]:
     """Retire or revive these memories and all in their chains. Hold the space's lock.
 
     Return those that had been superseded, and are current again.
     """
     records, claims = _chains(view, set(ids))
     revived = []
-    for memory_id, standing in standings(records, claims, now()).items():
+    for memory_id, standing in validities(records, claims, now()).items():
         before = records[memory_id]
         after = replace(before, **standing._asdict())
         if after != before and before.space in view.access.writable:
@@ -73,7 +73,7 @@ def bridge(view: View, leaving: Collection[str]) -> None:
 def successors(view: View, memory_id: str) -> list[Record]:
     """Return the memories that retire this one directly, or will on their dates."""
     records, claims = _chains(view, {memory_id})
-    standing = standings(records, claims, OPEN_ENDED)
+    standing = validities(records, claims, OPEN_ENDED)
     direct = {claim.successor for claim in claims if claim.target == memory_id}
     last = standing[memory_id].successor_id
     return [records[each] for each in direct if (standing[each].successor_id or each) == last]

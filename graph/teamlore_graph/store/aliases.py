@@ -43,12 +43,12 @@ def set_citations(view: View, space: str, cited: Mapping[str, Collection[str]]) 
         _replace(view, space, "CITES", _hashed(space, cited))
 
 
-def set_places(view: View, space: str, places: Mapping[str, Collection[str]]) -> None:
+def set_anchors(view: View, space: str, places: Mapping[str, Collection[str]]) -> None:
     if places:
         _replace(view, space, "ANCHORED_AT", _hashed(space, places))
 
 
-def bearers(view: View, space: str, names: Iterable[str]) -> dict[str, list[Record]]:
+def resolve(view: View, space: str, names: Iterable[str]) -> dict[str, list[Record]]:
     """Return the memories known by each of the names."""
     name_of = {derived_key(space, name): name for name in names}
     found: dict[str, list[Record]] = defaultdict(list)

@@ -19,12 +19,12 @@ from teamlore_engine.pipeline.embedding import embed
 from teamlore_engine.pipeline.entity_vectors import embed_what_is_new
 from teamlore_engine.pipeline.mentions import find_mentions
 from teamlore_engine.pipeline.naming import names_of
-from teamlore_graph.archives import filling, mapping
-from teamlore_graph.archives.restores import Restore
+from teamlore_graph.archives import load, mapping
+from teamlore_graph.archives.load import Restore
 from teamlore_graph.database import View
 from teamlore_graph.entities import Entity, Episode, Fact
 from teamlore_graph.records import Record
-from teamlore_graph.store import code, episodes, handles, memories, writing
+from teamlore_graph.store import aliases, code, episodes, memories
 from teamlore_graph.vectors import Matrix, Vector
 
 
@@ -37,7 +37,7 @@ class Rebuilder:
         self._batch = batch
         self._drafts = {each.id: _draft(restore, each) for each in batch}
         self._episodes = {each.id: _episode(self._drafts[each.id].record, each) for each in batch}
-        self._embedded: dict[str, writing.Embedded] = {}
+        self._embedded: dict[str, memories.Embedded] = {}
         self._vectors: dict[str, list[float]] = {}
 
     def prepare(self, view: View, embedded_with: str | None) -> None:
@@ -54,8 +54,8 @@ class Rebuilder:
             raise Unavailable("The embedding model has just changed. Try again.")
         records = _fitting(view, [draft.record for draft in self._drafts.values()])
         ready = [dataclasses.replace(self._embedded[each.id], record=each) for each in records]
-        writing.put(view, self._model.index, ready)
-        filling.dismissals(view, self._batch)
+        memories.put(view, self._model.index, ready)
+        load.dismissals(view, self._batch)
         told = [self._episodes[record.id] for record in records]
         graphiti.write_episodes(view, told, self._embed_what_is_new(view, told), self._vectors)
         episodes.attach(view, [record.id for record in records])
@@ -136,9 +136,9 @@ def _fitting(view: View, records: list[Record]) -> list[Record]:
 def _file_under_handles(view: View, space: str, drafted: Sequence[Draft]) -> None:
     """So that `why` finds the memories, and later imports can cite them and be cited."""
     names = {each.record.id: names_of(each.record, each.document) for each in drafted}
-    handles.set_names(view, space, {id_: each for id_, each in names.items() if each}, None)
-    handles.set_citations(view, space, {each.record.id: _cited(each) for each in drafted})
-    handles.set_places(view, space, {each.record.id: places_of(each.record) for each in drafted})
+    aliases.set_names(view, space, {id_: each for id_, each in names.items() if each}, None)
+    aliases.set_citations(view, space, {each.record.id: _cited(each) for each in drafted})
+    aliases.set_anchors(view, space, {each.record.id: places_of(each.record) for each in drafted})
     if any(each.code for each in drafted):
         code.mark_changed(view, space)
 

@@ -1,12 +1,17 @@
-"""Candidates for recall, filtered inside the indexes. Only ids and scores cross the wire."""
+"""Loads the memories that recall has chosen."""
 
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
+from teamlore_core.models.relations import MemoryRef, Relation
+from teamlore_core.names import name_key
+from teamlore_core.times import date_in_words
 from teamlore_graph.database import View, packed
 from teamlore_graph.entities import entity_uuid
+from teamlore_graph.records import Record, record_from
 from teamlore_graph.selection import Selection
+from teamlore_graph.store import history, inbox, relations
 from teamlore_graph.store.vector_index import VectorIndex
 from teamlore_graph.vectors import Vector
 
@@ -18,7 +23,7 @@ _FACTS_PER_ENTITY = 12
 _LINKS_PER_MEMORY = 12
 
 
-class Hit(NamedTuple):
+class ChunkMatch(NamedTuple):
     """A chunk that an index returned. `score` is a cosine or BM25."""
 
     memory_id: str
@@ -29,12 +34,12 @@ class Hit(NamedTuple):
 
 
 @dataclass(frozen=True)
-class Found:
+class Candidates:
     """Each list is best first and at most `wanted` long. `facts` holds (id, entity, hops)."""
 
     wanted: int
-    near: list[Hit]
-    matching: list[Hit]
+    near: list[ChunkMatch]
+    matching: list[ChunkMatch]
     facts: list[tuple[str, str, int]]
 
 
@@ -45,7 +50,7 @@ class Link(NamedTuple):
     incoming: bool
 
 
-class Node(NamedTuple):
+class MemoryNode(NamedTuple):
     """What ranking needs to know of a memory. `turns` holds (offset in the thread, id)."""
 
     id: str
@@ -64,7 +69,7 @@ class Node(NamedTuple):
 
 def nearest(
     view: View, index: VectorIndex, selection: Selection, vector: Vector, wanted: int
-) -> list[Hit]:
+) -> list[ChunkMatch]:
     """Return the closest chunks, widening the search while tag or file filters leave too few."""
     breadth = max(wanted, SEARCH_BREADTH)
     while True:
@@ -83,7 +88,7 @@ def nearest(
             **selection.parameters_in(view),
         )
         if selection.fits_index or seen < breadth or len(hits) >= wanted:
-            return [Hit(*hit) for hit in hits]
+            return [ChunkMatch(*hit) for hit in hits]
         breadth *= _WIDENING
 
 
@@ -94,7 +99,7 @@ def by_words(
     phrase: str,
     entity_keys: Sequence[str],
     wanted: int,
-) -> tuple[list[Hit], list[tuple[str, str, int]]]:
+) -> tuple[list[ChunkMatch], list[tuple[str, str, int]]]:
     """Return the chunks that best match the terms, and the facts about the entities."""
     if not (terms and selection.audiences):
         return [], []
@@ -106,7 +111,7 @@ def by_words(
         wanted=wanted,
         **selection.parameters_in(view),
     )
-    return [Hit(*hit) for hit in matching], facts
+    return [ChunkMatch(*hit) for hit in matching], facts
 
 
 def lucene_query(audiences: Iterable[str], terms: Iterable[str]) -> str:
@@ -115,7 +120,7 @@ def lucene_query(audiences: Iterable[str], terms: Iterable[str]) -> str:
 
 def neighbourhood(
     view: View, selection: Selection, ids: Sequence[str], seeds: int
-) -> dict[str, Node]:
+) -> dict[str, MemoryNode]:
     """Return the memories, their successors, and the neighbours of the first `seeds` of them."""
     ((around, described),) = view.rows(
         f"""
@@ -148,7 +153,7 @@ def neighbourhood(
         seeds=seeds,
         **selection.parameters_in(view),
     )
-    nodes = {each[0]: Node(*each) for each in described}
+    nodes = {each[0]: MemoryNode(*each) for each in described}
     for seed, links, turns in around:
         if seed in nodes:
             nodes[seed] = nodes[seed]._replace(
@@ -191,3 +196,91 @@ def _passes(selection: Selection) -> str:
     if selection.fits_index:
         return "true"
     return f"EXISTS {{ (c)-[:PART_OF]->(m) WHERE {selection.on_memory('m')} }}"
+
+
+_RELATIONS_SHOWN = (8, 3)
+
+
+@dataclass(frozen=True)
+class RecallHit:
+    record: Record
+    passage: str | None
+    terms: str
+    cosine: float | None
+    relations: list[Relation]
+    rests_on_superseded: list[MemoryRef]
+    disputed_by: list[MemoryRef]
+
+
+def load_hits(
+    view: View,
+    index: VectorIndex,
+    chosen: Sequence[tuple[str, int]],
+    vector: Vector | None,
+    visible: list[str],
+    at: int,
+) -> dict[str, RecallHit]:
+    """Load the chosen (memory id, chunk position) pairs with their passages and relations."""
+    rows = view.value(
+        f"""
+        UNWIND $chosen AS chosen
+        MATCH (c:Chunk {{position: chosen[1]}})-[:PART_OF]->(m:Memory {{id: chosen[0]}})
+        WHERE m.audience IN $visible
+        RETURN collect([properties(m), CASE WHEN c.text <> m.content THEN c.text END, c.terms,
+            2 * vector.similarity.cosine(c.{index.property}, $vector) - 1,
+            {relations.edges_around("m", _RELATIONS_SHOWN)},
+            CASE WHEN EXISTS {{ (m)-[:DEPENDS_ON]->() }}
+                THEN {history.superseded_dependencies_cypher("m")} ELSE [] END,
+            {inbox.disputing("m")}])
+        """,
+        chosen=chosen,
+        vector=None if vector is None else packed(vector),
+        visible=visible,
+        at=at,
+    )
+    return {shown.record.id: shown for shown in map(_shown, rows)}
+
+
+def passages(view: View, chosen: Sequence[tuple[str, int]]) -> dict[str, str]:
+    """Return each chosen chunk with its date, and its headings or the turn before it."""
+    rows = view.rows(
+        """
+        UNWIND $chosen AS chosen
+        MATCH (c:Chunk {position: chosen[1]})-[:PART_OF]->(m:Memory {id: chosen[0]})
+        WHERE m.space IN $readable
+        OPTIONAL MATCH (before:Memory)-[:NEXT]->(m) WHERE before.audience = m.audience
+        RETURN m.id, coalesce(right(before.content, 120) + ' ', '') + c.context + ' ' + c.text,
+            CASE WHEN m.dated THEN m.valid_from END
+        """,
+        chosen=chosen,
+    )
+    return {id_: text if at is None else f"{date_in_words(at)}. {text}" for id_, text, at in rows}
+
+
+def bots_and_texts(
+    view: View, authors: Iterable[str], chosen: Sequence[tuple[str, int]]
+) -> tuple[list[str], list[str]]:
+    """Return those of the authors that are bots, and the texts of the chosen chunks."""
+    ((bots, texts),) = view.rows(
+        """
+        RETURN COLLECT {
+            UNWIND $names AS name MATCH (u:User {key: name[1]}) WHERE u.bot RETURN name[0]
+        }, COLLECT {
+            UNWIND $chosen AS chosen
+            MATCH (c:Chunk {position: chosen[1]})-[:PART_OF]->(m:Memory {id: chosen[0]})
+            WHERE m.space IN $readable
+            RETURN coalesce(m.title + ' ', '') + c.text
+        }
+        """,
+        names=[(name, name_key(name)) for name in authors],
+        chosen=chosen,
+    )
+    return bots, texts
+
+
+def _shown(row: list[Any]) -> RecallHit:
+    stored, passage, terms, cosine, around, *references = row
+    record = record_from(stored)
+    related = relations.merged(record.reference(), around)
+    foundations, disputing = ([MemoryRef(**each) for each in found] for found in references)
+    return RecallHit(record, passage, terms, cosine, related, foundations, disputing)

@@ -75,12 +75,12 @@ def dependants(view: View, memory_id: str, visible: list[str]) -> list[Dependant
     return list(_walk(view, memory_id, "<-[r:DEPENDS_ON]-", visible))
 
 
-def foundations_gone(view: View, memory_id: str, visible: list[str]) -> list[MemoryRef]:
-    query = f"MATCH (m:Memory {{id: $id}}) RETURN {superseded_foundations('m')}"
+def superseded_dependencies(view: View, memory_id: str, visible: list[str]) -> list[MemoryRef]:
+    query = f"MATCH (m:Memory {{id: $id}}) RETURN {superseded_dependencies_cypher('m')}"
     return [MemoryRef(**each) for each in view.value(query, id=memory_id, visible=visible) or ()]
 
 
-def superseded_foundations(variable: str) -> str:
+def superseded_dependencies_cypher(variable: str) -> str:
     """Cypher for the superseded memories that one rests on. The query needs `$visible`."""
     return f"""COLLECT {{
         MATCH path = ({variable})-[:DEPENDS_ON*1..6]->(base:Memory {{status: 'superseded'}})

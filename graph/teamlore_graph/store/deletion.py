@@ -5,12 +5,12 @@ from collections.abc import Collection, Iterable
 from teamlore_core.times import now
 from teamlore_graph.database import View
 from teamlore_graph.records import Record
-from teamlore_graph.store import episodes, relations, retiring
+from teamlore_graph.store import episodes, relations, statuses
 
 
 def erase(view: View, ids: Collection[str]) -> list[Record]:
     """Delete the memories, and return those that are current again. Hold the space's lock."""
-    retiring.bridge(view, ids)
+    statuses.bridge(view, ids)
     chained = unlink(view, ids)
     view.run(
         """
@@ -25,7 +25,7 @@ def erase(view: View, ids: Collection[str]) -> list[Record]:
         ids=list(ids),
         now=now(),
     )
-    return retiring.settle(view, chained)
+    return statuses.recompute(view, chained)
 
 
 def unlink(view: View, ids: Collection[str]) -> list[str]:
@@ -60,12 +60,12 @@ def unlink(view: View, ids: Collection[str]) -> list[str]:
     return chained
 
 
-def marks_of(record: Record) -> set[str]:
+def tombstone_keys(record: Record) -> set[str]:
     """Return what its tombstones hold. The wording covers the rewordings that merged into it."""
     return set(filter(None, (record.fingerprint, record.sent_fingerprint, record.wording_key)))
 
 
-def bury(view: View, records: Iterable[Record]) -> None:
+def add_tombstones(view: View, records: Iterable[Record]) -> None:
     """Leave tombstones, and blank the same text wherever it still waits in a job."""
     view.run(
         """
@@ -78,13 +78,13 @@ def bury(view: View, records: Iterable[Record]) -> None:
         graves=[
             {"space": record.space, "fingerprint": fingerprint}
             for record in records
-            for fingerprint in marks_of(record)
+            for fingerprint in tombstone_keys(record)
         ],
         now=now(),
     )
 
 
-def buried(view: View, fingerprints: Iterable[str], since: int = 0) -> set[str]:
+def tombstoned(view: View, fingerprints: Iterable[str], since: int = 0) -> set[str]:
     """Return those that were forgotten after that time, or at one that was not recorded."""
     return set(
         view.column(
