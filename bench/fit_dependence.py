@@ -13,9 +13,9 @@ from sklearn.model_selection import GroupKFold, cross_val_predict
 
 from bench import datasets
 from teamlore_core.models.jobs import Document
+from teamlore_engine.pipeline.aliases import aliases_of
 from teamlore_engine.pipeline.drafts import Submission, draft
 from teamlore_engine.pipeline.mentions import find_mentions
-from teamlore_engine.pipeline.naming import names_of
 from teamlore_workers.extract import dependence
 from teamlore_workers.extract.references import resolved
 
@@ -26,7 +26,7 @@ def citations(folder: Path):
     drafts = [draft(Document(**item), submission) for item in datasets.documents(folder)]
     bearers = defaultdict(list)
     for each in drafts:
-        for name in names_of(each.record, each.document):
+        for name in aliases_of(each.record, each.document):
             bearers[name].append(each.record)
     for each in drafts:
         citer = each.record

@@ -9,7 +9,7 @@ from pathlib import Path
 
 from bench import datasets
 from teamlore_engine.documents.document import ReadDocument
-from teamlore_engine.pipeline.chunking import Fits, chunk_sections
+from teamlore_engine.pipeline.chunks import Fits, chunk_sections
 
 
 @dataclass(frozen=True)

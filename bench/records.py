@@ -21,9 +21,9 @@ from teamlore.local.sources.documents import SUFFIXES, read_documents
 from teamlore_core.models.jobs import Document
 from teamlore_core.redaction import redact
 from teamlore_core.times import now
+from teamlore_engine.pipeline.aliases import aliases_of
 from teamlore_engine.pipeline.drafts import Submission, draft
 from teamlore_engine.pipeline.mentions import find_mentions
-from teamlore_engine.pipeline.naming import names_of
 from teamlore_graph.records import Record
 from teamlore_graph.succession import Claim, validities
 from teamlore_workers.extract.references import reference_edges, unlinked_supersessions
@@ -52,7 +52,7 @@ def imported(root: Path, paths: list[str]) -> Imported:
     by_id = {each.record.id: each.record for each in drafts}
     bearers = defaultdict(list)
     for each in drafts:
-        for name in names_of(each.record, each.document):
+        for name in aliases_of(each.record, each.document):
             bearers[name].append(each.record)
 
     path_of = {id_: posixpath.join(folder, record.ref) for id_, record in by_id.items()}

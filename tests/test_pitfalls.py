@@ -13,7 +13,7 @@ from teamlore_core.errors import Misconfigured
 from teamlore_core.models.memories import NewMemory
 from teamlore_core.models.recall import RecallRequest
 from teamlore_engine.embedding.binding import Models
-from teamlore_engine.memories import saving
+from teamlore_engine.memories import save
 from teamlore_engine.recall.service import Recaller
 from teamlore_graph.database import View
 from teamlore_workers.jobs.runner import run_job
@@ -69,7 +69,7 @@ def test_the_embedder_is_never_given_a_password(backend, writer, monkeypatch):
         monkeypatch.setattr(embedder, name, lambda t, real=real: given.append(t) or real(t))
     caller, recaller = in_process(backend, writer)
     text = "The password changes weekly. Use mysql://shop:fern-2207@db.example/shop"
-    saving.save(backend, caller, NewMemory(namespace=writer.namespace, content=text))
+    save.save(backend, caller, NewMemory(namespace=writer.namespace, content=text))
     recaller.recall(caller, RecallRequest(namespace=writer.namespace, query=text))
     assert str(given).count("The password changes weekly.") >= 2
     assert "fern" not in str(given)

@@ -9,7 +9,7 @@ from litestar.params import FromQuery, HeaderParameter, QueryParameter, SkipVali
 from teamlore_api.authentication import Authenticator
 from teamlore_core import limits
 from teamlore_core.errors import Invalid
-from teamlore_core.models.base import checked
+from teamlore_core.models import checked
 from teamlore_core.models.memories import Captured, Filters, Kind, Lifetime, Scope
 from teamlore_core.models.relations import Status
 from teamlore_core.redaction import redact

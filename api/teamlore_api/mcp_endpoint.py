@@ -13,21 +13,23 @@ from mcp.server.streamable_http_manager import StreamableHTTPSessionManager
 from mcp.server.transport_security import TransportSecuritySettings
 
 from teamlore_core import limits
+from teamlore_core.models import Page, checked
 from teamlore_core.models.accounts import Health
-from teamlore_core.models.base import Page, checked
 from teamlore_core.models.code import Briefing, BriefingRequest, FindRequest, FoundFiles
 from teamlore_core.models.context import Context, ContextRequest, Rule
 from teamlore_core.models.memories import Filters, Forgotten, Memory, NewMemory, SavedMemory
 from teamlore_core.models.recall import Recalled, RecallRequest
 from teamlore_core.models.relations import NewRelation, Relation
-from teamlore_core.tools.service import Place, Service
-from teamlore_core.tools.serving import Call, mcp_server
-from teamlore_engine.accounts.health import health_for
+from teamlore_core.tools.operations import Defaults, Operations
+from teamlore_core.tools.server import Call, mcp_server
 from teamlore_engine.backend import Backend
 from teamlore_engine.code.finding import find
 from teamlore_engine.context.briefing import brief
 from teamlore_engine.context.service import context
-from teamlore_engine.memories import browsing, forgetting, relating, saving
+from teamlore_engine.health import health_for
+from teamlore_engine.memories import forget as forgetting
+from teamlore_engine.memories import read, relations
+from teamlore_engine.memories import save as saving
 from teamlore_engine.recall.service import Recaller
 from teamlore_graph.access import Caller
 from teamlore_graph.store.users import Admission
@@ -61,10 +63,10 @@ class McpEndpoint:
         return mcp
 
     @contextmanager
-    def _service_for(self, call: Call) -> Iterator[Service]:
+    def _service_for(self, call: Call) -> Iterator[Operations]:
         request: Any = call.request
         query = request.query_params
-        place = Place(namespace=query.get("namespace"), tool=query.get("tool") or None)
+        place = Defaults(namespace=query.get("namespace"), tool=query.get("tool") or None)
         yield _Direct(self._backend, self._recaller, request.user, request.auth, place)
 
 
@@ -74,7 +76,7 @@ class _Direct:
     recaller: Recaller
     caller: Caller
     admission: Admission
-    place: Place
+    place: Defaults
 
     def save(self, request: NewMemory) -> SavedMemory:
         return saving.save(self.backend, self.caller, checked(request))
@@ -91,7 +93,7 @@ class _Direct:
 
     def find(self, request: FindRequest) -> FoundFiles:
         database, maps = self.backend.database, self.backend.code_maps
-        code_map = browsing.code_map_of(database, maps, self.caller, request.namespace)
+        code_map = read.code_map_of(database, maps, self.caller, request.namespace)
         return find(self.recaller, self.caller, code_map, checked(request))
 
     def rules(self, files: list[str]) -> list[Rule]:
@@ -101,7 +103,7 @@ class _Direct:
         return forgetting.forget(self.backend, self.caller, memory_id)
 
     def link(self, request: NewRelation) -> Relation:
-        return relating.relate(self.backend, self.caller, checked(request))
+        return relations.relate(self.backend, self.caller, checked(request))
 
     def health(self) -> Health:
         return health_for(self.backend, self.caller, self.admission)
@@ -112,7 +114,7 @@ class _Direct:
     def memories(
         self, namespace: str, filters: Filters, cursor: str | None, limit: int
     ) -> Page[Memory]:
-        return browsing.list_memories(
+        return read.list_memories(
             self.backend.database, self.caller, namespace, checked(filters), cursor, limit
         )
 

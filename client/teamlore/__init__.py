@@ -19,7 +19,7 @@ if TYPE_CHECKING:
         Unauthorized,
         Unavailable,
     )
-    from teamlore_core.models.base import Page
+    from teamlore_core.models import Page
     from teamlore_core.models.context import Context
     from teamlore_core.models.jobs import Job
     from teamlore_core.models.memories import Memory
@@ -58,7 +58,7 @@ _HOMES = {
     "teamlore.sdk.client": ("AsyncClient", "Client"),
     "teamlore.sdk.pruning": ("prune",),
     "teamlore_core": ("__version__",),
-    "teamlore_core.models.base": ("Page",),
+    "teamlore_core.models": ("Page",),
     "teamlore_core.models.context": ("Context",),
     "teamlore_core.models.jobs": ("Job",),
     "teamlore_core.models.memories": ("Memory",),

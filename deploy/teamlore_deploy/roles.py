@@ -20,8 +20,8 @@ def run_api(settings: Settings, host: str, port: int, *, json_logs: bool) -> Non
     import uvicorn
 
     from teamlore_api.app import create_app
-    from teamlore_api.heads import BoundedHeads
-    from teamlore_api.observing import Observed
+    from teamlore_api.monitoring import Observed
+    from teamlore_api.protocol import BoundedHeads
 
     require_free(host, port)
     app = Observed(create_app(_start(settings, logging.INFO, json_logs)))

@@ -8,7 +8,7 @@ from typing import TypeVar
 import msgspec
 
 from teamlore_core.errors import Invalid
-from teamlore_core.models.base import Page
+from teamlore_core.models import Page
 
 _Item = TypeVar("_Item")
 

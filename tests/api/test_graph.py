@@ -1,7 +1,7 @@
 """What the browser reads: the decision log, parts of the graph, and the inbox."""
 
 from teamlore_api.authentication import Authenticator
-from teamlore_engine.memories import drawing
+from teamlore_engine.memories import graph as drawing
 from tests.harness import Team, record
 
 

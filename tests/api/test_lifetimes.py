@@ -3,7 +3,7 @@ from concurrent.futures import ThreadPoolExecutor
 import pytest
 
 from teamlore import Conflict, Forbidden, NotFound
-from teamlore_engine.memories import promoting
+from teamlore_engine.memories import promotion
 from tests.harness import stored_anywhere
 
 DECISION = "We decided to keep prices in cents"
@@ -97,7 +97,7 @@ def test_closing_a_task_ends_its_memories_and_offers_its_decisions(team, writer,
     for_task(colleague, "My own list of prices", scope="personal")
 
     closing = writer.close_task(team.namespace, "a")
-    promoting.sweep(backend)
+    promotion.expire(backend)
 
     assert (closing.ended, [each.id for each in closing.offered]) == (2, [decision.id])
     assert colleague.texts("price") == [other.content]
@@ -114,7 +114,7 @@ def test_an_abandoned_session_expires_whole(team, writer, backend, graph):
     graph.run(
         "MATCH (m:Memory) WHERE m.id IN $ids SET m.updated_at = 0", ids=[abandoned.id, old.id]
     )
-    promoting.sweep(backend)
+    promotion.expire(backend)
     assert writer.memory(old.id)
     with pytest.raises(NotFound):
         writer.memory(abandoned.id)

@@ -16,7 +16,7 @@ from msgspec.structs import replace
 
 from teamlore_api import bodies
 from teamlore_api.app import create_app
-from teamlore_api.observing import Observed
+from teamlore_api.monitoring import Observed
 from teamlore_api.throttling import Allowance
 from teamlore_core import limits
 from teamlore_core.errors import Invalid, TooManyRequests

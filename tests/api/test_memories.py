@@ -6,8 +6,8 @@ from teamlore import Conflict, Forbidden, Invalid, NotFound
 from teamlore_api.authentication import Authenticator
 from teamlore_core import limits
 from teamlore_core.models.memories import NewMemory
-from teamlore_engine.memories import saving
-from teamlore_engine.pipeline.embedding import embed
+from teamlore_engine.memories import save as saving
+from teamlore_engine.pipeline.vectors import embed
 from tests.harness import record, stored_anywhere
 
 

@@ -13,9 +13,8 @@ from teamlore_api.request_ids import request_id
 from teamlore_core.times import DAY, now
 from teamlore_deploy.logs import JsonFormatter, PlainFormatter
 from teamlore_deploy.ports import free_ports
-from teamlore_engine.accounts.health import problems_in, warnings_of
-from teamlore_engine.accounts.vitals import take_vitals
 from teamlore_engine.archives import backups
+from teamlore_engine.health import problems_in, take_vitals, warnings_of
 from teamlore_engine.queue import count_workers
 from teamlore_graph.archives import schedule
 from teamlore_graph.database import Database

@@ -6,7 +6,7 @@ import pytest
 
 from teamlore import Conflict, Gone
 from teamlore_core.times import DAY, now
-from teamlore_engine.memories import promoting
+from teamlore_engine.memories import promotion
 from tests.api.test_check import adding
 from tests.harness import record
 
@@ -147,5 +147,5 @@ def test_a_note_from_an_abandoned_branch_expires(backend, graph, writer):
     recent = writer.save(writer.namespace, "Coupons do not stack", side_branch=True)
     age = "MATCH (m:Memory {id: $id}) SET m.unmerged_since = $at"
     graph.run(age, id=abandoned.id, at=now() - 31 * DAY)
-    promoting.sweep(backend)
+    promotion.expire(backend)
     assert [each.id for each in writer.listed()] == [recent.id]

@@ -5,7 +5,8 @@ import pytest
 from teamlore import Invalid
 from teamlore_api.authentication import Authenticator
 from teamlore_core.models.tasks import Failure
-from teamlore_engine.memories import promoting, tasks
+from teamlore_engine import tasks
+from teamlore_engine.memories import promotion
 
 TODOS = [
     {"content": "Add the refund route", "status": "completed"},
@@ -86,7 +87,7 @@ def test_what_was_spooled_before_a_merge_leaves_the_task_closed(team, writer, ba
     assert not writer.fail_todo(team.namespace, "refunds", "timeout", todo="Migrate").go_on
     late = {"captured": "dead_end", "lifetime": "task", "task": "refunds", "valid_from": written}
     writer.save(team.namespace, "`make refunds` failed. No fix was found.", **late)
-    promoting.sweep(backend)
+    promotion.expire(backend)
     assert writer.tasks(team.namespace).items == []
 
 

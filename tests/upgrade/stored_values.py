@@ -16,9 +16,9 @@ from teamlore.local.codemap.digests import content_hash, digest_of
 from teamlore_core.models.jobs import IngestRequest
 from teamlore_core.sketches import FILE_SKETCH, sketch
 from teamlore_engine.codemap.anchors import places_of
-from teamlore_engine.ingest.replays import Replay
+from teamlore_engine.ingest.idempotency import Idempotency
 from teamlore_engine.pipeline import drafts, duplicates
-from teamlore_engine.pipeline.naming import names_of
+from teamlore_engine.pipeline.aliases import aliases_of
 from teamlore_graph import keys, keywords, technologies
 from teamlore_graph.entities import Entity, entity_key
 from teamlore_graph.store import users
@@ -53,7 +53,7 @@ def of_item(kind, item):
     draft = drafts.draft(msgspec.convert(item, drafts.ITEM_TYPES[kind]), SENT)
     stored = draft.record.properties()
     hashes = "digest fingerprint text_key wording_key identity audience thread_key sequence"
-    handles = names_of(draft.record, draft.document) | places_of(draft.record)
+    handles = aliases_of(draft.record, draft.document) | places_of(draft.record)
     return {name: stored[name] for name in hashes.split()} | {
         "handles": {name: keys.derived_key(SPACE, name) for name in sorted(handles)}
     }
@@ -63,7 +63,7 @@ def of_request(kind, items):
     accepted = dict(enumerate(msgspec.convert(items, list[drafts.ITEM_TYPES[kind]])))
     request = IngestRequest(namespace="shop", kind=kind, items=items, manifest=["a"])
     caller = SimpleNamespace(user=SimpleNamespace(id=USER))
-    replay = Replay.of(caller, "key", (SPACE, kind, "adr", accepted, request.manifest, None))
+    replay = Idempotency.of(caller, "key", (SPACE, kind, "adr", accepted, request.manifest, None))
     return [replay.job_id, replay.digest]
 
 

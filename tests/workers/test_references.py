@@ -3,9 +3,9 @@ from collections import defaultdict
 import pytest
 
 from teamlore_core.models.jobs import Document
+from teamlore_engine.pipeline.aliases import aliases_of
 from teamlore_engine.pipeline.drafts import Submission, draft
 from teamlore_engine.pipeline.mentions import find_mentions
-from teamlore_engine.pipeline.naming import names_of
 from teamlore_workers.extract.references import reference_edges, unlinked_supersessions
 
 TARGET = {"0003-use-redis.md": "# 3. Use Redis for sessions"}
@@ -18,7 +18,7 @@ def cited(text, others=TARGET, ref="0009-new.md"):
     )
     bearers = defaultdict(list)
     for each in (citer, *rest):
-        for name in names_of(each.record, each.document):
+        for name in aliases_of(each.record, each.document):
             bearers[name].append(each.record)
     refs = {each.record.id: each.record.ref for each in rest}
     return citer, find_mentions(citer.record, citer.document), bearers, refs

@@ -10,6 +10,7 @@ from teamlore_api.dependencies import (
     WithCaller,
     WithServerUrl,
 )
+from teamlore_core.models import Page
 from teamlore_core.models.accounts import (
     AuditEntry,
     IssuedToken,
@@ -19,7 +20,6 @@ from teamlore_core.models.accounts import (
     User,
     UserChanges,
 )
-from teamlore_core.models.base import Page
 from teamlore_engine.accounts import namespaces, users
 from teamlore_graph.cursors import page_by_name
 

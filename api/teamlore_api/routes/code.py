@@ -10,12 +10,12 @@ from teamlore_api.dependencies import (
     WithCaller,
     WithRecaller,
 )
-from teamlore_core.models.base import Page
+from teamlore_core.models import Page
 from teamlore_core.models.code import Briefing, BriefingRequest, FindRequest, FoundFiles, MappedFile
 from teamlore_core.models.memories import Memory
 from teamlore_engine.code import anchoring, finding
 from teamlore_engine.context import briefing
-from teamlore_engine.memories import browsing
+from teamlore_engine.memories import read
 
 
 @get("/code", sync_to_thread=True)
@@ -29,7 +29,7 @@ def list_code(
 ) -> Page[MappedFile]:
     """The files of the code map, each with the digest that it was sent with."""
     maps = backend.code_maps
-    return browsing.list_code(backend.database, maps, caller, namespace, source, cursor, limit)
+    return read.list_code(backend.database, maps, caller, namespace, source, cursor, limit)
 
 
 @post("/why", status_code=200, sync_to_thread=True)
@@ -43,7 +43,7 @@ def find(
     backend: WithBackend, recaller: WithRecaller, caller: WithCaller, data: JSONBody[FindRequest]
 ) -> FoundFiles:
     """Files by meaning, or exactly by their exports, folder and imports."""
-    code_map = browsing.code_map_of(backend.database, backend.code_maps, caller, data.namespace)
+    code_map = read.code_map_of(backend.database, backend.code_maps, caller, data.namespace)
     return finding.find(recaller, caller, code_map, data)
 
 

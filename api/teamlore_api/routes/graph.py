@@ -5,9 +5,9 @@ from litestar.params import FromQuery, QueryParameter
 
 from teamlore_api.dependencies import DEFAULT_LIMIT, Limit, Maybe, Name, WithBackend, WithCaller
 from teamlore_core import limits
-from teamlore_core.models.base import Page
+from teamlore_core.models import Page
 from teamlore_core.models.graph import Concern, Graph
-from teamlore_engine.memories import drawing, inbox
+from teamlore_engine.memories import graph, inbox
 
 Ids = Annotated[list[str] | None, QueryParameter(max_items=limits.GRAPH_NODES)]
 
@@ -28,8 +28,8 @@ def show_graph(
     With neither, the namespace's latest decisions that have relations, up to the date `until`.
     `weak` adds the relations of mere similarity.
     """
-    wanted = drawing.Wanted(namespace, memory or [], impact or [], until, weak, limit)
-    return drawing.draw(backend.database, caller, wanted)
+    wanted = graph.Wanted(namespace, memory or [], impact or [], until, weak, limit)
+    return graph.draw(backend.database, caller, wanted)
 
 
 @get("/inbox", sync_to_thread=True)

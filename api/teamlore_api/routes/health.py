@@ -2,10 +2,9 @@ from litestar import Router, get
 
 from teamlore_api.authentication import PUBLIC
 from teamlore_api.dependencies import WithAdmission, WithBackend, WithCaller
-from teamlore_api.metrics import exposition
+from teamlore_api.monitoring import exposition
 from teamlore_core.models.accounts import Health
-from teamlore_engine.accounts.health import health_for
-from teamlore_engine.accounts.vitals import take_vitals
+from teamlore_engine.health import health_for, take_vitals
 from teamlore_graph.access import Access
 from teamlore_graph.store import vector_index
 

@@ -12,10 +12,10 @@ from teamlore_api.dependencies import (
     WithBackend,
     WithCaller,
 )
-from teamlore_core.models.base import Page
+from teamlore_core.models import Page
 from teamlore_core.models.jobs import IngestRequest, Job, JobState, Receipt, Source
-from teamlore_engine.ingest import control, intake
-from teamlore_engine.memories import browsing
+from teamlore_engine.ingest import intake, jobs
+from teamlore_engine.memories import read
 
 
 @post("/ingest", status_code=202, sync_to_thread=True)
@@ -38,7 +38,7 @@ def list_sources(
     limit: Limit = DEFAULT_LIMIT,
 ) -> Page[Source]:
     """The sources that were imported with a manifest or a revision."""
-    return browsing.list_sources(backend.database, caller, namespace, cursor, limit)
+    return read.list_sources(backend.database, caller, namespace, cursor, limit)
 
 
 @get("/jobs", sync_to_thread=True)
@@ -51,24 +51,24 @@ def list_jobs(
     limit: Limit = DEFAULT_LIMIT,
 ) -> Page[Job]:
     """Newest first."""
-    return browsing.list_jobs(backend.database, caller, namespace, job_state, cursor, limit)
+    return read.list_jobs(backend.database, caller, namespace, job_state, cursor, limit)
 
 
 @get("/jobs/{id:str}", sync_to_thread=True)
 def show_job(backend: WithBackend, caller: WithCaller, id: FromPath[str]) -> Job:
-    return browsing.show_job(backend.database, caller, id)
+    return read.show_job(backend.database, caller, id)
 
 
 @post("/jobs/{id:str}/cancel", status_code=200, sync_to_thread=True)
 def cancel_job(backend: WithBackend, caller: WithCaller, id: FromPath[str]) -> Job:
     """Stop a job and drop its waiting input. What it has stored stays."""
-    return control.cancel(backend, caller, id)
+    return jobs.cancel(backend, caller, id)
 
 
 @post("/jobs/{id:str}/retry", status_code=200, sync_to_thread=True)
 def retry_job(backend: WithBackend, caller: WithCaller, id: FromPath[str]) -> Job:
     """Run a failed job, or the failed items of a completed one, again."""
-    return control.retry(backend, caller, id)
+    return jobs.retry(backend, caller, id)
 
 
 router = Router(

@@ -12,7 +12,7 @@ from teamlore_api.dependencies import (
     WithCaller,
     WithFilters,
 )
-from teamlore_core.models.base import Page
+from teamlore_core.models import Page
 from teamlore_core.models.graph import Rendition
 from teamlore_core.models.history import Dependant, History
 from teamlore_core.models.memories import (
@@ -27,7 +27,7 @@ from teamlore_core.models.memories import (
     SavedMemory,
 )
 from teamlore_engine.documents.rendering import as_markdown
-from teamlore_engine.memories import browsing, editing, forgetting, saving
+from teamlore_engine.memories import edit, forget, read, save
 
 
 @post("/memories", sync_to_thread=True)
@@ -35,7 +35,7 @@ def save_memory(
     backend: WithBackend, caller: WithCaller, data: JSONBody[NewMemory], key: IdempotencyKey = None
 ) -> Response[SavedMemory]:
     """Save one memory, recallable at once. A duplicate refreshes the original and answers 200."""
-    saved = saving.save(backend, caller, data, key)
+    saved = save.save(backend, caller, data, key)
     return Response(saved, status_code=200 if saved.duplicate else 201)
 
 
@@ -49,7 +49,7 @@ def list_memories(
     limit: Limit = DEFAULT_LIMIT,
 ) -> Page[Memory]:
     """Newest first."""
-    return browsing.list_memories(backend.database, caller, namespace, filters, cursor, limit)
+    return read.list_memories(backend.database, caller, namespace, filters, cursor, limit)
 
 
 @get("/decisions", sync_to_thread=True)
@@ -62,7 +62,7 @@ def list_decisions(
     limit: Limit = DEFAULT_LIMIT,
 ) -> Page[Memory]:
     """The records and notes that decide something, the latest to hold first."""
-    return browsing.list_memories(
+    return read.list_memories(
         backend.database, caller, namespace, filters, cursor, limit, decisions=True
     )
 
@@ -70,24 +70,24 @@ def list_decisions(
 @get("/changes", sync_to_thread=True)
 def show_changes(backend: WithBackend, caller: WithCaller, namespace: Name) -> Changes:
     """A mark that differs once the namespace or `global` has changed. It is cheap to poll."""
-    return browsing.changes(backend.database, caller, namespace)
+    return read.changes(backend.database, caller, namespace)
 
 
 @get("/memories/{id:str}", sync_to_thread=True)
 def show_memory(backend: WithBackend, caller: WithCaller, id: FromPath[str]) -> MemoryDetail:
-    return browsing.show(backend.database, caller, id)
+    return read.show(backend.database, caller, id)
 
 
 @get("/memories/{id:str}/markdown", sync_to_thread=True)
 def show_markdown(backend: WithBackend, caller: WithCaller, id: FromPath[str]) -> Rendition:
     """The whole text as CommonMark, whatever markup it was written in. It may hold raw HTML."""
-    return Rendition(markdown=as_markdown(browsing.show(backend.database, caller, id)))
+    return Rendition(markdown=as_markdown(read.show(backend.database, caller, id)))
 
 
 @get("/memories/{id:str}/history", sync_to_thread=True)
 def show_history(backend: WithBackend, caller: WithCaller, id: FromPath[str]) -> History:
     """The memory's predecessors and successors, and its edits."""
-    return browsing.history(backend.database, caller, id)
+    return read.history(backend.database, caller, id)
 
 
 @get("/memories/{id:str}/impact", sync_to_thread=True)
@@ -99,14 +99,14 @@ def show_impact(
     limit: Limit = DEFAULT_LIMIT,
 ) -> Page[Dependant]:
     """All that depends on the memory, directly or not, nearest first."""
-    return browsing.impact(backend.database, caller, id, cursor, limit)
+    return read.impact(backend.database, caller, id, cursor, limit)
 
 
 @patch("/memories/{id:str}", sync_to_thread=True)
 def edit_memory(
     backend: WithBackend, caller: WithCaller, id: FromPath[str], data: JSONBody[MemoryChanges]
 ) -> EditedMemory:
-    return editing.edit(backend, caller, id, data)
+    return edit.edit(backend, caller, id, data)
 
 
 @delete(
@@ -123,7 +123,7 @@ def forget_memory(
     report: FromQuery[bool] = False,
 ) -> Response[Forgotten | None]:
     """Delete the memory and all that was derived from it. `report` says what is current again."""
-    forgotten = forgetting.forget(backend, caller, id, if_version)
+    forgotten = forget.forget(backend, caller, id, if_version)
     return Response(forgotten) if report else Response(None, status_code=204)
 
 
@@ -132,7 +132,7 @@ def forget_matching(
     backend: WithBackend, caller: WithCaller, data: JSONBody[ForgetRequest]
 ) -> Forgotten:
     """Forget all from a session, an author or a job, or with `preview` only list it."""
-    return forgetting.forget_matching(backend, caller, data)
+    return forget.forget_matching(backend, caller, data)
 
 
 router = Router(

@@ -2,8 +2,8 @@ from litestar import Router, delete, get, patch, post, put
 from litestar.params import JSONBody
 
 from teamlore_api.dependencies import DEFAULT_LIMIT, Limit, Maybe, Name, WithBackend, WithCaller
+from teamlore_core.models import Page
 from teamlore_core.models.accounts import Membership, Namespace, NamespaceChanges, NewNamespace
-from teamlore_core.models.base import Page
 from teamlore_engine.accounts import namespaces
 from teamlore_graph.cursors import page_by_name
 

@@ -1,8 +1,8 @@
 from litestar import Router, get
 
 from teamlore_api.dependencies import Maybe, WithBackend, WithCaller
-from teamlore_core.models.redaction import AllowList
-from teamlore_engine.pipeline import redacting
+from teamlore_core.models.memories import AllowList
+from teamlore_engine.pipeline import redaction
 from teamlore_graph.store import memories
 
 
@@ -11,7 +11,7 @@ def allow_list(backend: WithBackend, caller: WithCaller, memory: Maybe = None) -
     """The personal data that is not masked. With `memory`, also what an edit of it may keep."""
     with backend.database.view(caller.access) as view:
         edited = memories.get(view, memory) if memory else None
-    return AllowList(entries=redacting.allow_list(backend.settings, edited))
+    return AllowList(entries=redaction.allow_list(backend.settings, edited))
 
 
 router = Router("/v1", route_handlers=[allow_list], tags=["Memories"])

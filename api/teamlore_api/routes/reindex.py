@@ -3,22 +3,22 @@ from litestar.params import JSONBody
 
 from teamlore_api.dependencies import WithBackend, WithCaller
 from teamlore_core.models.accounts import NewModel, Reindexing
+from teamlore_engine import reindex
 from teamlore_engine.accounts.users import require_admin
-from teamlore_engine.memories import reindexing
 
 
 @post("/reindex", status_code=202, sync_to_thread=True)
 def start_reindex(backend: WithBackend, caller: WithCaller, data: JSONBody[NewModel]) -> Reindexing:
     """Change the embedding model. For server administrators."""
     require_admin(caller)
-    return reindexing.start(backend, caller.user.name, data.model)
+    return reindex.start(backend, caller.user.name, data.model)
 
 
 @get("/reindex", sync_to_thread=True)
 def show_reindex(backend: WithBackend, caller: WithCaller) -> Reindexing:
     """How far a change of model has come. For server administrators."""
     require_admin(caller)
-    return reindexing.status(backend)
+    return reindex.status(backend)
 
 
 router = Router("/v1", route_handlers=[start_reindex, show_reindex], tags=["Store"])

@@ -2,15 +2,15 @@ from litestar import Router, delete, get, post
 from litestar.params import FromPath, FromQuery, JSONBody
 
 from teamlore_api.dependencies import DEFAULT_LIMIT, Limit, Maybe, Name, WithBackend, WithCaller
-from teamlore_core.models.base import Page
+from teamlore_core.models import Page
 from teamlore_core.models.relations import NewRelation, Relation, RelationType
-from teamlore_engine.memories import browsing, relating
+from teamlore_engine.memories import read, relations
 
 
 @post("/relations", sync_to_thread=True)
 def add_relation(backend: WithBackend, caller: WithCaller, data: JSONBody[NewRelation]) -> Relation:
     """Add a relation, or confirm one that was found automatically."""
-    return relating.relate(backend, caller, data)
+    return relations.relate(backend, caller, data)
 
 
 @get("/relations", sync_to_thread=True)
@@ -23,13 +23,13 @@ def list_relations(
     limit: Limit = DEFAULT_LIMIT,
 ) -> Page[Relation]:
     """The relations whose source is in the namespace."""
-    return browsing.list_relations(backend.database, caller, namespace, type, cursor, limit)
+    return read.list_relations(backend.database, caller, namespace, type, cursor, limit)
 
 
 @delete("/relations/{id:str}", sync_to_thread=True)
 def remove_relation(backend: WithBackend, caller: WithCaller, id: FromPath[str]) -> None:
     """Remove a relation. No later import brings it back."""
-    relating.unrelate(backend, caller, id)
+    relations.unrelate(backend, caller, id)
 
 
 router = Router(

@@ -10,7 +10,7 @@ from teamlore_api.dependencies import (
     WithBackend,
     WithCaller,
 )
-from teamlore_core.models.base import Page
+from teamlore_core.models import Page
 from teamlore_core.models.memories import Acceptance, Memory, Promotion
 from teamlore_core.models.tasks import (
     Checkpoint,
@@ -23,7 +23,8 @@ from teamlore_core.models.tasks import (
     TaskName,
     Verdict,
 )
-from teamlore_engine.memories import browsing, promoting, tasks
+from teamlore_engine import tasks
+from teamlore_engine.memories import promotion, read
 
 
 @get("/tasks", sync_to_thread=True)
@@ -36,7 +37,7 @@ def list_tasks(
     limit: Limit = DEFAULT_LIMIT,
 ) -> Page[Task]:
     """The open tasks, or with `task` that one, open or not."""
-    return browsing.list_tasks(backend.database, caller, namespace, task, cursor, limit)
+    return read.list_tasks(backend.database, caller, namespace, task, cursor, limit)
 
 
 @put("/tasks", sync_to_thread=True)
@@ -69,7 +70,7 @@ def checkpoint(
     backend: WithBackend, caller: WithCaller, data: JSONBody[CheckpointRequest]
 ) -> Checkpoint:
     """Clear your session memories. Decisions, fixes and constraints among them go to review."""
-    return promoting.checkpoint(backend, caller, data)
+    return promotion.checkpoint(backend, caller, data)
 
 
 @get("/review", sync_to_thread=True)
@@ -81,14 +82,14 @@ def list_review(
     limit: Limit = DEFAULT_LIMIT,
 ) -> Page[Memory]:
     """What waits to be accepted or forgotten, oldest first."""
-    return browsing.list_review(backend.database, caller, namespace, cursor, limit)
+    return read.list_review(backend.database, caller, namespace, cursor, limit)
 
 
 @post("/memories/{id:str}/accept", status_code=200, sync_to_thread=True)
 def accept(
     backend: WithBackend, caller: WithCaller, id: FromPath[str], data: JSONBody[Acceptance]
 ) -> Memory:
-    return promoting.accept(backend, caller, id, data)
+    return promotion.accept(backend, caller, id, data)
 
 
 @post("/memories/{id:str}/promote", status_code=200, sync_to_thread=True)
@@ -96,7 +97,7 @@ def promote(
     backend: WithBackend, caller: WithCaller, id: FromPath[str], data: JSONBody[Promotion]
 ) -> Memory:
     """Lengthen a memory's lifetime."""
-    return promoting.promote(backend, caller, id, data)
+    return promotion.promote(backend, caller, id, data)
 
 
 router = Router(

@@ -17,15 +17,15 @@ from teamlore.local.git import current_branch, repository_root
 from teamlore.local.project import find_namespace
 from teamlore.sdk.client import Client
 from teamlore.sdk.transport import Call
+from teamlore_core.models import Page, Request
 from teamlore_core.models.accounts import Health
-from teamlore_core.models.base import Page, Request
 from teamlore_core.models.code import Briefing, BriefingRequest, FindRequest, FoundFiles
 from teamlore_core.models.context import Context, ContextRequest, Rule
 from teamlore_core.models.memories import Filters, Forgotten, Memory, NewMemory, SavedMemory
 from teamlore_core.models.recall import Recalled, RecallRequest
 from teamlore_core.models.relations import NewRelation, Relation
-from teamlore_core.tools.service import Place, Service
-from teamlore_core.tools.serving import mcp_server
+from teamlore_core.tools.operations import Defaults, Operations
+from teamlore_core.tools.server import mcp_server
 
 _Reply = TypeVar("_Reply")
 
@@ -34,10 +34,10 @@ def serve(folder: Path, namespace: str | None, tool: str | None) -> None:
     session = f"mcp-{secrets.token_hex(6)}"
 
     @contextmanager
-    def service_for(_: object) -> Iterator[Service]:
+    def service_for(_: object) -> Iterator[Operations]:
         # Found anew for each call: the user may switch branch, or log in, while this runs.
         root = repository_root(folder) or folder
-        place = Place(
+        place = Defaults(
             namespace=namespace or find_namespace(folder),
             tool=tool,
             task=current_branch(root),
@@ -59,7 +59,7 @@ def serve(folder: Path, namespace: str | None, tool: str | None) -> None:
 class _Remote:
     client: Client
     root: Path
-    place: Place
+    place: Defaults
 
     def save(self, request: NewMemory) -> SavedMemory:
         return self._post("memories", request, SavedMemory)

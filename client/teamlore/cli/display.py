@@ -7,7 +7,7 @@ from rich.text import Text
 
 from teamlore.cli.output import indented, is_for_a_person, say, text, warn
 from teamlore.sdk.links import memory_link
-from teamlore_core.models.base import Page
+from teamlore_core.models import Page
 from teamlore_core.models.history import Dependant, History
 from teamlore_core.models.jobs import Job
 from teamlore_core.models.memories import Memory, MemoryDetail

@@ -15,7 +15,7 @@ import msgspec
 
 from teamlore.sdk.state import state_folder, write_whole
 from teamlore.sdk.transport import Call
-from teamlore_core.models.redaction import AllowList
+from teamlore_core.models.memories import AllowList
 from teamlore_core.redaction import masked_kinds
 from teamlore_core.redaction.personal import PERSONAL_KINDS
 

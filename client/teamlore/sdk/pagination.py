@@ -4,7 +4,7 @@ from collections.abc import Callable
 from typing import Any, TypeVar
 
 from teamlore_core import limits
-from teamlore_core.models.base import Page
+from teamlore_core.models import Page
 
 T = TypeVar("T")
 

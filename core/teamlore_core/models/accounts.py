@@ -7,7 +7,7 @@ from typing import Annotated, Literal
 
 from msgspec import UNSET, Meta, Struct, UnsetType
 
-from teamlore_core.models.base import Key, Request
+from teamlore_core.models import Key, Request
 
 Role = Literal["reader", "writer", "admin"]
 DefaultRole = Literal["reader", "writer"]

@@ -9,7 +9,7 @@ from typing import Annotated, Any, Literal
 
 from msgspec import Meta, Struct
 
-from teamlore_core.models.base import Key, Request, Share
+from teamlore_core.models import Key, Request, Share
 from teamlore_core.models.code import CodeFile
 from teamlore_core.models.jobs import ItemError, Progress
 

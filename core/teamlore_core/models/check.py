@@ -5,7 +5,7 @@ from typing import Annotated, Literal
 from msgspec import Meta, Struct
 
 from teamlore_core import limits
-from teamlore_core.models.base import Key, Request
+from teamlore_core.models import Key, Request
 from teamlore_core.models.memories import Memory
 
 FindingKind = Literal["governed", "superseded", "dead_end", "stale"]

@@ -5,7 +5,7 @@ from typing import Annotated
 from msgspec import Meta, Struct
 
 from teamlore_core import limits
-from teamlore_core.models.base import Key, Request
+from teamlore_core.models import Key, Request
 from teamlore_core.models.memories import Memory
 from teamlore_core.sentences import clip, split_sentences
 from teamlore_core.sketches import FILE_SKETCH, SYMBOL_SKETCH

@@ -6,8 +6,8 @@ from typing import Annotated
 from msgspec import Meta, Struct
 
 from teamlore_core import limits
+from teamlore_core.models import Key, Request, Share
 from teamlore_core.models.accounts import Role
-from teamlore_core.models.base import Key, Request, Share
 from teamlore_core.models.memories import Content, Files
 
 Weight = Annotated[float, Meta(ge=0, le=100)]

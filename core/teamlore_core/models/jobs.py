@@ -6,7 +6,7 @@ from typing import Annotated, Any, Literal
 from msgspec import UNSET, Meta, Struct, UnsetType
 
 from teamlore_core import limits
-from teamlore_core.models.base import Key, Request, Timestamp
+from teamlore_core.models import Key, Request, Timestamp
 from teamlore_core.models.memories import Content, Files, Kind
 
 JobState = Literal["pending", "running", "completed", "failed", "cancelled"]

@@ -6,7 +6,7 @@ from typing import Annotated, Literal, get_args
 from msgspec import Meta, Struct
 
 from teamlore_core import limits
-from teamlore_core.models.base import Key, Request, Share, Timestamp
+from teamlore_core.models import Key, Request, Share, Timestamp
 from teamlore_core.models.relations import MemoryRef, Relation, StatedRelation, Status
 from teamlore_core.sentences import clip
 
@@ -229,3 +229,9 @@ class Forgotten(Struct, kw_only=True):
     memories: list[MemoryRef]
     # What they had superseded, and is current again.
     revived: list[MemoryRef] = []
+
+
+class AllowList(Struct, kw_only=True):
+    """Addresses and numbers that are not masked. In one, `*` stands for any text."""
+
+    entries: list[str]

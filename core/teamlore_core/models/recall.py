@@ -5,7 +5,7 @@ from typing import Annotated, Literal
 from msgspec import Meta, Struct
 
 from teamlore_core import limits
-from teamlore_core.models.base import Key, Share, Timestamp
+from teamlore_core.models import Key, Share, Timestamp
 from teamlore_core.models.memories import Filters, Memory
 from teamlore_core.models.relations import MemoryRef, Relation
 

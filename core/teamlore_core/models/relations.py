@@ -4,7 +4,7 @@ from typing import Literal
 
 from msgspec import Struct
 
-from teamlore_core.models.base import Key, Request
+from teamlore_core.models import Key, Request
 
 RelationType = Literal["RELATED_TO", "DEPENDS_ON", "INFLUENCES", "SUPERSEDES", "CONTRADICTS"]
 Origin = Literal["stated", "rule", "model", "llm"]

@@ -6,7 +6,7 @@ from typing import Annotated, Literal
 from msgspec import Meta, Struct
 
 from teamlore_core import limits
-from teamlore_core.models.base import Key, Request, Timestamp
+from teamlore_core.models import Key, Request, Timestamp
 from teamlore_core.models.memories import Memory
 
 Phase = Literal["intent", "assessment", "exploration", "implementation", "completion"]

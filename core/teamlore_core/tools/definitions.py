@@ -6,7 +6,7 @@ from msgspec import Meta
 from msgspec.structs import asdict
 
 from teamlore_core import notices
-from teamlore_core.models.base import Key, Request
+from teamlore_core.models import Key, Request
 from teamlore_core.models.code import BriefingRequest, FindRequest
 from teamlore_core.models.context import ContextRequest
 from teamlore_core.models.memories import Filters, Lifetime, Memory, NewMemory, Scope
@@ -14,7 +14,7 @@ from teamlore_core.models.recall import EVERY_NAMESPACE, RecallRequest
 from teamlore_core.models.relations import NewRelation, RelationType, StatedRelation
 from teamlore_core.quoting import framed, inert, quoted, without_frames
 from teamlore_core.sentences import clip
-from teamlore_core.tools.service import Service
+from teamlore_core.tools.operations import Operations
 
 _Limit = Annotated[int, Meta(ge=1, le=50)]
 _SHOWN_CHARS = 700
@@ -27,7 +27,7 @@ _MIN_SCORE = 0.2
 class Tool(Request, kw_only=True):
     reads_only: ClassVar[bool] = True
 
-    def run(self, service: Service) -> str:
+    def run(self, service: Operations) -> str:
         raise NotImplementedError
 
 
@@ -50,7 +50,7 @@ class Save(Tool, kw_only=True):
     session: str | None = None
     namespace: str | None = None
 
-    def run(self, service: Service) -> str:
+    def run(self, service: Operations) -> str:
         place = service.place
         replaced = [self.supersedes] if self.supersedes else []
         saved = service.save(
@@ -90,11 +90,11 @@ class Search(Tool, kw_only=True):
     limit: _Limit = 5
     tags: list[str] | None = None
 
-    def run(self, service: Service) -> str:
+    def run(self, service: Operations) -> str:
         return self._found(service, EVERY_NAMESPACE, None, None)
 
     def _found(
-        self, service: Service, namespace: str, files: list[str] | None, session: str | None
+        self, service: Operations, namespace: str, files: list[str] | None, session: str | None
     ) -> str:
         place = service.place
         recalled = service.recall(
@@ -124,7 +124,7 @@ class Recall(Search, kw_only=True):
     session: str | None = None
     namespace: str | None = None
 
-    def run(self, service: Service) -> str:
+    def run(self, service: Operations) -> str:
         namespace = service.place.namespace_or(self.namespace)
         return self._found(service, namespace, self.files, self.session)
 
@@ -139,7 +139,7 @@ class Context(Tool, kw_only=True):
     session: str | None = None
     namespace: str | None = None
 
-    def run(self, service: Service) -> str:
+    def run(self, service: Operations) -> str:
         place = service.place
         request = ContextRequest(
             namespace=place.namespace_or(self.namespace),
@@ -161,7 +161,7 @@ class Why(Tool, kw_only=True):
     budget: Annotated[int, Meta(ge=0, le=20_000)] | None = None
     namespace: str | None = None
 
-    def run(self, service: Service) -> str:
+    def run(self, service: Operations) -> str:
         place = service.place
         request = BriefingRequest(
             namespace=place.namespace_or(self.namespace),
@@ -185,7 +185,7 @@ class Find(Tool, kw_only=True):
     limit: _Limit = 5
     namespace: str | None = None
 
-    def run(self, service: Service) -> str:
+    def run(self, service: Operations) -> str:
         namespace = service.place.namespace_or(self.namespace)
         asked = asdict(self)
         asked.update(namespace=namespace)
@@ -203,7 +203,7 @@ class List(Tool, kw_only=True):
     cursor: str | None = None
     namespace: str | None = None
 
-    def run(self, service: Service) -> str:
+    def run(self, service: Operations) -> str:
         place, namespace = service.place, service.place.namespace_or(self.namespace)
         filters = Filters(tags=self.tags, task=place.task, session=place.session, tool=place.tool)
         page = service.memories(namespace, filters, self.cursor, self.limit)
@@ -218,7 +218,7 @@ class Forget(Tool, kw_only=True):
     reads_only: ClassVar[bool] = False
     id: Key
 
-    def run(self, service: Service) -> str:
+    def run(self, service: Operations) -> str:
         revived = service.forget(self.id).revived
         return inert(" ".join(["Forgotten.", *notices.of_revivals(revived)]))
 
@@ -231,7 +231,7 @@ class Link(Tool, kw_only=True):
     type: RelationType
     target: str
 
-    def run(self, service: Service) -> str:
+    def run(self, service: Operations) -> str:
         service.link(NewRelation(source=self.source, type=self.type, target=self.target))
         return "Linked."
 
@@ -239,7 +239,7 @@ class Link(Tool, kw_only=True):
 class Health(Tool, kw_only=True):
     """Check the server, and list your namespaces."""
 
-    def run(self, service: Service) -> str:
+    def run(self, service: Operations) -> str:
         health, here = service.health(), service.place.namespace
         facts = [
             f"Teamlore is {health.status}. You are {health.user.name}.",

@@ -4,6 +4,7 @@ from msgspec import UNSET
 from msgspec.structs import replace
 
 from teamlore_core.errors import Conflict, Forbidden
+from teamlore_core.models import Page
 from teamlore_core.models.accounts import (
     AuditEntry,
     Membership,
@@ -12,7 +13,6 @@ from teamlore_core.models.accounts import (
     NewNamespace,
     Role,
 )
-from teamlore_core.models.base import Page
 from teamlore_core.names import GLOBAL, checked_name, name_key
 from teamlore_engine.accounts.users import require_admin
 from teamlore_graph.access import Access, Caller, unknown_namespace

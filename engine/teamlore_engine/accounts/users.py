@@ -3,6 +3,7 @@
 from msgspec.structs import asdict, replace
 
 from teamlore_core.errors import Conflict, Forbidden, Invalid, NotFound, Unauthorized
+from teamlore_core.models import Page
 from teamlore_core.models.accounts import (
     AuditEntry,
     IssuedToken,
@@ -13,7 +14,6 @@ from teamlore_core.models.accounts import (
     UserChanges,
     descendants,
 )
-from teamlore_core.models.base import Page
 from teamlore_core.names import checked_name, name_key
 from teamlore_core.privacy import without_private
 from teamlore_core.redaction import redact

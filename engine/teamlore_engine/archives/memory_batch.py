@@ -14,11 +14,10 @@ from teamlore_engine.documents.document import ReadDocument
 from teamlore_engine.embedding.base import Embedder
 from teamlore_engine.embedding.binding import Model, Models
 from teamlore_engine.pipeline import drafts
+from teamlore_engine.pipeline.aliases import aliases_of
 from teamlore_engine.pipeline.drafts import Draft
-from teamlore_engine.pipeline.embedding import embed
-from teamlore_engine.pipeline.entity_vectors import embed_what_is_new
 from teamlore_engine.pipeline.mentions import find_mentions
-from teamlore_engine.pipeline.naming import names_of
+from teamlore_engine.pipeline.vectors import embed, embed_entities
 from teamlore_graph.archives import load, mapping
 from teamlore_graph.archives.load import Restore
 from teamlore_graph.database import View
@@ -66,7 +65,7 @@ class Rebuilder:
             _file_under_handles(view, space, drafted)
 
     def _embed_what_is_new(self, view: View, told: Sequence[Episode]) -> set[str]:
-        return embed_what_is_new(view, self._model.embedder, told, self._vectors)
+        return embed_entities(view, self._model.embedder, told, self._vectors)
 
 
 class _Remembering:
@@ -135,7 +134,7 @@ def _fitting(view: View, records: list[Record]) -> list[Record]:
 
 def _file_under_handles(view: View, space: str, drafted: Sequence[Draft]) -> None:
     """So that `why` finds the memories, and later imports can cite them and be cited."""
-    names = {each.record.id: names_of(each.record, each.document) for each in drafted}
+    names = {each.record.id: aliases_of(each.record, each.document) for each in drafted}
     aliases.set_names(view, space, {id_: each for id_, each in names.items() if each}, None)
     aliases.set_citations(view, space, {each.record.id: _cited(each) for each in drafted})
     aliases.set_anchors(view, space, {each.record.id: places_of(each.record) for each in drafted})

@@ -3,26 +3,27 @@
 from typing import Any
 
 import msgspec
+from msgspec.structs import replace
 
 from teamlore_core import limits
 from teamlore_core.errors import Invalid, TooLarge
-from teamlore_core.models.jobs import Commit, IngestRequest, ItemError, Progress, Receipt
+from teamlore_core.models.jobs import Commit, IngestRequest, ItemError, Progress, Receipt, Revision
 from teamlore_core.models.memories import Kind, Note
 from teamlore_core.names import normal_path
 from teamlore_core.redaction import redact, redact_credentials
 from teamlore_core.sentences import clip
-from teamlore_core.times import SECOND, now
+from teamlore_core.times import SECOND, now, parse_time
 from teamlore_engine.backend import Backend
-from teamlore_engine.ingest.replays import Replay
-from teamlore_engine.ingest.revisions import admit
+from teamlore_engine.ingest.idempotency import Idempotency
 from teamlore_engine.pipeline import drafts
 from teamlore_engine.pipeline.drafts import AnyItem, Submission
-from teamlore_engine.pipeline.redacting import masked_in, masking_warnings, redacted
+from teamlore_engine.pipeline.redaction import masked_in, masking_warnings, redacted
 from teamlore_engine.queue import BULK, INTERACTIVE
 from teamlore_engine.text.commits import worth_keeping
 from teamlore_graph import keys
 from teamlore_graph.access import Caller
-from teamlore_graph.store import audit, jobs
+from teamlore_graph.database import View
+from teamlore_graph.store import audit, jobs, sources
 from teamlore_graph.store.jobs import JobItem, JobRecord
 
 # A job this small is someone waiting, not an import.
@@ -41,7 +42,7 @@ def submit(
     source = request.source and redact_credentials(request.source)
     accepted, errors, warnings = _accepted(backend, request)
     asked = (shared, request.kind, source, accepted, request.manifest, request.revision)
-    replay = Replay.of(caller, key, asked)
+    replay = Idempotency.of(caller, key, asked)
     submission = submission_of(caller, shared, source, replay.job_id)
     items = [_item(submission, position, item) for position, item in accepted.items()]
     if request.manifest is not None:
@@ -165,3 +166,42 @@ def _was_private(raw: Any) -> bool:
 def _ref_of(raw: Any) -> str | None:
     ref = raw.get("ref") if isinstance(raw, dict) else None
     return clip(redact_credentials(ref), limits.KEY_CHARS) if isinstance(ref, str) else None
+
+
+_BEHIND = (
+    "This checkout is older than the one last imported, so nothing was changed. "
+    "Pull first, or import with --force."
+)
+_ASIDE = (
+    "This is a side branch: its new records were added as proposed, and the team's were left as "
+    "they are. Import again after merging, or with --force."
+)
+_MAP_STAYS = (
+    "This is a side branch, so the team's map of the code was left as it is. "
+    "Import again after merging, or with --force."
+)
+
+
+def admit(
+    view: View, job: JobRecord, space: str, revision: Revision, items: list[JobItem]
+) -> list[JobItem]:
+    """Return the items that this checkout may write, and note how far its source has come."""
+    source = sources.get(view, space, job.kind, job.source)
+    committed_at = parse_time(revision.at, "revision.at")
+    if revision.side_branch:
+        if job.kind == "code":
+            if source.commit is None and not source.manifest_at:
+                return items  # A first map rolls nothing back, and decides nothing.
+            job.report.warn([_MAP_STAYS])
+            return []
+        job.side_branch = True
+        job.report.warn([_ASIDE])
+        return [item for item in items if item.position != jobs.MANIFEST_POSITION]
+    # A shallow clone or a rewritten history lacks the last commit; then the later one wins.
+    descends = source.commit in (revision.commit, *(revision.ancestors or ()))
+    if not descends and source.committed_at is not None and committed_at <= source.committed_at:
+        job.report.warn([_BEHIND])
+        return []
+    commit = redact_credentials(revision.commit)
+    sources.put(view, replace(source, commit=commit, committed_at=committed_at))
+    return items

@@ -2,7 +2,7 @@
 
 from typing import Literal, NamedTuple
 
-from teamlore_core.models.base import Page
+from teamlore_core.models import Page
 from teamlore_core.models.graph import Concern
 from teamlore_core.models.memories import Memory
 from teamlore_core.models.relations import MemoryRef, Relation

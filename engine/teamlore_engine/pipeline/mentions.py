@@ -9,7 +9,7 @@ from teamlore_engine.documents.document import ReadDocument
 from teamlore_engine.documents.outline import REFERENCE, Block, Text
 from teamlore_engine.documents.sections import Section
 from teamlore_engine.documents.vocabulary import PREDECESSOR_NAME, SUCCESSOR_NAME
-from teamlore_engine.pipeline import naming
+from teamlore_engine.pipeline import aliases
 from teamlore_graph.records import Record
 
 _NUMBER = re.compile(
@@ -89,7 +89,7 @@ def find_mentions(record: Record, document: ReadDocument) -> list[Mention]:
     if document.is_scaffolding:
         return []
     mentions: list[Mention] = []
-    own = naming.names_of(record, document)
+    own = aliases.aliases_of(record, document)
     for section in document.sections:
         lead_in = ""
         for block in section.blocks:
@@ -182,44 +182,44 @@ def _spans(citer: Record, block: Block) -> list[_Span]:
 def _links(citer: Record, text: Text) -> Iterator[_Span]:
     for link in text.links:
         shown = text.plain[link.start : link.end]
-        handles = naming.link_handles(citer, link.target)
+        handles = aliases.link_aliases(citer, link.target)
         number = _NUMBER.search(shown) or _NUMBER.match(link.target)
-        is_elsewhere = naming.may_be_elsewhere(citer, link.target)
+        is_elsewhere = aliases.may_be_elsewhere(citer, link.target)
         if number:
-            by_number = naming.number_handles(number["prefix"], int(number["number"]))
+            by_number = aliases.number_aliases(number["prefix"], int(number["number"]))
             is_other_file = "://" in link.target and re.search(
                 r"\.(?:md|rst|adoc|txt|html?)\b", link.target
             )
-            if not (is_other_file or (is_elsewhere and naming.is_reused(by_number[0]))):
+            if not (is_other_file or (is_elsewhere and aliases.is_reused(by_number[0]))):
                 handles += by_number
         is_titled = " " in shown.strip() and not link.target.startswith("#")
         if is_titled and ("://" not in link.target or (number and len(shown.split()) > 3)):
-            handles += (naming.title_handle(shown),)
+            handles += (aliases.title_alias(shown),)
         yield _Span(link.start, link.end, handles, is_link=True)
 
 
 def _unlinked(citer: Record, block: Block) -> Iterator[_Span]:
     text = block.text.plain
     for match in _SHA.finditer(text):
-        yield _Span(*match.span(), (naming.commit_handle(match[0]),))
+        yield _Span(*match.span(), (aliases.commit_alias(match[0]),))
     for match in _FILE.finditer(text):
-        yield _Span(*match.span(), naming.link_handles(citer, match[0]))
+        yield _Span(*match.span(), aliases.link_aliases(citer, match[0]))
     for match in _NUMBER.finditer(text):
-        handles = naming.number_handles(match["prefix"], int(match["number"]))
+        handles = aliases.number_aliases(match["prefix"], int(match["number"]))
         start, end = match.span()
         has_owner = _OWNER_AFTER.match(text, end) or _OWNER_BEFORE.search(
             text[max(start - 60, 0) : start]
         )
-        if has_owner and naming.is_reused(handles[0]):
+        if has_owner and aliases.is_reused(handles[0]):
             yield _Span(start, end, ())
             continue
         yield _Span(start, end, handles)
         while more := _MORE_NUMBERS.match(text, end):
-            yield _Span(*more.span(1), naming.number_handles(match["prefix"], int(more[1])))
+            yield _Span(*more.span(1), aliases.number_aliases(match["prefix"], int(more[1])))
             end = more.end()
     for match in _QUOTED.finditer(text):
         if " " in match[1]:
-            yield _Span(*match.span(), (naming.title_handle(match[1]),), is_guess=True)
+            yield _Span(*match.span(), (aliases.title_alias(match[1]),), is_guess=True)
     if block.kind == "field" and _LINKING_FIELD.match(block.name):
         yield from (_listed(citer, match) for match in _LISTED.finditer(text))
     for match in _TITLE_AFTER_CUE.finditer(text):
@@ -237,7 +237,7 @@ def _phrase_handles(citer: Record, phrase: str) -> tuple[str, ...]:
     if number := re.fullmatch(r"([0-9]{1,6})|(0[0-9]{1,5})\b.*", phrase):
         own = re.match(r"[A-Za-z]*", re.split(r"[/#]", citer.ref or "")[-1])
         value = int(number[1] or number[2])
-        return *naming.number_handles(own[0] if own else "", value), f"number::{value}"
+        return *aliases.number_aliases(own[0] if own else "", value), f"number::{value}"
     if "/" in phrase and " " not in phrase:
-        return naming.link_handles(citer, phrase)
-    return naming.title_handle(phrase), f"file:{phrase.lower()}"
+        return aliases.link_aliases(citer, phrase)
+    return aliases.title_alias(phrase), f"file:{phrase.lower()}"

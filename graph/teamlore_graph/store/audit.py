@@ -5,8 +5,8 @@ An entry names memories and jobs by their ids alone, and a private space has no 
 
 from collections.abc import Iterable
 
+from teamlore_core.models import Page
 from teamlore_core.models.accounts import AuditEntry
-from teamlore_core.models.base import Page
 from teamlore_core.models.relations import RelationType
 from teamlore_core.times import now, to_datetime, to_micros
 from teamlore_graph import cursors

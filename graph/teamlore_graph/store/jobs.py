@@ -8,7 +8,7 @@ import msgspec
 from msgspec import Struct, field
 
 from teamlore_core.errors import NotFound
-from teamlore_core.models.base import Page
+from teamlore_core.models import Page
 from teamlore_core.models.jobs import FINISHED_STATES, ItemError, Job, JobState, Progress
 from teamlore_core.models.memories import Kind
 from teamlore_core.times import now, to_datetime

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from typing import Literal
 
 from teamlore_core.errors import NotFound
-from teamlore_core.models.base import Page
+from teamlore_core.models import Page
 from teamlore_graph import cursors
 from teamlore_graph.database import View, packed
 from teamlore_graph.keywords import index_terms

@@ -12,7 +12,7 @@ import msgspec
 from msgspec import Struct
 
 from teamlore_core.errors import NotFound
-from teamlore_core.models.base import Page
+from teamlore_core.models import Page
 from teamlore_core.models.relations import MemoryRef, Origin, Relation, RelationType
 from teamlore_graph import cursors
 from teamlore_graph.database import View

@@ -8,8 +8,8 @@ import math
 import re
 from collections.abc import Sequence
 
+from teamlore_engine.pipeline.aliases import number_of
 from teamlore_engine.pipeline.mentions import Mention
-from teamlore_engine.pipeline.naming import number_of
 from teamlore_graph.keywords import index_terms, query_terms
 from teamlore_graph.records import Record
 

@@ -7,7 +7,7 @@ from teamlore_core.errors import Misconfigured
 from teamlore_engine.backend import Backend
 from teamlore_engine.code import anchoring
 from teamlore_engine.pipeline import suggestions
-from teamlore_engine.pipeline.entity_vectors import embed_what_is_new
+from teamlore_engine.pipeline.vectors import embed_entities
 from teamlore_graph import graphiti
 from teamlore_graph.database import View
 from teamlore_graph.keys import namespace_id_of
@@ -106,7 +106,7 @@ class Linker:
         ]
 
     def _embed_what_is_new(self, view: View, findings: Sequence[Findings]) -> set[str]:
-        return embed_what_is_new(
+        return embed_entities(
             view, self._model.embedder, [each.episode for each in findings], self._vectors
         )
 

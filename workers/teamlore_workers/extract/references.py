@@ -9,7 +9,7 @@ from teamlore_core.sentences import clip
 from teamlore_engine.documents.document import ReadDocument
 from teamlore_engine.documents.refs import split_ref
 from teamlore_engine.documents.status_places import NOTHING
-from teamlore_engine.pipeline import naming
+from teamlore_engine.pipeline import aliases
 from teamlore_engine.pipeline.mentions import Mention
 from teamlore_graph.records import Record
 from teamlore_graph.store.relations import Edge
@@ -97,10 +97,10 @@ def _reading(citer: Record, mention: Mention, target: Record) -> Reading:
 
 def _is_certain(citer: Record, mention: Mention, target: Record) -> bool:
     """A record's bare "ADR-2" is of its own series, even if only another's has been imported."""
-    if citer.kind != "documents" or not naming.is_reused(mention.handles[0]):
+    if citer.kind != "documents" or not aliases.is_reused(mention.handles[0]):
         return True
-    has_no_series = naming.number_of(citer) is None and citer.source == target.source
-    return has_no_series or naming.series_of(citer) == naming.series_of(target)
+    has_no_series = aliases.number_of(citer) is None and citer.source == target.source
+    return has_no_series or aliases.series_of(citer) == aliases.series_of(target)
 
 
 def _precedence(read: tuple[Reading, Mention]) -> tuple[int, int, float]:
@@ -131,6 +131,6 @@ def _distance(citer: Record, other: Record) -> int:
     if other.source != citer.source:
         return 3
     if posixpath.dirname(other.ref or "") != posixpath.dirname(citer.ref or ""):
-        return 1 + (naming.series_of(other) != naming.series_of(citer))
+        return 1 + (aliases.series_of(other) != aliases.series_of(citer))
     # Two logs in one folder each number their own entries.
     return -(split_ref(other.ref or "")[0] == split_ref(citer.ref or "")[0])

@@ -11,9 +11,9 @@ from teamlore_core.models.code import CodeFile
 from teamlore_core.times import DAY, now
 from teamlore_engine.code import anchoring
 from teamlore_engine.documents.refs import split_ref
-from teamlore_engine.pipeline import matching, storing
+from teamlore_engine.pipeline import commit, plan
 from teamlore_engine.pipeline.drafts import redraft
-from teamlore_engine.pipeline.embedding import embed
+from teamlore_engine.pipeline.vectors import embed
 from teamlore_graph.records import Record
 from teamlore_graph.store import deletion, jobs, memories, sources
 from teamlore_graph.store.jobs import JobItem
@@ -114,8 +114,8 @@ def _rename(lease: Lease, old: Record, new: Record) -> None:
         stored = memories.by_id(view, [old.id, new.id])
         if len(stored) == 2:  # Neither was forgotten meanwhile.
             deletion.erase(view, [new.id])
-            step = matching.revision_of(stored[old.id], draft)
-            storing.commit(view, lease.backend.models, [step], embedded, job.user_name)
+            step = plan.revision_of(stored[old.id], draft)
+            commit.commit_steps(view, lease.backend.models, [step], embedded, job.user_name)
             job.report.progress.renamed += 1
             job.report.progress.created -= new.job_id == job.id
 

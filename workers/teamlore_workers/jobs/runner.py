@@ -13,9 +13,9 @@ from teamlore_core.errors import TeamloreError, Unavailable
 from teamlore_core.models.jobs import Document, ItemError
 from teamlore_core.times import SECOND, now
 from teamlore_engine.backend import Backend
-from teamlore_engine.pipeline import drafts, matching, storing
+from teamlore_engine.pipeline import commit, drafts, plan
 from teamlore_engine.pipeline.drafts import Draft
-from teamlore_engine.pipeline.embedding import embed
+from teamlore_engine.pipeline.vectors import embed
 from teamlore_graph.outages import Outage
 from teamlore_graph.records import Record
 from teamlore_graph.store import deletion, jobs, memories
@@ -179,14 +179,14 @@ class Stages:
             drafted = {at: each for at, each in drafted.items() if logs.get(at) not in buried}
             for stated in (each for draft in chain(*drafted.values()) for each in draft.relations):
                 memories.get(view, stated.target)
-            foreseen = matching.plan(view, list(chain(*drafted.values())), heed_tombstones=True)
+            foreseen = plan.plan_steps(view, list(chain(*drafted.values())), heed_tombstones=True)
         embedded = embed(models.current, [step.draft for step in foreseen if step.writes])
 
         with self._lease.writing(*{item.space for item in items}) as (view, job):
             whole = jobs.take_items(view, job.id, (item.position for item in items))
             kept = [each for position, each in drafted.items() if position in whole]
-            steps = matching.plan(view, list(chain(*kept)), heed_tombstones=True)
-            revived = storing.commit(view, models, steps, embedded, job.user_name)
+            steps = plan.plan_steps(view, list(chain(*kept)), heed_tombstones=True)
+            revived = commit.commit_steps(view, models, steps, embedded, job.user_name)
             job.report.warn(notices.of_revivals([record.reference() for record in revived]))
             job.report.progress.total += len(steps) - len(kept)  # Each entry counts as an item.
             _count(job, steps, forgotten=len(items) - len(kept))
@@ -245,7 +245,7 @@ def _isolating(
         on_failure(batch[0], error)
 
 
-def _count(job: JobRecord, steps: Sequence[matching.Step], forgotten: int) -> None:
+def _count(job: JobRecord, steps: Sequence[plan.Step], forgotten: int) -> None:
     progress = job.report.progress
     progress.done += len(steps) + forgotten
     progress.skipped += forgotten
@@ -255,7 +255,7 @@ def _count(job: JobRecord, steps: Sequence[matching.Step], forgotten: int) -> No
     job.attempts = 1  # Only attempts that get nowhere count against a job.
 
 
-def _warnings(step: matching.Step) -> Iterator[str]:
+def _warnings(step: plan.Step) -> Iterator[str]:
     """What could not be read is said at every import, until it is mended."""
     if step.outcome == "skipped" or step.draft.document is None:
         return

@@ -10,9 +10,10 @@ from celery import signals
 
 from teamlore_core.errors import Unavailable
 from teamlore_core.times import DAY, SECOND, now
+from teamlore_engine import reindex
 from teamlore_engine.archives import backups
 from teamlore_engine.backend import Backend
-from teamlore_engine.memories import promoting, reindexing, relating
+from teamlore_engine.memories import promotion, relations
 from teamlore_engine.queue import BULK, RUN_JOB
 from teamlore_graph.access import Access
 from teamlore_graph.store import jobs, users
@@ -103,13 +104,13 @@ def prune_history(backend: Backend, stopping: threading.Event) -> None:
 
 
 def _reindex(backend: Backend, stopping: threading.Event) -> None:
-    for _ in reindexing.advance(backend):
+    for _ in reindex.run_batches(backend):
         if stopping.is_set():
             return
 
 
 def _retire(backend: Backend, stopping: threading.Event) -> None:
-    relating.retire_what_is_due(backend)
+    relations.supersede_due(backend)
 
 
 def _back_up(backend: Backend, stopping: threading.Event) -> None:
@@ -118,6 +119,6 @@ def _back_up(backend: Backend, stopping: threading.Event) -> None:
 
 def _purge(backend: Backend, stopping: threading.Event) -> None:
     purge_deleted(backend.database)
-    promoting.sweep(backend)
+    promotion.expire(backend)
     with backend.database.view(Access.nothing()) as view:
         users.drop_expired_sign_ins(view)

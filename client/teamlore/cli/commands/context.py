@@ -15,7 +15,7 @@ from teamlore.local.git import current_branch
 from teamlore.sdk.client import Client
 from teamlore.sdk.pagination import fetch_all
 from teamlore_core.errors import Forbidden, Invalid, NotFound
-from teamlore_core.models.base import Page
+from teamlore_core.models import Page
 from teamlore_core.models.memories import Memory
 from teamlore_core.names import GLOBAL
 from teamlore_core.privacy import without_private

@@ -11,7 +11,7 @@ from teamlore.cli import options as o
 from teamlore.cli.output import emit, say, table
 from teamlore.cli.spool import open_client
 from teamlore.sdk.pagination import fetch_all
-from teamlore_core.models.base import Page
+from teamlore_core.models import Page
 from teamlore_core.models.memories import Memory
 from teamlore_core.models.recall import EVERY_NAMESPACE, Mode
 from teamlore_core.names import GLOBAL

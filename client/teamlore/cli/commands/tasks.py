@@ -12,7 +12,7 @@ from teamlore.local.branches import close_merged_tasks
 from teamlore.local.git import git
 from teamlore.sdk.pagination import fetch_all
 from teamlore_core.errors import Invalid, NotFound
-from teamlore_core.models.base import Page
+from teamlore_core.models import Page
 from teamlore_core.models.tasks import ITERATIONS, Closing, Phase, Task, Verdict
 from teamlore_core.privacy import without_private
 

@@ -4,6 +4,7 @@ from types import NoneType
 from typing import Literal
 
 from teamlore.sdk.transport import NULL, Call, path
+from teamlore_core.models import Page
 from teamlore_core.models.accounts import (
     AuditEntry,
     DefaultRole,
@@ -17,7 +18,6 @@ from teamlore_core.models.accounts import (
     Token,
     User,
 )
-from teamlore_core.models.base import Page
 
 
 def health() -> Call[Health]:

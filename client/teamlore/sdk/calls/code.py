@@ -5,7 +5,7 @@ from types import NoneType
 
 from teamlore.sdk import transport
 from teamlore.sdk.transport import Call
-from teamlore_core.models.base import Page
+from teamlore_core.models import Page
 from teamlore_core.models.check import Checked, FindingKind
 from teamlore_core.models.code import Briefing, FoundFiles, MappedFile
 from teamlore_core.models.memories import Memory

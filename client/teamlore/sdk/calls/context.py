@@ -5,7 +5,7 @@ from datetime import datetime
 from typing import Any, Literal
 
 from teamlore.sdk.transport import Call, path
-from teamlore_core.models.base import Page
+from teamlore_core.models import Page
 from teamlore_core.models.context import Context
 from teamlore_core.models.memories import Memory, Scope
 from teamlore_core.models.tasks import Checkpoint, Closing, Phase, Task, Verdict

@@ -4,7 +4,7 @@ from collections.abc import Mapping, Sequence
 from typing import Any
 
 from teamlore.sdk.transport import Call, path
-from teamlore_core.models.base import Page
+from teamlore_core.models import Page
 from teamlore_core.models.jobs import Job, JobState, Receipt, Source
 from teamlore_core.models.memories import Kind
 

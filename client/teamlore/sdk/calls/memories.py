@@ -6,7 +6,7 @@ from types import NoneType
 from typing import Any, TypedDict, Unpack
 
 from teamlore.sdk.transport import Call, path
-from teamlore_core.models.base import Page
+from teamlore_core.models import Page
 from teamlore_core.models.history import Dependant, History
 from teamlore_core.models.memories import (
     Captured,

@@ -7,7 +7,7 @@ from teamlore_core.models.memories import ForgetRequest, Forgotten
 from teamlore_core.models.relations import MemoryRef
 from teamlore_core.redaction import redact_credentials
 from teamlore_engine.backend import Backend
-from teamlore_engine.memories.saving import require_version
+from teamlore_engine.memories.save import require_version
 from teamlore_graph.access import Caller
 from teamlore_graph.store import audit, deletion, jobs, memories
 

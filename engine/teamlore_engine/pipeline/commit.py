@@ -10,10 +10,9 @@ from teamlore_core.models.relations import StatedRelation
 from teamlore_core.sentences import clip
 from teamlore_engine.codemap.anchors import places_of
 from teamlore_engine.embedding.binding import Models
-from teamlore_engine.pipeline.embedding import embed
-from teamlore_engine.pipeline.matching import Step
-from teamlore_engine.pipeline.naming import names_of
-from teamlore_engine.pipeline.superseding import require_supersedable
+from teamlore_engine.pipeline.aliases import aliases_of
+from teamlore_engine.pipeline.plan import Step
+from teamlore_engine.pipeline.vectors import embed
 from teamlore_graph.database import View
 from teamlore_graph.records import Record
 from teamlore_graph.store import aliases, code, history, memories, relations, statuses
@@ -21,7 +20,7 @@ from teamlore_graph.store.memories import Embedded
 from teamlore_graph.store.relations import Edge
 
 
-def commit(
+def commit_steps(
     view: View, models: Models, steps: Sequence[Step], ready: Mapping[str, Embedded], by: str
 ) -> list[Record]:
     """Carry out the steps, and return the memories that this makes current again.
@@ -57,7 +56,7 @@ def commit(
 def _name(view: View, steps: Sequence[Step]) -> None:
     by_space: dict[str, dict[str, set[str]]] = defaultdict(dict)
     for step in steps:
-        if (names := names_of(step.record, step.draft.document)) or step.previous:
+        if (names := aliases_of(step.record, step.draft.document)) or step.previous:
             by_space[step.record.space][step.record.id] = names
     for space, names_by_id in by_space.items():
         aliases.set_names(view, space, names_by_id, steps[0].record.link_job)
@@ -113,4 +112,34 @@ def _edge(source: Record, stated: StatedRelation) -> Edge:
         confidence=1.0,
         evidence=clip(source.content, EVIDENCE_CHARS),
         partial=stated.partial,
+    )
+
+
+def require_supersedable(view: View, source: Record, target: Record, by: str) -> None:
+    """Raise Conflict if `by` would undo, unawares, what someone has decided. Hold the lock."""
+    for successor in statuses.successors(view, source.id):
+        if target.id in (successor.id, source.successor_id):
+            raise already_superseded(view, source, successor)
+    successors = statuses.successors(view, target.id)
+    # By text, since a successor that is moved to another file or branch is a new memory.
+    if successors and all(each.content != source.content for each in successors):
+        raise already_superseded(view, target, successors[0])
+    settler = relations.dismissed_by(view, "CONTRADICTS", source.id, target.id)
+    if settler not in (None, by) and not successors:
+        raise Conflict(
+            f"{settler} has already settled that both memories hold. To overrule that, first "
+            f"link them as contradicting: teamlore link {source.id} contradicts {target.id}"
+        )
+
+
+def already_superseded(view: View, record: Record, successor: Record) -> Conflict:
+    (relation,) = (
+        each
+        for each in relations.among(view, [record.reference(), successor.reference()])
+        if (each.type, each.source.id) == ("SUPERSEDES", successor.id)
+    )
+    return Conflict(
+        f"“{record.label}” has already been superseded by “{successor.label}” ({successor.id}), "
+        f"on the word of {relation.confirmed_by or successor.saved_by}. Supersede that one "
+        f"instead, or first remove the relation: teamlore unlink {relation.id}"
     )

@@ -5,11 +5,26 @@ from collections.abc import Sequence
 from teamlore_core.times import date_in_words
 from teamlore_engine.embedding.base import Embedder
 from teamlore_engine.embedding.binding import Model
-from teamlore_engine.pipeline.chunking import chunk_sections, chunk_text
-from teamlore_engine.pipeline.code_chunks import code_chunks, code_keywords
+from teamlore_engine.pipeline.chunks import chunk_sections, chunk_text, code_chunks, code_keywords
 from teamlore_engine.pipeline.drafts import Draft
+from teamlore_graph.database import View
+from teamlore_graph.entities import Episode
 from teamlore_graph.records import Chunk
+from teamlore_graph.store import episodes
 from teamlore_graph.store.memories import Embedded
+
+
+def embed_entities(
+    view: View, embedder: Embedder, told: Sequence[Episode], vectors: dict[str, list[float]]
+) -> set[str]:
+    """Add facts and the names of new entities to `vectors`; return the entities that exist."""
+    named = [(e.uuid(each.record.space), e.name) for each in told for e in each.all_entities]
+    known = episodes.known_entities(view, (uuid for uuid, _ in named)) if named else set()
+    texts = {name for uuid, name in named if uuid not in known}
+    texts |= {fact.text for each in told for fact in each.facts}
+    if missing := sorted(texts - vectors.keys()):
+        vectors.update(zip(missing, embedder.embed_passages(missing).tolist(), strict=True))
+    return known
 
 
 def embed(model: Model, drafts: Sequence[Draft]) -> dict[str, Embedded]:

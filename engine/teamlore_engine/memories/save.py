@@ -9,12 +9,12 @@ from teamlore_core.models.jobs import Progress
 from teamlore_core.models.memories import NewMemory, SavedMemory
 from teamlore_core.times import parse_time
 from teamlore_engine.backend import Backend
+from teamlore_engine.ingest.idempotency import Idempotency
 from teamlore_engine.ingest.intake import new_job, submission_of
-from teamlore_engine.ingest.replays import Replay
-from teamlore_engine.pipeline import drafts, matching, storing
-from teamlore_engine.pipeline.embedding import embed
-from teamlore_engine.pipeline.redacting import masked_in, redacted
+from teamlore_engine.pipeline import commit, drafts, plan
+from teamlore_engine.pipeline.redaction import masked_in, redacted
 from teamlore_engine.pipeline.suggestions import suggest_for_save
+from teamlore_engine.pipeline.vectors import embed
 from teamlore_graph.access import Caller
 from teamlore_graph.database import View
 from teamlore_graph.records import Record
@@ -26,7 +26,7 @@ _ACTIONS = {"created": "memory.save", "updated": "memory.edit"}
 
 class _Stored(NamedTuple):
     record: Record
-    outcome: matching.Outcome
+    outcome: plan.Outcome
     revived: list[Record]
 
 
@@ -37,7 +37,7 @@ def save(
         raise Invalid("`if_absent` and `if_version` need a `ref`.")
     shared = caller.namespace(request.namespace).id
     note = redacted(request.note(), backend.settings)
-    replay = Replay.of(caller, key, (shared, note))
+    replay = Idempotency.of(caller, key, (shared, note))
     submission = submission_of(caller, shared, job_id=replay.job_id)
     submission = dataclasses.replace(submission, side_branch=request.side_branch)
     draft = drafts.draft(note, submission)
@@ -78,9 +78,9 @@ def _store(
 ) -> _Stored:
     targets = [(each.type, memories.get(view, each.target)) for each in draft.relations]
     # Saving a forgotten text by hand is deliberate, so tombstones count only if asked to.
-    (step,) = matching.plan(view, [draft], heed_tombstones=False)
+    (step,) = plan.plan_steps(view, [draft], heed_tombstones=False)
     _require_preconditions(view, request, step)
-    revived = storing.commit(view, backend.models, [step], embedded, caller.user.name)
+    revived = commit.commit_steps(view, backend.models, [step], embedded, caller.user.name)
     record = memories.get(view, step.record.id) if step.previous or targets else step.record
     action = _ACTIONS.get(step.outcome, "memory.repeat")
     audit.record_in(view, record.space, caller, action, record.id)
@@ -94,7 +94,7 @@ def require_version(stored: Record | None, version: str | None) -> None:
         raise Conflict("Someone changed the memory meanwhile. Read it again, then retry.")
 
 
-def _require_preconditions(view: View, request: NewMemory, step: matching.Step) -> None:
+def _require_preconditions(view: View, request: NewMemory, step: plan.Step) -> None:
     if request.if_absent and step.previous:
         raise Conflict(f"There is a memory with that ref already: {step.previous.id}.")
     require_version(step.previous, request.if_version)

@@ -4,8 +4,8 @@ from dataclasses import dataclass
 from typing import Protocol
 
 from teamlore_core.errors import Invalid
+from teamlore_core.models import Page
 from teamlore_core.models.accounts import Health
-from teamlore_core.models.base import Page
 from teamlore_core.models.code import Briefing, BriefingRequest, FindRequest, FoundFiles
 from teamlore_core.models.context import Context, ContextRequest, Rule
 from teamlore_core.models.memories import Filters, Forgotten, Memory, NewMemory, SavedMemory
@@ -14,7 +14,7 @@ from teamlore_core.models.relations import NewRelation, Relation
 
 
 @dataclass(frozen=True, kw_only=True)
-class Place:
+class Defaults:
     """Where the agent works, as far as the transport can tell. It fills in what a call omits."""
 
     namespace: str | None = None
@@ -29,10 +29,10 @@ class Place:
         raise Invalid("Give `namespace`, such as github.com/acme/shop; `health` lists yours.")
 
 
-class Service(Protocol):
+class Operations(Protocol):
     """The API calls the store itself. The stdio server calls the API."""
 
-    place: Place
+    place: Defaults
 
     def save(self, request: NewMemory) -> SavedMemory: ...
     def recall(self, request: RecallRequest) -> Recalled: ...

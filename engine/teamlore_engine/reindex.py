@@ -9,7 +9,7 @@ from teamlore_core.models.accounts import Reindexing
 from teamlore_engine.backend import Backend
 from teamlore_engine.embedding.binding import Model, load_embedder, measured_index, revision_for
 from teamlore_engine.pipeline.drafts import redraft
-from teamlore_engine.pipeline.embedding import embed
+from teamlore_engine.pipeline.vectors import embed
 from teamlore_graph.access import Access
 from teamlore_graph.store import audit, episodes, memories, vector_index
 
@@ -40,7 +40,7 @@ def status(backend: Backend) -> Reindexing:
     return Reindexing(model=index.model, complete=index.complete, done=done, total=total)
 
 
-def advance(backend: Backend) -> Iterator[None]:
+def run_batches(backend: Backend) -> Iterator[None]:
     """Do what is left of a reindex, if any. Yields after each batch."""
     with backend.database.view(Access.nothing()) as view:
         model = backend.models.refresh(view)

@@ -28,25 +28,23 @@ _COMMON_SERIES = ("", "d", "dec", "rfc", "rfd", *_ANY_RECORD)
 _NUMBER_FIELD = re.compile(r"(?:\w+ )?number|adr|rfc")
 
 
-def names_of(record: Record, document: ReadDocument | None) -> set[str]:
+def aliases_of(record: Record, document: ReadDocument | None) -> set[str]:
     names: set[str] = set()
     if record.kind in ("conversation", "code"):
         return names
     if record.title:
-        names |= {title_handle(record.title), title_handle(_without_number(record.title))}
+        names |= {title_alias(record.title), title_alias(_without_number(record.title))}
     if record.kind == "commits":
-        return names | {commit_handle(record.ref or "")}
+        return names | {commit_alias(record.ref or "")}
     if record.ref and document and document.is_entry:
         # It is also cited by its day, or by its title without that.
-        names.add(title_handle(re.sub(DATE, "", record.title or "")))
-        names |= {title_handle(f"{document.date:%Y-%m-%d}")} if document.date else set()
+        names.add(title_alias(re.sub(DATE, "", record.title or "")))
+        names |= {title_alias(f"{document.date:%Y-%m-%d}")} if document.date else set()
     elif record.ref and document:
         page = _page(record.ref)
         names |= {f"path:{page}", f"file:{posixpath.basename(page)}"}
     if document:
-        names |= {
-            title_handle(name) for name in (*document.labels, document.field("title")) if name
-        }
+        names |= {title_alias(name) for name in (*document.labels, document.field("title")) if name}
     numbers = list(_numbers(record, document))
     prefixes = {prefix for prefix, _ in numbers if prefix}
     if prefixes or (numbers and document):  # A note's bare number is a row id, not a name.
@@ -60,22 +58,22 @@ def names_of(record: Record, document: ReadDocument | None) -> set[str]:
         if numbers[0][0] in ("", *_ANY_RECORD) and document:
             known |= {"", *(folder.removesuffix("s") for folder in folders[-2:])}
         names |= {f"number:{prefix}:{number}" for prefix in known}
-    return names - {title_handle("")}
+    return names - {title_alias("")}
 
 
 def number_of(record: Record) -> int | None:
     return next((number for _, number in _numbers(record, None)), None)
 
 
-def title_handle(title: str) -> str:
+def title_alias(title: str) -> str:
     return f"title:{field_name(title)}"
 
 
-def commit_handle(sha: str) -> str:
+def commit_alias(sha: str) -> str:
     return f"commit:{sha[:7].lower()}"
 
 
-def number_handles(prefix: str, number: int) -> tuple[str, ...]:
+def number_aliases(prefix: str, number: int) -> tuple[str, ...]:
     prefix = prefix.lower()
     exact = f"number:{prefix}:{number}"
     return (exact, f"number::{number}") if prefix in _ANY_RECORD else (exact,)
@@ -95,15 +93,15 @@ def series_of(record: Record) -> str:
     return "/".join(each for each in kept if not folder_status(each))
 
 
-def link_handles(citer: Record, target: str) -> tuple[str, ...]:
+def link_aliases(citer: Record, target: str) -> tuple[str, ...]:
     """Return what a link may point to, most exact first."""
     address, _, anchor = (unquote(each).strip() for each in target.partition("#"))
     address = address.partition("?")[0]
     if not address:
-        return (title_handle(anchor),) if anchor and refs.split_ref(citer.ref or "")[1] else ()
+        return (title_alias(anchor),) if anchor and refs.split_ref(citer.ref or "")[1] else ()
     name = posixpath.basename(_page(address))
     numbered = _NUMBERED.match(name)
-    number = number_handles(numbered["prefix"] or "", int(numbered["number"])) if numbered else ()
+    number = number_aliases(numbered["prefix"] or "", int(numbered["number"])) if numbered else ()
     if "://" in address:
         # Only a numbered name is unlikely to be some other site's page by chance.
         if numbered is None or name.isdigit():
@@ -114,7 +112,7 @@ def link_handles(citer: Record, target: str) -> tuple[str, ...]:
     beside = _page(posixpath.join(posixpath.dirname(citer.ref or ""), address))
     # A neighbour keeps its number when it is renamed.
     is_neighbour = "/" not in address.removeprefix("./")
-    return f"path:{beside}", f"file:{name}", title_handle(target), *(number if is_neighbour else ())
+    return f"path:{beside}", f"file:{name}", title_alias(target), *(number if is_neighbour else ())
 
 
 def may_be_elsewhere(citer: Record, target: str) -> bool:

@@ -12,9 +12,8 @@ from msgspec.structs import replace
 from teamlore_core.times import SECOND, UNDATED
 from teamlore_engine.pipeline.drafts import Draft, tidy_files, tidy_tags
 from teamlore_engine.pipeline.duplicates import gives_another_value, is_same_statement
-from teamlore_engine.pipeline.overrides import overridden_as
 from teamlore_graph.database import View
-from teamlore_graph.records import Record
+from teamlore_graph.records import OVERRIDABLE, Record
 from teamlore_graph.store import deletion, history, memories, relations
 
 Outcome = Literal["created", "updated", "unchanged", "skipped"]
@@ -39,7 +38,7 @@ class Step:
         return self.outcome in ("created", "updated") or self.is_reread
 
 
-def plan(view: View, drafts: Sequence[Draft], *, heed_tombstones: bool) -> list[Step]:
+def plan_steps(view: View, drafts: Sequence[Draft], *, heed_tombstones: bool) -> list[Step]:
     """Match drafts against the store and against each other."""
     records = [draft.record for draft in drafts]
     stored = memories.having(view, "identity", (record.identity for record in records))
@@ -222,3 +221,28 @@ def _reinforced(original: Record, repeat: Record) -> float:
         return original.confidence
     gained = min(original.confidence + _GAIN_PER_CAPTURE, _MOST_FOR_CAPTURES)
     return round(max(original.confidence, gained if repeat.captured else repeat.confidence), 2)
+
+
+def with_overridden(record: Record, fields: Iterable[str]) -> Record:
+    """Note that a person has set these fields. Only an item with a ref is ever imported again."""
+    names = {*record.overridden, *fields} & OVERRIDABLE.keys() if record.ref else set()
+    return replace(record, overridden=sorted(names))
+
+
+def overridden_as(stored: Record, new: Record) -> Record:
+    """Give a new version the stored one's overrides, but for those that it sets itself.
+
+    An override ends once the source says the same, so that the source counts again.
+    """
+    kept = {
+        name: values
+        for name in stored.overridden
+        if name not in new.overridden
+        if (values := _values(stored, name)) != _values(new, name)
+    }
+    fields = {field: value for values in kept.values() for field, value in values.items()}
+    return with_overridden(replace(new, **fields), kept)
+
+
+def _values(record: Record, name: str) -> dict[str, object]:
+    return {field: getattr(record, field) for field in OVERRIDABLE[name]}

@@ -1,4 +1,4 @@
-"""Building blocks of the wire models."""
+"""The bodies of requests and replies."""
 
 from typing import Annotated, Generic, TypeVar
 

@@ -16,7 +16,7 @@ from teamlore_core.models.tasks import Checkpoint, CheckpointRequest
 from teamlore_core.redaction import redact_credentials
 from teamlore_core.times import DAY, now
 from teamlore_engine.backend import Backend
-from teamlore_engine.memories.editing import AlreadyKnown, edit
+from teamlore_engine.memories.edit import AlreadyKnown, edit
 from teamlore_graph.access import Access, Caller
 from teamlore_graph.database import View
 from teamlore_graph.records import Record
@@ -74,7 +74,7 @@ def end_memories(view: View, records: Sequence[Record]) -> list[str]:
     return offered
 
 
-def sweep(backend: Backend) -> None:
+def expire(backend: Backend) -> None:
     """Expire abandoned sessions and branches, and finish what closing a task could not reach."""
     idle_since = now() - int(backend.settings.session_idle_days * DAY)
     with backend.database.view(Access.nothing()) as view:

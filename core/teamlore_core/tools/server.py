@@ -15,12 +15,12 @@ from teamlore_core.errors import Invalid, TeamloreError
 from teamlore_core.redaction import redact
 from teamlore_core.sentences import clip
 from teamlore_core.tools.definitions import TOOLS, Forget, Tool
-from teamlore_core.tools.service import Service
+from teamlore_core.tools.operations import Operations
 
 Call = ServerRequestContext[Any, Any]
 
 
-def mcp_server(service_for: Callable[[Call], AbstractContextManager[Service]]) -> Server[Any]:
+def mcp_server(service_for: Callable[[Call], AbstractContextManager[Operations]]) -> Server[Any]:
     listed = types.ListToolsResult(tools=[_described(*each) for each in TOOLS.items()])
 
     def answer(call: Call, asked: types.CallToolRequestParams) -> str:

@@ -3,7 +3,7 @@
 from teamlore_core.errors import Conflict, Invalid, NotFound
 from teamlore_core.models.relations import NewRelation, Relation, RelationType
 from teamlore_engine.backend import Backend
-from teamlore_engine.pipeline.superseding import already_superseded, require_supersedable
+from teamlore_engine.pipeline.commit import already_superseded, require_supersedable
 from teamlore_graph.access import Access, Caller
 from teamlore_graph.database import View
 from teamlore_graph.records import Record
@@ -51,7 +51,7 @@ def unrelate(backend: Backend, caller: Caller, relation_id: str) -> None:
         _remove(view, caller, type_, source, target)
 
 
-def retire_what_is_due(backend: Backend) -> None:
+def supersede_due(backend: Backend) -> None:
     """Let successors take over whose dates have come."""
     with backend.database.view(Access.nothing()) as view:
         due = statuses.due(view)

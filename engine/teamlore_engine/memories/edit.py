@@ -8,13 +8,13 @@ from teamlore_core.models.memories import EditedMemory, MemoryChanges
 from teamlore_core.times import parse_time
 from teamlore_engine.backend import Backend
 from teamlore_engine.ingest.intake import new_job, submission_of
-from teamlore_engine.memories.saving import require_version
-from teamlore_engine.pipeline import drafts, matching, storing
+from teamlore_engine.memories.save import require_version
+from teamlore_engine.pipeline import commit, drafts, plan
 from teamlore_engine.pipeline.drafts import Submission
 from teamlore_engine.pipeline.duplicates import is_same_statement
-from teamlore_engine.pipeline.embedding import embed
-from teamlore_engine.pipeline.overrides import with_overridden
-from teamlore_engine.pipeline.redacting import masked_in, redacted
+from teamlore_engine.pipeline.plan import with_overridden
+from teamlore_engine.pipeline.redaction import masked_in, redacted
+from teamlore_engine.pipeline.vectors import embed
 from teamlore_engine.text.entities import find_files, find_symbols
 from teamlore_engine.text.recognition import recognise
 from teamlore_engine.text.tags import assign_tags
@@ -65,8 +65,8 @@ def edit(
         chained = deletion.unlink(view, [memory_id]) if moves else []
         if moves:
             deletion.add_tombstones(view, [before])  # Or the next import would share it again.
-        step = matching.revision_of(stored, draft)
-        revived = storing.commit(view, backend.models, [step], embedded, caller.user.name)
+        step = plan.revision_of(stored, draft)
+        revived = commit.commit_steps(view, backend.models, [step], embedded, caller.user.name)
         revived += statuses.recompute(view, chained)
         if revived and not (changes.status or changes.valid_from):
             _keep_retired(view, revived, memory_id)

@@ -1,6 +1,6 @@
 """Lists and single items, as a caller may see them."""
 
-from teamlore_core.models.base import Page
+from teamlore_core.models import Page
 from teamlore_core.models.code import MappedFile
 from teamlore_core.models.history import Dependant, History
 from teamlore_core.models.jobs import Job, JobState, Source

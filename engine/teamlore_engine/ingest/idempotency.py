@@ -12,14 +12,14 @@ from teamlore_graph.store.jobs import JobRecord
 
 
 @dataclass(frozen=True)
-class Replay:
+class Idempotency:
     """Without a key, a request has a job id of its own and no digest, and never counts as seen."""
 
     job_id: str
     digest: str | None = None
 
     @classmethod
-    def of(cls, caller: Caller, key: str | None, redacted_request: object) -> "Replay":
+    def of(cls, caller: Caller, key: str | None, redacted_request: object) -> "Idempotency":
         if key is None:
             return cls(keys.new_id())
         if not 0 < len(key) <= limits.KEY_CHARS:

@@ -24,9 +24,9 @@ from teamlore_core.redaction import redact_credentials
 from teamlore_core.sentences import clip
 from teamlore_core.times import now, parse_time, to_datetime
 from teamlore_engine.backend import Backend
-from teamlore_engine.ingest.replays import Replay
-from teamlore_engine.memories import promoting, saving
-from teamlore_engine.pipeline.redacting import redacted
+from teamlore_engine.ingest.idempotency import Idempotency
+from teamlore_engine.memories import promotion, save
+from teamlore_engine.pipeline.redaction import redacted
 from teamlore_graph.access import Caller
 from teamlore_graph.database import View
 from teamlore_graph.store import audit, lifetimes, memories, tasks
@@ -69,7 +69,7 @@ def iterate(backend: Backend, caller: Caller, request: Iteration) -> Verdict:
 def fail(backend: Backend, caller: Caller, failure: Failure, key: str | None = None) -> Verdict:
     """Count a failure of a todo. The third becomes a dead end that the team is told of."""
     failure = redacted(failure, backend.settings)
-    space, replay = caller.namespace(failure.namespace).id, Replay.of(caller, key, failure)
+    space, replay = caller.namespace(failure.namespace).id, Idempotency.of(caller, key, failure)
     with _changing(backend, caller, failure) as (view, task):
         if task.closed:  # No error, or a failure that was spooled before the merge would stick.
             return Verdict(go_on=False, reason=_CLOSED, task=task)
@@ -79,7 +79,7 @@ def fail(backend: Backend, caller: Caller, failure: Failure, key: str | None = N
         reason = _reason_to_stop(task)
         count = f"That was failure {todo.failures} of {FAILURES_PER_TODO} for “{todo.content}”."
         return Verdict(go_on=reason is None, reason=reason or count, task=task)
-    dead_end = saving.save(
+    dead_end = save.save(
         backend,
         caller,
         NewMemory(
@@ -103,7 +103,7 @@ def close(backend: Backend, caller: Caller, request: TaskName) -> Closing:
         task = tasks.find(view, shared, name) or Task(name=name)
         _put(view, shared, replace(task, closed=True), caller)
         records = lifetimes.temporary(view, (shared, private), task=name)
-        offered = memories.having(view, "id", promoting.end_memories(view, records))
+        offered = memories.having(view, "id", promotion.end_memories(view, records))
         ended = (record.id for record in records if record.space == shared)
         audit.record_in(view, shared, caller, "memory.end", *ended)
     replies = [record.reply(caller.access, Memory) for record in offered]
