@@ -11,7 +11,7 @@ from bench import datasets
 from bench.stack import OUT
 from teamlore_core.redaction import redact
 from teamlore_core.sentences import split_sentences
-from teamlore_engine.documents.document import ReadDocument
+from teamlore_engine.documents.document import ParsedDocument
 from teamlore_engine.embedding.base import Embedder
 from teamlore_engine.pipeline.duplicates import plain_form
 
@@ -25,7 +25,7 @@ class Corpus:
         self.size = size
         folders = [data / "proposals/eips", *datasets.record_sets(data)]
         items = [item for folder in folders for item in datasets.documents(folder)]
-        documents = [ReadDocument(item["ref"], item["text"]) for item in items]
+        documents = [ParsedDocument(item["ref"], item["text"]) for item in items]
         texts = [document.prose for document in documents]
         for file in sorted(data.glob("commits/*.jsonl")):
             texts += [commit["message"] for commit in datasets.json_lines(file)]

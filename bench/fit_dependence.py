@@ -17,7 +17,7 @@ from teamlore_engine.pipeline.aliases import aliases_of
 from teamlore_engine.pipeline.drafts import Submission, draft
 from teamlore_engine.pipeline.mentions import find_mentions
 from teamlore_workers.extract import dependence
-from teamlore_workers.extract.references import resolved
+from teamlore_workers.extract.references import cited_records
 
 
 def citations(folder: Path):
@@ -30,7 +30,7 @@ def citations(folder: Path):
             bearers[name].append(each.record)
     for each in drafts:
         citer = each.record
-        cited = resolved(citer, find_mentions(citer, each.document), bearers)
+        cited = cited_records(citer, find_mentions(citer, each.document), bearers)
         for target, mentions in cited:
             yield citer, target, dependence.features(citer, target, mentions, len(cited))
 

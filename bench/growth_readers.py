@@ -15,7 +15,7 @@ from teamlore.instructions.sync.block import with_block, without_block
 from teamlore.instructions.sync.markdown import pieces
 from teamlore_core.diffs import parse_diff
 from teamlore_core.redaction import redact
-from teamlore_engine.documents.document import ReadDocument
+from teamlore_engine.documents.document import ParsedDocument
 
 USUAL_CHARS = 20_000
 _LEAST_SECONDS = 0.1
@@ -30,7 +30,7 @@ def repeated(unit: str, chars: int) -> str:
 
 
 def _record(ref: str, text: str) -> object:
-    document = ReadDocument(ref, text)
+    document = ParsedDocument(ref, text)
     return document.gist, document.prose, document.status, document.date
 
 

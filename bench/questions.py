@@ -8,7 +8,7 @@ from datetime import datetime
 from pathlib import Path
 
 from bench import datasets
-from teamlore_engine.documents.document import ReadDocument
+from teamlore_engine.documents.document import ParsedDocument
 from teamlore_engine.pipeline.chunks import Fits, chunk_sections
 
 
@@ -55,7 +55,7 @@ class Material:
             for asked in datasets.json_lines(file)
         ]
         self._read = {
-            (name, item["ref"]): ReadDocument(item["ref"], item["text"])
+            (name, item["ref"]): ParsedDocument(item["ref"], item["text"])
             for name, items in self.documents.items()
             for item in items
         }

@@ -8,7 +8,7 @@ from litestar.status_codes import HTTP_426_UPGRADE_REQUIRED
 from litestar.types import ASGIApp, Receive, Scope, Send
 
 from teamlore_core import __version__
-from teamlore_core.versions import OLDEST_CLIENT, advice, release
+from teamlore_core.versions import OLDEST_CLIENT, release, upgrade_advice
 
 _PRODUCT = "teamlore/"
 
@@ -19,7 +19,7 @@ class RefuseOldClients(ASGIMiddleware):
     async def handle(self, scope: Scope, receive: Receive, send: Send, next_app: ASGIApp) -> None:
         client = _client_version(scope)
         if _precedes(client, OLDEST_CLIENT):
-            detail = f"The client is too old. {advice(client, __version__)}"
+            detail = f"The client is too old. {upgrade_advice(client, __version__)}"
             raise HTTPException(detail, status_code=HTTP_426_UPGRADE_REQUIRED)
         await next_app(scope, receive, send)
 
@@ -27,7 +27,7 @@ class RefuseOldClients(ASGIMiddleware):
 def advice_if_newer(scope: Scope) -> str | None:
     """For a request with a route, field or value that this server does not know."""
     client = _client_version(scope)
-    return advice(client, __version__) if _precedes(__version__, client) else None
+    return upgrade_advice(client, __version__) if _precedes(__version__, client) else None
 
 
 def _client_version(scope: Scope) -> str:

@@ -1,6 +1,5 @@
 """The spelling of namespaces, users and file paths, so that equal things compare equal."""
 
-import posixpath
 import re
 import unicodedata
 
@@ -42,9 +41,3 @@ def namespace_of_remote(remote: str) -> str | None:
     if host == "dev.azure.com":  # Its ssh and https paths differ.
         path = path.removeprefix("v3/").replace("/_git/", "/")
     return f"{host}/{path}"
-
-
-def normal_path(path: str) -> str:
-    """Return a path with `/` and no `./`, keeping the trailing `/` that marks a folder."""
-    path = path.strip().replace("\\", "/")
-    return posixpath.normpath(path) + ("/" if path.endswith("/") and path.strip("/") else "")

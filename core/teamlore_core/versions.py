@@ -17,7 +17,7 @@ def release(version: str) -> tuple[int, ...] | None:
     return tuple(map(int, found.groups())) if found else None
 
 
-def advice(client: str, server: str) -> str | None:
+def upgrade_advice(client: str, server: str) -> str | None:
     """Say how to bring the two together, unless they are of one release or of no known one."""
     ours, theirs = release(client), release(server)
     if ours is None or theirs is None or ours == theirs:

@@ -3,9 +3,8 @@
 from collections.abc import Collection, Iterable
 from typing import Any
 
-from teamlore_core.globs import glob_matches, is_glob
 from teamlore_core.models.memories import Filters
-from teamlore_core.names import normal_path
+from teamlore_core.paths import glob_matches, is_glob, normal_path
 from teamlore_core.redaction import redact_credentials
 from teamlore_core.times import parse_time
 from teamlore_graph.access import Access

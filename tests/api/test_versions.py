@@ -6,7 +6,7 @@ import pytest
 from teamlore import Client, Invalid, NotFound, TeamloreError
 from teamlore.sdk import client, transport
 from teamlore.sdk.transport import Call
-from teamlore_core.versions import advice
+from teamlore_core.versions import upgrade_advice
 
 INSTALL = 'pip install "git+URL#subdirectory=client"'
 
@@ -69,4 +69,4 @@ def test_a_reply_that_an_older_client_cannot_read_names_the_client_that_can():
 
 
 def test_an_earlier_release_is_installed_by_its_commit():
-    assert "git+URL@565ce77#subdirectory=client" in advice("0.2.0", "0.1.0")
+    assert "git+URL@565ce77#subdirectory=client" in upgrade_advice("0.2.0", "0.1.0")

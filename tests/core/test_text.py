@@ -4,8 +4,8 @@ from hypothesis import strategies as st
 
 from teamlore_core.decoding import decode_text
 from teamlore_core.errors import Invalid
-from teamlore_core.globs import glob_matches
-from teamlore_core.names import checked_name, namespace_of_remote, normal_path
+from teamlore_core.names import checked_name, namespace_of_remote
+from teamlore_core.paths import glob_matches, normal_path
 from teamlore_core.privacy import without_private
 from teamlore_core.sentences import clip, split_sentences
 from teamlore_core.times import DAY, parse_time

@@ -21,15 +21,15 @@ from teamlore_core.models.memories import Note
 from teamlore_core.models.relations import Status
 from teamlore_core.redaction import redact, redact_credentials
 from teamlore_core.redaction.diffs import redact_diff
-from teamlore_engine.documents.document import ReadDocument
-from teamlore_engine.documents.rendering import as_markdown
+from teamlore_engine.documents.document import ParsedDocument
+from teamlore_engine.documents.markup.to_markdown import as_markdown
 
 TOKEN = "ghp_" + "a1B2c3D4" * 4
 
 
 def record(suffix, text):
     """Any text is a record, whose fields fit the store and whose links lie within their text."""
-    document = ReadDocument(f"0001-a{suffix}", text)
+    document = ParsedDocument(f"0001-a{suffix}", text)
     assert 0 < len(document.title) <= limits.TITLE_CHARS
     assert 0 < len(document.gist) <= limits.CONTENT_CHARS
     assert document.status in (None, *get_args(Status))

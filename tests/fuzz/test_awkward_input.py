@@ -3,26 +3,26 @@
 import pytest
 
 from teamlore_core.redaction import redact
-from teamlore_engine.documents.document import ReadDocument
+from teamlore_engine.documents.document import ParsedDocument
 
 
 @pytest.mark.parametrize("awkward", ["- " * 500, "http://a " * 1_100, "a-" * 9_000, "*a " * 9_000])
 def test_restructuredtext_that_docutils_cannot_bear_keeps_its_text(awkward):
-    document = ReadDocument("a.rst", f"Queues\n======\n\n{awkward}x\n\nWe use a job table.\n")
+    document = ParsedDocument("a.rst", f"Queues\n======\n\n{awkward}x\n\nWe use a job table.\n")
     assert document.title == "Queues"
     assert awkward[2:] in document.prose and "We use a job table." in document.prose
 
 
 @pytest.mark.parametrize("field", ["tags: " + "[" * 500, "a: &a many\ntags: [*a, *a]"])
 def test_front_matter_that_nests_or_multiplies_is_read_line_by_line(field):
-    document = ReadDocument("a.md", f"---\nstatus: rejected\n{field}\n---\nText.")
+    document = ParsedDocument("a.md", f"---\nstatus: rejected\n{field}\n---\nText.")
     assert document.status == "rejected"
     assert document.field("tags") == field.rpartition("tags: ")[2]
 
 
 def test_tables_of_short_rows_do_not_multiply():
     sparse = "|a" * 50 + "\n" + "|-" * 50 + "\n" + "b\n" * 50 + "\n"
-    assert len(ReadDocument("a.md", sparse * 20).prose) < 5 * len(sparse * 20)
+    assert len(ParsedDocument("a.md", sparse * 20).prose) < 5 * len(sparse * 20)
 
 
 def test_each_secret_of_a_long_connection_string_is_masked():

@@ -3,12 +3,14 @@ from hypothesis import strategies as st
 
 from teamlore_core.limits import CHUNK_TOKENS
 from teamlore_core.tokens import count_tokens
-from teamlore_engine.documents.document import ReadDocument
+from teamlore_engine.documents.document import ParsedDocument
 from teamlore_engine.pipeline.chunks import chunk_sections, chunk_text
 
 
 def test_chunks_follow_headings_and_know_them():
-    document = ReadDocument("a.md", "# Carts\n\n## Why\n\nSpeed.\n\n## How\n\n### Keys\n\nBy user.")
+    document = ParsedDocument(
+        "a.md", "# Carts\n\n## Why\n\nSpeed.\n\n## How\n\n### Keys\n\nBy user."
+    )
     chunks = chunk_sections(document.title, document.sections, lambda _: True)
     assert [(chunk.context, chunk.text) for chunk in chunks] == [
         ("Carts > Why", "Speed."),

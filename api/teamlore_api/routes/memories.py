@@ -26,7 +26,7 @@ from teamlore_core.models.memories import (
     NewMemory,
     SavedMemory,
 )
-from teamlore_engine.documents.rendering import as_markdown
+from teamlore_engine.documents.markup.to_markdown import as_markdown
 from teamlore_engine.memories import edit, forget, read, save
 
 

@@ -18,7 +18,8 @@ from teamlore_core.decoding import decode_text
 from teamlore_core.errors import Conflict, Forbidden, Invalid
 from teamlore_core.models.memories import Lifetime, Scope
 from teamlore_core.models.relations import Status
-from teamlore_core.names import name_key, normal_path
+from teamlore_core.names import name_key
+from teamlore_core.paths import normal_path
 
 Json = Annotated[bool, typer.Option("--json", help="Print JSON.")]
 Namespace = Annotated[

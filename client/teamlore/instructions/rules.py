@@ -9,8 +9,8 @@ import re
 from teamlore.instructions.front_matter import FrontMatter
 from teamlore_core.decoding import decode_text
 from teamlore_core.errors import Invalid
-from teamlore_core.globs import folders_above, glob_matches
 from teamlore_core.limits import CONTENT_CHARS, RULES_PER_CONTEXT
+from teamlore_core.paths import folders_above, glob_matches
 from teamlore_core.privacy import without_private
 from teamlore_core.quoting import without_frames
 

@@ -14,7 +14,7 @@ from teamlore_core import __version__
 from teamlore_core.errors import Invalid, TeamloreError, Unavailable, error_for_status
 from teamlore_core.privacy import check_private_tags, hide_private, with_private_emptied
 from teamlore_core.redaction import redact_fields
-from teamlore_core.versions import VERSION_HEADER, advice
+from teamlore_core.versions import VERSION_HEADER, upgrade_advice
 
 T = TypeVar("T")
 
@@ -68,7 +68,7 @@ class Call(Generic[T]):
         try:
             return msgspec.json.decode(response.content, type=self.reply)
         except msgspec.DecodeError as error:
-            remedy = advice(__version__, response.headers.get(VERSION_HEADER, ""))
+            remedy = upgrade_advice(__version__, response.headers.get(VERSION_HEADER, ""))
             fault = "as this client expects" if remedy else "as Teamlore does"
             detail = f"{response.url} did not answer {fault}: {error}"
             raise TeamloreError(f"{detail}. {remedy}" if remedy else detail) from None
@@ -104,8 +104,8 @@ def network_errors(url: str) -> Iterator[None]:
         raise Invalid(f"The server's URL cannot be used: {error}") from None
     except httpx.TransportError as error:
         cause = str(error) or type(error).__name__
-        advice = _UNTRUSTED if "CERTIFICATE_VERIFY_FAILED" in cause else "Is it running?"
-        raise Unavailable(f"Cannot reach Teamlore at {url}: {cause}. {advice}") from error
+        upgrade_advice = _UNTRUSTED if "CERTIFICATE_VERIFY_FAILED" in cause else "Is it running?"
+        raise Unavailable(f"Cannot reach Teamlore at {url}: {cause}. {upgrade_advice}") from error
 
 
 def _plain(value: object) -> object:

@@ -10,7 +10,7 @@ import numpy as np
 from teamlore_core.errors import Unavailable
 from teamlore_core.models import archives
 from teamlore_engine.codemap.anchors import places_of
-from teamlore_engine.documents.document import ReadDocument
+from teamlore_engine.documents.document import ParsedDocument
 from teamlore_engine.embedding.base import Embedder
 from teamlore_engine.embedding.binding import Model, Models
 from teamlore_engine.pipeline import drafts
@@ -146,5 +146,5 @@ def _cited(draft: Draft) -> set[str]:
     if draft.code:
         return set()
     text = draft.record.imported_content or draft.record.content
-    document = draft.document or ReadDocument("", text)
+    document = draft.document or ParsedDocument("", text)
     return {name for each in find_mentions(draft.record, document) for name in each.handles}

@@ -7,7 +7,7 @@ from functools import cached_property
 from teamlore_core.diffs import FileDiff, Hunk, parse_diff
 from teamlore_core.errors import Invalid
 from teamlore_core.models.check import CheckRequest
-from teamlore_core.names import normal_path
+from teamlore_core.paths import normal_path
 from teamlore_core.redaction import redact_credentials
 from teamlore_engine.check.source import is_generated, is_prose
 

@@ -4,10 +4,10 @@ import re
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
 
+from teamlore_core.claims import is_tentative
 from teamlore_core.sentences import split_sentences
 from teamlore_engine.check.terms import Terms, terms_in, words_in
 from teamlore_engine.check.things import Thing, names_in, things_in, values_in
-from teamlore_engine.text.hedges import is_hedged
 from teamlore_graph.records import Record
 
 _TEXT_CHARS = 4_000
@@ -109,7 +109,7 @@ def _passed_over(record: Record, body: str) -> Iterator[RuledOut]:
     for sentence in sentences:
         rejected += [(each["what"], sentence, True) for each in _PASSED_OVER.finditer(sentence)]
     for sentence in dict.fromkeys(sentences + split_sentences(body[:_BODY_CHARS])):
-        for ban in () if is_hedged(sentence) else _BAN.finditer(" ".join(sentence.split())):
+        for ban in () if is_tentative(sentence) else _BAN.finditer(" ".join(sentence.split())):
             phrase = ban["what"] or ban["subject"]
             rejected.append((phrase, sentence, bool(re.search(r" (?:for|in|on|to) ", phrase))))
     if not rejected:

@@ -5,7 +5,7 @@ from collections.abc import Iterable, Iterator
 
 from teamlore_core.models.check import Checked, CheckRequest, Dismissal, Finding, FindingKind
 from teamlore_core.models.memories import Filters, Memory
-from teamlore_core.names import normal_path
+from teamlore_core.paths import normal_path
 from teamlore_core.redaction import redact_credentials
 from teamlore_engine.backend import Backend
 from teamlore_engine.check import governed

@@ -5,9 +5,9 @@ from collections.abc import Mapping, Sequence
 import msgspec
 from msgspec.structs import replace
 
-from teamlore_core.globs import folders_above
 from teamlore_core.models.code import CodeFile
 from teamlore_core.models.memories import Memory
+from teamlore_core.paths import folders_above
 from teamlore_core.sketches import FILE_SKETCH, share_kept
 from teamlore_engine.backend import Backend
 from teamlore_engine.codemap.anchors import places_of

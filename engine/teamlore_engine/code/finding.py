@@ -5,10 +5,9 @@ from fnmatch import fnmatchcase
 
 from teamlore_core import limits
 from teamlore_core.errors import Invalid, NotFound
-from teamlore_core.globs import glob_matches, is_glob
 from teamlore_core.models.code import CodeFile, Export, FindRequest, FoundFile, FoundFiles, Symbol
 from teamlore_core.models.recall import RecallRequest
-from teamlore_core.names import normal_path
+from teamlore_core.paths import glob_matches, is_glob, normal_path
 from teamlore_engine.codemap.map import CodeMap
 from teamlore_engine.recall.service import Recaller
 from teamlore_graph.access import Caller

@@ -5,7 +5,7 @@ from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, replace
 from typing import Literal
 
-from teamlore_core.globs import folders_above, glob_matches, is_glob
+from teamlore_core.paths import folders_above, glob_matches, is_glob
 from teamlore_engine.codemap.map import CodeMap, last_name, spellings
 from teamlore_graph.records import Record
 

@@ -6,8 +6,8 @@ from collections import OrderedDict, defaultdict
 from collections.abc import Iterable
 from functools import cached_property
 
-from teamlore_core.globs import folders_above
 from teamlore_core.models.code import CodeFile, Export
+from teamlore_core.paths import folders_above
 from teamlore_core.times import SECOND, now
 from teamlore_graph.database import View
 from teamlore_graph.store import code

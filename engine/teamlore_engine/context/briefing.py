@@ -5,7 +5,7 @@ from collections.abc import Iterator, Sequence
 from teamlore_core.errors import NotFound
 from teamlore_core.models.code import Briefing, BriefingRequest, CodeFile
 from teamlore_core.models.memories import Filters
-from teamlore_core.names import normal_path
+from teamlore_core.paths import normal_path
 from teamlore_core.quoting import inert, quoted
 from teamlore_core.sentences import clip, split_sentences
 from teamlore_core.tokens import count_tokens

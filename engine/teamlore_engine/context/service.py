@@ -12,7 +12,8 @@ from teamlore_core.models.accounts import Namespace
 from teamlore_core.models.context import Context, ContextRequest
 from teamlore_core.models.memories import LONGEST_FIRST, Filters, Memory
 from teamlore_core.models.recall import EVERY_NAMESPACE, RecallRequest
-from teamlore_core.names import name_key, normal_path
+from teamlore_core.names import name_key
+from teamlore_core.paths import normal_path
 from teamlore_core.privacy import without_private
 from teamlore_core.redaction import redact_credentials
 from teamlore_core.sentences import split_sentences

@@ -11,18 +11,19 @@ from teamlore_core.decoding import normal_text
 from teamlore_core.errors import Invalid
 from teamlore_core.models.relations import Status
 from teamlore_core.sentences import clip, split_sentences
-from teamlore_engine.documents import genres, options, refs, vocabulary
-from teamlore_engine.documents.asciidoc import read_asciidoc
-from teamlore_engine.documents.dates import DATE, date_in_prose, read_date
-from teamlore_engine.documents.front_matter import split_front_matter
+from teamlore_engine.documents import refs, vocabulary
 from teamlore_engine.documents.header import header_sections, names_in, with_header_as_fields
-from teamlore_engine.documents.markdown import read_inline, read_markdown
-from teamlore_engine.documents.outline import Block, Outline, field_name
-from teamlore_engine.documents.plain import read_plain
-from teamlore_engine.documents.restructuredtext import read_restructuredtext
+from teamlore_engine.documents.markup.asciidoc import read_asciidoc
+from teamlore_engine.documents.markup.front_matter import split_front_matter
+from teamlore_engine.documents.markup.markdown import read_inline, read_markdown
+from teamlore_engine.documents.markup.outline import Block, Outline, field_name
+from teamlore_engine.documents.markup.plain import read_plain
+from teamlore_engine.documents.markup.restructuredtext import read_restructuredtext
+from teamlore_engine.documents.metadata import options, templates
+from teamlore_engine.documents.metadata.dates import DATE, date_in_prose, read_date
+from teamlore_engine.documents.metadata.status import own_status
+from teamlore_engine.documents.metadata.status_phrases import StatedStatus
 from teamlore_engine.documents.sections import DECISION, sectioned
-from teamlore_engine.documents.status_places import own_status
-from teamlore_engine.documents.statuses import Statement
 
 _READERS: dict[str, Callable[[str], Outline]] = {
     ".md": read_markdown,
@@ -57,7 +58,7 @@ def reader_for(ref: str) -> Callable[[str], Outline]:
     return _READERS.get(PurePosixPath(refs.split_ref(ref)[0]).suffix.lower(), read_plain)
 
 
-class ReadDocument:
+class ParsedDocument:
     """A document's sections and metadata. `warnings` says what could not be read."""
 
     def __init__(self, ref: str, source: str) -> None:
@@ -96,7 +97,9 @@ class ReadDocument:
     def is_scaffolding(self) -> bool:
         """Whether it is a template or an index, whose statuses and links are not its own."""
         described = (self.ref, self.title, self.sections)
-        return bool(self.ref) and (genres.is_template(*described) or genres.is_index(*described))
+        return bool(self.ref) and (
+            templates.is_template(*described) or templates.is_index(*described)
+        )
 
     @cached_property
     def is_decision(self) -> bool:
@@ -104,7 +107,7 @@ class ReadDocument:
         return not self.is_scaffolding and bool(self.is_entry or self.decision or has_status)
 
     @cached_property
-    def statement(self) -> Statement | None:
+    def statement(self) -> StatedStatus | None:
         """What it says of its status, if anything."""
         if self.is_scaffolding:
             return None

@@ -6,7 +6,7 @@ from itertools import takewhile
 from textwrap import dedent
 
 from teamlore_engine.documents import vocabulary
-from teamlore_engine.documents.outline import Block, Text, prose_blocks
+from teamlore_engine.documents.markup.outline import Block, Text, prose_blocks
 from teamlore_engine.documents.sections import METADATA, Section
 
 _TAKES_WHAT_FOLLOWS = re.compile(

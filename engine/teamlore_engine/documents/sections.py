@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 from functools import cached_property
 
 from teamlore_core.sentences import clip
-from teamlore_engine.documents.outline import Block, Text, field_name, prose_blocks
+from teamlore_engine.documents.markup.outline import Block, Text, field_name, prose_blocks
 from teamlore_engine.documents.vocabulary import STATUS_NAME
 
 METADATA = re.compile(

@@ -9,7 +9,7 @@ from teamlore_core import limits
 from teamlore_core.errors import Invalid, TooLarge
 from teamlore_core.models.jobs import Commit, IngestRequest, ItemError, Progress, Receipt, Revision
 from teamlore_core.models.memories import Kind, Note
-from teamlore_core.names import normal_path
+from teamlore_core.paths import normal_path
 from teamlore_core.redaction import redact, redact_credentials
 from teamlore_core.sentences import clip
 from teamlore_core.times import SECOND, now, parse_time

@@ -15,9 +15,8 @@ from teamlore_engine.pipeline.duplicates import is_same_statement
 from teamlore_engine.pipeline.plan import with_overridden
 from teamlore_engine.pipeline.redaction import masked_in, redacted
 from teamlore_engine.pipeline.vectors import embed
+from teamlore_engine.text.classification import assign_tags, recognise
 from teamlore_engine.text.entities import find_files, find_symbols
-from teamlore_engine.text.recognition import recognise
-from teamlore_engine.text.tags import assign_tags
 from teamlore_graph import keys
 from teamlore_graph.access import Caller
 from teamlore_graph.database import View

@@ -6,10 +6,10 @@ from collections.abc import Iterator
 from urllib.parse import unquote
 
 from teamlore_engine.documents import refs
-from teamlore_engine.documents.dates import DATE
-from teamlore_engine.documents.document import ReadDocument
-from teamlore_engine.documents.outline import field_name
-from teamlore_engine.documents.status_places import folder_status
+from teamlore_engine.documents.document import ParsedDocument
+from teamlore_engine.documents.markup.outline import field_name
+from teamlore_engine.documents.metadata.dates import DATE
+from teamlore_engine.documents.metadata.status import folder_status
 from teamlore_graph.records import Record
 
 _DOCUMENT_SUFFIX = re.compile(r"\.(?:md|markdown|mdx|rst|adoc|asciidoc|txt|html?)$")
@@ -28,7 +28,7 @@ _COMMON_SERIES = ("", "d", "dec", "rfc", "rfd", *_ANY_RECORD)
 _NUMBER_FIELD = re.compile(r"(?:\w+ )?number|adr|rfc")
 
 
-def aliases_of(record: Record, document: ReadDocument | None) -> set[str]:
+def aliases_of(record: Record, document: ParsedDocument | None) -> set[str]:
     names: set[str] = set()
     if record.kind in ("conversation", "code"):
         return names
@@ -134,7 +134,7 @@ def _page(path: str) -> str:
     return folder if folder and name in _FOLDER_PAGES else page
 
 
-def _numbers(record: Record, document: ReadDocument | None) -> Iterator[tuple[str, int]]:
+def _numbers(record: Record, document: ParsedDocument | None) -> Iterator[tuple[str, int]]:
     """Yield the prefix and number that each of the memory's own names gives it."""
     file, entry = refs.split_ref(record.ref or "")
     spellings = [entry or posixpath.basename(_page(file))] if record.ref else []

@@ -8,7 +8,7 @@ from teamlore_core import limits
 from teamlore_core.models.code import CodeFile, Export
 from teamlore_core.sentences import clip, sentence_spans
 from teamlore_core.tokens import count_tokens
-from teamlore_engine.documents.outline import Block
+from teamlore_engine.documents.markup.outline import Block
 from teamlore_engine.documents.sections import Section
 from teamlore_graph.records import Chunk
 

@@ -6,21 +6,21 @@ from typing import Any
 from teamlore_core.models.jobs import Document
 from teamlore_core.models.memories import Recognised
 from teamlore_core.times import UNDATED, parse_time, to_micros
-from teamlore_engine.documents.document import ReadDocument
+from teamlore_engine.documents.document import ParsedDocument
+from teamlore_engine.documents.metadata.status import folder_status
+from teamlore_engine.documents.metadata.status_phrases import StatedStatus
 from teamlore_engine.documents.refs import is_numbered
-from teamlore_engine.documents.status_places import folder_status
-from teamlore_engine.documents.statuses import Statement
+from teamlore_engine.text.classification import assign_tags
 from teamlore_engine.text.entities import find_files, find_symbols
-from teamlore_engine.text.tags import assign_tags
 
 # Raise this when the readers change, so that the next import reads unchanged files again.
 READER_VERSION = 2
 
 
-def record_fields(item: Document, document: ReadDocument, source: str | None) -> dict[str, Any]:
+def record_fields(item: Document, document: ParsedDocument, source: str | None) -> dict[str, Any]:
     recognised: Recognised | None = "decision" if document.is_decision else None
     committed = parse_time(item.at, "at") if item.at else UNDATED
-    stated = _statement(document, source) or Statement("current", "")
+    stated = _statement(document, source) or StatedStatus("current", "")
     retired_at = parse_time(item.retired_at, "retired_at") if item.retired_at else None
     if stated.status == "superseded" and stated.date:
         retired_at = to_micros(stated.date)
@@ -43,7 +43,7 @@ def record_fields(item: Document, document: ReadDocument, source: str | None) ->
     }
 
 
-def _statement(document: ReadDocument, source: str | None) -> Statement | None:
+def _statement(document: ParsedDocument, source: str | None) -> StatedStatus | None:
     """Moving a record to `rejected/` is a later act than writing its status."""
     own = document.statement
     filed = folder_status(f"{_folders_of(source or '')}/{posixpath.dirname(document.ref)}")

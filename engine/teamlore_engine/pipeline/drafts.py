@@ -13,16 +13,15 @@ from teamlore_core.models.code import CodeFile
 from teamlore_core.models.jobs import Commit, Document, Turn
 from teamlore_core.models.memories import Kind, Note
 from teamlore_core.models.relations import StatedRelation
-from teamlore_core.names import normal_path
+from teamlore_core.paths import normal_path
 from teamlore_core.sentences import clip
 from teamlore_core.times import now, parse_time
-from teamlore_engine.documents.document import ReadDocument
+from teamlore_engine.documents.document import ParsedDocument
 from teamlore_engine.pipeline.documents import record_fields
 from teamlore_engine.pipeline.duplicates import plain_form, wording
+from teamlore_engine.text.classification import assign_tags, recognise
 from teamlore_engine.text.commits import without_trailers
 from teamlore_engine.text.entities import find_files, find_symbols
-from teamlore_engine.text.recognition import recognise
-from teamlore_engine.text.tags import assign_tags
 from teamlore_graph import keys
 from teamlore_graph.records import Record
 
@@ -65,7 +64,7 @@ class Submission:
 class Draft:
     record: Record
     body: str | None = None
-    document: ReadDocument | None = None
+    document: ParsedDocument | None = None
     code: CodeFile | None = None
     relations: list[StatedRelation] = field(default_factory=list)
 
@@ -102,7 +101,9 @@ def redraft(record: Record, body: str | None) -> Draft:
     """Return a draft that stores a changed record anew."""
     if record.kind == "code":
         return Draft(record, body=body, code=msgspec.json.decode(body or "", type=CodeFile))
-    return Draft(record, body=body, document=ReadDocument(record.ref or "", body) if body else None)
+    return Draft(
+        record, body=body, document=ParsedDocument(record.ref or "", body) if body else None
+    )
 
 
 def fingerprint(item: AnyItem, submission: Submission) -> str:
@@ -213,7 +214,7 @@ def _commit(commit: Commit, submission: Submission) -> Draft:
 def _document(item: Document, submission: Submission) -> Draft:
     # Without `at`, `author` and `files`, which differ between a shallow clone and a full one.
     plain = Document(ref=normal_path(item.ref), text=normal_text(item.text))
-    document = ReadDocument(plain.ref, plain.text)
+    document = ParsedDocument(plain.ref, plain.text)
     fields = record_fields(item, document, submission.source)
     named = tidy_files(fields["files"])
     touched = [path for path in tidy_files(item.files or ()) if path not in named]

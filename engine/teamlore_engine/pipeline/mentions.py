@@ -5,8 +5,8 @@ from collections.abc import Iterator
 from dataclasses import dataclass, replace
 
 from teamlore_core.sentences import sentence_spans
-from teamlore_engine.documents.document import ReadDocument
-from teamlore_engine.documents.outline import REFERENCE, Block, Text
+from teamlore_engine.documents.document import ParsedDocument
+from teamlore_engine.documents.markup.outline import REFERENCE, Block, Text
 from teamlore_engine.documents.sections import Section
 from teamlore_engine.documents.vocabulary import PREDECESSOR_NAME, SUCCESSOR_NAME
 from teamlore_engine.pipeline import aliases
@@ -84,7 +84,7 @@ def is_header(section: Section, block: Block) -> bool:
     )
 
 
-def find_mentions(record: Record, document: ReadDocument) -> list[Mention]:
+def find_mentions(record: Record, document: ParsedDocument) -> list[Mention]:
     """A mention in a header may have no handles: it is of something that we cannot hold."""
     if document.is_scaffolding:
         return []

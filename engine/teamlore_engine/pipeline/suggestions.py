@@ -81,7 +81,7 @@ def candidates(
 
 
 def judge(network: Network, found: Sequence[Candidate]) -> list[Suggestion]:
-    chances = conflicts.clashes(network, [each.pair for each in found])
+    chances = conflicts.conflict_probabilities(network, [each.pair for each in found])
     return [Suggestion(each, chance) for each, chance in zip(found, chances, strict=True) if chance]
 
 

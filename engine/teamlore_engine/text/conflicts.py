@@ -73,7 +73,7 @@ def shortlist(pairs: Iterable[Pair], gate: Logistic | None = None) -> list[int]:
     return list(islice(passing, _ASKED_PER_NOTE))
 
 
-def clashes(network: Network, pairs: Sequence[Pair]) -> list[float | None]:
+def conflict_probabilities(network: Network, pairs: Sequence[Pair]) -> list[float | None]:
     """Return for each pair the chance of a clash, or None if that is too low to suggest it."""
     judge = _weights().judge
     _require_fitted(network)

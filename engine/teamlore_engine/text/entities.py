@@ -4,7 +4,7 @@ import re
 from collections import Counter
 from collections.abc import Iterable, Iterator
 
-from teamlore_core.names import normal_path
+from teamlore_core.paths import normal_path
 from teamlore_graph.entities import Entity
 from teamlore_graph.keywords import STOP_WORDS
 from teamlore_graph.technologies import canonical_technology, find_technologies

@@ -5,17 +5,17 @@ from dataclasses import dataclass, replace
 from typing import Literal
 
 from teamlore_core.models.relations import RelationType
-from teamlore_engine.documents.dates import DATE
-from teamlore_engine.documents.outline import REFERENCE, Block
-from teamlore_engine.documents.sections import Section
-from teamlore_engine.documents.status_places import NOTHING
-from teamlore_engine.documents.statuses import (
+from teamlore_engine.documents.markup.outline import REFERENCE, Block
+from teamlore_engine.documents.metadata.dates import DATE
+from teamlore_engine.documents.metadata.status import UNFILLED
+from teamlore_engine.documents.metadata.status_phrases import (
     RECORD_NOUN,
     leaves_some_standing,
     limits_to_a_part,
     names_a_part,
     read_banner,
 )
+from teamlore_engine.documents.sections import Section
 from teamlore_engine.documents.vocabulary import (
     ANY_STATUS,
     PREDECESSOR_NAME,
@@ -188,7 +188,7 @@ def stated_supersession(section: Section, block: Block) -> str | None:
         elif not section.path and block.kind == "paragraph":  # A banner.
             stated = stated or _HEADER_STATES.match(text)
         other = stated["other"] if stated else ""
-    return None if NOTHING.match(other) else other
+    return None if UNFILLED.match(other) else other
 
 
 def _speaks_for_the_record(mention: Mention) -> bool:

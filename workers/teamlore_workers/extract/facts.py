@@ -3,9 +3,9 @@
 import re
 from collections.abc import Iterator
 
+from teamlore_core.claims import is_tentative
 from teamlore_core.sentences import split_sentences
 from teamlore_engine.text.entities import named_entities
-from teamlore_engine.text.hedges import is_hedged
 from teamlore_graph.entities import Entity, Fact
 from teamlore_graph.keywords import STOP_WORDS
 from teamlore_graph.technologies import find_technologies
@@ -58,7 +58,7 @@ def find_facts(text: str) -> list[Fact]:
 def _in_sentence(sentence: str) -> Iterator[Fact]:
     match = _WE_USE.match(sentence) or _WE_MOVED.match(sentence) or _SENTENCE.match(sentence)
     claim = _REASON.split(sentence, maxsplit=1)[0]
-    if not match or len(sentence) > _LONGEST or is_hedged(claim) or _UNSURE.search(claim):
+    if not match or len(sentence) > _LONGEST or is_tentative(claim) or _UNSURE.search(claim):
         return
     subject = _subject(match["subject"])
     name = next((name for name in _PREDICATES if match.groupdict().get(name)), "USES")

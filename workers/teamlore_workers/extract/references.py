@@ -6,9 +6,9 @@ from collections.abc import Iterator, Mapping, Sequence
 from teamlore_core.limits import EVIDENCE_CHARS
 from teamlore_core.models.relations import Origin
 from teamlore_core.sentences import clip
-from teamlore_engine.documents.document import ReadDocument
+from teamlore_engine.documents.document import ParsedDocument
+from teamlore_engine.documents.metadata.status import UNFILLED
 from teamlore_engine.documents.refs import split_ref
-from teamlore_engine.documents.status_places import NOTHING
 from teamlore_engine.pipeline import aliases
 from teamlore_engine.pipeline.mentions import Mention
 from teamlore_graph.records import Record
@@ -23,7 +23,7 @@ _PRECEDENCE = ("SUPERSEDES", "CONTRADICTS", "DEPENDS_ON", "INFLUENCES", "RELATED
 def reference_edges(
     citer: Record, mentions: Sequence[Mention], bearers: Mapping[str, list[Record]]
 ) -> Iterator[Edge]:
-    cited = resolved(citer, mentions, bearers)
+    cited = cited_records(citer, mentions, bearers)
     for target, each in cited:
         readings = [(_reading(citer, mention, target), mention) for mention in each]
         reading, mention = min(readings, key=_precedence)
@@ -52,7 +52,7 @@ def reference_edges(
         )
 
 
-def resolved(
+def cited_records(
     citer: Record, mentions: Sequence[Mention], bearers: Mapping[str, list[Record]]
 ) -> list[tuple[Record, list[Mention]]]:
     """Return each memory that is cited, with its mentions."""
@@ -66,14 +66,14 @@ def resolved(
 
 def unlinked_supersessions(
     citer: Record,
-    document: ReadDocument,
+    document: ParsedDocument,
     mentions: Sequence[Mention],
     bearers: Mapping[str, list[Record]],
 ) -> list[str]:
     """Return the other end, as it is written, of each stated supersession that made no edge."""
     lost, accounted = [], set()
     for mention in mentions:
-        is_blank = NOTHING.match(mention.written) or NOTHING.match(mention.block.text.plain)
+        is_blank = UNFILLED.match(mention.written) or UNFILLED.match(mention.block.text.plain)
         if read_cue(mention, citer).type != "SUPERSEDES" or (is_blank and mention.in_header):
             continue
         target = _resolve(citer, mention, bearers)

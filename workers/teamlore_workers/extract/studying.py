@@ -6,7 +6,7 @@ from dataclasses import dataclass
 import msgspec
 
 from teamlore_core.models.code import CodeFile
-from teamlore_engine.documents.document import ReadDocument
+from teamlore_engine.documents.document import ParsedDocument
 from teamlore_engine.pipeline.mentions import Mention, find_mentions
 from teamlore_engine.text.entities import find_entities
 from teamlore_graph.entities import Entity, Episode
@@ -38,10 +38,12 @@ def study(
         file = msgspec.json.decode(body or "", type=CodeFile)
         files = [Entity(path, "File") for path in (file.ref, *file.imports)]
         return Findings(Episode(record, record.content, files, []), [], [])
-    document = ReadDocument(record.ref or "", body) if body else ReadDocument("", record.content)
+    document = (
+        ParsedDocument(record.ref or "", body) if body else ParsedDocument("", record.content)
+    )
     # An edit of a revert's text must not undo the revert.
     is_edited = record.imported_content and not body
-    as_sent = ReadDocument("", record.imported_content or "") if is_edited else document
+    as_sent = ParsedDocument("", record.imported_content or "") if is_edited else document
     entities = find_entities(f"{record.title or ''}\n\n{document.prose}", record.files)
     # Only a document's decision speaks of what holds; its context tells of what used to.
     facts = find_facts(record.content) if record.stated_status in ("current", "superseded") else []

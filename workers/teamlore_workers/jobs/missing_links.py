@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterator
 
-from teamlore_engine.documents.document import ReadDocument
+from teamlore_engine.documents.document import ParsedDocument
 from teamlore_engine.documents.vocabulary import PREDECESSOR_NAME, SUCCESSOR_NAME
 from teamlore_engine.pipeline.mentions import find_mentions
 from teamlore_graph.database import View
@@ -42,7 +42,7 @@ def report_missing_links(lease: Lease) -> Iterator[None]:
 
 
 def _warnings(view: View, record: Record, body: str) -> Iterator[str]:
-    document = ReadDocument(record.ref or "", body)
+    document = ParsedDocument(record.ref or "", body)
     mentions = find_mentions(record, document)
     cited = {handle for mention in mentions for handle in mention.handles}
     bearers = aliases.resolve(view, record.space, cited)

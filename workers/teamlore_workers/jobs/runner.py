@@ -20,7 +20,7 @@ from teamlore_graph.outages import Outage
 from teamlore_graph.records import Record
 from teamlore_graph.store import deletion, jobs, memories
 from teamlore_graph.store.jobs import JobItem, JobRecord
-from teamlore_workers.extract.linking import Linker
+from teamlore_workers.extract.linker import Linker
 from teamlore_workers.jobs.lease import Lease, LeaseLost
 from teamlore_workers.jobs.manifests import apply_manifest, follow_entries
 from teamlore_workers.jobs.missing_links import report_missing_links

@@ -4,7 +4,7 @@ from msgspec.structs import replace
 
 from teamlore_core.decoding import normal_text
 from teamlore_core.models.jobs import Document
-from teamlore_workers.readers.logs import split_log
+from teamlore_workers.readers.decision_logs import split_log
 
 
 def with_entries(item: Document) -> list[Document]:

@@ -15,7 +15,7 @@ from teamlore.local.git import git, repository_root
 from teamlore_core import limits
 from teamlore_core.decoding import decode_text
 from teamlore_core.errors import Invalid
-from teamlore_core.names import normal_path
+from teamlore_core.paths import normal_path
 from teamlore_core.redaction import redact_credentials
 
 _MARKED_AS_OTHERS_WORK = [

@@ -3,9 +3,50 @@
 import re
 
 from teamlore_core.models.memories import Recognised
+from teamlore_core.sentences import split_sentences
 from teamlore_core.tokens import count_tokens
 
-_CUES = {
+_CUES: dict[Recognised, str] = {
+    "dead_end": r"dead[- ]end|^revert(?::| \")|this reverts commit"
+    r"|worked instead|did(?: not|n't) (?:work|pan) out|backfired|(?:^|was a )bad idea",
+    "fix": r"fix(?:e[sd])?\b(?! (?:it|this|that) (?:later|tomorrow))|root cause|caused by"
+    r"|resolved by"
+    r"|solved (?:it )?by|work-?around|turn(?:s|ed) out|the (?:bug|problem|culprit) was|hotfix",
+    "decision": r"decided|decision(?: is|:)|agreed|chose|opted|settled on|(?:going|go|went) with"
+    r"|(?:we(?:'ll| will| shall)?|let'?s)(?: now)? (?:use|adopt|keep|drop|standardi[sz]e"
+    r"|switch|stick)"
+    r"|(?:switch|mov|migrat)(?:e|ed|ing) [^.]{0,60}\bto|replac(?:e|ed) [^.]{0,60}\b(?:with|by)"
+    r"|instead of|in favou?r of|from now on",
+    "constraint": r"must|^(?:never|always|do not|don'?t)|(?:should|may|can) (?:never|only|always)"
+    r"|(?:is|are) (?:not allowed|forbidden|required|mandatory|limited to)|at (?:most|least) \d"
+    r"|no more than|cannot exceed|limit is",
+}
+_PATTERNS = {kind: re.compile(rf"\b(?:{cues})", re.IGNORECASE) for kind, cues in _CUES.items()}
+# How an attempt ended is often told a sentence or two later.
+_FAILED_ATTEMPT = re.compile(
+    r"\b(?:tried|attempted|had a go at|experimented with|spent \w+ (?:hour|day|week)s?):? .{0,200}"
+    r"\b(?:fail(?:ed|s)|did(?: not|n't) (?:work|help)|broke|gave up|reverted|rolled (?:it )?back"
+    r"|backed (?:it )?out|made (?:it|things) worse|took it out|(?:is|are|went|switched) back to)",
+    re.IGNORECASE,
+)
+_OPEN_QUESTION = re.compile(
+    r"\?$|\b(?:maybe|perhaps|might|what if|not (?:yet )?(?:decided|agreed|fixed)"
+    r"|n't (?:decided|agreed|fixed))",
+    re.IGNORECASE,
+)
+
+
+def recognise(text: str) -> Recognised | None:
+    sentences = [each for each in split_sentences(text[:4000]) if not _OPEN_QUESTION.search(each)]
+    if _FAILED_ATTEMPT.search(" ".join(sentences)):
+        return "dead_end"
+    for kind, cues in _PATTERNS.items():
+        if any(map(cues.search, sentences)):
+            return kind
+    return None
+
+
+_TAG_CUES = {
     "decision": r"decid(?:e|ed|es|ing)|decisions?|policy",
     "code": r"functions?|class(?:es)?|methods?|modules?|refactor\w*|variables?|imports?|lint\w*"
     r"|unit tests?|endpoints?|regex|compil\w+|`[^`\n]{1,80}\(\)`"
@@ -27,10 +68,10 @@ _CUES = {
     r"|vulnerab\w+|cve-\d+|xss|csrf|injection|tls|ssl|certificates?|credentials?|permissions?"
     r"|jwt|api keys?|redacted_(?:api_key|password|token|secret|private_key)",
 }
-_PATTERNS = {
+_TAG_PATTERNS = {
     # A file's suffix follows its name, so that cue alone may start inside a word.
     tag: re.compile(rf"(?:(?<!\w)|(?=\w\.))(?:{cues})(?!\w)", re.IGNORECASE)
-    for tag, cues in _CUES.items()
+    for tag, cues in _TAG_CUES.items()
 }
 _READ_CHARS = 20_000
 _TOKENS_PER_CUE = 250
@@ -43,5 +84,7 @@ def assign_tags(text: str, recognised: Recognised | None = None, *given: str) ->
         given += ("bug" if recognised in ("fix", "dead_end") else "decision",)
     needed = 1 + count_tokens(text) // _TOKENS_PER_CUE
     return [
-        tag for tag, cues in _PATTERNS.items() if tag in given or len(cues.findall(text)) >= needed
+        tag
+        for tag, cues in _TAG_PATTERNS.items()
+        if tag in given or len(cues.findall(text)) >= needed
     ]

@@ -9,5 +9,5 @@ _SUPPOSING = re.compile(
 )
 
 
-def is_hedged(sentence: str) -> bool:
+def is_tentative(sentence: str) -> bool:
     return _SUPPOSING.search(sentence.lower()) is not None

@@ -1,5 +1,6 @@
 """Paths with `/`: the folders that hold one, and the globs that people write for them."""
 
+import posixpath
 import re
 from fnmatch import fnmatchcase
 
@@ -55,3 +56,9 @@ def _parts_match(parts: list[str], names: list[str]) -> bool:
         if not reached:
             return False
     return len(names) in reached
+
+
+def normal_path(path: str) -> str:
+    """Return a path with `/` and no `./`, keeping the trailing `/` that marks a folder."""
+    path = path.strip().replace("\\", "/")
+    return posixpath.normpath(path) + ("/" if path.endswith("/") and path.strip("/") else "")

@@ -10,7 +10,7 @@ from docutils.parsers.rst import Parser
 from docutils.parsers.rst.states import Inliner
 from docutils.utils import column_width, new_document
 
-from teamlore_engine.documents.outline import (
+from teamlore_engine.documents.markup.outline import (
     Block,
     Outline,
     Text,
@@ -19,7 +19,7 @@ from teamlore_engine.documents.outline import (
     prose_blocks,
     table_blocks,
 )
-from teamlore_engine.documents.plain import read_plain
+from teamlore_engine.documents.markup.plain import read_plain
 
 _ROLE = re.compile(r":([\w:-]+):`(.*?)(?:\s*<([^<>]*)>)?`", re.DOTALL)
 _SPHINX_PROSE = re.compile(

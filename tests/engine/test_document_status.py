@@ -4,14 +4,14 @@ import pytest
 
 from teamlore_core.models.jobs import Document
 from teamlore_core.times import to_micros
-from teamlore_engine.documents.document import ReadDocument
+from teamlore_engine.documents.document import ParsedDocument
 from teamlore_engine.pipeline.documents import record_fields
 
 BODY = "\n\n## Context\n\nCarts get lost.\n\n## Decision\n\nWe keep carts in Postgres.\n"
 
 
 def fields(text, ref="0002-carts.md", source="git.example.com/acme/shop/docs"):
-    return record_fields(Document(ref=ref, text=text), ReadDocument(ref, text), source)
+    return record_fields(Document(ref=ref, text=text), ParsedDocument(ref, text), source)
 
 
 def status(*arguments, **named):

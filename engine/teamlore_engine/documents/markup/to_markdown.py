@@ -8,9 +8,9 @@ from urllib.parse import quote
 from teamlore_core.markdown import escaped, fenced
 from teamlore_core.models.memories import MemoryDetail
 from teamlore_engine.documents.document import reader_for, tidied
-from teamlore_engine.documents.front_matter import split_front_matter
-from teamlore_engine.documents.markdown import read_markdown
-from teamlore_engine.documents.outline import Block, Text
+from teamlore_engine.documents.markup.front_matter import split_front_matter
+from teamlore_engine.documents.markup.markdown import read_markdown
+from teamlore_engine.documents.markup.outline import Block, Text
 
 _TITLE = re.compile(r"\s*+(?:#[ \t]+.*|.+\n={2,}[ \t]*)(?:\n|\Z)")
 _CODE = re.compile(r"(`[^`\n]+`)")

@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator
 from itertools import takewhile
 
-from teamlore_engine.documents.outline import (
+from teamlore_engine.documents.markup.outline import (
     Block,
     Outline,
     Text,

@@ -8,7 +8,7 @@ from markdown_it import MarkdownIt
 from markdown_it.rules_block import StateBlock, table
 from markdown_it.token import Token
 
-from teamlore_engine.documents.outline import (
+from teamlore_engine.documents.markup.outline import (
     Block,
     Outline,
     Text,

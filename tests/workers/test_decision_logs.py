@@ -2,8 +2,8 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from teamlore_engine.documents.document import ReadDocument
-from teamlore_workers.readers.logs import split_log
+from teamlore_engine.documents.document import ParsedDocument
+from teamlore_workers.readers.decision_logs import split_log
 
 PNPM, WEBP = "We install with pnpm.", "Images are WebP."
 LOGS = {
@@ -21,7 +21,7 @@ LOGS = {
 
 
 def read(text, ref="DECISIONS.md"):
-    return [ReadDocument(*each) for each in split_log(ref, text).items()]
+    return [ParsedDocument(*each) for each in split_log(ref, text).items()]
 
 
 @pytest.mark.parametrize("layout", LOGS)

@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterator
 
-from teamlore_engine.documents.outline import Block, Outline, Text, prose_blocks
+from teamlore_engine.documents.markup.outline import Block, Outline, Text, prose_blocks
 
 _RULE = re.compile(r"([=~*#-])\1{2,}")
 _HASHED = re.compile(r"(#{1,6}) +(\S.*)")

@@ -4,13 +4,13 @@ import re
 from collections.abc import Sequence
 
 from teamlore_engine.documents import refs
-from teamlore_engine.documents.outline import field_name
+from teamlore_engine.documents.markup.outline import field_name
+from teamlore_engine.documents.metadata.status_phrases import offers_choices
 from teamlore_engine.documents.sections import DECISION, Section
-from teamlore_engine.documents.statuses import offers_choices
 
 _SERIES = r"(?:architectur(?:e|al) |design |technical )?(?:decisions?|m?adrs?)(?: records?)?"
 # What a log or an index of decisions is called.
-COLLECTION = re.compile(
+COLLECTION_NAME = re.compile(
     r"(?:\w+ ){0,3}?(?:decisions|decision ?(?:log|records|register|journal|index)|adrs"
     r"|adr (?:log|index))(?: log| index| adrs?| md)?|adr"
 )
@@ -61,9 +61,9 @@ def is_index(ref: str, title: str, sections: Sequence[Section]) -> bool:
         return False
     blocks = [block for each in own for block in each.blocks]
     has_status = any(each.is_status for each in own) or any(b.name == "status" for b in blocks)
-    if COLLECTION.fullmatch(name):
+    if COLLECTION_NAME.fullmatch(name):
         return not (has_status or any(each.name == "decisions" and each.prose for each in own))
     links = {link.target for block in blocks for link in block.text.links}
     listed = sum("://" not in target and refs.is_numbered(target) for target in links)
-    lists_records = COLLECTION.fullmatch(field_name(title)) or (listed >= 3 and not has_status)
+    lists_records = COLLECTION_NAME.fullmatch(field_name(title)) or (listed >= 3 and not has_status)
     return bool(_LISTING.fullmatch(name) and lists_records)

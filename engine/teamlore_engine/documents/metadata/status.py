@@ -6,15 +6,15 @@ from collections.abc import Iterator, Sequence
 
 from teamlore_engine.documents import refs, vocabulary
 from teamlore_engine.documents.header import header_sections
-from teamlore_engine.documents.outline import Text, field_name
-from teamlore_engine.documents.sections import DECISION, Section
-from teamlore_engine.documents.statuses import (
-    Statement,
+from teamlore_engine.documents.markup.outline import Text, field_name
+from teamlore_engine.documents.metadata.status_phrases import (
+    StatedStatus,
     latest,
     read_banner,
     read_status,
     speaks_of_itself,
 )
+from teamlore_engine.documents.sections import DECISION, Section
 
 _STATUS = re.compile(vocabulary.STATUS_NAME)
 _STATE = re.compile(vocabulary.STATE_NAME)
@@ -27,7 +27,7 @@ _NOTICE = re.compile(r"(?:\w+ )?(?:notice|note|update|warning|disclaimer)(?: [\d
 _TAG = re.compile(r"[\[(]([^\[\]()]{3,60})[\])]|^([^:]{3,20}):|(?:: | [-–—] )([^:–—]{3,40})$")
 _NAME_TAG = re.compile(r"(?<=\.)[a-z]+(?=\.)|^[A-Z]{5,}(?=[_-])|(?<=[_-])[A-Z]{5,}(?=\.)")
 # An unfilled field, or a template's placeholder.
-NOTHING = re.compile(
+UNFILLED = re.compile(
     r"(?i)[\W_]*(?:$|(?:n/?a|none|nothing|no|not|null|nil|false|tbd|put|if|list|link|optional"
     r"|leave|ninguno|aucun|keine)\b|(?:[a-z]+[ -]?)?(?:[nx]{3,}|0+)\b)|\s*[({<][^\d]*$"
 )
@@ -37,7 +37,7 @@ _ENDED = ("rejected", "superseded")
 
 def own_status(
     ref: str, title: str, sections: Sequence[Section], *, is_record: bool
-) -> Statement | None:
+) -> StatedStatus | None:
     """Return what the document says of itself. A notice of its end outweighs a stale field."""
     stated = _stated(sections, is_record=is_record)
     said = (*_tags(ref, title, sections), *_banners(sections, has_status=stated is not None))
@@ -45,24 +45,24 @@ def own_status(
     ended = [each for each in (stated, *notices) if each and each.status in _ENDED]
     if stated and stated.status in _ENDED:
         dates = (each.date for each in ended if each.date)
-        return Statement(stated.status, stated.written, next(dates, None))
+        return StatedStatus(stated.status, stated.written, next(dates, None))
     return latest(ended) or stated or latest(notices)
 
 
-def folder_status(folders: str) -> Statement | None:
+def folder_status(folders: str) -> StatedStatus | None:
     """Return the status that the innermost folder such as `rejected` or `drafts` gives."""
     for folder in reversed(folders.split("/")):
         name = re.sub(
             r"^[\d ]+| (?:adrs?|decisions|records|rfcs|proposals)$", "", field_name(folder)
         )
         if re.fullmatch(r"archive[ds]?|attic", name):  # For what is done, or for what is dead.
-            return Statement(None, folder)
+            return StatedStatus(None, folder)
         if vocabulary.PLAIN_STATUS.fullmatch(name := name.replace("drafts", "draft")):
             return read_status(Text(name))
     return None
 
 
-def _stated(sections: Sequence[Section], *, is_record: bool) -> Statement | None:
+def _stated(sections: Sequence[Section], *, is_record: bool) -> StatedStatus | None:
     header = header_sections(sections)
     found = list(filter(None, map(read_status, _values(header, _STATUS))))
     for section in header:
@@ -74,13 +74,13 @@ def _stated(sections: Sequence[Section], *, is_record: bool) -> Statement | None
         ):
             found.append(statement)
     if {"proposed", "current"} == {each.status for each in found}:
-        return Statement(None, " / ".join(each.written for each in found))
+        return StatedStatus(None, " / ".join(each.written for each in found))
     return latest(found) or _elsewhere(sections, header, is_record=is_record)
 
 
 def _elsewhere(
     sections: Sequence[Section], header: list[Section], *, is_record: bool
-) -> Statement | None:
+) -> StatedStatus | None:
     """Look in the less usual places, where only a record's words are taken on trust."""
     near = [*sections[1:2], *(each for each in sections if DECISION.fullmatch(each.name))]
     near += sections[-1:] if is_record else []
@@ -103,7 +103,7 @@ def _elsewhere(
     return None
 
 
-def _tags(ref: str, title: str, sections: Sequence[Section]) -> Iterator[Statement | None]:
+def _tags(ref: str, title: str, sections: Sequence[Section]) -> Iterator[StatedStatus | None]:
     """Yield what the title, the file's name and the other fields say."""
     yield from map(_succeeded_by, _values(header_sections(sections), _SUCCESSOR))
     yield from (
@@ -118,7 +118,7 @@ def _tags(ref: str, title: str, sections: Sequence[Section]) -> Iterator[Stateme
     yield from map(_tag, _NAME_TAG.findall(posixpath.basename(refs.split_ref(ref)[0])))
 
 
-def _banners(sections: Sequence[Section], *, has_status: bool) -> Iterator[Statement | None]:
+def _banners(sections: Sequence[Section], *, has_status: bool) -> Iterator[StatedStatus | None]:
     """Once the prose has begun, "Rejected" is about an option, unless the subject is the record."""
     top = [block for block in sections[0].blocks if block.kind != "field"][:_BANNER_BLOCKS]
     has_begun = False
@@ -140,16 +140,16 @@ def _banners(sections: Sequence[Section], *, has_status: bool) -> Iterator[State
                 yield read_banner(block.text)
 
 
-def _tag(words: str) -> Statement | None:
+def _tag(words: str) -> StatedStatus | None:
     words = re.sub(r"^\W+|[\s!.]+$", "", words)
     word = vocabulary.PLAIN_STATUS.match(words)
     is_alone = word and re.match(r"$| by\b| in favou?r|[ ,:]+(?:\d|see\b)", words[word.end() :])
     return read_status(Text(words)) if is_alone else None
 
 
-def _succeeded_by(successor: Text) -> Statement | None:
+def _succeeded_by(successor: Text) -> StatedStatus | None:
     """Words alone may be a template's hint."""
-    if NOTHING.match(successor.plain) or not (
+    if UNFILLED.match(successor.plain) or not (
         successor.links or re.search(r"\d|\.md", successor.plain)
     ):
         return None

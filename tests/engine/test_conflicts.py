@@ -18,7 +18,7 @@ def network():
 
 def is_flagged(network, earlier, later):
     pair = Pair.of(earlier, later)
-    return bool(conflicts.shortlist([pair]) and conflicts.clashes(network, [pair])[0])
+    return bool(conflicts.shortlist([pair]) and conflicts.conflict_probabilities(network, [pair])[0])
 
 
 @pytest.mark.parametrize(
@@ -63,7 +63,7 @@ def test_a_model_that_the_weights_do_not_fit_is_refused(width):
             return np.random.default_rng(0).normal(size=(len(inputs), width))
 
     with pytest.raises(Misconfigured, match="TEAMLORE_CONFLICT_MODEL must name"):
-        conflicts.clashes(Other(), [Pair.of("a", "b")])
+        conflicts.conflict_probabilities(Other(), [Pair.of("a", "b")])
 
 
 @given(st.text(max_size=400), st.text(max_size=400))

@@ -7,10 +7,10 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
 from teamlore_engine.documents import refs, vocabulary
-from teamlore_engine.documents.dates import DATE
-from teamlore_engine.documents.front_matter import split_front_matter
-from teamlore_engine.documents.genres import COLLECTION
-from teamlore_engine.documents.outline import field_name
+from teamlore_engine.documents.markup.front_matter import split_front_matter
+from teamlore_engine.documents.markup.outline import field_name
+from teamlore_engine.documents.metadata.dates import DATE
+from teamlore_engine.documents.metadata.templates import COLLECTION_NAME
 from teamlore_engine.documents.sections import DECISION
 
 # All of a file's entries are stored in one transaction.
@@ -77,7 +77,7 @@ def split_log(ref: str, text: str) -> dict[str, str]:
 
 def _entries(ref: str, lines: list[str], headings: list[_Part]) -> list[_Part]:
     names = [refs.name_of(ref), *(each.name for each in headings[:1])]
-    is_log = any(COLLECTION.fullmatch(field_name(name)) for name in names)
+    is_log = any(COLLECTION_NAME.fullmatch(field_name(name)) for name in names)
     levels = [
         [each for each in headings if each.level == level and _has_text(each, lines)]
         for level in sorted({each.level for each in headings})
@@ -114,7 +114,7 @@ def _is_marked(name: str) -> bool:
 
 def _is_scaffolding(heading: _Part, headings: Sequence[_Part]) -> bool:
     name = field_name(heading.name)
-    is_title = heading is headings[0] and COLLECTION.fullmatch(name)
+    is_title = heading is headings[0] and COLLECTION_NAME.fullmatch(name)
     return bool(is_title or _NO_ENTRY.fullmatch(name) or re.search(r"YYYY|NNN|XXX", heading.name))
 
 

@@ -6,7 +6,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
 from teamlore_core.sentences import clip, split_sentences
-from teamlore_engine.documents.outline import field_name
+from teamlore_engine.documents.markup.outline import field_name
 from teamlore_engine.documents.sections import Section
 
 _OPTIONS = re.compile(

@@ -6,7 +6,7 @@ from hypothesis import strategies as st
 
 from teamlore_core.models.memories import Note
 from teamlore_core.redaction import redact
-from teamlore_engine.documents.document import ReadDocument
+from teamlore_engine.documents.document import ParsedDocument
 from teamlore_engine.pipeline.drafts import Submission, draft
 from teamlore_engine.pipeline.mentions import find_mentions
 
@@ -44,13 +44,13 @@ RECORDS = {
     ],
 )
 def test_every_format_gives_the_same_record(ref, saved):
-    record = ReadDocument(ref, saved(RECORDS[ref]))
+    record = ParsedDocument(ref, saved(RECORDS[ref]))
     assert (record.title, record.status, record.gist) == ("Carts", "proposed", DECISION)
     assert record.date == datetime(2025, 3, 14, tzinfo=UTC)
 
 
 def test_a_date_that_reads_two_ways_is_reported_and_not_guessed():
-    record = ReadDocument("a.md", "# Carts\n\nDate: 03/04/2025")
+    record = ParsedDocument("a.md", "# Carts\n\nDate: 03/04/2025")
     assert record.date is None and "03/04/2025" in record.warnings[0]
 
 
@@ -70,14 +70,14 @@ def test_a_date_that_reads_two_ways_is_reported_and_not_guessed():
     ],
 )
 def test_a_date_is_read_or_reported_but_never_invented(written, day):
-    record = ReadDocument("a.md", f"# Carts\n\nDate: {written}")
+    record = ParsedDocument("a.md", f"# Carts\n\nDate: {written}")
     assert (record.date and f"{record.date:%Y-%m-%d}") == day
     assert bool(record.warnings) == (day is None)
 
 
 @pytest.mark.parametrize("text", ["Status: Implemented in 1.2.10", "Status: Decided 2024"])
 def test_what_only_looks_like_a_date_is_none(text):
-    assert ReadDocument("a.md", text).date is None
+    assert ParsedDocument("a.md", text).date is None
 
 
 LETTERS = "## Options\n### A. Kafka\nx\n### B. SQS\ny\n### C. Polling\nz\n"
@@ -107,7 +107,7 @@ LIST = "## Considered Options\n* Use Kafka\n  * Fast\n* Use SQS\n  * Managed\n* 
 )
 @pytest.mark.parametrize("title", ["Q", "1. Q"])
 def test_an_option_is_rejected_only_if_another_was_chosen(title, options, decision, rejected):
-    record = ReadDocument("a.md", f"# {title}\n{options}\n## Decision\n{decision}")
+    record = ParsedDocument("a.md", f"# {title}\n{options}\n## Decision\n{decision}")
     assert record.rejected_options == rejected
 
 
@@ -122,7 +122,7 @@ def test_an_option_is_rejected_only_if_another_was_chosen(title, options, decisi
     ],
 )
 def test_front_matter_is_told_from_a_rule(text):
-    record = ReadDocument("a.md", text)
+    record = ParsedDocument("a.md", text)
     assert (record.title, record.status, record.gist) == ("Carts", "proposed", "In Postgres.")
 
 
@@ -144,14 +144,14 @@ def test_front_matter_is_told_from_a_rule(text):
     ],
 )
 def test_templates_and_indexes_are_not_decisions(ref, text, is_decision):
-    record = ReadDocument(ref, text)
+    record = ParsedDocument(ref, text)
     assert record.is_decision == is_decision
     assert is_decision or record.status is None
 
 
 @pytest.mark.parametrize("table", ["Name|Value\n-|-\na|1", "Date|A|B|C\n-|-|-|-\n1|2|3|4\n5|6|7|8"])
 def test_an_ordinary_table_is_not_a_header(table):
-    assert ReadDocument("a.md", f"# Carts\n\n{table}").header_fields == []
+    assert ParsedDocument("a.md", f"# Carts\n\n{table}").header_fields == []
 
 
 def test_an_example_of_a_status_is_not_the_records_own():
@@ -159,13 +159,13 @@ def test_an_example_of_a_status_is_not_the_records_own():
         "# Template\n\n## Why\n\nx\n\n## How\n\nx\n\n## Example\n\nStatus: superseded\n\n"
         "```\n## Status\nRejected\n```"
     )
-    assert ReadDocument("a.md", text).status is None
+    assert ParsedDocument("a.md", text).status is None
 
 
 def test_a_document_cannot_read_the_servers_files(tmp_path):
     (tmp_path / "private").write_text("Pangolin")
     text = f".. include:: {tmp_path}/private\n\n.. csv-table::\n   :file: {tmp_path}/private\n"
-    assert "Pangolin" not in repr(ReadDocument("a.rst", text).sections)
+    assert "Pangolin" not in repr(ParsedDocument("a.rst", text).sections)
 
 
 MARKUP = [
@@ -202,7 +202,7 @@ MARKUP += [
     st.lists(st.sampled_from(MARKUP) | st.text(max_size=5)),
 )
 def test_any_text_can_be_read(suffix, pieces):
-    record = ReadDocument(f"a{suffix}", "".join(pieces))
+    record = ParsedDocument(f"a{suffix}", "".join(pieces))
     assert record.title and record.gist
     assert record.date is None or record.date.tzinfo
     assert len(record.rejected_options) <= 20
@@ -224,12 +224,12 @@ def test_any_text_can_be_read(suffix, pieces):
     ],
 )
 def test_all_of_a_records_authors_are_kept(header, authors):
-    assert ReadDocument("a.md", f"{header}# Use Go\n\nWe will use Go.\n").authors == authors
+    assert ParsedDocument("a.md", f"{header}# Use Go\n\nWe will use Go.\n").authors == authors
 
 
 def test_a_grid_table_is_read_after_an_address_in_it_was_masked():
     rule = "+---------+----------------------------------+\n"
     cells = {"Author": "Platform <platform@shop.example>", "Status": "Rejected"}
     table = rule + "".join(f"| {name:7} | {value:32} |\n{rule}" for name, value in cells.items())
-    document = ReadDocument("a.rst", redact(f"Use Go\n======\n\n{table}\nWe will use Go.\n"))
+    document = ParsedDocument("a.rst", redact(f"Use Go\n======\n\n{table}\nWe will use Go.\n"))
     assert (document.authors, document.status) == (["Platform"], "rejected")

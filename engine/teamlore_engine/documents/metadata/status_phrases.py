@@ -8,8 +8,8 @@ from typing import cast
 
 from teamlore_core.models.relations import Status
 from teamlore_core.sentences import clip
-from teamlore_engine.documents.dates import DATE, date_in_prose
-from teamlore_engine.documents.outline import REFERENCE, Text
+from teamlore_engine.documents.markup.outline import REFERENCE, Text
+from teamlore_engine.documents.metadata.dates import DATE, date_in_prose
 from teamlore_engine.documents.vocabulary import ANY_STATUS, PLAIN_STATUS, PREDECESSOR_NAME
 
 _STAGES = ("proposed", "current", "rejected", "superseded")
@@ -95,7 +95,7 @@ _SUCCESSORS = re.compile(
 
 
 @dataclass(frozen=True)
-class Statement:
+class StatedStatus:
     """`status` is None if the words were not understood."""
 
     status: Status | None
@@ -116,15 +116,15 @@ def leaves_some_standing(words: str) -> bool:
     return _STILL_STANDS.search(words) is not None
 
 
-def read_status(text: Text) -> Statement | None:
+def read_status(text: Text) -> StatedStatus | None:
     """Return the status that a field or a section ends on, as some list each status in turn."""
     plain = _readable(text)
     if not re.search(r"\w", text.plain) or _ONLY_A_LINK.fullmatch(plain.strip()):
         return None
-    unread = Statement(None, clip(text.plain.strip().partition("\n\n")[0], _WRITTEN_CHARS))
+    unread = StatedStatus(None, clip(text.plain.strip().partition("\n\n")[0], _WRITTEN_CHARS))
     if offers_choices(plain):
         return unread
-    found: list[Statement] = []
+    found: list[StatedStatus] = []
     for sentence in filter(str.strip, _SENTENCE_END.split(plain)):
         stated = list(_statements(sentence, ANY_STATUS, is_first=not found))
         word = sentence[_skip(_LEAD, sentence) :].strip(" .")
@@ -136,14 +136,14 @@ def read_status(text: Text) -> Statement | None:
             and not stated
             and not _ASIDE.match(re.split(r"\W", word)[0])
         ):
-            stated = [Statement(None, clip(word, _WRITTEN_CHARS))]
+            stated = [StatedStatus(None, clip(word, _WRITTEN_CHARS))]
         found += stated
     if found and found[0].status == "current" and leaves_some_standing(plain):
         return found[0]
     return latest(found) or unread
 
 
-def read_banner(text: Text, *, is_first: bool = False) -> Statement | None:
+def read_banner(text: Text, *, is_first: bool = False) -> StatedStatus | None:
     """Return what a notice says of its document: "Deprecated", "This proposal was rejected"."""
     sentences = _SENTENCE_END.split(_readable(text).strip())
     sentences = [rest for each in sentences if (rest := each[_skip(_LEAD, each) :])]
@@ -168,7 +168,7 @@ def offers_choices(text: str) -> bool:
     return len(known) > 2 or (len(known) == 2 and bool(re.search(r"[a-z] ?(?:\||or )", line)))
 
 
-def latest(statements: list[Statement]) -> Statement | None:
+def latest(statements: list[StatedStatus]) -> StatedStatus | None:
     """A history may run in either direction. Without dates, nothing goes back a stage."""
     known = [each for each in statements if each.status]
     if not known:
@@ -196,7 +196,7 @@ def _readable(text: Text) -> str:
     return _WRAP.sub(lambda line: f"{line[0][:-1]} ", plain)
 
 
-def _statements(sentence: str, words: re.Pattern[str], *, is_first: bool) -> Iterator[Statement]:
+def _statements(sentence: str, words: re.Pattern[str], *, is_first: bool) -> Iterator[StatedStatus]:
     """Yield the statuses that open the sentence's clauses, until a clause is ordinary prose."""
     start = 0
     while start < len(sentence):
@@ -221,7 +221,7 @@ def _statements(sentence: str, words: re.Pattern[str], *, is_first: bool) -> Ite
             if status in ("superseded", "rejected") and _is_partial(status, before, after):
                 status = "current"
             date = date_in_prose(after[:120]) or date_in_prose(sentence[:start])
-            yield Statement(status, clip(clause, _WRITTEN_CHARS), date)
+            yield StatedStatus(status, clip(clause, _WRITTEN_CHARS), date)
         start, is_first = end.end() if end else len(sentence), False
 
 
