@@ -1,13 +1,46 @@
-"""Tells a sentence that asserts something from one that only asks, plans or supposes."""
+"""Tells whether an English sentence asserts something, or denies, doubts or only plans it.
+
+Stored keys and fitted weights depend on word lists of their own, which must not change.
+"""
 
 import re
 
-_SUPPOSING = re.compile(
-    r"\?|^if\b|\b(?:might|could|would|maybe|perhaps|probably|whether|plan\w*|propos\w+|consider\w*"
-    r"|suggest\w*|wants?|hop(?:e|ing)|think\w*|going to|about to|tri(?:ed|al)|try\w*|experiment\w*"
-    r"|evaluat\w+|idea|todo|blocked|next (?:week|month|quarter|year|sprint))\b"
+# The words that negate a verb, to build into other patterns: `rf"{NEGATION} use"`.
+NEGATION = r"(?:\b(?:not|never|cannot|no longer|neither|nor)|n['’]t)\b"
+
+_NEGATED = re.compile(rf"(?!(?<=, )not\b){NEGATION}|\bno\b", re.IGNORECASE)
+_REASON = re.compile(r"\b(?:because|since|so that|which|in order to)\b|, so\b", re.IGNORECASE)
+_QUESTION = re.compile(r"\?[\"'”)*_]*(?!\S)")
+# "We could use SQS" is unsure, but "the worker would crash" reports what happened.
+_DOUBT = re.compile(
+    r"\b(?:maybe|perhaps|probably|likely|might|seems?|whether|what if"
+    r"|(?:we|i|you) (?:could|would)(?! not| rather| like| prefer))\b"
+    rf"|{NEGATION} (?:yet )?(?:decided|agreed|fixed)\b",
+    re.IGNORECASE,
+)
+_PLAN = re.compile(
+    r"^if\b|\b(?:could|would|plan\w*|propos\w+|consider\w*|suggest\w*|wants?|hop(?:e|ing)|think\w*"
+    r"|going to|about to|tri(?:ed|al)|try\w*|experiment\w*|evaluat\w+|idea|todo|blocked"
+    r"|next (?:week|month|quarter|year|sprint))\b",
+    re.IGNORECASE,
 )
 
 
+def is_negated(clause: str) -> bool:
+    """Say whether the clause denies something. "Redis, not Memcached" only draws a contrast."""
+    return _NEGATED.search(clause) is not None
+
+
+def is_hedged(sentence: str) -> bool:
+    """Say whether the sentence is a question, or its writer is unsure of its claim."""
+    return bool(_QUESTION.search(sentence) or _DOUBT.search(claim_of(sentence)))
+
+
 def is_tentative(sentence: str) -> bool:
-    return _SUPPOSING.search(sentence.lower()) is not None
+    """Say whether the sentence is hedged, or claims only a plan, a proposal or a trial."""
+    return is_hedged(sentence) or _PLAN.search(claim_of(sentence)) is not None
+
+
+def claim_of(sentence: str) -> str:
+    """Drop the reason, which may well be unsure: "We chose SQS because Kafka might lag"."""
+    return _REASON.split(sentence, maxsplit=1)[0].strip() or sentence

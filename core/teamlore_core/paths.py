@@ -1,41 +1,50 @@
-"""Paths with `/`: the folders that hold one, and the globs that people write for them."""
+"""File paths, always written with `/`, and the globs that match them."""
 
 import posixpath
 import re
 from fnmatch import fnmatchcase
 
-_CHOICE = re.compile(r"\{([^{}]*,[^{}]*)\}")
-_MOST_CHOICES = 256
+_BRACES = re.compile(r"\{([^{}]*,[^{}]*)\}")
+_MOST_EXPANSIONS = 256
 
 
-def is_glob(text: str) -> bool:
-    """Square brackets alone do not count, since web frameworks name files with them."""
-    return "*" in text or "?" in text or bool(_CHOICE.search(text))
+def normal_path(path: str) -> str:
+    """Return a path with `/` and no `./`, keeping the trailing `/` that marks a folder."""
+    path = path.strip().replace("\\", "/")
+    return posixpath.normpath(path) + ("/" if path.endswith("/") and path.strip("/") else "")
 
 
 def folders_above(path: str) -> list[str]:
     return [path[: at + 1] for at, char in enumerate(path) if char == "/"]
 
 
+def is_glob(text: str) -> bool:
+    """Square brackets alone do not make a glob, since web frameworks name files with them."""
+    return "*" in text or "?" in text or bool(_BRACES.search(text))
+
+
 def glob_matches(pattern: str, path: str) -> bool:
-    """`**` spans folders and `{a,b}` is a choice. A pattern without `/` applies in any folder."""
+    """Match a path, or a name without `/`, against a glob that a user wrote.
+
+    `*`, `?` and `[abc]` match within one name, `**` spans folders, and `{a,b}` means either.
+    A pattern without `/` applies in any folder, and one that ends in `/` to all that is under it.
+    """
     names = path.split("/")
-    for choice in _choices(pattern.removeprefix("./")):
-        parts = choice.lstrip("/").split("/") if "/" in choice else ["**", choice]
+    for expanded in _expand_braces(pattern.removeprefix("./")):
+        parts = expanded.lstrip("/").split("/") if "/" in expanded else ["**", expanded]
         if _parts_match([part or "**" for part in parts], names):
             return True
     return False
 
 
-def _choices(pattern: str) -> list[str]:
+def _expand_braces(pattern: str) -> list[str]:
     waiting = [pattern]
     done: list[str] = []
-    while waiting and len(done) < _MOST_CHOICES:
+    while waiting and len(done) < _MOST_EXPANSIONS:
         each = waiting.pop()
-        if match := _CHOICE.search(each):
-            waiting += [
-                each[: match.start()] + o + each[match.end() :] for o in match[1].split(",")
-            ]
+        if braces := _BRACES.search(each):
+            before, after = each[: braces.start()], each[braces.end() :]
+            waiting += (before + option + after for option in braces[1].split(","))
         else:
             done.append(each)
     return done
@@ -56,9 +65,3 @@ def _parts_match(parts: list[str], names: list[str]) -> bool:
         if not reached:
             return False
     return len(names) in reached
-
-
-def normal_path(path: str) -> str:
-    """Return a path with `/` and no `./`, keeping the trailing `/` that marks a folder."""
-    path = path.strip().replace("\\", "/")
-    return posixpath.normpath(path) + ("/" if path.endswith("/") and path.strip("/") else "")

@@ -18,7 +18,9 @@ def network():
 
 def is_flagged(network, earlier, later):
     pair = Pair.of(earlier, later)
-    return bool(conflicts.shortlist([pair]) and conflicts.conflict_probabilities(network, [pair])[0])
+    return bool(
+        conflicts.shortlist([pair]) and conflicts.conflict_probabilities(network, [pair])[0]
+    )
 
 
 @pytest.mark.parametrize(

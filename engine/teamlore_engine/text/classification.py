@@ -2,6 +2,7 @@
 
 import re
 
+from teamlore_core.claims import is_hedged
 from teamlore_core.models.memories import Recognised
 from teamlore_core.sentences import split_sentences
 from teamlore_core.tokens import count_tokens
@@ -29,15 +30,10 @@ _FAILED_ATTEMPT = re.compile(
     r"|backed (?:it )?out|made (?:it|things) worse|took it out|(?:is|are|went|switched) back to)",
     re.IGNORECASE,
 )
-_OPEN_QUESTION = re.compile(
-    r"\?$|\b(?:maybe|perhaps|might|what if|not (?:yet )?(?:decided|agreed|fixed)"
-    r"|n't (?:decided|agreed|fixed))",
-    re.IGNORECASE,
-)
 
 
 def recognise(text: str) -> Recognised | None:
-    sentences = [each for each in split_sentences(text[:4000]) if not _OPEN_QUESTION.search(each)]
+    sentences = [each for each in split_sentences(text[:4000]) if not is_hedged(each)]
     if _FAILED_ATTEMPT.search(" ".join(sentences)):
         return "dead_end"
     for kind, cues in _PATTERNS.items():

@@ -4,6 +4,7 @@ import re
 from dataclasses import dataclass, replace
 from typing import Literal
 
+from teamlore_core.claims import NEGATION
 from teamlore_core.models.relations import RelationType
 from teamlore_engine.documents.markup.outline import REFERENCE, Block
 from teamlore_engine.documents.metadata.dates import DATE
@@ -100,9 +101,7 @@ _OTHER_LINK = re.compile(
 _PLANNED = re.compile(
     rf"\b(?:{_MODAL} {_ADVERBS}(?:be )?$|if|once|unless|until|propos(?:es?|ed|ing)\b)"
 )
-_NEGATED = re.compile(
-    r"(?:\b(?:not|never|neither|nor|no longer|without|rather than)|n['’]t)\b(?: \w+){0,3} ?$"
-)
+_NEGATED = re.compile(rf"(?:{NEGATION}|\b(?:without|rather than)\b)(?: \w+){{0,3}} ?$")
 
 _OBJECT = rf"(?:[^.;,]{{0,60}}\b(?:in|by|of|from)| that)? ?{_LIST}{_ARTICLE}$"
 _CUES: tuple[tuple[RelationType, bool, str], ...] = (

@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterator
 
-from teamlore_core.claims import is_tentative
+from teamlore_core.claims import claim_of, is_negated, is_tentative
 from teamlore_core.sentences import split_sentences
 from teamlore_engine.text.entities import named_entities
 from teamlore_graph.entities import Entity, Fact
@@ -36,12 +36,9 @@ _WE_MOVED = re.compile(
     re.I,
 )
 _OBJECT_END = re.compile(r",? (?:instead|rather|because|but|for|which|so|not|when)\b|[;:(]")
-_REASON = re.compile(r",? (?:because|since|so|which|in order to)\b(?!.*\?)")
-# A denial, a condition, or a change that did not last. ", not Redis" denies only what follows.
-_UNSURE = re.compile(
-    r"\b(?:(?<!, )not|never|no|if|unless|until|will|may|should|but|revert\w*|back|abandon\w*)\b"
-    r"|n['’]t\b",
-    re.IGNORECASE,
+# A condition, something still to come, or a change that did not last.
+_NOT_IN_FORCE = re.compile(
+    r"\b(?:if|unless|until|will|may|should|but|revert\w*|back|abandon\w*)\b", re.IGNORECASE
 )
 _LONGEST = 400
 _MOST = 8
@@ -57,8 +54,7 @@ def find_facts(text: str) -> list[Fact]:
 
 def _in_sentence(sentence: str) -> Iterator[Fact]:
     match = _WE_USE.match(sentence) or _WE_MOVED.match(sentence) or _SENTENCE.match(sentence)
-    claim = _REASON.split(sentence, maxsplit=1)[0]
-    if not match or len(sentence) > _LONGEST or is_tentative(claim) or _UNSURE.search(claim):
+    if not match or len(sentence) > _LONGEST or not _is_asserted(sentence):
         return
     subject = _subject(match["subject"])
     name = next((name for name in _PREDICATES if match.groupdict().get(name)), "USES")
@@ -66,6 +62,11 @@ def _in_sentence(sentence: str) -> Iterator[Fact]:
     for target in named_entities(f"to {object_}") if subject else ():
         if subject and target.key != subject.key:
             yield Fact(subject, name, target, sentence)
+
+
+def _is_asserted(sentence: str) -> bool:
+    claim = claim_of(sentence)
+    return not (is_tentative(sentence) or is_negated(claim) or _NOT_IN_FORCE.search(claim))
 
 
 def _subject(phrase: str) -> Entity | None:

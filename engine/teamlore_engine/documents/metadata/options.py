@@ -5,6 +5,7 @@ from collections import Counter
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
+from teamlore_core.claims import is_negated
 from teamlore_core.sentences import clip, split_sentences
 from teamlore_engine.documents.markup.outline import field_name
 from teamlore_engine.documents.sections import Section
@@ -40,8 +41,8 @@ _CHOOSES = re.compile(
     r"|we(?: will|['’]ll)? (?:use|take|keep))\b"
 )
 _AGAINST = re.compile(
-    r"(?i)\b(?:not|no|never|cannot|reject\w*|ruled? out|against|too|lacks?|needs?|would|slow\w*"
-    r"|worse|fail\w*|lost|dropp?\w*|discard\w*)\b|n['’]t\b"
+    r"(?i)\b(?:reject\w*|ruled? out|against|too|lacks?|needs?|would|slow\w*|worse|fail\w*|lost"
+    r"|dropp?\w*|discard\w*)\b"
 )
 _REASON = re.compile(
     r"(?i)\b(?:because|since|over|rather than|instead of|unlike|than|whereas|(?<=, )(?:as|not)"
@@ -64,7 +65,7 @@ def rejected_options(sections: Sequence[Section], title: str, decision: str) -> 
         for sentence in split_sentences(decision)
         for clause in re.split(r";|\bbut\b|, so\b", sentence)
     ]
-    favourable = [each for each in clauses if not _AGAINST.search(each)]
+    favourable = [each for each in clauses if not (is_negated(each) or _AGAINST.search(each))]
     outright = list(filter(_OUTRIGHT.search, clauses))
     choosing = outright or list(filter(_CHOOSES.search, favourable)) or favourable
     # The number that a title starts with is the record's, and not an option's.
