@@ -1,4 +1,4 @@
-"""The bodies of requests and replies."""
+"""The bodies of requests and replies, and here the parts that they share."""
 
 from typing import Annotated, Generic, TypeVar
 
