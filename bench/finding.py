@@ -20,7 +20,7 @@ from statistics import median
 import msgspec
 
 from bench.stack import publish, running, table
-from teamlore.local.codemap import kinds
+from teamlore.local import file_kinds
 from teamlore_core.models.code import FoundFiles
 from teamlore_core.tokens import count_tokens
 from teamlore_graph.keywords import STOP_WORDS, stem
@@ -129,7 +129,9 @@ def _source_files(installed: Path, size: int) -> list[str]:
     files, candidates = [], sorted(installed.glob("*/**/*.py"))
     for file in random.Random(0).sample(candidates, len(candidates)):
         ref = file.relative_to(installed).as_posix()
-        if not (kinds.is_left_out(ref) or kinds.is_generated(ref, file.read_text("latin-1"))):
+        if not (
+            file_kinds.is_left_out(ref) or file_kinds.is_generated(ref, file.read_text("latin-1"))
+        ):
             files.append(ref)
             if len(files) == size:
                 break

@@ -10,9 +10,9 @@ from pathlib import Path
 from bench.stack import table
 from teamlore.agents.transcripts.distiller import distil
 from teamlore.agents.transcripts.logs import read_log
-from teamlore.instructions.migrate.splitting import split
-from teamlore.instructions.sync.block import with_block, without_block
-from teamlore.instructions.sync.markdown import pieces
+from teamlore.instructions.block import with_block, without_block
+from teamlore.instructions.passages import split
+from teamlore.instructions.sync.render import safe_lines
 from teamlore_core.diffs import parse_diff
 from teamlore_core.redaction import redact
 from teamlore_engine.documents.document import ParsedDocument
@@ -46,7 +46,7 @@ def _prompt(text: str) -> str:
 
 
 def _synced(text: str) -> str:
-    return without_block(with_block(text, "\n".join(piece.text for piece in pieces(text))))
+    return without_block(with_block(text, "\n".join(piece.text for piece in safe_lines(text))))
 
 
 # Each reader, and the units that its shapes are made of. The first is the ordinary one.

@@ -11,18 +11,18 @@ from pathlib import Path
 
 from bench.note_pairs import Row, labelled, real_notes
 from bench.stack import load, publish, running, table
-from teamlore.instructions.migrate.splitting import Piece
+from teamlore.instructions.passages import Passage
 from teamlore.sdk.pagination import fetch_all
 from tests.harness import Member, Server, Team
 
 
-def imported(server: Server, pieces: list[Piece]) -> Member:
+def imported(server: Server, pieces: list[Passage]) -> Member:
     member = Team(server).member("writer")
     load(member, "notes", [{"content": each.content, "title": each.title} for each in pieces])
     return member
 
 
-def false_flags(server: Server, projects: dict[str, list[Piece]]) -> str:
+def false_flags(server: Server, projects: dict[str, list[Passage]]) -> str:
     rows = []
     for name, pieces in projects.items():
         started = time.monotonic()
@@ -47,7 +47,7 @@ def scored(member: Member, pairs: list[Row]) -> list[int]:
     return [*flagged.values(), others]
 
 
-def measure(server: Server, projects: dict[str, list[Piece]], pattern: str) -> list[str]:
+def measure(server: Server, projects: dict[str, list[Passage]], pattern: str) -> list[str]:
     largest = max(projects.values(), key=len)
     rows = [
         [name, *scored(imported(server, largest), pairs)]

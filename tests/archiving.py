@@ -5,7 +5,7 @@ from pathlib import Path
 
 import pytest
 
-from teamlore.local.archives.reading import Archive
+from teamlore.local.archives.reader import Archive
 from teamlore.local.archives.transfer import ArchiveClient
 from tests.harness import record
 

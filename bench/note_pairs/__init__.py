@@ -4,7 +4,7 @@ import csv
 from pathlib import Path
 from typing import NamedTuple
 
-from teamlore.instructions.migrate.splitting import Piece, read_pieces
+from teamlore.instructions.passages import Passage, read_passages
 
 
 class Row(NamedTuple):
@@ -22,11 +22,11 @@ def labelled(pattern: str) -> dict[str, list[Row]]:
     return found
 
 
-def real_notes(folder: Path) -> dict[str, list[Piece]]:
+def real_notes(folder: Path) -> dict[str, list[Passage]]:
     """Split the instruction files in each project's folder as `teamlore migrate` does."""
 
-    def pieces(project: Path) -> list[Piece]:
-        found = (piece for file in sorted(project.iterdir()) for piece in read_pieces(file))
+    def pieces(project: Path) -> list[Passage]:
+        found = (piece for file in sorted(project.iterdir()) for piece in read_passages(file))
         return list({piece.content: piece for piece in found}.values())
 
     return {project.name: pieces(project) for project in sorted(folder.iterdir())}

@@ -10,8 +10,8 @@ import yaml
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from teamlore.local.archives import pages, saving, transfer
-from teamlore.local.archives.reading import Archive
+from teamlore.local.archives import transfer, writer
+from teamlore.local.archives.reader import Archive
 from teamlore_core import limits
 from teamlore_core.errors import Invalid, Unavailable
 from tests.archiving import FIXTURES, of_kind, parsed, written
@@ -91,9 +91,9 @@ def test_an_export_that_is_cut_off_leaves_the_earlier_file_and_no_other(tmp_path
     file = tmp_path / "shop.jsonl"
     file.write_text("yesterday's")
     with pytest.raises(Unavailable, match="stopped before the end"):
-        saving.write_file(file, client.export("shop", vectors=False))
-    with pytest.raises(Unavailable), saving.new_folder(tmp_path / "pages") as draft:
-        pages.write_pages(draft, client.export("shop", vectors=False))
+        writer.write_file(file, client.export("shop", vectors=False))
+    with pytest.raises(Unavailable), writer.new_folder(tmp_path / "pages") as draft:
+        writer.write_pages(draft, client.export("shop", vectors=False))
     assert (list(tmp_path.iterdir()), file.read_text()) == ([file], "yesterday's")
 
 
@@ -122,7 +122,7 @@ def test_any_title_makes_a_safe_page_that_holds_it_as_text(tmp_path_factory, tex
     note = next(m for m in of_kind(RECORDS, "memory") if (m["kind"], m["owner"]) == ("notes", None))
     changed = dict.fromkeys(("namespace", "title", "content", "author"), text)
     records = (RECORDS[2] | {"name": text}, note | changed)
-    pages.write_pages(folder, [json.dumps(each).encode() for each in records])
+    writer.write_pages(folder, [json.dumps(each).encode() for each in records])
     (page,) = folder.rglob("*.md")
     for name in page.relative_to(folder).with_suffix("").parts:
         assert re.fullmatch(r"\w[\w-]*", name) and len(name.encode()) < 120

@@ -1,7 +1,7 @@
 import pytest
 
 from teamlore.local.codemap.digests import matches
-from teamlore.local.codemap.survey import survey
+from teamlore.local.codemap.scan import scan_code
 from teamlore_core.errors import Invalid
 
 
@@ -16,7 +16,7 @@ def mapped(shell, monkeypatch):
             file = shell.folder / name
             file.parent.mkdir(parents=True, exist_ok=True)
             file.write_bytes(content if isinstance(content, bytes) else content.encode())
-        return survey(shell.folder).files
+        return scan_code(shell.folder).files
 
     return write_and_map
 
@@ -164,7 +164,7 @@ def test_a_file_in_another_encoding_is_named_and_keeps_its_place_in_the_map(tmp_
     (tmp_path / "menu.py").write_bytes('"""Café."""'.encode("cp1252"))
     (tmp_path / "logo.dat").write_bytes(b"\xff\x01\0\0")
     (tmp_path / "parts.js").write_bytes(b"export const SEPARATOR = '\0'")
-    found = survey(tmp_path)
+    found = scan_code(tmp_path)
     assert list(found.undecodable) == ["menu.py", "parts.js"]
     assert "UTF-8" in found.undecodable["menu.py"]
     assert found.manifest(["menu.py", "gone.py"]) == ["menu.py"]
@@ -173,5 +173,5 @@ def test_a_file_in_another_encoding_is_named_and_keeps_its_place_in_the_map(tmp_
 def test_private_text_in_a_doc_comment_stays_out_of_the_map(tmp_path):
     doc = '"""<private>Ask Quokka. Or Marmot.</private> Adds up carts."""'
     (tmp_path / "cart.py").write_text(f"{doc}\ndef total():\n    {doc}\n")
-    mapped = repr(survey(tmp_path).files["cart.py"]).lower()
+    mapped = repr(scan_code(tmp_path).files["cart.py"]).lower()
     assert mapped.count("adds up carts.") == 2 and not ("quokka" in mapped or "marmot" in mapped)

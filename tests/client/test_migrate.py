@@ -2,7 +2,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from teamlore.instructions.migrate.splitting import Piece, read_pieces, split
+from teamlore.instructions.passages import Passage, read_passages, split
 from teamlore_core.errors import Forbidden, Invalid
 from tests.client.desks import contents, desk
 
@@ -69,19 +69,19 @@ def test_a_guide_is_split_by_heading_and_bullet_with_what_belongs_together_left_
     ],
 )
 def test_front_matter_gives_files_and_no_content(matter, files):
-    assert split(f"---\n{matter}---\nUse hooks.\n") == [Piece("Use hooks.", None, files)]
+    assert split(f"---\n{matter}---\nUse hooks.\n") == [Passage("Use hooks.", None, files)]
 
 
 @pytest.mark.parametrize("encoding", ["utf-8-sig", "utf-16", "utf-16-be"])
 def test_a_file_saved_on_windows_reads_like_a_clean_one(tmp_path, encoding):
     text = GUIDE + "\nCafé orders are free.\n"
     (tmp_path / "CLAUDE.md").write_bytes(text.replace("\n", "\r\n").encode(encoding))
-    assert read_pieces(tmp_path / "CLAUDE.md") == split(text)
+    assert read_passages(tmp_path / "CLAUDE.md") == split(text)
 
 
 def test_pasted_bullets_are_bullets_and_a_package_is_no_import():
     pieces = split("#\xa0Packages\n-\xa0@types/node\n-\xa0@docs/packages.md\n")
-    assert pieces == [Piece("@types/node", "Packages")]
+    assert pieces == [Passage("@types/node", "Packages")]
 
 
 _STARTS = ["", "", "- ", "  - ", "* ", "1. ", "> ", "    ", "\t", "| ", "```\n", "\n", "\n\n- "]

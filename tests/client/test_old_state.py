@@ -1,8 +1,8 @@
 """What release 0.1.0 kept in the state folder still opens."""
 
 from teamlore.agents.transcripts.progress import ProgressFile
-from teamlore.instructions.migrate.manifest import Manifest
-from teamlore.instructions.migrate.migration import Migrated
+from teamlore.instructions.manifest import Manifest
+from teamlore.instructions.migration import Migrated
 
 
 def test_a_capture_ledger_still_knows_what_was_sent(tmp_path):

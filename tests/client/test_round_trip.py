@@ -1,7 +1,7 @@
 from hypothesis import example, given, settings
 from hypothesis import strategies as st
 
-from teamlore.instructions.migrate.splitting import read_pieces
+from teamlore.instructions.passages import read_passages
 from tests.client.desks import contents, desk
 
 __all__ = ["desk"]
@@ -39,14 +39,14 @@ def test_a_file_ends_as_it_began_after_migrate_sync_and_undo(
     writer.save(writer.namespace, KEPT)
     original = (line_end.join(lines) + line_end * ending).encode(encoding)
     file = desk.write("CLAUDE.local.md", original)
-    pieces = read_pieces(file)
+    pieces = read_passages(file)
 
     desk.migrate("--share-home")
     assert file.read_bytes() == original
     desk.run("sync", "--tool", "claude-code")
     synced = file.read_bytes()
     assert KEPT in synced.decode(encoding)
-    assert read_pieces(file) == pieces
+    assert read_passages(file) == pieces
     desk.run("sync", "--tool", "claude-code")
     assert file.read_bytes() == synced
 

@@ -2,8 +2,8 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from teamlore.instructions.sync.block import check_unedited, with_block, without_block
-from teamlore.instructions.sync.markdown import pieces
+from teamlore.instructions.block import check_unedited, with_block, without_block
+from teamlore.instructions.sync.render import safe_lines
 from teamlore_core.errors import Conflict
 
 AWKWARD = ["\n", "\r\n", "\r", " ", "a", "é", "# ", "```", "~~~", "---", "@", "<!--", "-->", "\x85"]
@@ -14,7 +14,7 @@ notes = st.lists(st.sampled_from(AWKWARD + MARKERS)).map("".join)
 
 @given(texts, notes)
 def test_whatever_a_note_says_the_block_comes_out_as_it_went_in(text, note):
-    body = "\n".join(piece.text for piece in pieces(note))
+    body = "\n".join(piece.text for piece in safe_lines(note))
     synced = with_block(text, body)
 
     check_unedited(synced)

@@ -10,8 +10,8 @@ from hypothesis import strategies as st
 
 from teamlore.instructions.rules import applicable_rules
 from teamlore.instructions.sync.manifest import Manifest
-from teamlore.instructions.sync.running import Sync
-from teamlore.instructions.sync.table import instruction_files, load_tools, user_table
+from teamlore.instructions.sync.runner import Sync
+from teamlore.instructions.tool_files import instruction_files, load_tools, user_table
 from teamlore_core.errors import Invalid
 from teamlore_core.models.memories import Memory
 
@@ -50,7 +50,7 @@ def here(shell, monkeypatch, tmp_path):
             monkeypatch.delenv(name)
     monkeypatch.setenv("HOME", str(shell.home))
     monkeypatch.setenv("TEAMLORE_STATE_DIR", str(tmp_path / "state"))
-    monkeypatch.setattr("teamlore.instructions.sync.table.shutil.which", lambda _: None)
+    monkeypatch.setattr("teamlore.instructions.tool_files.shutil.which", lambda _: None)
     shell.git("init", "--quiet")
     return shell
 

@@ -5,7 +5,7 @@ from contextlib import suppress
 
 import pytest
 
-from teamlore.instructions.sync import watching
+from teamlore.instructions.sync import watch
 from teamlore_core.errors import Conflict
 from tests.client.agents.hook_harness import Relay
 from tests.client.desks import contents, desk
@@ -85,7 +85,7 @@ def test_a_watch_syncs_once_for_each_change_and_outlasts_a_refusal(desk, writer,
     syncs, counts = [], []
 
     def sleep(seconds):
-        if seconds == watching._POLL_SECONDS:
+        if seconds == watch._POLL_SECONDS:
             counts.append(len(syncs))
             steps.pop(0)()
 
@@ -93,7 +93,7 @@ def test_a_watch_syncs_once_for_each_change_and_outlasts_a_refusal(desk, writer,
         syncs.append(None)
         raise Conflict("The block was edited.")
 
-    monkeypatch.setattr(watching, "_mark", lambda *_: "no news from the server")
-    monkeypatch.setattr(watching.time, "sleep", sleep)
-    watching.watch(writer, writer.namespace, sync_once)
+    monkeypatch.setattr(watch, "_mark", lambda *_: "no news from the server")
+    monkeypatch.setattr(watch.time, "sleep", sleep)
+    watch.watch(writer, writer.namespace, sync_once)
     assert counts == [1, 1, 2, 3, 3]

@@ -3,7 +3,7 @@
 import tempfile
 from pathlib import Path
 
-from teamlore.instructions.sync.block import with_block
+from teamlore.instructions.block import with_block
 from tests.client.agents.sample_logs import ClaudeLog, CodexLog, aider_log
 from tests.fuzz.targets import TOKEN
 

@@ -11,9 +11,9 @@ import msgspec
 
 from teamlore.agents.transcripts.distiller import distil
 from teamlore.agents.transcripts.logs import NotALog, read_log
-from teamlore.instructions.migrate.splitting import split
-from teamlore.instructions.sync.block import check_unedited, checksum_in, with_block, without_block
-from teamlore.instructions.sync.markdown import pieces
+from teamlore.instructions.block import check_unedited, checksum_in, with_block, without_block
+from teamlore.instructions.passages import split
+from teamlore.instructions.sync.render import safe_lines
 from teamlore_core import limits
 from teamlore_core.diffs import parse_diff
 from teamlore_core.errors import Conflict, Invalid
@@ -71,7 +71,7 @@ def sync_block(text):
         check_unedited(text)
     own = without_block(text)
     assert checksum_in(own) is None
-    body = "\n".join(piece.text for piece in pieces(text))
+    body = "\n".join(piece.text for piece in safe_lines(text))
     synced = with_block(own, body)
     check_unedited(synced)
     assert synced.startswith(own) and without_block(synced) == own

@@ -10,8 +10,8 @@ from types import SimpleNamespace
 
 import msgspec
 
-from teamlore.instructions.migrate.splitting import split, text_key
-from teamlore.instructions.sync import block
+from teamlore.instructions import block
+from teamlore.instructions.passages import split, text_key
 from teamlore.local.codemap.digests import content_hash, digest_of
 from teamlore_core.models.jobs import IngestRequest
 from teamlore_core.sketches import FILE_SKETCH, sketch

@@ -10,7 +10,7 @@ import typer
 from teamlore.cli import options as o
 from teamlore.cli.output import progress_bar
 from teamlore.cli.sending import imported, namespace_of_repository, report, run_jobs
-from teamlore.local.sources.checkout import revision
+from teamlore.local.git import revision
 from teamlore.local.sources.documents import source_name
 from teamlore.sdk.client import Client
 from teamlore.sdk.pagination import fetch_all
@@ -28,10 +28,10 @@ def code(
     as_json: o.Json = False,
 ) -> None:
     """Map the code: summaries, exports and imports, never the source. Run it again for changes."""
-    from teamlore.local.codemap.survey import survey
+    from teamlore.local.codemap.scan import scan_code
 
     with progress_bar() as progress:
-        found = survey(path, partial(progress.track, description="Reading"))
+        found = scan_code(path, partial(progress.track, description="Reading"))
     namespace, source = namespace_of_repository(path, namespace), source_name(found.root)
     with Client() as client:
         o.ensure_namespace(client, namespace)

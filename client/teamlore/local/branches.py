@@ -5,8 +5,7 @@ import socket
 from datetime import datetime
 from pathlib import Path
 
-from teamlore.local.git import git, remotes
-from teamlore.local.sources.checkout import main_branch_refs, revision
+from teamlore.local.git import git, main_branch_refs, remotes, revision
 from teamlore.sdk.client import Client
 from teamlore_core import limits
 from teamlore_core.models.tasks import Closing, Task

@@ -3,8 +3,12 @@
 import os
 import subprocess
 import sys
+from contextlib import suppress
 from pathlib import Path
+from typing import Any
 
+from teamlore_core import limits
+from teamlore_core.errors import Invalid
 from teamlore_core.names import namespace_of_remote
 
 # Git sets these for its hooks. They would make any folder pass for the root of that repository.
@@ -71,3 +75,91 @@ def repository_name(folder: Path) -> str | None:
             return name
     first_commit = git(folder, "rev-list", "--max-parents=0", "--first-parent", "HEAD")
     return f"local/{first_commit[:12]}" if first_commit else None
+
+
+_USUAL_MAIN_BRANCHES = ("main", "master", "trunk", "develop")
+_ANCESTORS = 200
+
+
+def main_line_commit(folder: Path) -> str | None:
+    """Return the newest commit of HEAD's history that is on the main branch."""
+    head = git(folder, "rev-parse", "--verify", "--quiet", "HEAD")
+    tips = main_branch_refs(folder)
+    if head is None or not tips or f"refs/heads/{current_branch(folder)}" in tips:
+        return head
+    return git(folder, "merge-base", "HEAD", *tips)
+
+
+def revision(folder: Path, commit: str = "HEAD") -> dict[str, Any] | None:
+    """Describe the checkout to the server; None outside git or before the first commit."""
+    options = (f"--max-count={_ANCESTORS}", "--no-show-signature", "--format=%H %cI")
+    history = git(folder, "log", *options, commit, "--")
+    if not history:
+        return None
+    (sha, at), *earlier = (line.split() for line in history.splitlines())
+    branch, tips = current_branch(folder), main_branch_refs(folder)
+    # A new branch is a side branch even before its first commit: its files may be edited already.
+    is_named_aside = commit == "HEAD" and branch and tips and f"refs/heads/{branch}" not in tips
+    return {
+        "commit": sha,
+        "at": at,
+        "ancestors": [ancestor for ancestor, _ in earlier],
+        "side_branch": bool(is_named_aside) or main_line_commit(folder) != sha,
+    }
+
+
+def is_shallow(folder: Path) -> bool:
+    return git(folder, "rev-parse", "--is-shallow-repository") == "true"
+
+
+def main_branch_refs(folder: Path) -> list[str]:
+    """Return the local and remote refs of the main branch, or none if it cannot be told."""
+    listed = (
+        git(folder, "for-each-ref", "--format=%(refname) %(symref)", "refs/heads", "refs/remotes")
+        or ""
+    ).splitlines()
+    refs = {name: target for name, _, target in (line.partition(" ") for line in listed)}
+    places = ["refs/heads", *(f"refs/remotes/{remote}" for remote in remotes(folder))]
+    declared = (refs.get(f"{place}/HEAD", "").removeprefix(f"{place}/") for place in places[1:])
+    for name in (*filter(None, declared), *_USUAL_MAIN_BRANCHES):
+        if any(f"{place}/{name}" in refs for place in places):
+            return [f"{place}/{name}" for place in places if f"{place}/{name}" in refs]
+    return []
+
+
+_READ_BYTES = 1 << 16
+
+
+class Blobs:
+    """Reads any number of files through one git process."""
+
+    def __init__(self, repository: Path) -> None:
+        self._git = start_git(repository, "cat-file", "--batch", "--follow-symlinks")
+
+    def read(self, name: str) -> bytes:
+        """Return a blob, named by its id or as `COMMIT:PATH`."""
+        questions, answers = self._git.stdin, self._git.stdout
+        assert questions and answers
+        with suppress(OSError):  # If git has ended, there is no answer, which is reported below.
+            questions.write(f"{name}\n".encode())
+            questions.flush()
+        heading = answers.readline().split()
+        if len(heading) != 3 or not heading[2].isdigit():
+            raise Invalid("git does not have its content, and could not fetch it.")
+        size = int(heading[2])
+        data = answers.read(min(size, limits.DOCUMENT_CHARS))
+        left = size - len(data) + len(b"\n")
+        while left and (passed := answers.read(min(left, _READ_BYTES))):
+            left -= len(passed)
+        if left:
+            raise Invalid("git ended while it was reading it.")
+        require_document_size(size)
+        return data
+
+    def close(self) -> None:
+        self._git.communicate()
+
+
+def require_document_size(size: int) -> None:
+    if size > limits.DOCUMENT_CHARS:
+        raise Invalid(f"It is over the limit of {limits.DOCUMENT_CHARS // 10**6} MB.")

@@ -129,3 +129,8 @@ def _copy_permissions(source: Path, copy: Path) -> None:
         with suppress(PermissionError):
             os.chown(copy, status.st_uid, status.st_gid)
     copy.chmod(stat.S_IMODE(status.st_mode))
+
+
+def real_path(path: Path) -> Path:
+    """A link is judged by the file that it leads to, which is thus read once."""
+    return Path(os.path.realpath(path))

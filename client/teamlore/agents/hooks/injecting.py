@@ -130,7 +130,7 @@ def _users_own(rules: list[dict[str, str]]) -> list[dict[str, str]]:
     """What sync wrote for another tool is memory, not a rule."""
     if not any("teamlore:begin" in rule["text"] for rule in rules):
         return rules
-    from teamlore.instructions.sync.block import without_block
+    from teamlore.instructions.block import without_block
 
     texts = ((rule["path"], without_block(rule["text"]).strip()) for rule in rules)
     return [{"path": path, "text": text} for path, text in texts if text]

@@ -5,7 +5,7 @@ import re
 from typing import Any
 
 from teamlore.agents.setup.document import Document, Keys, nested
-from teamlore.local.jsonscan import Container, Item, Scanner
+from teamlore.local.json_scanner import Container, Item, Scanner
 from teamlore.local.textfiles import LINE_END, usual_line_end
 
 _INDENTED = re.compile(r"[\r\n]([ \t]+)[^\s/*]")

@@ -20,10 +20,8 @@ from teamlore.cli.check.report import Report
 from teamlore.cli.check.sarif import as_sarif
 from teamlore.cli.check.workflow import action_input, annotate, boolean_input
 from teamlore.cli.main import EXIT_CODES
-from teamlore.local.git import git, repository_name, repository_root
+from teamlore.local.git import Blobs, git, is_shallow, repository_name, repository_root
 from teamlore.local.project import PROJECT_FILE, namespace_in
-from teamlore.local.sources.blobs import Blobs
-from teamlore.local.sources.checkout import is_shallow
 from teamlore.sdk.client import Client
 from teamlore_core.errors import Invalid, TeamloreError, Unavailable
 

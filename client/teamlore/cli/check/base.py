@@ -3,8 +3,7 @@
 import re
 from pathlib import Path
 
-from teamlore.local.git import git, remotes
-from teamlore.local.sources.checkout import is_shallow, main_branch_refs
+from teamlore.local.git import git, is_shallow, main_branch_refs, remotes
 from teamlore_core.errors import Invalid
 
 _TRIAL_MERGE_REF = re.compile(r"/(?:pull|merge-requests)/\d+/merge$", re.MULTILINE)

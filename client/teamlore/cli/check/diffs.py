@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from itertools import pairwise
 from operator import ne
 
-from teamlore.local.codemap.kinds import is_for_secrets
+from teamlore.local.file_kinds import is_for_secrets
 from teamlore_core import limits
 from teamlore_core.decoding import normal_text
 from teamlore_core.errors import Invalid

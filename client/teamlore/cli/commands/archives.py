@@ -17,7 +17,7 @@ from teamlore_core.errors import Invalid
 from teamlore_core.names import name_key
 
 if TYPE_CHECKING:
-    from teamlore.local.archives.reading import Survey
+    from teamlore.local.archives.reader import Survey
 
 app = typer.Typer()
 
@@ -41,7 +41,7 @@ def export(
     as_json: Json = False,
 ) -> None:
     """Write the memories that you may read as JSON Lines, with their relations and history."""
-    from teamlore.local.archives import pages, saving
+    from teamlore.local.archives import writer
     from teamlore.local.archives.transfer import ArchiveClient
 
     if markdown and (vectors or path == _STANDARD_OUTPUT):
@@ -53,8 +53,8 @@ def export(
             _save(path, lines, yes, as_json)
             return
         counts = Counter[str]()
-        with saving.new_folder(path) as draft:
-            pages.write_pages(draft, _counted(lines, counts))
+        with writer.new_folder(path) as draft:
+            writer.write_pages(draft, _counted(lines, counts))
     emit({"path": str(path), "records": counts}, as_json, f"Wrote the pages to {path}.")
 
 
@@ -86,7 +86,7 @@ def restore(
     as_json: Json = False,
 ) -> None:
     """Bring an export's namespaces to this server, or a backup to a new one. Safe to repeat."""
-    from teamlore.local.archives.reading import Archive
+    from teamlore.local.archives.reader import Archive
     from teamlore.local.archives.transfer import ArchiveClient
 
     archive = Archive(file)
@@ -157,7 +157,7 @@ def _namesakes(client: Client, survey: "Survey") -> list[str]:
 
 
 def _save(file: Path, lines: Iterator[bytes], yes: bool, as_json: bool) -> None:
-    from teamlore.local.archives import saving
+    from teamlore.local.archives import writer
 
     if file == _STANDARD_OUTPUT:
         sys.stdout.buffer.writelines(lines)
@@ -167,7 +167,7 @@ def _save(file: Path, lines: Iterator[bytes], yes: bool, as_json: bool) -> None:
             raise Invalid(f"{file} exists. Pass --yes to replace it.")
         confirm(f"Replace {file}?", yes)
     counts = Counter[str]()
-    saving.write_file(file, _counted(lines, counts))
+    writer.write_file(file, _counted(lines, counts))
     emit({"path": str(file), "records": counts}, as_json, f"Wrote {_summary(counts)} to {file}.")
 
 

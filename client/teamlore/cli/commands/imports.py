@@ -11,8 +11,7 @@ from teamlore.cli import options as o
 from teamlore.cli.output import warn
 from teamlore.cli.sending import imported, namespace_for, namespace_of_repository, report, run_jobs
 from teamlore.cli.spool import open_client
-from teamlore.local.git import repository_root
-from teamlore.local.sources.checkout import is_shallow, main_line_commit, revision
+from teamlore.local.git import is_shallow, main_line_commit, repository_root, revision
 from teamlore.local.sources.commits import read_commits
 from teamlore.local.sources.documents import read_documents, source_name
 from teamlore.sdk.links import decisions_link

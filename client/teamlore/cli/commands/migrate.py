@@ -16,7 +16,7 @@ from teamlore_core.names import GLOBAL
 from teamlore_core.sentences import clip, counted
 
 if TYPE_CHECKING:
-    from teamlore.instructions.migrate.migration import Migration, Plan, Undoing
+    from teamlore.instructions.migration import Migration, Plan, Undoing
 
 app = typer.Typer()
 
@@ -39,9 +39,9 @@ def migrate(
     as_json: o.Json = False,
 ) -> None:
     """Make memories of your agents' instruction files. The files themselves stay as they are."""
-    from teamlore.instructions.migrate.finding import Project, find_sources, real_path
-    from teamlore.instructions.migrate.manifest import open_manifest
-    from teamlore.instructions.migrate.migration import Migrated, Migration
+    from teamlore.instructions.manifest import open_manifest
+    from teamlore.instructions.migration import Migrated, Migration, Project, find_sources
+    from teamlore.local.textfiles import real_path
 
     files = files or []
     if not undo and (missing := [file for file in files if not file.is_file()]):

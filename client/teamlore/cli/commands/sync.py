@@ -15,7 +15,7 @@ from teamlore.sdk.client import Client
 from teamlore_core.errors import Invalid
 
 if TYPE_CHECKING:
-    from teamlore.instructions.sync.running import Report, Sync
+    from teamlore.instructions.sync.runner import Report, Sync
 
 app = typer.Typer()
 
@@ -48,7 +48,7 @@ def sync(
     as_json: o.Json = False,
 ) -> None:
     """Write the team's memory into the instruction files that your coding tools read."""
-    from teamlore.instructions.sync.running import Sync
+    from teamlore.instructions.sync.runner import Sync
 
     if watch and (dry_run or check or undo):
         raise Invalid("--watch cannot be combined with --dry-run, --check or --undo.")
@@ -73,10 +73,10 @@ def sync(
 
 
 def _sync_once(job: "Sync") -> "Report":
-    from teamlore.instructions.sync.following import follow_folders
+    from teamlore.instructions.memory_folder import import_memory_folders
 
     with Client() as client:
-        followed = follow_folders(client, job.namespace, dry_run=job.dry_run)
+        followed = import_memory_folders(client, job.namespace, dry_run=job.dry_run)
         report = job.run(client)
     report.saved, report.forgotten = followed.saved, followed.forgotten
     report.notes[:0] = followed.warnings
@@ -84,7 +84,7 @@ def _sync_once(job: "Sync") -> "Report":
 
 
 def _watch(job: "Sync", as_json: bool) -> None:
-    from teamlore.instructions.sync.watching import watch
+    from teamlore.instructions.sync.watch import watch
 
     last_said = None
 

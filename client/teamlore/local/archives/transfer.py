@@ -8,7 +8,7 @@ import httpx
 import msgspec
 from msgspec.structs import replace
 
-from teamlore.local.archives.reading import Archive, Survey
+from teamlore.local.archives.reader import Archive, Survey
 from teamlore.sdk.client import Client
 from teamlore.sdk.transport import Call, network_errors
 from teamlore_core import limits

@@ -9,7 +9,7 @@ from pathlib import Path
 
 import msgspec
 
-from teamlore.local.codemap.kinds import language_of
+from teamlore.local.file_kinds import language_of
 from teamlore_core.decoding import decode_text
 from teamlore_core.errors import Invalid
 from teamlore_core.models.code import CodeFile

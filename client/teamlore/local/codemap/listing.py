@@ -10,7 +10,7 @@ from pathlib import Path
 from pathspec import GitIgnoreSpec
 
 from teamlore.local.codemap.digests import text_of
-from teamlore.local.codemap.kinds import is_left_out
+from teamlore.local.file_kinds import is_left_out
 from teamlore.local.git import git, repository_root
 from teamlore_core import limits
 from teamlore_core.decoding import decode_text

@@ -14,10 +14,10 @@ import tree_sitter_typescript
 from msgspec import Struct
 from tree_sitter import Language, Parser
 
-from teamlore.local.codemap.kinds import language_of
 from teamlore.local.codemap.prose import file_summary, first_sentence
 from teamlore.local.codemap.readers import go, java, javascript, python, rust
 from teamlore.local.codemap.syntax import Definition, Import, Syntax
+from teamlore.local.file_kinds import language_of
 from teamlore_core import limits
 from teamlore_core.models.code import Export
 from teamlore_core.sentences import clip

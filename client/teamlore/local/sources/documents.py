@@ -9,11 +9,9 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
-from teamlore.local.codemap.kinds import is_for_secrets
-from teamlore.local.git import git, repository_name, repository_root
+from teamlore.local.file_kinds import is_for_secrets
+from teamlore.local.git import Blobs, git, is_shallow, repository_name, repository_root, revision
 from teamlore.local.sources import side_files
-from teamlore.local.sources.blobs import Blobs
-from teamlore.local.sources.checkout import is_shallow, revision
 from teamlore.local.sources.history import Addition, histories
 from teamlore.local.sources.retirement import retired_at, says_retired
 from teamlore.local.sources.trees import CommittedTree, Tree, WorkingTree

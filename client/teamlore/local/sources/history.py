@@ -5,8 +5,7 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import IO
 
-from teamlore.local.git import git, start_git
-from teamlore.local.sources.checkout import is_shallow
+from teamlore.local.git import git, is_shallow, start_git
 
 _READ_BYTES = 1 << 16
 

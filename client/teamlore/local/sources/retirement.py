@@ -7,7 +7,7 @@ for any other gives no date rather than a wrong one.
 import re
 from functools import cache
 
-from teamlore.local.sources.blobs import Blobs
+from teamlore.local.git import Blobs
 from teamlore.local.sources.history import History, Version
 from teamlore_core.decoding import decode_text
 from teamlore_core.errors import Invalid

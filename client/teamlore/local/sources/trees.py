@@ -6,8 +6,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from pathlib import Path
 
-from teamlore.local.git import git
-from teamlore.local.sources.blobs import Blobs, require_document_size
+from teamlore.local.git import Blobs, git, require_document_size
 from teamlore_core.errors import Invalid
 
 _SKIPPED_FOLDERS = ("node_modules", "site-packages", "__pycache__")

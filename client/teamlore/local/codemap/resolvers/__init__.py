@@ -3,7 +3,6 @@
 import re
 from collections.abc import Callable, Iterable
 
-from teamlore.local.codemap.kinds import language_of
 from teamlore.local.codemap.listing import Listing
 from teamlore.local.codemap.resolvers.base import Package, Resolver
 from teamlore.local.codemap.resolvers.go import GoResolver
@@ -12,6 +11,7 @@ from teamlore.local.codemap.resolvers.javascript import JavaScriptResolver
 from teamlore.local.codemap.resolvers.python import PythonResolver
 from teamlore.local.codemap.resolvers.rust import RustResolver
 from teamlore.local.codemap.syntax import Import
+from teamlore.local.file_kinds import language_of
 from teamlore_core import limits
 
 _RESOLVERS: dict[str, Callable[[Listing], Resolver]] = {

@@ -9,7 +9,7 @@ from typing import Any
 from teamlore.local.codemap.listing import Listing
 from teamlore.local.codemap.resolvers.base import Package, folders_above, joined
 from teamlore.local.codemap.syntax import Import
-from teamlore.local.jsonscan import Scanner
+from teamlore.local.json_scanner import Scanner
 from teamlore_core.errors import Invalid
 
 _SUFFIXES = (".ts", ".tsx", ".js", ".jsx", ".mjs", ".cjs", ".mts", ".cts", ".d.ts", ".json")

@@ -7,7 +7,7 @@ from contextlib import suppress
 from pathlib import Path
 
 from teamlore.cli.output import warn
-from teamlore.instructions.sync.folder import MemoryFolder, memory_folders
+from teamlore.instructions.memory_folder import MemoryFolder, memory_folders
 from teamlore.local.git import current_branch
 from teamlore.sdk.client import Client
 from teamlore_core.errors import Conflict, Forbidden, Invalid, NotFound, TeamloreError, Unauthorized

@@ -8,7 +8,7 @@ from typing import Generic, TypeVar
 import msgspec
 from filelock import FileLock
 
-from teamlore.instructions.migrate.splitting import digest
+from teamlore.instructions.passages import digest
 from teamlore.sdk.client import Client
 from teamlore.sdk.state import state_folder, write_whole
 from teamlore_core.errors import Invalid

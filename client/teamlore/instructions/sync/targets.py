@@ -4,13 +4,11 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Literal
 
+from teamlore.instructions.block import checksum_in, holds_only
 from teamlore.instructions.rules import applicable_rules
-from teamlore.instructions.sync.aider import listed_files
-from teamlore.instructions.sync.block import checksum_in, holds_only
-from teamlore.instructions.sync.locations import Locations
+from teamlore.instructions.sync.git_status import InRepository, is_led_astray, real
 from teamlore.instructions.sync.manifest import Manifest
-from teamlore.instructions.sync.table import Layer, Slot, SyncTool
-from teamlore.instructions.sync.tracking import InRepository, is_led_astray, real
+from teamlore.instructions.tool_files import Layer, Locations, Slot, SyncTool, listed_files
 from teamlore.local.textfiles import TextFile
 from teamlore_core.errors import Invalid
 

@@ -1,31 +1,169 @@
 """Makes memories of a memory folder's passages, and follows their edits and deletions."""
 
 import os
+from collections.abc import Iterator
 from contextlib import suppress
 from dataclasses import dataclass, field
 from functools import cached_property
+from pathlib import Path
+from typing import Any, get_args
 
+import platformdirs
 from msgspec import Struct, structs
 
-from teamlore.instructions.migrate.manifest import Manifest, open_manifest
-from teamlore.instructions.migrate.splitting import EVER, Piece, digest, text_key
-from teamlore.instructions.sync.folder import (
-    MemoryFolder,
-    hide_personal,
-    is_committed,
-    memory_folders,
-    passage_of,
-    read_folder,
-    scope_of,
-)
-from teamlore.instructions.sync.heirs import edited_fields, pass_edits_on, pass_relations_on
+from teamlore.instructions.manifest import Manifest, open_manifest
+from teamlore.instructions.passages import EVER, Passage, digest, read_passages, text_key
 from teamlore.local.branches import is_on_side_branch
-from teamlore.local.git import current_branch, repository_root
+from teamlore.local.git import current_branch, git, repository_root
 from teamlore.sdk.client import Client
 from teamlore.sdk.pagination import fetch_all
 from teamlore_core.errors import Conflict, Forbidden, Gone, Invalid, NotFound, TooLarge
-from teamlore_core.models.memories import Memory, Scope
-from teamlore_core.names import name_key
+from teamlore_core.models.memories import Memory, MemoryDetail, Scope
+from teamlore_core.names import GLOBAL, name_key
+
+PROJECT_FOLDER = ".teamlore/memory"
+
+_COMMITTED = "git"
+_SCOPES: dict[str, Scope] = {scope: scope for scope in get_args(Scope)}
+_SUFFIXES = (".md", ".markdown")
+
+
+@dataclass(frozen=True)
+class MemoryFolder:
+    path: Path
+    namespace: str
+    in_project: bool
+
+    def files(self) -> tuple[list[Path], list[OSError]]:
+        """Return the Markdown files, and the errors of the folders that could not be listed."""
+        files, errors = [], list[OSError]()
+        for top in self.scope_folders():
+            for parent, folders, names in os.walk(top, onerror=errors.append):
+                folders[:] = [name for name in folders if not name.startswith(".")]
+                shown = (name for name in names if not name.startswith("."))
+                files += [Path(parent, name) for name in shown if name.lower().endswith(_SUFFIXES)]
+        return sorted(files), errors
+
+    def scope_folders(self) -> list[Path]:
+        try:
+            named = [each for each in self.path.iterdir() if each.name.lower() in _SCOPES]
+            return [each for each in named if each.is_dir()]
+        except OSError:
+            return []
+
+    def name_of(self, file: Path) -> str:
+        return file.relative_to(self.path).as_posix()
+
+
+@dataclass
+class Reading:
+    """The passages by their `ref`, each with its file's name."""
+
+    passages: dict[str, tuple[str, Passage]] = field(default_factory=dict)
+    unread: list[Path] = field(default_factory=list)
+    warnings: list[str] = field(default_factory=list)
+
+
+def memory_folders(namespace: str | None) -> list[MemoryFolder]:
+    """Return the user's own folder and, in a project, the project's."""
+    usual = platformdirs.user_config_path("teamlore", appauthor=False) / "memory"
+    own = Path(os.environ.get("TEAMLORE_MEMORY_DIR") or usual).expanduser().resolve()
+    project = (repository_root(Path.cwd()) or Path.cwd().resolve()) / PROJECT_FOLDER
+    folders = [MemoryFolder(own, GLOBAL, in_project=False)]
+    if namespace and project != own:
+        folders.append(MemoryFolder(project, namespace, in_project=True))
+    return folders
+
+
+def read_folder(folder: MemoryFolder, user_id: str) -> Reading:
+    reading, tracked = Reading(), set[str]()
+    if folder.in_project:
+        tracked = set((git(folder.path, "ls-files", "-z") or "").split("\0"))
+    files, errors = folder.files()
+    for error in errors:
+        reading.unread.append(Path(error.filename))
+        reading.warnings.append(f"{error.filename} cannot be read: {error.strerror}.")
+    for file in files:
+        name = folder.name_of(file)
+        try:
+            if folder.in_project:
+                _check_trusted(file, scope_of(name), name in tracked)
+            pieces = read_passages(file)
+        except Invalid as error:
+            reading.unread.append(file)
+            reading.warnings.append(str(error))
+            continue
+        # Refs are stored. All clones agree on a committed passage's, and any other is its user's.
+        prefix = f"memory/{_COMMITTED if name in tracked else user_id}/{name}"
+        for piece in pieces:
+            key = digest(piece.content, piece.title, piece.files)
+            reading.passages[f"{prefix}#{key}"] = (name, piece)
+    return reading
+
+
+def is_committed(ref: str) -> bool:
+    return ref.split("/")[1] == _COMMITTED
+
+
+def passage_of(ref: str) -> str:
+    """Return the part of a ref that stays the same when its file is committed."""
+    return ref.split("/", 2)[2]
+
+
+def scope_of(name: str) -> Scope:
+    return _SCOPES[name.partition("/")[0].lower()]
+
+
+def _check_trusted(file: Path, scope: Scope, is_tracked: bool) -> None:
+    """A repository may neither link to a file to have it sent, nor plant a personal memory."""
+    if Path(os.path.realpath(file)) != file:
+        raise Invalid(f"{file} was left out: links in a project's memory folder are not followed.")
+    if scope == "personal" and is_tracked:
+        raise Invalid(
+            f"{file} was left out: git tracks it, so it is not personal. "
+            "Move it to shared/, or take it out of git with `git rm --cached`."
+        )
+
+
+def hide_personal(folder: MemoryFolder) -> Iterator[str]:
+    for top in folder.scope_folders():
+        if top.name.lower() == "personal" and top.resolve() == top:
+            try:
+                with suppress(FileExistsError), (top / ".gitignore").open("x") as stream:
+                    stream.write("*\n")
+            except OSError as error:
+                yield f"{top} cannot be hidden from git: {error.strerror}."
+
+
+_EDITABLE = ("content", "title", "tags", "files", "status")
+
+
+def edited_fields(client: Client, memory: Memory) -> dict[str, Any]:
+    """Return the fields that were changed on the server, with their present values."""
+    changed = {
+        name
+        for edit in client.history(memory.id).edits
+        for name in edit.changed
+        if (name, edit.status) != ("status", "proposed")  # That is what a merge does.
+    }
+    return {name: getattr(memory, name) for name in _EDITABLE if name in changed}
+
+
+def pass_edits_on(client: Client, edited: dict[str, Any], heir: Memory) -> None:
+    """Raise Conflict if someone changes the heir meanwhile."""
+    if changes := {name: value for name, value in edited.items() if getattr(heir, name) != value}:
+        if "title" in changes:
+            changes["title"] = changes["title"] or ""
+        client.edit(heir.id, if_version=heir.version, **changes)
+
+
+def pass_relations_on(client: Client, old: MemoryDetail, heir: str) -> None:
+    for relation in old.relations:
+        ends = (heir if end.id == old.id else end.id for end in (relation.source, relation.target))
+        source, target = ends
+        if source != target and (relation.origin == "stated" or relation.confirmed_by):
+            with suppress(Conflict, Forbidden, Invalid, NotFound):
+                client.link(source, relation.type, target, partial=relation.partial)
 
 
 @dataclass
@@ -50,7 +188,9 @@ class _Sent(Struct):
     awaits_merge: bool = False
 
 
-def follow_folders(client: Client, namespace: str | None, *, dry_run: bool = False) -> Followed:
+def import_memory_folders(
+    client: Client, namespace: str | None, *, dry_run: bool = False
+) -> Followed:
     """Bring the server in line with the memory folders."""
     followed = Followed()
     for folder in memory_folders(namespace):
@@ -109,10 +249,10 @@ class _Follower:
         listed = fetch_all(self._client.memories, self._folder.namespace, ref="memory/")
         return {each.ref: each for each in listed.items if each.kind == "notes" and not each.source}
 
-    def _present(self) -> dict[str, tuple[str, Piece]]:
+    def _present(self) -> dict[str, tuple[str, Passage]]:
         return {ref: each for ref, each in self._reading.passages.items() if self._heeds(ref)}
 
-    def _unsent(self) -> dict[str, tuple[str, Piece]]:
+    def _unsent(self) -> dict[str, tuple[str, Passage]]:
         entries = self._manifest.entries
         known = set(map(passage_of, entries))
         return {
@@ -164,7 +304,7 @@ class _Follower:
                     self._reading.unread.append(file)
                     self._warn(f"{file} was not saved to {self._folder.namespace}: {error}")
 
-    def _note_seen(self, ref: str, name: str, piece: Piece) -> None:
+    def _note_seen(self, ref: str, name: str, piece: Passage) -> None:
         if sent := self._manifest.entries.get(ref):
             branches, text = (
                 sent.branches | {self._branch},
@@ -172,7 +312,7 @@ class _Follower:
             )
             self._manifest.put(ref, structs.replace(sent, file=name, branches=branches, text=text))
 
-    def _take_in(self, ref: str, name: str, piece: Piece) -> None:
+    def _take_in(self, ref: str, name: str, piece: Passage) -> None:
         text, is_unmerged = _text_key(scope_of(name), piece.content), self._is_unmerged(name)
         memory = self._stored.get(ref)
         if memory is None or (memory.status == "proposed" and not is_unmerged):
@@ -191,7 +331,7 @@ class _Follower:
         if text in self._deleted.entries and not is_unmerged:
             self._deleted.remove(text)
 
-    def _save(self, ref: str, name: str, piece: Piece, proposal: Memory | None) -> Memory:
+    def _save(self, ref: str, name: str, piece: Passage, proposal: Memory | None) -> Memory:
         edited = edited_fields(self._client, proposal) if proposal else {}
         # Not a job, which would skip a line that was deleted and then put back.
         saved = self._client.save(
@@ -214,7 +354,7 @@ class _Follower:
             )
         return saved
 
-    def _is_wanted(self, name: str, piece: Piece) -> bool:
+    def _is_wanted(self, name: str, piece: Passage) -> bool:
         """Sync's own forgets leave tombstones too: of a text that was deleted, or only moved."""
         text = _text_key(scope_of(name), piece.content)
         return text in self._deleted.entries or text in self._living_texts

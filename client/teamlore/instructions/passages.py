@@ -10,8 +10,8 @@ from pathlib import Path
 from markdown_it import MarkdownIt
 from markdown_it.token import Token
 
-from teamlore.instructions.front_matter import FrontMatter
-from teamlore.instructions.sync.block import without_block
+from teamlore.instructions.block import without_block
+from teamlore.instructions.rules import FrontMatter
 from teamlore_core import limits
 from teamlore_core.decoding import decode_text, normal_text
 from teamlore_core.errors import Invalid
@@ -37,7 +37,7 @@ _LISTS = frozenset({"bullet_list_open", "ordered_list_open"})
 
 
 @dataclass(frozen=True)
-class Piece:
+class Passage:
     """One memory to be. Its title is the path of headings above it."""
 
     content: str
@@ -45,7 +45,7 @@ class Piece:
     files: tuple[str, ...] = ()
 
 
-def read_pieces(file: Path) -> list[Piece]:
+def read_passages(file: Path) -> list[Passage]:
     """Split a file, or raise Invalid with its name and what is wrong with it."""
     try:
         if file.exists() and not file.is_file():
@@ -62,7 +62,7 @@ def read_pieces(file: Path) -> list[Piece]:
     return pieces
 
 
-def split(text: str) -> list[Piece]:
+def split(text: str) -> list[Passage]:
     """Return the statements, without Teamlore's own block, private text and imports."""
     text = without_frames(without_private(without_block(normal_text(text))))
     text = _LINE_START.sub(lambda start: start[0].replace("\xa0", " "), text)
@@ -70,7 +70,7 @@ def split(text: str) -> list[Piece]:
     files, text = _globs(matter), matter.body
     tokens = MarkdownIt("commonmark").enable("table").disable("inline").parse(text)
     return [
-        Piece(content, title, files)
+        Passage(content, title, files)
         for title, content in _passages(tokens, _content_lines(text, tokens))
         if any(char.isalnum() for char in content)
     ]

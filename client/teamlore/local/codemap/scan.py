@@ -4,7 +4,8 @@ from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
 
-from teamlore.local.codemap import digests, kinds
+from teamlore.local import file_kinds
+from teamlore.local.codemap import digests
 from teamlore.local.codemap.cache import OutlineCache
 from teamlore.local.codemap.listing import list_files
 from teamlore.local.codemap.outline import Outline, grammar_of
@@ -15,7 +16,7 @@ from teamlore_core.models.code import CodeFile
 
 
 @dataclass
-class Survey:
+class CodeScan:
     """`part` is the path looked at, from the root. A sparse checkout lacks the `unseen`.
 
     The `undecodable` are in some other encoding, as many a repository's test data is on purpose.
@@ -42,13 +43,13 @@ class Survey:
         return sorted({*self.files, *(ref for ref in known if not self.covers(ref))})
 
 
-def survey(path: Path, track: Callable[[Sequence[str]], Iterable[str]] = iter) -> Survey:
+def scan_code(path: Path, track: Callable[[Sequence[str]], Iterable[str]] = iter) -> CodeScan:
     """Map the files at a path. `track` is handed their refs, to show progress."""
     if not path.exists():
         raise Invalid(f"There is no file or folder {path}.")
     path = path.resolve()
     listing = list_files(path if path.is_dir() else path.parent)
-    found = Survey(listing.root, path.relative_to(listing.root).as_posix(), listing.elsewhere)
+    found = CodeScan(listing.root, path.relative_to(listing.root).as_posix(), listing.elsewhere)
     refs = sorted(filter(found.covers, listing.refs))
     if len(refs) > limits.MANIFEST_REFS:
         raise TooLarge(f"{path} has over {limits.MANIFEST_REFS:,} files; map a folder of it.")
@@ -72,10 +73,10 @@ def survey(path: Path, track: Callable[[Sequence[str]], Iterable[str]] = iter) -
 def _read(root: Path, ref: str, cache: OutlineCache) -> tuple[str, Outline] | None:
     file = root / ref
     target = file.resolve().relative_to(root).as_posix() if file.is_symlink() else ref
-    if kinds.may_hold_secrets(ref) or kinds.may_hold_secrets(target):
+    if file_kinds.may_hold_secrets(ref) or file_kinds.may_hold_secrets(target):
         return digests.UNREAD, Outline()
     text = digests.text_of(file)
-    if text is None or kinds.is_generated(ref, text):
+    if text is None or file_kinds.is_generated(ref, text):
         return None
     content = digests.content_hash(text)
     return content, cache.outline(text, content, grammar_of(ref))
@@ -86,7 +87,7 @@ def _code_file(ref: str, content: str, outline: Outline, resolvers: Resolvers) -
     file = CodeFile(
         ref=ref,
         digest=content,
-        language=kinds.language_of(ref),
+        language=file_kinds.language_of(ref),
         summary=outline.summary,
         exports=outline.exports,
         imports=imports,
@@ -94,7 +95,7 @@ def _code_file(ref: str, content: str, outline: Outline, resolvers: Resolvers) -
         words=outline.words,
         lines=outline.lines,
         tokens=outline.tokens,
-        is_test=kinds.is_test(ref),
+        is_test=file_kinds.is_test(ref),
         sketch=outline.sketch,
     )
     file.digest = digests.digest_of(content, file)

@@ -1,18 +1,68 @@
 """Writes an export as a folder of Markdown: a page for each memory, for people to read."""
 
+import gzip
 import json
+import os
 import re
+import shutil
+import tempfile
 import unicodedata
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
 from pathlib import Path
 from typing import NamedTuple
 
 import msgspec
 
 from teamlore_core import limits
+from teamlore_core.errors import Invalid
 from teamlore_core.markdown import escaped, fenced
 from teamlore_core.models import archives
 from teamlore_core.sentences import clip
+
+
+def write_file(file: Path, lines: Iterable[bytes]) -> None:
+    """Compress it if its name ends in `.gz`."""
+    if file.exists() and not file.is_file():
+        raise Invalid(f"{file} is not a file. Name one, or `-` for standard output.")
+    with _drafting(file) as draft:
+        with open(draft, "xb", opener=lambda name, flags: os.open(name, flags, 0o600)) as stream:
+            if file.suffix.lower() == ".gz":
+                with gzip.GzipFile("", "wb", compresslevel=6, fileobj=stream) as compressed:
+                    compressed.writelines(lines)
+            else:
+                stream.writelines(lines)
+            stream.flush()
+            os.fsync(stream.fileno())
+        draft.replace(file.resolve())
+
+
+@contextmanager
+def new_folder(folder: Path) -> Iterator[Path]:
+    if folder.exists() and (not folder.is_dir() or any(folder.iterdir())):
+        raise Invalid(f"{folder} is in use. Name a new or an empty folder.")
+    with _drafting(folder) as draft:
+        draft.mkdir(mode=0o700)
+        yield draft
+        # One that exists may be somebody's working folder, so it is filled rather than replaced.
+        if folder.exists():
+            for each in draft.iterdir():
+                each.chmod(0o700 if each.is_dir() else 0o600)
+                shutil.move(each, folder)
+        else:
+            draft.rename(folder.resolve())
+
+
+@contextmanager
+def _drafting(target: Path) -> Iterator[Path]:
+    beside = target.resolve().parent
+    try:
+        beside.mkdir(parents=True, exist_ok=True)
+        with tempfile.TemporaryDirectory(".partial", ".teamlore-", beside) as scratch:
+            yield Path(scratch, "draft")
+    except OSError as error:
+        raise Invalid(f"{target} cannot be written: {error.strerror}.") from None
+
 
 _FRONT_MATTER = """id namespace kind status scope lifetime task tags files author source thread ref
     valid_from valid_to recorded_at""".split()  # noqa: SIM905

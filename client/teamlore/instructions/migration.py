@@ -7,14 +7,65 @@ from pathlib import Path
 
 from msgspec import Struct
 
-from teamlore.instructions.migrate.finding import Source
-from teamlore.instructions.migrate.manifest import Manifest
-from teamlore.instructions.migrate.splitting import EVER, Piece, digest, read_pieces, text_key
+from teamlore.instructions.manifest import Manifest
+from teamlore.instructions.passages import EVER, Passage, digest, read_passages, text_key
+from teamlore.instructions.tool_files import instruction_files
+from teamlore.local.branches import is_on_side_branch
+from teamlore.local.git import git
+from teamlore.local.textfiles import real_path
 from teamlore.sdk.client import Client
 from teamlore.sdk.pagination import fetch_all
 from teamlore_core.errors import Conflict, Forbidden, Gone, Invalid, NotFound
 from teamlore_core.models.memories import Memory, Scope
-from teamlore_core.names import name_key
+from teamlore_core.names import GLOBAL, name_key
+
+_PERSONAL_MARKS = frozenset({".local", ".override"})
+
+
+@dataclass(frozen=True)
+class Source:
+    """It `is_unmerged` if it is the team's, but read on a side branch."""
+
+    path: Path
+    namespace: str
+    scope: Scope
+    is_unmerged: bool = False
+
+
+@dataclass(frozen=True)
+class Project:
+    root: Path
+    namespace: str
+
+
+def find_sources(named: Sequence[Path], project: Project | None, *, share: bool) -> list[Source]:
+    """Return the named files, or else the tools' own. The team's files come first."""
+    global_files = {real_path(each.path) for each in instruction_files(None)}
+    found = instruction_files(project.root if project else None)
+    in_home = {real_path(each.path) for each in found if each.in_home}
+    paths = named or [each.path for each in found]
+    sources, is_aside = [], project is not None and is_on_side_branch(project.root)
+    for file in dict.fromkeys(map(real_path, paths)):
+        if project is None or file in global_files:
+            namespace, is_personal = GLOBAL, True
+        else:
+            namespace = project.namespace
+            is_personal = file in in_home or _is_personal(file, project.root)
+        scope: Scope = "personal" if is_personal and not share else "shared"
+        sources.append(Source(file, namespace, scope, is_unmerged=is_aside and not is_personal))
+    return sorted(sources, key=lambda source: source.scope == "personal")
+
+
+def _is_personal(file: Path, root: Path) -> bool:
+    if not file.is_relative_to(root) or ".git" in file.relative_to(root).parts:
+        return True
+    if git(root, "--literal-pathspecs", "ls-files", "--", str(file)):
+        return False
+    return (
+        real_path(Path.home()).is_relative_to(root)
+        or any(suffix.lower() in _PERSONAL_MARKS for suffix in file.suffixes)
+        or git(root, "check-ignore", "--", str(file)) is not None
+    )
 
 
 class Migrated(Struct, kw_only=True):
@@ -34,9 +85,9 @@ class Migrated(Struct, kw_only=True):
 @dataclass
 class FilePlan:
     source: Source
-    new: list[Piece] = field(default_factory=list)
-    known: list[Piece] = field(default_factory=list)
-    forgotten: list[Piece] = field(default_factory=list)
+    new: list[Passage] = field(default_factory=list)
+    known: list[Passage] = field(default_factory=list)
+    forgotten: list[Passage] = field(default_factory=list)
 
 
 @dataclass
@@ -82,7 +133,7 @@ class Migration:
                 (proposed if entry.awaits_merge else known).add(key)
         for source in sources:
             try:
-                pieces = read_pieces(source.path)
+                pieces = read_passages(source.path)
             except Invalid as error:
                 plan.unreadable.append(str(error))
                 continue
@@ -157,7 +208,7 @@ class Migration:
             return False
         return True
 
-    def _save(self, source: Source, piece: Piece) -> bool:
+    def _save(self, source: Source, piece: Passage) -> bool:
         key = _key_of(source, piece)
         earlier = self.manifest.entries.get(key) or self._entry(source)
         # Not a job, which after an undo would skip the text as forgotten.
@@ -189,7 +240,7 @@ class Migration:
 
 
 def _sorted_out(
-    source: Source, pieces: list[Piece], known: set[str], proposed: set[str]
+    source: Source, pieces: list[Passage], known: set[str], proposed: set[str]
 ) -> FilePlan:
     """Tell the new from the known, and add the new to `known` for the files that follow."""
     plan = FilePlan(source)
@@ -202,7 +253,7 @@ def _sorted_out(
     return plan
 
 
-def _told_apart(pieces: list[Piece]) -> Iterator[Piece]:
+def _told_apart(pieces: list[Passage]) -> Iterator[Passage]:
     """The server keeps a text once, so one that returns under another heading takes that in."""
     first_titles: dict[str, str | None] = {}
     for piece in pieces:
@@ -211,7 +262,7 @@ def _told_apart(pieces: list[Piece]) -> Iterator[Piece]:
         yield with_title if piece.title and not is_first else piece
 
 
-def _key_of(source: Source, piece: Piece) -> str:
+def _key_of(source: Source, piece: Passage) -> str:
     return _key(source.namespace, source.scope, piece.content)
 
 

@@ -1,1 +1,0 @@
-"""Turns the Markdown that people already keep into memories."""
