@@ -1,5 +1,6 @@
 """How often the right memory is found: by Teamlore, without each signal, and by other systems."""
 
+import dataclasses
 from collections.abc import Callable, Sequence
 from functools import cache, partial
 from types import SimpleNamespace
@@ -14,9 +15,10 @@ from teamlore_core.models.recall import RecallRequest
 from teamlore_core.settings import DEFAULT_MODEL, Settings
 from teamlore_core.weights import Weights
 from teamlore_engine.backend import open_backend
+from teamlore_engine.cache import RecallCache
 from teamlore_engine.embedding.binding import Model
 from teamlore_engine.embedding.local import LocalEmbedder
-from teamlore_engine.recall.service import Recaller
+from teamlore_engine.recall.service import recall
 from tests.harness import Member, Server
 
 Rank = Callable[[Sequence[Question]], list[list[str]]]
@@ -88,19 +90,22 @@ def _without_each_signal(server: Server, material: Material) -> dict[str, dict[s
         embed_queries=lambda texts: embed_once(*texts), embed_passages=real.embed_passages
     )
     backend.models.current = Model(backend.models.current.index, lambda: embedder)
-    caller, _ = Authenticator(backend).admit(server.admin.token)
+    caller = Authenticator(backend).authenticate(server.admin.token)
     exact = material.exact(200)
 
     def measured(ranking: str) -> dict[str, float]:
-        recaller = Recaller(
-            backend.database, backend.models, replace(backend.settings, ranking=ranking)
+        settings = replace(backend.settings, ranking=ranking)
+        weighted = dataclasses.replace(
+            backend, settings=settings, recall_cache=RecallCache(backend.database)
         )
 
         def rank(questions: Sequence[Question]) -> list[list[str]]:
             requests = (
                 RecallRequest(namespace=each.namespace, query=each.text) for each in questions
             )
-            return [[result.ref for result in recaller.recall(caller, r).results] for r in requests]
+            return [
+                [result.ref for result in recall(weighted, caller, r).results] for r in requests
+            ]
 
         return scores(material, rank) | {
             "linked": any_in_top(material.linked, rank(material.linked), 5),

@@ -52,7 +52,7 @@ def fill(server: Server, corpus: Corpus, wanted: dict[str, list[int]]) -> None:
     backend = _with_saved_vectors(open_backend(server.settings()), corpus)
     for name in wanted.keys() - {each.name for each in server.admin.namespaces().items}:
         server.admin.create_namespace(name)
-    caller, _ = Authenticator(backend).admit(server.admin.token)
+    caller = Authenticator(backend).authenticate(server.admin.token)
     started = time.monotonic()
 
     def fill_namespace(name: str) -> None:

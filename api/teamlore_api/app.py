@@ -12,7 +12,6 @@ from teamlore_api.authentication import Authenticator, RequireToken
 from teamlore_api.bodies import BoundBodies
 from teamlore_api.compatibility import RefuseOldClients
 from teamlore_api.dependencies import (
-    provide_admission,
     provide_caller,
     provide_filters,
     provide_server_url,
@@ -40,8 +39,6 @@ from teamlore_api.throttling import Throttle
 from teamlore_core import __version__, limits
 from teamlore_core.versions import VERSION_HEADER
 from teamlore_engine.backend import Backend
-from teamlore_engine.recall.cache import RecallCache
-from teamlore_engine.recall.service import Recaller
 
 _ROUTE_THREADS = 48
 
@@ -52,10 +49,8 @@ async def _widen_thread_pool() -> None:
 
 
 def create_app(backend: Backend) -> Litestar:
-    recaller = Recaller(backend.database, backend.models, backend.settings)
-    cache = RecallCache(backend.database)
     authenticator = Authenticator(backend)
-    mcp = McpEndpoint(backend, recaller)
+    mcp = McpEndpoint(backend)
     per_minute = backend.settings.requests_per_minute
     modules = (
         memories,
@@ -93,12 +88,9 @@ def create_app(backend: Backend) -> Litestar:
         response_headers={VERSION_HEADER: __version__},
         dependencies={
             "backend": Provide(lambda: backend, sync_to_thread=False),
-            "recaller": Provide(lambda: recaller, sync_to_thread=False),
-            "cache": Provide(lambda: cache, sync_to_thread=False),
             "authenticator": Provide(lambda: authenticator, sync_to_thread=False),
             "server_url": Provide(provide_server_url, sync_to_thread=False),
             "caller": Provide(provide_caller, sync_to_thread=False),
-            "admission": Provide(provide_admission, sync_to_thread=False),
             "filters": Provide(provide_filters, sync_to_thread=False),
         },
         exception_handlers={Exception: problem},

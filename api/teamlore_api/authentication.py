@@ -11,9 +11,8 @@ from litestar.types import ASGIApp, Receive, Scope, Send
 from teamlore_api import cookies
 from teamlore_core.errors import Unauthorized
 from teamlore_engine.backend import Backend
-from teamlore_graph.access import Access, Caller
+from teamlore_graph.access import Access, Account, Caller
 from teamlore_graph.store import namespaces, users, vector_index
-from teamlore_graph.store.users import Admission
 
 PUBLIC = "public"
 
@@ -21,10 +20,14 @@ PUBLIC = "public"
 class Authenticator:
     def __init__(self, backend: Backend) -> None:
         self._backend = backend
-        self._callers: dict[str, tuple[int, Caller]] = {}
+        self._accounts: dict[str, tuple[int, Account]] = {}
 
-    def admit(self, secret: str, *, by_cookie: bool = False) -> tuple[Caller, Admission]:
-        """Return the token's caller and how the store stands, at the cost of one query.
+    def admit(self, secret: str) -> tuple[Caller]:
+        """Only tests/conftest.py and tests/test_pitfalls.py still call this."""
+        return (self.authenticate(secret),)
+
+    def authenticate(self, secret: str, *, by_cookie: bool = False) -> Caller:
+        """Return the token's caller, at the cost of one query.
 
         The token is checked on every call; roles are read again only after accounts have changed.
         """
@@ -36,12 +39,19 @@ class Authenticator:
                 raise Unauthorized(
                     "The token is unknown, expired or revoked. Ask an administrator for a new one."
                 )
-            cached = self._callers.get(admission.user_id)
+            cached = self._accounts.get(admission.user_id)
             if cached is None or cached[0] != admission.accounts_revision:
                 cached = admission.accounts_revision, namespaces.caller_for(view, admission.user_id)
-                self._callers[admission.user_id] = cached
+                self._accounts[admission.user_id] = cached
         self._backend.models.follow(vector_index.decode(admission.vector_index))
-        return cached[1], admission
+        return Caller(
+            user=cached[1].user,
+            namespaces=cached[1].namespaces,
+            token_id=admission.token_id,
+            token_hash=admission.token_hash,
+            token_expires_at=admission.expires_at,
+            clock=admission.clock,
+        )
 
 
 class RequireToken(ASGIMiddleware):
@@ -53,8 +63,8 @@ class RequireToken(ASGIMiddleware):
 
     async def handle(self, scope: Scope, receive: Receive, send: Send, next_app: ASGIApp) -> None:
         secret, by_cookie = _secret_of(ASGIConnection(scope))
-        admit = partial(self._authenticator.admit, secret, by_cookie=by_cookie)
-        scope["user"], scope["auth"] = await anyio.to_thread.run_sync(admit)
+        admit = partial(self._authenticator.authenticate, secret, by_cookie=by_cookie)
+        scope["user"] = scope["auth"] = await anyio.to_thread.run_sync(admit)
         await next_app(scope, receive, send)
 
 

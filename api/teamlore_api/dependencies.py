@@ -14,16 +14,10 @@ from teamlore_core.models.memories import Captured, Filters, Kind, Lifetime, Sco
 from teamlore_core.models.relations import Status
 from teamlore_core.redaction import redact
 from teamlore_engine.backend import Backend
-from teamlore_engine.recall.cache import RecallCache
-from teamlore_engine.recall.service import Recaller
 from teamlore_graph.access import Caller
-from teamlore_graph.store.users import Admission
 
 WithCaller = NamedDependency[SkipValidation[Caller]]
-WithAdmission = NamedDependency[SkipValidation[Admission]]
 WithBackend = NamedDependency[SkipValidation[Backend]]
-WithRecaller = NamedDependency[SkipValidation[Recaller]]
-WithCache = NamedDependency[SkipValidation[RecallCache]]
 WithAuthenticator = NamedDependency[SkipValidation[Authenticator]]
 WithServerUrl = NamedDependency[SkipValidation[str]]
 WithFilters = NamedDependency[SkipValidation[Filters]]
@@ -38,10 +32,6 @@ _LIST_PARAMETERS = ("namespace", "cursor", "limit")
 
 def provide_caller(request: Request[Caller, Any, Any]) -> Caller:
     return request.user
-
-
-def provide_admission(request: Request[Caller, Admission, Any]) -> Admission:
-    return request.auth
 
 
 def provide_server_url(backend: WithBackend, request: Request[Caller, Any, Any]) -> str:

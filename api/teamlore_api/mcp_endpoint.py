@@ -24,15 +24,14 @@ from teamlore_core.tools.operations import Defaults, Operations
 from teamlore_core.tools.server import Call, mcp_server
 from teamlore_engine.backend import Backend
 from teamlore_engine.code.finding import find
-from teamlore_engine.context.briefing import brief
+from teamlore_engine.context.briefing import why
 from teamlore_engine.context.service import context
 from teamlore_engine.health import health_for
 from teamlore_engine.memories import forget as forgetting
 from teamlore_engine.memories import read, relations
 from teamlore_engine.memories import save as saving
-from teamlore_engine.recall.service import Recaller
+from teamlore_engine.recall.service import recall
 from teamlore_graph.access import Caller
-from teamlore_graph.store.users import Admission
 
 _LOOPBACK = ("127.0.0.1", "localhost", "[::1]")
 
@@ -40,8 +39,8 @@ _LOOPBACK = ("127.0.0.1", "localhost", "[::1]")
 class McpEndpoint:
     """It keeps no session, so any API process can answer any call."""
 
-    def __init__(self, backend: Backend, recaller: Recaller) -> None:
-        self._backend, self._recaller = backend, recaller
+    def __init__(self, backend: Backend) -> None:
+        self._backend = backend
         self._manager = StreamableHTTPSessionManager(
             mcp_server(self._service_for),
             json_response=True,
@@ -67,34 +66,29 @@ class McpEndpoint:
         request: Any = call.request
         query = request.query_params
         place = Defaults(namespace=query.get("namespace"), tool=query.get("tool") or None)
-        yield _Direct(self._backend, self._recaller, request.user, request.auth, place)
+        yield _Direct(self._backend, request.user, place)
 
 
 @dataclass
 class _Direct:
     backend: Backend
-    recaller: Recaller
     caller: Caller
-    admission: Admission
     place: Defaults
 
     def save(self, request: NewMemory) -> SavedMemory:
         return saving.save(self.backend, self.caller, checked(request))
 
     def recall(self, request: RecallRequest) -> Recalled:
-        return self.recaller.recall(self.caller, checked(request))
+        return recall(self.backend, self.caller, checked(request))
 
     def context(self, request: ContextRequest) -> Context:
-        stores = self.backend.database, self.recaller, self.backend.code_maps
-        return context(*stores, self.caller, checked(request), self.admission.expires_at)
+        return context(self.backend, self.caller, checked(request))
 
     def why(self, request: BriefingRequest) -> Briefing:
-        return brief(self.backend.database, self.backend.code_maps, self.caller, checked(request))
+        return why(self.backend, self.caller, checked(request))
 
     def find(self, request: FindRequest) -> FoundFiles:
-        database, maps = self.backend.database, self.backend.code_maps
-        code_map = read.code_map_of(database, maps, self.caller, request.namespace)
-        return find(self.recaller, self.caller, code_map, checked(request))
+        return find(self.backend, self.caller, checked(request))
 
     def rules(self, files: list[str]) -> list[Rule]:
         return []  # They are in the agent's checkout, which the server cannot see.
@@ -106,7 +100,7 @@ class _Direct:
         return relations.relate(self.backend, self.caller, checked(request))
 
     def health(self) -> Health:
-        return health_for(self.backend, self.caller, self.admission)
+        return health_for(self.backend, self.caller)
 
     def namespaces(self) -> list[str]:
         return sorted(namespace.name for namespace in self.caller.namespaces)

@@ -50,8 +50,8 @@ class Throttle(ASGIMiddleware):
         )
 
     async def handle(self, scope: Scope, receive: Receive, send: Send, next_app: ASGIApp) -> None:
-        if admission := scope.get("auth"):
-            self._tokens.take(admission.token_id, time.monotonic())
+        if caller := scope.get("auth"):
+            self._tokens.take(caller.token_id, time.monotonic())
         elif scope.get("method") == "POST":
             address, _ = scope.get("client") or ("", 0)
             self._addresses.take(address, time.monotonic())

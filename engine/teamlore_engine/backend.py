@@ -6,6 +6,7 @@ from dataclasses import dataclass, field
 
 from teamlore_core.errors import Unavailable
 from teamlore_core.settings import Settings
+from teamlore_engine.cache import RecallCache
 from teamlore_engine.codemap.map import CodeMaps
 from teamlore_engine.embedding.binding import Models
 from teamlore_engine.inference.loading import LazyCrossEncoder, optional_model
@@ -22,7 +23,10 @@ class Backend:
     database: Database
     models: Models
     queue: JobQueue
+    # These two load on first use, so a worker never pays for the reranker.
     conflict_model: LazyCrossEncoder | None
+    reranker: LazyCrossEncoder | None
+    recall_cache: RecallCache
     code_maps: CodeMaps = field(default_factory=CodeMaps)
 
 
@@ -31,13 +35,16 @@ def open_backend(settings: Settings) -> Backend:
     database = Database(settings)
     open_redis(settings)  # A wrong URL is reported before the wait.
     conflicts = optional_model(settings.conflict_model, settings, "PairEncoder")
+    reranker = optional_model(settings.rerank_model, settings)
     waited = 0
     while True:
         try:
             migrate(database, settings.backup_dir)
             models = Models(database, settings)
             queue = JobQueue(settings, key_prefix(settings))
-            return Backend(settings, database, models, queue, conflicts)
+            return Backend(
+                settings, database, models, queue, conflicts, reranker, RecallCache(database)
+            )
         except Unavailable as error:
             _log.log(logging.WARNING if waited % 30 == 29 else logging.DEBUG, "Waiting: %s", error)
             time.sleep(1)

@@ -12,7 +12,6 @@ from teamlore_engine.backend import Backend
 from teamlore_engine.queue import BULK, INTERACTIVE, count_workers
 from teamlore_graph.access import Access, Caller
 from teamlore_graph.store import jobs
-from teamlore_graph.store.users import Admission
 
 QUEUES = (INTERACTIVE, BULK)
 
@@ -59,7 +58,7 @@ def _disk_error(backend: Backend) -> str | None:
 _STUCK_SECONDS = 300
 
 
-def health_for(backend: Backend, caller: Caller, admission: Admission) -> Health:
+def health_for(backend: Backend, caller: Caller) -> Health:
     problems = list(problems_in(take_vitals(backend), is_admin=caller.user.admin))
     index = backend.models.current.index
     if not index.complete:
@@ -68,7 +67,7 @@ def health_for(backend: Backend, caller: Caller, admission: Admission) -> Health
         status="degraded" if problems else "ok",
         version=__version__,
         user=caller.user,
-        token_expires_at=to_datetime(admission.expires_at),
+        token_expires_at=to_datetime(caller.token_expires_at),
         embedding_model=index.model,
         problems=problems,
         warnings=list(warnings_of(backend)) if caller.user.admin else [],

@@ -38,7 +38,7 @@ class Access:
 
 
 @dataclass(frozen=True)
-class Caller:
+class Account:
     """A user and the namespaces in which they hold a role."""
 
     user: User
@@ -74,6 +74,21 @@ class Caller:
     def spaces(self, namespace: Namespace) -> tuple[str, str]:
         """Return the namespace's shared space and this user's private one."""
         return namespace.id, private_space(namespace.id, self.user.id)
+
+
+@dataclass(frozen=True)
+class Caller(Account):
+    """An account whose token has just been checked. It is good for one request."""
+
+    token_id: str
+    token_hash: str
+    token_expires_at: int
+    # The store's write clock as the request began, by which caches tell that they are up to date.
+    clock: int
+
+    def require_admin(self) -> None:
+        if not self.user.admin:
+            raise Forbidden("Only a server administrator can do that.")
 
 
 def unknown_namespace(name: str) -> NotFound:

@@ -92,14 +92,14 @@ def test_a_request_admitted_just_before_its_token_ended_leaves_no_way_in(
     backend, writer, is_rotated
 ):
     authenticator = Authenticator(backend)
-    caller, admission = authenticator.admit(writer.token)
+    caller = authenticator.authenticate(writer.token)
     if is_rotated:
         writer.issue_token(writer.name, rotate=True)
     else:
-        writer.revoke_token(admission.token_id)
+        writer.revoke_token(caller.token_id)
     with pytest.raises(Unauthorized):
-        users.issue_token(backend.database, caller, admission, NewToken(user=writer.name), "")
-    code = signing_in.link(backend.database, admission, "").url.rpartition("/")[2]
+        users.issue_token(backend.database, caller, NewToken(user=writer.name), "")
+    code = signing_in.link(backend.database, caller, "").url.rpartition("/")[2]
     assert writer.http.post("/v1/sign-in", json={"code": code}).status_code == 401
 
 

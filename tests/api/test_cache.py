@@ -1,33 +1,51 @@
 """A second API runs in this process, and hears of the first one's writes only through Neo4j."""
 
+import dataclasses
+
 import pytest
 from litestar.testing import TestClient
 
 from teamlore_api.app import create_app
-from teamlore_engine.recall import cache
-from teamlore_engine.recall.service import Recaller
+from teamlore_core.times import DAY, SECOND, now, to_datetime
+from teamlore_engine import cache
+from teamlore_engine.context import service as context
+from teamlore_engine.recall import service
 from tests.harness import Team, record
 
 
 @pytest.fixture
 def searches(monkeypatch):
     """The queries that were really run, rather than answered from the cache."""
-    run, queries = Recaller.recall, []
+    run, queries = service._answer, []
     monkeypatch.setattr(
-        Recaller, "recall", lambda *call: queries.append(call[2].query) or run(*call)
+        service, "_answer", lambda *call: queries.append(call[2].query) or run(*call)
     )
     return queries
 
 
 @pytest.fixture
-def ask(backend):
-    with TestClient(create_app(backend)) as second_api:
+def second_api(backend):
+    backend = dataclasses.replace(backend, recall_cache=cache.RecallCache(backend.database))
+    with TestClient(create_app(backend), base_url="http://localhost") as client:
+        yield client
 
-        def call(member, query="ledger"):
-            body = {"namespace": member.namespace, "query": query}
-            return second_api.post("/v1/recall", json=body, headers=member.http.headers)
 
-        yield call
+@pytest.fixture
+def ask(second_api):
+    def call(member, query="ledger", path="/v1/recall", **fields):
+        body = {"namespace": member.namespace, "query": query, **fields}
+        return second_api.post(path, json=body, headers=bearer(member))
+
+    return call
+
+
+def bearer(member):
+    return {"Authorization": f"Bearer {member.token}"}
+
+
+def pin_the_minute(monkeypatch):
+    """Context's requests name the present minute, which must not end under a test."""
+    monkeypatch.setattr(context, "_MINUTE", 1_000 * DAY)
 
 
 def test_an_answer_is_reused_until_a_space_that_the_caller_reads_is_written(
@@ -38,6 +56,43 @@ def test_an_answer_is_reused_until_a_space_that_the_caller_reads_is_written(
     first = ask(writer).text
     elsewhere.remember("Unrelated")
     assert ask(writer).text == first and len(searches) == 1
+
+
+def test_mcp_over_http_uses_the_cache(writer, second_api, searches):
+    def call_tool():
+        call = {"name": "recall", "arguments": {"query": "ledger"}}
+        return second_api.post(
+            f"/mcp?namespace={writer.namespace}",
+            json={"jsonrpc": "2.0", "id": 1, "method": "tools/call", "params": call},
+            headers=bearer(writer) | {"Accept": "application/json, text/event-stream"},
+        ).text
+
+    writer.remember("Ledger runs on Postgres")
+    assert "Postgres" in call_tool() and "Postgres" in call_tool() and len(searches) == 1
+    writer.save(writer.namespace, "Ledger is backed up nightly")
+    assert "nightly" in call_tool()
+
+
+def test_context_uses_the_cache(writer, ask, searches, monkeypatch):
+    def notes():
+        return ask(writer, path="/v1/context", budget=500).json()["text"]
+
+    pin_the_minute(monkeypatch)
+    writer.remember("Ledger runs on Postgres")
+    assert "Postgres" in notes() and "Postgres" in notes() and len(searches) == 1
+    writer.save(writer.namespace, "Ledger is backed up nightly")
+    assert "nightly" in notes()
+
+
+def test_cached_context_gives_a_memory_from_the_moment_that_it_takes_effect(
+    writer, ask, searches, monkeypatch
+):
+    pin_the_minute(monkeypatch)
+    soon = now() + 600 * SECOND
+    writer.remember("Ledger moves to Postgres", valid_from=to_datetime(soon).isoformat())
+    assert ask(writer, path="/v1/context", budget=500).json()["text"] == ""
+    monkeypatch.setattr(context, "now", lambda: soon)
+    assert "Postgres" in ask(writer, path="/v1/context", budget=500).text and len(searches) == 1
 
 
 def test_every_kind_of_change_is_seen_at_once(team, writer, ask):

@@ -86,7 +86,7 @@ def test_a_map_goes_back_to_a_day_and_says_when_it_skips_older_decisions(
     assert "`until` must be" in writer.http.get("/v1/graph", params=query).json()["detail"]
 
     monkeypatch.setattr(drawing, "_DECISIONS_CONSIDERED", 1)
-    caller = Authenticator(backend).admit(writer.token)[0]
+    caller = Authenticator(backend).authenticate(writer.token)
     wanted = drawing.Wanted(writer.namespace, [], [], until=None, weak=False, limit=60)
     graph = drawing.draw(backend.database, caller, wanted)
     assert (graph.nodes, graph.truncated) == ([], True)

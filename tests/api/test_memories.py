@@ -270,6 +270,6 @@ def test_a_save_that_a_later_one_overtakes_answers_with_what_is_stored(
         return embed(*arguments)
 
     monkeypatch.setattr(saving, "embed", overtaken)
-    caller, _ = Authenticator(backend).admit(writer.token)
+    caller = Authenticator(backend).authenticate(writer.token)
     slow = NewMemory(namespace=writer.namespace, content="Port 80", ref="port")
     assert writer.memory(saving.save(backend, caller, slow).id).content == "Port 81"

@@ -3,7 +3,7 @@ from hypothesis import strategies as st
 
 from teamlore_core.models.accounts import Namespace, User
 from teamlore_core.models.memories import Filters
-from teamlore_graph.access import Access, Caller
+from teamlore_graph.access import Access, Account
 from teamlore_graph.selection import Selection
 from teamlore_graph.store import memories
 
@@ -13,7 +13,7 @@ grants = st.dictionaries(st.sampled_from("abcd"), st.sampled_from(["reader", "wr
 def caller(name, roles, admin=False):
     user = User(id=name, name=name, bot=False, admin=admin, disabled=False)
     held = (Namespace(id=n, name=n, former_names=[], role=role) for n, role in roles.items())
-    return Caller(user, tuple(held))
+    return Account(user, tuple(held))
 
 
 @given(grants, grants, st.booleans())

@@ -5,7 +5,6 @@ from teamlore_api.dependencies import (
     DEFAULT_LIMIT,
     Limit,
     Maybe,
-    WithAdmission,
     WithBackend,
     WithCaller,
     WithServerUrl,
@@ -51,12 +50,11 @@ def change_user(
 def issue_token(
     backend: WithBackend,
     caller: WithCaller,
-    admission: WithAdmission,
     server_url: WithServerUrl,
     data: JSONBody[NewToken],
 ) -> IssuedToken:
     """Issue a token for yourself or, as a server administrator, for anyone."""
-    return users.issue_token(backend.database, caller, admission, data, server_url)
+    return users.issue_token(backend.database, caller, data, server_url)
 
 
 @get("/tokens", sync_to_thread=True)

@@ -1,21 +1,12 @@
 from litestar import Router, get, post
 from litestar.params import FromPath, JSONBody
 
-from teamlore_api.dependencies import (
-    DEFAULT_LIMIT,
-    Limit,
-    Maybe,
-    Name,
-    WithBackend,
-    WithCaller,
-    WithRecaller,
-)
+from teamlore_api.dependencies import DEFAULT_LIMIT, Limit, Maybe, Name, WithBackend, WithCaller
 from teamlore_core.models import Page
 from teamlore_core.models.code import Briefing, BriefingRequest, FindRequest, FoundFiles, MappedFile
 from teamlore_core.models.memories import Memory
 from teamlore_engine.code import anchoring, finding
 from teamlore_engine.context import briefing
-from teamlore_engine.memories import read
 
 
 @get("/code", sync_to_thread=True)
@@ -28,23 +19,19 @@ def list_code(
     limit: Limit = DEFAULT_LIMIT,
 ) -> Page[MappedFile]:
     """The files of the code map, each with the digest that it was sent with."""
-    maps = backend.code_maps
-    return read.list_code(backend.database, maps, caller, namespace, source, cursor, limit)
+    return finding.list_code(backend, caller, namespace, source, cursor, limit)
 
 
 @post("/why", status_code=200, sync_to_thread=True)
 def why(backend: WithBackend, caller: WithCaller, data: JSONBody[BriefingRequest]) -> Briefing:
     """What a file does, what governs it, and what to know before changing it."""
-    return briefing.brief(backend.database, backend.code_maps, caller, data)
+    return briefing.why(backend, caller, data)
 
 
 @post("/find", status_code=200, sync_to_thread=True)
-def find(
-    backend: WithBackend, recaller: WithRecaller, caller: WithCaller, data: JSONBody[FindRequest]
-) -> FoundFiles:
+def find(backend: WithBackend, caller: WithCaller, data: JSONBody[FindRequest]) -> FoundFiles:
     """Files by meaning, or exactly by their exports, folder and imports."""
-    code_map = read.code_map_of(backend.database, backend.code_maps, caller, data.namespace)
-    return finding.find(recaller, caller, code_map, data)
+    return finding.find(backend, caller, data)
 
 
 @post("/memories/{id:str}/confirm", status_code=200, sync_to_thread=True)

@@ -1,7 +1,7 @@
 from litestar import Router, get
 
 from teamlore_api.authentication import PUBLIC
-from teamlore_api.dependencies import WithAdmission, WithBackend, WithCaller
+from teamlore_api.dependencies import WithBackend, WithCaller
 from teamlore_api.monitoring import exposition
 from teamlore_core.models.accounts import Health
 from teamlore_engine.health import health_for, take_vitals
@@ -24,9 +24,9 @@ def ready(backend: WithBackend) -> dict[str, str]:
 
 
 @get("/v1/health", sync_to_thread=True)
-def health(backend: WithBackend, caller: WithCaller, admission: WithAdmission) -> Health:
+def health(backend: WithBackend, caller: WithCaller) -> Health:
     """Who you are, and how the server is doing."""
-    return health_for(backend, caller, admission)
+    return health_for(backend, caller)
 
 
 @get("/metrics", media_type="text/plain; version=0.0.4", sync_to_thread=True)

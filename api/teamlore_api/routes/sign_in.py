@@ -6,7 +6,6 @@ from litestar.params import JSONBody
 from teamlore_api import cookies, signing_in
 from teamlore_api.authentication import PUBLIC
 from teamlore_api.dependencies import (
-    WithAdmission,
     WithAuthenticator,
     WithBackend,
     WithCaller,
@@ -27,7 +26,7 @@ def sign_in(
     if request.content_type[0] != "application/json":  # No other site's form can send that.
         raise Invalid("Send this request as `Content-Type: application/json`.")
     secret = signing_in.sign_in(backend.database, authenticator, data)
-    caller, _ = authenticator.admit(secret, by_cookie=True)
+    caller = authenticator.authenticate(secret, by_cookie=True)
     return Response(
         SignIn(user=caller.user, csrf=cookies.csrf_for(secret)),
         headers=cookies.header(request, secret, signing_in.SIGN_IN_SECONDS),
@@ -48,10 +47,10 @@ def sign_out(backend: WithBackend, request: Request[Any, Any, Any]) -> Response[
 
 @post("/sign-in/links", sync_to_thread=True)
 def make_sign_in_link(
-    backend: WithBackend, admission: WithAdmission, server_url: WithServerUrl
+    backend: WithBackend, caller: WithCaller, server_url: WithServerUrl
 ) -> SignInLink:
     """A link that signs one browser in as you, within an hour."""
-    return signing_in.link(backend.database, admission, server_url)
+    return signing_in.link(backend.database, caller, server_url)
 
 
 def _cookie(request: Request[Any, Any, Any]) -> str:

@@ -20,7 +20,6 @@ from teamlore_core.redaction import redact
 from teamlore_graph.access import Access, Caller
 from teamlore_graph.database import Database, View
 from teamlore_graph.store import audit, users
-from teamlore_graph.store.users import Admission
 
 _RECOVERY_DAYS = 3650
 _CONSOLE = "(server console)"
@@ -57,9 +56,7 @@ def change_user(database: Database, caller: Caller, name: str, changes: UserChan
     return user
 
 
-def issue_token(
-    database: Database, caller: Caller, admission: Admission, request: NewToken, url: str
-) -> IssuedToken:
+def issue_token(database: Database, caller: Caller, request: NewToken, url: str) -> IssuedToken:
     is_own = name_key(request.user) in (name_key(caller.user.name), caller.user.id)
     if not is_own or caller.user.bot:  # A leaked CI token must not be able to renew itself.
         require_admin(caller)
@@ -71,12 +68,12 @@ def issue_token(
         if users.named(view, user.name).disabled:
             raise Conflict(f"{user.name} is disabled. Run `teamlore user enable` first.")
         # Under the lock, or one that is being revoked or rotated could leave a descendant behind.
-        if not users.has_token(view, admission.token_hash):
+        if not users.has_token(view, caller.token_hash):
             raise Unauthorized("The token has been revoked or rotated.")
         if request.rotate:
-            token, secret = _rotate(view, actor, admission.token_id, request.days, label)
+            token, secret = _rotate(view, actor, caller.token_id, request.days, label)
         else:
-            token, secret = _issue(view, actor, user, request.days, label, admission.token_id)
+            token, secret = _issue(view, actor, user, request.days, label, caller.token_id)
     return IssuedToken(**asdict(token), token=secret, url=url)
 
 

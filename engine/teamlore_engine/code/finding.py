@@ -5,12 +5,23 @@ from fnmatch import fnmatchcase
 
 from teamlore_core import limits
 from teamlore_core.errors import Invalid, NotFound
-from teamlore_core.models.code import CodeFile, Export, FindRequest, FoundFile, FoundFiles, Symbol
+from teamlore_core.models import Page
+from teamlore_core.models.code import (
+    CodeFile,
+    Export,
+    FindRequest,
+    FoundFile,
+    FoundFiles,
+    MappedFile,
+    Symbol,
+)
 from teamlore_core.models.recall import RecallRequest
 from teamlore_core.paths import glob_matches, is_glob, normal_path
+from teamlore_engine.backend import Backend
 from teamlore_engine.codemap.map import CodeMap
-from teamlore_engine.recall.service import Recaller
+from teamlore_engine.recall.service import recall_code
 from teamlore_graph.access import Caller
+from teamlore_graph.cursors import page_by_name
 from teamlore_graph.keywords import index_terms, query_terms
 
 _BY_MEANING = 5
@@ -19,7 +30,8 @@ _TEST_SETBACK = 4.5
 _SEPARATORS = re.compile(r"::|[/.]")
 
 
-def find(recaller: Recaller, caller: Caller, code_map: CodeMap, request: FindRequest) -> FoundFiles:
+def find(backend: Backend, caller: Caller, request: FindRequest) -> FoundFiles:
+    code_map = _code_map(backend, caller, request.namespace)
     query = (request.query or "").strip()
     is_exact = bool(request.exports or request.under or request.depends_on)
     if not (query or is_exact):
@@ -35,7 +47,7 @@ def find(recaller: Recaller, caller: Caller, code_map: CodeMap, request: FindReq
 
     limit = min(request.limit or _BY_MEANING, limits.RECALL_RESULTS // 2)
     asked = RecallRequest(namespace=request.namespace, query=query, limit=2 * limit)
-    results = recaller.recall_code(caller, asked, meeting if is_exact else None).results
+    results = recall_code(backend, caller, asked, meeting if is_exact else None).results
     ranked = [(meeting[result.ref], result.score) for result in results if result.ref in meeting]
     if "test" not in query_terms(query):  # A test has all the words of the file that it tests.
         places = {
@@ -46,8 +58,28 @@ def find(recaller: Recaller, caller: Caller, code_map: CodeMap, request: FindReq
     return FoundFiles(files=found, total=len(meeting))
 
 
+def list_code(
+    backend: Backend,
+    caller: Caller,
+    namespace: str,
+    source: str | None,
+    cursor: str | None,
+    limit: int,
+) -> Page[MappedFile]:
+    """List the files of the code map, or of one source, each with the digest it was sent with."""
+    code_map = _code_map(backend, caller, namespace)
+    files = code_map.by_source.get(source, []) if source else list(code_map.files.values())
+    page = page_by_name(files, cursor, limit, lambda each: each.ref)
+    return Page([MappedFile(ref=each.ref, digest=each.digest) for each in page.items], page.next)
+
+
 def symbol_of(export: Export) -> Symbol:
     return Symbol(name=export.name, kind=export.kind, line=export.line)
+
+
+def _code_map(backend: Backend, caller: Caller, namespace: str) -> CodeMap:
+    with backend.database.view(caller.access) as view:
+        return backend.code_maps.of(view, caller.namespace(namespace).id)
 
 
 def _meets(file: CodeFile, request: FindRequest) -> bool:

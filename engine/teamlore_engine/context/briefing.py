@@ -9,13 +9,13 @@ from teamlore_core.paths import normal_path
 from teamlore_core.quoting import inert, quoted
 from teamlore_core.sentences import clip, split_sentences
 from teamlore_core.tokens import count_tokens
+from teamlore_engine.backend import Backend
 from teamlore_engine.code.finding import symbol_of
-from teamlore_engine.codemap.map import CodeMap, CodeMaps
+from teamlore_engine.codemap.map import CodeMap
 from teamlore_engine.context import offers
 from teamlore_engine.context.assembly import Offer, assemble
 from teamlore_engine.context.dossier import OVERSIZED_LINES, Dossier, dossier
 from teamlore_graph.access import Access, Caller
-from teamlore_graph.database import Database
 from teamlore_graph.keys import derived_key
 from teamlore_graph.records import Record
 from teamlore_graph.selection import Selection
@@ -29,13 +29,13 @@ _LEADING = 3
 _LIST_SIZES = (1, 2, 3, 4, 6, 8, 12, 20, 40, 80)
 
 
-def brief(database: Database, maps: CodeMaps, caller: Caller, request: BriefingRequest) -> Briefing:
+def why(backend: Backend, caller: Caller, request: BriefingRequest) -> Briefing:
     namespace = caller.namespace(request.namespace)
     filters = Filters(task=request.task, session=request.session)
     if request.shared_only:
         filters = Filters(scope=["shared", "coding"], lifetime="persistent")
-    with database.view(caller.access) as view:
-        code_map = maps.of(view, namespace.id)
+    with backend.database.view(caller.access) as view:
+        code_map = backend.code_maps.of(view, namespace.id)
         selection = Selection(caller.access, caller.spaces(namespace), filters)
         known = dossier(view, selection, code_map, _path_in(code_map, request.path))
     offered = list(offers_of(known, caller.access, namespace.name))

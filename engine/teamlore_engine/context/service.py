@@ -11,24 +11,25 @@ from teamlore_core import limits
 from teamlore_core.models.accounts import Namespace
 from teamlore_core.models.context import Context, ContextRequest
 from teamlore_core.models.memories import LONGEST_FIRST, Filters, Memory
-from teamlore_core.models.recall import EVERY_NAMESPACE, RecallRequest
+from teamlore_core.models.recall import EVERY_NAMESPACE, RecallRequest, Result
 from teamlore_core.names import name_key
 from teamlore_core.paths import normal_path
 from teamlore_core.privacy import without_private
 from teamlore_core.redaction import redact_credentials
 from teamlore_core.sentences import split_sentences
-from teamlore_core.times import DAY, now, to_datetime
+from teamlore_core.times import DAY, SECOND, now, to_datetime, to_micros
 from teamlore_core.tokens import count_tokens
+from teamlore_engine.backend import Backend
 from teamlore_engine.codemap.covering import covering
-from teamlore_engine.codemap.map import CodeMap, CodeMaps
+from teamlore_engine.codemap.map import CodeMap
 from teamlore_engine.context import briefing, offers
 from teamlore_engine.context.assembly import Offer, assemble, fitted
 from teamlore_engine.context.dossier import dossier
 from teamlore_engine.context.locations import definitions, searched_names
 from teamlore_engine.recall.precedence import in_precedence
-from teamlore_engine.recall.service import Recaller, names_asked, spaces_asked
+from teamlore_engine.recall.service import names_asked, recall, spaces_asked
 from teamlore_graph.access import Caller
-from teamlore_graph.database import Database, View
+from teamlore_graph.database import View
 from teamlore_graph.keywords import query_terms
 from teamlore_graph.records import Record
 from teamlore_graph.selection import Selection
@@ -42,6 +43,7 @@ _FILES_BRIEFED = 10
 _HALF_LIFE = 365 * DAY
 _GLOBAL_FACTOR = 0.6
 _ASKED_FOR = 100.0
+_MINUTE = 60 * SECOND
 
 
 @dataclass(frozen=True)
@@ -51,27 +53,22 @@ class _Pick:
     worth: float
 
 
-def context(
-    database: Database,
-    recaller: Recaller,
-    maps: CodeMaps,
-    caller: Caller,
-    request: ContextRequest,
-    expires_at: int,
-) -> Context:
-    """`expires_at` is the token's end, which hooks learn here to spare themselves a request."""
+def context(backend: Backend, caller: Caller, request: ContextRequest) -> Context:
+    """Return quoted notes for an agent, within the request's budget of tokens."""
     names = names_asked(request)
     home = None if names[0] == EVERY_NAMESPACE else caller.namespace(names[0])
     query, search = (without_private(each or "") for each in (request.query, request.search))
     request = replace(request, query=query.strip() or None, search=search or None)
     terms = query_terms(request.query or "")
     picks = [
-        *_recalled(recaller, caller, names, request),
-        *_traced(recaller, caller, names, request),
+        *_recalled(backend, caller, names, request),
+        *_traced(backend, caller, names, request),
     ]
-    with database.view(caller.access) as view:
+    with backend.database.view(caller.access) as view:
         code_map = (
-            maps.of(view, home.id) if home and (request.files or request.search) else CodeMap()
+            backend.code_maps.of(view, home.id)
+            if home and (request.files or request.search)
+            else CodeMap()
         )
         picks += _marked(view, request, list(_listed(view, caller, names, request, code_map)))
         briefed = _briefings(view, caller, home, request, code_map)
@@ -100,7 +97,7 @@ def context(
         memory_ids=[offer.key for offer in given if offer.is_memory],
         delivered=[offer.key for offer in given],
         role=home.role if home else None,
-        token_expires_at=to_datetime(expires_at),
+        token_expires_at=to_datetime(caller.token_expires_at),
     )
 
 
@@ -111,7 +108,7 @@ def _filters(request: ContextRequest) -> Filters:
 
 
 def _recalled(
-    recaller: Recaller, caller: Caller, names: list[str], request: ContextRequest
+    backend: Backend, caller: Caller, names: list[str], request: ContextRequest
 ) -> Iterator[_Pick]:
     if not request.query:
         return
@@ -123,9 +120,20 @@ def _recalled(
         **asdict(_filters(request)),
     )
     for query in _subjects(request.query):
-        for rank, result in enumerate(recaller.recall(caller, replace(asked, query=query)).results):
+        for rank, result in enumerate(_in_effect(backend, caller, replace(asked, query=query))):
             # Above all that is merely listed, and in recall's order where scores tie.
             yield _Pick(result, result.passage or result.content, 1 + result.score - rank / 1_000)
+
+
+def _in_effect(backend: Backend, caller: Caller, request: RecallRequest) -> list[Result]:
+    """Recall the memories that have taken effect by now.
+
+    The request asks up to the end of this minute, so that its repeats are cache hits.
+    """
+    at = now()
+    until = to_datetime(at - at % _MINUTE + _MINUTE).isoformat()
+    results = recall(backend, caller, replace(request, until=until)).results
+    return [result for result in results if to_micros(result.valid_from) <= at]
 
 
 def _subjects(prompt: str) -> list[str]:
@@ -136,7 +144,7 @@ def _subjects(prompt: str) -> list[str]:
 
 
 def _traced(
-    recaller: Recaller, caller: Caller, names: list[str], request: ContextRequest
+    backend: Backend, caller: Caller, names: list[str], request: ContextRequest
 ) -> Iterator[_Pick]:
     """Yield the traces of earlier searches that had all the words of this one."""
     words = searched_names(request.search or "")
@@ -144,7 +152,7 @@ def _traced(
         return
     filters = asdict(replace(_filters(request), captured="trace", stale=False, status="current"))
     asked = RecallRequest(query=" ".join(words), namespaces=names, mode="keyword", **filters)
-    for result in recaller.recall(caller, asked).results:
+    for result in _in_effect(backend, caller, asked):
         if set(map(str.lower, words)) <= set(searched_names(result.content.lower())):
             yield _Pick(result, result.content, 1 + result.score)
 

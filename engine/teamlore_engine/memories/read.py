@@ -1,7 +1,6 @@
 """Lists and single items, as a caller may see them."""
 
 from teamlore_core.models import Page
-from teamlore_core.models.code import MappedFile
 from teamlore_core.models.history import Dependant, History
 from teamlore_core.models.jobs import Job, JobState, Source
 from teamlore_core.models.memories import Changes, Filters, Memory, MemoryDetail
@@ -9,7 +8,6 @@ from teamlore_core.models.relations import Relation, RelationType
 from teamlore_core.models.tasks import Task
 from teamlore_core.names import GLOBAL
 from teamlore_core.redaction import redact_credentials
-from teamlore_engine.codemap.map import CodeMap, CodeMaps
 from teamlore_graph.access import Caller
 from teamlore_graph.cursors import page_by_name
 from teamlore_graph.database import Database, write_ticks
@@ -112,26 +110,6 @@ def list_tasks(
             task = tasks.find(view, shared, name) or found.get(name)
             found = {name: task} if task else {}
     return page_by_name(list(found.values()), cursor, limit, lambda each: each.name)
-
-
-def list_code(
-    database: Database,
-    maps: CodeMaps,
-    caller: Caller,
-    namespace: str,
-    source: str | None,
-    cursor: str | None,
-    limit: int,
-) -> Page[MappedFile]:
-    code_map = code_map_of(database, maps, caller, namespace)
-    files = code_map.by_source.get(source, []) if source else list(code_map.files.values())
-    page = page_by_name(files, cursor, limit, lambda each: each.ref)
-    return Page([MappedFile(ref=each.ref, digest=each.digest) for each in page.items], page.next)
-
-
-def code_map_of(database: Database, maps: CodeMaps, caller: Caller, namespace: str) -> CodeMap:
-    with database.view(caller.access) as view:
-        return maps.of(view, caller.namespace(namespace).id)
 
 
 def list_relations(

@@ -3,7 +3,7 @@
 from collections.abc import Callable, Collection, Iterable, Sequence
 from concurrent.futures import Future, ThreadPoolExecutor
 from functools import partial
-from typing import TypeVar
+from typing import Any, TypeVar
 
 from teamlore_core.errors import Invalid, Misconfigured, Unavailable
 from teamlore_core.models.context import ContextRequest
@@ -14,9 +14,11 @@ from teamlore_core.redaction import redact
 from teamlore_core.settings import Settings
 from teamlore_core.times import now, parse_time
 from teamlore_core.weights import Weights
+from teamlore_engine.backend import Backend
+from teamlore_engine.cache import RecallCache
 from teamlore_engine.embedding.binding import Model, Models
 from teamlore_engine.inference.base import Network
-from teamlore_engine.inference.loading import LazyCrossEncoder, optional_model
+from teamlore_engine.inference.loading import LazyCrossEncoder
 from teamlore_engine.recall import budget, ranking, reranking
 from teamlore_engine.recall.question import Question
 from teamlore_engine.recall.ranking import Candidate, Situation
@@ -30,62 +32,65 @@ from teamlore_graph.vectors import Vector
 
 _CANDIDATES = 40
 _SEEDS = 10
-_HELPER_THREADS = 16
+_HELPERS = ThreadPoolExecutor(16)
 
 _T = TypeVar("_T")
 _ByWords = tuple[list[ChunkMatch], list[tuple[str, str, int]]]
 
 
+def recall(backend: Backend, caller: Caller, request: RecallRequest) -> Recalled:
+    """Return the memories that best answer the query, best first."""
+    compute = partial(_answer, backend, caller, request, lambda _: None)
+    return backend.recall_cache.answer(caller, request, compute)
+
+
 class Recaller:
+    """Only tests/test_pitfalls.py still uses this."""
+
     def __init__(self, database: Database, models: Models, settings: Settings) -> None:
-        self._database = database
-        self._models = models
-        self._redacts_urls = settings.redact_urls
-        self._allow_list = settings.allow_list
-        self._weights = Weights.parse(settings.ranking)
-        self._reranker = optional_model(settings.rerank_model, settings)
-        self._helpers = ThreadPoolExecutor(_HELPER_THREADS)
+        queue: Any = None
+        backend = Backend(settings, database, models, queue, None, None, RecallCache(database))
+        self.recall = partial(recall, backend)
 
-    def recall(self, caller: Caller, request: RecallRequest) -> Recalled:
-        return self._answer(caller, request, lambda _: None)
 
-    def recall_code(
-        self, caller: Caller, request: RecallRequest, among: Collection[str] | None
-    ) -> Recalled:
-        """Rank the files of the code map, or only those among the paths."""
-        return self._answer(caller, request, lambda selection: selection.narrow_to_code(among))
+def recall_code(
+    backend: Backend, caller: Caller, request: RecallRequest, among: Collection[str] | None
+) -> Recalled:
+    """Rank the files of the code map, or only those among the paths."""
+    return _answer(backend, caller, request, lambda selection: selection.narrow_to_code(among))
 
-    def _answer(
-        self, caller: Caller, request: RecallRequest, narrow: Callable[[Selection], None]
-    ) -> Recalled:
-        query = without_private(request.query)
-        if not query.strip():
-            raise Invalid("`query` is blank, or all of it is private.")
-        question = Question(redact(query, urls=self._redacts_urls, keep=self._allow_list))
-        run = _Recall(caller, request, question, self._models.current, self._weights)
-        narrow(run.selection)
-        # The word search needs no vector, so it runs while the query is embedded.
-        words = self._meanwhile(caller, run.by_words)
-        run.prepare(self._reranker)
-        with self._database.view(caller.access) as view:
-            fused = run.fused(view, words)
-            # Ranking keeps most of the leaders, so they are loaded while it runs.
-            leaders = [(each.memory_id, each.position) for each in fused[: request.limit]]
-            shown = self._meanwhile(caller, partial(run.show, chunks=leaders))
-            found = run.results(view, run.ranked(view, fused), shown.result())
-        found = [result for result in found if result.score >= request.min_score]
-        if request.budget is not None:
-            found = budget.fit(found, request.budget)
-        return Recalled(
-            results=found, tokens=sum(map(budget.tokens_of, found)), warnings=run.warnings
-        )
 
-    def _meanwhile(self, caller: Caller, query: Callable[[View], _T]) -> Future[_T]:
-        def run() -> _T:
-            with self._database.view(caller.access) as view:
-                return query(view)
+def _answer(
+    backend: Backend, caller: Caller, request: RecallRequest, narrow: Callable[[Selection], None]
+) -> Recalled:
+    query, settings = without_private(request.query), backend.settings
+    if not query.strip():
+        raise Invalid("`query` is blank, or all of it is private.")
+    question = Question(redact(query, urls=settings.redact_urls, keep=settings.allow_list))
+    weights = Weights.parse(settings.ranking)
+    run = _Recall(caller, request, question, backend.models.current, weights)
+    narrow(run.selection)
+    # The word search needs no vector, so it runs while the query is embedded.
+    words = _meanwhile(backend, caller, run.by_words)
+    run.prepare(backend.reranker)
+    with backend.database.view(caller.access) as view:
+        fused = run.fused(view, words)
+        # Ranking keeps most of the leaders, so they are loaded while it runs.
+        leaders = [(each.memory_id, each.position) for each in fused[: request.limit]]
+        shown = _meanwhile(backend, caller, partial(run.show, chunks=leaders))
+        found = run.results(view, run.ranked(view, fused), shown.result())
+    found = [result for result in found if result.score >= request.min_score]
+    if request.budget is not None:
+        found = budget.fit(found, request.budget)
+    return Recalled(results=found, tokens=sum(map(budget.tokens_of, found)), warnings=run.warnings)
 
-        return self._helpers.submit(run)
+
+def _meanwhile(backend: Backend, caller: Caller, query: Callable[[View], _T]) -> Future[_T]:
+    def run() -> _T:
+        with backend.database.view(caller.access) as view:
+            return query(view)
+
+    return _HELPERS.submit(run)
 
 
 class _Recall:

@@ -5,7 +5,7 @@ import msgspec
 from teamlore_core.errors import Conflict
 from teamlore_core.models.accounts import DefaultRole, Membership, Namespace, Role, User
 from teamlore_core.names import GLOBAL, name_key
-from teamlore_graph.access import Access, Caller
+from teamlore_graph.access import Access, Account
 from teamlore_graph.database import Database, View
 from teamlore_graph.keys import new_id
 
@@ -76,10 +76,10 @@ def with_roles_of(view: View, user: User) -> list[Namespace]:
     ]
 
 
-def caller_for(view: View, user_id: str) -> Caller:
+def caller_for(view: View, user_id: str) -> Account:
     stored = view.value("MATCH (u:User {id: $id}) RETURN properties(u)", id=user_id)
     user = msgspec.convert(stored, User)
-    return Caller(user, tuple(each for each in with_roles_of(view, user) if each.role))
+    return Account(user, tuple(each for each in with_roles_of(view, user) if each.role))
 
 
 def set_role(view: View, namespace: Namespace, user: User, role: Role | None) -> None:

@@ -1,0 +1,64 @@
+"""Caches recent recalls, and checks each against the store before giving it again."""
+
+import threading
+import time
+from collections import OrderedDict
+from collections.abc import Callable
+from dataclasses import dataclass
+
+import msgspec
+
+from teamlore_core.models.recall import Recalled, RecallRequest
+from teamlore_graph.access import Caller
+from teamlore_graph.database import Database, last_write
+
+ENTRIES = 1_000
+# A backstop: a process that is killed just after its commit has not moved the clock.
+_SECONDS = 60
+
+
+@dataclass(frozen=True)
+class _Entry:
+    # The user and their roles. An answer is void once either has changed.
+    account: object
+    clock: int
+    expires: float
+    answer: Recalled
+
+
+class RecallCache:
+    def __init__(self, database: Database) -> None:
+        self._database = database
+        self._entries: OrderedDict[tuple[str, bytes], _Entry] = OrderedDict()
+        self._lock = threading.Lock()
+
+    def answer(
+        self, caller: Caller, request: RecallRequest, compute: Callable[[], Recalled]
+    ) -> Recalled:
+        """Return the caller's earlier answer if nothing that they read was written since.
+
+        The caller's clock was read before `compute` runs, so a write that races with it is
+        noticed by the next request.
+        """
+        key = caller.user.id, msgspec.json.encode(request)
+        account = caller.user, caller.namespaces
+        with self._lock:
+            entry = self._entries.pop(key, None)
+        if entry is None or entry.account != account or not self._is_fresh(entry, caller):
+            entry = _Entry(account, caller.clock, time.monotonic() + _SECONDS, compute())
+        # An answer that was made without some part must not outlast the fault.
+        if not entry.answer.warnings:
+            with self._lock:
+                self._entries[key] = entry
+                while len(self._entries) > ENTRIES:
+                    self._entries.popitem(last=False)
+        return entry.answer
+
+    def _is_fresh(self, entry: _Entry, caller: Caller) -> bool:
+        if time.monotonic() > entry.expires:
+            return False
+        if entry.clock == caller.clock:
+            return True
+        # Relations reach across namespaces, so every space that the caller reads counts.
+        with self._database.view(caller.access) as view:
+            return last_write(view) <= entry.clock
