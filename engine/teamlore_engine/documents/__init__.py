@@ -1,1 +1,1 @@
-"""Parses a document, in any markup, into its sections and what it says of itself."""
+"""Parses documents: for imports, and within requests that edit, restore or show one."""

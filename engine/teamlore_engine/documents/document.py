@@ -1,38 +1,25 @@
-"""Reads what a decision record or design document says of itself."""
+"""A parsed document: its sections, and what it says of itself."""
 
 import re
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from datetime import datetime
 from functools import cached_property
 from pathlib import PurePosixPath
 
 from teamlore_core import limits
-from teamlore_core.decoding import normal_text
 from teamlore_core.errors import Invalid
 from teamlore_core.models.relations import Status
 from teamlore_core.sentences import clip, split_sentences
 from teamlore_engine.documents import refs, vocabulary
-from teamlore_engine.documents.header import header_sections, names_in, with_header_as_fields
-from teamlore_engine.documents.markup.asciidoc import read_asciidoc
-from teamlore_engine.documents.markup.front_matter import split_front_matter
-from teamlore_engine.documents.markup.markdown import read_inline, read_markdown
-from teamlore_engine.documents.markup.outline import Block, Outline, field_name
-from teamlore_engine.documents.markup.plain import read_plain
-from teamlore_engine.documents.markup.restructuredtext import read_restructuredtext
-from teamlore_engine.documents.metadata import options, templates
+from teamlore_engine.documents.markup.formats import parse_outline
+from teamlore_engine.documents.markup.outline import Block
+from teamlore_engine.documents.metadata import options
 from teamlore_engine.documents.metadata.dates import DATE, date_in_prose, read_date
-from teamlore_engine.documents.metadata.status import own_status
+from teamlore_engine.documents.metadata.status import find_status
 from teamlore_engine.documents.metadata.status_phrases import StatedStatus
-from teamlore_engine.documents.sections import DECISION, sectioned
+from teamlore_engine.documents.metadata.templates import is_template_or_index
+from teamlore_engine.documents.sections import DECISION, header_sections, split_sections
 
-_READERS: dict[str, Callable[[str], Outline]] = {
-    ".md": read_markdown,
-    ".markdown": read_markdown,
-    ".mdx": read_markdown,
-    ".rst": read_restructuredtext,
-    ".adoc": read_asciidoc,
-    ".asciidoc": read_asciidoc,
-}
 _GIST_CHARS = 600
 _ENTRY_TITLE_CHARS = 120
 _SUMMARIES = (
@@ -47,32 +34,24 @@ _DATE_FIELDS = (
     re.compile(r"decision date|decided(?: on| at)?|date"),
     re.compile(rf"(?!.*(?:last|updated|modified|revised))(?:{vocabulary.DATE_NAME})"),
 )
-_AUTHOR_FIELDS = (
-    re.compile(r"(?:co ?)?authors?|author s"),
-    re.compile(vocabulary.AUTHOR_NAME),
-)
+_AUTHOR_FIELDS = (re.compile(r"(?:co ?)?authors?|author s"), re.compile(vocabulary.AUTHOR_NAME))
+_ADDRESS = re.compile(r"<[^<>]*>|\([^()]*\)|\[REDACTED\w*\]|\b[\w.+-]++@[\w.-]++")
+# A name is neither a template's placeholder nor a sentence.
+_AUTHOR = re.compile(r"(?!(?i:tbd|n/a|none)$)@?[^\W\d_][^\[\]{}<>:]{0,79}")
 _MOST_AUTHORS = 50
-
-
-def reader_for(ref: str) -> Callable[[str], Outline]:
-    return _READERS.get(PurePosixPath(refs.split_ref(ref)[0]).suffix.lower(), read_plain)
 
 
 class ParsedDocument:
     """A document's sections and metadata. `warnings` says what could not be read."""
 
     def __init__(self, ref: str, source: str) -> None:
-        fields, body = split_front_matter(tidied(source))
-        outline = reader_for(ref)(body)
-        blocks = [
-            Block("field", read_inline(value), name=field_name(name)) for name, value in fields
-        ]
+        outline = parse_outline(ref, source)
         self.ref = ref
         self.labels = outline.labels
         self.warnings: list[str] = []
-        self.heading, self.sections = sectioned(blocks + with_header_as_fields(outline.blocks))
-        self.is_entry = refs.split_ref(ref)[1] is not None
-        name = self.heading or self.field("title", "name")
+        heading, self.sections = split_sections(outline.blocks)
+        self.is_entry = refs.split_ref(ref)[1] is not None  # Of a log, such as DECISIONS.md.
+        name = heading or self.field("title", "name")
         if self.is_entry and not name:  # An item of a list, or a row of a table.
             name = clip(self.field("decision") or self.prose.partition(". ")[0], _ENTRY_TITLE_CHARS)
         self.title = clip(name or PurePosixPath(ref).stem or ref, limits.TITLE_CHARS)
@@ -96,10 +75,7 @@ class ParsedDocument:
     @cached_property
     def is_scaffolding(self) -> bool:
         """Whether it is a template or an index, whose statuses and links are not its own."""
-        described = (self.ref, self.title, self.sections)
-        return bool(self.ref) and (
-            templates.is_template(*described) or templates.is_index(*described)
-        )
+        return bool(self.ref) and is_template_or_index(self.ref, self.title, self.sections)
 
     @cached_property
     def is_decision(self) -> bool:
@@ -108,11 +84,11 @@ class ParsedDocument:
 
     @cached_property
     def statement(self) -> StatedStatus | None:
-        """What it says of its status, if anything."""
+        """What the document says of its status, if anything."""
         if self.is_scaffolding:
             return None
         is_record = bool(self.is_entry or self.decision or refs.is_numbered(self.ref))
-        found = own_status(self.ref, self.title, self.sections, is_record=is_record)
+        found = find_status(self.ref, self.title, self.sections, is_record=is_record)
         # In a project's README, "Status: beta" is about the project.
         is_front_page = refs.is_folder_page(self.ref) and "/" not in self.ref and not is_record
         return None if is_front_page and found and not found.status else found
@@ -123,6 +99,7 @@ class ParsedDocument:
 
     @cached_property
     def date(self) -> datetime | None:
+        """The date in a field, or else in its name, or else beside its status."""
         if self.is_scaffolding:
             return None
         faults = []
@@ -142,12 +119,13 @@ class ParsedDocument:
     def authors(self) -> list[str]:
         """Its authors or, if it names none, its deciders or owners."""
         for names in _AUTHOR_FIELDS:
-            if found := [name for text in self._values(names) for name in names_in(text)]:
+            if found := [name for text in self._values(names) for name in _authors_in(text)]:
                 return list(dict.fromkeys(found))[:_MOST_AUTHORS]
         return []
 
     @cached_property
     def decision(self) -> str | None:
+        """The first sentences under a heading such as "Decision"."""
         return _opening(self._prose_under(DECISION)) or None
 
     @cached_property
@@ -169,7 +147,7 @@ class ParsedDocument:
     def rejected_options(self) -> list[str]:
         if self.is_scaffolding:
             return []
-        # Not its subsections, which weigh the consequences and the other options.
+        # Subsections are left out, as they discuss the consequences and the other options.
         own = [each.prose for each in self.sections if DECISION.fullmatch(each.name)]
         decision = "\n\n".join(own).strip()[: 4 * _GIST_CHARS] or self.gist
         return options.rejected_options(self.sections, self.title, decision)
@@ -186,9 +164,11 @@ class ParsedDocument:
         return "\n\n".join(each.prose for each in under if not each.is_status)
 
 
-def tidied(source: str) -> str:
-    """Undo what pasting leaves: no-break spaces that hide markup, and terminal colour codes."""
-    return re.sub(r"\x1b\[[0-9;]*m", "", normal_text(source)).replace("\xa0", " ")
+def _authors_in(text: str) -> Iterator[str]:
+    """Yield the people or teams that a field names, without their addresses."""
+    for part in re.split(r"[,;\n]| and | & | [/+|] ", _ADDRESS.sub("", text[:5_000])):
+        name, *handles = map(str.strip, re.split(r" +(?=@)", part.strip(" \t\"'*-")))
+        yield from filter(_AUTHOR.fullmatch, [name, *handles] if name.startswith("@") else [name])
 
 
 def _opening(prose: str) -> str:

@@ -1,4 +1,4 @@
-"""What a document's ref says: its file, its entry in a log, and its name."""
+"""Takes apart a document's ref: a path, and for an entry of a log, `#` and the entry's name."""
 
 import posixpath
 import re
@@ -24,7 +24,7 @@ def is_folder_page(ref: str) -> bool:
 
 
 def name_of(ref: str) -> str:
-    """A README goes by its folder's name."""
+    """Return the file's stem or, for a README or an index page, its folder's name."""
     folder = posixpath.basename(posixpath.dirname(ref)).lower()
     return folder if folder and is_folder_page(ref) else stem_of(ref)
 

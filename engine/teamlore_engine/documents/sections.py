@@ -1,14 +1,16 @@
 """A document's blocks, grouped under their headings."""
 
 import re
+from collections.abc import Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
 
 from teamlore_core.sentences import clip
-from teamlore_engine.documents.markup.outline import Block, Text, field_name, prose_blocks
+from teamlore_engine.documents.markup.fields import prose_blocks
+from teamlore_engine.documents.markup.outline import Block, Text, field_name
 from teamlore_engine.documents.vocabulary import STATUS_NAME
 
-METADATA = re.compile(
+_METADATA = re.compile(
     r"meta|meta ?data|header|preamble|front matter|properties|(?:\w+ )?(?:info|information|details)"
     r"|document control"
 )
@@ -20,7 +22,7 @@ _STATUS = re.compile(rf"(?:{STATUS_NAME})(?: (?:and )?date)?|date (?:and )?statu
 _NOT_A_TITLE = re.compile(
     rf"{STATUS_NAME}|meta|metadata|context|summary|abstract|simple summary|decision"
 )
-_OF_SOMETHING_ELSE = re.compile(r"option|alternative|example|template|appendix|implementation")
+_ASIDE = re.compile(r"option|alternative|example|template|appendix|implementation")
 
 
 @dataclass(frozen=True)
@@ -44,13 +46,14 @@ class Section:
 
     @property
     def is_about_the_record(self) -> bool:
-        """Under another heading, a status is usually that of an option or of a step."""
+        """False under most other headings, where a status is that of an option or a step."""
         outer = self.names[:-1]
-        return all(METADATA.fullmatch(name) or DECISION.fullmatch(name) for name in outer)
+        return all(_METADATA.fullmatch(name) or DECISION.fullmatch(name) for name in outer)
 
     @property
     def is_aside(self) -> bool:
-        return any(map(_OF_SOMETHING_ELSE.search, self.names))
+        """Whether it is about an option, an example or the like, and not the decision."""
+        return any(map(_ASIDE.search, self.names))
 
     @property
     def text(self) -> Text:
@@ -62,7 +65,7 @@ class Section:
         return self.text.plain.strip()
 
 
-def sectioned(blocks: list[Block]) -> tuple[str | None, list[Section]]:
+def split_sections(blocks: list[Block]) -> tuple[str | None, list[Section]]:
     """Return the title, and the sections. The first holds what stands above any other heading."""
     headings = [block for block in blocks if block.kind == "heading" and not _as_fields(block)]
     title = _title(headings, has_title_field=any(block.name == "title" for block in blocks[:20]))
@@ -84,6 +87,20 @@ def sectioned(blocks: list[Block]) -> tuple[str | None, list[Section]]:
     return title.text.plain if title else None, sections
 
 
+def header_sections(sections: Sequence[Section]) -> list[Section]:
+    """Return the top of the document, and the sections that hold its status or other metadata."""
+    return [
+        section
+        for at, section in enumerate(sections)
+        if at == 0 or section.is_status or (at < 4 and _METADATA.fullmatch(section.name))
+    ]
+
+
+def field_values(sections: Sequence[Section], names: re.Pattern[str]) -> list[Text]:
+    blocks = (block for section in sections for block in section.blocks)
+    return [block.text for block in blocks if block.kind == "field" and names.fullmatch(block.name)]
+
+
 def _title(headings: list[Block], has_title_field: bool) -> Block | None:
     if not headings or _NOT_A_TITLE.fullmatch(field_name(headings[0].text.plain)):
         return None
@@ -93,6 +110,6 @@ def _title(headings: list[Block], has_title_field: bool) -> Block | None:
 
 def _as_fields(heading: Block) -> list[Block]:
     """Return the fields of a heading such as `Status: Rejected`."""
-    blocks = list(prose_blocks("paragraph", heading.text))
+    blocks = list(prose_blocks(heading.text))
     is_field = blocks and blocks[0].kind == "field" and blocks[0].text.plain.strip()
     return blocks if is_field and blocks[0].name not in ("title", "state", "stage") else []

@@ -11,7 +11,7 @@ from teamlore_engine.documents.metadata.dates import DATE
 from teamlore_engine.documents.metadata.status import UNFILLED
 from teamlore_engine.documents.metadata.status_phrases import (
     RECORD_NOUN,
-    leaves_some_standing,
+    leaves_some_valid,
     limits_to_a_part,
     names_a_part,
     read_banner,
@@ -293,7 +293,7 @@ def _stated_replacement(match: re.Match[str], mention: Mention, *, reverse: bool
         or (
             verb != "reverts" and re.search(re.escape(mention.written) + _NARROWS, mention.sentence)
         )
-        or (not reverse and leaves_some_standing(mention.block.text.plain[:600]))
+        or (not reverse and leaves_some_valid(mention.block.text.plain[:600]))
     )
     if is_limited or not is_self or not (is_direct or reverse):
         extent = "part"

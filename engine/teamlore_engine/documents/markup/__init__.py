@@ -1,0 +1,1 @@
+"""Parses Markdown, reStructuredText, AsciiDoc and plain text into one kind of outline."""

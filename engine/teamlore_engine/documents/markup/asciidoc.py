@@ -1,21 +1,15 @@
-"""The parts of AsciiDoc that records use. Python has no maintained parser that yields a tree."""
+"""Parses the parts of AsciiDoc that records use, as no maintained library yields a tree."""
 
 import re
 from collections.abc import Iterator
 from itertools import takewhile
 
-from teamlore_engine.documents.markup.outline import (
-    Block,
-    Outline,
-    Text,
-    field_name,
-    prose_blocks,
-    table_blocks,
-)
+from teamlore_engine.documents.markup.fields import prose_blocks, table_blocks
+from teamlore_engine.documents.markup.outline import Block, Outline, Text, field_name
 
 _HEADING = re.compile(r"(={1,6}|#{1,6})[ \t]+(\S.*)")
 _ATTRIBUTE = re.compile(r":([\w-]+):(?:[ \t]+(.*))?")
-# Only short values are put in for `{name}`, so that a text cannot grow much.
+# Only short values are substituted for `{name}`, so that a text cannot grow much.
 _SHORT_ATTRIBUTE = re.compile(r"^:([\w-]{3,}):[ \t]+(.{1,40})$", re.MULTILINE)
 _TERM = re.compile(r"(\w[\w -]{0,40})::(?:[ \t]+(.*))?")
 _ITEM = re.compile(r"[ \t]*(?:[*.-]{1,5}|\d+\.)[ \t]+(.*)")
@@ -30,13 +24,12 @@ _STRUCK = re.compile(r"\[\.?line-through\]#[^#\n]*+#")
 _EMPHASIS = re.compile(r"(?<!\w)(\*{1,2}|_{1,2})(?=\S)([^*_\n]{1,200})\1(?!\w)")
 
 
-def read_asciidoc(source: str) -> Outline:
+def parse_asciidoc(source: str) -> Outline:
     values = dict(_SHORT_ATTRIBUTE.findall(source))
     source = re.sub(r"\{([\w-]+)\}", lambda use: values.get(use[1], use[0]), source)
-    labels = [
-        anchor[1] or anchor[2] for anchor in map(_ANCHOR.fullmatch, source.split("\n")) if anchor
-    ]
-    return Outline(list(_blocks(line.rstrip() for line in source.split("\n"))), labels)
+    lines = source.split("\n")
+    labels = [anchor[1] or anchor[2] for anchor in map(_ANCHOR.fullmatch, lines) if anchor]
+    return Outline(list(_blocks(map(str.rstrip, lines))), labels)
 
 
 def _blocks(lines: Iterator[str]) -> Iterator[Block]:
@@ -64,8 +57,9 @@ def _line_blocks(line: str, rest: Iterator[str]) -> list[Block] | None:
         return [Block("heading", _text(heading[2].rstrip("= ")), level=len(heading[1]))]
     if attribute := _ATTRIBUTE.fullmatch(line):
         name = field_name(attribute[1])
-        value = _text(attribute[2] or "")
-        return [Block("field", value, name="date" if name == "revdate" else name)]
+        return [
+            Block("field", _text(attribute[2] or ""), name="date" if name == "revdate" else name)
+        ]
     return [] if not line or _DECORATION.fullmatch(line) else None
 
 
@@ -73,13 +67,13 @@ def _paragraph(lines: list[str]) -> Iterator[Block]:
     if not lines:
         return
     if item := _ITEM.fullmatch(lines[0]):
-        depth = len(lines[0].split()[0]) - 1 if lines[0].lstrip()[0] in "*." else 0
-        yield from prose_blocks("item", _text("\n".join([item[1], *lines[1:]])), depth)
+        depth = len(lines[0].split()[0]) if lines[0].lstrip()[0] in "*." else 1
+        yield from prose_blocks(_text("\n".join([item[1], *lines[1:]])), lists=depth)
     elif term := _TERM.fullmatch(lines[0]):
         definition = "\n".join([term[2] or "", *lines[1:]]).strip()
-        yield from prose_blocks("item", _text(f"{term[1]}: {definition}"))
+        yield from prose_blocks(_text(f"{term[1]}: {definition}"), lists=1)
     else:
-        yield from prose_blocks("paragraph", _text("\n".join(lines)))
+        yield from prose_blocks(_text("\n".join(lines)))
 
 
 def _rows(table: str) -> list[list[Text]]:
@@ -91,11 +85,4 @@ def _rows(table: str) -> list[list[Text]]:
 
 
 def _text(source: str) -> Text:
-    source = _EMPHASIS.sub(r"\2", _STRUCK.sub("", source))
-    parts, done = [], 0
-    for link in _LINK.finditer(source):
-        target = link["target"] or link["anchor"]
-        shown = Text(link["text"] or link["caption"] or target)
-        parts += [Text(source[done : link.start()]), shown.linked_to(target)]
-        done = link.end()
-    return Text.join([*parts, Text(source[done:])])
+    return Text.with_links(_EMPHASIS.sub(r"\2", _STRUCK.sub("", source)), _LINK)

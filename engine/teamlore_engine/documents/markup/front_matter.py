@@ -1,4 +1,4 @@
-"""YAML or TOML above a document of any markup. Tools and side files may stack several blocks."""
+"""Parses the YAML or TOML front matter above a document. There may be several blocks of it."""
 
 import re
 import tomllib
@@ -42,7 +42,7 @@ def _values(fence: str, source: str) -> dict[object, object] | None:
     except (yaml.YAMLError, ValueError, RecursionError):
         # Typically an unquoted colon in a title, or an `@` before a name.
         found = [] if _PROSE.search(source) else _SIMPLE_FIELD.findall(source)
-        values = {name: _leniently(value) for name, value in found}
+        values = {name: _lenient_values(value) for name, value in found}
     return values if values and isinstance(values, dict) else None
 
 
@@ -57,7 +57,7 @@ def _yaml(source: str) -> object:
     return yaml.load(source, yaml.BaseLoader)
 
 
-def _leniently(value: str) -> list[str]:
+def _lenient_values(value: str) -> list[str]:
     lines = (_COMMENT.sub("", line).strip("-\"' \t") for line in value.split("\n"))
     return list(filter(None, lines))
 
@@ -71,6 +71,7 @@ def _fields(values: dict[object, object]) -> Iterator[tuple[str, str]]:
 
 
 def _flat(value: object) -> str:
+    """Join a list with commas. Of a mapping, such as an author's, keep only the `name`."""
     parts = value if isinstance(value, list) else [value]
     named = (part.get("name", []) if isinstance(part, dict) else part for part in parts)
     return ", ".join(str(part) for part in named if not isinstance(part, list | dict))

@@ -1,21 +1,16 @@
-"""Markdown, with the HTML that people put in it."""
+"""Parses Markdown, including the HTML that people put in it."""
 
 import re
 from collections.abc import Iterator
 from functools import cache
+from itertools import takewhile
 
 from markdown_it import MarkdownIt
 from markdown_it.rules_block import StateBlock, table
 from markdown_it.token import Token
 
-from teamlore_engine.documents.markup.outline import (
-    Block,
-    Outline,
-    Text,
-    badge_text,
-    prose_blocks,
-    table_blocks,
-)
+from teamlore_engine.documents.markup.fields import badge_text, prose_blocks, table_blocks
+from teamlore_engine.documents.markup.outline import Block, Outline, Text
 
 _HTML = re.compile(r"<!--(?:[^-]++|-(?!->))*+(?:-->)?|</?[A-Za-z][^<>]*+>")
 _WIKI_LINK = re.compile(r"\[\[([^\[\]|]{1,200})(?:\|([^\[\]]{1,200}))?\]\]")
@@ -28,23 +23,23 @@ _CELL = re.compile(r"<t[dh]\b[^<>]*+>", re.IGNORECASE)
 _STRUCK = {"<s>": 1, "<del>": 1, "<strike>": 1, "</s>": -1, "</del>": -1, "</strike>": -1}
 
 
-def read_markdown(source: str) -> Outline:
+def parse_markdown(source: str) -> Outline:
     return Outline(list(_blocks(iter(_parser().parse(source)))))
 
 
-def read_inline(source: str) -> Text:
+def parse_inline(source: str) -> Text:
     return _text(_parser().parseInline(source)[0])
 
 
 @cache
 def _parser() -> MarkdownIt:
     parser = MarkdownIt("commonmark").enable(["table", "strikethrough"])
-    parser.block.ruler.at("table", _table_within_reason, {"alt": ["paragraph", "reference"]})
+    parser.block.ruler.at("table", _bounded_table, {"alt": ["paragraph", "reference"]})
     return parser
 
 
-def _table_within_reason(state: StateBlock, start: int, end: int, silent: bool) -> bool:
-    """Short rows are filled up, so 1 KB of table can be 65,536 cells. Then the rest are prose."""
+def _bounded_table(state: StateBlock, start: int, end: int, silent: bool) -> bool:
+    """Short rows are padded, so 1 KB can make 65,536 cells. Past a limit, tables stay prose."""
     return len(state.tokens) <= 2 * len(state.src) and table(state, start, end, silent)
 
 
@@ -57,9 +52,7 @@ def _blocks(tokens: Iterator[Token]) -> Iterator[Block]:
             case "list_item_open" | "list_item_close":
                 open_items += token.nesting
             case "inline":
-                yield from prose_blocks(
-                    "item" if open_items else "paragraph", _text(token), max(open_items - 1, 0)
-                )
+                yield from prose_blocks(_text(token), lists=open_items)
             case "fence" | "code_block":
                 yield Block("code", Text(token.content.rstrip()))
             case "html_block":
@@ -70,9 +63,7 @@ def _blocks(tokens: Iterator[Token]) -> Iterator[Block]:
 
 def _rows(tokens: Iterator[Token]) -> list[list[Text]]:
     rows: list[list[Text]] = []
-    for token in tokens:
-        if token.type == "table_close":
-            break
+    for token in takewhile(lambda token: token.type != "table_close", tokens):
         if token.type == "tr_open":
             rows.append([])
         elif token.type == "inline":
@@ -82,14 +73,14 @@ def _rows(tokens: Iterator[Token]) -> list[list[Text]]:
 
 def _html_blocks(source: str) -> Iterator[Block]:
     before, *rows = [source] if source.lstrip().startswith("<!--") else _ROW.split(source)
-    yield from prose_blocks("paragraph", _without_tags(before))
+    yield from prose_blocks(_without_tags(before))
     yield from table_blocks([list(map(_without_tags, _CELL.split(row)[1:])) for row in rows])
 
 
 def _without_tags(html: str) -> Text:
     html = _COMPONENT.sub(r"\nStatus: \1\n", html)
     html = _IMAGE.sub(lambda image: badge_text(image[1], ""), _ANCHOR.sub(r"[\2](\1)", html))
-    return read_inline(_HTML.sub(lambda tag: "\n" if "<br" in tag[0] else " ", html).strip())
+    return parse_inline(_HTML.sub(lambda tag: "\n" if "<br" in tag[0] else " ", html).strip())
 
 
 def _text(inline: Token) -> Text:
@@ -105,33 +96,25 @@ def _text(inline: Token) -> Text:
         elif token.type == "link_close":
             parts[link_start:] = [Text.join(parts[link_start:]).linked_to(target)]
         elif not struck:
-            parts += _leaf(token)
+            parts.append(_leaf(token))
     return Text.join(parts)
 
 
-def _leaf(token: Token) -> list[Text]:
+def _leaf(token: Token) -> Text:
     match token.type:
         case "text":
-            return _with_wiki_links(token.content)
+            return Text.with_links(token.content, _WIKI_LINK)
         case "code_inline":
-            return [Text(f"`{token.content}`")]
+            return Text(f"`{token.content}`")
         case "image":
-            return [Text(badge_text(str(token.attrs.get("src", "")), token.content))]
+            return Text(badge_text(str(token.attrs.get("src", "")), token.content))
         case "softbreak" | "hardbreak":
-            return [Text("\n")]
+            return Text("\n")
         case "html_inline" if token.content.startswith("<br"):
-            return [Text("\n")]
+            return Text("\n")
         case "html_inline" if component := _COMPONENT.fullmatch(token.content):
-            return [Text(f"\nStatus: {component[1]}\n")]
+            return Text(f"\nStatus: {component[1]}\n")
         # `<name>` is more often a placeholder than a tag.
         case "html_inline" if re.fullmatch(r"<[\w-]{4,}>", token.content):
-            return [Text(token.content)]
-    return []
-
-
-def _with_wiki_links(text: str) -> list[Text]:
-    parts, done = [], 0
-    for link in _WIKI_LINK.finditer(text):
-        parts += [Text(text[done : link.start()]), Text(link[2] or link[1]).linked_to(link[1])]
-        done = link.end()
-    return [*parts, Text(text[done:])]
+            return Text(token.content)
+    return Text()

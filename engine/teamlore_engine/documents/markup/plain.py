@@ -1,9 +1,10 @@
-"""Plain text, where a heading is underlined, or is a well-known word alone on its line."""
+"""Parses plain text, where a heading is underlined, or is a well-known word alone on its line."""
 
 import re
 from collections.abc import Iterator
 
-from teamlore_engine.documents.markup.outline import Block, Outline, Text, prose_blocks
+from teamlore_engine.documents.markup.fields import prose_blocks
+from teamlore_engine.documents.markup.outline import Block, Outline, Text
 
 _RULE = re.compile(r"([=~*#-])\1{2,}")
 _HASHED = re.compile(r"(#{1,6}) +(\S.*)")
@@ -16,8 +17,9 @@ _SECTION = re.compile(
 _TITLE_CHARS = 120
 
 
-def read_plain(source: str) -> Outline:
+def parse_plain(source: str) -> Outline:
     blocks = list(_blocks([line.strip() for line in source.split("\n")]))
+    # A short first line that is no sentence is the title.
     if len(blocks) > 1 and blocks[0].kind in ("paragraph", "item"):
         first = source.strip().partition("\n")[0].strip()
         is_one_line = "\n" not in blocks[0].text.plain.strip()
@@ -53,6 +55,6 @@ def _heading(line: str, following: str) -> Block | None:
 
 def _paragraph(lines: list[str]) -> Iterator[Block]:
     if lines and (bullet := _BULLET.fullmatch(lines[0])):
-        yield from prose_blocks("item", Text("\n".join([bullet[1], *lines[1:]])))
+        yield from prose_blocks(Text("\n".join([bullet[1], *lines[1:]])), lists=1)
     elif lines:
-        yield from prose_blocks("paragraph", Text("\n".join(lines)))
+        yield from prose_blocks(Text("\n".join(lines)))

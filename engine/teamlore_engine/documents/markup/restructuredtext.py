@@ -1,4 +1,4 @@
-"""reStructuredText, including the Sphinx roles and directives that docutils does not know."""
+"""Parses reStructuredText, including Sphinx roles and directives that docutils does not know."""
 
 import re
 from collections.abc import Iterator
@@ -10,16 +10,9 @@ from docutils.parsers.rst import Parser
 from docutils.parsers.rst.states import Inliner
 from docutils.utils import column_width, new_document
 
-from teamlore_engine.documents.markup.outline import (
-    Block,
-    Outline,
-    Text,
-    badge_text,
-    field_name,
-    prose_blocks,
-    table_blocks,
-)
-from teamlore_engine.documents.markup.plain import read_plain
+from teamlore_engine.documents.markup.fields import badge_text, prose_blocks, table_blocks
+from teamlore_engine.documents.markup.outline import Block, Outline, Text, field_name
+from teamlore_engine.documents.markup.plain import parse_plain
 
 _ROLE = re.compile(r":([\w:-]+):`(.*?)(?:\s*<([^<>]*)>)?`", re.DOTALL)
 _SPHINX_PROSE = re.compile(
@@ -36,14 +29,14 @@ _MOST_GROWTH = 4
 _GRID_TABLE = re.compile(r"^\+[-=+]++\n(?:[|+].*+(?:\n|\Z))++", re.MULTILINE)
 
 
-def read_restructuredtext(source: str) -> Outline:
+def parse_restructuredtext(source: str) -> Outline:
     try:
-        return _read(source)
+        return _parse(source)
     except RecursionError:  # Docutils takes several frames for each level of nesting.
-        return read_plain(source)
+        return parse_plain(source)
 
 
-def _read(source: str) -> Outline:
+def _parse(source: str) -> Outline:
     settings = get_default_settings(Parser)
     settings.report_level = settings.halt_level = 5
     # The text comes from users: it may not pull in the server's files or fetch URLs.
@@ -51,7 +44,7 @@ def _read(source: str) -> Outline:
     settings.line_length_limit = len(source) + 100
     document = new_document("", settings)
     source = _SPHINX_CODE.sub(r"\1code::", _SPHINX_PROSE.sub(r"\1note::", source))
-    parser = Parser(rfc2822=bool(_MAIL_HEADER.match(source)), inliner=_wary_inliner())
+    parser = Parser(rfc2822=bool(_MAIL_HEADER.match(source)), inliner=_bounded_inliner())
     parser.parse(_GRID_TABLE.sub(_realigned, source.lstrip("\n")), document)
 
     targets = list(document.findall(nodes.target))
@@ -60,7 +53,7 @@ def _read(source: str) -> Outline:
     return Outline(list(_Walker(urls).blocks(document, level=0, lists=0)), labels)
 
 
-def _wary_inliner() -> Inliner:
+def _bounded_inliner() -> Inliner:
     """Docutils takes quadratic time over a paragraph and over a word, so huge ones stay as written.
 
     `Inliner` reads its patterns from `vars` of its own class, which rules out a subclass.
@@ -78,7 +71,7 @@ def _wary_inliner() -> Inliner:
 
 
 def _realigned(table: re.Match[str]) -> str:
-    """Masking an address changes a cell's width, and docutils reads only straight columns."""
+    """Straighten a grid table's columns, which docutils insists on and redaction disturbs."""
     lines = [line.rstrip() for line in table[0].splitlines()]
     rows = [line[1:-1].split(line[0]) for line in lines]
     if len({len(row) for row in rows}) > 1 or len({column_width(line) for line in lines}) == 1:
@@ -98,6 +91,8 @@ def _realigned(table: re.Match[str]) -> str:
 
 
 class _Walker:
+    """Flattens a docutils tree into blocks. `urls` resolves named links."""
+
     def __init__(self, urls: dict[str, str]) -> None:
         self._urls = urls
 
@@ -111,21 +106,18 @@ class _Walker:
                 yield Block("field", self._text(node[1]), name=field_name(node[0].astext()))
             elif isinstance(node, nodes.image):
                 badge = badge_text(node["uri"], node.get("alt", ""))
-                yield from prose_blocks("paragraph", Text(badge.strip()))
+                yield from prose_blocks(Text(badge.strip()))
             elif isinstance(node, nodes.table):
                 rows = node.findall(nodes.row)
                 yield from table_blocks([[self._text(c) for c in row.children] for row in rows])
             elif isinstance(node, nodes.system_message):
                 # Text that does not parse, such as a crooked table, stays searchable.
-                yield from (
-                    Block("code", Text(n.astext())) for n in node.findall(nodes.literal_block)
-                )
+                literals = node.findall(nodes.literal_block)
+                yield from (Block("code", Text(each.astext())) for each in literals)
             elif isinstance(node, nodes.Invisible) or not isinstance(node, nodes.Element):
                 continue
             elif isinstance(node, nodes.TextElement):
-                yield from prose_blocks(
-                    "item" if lists else "paragraph", self._text(node), max(lists - 1, 0)
-                )
+                yield from prose_blocks(self._text(node), lists)
             else:
                 deeper = level + isinstance(node, nodes.section)
                 yield from self.blocks(node, deeper, lists + isinstance(node, nodes.list_item))

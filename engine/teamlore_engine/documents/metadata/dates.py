@@ -1,4 +1,4 @@
-"""Dates as people write them in documents."""
+"""Reads dates as people write them. One that could be day or month first is never guessed."""
 
 import re
 from datetime import UTC, datetime
@@ -22,7 +22,7 @@ _IN_WORDS = re.compile(
     re.IGNORECASE,
 )
 _YEAR_LAST = re.compile(rf"(?<!\d)(\d\d?)([-/.]) ?(\d\d?)\2 ?({_YEAR})(?!\d)")
-# In "July 17-31, 2026", the year and the month stand with different ends.
+# The "17-" of "July 17-31, 2026", which must go for the rest to be a date.
 _START_OF_RANGE = re.compile(rf"(?<=[a-z.] ){_DAY} ?(?:[-–—/&]|to|and) ?(?={_DAY},? {_YEAR})")
 # Two digits are a year only if the date is all that there is: they may be a day or a version.
 _SHORT_YEAR = re.compile(
@@ -30,6 +30,7 @@ _SHORT_YEAR = re.compile(
 )
 _YEAR_AND_MONTH = re.compile(rf"({_YEAR})[-/](0[1-9]|1[0-2])")
 
+# A date, to build into other patterns.
 DATE = (
     rf"(?:{_YEAR}[-/.]\d\d?[-/.]\d\d?|\d\d?[-/.]\d\d?[-/.]{_YEAR}"
     rf"|(?:{_DAY}[ -])?{_MONTH}[ -](?:{_DAY},? )?{_YEAR})"

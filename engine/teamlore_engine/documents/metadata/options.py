@@ -1,4 +1,7 @@
-"""Tells which of a record's options lost. In doubt none did, as the check would flag the winner."""
+"""Finds the options that a record rejects.
+
+In doubt an option is not rejected, because the check would then flag the one that was chosen.
+"""
 
 import re
 from collections import Counter
@@ -14,7 +17,7 @@ _OPTIONS = re.compile(
     r"(?:considered|rejected|other|discarded) (?:options|alternatives|ideas|approaches|solutions)"
     r"|(?:options|alternatives?)(?: considered| rejected)?"
 )
-# These lists may well leave the winner out.
+# Under such a heading, the chosen option may not be listed at all.
 _OF_LOSERS = re.compile(r"other|alternative")
 _NOT_AN_OPTION = re.compile(r"pros|cons|pros and cons|comparison|summary|conclusion|decision.*")
 _LABEL = re.compile(
@@ -56,7 +59,7 @@ _MOST = 20
 class _Option:
     name: str
     label: str
-    said: str  # Its name and what is said under it.
+    text: str  # Its name and what is said under it.
 
 
 def rejected_options(sections: Sequence[Section], title: str, decision: str) -> list[str]:
@@ -71,26 +74,26 @@ def rejected_options(sections: Sequence[Section], title: str, decision: str) -> 
     # The number that a title starts with is the record's, and not an option's.
     title = title[label.end() :] if (label := _LABEL.match(title)) and label[2] else title
     rejected: list[str] = []
-    for heading, options in _lists(sections):
-        marked = {each for each in options if _MARKED_CHOSEN.search(each.said)}
+    for heading, options in _option_lists(sections):
+        marked = {each for each in options if _MARKED_CHOSEN.search(each.text)}
         chosen = marked | (_named(options, choosing) or _named(options, [title]))
         # What the decision speaks well of may be part of the choice.
         spared = chosen if outright and chosen else chosen | _named(options, favourable)
         if re.search("rejected|discarded", heading):
             spared = marked
         elif not (chosen or _leaves_winner_out(heading, options)):
-            options = [each for each in options if _MARKED_LOST.search(each.said)]
+            options = [each for each in options if _MARKED_LOST.search(each.text)]
         rejected += (each.name for each in options if each not in spared)
     return list(dict.fromkeys(rejected))[:_MOST]
 
 
 def _leaves_winner_out(heading: str, options: list[_Option]) -> bool:
     """Whoever writes "Option 1" and "Option 2" is about to choose one of them."""
-    is_ballot = any(each.name.lower().startswith("option") for each in options)
-    return bool(_OF_LOSERS.search(heading)) and not is_ballot
+    is_numbered = any(each.name.lower().startswith("option") for each in options)
+    return bool(_OF_LOSERS.search(heading)) and not is_numbered
 
 
-def _lists(sections: Sequence[Section]) -> Iterator[tuple[str, list[_Option]]]:
+def _option_lists(sections: Sequence[Section]) -> Iterator[tuple[str, list[_Option]]]:
     """Yield each list of options: its subheadings or, without any, its outermost items."""
     for at, section in enumerate(sections):
         if not _OPTIONS.fullmatch(section.name):
@@ -105,8 +108,8 @@ def _lists(sections: Sequence[Section]) -> Iterator[tuple[str, list[_Option]]]:
             if block.kind == "item" and not block.level and block.text.plain.strip()
         ]
         options = [
-            _Option(clip(name, 120), _label(name) or str(position), said)
-            for position, (name, said) in enumerate(texts[: 2 * _MOST], start=1)
+            _Option(clip(name, 120), _label(name) or str(position), text)
+            for position, (name, text) in enumerate(texts[: 2 * _MOST], start=1)
         ]
         yield section.name, options
 

@@ -1,11 +1,10 @@
-"""Finds a record's status, wherever it is written."""
+"""Finds a record's status: in a field, a section, a banner, its title, or its path."""
 
 import posixpath
 import re
 from collections.abc import Iterator, Sequence
 
 from teamlore_engine.documents import refs, vocabulary
-from teamlore_engine.documents.header import header_sections
 from teamlore_engine.documents.markup.outline import Text, field_name
 from teamlore_engine.documents.metadata.status_phrases import (
     StatedStatus,
@@ -14,7 +13,7 @@ from teamlore_engine.documents.metadata.status_phrases import (
     read_status,
     speaks_of_itself,
 )
-from teamlore_engine.documents.sections import DECISION, Section
+from teamlore_engine.documents.sections import DECISION, Section, field_values, header_sections
 
 _STATUS = re.compile(vocabulary.STATUS_NAME)
 _STATE = re.compile(vocabulary.STATE_NAME)
@@ -24,50 +23,55 @@ _ENGLISH = re.compile(
 )
 _SUCCESSOR = re.compile(vocabulary.SUCCESSOR_NAME)
 _NOTICE = re.compile(r"(?:\w+ )?(?:notice|note|update|warning|disclaimer)(?: [\d ]+)?|important")
-_TAG = re.compile(r"[\[(]([^\[\]()]{3,60})[\])]|^([^:]{3,20}):|(?:: | [-–—] )([^:–—]{3,40})$")
-_NAME_TAG = re.compile(r"(?<=\.)[a-z]+(?=\.)|^[A-Z]{5,}(?=[_-])|(?<=[_-])[A-Z]{5,}(?=\.)")
+_TITLE_LABEL = re.compile(
+    r"[\[(]([^\[\]()]{3,60})[\])]|^([^:]{3,20}):|(?:: | [-–—] )([^:–—]{3,40})$"
+)
+_FILE_NAME_LABEL = re.compile(r"(?<=\.)[a-z]+(?=\.)|^[A-Z]{5,}(?=[_-])|(?<=[_-])[A-Z]{5,}(?=\.)")
+_FOLDER_AFFIX = re.compile(r"^[\d ]+| (?:adrs?|decisions|records|rfcs|proposals)$")
 # An unfilled field, or a template's placeholder.
 UNFILLED = re.compile(
     r"(?i)[\W_]*(?:$|(?:n/?a|none|nothing|no|not|null|nil|false|tbd|put|if|list|link|optional"
     r"|leave|ninguno|aucun|keine)\b|(?:[a-z]+[ -]?)?(?:[nx]{3,}|0+)\b)|\s*[({<][^\d]*$"
 )
 _BANNER_BLOCKS = 12
-_ENDED = ("rejected", "superseded")
+_RETIRED = ("rejected", "superseded")
 
 
-def own_status(
+def find_status(
     ref: str, title: str, sections: Sequence[Section], *, is_record: bool
 ) -> StatedStatus | None:
-    """Return what the document says of itself. A notice of its end outweighs a stale field."""
-    stated = _stated(sections, is_record=is_record)
-    said = (*_tags(ref, title, sections), *_banners(sections, has_status=stated is not None))
+    """Return the status. A notice of retirement outweighs a field, which is often stale."""
+    stated = _in_header(sections, is_record=is_record)
+    said = (
+        *_in_labels(ref, title, sections),
+        *_in_banners(sections, has_status=stated is not None),
+    )
     notices = list(filter(None, said))
-    ended = [each for each in (stated, *notices) if each and each.status in _ENDED]
-    if stated and stated.status in _ENDED:
-        dates = (each.date for each in ended if each.date)
+    retired = [each for each in (stated, *notices) if each and each.status in _RETIRED]
+    if stated and stated.status in _RETIRED:
+        dates = (each.date for each in retired if each.date)
         return StatedStatus(stated.status, stated.written, next(dates, None))
-    return latest(ended) or stated or latest(notices)
+    return latest(retired) or stated or latest(notices)
 
 
 def folder_status(folders: str) -> StatedStatus | None:
     """Return the status that the innermost folder such as `rejected` or `drafts` gives."""
     for folder in reversed(folders.split("/")):
-        name = re.sub(
-            r"^[\d ]+| (?:adrs?|decisions|records|rfcs|proposals)$", "", field_name(folder)
-        )
-        if re.fullmatch(r"archive[ds]?|attic", name):  # For what is done, or for what is dead.
+        name = _FOLDER_AFFIX.sub("", field_name(folder))
+        if re.fullmatch(r"archive[ds]?|attic", name):  # It may hold finished or dead records.
             return StatedStatus(None, folder)
         if vocabulary.PLAIN_STATUS.fullmatch(name := name.replace("drafts", "draft")):
             return read_status(Text(name))
     return None
 
 
-def _stated(sections: Sequence[Section], *, is_record: bool) -> StatedStatus | None:
+def _in_header(sections: Sequence[Section], *, is_record: bool) -> StatedStatus | None:
     header = header_sections(sections)
-    found = list(filter(None, map(read_status, _values(header, _STATUS))))
+    found = list(filter(None, map(read_status, field_values(header, _STATUS))))
     for section in header:
         statement = read_status(section.text) if section.is_status else None
-        # Beside a field, the section is a commentary. "Current status" is often the background.
+        # Words that are no known status are mere comment if there is a status field too, or
+        # if the section gives background, as "Current status" often does.
         is_remark = not is_record or section.name == "current status"
         if statement and (
             statement.status or not (found or (is_remark and len(statement.written.split()) > 3))
@@ -75,25 +79,25 @@ def _stated(sections: Sequence[Section], *, is_record: bool) -> StatedStatus | N
             found.append(statement)
     if {"proposed", "current"} == {each.status for each in found}:
         return StatedStatus(None, " / ".join(each.written for each in found))
-    return latest(found) or _elsewhere(sections, header, is_record=is_record)
+    return latest(found) or _outside_header(sections, header, is_record=is_record)
 
 
-def _elsewhere(
+def _outside_header(
     sections: Sequence[Section], header: list[Section], *, is_record: bool
 ) -> StatedStatus | None:
-    """Look in the less usual places, where only a record's words are taken on trust."""
+    """Look in less usual places. An unknown word there counts only in a decision record."""
     near = [*sections[1:2], *(each for each in sections if DECISION.fullmatch(each.name))]
     near += sections[-1:] if is_record else []
     near = [each for each in near if not each.is_aside and each.is_about_the_record]
-    for statement in filter(None, map(read_status, _values(near, _STATUS))):
+    for statement in filter(None, map(read_status, field_values(near, _STATUS))):
         if statement.status or is_record:
             return statement
-    texts = _values(header, _STATE)
+    texts = field_values(header, _STATE)
     texts += (each.text for each in sections if len(each.path) == 1 and each.name == "state")
     texts += (
         each.text for each in sections[1:3] if len(each.path) == 2 and _STATUS.fullmatch(each.name)
     )
-    # In a language that we do not know, it is the word that stands alone under an early heading.
+    # In an unknown language, take the word that stands alone under an early heading.
     if is_record and not any(_ENGLISH.search(each.name) for each in sections):
         early = (each for each in sections[1:3] if not _AUTHOR.fullmatch(each.name))
         texts += (each.text for each in early if re.fullmatch(r"[^\W\d]{2,20}", each.prose))
@@ -103,23 +107,21 @@ def _elsewhere(
     return None
 
 
-def _tags(ref: str, title: str, sections: Sequence[Section]) -> Iterator[StatedStatus | None]:
+def _in_labels(ref: str, title: str, sections: Sequence[Section]) -> Iterator[StatedStatus | None]:
     """Yield what the title, the file's name and the other fields say."""
-    yield from map(_succeeded_by, _values(header_sections(sections), _SUCCESSOR))
-    yield from (
-        _succeeded_by(each.text)
-        for each in sections
-        if _SUCCESSOR.fullmatch(each.name) and len(each.path) == 1
-    )
+    yield from map(_succeeded_by, field_values(header_sections(sections), _SUCCESSOR))
+    for section in sections:
+        if _SUCCESSOR.fullmatch(section.name) and len(section.path) == 1:
+            yield _succeeded_by(section.text)
     for block in sections[0].blocks:
         if block.name and block.text.plain.strip().lower() in ("true", "yes"):  # `draft: true`
-            yield _tag(block.name)
-    yield from (_tag(tag[tag.lastindex or 0]) for tag in _TAG.finditer(title))
-    yield from map(_tag, _NAME_TAG.findall(posixpath.basename(refs.split_ref(ref)[0])))
+            yield _label(block.name)
+    yield from (_label(label[label.lastindex or 0]) for label in _TITLE_LABEL.finditer(title))
+    yield from map(_label, _FILE_NAME_LABEL.findall(posixpath.basename(refs.split_ref(ref)[0])))
 
 
-def _banners(sections: Sequence[Section], *, has_status: bool) -> Iterator[StatedStatus | None]:
-    """Once the prose has begun, "Rejected" is about an option, unless the subject is the record."""
+def _in_banners(sections: Sequence[Section], *, has_status: bool) -> Iterator[StatedStatus | None]:
+    """Yield the notices near the top. Later, a bare "Rejected" is probably about an option."""
     top = [block for block in sections[0].blocks if block.kind != "field"][:_BANNER_BLOCKS]
     has_begun = False
     for at, block in enumerate(top):
@@ -132,15 +134,14 @@ def _banners(sections: Sequence[Section], *, has_status: bool) -> Iterator[State
     for at, section in enumerate(sections[1:]):
         is_notice = bool(_NOTICE.fullmatch(section.name) or DECISION.fullmatch(section.name))
         if at == 0 and (not has_begun or " by" in section.name):  # A banner set as a heading.
-            yield _tag(section.path[0])
-        for block in (
-            section.blocks[:1] if len(section.path) == 1 and (at == 0 or is_notice) else ()
-        ):
-            if speaks_of_itself(block.text) or (is_notice and len(block.text.plain.split()) == 1):
-                yield read_banner(block.text)
+            yield _label(section.path[0])
+        if section.blocks and len(section.path) == 1 and (at == 0 or is_notice):
+            text = section.blocks[0].text
+            if speaks_of_itself(text) or (is_notice and len(text.plain.split()) == 1):
+                yield read_banner(text)
 
 
-def _tag(words: str) -> StatedStatus | None:
+def _label(words: str) -> StatedStatus | None:
     words = re.sub(r"^\W+|[\s!.]+$", "", words)
     word = vocabulary.PLAIN_STATUS.match(words)
     is_alone = word and re.match(r"$| by\b| in favou?r|[ ,:]+(?:\d|see\b)", words[word.end() :])
@@ -148,14 +149,8 @@ def _tag(words: str) -> StatedStatus | None:
 
 
 def _succeeded_by(successor: Text) -> StatedStatus | None:
-    """Words alone may be a template's hint."""
-    if UNFILLED.match(successor.plain) or not (
-        successor.links or re.search(r"\d|\.md", successor.plain)
-    ):
+    """Require a link, a number or a file, since mere words may be a template's hint."""
+    names_a_record = successor.links or re.search(r"\d|\.md", successor.plain)
+    if UNFILLED.match(successor.plain) or not names_a_record:
         return None
     return read_status(Text.join([Text("Superseded by "), successor]))
-
-
-def _values(sections: Sequence[Section], names: re.Pattern[str]) -> list[Text]:
-    blocks = (block for section in sections for block in section.blocks)
-    return [block.text for block in blocks if block.kind == "field" and names.fullmatch(block.name)]

@@ -1,4 +1,4 @@
-"""Reads statements of a status, and tells them from prose that merely holds the same words."""
+"""Reads phrases such as "Superseded by ADR-9", and tells them from prose with the same words."""
 
 import re
 from collections.abc import Iterator
@@ -30,6 +30,7 @@ _ABOUT_ITSELF = re.compile(
     re.IGNORECASE,
 )
 _NAMES_ITSELF = re.compile(rf"(?i)\bthis (?:\w+ ){{0,2}}?{RECORD_NOUN} (?:is|was|has|had)\b")
+# What may precede a status: emoji, punctuation, a date, or a word such as "Note".
 _LEAD = re.compile(
     r"(?::\w+:|[^\w§]|[\d_]|(?:(?:please )?note(?: that)?|warning|important|caution"
     r"|attention|update|notice|edit|danger|info"
@@ -38,8 +39,8 @@ _LEAD = re.compile(
 )
 _MANNER = re.compile(_ADVERBS, re.IGNORECASE)
 _PAST = re.compile(r"\b(?:previous|former|original|initial|possib|probab|like)ly\b", re.IGNORECASE)
-# After a status comes a stop or a circumstance. In "Deprecated APIs" and "Replaced the proxy",
-# the word is about something else.
+# A status is followed by punctuation or by when, why or by what. In "Deprecated APIs" and
+# "Replaced the proxy", the word is about something else.
 _ENDS_STATEMENT = re.compile(
     r"(?! ?: *(?:no|false|none|n/a)\b)(?:\s*(?:$|[^\w\s'\"`“-]|-+(?!\w)|\d)"
     r"|\s+(?:by|on|in|as|at|with|since|for|because|due|and|but|via|after|per|following|see|from"
@@ -57,10 +58,11 @@ _CLAUSE_END = re.compile(r"[,;:(|]|→|-+>|=>|\s[-–—/]\s|—|\s(?:and|but|th
 _WRAP = re.compile(r"(?m)(?:^(?:[^\s]++[ ]++){4,}[^\s]++|\b(?:is|was|been|be|not|the))\n(?=[a-z])")
 _UNTICKED = re.compile(r"(?:\[ ?\]|\( \)|[☐⬜◻□])[^\[☐☑☒✅✔⬜◻□\n]*")
 _ONLY_A_LINK = re.compile(rf"(?i)(?:{PREDECESSOR_NAME}|amends|extends):? {REFERENCE}\.?")
+_HYPHENATED = re.compile(r"(?i)(?<=ed)[-_](?:in[-_]part|by)\b")
 _TICK = re.compile(r"[\[(][xX✓✔*][\])]")
 _CHOICE = re.compile(r"\s*(?:[|/,]|\bor\b)\s*")
 # Lines that a status section holds besides the status.
-_ASIDE = re.compile(
+_NOT_A_STATUS = re.compile(
     r"(?:updated|revised|modified|edited|reviewed|extended|clarified|created|related|tested"
     r"|verified|submitted|discussed)$",
     re.IGNORECASE,
@@ -80,7 +82,7 @@ _LIMIT = re.compile(
     r"|part(?:ly|ial|ially)\b|except|[^().;]{0,60}\b(?:only|parts?|portion)\))",
     re.IGNORECASE,
 )
-_STILL_STANDS = re.compile(
+_STILL_VALID = re.compile(
     r"\b(?:still (?:appl|hold|stand|follow|govern|valid|in )|otherwise (?:stand|unchanged|valid)"
     r"|(?:rest|remainder) (?:of (?:\S+ ){1,3})?(?:stand|hold|remain|is unch|appl)"
     r"|(?:stands?|remains?|is|are) (?:unchanged|unaffected)|every other (?:part|decision|section)"
@@ -96,7 +98,7 @@ _SUCCESSORS = re.compile(
 
 @dataclass(frozen=True)
 class StatedStatus:
-    """`status` is None if the words were not understood."""
+    """A status as it is written. `status` is None if the words were not understood."""
 
     status: Status | None
     written: str
@@ -108,44 +110,34 @@ def names_a_part(words: str) -> bool:
 
 
 def limits_to_a_part(after: str) -> bool:
-    """Say whether the words after "superseded by X" leave some of the record standing."""
-    return bool(_LIMIT.match(after)) or leaves_some_standing(after[:200])
+    """Say whether the words after "superseded by X" leave some of the record valid."""
+    return bool(_LIMIT.match(after)) or leaves_some_valid(after[:200])
 
 
-def leaves_some_standing(words: str) -> bool:
-    return _STILL_STANDS.search(words) is not None
+def leaves_some_valid(words: str) -> bool:
+    return _STILL_VALID.search(words) is not None
 
 
 def read_status(text: Text) -> StatedStatus | None:
-    """Return the status that a field or a section ends on, as some list each status in turn."""
-    plain = _readable(text)
+    """Read a status field or section. If it gives a history, return the latest status."""
+    plain = _simplified(text)
     if not re.search(r"\w", text.plain) or _ONLY_A_LINK.fullmatch(plain.strip()):
         return None
-    unread = StatedStatus(None, clip(text.plain.strip().partition("\n\n")[0], _WRITTEN_CHARS))
+    unknown = StatedStatus(None, clip(text.plain.strip().partition("\n\n")[0], _WRITTEN_CHARS))
     if offers_choices(plain):
-        return unread
+        return unknown
     found: list[StatedStatus] = []
     for sentence in filter(str.strip, _SENTENCE_END.split(plain)):
         stated = list(_statements(sentence, ANY_STATUS, is_first=not found))
-        word = sentence[_skip(_LEAD, sentence) :].strip(" .")
-        # A lone word where a status would stand is a status that we do not know.
-        is_lone = re.fullmatch(r"[^\W\d]+(?:ed)(?: on)?[\W\d]*" if found else r"[^\W\d]+", word)
-        if (
-            is_lone
-            and word != REFERENCE
-            and not stated
-            and not _ASIDE.match(re.split(r"\W", word)[0])
-        ):
-            stated = [StatedStatus(None, clip(word, _WRITTEN_CHARS))]
-        found += stated
-    if found and found[0].status == "current" and leaves_some_standing(plain):
+        found += stated or _unknown_status(sentence, is_first=not found)
+    if found and found[0].status == "current" and leaves_some_valid(plain):
         return found[0]
-    return latest(found) or unread
+    return latest(found) or unknown
 
 
 def read_banner(text: Text, *, is_first: bool = False) -> StatedStatus | None:
     """Return what a notice says of its document: "Deprecated", "This proposal was rejected"."""
-    sentences = _SENTENCE_END.split(_readable(text).strip())
+    sentences = _SENTENCE_END.split(_simplified(text).strip())
     sentences = [rest for each in sentences if (rest := each[_skip(_LEAD, each) :])]
     found = (
         statement
@@ -169,31 +161,39 @@ def offers_choices(text: str) -> bool:
 
 
 def latest(statements: list[StatedStatus]) -> StatedStatus | None:
-    """A history may run in either direction. Without dates, nothing goes back a stage."""
+    """Return the last of a history: by date if all have one, and otherwise the furthest stage."""
     known = [each for each in statements if each.status]
     if not known:
         return next(iter(statements), None)
     by_date = all(each.date for each in known)
     last = max(known, key=lambda each: (by_date and each.date, _STAGES.index(each.status)))
-    unread = (each for each in statements if each.status is None)
-    return next(unread, last) if last.status == "current" else last
+    unknown = (each for each in statements if each.status is None)
+    return next(unknown, last) if last.status == "current" else last
 
 
-def _readable(text: Text) -> str:
+def _simplified(text: Text) -> str:
     """Return the text without its unticked boxes, wrapped lines and other records' titles."""
-    text = text.slice(0, _READ_CHARS)
-    parts, done = [], 0
-    for link in text.links:
-        shown = text.plain[link.start : link.end]
-        if not ((word := ANY_STATUS.match(shown)) and _ENDS_STATEMENT.match(shown, word.end())):
-            parts += [text.plain[done : link.start], REFERENCE]
-            done = link.end
-    plain = "".join([*parts, text.plain[done:]]).replace("`", "")
-    plain = re.sub(
-        r"(?i)(?<=ed)[-_](?:in[-_]part|by)\b", lambda words: re.sub("[-_]", " ", words[0]), plain
+    plain = "".join(
+        shown if target is None or _opens_with_status(shown) else REFERENCE
+        for shown, target in text.slice(0, _READ_CHARS).pieces()
     )
+    plain = _HYPHENATED.sub(lambda words: re.sub("[-_]", " ", words[0]), plain.replace("`", ""))
     plain = _TICK.sub("\n", _UNTICKED.sub("", plain))
     return _WRAP.sub(lambda line: f"{line[0][:-1]} ", plain)
+
+
+def _opens_with_status(caption: str) -> bool:
+    word = ANY_STATUS.match(caption)
+    return bool(word and _ENDS_STATEMENT.match(caption, word.end()))
+
+
+def _unknown_status(sentence: str, *, is_first: bool) -> list[StatedStatus]:
+    """Take a lone word, such as "Shelved", for a status that is not in the vocabulary."""
+    word = sentence[_skip(_LEAD, sentence) :].strip(" .")
+    is_lone = re.fullmatch(r"[^\W\d]+" if is_first else r"[^\W\d]+ed(?: on)?[\W\d]*", word)
+    if not is_lone or word == REFERENCE or _NOT_A_STATUS.match(re.split(r"\W", word)[0]):
+        return []
+    return [StatedStatus(None, clip(word, _WRITTEN_CHARS))]
 
 
 def _statements(sentence: str, words: re.Pattern[str], *, is_first: bool) -> Iterator[StatedStatus]:

@@ -29,8 +29,12 @@ _PLACEHOLDER = re.compile(
 _LISTING = re.compile(r"index|toc|contents|table of contents|summary|readme|log|overview")
 
 
-def is_template(ref: str, title: str, sections: Sequence[Section]) -> bool:
-    """A record on mail templates is not one, nor is a record whose author left a blank."""
+def is_template_or_index(ref: str, title: str, sections: Sequence[Section]) -> bool:
+    return _is_template(ref, title, sections) or _is_index(ref, title, sections)
+
+
+def _is_template(ref: str, title: str, sections: Sequence[Section]) -> bool:
+    """A template shows by its name, by a title that is all placeholder, or by several signs."""
     if _TEMPLATE_NAME.fullmatch(field_name(refs.split_ref(ref)[1] or refs.name_of(ref))):
         return True
     if re.fullmatch(_PLACEHOLDER_NUMBER, refs.name_of(ref)) and re.search(_TEMPLATE_WORD, ref):
@@ -40,17 +44,17 @@ def is_template(ref: str, title: str, sections: Sequence[Section]) -> bool:
         return True
     blocks = [(each, block) for each in sections[:4] for block in each.blocks]
     statuses = (b.text.plain for each, b in blocks if b.name == "status" or each.is_status)
-    signs = (
-        any(offers_choices(text) or _PLACEHOLDER.fullmatch(text.strip()) for text in statuses),
-        any("date" in block.name and "YYYY" in block.text.plain.upper() for _, block in blocks),
-        bool(re.search(_TEMPLATE_WORD, f"{ref} {title}".lower())),
-        bool(_PLACEHOLDER.search(title)),
-    )
-    return signs[0] + signs[1] > 0 and sum(signs) >= 2 + (refs.is_numbered(ref) and not signs[2])
+    blank_status = any(offers_choices(s) or _PLACEHOLDER.fullmatch(s.strip()) for s in statuses)
+    blank_date = any("date" in b.name and "YYYY" in b.text.plain.upper() for _, b in blocks)
+    says_template = bool(re.search(_TEMPLATE_WORD, f"{ref} {title}".lower()))
+    signs = blank_status + blank_date + says_template + bool(_PLACEHOLDER.search(title))
+    # The author of a real, numbered record may well have left a blank or two.
+    needed = 3 if refs.is_numbered(ref) and not says_template else 2
+    return (blank_status or blank_date) and signs >= needed
 
 
-def is_index(ref: str, title: str, sections: Sequence[Section]) -> bool:
-    """An index lists records. What is left of a log without its entries counts as one."""
+def _is_index(ref: str, title: str, sections: Sequence[Section]) -> bool:
+    """An index lists records. So does a log, once its entries have been taken out."""
     if refs.split_ref(ref)[1]:
         return False
     stem = field_name(refs.stem_of(ref))
