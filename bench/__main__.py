@@ -11,7 +11,7 @@ from bench.corpus import LARGEST, Corpus
 from bench.questions import Material
 from bench.stack import OUT, publish
 from teamlore_core.settings import DEFAULT_MODEL, Settings
-from teamlore_engine.embedding.local import LocalEmbedder
+from teamlore_engine.embedding.embedder import LocalEmbedder
 
 _SIZE = 100_000
 _PEER_QUERIES = 15

@@ -16,9 +16,9 @@ from teamlore_core.settings import DEFAULT_MODEL, Settings
 from teamlore_core.weights import Weights
 from teamlore_engine.backend import open_backend
 from teamlore_engine.cache import RecallCache
-from teamlore_engine.embedding.binding import Model
-from teamlore_engine.embedding.local import LocalEmbedder
-from teamlore_engine.recall.service import recall
+from teamlore_engine.embedding.embedder import LocalEmbedder
+from teamlore_engine.embedding.models import EmbeddingModel
+from teamlore_engine.recall.search import recall
 from tests.harness import Member, Server
 
 Rank = Callable[[Sequence[Question]], list[list[str]]]
@@ -89,7 +89,7 @@ def _without_each_signal(server: Server, material: Material) -> dict[str, dict[s
     embedder = SimpleNamespace(
         embed_queries=lambda texts: embed_once(*texts), embed_passages=real.embed_passages
     )
-    backend.models.current = Model(backend.models.current.index, lambda: embedder)
+    backend.models.current = EmbeddingModel(backend.models.current.index, lambda: embedder)
     caller = Authenticator(backend).authenticate(server.admin.token)
     exact = material.exact(200)
 

@@ -9,7 +9,7 @@ from bench import peers
 from bench.questions import Question
 from bench.stack import OUT
 from teamlore_core.settings import DEFAULT_MODEL
-from teamlore_engine.embedding.base import Embedder
+from teamlore_engine.embedding.embedder import Embedder
 from teamlore_graph.keywords import index_terms
 
 # More than are scored, because several chunks can come from one record.

@@ -12,7 +12,7 @@ from bench.stack import OUT
 from teamlore_core.redaction import redact
 from teamlore_core.sentences import split_sentences
 from teamlore_engine.documents.document import ParsedDocument
-from teamlore_engine.embedding.base import Embedder
+from teamlore_engine.embedding.embedder import Embedder
 from teamlore_engine.pipeline.duplicates import plain_form
 
 LARGEST, SMALLEST = "ns-00", "ns-49"

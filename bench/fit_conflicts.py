@@ -18,7 +18,7 @@ from sklearn.model_selection import GroupKFold, cross_val_predict
 
 from bench.note_pairs import labelled, real_notes
 from teamlore_core.settings import Settings
-from teamlore_engine.inference.loading import load_network
+from teamlore_engine.inference.loader import load_model
 from teamlore_engine.text import conflicts
 from teamlore_engine.text.conflicts import Logistic, Pair, Weights
 from teamlore_graph.keywords import index_terms
@@ -117,7 +117,7 @@ def main(folder: Path) -> None:
     print(f"The gate passes {labels.count('real')} pairs of {len(real)} real notes")
 
     settings = Settings()
-    network = load_network("PairEncoder", settings.conflict_model, settings)
+    network = load_model("PairEncoder", settings.conflict_model, settings)
     states = network.run([(pair.earlier, pair.later) for pair in pairs]).astype(float)
     judge = fit_judge(pairs, states, np.array(labels), groups)
     sample = network.run([conflicts.SAMPLE])[0, :64].astype(float).round(3).tolist()

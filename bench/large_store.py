@@ -16,8 +16,8 @@ from teamlore.sdk.batches import batches
 from teamlore_api.authentication import Authenticator
 from teamlore_core.models.jobs import IngestRequest
 from teamlore_engine.backend import Backend, open_backend
-from teamlore_engine.embedding.base import Embedder
-from teamlore_engine.embedding.binding import Model
+from teamlore_engine.embedding.embedder import Embedder
+from teamlore_engine.embedding.models import EmbeddingModel
 from teamlore_engine.ingest.intake import submit
 from teamlore_workers.jobs.runner import run_job
 from tests.harness import Server
@@ -75,7 +75,7 @@ def _with_saved_vectors(backend: Backend, corpus: Corpus) -> Backend:
     model = backend.models.current
     vectors = corpus.vectors(model.embedder, model.index.model)
     embedder = _Remembering(model.embedder, dict(zip(corpus.pool, vectors, strict=True)))
-    backend.models.current = Model(model.index, lambda: embedder)
+    backend.models.current = EmbeddingModel(model.index, lambda: embedder)
     return dataclasses.replace(
         backend,
         # The server's own workers are not told of these jobs, and do not find them overdue.

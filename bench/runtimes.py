@@ -7,8 +7,8 @@ import numpy as np
 from bench.baselines import Baselines
 from bench.questions import Material, share_in_top
 from teamlore_core.settings import DEFAULT_MODEL, Settings
-from teamlore_engine.embedding.local import LocalEmbedder
-from teamlore_engine.inference.loading import load_network
+from teamlore_engine.embedding.embedder import LocalEmbedder
+from teamlore_engine.inference.loader import load_model
 
 
 def measure(material: Material) -> dict[str, dict[str, float]]:
@@ -18,7 +18,7 @@ def measure(material: Material) -> dict[str, dict[str, float]]:
     for runtime in ("torch", "onnx"):
         settings = Settings(runtime=runtime)
         embedder = LocalEmbedder(DEFAULT_MODEL, settings)
-        reranker = load_network("CrossEncoder", settings.rerank_model, settings)
+        reranker = load_model("CrossEncoder", settings.rerank_model, settings)
         times = [time.process_time()]
         baselines = Baselines(rows, embedder)
         times.append(time.process_time())

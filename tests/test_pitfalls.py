@@ -12,9 +12,9 @@ from teamlore_core import limits
 from teamlore_core.errors import Misconfigured
 from teamlore_core.models.memories import NewMemory
 from teamlore_core.models.recall import RecallRequest
-from teamlore_engine.embedding.binding import Models
+from teamlore_engine.embedding.models import EmbeddingModels
 from teamlore_engine.memories import save
-from teamlore_engine.recall.service import Recaller
+from teamlore_engine.recall.search import Recaller
 from teamlore_graph.database import View
 from teamlore_workers.jobs.runner import run_job
 from tests.client.agents.hook_harness import Agent, repo
@@ -196,7 +196,7 @@ def test_recall_never_scans_the_store(backend, writer, graph, monkeypatch):
 def test_a_model_of_another_width_is_refused_with_both_names(backend):
     wider = replace(backend.settings, embedding_model="intfloat/e5-base-v2")
     with pytest.raises(Misconfigured, match=r"e5-small-v2.*e5-base-v2.*teamlore reindex"):
-        Models(backend.database, wider)
+        EmbeddingModels(backend.database, wider)
 
 
 def test_work_in_thirty_folders_and_two_syncs_leave_one_block(repo, writer):

@@ -23,14 +23,14 @@ from teamlore_core.models.relations import NewRelation, Relation
 from teamlore_core.tools.operations import Defaults, Operations
 from teamlore_core.tools.server import Call, mcp_server
 from teamlore_engine.backend import Backend
-from teamlore_engine.code.finding import find
+from teamlore_engine.code.files import find
 from teamlore_engine.context.briefing import why
-from teamlore_engine.context.service import context
+from teamlore_engine.context.builder import context
 from teamlore_engine.health import health_for
 from teamlore_engine.memories import forget as forgetting
 from teamlore_engine.memories import read, relations
 from teamlore_engine.memories import save as saving
-from teamlore_engine.recall.service import recall
+from teamlore_engine.recall.search import recall
 from teamlore_graph.access import Caller
 
 _LOOPBACK = ("127.0.0.1", "localhost", "[::1]")

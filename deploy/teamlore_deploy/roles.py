@@ -12,7 +12,7 @@ from teamlore_deploy import logs
 from teamlore_deploy.data_folder import DataFolder
 from teamlore_deploy.ports import require_free
 from teamlore_engine.backend import Backend, open_backend
-from teamlore_engine.inference.loading import optional_model
+from teamlore_engine.inference.loader import optional_model
 from teamlore_engine.queue import BULK, INTERACTIVE, announce_worker
 
 

@@ -8,8 +8,8 @@ from teamlore_core.errors import Unavailable
 from teamlore_core.settings import Settings
 from teamlore_engine.cache import RecallCache
 from teamlore_engine.codemap.map import CodeMaps
-from teamlore_engine.embedding.binding import Models
-from teamlore_engine.inference.loading import LazyCrossEncoder, optional_model
+from teamlore_engine.embedding.models import EmbeddingModels
+from teamlore_engine.inference.loader import LazyModel, optional_model
 from teamlore_engine.queue import JobQueue, key_prefix, open_redis
 from teamlore_graph.database import Database
 from teamlore_graph.schema import migrate
@@ -21,11 +21,11 @@ _log = logging.getLogger(__name__)
 class Backend:
     settings: Settings
     database: Database
-    models: Models
+    models: EmbeddingModels
     queue: JobQueue
     # These two load on first use, so a worker never pays for the reranker.
-    conflict_model: LazyCrossEncoder | None
-    reranker: LazyCrossEncoder | None
+    conflict_model: LazyModel | None
+    reranker: LazyModel | None
     recall_cache: RecallCache
     code_maps: CodeMaps = field(default_factory=CodeMaps)
 
@@ -40,7 +40,7 @@ def open_backend(settings: Settings) -> Backend:
     while True:
         try:
             migrate(database, settings.backup_dir)
-            models = Models(database, settings)
+            models = EmbeddingModels(database, settings)
             queue = JobQueue(settings, key_prefix(settings))
             return Backend(
                 settings, database, models, queue, conflicts, reranker, RecallCache(database)

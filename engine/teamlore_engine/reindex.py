@@ -7,7 +7,12 @@ from contextlib import suppress
 from teamlore_core.errors import Invalid, Misconfigured, NotFound
 from teamlore_core.models.accounts import Reindexing
 from teamlore_engine.backend import Backend
-from teamlore_engine.embedding.binding import Model, load_embedder, measured_index, revision_for
+from teamlore_engine.embedding.models import (
+    EmbeddingModel,
+    load_embedder,
+    measured_index,
+    revision_for,
+)
 from teamlore_engine.pipeline.drafts import redraft
 from teamlore_engine.pipeline.vectors import embed
 from teamlore_graph.access import Access
@@ -58,7 +63,7 @@ def run_batches(backend: Backend) -> Iterator[None]:
             vector_index.finish(view, model.index)
 
 
-def _redo_space(backend: Backend, model: Model, space: str) -> Iterator[None]:
+def _redo_space(backend: Backend, model: EmbeddingModel, space: str) -> Iterator[None]:
     access = Access.to(space)
     # Taking the lock waits out a writer that began under the old model.
     with backend.database.writing(access, space) as view:
@@ -70,7 +75,7 @@ def _redo_space(backend: Backend, model: Model, space: str) -> Iterator[None]:
         yield
 
 
-def _redo(backend: Backend, model: Model, access: Access, ids: Sequence[str]) -> None:
+def _redo(backend: Backend, model: EmbeddingModel, access: Access, ids: Sequence[str]) -> None:
     """Chunk anew as well, since the new model's window may be smaller."""
     with backend.database.view(access) as view:
         records = memories.having(view, "id", ids)

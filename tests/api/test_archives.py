@@ -10,7 +10,7 @@ from teamlore.local.archives import transfer
 from teamlore_core.errors import Conflict, Forbidden, Invalid
 from teamlore_core.models.archives import RestoreRequest
 from teamlore_engine.archives import restores
-from teamlore_engine.embedding.local import LocalEmbedder
+from teamlore_engine.embedding.embedder import LocalEmbedder
 from tests.archiving import (
     DOCUMENTS,
     FIXTURES,

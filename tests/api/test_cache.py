@@ -8,17 +8,17 @@ from litestar.testing import TestClient
 from teamlore_api.app import create_app
 from teamlore_core.times import DAY, SECOND, now, to_datetime
 from teamlore_engine import cache
-from teamlore_engine.context import service as context
-from teamlore_engine.recall import service
+from teamlore_engine.context import builder as context
+from teamlore_engine.recall import search
 from tests.harness import Team, record
 
 
 @pytest.fixture
 def searches(monkeypatch):
     """The queries that were really run, rather than answered from the cache."""
-    run, queries = service._answer, []
+    run, queries = search._answer, []
     monkeypatch.setattr(
-        service, "_answer", lambda *call: queries.append(call[2].query) or run(*call)
+        search, "_answer", lambda *call: queries.append(call[2].query) or run(*call)
     )
     return queries
 

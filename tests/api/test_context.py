@@ -4,7 +4,7 @@ from hypothesis import strategies as st
 
 from teamlore import count_tokens
 from teamlore_core.quoting import CLOSING, OPENING, quoted
-from teamlore_engine.context.assembly import Offer, assemble
+from teamlore_engine.context.items import ContextItem, assemble
 from tests.harness import Team, record
 
 CARTS = "Carts are stored in Postgres because Redis lost them on failover."
@@ -114,5 +114,5 @@ def test_no_note_can_leave_its_quotes(parts):
 
 @given(st.lists(st.lists(st.text(min_size=1), max_size=4), max_size=8), st.integers(0, 120))
 def test_an_assembly_always_fits(offered, budget):
-    offers = [Offer(str(n), sizes, first_size=n % 3) for n, sizes in enumerate(offered)]
+    offers = [ContextItem(str(n), sizes, first_size=n % 3) for n, sizes in enumerate(offered)]
     assert count_tokens(assemble(offers, budget)[0]) <= budget

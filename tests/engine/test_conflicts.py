@@ -5,7 +5,7 @@ from hypothesis import strategies as st
 
 from teamlore_core.errors import Misconfigured
 from teamlore_core.settings import Settings
-from teamlore_engine.inference.loading import load_network
+from teamlore_engine.inference.loader import load_model
 from teamlore_engine.text import conflicts
 from teamlore_engine.text.conflicts import Pair
 from teamlore_workers.extract.facts import find_facts
@@ -13,7 +13,7 @@ from teamlore_workers.extract.facts import find_facts
 
 @pytest.fixture(scope="module")
 def network():
-    return load_network("PairEncoder", Settings().conflict_model, Settings())
+    return load_model("PairEncoder", Settings().conflict_model, Settings())
 
 
 def is_flagged(network, earlier, later):

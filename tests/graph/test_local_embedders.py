@@ -3,17 +3,16 @@ import pytest
 
 from teamlore_core.errors import Misconfigured
 from teamlore_core.settings import DEFAULT_MODEL, Settings
-from teamlore_engine.embedding import binding
-from teamlore_engine.embedding.calibration import PROBES
-from teamlore_engine.embedding.local import LocalEmbedder
-from teamlore_engine.inference.loading import load_network
-from teamlore_engine.inference.revisions import PINNED
+from teamlore_engine.embedding import models
+from teamlore_engine.embedding.embedder import LocalEmbedder
+from teamlore_engine.inference.loader import PINNED, load_model
+from teamlore_engine.inference.probes import PROBES
 from teamlore_graph.store import vector_index
 
 
 def test_the_converted_model_agrees_with_the_original_in_a_local_folder(backend, tmp_path):
     folder = str(tmp_path / "e5-small-v2")
-    load_network("SentenceTransformer", DEFAULT_MODEL, Settings(runtime="torch")).model.save(folder)
+    load_model("SentenceTransformer", DEFAULT_MODEL, Settings(runtime="torch")).model.save(folder)
     original, converted = (
         LocalEmbedder(folder, Settings(runtime="torch")),
         backend.models.current.embedder,
@@ -42,10 +41,10 @@ def test_a_store_without_a_revision_gets_one_and_keeps_it_when_the_pin_moves(
     assert index.revision == PINNED[DEFAULT_MODEL]
     earlier = {k: v for k, v in msgspec.to_builtins(index).items() if k != "revision"}
     graph.run("MATCH (s:Store) SET s.vector_index = $it", it=msgspec.json.encode(earlier).decode())
-    assert binding.Models(backend.database, backend.settings).current.index == index
+    assert models.EmbeddingModels(backend.database, backend.settings).current.index == index
 
     monkeypatch.setitem(PINNED, DEFAULT_MODEL, "0" * 40)  # Loading this one would fail.
-    assert binding.Models(backend.database, backend.settings).current.index == index
+    assert models.EmbeddingModels(backend.database, backend.settings).current.index == index
     assert vector_index.current(graph) == index
 
 

@@ -2,8 +2,8 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from teamlore_engine.recall.precedence import in_precedence
-from teamlore_engine.recall.question import Question
+from teamlore_engine.recall.query import Query
+from teamlore_engine.recall.ranking import in_precedence
 
 
 def test_a_chain_comes_newest_first_where_its_best_match_stood():
@@ -40,6 +40,6 @@ def test_nothing_is_lost_or_repeated_even_in_a_cycle(order, ahead_of):
     ],
 )
 def test_a_name_that_may_be_a_mere_word_needs_a_cue(query, author, is_bot, matched, is_named):
-    question = Question(query)
+    question = Query(query)
     assert question.mentions(author)
     assert question.names(author, is_bot=is_bot, matched=matched) == is_named

@@ -6,7 +6,7 @@ from msgspec.structs import replace
 from teamlore_core.errors import Misconfigured
 from teamlore_core.settings import Settings
 from teamlore_engine.backend import open_backend
-from teamlore_engine.embedding.binding import Models
+from teamlore_engine.embedding.models import EmbeddingModels
 from teamlore_graph.database import View
 from teamlore_graph.schema import MIGRATIONS, migrate
 
@@ -72,7 +72,7 @@ def test_every_migration_bears_repeating(graph):
 def test_another_model_is_refused_with_both_names_and_the_way_out(backend):
     other = replace(backend.settings, embedding_model="sentence-transformers/all-MiniLM-L6-v2")
     with pytest.raises(Misconfigured, match=r"e5-small-v2.*all-MiniLM-L6-v2.*teamlore reindex"):
-        Models(backend.database, other)
+        EmbeddingModels(backend.database, other)
 
 
 def test_a_bad_setting_is_named():

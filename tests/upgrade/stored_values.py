@@ -15,7 +15,7 @@ from teamlore.instructions.passages import split, text_key
 from teamlore.local.codemap.digests import content_hash, digest_of
 from teamlore_core.models.jobs import IngestRequest
 from teamlore_core.sketches import FILE_SKETCH, sketch
-from teamlore_engine.codemap.anchors import places_of
+from teamlore_engine.codemap.anchors import anchor_keys
 from teamlore_engine.ingest.idempotency import Idempotency
 from teamlore_engine.pipeline import drafts, duplicates
 from teamlore_engine.pipeline.aliases import aliases_of
@@ -53,7 +53,7 @@ def of_item(kind, item):
     draft = drafts.draft(msgspec.convert(item, drafts.ITEM_TYPES[kind]), SENT)
     stored = draft.record.properties()
     hashes = "digest fingerprint text_key wording_key identity audience thread_key sequence"
-    handles = aliases_of(draft.record, draft.document) | places_of(draft.record)
+    handles = aliases_of(draft.record, draft.document) | anchor_keys(draft.record)
     return {name: stored[name] for name in hashes.split()} | {
         "handles": {name: keys.derived_key(SPACE, name) for name in sorted(handles)}
     }

@@ -5,7 +5,7 @@ from teamlore_api.dependencies import DEFAULT_LIMIT, Limit, Maybe, Name, WithBac
 from teamlore_core.models import Page
 from teamlore_core.models.code import Briefing, BriefingRequest, FindRequest, FoundFiles, MappedFile
 from teamlore_core.models.memories import Memory
-from teamlore_engine.code import anchoring, finding
+from teamlore_engine.code import files, staleness
 from teamlore_engine.context import briefing
 
 
@@ -19,7 +19,7 @@ def list_code(
     limit: Limit = DEFAULT_LIMIT,
 ) -> Page[MappedFile]:
     """The files of the code map, each with the digest that it was sent with."""
-    return finding.list_code(backend, caller, namespace, source, cursor, limit)
+    return files.list_code(backend, caller, namespace, source, cursor, limit)
 
 
 @post("/why", status_code=200, sync_to_thread=True)
@@ -31,13 +31,13 @@ def why(backend: WithBackend, caller: WithCaller, data: JSONBody[BriefingRequest
 @post("/find", status_code=200, sync_to_thread=True)
 def find(backend: WithBackend, caller: WithCaller, data: JSONBody[FindRequest]) -> FoundFiles:
     """Files by meaning, or exactly by their exports, folder and imports."""
-    return finding.find(backend, caller, data)
+    return files.find(backend, caller, data)
 
 
 @post("/memories/{id:str}/confirm", status_code=200, sync_to_thread=True)
 def confirm(backend: WithBackend, caller: WithCaller, id: FromPath[str]) -> Memory:
     """Say that a possibly stale memory holds for the code as it is now."""
-    return anchoring.confirm(backend, caller, id)
+    return staleness.confirm(backend, caller, id)
 
 
 router = Router("/v1", route_handlers=[list_code, why, find, confirm], tags=["Code"])

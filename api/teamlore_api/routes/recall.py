@@ -4,8 +4,8 @@ from litestar.params import JSONBody
 from teamlore_api.dependencies import WithBackend, WithCaller
 from teamlore_core.models.context import Context, ContextRequest
 from teamlore_core.models.recall import Recalled, RecallRequest
-from teamlore_engine.context import service as context_service
-from teamlore_engine.recall import service as recall_service
+from teamlore_engine.context import builder as context_service
+from teamlore_engine.recall import search as recall_service
 
 
 @post("/recall", status_code=200, sync_to_thread=True)

@@ -9,10 +9,10 @@ import numpy as np
 
 from teamlore_core.errors import Unavailable
 from teamlore_core.models import archives
-from teamlore_engine.codemap.anchors import places_of
+from teamlore_engine.codemap.anchors import anchor_keys
 from teamlore_engine.documents.document import ParsedDocument
-from teamlore_engine.embedding.base import Embedder
-from teamlore_engine.embedding.binding import Model, Models
+from teamlore_engine.embedding.embedder import Embedder
+from teamlore_engine.embedding.models import EmbeddingModel, EmbeddingModels
 from teamlore_engine.pipeline import drafts
 from teamlore_engine.pipeline.aliases import aliases_of
 from teamlore_engine.pipeline.drafts import Draft
@@ -30,7 +30,9 @@ from teamlore_graph.vectors import Matrix, Vector
 class Rebuilder:
     """`prepare` does the slow work, `write` needs the locks."""
 
-    def __init__(self, models: Models, restore: Restore, batch: Sequence[archives.Memory]) -> None:
+    def __init__(
+        self, models: EmbeddingModels, restore: Restore, batch: Sequence[archives.Memory]
+    ) -> None:
         self._models = models
         self._model = models.current
         self._batch = batch
@@ -43,7 +45,7 @@ class Rebuilder:
         index = self._model.index
         known = _vectors_in(self._batch, index.dimensions) if embedded_with == index.model else {}
         embedder = _Remembering(self._model.embedder, known)
-        self._embedded = embed(Model(index, lambda: embedder), list(self._drafts.values()))
+        self._embedded = embed(EmbeddingModel(index, lambda: embedder), list(self._drafts.values()))
         self._embed_what_is_new(view, list(self._episodes.values()))
 
     def write(self, view: View) -> None:
@@ -137,7 +139,7 @@ def _file_under_handles(view: View, space: str, drafted: Sequence[Draft]) -> Non
     names = {each.record.id: aliases_of(each.record, each.document) for each in drafted}
     aliases.set_names(view, space, {id_: each for id_, each in names.items() if each}, None)
     aliases.set_citations(view, space, {each.record.id: _cited(each) for each in drafted})
-    aliases.set_anchors(view, space, {each.record.id: places_of(each.record) for each in drafted})
+    aliases.set_anchors(view, space, {each.record.id: anchor_keys(each.record) for each in drafted})
     if any(each.code for each in drafted):
         code.mark_changed(view, space)
 

@@ -8,8 +8,7 @@ from dataclasses import dataclass
 from teamlore_core.models.code import CodeFile, Export
 from teamlore_engine.check.change import Change
 from teamlore_engine.check.definitions import Outline
-from teamlore_engine.codemap.anchors import Anchor, written_anchors
-from teamlore_engine.codemap.covering import covering
+from teamlore_engine.codemap.anchors import Anchor, covering, written_anchors
 from teamlore_engine.codemap.map import CodeMap, last_name
 from teamlore_graph.database import View
 from teamlore_graph.records import Record

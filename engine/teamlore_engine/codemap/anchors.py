@@ -1,13 +1,16 @@
 """What a memory is attached to in the code. Pure: the map comes in as an argument."""
 
 import re
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from typing import Literal
 
 from teamlore_core.paths import folders_above, glob_matches, is_glob
 from teamlore_engine.codemap.map import CodeMap, last_name, spellings
+from teamlore_graph.database import View
 from teamlore_graph.records import Record
+from teamlore_graph.selection import Selection
+from teamlore_graph.store import code
 
 Origin = Literal["stated", "named", "touched"]
 
@@ -73,7 +76,7 @@ def written_anchors(record: Record) -> Iterator[Anchor]:
             yield Anchor(path, origin)
 
 
-def places_of(record: Record) -> set[str]:
+def anchor_keys(record: Record) -> set[str]:
     """Return the keys that a memory is filed under. `places_over` gives those to look under."""
     if not record.is_anchored:
         return set()
@@ -120,3 +123,34 @@ def _completed(anchor: Anchor, code_map: CodeMap) -> Anchor | None:
     if candidates:
         return replace(anchor, path=candidates[0])
     return replace(anchor, is_tail=path != last_name(path) or not code_map.files)
+
+
+@dataclass(frozen=True)
+class Cover:
+    """A memory, and for each path that it covers the anchors that do so."""
+
+    record: Record
+    anchors: dict[str, list[Anchor]]
+
+    @property
+    def closeness(self) -> float:
+        """Return 1 for a memory about the file itself, and less the wider its anchor is."""
+        return max(_closeness(each) for anchors in self.anchors.values() for each in anchors)
+
+
+def covering(
+    view: View, selection: Selection, code_map: CodeMap, paths: Sequence[str]
+) -> list[Cover]:
+    """A folder among the paths is covered by what is on it or above it, not by what is in it."""
+    covers = []
+    for record in code.anchored_at(view, selection, places_over(paths, code_map)):
+        anchors = anchors_of(record, code_map)
+        covered = {path: [each for each in anchors if each.covers(path)] for path in paths}
+        if covered := {path: each for path, each in covered.items() if each}:
+            covers.append(Cover(record, covered))
+    return covers
+
+
+def _closeness(anchor: Anchor) -> float:
+    width = 1.0 if anchor.is_file else min(0.9, 0.5 + 0.1 * anchor.path.count("/"))
+    return width * (0.8 if anchor.origin == "touched" else 1.0)

@@ -10,11 +10,11 @@ from teamlore_core.quoting import inert, quoted
 from teamlore_core.sentences import clip, split_sentences
 from teamlore_core.tokens import count_tokens
 from teamlore_engine.backend import Backend
-from teamlore_engine.code.finding import symbol_of
+from teamlore_engine.code.files import symbol_of
 from teamlore_engine.codemap.map import CodeMap
 from teamlore_engine.context import offers
-from teamlore_engine.context.assembly import Offer, assemble
-from teamlore_engine.context.dossier import OVERSIZED_LINES, Dossier, dossier
+from teamlore_engine.context.dossier import OVERSIZED_LINES, FileFacts, dossier
+from teamlore_engine.context.items import ContextItem, assemble
 from teamlore_graph.access import Access, Caller
 from teamlore_graph.keys import derived_key
 from teamlore_graph.records import Record
@@ -70,11 +70,11 @@ def default_budget(file: CodeFile | None) -> int:
 
 
 def offers_of(
-    known: Dossier, access: Access, home: str, *, is_being_read: bool = False
-) -> Iterator[Offer]:
+    known: FileFacts, access: Access, home: str, *, is_being_read: bool = False
+) -> Iterator[ContextItem]:
     """Yield first what the file itself cannot tell. One that is being read tells its own names."""
 
-    def remembered(label: str, records: Sequence[Record]) -> Iterator[Offer]:
+    def remembered(label: str, records: Sequence[Record]) -> Iterator[ContextItem]:
         for record in records:
             memory = known.reply(record, access)
             kind = "Dead end" if record.is_dead_end and not record.captured else label
@@ -114,14 +114,16 @@ def _path_in(code_map: CodeMap, asked: str) -> str:
     return candidates[0] if candidates else path
 
 
-def _headline(file: CodeFile) -> Offer:
+def _headline(file: CodeFile) -> ContextItem:
     size = f"{file.lines} lines" + (", oversized" if file.lines > OVERSIZED_LINES else "")
     summaries = dict.fromkeys([*split_sentences(file.summary)[:1], file.summary])
     sizes = [quoted(each, file.ref, size) for each in summaries if each]
-    return Offer(_key(file.ref, "headline"), [f"- {inert(file.ref)}, {size}", *sizes], first_size=1)
+    return ContextItem(
+        _key(file.ref, "headline"), [f"- {inert(file.ref)}, {size}", *sizes], first_size=1
+    )
 
 
-def _listing(known: Dossier, label: str, names: Sequence[str]) -> Iterator[Offer]:
+def _listing(known: FileFacts, label: str, names: Sequence[str]) -> Iterator[ContextItem]:
     folder = known.path.rpartition("/")[0] + "/"
     short = [
         "./" + name.removeprefix(folder) if name.startswith(folder) else name for name in names
@@ -133,7 +135,7 @@ def _listing(known: Dossier, label: str, names: Sequence[str]) -> Iterator[Offer
         for count in counts
     ]
     if names:
-        yield Offer(_key(known.path, label), sizes)
+        yield ContextItem(_key(known.path, label), sizes)
 
 
 def _key(path: str, part: str) -> str:

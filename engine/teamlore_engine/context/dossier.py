@@ -7,9 +7,9 @@ from teamlore_core.models.code import CodeFile
 from teamlore_core.models.memories import Memory
 from teamlore_core.models.relations import MemoryRef
 from teamlore_core.times import now
-from teamlore_engine.codemap.covering import Cover, covering
+from teamlore_engine.codemap.anchors import Cover, covering
 from teamlore_engine.codemap.map import CodeMap
-from teamlore_engine.recall.precedence import in_precedence
+from teamlore_engine.recall.ranking import in_precedence
 from teamlore_graph.access import Access
 from teamlore_graph.database import View
 from teamlore_graph.records import Record
@@ -25,7 +25,7 @@ _COMPANIONS_SHOWN = 3
 
 
 @dataclass(frozen=True)
-class Dossier:
+class FileFacts:
     """Each list has the most telling first."""
 
     path: str
@@ -43,7 +43,7 @@ class Dossier:
         return record.reply(access, Memory, disputed_by=self.disputed_by.get(record.id, []))
 
 
-def dossier(view: View, selection: Selection, code_map: CodeMap, path: str) -> Dossier:
+def dossier(view: View, selection: Selection, code_map: CodeMap, path: str) -> FileFacts:
     covers = sorted(covering(view, selection, code_map, [path]), key=_order)
     at = now()
     holding = {
@@ -63,7 +63,7 @@ def dossier(view: View, selection: Selection, code_map: CodeMap, path: str) -> D
     telling = sorted(commits, key=lambda r: (not r.is_dead_end, not r.recognised_as, -r.valid_from))
     importers = code_map.dependants(path)
     gotchas = [r for r in notes if r.captured != "trace" and (r.kind == "notes" or r.recognised_as)]
-    return Dossier(
+    return FileFacts(
         path=path,
         file=code_map.files.get(path),
         dependants=[each for each in importers if not code_map.files[each].is_test],

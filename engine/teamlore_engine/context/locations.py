@@ -5,7 +5,7 @@ from collections.abc import Iterator
 
 from teamlore_core.quoting import inert
 from teamlore_engine.codemap.map import CodeMap
-from teamlore_engine.context.assembly import Offer
+from teamlore_engine.context.items import ContextItem
 from teamlore_graph.keys import derived_key
 
 _ESCAPE = re.compile(r"\\[A-Za-z]")
@@ -23,11 +23,11 @@ def searched_names(pattern: str) -> list[str]:
     return [word for word in dict.fromkeys(words) if word not in _DECLARING]
 
 
-def definitions(code_map: CodeMap, pattern: str) -> Iterator[Offer]:
+def definitions(code_map: CodeMap, pattern: str) -> Iterator[ContextItem]:
     names = searched_names(pattern)
     # Several words without a `|` are a phrase, and its words are not being looked for singly.
     for name in names[:_MOST_NAMES] if len(names) == 1 or "|" in pattern else ():
         homes = [f"{path}:{export.line}" for path, export in code_map.exporting(name)]
         if 0 < len(homes) <= _MOST_HOMES:
             line = inert(f"- {name} is defined in {', '.join(homes)} (code map)")
-            yield Offer(f"symbol:{derived_key(name)[:16]}", [line])
+            yield ContextItem(f"symbol:{derived_key(name)[:16]}", [line])

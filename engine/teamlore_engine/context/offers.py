@@ -9,8 +9,8 @@ from teamlore_core.quoting import inert, quoted
 from teamlore_core.sentences import clip
 from teamlore_core.times import DAY, now, to_micros
 from teamlore_core.tokens import count_tokens
-from teamlore_engine.context.assembly import Offer
-from teamlore_engine.context.nutshells import nutshells
+from teamlore_engine.context.items import ContextItem
+from teamlore_engine.context.summaries import summaries_of
 from teamlore_graph.keys import derived_key
 
 # A note this short is one statement, and half of it could say the opposite of the whole.
@@ -29,12 +29,12 @@ def of_memory(
     home: str,
     asked_for: bool,
     label: str = "",
-) -> Offer:
+) -> ContextItem:
     """`text` is the content, a passage, or a document's whole text."""
     if count_tokens(text) <= _STATEMENT_TOKENS and memory.kind != "documents":
         digests = [text]
     else:
-        digests = nutshells(text, terms, lead=memory.content if text != memory.content else "")
+        digests = summaries_of(text, terms, lead=memory.content if text != memory.content else "")
         digests = [each for each in digests if asked_for or count_tokens(each) <= _UNASKED_TOKENS]
         digests = digests or [clip(text, 300)]
     title = memory.title if memory.title and not text.startswith(memory.title) else None
@@ -44,16 +44,16 @@ def of_memory(
     alone += [memory.title] if memory.kind == "commits" and memory.title else []
     facts = memory.attribution(home)
     sizes = [quoted(each, *facts, label=label) for each in (*alone, *texts)]
-    return Offer(memory.id, sizes, is_memory=True, first_size=len(alone) if terms else 0)
+    return ContextItem(memory.id, sizes, is_memory=True, first_size=len(alone) if terms else 0)
 
 
-def of_rule(rule: Rule, terms: Collection[str]) -> Offer:
-    texts = dict.fromkeys([*nutshells(rule.text, terms), rule.text])
+def of_rule(rule: Rule, terms: Collection[str]) -> ContextItem:
+    texts = dict.fromkeys([*summaries_of(rule.text, terms), rule.text])
     sizes = sorted((quoted(each, f"from {rule.path}") for each in texts), key=count_tokens)
-    return Offer(f"rule:{derived_key(rule)[:16]}", sizes if rule.text.strip() else [])
+    return ContextItem(f"rule:{derived_key(rule)[:16]}", sizes if rule.text.strip() else [])
 
 
-def of_task(task: Task) -> Offer | None:
+def of_task(task: Task) -> ContextItem | None:
     waiting = [todo for todo in task.todos if todo.status != "completed"]
     if task.closed or task.promise_kept or not (waiting or task.phase or task.promise):
         return None
@@ -73,4 +73,4 @@ def of_task(task: Task) -> Offer | None:
     head = "- " + inert(f"Task {task.name}: {stated} ({changed})")
     lines = [f"  {quoted(todo.content, todo.status.replace('_', ' '))}" for todo in waiting]
     sizes = ["\n".join([head, *lines[:count]]) for count in (0, 1, _SHORT_LIST, len(lines))]
-    return Offer(f"task:{derived_key(sizes[-1])[:16]}", sizes, first_size=2)
+    return ContextItem(f"task:{derived_key(sizes[-1])[:16]}", sizes, first_size=2)

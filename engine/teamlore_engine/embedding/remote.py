@@ -10,7 +10,7 @@ import numpy as np
 
 from teamlore_core.errors import Unavailable
 from teamlore_core.settings import Settings
-from teamlore_engine.embedding.base import Embedder
+from teamlore_engine.embedding.embedder import Embedder
 from teamlore_graph.outages import Outage
 from teamlore_graph.vectors import Matrix
 

@@ -8,8 +8,8 @@ from teamlore_core.errors import Conflict
 from teamlore_core.limits import EVIDENCE_CHARS
 from teamlore_core.models.relations import StatedRelation
 from teamlore_core.sentences import clip
-from teamlore_engine.codemap.anchors import places_of
-from teamlore_engine.embedding.binding import Models
+from teamlore_engine.codemap.anchors import anchor_keys
+from teamlore_engine.embedding.models import EmbeddingModels
 from teamlore_engine.pipeline.aliases import aliases_of
 from teamlore_engine.pipeline.plan import Step
 from teamlore_engine.pipeline.vectors import embed
@@ -21,7 +21,11 @@ from teamlore_graph.store.relations import Edge
 
 
 def commit_steps(
-    view: View, models: Models, steps: Sequence[Step], ready: Mapping[str, Embedded], by: str
+    view: View,
+    models: EmbeddingModels,
+    steps: Sequence[Step],
+    ready: Mapping[str, Embedded],
+    by: str,
 ) -> list[Record]:
     """Carry out the steps, and return the memories that this makes current again.
 
@@ -65,9 +69,9 @@ def _name(view: View, steps: Sequence[Step]) -> None:
 def _anchor(view: View, steps: Sequence[Step]) -> None:
     by_space: dict[str, dict[str, set[str]]] = defaultdict(dict)
     for step in steps:
-        places, before = places_of(step.record), step.previous
+        places, before = anchor_keys(step.record), step.previous
         has_moved = before and before.space != step.record.space
-        if places != (places_of(before) if before and not has_moved else set()):
+        if places != (anchor_keys(before) if before and not has_moved else set()):
             by_space[step.record.space][step.record.id] = places
     for space, places_by_id in by_space.items():
         aliases.set_anchors(view, space, places_by_id)

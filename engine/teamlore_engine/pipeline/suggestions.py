@@ -9,7 +9,7 @@ from teamlore_core.limits import EVIDENCE_CHARS
 from teamlore_core.models.relations import MemoryRef
 from teamlore_core.sentences import clip
 from teamlore_engine.backend import Backend
-from teamlore_engine.inference.base import Network
+from teamlore_engine.inference.model import Model
 from teamlore_engine.text import conflicts
 from teamlore_graph.access import Access
 from teamlore_graph.database import View
@@ -80,7 +80,7 @@ def candidates(
     return list(found.values())
 
 
-def judge(network: Network, found: Sequence[Candidate]) -> list[Suggestion]:
+def judge(network: Model, found: Sequence[Candidate]) -> list[Suggestion]:
     chances = conflicts.conflict_probabilities(network, [each.pair for each in found])
     return [Suggestion(each, chance) for each, chance in zip(found, chances, strict=True) if chance]
 

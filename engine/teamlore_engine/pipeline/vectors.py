@@ -3,8 +3,8 @@
 from collections.abc import Sequence
 
 from teamlore_core.times import date_in_words
-from teamlore_engine.embedding.base import Embedder
-from teamlore_engine.embedding.binding import Model
+from teamlore_engine.embedding.embedder import Embedder
+from teamlore_engine.embedding.models import EmbeddingModel
 from teamlore_engine.pipeline.chunks import chunk_sections, chunk_text, code_chunks, code_keywords
 from teamlore_engine.pipeline.drafts import Draft
 from teamlore_graph.database import View
@@ -27,7 +27,7 @@ def embed_entities(
     return known
 
 
-def embed(model: Model, drafts: Sequence[Draft]) -> dict[str, Embedded]:
+def embed(model: EmbeddingModel, drafts: Sequence[Draft]) -> dict[str, Embedded]:
     """Return each draft's chunks and vectors, by the id of its record."""
     if not drafts:
         return {}

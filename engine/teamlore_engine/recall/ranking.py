@@ -1,13 +1,12 @@
 """Orders candidates. Pure: everything it knows comes in as arguments."""
 
 from collections import defaultdict
-from collections.abc import Collection, Iterator, Mapping, Sequence
+from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 
 from teamlore_core.times import DAY, date_in_words
 from teamlore_core.weights import Weights
-from teamlore_engine.recall.precedence import in_precedence
-from teamlore_engine.recall.question import Question
+from teamlore_engine.recall.query import Query
 from teamlore_graph.store.search import Candidates, ChunkMatch, MemoryNode
 from teamlore_graph.vectors import Calibration
 
@@ -36,7 +35,7 @@ class Candidate:
 
 
 def fuse(
-    question: Question, found: Candidates, calibration: Calibration, weights: Weights
+    question: Query, found: Candidates, calibration: Calibration, weights: Weights
 ) -> list[Candidate]:
     """Score each memory by its best chunks, strongest first."""
     chunks: dict[tuple[str, int], Candidate] = {}
@@ -121,7 +120,7 @@ def _rivals(nodes: Mapping[str, MemoryNode], now: int) -> Iterator[tuple[str, st
 
 
 def _evidence(
-    question: Question, found: Candidates, calibration: Calibration, weights: Weights
+    question: Query, found: Candidates, calibration: Calibration, weights: Weights
 ) -> Iterator[tuple[ChunkMatch, float, str]]:
     """Both lists count from their last place, since what missed a list scored less than that."""
     if found.near:
@@ -220,3 +219,19 @@ def _advance_partial_successors(
 
 def _weakness(candidate: Candidate) -> float:
     return -candidate.strength
+
+
+def in_precedence(order: Iterable[str], ahead_of: Mapping[str, Iterable[str]]) -> list[str]:
+    """Return the ids in order, each moved up to just before the first that it must be ahead of."""
+    placed: dict[str, None] = {}
+    seen: set[str] = set()
+    waiting = [(each, False) for each in reversed(list(order))]
+    while waiting:
+        each, is_due = waiting.pop()
+        if is_due:
+            placed[each] = None
+        elif each not in seen:
+            seen.add(each)
+            waiting.append((each, True))
+            waiting += [(other, False) for other in reversed(list(ahead_of.get(each, ())))]
+    return list(placed)

@@ -2,7 +2,7 @@
 
 import math
 
-from teamlore_engine.recall.question import Question
+from teamlore_engine.recall.query import Query
 from teamlore_graph.store.search import RecallHit
 
 _EXACT = 0.9
@@ -12,7 +12,7 @@ _STEEPNESS = 3.0
 _TELLING_TERMS = 3
 
 
-def relevance(question: Question, shown: RecallHit, closeness: float | None, exact: bool) -> float:
+def relevance(question: Query, shown: RecallHit, closeness: float | None, exact: bool) -> float:
     """`closeness` is the calibrated cosine, or None when there is no vector to go by."""
     held = set(shown.terms.split())
     shared, asked = sum(term in held for term in question.terms), max(len(question.terms), 1)

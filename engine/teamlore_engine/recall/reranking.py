@@ -2,8 +2,8 @@
 
 from collections.abc import Mapping, Sequence
 
-from teamlore_engine.inference.base import Network
-from teamlore_engine.recall.question import Question
+from teamlore_engine.inference.model import Model
+from teamlore_engine.recall.query import Query
 from teamlore_engine.recall.ranking import Candidate
 from teamlore_engine.recall.relevance import sigmoid
 
@@ -15,7 +15,7 @@ _QUERY_CHARS = 600
 
 
 def rerank(
-    network: Network, question: Question, ranked: Sequence[Candidate], passages: Mapping[str, str]
+    network: Model, question: Query, ranked: Sequence[Candidate], passages: Mapping[str, str]
 ) -> list[Candidate]:
     read = [candidate for candidate in ranked[:DEPTH] if candidate.memory_id in passages]
     if not read:

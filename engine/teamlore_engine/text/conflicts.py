@@ -17,7 +17,7 @@ import numpy as np
 from msgspec import Struct
 
 from teamlore_core.errors import Misconfigured
-from teamlore_engine.inference.base import Network
+from teamlore_engine.inference.model import Model
 from teamlore_engine.text import alignment
 
 WEIGHTS_FILE = "conflicts.json"
@@ -73,7 +73,7 @@ def shortlist(pairs: Iterable[Pair], gate: Logistic | None = None) -> list[int]:
     return list(islice(passing, _ASKED_PER_NOTE))
 
 
-def conflict_probabilities(network: Network, pairs: Sequence[Pair]) -> list[float | None]:
+def conflict_probabilities(network: Model, pairs: Sequence[Pair]) -> list[float | None]:
     """Return for each pair the chance of a clash, or None if that is too low to suggest it."""
     judge = _weights().judge
     _require_fitted(network)
@@ -94,7 +94,7 @@ def _weights() -> Weights:
 
 
 @cache
-def _require_fitted(network: Network) -> None:
+def _require_fitted(network: Model) -> None:
     weights, (states,) = _weights(), network.run([SAMPLE])
     is_as_wide = len(states) == len(weights.judge.states)
     if not is_as_wide or np.corrcoef(states[: len(weights.sample)], weights.sample)[0, 1] < 0.9:

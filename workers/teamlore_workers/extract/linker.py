@@ -5,7 +5,7 @@ from collections.abc import Mapping, Sequence
 
 from teamlore_core.errors import Misconfigured
 from teamlore_engine.backend import Backend
-from teamlore_engine.code import anchoring
+from teamlore_engine.code import staleness
 from teamlore_engine.pipeline import suggestions
 from teamlore_engine.pipeline.vectors import embed_entities
 from teamlore_graph import graphiti
@@ -84,7 +84,7 @@ class Linker:
         relations.add(view, edges)
         suggestions.store(view, self._suggested)
         statuses.recompute(view, unsettled + [e.source for e in edges if e.type == "SUPERSEDES"])
-        anchoring.review(view, self._code_maps, [each.record for each in findings])
+        staleness.review(view, self._code_maps, [each.record for each in findings])
         memories.set_link_job(view, ids, None)
         return len(ids)
 

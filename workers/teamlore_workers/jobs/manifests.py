@@ -9,7 +9,8 @@ from msgspec.structs import replace
 from teamlore_core import limits, notices
 from teamlore_core.models.code import CodeFile
 from teamlore_core.times import DAY, now
-from teamlore_engine.code import anchoring
+from teamlore_engine.code import staleness
+from teamlore_engine.code.moves import detect_moves, with_moves
 from teamlore_engine.documents.refs import split_ref
 from teamlore_engine.pipeline import commit, plan
 from teamlore_engine.pipeline.drafts import redraft
@@ -39,7 +40,7 @@ def apply_manifest(lease: Lease, item: JobItem) -> None:
             _note_renames(lease, item.space, gone, new)
         _follow(lease, item.space, gone, new if job.kind == "documents" else [])
         if job.kind == "code":
-            anchoring.review_all(lease.backend, item.space)
+            staleness.review_all(lease.backend, item.space)
     with lease.writing(item.space) as (view, job):
         source = sources.get(view, item.space, job.kind, job.source)
         sources.put(view, replace(source, manifest_at=now()))
@@ -88,7 +89,7 @@ def _note_renames(lease: Lease, space: str, gone: Sequence[Record], new: Sequenc
             for each in (gone, new)
         )
         source = sources.get(view, space, job.kind, job.source)
-        moves = anchoring.with_moves(source.moves, anchoring.renames(left, came))
+        moves = with_moves(source.moves, detect_moves(left, came))
         sources.put(view, replace(source, moves=moves))
 
 

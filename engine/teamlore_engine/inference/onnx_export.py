@@ -19,16 +19,16 @@ from onnxruntime.quantization import QuantType, quantize_dynamic
 from onnxruntime.transformers.optimizer import optimize_model
 
 from teamlore_core.errors import Misconfigured
-from teamlore_engine.embedding.calibration import PROBES
-from teamlore_engine.inference.base import Inputs, NetworkKind
-from teamlore_engine.inference.onnx_network import (
+from teamlore_engine.inference.model import Inputs, ModelKind
+from teamlore_engine.inference.onnx_model import (
     DESCRIPTION_FILE,
     MODEL_FILE,
     REASON_FILE,
     TOKENIZER_FILE,
-    OnnxNetwork,
+    OnnxModel,
 )
-from teamlore_engine.inference.torch_network import TorchNetwork
+from teamlore_engine.inference.probes import PROBES
+from teamlore_engine.inference.torch_model import TorchModel
 
 # The error that a conversion may add, as a share of how much the model's outputs vary.
 _TOLERANCE = 0.15
@@ -37,7 +37,7 @@ _TOLERANCE = 0.15
 class _Traceable(torch.nn.Module):  # type: ignore[misc]
     """The whole pipeline, pooling included, as a function of the tokenizer's tensors."""
 
-    def __init__(self, network: TorchNetwork, names: list[str]) -> None:
+    def __init__(self, network: TorchModel, names: list[str]) -> None:
         super().__init__()
         self.kind, self.model, self.names = network.kind, network.model, names
         self.pair_states = network.pair_states
@@ -51,8 +51,8 @@ class _Traceable(torch.nn.Module):  # type: ignore[misc]
         return torch.nn.functional.normalize(self.model(features)["sentence_embedding"], dim=1)
 
 
-def convert(kind: NetworkKind, name: str, revision: str | None, folder: Path) -> None:
-    original = TorchNetwork(
+def convert(kind: ModelKind, name: str, revision: str | None, folder: Path) -> None:
+    original = TorchModel(
         kind, name, revision=revision, device="cpu", model_kwargs={"attn_implementation": "eager"}
     )
     probes = _probes(kind)
@@ -62,7 +62,7 @@ def convert(kind: NetworkKind, name: str, revision: str | None, folder: Path) ->
         (folder / DESCRIPTION_FILE).write_bytes(msgspec.json.encode(original.description))
         original.model.tokenizer.backend_tokenizer.save(str(folder / TOKENIZER_FILE))
         for _ in _conversions(original, folder):
-            outputs = OnnxNetwork(folder).run(probes)
+            outputs = OnnxModel(folder).run(probes)
             if _error(kind, expected, outputs) <= _TOLERANCE:
                 return
     except Exception as error:  # Any architecture may come here, and not all can be traced.
@@ -73,7 +73,7 @@ def convert(kind: NetworkKind, name: str, revision: str | None, folder: Path) ->
     (folder / REASON_FILE).write_text(reason, encoding="utf-8")
 
 
-def _conversions(original: TorchNetwork, folder: Path) -> Iterator[None]:
+def _conversions(original: TorchModel, folder: Path) -> Iterator[None]:
     """Write ever more faithful conversions to the folder, starting with the fastest."""
     exported = folder / "exported.onnx"
     tokenizer, config = original.model.tokenizer, original.model[0].auto_model.config
@@ -112,7 +112,7 @@ def _conversions(original: TorchNetwork, folder: Path) -> Iterator[None]:
     yield
 
 
-def _probes(kind: NetworkKind) -> Inputs:
+def _probes(kind: ModelKind) -> Inputs:
     long_text = " ".join(statement for _, statement in PROBES[:8])
     if kind == "SentenceTransformer":
         return [*(text for pair in PROBES for text in pair), long_text]
@@ -120,7 +120,7 @@ def _probes(kind: NetworkKind) -> Inputs:
     return [*PROBES, *mismatched, (PROBES[0][0], long_text)]
 
 
-def _error(kind: NetworkKind, expected: Any, outputs: Any) -> float:
+def _error(kind: ModelKind, expected: Any, outputs: Any) -> float:
     if kind == "SentenceTransformer":  # What matters of vectors is the cosines between them.
         pairs = np.triu_indices(len(expected), 1)
         expected, outputs = (expected @ expected.T)[pairs], (outputs @ expected.T)[pairs]
@@ -131,7 +131,7 @@ if __name__ == "__main__":
     warnings.simplefilter("ignore")
     logging.disable(logging.WARNING)
     try:
-        convert(cast(NetworkKind, sys.argv[1]), sys.argv[2], sys.argv[3] or None, Path(sys.argv[4]))
+        convert(cast(ModelKind, sys.argv[1]), sys.argv[2], sys.argv[3] or None, Path(sys.argv[4]))
     except Misconfigured as refusal:
         Path(sys.argv[4], REASON_FILE).write_text(str(refusal), encoding="utf-8")
         sys.exit(1)

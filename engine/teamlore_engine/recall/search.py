@@ -16,11 +16,11 @@ from teamlore_core.times import now, parse_time
 from teamlore_core.weights import Weights
 from teamlore_engine.backend import Backend
 from teamlore_engine.cache import RecallCache
-from teamlore_engine.embedding.binding import Model, Models
-from teamlore_engine.inference.base import Network
-from teamlore_engine.inference.loading import LazyCrossEncoder
+from teamlore_engine.embedding.models import EmbeddingModel, EmbeddingModels
+from teamlore_engine.inference.loader import LazyModel
+from teamlore_engine.inference.model import Model
 from teamlore_engine.recall import budget, ranking, reranking
-from teamlore_engine.recall.question import Question
+from teamlore_engine.recall.query import Query
 from teamlore_engine.recall.ranking import Candidate, Situation
 from teamlore_engine.recall.relevance import relevance
 from teamlore_graph.access import Caller
@@ -47,7 +47,7 @@ def recall(backend: Backend, caller: Caller, request: RecallRequest) -> Recalled
 class Recaller:
     """Only tests/test_pitfalls.py still uses this."""
 
-    def __init__(self, database: Database, models: Models, settings: Settings) -> None:
+    def __init__(self, database: Database, models: EmbeddingModels, settings: Settings) -> None:
         queue: Any = None
         backend = Backend(settings, database, models, queue, None, None, RecallCache(database))
         self.recall = partial(recall, backend)
@@ -66,7 +66,7 @@ def _answer(
     query, settings = without_private(request.query), backend.settings
     if not query.strip():
         raise Invalid("`query` is blank, or all of it is private.")
-    question = Question(redact(query, urls=settings.redact_urls, keep=settings.allow_list))
+    question = Query(redact(query, urls=settings.redact_urls, keep=settings.allow_list))
     weights = Weights.parse(settings.ranking)
     run = _Recall(caller, request, question, backend.models.current, weights)
     narrow(run.selection)
@@ -100,8 +100,8 @@ class _Recall:
         self,
         caller: Caller,
         request: RecallRequest,
-        question: Question,
-        model: Model,
+        question: Query,
+        model: EmbeddingModel,
         weights: Weights,
     ) -> None:
         self._caller, self._request, self._question = caller, request, question
@@ -113,10 +113,10 @@ class _Recall:
         self._depth = max(request.limit, reranking.DEPTH // 2 if request.rerank else 0)
         self._wanted = max(_CANDIDATES, 4 * self._depth)
         self._vector: Vector | None = None
-        self._reranker: Network | None = None
+        self._reranker: Model | None = None
         self.warnings: list[str] = []
 
-    def prepare(self, reranker: LazyCrossEncoder | None) -> None:
+    def prepare(self, reranker: LazyModel | None) -> None:
         """Embed the query and load the reranker, doing without what is away."""
         try:
             if self._request.mode != "keyword":

@@ -8,7 +8,7 @@ from teamlore_core.tokens import count_tokens
 
 
 @dataclass(frozen=True)
-class Offer:
+class ContextItem:
     """One thing to say, at one or more `sizes`, shortest first. `key` names it in `exclude`."""
 
     key: str
@@ -18,12 +18,12 @@ class Offer:
     first_size: int = 0
 
 
-def assemble(offers: Sequence[Offer], budget: int) -> tuple[str, list[Offer]]:
+def assemble(offers: Sequence[ContextItem], budget: int) -> tuple[str, list[ContextItem]]:
     given = fitted(offers, budget)
     return framed(offer.sizes[-1] for offer in given) if given else "", given
 
 
-def fitted(offers: Sequence[Offer], budget: int) -> list[Offer]:
+def fitted(offers: Sequence[ContextItem], budget: int) -> list[ContextItem]:
     """Return the offers that fit, each without the sizes that do not.
 
     Each gets its first size, in order, if there is room. Then they grow in turns.

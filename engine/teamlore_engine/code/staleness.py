@@ -1,14 +1,78 @@
 """Whether the code has moved on from a memory. Pure: the map comes in as an argument."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 
 import msgspec
 from msgspec.structs import replace
 
+from teamlore_core.models.memories import Memory
 from teamlore_core.sketches import FILE_SKETCH, SYMBOL_SKETCH, share_kept
-from teamlore_engine.codemap.anchors import Anchor, anchors_of
-from teamlore_engine.codemap.map import CodeMap, spellings
+from teamlore_engine.backend import Backend
+from teamlore_engine.codemap.anchors import Anchor, anchor_keys, anchors_of
+from teamlore_engine.codemap.map import CodeMap, CodeMaps, spellings
+from teamlore_graph.access import Access, Caller
+from teamlore_graph.database import View
+from teamlore_graph.keys import namespace_id_of
 from teamlore_graph.records import Record
+from teamlore_graph.store import aliases, audit, code, memories, sources
+
+_BATCH = 500
+
+
+def review(view: View, maps: CodeMaps, records: Sequence[Record]) -> None:
+    """Judge memories of one space against their namespace's map. Hold the space's lock."""
+    records = [each for each in records if each.is_anchored and each.kind != "commits"]
+    if records:
+        shared = namespace_id_of(records[0].space)
+        if (code_map := maps.of(view, shared)).files:
+            _review(view, code_map, _moves(view, shared), records)
+
+
+def review_all(backend: Backend, shared: str) -> None:
+    """Judge every anchored memory of a namespace, private ones too, one space at a time."""
+    with backend.database.view(Access.to(shared)) as view:
+        code_map, moves = backend.code_maps.of(view, shared), _moves(view, shared)
+        spaces = code.spaces_of(view, shared)
+    for space in spaces:
+        with backend.database.view(Access.to(space)) as view:
+            ids = code.anchored_ids(view, space)
+        for start in range(0, len(ids), _BATCH):
+            with backend.database.writing(Access.to(space), space) as view:
+                records = memories.having(view, "id", ids[start : start + _BATCH])
+                _review(view, code_map, moves, records)
+
+
+def confirm(backend: Backend, caller: Caller, memory_id: str) -> Memory:
+    """Take a person's word that the memory holds for the code as it is now."""
+    with backend.database.view(caller.access) as view:
+        space = memories.get(view, memory_id).space
+    with backend.database.writing(caller.access, space) as view:
+        record = replace(memories.get(view, memory_id), baselines=None, stale=None)
+        code.update_anchors(view, [record])
+        review(view, backend.code_maps, [record])
+        audit.record_in(view, space, caller, "memory.confirm", memory_id)
+        return memories.get(view, memory_id).reply(caller.access, Memory)
+
+
+def _moves(view: View, shared: str) -> dict[str, str]:
+    stored = (each.moves for each in sources.of_spaces(view, [shared]))
+    return {old: new for each in stored for old, new in msgspec.json.decode(each).items()}
+
+
+def _review(
+    view: View, code_map: CodeMap, moves: Mapping[str, str], records: Sequence[Record]
+) -> None:
+    if not code_map.files:
+        return
+    judged = ((record, reviewed(record, code_map, moves)) for record in records)
+    changed = [(before, after) for before, after in judged if after != before]
+    if changed:
+        code.update_anchors(view, [after for _, after in changed])
+        moved = {
+            after.id: anchor_keys(after) for before, after in changed if after.files != before.files
+        }
+        aliases.set_anchors(view, records[0].space, moved)
+
 
 # A file or symbol has changed a great deal once less than this is left of it.
 _LEAST_KEPT = 0.4

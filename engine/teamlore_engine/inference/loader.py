@@ -1,4 +1,4 @@
-"""Chooses a runtime for a model, and converts the model the first time."""
+"""Which commit of a model is run. A name on the hub can come to mean other weights."""
 
 import logging
 import re
@@ -15,10 +15,9 @@ from filelock import FileLock
 
 from teamlore_core.errors import Misconfigured
 from teamlore_core.settings import NO_MODEL, Settings
-from teamlore_engine.inference.base import Network, NetworkKind
-from teamlore_engine.inference.onnx_network import MODEL_FILE, REASON_FILE, OnnxNetwork
-from teamlore_engine.inference.revisions import PINNED
-from teamlore_engine.inference.torch_network import TorchNetwork
+from teamlore_engine.inference.model import Model, ModelKind
+from teamlore_engine.inference.onnx_model import MODEL_FILE, REASON_FILE, OnnxModel
+from teamlore_engine.inference.torch_model import TorchModel
 from teamlore_graph.keys import derived_key
 
 _RETRY_SECONDS = 300
@@ -26,48 +25,46 @@ _RETRY_SECONDS = 300
 _log = logging.getLogger(__name__)
 
 
-def load_network(
-    kind: NetworkKind, name: str, settings: Settings, revision: str | None = None
-) -> Network:
+def load_model(
+    kind: ModelKind, name: str, settings: Settings, revision: str | None = None
+) -> Model:
     """Load that commit of the model, by default the pinned one."""
     revision = revision or PINNED.get(name)
     if settings.runtime == "torch" or (settings.runtime == "auto" and _has_gpu()):
-        return TorchNetwork(kind, name, revision=revision)
+        return TorchModel(kind, name, revision=revision)
     folder = _converted(kind, name, revision, settings.cache_folder / "models")
     if (folder / MODEL_FILE).exists():
-        return OnnxNetwork(folder)
+        return OnnxModel(folder)
     _log.warning("%s runs on torch, which is slower; %s says why", name, folder / REASON_FILE)
-    return TorchNetwork(kind, name, revision=revision)
+    return TorchModel(kind, name, revision=revision)
 
 
-class LazyCrossEncoder:
+class LazyModel:
     """A model that the server can do without. It is loaded when first needed."""
 
-    def __init__(self, kind: NetworkKind, name: str, settings: Settings) -> None:
+    def __init__(self, kind: ModelKind, name: str, settings: Settings) -> None:
         self._kind = kind
         self._name = name
         self._settings = settings
-        self._network: Network | None = None
+        self._network: Model | None = None
         self._failure = "", -float(_RETRY_SECONDS)
         self._loading = threading.Lock()
         self._waits_until = 0.0
 
-    def get(self) -> Network:
+    def get(self) -> Model:
         """Raises Misconfigured if the model cannot be had, and then does not try for a while."""
         with self._loading:
             reason, failed_at = self._failure
             if self._network is None and time.monotonic() - failed_at < _RETRY_SECONDS:
                 raise Misconfigured(reason)
             try:
-                self._network = self._network or load_network(
-                    self._kind, self._name, self._settings
-                )
+                self._network = self._network or load_model(self._kind, self._name, self._settings)
             except Misconfigured as error:
                 self._failure = str(error), time.monotonic()
                 raise
             return self._network
 
-    def get_within(self, seconds: float) -> Network | None:
+    def get_within(self, seconds: float) -> Model | None:
         """Load it in the background. Callers wait only for the first `seconds` of that."""
         if self._network is None:
             if not self._loading.locked():
@@ -85,9 +82,9 @@ class LazyCrossEncoder:
 
 
 def optional_model(
-    name: str, settings: Settings, kind: NetworkKind = "CrossEncoder"
-) -> LazyCrossEncoder | None:
-    return None if name == NO_MODEL else LazyCrossEncoder(kind, name, settings)
+    name: str, settings: Settings, kind: ModelKind = "CrossEncoder"
+) -> LazyModel | None:
+    return None if name == NO_MODEL else LazyModel(kind, name, settings)
 
 
 def _has_gpu() -> bool:
@@ -98,7 +95,7 @@ def _has_gpu() -> bool:
     return bool(torch.cuda.is_available())
 
 
-def _converted(kind: NetworkKind, name: str, revision: str | None, cache: Path) -> Path:
+def _converted(kind: ModelKind, name: str, revision: str | None, cache: Path) -> Path:
     # A local folder can change under its name.
     files = sorted(Path(name).rglob("*")) if Path(name).is_dir() else []
     weights = revision or [file.stat().st_mtime_ns for file in files]
@@ -113,7 +110,7 @@ def _converted(kind: NetworkKind, name: str, revision: str | None, cache: Path) 
             shutil.rmtree(draft, ignore_errors=True)
             draft.mkdir()
             _log.warning("Converting %s for this processor; this happens once", name)
-            module = "teamlore_engine.inference.converting"
+            module = "teamlore_engine.inference.onnx_export"
             arguments = [kind, name, revision or "", str(draft)]
             if subprocess.run([sys.executable, "-P", "-m", module, *arguments]).returncode:
                 said = draft / REASON_FILE
@@ -122,3 +119,34 @@ def _converted(kind: NetworkKind, name: str, revision: str | None, cache: Path) 
                 raise Misconfigured(reason)
             draft.rename(folder)
     return folder
+
+
+PINNED = {
+    "intfloat/e5-small-v2": "ffb93f3bd4047442299a41ebb6fa998a38507c52",
+    "cross-encoder/nli-deberta-v3-xsmall": "a150876415327c80daeff35ca6f68f5ed8cf5c24",
+    "cross-encoder/ms-marco-MiniLM-L6-v2": "233902d25c440f23af6f7d6e94d2946bac0bee0a",
+}
+
+_CONFIG = "config.json"
+
+
+def revision_of(name: str) -> str | None:
+    """Return the pinned commit, else the one that is cached here, else the hub's latest.
+
+    A folder has none, and neither has a model that cannot be found: loading it says why.
+    """
+    if Path(name).is_dir():
+        return None
+    if name in PINNED:
+        return PINNED[name]
+    from huggingface_hub import hf_hub_download
+
+    repository = name if "/" in name else f"sentence-transformers/{name}"
+    for is_cached in (True, False):
+        try:
+            # The cache keeps a commit's files in a folder named for it.
+            file = hf_hub_download(repository, _CONFIG, local_files_only=is_cached)
+        except Exception:  # Of many kinds, from the disk, the hub and its HTTP library.
+            continue
+        return Path(file).parent.name
+    return None

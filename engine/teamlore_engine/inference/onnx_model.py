@@ -11,7 +11,7 @@ import onnxruntime
 from numpy.typing import NDArray
 from tokenizers import Encoding, Tokenizer
 
-from teamlore_engine.inference.base import Description, Inputs
+from teamlore_engine.inference.model import Description, Inputs
 
 MODEL_FILE = "model.onnx"
 TOKENIZER_FILE = "tokenizer.json"
@@ -23,7 +23,7 @@ REASON_FILE = "reason.txt"
 _BATCH_TOKENS = 512
 
 
-class OnnxNetwork:
+class OnnxModel:
     def __init__(self, folder: Path) -> None:
         described = (folder / DESCRIPTION_FILE).read_bytes()
         self.description = msgspec.json.decode(described, type=Description)

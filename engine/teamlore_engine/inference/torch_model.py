@@ -10,13 +10,13 @@ from numpy.typing import NDArray
 
 from teamlore_core.errors import Misconfigured
 from teamlore_core.sentences import clip
-from teamlore_engine.inference.base import Description, Inputs, NetworkKind
+from teamlore_engine.inference.model import Description, Inputs, ModelKind
 
 _E5 = re.compile(r"(?:^|[/_-])e5-(?:small|base|large)(?!.*instruct)", re.IGNORECASE)
 
 
-class TorchNetwork:
-    def __init__(self, kind: NetworkKind, name: str, **options: Any) -> None:
+class TorchModel:
+    def __init__(self, kind: ModelKind, name: str, **options: Any) -> None:
         self.kind = kind
         self.model = _load(kind, name, options)
         self.description = _describe(kind, name, self.model)
@@ -65,7 +65,7 @@ class TorchNetwork:
             )
 
 
-def _load(kind: NetworkKind, name: str, options: dict[str, Any]) -> Any:
+def _load(kind: ModelKind, name: str, options: dict[str, Any]) -> Any:
     """Load the model, asking the hub only if it is not here yet."""
     import sentence_transformers  # Takes seconds.
     import transformers
@@ -84,7 +84,7 @@ def _load(kind: NetworkKind, name: str, options: dict[str, Any]) -> Any:
         ) from error
 
 
-def _describe(kind: NetworkKind, name: str, model: Any) -> Description:
+def _describe(kind: ModelKind, name: str, model: Any) -> Description:
     description = Description(
         window=model.max_seq_length or 512, pad_id=model.tokenizer.pad_token_id or 0
     )

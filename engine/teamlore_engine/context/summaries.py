@@ -20,7 +20,7 @@ _TELLING = re.compile(
 )
 
 
-def nutshells(text: str, terms: Collection[str] = (), lead: str = "") -> list[str]:
+def summaries_of(text: str, terms: Collection[str] = (), lead: str = "") -> list[str]:
     """Return ever longer digests of a text, which favour the search terms and the `lead`."""
     sentences = _sentences(text)
     sizes = [count_tokens(each) + 1 for each in sentences]

@@ -22,7 +22,7 @@ _ALSO_WORDS = STOP_WORDS | set(
 )
 
 
-class Question:
+class Query:
     def __init__(self, text: str) -> None:
         self.text = text
         self.terms = query_terms(text)

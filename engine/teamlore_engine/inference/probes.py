@@ -1,10 +1,3 @@
-"""Puts any model's cosines on one scale, by measuring it on a few fixed sentences."""
-
-import numpy as np
-
-from teamlore_engine.embedding.base import Embedder
-from teamlore_graph.vectors import Calibration, Vector
-
 # Each question is answered by its own statement and by none of the others.
 PROBES = (
     ("Where do we keep shopping carts?", "Carts are stored in Redis and expire after a week."),
@@ -24,23 +17,3 @@ PROBES = (
     ("Where do translations come from?", "An agency delivers the German and French strings."),
     ("Who gets woken at night?", "The on-call engineer is paged when the error rate doubles."),
 )
-
-
-def calibrate(embedder: Embedder) -> tuple[Calibration, int]:
-    """Return the model's calibration and the width of its vectors."""
-    questions = embedder.embed_queries([question for question, _ in PROBES])
-    statements = embedder.embed_passages([statement for _, statement in PROBES])
-    cosines = questions @ statements.T
-    others = ~np.eye(len(PROBES), dtype=bool)
-    calibration = Calibration(
-        unrelated=float(cosines[others].mean()),
-        answering=float(cosines.diagonal().mean()),
-        between_passages=float((statements @ statements.T)[others].mean()),
-    )
-    return calibration, statements.shape[1]
-
-
-def typical_passage(embedder: Embedder) -> Vector:
-    """Return the mean vector of statements on many subjects."""
-    mean: Vector = embedder.embed_passages([statement for _, statement in PROBES]).mean(axis=0)
-    return mean

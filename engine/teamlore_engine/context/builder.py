@@ -20,14 +20,14 @@ from teamlore_core.sentences import split_sentences
 from teamlore_core.times import DAY, SECOND, now, to_datetime, to_micros
 from teamlore_core.tokens import count_tokens
 from teamlore_engine.backend import Backend
-from teamlore_engine.codemap.covering import covering
+from teamlore_engine.codemap.anchors import covering
 from teamlore_engine.codemap.map import CodeMap
 from teamlore_engine.context import briefing, offers
-from teamlore_engine.context.assembly import Offer, assemble, fitted
 from teamlore_engine.context.dossier import dossier
+from teamlore_engine.context.items import ContextItem, assemble, fitted
 from teamlore_engine.context.locations import definitions, searched_names
-from teamlore_engine.recall.precedence import in_precedence
-from teamlore_engine.recall.service import names_asked, recall, spaces_asked
+from teamlore_engine.recall.ranking import in_precedence
+from teamlore_engine.recall.search import names_asked, recall, spaces_asked
 from teamlore_graph.access import Caller
 from teamlore_graph.database import View
 from teamlore_graph.keywords import query_terms
@@ -75,7 +75,7 @@ def context(backend: Backend, caller: Caller, request: ContextRequest) -> Contex
         task = home and request.task and tasks.find(view, home.id, redact_credentials(request.task))
 
     excluded = set(request.exclude or ())
-    offered: list[Offer | None] = [offers.of_task(task) if task else None]
+    offered: list[ContextItem | None] = [offers.of_task(task) if task else None]
     offered += [*briefed, *definitions(code_map, request.search or "")]
     offered += [
         offers.of_memory(
@@ -159,13 +159,13 @@ def _traced(
 
 def _briefings(
     view: View, caller: Caller, home: Namespace | None, request: ContextRequest, code_map: CodeMap
-) -> list[Offer]:
+) -> list[ContextItem]:
     """Return the files' briefings, each within its own default budget."""
     if not (request.brief and home and request.files):
         return []
     selection = Selection(caller.access, caller.spaces(home), _filters(request))
     paths = map(normal_path, request.files[:_FILES_BRIEFED])
-    offered: list[Offer] = []
+    offered: list[ContextItem] = []
     for known in (dossier(view, selection, code_map, path) for path in paths):
         own = briefing.offers_of(known, caller.access, home.name, is_being_read=True)
         fresh = [each for each in own if each.key not in (request.exclude or ())]

@@ -19,7 +19,7 @@ from teamlore_core.models.recall import RecallRequest
 from teamlore_core.paths import glob_matches, is_glob, normal_path
 from teamlore_engine.backend import Backend
 from teamlore_engine.codemap.map import CodeMap
-from teamlore_engine.recall.service import recall_code
+from teamlore_engine.recall.search import recall_code
 from teamlore_graph.access import Caller
 from teamlore_graph.cursors import page_by_name
 from teamlore_graph.keywords import index_terms, query_terms

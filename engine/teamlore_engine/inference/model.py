@@ -8,7 +8,7 @@ from msgspec import Struct
 from numpy.typing import NDArray
 
 # A PairEncoder is a cross-encoder that gives its hidden states in place of its logits.
-NetworkKind = Literal["SentenceTransformer", "CrossEncoder", "PairEncoder"]
+ModelKind = Literal["SentenceTransformer", "CrossEncoder", "PairEncoder"]
 Inputs = Sequence[str] | Sequence[tuple[str, str]]
 
 
@@ -21,7 +21,7 @@ class Description(Struct, kw_only=True):
     pad_id: int = 0
 
 
-class Network(Hashable, Protocol):
+class Model(Hashable, Protocol):
     """Safe to call from several threads."""
 
     description: Description

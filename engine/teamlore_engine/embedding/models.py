@@ -4,18 +4,19 @@ import threading
 from collections.abc import Callable
 from functools import cached_property
 
+import numpy as np
+
 from teamlore_core.errors import Misconfigured, Unavailable
 from teamlore_core.settings import DEFAULT_MODEL, Settings
-from teamlore_engine.embedding.base import Embedder
-from teamlore_engine.embedding.calibration import calibrate, typical_passage
-from teamlore_engine.embedding.local import LocalEmbedder
+from teamlore_engine.embedding.embedder import Embedder, LocalEmbedder
 from teamlore_engine.embedding.remote import is_remote, remote_embedder
-from teamlore_engine.inference.revisions import revision_of
+from teamlore_engine.inference.loader import revision_of
+from teamlore_engine.inference.probes import PROBES
 from teamlore_graph.access import Access
 from teamlore_graph.database import Database, View
 from teamlore_graph.store import vector_index
 from teamlore_graph.store.vector_index import VectorIndex
-from teamlore_graph.vectors import Vector
+from teamlore_graph.vectors import Calibration, Vector
 
 # Some queries lie close to every text. This much of that is taken off their cosines.
 _QUERY_BASELINE_SHARE = 0.7
@@ -45,7 +46,7 @@ def measured_index(
     )
 
 
-class Model:
+class EmbeddingModel:
     """An embedder, loaded on first use, and the index of its vectors."""
 
     def __init__(self, index: VectorIndex, load: Callable[[], Embedder]) -> None:
@@ -79,7 +80,7 @@ class Model:
         return typical_passage(self.embedder)
 
 
-class Models:
+class EmbeddingModels:
     """The store's present model. `teamlore reindex` can change it under a running process."""
 
     def __init__(self, database: Database, settings: Settings) -> None:
@@ -100,9 +101,11 @@ class Models:
             vector_index.create(view, index)
         # Another process may have been quicker, with another revision in its cache.
         is_loaded = index.revision == revision
-        self.current = Model(index, lambda: embedder) if is_loaded else self._model_of(index)
+        self.current = (
+            EmbeddingModel(index, lambda: embedder) if is_loaded else self._model_of(index)
+        )
 
-    def follow(self, index: VectorIndex) -> Model:
+    def follow(self, index: VectorIndex) -> EmbeddingModel:
         """Take up the store's latest record of its model, and return the model."""
         known = self.current.index
         if index.generation > known.generation:
@@ -111,11 +114,13 @@ class Models:
             self.current.index = index
         return self.current
 
-    def refresh(self, view: View) -> Model:
+    def refresh(self, view: View) -> EmbeddingModel:
         return self.follow(vector_index.current(view) or self.current.index)
 
-    def _model_of(self, index: VectorIndex) -> Model:
-        return Model(index, lambda: load_embedder(index.model, self._settings, index.revision))
+    def _model_of(self, index: VectorIndex) -> EmbeddingModel:
+        return EmbeddingModel(
+            index, lambda: load_embedder(index.model, self._settings, index.revision)
+        )
 
 
 def _require_same(stored: VectorIndex | None, name: str) -> None:
@@ -125,3 +130,23 @@ def _require_same(stored: VectorIndex | None, name: str) -> None:
             f"{name}, and their vectors cannot be mixed. Unset it and start the server; then, to "
             f"change the model, run `teamlore reindex {name}`."
         )
+
+
+def calibrate(embedder: Embedder) -> tuple[Calibration, int]:
+    """Return the model's calibration and the width of its vectors."""
+    questions = embedder.embed_queries([question for question, _ in PROBES])
+    statements = embedder.embed_passages([statement for _, statement in PROBES])
+    cosines = questions @ statements.T
+    others = ~np.eye(len(PROBES), dtype=bool)
+    calibration = Calibration(
+        unrelated=float(cosines[others].mean()),
+        answering=float(cosines.diagonal().mean()),
+        between_passages=float((statements @ statements.T)[others].mean()),
+    )
+    return calibration, statements.shape[1]
+
+
+def typical_passage(embedder: Embedder) -> Vector:
+    """Return the mean vector of statements on many subjects."""
+    mean: Vector = embedder.embed_passages([statement for _, statement in PROBES]).mean(axis=0)
+    return mean
