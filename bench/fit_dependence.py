@@ -14,16 +14,17 @@ from sklearn.model_selection import GroupKFold, cross_val_predict
 from bench import datasets
 from teamlore_core.models.jobs import Document
 from teamlore_engine.pipeline.aliases import aliases_of
-from teamlore_engine.pipeline.drafts import Submission, draft
+from teamlore_engine.pipeline.drafts import Submission
 from teamlore_engine.pipeline.mentions import find_mentions
 from teamlore_workers.extract import dependence
 from teamlore_workers.extract.references import cited_records
+from teamlore_workers.readers.documents import draft_document
 
 
 def citations(folder: Path):
     """Yield (citing record, cited record, features) for every reference in the folder."""
     submission = Submission("space", "user", "user", folder.name, "job", 0)
-    drafts = [draft(Document(**item), submission) for item in datasets.documents(folder)]
+    drafts = [draft_document(Document(**item), submission) for item in datasets.documents(folder)]
     bearers = defaultdict(list)
     for each in drafts:
         for name in aliases_of(each.record, each.document):

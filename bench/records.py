@@ -22,11 +22,12 @@ from teamlore_core.models.jobs import Document
 from teamlore_core.redaction import redact
 from teamlore_core.times import now
 from teamlore_engine.pipeline.aliases import aliases_of
-from teamlore_engine.pipeline.drafts import Submission, draft
+from teamlore_engine.pipeline.drafts import Submission
 from teamlore_engine.pipeline.mentions import find_mentions
 from teamlore_graph.records import Record
 from teamlore_graph.succession import Claim, validities
 from teamlore_workers.extract.references import reference_edges, unlinked_supersessions
+from teamlore_workers.readers.documents import draft_document
 
 OUTCOMES = ("right", "reported", "wrong")
 
@@ -48,7 +49,7 @@ def imported(root: Path, paths: list[str]) -> Imported:
     found = read_documents(root / folder)
     submission = Submission("space", "user", "user", found.source, "job", now())
     items = (Document(ref=item["ref"], text=redact(item["text"])) for item in found.items)
-    drafts = [draft(item, submission) for item in items]
+    drafts = [draft_document(item, submission) for item in items]
     by_id = {each.record.id: each.record for each in drafts}
     bearers = defaultdict(list)
     for each in drafts:

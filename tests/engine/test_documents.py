@@ -7,7 +7,7 @@ from hypothesis import strategies as st
 from teamlore_core.models.memories import Note
 from teamlore_core.redaction import redact
 from teamlore_engine.documents.document import ParsedDocument
-from teamlore_engine.pipeline.drafts import Submission, draft
+from teamlore_engine.pipeline.drafts import Submission, draft_note
 from teamlore_engine.pipeline.mentions import find_mentions
 
 DECISION = "We keep carts in Postgres."
@@ -206,8 +206,10 @@ def test_any_text_can_be_read(suffix, pieces):
     assert record.title and record.gist
     assert record.date is None or record.date.tzinfo
     assert len(record.rejected_options) <= 20
-    citer = draft(Note(content="x"), Submission("space", "user", "user", None, "job", 0)).record
-    assert all(mention.handles or mention.in_header for mention in find_mentions(citer, record))
+    citer = draft_note(
+        Note(content="x"), Submission("space", "user", "user", None, "job", 0)
+    ).record
+    assert all(mention.aliases or mention.in_header for mention in find_mentions(citer, record))
 
 
 @pytest.mark.parametrize(

@@ -22,6 +22,7 @@ from teamlore_engine.pipeline.aliases import aliases_of
 from teamlore_graph import keys, keywords, technologies
 from teamlore_graph.entities import Entity, entity_key
 from teamlore_graph.store import users
+from teamlore_workers.readers import kinds
 
 SPACE, USER = "a" * 16, "b" * 16
 SENT = drafts.Submission(SPACE, USER, "writer", "adr", "c" * 16, 1_750_000_000_000_000)
@@ -50,7 +51,7 @@ TEXTS = [
 
 
 def of_item(kind, item):
-    draft = drafts.draft(msgspec.convert(item, drafts.ITEM_TYPES[kind]), SENT)
+    (draft,) = kinds.read(kind, msgspec.json.encode(item), SENT)
     stored = draft.record.properties()
     hashes = "digest fingerprint text_key wording_key identity audience thread_key sequence"
     handles = aliases_of(draft.record, draft.document) | anchor_keys(draft.record)

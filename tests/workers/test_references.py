@@ -4,9 +4,10 @@ import pytest
 
 from teamlore_core.models.jobs import Document
 from teamlore_engine.pipeline.aliases import aliases_of
-from teamlore_engine.pipeline.drafts import Submission, draft
+from teamlore_engine.pipeline.drafts import Submission
 from teamlore_engine.pipeline.mentions import find_mentions
 from teamlore_workers.extract.references import reference_edges, unlinked_supersessions
+from teamlore_workers.readers.documents import draft_document
 
 TARGET = {"0003-use-redis.md": "# 3. Use Redis for sessions"}
 
@@ -14,7 +15,8 @@ TARGET = {"0003-use-redis.md": "# 3. Use Redis for sessions"}
 def cited(text, others=TARGET, ref="0009-new.md"):
     submission = Submission("space", "user", "user", "docs", "job", 0)
     citer, *rest = (
-        draft(Document(ref=r, text=t), submission) for r, t in {ref: text, **others}.items()
+        draft_document(Document(ref=r, text=t), submission)
+        for r, t in {ref: text, **others}.items()
     )
     bearers = defaultdict(list)
     for each in (citer, *rest):

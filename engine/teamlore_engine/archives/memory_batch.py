@@ -149,4 +149,4 @@ def _cited(draft: Draft) -> set[str]:
         return set()
     text = draft.record.imported_content or draft.record.content
     document = draft.document or ParsedDocument("", text)
-    return {name for each in find_mentions(draft.record, document) for name in each.handles}
+    return {name for each in find_mentions(draft.record, document) for name in each.aliases}

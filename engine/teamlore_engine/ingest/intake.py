@@ -119,7 +119,7 @@ def _accepted(
         try:
             sent = msgspec.convert(raw, drafts.ITEM_TYPES[request.kind])
             item = redacted(sent, backend.settings)
-            drafts.check(item)
+            drafts.validate(item)
             accepted[position], masked[position] = item, masked_in(sent, item)
         except (msgspec.ValidationError, Invalid) as error:
             message = redact(clip(str(error), 300))

@@ -115,7 +115,7 @@ def _changed(
         after.content.strip(),
         " ".join((after.title or "").split()) or None,
     )
-    drafts.check(after)
+    drafts.validate(after)
 
     after.own_tags = before.own_tags or changes.tags is not None
     if changes.content:

@@ -40,7 +40,7 @@ def save(
     replay = Idempotency.of(caller, key, (shared, note))
     submission = submission_of(caller, shared, job_id=replay.job_id)
     submission = dataclasses.replace(submission, side_branch=request.side_branch)
-    draft = drafts.draft(note, submission)
+    draft = drafts.draft_note(note, submission)
     draft.record.saved_singly = True
     space = draft.record.space
     caller.access.require_write(space)

@@ -1,4 +1,7 @@
-"""The handles under which a memory can be cited, and those that a link or a number asks for."""
+"""Aliases: the names by which one memory cites another, such as its path, number or title.
+
+They are stored as hashes, so their spelling is part of the store's format.
+"""
 
 import posixpath
 import re
@@ -29,6 +32,7 @@ _NUMBER_FIELD = re.compile(r"(?:\w+ )?number|adr|rfc")
 
 
 def aliases_of(record: Record, document: ParsedDocument | None) -> set[str]:
+    """Return every name by which the memory can be cited."""
     names: set[str] = set()
     if record.kind in ("conversation", "code"):
         return names
@@ -45,20 +49,7 @@ def aliases_of(record: Record, document: ParsedDocument | None) -> set[str]:
         names |= {f"path:{page}", f"file:{posixpath.basename(page)}"}
     if document:
         names |= {title_alias(name) for name in (*document.labels, document.field("title")) if name}
-    numbers = list(_numbers(record, document))
-    prefixes = {prefix for prefix, _ in numbers if prefix}
-    if prefixes or (numbers and document):  # A note's bare number is a row id, not a name.
-        number = numbers[0][1]
-        # A folder called `rfcs` says what its records are called.
-        folders = re.findall(
-            r"[a-z]+", f"{record.source}/{posixpath.dirname(record.ref or '')}".lower()
-        )
-        known = prefixes
-        # A field such as `slug: 7` may name a series, but takes no other name away.
-        if numbers[0][0] in ("", *_ANY_RECORD) and document:
-            known |= {"", *(folder.removesuffix("s") for folder in folders[-2:])}
-        names |= {f"number:{prefix}:{number}" for prefix in known}
-    return names - {title_alias("")}
+    return (names | _own_number_aliases(record, document)) - {title_alias("")}
 
 
 def number_of(record: Record) -> int | None:
@@ -79,26 +70,26 @@ def number_aliases(prefix: str, number: int) -> tuple[str, ...]:
     return (exact, f"number::{number}") if prefix in _ANY_RECORD else (exact,)
 
 
-def is_reused(handle: str) -> bool:
-    """Say whether it is a number that other projects give to records of their own."""
-    kind, _, rest = handle.partition(":")
+def is_reused(alias: str) -> bool:
+    """Say whether the alias is a number such as ADR-2, which other projects use too."""
+    kind, _, rest = alias.partition(":")
     return kind == "number" and rest.partition(":")[0] in _COMMON_SERIES
 
 
 def series_of(record: Record) -> str:
-    """Return the folder in which its number is unique, above any for a status or a year."""
+    """Return the folder in which a record's number is unique, ignoring status and year folders."""
     page = _page(refs.split_ref(record.ref or "")[0])
     folders = f"{record.source}/{posixpath.dirname(page)}".lower().split("/")
     kept = (each for each in folders if not re.fullmatch(r"\d*|final|active", each))
     return "/".join(each for each in kept if not folder_status(each))
 
 
-def link_aliases(citer: Record, target: str) -> tuple[str, ...]:
+def link_aliases(record: Record, target: str) -> tuple[str, ...]:
     """Return what a link may point to, most exact first."""
     address, _, anchor = (unquote(each).strip() for each in target.partition("#"))
     address = address.partition("?")[0]
     if not address:
-        return (title_alias(anchor),) if anchor and refs.split_ref(citer.ref or "")[1] else ()
+        return (title_alias(anchor),) if anchor and refs.split_ref(record.ref or "")[1] else ()
     name = posixpath.basename(_page(address))
     numbered = _NUMBERED.match(name)
     number = number_aliases(numbered["prefix"] or "", int(numbered["number"])) if numbered else ()
@@ -106,32 +97,46 @@ def link_aliases(citer: Record, target: str) -> tuple[str, ...]:
         # Only a numbered name is unlikely to be some other site's page by chance.
         if numbered is None or name.isdigit():
             return ()
-        if is_reused(number[0]) and numbered.end() == len(name) and not _is_own(citer, address):
+        if is_reused(number[0]) and numbered.end() == len(name) and not _is_own(record, address):
             return ()
         return f"file:{name}", *(each for each in number if not is_reused(number[0]))
-    beside = _page(posixpath.join(posixpath.dirname(citer.ref or ""), address))
+    beside = _page(posixpath.join(posixpath.dirname(record.ref or ""), address))
     # A neighbour keeps its number when it is renamed.
     is_neighbour = "/" not in address.removeprefix("./")
     return f"path:{beside}", f"file:{name}", title_alias(target), *(number if is_neighbour else ())
 
 
-def may_be_elsewhere(citer: Record, target: str) -> bool:
+def may_be_elsewhere(record: Record, target: str) -> bool:
     """Say whether a link leads out of the project, or to a file that must match by its name."""
     address = target.partition("#")[0].lower()
     is_file = _DOCUMENT_SUFFIX.search(address) is not None
-    return not _is_own(citer, address) if "://" in address else is_file and "../" in address
+    return not _is_own(record, address) if "://" in address else is_file and "../" in address
 
 
-def _is_own(citer: Record, url: str) -> bool:
-    """A source in git starts with its host, owner and repository."""
-    repository = "/".join((citer.source or "").lower().split("/")[:3])
+def _is_own(record: Record, url: str) -> bool:
+    """Say whether a URL is in the record's repository: the first three parts of its source."""
+    repository = "/".join((record.source or "").lower().split("/")[:3])
     return repository.count("/") == 2 and f"//{repository}/" in url.lower()
 
 
 def _page(path: str) -> str:
+    """Return a path without its suffix. A README or an index page stands for its folder."""
     page = _DOCUMENT_SUFFIX.sub("", posixpath.normpath(path.replace("\\", "/").lower()))
     folder, name = posixpath.split(page)
     return folder if folder and name in _FOLDER_PAGES else page
+
+
+def _own_number_aliases(record: Record, document: ParsedDocument | None) -> set[str]:
+    numbers = list(_numbers(record, document))
+    prefixes = {prefix for prefix, _ in numbers if prefix}
+    if not (prefixes or (numbers and document)):  # A note's bare number is a row id, not a name.
+        return set()
+    first_prefix, number = numbers[0]
+    if document and first_prefix in ("", *_ANY_RECORD):
+        # A record in a folder called `rfcs` is also cited as an RFC.
+        folder = f"{record.source}/{posixpath.dirname(record.ref or '')}".lower()
+        prefixes |= {"", *(name.removesuffix("s") for name in re.findall(r"[a-z]+", folder)[-2:])}
+    return {f"number:{prefix}:{number}" for prefix in prefixes}
 
 
 def _numbers(record: Record, document: ParsedDocument | None) -> Iterator[tuple[str, int]]:
@@ -148,16 +153,16 @@ def _numbers(record: Record, document: ParsedDocument | None) -> Iterator[tuple[
         numbers = (each for each in document.header_fields if _NUMBER_FIELD.fullmatch(each.name))
         spellings += (each.text.plain.strip().lower() for each in numbers)
     found = [match for match in map(_NUMBERED.match, spellings) if match]
-    for match in found:
-        if int(match["number"]) == int(found[0]["number"]):
-            yield match["prefix"] or "", int(match["number"])
+    if not found:
+        return
+    number = int(found[0]["number"])
+    yield from ((each["prefix"] or "", number) for each in found if int(each["number"]) == number)
+    # A short field that repeats the number, such as `eip: 7`, names its series.
     for block in document.header_fields if document else ():
         value = block.text.plain.strip()
-        is_own = (
-            value.isdecimal() and len(value) < 7 and found and int(value) == int(found[0]["number"])
-        )
+        is_own = value.isdecimal() and len(value) < 7 and int(value) == number
         if is_own and re.fullmatch(r"[a-z]{2,4}", block.name) and block.name != "id":
-            yield block.name, int(value)
+            yield block.name, number
 
 
 def _without_number(title: str) -> str:

@@ -9,7 +9,15 @@ from teamlore_engine.documents.document import ParsedDocument
 from teamlore_engine.documents.markup.outline import REFERENCE, Block, Text
 from teamlore_engine.documents.sections import Section
 from teamlore_engine.documents.vocabulary import PREDECESSOR_NAME, SUCCESSOR_NAME
-from teamlore_engine.pipeline import aliases
+from teamlore_engine.pipeline.aliases import (
+    aliases_of,
+    commit_alias,
+    is_reused,
+    link_aliases,
+    may_be_elsewhere,
+    number_aliases,
+    title_alias,
+)
 from teamlore_graph.records import Record
 
 _NUMBER = re.compile(
@@ -41,15 +49,18 @@ _OWNER_BEFORE = re.compile(r"(?:(?<!this )(?<!our )\b\w+['’]s|\b[\w-]+/[\w-]+`
 _LISTED = re.compile(r"[^,;\s][^,;\n]*")
 _LINKING_FIELD = re.compile(r"super[sc]|replace|obsolete|amend|require|depend|extend|relat|see|ref")
 _LINKING_HEADING = re.compile(f"{SUCCESSOR_NAME}|{PREDECESSOR_NAME}")
-_NEAR_CHARS = 300
-_MOST = 2_000
+_CONTEXT_CHARS = 300
+_MAX_MENTIONS = 2_000
 
 
 @dataclass(frozen=True)
 class Mention:
-    """`before` and `after` are the rest of the sentence, in lower case."""
+    """A reference in a text. `aliases` are the names that it may mean, most exact first.
 
-    handles: tuple[str, ...]
+    `before` and `after` are the rest of its sentence in lower case, with other references masked.
+    """
+
+    aliases: tuple[str, ...]
     sentence: str
     before: str
     after: str
@@ -71,42 +82,37 @@ class Mention:
 class _Span:
     start: int
     end: int
-    handles: tuple[str, ...]
+    aliases: tuple[str, ...]
     is_link: bool = False
     # A phrase that is a reference only if some memory has it as its title.
     is_guess: bool = False
 
 
 def is_header(section: Section, block: Block) -> bool:
-    """Say whether the block is one in which a record speaks of itself without saying so."""
+    """Say whether the block is metadata, such as `Supersedes: 12`, whose subject is the record."""
     return (
         block.kind == "field" or section.is_status or bool(_LINKING_HEADING.fullmatch(section.name))
     )
 
 
 def find_mentions(record: Record, document: ParsedDocument) -> list[Mention]:
-    """A mention in a header may have no handles: it is of something that we cannot hold."""
+    """Return the mentions in order. One in a header has no aliases if it is of another project."""
     if document.is_scaffolding:
         return []
     mentions: list[Mention] = []
-    own = aliases.aliases_of(record, document)
+    own = aliases_of(record, document)
     for section in document.sections:
+        found: list[Mention] = []
         lead_in = ""
         for block in section.blocks:
-            if block.kind != "code":  # What stands in code is an example.
-                mentions += _in_block(
-                    record, own, section, block, lead_in if block.kind == "item" else ""
-                )
+            if block.kind != "code":  # A reference in code is only an example.
+                found += _in_block(record, own, section, block, lead_in)
             if block.kind != "item":
                 lead_in = _lead_in(block)
-    first_in: dict[int, Mention] = {}
-    return [
-        replace(
-            each,
-            follows_reference=first_in.setdefault(id(each.section), each).sentence != each.sentence,
+        mentions += (
+            replace(each, follows_reference=each.sentence != found[0].sentence) for each in found
         )
-        for each in mentions[:_MOST]
-    ]
+    return mentions[:_MAX_MENTIONS]
 
 
 def _lead_in(block: Block) -> str:
@@ -114,26 +120,26 @@ def _lead_in(block: Block) -> str:
     text = block.text.plain.strip()
     if block.kind == "field" and not text:
         return f"{block.name}: "
-    return text[sentence_spans(text)[-1][0] :][-_NEAR_CHARS:] + " " if text.endswith(":") else ""
+    return text[sentence_spans(text)[-1][0] :][-_CONTEXT_CHARS:] + " " if text.endswith(":") else ""
 
 
 def _in_block(
-    citer: Record, own: set[str], section: Section, block: Block, lead_in: str
+    record: Record, own: set[str], section: Section, block: Block, lead_in: str
 ) -> Iterator[Mention]:
-    spans = [each for each in _spans(citer, block) if each.handles or is_header(section, block)]
+    spans = [each for each in _spans(record, block) if each.aliases or is_header(section, block)]
     if not spans:
         return
     text = block.text.plain
-    lead = f"{block.name}: " if block.kind == "field" else lead_in
+    lead = {"field": f"{block.name}: ", "item": lead_in}.get(block.kind, "")
     bounds = _sentences(text, spans, by_line=section.is_status or block.kind == "field")
     for start, end in bounds:
         inside = [span for span in spans if start <= span.start < end]
         for span in inside:
-            near_start = max(start, span.start - _NEAR_CHARS)
-            near_end = min(end, span.end + _NEAR_CHARS)
+            near_start = max(start, span.start - _CONTEXT_CHARS)
+            near_end = min(end, span.end + _CONTEXT_CHARS)
             opening = lead if near_start == bounds[0][0] else ""
             yield Mention(
-                handles=span.handles,
+                aliases=span.aliases,
                 sentence=" ".join((opening + text[near_start:near_end]).split()),
                 before=opening.lower() + _masked(text, near_start, span.start, inside, own),
                 after=_masked(text, span.end, near_end, inside, own),
@@ -158,86 +164,92 @@ def _sentences(text: str, spans: list[_Span], by_line: bool) -> list[tuple[int, 
 
 
 def _masked(text: str, start: int, end: int, spans: list[_Span], own: set[str]) -> str:
+    """Return part of the text in lower case, with a placeholder for each reference in it."""
     parts, done = [], start
     for span in spans:
         if not span.is_guess and span.start >= done and span.end <= end:
             parts += [
                 text[done : span.start],
-                "this record" if own.intersection(span.handles) else REFERENCE,
+                "this record" if own.intersection(span.aliases) else REFERENCE,
             ]
             done = span.end
     return re.sub(r"\s+", " ", "".join([*parts, text[done:end]])).lower()
 
 
-def _spans(citer: Record, block: Block) -> list[_Span]:
+def _spans(record: Record, block: Block) -> list[_Span]:
+    """Return the references in a block. Of two that overlap, the first to be found stays."""
     spans: list[_Span] = []
     taken = bytearray(len(block.text.plain))
-    for span in (*_links(citer, block.text), *_unlinked(citer, block)):
-        if len(spans) < _MOST and span.end > span.start and not any(taken[span.start : span.end]):
+    for span in (*_links(record, block.text), *_unlinked(record, block)):
+        if (
+            len(spans) < _MAX_MENTIONS
+            and span.end > span.start
+            and not any(taken[span.start : span.end])
+        ):
             spans.append(span)
             taken[span.start : span.end] = b"\1" * (span.end - span.start)
     return sorted(spans, key=lambda span: span.start)
 
 
-def _links(citer: Record, text: Text) -> Iterator[_Span]:
+def _links(record: Record, text: Text) -> Iterator[_Span]:
     for link in text.links:
         shown = text.plain[link.start : link.end]
-        handles = aliases.link_aliases(citer, link.target)
+        aliases = link_aliases(record, link.target)
         number = _NUMBER.search(shown) or _NUMBER.match(link.target)
-        is_elsewhere = aliases.may_be_elsewhere(citer, link.target)
+        is_elsewhere = may_be_elsewhere(record, link.target)
         if number:
-            by_number = aliases.number_aliases(number["prefix"], int(number["number"]))
+            by_number = number_aliases(number["prefix"], int(number["number"]))
             is_other_file = "://" in link.target and re.search(
                 r"\.(?:md|rst|adoc|txt|html?)\b", link.target
             )
-            if not (is_other_file or (is_elsewhere and aliases.is_reused(by_number[0]))):
-                handles += by_number
+            if not (is_other_file or (is_elsewhere and is_reused(by_number[0]))):
+                aliases += by_number
         is_titled = " " in shown.strip() and not link.target.startswith("#")
         if is_titled and ("://" not in link.target or (number and len(shown.split()) > 3)):
-            handles += (aliases.title_alias(shown),)
-        yield _Span(link.start, link.end, handles, is_link=True)
+            aliases += (title_alias(shown),)
+        yield _Span(link.start, link.end, aliases, is_link=True)
 
 
-def _unlinked(citer: Record, block: Block) -> Iterator[_Span]:
+def _unlinked(record: Record, block: Block) -> Iterator[_Span]:
     text = block.text.plain
     for match in _SHA.finditer(text):
-        yield _Span(*match.span(), (aliases.commit_alias(match[0]),))
+        yield _Span(*match.span(), (commit_alias(match[0]),))
     for match in _FILE.finditer(text):
-        yield _Span(*match.span(), aliases.link_aliases(citer, match[0]))
+        yield _Span(*match.span(), link_aliases(record, match[0]))
     for match in _NUMBER.finditer(text):
-        handles = aliases.number_aliases(match["prefix"], int(match["number"]))
+        aliases = number_aliases(match["prefix"], int(match["number"]))
         start, end = match.span()
         has_owner = _OWNER_AFTER.match(text, end) or _OWNER_BEFORE.search(
             text[max(start - 60, 0) : start]
         )
-        if has_owner and aliases.is_reused(handles[0]):
+        if has_owner and is_reused(aliases[0]):
             yield _Span(start, end, ())
             continue
-        yield _Span(start, end, handles)
+        yield _Span(start, end, aliases)
         while more := _MORE_NUMBERS.match(text, end):
-            yield _Span(*more.span(1), aliases.number_aliases(match["prefix"], int(more[1])))
+            yield _Span(*more.span(1), number_aliases(match["prefix"], int(more[1])))
             end = more.end()
     for match in _QUOTED.finditer(text):
         if " " in match[1]:
-            yield _Span(*match.span(), (aliases.title_alias(match[1]),), is_guess=True)
+            yield _Span(*match.span(), (title_alias(match[1]),), is_guess=True)
     if block.kind == "field" and _LINKING_FIELD.match(block.name):
-        yield from (_listed(citer, match) for match in _LISTED.finditer(text))
+        yield from (_listed(record, match) for match in _LISTED.finditer(text))
     for match in _TITLE_AFTER_CUE.finditer(text):
-        yield _Span(*match.span(1), _phrase_handles(citer, match[1]), is_guess=True)
+        yield _Span(*match.span(1), _phrase_aliases(record, match[1]), is_guess=True)
 
 
-def _listed(citer: Record, match: re.Match[str]) -> _Span:
+def _listed(record: Record, match: re.Match[str]) -> _Span:
     is_remark = match[0][0].islower() and " " in match[0]
-    return _Span(*match.span(), _phrase_handles(citer, match[0]), is_guess=is_remark)
+    return _Span(*match.span(), _phrase_aliases(record, match[0]), is_guess=is_remark)
 
 
-def _phrase_handles(citer: Record, phrase: str) -> tuple[str, ...]:
+def _phrase_aliases(record: Record, phrase: str) -> tuple[str, ...]:
     phrase = phrase.strip().strip("`#")
     # A bare number cites a record of the same series.
     if number := re.fullmatch(r"([0-9]{1,6})|(0[0-9]{1,5})\b.*", phrase):
-        own = re.match(r"[A-Za-z]*", re.split(r"[/#]", citer.ref or "")[-1])
+        own = re.match(r"[A-Za-z]*", re.split(r"[/#]", record.ref or "")[-1])
         value = int(number[1] or number[2])
-        return *aliases.number_aliases(own[0] if own else "", value), f"number::{value}"
+        return *number_aliases(own[0] if own else "", value), f"number::{value}"
     if "/" in phrase and " " not in phrase:
-        return aliases.link_aliases(citer, phrase)
-    return aliases.title_alias(phrase), f"file:{phrase.lower()}"
+        return link_aliases(record, phrase)
+    return title_alias(phrase), f"file:{phrase.lower()}"

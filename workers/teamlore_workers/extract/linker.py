@@ -69,7 +69,7 @@ class Linker:
         episodes.attach(view, ids)
 
         cited = {
-            each.record.id: {handle for mention in each.mentions for handle in mention.handles}
+            each.record.id: {handle for mention in each.mentions for handle in mention.aliases}
             for each in findings
         }
         citing = {id_: names for id_, names in cited.items() if names or id_ in relinked}

@@ -97,7 +97,7 @@ def _reading(citer: Record, mention: Mention, target: Record) -> Reading:
 
 def _is_certain(citer: Record, mention: Mention, target: Record) -> bool:
     """A record's bare "ADR-2" is of its own series, even if only another's has been imported."""
-    if citer.kind != "documents" or not aliases.is_reused(mention.handles[0]):
+    if citer.kind != "documents" or not aliases.is_reused(mention.aliases[0]):
         return True
     has_no_series = aliases.number_of(citer) is None and citer.source == target.source
     return has_no_series or aliases.series_of(citer) == aliases.series_of(target)
@@ -114,14 +114,14 @@ def _resolve(citer: Record, mention: Mention, bearers: Mapping[str, list[Record]
     """Return the nearest memory that bears one of the handles, unless two are equally near."""
     found = [
         ((_distance(citer, record), rank), record)
-        for rank, handle in enumerate(mention.handles)
+        for rank, handle in enumerate(mention.aliases)
         for record in bearers.get(handle, ())
         if record.audience in (citer.audience, citer.space)
     ]
     if not found:
         return None
     # A path is exact, wherever it leads; a number or a title may be reused by another series.
-    exact = [each for each in found if mention.handles[each[0][1]].startswith("path:")]
+    exact = [each for each in found if mention.aliases[each[0][1]].startswith("path:")]
     best = min(key for key, _ in exact or found)
     nearest = {record.id: record for key, record in exact or found if key == best}
     return next(iter(nearest.values())) if len(nearest) == 1 else None

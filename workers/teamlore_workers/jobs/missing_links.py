@@ -44,7 +44,7 @@ def report_missing_links(lease: Lease) -> Iterator[None]:
 def _warnings(view: View, record: Record, body: str) -> Iterator[str]:
     document = ParsedDocument(record.ref or "", body)
     mentions = find_mentions(record, document)
-    cited = {handle for mention in mentions for handle in mention.handles}
+    cited = {handle for mention in mentions for handle in mention.aliases}
     bearers = aliases.resolve(view, record.space, cited)
     for other in unlinked_supersessions(record, document, mentions, bearers):
         yield (

@@ -10,10 +10,10 @@ import msgspec
 
 from teamlore_core import notices
 from teamlore_core.errors import TeamloreError, Unavailable
-from teamlore_core.models.jobs import Document, ItemError
+from teamlore_core.models.jobs import ItemError
 from teamlore_core.times import SECOND, now
 from teamlore_engine.backend import Backend
-from teamlore_engine.pipeline import commit, drafts, plan
+from teamlore_engine.pipeline import commit, plan
 from teamlore_engine.pipeline.drafts import Draft
 from teamlore_engine.pipeline.vectors import embed
 from teamlore_graph.outages import Outage
@@ -25,7 +25,7 @@ from teamlore_workers.jobs.lease import Lease, LeaseLost
 from teamlore_workers.jobs.manifests import apply_manifest, follow_entries
 from teamlore_workers.jobs.missing_links import report_missing_links
 from teamlore_workers.jobs.poison_items import PoisonGuard
-from teamlore_workers.readers.documents import with_entries
+from teamlore_workers.readers import kinds
 
 RETRIES = 3
 _RELEASE_SECONDS = 0.25
@@ -192,9 +192,9 @@ class Stages:
             _count(job, steps, forgotten=len(items) - len(kept))
 
     def _drafts(self, item: JobItem) -> list[Draft]:
-        sent = drafts.decode(self._lease.job.kind, item.payload or "")
-        parts = with_entries(sent) if isinstance(sent, Document) else [sent]
-        return [drafts.draft(each, self._lease.submission, item.position) for each in parts]
+        return kinds.read(
+            self._lease.job.kind, item.payload or "", self._lease.submission, item.position
+        )
 
     def _set_aside(self, item: JobItem, error: Exception) -> None:
         ref = msgspec.json.decode(item.payload or "{}").get("ref")
