@@ -1,4 +1,4 @@
-"""The server's commands. Each imports what it needs when run, to keep the CLI quick to start."""
+"""The server's commands. Each imports what it needs when it runs, so that the CLI starts fast."""
 
 import json
 import os
@@ -14,12 +14,18 @@ if TYPE_CHECKING:
     from teamlore_core.settings import Settings
 
 Data = Annotated[
-    Path | None, typer.Option(envvar="TEAMLORE_DATA", help="The folder that holds the store.")
+    Path | None,
+    typer.Option(envvar="TEAMLORE_DATA", metavar="DIR", help="The folder that holds the store."),
 ]
-Host = Annotated[str, typer.Option(help="Address to listen on; 0.0.0.0 opens it, without TLS.")]
-Port = Annotated[int, typer.Option(min=1, max=65535, help="Port to listen on.")]
-PublicUrl = Annotated[str | None, typer.Option(help="The URL at which others reach the server.")]
+Host = Annotated[str, typer.Option(help="The address to listen on. Use 0.0.0.0 for all networks.")]
+Port = Annotated[int, typer.Option(min=1, max=65535, help="The port to listen on.")]
+PublicUrl = Annotated[
+    str | None, typer.Option(metavar="URL", help="The URL at which others reach the server.")
+]
 Json = Annotated[bool, typer.Option("--json", help="Print JSON.")]
+Queues = Annotated[
+    list[str] | None, typer.Option(help="Take jobs only from this queue: `interactive` or `bulk`.")
+]
 
 
 def register(app: typer.Typer) -> None:
@@ -34,10 +40,14 @@ def serve(
     public_url: PublicUrl = None,
     as_json: Json = False,
 ) -> None:
-    """Run Neo4j, Redis, the workers and the API, installing what is missing."""
+    """Run the whole server on this machine.
+
+    Starts Neo4j, Redis, the workers and the API, and installs whatever is missing. The server has
+    no TLS of its own, so put a proxy in front of it before you open it to a network.
+    """
     from teamlore_deploy.serve import serve
 
-    serve(_settings(public_url), data or default_data_folder(), host, port, as_json=as_json)
+    serve(read_settings(public_url), data or default_data_folder(), host, port, as_json=as_json)
 
 
 def api(
@@ -46,73 +56,59 @@ def api(
     public_url: PublicUrl = None,
     as_json: Json = False,
 ) -> None:
-    """Run only the API, on TEAMLORE_NEO4J_URI and TEAMLORE_REDIS_URL."""
+    """Run only the API.
+
+    It uses the Neo4j and Redis that TEAMLORE_NEO4J_URI and TEAMLORE_REDIS_URL name.
+    """
     from teamlore_deploy import roles
 
-    roles.run_api(_settings(public_url), host, port, json_logs=as_json)
+    roles.run_api(read_settings(public_url), host, port, json_logs=as_json)
 
 
-def worker(
-    queue: Annotated[
-        list[str] | None, typer.Option(help="`interactive` or `bulk`. Both by default.")
-    ] = None,
-    as_json: Json = False,
-) -> None:
-    """Run only a worker, on TEAMLORE_NEO4J_URI and TEAMLORE_REDIS_URL."""
+def worker(queue: Queues = None, as_json: Json = False) -> None:
+    """Run only a background worker.
+
+    It uses the Neo4j and Redis that TEAMLORE_NEO4J_URI and TEAMLORE_REDIS_URL name.
+    """
     from teamlore_deploy import roles
 
-    roles.run_worker(_settings(), queue, json_logs=as_json)
-
-
-def prepare(data: Path) -> None:
-    """Migrate the store, fetch its model, and appoint the first administrator."""
-    from teamlore_deploy import roles
-
-    roles.prepare(_settings(), data)
-
-
-def fetch_models() -> None:
-    """Fetch the optional models now, so that they are there when the network is not."""
-    from teamlore_deploy import roles
-
-    roles.fetch_models(_settings())
-
-
-def probe_queue(queue: str) -> None:
-    """Fail unless a worker on the queue has lately been heard from. For health checks."""
-    from teamlore_engine.queue import count_workers
-
-    if not (count_workers(_settings(), [queue]) or {}).get(queue):
-        raise SystemExit(f"No worker on the queue `{queue}` has been heard from.")
+    roles.run_worker(read_settings(), queue, json_logs=as_json)
 
 
 def recover(
-    user: Annotated[str, typer.Argument(help="Who becomes an administrator.")] = "admin",
+    user: Annotated[str, typer.Argument(help="The user to make an administrator.")] = "admin",
     data: Data = None,
     as_json: Json = False,
 ) -> None:
-    """Print a new administrator's token. Run it on the server's machine, while that runs."""
-    from teamlore_deploy.recovery import recover
+    """Get a new administrator's token when all are lost.
 
-    token = recover(_settings(), data or default_data_folder(), user)
+    Run it on the server's machine while the server is running.
+    """
+    from teamlore_deploy.recover import recover
+
+    token = recover(read_settings(), data or default_data_folder(), user)
     print(json.dumps({"user": user, "token": token}) if as_json else token)
 
 
 def scrub(
     data: Data = None,
     delete_backups: Annotated[
-        bool, typer.Option("--delete-backups", help="Then delete the server's earlier backups.")
+        bool, typer.Option("--delete-backups", help="Also delete the server's backups.")
     ] = False,
     as_json: Json = False,
 ) -> None:
-    """Move a stopped server's store into new files, which hold nothing that was forgotten."""
+    """Wipe forgotten text from the store's files.
+
+    Neo4j does not overwrite what it deletes, so this copies the store into new files. Stop the
+    server first.
+    """
     from teamlore_deploy.scrub import scrub
 
-    outcome = scrub(_settings(), data or default_data_folder(), delete_backups=delete_backups)
+    outcome = scrub(read_settings(), data or default_data_folder(), delete_backups=delete_backups)
     print(json.dumps(vars(outcome)) if as_json else outcome.report())
 
 
-def _settings(public_url: str | None = None) -> "Settings":
+def read_settings(public_url: str | None = None) -> "Settings":
     from teamlore_core.settings import Settings
 
     if public_url and not public_url.startswith(("http://", "https://")):

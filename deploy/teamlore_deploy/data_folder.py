@@ -9,8 +9,12 @@ from pathlib import Path
 
 from filelock import FileLock, Timeout
 
+from teamlore_core.atomic import atomic_write
 from teamlore_core.errors import Misconfigured
 from teamlore_core.locations import ADMIN_TOKEN_FILE, LISTENING_FILE, SERVER_URL_FILE
+
+# Tells the children of `teamlore serve` where `DataFolder.set_up_lock` is.
+SET_UP_LOCK_VARIABLE = "_TEAMLORE_SET_UP_LOCK"
 
 
 class DataFolder:
@@ -21,11 +25,12 @@ class DataFolder:
         self.backups = self.path / "backups"
         self.neo4j = self.path / "neo4j"
         self.store = self.neo4j / "data"
-        # The home of the Neo4j that `scrub` fills. It lies on the store's own disk.
+        # `scrub` builds its new store here, on the same disk, so that a rename can swap them.
         self.staging = self.neo4j / "staging"
         self._replaced_store = self.staging / "replaced"
-        # Describes the present run only.
+        # Files that describe the running server, and mean nothing once it has stopped.
         self.run = self.path / "run"
+        self.set_up_lock = self.run / "set-up.lock"
         self._neo4j_uri = self.run / "neo4j.uri"
         self._listening = self.path / LISTENING_FILE
 
@@ -61,11 +66,12 @@ class DataFolder:
         os.sync()
 
     def clear_staging(self) -> None:
-        """It may hold the only store, if `replace_store` failed halfway."""
+        """Delete the staging folder, unless a failed `replace_store` left the only store in it."""
         if self.staging.exists() and self.store.exists():
             shutil.rmtree(self.staging)
 
     def password(self, name: str) -> str:
+        """Return the password of Neo4j or Redis, which is generated on first use."""
         file = self.path / f"{name}.password"
         if not file.exists():
             write_private(file, secrets.token_hex(24))
@@ -75,6 +81,7 @@ class DataFolder:
         write_private(self.admin_token, token + "\n")
 
     def announce(self, url: str, listening: str, neo4j_uri: str) -> None:
+        """Record where the server listens, for the commands that run on this machine."""
         write_private(self._listening, listening)
         write_private(self.path / SERVER_URL_FILE, url + "\n")
         write_private(self._neo4j_uri, neo4j_uri)
@@ -84,11 +91,5 @@ class DataFolder:
 
 
 def write_private(file: Path, text: str) -> None:
-    """Replace a file in one step, with mode 0600 from its first byte."""
-    draft = file.with_name(file.name + ".new")
-    descriptor = os.open(draft, os.O_WRONLY | os.O_CREAT | os.O_TRUNC, 0o600)
-    with os.fdopen(descriptor, "w", encoding="utf-8") as stream:
-        stream.write(text)
-        stream.flush()
-        os.fsync(descriptor)
-    draft.replace(file)
+    """Replace a file atomically and durably, with mode 0600 from its first byte."""
+    atomic_write(file, text.encode(), durable=True)

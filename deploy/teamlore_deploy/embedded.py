@@ -8,7 +8,7 @@ from teamlore_core.errors import Misconfigured
 from teamlore_core.settings import Settings
 from teamlore_deploy.data_folder import DataFolder, write_private
 from teamlore_deploy.ports import LOOPBACK
-from teamlore_deploy.programs import Java, Programs, neo4j_jars
+from teamlore_deploy.programs import Java, Programs
 from teamlore_deploy.supervisor import Child
 from teamlore_graph import disk
 
@@ -20,13 +20,13 @@ _PANIC = b"TransactionStartFailed]: The database has encountered a critical erro
 def neo4j_child(
     folder: DataFolder, home: Path, programs: Programs, settings: Settings, port: int
 ) -> Child:
-    java = [*_java_command(programs.java()), "-cp", str(neo4j_jars(programs) / "*")]
+    java = [*_java_command(programs.java()), "-cp", str(programs.neo4j_jars() / "*")]
     config = home / "conf"
     config.mkdir(exist_ok=True)
     options = {
         "server.bolt.listen_address": f"{LOOPBACK}:{port}",
         "server.http.enabled": "false",
-        # Neo4j shows signs of life during long queries, so drivers give up after 5 s of silence.
+        # Neo4j sends keep-alives during long queries, so drivers can give up after 5 silent ones.
         "server.bolt.connection_keep_alive": "1s",
         "server.bolt.connection_keep_alive_probes": "5",
         "server.bolt.connection_keep_alive_streaming_scheduling_interval": "500ms",
@@ -59,6 +59,7 @@ def neo4j_child(
     ]
 
     def is_broken(output: bytes) -> bool:
+        # A restart helps only once the disk has room again.
         return _PANIC in output and disk.free_mb(home) >= disk.RESERVE_MB
 
     return Child("neo4j", command, stop_seconds=60, is_server=True, is_broken=is_broken)
@@ -98,5 +99,5 @@ def _set_first_password(folder: DataFolder, home: Path, java: list[str]) -> None
     )
     arguments.unlink()
     if done.returncode:
-        said = (done.stdout + done.stderr).strip().splitlines()[-1:]
-        raise Misconfigured(f"Neo4j's password could not be set: {''.join(said)}")
+        last_line = (done.stdout + done.stderr).strip().splitlines()[-1:]
+        raise Misconfigured(f"Neo4j's password could not be set: {''.join(last_line)}")

@@ -2,21 +2,31 @@
 
 import json
 import logging
+import sys
 from datetime import UTC, datetime
 from typing import Any
 
 from teamlore_api.request_ids import request_id
 from teamlore_core.redaction import redact_credentials
 
-_OURS = ("teamlore_api", "teamlore_graph", "teamlore_workers", "uvicorn")
+_OURS = ("teamlore_api", "teamlore_engine", "teamlore_graph", "teamlore_workers", "uvicorn")
 
 
-def configure(level: int, *, as_json: bool) -> None:
+def configure(*, as_json: bool) -> None:
+    """Log to standard error: all of our own events, and only the warnings of libraries."""
     handler = logging.StreamHandler()
     handler.setFormatter(JsonFormatter() if as_json else PlainFormatter())
     logging.basicConfig(level=logging.WARNING, handlers=[handler])
     for name in _OURS:
-        logging.getLogger(name).setLevel(level)
+        logging.getLogger(name).setLevel(logging.INFO)
+
+
+def show_warnings() -> None:
+    """Also print our own warnings to standard output, as plain sentences for a person."""
+    handler = logging.StreamHandler(sys.stdout)
+    handler.setLevel(logging.WARNING)
+    for name in _OURS:
+        logging.getLogger(name).addHandler(handler)
 
 
 class JsonFormatter(logging.Formatter):

@@ -1,4 +1,4 @@
-"""Finds Java, Maven and Redis on the machine, or installs them from conda-forge."""
+"""Finds Java, Maven and Redis on the machine or installs them, and fetches Neo4j."""
 
 import asyncio
 import os
@@ -6,7 +6,7 @@ import re
 import shutil
 import subprocess
 import tempfile
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator
 from dataclasses import dataclass
 from importlib.resources import files
 from pathlib import Path
@@ -20,6 +20,7 @@ from teamlore_core.sentences import clip
 _OLDEST_JAVA = 21
 _TRUST_STORES = ("/etc/ssl/certs/java/cacerts", "/etc/pki/java/cacerts")
 _JVM_FOLDERS = (("/usr/lib/jvm", "*/bin/java"), ("/Library/Java", "*/*/Contents/Home/bin/java"))
+_COPY_JARS = "org.apache.maven.plugins:maven-dependency-plugin:3.8.1:copy-dependencies"
 
 
 @dataclass(frozen=True)
@@ -29,6 +30,8 @@ class Java:
 
 
 class Programs:
+    """What is missing is installed once into `cache`, which several servers may share."""
+
     def __init__(self, cache: Path, console: Console) -> None:
         self.cache = cache
         self.console = console
@@ -39,23 +42,26 @@ class Programs:
                 return Java(command, version)
         return Java(self.from_conda("Java", "openjdk 25.*") / "lib/jvm/bin/java", 25)
 
-    def maven(self) -> tuple[Path, dict[str, str]]:
-        """Return the command, and the variables that it needs."""
-        if found := shutil.which("mvn"):
-            return Path(found), {}
-        prefix = self.from_conda("Maven", "maven 3.9.*", "openjdk 25.*")
-        # Conda's Java does not know the authorities that this machine trusts, such as a proxy's.
-        trusted = [f"-Djavax.net.ssl.trustStore={p}" for p in _TRUST_STORES if Path(p).is_file()]
-        options = " ".join([*trusted[:1], os.environ.get("MAVEN_OPTS", "")])
-        return prefix / "bin/mvn", {"JAVA_HOME": str(prefix / "lib/jvm"), "MAVEN_OPTS": options}
-
     def redis(self) -> Path:
-        found = shutil.which("redis-server") or shutil.which("valkey-server")
-        return (
-            Path(found)
-            if found
-            else self.from_conda("Redis", "redis-server 8.*") / "bin/redis-server"
-        )
+        if found := shutil.which("redis-server") or shutil.which("valkey-server"):
+            return Path(found)
+        return self.from_conda("Redis", "redis-server 8.*") / "bin/redis-server"
+
+    def neo4j_jars(self) -> Path:
+        """Return the folder with Neo4j Community's jars, at the version that the POM names."""
+        pom = files("teamlore_deploy").joinpath("neo4j-pom.xml").read_text(encoding="utf-8")
+        version = re.findall(r"<version>(.+?)</version>", pom)[-1]
+        jars = self.cache / f"neo4j-{version}"
+        if jars.exists():
+            return jars
+        self.cache.mkdir(parents=True, exist_ok=True)
+        with FileLock(f"{jars}.lock"), tempfile.TemporaryDirectory(dir=self.cache) as scratch:
+            if not jars.exists():
+                self.console.print(f"Fetching Neo4j Community {version} with Maven (150 MB)")
+                Path(scratch, "pom.xml").write_text(pom, encoding="utf-8")
+                self._copy_jars(scratch)
+                shutil.move(Path(scratch, "lib"), jars)  # Only a complete set ever has this name.
+        return jars
 
     def from_conda(self, name: str, *specs: str) -> Path:
         """Install the packages once, and return the folder that holds their `bin`."""
@@ -64,7 +70,7 @@ class Programs:
         if finished.exists():
             return prefix
         self.cache.mkdir(parents=True, exist_ok=True)
-        with FileLock(f"{prefix}.lock"):  # Several servers may share the cache.
+        with FileLock(f"{prefix}.lock"):
             if not finished.exists():
                 self.console.print(f"Installing {name} from conda-forge into {prefix}")
                 try:
@@ -86,12 +92,33 @@ class Programs:
             gateway=rattler.Gateway(cache_dir=self.cache / "conda-index"),
             virtual_packages=rattler.VirtualPackage.detect(),
         )
-        await rattler.install(
-            packages,
-            prefix,
-            cache_dir=self.cache / "conda-packages",
-            show_progress=self.console.is_terminal,
+        cache = self.cache / "conda-packages"
+        await rattler.install(packages, prefix, cache_dir=cache, show_progress=False)
+
+    def _maven(self) -> tuple[Path, dict[str, str]]:
+        """Return Maven's command, and the environment variables that it needs."""
+        if found := shutil.which("mvn"):
+            return Path(found), {}
+        prefix = self.from_conda("Maven", "maven 3.9.*", "openjdk 25.*")
+        # Conda's Java does not know the authorities that this machine trusts, such as a proxy's.
+        trusted = [f"-Djavax.net.ssl.trustStore={p}" for p in _TRUST_STORES if Path(p).is_file()]
+        options = " ".join([*trusted[:1], os.environ.get("MAVEN_OPTS", "")])
+        return prefix / "bin/mvn", {"JAVA_HOME": str(prefix / "lib/jvm"), "MAVEN_OPTS": options}
+
+    def _copy_jars(self, project: str) -> None:
+        maven, variables = self._maven()
+        done = subprocess.run(
+            [maven, "--batch-mode", _COPY_JARS, "-DoutputDirectory=lib", "-DincludeScope=runtime"],
+            cwd=project,
+            env=os.environ | variables,
+            stdin=subprocess.DEVNULL,
+            capture_output=True,
         )
+        if done.returncode:
+            lines = (done.stdout + done.stderr).decode(errors="replace").splitlines() or [""]
+            errors = [line for line in lines if "[ERROR]" in line] or lines[-1:]
+            cause = next((line for line in errors if "Could not transfer" in line), errors[0])
+            raise Misconfigured(f"Neo4j could not be fetched. Maven said: {cause.strip()[-500:]}")
 
 
 def _java_commands() -> Iterator[Path]:
@@ -110,58 +137,3 @@ def _java_version(command: Path) -> int:
         return 0
     version = re.search(r'version "(\d+)', answer.stderr)
     return int(version[1]) if version else 0
-
-
-_COPY_JARS = "org.apache.maven.plugins:maven-dependency-plugin:3.8.1:copy-dependencies"
-_REPORT_EVERY = 100
-
-
-def neo4j_jars(programs: Programs) -> Path:
-    pom = files("teamlore_deploy").joinpath("neo4j-pom.xml").read_text(encoding="utf-8")
-    version = re.findall(r"<version>(.+?)</version>", pom)[-1]
-    jars = programs.cache / f"neo4j-{version}"
-    if jars.exists():
-        return jars
-    programs.cache.mkdir(parents=True, exist_ok=True)
-    with FileLock(f"{jars}.lock"), tempfile.TemporaryDirectory(dir=programs.cache) as scratch:
-        if not jars.exists():
-            programs.console.print(f"Fetching Neo4j Community {version} with Maven (150 MB)")
-            Path(scratch, "pom.xml").write_text(pom, encoding="utf-8")
-            _run_maven(programs, Path(scratch))
-            shutil.move(Path(scratch, "lib"), jars)  # Only a whole set ever has this name.
-    return jars
-
-
-def _run_maven(programs: Programs, folder: Path) -> None:
-    maven, variables = programs.maven()
-    with subprocess.Popen(
-        [str(maven), "--batch-mode", _COPY_JARS, "-DoutputDirectory=lib", "-DincludeScope=runtime"],
-        cwd=folder,
-        env={**os.environ, **variables},
-        stdin=subprocess.DEVNULL,
-        stdout=subprocess.PIPE,
-        stderr=subprocess.STDOUT,
-        text=True,
-        errors="replace",
-    ) as process:
-        try:
-            complaint = _follow(programs, process.stdout or ())
-        except BaseException:
-            process.kill()
-            raise
-    if process.returncode:
-        raise Misconfigured(f"Neo4j could not be fetched. Maven said: {complaint}")
-
-
-def _follow(programs: Programs, lines: Iterable[str]) -> str:
-    """Show Maven's progress, and return the error that is nearest to the cause."""
-    downloaded, errors, line = 0, [], ""
-    for line in lines:
-        if "Downloaded from" in line:
-            downloaded += 1
-            if downloaded % _REPORT_EVERY == 0:
-                programs.console.print(f"  {downloaded} files so far")
-        elif "[ERROR]" in line:
-            errors.append(line)
-    telling = [error for error in errors if "Could not transfer" in error] or errors or [line]
-    return telling[0].strip()[-500:]

@@ -1,15 +1,16 @@
-"""The Python processes of a server."""
+"""The Python processes of a server: the API, the workers, and two one-off tasks."""
 
 import gc
-import logging
 import os
-import sys
+from contextlib import closing
 from pathlib import Path
+
+from filelock import FileLock
 
 from teamlore_core.errors import Invalid, Misconfigured
 from teamlore_core.settings import Settings
 from teamlore_deploy import logs
-from teamlore_deploy.data_folder import DataFolder
+from teamlore_deploy.data_folder import SET_UP_LOCK_VARIABLE, DataFolder
 from teamlore_deploy.ports import require_free
 from teamlore_engine.backend import Backend, open_backend
 from teamlore_engine.inference.loader import optional_model
@@ -24,8 +25,8 @@ def run_api(settings: Settings, host: str, port: int, *, json_logs: bool) -> Non
     from teamlore_api.protocol import BoundedHeads
 
     require_free(host, port)
-    app = Observed(create_app(_start(settings, logging.INFO, json_logs)))
-    gc.freeze()  # Or each full collection walks all that was imported, in the middle of a request.
+    app = Observed(create_app(_open(settings, json_logs)))
+    gc.freeze()  # Otherwise every full collection walks all imported modules, mid-request.
     uvicorn.run(
         app,
         host=host,
@@ -47,37 +48,42 @@ def run_worker(settings: Settings, queues: list[str] | None, *, json_logs: bool)
     if queues == [BULK]:
         os.nice(10)  # People waiting for an answer come before imports.
     announce_worker(settings, queues)
-    worker.run_worker(_start(settings, logging.INFO, json_logs), queues)
+    worker.run_worker(_open(settings, json_logs), queues)
 
 
 def prepare(settings: Settings, data: Path) -> None:
     from teamlore_engine.accounts.users import appoint_administrator
     from teamlore_graph.store import users
 
-    database = _start(settings, logging.WARNING, json_logs=False).database
-    with database.changing_accounts() as view:
+    _configure()
+    logs.show_warnings()
+    with closing(open_backend(settings).database) as database, database.changing_accounts() as view:
         # The file is written before the commit, so that no crash can lose the only token.
         if not users.everyone(view):
             _, secret = appoint_administrator(view, "admin")
             DataFolder(data).write_admin_token(secret)
-    database.close()
 
 
 def fetch_models(settings: Settings) -> None:
-    _configure(logging.ERROR, json_logs=False)
+    _configure()
     conflicts = optional_model(settings.conflict_model, settings, "PairEncoder")
     for model in filter(None, (conflicts, optional_model(settings.rerank_model, settings))):
         try:
             model.get()
         except Misconfigured as error:
-            print(f"Going on without it: {error}", file=sys.stderr)
+            print(f"Going on without it: {error}", flush=True)
 
 
-def _start(settings: Settings, level: int, json_logs: bool) -> Backend:
-    _configure(level, json_logs=json_logs)
+def _open(settings: Settings, json_logs: bool) -> Backend:
+    _configure(json_logs=json_logs)
+    # `teamlore serve` starts its children early, so that they import while Neo4j starts. It holds
+    # this lock until the store is ready for them.
+    if lock := os.environ.get(SET_UP_LOCK_VARIABLE):
+        with FileLock(lock):
+            pass
     return open_backend(settings)
 
 
-def _configure(level: int, *, json_logs: bool) -> None:
+def _configure(*, json_logs: bool = False) -> None:
     os.environ.update(HF_HUB_DISABLE_TELEMETRY="1", TOKENIZERS_PARALLELISM="false")
-    logs.configure(level, as_json=json_logs)
+    logs.configure(as_json=json_logs)

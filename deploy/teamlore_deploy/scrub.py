@@ -12,7 +12,7 @@ from pathlib import Path
 from msgspec.structs import replace
 from rich.console import Console
 
-from teamlore_core.errors import Misconfigured, Unavailable
+from teamlore_core.errors import Misconfigured
 from teamlore_core.settings import Settings
 from teamlore_deploy.data_folder import DataFolder
 from teamlore_deploy.embedded import neo4j_child
@@ -25,8 +25,8 @@ from teamlore_graph.archives import files, schedule, snapshots
 from teamlore_graph.database import Database
 from teamlore_graph.store.namespaces import purge_deleted
 
-# The copy on its way, and the new store with its transaction log.
-_ROOM_IN_STORES = 3
+# Room for the snapshot, the new store and its transaction log, in multiples of the old store.
+_SPACE_FACTOR = 3
 
 
 @dataclass(frozen=True)
@@ -61,7 +61,9 @@ def scrub(settings: Settings, data: Path, *, delete_backups: bool) -> Outcome:
         folder.clear_staging()
         _require_scrubbable(folder)
         try:
-            _stage(folder, Programs(settings.cache_folder, console), settings, delete_backups)
+            _build_new_store(
+                folder, Programs(settings.cache_folder, console), settings, delete_backups
+            )
             folder.replace_store()
         except OSError as error:
             raise Misconfigured(f"The store was not scrubbed: {error}.") from None
@@ -79,23 +81,25 @@ def _require_scrubbable(folder: DataFolder) -> None:
     if folder.store.is_symlink() or not folder.store.is_dir():
         raise Misconfigured(f"{folder.store} is missing or a link, so it cannot be replaced.")
     size = sum(file.stat().st_size for file in folder.store.rglob("*"))
-    needed = _ROOM_IN_STORES * size // 2**20 + disk.RESERVE_MB
+    needed = _SPACE_FACTOR * size // 2**20 + disk.RESERVE_MB
     if (free := disk.free_mb(folder.neo4j)) < needed:
         raise Misconfigured(f"Scrubbing needs {needed} MB, and {folder.neo4j} has {free} MB free.")
 
 
-def _stage(folder: DataFolder, programs: Programs, settings: Settings, is_backup_due: bool) -> None:
+def _build_new_store(
+    folder: DataFolder, programs: Programs, settings: Settings, is_backup_due: bool
+) -> None:
     folder.staging.mkdir(mode=0o700)
     copy = folder.staging / f"copy{files.SUFFIX}"
     programs.console.print("Copying what is live")
-    with _running(folder, folder.neo4j, programs, settings) as database:
+    with _running_neo4j(folder, folder.neo4j, programs, settings) as database:
         purge_deleted(database)
         with database.view(Access.nothing()) as view:
             expected = snapshots.census(view)
             snapshots.write(view, copy)
     programs.console.print("Loading it into new files")
     with (
-        _running(folder, folder.staging, programs, settings) as database,
+        _running_neo4j(folder, folder.staging, programs, settings) as database,
         database.view(Access.nothing()) as view,
     ):
         snapshots.load(view, copy)
@@ -106,7 +110,7 @@ def _stage(folder: DataFolder, programs: Programs, settings: Settings, is_backup
 
 
 @contextmanager
-def _running(
+def _running_neo4j(
     folder: DataFolder, home: Path, programs: Programs, settings: Settings
 ) -> Iterator[Database]:
     (port,) = free_ports(1)
@@ -116,16 +120,7 @@ def _running(
         supervisor.start(neo4j_child(folder, home, programs, settings, port))
         uri = f"bolt://{LOOPBACK}:{port}"
         with closing(Database(replace(settings, neo4j_uri=uri, **login))) as database:
-            supervisor.watch_until(lambda: _answers(database))
+            supervisor.watch_until(database.is_up)
             yield database
     finally:
         supervisor.stop()
-
-
-def _answers(database: Database) -> bool:
-    try:
-        with database.view(Access.nothing()) as view:
-            view.run("RETURN 1")
-    except Unavailable:
-        return False
-    return True

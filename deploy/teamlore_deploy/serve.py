@@ -8,13 +8,14 @@ from pathlib import Path
 from types import FrameType
 
 import httpx
+from filelock import FileLock
 from rich.console import Console
 
 from teamlore_core.cleartext import cleartext_warning
 from teamlore_core.errors import Misconfigured
 from teamlore_core.locations import default_data_folder
 from teamlore_core.settings import Settings, variable_for
-from teamlore_deploy.data_folder import DataFolder
+from teamlore_deploy.data_folder import SET_UP_LOCK_VARIABLE, DataFolder
 from teamlore_deploy.embedded import neo4j_child, redis_child
 from teamlore_deploy.ports import LOOPBACK, free_ports, require_free
 from teamlore_deploy.programs import Programs
@@ -26,23 +27,25 @@ _ROLE = (sys.executable, "-P", "-m", "teamlore_deploy")
 
 def serve(settings: Settings, data: Path, host: str, port: int, *, as_json: bool) -> None:
     console = Console(stderr=True, markup=False, highlight=False, soft_wrap=True)
-    if warning := cleartext_warning(_url(host, port)) or cleartext_warning(
-        settings.public_url or ""
-    ):
+    warning = cleartext_warning(_url(host, port)) or cleartext_warning(settings.public_url or "")
+    if warning:
         console.print(f"Warning: {warning}")
     folder = DataFolder(data)
     with folder.claimed():
         supervisor = Supervisor(folder, console.print)
         for number in _STOP_SIGNALS:
-            if (number, signal.getsignal(number)) != (signal.SIGHUP, signal.SIG_IGN):  # nohup
+            # Under `nohup`, SIGHUP is ignored and must stay so.
+            if (number, signal.getsignal(number)) != (signal.SIGHUP, signal.SIG_IGN):
                 signal.signal(number, _interrupt)
         try:
             supervisor.stop_leftovers()
             folder.clear_staging()
             require_free(host, port)
             programs = Programs(settings.cache_folder, console)
-            url = _start(supervisor, folder, programs, settings, host, port, json_logs=as_json)
-            _welcome(folder, settings.public_url or url, _sign_in_link(folder, url), as_json)
+            given = _start_servers(supervisor, folder, programs, settings, port)
+            console.print("Waiting for Neo4j and the embedding model. A first start takes longer.")
+            url = _start_roles(supervisor, folder, given, host, port, as_json)
+            _print_welcome(folder, settings.public_url or url, _sign_in_link(folder, url), as_json)
             supervisor.watch_until(lambda: False, starting=False)
         except OSError as error:
             if error.errno not in (errno.ENOSPC, errno.EDQUOT):
@@ -58,54 +61,54 @@ def serve(settings: Settings, data: Path, host: str, port: int, *, as_json: bool
             supervisor.stop()
 
 
-def _start(
-    supervisor: Supervisor,
-    folder: DataFolder,
-    programs: Programs,
-    settings: Settings,
-    host: str,
-    port: int,
-    *,
-    json_logs: bool,
-) -> str:
+def _start_servers(
+    supervisor: Supervisor, folder: DataFolder, programs: Programs, settings: Settings, port: int
+) -> dict[str, str]:
+    """Start Neo4j and Redis unless the settings name others. Return the settings that result."""
     bolt_port, redis_port = [free for free in free_ports(3) if free != port][:2]
-    given = {"public_url": settings.public_url or ""}
-    given["backup_dir"] = settings.backup_dir or str(folder.backups)
-    servers = []
+    given = {
+        "public_url": settings.public_url or "",
+        "backup_dir": settings.backup_dir or str(folder.backups),
+        "neo4j_uri": settings.neo4j_uri or f"bolt://{LOOPBACK}:{bolt_port}",
+    }
     if not settings.neo4j_uri:
-        servers.append(neo4j_child(folder, folder.neo4j, programs, settings, bolt_port))
-        given["neo4j_uri"] = f"bolt://{LOOPBACK}:{bolt_port}"
+        supervisor.start(neo4j_child(folder, folder.neo4j, programs, settings, bolt_port))
         given |= {"neo4j_user": "neo4j", "neo4j_password": folder.password("neo4j")}
     if not settings.redis_url:
-        servers.append(redis_child(folder, programs, redis_port))
+        supervisor.start(redis_child(folder, programs, redis_port))
         given["redis_url"] = f"redis://:{folder.password('redis')}@{LOOPBACK}:{redis_port}"
-    variables = {variable_for(name): value for name, value in given.items()}
+    return given
 
-    for server in servers:
-        supervisor.start(server)
-    programs.console.print(
-        "Waiting for Neo4j, then loading the embedding model (fetched on first use)"
-    )
-    supervisor.run_task(
-        Child("set-up", [*_ROLE, "prepare", str(folder.path)], variables, is_task=True)
-    )
-    programs.console.print("Starting the API and the workers")
+
+def _start_roles(
+    supervisor: Supervisor,
+    folder: DataFolder,
+    given: dict[str, str],
+    host: str,
+    port: int,
+    json_logs: bool,
+) -> str:
+    """Start the set-up, the workers and the API side by side. Return the API's URL once ready."""
+    variables = {variable_for(name): value for name, value in given.items()}
+    variables[SET_UP_LOCK_VARIABLE] = str(folder.set_up_lock)
     log_format = ["--json"] if json_logs else []
-    for queue in ("bulk", "interactive"):
-        worker = [*_ROLE, "worker", "--queue", queue, *log_format]
-        supervisor.start(Child(f"{queue}-worker", worker, variables))
-    url = _local_url(host, port)
-    folder.announce(url, _url(host, port), settings.neo4j_uri or given["neo4j_uri"])
-    api = [*_ROLE, "api", "--host", host, "--port", str(port), *log_format]
-    supervisor.start(Child("api", api, variables))
+    roles = {
+        "bulk-worker": ["worker", "--queue", "bulk"],
+        "interactive-worker": ["worker", "--queue", "interactive"],
+        "api": ["api", "--host", host, "--port", str(port)],
+    }
+    set_up = Child("set-up", [*_ROLE, "prepare", str(folder.path)], variables, is_task=True)
+    url = _url({"0.0.0.0": LOOPBACK, "::": "::1"}.get(host, host), port)
+    with FileLock(folder.set_up_lock):
+        supervisor.start(set_up)
+        for name, arguments in roles.items():
+            supervisor.start(Child(name, [*_ROLE, *arguments, *log_format], variables))
+        supervisor.wait_for(set_up)
+        folder.announce(url, _url(host, port), given["neo4j_uri"])
     with httpx.Client(trust_env=False, timeout=2) as http:
         supervisor.watch_until(lambda: _is_ready(http, url))
     supervisor.start(Child("model-fetcher", [*_ROLE, "fetch-models"], variables, is_task=True))
     return url
-
-
-def _local_url(host: str, port: int) -> str:
-    return _url({"0.0.0.0": LOOPBACK, "::": "::1"}.get(host, host), port)
 
 
 def _url(host: str, port: int) -> str:
@@ -120,7 +123,7 @@ def _is_ready(http: httpx.Client, url: str) -> bool:
 
 
 def _sign_in_link(folder: DataFolder, url: str) -> str | None:
-    """There is none once the first administrator's token has been removed or revoked."""
+    """Return a one-time link for the browser, unless the administrator's token no longer works."""
     try:
         authorization = {"Authorization": f"Bearer {folder.admin_token.read_text().strip()}"}
         with httpx.Client(trust_env=False, timeout=30) as http:
@@ -130,7 +133,7 @@ def _sign_in_link(folder: DataFolder, url: str) -> str | None:
         return None
 
 
-def _welcome(folder: DataFolder, url: str, link: str | None, as_json: bool) -> None:
+def _print_welcome(folder: DataFolder, url: str, link: str | None, as_json: bool) -> None:
     if as_json:
         facts = {"url": url, "admin_token_file": str(folder.admin_token), "sign_in_url": link}
         print(json.dumps(facts), flush=True)

@@ -84,11 +84,19 @@ class Database:
             )
         except (DriverError, ValueError) as error:
             raise Misconfigured(f"TEAMLORE_NEO4J_URI cannot be used: {error}") from None
-        self._watch = OutageMonitor(self._answers)
+        self._watch = OutageMonitor(self._is_back)
 
     def close(self) -> None:
         self._watch.close()
         self._driver.close()
+
+    def is_up(self) -> bool:
+        try:
+            with self.view(Access.nothing()) as view:
+                view.run("RETURN 1")
+        except Unavailable:
+            return False
+        return True
 
     @property
     def is_disk_watched(self) -> bool:
@@ -156,7 +164,7 @@ class Database:
         is_here = folder and os.access(Path(folder, "databases", _DATABASE), os.F_OK)
         return Path(folder) if is_here else None
 
-    def _answers(self) -> bool:
+    def _is_back(self) -> bool:
         try:
             with self._driver.session(database=_DATABASE) as session:
                 session.run("RETURN 1").consume()

@@ -1,6 +1,7 @@
-"""Lets whoever holds the server's files back in."""
+"""`teamlore recover`: lets whoever can read the server's files become an administrator."""
 
 import sys
+from contextlib import closing
 from pathlib import Path
 
 from msgspec.structs import replace
@@ -16,21 +17,18 @@ from teamlore_graph.store import users
 
 
 def recover(settings: Settings, data: Path, user: str) -> str:
-    """Return a new token for the user, who is now an administrator, and keep it in the folder."""
+    """Make the user an administrator and return their new token, which also goes in the folder."""
     folder = DataFolder(data)
     if not settings.neo4j_uri:
         uri = folder.running_neo4j_uri()
         if uri is None:
             raise Unavailable(f"No server is running on {folder.path}. Start it, or pass --data.")
         settings = replace(settings, neo4j_uri=uri, neo4j_password=folder.password("neo4j"))
-    database = Database(settings)
-    try:
+    with closing(Database(settings)) as database:
         migrate(database, settings.backup_dir or str(folder.backups))
         with database.changing_accounts() as view:
             token, secret = appoint_administrator(view, user)
             issued = descendants(token.id, users.tokens(view, None))
-    finally:
-        database.close()
     if folder.running_neo4j_uri() == settings.neo4j_uri:
         folder.write_admin_token(secret)
     if issued:
