@@ -17,7 +17,7 @@ Data = Annotated[
     Path | None,
     typer.Option(envvar="TEAMLORE_DATA", metavar="DIR", help="The folder that holds the store."),
 ]
-Host = Annotated[str, typer.Option(help="The address to listen on. Use 0.0.0.0 for all networks.")]
+Host = Annotated[str, typer.Option(help="The address to listen on; 0.0.0.0 means all.")]
 Port = Annotated[int, typer.Option(min=1, max=65535, help="The port to listen on.")]
 PublicUrl = Annotated[
     str | None, typer.Option(metavar="URL", help="The URL at which others reach the server.")
@@ -110,8 +110,11 @@ def scrub(
 
 def read_settings(public_url: str | None = None) -> "Settings":
     from teamlore_core.settings import Settings
+    from teamlore_core.weights import Weights
 
     if public_url and not public_url.startswith(("http://", "https://")):
         raise Invalid("--public-url must start with http:// or https://.")
     given = {"TEAMLORE_PUBLIC_URL": public_url} if public_url else {}
-    return Settings.from_environment({**os.environ, **given})
+    settings = Settings.from_environment({**os.environ, **given})
+    Weights.parse(settings.ranking)  # A mistake is reported before anything starts.
+    return settings

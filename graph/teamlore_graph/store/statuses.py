@@ -79,6 +79,20 @@ def successors(view: View, memory_id: str) -> list[Record]:
     return [records[each] for each in direct if (standing[each].successor_id or each) == last]
 
 
+def successors_of(view: View, ids: Collection[str]) -> dict[str, list[Record]]:
+    """Return, for each memory, those that supersede it directly, or will on their dates."""
+    records, claims = _chains(view, set(ids))
+    last = {
+        memory_id: validity.successor_id or memory_id
+        for memory_id, validity in validities(records, claims, OPEN_ENDED).items()
+    }
+    found: dict[str, list[Record]] = {memory_id: [] for memory_id in ids}
+    for successor, target in {(claim.successor, claim.target) for claim in claims}:
+        if target in found and last[target] == last[successor] and last[target] != target:
+            found[target].append(records[successor])
+    return found
+
+
 def due(view: View) -> list[tuple[str, list[str]]]:
     """Return, by space, the memories whose status changes on a date that has now come."""
     query = "MATCH (m:Memory) WHERE m.changes_at <= $now RETURN m.space, collect(m.id)"
