@@ -55,18 +55,18 @@ class StandIn(BaseHTTPRequestHandler):
 
 def main() -> None:
     with _project(https=False) as shell:
-        rows = [_row(shell, tool, wire, tool) for tool in HOOKS for wire in HOOKS[tool]]
+        rows = [_row(shell, tool, hook, tool) for tool in HOOKS for hook in HOOKS[tool]]
     with _project(https=True) as shell:
         asking = HOOKS["claude-code"][:3]
-        rows += [_row(shell, "claude-code", wire, "claude-code, https") for wire in asking]
+        rows += [_row(shell, "claude-code", hook, "claude-code, https") for hook in asking]
     headings = ["Tool", "Event", "Hook, ms", "Bare Python, ms", "Ratio", "Ratio of the fastest"]
     publish("hooks.md", f"Medians of {_RUNS} runs.\n", table(headings, rows))
 
 
-def _row(shell: Shell, tool: str, wire: Hook, label: str) -> list[str]:
-    own, bare = _measure(shell, tool, wire)
+def _row(shell: Shell, tool: str, hook: Hook, label: str) -> list[str]:
+    own, bare = _measure(shell, tool, hook)
     ratios = [f"{pick(own) / pick(bare):.1f}" for pick in (median, min)]
-    return [label, wire.event, f"{1000 * median(own):.0f}", f"{1000 * median(bare):.1f}", *ratios]
+    return [label, hook.event, f"{1000 * median(own):.0f}", f"{1000 * median(bare):.1f}", *ratios]
 
 
 @contextmanager
@@ -93,22 +93,22 @@ def _project(*, https: bool) -> Iterator[Shell]:
         yield shell
 
 
-def _measure(shell: Shell, tool: str, wire: Hook) -> tuple[list[float], list[float]]:
+def _measure(shell: Shell, tool: str, hook: Hook) -> tuple[list[float], list[float]]:
     """The two take turns, so that a busy moment slows both. The first run fills the caches."""
     own, bare = [], []
     for run in range(_RUNS + 1):
-        command = [COMMAND, "hook", tool, wire.event]
+        command = [COMMAND, "hook", tool, hook.event]
         served = StandIn.busy_seconds
-        seconds, output = _timed(shell, command, _payload(shell, wire, run))
-        if wire.takes_context and b"ledger" not in output:
-            raise SystemExit(f"{tool} {wire.event} gave no context.")
+        seconds, output = _timed(shell, command, _payload(shell, hook, run))
+        if hook.takes_context and b"ledger" not in output:
+            raise SystemExit(f"{tool} {hook.event} gave no context.")
         own.append(seconds - (StandIn.busy_seconds - served))
         _let_background_end(shell)
         bare.append(_timed(shell, [sys.executable, "-c", "pass"], b"")[0])
     return own[1:], bare[1:]
 
 
-def _payload(shell: Shell, wire: Hook, run: int) -> bytes:
+def _payload(shell: Shell, hook: Hook, run: int) -> bytes:
     """Each is the dearest of its kind: a new session, and a file that has not been seen."""
     payload = {"session_id": os.urandom(8).hex(), "cwd": str(shell.folder)}
     payload |= {"transcript_path": str(shell.home / "log.jsonl")}
@@ -117,7 +117,7 @@ def _payload(shell: Shell, wire: Hook, run: int) -> bytes:
         REPLIED: {"prompt": _SAID, "last_assistant_message": _SAID},
         TOOL_USED: {"tool_name": "Read", "tool_input": {"file_path": f"src/{run}.py"}},
     }
-    return json.dumps(payload | fields.get(wire.moment, {})).encode()
+    return json.dumps(payload | fields.get(hook.kind, {})).encode()
 
 
 def _timed(shell: Shell, command: list[str], stdin: bytes) -> tuple[float, bytes]:
@@ -127,7 +127,7 @@ def _timed(shell: Shell, command: list[str], stdin: bytes) -> tuple[float, bytes
 
 
 def _let_background_end(shell: Shell) -> None:
-    """Take its chores away, so that it does not compete with the next run."""
+    """Take its queue away, so that it does not compete with the next run."""
     for file in shell.home.glob("hooks/chores/*/[0h]*"):
         file.unlink(missing_ok=True)
     mine = f"teamlore.agents.hooks.background {shell.environment['TEAMLORE_URL']}"

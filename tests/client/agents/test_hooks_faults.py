@@ -11,11 +11,10 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from teamlore.agents.hooks.events import HOOKS
-from teamlore.agents.hooks.payloads import Event, parse_payload
-from teamlore.agents.hooks.repository import Place
+from teamlore.agents.hooks.events import HOOKS, Event, parse_payload
+from teamlore.agents.hooks.repository import Repository
 from teamlore.agents.hooks.requesting import parse_response
-from teamlore.agents.hooks.tool_use import files_in_play
+from teamlore.agents.hooks.tool_use import files_used
 from tests.client.agents.hook_harness import Agent, Relay, repo, self_signed, wire
 from tests.harness import COMMAND, Shell
 
@@ -162,8 +161,8 @@ def test_what_is_cached_of_a_folder_follows_its_changes(tmp_path, monkeypatch):
     monkeypatch.setattr(os, "environ", shell.environment)
 
     def seen(folder=shell.folder):
-        place = Place(str(folder))
-        return place.namespace, place.task
+        repository = Repository(str(folder))
+        return repository.namespace, repository.task
 
     assert seen() == (None, None)
     shell.git("init", "--quiet", "--initial-branch", "main")
@@ -198,7 +197,7 @@ _FIELDS = st.sampled_from(
 def test_fields_of_any_type_make_an_event(payload):
     event = Event("cursor", HOOKS["cursor"][0], parse_payload(json.dumps(payload).encode()))
     assert isinstance(event.folder, str)
-    assert files_in_play(event, sys.prefix) == []
+    assert files_used(event, sys.prefix) == []
 
 
 @given(st.lists(st.binary(min_size=1)))

@@ -1,5 +1,5 @@
-"""What `teamlore hook TOOL EVENT` does.
+"""`teamlore hook TOOL EVENT`, which gives an agent notes and queues its work for capture.
 
-A hook runs at every step of an agent, so `entry` and all that it imports keep to the cheapest
-modules of the standard library. The rest of the client loads only in `background`.
+A hook runs at every step of an agent, so `handler` and all that it imports keep to the cheapest
+modules of the standard library. Only `background`, `batch` and `status` may use the SDK.
 """

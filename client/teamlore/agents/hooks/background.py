@@ -1,4 +1,4 @@
-"""The detached process that works off a server's chores, and ends when there are none."""
+"""The detached process that empties a server's capture queue, and then ends."""
 
 import os
 import sys
@@ -7,66 +7,64 @@ import time
 
 from filelock import FileLock, Timeout
 
-from teamlore.agents.hooks.queue import BATCH_SECONDS, Chores, is_urgent
+from teamlore.agents.hooks.queue import URGENT_SUFFIX, CaptureQueue
 from teamlore.agents.hooks.server_state import record_error
 from teamlore.local import disk
 
+_BATCH_SECONDS = 30
 _POLL_SECONDS = 0.1
-# A log can lag its hook, so a chore this young is done again in the next batch.
+# A log can lag behind its hook, so an item this young is done again in the next batch.
 _LAG_SECONDS = 2
 
 
-def work(url: str) -> None:
-    chores = Chores(url)
-    # A hook may add a chore just as the last is done, and take this process to be still at work.
-    while chores.files():
+def drain(url: str) -> None:
+    queue = CaptureQueue(url)
+    # A hook may add an item just as the last is done, and take this process to be still at work.
+    while queue.files():
         try:
-            with FileLock(chores.lock_file, blocking=False):
-                _work_until_idle(url, chores)
+            with FileLock(queue.lock_file, blocking=False):
+                _run_batches(url, queue)
         except Timeout:
             return
 
 
-def _work_until_idle(url: str, chores: Chores) -> None:
+def _run_batches(url: str, queue: CaptureQueue) -> None:
     idle = threading.Event()
 
     def keep_beating() -> None:
         while not idle.wait(1):
-            chores.beat()
+            queue.beat()
 
-    heart = threading.Thread(target=keep_beating, daemon=True)
-    heart.start()
+    heartbeat = threading.Thread(target=keep_beating, daemon=True)
+    heartbeat.start()
     try:
-        while files := chores.files():
-            if any(map(is_urgent, files)):
-                _do(url, files, done=files)
-            elif disk.age(files[0]) >= BATCH_SECONDS:
-                _do(url, files, done=[file for file in files if not _may_lag(file)])
-            else:
+        while files := queue.files():
+            is_urgent = any(file.endswith(URGENT_SUFFIX) for file in files)
+            if not is_urgent and disk.age(files[0]) < _BATCH_SECONDS:
                 time.sleep(_POLL_SECONDS)
+                continue
+            done = [file for file in files if is_urgent or not _may_lag(file)]
+            # Imported late, because most of these processes find the lock taken and end at once.
+            from teamlore.agents.hooks.batch import run_batch
+
+            # If the batch as a whole fails, its items stay for the next process.
+            run_batch(url, [item for file in files if (item := disk.read(file))])
+            for file in done:
+                disk.remove(file)
     finally:
         idle.set()
-        heart.join()
-        chores.stop_beating()
+        heartbeat.join()
+        queue.stop_beating()
 
 
 def _may_lag(file: str) -> bool:
     return disk.age(file) < _LAG_SECONDS and "log" in disk.read(file)
 
 
-def _do(url: str, files: list[str], done: list[str]) -> None:
-    """If the batch as a whole fails, its chores stay for the next process."""
-    from teamlore.agents.hooks.batch import run_batch
-
-    run_batch(url, [chore for file in files if (chore := disk.read(file))])
-    for file in done:
-        disk.remove(file)
-
-
 if __name__ == "__main__":
     if sys.platform != "win32":
         os.nice(5)
     try:
-        work(sys.argv[1])
+        drain(sys.argv[1])
     except Exception as error:
         record_error("capture", error)

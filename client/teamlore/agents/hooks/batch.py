@@ -1,4 +1,4 @@
-"""One batch of chores: distil into the spool, send the spool, and tidy up."""
+"""One batch of the capture queue: distil it into the spool, send the spool, and tidy up."""
 
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
@@ -25,8 +25,8 @@ from teamlore_core.sentences import clip
 _TIMEOUT_SECONDS = 10
 
 
-class Chore(msgspec.Struct, kw_only=True, frozen=True):
-    """One with no `log`, `prompt` or `reply` only asks for the queue to be done."""
+class QueueItem(msgspec.Struct, kw_only=True, frozen=True):
+    """What a hook queued. An item with no `log`, `prompt` or `reply` only starts a batch."""
 
     namespace: str
     root: str
@@ -41,27 +41,26 @@ class Chore(msgspec.Struct, kw_only=True, frozen=True):
 
 
 def run_batch(url: str, stored: list[dict[str, Any]]) -> None:
-    alike = {msgspec.structs.replace(each, at=0): each for each in _understood(stored)}
-    chores = sorted(alike.values(), key=lambda chore: chore.at)
+    items = _distinct(stored)
     with Client(url, timeout=_TIMEOUT_SECONDS) as client:
-        writable = {
-            name for name in {each.namespace for each in chores} if _may_write(client, name)
-        }
-        allowed = [chore for chore in chores if chore.namespace in writable]
-        latest = {chore.session: chore for chore in allowed if chore.reply or not chore.final}
-        last_task = {chore.session: chore.task for chore in allowed if chore.log}
-        for chore in allowed:
-            with _noting("capture"):
-                project = _project(url, chore, has_left=chore.task != last_task.get(chore.session))
-                _capture(project, chore, is_latest=chore == latest.get(chore.session))
-        with _noting("replay"):
+        writable = {name for name in {each.namespace for each in items} if _may_write(client, name)}
+        allowed = [item for item in items if item.namespace in writable]
+        latest = {item.session: item for item in allowed if item.reply or not item.final}
+        last_task = {item.session: item.task for item in allowed if item.log}
+        for item in allowed:
+            with _errors_recorded("capture"):
+                has_left = item.task != last_task.get(item.session)
+                left_at = datetime.fromtimestamp(item.at, UTC) if has_left else None
+                project = Project(url, item.namespace, Path(item.root), item.task, left_at)
+                _capture(project, item, is_latest=item == latest.get(item.session))
+        with _errors_recorded("replay"):
             _replay(client)
-            _look_for_stuck_tasks(client, [chore for chore in allowed if not chore.starts])
+            _escalate_stuck_tasks(client, [item for item in allowed if not item.starts])
             for namespace, root in {(each.namespace, each.root) for each in allowed if each.starts}:
                 close_merged_tasks(client, namespace, Path(root))
             for namespace in writable:
                 withdraw_overruled(client, namespace)
-    if any(chore.starts for chore in chores):
+    if any(item.starts for item in items):
         disk.clean_up()
 
 
@@ -70,35 +69,39 @@ def fetch_role(client: Client, namespace: str) -> str | None:
     role = None
     with suppress(NotFound, Forbidden):
         role = client.context(namespace, budget=0).role
-    server_state.note_role(client.url, namespace, role)
+    server_state.record_role(client.url, namespace, role)
     return role
 
 
-def learn_backlog(url: str) -> Backlog:
+def refresh_backlog(url: str) -> Backlog:
     backlog = Spool(url).backlog()
-    server_state.note_backlog(url, backlog.waiting, backlog.oldest_seconds, len(backlog.refusals))
+    server_state.record_backlog(url, backlog.waiting, backlog.oldest_seconds, len(backlog.refusals))
     return backlog
 
 
 @contextmanager
-def _noting(doing: str) -> Iterator[None]:
-    """One bad log must not hold up the others."""
+def _errors_recorded(doing: str) -> Iterator[None]:
+    """Record an error and go on, so that one bad log does not hold up the others."""
     try:
         yield
     except Exception as error:
         server_state.record_error(doing, error)
 
 
-def _understood(stored: list[dict[str, Any]]) -> Iterator[Chore]:
-    for each in stored:
-        with _noting("capture"):
-            yield msgspec.convert(each, Chore)
+def _distinct(stored: list[dict[str, Any]]) -> list[QueueItem]:
+    """Return the items in order of time. Of those that differ only in time, the last is kept."""
+    items = {}
+    for fields in stored:
+        with _errors_recorded("capture"):
+            item = msgspec.convert(fields, QueueItem)
+            items[msgspec.structs.replace(item, at=0)] = item
+    return sorted(items.values(), key=lambda item: item.at)
 
 
 def _may_write(client: Client, namespace: str) -> bool:
     breaker = Breaker(client.url)
     if not breaker.is_open():
-        with _noting("capture"):
+        with _errors_recorded("capture"):
             try:
                 fetch_role(client, namespace)
             except Unavailable:
@@ -107,49 +110,44 @@ def _may_write(client: Client, namespace: str) -> bool:
     return server_state.may_write(client.url, namespace) is True
 
 
-def _project(url: str, chore: Chore, *, has_left: bool) -> Project:
-    left_at = datetime.fromtimestamp(chore.at, UTC) if has_left else None
-    return Project(url, chore.namespace, Path(chore.root), chore.task, left_at)
-
-
-def _capture(project: Project, chore: Chore, *, is_latest: bool) -> None:
-    if chore.log:
-        log = Path(chore.log)
-        capture_log(log, project, session=chore.session, final=chore.final)
+def _capture(project: Project, item: QueueItem, *, is_latest: bool) -> None:
+    if item.log:
+        log = Path(item.log)
+        capture_log(log, project, session=item.session, final=item.final)
         # A sub-agent that was interrupted has had no end of its own.
-        for each in log.with_suffix("").glob("subagents/agent-*.jsonl") if chore.final else ():
-            session = f"{chore.session}/{each.stem.removeprefix('agent-')}"
+        for each in log.with_suffix("").glob("subagents/agent-*.jsonl") if item.final else ():
+            session = f"{item.session}/{each.stem.removeprefix('agent-')}"
             capture_log(each, project, session=session, final=True)
-    # A reply is read as the end of the log, which has any earlier one already.
-    if (chore.prompt or chore.reply) and (is_latest or not chore.log):
-        state = Session(chore.session)
-        prompt = f"{state.text('given')}\n\n{chore.prompt}".strip()
+    # Only the latest reply can be missing from a log.
+    if (item.prompt or item.reply) and (is_latest or not item.log):
+        state = Session(item.session)
+        prompt = f"{state.get('given')}\n\n{item.prompt}".strip()
         choices = Path(state.file("choices"))
-        capture_exchange(prompt, chore.reply, project, session=chore.session, choices=choices)
+        capture_exchange(prompt, item.reply, project, session=item.session, choices=choices)
 
 
 def _replay(client: Client) -> None:
-    learn_backlog(client.url)
+    refresh_backlog(client.url)
     replayed = Spool(client.url).replay(client)
-    learn_backlog(client.url)
+    refresh_backlog(client.url)
     if replayed.stopped_by:
         raise replayed.stopped_by
 
 
-def _look_for_stuck_tasks(client: Client, chores: list[Chore]) -> None:
-    """The task is read afresh, as the failures may have been sent by another command."""
+def _escalate_stuck_tasks(client: Client, items: list[QueueItem]) -> None:
+    """Leave a message for the agents whose todo keeps failing, whoever reported the failures."""
     if Breaker(client.url).is_open():
         return
-    for namespace, name in {(each.namespace, each.task) for each in chores if each.task}:
+    for namespace, name in {(each.namespace, each.task) for each in items if each.task}:
         task = next(iter(client.tasks(namespace, task=name).items), None)
-        told = disk.file_for("stuck", client.url, namespace, name)
+        marker = disk.file_for("stuck", client.url, namespace, name)
         if not task or task.closed or not (todo := task.stuck_on):
-            disk.remove(told)
-        elif disk.read(told).get("todo") != todo.content:
-            for chore in chores:
-                if (chore.namespace, chore.task) == (namespace, name):
-                    Session(chore.session).leave("stuck", _escalation(task, todo))
-            disk.write(told, {"todo": todo.content})
+            disk.remove(marker)
+        elif disk.read(marker).get("todo") != todo.content:
+            for item in items:
+                if (item.namespace, item.task) == (namespace, name):
+                    Session(item.session).put("stuck", _escalation(task, todo))
+            disk.write(marker, {"todo": todo.content})
 
 
 def _escalation(task: Task, todo: Todo) -> str:

@@ -1,13 +1,8 @@
-"""A time limit that holds for anything: a name lookup, a dripping reply, a pipe left open."""
+"""A hook's time limits, which hold for anything: a name lookup, a slow reply, an open pipe."""
 
 import _thread
 import os
 import time
-
-# The rest of two seconds is for Python's own start.
-_USUAL_SECONDS = 1.5
-_WINDING_UP_SECONDS = 0.2
-_MOST_SECONDS = 60
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -16,9 +11,33 @@ if TYPE_CHECKING:
 
     T = TypeVar("T")
 
+# With Python's own start, a hook then takes under two seconds.
+_DEFAULT_SECONDS = 1.5
+_GRACE_SECONDS = 0.2
+_MAX_SECONDS = 60
 
-def finish_by(deadline: float, work: "Callable[[], T]") -> "T":
-    """Raise TimeoutError at that `time.monotonic()`, and leave the work to end with the process."""
+
+def server_timeout() -> float:
+    """Return how many seconds after its start a hook stops waiting for the server."""
+    try:
+        seconds = float(os.environ.get("TEAMLORE_HOOK_SECONDS") or _DEFAULT_SECONDS)
+    except ValueError:
+        seconds = 0
+    if not 0 < seconds <= _MAX_SECONDS:
+        raise ValueError(f"TEAMLORE_HOOK_SECONDS must be above 0 and at most {_MAX_SECONDS}.")
+    return seconds
+
+
+def hook_timeout() -> float:
+    """Return how many seconds after its start a hook exits, whatever it is doing."""
+    return server_timeout() + _GRACE_SECONDS
+
+
+def run_until(deadline: float, work: "Callable[[], T]") -> "T":
+    """Run the work in a thread, and raise TimeoutError if `time.monotonic()` reaches the deadline.
+
+    The thread is then left to end with the process.
+    """
     results: list[T] = []
     errors: list[Exception] = []
 
@@ -37,18 +56,3 @@ def finish_by(deadline: float, work: "Callable[[], T]") -> "T":
     if results:
         return results[0]
     raise errors[0] if errors else TimeoutError("it took too long")
-
-
-def patience() -> float:
-    """Return how many seconds after its start a hook stops waiting for the server."""
-    try:
-        seconds = float(os.environ.get("TEAMLORE_HOOK_SECONDS") or _USUAL_SECONDS)
-    except ValueError:
-        seconds = 0
-    if not 0 < seconds <= _MOST_SECONDS:
-        raise ValueError(f"TEAMLORE_HOOK_SECONDS must be above 0 and at most {_MOST_SECONDS}.")
-    return seconds
-
-
-def in_all() -> float:
-    return patience() + _WINDING_UP_SECONDS

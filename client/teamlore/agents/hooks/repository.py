@@ -1,4 +1,4 @@
-"""The project and the branch that a folder belongs to, without running git each time."""
+"""A folder's repository, namespace and branch, cached so that a hook rarely has to run git."""
 
 import os
 
@@ -6,10 +6,10 @@ from teamlore.local.disk import cached
 
 _BRANCH = "ref: refs/heads/"
 # What HEAD names in a repository that keeps its refs in a reftable.
-_NO_REAL_BRANCH = ".invalid"
+_REFTABLE_BRANCH = ".invalid"
 
 
-class Place:
+class Repository:
     """`root` is None outside any repository, where only TEAMLORE_NAMESPACE gives a namespace.
 
     `own_namespace` is the repository's. Notes are read from `namespace`, which may be another.
@@ -17,23 +17,26 @@ class Place:
 
     def __init__(self, folder: str) -> None:
         self.folder = os.path.realpath(folder)
-        found = cached(("place", self.folder), lambda: _look_around(self.folder))
+        found = cached(("place", self.folder), lambda: _inspect(self.folder))
         self.root: str | None = found["root"]
         self.own_namespace: str | None = found["namespace"]
         self.namespace = os.environ.get("TEAMLORE_NAMESPACE") or self.own_namespace
         self.task = _branch(found["head"], self.folder) if found["head"] else None
 
     @property
-    def is_contradicted(self) -> bool:
-        """A variable that was exported for one project must not take in the work of all."""
+    def is_overridden(self) -> bool:
+        """Whether TEAMLORE_NAMESPACE, perhaps set for another project, names another namespace."""
         if self.own_namespace in (None, self.namespace):
             return False
         from teamlore_core.names import name_key
 
         return name_key(self.own_namespace or "") != name_key(self.namespace or "")
 
+    def is_same_project(self, other: "Repository") -> bool:
+        return self.own_namespace == other.own_namespace and bool(self.root) == bool(other.root)
 
-def _look_around(start: str) -> tuple[dict[str, str | None], list[str]]:
+
+def _inspect(start: str) -> tuple[dict[str, str | None], list[str]]:
     """Return what git and `.teamlore.toml` say, and the files that could change it."""
     from pathlib import Path
 
@@ -64,7 +67,7 @@ def _look_around(start: str) -> tuple[dict[str, str | None], list[str]]:
 def _branch(head_file: str, folder: str) -> str | None:
     with open(head_file, encoding="utf-8", errors="replace") as stream:
         head = stream.read().strip()
-    if head != _BRANCH + _NO_REAL_BRANCH:
+    if head != _BRANCH + _REFTABLE_BRANCH:
         return head.removeprefix(_BRANCH) if head.startswith(_BRANCH) else None
     from pathlib import Path
 

@@ -4,7 +4,7 @@ import json
 import os
 import time
 
-from teamlore.agents.hooks.deadline import finish_by
+from teamlore.agents.hooks.deadline import run_until
 from teamlore.agents.hooks.requesting import request
 from teamlore.local.breaker import Breaker
 from teamlore.local.disk import cached
@@ -40,8 +40,8 @@ def post(
     }
     data = json.dumps(body, ensure_ascii=False).encode(errors="replace")
     try:
-        status, content = finish_by(deadline, lambda: request(connection.url, path, headers, data))
-        reply = _understood(status, content)
+        status, content = run_until(deadline, lambda: request(connection.url, path, headers, data))
+        reply = _parse_reply(status, content)
     except OSError as error:
         breaker.failed()
         raise Unavailable(f"Cannot reach Teamlore at {connection.url}: {error}") from None
@@ -52,7 +52,7 @@ def post(
     return reply
 
 
-def _understood(status: int, content: bytes) -> "dict[str, Any]":
+def _parse_reply(status: int, content: bytes) -> "dict[str, Any]":
     try:
         reply = json.loads(content)
     except ValueError:

@@ -1,6 +1,7 @@
-"""What this machine last learned about a server: the user's roles, the spool, and faults."""
+"""What this machine last learned of a server: the user's roles, the backlog, the last error."""
 
 import time
+from contextlib import suppress
 
 from teamlore.local import disk
 from teamlore_core.errors import TeamloreError
@@ -14,8 +15,8 @@ _STUCK_SECONDS = 600
 _ERROR_CHARS = 500
 
 
-def note_role(url: str, namespace: str, role: str | None) -> None:
-    """None is for a namespace that does not exist, or that the user may not see."""
+def record_role(url: str, namespace: str, role: str | None) -> None:
+    """The role is None for a namespace that does not exist, or that the user may not see."""
     file = disk.file_for("roles", url, namespace)
     if disk.read(file) != {"role": role}:
         disk.write(file, {"role": role})
@@ -32,7 +33,7 @@ def expires_soon(expiry: str) -> bool:
     return expiry < _timestamp(time.time() + _EXPIRY_WARNING_SECONDS)
 
 
-def note_backlog(url: str, waiting: int, oldest_seconds: float, refused: int) -> None:
+def record_backlog(url: str, waiting: int, oldest_seconds: float, refused: int) -> None:
     since = time.time() - oldest_seconds
     disk.write(
         disk.file_for("spools", url), {"waiting": waiting, "since": since, "refused": refused}
@@ -47,16 +48,14 @@ def stuck_captures(url: str) -> int:
 
 
 def record_error(doing: str, error: Exception) -> None:
-    """Keep a fault for `teamlore status`, as a hook has nobody else to tell."""
+    """Keep an error for `teamlore status`, as a hook has nobody else to tell."""
     from teamlore_core.redaction import redact
 
     cause = str(error) if isinstance(error, TeamloreError) else f"{type(error).__name__}: {error}"
     at = _timestamp(time.time())
-    fault = {"at": at, "doing": redact(doing), "error": redact(cause)[:_ERROR_CHARS]}
-    try:  # noqa: SIM105
-        disk.write(disk.file_for("errors"), fault)
-    except OSError:
-        pass
+    entry = {"at": at, "doing": redact(doing), "error": redact(cause)[:_ERROR_CHARS]}
+    with suppress(OSError):
+        disk.write(disk.file_for("errors"), entry)
 
 
 def last_error() -> "dict[str, Any] | None":

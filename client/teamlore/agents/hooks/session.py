@@ -1,54 +1,55 @@
-"""What is remembered of one agent's session, from one hook to the next."""
+"""What hooks remember of one agent's session, in small files in the state folder."""
 
 import time
 
-from teamlore.agents.hooks.deadline import in_all
+from teamlore.agents.hooks.deadline import hook_timeout
 from teamlore.local import disk
 from teamlore_core import limits
 
 
 class Session:
+    """Named texts that one hook leaves for a later one, or for the background process."""
+
     def __init__(self, name: str) -> None:
         self._stem = disk.file_for("sessions", name)
 
-    def file(self, part: str) -> str:
-        return f"{self._stem}.{part}"
+    def file(self, key: str) -> str:
+        return f"{self._stem}.{key}"
 
-    def first_time(self, what: str) -> bool:
-        return disk.claim(self.file(f"once-{disk.name_for(what)}"))
+    def get(self, key: str) -> str:
+        return str(disk.read(self.file(key)).get("text", ""))
 
-    def home(self, folder: str) -> str:
-        """Return the folder in which the session was first seen."""
-        if not (known := self.text("home")):
-            self.leave("home", folder)
-        return known or folder
+    def put(self, key: str, text: str) -> None:
+        disk.write(self.file(key), {"text": text})
 
-    def leave(self, part: str, text: str) -> None:
-        """Keep text for a later hook to take."""
-        disk.write(self.file(part), {"text": text})
-
-    def take(self, part: str) -> str:
-        if text := self.text(part):
-            disk.remove(self.file(part))
+    def pop(self, key: str) -> str:
+        if text := self.get(key):
+            disk.remove(self.file(key))
         return text
 
-    def text(self, part: str) -> str:
-        return str(disk.read(self.file(part)).get("text", ""))
+    def is_first_time(self, subject: str) -> bool:
+        return disk.claim(self.file(f"once-{disk.name_for(subject)}"))
+
+    def first_folder(self, current: str) -> str:
+        """Return the folder in which the session was first seen."""
+        if not (known := self.get("home")):
+            self.put("home", current)
+        return known or current
 
 
-class Told:
-    """What an agent has been given. Hooks that run in parallel take turns to enter it."""
+class InjectionState:
+    """What an agent has been given. A `with` block locks and loads it, and saves it at the end."""
 
     def __init__(self, session: Session, deadline: float) -> None:
         self._file, self._lock = session.file("told"), session.file("lock")
         self._deadline = deadline
 
-    def __enter__(self) -> "Told":
+    def __enter__(self) -> "InjectionState":
         while not disk.claim(self._lock):
             if time.monotonic() > self._deadline:
                 raise TimeoutError("another hook of this session took all the time")
             # No hook lives longer, so an older lock was left by one that died.
-            if in_all() < disk.age(self._lock) < float("inf"):
+            if hook_timeout() < disk.age(self._lock) < float("inf"):
                 disk.remove(self._lock)
             time.sleep(0.005)
         stored = disk.read(self._file)
@@ -60,18 +61,12 @@ class Told:
         return self
 
     def __exit__(self, *_: object) -> None:
-        stored = {
-            "briefed": self.briefed,
-            "delivered": self.delivered[-limits.EXCLUDED_KEYS :],
-            "asked_about": self.asked_about,
-            "last_event": self.last_event,
-            "window_tokens": self.window_tokens,
-        }
+        self.delivered = self.delivered[-limits.EXCLUDED_KEYS :]
         try:
-            disk.write(self._file, stored)
+            disk.write(self._file, {k: v for k, v in vars(self).items() if not k.startswith("_")})
         finally:
             disk.remove(self._lock)
 
-    def forget(self) -> None:
+    def reset(self) -> None:
         self.briefed, self.delivered, self.asked_about = False, [], []
         self.last_event = ("", 0)

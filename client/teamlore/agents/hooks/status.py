@@ -1,4 +1,4 @@
-"""Finds out why hooks are silent in a folder, and sends what waits in the spool."""
+"""`teamlore status`: whether hooks work in a folder and why not. It also sends the spool."""
 
 from datetime import datetime
 from typing import Any
@@ -6,9 +6,9 @@ from typing import Any
 from msgspec import Struct
 
 from teamlore.agents.hooks import server_state
-from teamlore.agents.hooks.batch import fetch_role, learn_backlog
-from teamlore.agents.hooks.queue import Chores
-from teamlore.agents.hooks.repository import Place
+from teamlore.agents.hooks.batch import fetch_role, refresh_backlog
+from teamlore.agents.hooks.queue import CaptureQueue
+from teamlore.agents.hooks.repository import Repository
 from teamlore.local.breaker import OPEN_SECONDS, Breaker
 from teamlore.local.spool import Spool
 from teamlore.sdk.client import Client
@@ -38,41 +38,41 @@ class Status(Struct, kw_only=True):
 
 def hook_status(folder: str, namespace: str | None) -> Status:
     status = Status(namespace=namespace, last_error=server_state.last_error())
-    _examine_place(folder, status)
+    _check_folder(folder, status)
     try:
         with Client(timeout=_TIMEOUT_SECONDS) as client:
             status.url = client.url
-            _examine_server(client, status)
+            _check_server(client, status)
     except TeamloreError as error:
         status.problems.append(str(error))
     if status.url:
-        _examine_spool(status.url, status)
+        _check_spool(status.url, status)
     return status
 
 
-def _examine_place(folder: str, status: Status) -> None:
+def _check_folder(folder: str, status: Status) -> None:
     try:
-        place = Place(folder)
+        repository = Repository(folder)
     except Invalid as error:
         status.problems.append(str(error))
         return
-    status.namespace, status.task = status.namespace or place.namespace, place.task
+    status.namespace, status.task = status.namespace or repository.namespace, repository.task
     if not status.namespace:
         status.problems.append(
             "This folder is in no git repository with a remote or a commit, so hooks do nothing "
             "here. `teamlore init NAME` gives it a namespace."
         )
-    elif not place.root:
+    elif not repository.root:
         status.problems.append("This folder is in no repository, so hooks capture nothing here.")
-    elif place.is_contradicted:
+    elif repository.is_overridden:
         status.problems.append(
-            f"TEAMLORE_NAMESPACE is {place.namespace}, but this repository's namespace is "
-            f"{place.own_namespace}, so hooks capture nothing here. Unset the variable, or run "
-            f"`teamlore init {place.namespace}` if this repository belongs there."
+            f"TEAMLORE_NAMESPACE is {repository.namespace}, but this repository's namespace is "
+            f"{repository.own_namespace}, so hooks capture nothing here. Unset the variable, or "
+            f"run `teamlore init {repository.namespace}` if this repository belongs there."
         )
 
 
-def _examine_server(client: Client, status: Status) -> None:
+def _check_server(client: Client, status: Status) -> None:
     health = client.health()
     Breaker(client.url).succeeded()
     status.user, status.token_expires_at = health.user.name, health.token_expires_at
@@ -93,10 +93,10 @@ def _examine_server(client: Client, status: Status) -> None:
         raise replayed.stopped_by
 
 
-def _examine_spool(url: str, status: Status) -> None:
-    backlog = learn_backlog(url)
+def _check_spool(url: str, status: Status) -> None:
+    backlog = refresh_backlog(url)
     status.waiting, status.refusals = backlog.waiting, backlog.refusals
-    status.spool_folder, status.queued = str(backlog.folder), len(Chores(url).files())
+    status.spool_folder, status.queued = str(backlog.folder), len(CaptureQueue(url).files())
     status.breaker_open = Breaker(url).is_open()
     if status.breaker_open:
         status.problems.append(f"After repeated failures, hooks ask only every {OPEN_SECONDS} s.")

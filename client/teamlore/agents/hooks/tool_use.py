@@ -1,9 +1,9 @@
-"""What an agent's use of a tool says about the files in play, and what it is looking for."""
+"""Which files an agent's tool call read or edited, and what it searched for."""
 
 import os
 import re
 
-from teamlore.agents.hooks.payloads import Event
+from teamlore.agents.hooks.events import Event
 
 _FILE_TOOLS = (
     *("Read", "Edit", "MultiEdit", "Write", "NotebookEdit", "StrReplace"),
@@ -15,14 +15,14 @@ _SEARCH_TOOLS = ("Grep", "grep_search", "search_file_content")
 _SEARCHING_COMMANDS = ("rg", "grep", "egrep", "ag", "ack", "select-string")
 # The options of those commands whose value is not the pattern.
 _TAKES_VALUE = ("-A", "-B", "-C", "-g", "-m", "-t", "-T", "--glob", "--type", "--include")
-_MOST_FILES = 20
+_MAX_FILES = 20
 _COMMAND_CHARS = 5_000
 
 
-def files_in_play(event: Event, root: str) -> list[str]:
-    """Return the files that were read or edited, relative to the root. Others' are left out."""
+def files_used(event: Event, root: str) -> list[str]:
+    """Return the files that were read or edited, relative to the root and only within it."""
     files = []
-    for name in _named(event)[:_MOST_FILES]:
+    for name in _paths_named(event)[:_MAX_FILES]:
         file = os.path.realpath(os.path.join(event.folder, name))
         if os.path.normcase(file).startswith(os.path.normcase(os.path.join(root, ""))):
             files.append(os.path.relpath(file, root).replace(os.sep, "/"))
@@ -44,7 +44,7 @@ def search_pattern(event: Event) -> str | None:
     return None
 
 
-def _named(event: Event) -> list[str]:
+def _paths_named(event: Event) -> list[str]:
     if event.tool_name in _FILE_TOOLS:
         values = (event.tool_input.get(field) for field in _PATH_FIELDS)
         return [value for value in values if value and isinstance(value, str)]
@@ -53,14 +53,10 @@ def _named(event: Event) -> list[str]:
         return []
     if "*** Begin Patch" in command:
         return re.findall(r"^\*\*\* (?:Add|Update) File: (.+?)\r?$", command, re.MULTILINE)
-    words = _arguments_of_readers(command)
-    return [word for word in words if os.path.isfile(os.path.join(event.folder, word))]
-
-
-def _arguments_of_readers(command: str) -> list[str]:
-    """Codex has no tool for reading; it uses the shell."""
+    # Codex has no tool for reading files. It uses the shell.
     readers = (words for words, _ in _commands(command) if words[0].lower() in _READING_COMMANDS)
-    return [word for words in readers for word in words[1:]]
+    arguments = (word for words in readers for word in words[1:])
+    return [word for word in arguments if os.path.isfile(os.path.join(event.folder, word))]
 
 
 def _commands(line: str) -> list[tuple[list[str], bool]]:

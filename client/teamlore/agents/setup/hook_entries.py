@@ -6,11 +6,14 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any, Literal
 
-from teamlore.agents.hooks.events import HOOKS, TIMEOUT_SECONDS, Hook
+from teamlore.agents.hooks.events import HOOKS, Hook
 from teamlore.agents.setup.document import Keys
 from teamlore.agents.setup.json_editor import JsonDocument
 from teamlore.agents.setup.mcp_entry import words_of
 from teamlore.agents.setup.program import Program, is_teamlore_alone, runs_teamlore
+
+# How long a tool should allow a hook, which gives up by itself well before.
+TIMEOUT_SECONDS = 5
 
 # Succeeds even if Teamlore is gone. It is one simple command because Cursor, which runs Claude
 # Code's hooks too, appends the payload as a here-document, and Codex may be using fish.

@@ -1,0 +1,179 @@
+"""Asks the server for the notes that an event calls for, and gives an agent each of them once."""
+
+import re
+import time
+
+from teamlore.agents.hooks import server
+from teamlore.agents.hooks.events import COMPACTING, PROMPT, START, TOOL_USED, Event
+from teamlore.agents.hooks.privacy import redacted
+from teamlore.agents.hooks.repository import Repository
+from teamlore.agents.hooks.session import InjectionState, Session
+from teamlore.agents.hooks.tool_use import files_used, search_pattern
+from teamlore.instructions.sync.delivered import delivered_by_sync
+from teamlore.local.disk import name_for
+from teamlore.sdk.connection import Connection
+from teamlore_core import limits
+from teamlore_core.privacy import without_private
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from typing import Any
+
+# A token is at most seven characters, and Claude Code and Codex show 10,000 of a hook's.
+_EVENT_TOKENS = 1_200
+_DIGEST_TOKENS = 700
+_PROMPT_TOKENS = 500
+_FILE_TOKENS = 400
+_SEARCH_TOKENS = 200
+
+_QUERY_CHARS = 2_000
+_PATTERN_CHARS = 200
+# The server gives only a digest of a rule, and redacting more than this would slow the hook.
+_RULE_CHARS = 10_000
+_INJECTIONS_KEPT = 20
+# The same event again within this time comes from a hook that was set up twice.
+_DUPLICATE_SECONDS = 5
+# Compression keeps the last 30% of a conversation and a summary. Trimming removes far less.
+_COMPRESSED_FRACTION = 0.6
+
+_COMMAND = r"\s*(?:/[\w:-]+(?:\s|$)|<(?:command-name|[\w-]*notification)>)"
+_SMALL_TALK = (
+    "a again ahead all and any carry continue cool do done fine go going good great hello hey hi "
+    "is it just keep lgtm looks much next nice no nope now ok okay on perfect please proceed "
+    "retry right so sounds stop sure thank thanks that the this try yeah yep yes you"
+)
+
+
+class Injection:
+    """Each reply is added to `context` at once, so that a later timeout does not lose it."""
+
+    def __init__(
+        self,
+        event: Event,
+        connection: Connection,
+        repository: Repository,
+        context: list[str],
+        deadline: float,
+    ) -> None:
+        self._event, self._connection, self._repository = event, connection, repository
+        self._context, self._deadline = context, deadline
+        self._session = Session(event.agent)
+        self._state = InjectionState(self._session, deadline)
+        self._tokens_left = _EVENT_TOKENS
+        self.last_reply: dict[str, Any] = {}
+
+    def run(self) -> None:
+        event, takes_context = self._event, self._event.hook.takes_context
+        if event.kind == PROMPT and not takes_context:
+            self._session.put("query", query_for(event.prompt))  # The next hook asks it.
+        if not (takes_context or event.kind == COMPACTING):
+            return
+        with self._state as state:
+            last, at = state.last_event
+            if last == event.fingerprint() and abs(time.time() - at) < _DUPLICATE_SECONDS:
+                return
+            if self._was_compacted():
+                state.reset()
+            if not takes_context:
+                return
+            if escalation := self._session.pop("stuck"):
+                self._context.append(escalation)
+            self._ask_for_digest()
+            self._ask_about_prompt()
+            if event.kind == TOOL_USED:
+                self._ask_about_files()
+                self._ask_about_search()
+            state.last_event = (event.fingerprint(), time.time())
+
+    def _was_compacted(self) -> bool:
+        event, state = self._event, self._state
+        if event.kind == COMPACTING or (
+            event.kind == START and event.source in ("compact", "clear")
+        ):
+            state.window_tokens = 0
+            return True
+        # Gemini CLI has no event for automatic compression, but its requests shrink.
+        before = state.window_tokens
+        state.window_tokens = event.window_tokens() or before
+        return state.window_tokens < before * _COMPRESSED_FRACTION
+
+    def _ask_for_digest(self) -> None:
+        """The digest is due at the start, and at the first chance after compaction or an error."""
+        state = self._state
+        if not state.briefed:
+            # This is also when a tool reads its files, so a later sync has not reached it.
+            synced = delivered_by_sync(self._event.tool, self._repository.root)
+            state.delivered = list(dict.fromkeys(state.delivered + synced))
+            self._ask(_DIGEST_TOKENS)
+            state.briefed = True
+        elif self._event.kind == START:
+            # A resumed session still has its digest, but the task may have moved on.
+            self._ask(_DIGEST_TOKENS, weights={"persistent": 0})
+
+    def _ask_about_prompt(self) -> None:
+        event = self._event
+        if query := query_for(event.prompt) if event.kind == PROMPT else self._session.pop("query"):
+            self._ask(_PROMPT_TOKENS, query=query)
+
+    def _ask_about_files(self) -> None:
+        if not (root := self._repository.root) or self._tokens_left < _FILE_TOKENS:
+            return
+        # A path can hold a secret, so only its digest is stored.
+        asked = self._state.asked_about
+        if files := [each for each in files_used(self._event, root) if name_for(each) not in asked]:
+            rules = _rules_not_loaded(self._event, root, files)
+            self._ask(_FILE_TOKENS, files=files, brief=True, rules=rules)
+            asked.extend(map(name_for, files))
+
+    def _ask_about_search(self) -> None:
+        pattern = search_pattern(self._event)
+        if pattern and (search := redacted(pattern, _PATTERN_CHARS)):
+            self._ask(_SEARCH_TOKENS, search=search)
+
+    def _ask(self, budget: int, **question: object) -> None:
+        """Any prose in the `question` must be redacted already."""
+        body = {
+            "namespace": self._repository.namespace,
+            "task": self._repository.task,
+            "session": self._event.agent,
+            "tool": self._event.tool,
+            "budget": min(budget, self._tokens_left),
+            "exclude": self._state.delivered[-limits.EXCLUDED_KEYS :],
+        }
+        reply = server.post(self._connection, "/v1/context", body | question, self._deadline)
+        self._state.delivered += reply["delivered"]
+        self._tokens_left -= reply["tokens"]
+        self.last_reply = reply
+        if not reply["text"]:
+            return
+        self._context.append(reply["text"])
+        if not self._event.has_readable_log():
+            # Without a log, only this tells capture that the agent is repeating a note.
+            given = [*self._session.get("given").split("\n\n"), reply["text"]]
+            self._session.put("given", "\n\n".join(given[-_INJECTIONS_KEPT:]))
+
+
+def query_for(prompt: str) -> str:
+    """Return the redacted start of a prompt, or "" for a slash command or small talk."""
+    words = re.findall(r"\w\w+", without_private(prompt)[:_QUERY_CHARS].lower())
+    if re.match(_COMMAND, prompt) or set(words) <= set(_SMALL_TALK.split()):
+        return ""
+    return redacted(prompt, _QUERY_CHARS)
+
+
+def _rules_not_loaded(event: Event, root: str, files: list[str]) -> list[dict[str, str]]:
+    """Return the instruction files that apply to the files, less those that the tool loads."""
+    from teamlore.instructions.rules import applicable_rules
+
+    rules = [
+        {"path": rule["path"], "text": redacted(rule["text"], _RULE_CHARS)}
+        for rule in applicable_rules(root, files)
+        if not event.tool_loads(root, rule["path"])
+    ]
+    if not any("teamlore:begin" in rule["text"] for rule in rules):
+        return rules
+    # What sync wrote for another tool is memory, not a rule.
+    from teamlore.instructions.block import without_block
+
+    texts = ((rule["path"], without_block(rule["text"]).strip()) for rule in rules)
+    return [{"path": path, "text": text} for path, text in texts if text]
