@@ -72,7 +72,7 @@ def written(file, records, header=HEADER):
 def restore(member, file, on_progress=lambda *_: None, **choices):
     archive = Archive(file)
     with ArchiveClient(member.url, member.token, timeout=300) as client:
-        return client.restore(archive, archive.survey(), on_progress, **choices)
+        return client.restore(archive, archive.verify(), on_progress, **choices)
 
 
 def answers(member):

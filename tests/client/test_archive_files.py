@@ -21,9 +21,9 @@ WHOLE = EXPORT.read_bytes()
 TEXT, LINES, RECORDS = WHOLE.decode(), WHOLE.splitlines(keepends=True), parsed(WHOLE)
 
 
-def survey_of(tmp_path, content):
+def summary_of(tmp_path, content):
     (tmp_path / "file").write_bytes(content)
-    return Archive(tmp_path / "file").survey()
+    return Archive(tmp_path / "file").verify()
 
 
 @pytest.mark.parametrize(
@@ -40,7 +40,7 @@ def survey_of(tmp_path, content):
     ids=["bom", "crlf", "utf-16", "no mark", "blank lines", "no last line end", "gzip"],
 )
 def test_a_file_reads_alike_however_it_was_saved(tmp_path, saved):
-    assert survey_of(tmp_path, saved) == Archive(EXPORT).survey()
+    assert summary_of(tmp_path, saved) == Archive(EXPORT).verify()
 
 
 @pytest.mark.parametrize(
@@ -63,19 +63,19 @@ def test_a_file_reads_alike_however_it_was_saved(tmp_path, saved):
 )
 def test_a_file_that_is_not_whole_is_refused_with_its_line(tmp_path, lines, complaint):
     with pytest.raises(Invalid, match=complaint):
-        survey_of(tmp_path, b"".join(lines))
+        summary_of(tmp_path, b"".join(lines))
 
 
 @given(end=st.integers(0, len(WHOLE) - 2))
 def test_no_beginning_of_a_file_passes_for_all_of_it(tmp_path, end):
     with pytest.raises(Invalid, match=r"line \d+"):
-        survey_of(tmp_path, WHOLE[:end])
+        summary_of(tmp_path, WHOLE[:end])
 
 
 @given(at=st.integers(0, len(WHOLE)), junk=st.binary(min_size=1, max_size=4))
 def test_damage_is_never_a_crash(tmp_path, at, junk):
     try:
-        survey_of(tmp_path, WHOLE[:at] + junk + WHOLE[at + len(junk) :])
+        summary_of(tmp_path, WHOLE[:at] + junk + WHOLE[at + len(junk) :])
     except Invalid as error:
         assert re.search(r"line \d+", str(error))
 
@@ -109,7 +109,7 @@ def test_a_file_larger_than_a_request_is_sent_in_parts_that_fit(tmp_path):
         taken = step.get("offset", 0) + len(step.get("records", ()))
         return httpx.Response(200, json={"records": None if step.get("check") else taken})
 
-    client_of(take).restore(archive, archive.survey(), lambda *_: None)
+    client_of(take).restore(archive, archive.verify(), lambda *_: None)
     assert max(sizes) < limits.REQUEST_BYTES < sum(sizes)
 
 

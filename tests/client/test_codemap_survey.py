@@ -1,6 +1,6 @@
 import pytest
 
-from teamlore.local.codemap.digests import matches
+from teamlore.local.codemap.files import has_digest
 from teamlore.local.codemap.scan import scan_code
 from teamlore_core.errors import Invalid
 
@@ -143,9 +143,11 @@ def test_a_file_maps_the_same_however_it_was_saved(mapped, shell, encoding):
     text = '"""Prices a café."""\n\ndef total():\n    pass\n'
     clean, file = mapped({"cart.py": text})["cart.py"], shell.folder / "cart.py"
     assert mapped({"cart.py": text.replace("\n", "\r\n").encode(encoding)})["cart.py"] == clean
-    assert matches(file, clean.digest)
+    assert has_digest(file, clean.digest)
     file.write_text(text + "TAX = 2")
-    assert not matches(file, clean.digest) and not matches(file.with_name("gone.py"), clean.digest)
+    assert not has_digest(file, clean.digest) and not has_digest(
+        file.with_name("gone.py"), clean.digest
+    )
 
 
 def test_a_damaged_cache_is_done_without(mapped, shell):

@@ -7,7 +7,7 @@ import yaml
 
 from teamlore.local.git import git, git_program
 from teamlore.local.sources.documents import read_documents
-from teamlore.local.sources.retirement import says_retired
+from teamlore.local.sources.history import says_retired
 from teamlore_core.errors import Invalid
 from tests.harness import record
 

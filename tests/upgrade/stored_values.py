@@ -12,7 +12,7 @@ import msgspec
 
 from teamlore.instructions import block
 from teamlore.instructions.passages import split, text_key
-from teamlore.local.codemap.digests import content_hash, digest_of
+from teamlore.local.codemap.files import content_hash, digest_of
 from teamlore_core.models.jobs import IngestRequest
 from teamlore_core.sketches import FILE_SKETCH, sketch
 from teamlore_engine.codemap.anchors import anchor_keys

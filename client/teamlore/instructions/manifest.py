@@ -10,7 +10,8 @@ from filelock import FileLock
 
 from teamlore.instructions.passages import digest
 from teamlore.sdk.client import Client
-from teamlore.sdk.state import state_folder, write_whole
+from teamlore.sdk.state import state_folder
+from teamlore_core.atomic import atomic_write
 from teamlore_core.errors import Invalid
 
 Entry = TypeVar("Entry")
@@ -47,7 +48,7 @@ class Manifest(Generic[Entry]):
         self._write()
 
     def _write(self) -> None:
-        write_whole(self.file, msgspec.json.encode({"version": _VERSION, "entries": self.entries}))
+        atomic_write(self.file, msgspec.json.encode({"version": _VERSION, "entries": self.entries}))
 
 
 @contextmanager

@@ -13,8 +13,7 @@ from msgspec import Struct, structs
 
 from teamlore.instructions.manifest import Manifest, open_manifest
 from teamlore.instructions.passages import EVER, Passage, digest, read_passages, text_key
-from teamlore.local.branches import is_on_side_branch
-from teamlore.local.git import current_branch, git, repository_root
+from teamlore.local.git import current_branch, git, is_on_side_branch, repository_root
 from teamlore.sdk.client import Client
 from teamlore.sdk.pagination import fetch_all
 from teamlore_core.errors import Conflict, Forbidden, Gone, Invalid, NotFound, TooLarge

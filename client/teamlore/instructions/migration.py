@@ -10,8 +10,7 @@ from msgspec import Struct
 from teamlore.instructions.manifest import Manifest
 from teamlore.instructions.passages import EVER, Passage, digest, read_passages, text_key
 from teamlore.instructions.tool_files import instruction_files
-from teamlore.local.branches import is_on_side_branch
-from teamlore.local.git import git
+from teamlore.local.git import git, is_on_side_branch
 from teamlore.local.textfiles import real_path
 from teamlore.sdk.client import Client
 from teamlore.sdk.pagination import fetch_all

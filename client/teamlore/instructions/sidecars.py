@@ -3,7 +3,7 @@
 import re
 from pathlib import Path
 
-from teamlore.local.codemap.digests import matches
+from teamlore.local.codemap.files import has_digest
 from teamlore.sdk.client import Client
 from teamlore_core.decoding import decode_text
 from teamlore_core.errors import Invalid
@@ -50,7 +50,7 @@ class Sidecars:
         if not (self._root / path).is_file():
             return "the file is gone"
         briefing = self._briefing(path, _budget_in(stored))
-        if briefing.digest and not matches(self._root / path, briefing.digest):
+        if briefing.digest and not has_digest(self._root / path, briefing.digest):
             return "the file has changed since `teamlore import code`"
         is_same = _rendered(briefing, _budget_in(stored)) == stored
         return None if is_same else "its briefing has changed"

@@ -3,6 +3,7 @@
 import os
 import time
 import zlib
+from contextlib import suppress
 
 from teamlore.sdk.state import state_folder
 
@@ -24,14 +25,10 @@ class Breaker:
         return status.st_size >= FAILURES and 0 <= time.time() - status.st_mtime < OPEN_SECONDS
 
     def failed(self) -> None:
-        try:
-            with open(self._file, "ab") as stream:
-                stream.write(b".")
-        except OSError:
-            pass  # On a full disk, the caller's own error says more.
+        # On a full disk, the caller's own error says more.
+        with suppress(OSError), open(self._file, "ab") as stream:
+            stream.write(b".")
 
     def succeeded(self) -> None:
-        try:  # noqa: SIM105
+        with suppress(FileNotFoundError):
             os.unlink(self._file)
-        except FileNotFoundError:
-            pass

@@ -4,15 +4,17 @@ import json
 import os
 import time
 from _blake2 import blake2b  # As in hashlib, which would load OpenSSL first.
+from contextlib import suppress
 
-from teamlore.sdk.state import state_folder, write_whole
+from teamlore.sdk.state import state_folder
+from teamlore_core.atomic import atomic_write
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from collections.abc import Callable
     from typing import Any
 
-# For what no file shows, such as the system's proxy settings.
+# Some changes show in no file, such as those to the system's proxy settings.
 _CACHE_SECONDS = 3600
 _KEPT_SECONDS = 30 * 24 * 3600
 
@@ -37,18 +39,16 @@ def read(file: str) -> "dict[str, Any]":
 
 
 def write(file: str, value: "dict[str, Any]") -> None:
-    write_whole(file, json.dumps(value).encode())
+    atomic_write(file, json.dumps(value).encode())
 
 
 def remove(file: str) -> None:
-    try:  # noqa: SIM105
+    with suppress(FileNotFoundError):
         os.unlink(file)
-    except FileNotFoundError:
-        pass
 
 
 def claim(file: str) -> bool:
-    """Create an empty file. Of all who try, one gets True."""
+    """Create an empty file. If several processes try, exactly one gets True."""
     try:
         os.close(os.open(file, os.O_CREAT | os.O_EXCL | os.O_WRONLY, 0o600))
     except (FileExistsError, PermissionError):  # Windows: it is being deleted.
@@ -66,7 +66,7 @@ def age(file: str) -> float:
 def cached(
     key: "tuple[object, ...]", find: "Callable[[], tuple[dict[str, Any], list[str]]]"
 ) -> "dict[str, Any]":
-    """Return what `find` last did, until one of the files that it named with it changes."""
+    """Cache a value. `find` returns it together with the files whose change makes it stale."""
     file = file_for("cache", *key)
     kept = read(file)
     if not (

@@ -1,4 +1,4 @@
-"""What a file is, going by its path and its first lines."""
+"""Classifies a file by its path and first lines: language, test, generated, vendored or secret."""
 
 import posixpath
 import re
@@ -11,7 +11,7 @@ _LANGUAGES = {
     ".rs": "rust",
     ".java": "java",
 }
-_OTHERS_WORK = re.compile(
+_NOT_HAND_WRITTEN = re.compile(
     r"""(^|/)(node_modules|bower_components|_?vendor(ed)?|third[-_]?party|site-packages|\.?venv
             |\.teamlore|\.yarn|\.git|\.hg|\.svn|__pycache__|__generated__|dist|[^/]+\.(egg|dist)-info)/
     | (\.lock|\.lockb|\.lockfile|[-.]lock\.(json|ya?ml|hcl)|(^|/)(go\.sum|npm-shrinkwrap\.json))$
@@ -52,8 +52,8 @@ def language_of(ref: str) -> str | None:
 
 
 def is_left_out(ref: str) -> bool:
-    """Vendored, built, lock and media files are nothing that the team writes."""
-    return bool(_OTHERS_WORK.search(ref))
+    """Say whether it is a vendored, built, lock or media file, which the code map leaves out."""
+    return bool(_NOT_HAND_WRITTEN.search(ref))
 
 
 def may_hold_secrets(ref: str) -> bool:

@@ -1,4 +1,4 @@
-"""Asks git about a folder."""
+"""Runs git, and answers questions about a repository, its branches and its files."""
 
 import os
 import subprocess
@@ -11,8 +11,38 @@ from teamlore_core import limits
 from teamlore_core.errors import Invalid
 from teamlore_core.names import namespace_of_remote
 
+READ_BYTES = 1 << 16
+
 # Git sets these for its hooks. They would make any folder pass for the root of that repository.
-_OF_ONE_REPOSITORY = ("GIT_DIR", "GIT_WORK_TREE", "GIT_INDEX_FILE")
+_REPOSITORY_VARIABLES = ("GIT_DIR", "GIT_WORK_TREE", "GIT_INDEX_FILE")
+_USUAL_MAIN_BRANCHES = ("main", "master", "trunk", "develop")
+_ANCESTORS = 200
+
+
+def git(folder: Path, *arguments: str) -> str | None:
+    """Return what git prints, or None if it fails or is not installed."""
+    try:
+        with start_git(folder, *arguments) as process:
+            printed, _ = process.communicate()
+    except OSError:
+        return None
+    return printed.decode(errors="replace").rstrip("\r\n") if process.returncode == 0 else None
+
+
+def git_entries(folder: Path, *arguments: str) -> list[str]:
+    """Return the entries that a command lists with `-z`, or none if it fails."""
+    return [entry for entry in (git(folder, *arguments) or "").split("\0") if entry]
+
+
+def start_git(folder: Path, *arguments: str) -> "subprocess.Popen[bytes]":
+    """Start git with pipes to and from it. It ends when they are closed."""
+    return subprocess.Popen(
+        [git_program(), "-C", str(folder), *arguments],
+        stdin=subprocess.PIPE,
+        stdout=subprocess.PIPE,
+        stderr=subprocess.DEVNULL,
+        env={name: text for name, text in os.environ.items() if name not in _REPOSITORY_VARIABLES},
+    )
 
 
 def git_program() -> str:
@@ -29,43 +59,9 @@ def git_program() -> str:
     raise FileNotFoundError("git is not installed.")
 
 
-def start_git(folder: Path, *arguments: str) -> "subprocess.Popen[bytes]":
-    """Start git with pipes to and from it. When they are closed, it ends."""
-    environment = {
-        name: text for name, text in os.environ.items() if name not in _OF_ONE_REPOSITORY
-    }
-    return subprocess.Popen(
-        [git_program(), "-C", str(folder), *arguments],
-        stdin=subprocess.PIPE,
-        stdout=subprocess.PIPE,
-        stderr=subprocess.DEVNULL,
-        env=environment,
-    )
-
-
-def git(folder: Path, *arguments: str) -> str | None:
-    """Return what git prints, or None if it fails or is not installed."""
-    try:
-        with start_git(folder, *arguments) as process:
-            printed, _ = process.communicate()
-    except OSError:
-        return None
-    return printed.decode(errors="replace").rstrip("\r\n") if process.returncode == 0 else None
-
-
 def repository_root(folder: Path) -> Path | None:
     root = git(folder, "rev-parse", "--show-toplevel")
     return Path(root).resolve() if root else None
-
-
-def current_branch(folder: Path) -> str | None:
-    return git(folder, "symbolic-ref", "--quiet", "--short", "HEAD")
-
-
-def remotes(folder: Path) -> list[str]:
-    """Return the names of the remotes: `upstream`, then `origin`, then any others."""
-    names = (git(folder, "remote") or "").split()
-    return sorted(names, key=lambda name: (name != "upstream", name != "origin"))
 
 
 def repository_name(folder: Path) -> str | None:
@@ -77,21 +73,61 @@ def repository_name(folder: Path) -> str | None:
     return f"local/{first_commit[:12]}" if first_commit else None
 
 
-_USUAL_MAIN_BRANCHES = ("main", "master", "trunk", "develop")
-_ANCESTORS = 200
+def remotes(folder: Path) -> list[str]:
+    """Return the names of the remotes: `upstream`, then `origin`, then any others."""
+    names = (git(folder, "remote") or "").split()
+    return sorted(names, key=lambda name: (name != "upstream", name != "origin"))
+
+
+def is_shallow(folder: Path) -> bool:
+    return git(folder, "rev-parse", "--is-shallow-repository") == "true"
+
+
+def is_tracked(root: Path, path: str | Path) -> bool:
+    return bool(git(root, "--literal-pathspecs", "ls-files", "--", str(path)))
+
+
+def is_ignored(root: Path, path: str | Path) -> bool:
+    return git(root, "check-ignore", "--quiet", "--", str(path)) is not None
+
+
+def resolve_commit(folder: Path, name: str) -> str | None:
+    """Return the id of the commit that a name stands for, if this clone has it."""
+    return git(folder, "rev-parse", "--verify", "--quiet", "--end-of-options", f"{name}^{{commit}}")
+
+
+def current_branch(folder: Path) -> str | None:
+    return git(folder, "symbolic-ref", "--quiet", "--short", "HEAD")
+
+
+def branch_prefixes(folder: Path) -> list[str]:
+    """Return what the refs of local branches start with, and then those of each remote."""
+    return ["refs/heads/", *(f"refs/remotes/{remote}/" for remote in remotes(folder))]
+
+
+def main_branch_refs(folder: Path) -> list[str]:
+    """Return the main branch's local and remote refs, or none if there is no such branch."""
+    form = "--format=%(refname) %(symref)"
+    lines = (git(folder, "for-each-ref", form, "refs/heads", "refs/remotes") or "").splitlines()
+    refs = {name: target for name, _, target in (line.partition(" ") for line in lines)}
+    prefixes = branch_prefixes(folder)
+    declared = (refs.get(f"{prefix}HEAD", "").removeprefix(prefix) for prefix in prefixes[1:])
+    for name in (*filter(None, declared), *_USUAL_MAIN_BRANCHES):
+        if found := [prefix + name for prefix in prefixes if prefix + name in refs]:
+            return found
+    return []
 
 
 def main_line_commit(folder: Path) -> str | None:
     """Return the newest commit of HEAD's history that is on the main branch."""
-    head = git(folder, "rev-parse", "--verify", "--quiet", "HEAD")
-    tips = main_branch_refs(folder)
+    head, tips = resolve_commit(folder, "HEAD"), main_branch_refs(folder)
     if head is None or not tips or f"refs/heads/{current_branch(folder)}" in tips:
         return head
     return git(folder, "merge-base", "HEAD", *tips)
 
 
 def revision(folder: Path, commit: str = "HEAD") -> dict[str, Any] | None:
-    """Describe the checkout to the server; None outside git or before the first commit."""
+    """Describe the checkout to the server. Return None outside git or before the first commit."""
     options = (f"--max-count={_ANCESTORS}", "--no-show-signature", "--format=%H %cI")
     history = git(folder, "log", *options, commit, "--")
     if not history:
@@ -99,58 +135,42 @@ def revision(folder: Path, commit: str = "HEAD") -> dict[str, Any] | None:
     (sha, at), *earlier = (line.split() for line in history.splitlines())
     branch, tips = current_branch(folder), main_branch_refs(folder)
     # A new branch is a side branch even before its first commit: its files may be edited already.
-    is_named_aside = commit == "HEAD" and branch and tips and f"refs/heads/{branch}" not in tips
+    is_other_branch = commit == "HEAD" and branch and tips and f"refs/heads/{branch}" not in tips
     return {
         "commit": sha,
         "at": at,
         "ancestors": [ancestor for ancestor, _ in earlier],
-        "side_branch": bool(is_named_aside) or main_line_commit(folder) != sha,
+        "side_branch": bool(is_other_branch) or main_line_commit(folder) != sha,
     }
 
 
-def is_shallow(folder: Path) -> bool:
-    return git(folder, "rev-parse", "--is-shallow-repository") == "true"
-
-
-def main_branch_refs(folder: Path) -> list[str]:
-    """Return the local and remote refs of the main branch, or none if it cannot be told."""
-    listed = (
-        git(folder, "for-each-ref", "--format=%(refname) %(symref)", "refs/heads", "refs/remotes")
-        or ""
-    ).splitlines()
-    refs = {name: target for name, _, target in (line.partition(" ") for line in listed)}
-    places = ["refs/heads", *(f"refs/remotes/{remote}" for remote in remotes(folder))]
-    declared = (refs.get(f"{place}/HEAD", "").removeprefix(f"{place}/") for place in places[1:])
-    for name in (*filter(None, declared), *_USUAL_MAIN_BRANCHES):
-        if any(f"{place}/{name}" in refs for place in places):
-            return [f"{place}/{name}" for place in places if f"{place}/{name}" in refs]
-    return []
-
-
-_READ_BYTES = 1 << 16
+def is_on_side_branch(folder: Path) -> bool:
+    """Say whether the folder's files may hold work that the main branch does not have."""
+    checkout = revision(folder)
+    return bool(checkout and checkout["side_branch"])
 
 
 class Blobs:
-    """Reads any number of files through one git process."""
+    """Reads the committed content of any number of files through one git process."""
 
     def __init__(self, repository: Path) -> None:
         self._git = start_git(repository, "cat-file", "--batch", "--follow-symlinks")
 
     def read(self, name: str) -> bytes:
         """Return a blob, named by its id or as `COMMIT:PATH`."""
-        questions, answers = self._git.stdin, self._git.stdout
-        assert questions and answers
-        with suppress(OSError):  # If git has ended, there is no answer, which is reported below.
-            questions.write(f"{name}\n".encode())
-            questions.flush()
-        heading = answers.readline().split()
+        requests, replies = self._git.stdin, self._git.stdout
+        assert requests and replies
+        with suppress(OSError):  # If git has ended, there is no reply, which is reported below.
+            requests.write(f"{name}\n".encode())
+            requests.flush()
+        heading = replies.readline().split()
         if len(heading) != 3 or not heading[2].isdigit():
             raise Invalid("git does not have its content, and could not fetch it.")
         size = int(heading[2])
-        data = answers.read(min(size, limits.DOCUMENT_CHARS))
+        data = replies.read(min(size, limits.DOCUMENT_CHARS))
         left = size - len(data) + len(b"\n")
-        while left and (passed := answers.read(min(left, _READ_BYTES))):
-            left -= len(passed)
+        while left and (skipped := replies.read(min(left, READ_BYTES))):
+            left -= len(skipped)
         if left:
             raise Invalid("git ended while it was reading it.")
         require_document_size(size)

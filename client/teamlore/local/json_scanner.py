@@ -1,4 +1,4 @@
-"""Finds where things are in JSON with comments, or in JSON5."""
+"""Parses JSON with comments, or JSON5, and tells where in the text each member is."""
 
 import json
 import re
@@ -23,7 +23,7 @@ _DECODER = json.JSONDecoder()
 
 @dataclass(frozen=True)
 class Item:
-    """A member of an object, or an element of a list, by its places in the text."""
+    """A member of an object, or an element of a list, with its offsets in the text."""
 
     key: str | int
     value: Any
@@ -75,7 +75,7 @@ class Scanner:
         return Container(start, at, items)
 
     def skip(self, at: int) -> int:
-        """Return the place after any space and comments."""
+        """Return the offset after any space and comments."""
         return self._gap(at).end()
 
     def skip_comments(self, at: int) -> int:

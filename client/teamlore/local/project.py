@@ -1,4 +1,4 @@
-"""Which namespace a folder belongs to."""
+"""Finds the namespace that a folder belongs to, and pins it in `.teamlore.toml`."""
 
 import tomllib
 from pathlib import Path
@@ -14,12 +14,15 @@ def find_namespace(folder: Path) -> str | None:
     """Return what the nearest `.teamlore.toml` says, or else the repository's own name."""
     root = repository_root(folder)
     if file := _nearest_file(folder, root):
-        return _read(file)
+        try:
+            return namespace_in(file.read_bytes(), str(file))
+        except OSError as error:
+            raise Invalid(f"{file} cannot be read: {error}") from None
     return repository_name(root) if root else None
 
 
 def pin_namespace(folder: Path, namespace: str) -> Path:
-    """Change the file that counts for the folder, or begin one at the repository's root."""
+    """Change the nearest project file, or create one at the repository's root."""
     import tomlkit
 
     root = repository_root(folder)
@@ -51,10 +54,3 @@ def _nearest_file(folder: Path, root: Path | None) -> Path | None:
         if each == root:
             break
     return None
-
-
-def _read(file: Path) -> str:
-    try:
-        return namespace_in(file.read_bytes(), str(file))
-    except OSError as error:
-        raise Invalid(f"{file} cannot be read: {error}") from None

@@ -1,11 +1,11 @@
-"""The write-ahead log: calls wait on disk, redacted, until the server has taken them."""
+"""The spool: writes wait on disk, redacted, until the server has taken them."""
 
 import errno
 import hashlib
 import secrets
 import time
 from contextlib import suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
@@ -15,8 +15,9 @@ from filelock import FileLock
 from teamlore.local.breaker import Breaker
 from teamlore.sdk import allow_list
 from teamlore.sdk.client import Client
-from teamlore.sdk.state import state_folder, write_whole
+from teamlore.sdk.state import state_folder
 from teamlore.sdk.transport import Call, encode_json
+from teamlore_core.atomic import atomic_write
 from teamlore_core.errors import (
     Conflict,
     Forbidden,
@@ -32,7 +33,7 @@ from teamlore_core.times import to_datetime
 _FORMAT = 1
 _WAITING, _REFUSED = ".json", ".refused"
 _FAULTS_PER_REPLAY = 3
-_FOR_GOOD = (Conflict, Forbidden, Invalid, NotFound, TooLarge)
+_REFUSALS = (Conflict, Forbidden, Invalid, NotFound, TooLarge)
 
 
 class _Entry(msgspec.Struct, kw_only=True):
@@ -49,15 +50,15 @@ class _Entry(msgspec.Struct, kw_only=True):
     refusal: str | None = None
 
 
-@dataclass(frozen=True)
+@dataclass
 class Replayed:
     """The replies to what was sent, why some was refused, and what stopped the rest."""
 
-    replies: list[dict[str, Any]]
-    refusals: list[str]
-    stopped_by: TeamloreError | None
+    replies: list[dict[str, Any]] = field(default_factory=list)
+    refusals: list[str] = field(default_factory=list)
+    stopped_by: TeamloreError | None = None
     # Why some were deleted unsent: their text was forgotten while they waited.
-    dropped: list[str]
+    dropped: list[str] = field(default_factory=list)
 
 
 @dataclass(frozen=True)
@@ -69,7 +70,7 @@ class Backlog:
 
 
 class Spool:
-    """Each server has its own, so nothing is ever sent to another than it was meant for."""
+    """Each server has its own spool, so a write never goes to the wrong server."""
 
     def __init__(self, url: str) -> None:
         self._url = url
@@ -80,19 +81,18 @@ class Spool:
         self, call: Call[Any], *, creates_namespace: bool = False, sender: Client | None = None
     ) -> None:
         """Keep a call. The server acts once on its idempotency key, however often it is sent."""
-        key = call.idempotency_key or secrets.token_hex(16)
         entry = _Entry(
             format=_FORMAT,
             method=call.method,
             path=call.path,
             body=allow_list.with_last_answer(call, self._url).redacted(),
-            key=key,
+            key=call.idempotency_key or secrets.token_hex(16),
             creates_namespace=creates_namespace,
             sender=_fingerprint(sender) if sender else None,
         )
         name = f"{time.time_ns():020}-{secrets.token_hex(4)}{_WAITING}"
         try:
-            write_whole(self._folder / name, encode_json(entry), durable=True)
+            atomic_write(self._folder / name, encode_json(entry), durable=True)
         except OSError as error:
             is_full = error.errno in (errno.ENOSPC, errno.EDQUOT)
             cause = "this machine's disk is full" if is_full else error.strerror
@@ -103,37 +103,33 @@ class Spool:
     ) -> Replayed:
         """Send what waits, oldest first.
 
-        `insist` ignores the breaker, retries the refused, and sends those of other tokens.
+        `insist` ignores the circuit breaker, and also sends refused writes and other tokens'.
         """
-        replies: list[dict[str, Any]] = []
-        refusals: list[str] = []
-        dropped: list[str] = []
-        faults: list[TeamloreError] = []
-        breaker = Breaker(self._url)
+        result, breaker, faults = Replayed(), Breaker(self._url), 0
         with FileLock(self._folder / "lock"):
             for file in self._files(_WAITING, *([_REFUSED] if insist else [])):
+                if heed_breaker and not insist and breaker.is_open():
+                    away = f"Teamlore at {self._url} has not been answering."
+                    result.stopped_by = Unavailable(away)
+                    break
                 try:
-                    if heed_breaker and not insist and breaker.is_open():
-                        away = Unavailable(f"Teamlore at {self._url} has not been answering.")
-                        return Replayed(replies, refusals, away, dropped)
-                    if not insist and _read(file).sender not in (None, _fingerprint(client)):
-                        continue
-                    replies.append(_send(client, file))
-                    breaker.succeeded()
+                    if insist or _read(file).sender in (None, _fingerprint(client)):
+                        result.replies.append(_send(client, file))
+                        breaker.succeeded()
                 except Gone as error:
                     file.unlink()  # Keeping it would keep what was to be forgotten.
-                    dropped.append(str(error))
-                except _FOR_GOOD as error:
+                    result.dropped.append(str(error))
+                except _REFUSALS as error:
                     _set_aside(file, str(error))
-                    refusals.append(str(error))
+                    result.refusals.append(str(error))
                 except TeamloreError as error:
-                    faults.append(error)
+                    result.stopped_by, faults = error, faults + 1
                     if isinstance(error, Unavailable):
                         breaker.failed()
                     # A 500 may be about this write alone, which then must not hold up the rest.
-                    if type(error) is not TeamloreError or len(faults) == _FAULTS_PER_REPLAY:
+                    if type(error) is not TeamloreError or faults == _FAULTS_PER_REPLAY:
                         break
-        return Replayed(replies, refusals, faults[-1] if faults else None, dropped)
+        return result
 
     def backlog(self) -> Backlog:
         waiting, refusals = self._files(_WAITING), []
@@ -146,6 +142,7 @@ class Spool:
         return Backlog(len(waiting), time.time() - since, refusals, self._folder)
 
     def _files(self, *suffixes: str) -> list[Path]:
+        """List the entries, oldest first. A name starts with the time in nanoseconds."""
         named = (each for each in self._folder.iterdir() if each.name[:20].isdecimal())
         return sorted(each for each in named if each.suffix in suffixes)
 
@@ -183,8 +180,8 @@ def _send(client: Client, file: Path) -> dict[str, Any]:
 
 
 def _set_aside(file: Path, reason: str) -> None:
-    """Keep what the server will not take, out of the way of the rest."""
+    """Keep a refused write for the user to see, where it does not hold up the rest."""
     with suppress(Invalid):
         entry = msgspec.structs.replace(_read(file), refusal=reason)
-        write_whole(file, msgspec.json.encode(entry), durable=True)
+        atomic_write(file, msgspec.json.encode(entry), durable=True)
     file.replace(file.with_suffix(_REFUSED))

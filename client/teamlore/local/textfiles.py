@@ -2,15 +2,13 @@
 
 import os
 import re
-import stat
-import sys
 from collections import Counter
-from contextlib import suppress
 from dataclasses import dataclass, field
 from itertools import product
 from pathlib import Path
 from typing import Literal
 
+from teamlore_core.atomic import atomic_open
 from teamlore_core.decoding import decode_exactly
 from teamlore_core.errors import Conflict, Invalid
 
@@ -19,9 +17,7 @@ LINE_END = re.compile(r"\r\n|\n|\r")
 Action = Literal["create", "update", "delete", "keep"]
 
 # Each encoding, with and without a byte order mark.
-_FORMS = tuple(
-    product(("utf-8", "utf-16-le", "utf-16-be", "utf-32-le", "utf-32-be"), ("", "\ufeff"))
-)
+_FORMS = [*product(("utf-8", "utf-16-le", "utf-16-be", "utf-32-le", "utf-32-be"), ("", "\ufeff"))]
 
 
 @dataclass(frozen=True)
@@ -48,7 +44,7 @@ class TextFile:
     @property
     def target(self) -> Path:
         """Where the bytes are, past any symbolic links."""
-        return Path(os.path.realpath(self.path))
+        return real_path(self.path)
 
     def action_for(self, text: str | None) -> Action:
         """Say what it takes to get to that text, where None stands for no file."""
@@ -71,23 +67,16 @@ class TextFile:
     def write(self, text: str, *, new_mode: int = 0o666) -> None:
         """Replace the content in one step. The umask applies to `new_mode`, a new file's mode."""
         self.check_writable(text)
-        target = self.target
-        draft = target.with_name(f".{target.name}.{os.urandom(6).hex()}.tmp")
-        mode = 0o600 if self.exists else new_mode
         try:
-            target.parent.mkdir(parents=True, exist_ok=True)
-            with open(draft, "xb", opener=lambda name, flags: os.open(name, flags, mode)) as stream:
-                stream.write(self._encode(text))
-                stream.flush()
-                os.fsync(stream.fileno())
-            if self.exists:
-                _copy_permissions(target, draft)
-            self._check_unchanged()
-            draft.replace(target)
+            self.target.parent.mkdir(parents=True, exist_ok=True)
+            with atomic_open(self.path, durable=True, mode=new_mode, keep_permissions=True) as file:
+                file.write(self._encode(text))
+                file.flush()
+                # The wait for the disk comes first, so that little time is left after the check.
+                os.fsync(file.fileno())
+                self._check_unchanged()
         except OSError as error:
             raise Invalid(f"{self.path} cannot be written: {error.strerror}.") from None
-        finally:
-            draft.unlink(missing_ok=True)
 
     def delete(self) -> None:
         """Delete the file. A symbolic link to it stays."""
@@ -108,6 +97,11 @@ class TextFile:
             raise Conflict(f"Another program changed {self.path} meanwhile. Try again.")
 
 
+def real_path(path: Path) -> Path:
+    """Follow symbolic links. Unlike `Path.resolve`, this does not raise for a loop of them."""
+    return Path(os.path.realpath(path))
+
+
 def usual_line_end(text: str) -> str:
     """Return the line end that most of the text's lines have, for the lines added to it."""
     ends = Counter[str](LINE_END.findall(text))
@@ -121,16 +115,3 @@ def _bytes_of(path: Path) -> bytes | None:
         return None
     except OSError as error:
         raise Invalid(f"{path} cannot be read: {error.strerror}.") from None
-
-
-def _copy_permissions(source: Path, copy: Path) -> None:
-    status = source.stat()
-    if sys.platform != "win32":
-        with suppress(PermissionError):
-            os.chown(copy, status.st_uid, status.st_gid)
-    copy.chmod(stat.S_IMODE(status.st_mode))
-
-
-def real_path(path: Path) -> Path:
-    """A link is judged by the file that it leads to, which is thus read once."""
-    return Path(os.path.realpath(path))

@@ -13,8 +13,9 @@ from typing import Any, TypeVar
 import httpx
 import msgspec
 
-from teamlore.sdk.state import state_folder, write_whole
+from teamlore.sdk.state import state_folder
 from teamlore.sdk.transport import Call
+from teamlore_core.atomic import atomic_write
 from teamlore_core.models.memories import AllowList
 from teamlore_core.redaction import masked_kinds
 from teamlore_core.redaction.personal import PERSONAL_KINDS
@@ -34,7 +35,7 @@ def question_before(call: Call[Any], request: httpx.Request) -> Call[AllowList] 
 def with_answer(call: Call[T], url: str, allowed: AllowList) -> Call[T]:
     if not _edited_by(call):  # That answer also has what the one memory holds.
         with suppress(OSError):
-            write_whole(_file(url), msgspec.json.encode(allowed))
+            atomic_write(_file(url), msgspec.json.encode(allowed))
     return replace(call, keep=allowed.entries)
 
 

@@ -6,7 +6,7 @@ Hooks import this on every event, so `pathlib` and `platformdirs` load only when
 import json
 import os
 
-from teamlore.sdk.state import write_whole
+from teamlore_core.atomic import atomic_write
 from teamlore_core.decoding import decode_text
 from teamlore_core.errors import Invalid, Unauthorized
 
@@ -68,7 +68,7 @@ def save_login(connection: Connection) -> "Path":
     file = _login_file()
     file.parent.mkdir(parents=True, exist_ok=True)
     stored = {"url": connection.url, "token": connection.token}
-    write_whole(file.resolve(), json.dumps(stored).encode())
+    atomic_write(file, json.dumps(stored).encode())
     return file
 
 

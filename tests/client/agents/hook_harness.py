@@ -65,7 +65,7 @@ def state_of(shell):
 
 def queued_files(shell):
     return sorted(
-        each for each in state_of(shell).glob("hooks/chores/*/0*") if each.suffix != ".tmp"
+        each for each in state_of(shell).glob("hooks/chores/*/0*") if each.suffix != ".partial"
     )
 
 

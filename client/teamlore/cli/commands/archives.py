@@ -17,7 +17,7 @@ from teamlore_core.errors import Invalid
 from teamlore_core.names import name_key
 
 if TYPE_CHECKING:
-    from teamlore.local.archives.reader import Survey
+    from teamlore.local.archives.reader import Summary
 
 app = typer.Typer()
 
@@ -92,7 +92,7 @@ def restore(
     archive = Archive(file)
     with progress_bar() as progress:
         progress.add_task("Reading", total=None)
-        survey = archive.survey()
+        survey = archive.verify()
     header, total = survey.header, survey.counts.total()
     if keep_tokens and header.kind == "export":
         raise Invalid("An export holds no tokens, so leave out --keep-tokens.")
@@ -127,7 +127,7 @@ def restore(
     )
 
 
-def _what_comes_back(survey: "Survey", keep_tokens: bool) -> str:
+def _what_comes_back(survey: "Summary", keep_tokens: bool) -> str:
     header, counts = survey.header, survey.counts
     taken = f"{header.created_at.astimezone(UTC):%Y-%m-%d %H:%M} UTC"
     intro = f"this {header.kind} is of {taken}. What was forgotten since then comes back."
@@ -147,7 +147,7 @@ def _what_comes_back(survey: "Survey", keep_tokens: bool) -> str:
     )
 
 
-def _namesakes(client: Client, survey: "Survey") -> list[str]:
+def _namesakes(client: Client, survey: "Summary") -> list[str]:
     """Return the server's users who have the name of one in an export, but not their id."""
     if survey.header.kind != "export" or not survey.users:
         return []

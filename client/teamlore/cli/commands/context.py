@@ -10,11 +10,11 @@ from teamlore.cli import options as o
 from teamlore.cli.output import emit, say, table, text, write
 from teamlore.cli.spool import open_client
 from teamlore.instructions.rules import applicable_rules
-from teamlore.local.branches import close_merged_tasks, unmerged_head, worktree_key
+from teamlore.local.branches import update_tasks, worktree_key
 from teamlore.local.git import current_branch
 from teamlore.sdk.client import Client
 from teamlore.sdk.pagination import fetch_all
-from teamlore_core.errors import Forbidden, Invalid, NotFound
+from teamlore_core.errors import Invalid, NotFound
 from teamlore_core.models import Page
 from teamlore_core.models.memories import Memory
 from teamlore_core.names import GLOBAL
@@ -87,7 +87,7 @@ def checkpoint(
         done = client.checkpoint(
             namespace, session=session, worktree=None if session else worktree_key(root)
         )
-        _follow_branch(client, namespace, root)
+        update_tasks(client, namespace, root)
     kept = f" {len(done.kept)} wait for `teamlore review`." if done.kept else ""
     if not quiet:
         emit(done, as_json, f"Cleared {done.cleared} session memories.{kept}")
@@ -137,19 +137,6 @@ def _weight(pair: str) -> tuple[str, float]:
         return name, float(number if name else "")
     except ValueError:
         raise Invalid(f"--weight takes NAME=NUMBER, such as decision=2, not {pair!r}.") from None
-
-
-def _follow_branch(client: Client, namespace: str, root: Path) -> None:
-    """Record how far the branch has come, and close the tasks of branches that are merged."""
-    branch, head = current_branch(root), unmerged_head(root)
-    try:
-        if branch and head:
-            tasks = client.tasks(namespace, task=branch).items
-            if tasks and not tasks[0].closed:
-                client.update_task(namespace, branch, head=head)
-        close_merged_tasks(client, namespace, root)
-    except Forbidden:
-        return  # A reader has sessions, but no say over tasks.
 
 
 def _ask(memory: Memory) -> str | None:

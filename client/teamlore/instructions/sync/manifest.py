@@ -6,7 +6,7 @@ import msgspec
 from msgspec import Struct
 
 from teamlore.instructions.sync.delivered import MANIFEST_VERSION, manifest_file
-from teamlore.sdk.state import write_whole
+from teamlore_core.atomic import atomic_write
 from teamlore_core.errors import Invalid
 
 
@@ -41,7 +41,7 @@ class Manifest(Struct, kw_only=True):
             return cls()
 
     def save(self) -> None:
-        write_whole(manifest_file(), msgspec.json.encode(self), durable=True)
+        atomic_write(manifest_file(), msgspec.json.encode(self), durable=True)
 
     def note_folders_for(self, file: Path) -> None:
         missing = {str(folder) for folder in file.parents if not folder.exists()}

@@ -28,8 +28,8 @@ _decode = msgspec.json.Decoder(archives.Record | archives.End).decode
 
 
 @dataclass(frozen=True)
-class Survey:
-    """`digest` is of the records, however the file is encoded. `counts` go by their kind."""
+class Summary:
+    """`digest` identifies the records, however the file is encoded. `counts` are by their kind."""
 
     header: archives.Header
     digest: str
@@ -45,23 +45,23 @@ class Archive:
     def header(self) -> archives.Header:
         number, text = next(self._lines(), (1, ""))
         try:
-            loose = msgspec.json.decode(text, type=dict)
+            fields = msgspec.json.decode(text, type=dict)
         except (msgspec.DecodeError, RecursionError):
-            loose = {}
-        if loose.get("record") == "node":
+            fields = {}
+        if fields.get("record") == "node":
             raise self.fault(
                 number, "This backup from before a migration goes in `roll-back.jsonl.gz`"
             )
-        if loose.get("record") != "header":
+        if fields.get("record") != "header":
             raise self.fault(number, "This is not the start of a Teamlore export or backup")
-        if isinstance(version := loose.get("version"), int) and version > archives.VERSION:
+        if isinstance(version := fields.get("version"), int) and version > archives.VERSION:
             raise self.fault(
                 number,
                 f"It has format version {version}, and this Teamlore reads only up to "
                 f"{archives.VERSION}. Upgrade Teamlore",
             )
         try:
-            return msgspec.convert(loose, archives.Header)
+            return msgspec.convert(fields, archives.Header)
         except msgspec.ValidationError as error:
             raise self.fault(number, str(error)) from None
 
@@ -85,14 +85,14 @@ class Archive:
                 return
         raise self.fault(number, "The file is cut off: its closing line is missing")
 
-    def survey(self) -> Survey:
-        """Read it all, and check that its records fit together."""
+    def verify(self) -> Summary:
+        """Read the whole file, check that its records fit together, and sum it up."""
         header = self.header()
         digest = hashlib.blake2b(msgspec.json.encode(header), digest_size=16)
         counts, namespaces, users = Counter[str](), [], []
-        with closing(_Register(header)) as register:
+        with closing(_ReferenceChecker(header)) as checker:
             for number, record in self.records():
-                if fault := register.fault_in(record):
+                if fault := checker.fault_in(record):
                     raise self.fault(number, fault)
                 digest.update(msgspec.json.encode(record))
                 counts[str(record.__struct_config__.tag)] += 1
@@ -100,7 +100,7 @@ class Archive:
                     namespaces.append(record.name)
                 if isinstance(record, archives.User):
                     users.append(record)
-        return Survey(header, digest.hexdigest(), counts, namespaces, users)
+        return Summary(header, digest.hexdigest(), counts, namespaces, users)
 
     def fault(self, line: int, what: str) -> Invalid:
         return Invalid(f"{self._path}, line {line}: {redact(clip(what, 300))}.")
@@ -131,12 +131,12 @@ class Archive:
         return io.TextIOWrapper(opener(self._path, "rb"), encoding, errors="surrogateescape")
 
 
-class _Register:
-    """What the records so far have introduced. It is kept on disk, as a file may be huge."""
+class _ReferenceChecker:
+    """Finds dangling and duplicate ids. It keeps them in SQLite, as an archive may be huge."""
 
     def __init__(self, header: archives.Header) -> None:
         self._is_export = header.kind == "export"
-        self._is_past_lists = False
+        self._is_past_accounts = False
         self._seen = sqlite3.connect("")
         self._seen.execute("CREATE TABLE seen (what TEXT, name TEXT, PRIMARY KEY (what, name))")
 
@@ -146,14 +146,12 @@ class _Register:
     def fault_in(self, record: archives.Record) -> str | None:
         if self._is_export and isinstance(record, archives.OnlyInBackups):
             return "An export holds no tokens, members, logs or jobs"
-        is_listed = isinstance(record, archives.User | archives.Namespace)
-        if is_listed and self._is_past_lists:
+        is_account = isinstance(record, archives.User | archives.Namespace)
+        if is_account and self._is_past_accounts:
             return "Users and namespaces must come before all other records"
-        self._is_past_lists = not is_listed
+        self._is_past_accounts = not is_account
         for key in _needed_by(record):
-            if not self._seen.execute(
-                "SELECT 1 FROM seen WHERE (what, name) = (?, ?)", key
-            ).fetchone():
+            if not any(self._seen.execute("SELECT 1 FROM seen WHERE (what, name) = (?, ?)", key)):
                 return f"No line before it has the {key[0]} {key[1]}"
         for key in _introduced_by(record):
             if not self._seen.execute("INSERT OR IGNORE INTO seen VALUES (?, ?)", key).rowcount:
@@ -162,6 +160,7 @@ class _Register:
 
 
 def _needed_by(record: archives.Record) -> Iterator[tuple[str, str]]:
+    """Yield the kind and the name of each record that this one refers to."""
     fields = {"namespace": "namespace", "reaches": "namespace", "owner": "user", "user": "user"}
     fields["memory"] = "memory"
     if isinstance(record, archives.Link):

@@ -8,7 +8,7 @@ import httpx
 import msgspec
 from msgspec.structs import replace
 
-from teamlore.local.archives.reader import Archive, Survey
+from teamlore.local.archives.reader import Archive, Summary
 from teamlore.sdk.client import Client
 from teamlore.sdk.transport import Call, network_errors
 from teamlore_core import limits
@@ -22,9 +22,9 @@ _RECORD_BYTES = limits.REQUEST_BYTES - 16 * 1024
 _CLOSING = b'{"record":"end",'
 
 
-class _Step(Call[archives.Restored]):
+class _RestoreCall(Call[archives.Restored]):
     def redacted(self) -> dict[str, Any]:
-        """The server redacts it. Only there are hashes and vectors told from secrets."""
+        """Leave redaction to the server, which can tell hashes and vectors from secrets."""
         return dict(self.fields)
 
 
@@ -39,18 +39,17 @@ class ArchiveClient(Client):
     def restore(
         self,
         archive: Archive,
-        survey: Survey,
+        summary: Summary,
         on_progress: Callable[[str, int], object],
         *,
         keep_tokens: bool = False,
         accept_namesakes: bool = False,
     ) -> int:
-        """Go on from where an earlier try stopped, and return how many records that had sent."""
+        """Check, then send, what earlier tries have not. Return how many records they had sent."""
         step = partial(
-            self._step, survey, keep_tokens=keep_tokens, accept_namesakes=accept_namesakes
+            self._step, summary, keep_tokens=keep_tokens, accept_namesakes=accept_namesakes
         )
-        earlier = step(check=True)
-        if earlier is None:
+        if step(check=True) is None:  # There was no earlier try.
             for offset, batch in _batches(archive, 0, with_vectors=False):
                 step(offset=offset, records=batch, check=True)
                 on_progress("Checking", offset + len(batch))
@@ -61,9 +60,9 @@ class ArchiveClient(Client):
             on_progress("Restoring", offset + len(batch))
         return taken
 
-    def _step(self, survey: Survey, **fields: Any) -> int | None:
-        fields |= {"id": survey.digest, "header": survey.header, "total": survey.counts.total()}
-        step = _Step("POST", "/v1/restore", archives.Restored, fields, survey.digest)
+    def _step(self, summary: Summary, **fields: Any) -> int | None:
+        fields |= {"id": summary.digest, "header": summary.header, "total": summary.counts.total()}
+        step = _RestoreCall("POST", "/v1/restore", archives.Restored, fields, summary.digest)
         return self._send(step).records
 
     def _lines(self, call: Call[bytes]) -> Iterator[bytes]:
@@ -113,7 +112,7 @@ def _batches(
         if batch and (is_full or type(record) is not type(batch[0])):
             yield start, batch
             batch, start, filled = [], position, 0
-        # Vectors that do not fit are made anew.
+        # The server computes again the vectors that do not fit.
         whole = len(msgspec.json.encode(record)) if with_vectors else None
         batch.append(record if whole and whole <= _share_of_request(size) else bare)
         filled += size

@@ -1,38 +1,31 @@
-"""All that the map takes from one file's text, before its imports are resolved."""
+"""Outlines one file: all that the code map takes from its text, before imports are resolved."""
 
+import hashlib
+import os
 import re
 from collections import Counter
 from collections.abc import Iterable, Sequence
+from contextlib import suppress
 from functools import cache
+from pathlib import Path
 
-import tree_sitter_go
-import tree_sitter_java
-import tree_sitter_javascript
-import tree_sitter_python
-import tree_sitter_rust
-import tree_sitter_typescript
+import msgspec
 from msgspec import Struct
 from tree_sitter import Language, Parser
 
-from teamlore.local.codemap.prose import file_summary, first_sentence
-from teamlore.local.codemap.readers import go, java, javascript, python, rust
-from teamlore.local.codemap.syntax import Definition, Import, Syntax
+from teamlore.local.codemap.comments import file_summary, first_sentence
+from teamlore.local.codemap.imports import Import
+from teamlore.local.codemap.languages import GRAMMARS
+from teamlore.local.codemap.syntax import Definition, Syntax
 from teamlore.local.file_kinds import language_of
-from teamlore_core import limits
+from teamlore.sdk.state import state_folder
+from teamlore_core import __version__, limits
+from teamlore_core.atomic import atomic_write
 from teamlore_core.models.code import Export
 from teamlore_core.sentences import clip
 from teamlore_core.sketches import FILE_SKETCH, SYMBOL_SKETCH, sketch
 from teamlore_core.tokens import count_tokens
 
-_GRAMMARS = {
-    "python": (tree_sitter_python.language, python.read),
-    "javascript": (tree_sitter_javascript.language, javascript.read),
-    "typescript": (tree_sitter_typescript.language_typescript, javascript.read),
-    "tsx": (tree_sitter_typescript.language_tsx, javascript.read),
-    "go": (tree_sitter_go.language, go.read),
-    "rust": (tree_sitter_rust.language, rust.read),
-    "java": (tree_sitter_java.language, java.read),
-}
 _PARSED_CHARS = 1_000_000
 _NAME_CHARS = 200
 _MAIN_EXPORTS = 4
@@ -51,6 +44,31 @@ class Outline(Struct, kw_only=True, omit_defaults=True):
     sketch: list[int] = []
 
 
+class OutlineCache:
+    """Keeps a repository's outlines between runs. It only saves time, so its errors are ignored."""
+
+    def __init__(self, root: Path) -> None:
+        self._name = hashlib.sha256(os.fsencode(root)).hexdigest()[:16]
+        self._stored: dict[str, Outline] = {}
+        self._used: dict[str, Outline] = {}
+        with suppress(OSError, msgspec.DecodeError):
+            self._stored = msgspec.json.decode(self._file().read_bytes(), type=dict[str, Outline])
+
+    def outline(self, text: str, content_hash: str, grammar: str | None) -> Outline:
+        key = f"{__version__} {grammar} {content_hash}"
+        self._used[key] = self._stored.get(key) or outline_of(text, grammar)
+        return self._used[key]
+
+    def save(self, *, drop_unused: bool) -> None:
+        kept = self._used if drop_unused else self._stored | self._used
+        if kept.keys() != self._stored.keys():
+            with suppress(OSError):
+                atomic_write(self._file(), msgspec.json.encode(kept))
+
+    def _file(self) -> Path:
+        return Path(state_folder("code"), f"{self._name}.json")
+
+
 def grammar_of(ref: str) -> str | None:
     return "tsx" if ref.lower().endswith(".tsx") else language_of(ref)
 
@@ -64,22 +82,22 @@ def outline_of(text: str, grammar: str | None) -> Outline:
     )
     if grammar and len(text) <= _PARSED_CHARS:
         syntax = Syntax(_parser(grammar).parse(source).root_node)
-        reading = _GRAMMARS[grammar][1](syntax)
-        named = [each for each in reading.definitions if _is_name(each.name)]
+        module = GRAMMARS[grammar].read(syntax)
+        named = [each for each in module.definitions if _is_name(each.name)]
         outline.exports = _exports(named)
-        outline.summary = file_summary(reading.doc) or _summary_from(named)
-        outline.imports = list(dict.fromkeys(reading.imports))
+        outline.summary = file_summary(module.doc) or _summary_from(named)
+        outline.imports = list(dict.fromkeys(module.imports))
         outline.words = _commonest_words(syntax.identifiers())
     return outline
 
 
 @cache
 def _parser(grammar: str) -> Parser:
-    return Parser(Language(_GRAMMARS[grammar][0]()))
+    return Parser(Language(GRAMMARS[grammar].language()))
 
 
 def _is_name(name: str) -> bool:
-    """Computed and quoted names are not, nor what a syntax error leaves."""
+    """Rule out computed and quoted names, and the fragments that a syntax error leaves."""
     parts = name.replace("$", "_").split(".")
     return len(name) <= _NAME_CHARS and all(map(str.isidentifier, parts))
 
@@ -103,7 +121,7 @@ def _exports(definitions: Sequence[Definition]) -> list[Export]:
 
 
 def _summary_from(definitions: Sequence[Definition]) -> str:
-    """Take the longest definitions for the main ones, counting members that stand outside them."""
+    """Sum up a file that has no doc comment by its longest definitions, members included."""
     owners = {each.name: each for each in reversed(definitions) if "." not in each.name}
     sizes: Counter[str] = Counter()
     for each in definitions:

@@ -1,1 +1,1 @@
-"""Reads what is on this machine into items for the server."""
+"""Reads documents and commits into the items of an import."""

@@ -1,4 +1,4 @@
-"""A folder of decision records and design documents."""
+"""Reads a folder of decision records and design documents into the items of an import."""
 
 import hashlib
 import os
@@ -12,8 +12,7 @@ from typing import Any
 from teamlore.local.file_kinds import is_for_secrets
 from teamlore.local.git import Blobs, git, is_shallow, repository_name, repository_root, revision
 from teamlore.local.sources import side_files
-from teamlore.local.sources.history import Addition, histories
-from teamlore.local.sources.retirement import retired_at, says_retired
+from teamlore.local.sources.history import Addition, histories, retired_at, says_retired
 from teamlore.local.sources.trees import CommittedTree, Tree, WorkingTree
 from teamlore_core.decoding import decode_text
 from teamlore_core.errors import Invalid
@@ -25,14 +24,14 @@ _LOCK_FILE = re.compile(
     r"|Package\.resolved)$"
 )
 # A commit that touches more files than this does more than carry out one decision.
-_SWEEPING_FILES = 20
+_MOST_CHANGED_FILES = 20
 
 
 @dataclass
 class Documents:
     """`unreadable` and `skipped` give a reason for each file.
 
-    `manifest` lists the unreadable too, so that they are not taken for removed.
+    The server removes what is not in `manifest`, so that lists the unreadable files too.
     """
 
     source: str
@@ -44,7 +43,7 @@ class Documents:
     warnings: list[str] = field(default_factory=list)
 
     def join(self, sources: Iterable[str]) -> None:
-        """Put one file in the nearest source above it, or it would be stored twice."""
+        """Move a single file into the imported folder that holds it, or it is stored twice."""
         above = (name for name in sources if f"{self.source}/".startswith(f"{name}/"))
         source = max(above, key=len, default=self.source)
         folders = f"{self.source}/".removeprefix(f"{source}/")
@@ -79,7 +78,7 @@ def read_documents(path: Path, *, working_tree: bool = False) -> Documents:
             _note_uncommitted(tree, only, documents, found)
         missing = [ref for ref in tree.absent() if ref.lower().endswith((*SUFFIXES, "/"))]
     if not (documents or found.unreadable):
-        raise Invalid(_why_nothing(path, tree, found.skipped))
+        raise Invalid(_explain_empty(path, tree, found.skipped))
     documents = [each for each in documents if each.text.strip()]
     if missing and not only:
         found.warnings.append(f"{missing[0]} is not checked out, so this import removes nothing.")
@@ -170,7 +169,7 @@ def _note_uncommitted(
             found.skipped[ref] = "It is not committed; see --working-tree."
 
 
-def _why_nothing(path: Path, tree: Tree, skipped: dict[str, str]) -> str:
+def _explain_empty(path: Path, tree: Tree, skipped: dict[str, str]) -> str:
     if withheld := [ref for ref in skipped if tree.has(ref)]:
         reasons = " ".join(f"{ref} was left out. {skipped[ref]}" for ref in withheld)
         return f"Nothing was imported. {clip(reasons, 1000)}"
@@ -204,12 +203,12 @@ def _facts_from_git(
 
 
 def _code_of(addition: Addition, folder: str) -> list[str]:
-    """Return the code that came with a record. A sweeping commit says little about any one."""
+    """Return the code that came with a record. A large commit says little about any one file."""
     records = [p for p in addition.added if p.startswith(folder) and _is_document(p, folder)]
     if addition.is_first or len(records) > 1:
         return []
     code = [p for p in addition.changed if not (_is_document(p, folder) or _LOCK_FILE.search(p))]
-    return sorted(code) if len(code) + addition.deleted <= _SWEEPING_FILES else []
+    return sorted(code) if len(code) + addition.deleted <= _MOST_CHANGED_FILES else []
 
 
 def _is_document(path: str, folder: str) -> bool:

@@ -1,31 +1,41 @@
-"""What git knows of each file's past, followed through renames."""
+"""When git shows a document being added and retired, following it through renames.
 
+Whether a record is retired is for the server to say. This module knows only the plain ways of
+saying so, and for any other gives no date rather than a wrong one.
+"""
+
+import re
 from collections.abc import Iterable, Iterator
+from contextlib import suppress
 from dataclasses import dataclass, field
+from functools import cache
 from pathlib import Path
-from typing import IO
 
-from teamlore.local.git import git, is_shallow, start_git
+from teamlore.local.git import Blobs, git_entries, is_shallow
+from teamlore.local.sources.commits import Change, Commit, Version, read_log
+from teamlore_core.decoding import decode_text
+from teamlore_core.errors import Invalid
 
-_READ_BYTES = 1 << 16
+_WORD = r"(?:super[sc]e+ded|deprecated|obsoleted?|replaced|retired)"
+_RECORD = r"(?:decision|record|document|proposal|design|adr|rf[cd]|[a-z]ep|[a-z]ip)"
+_MARKUP = r"(?:[\W_](?<!\[ )){0,40}"  # Up to an empty tick box.
+_BY_NOTHING = r"(?![ _-]by[^\w\n]*+(?:$|n/?a\b|none\b|null\b))"
+_STATEMENT = re.compile(
+    rf"""(?: ^(?:[^\w\n]|_)*+ (?:status|state) {_MARKUP} {_WORD}  # A field, a cell or a section
+           | \[x\] [^\w\n]*+ {_WORD}
+           | ^\#.* [(\[] {_WORD} [)\]]
+           | \bthis\ (?:\w+\ )?{_RECORD}\ (?:is|was|has\ been)\ (?:now\ )? [*_]*+ {_WORD}
+           | ^["']? {_WORD} (?=[_-]by\b)
+           # A line of its own. The capital tells it from the middle of a wrapped sentence.
+           | ^(?:[^\w\n[\#]|_)*+ (?-i:(?=[A-Z])) {_WORD} (?=[^\w\n:]*+(?:$|(?:by|on|since)\b|\d))
+        ) (?![a-z]) {_BY_NOTHING}""",
+    re.IGNORECASE | re.MULTILINE | re.VERBOSE,
+)
+_COMMENT_OR_CODE = re.compile(r"<!--.*?(?:-->|\Z)|```.*?```", re.DOTALL)
+_FOLDER = re.compile(rf"(?:^|/)[\d_-]*(?:{_WORD}|archived?)/", re.IGNORECASE)
 
 # What each renamed path of a commit is called now; None if another file has taken its name.
 _Names = dict[str, str | None]
-
-
-@dataclass(frozen=True)
-class Version:
-    """A file at one commit: its path from the root then, and the id of its content."""
-
-    path: str
-    blob: str
-
-
-@dataclass(frozen=True)
-class Edit:
-    at: str
-    before: Version
-    after: Version
 
 
 @dataclass(frozen=True)
@@ -42,32 +52,15 @@ class Addition:
 
 @dataclass
 class History:
-    """`edits` are newest first. There is no `addition` if a shallow clone ends before it."""
+    """`edits` are dated, newest first. There is no `addition` if a shallow clone ends before it."""
 
-    edits: list[Edit] = field(default_factory=list)
+    edits: list[tuple[str, Change]] = field(default_factory=list)
     addition: Addition | None = None
-
-
-@dataclass(frozen=True)
-class _Change:
-    status: str
-    before: Version
-    after: Version
-
-
-@dataclass(frozen=True)
-class _Commit:
-    id: str
-    at: str
-    author: str
-    parents: list[str]
-    changes: list[_Change] = field(default_factory=list)
 
 
 def histories(root: Path, paths: Iterable[str]) -> dict[str, History]:
     """Return the history of each committed path, reading back only as far as needed."""
-    committed = git(root, "ls-tree", "-r", "-z", "--name-only", "HEAD") or ""
-    wanted = set(paths) & set(committed.split("\0"))
+    wanted = set(paths) & set(git_entries(root, "ls-tree", "-r", "-z", "--name-only", "HEAD"))
     found = {path: History() for path in wanted}
     is_cut_off = is_shallow(root)
     # By commit, since two branches may each add an `0014.md` before one of them is renumbered.
@@ -77,7 +70,7 @@ def histories(root: Path, paths: Iterable[str]) -> dict[str, History]:
         named = [(c, today.get(c.after.path, c.after.path)) for c in commit.changes]
         for change, name in named:
             if name in wanted and change.status in "MR":
-                found[name].edits.append(Edit(commit.at, change.before, change.after))
+                found[name].edits.append((commit.at, change))
         added = [name for change, name in named if name and change.status == "A"]
         changed = [name for change, name in named if name and change.status != "D"]
         deleted = len(named) - len(changed)
@@ -97,38 +90,33 @@ def histories(root: Path, paths: Iterable[str]) -> dict[str, History]:
     return found
 
 
+def says_retired(ref: str, text: str) -> bool:
+    return bool(_FOLDER.search(ref) or _STATEMENT.search(_COMMENT_OR_CODE.sub("", text)))
+
+
+def retired_at(history: History, blobs: Blobs, prefix: str) -> str | None:
+    """Return when an edit or a move retired the file. `prefix` is the imported folder."""
+
+    @cache
+    def is_retired(version: Version) -> bool:
+        text = decode_text(blobs.read(version.blob))
+        return says_retired(version.path.removeprefix(prefix), text)
+
+    with suppress(Invalid):
+        for at, change in history.edits:
+            if is_retired(change.before) != is_retired(change.after):
+                return at if is_retired(change.after) else None
+    return None
+
+
 def _joined(ours: _Names, theirs: _Names) -> _Names:
-    """Where branches part, a path has the name that either of them knows for it."""
+    """Where branches fork, a path has the name that either of them knows for it."""
     if ours is theirs:
         return ours
     return ours | {path: name for path, name in theirs.items() if name or path not in ours}
 
 
-def _commits(root: Path) -> Iterator[_Commit]:
-    """Yield the commits, children first, and merges without changes."""
-    with start_git(
-        root, "log", "--date-order", "--root", "--find-renames", "--raw",
-        "--no-abbrev", "-z", "--no-show-signature", "--no-color", "--encoding=UTF-8",
-        "--format=%H%x00%aI%x00%aN%x00%P", "HEAD", "--",
-    ) as log:  # fmt: skip
-        assert log.stdout
-        fields, commit = _fields(log.stdout), None
-        for text in map(str.strip, fields):
-            if commit and text.startswith(":"):
-                *_, old_blob, new_blob, status = text.split()
-                old_path = next(fields, "")
-                new_path = next(fields, "") if status[0] in "RC" else old_path
-                before, after = Version(old_path, old_blob), Version(new_path, new_blob)
-                commit.changes.append(_Change(status[0], before, after))
-            elif text:
-                yield from [commit] if commit else []
-                at, author, parents = (next(fields, "") for _ in range(3))
-                commit = _Commit(text, at, author, parents.split())
-        yield from [commit] if commit else []
-
-
-def _fields(stream: IO[bytes]) -> Iterator[str]:
-    rest = b""
-    while block := stream.read(_READ_BYTES):
-        *fields, rest = (rest + block).split(b"\0")
-        yield from (each.decode(errors="replace") for each in fields)
+def _commits(root: Path) -> Iterator[Commit]:
+    """Yield the commits, children first, as far as git can read them."""
+    with suppress(Invalid):
+        yield from read_log(root, "--date-order", "--find-renames", "HEAD")

@@ -1,4 +1,4 @@
-"""A folder's files: as they are committed, or as they are on disk."""
+"""Lists and reads a folder's files, either as they are committed or as they are on disk."""
 
 import os
 from abc import ABC, abstractmethod
@@ -6,7 +6,15 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from pathlib import Path
 
-from teamlore.local.git import Blobs, git, require_document_size
+from teamlore.local.git import (
+    Blobs,
+    git,
+    git_entries,
+    is_ignored,
+    require_document_size,
+    resolve_commit,
+)
+from teamlore.local.textfiles import real_path
 from teamlore_core.errors import Invalid
 
 _SKIPPED_FOLDERS = ("node_modules", "site-packages", "__pycache__")
@@ -35,7 +43,7 @@ class Tree(ABC):
 
     @abstractmethod
     def absent(self) -> list[str]:
-        """List what belongs to the folder and cannot be seen. A submodule ends in a slash."""
+        """List what is not checked out. A submodule ends in a slash."""
 
     @abstractmethod
     def target(self, ref: str) -> str | None:
@@ -45,17 +53,14 @@ class Tree(ABC):
     def read(self, ref: str) -> bytes:
         """Return the content, or raise Invalid."""
 
-    def close(self) -> None:  # noqa: B027 (only some trees hold anything)
-        pass
+    def close(self) -> None:  # noqa: B027
+        """End any processes that were started."""
 
 
 class WorkingTree(Tree):
     def refs(self) -> list[str]:
-        listed = git(
-            self.folder, "ls-files", "-z", "--others", "--ignored", "--exclude-standard",
-            "--directory",
-        )  # fmt: skip
-        ignored = {self.folder / name for name in (listed or "").split("\0") if name}
+        options = ("-z", "--others", "--ignored", "--exclude-standard", "--directory")
+        ignored = {self.folder / name for name in git_entries(self.folder, "ls-files", *options)}
         refs = []
         for parent, folders, names in os.walk(self.folder, onerror=_refuse_partial_listing):
             folders[:] = [
@@ -72,7 +77,7 @@ class WorkingTree(Tree):
 
     def absent(self) -> list[str]:
         absent = []
-        for entry in (git(self.folder, "ls-files", "-z", "-t", "--stage") or "").split("\0"):
+        for entry in git_entries(self.folder, "ls-files", "-z", "-t", "--stage"):
             facts, _, ref = entry.partition("\t")
             if f" {_SUBMODULE} " in facts and not (self.folder / ref / ".git").exists():
                 absent.append(f"{ref}/")
@@ -84,12 +89,11 @@ class WorkingTree(Tree):
         file, root = self.folder / ref, self.root or self.folder
         if not file.is_symlink():
             return self.prefix + ref
-        real = Path(os.path.realpath(file))
+        real = real_path(file)
         if not real.is_relative_to(root):
             return None
         path = real.relative_to(root).as_posix()
-        is_ignored = git(root, "check-ignore", "--quiet", "--", path) is not None
-        return None if is_ignored or path.startswith(".git/") else path
+        return None if is_ignored(root, path) or path.startswith(".git/") else path
 
     def read(self, ref: str) -> bytes:
         file = self.folder / ref
@@ -116,7 +120,7 @@ class CommittedTree(Tree):
         super().__init__(folder, root, deep=deep)
         self._blobs: dict[Path, Blobs] = {}
         listed = self._listed(root, "HEAD", "")
-        if listed is None and git(root, "rev-parse", "--verify", "--quiet", "HEAD"):
+        if listed is None and resolve_commit(root, "HEAD"):
             raise Invalid(f"git cannot list the files of {root}; `git fsck` there will say why.")
         self._entries = listed or {}
 
@@ -130,6 +134,7 @@ class CommittedTree(Tree):
         return [f"{ref}/" for ref, entry in self._within() if entry.mode == _SUBMODULE]
 
     def target(self, ref: str) -> str | None:
+        # Links are followed a name at a time, as the system does, but among the committed files.
         reached: list[str] = []
         ahead, links = (self.prefix + ref).split("/"), 0
         while ahead and links < _MOST_LINKS:
@@ -159,12 +164,9 @@ class CommittedTree(Tree):
 
     def uncommitted(self) -> list[str]:
         """List the files that are new, changed or deleted since HEAD."""
-        listed = git(
-            self.folder, "--no-optional-locks", "status", "--porcelain", "-z", "--no-renames",
-            "--untracked-files=all", "--", ".",
-        )  # fmt: skip
-        paths = (entry[len("XY ") :] for entry in (listed or "").split("\0") if entry)
-        return [ref for path in paths if (ref := self._ref_of(path))]
+        options = ("--porcelain", "-z", "--no-renames", "--untracked-files=all", "--", ".")
+        listed = git_entries(self.folder, "--no-optional-locks", "status", *options)
+        return [ref for entry in listed if (ref := self._ref_of(entry[len("XY ") :]))]
 
     def close(self) -> None:
         for blobs in self._blobs.values():

@@ -1,21 +1,24 @@
-"""Rust: what is `pub`, to the world or to the crate."""
+"""Rust. A name is public if it is `pub`, to the world or to the crate.
 
+An import means the deepest module along its path that has a file.
+"""
+
+import posixpath
+import tomllib
 from collections.abc import Iterator
+from functools import cached_property
 
 from tree_sitter import Node
 
-from teamlore.local.codemap.prose import without_marks
+from teamlore.local.codemap.comments import comment_above, leading_comments, without_marks
+from teamlore.local.codemap.imports import Import, Package, Resolver, joined, parents
 from teamlore.local.codemap.syntax import (
     Definition,
-    Import,
-    Reading,
+    Module,
     Syntax,
-    body_of,
     children,
-    comment_above,
     field_text,
     is_comment,
-    leading_comments,
     text,
 )
 
@@ -32,13 +35,16 @@ _KINDS = {
 }
 _PREAMBLE = ("use_declaration", "extern_crate_declaration", "inner_attribute_item")
 
+_CRATE_ROOTS = ("lib.rs", "main.rs")
+_FOLDERS_OF_CRATES = ("bin", "tests", "examples", "benches")
 
-def read(syntax: Syntax) -> Reading:
+
+def read(syntax: Syntax) -> Module:
     root = syntax.root
     comments = (text(node) for node in root.named_children if is_comment(node))
     inner = "\n".join(without_marks(each) for each in comments if each[2:3] == "!")
     definitions = [each for node in children(root) for each in _definitions(node)]
-    return Reading(inner or leading_comments(root, _PREAMBLE), definitions, list(_imports(syntax)))
+    return Module(inner or leading_comments(root, _PREAMBLE), definitions, list(_imports(syntax)))
 
 
 def _definitions(node: Node) -> Iterator[Definition]:
@@ -53,7 +59,7 @@ def _definitions(node: Node) -> Iterator[Definition]:
 
 def _members(owner: str, holder: Node) -> Iterator[Definition]:
     are_all_public = holder.type in ("trait_item", "enum_item")
-    for node in body_of(holder):
+    for node in children(holder.child_by_field_name("body")):
         if node.type in _KINDS and (are_all_public or _is_public(node)):
             is_method = _KINDS[node.type] == "function" and holder.type != "mod_item"
             kind = "method" if is_method else _KINDS[node.type]
@@ -77,9 +83,8 @@ def _is_in_another_file(node: Node) -> bool:
 
 def _imports(syntax: Syntax) -> Iterator[Import]:
     inline = [each for each in syntax.all("mod_item") if not _is_in_another_file(each)]
-    paths = [
-        (n, f"self::{field_text(n)}") for n in syntax.all("mod_item") if _is_in_another_file(n)
-    ]
+    declared = filter(_is_in_another_file, syntax.all("mod_item"))
+    paths = [(node, f"self::{field_text(node)}") for node in declared]
     paths += [(node, field_text(node)) for node in syntax.all("extern_crate_declaration")]
     paths += [(node, path) for node in syntax.all("use_declaration") for path in _used(node)]
     for node in syntax.all("scoped_identifier", "scoped_type_identifier"):
@@ -87,7 +92,7 @@ def _imports(syntax: Syntax) -> Iterator[Import]:
             paths.append((node, text(node)))
     for node, path in paths:
         around = [field_text(m) for m in inline if m.start_byte < node.start_byte < m.end_byte]
-        yield Import(_seen_from_file("".join(path.split()), around))
+        yield Import(_relative_to_file("".join(path.split()), around))
 
 
 def _is_whole_path_in_code(path: Node) -> bool:
@@ -109,7 +114,7 @@ def _used(declaration: Node) -> Iterator[str]:
             yield (prefix + path).removesuffix("::*").removesuffix("::self").strip(":")
 
 
-def _seen_from_file(path: str, modules_around: list[str]) -> str:
+def _relative_to_file(path: str, modules_around: list[str]) -> str:
     """Inside `mod tests { ... }`, `super` is the file itself."""
     segments, within = path.split("::"), list(modules_around)
     if not within or segments[0] not in ("self", "super"):
@@ -117,3 +122,56 @@ def _seen_from_file(path: str, modules_around: list[str]) -> str:
     while within and segments[:1] == ["super"]:
         del within[-1], segments[0]
     return "::".join(["self", *within, *(each for each in segments if each != "self")])
+
+
+class RustResolver(Resolver):
+    def resolve(self, ref: str, imported: Import) -> list[str] | Package:
+        first, *rest = segments = imported.module.split("::")
+        own = self._folder_of(ref)
+        if first == "crate":
+            return self._deepest(self._crate_of(ref), rest)
+        if first in ("self", "super") or self._files(joined(own, first)):
+            up = [".."] * segments.count("super")
+            down = [each for each in segments if each not in ("self", "super")]
+            return self._deepest(joined(own, *up), down)
+        if first in self._crates:
+            return self._deepest(self._crates[first], rest)
+        return [] if first[:1].isupper() else Package(first)  # As in `use Colour::*`.
+
+    def _deepest(self, folder: str, segments: list[str]) -> list[str]:
+        for count in range(len(segments), 0, -1):
+            if files := self._files(joined(folder, *segments[:count])):
+                return files[:1]
+        return (self._files(folder) or self._roots_in(folder))[:1]
+
+    def _files(self, module: str) -> list[str]:
+        candidates = f"{module}.rs", joined(module, "mod.rs")
+        return [each for each in candidates if each in self._listing.refs]
+
+    def _roots_in(self, folder: str) -> list[str]:
+        return [ref for name in _CRATE_ROOTS if (ref := joined(folder, name)) in self._listing.refs]
+
+    def _folder_of(self, ref: str) -> str:
+        """Return the folder in which the file's submodules are."""
+        folder, name = posixpath.split(ref)
+        is_root = name in ("mod.rs", *_CRATE_ROOTS) or self._holds_crates(folder)
+        return folder if is_root else ref[: -len(".rs")]
+
+    def _crate_of(self, ref: str) -> str:
+        roots = (f for f in parents(ref) if self._roots_in(f) or self._holds_crates(f))
+        return next(roots, posixpath.dirname(ref))
+
+    def _holds_crates(self, folder: str) -> bool:
+        return posixpath.basename(folder) in _FOLDERS_OF_CRATES and not self._files(folder)
+
+    @cached_property
+    def _crates(self) -> dict[str, str]:
+        """By name, the source folder of each crate in the repository."""
+        found = {}
+        for ref in self._listing.named("Cargo.toml"):
+            try:
+                name = tomllib.loads(self._listing.text(ref))["package"]["name"]
+            except (tomllib.TOMLDecodeError, KeyError, TypeError):
+                continue
+            found[str(name).replace("-", "_")] = joined(ref, "../src")
+        return found

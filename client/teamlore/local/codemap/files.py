@@ -1,24 +1,34 @@
-"""Lists the files of a repository, or of a plain folder, that are not ignored."""
+"""Lists, reads and hashes the files of a repository, or of a plain folder, for the code map."""
 
+import hashlib
 import os
 import posixpath
+import re
 from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
 
+import msgspec
 from pathspec import GitIgnoreSpec
 
-from teamlore.local.codemap.digests import text_of
-from teamlore.local.file_kinds import is_left_out
+from teamlore.local.file_kinds import is_left_out, language_of
 from teamlore.local.git import git, repository_root
+from teamlore.local.textfiles import real_path
 from teamlore_core import limits
 from teamlore_core.decoding import decode_text
 from teamlore_core.errors import Invalid
+from teamlore_core.models.code import CodeFile
 from teamlore_core.paths import normal_path
 from teamlore_core.redaction import redact_credentials
 
-_MARKED_AS_OTHERS_WORK = [
+# Stands for the content of a file that may hold secrets, as a hash would confirm a guess at them.
+UNREAD = "unread"
+
+_LARGEST_BYTES = 5_000_000
+_CONTROL = re.compile("[\x01-\x08\x0e-\x19]")
+_SNIFFED_CHARS = 4_000
+_EXCLUDE_GENERATED = [
     f":(exclude,attr:linguist-{mark}{value})"
     for mark in ("generated", "vendored")
     for value in ("", "=true")
@@ -30,11 +40,11 @@ _Rules = list[tuple[str, GitIgnoreSpec]]
 
 @dataclass(frozen=True)
 class Listing:
-    """`refs` are paths from the root. A sparse checkout lacks those that are `elsewhere`."""
+    """`refs` are paths from the root. The `absent` ones are outside a sparse checkout."""
 
     root: Path
     refs: frozenset[str]
-    elsewhere: frozenset[str] = frozenset()
+    absent: frozenset[str] = frozenset()
 
     def named(self, name: str) -> list[str]:
         return self._by_name.get(name, [])
@@ -61,15 +71,54 @@ def list_files(folder: Path) -> Listing:
     root = root or folder
     wanted = [ref for ref in tags if not is_left_out(ref) and _is_storable(ref)]
     present = {ref for ref in wanted if _is_file_within(root, ref)}
-    elsewhere = {ref for ref in wanted if tags[ref] == _OUTSIDE_SPARSE_CHECKOUT} - present
-    return Listing(root, frozenset(present | elsewhere), frozenset(elsewhere))
+    absent = {ref for ref in wanted if tags[ref] == _OUTSIDE_SPARSE_CHECKOUT} - present
+    return Listing(root, frozenset(present | absent), frozenset(absent))
+
+
+def text_of(file: Path) -> str | None:
+    """Return the text, or None for a binary or huge file. Raise Invalid for another encoding."""
+    if file.stat().st_size > _LARGEST_BYTES:
+        return None
+    data = file.read_bytes()
+    try:
+        text = decode_text(data)
+    except Invalid:
+        if b"\0" in data and not language_of(file.name):  # As git tells a binary file.
+            return None
+        raise
+    head = text[:_SNIFFED_CHARS]
+    return text if len(_CONTROL.findall(head)) <= 1 + len(head) // 100 else None
+
+
+def content_hash(text: str) -> str:
+    return _hash(text.encode())
+
+
+def digest_of(content: str, file: CodeFile) -> str:
+    """Join the hash of a file's text to one of its entry, which changes if an import moves."""
+    return f"{content}-{_hash(msgspec.json.encode(file))}"
+
+
+def has_digest(file: Path, digest: str) -> bool:
+    """Say whether a file on disk still has the text from which the digest was made."""
+    content = digest.partition("-")[0]
+    try:
+        if not file.is_file():
+            return False
+        return content == UNREAD or (
+            (text := text_of(file)) is not None and content_hash(text) == content
+        )
+    except (OSError, Invalid):
+        return False
+
+
+def _hash(data: bytes) -> str:
+    return hashlib.sha256(data).hexdigest()[:16]
 
 
 def _known_to_git(root: Path) -> dict[str, str]:
-    listed = git(
-        root, "ls-files", "-z", "-t", "--cached", "--others", "--exclude-standard",
-        "--", ".", *_MARKED_AS_OTHERS_WORK,
-    )  # fmt: skip
+    options = ("-z", "-t", "--cached", "--others", "--exclude-standard")
+    listed = git(root, "ls-files", *options, "--", ".", *_EXCLUDE_GENERATED)
     if listed is None:
         raise Invalid(f"git cannot list the files of {root}; `git status` there will say why.")
     return {entry[2:]: entry[0] for entry in listed.split("\0") if entry}
@@ -82,7 +131,8 @@ def _walk(root: Path) -> Iterator[str]:
         try:
             entries = list(os.scandir(root / prefix))
             if (ignore := root / prefix / ".gitignore").is_file():
-                rules = [(prefix, _spec(decode_text(ignore.read_bytes(), str(ignore)))), *rules]
+                lines = decode_text(ignore.read_bytes(), str(ignore)).split("\n")
+                rules = [(prefix, GitIgnoreSpec.from_lines(filter(_is_pattern, lines))), *rules]
         except OSError as error:
             # Going on would report the folder's files as removed.
             raise Invalid(f"Cannot read {error.filename}: {error.strerror}.") from None
@@ -97,12 +147,8 @@ def _walk(root: Path) -> Iterator[str]:
                 yield ref
 
 
-def _spec(text: str) -> GitIgnoreSpec:
-    """Like git, pass over the lines that are no pattern."""
-    return GitIgnoreSpec.from_lines(filter(_is_pattern, text.split("\n")))
-
-
 def _is_pattern(line: str) -> bool:
+    """Git passes over the lines of a .gitignore that are not valid patterns."""
     try:
         GitIgnoreSpec.from_lines([line])
     except ValueError:
@@ -111,20 +157,20 @@ def _is_pattern(line: str) -> bool:
 
 
 def _is_ignored(ref: str, rules: _Rules) -> bool:
-    """The nearest .gitignore that has a view decides."""
-    views = (spec.check_file(ref.removeprefix(prefix)).include for prefix, spec in rules)
-    return next((view for view in views if view is not None), False)
+    """The nearest .gitignore with a matching pattern decides."""
+    verdicts = (spec.check_file(ref.removeprefix(prefix)).include for prefix, spec in rules)
+    return next((each for each in verdicts if each is not None), False)
 
 
 def _is_storable(ref: str) -> bool:
-    """The server would keep any other path under a name that no file has."""
+    """Say whether the server would store the path as it is, without masking or changing it."""
     is_text = not any(char < " " or "\ud800" <= char <= "\udfff" for char in ref)
     return is_text and len(ref) <= limits.KEY_CHARS and redact_credentials(normal_path(ref)) == ref
 
 
 def _is_file_within(root: Path, ref: str) -> bool:
     # A link out of the repository could hand the team any file on this machine.
-    real = Path(os.path.realpath(root / ref))
+    real = real_path(root / ref)
     try:
         return real.is_relative_to(root) and real.is_file()
     except PermissionError:

@@ -1,23 +1,23 @@
-"""JavaScript and TypeScript: what `export` or `module.exports` gives out."""
+"""JavaScript and TypeScript. A name is public if `export` or `module.exports` gives it out.
 
+An import is a relative path, an alias from tsconfig.json, or a package of the workspace.
+"""
+
+import posixpath
 import re
 from collections.abc import Iterator
 from dataclasses import replace
+from functools import cache, cached_property
+from typing import Any
 
 from tree_sitter import Node
 
-from teamlore.local.codemap.syntax import (
-    Definition,
-    Import,
-    Reading,
-    Syntax,
-    body_of,
-    children,
-    comment_above,
-    field_text,
-    leading_comments,
-    text,
-)
+from teamlore.local.codemap.comments import comment_above, leading_comments
+from teamlore.local.codemap.files import Listing
+from teamlore.local.codemap.imports import Import, Package, Resolver, joined, parents
+from teamlore.local.codemap.syntax import Definition, Module, Syntax, children, field_text, text
+from teamlore.local.json_scanner import Scanner
+from teamlore_core.errors import Invalid
 
 _KINDS = {
     **dict.fromkeys(("function_declaration", "function_signature", "arrow_function"), "function"),
@@ -41,8 +41,21 @@ _PATTERNS = ("object_pattern", "array_pattern", "pair_pattern", "rest_pattern")
 
 _Declared = dict[str, list[Definition]]
 
+_SUFFIXES = (".ts", ".tsx", ".js", ".jsx", ".mjs", ".cjs", ".mts", ".cts", ".d.ts", ".json")
+_COMPILED_FROM = {
+    ".js": (".ts", ".tsx", ".d.ts"),
+    ".jsx": (".tsx",),
+    ".mjs": (".mts",),
+    ".cjs": (".cts",),
+}
+_CONFIGS = ("tsconfig.json", "jsconfig.json")
+_PACKAGE = re.compile(r"((?:@[^/]+/)?[^/]*)/?(.*)", re.DOTALL)
 
-def read(syntax: Syntax) -> Reading:
+# A pattern with at most one `*`, and the paths from the root that it stands for.
+_Aliases = list[tuple[str, list[str]]]
+
+
+def read(syntax: Syntax) -> Module:
     statements = list(children(syntax.root))
     declared: _Declared = {}
     for statement in statements:
@@ -52,7 +65,7 @@ def read(syntax: Syntax) -> Reading:
     members = [member for each in exported for member in _members(each)]
     requires = [each.type for each in statements[:1] if re.search(r"\brequire\(", text(each))]
     doc = leading_comments(syntax.root, ("import_statement", "expression_statement", *requires))
-    return Reading(doc, exported + members, list(_imports(syntax)))
+    return Module(doc, exported + members, list(_imports(syntax)))
 
 
 def _declared(statement: Node) -> Iterator[Definition]:
@@ -88,7 +101,7 @@ def _exported(statement: Node, declared: _Declared) -> Iterator[Definition]:
             if part.type == "export_specifier":
                 yield from _renamed(declared, field_text(part), field_text(part, "alias"))
             elif part.type == "identifier" or part == statement.child_by_field_name("value"):
-                yield from _given_out("default", part, statement, declared)
+                yield from _exported_value("default", part, statement, declared)
 
 
 def _assigned_to_exports(statement: Node, declared: _Declared) -> Iterator[Definition]:
@@ -98,14 +111,15 @@ def _assigned_to_exports(statement: Node, declared: _Declared) -> Iterator[Defin
     if not (target and value):
         return
     if target["name"] or value.type != "object":
-        yield from _given_out(target["name"] or "default", value, statement, declared)
+        yield from _exported_value(target["name"] or "default", value, statement, declared)
         return
     for entry in children(value):
         name = field_text(entry, "key") or field_text(entry) or text(entry)
-        yield from _given_out(name, entry.child_by_field_name("value") or entry, entry, declared)
+        member = entry.child_by_field_name("value") or entry
+        yield from _exported_value(name, member, entry, declared)
 
 
-def _given_out(name: str, value: Node, place: Node, declared: _Declared) -> list[Definition]:
+def _exported_value(name: str, value: Node, place: Node, declared: _Declared) -> list[Definition]:
     if value.type.endswith("identifier"):
         return _renamed(declared, text(value), name)
     if _is_required(value):
@@ -129,7 +143,7 @@ def _members(owner: Definition) -> Iterator[Definition]:
     if owner.kind == "function":
         return
     holder = owner.node.child_by_field_name("value") if owner.kind == "class" else None
-    for node in body_of(holder or owner.node):
+    for node in children((holder or owner.node).child_by_field_name("body")):
         if node.type == "export_statement":
             yield from (replace(e, name=f"{owner.name}.{e.name}") for e in _declared(node))
         elif node.type in _MEMBER_KINDS and not _is_hidden(node):
@@ -156,3 +170,91 @@ def _imports(syntax: Syntax) -> Iterator[Import]:
         if is_plain and text(callee) in ("import", "require"):
             sources.append(next(children(call.child_by_field_name("arguments")), None))
     yield from (Import(text(each)[1:-1]) for each in sources if each and each.type == "string")
+
+
+class JsResolver(Resolver):
+    def __init__(self, listing: Listing) -> None:
+        super().__init__(listing)
+        self._aliases = cache(self._aliases_for)
+
+    def resolve(self, ref: str, imported: Import) -> list[str] | Package:
+        module = imported.module.partition("?")[0]
+        if module.startswith("."):
+            return self._file(joined(ref, "..", module))
+        package, inner = _PACKAGE.findall(module.removeprefix("node:"))[0]
+        paths = list(self._aliased(ref, module))
+        if package in self._workspaces:
+            folder, entries = self._workspaces[package]
+            inside = [inner, f"src/{inner}"] if inner else [*entries, "src", ""]
+            paths += [joined(folder, each) for each in inside]
+        return next(filter(None, map(self._file, paths)), None) or Package(package)
+
+    def _file(self, path: str) -> list[str]:
+        stem, suffix = posixpath.splitext(path)
+        candidates = [stem + each for each in _COMPILED_FROM.get(suffix, ())] + [path]
+        candidates += [base + each for base in (path, joined(path, "index")) for each in _SUFFIXES]
+        return [each for each in candidates if each in self._listing.refs][:1]
+
+    def _aliased(self, ref: str, module: str) -> Iterator[str]:
+        for pattern, targets in self._aliases(posixpath.dirname(ref)):
+            before, star, after = pattern.partition("*")
+            if module.startswith(before) and module.endswith(after) if star else module == pattern:
+                middle = module.removeprefix(before).removesuffix(after)
+                yield from (joined(target.replace("*", middle)) for target in targets)
+
+    def _aliases_for(self, folder: str) -> _Aliases:
+        places = (joined(each, name) for each in parents(f"{folder}/") for name in _CONFIGS)
+        config = next((each for each in places if each in self._listing.refs), None)
+        base: str | None = None
+        paths: tuple[str, dict[str, Any]] | None = None
+        for ref, options in self._options(config) if config else ():
+            if base is None and isinstance(options.get("baseUrl"), str):
+                base = joined(ref, "..", options["baseUrl"])
+            if paths is None and isinstance(options.get("paths"), dict):
+                paths = posixpath.dirname(ref), options["paths"]
+        home, patterns = paths or ("", {})
+        aliases = [
+            (pattern, [joined(home if base is None else base, each) for each in _strings(targets)])
+            for pattern, targets in patterns.items()
+        ]
+        aliases.sort(key=lambda each: -len(each[0].partition("*")[0]))
+        return aliases if base is None else [*aliases, ("*", [joined(base, "*")])]
+
+    def _options(self, config: str) -> Iterator[tuple[str, dict[str, Any]]]:
+        """Yield the compiler options of a config, then of those that it extends or refers to."""
+        chain = [config]
+        for ref in chain:
+            settings = self._settings(ref)
+            if isinstance(options := settings.get("compilerOptions"), dict):
+                yield ref, options
+            references = settings.get("references")
+            referred = references if isinstance(references, list) else []
+            others = _strings(settings.get("extends"))[::-1]
+            others += _strings([each.get("path") for each in referred if isinstance(each, dict)])
+            for other in others:
+                chain += [
+                    each for each in self._file(joined(ref, "..", other)) if each not in chain
+                ]
+
+    @cached_property
+    def _workspaces(self) -> dict[str, tuple[str, list[str]]]:
+        """By name, the folder and the entry files of each package in the repository."""
+        found = {}
+        for ref in self._listing.named("package.json"):
+            settings = self._settings(ref)
+            entries = _strings([settings.get(key) for key in ("source", "module", "main")])
+            for name in _strings(settings.get("name")):
+                found[name] = posixpath.dirname(ref), entries
+        return found
+
+    def _settings(self, ref: str) -> dict[str, Any]:
+        try:
+            return Scanner(self._listing.text(ref), json5=True).settings()
+        except Invalid:
+            return {}
+
+
+def _strings(value: object) -> list[str]:
+    return [
+        each for each in (value if isinstance(value, list) else [value]) if isinstance(each, str)
+    ]
