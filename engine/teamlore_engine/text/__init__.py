@@ -1,1 +1,1 @@
-"""What can be told from a short text: its tags, its entities, and whether it clashes."""
+"""Rules and small models over plain text: tags, entities, commit messages and conflicts."""

@@ -1,4 +1,4 @@
-"""Assigns the nine tags by the words that a text uses."""
+"""Classifies a text by its cue words: what kind of statement it makes, and its tags."""
 
 import re
 
@@ -7,12 +7,13 @@ from teamlore_core.models.memories import Recognised
 from teamlore_core.sentences import split_sentences
 from teamlore_core.tokens import count_tokens
 
-_CUES: dict[Recognised, str] = {
+# The first kind that matches wins.
+_KIND_CUES: dict[Recognised, str] = {
     "dead_end": r"dead[- ]end|^revert(?::| \")|this reverts commit"
     r"|worked instead|did(?: not|n't) (?:work|pan) out|backfired|(?:^|was a )bad idea",
     "fix": r"fix(?:e[sd])?\b(?! (?:it|this|that) (?:later|tomorrow))|root cause|caused by"
-    r"|resolved by"
-    r"|solved (?:it )?by|work-?around|turn(?:s|ed) out|the (?:bug|problem|culprit) was|hotfix",
+    r"|resolved by|solved (?:it )?by|work-?around|turn(?:s|ed) out|hotfix"
+    r"|the (?:bug|problem|culprit) was",
     "decision": r"decided|decision(?: is|:)|agreed|chose|opted|settled on|(?:going|go|went) with"
     r"|(?:we(?:'ll| will| shall)?|let'?s)(?: now)? (?:use|adopt|keep|drop|standardi[sz]e"
     r"|switch|stick)"
@@ -22,7 +23,9 @@ _CUES: dict[Recognised, str] = {
     r"|(?:is|are) (?:not allowed|forbidden|required|mandatory|limited to)|at (?:most|least) \d"
     r"|no more than|cannot exceed|limit is",
 }
-_PATTERNS = {kind: re.compile(rf"\b(?:{cues})", re.IGNORECASE) for kind, cues in _CUES.items()}
+_KIND_PATTERNS = {
+    kind: re.compile(rf"\b(?:{cues})", re.IGNORECASE) for kind, cues in _KIND_CUES.items()
+}
 # How an attempt ended is often told a sentence or two later.
 _FAILED_ATTEMPT = re.compile(
     r"\b(?:tried|attempted|had a go at|experimented with|spent \w+ (?:hour|day|week)s?):? .{0,200}"
@@ -30,18 +33,6 @@ _FAILED_ATTEMPT = re.compile(
     r"|backed (?:it )?out|made (?:it|things) worse|took it out|(?:is|are|went|switched) back to)",
     re.IGNORECASE,
 )
-
-
-def recognise(text: str) -> Recognised | None:
-    sentences = [each for each in split_sentences(text[:4000]) if not is_hedged(each)]
-    if _FAILED_ATTEMPT.search(" ".join(sentences)):
-        return "dead_end"
-    for kind, cues in _PATTERNS.items():
-        if any(map(cues.search, sentences)):
-            return kind
-    return None
-
-
 _TAG_CUES = {
     "decision": r"decid(?:e|ed|es|ing)|decisions?|policy",
     "code": r"functions?|class(?:es)?|methods?|modules?|refactor\w*|variables?|imports?|lint\w*"
@@ -71,6 +62,17 @@ _TAG_PATTERNS = {
 }
 _READ_CHARS = 20_000
 _TOKENS_PER_CUE = 250
+
+
+def recognise(text: str) -> Recognised | None:
+    """Return whether the text tells of a dead end, a fix, a decision or a constraint."""
+    sentences = [each for each in split_sentences(text[:4000]) if not is_hedged(each)]
+    if _FAILED_ATTEMPT.search(" ".join(sentences)):
+        return "dead_end"
+    for kind, cues in _KIND_PATTERNS.items():
+        if any(map(cues.search, sentences)):
+            return kind
+    return None
 
 
 def assign_tags(text: str, recognised: Recognised | None = None, *given: str) -> list[str]:

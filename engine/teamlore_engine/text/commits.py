@@ -1,4 +1,4 @@
-"""Tells commits that explain something from those that do not."""
+"""Tells the commits whose messages explain something from routine ones."""
 
 import re
 from collections.abc import Sequence
@@ -11,7 +11,7 @@ _TRAILER = re.compile(
     r" \w+\)$",
     re.IGNORECASE | re.MULTILINE,
 )
-_NEVER = re.compile(
+_AUTOMATIC = re.compile(
     r"merged? (?:branch|pull request|remote|tag|commit|pr\b|in\b|\S+ into )|(?:fixup|squash|amend)!"
     r"|(?:\w+(?:\([\w-]+\))?: )?bump \S+ from \S+ to ",
     re.IGNORECASE,
@@ -21,7 +21,7 @@ _CHORE = re.compile(
     r"|review (?:comments|feedback)|tests?$|^(?:chore|style|docs|release|bump))\b",
     re.IGNORECASE,
 )
-_TELLING = re.compile(
+_INFORMATIVE = re.compile(
     r"\b(?:because|so that|since|to (?:avoid|prevent|allow|stop|keep|reduce)|instead of|rather than"
     r"|in favou?r of|use|switch\w*|replac\w+|migrat\w+|move\w*|deprecat\w+|drop\w*|disabl\w+|pin\w*"
     r"|fix\w*|prevent\w*|workaround|store|cache|limit|retry|adr|never)\b",
@@ -37,7 +37,7 @@ def without_trailers(message: str) -> str:
 
 
 def worth_keeping(commits: Sequence[Commit]) -> list[bool]:
-    """A revert is always kept, and so is what it reverts, since together they record a dead end."""
+    """Say of each commit whether to import it. A revert and its target together are a dead end."""
     reverted = {
         sha or subject for commit in commits for sha, subject in _REVERT.findall(commit.message)
     }
@@ -51,9 +51,9 @@ def _explains(commit: Commit) -> bool:
     subject, _, body = without_trailers(commit.message).partition("\n")
     if _REVERT.search(commit.message):
         return True
-    if _NEVER.match(subject) or (commit.author or "").endswith("[bot]"):
+    if _AUTOMATIC.match(subject) or (commit.author or "").endswith("[bot]"):
         return False
     if len(re.findall(r"(?<!\S)[^\W\d]+[.,:]?(?!\S)", body)) >= _BODY_WORDS:
         return True
-    is_telling = len(subject.split()) >= _SUBJECT_WORDS and _TELLING.search(subject)
-    return bool(is_telling) and not _CHORE.search(subject)
+    is_informative = len(subject.split()) >= _SUBJECT_WORDS and _INFORMATIVE.search(subject)
+    return bool(is_informative) and not _CHORE.search(subject)

@@ -33,7 +33,7 @@ _SYMBOL = re.compile(
     r"|(?<![\w/.-])(?:[A-Z]\w{0,80}+\.)?[A-Za-z_]\w{2,80}+(?=\(\))"
     r"|(?<![\w/.-])(?=\w{1,80}?(?:[^\W_]_|[a-z][A-Z])[^\W_])[A-Za-z]\w{2,80}+(?![\w/-]|\.\w)"
 )
-_MOST = 16
+_MOST_ENTITIES = 16
 _MOST_SYMBOLS = 30
 
 
@@ -62,8 +62,8 @@ def find_entities(text: str, files: Iterable[str]) -> list[Entity]:
     for entity in named_entities(text):
         by_key.setdefault(entity.key, entity)
         counts[entity.key] += 1
-    named = [by_key[key] for key, _ in counts.most_common(_MOST)]
-    return [Entity(path, "File") for path in list(files)[:_MOST]] + named
+    named = [by_key[key] for key, _ in counts.most_common(_MOST_ENTITIES)]
+    return [Entity(path, "File") for path in list(files)[:_MOST_ENTITIES]] + named
 
 
 def named_entities(text: str) -> Iterator[Entity]:

@@ -1,4 +1,8 @@
-"""Reads the type of a reference from the words around it."""
+"""Reads the type and direction of a relation from the words around a mention.
+
+The patterns run on the lower-case text before and after the mention, in which `REFERENCE` stands
+for any other mention. Those for SUPERSEDES are strict, because that relation retires a memory.
+"""
 
 import re
 from dataclasses import dataclass, replace
@@ -30,21 +34,21 @@ Extent = Literal["whole", "part", "planned"]
 
 
 @dataclass(frozen=True)
-class Reading:
+class Cue:
     """The relation runs from the citing memory to the cited one, unless `reversed`."""
 
     type: RelationType
     confidence: float
     reversed: bool = False
     extent: Extent = "whole"
-    # Whether the words leave open that the citing memory rests on the cited one.
+    # True if the words settle nothing, so that the `dependence` model may decide.
     may_depend: bool = False
 
 
 _RECORD = (
     r"(?:[a-z]{1,4}|commit|decision|record|document|proposal|note|design|spec\w*|standard|policy)"
 )
-# Not any short word, which may be another project's name.
+# Stricter than `_RECORD`: a short word before a number may be another project's name.
 _NOUN = rf"(?:{RECORD_NOUN}s?|our|commit|note|standard|policy)"
 _SELF = rf"(?:this|the present|the current)(?: {_RECORD}){{0,2}}"
 # Other references of the same list, each perhaps with its title.
@@ -73,11 +77,13 @@ _DIRECT_OBJECT = re.compile(rf"(?: and \w+es)? ?{_ADVERBS}{_LIST}{_ARTICLE}")
 _PART_OF_OBJECT = re.compile(rf":?[^,:]{{0,80}}\b(?:of|in|from|by) {_LIST}{_ARTICLE}")
 _AUXILIARIES = rf"(?:(?:is|are|was|were|has|have|be|been|being|{_MODAL}) |{_ADVERBS})*"
 _OPENING = r"(?:^|[:,;(] ?|\band |\bbut )"
+# The subject of the verb is the citing record: "this ADR", "we", or none at all in a header.
 _IS_SELF = re.compile(
     rf"(?:^\W*(?:status|state|note|update)?[\W\d]*(?:accepted[\W\d]*)?"
     rf"|{_OPENING}(?:{_SELF}|we) |^it |^{_SELF} [^.;]*\band ){_AUXILIARIES}$"
 )
 _IS_OWN_PART = re.compile(rf"{_OPENING}(?:these|this|(?:\w+ ){{1,4}}(?:of|in) this) [^,;]*$")
+# These two match after the mention: "ADR-3 is superseded", "ADR-9 supersedes this record".
 _IS_REPLACED = re.compile(
     rf"(?:(?:,? and |, ){REFERENCE})* {_AUXILIARIES}{_REPLACED}"
     rf"(?: {_ADVERBS}by {_SELF}| here)?(?: ?[.;]?$| and (?:will be|is) marked)"
@@ -106,7 +112,7 @@ _NEGATED = re.compile(rf"(?:{NEGATION}|\b(?:without|rather than)\b)(?: \w+){{0,3
 _OBJECT = rf"(?:[^.;,]{{0,60}}\b(?:in|by|of|from)| that)? ?{_LIST}{_ARTICLE}$"
 _CUES: tuple[tuple[RelationType, bool, str], ...] = (
     ("CONTRADICTS", False, r"contradicts|(?:conflicts|in conflict|incompatible|at odds) with"),
-    # To override is to make an exception, which leaves the record standing elsewhere.
+    # To override is to make an exception, so the record is not superseded.
     ("CONTRADICTS", False, r"overrides|overrules"),
     ("CONTRADICTS", True, r"(?:overridden|overruled) by"),
     ("DEPENDS_ON", True, r"(?:amended|extended|required|clarified|refined) by"),
@@ -146,33 +152,23 @@ _OPTIONS = re.compile(r"\b(?:options?|alternatives?)\b")
 _EXAMPLE = re.compile(r"\b(?:for example|e\.g\.|example:|such as)")
 
 
-def read_cue(mention: Mention, citer: Record) -> Reading:
+def read_cue(mention: Mention, citer: Record) -> Cue:
     before = _with_heading(mention)
-    if mention.in_header:  # The other languages' words are those of a field's name.
+    if mention.in_header:  # Translate a field's name into the English that the patterns expect.
         before = _PREDECESSOR.sub("supersedes", _SUCCESSOR.sub("superseded by", before))
-    if citer.stated_status == "superseded" and _points_onward(mention, before):
-        return Reading("SUPERSEDES", 0.95, reversed=True)
-    if not mention.sentence.endswith("?") and (reading := _replacement(mention, before)):
+    if citer.stated_status == "superseded" and _names_successor(mention, before):
+        return Cue("SUPERSEDES", 0.95, reversed=True)
+    if not mention.sentence.endswith("?") and (cue := _replacement(mention, before)):
         if not _speaks_for_the_record(mention):
-            return Reading("RELATED_TO", 0.9, may_depend=True)
-        # The status was read from these same words, and they left the record standing.
-        stands = citer.kind == "documents" and citer.stated_status == "current"
+            return Cue("RELATED_TO", 0.9, may_depend=True)
+        # If the record's status was read as current from these same words, only a part is replaced.
+        is_current = citer.kind == "documents" and citer.stated_status == "current"
         is_remark = mention.in_header and not _SUCCESSOR.fullmatch(mention.block.name)
-        if reading.reversed and reading.extent == "whole" and stands and is_remark:
-            return replace(reading, extent="part")
-        return reading
-    for type_, reverse, pattern in _CUE_PATTERNS:
-        match = pattern.match(before)
-        # "X requires Y", with a reference for X, says nothing of the citing memory.
-        if (
-            match
-            and not _NEGATED.search(match["subject"])
-            and REFERENCE not in match["subject"][-25:]
-        ):
-            is_own = _IS_SELF.search(match["subject"]) is not None or citer.kind != "documents"
-            if is_own or type_ != "DEPENDS_ON":  # `dependence` weighs the indirect ones.
-                return Reading(type_, 0.95 if is_own else 0.7, reverse)
-    return Reading("RELATED_TO", 0.9, may_depend=not _MOVED.search(before))
+        if cue.reversed and cue.extent == "whole" and is_current and is_remark:
+            return replace(cue, extent="part")
+        return cue
+    unsettled = Cue("RELATED_TO", 0.9, may_depend=not _MOVED.search(before))
+    return _other_relation(before, citer) or unsettled
 
 
 def stated_supersession(section: Section, block: Block) -> str | None:
@@ -190,27 +186,38 @@ def stated_supersession(section: Section, block: Block) -> str | None:
     return None if UNFILLED.match(other) else other
 
 
+def _other_relation(before: str, citer: Record) -> Cue | None:
+    for type_, reverse, pattern in _CUE_PATTERNS:
+        match = pattern.match(before)
+        # "ADR-1 requires ADR-2" says nothing of the citing memory.
+        if not match or _NEGATED.search(match["subject"]) or REFERENCE in match["subject"][-25:]:
+            continue
+        is_own = _IS_SELF.search(match["subject"]) is not None or citer.kind != "documents"
+        if is_own or type_ != "DEPENDS_ON":  # `dependence` weighs the indirect ones.
+            return Cue(type_, 0.95 if is_own else 0.7, reverse)
+    return None
+
+
 def _speaks_for_the_record(mention: Mention) -> bool:
     """Under an option, "this" is that option. After another reference, "it" may be that one."""
     if any(map(_OPTIONS.search, mention.section.names)):
         return False
     names_itself = re.search(r"\b(?:this|these|we|here(?:by)?)\b", mention.before + mention.after)
+    block = mention.block
     return (
         mention.in_header
         or bool(names_itself)
         or not mention.follows_reference
         or mention.before.startswith("supersedes")
-        or (
-            mention.block.text.plain.lower().startswith("superseded by") and not mention.block.level
-        )
+        or (block.text.plain.lower().startswith("superseded by") and not block.level)
     )
 
 
-def _points_onward(mention: Mention, before: str) -> bool:
+def _names_successor(mention: Mention, before: str) -> bool:
     """A superseded record may name its successor loosely: "Deprecated. See ADR-9"."""
     if re.search(_EXPLAINED, before):
         return True
-    # A line below a field has been read as more of its value, but speaks for itself.
+    # A line below a field is parsed as part of that field, but is a statement of its own.
     is_in_a_field = mention.block.name and before.startswith(mention.block.name)
     if not (_in_status(mention) or not (mention.section.path or is_in_a_field)):
         return False
@@ -242,29 +249,29 @@ def _with_heading(mention: Mention) -> str:
     return mention.before
 
 
-def _replacement(mention: Mention, before: str) -> Reading | None:
+def _replacement(mention: Mention, before: str) -> Cue | None:
     after = mention.after
     if _EXAMPLE.search(before):
         return None
     if match := _PASSIVE.match(before):
-        return _stated_replacement(match, mention, reverse=True)
+        return _replacement_by_verb(match, mention, reverse=True)
     if match := _ACTIVE.match(before):
-        return _stated_replacement(match, mention, reverse=False)
+        return _replacement_by_verb(match, mention, reverse=False)
     sentence = before + after
     extent: Extent = "part" if names_a_part(sentence) else "whole"
     if re.search(rf"\b{_MODAL}\b", after.partition(" and ")[0]) or _PLANNED.search(before):
         extent = "planned"
-    if _IS_REPLACED.match(after) and re.fullmatch(rf"[\W\d]*{_LIST}|.*\b(?:of|in) {_LIST}", before):
-        names_successor = re.search(r"\b(?:by|here)\b", after) or "supers" in after
-        if names_successor:
-            return Reading("SUPERSEDES", 0.9, extent="part" if " of " in before else extent)
+    is_replaced = _IS_REPLACED.match(after) and re.search(r"\b(?:by|here)\b|supers", after)
+    if is_replaced and re.fullmatch(rf"[\W\d]*{_LIST}|.*\b(?:of|in) {_LIST}", before):
+        return Cue("SUPERSEDES", 0.9, extent="part" if " of " in before else extent)
     if match := _REPLACES_SELF.match(after):
-        return Reading("SUPERSEDES", 0.95, True, "part" if match["part"] else extent)
+        return Cue("SUPERSEDES", 0.95, True, "part" if match["part"] else extent)
     return None
 
 
-def _stated_replacement(match: re.Match[str], mention: Mention, *, reverse: bool) -> Reading | None:
-    subject, object_, after = match["subject"], match["object"], mention.after
+def _replacement_by_verb(match: re.Match[str], mention: Mention, *, reverse: bool) -> Cue | None:
+    """Read "this supersedes …" or, with `reverse`, "this is superseded by …"."""
+    subject, object_ = match["subject"], match["object"]
     if _NEGATED.search(subject):
         return None
     # "Accepted by the board, supersedes ADR-3".
@@ -284,23 +291,23 @@ def _stated_replacement(match: re.Match[str], mention: Mention, *, reverse: bool
     has_no_subject = verb and not re.search(r"\b(?:this|the|we|it)\b", subject)
     if has_no_subject and verb.endswith("ed"):
         return None
+    is_planned = (has_no_subject and verb.endswith("e")) or _PLANNED.search(subject)
     extent: Extent = "whole"
+    if _is_limited(match, mention, reverse=reverse) or not is_self or not (is_direct or reverse):
+        extent = "part"
+    elif is_planned or re.match(r",? (?:if|once|when|after)\b", mention.after):
+        extent = "planned"
+    return Cue("SUPERSEDES", 0.95 if is_self and is_direct else 0.8, reverse, extent)
+
+
+def _is_limited(match: re.Match[str], mention: Mention, *, reverse: bool) -> bool:
+    """Say whether the surrounding words limit a replacement to a part of the record."""
     # What limits the last of a list limits them all.
-    beyond = re.sub(rf"^(?:(?:,? and |, | & ){REFERENCE})+", "", after)
-    is_limited = (
+    beyond = re.sub(rf"^(?:(?:,? and |, | & ){REFERENCE})+", "", mention.after)
+    is_revert = match.groupdict().get("verb") == "reverts"
+    return bool(
         names_a_part(f"{match.string[-160:]} {beyond[: 200 if mention.in_header else 40]}")
         or limits_to_a_part(beyond)
-        or (
-            verb != "reverts" and re.search(re.escape(mention.written) + _NARROWS, mention.sentence)
-        )
+        or (not is_revert and re.search(re.escape(mention.written) + _NARROWS, mention.sentence))
         or (not reverse and leaves_some_valid(mention.block.text.plain[:600]))
     )
-    if is_limited or not is_self or not (is_direct or reverse):
-        extent = "part"
-    elif (
-        (has_no_subject and verb.endswith("e"))
-        or _PLANNED.search(subject)
-        or re.match(r",? (?:if|once|when|after)\b", after)
-    ):
-        extent = "planned"
-    return Reading("SUPERSEDES", 0.95 if is_self and is_direct else 0.8, reverse, extent)

@@ -1,7 +1,7 @@
-"""Weighs whether a record rests on one that it cites without saying so outright.
+"""Estimates whether a record depends on one that it cites, where it does not say so outright.
 
-A logistic model over where, how often and in what words the record is cited.
-`bench/fit_dependence.py` fits the weights; no feature names a project or a numbering scheme.
+The model is logistic, over where, how often and in what words the record is cited. No feature names
+a project or a numbering scheme. Run `bench/fit_dependence.py` after changing a word list here.
 """
 
 import math
@@ -59,8 +59,8 @@ def features(
 ) -> dict[str, float]:
     """Describe how `target` is cited, by a record that cites `cited` records in all."""
 
-    def share(matches: list[object]) -> float:
-        return sum(map(bool, matches)) / len(mentions)
+    def share(pattern: re.Pattern[str], texts: list[str]) -> float:
+        return sum(bool(pattern.search(text)) for text in texts) / len(texts)
 
     places = [" ".join((*each.section.names[:2], each.block.name)) for each in mentions]
     leads = [each.before[-60:] for each in mentions]
@@ -72,13 +72,13 @@ def features(
         "others_cited": math.log(cited),
         "in_summary": any(map(_SUMMARY.search, places)),
         "in_normative": any(map(_NORMATIVE.search, places)),
-        "in_aside": share([_ASIDE.search(place) for place in places]),
+        "in_aside": share(_ASIDE, places),
         "listed_alone": any(e.block.kind == "item" and not e.before.strip(" |") for e in mentions),
         "linked": any(each.is_link for each in mentions),
-        "negated": share([_NEGATES.search(lead) for lead in leads]),
+        "negated": share(_NEGATES, leads),
         "relies": any(map(_RELIES.search, leads)),
         "requires": any(map(_REQUIRES.search, sentences)),
-        "compares": share([_COMPARES.search(lead) for lead in leads]),
+        "compares": share(_COMPARES, leads),
         "under_needed": any(_NEEDED.search(name) for name in headings),
         "same_title": _overlap(citer.title or "", f"{target.title} {target.content}"),
         "target_is_later": own is not None and other is not None and other > own,
@@ -87,21 +87,16 @@ def features(
     }
 
 
-def probability(described: dict[str, float]) -> float:
-    return 1 / (
-        1 + math.exp(-BIAS - sum(WEIGHTS[name] * value for name, value in described.items()))
-    )
+def probability(values: dict[str, float]) -> float:
+    log_odds = BIAS + sum(WEIGHTS[name] * value for name, value in values.items())
+    return 1 / (1 + math.exp(-log_odds))
 
 
-def most_telling(mentions: Sequence[Mention]) -> Mention:
-    """Return the mention that serves best as evidence."""
-    return max(
-        mentions,
-        key=lambda each: (
-            bool(_REQUIRES.search(each.before)),
-            bool(_RELIES.search(each.before[-60:])),
-        ),
-    )
+def best_evidence(mentions: Sequence[Mention]) -> Mention:
+    def strength(mention: Mention) -> tuple[bool, bool]:
+        return bool(_REQUIRES.search(mention.before)), bool(_RELIES.search(mention.before[-60:]))
+
+    return max(mentions, key=strength)
 
 
 def _overlap(title: str, text: str) -> float:

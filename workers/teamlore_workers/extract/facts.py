@@ -25,7 +25,7 @@ _SENTENCE = re.compile(
     + r") (?P<object>.+)",
     re.IGNORECASE,
 )
-# With "we" as its subject, a sentence names the thing elsewhere.
+# With "we" as its subject, a sentence names the fact's subject elsewhere.
 _WE_USE = re.compile(
     r"we (?:now )?(?:use|chose) (?P<object>.+?) for (?:the |our )?(?P<subject>[\w -]{2,30})\W*$",
     re.I,
@@ -40,8 +40,8 @@ _OBJECT_END = re.compile(r",? (?:instead|rather|because|but|for|which|so|not|whe
 _NOT_IN_FORCE = re.compile(
     r"\b(?:if|unless|until|will|may|should|but|revert\w*|back|abandon\w*)\b", re.IGNORECASE
 )
-_LONGEST = 400
-_MOST = 8
+_SENTENCE_CHARS = 400
+_MOST_FACTS = 8
 
 
 def find_facts(text: str) -> list[Fact]:
@@ -49,17 +49,18 @@ def find_facts(text: str) -> list[Fact]:
     for sentence in split_sentences(text)[:20]:
         for fact in _in_sentence(" ".join(sentence.split())):
             facts.setdefault((fact.subject.key, fact.name, fact.target.key), fact)
-    return list(facts.values())[:_MOST]
+    return list(facts.values())[:_MOST_FACTS]
 
 
 def _in_sentence(sentence: str) -> Iterator[Fact]:
     match = _WE_USE.match(sentence) or _WE_MOVED.match(sentence) or _SENTENCE.match(sentence)
-    if not match or len(sentence) > _LONGEST or not _is_asserted(sentence):
+    if not match or len(sentence) > _SENTENCE_CHARS or not _is_asserted(sentence):
         return
     subject = _subject(match["subject"])
     name = next((name for name in _PREDICATES if match.groupdict().get(name)), "USES")
     object_ = _OBJECT_END.split(match["object"], maxsplit=1)[0]
-    for target in named_entities(f"to {object_}") if subject else ():
+    # A capital marks a name only in the middle of a sentence, hence the "to".
+    for target in named_entities(f"to {object_}"):
         if subject and target.key != subject.key:
             yield Fact(subject, name, target, sentence)
 

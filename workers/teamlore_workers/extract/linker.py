@@ -1,7 +1,7 @@
 """Links stored memories: to their entities, to what they cite, and to their neighbours."""
 
-import dataclasses
 from collections.abc import Mapping, Sequence
+from dataclasses import replace
 
 from teamlore_core.errors import Misconfigured
 from teamlore_engine.backend import Backend
@@ -14,102 +14,103 @@ from teamlore_graph.keys import namespace_id_of
 from teamlore_graph.records import Record
 from teamlore_graph.store import aliases, episodes, memories, relations, statuses
 from teamlore_graph.store.neighbours import Neighbour
+from teamlore_workers.extract.memory import Extraction, extract
 from teamlore_workers.extract.references import reference_edges
-from teamlore_workers.extract.studying import Findings, study
 
 
 class Linker:
-    """Links memories of one space: `study` does the slow work, `write` needs the lock."""
+    """Links a batch of one space's memories. `extract` is slow, and `write` needs the lock."""
 
     def __init__(self, backend: Backend, space: str) -> None:
-        self._conflict_model = backend.conflict_model
-        self._suggested: list[suggestions.Suggestion] = []
-        self._settings = backend.settings
-        self._code_maps = backend.code_maps
-        self._models = backend.models
-        self._model = backend.models.current
-        self._space = space
-        self._findings: list[Findings] = []
-        self._vectors: dict[str, list[float]] = {}
         self.warnings: list[str] = []
+        self._backend = backend
+        self._space = space
+        self._model = backend.models.current
+        self._extracted: list[Extraction] = []
+        self._suggested: list[suggestions.Suggestion] = []
+        self._vectors: dict[str, list[float]] = {}
 
-    def study(self, view: View, records: Sequence[Record]) -> None:
+    def extract(self, view: View, records: Sequence[Record]) -> None:
         bodies = memories.bodies(view, records)
-        self._model = self._models.refresh(view)
+        self._model = self._backend.models.refresh(view)
         index = self._model.index
         prose = [record for record in records if record.kind != "code"]
         near = suggestions.closest(view, index, prose)
-        self._findings = [
-            study(record, bodies.get(record.id), near.get(record.id, []), index.calibration)
+        self._extracted = [
+            extract(record, bodies.get(record.id), near.get(record.id, []), index.calibration)
             for record in records
         ]
-        self._compare(view, prose, near)
-        # Private memories never go to an LLM, which may be someone else's.
-        if prose and self._settings.llm_provider and namespace_id_of(self._space) == self._space:
+        self._find_conflicts(view, prose, near)
+        # Private memories never go to an LLM, which a third party may run.
+        is_shared = namespace_id_of(self._space) == self._space
+        if prose and is_shared and self._backend.settings.llm_provider:
             self._ask_llm()
-        self._embed_what_is_new(view, self._findings)
+        self._embed_entities(view, self._extracted)
 
     def write(self, view: View) -> int:
-        """Store the findings, except for memories that changed meanwhile; return how many."""
-        if self._models.refresh(view) is not self._model:
-            return 0  # A reindex has begun; the next batch studies these again.
-        stored = memories.by_id(view, (each.record.id for each in self._findings))
-        findings = [
-            dataclasses.replace(each, episode=dataclasses.replace(each.episode, record=record))
-            for each in self._findings
+        """Store the links, except of memories that changed meanwhile. Return how many are done."""
+        if self._backend.models.refresh(view) is not self._model:
+            return 0  # A reindex has begun, and the next batch takes these up again.
+        stored = memories.by_id(view, (each.record.id for each in self._extracted))
+        batch = [
+            replace(each, episode=replace(each.episode, record=record))
+            for each in self._extracted
             if (record := stored.get(each.record.id)) and _is_same_version(record, each.record)
         ]
-        ids = [each.record.id for each in findings]
+        ids = [each.record.id for each in batch]
 
-        # Most are linked for the first time, and have nothing to take back.
+        # Most memories are linked for the first time, and have no old links to remove.
         relinked = episodes.linked_before(view, ids)
         episodes.detach(view, relinked)
-        known = self._embed_what_is_new(view, findings)
-        graphiti.write_episodes(view, [each.episode for each in findings], known, self._vectors)
+        known = self._embed_entities(view, batch)
+        graphiti.write_episodes(view, [each.episode for each in batch], known, self._vectors)
         episodes.attach(view, ids)
-
-        cited = {
-            each.record.id: {handle for mention in each.mentions for handle in mention.aliases}
-            for each in findings
-        }
-        citing = {id_: names for id_, names in cited.items() if names or id_ in relinked}
-        aliases.set_citations(view, self._space, citing)
-        bearers = aliases.resolve(view, self._space, set().union(*cited.values()))
-        edges = [
-            edge
-            for each in findings
-            for edge in (*reference_edges(each.record, each.mentions, bearers), *each.edges)
-        ]
-        unsettled = relations.withdraw(view, relinked)
-        relations.add(view, edges)
-        suggestions.store(view, self._suggested)
-        statuses.recompute(view, unsettled + [e.source for e in edges if e.type == "SUPERSEDES"])
-        staleness.review(view, self._code_maps, [each.record for each in findings])
+        self._write_relations(view, batch, relinked)
+        staleness.review(view, self._backend.code_maps, [each.record for each in batch])
         memories.set_link_job(view, ids, None)
         return len(ids)
 
-    def _compare(
+    def _write_relations(self, view: View, batch: list[Extraction], relinked: list[str]) -> None:
+        cited = {
+            each.record.id: {alias for mention in each.mentions for alias in mention.aliases}
+            for each in batch
+        }
+        citing = {id_: names for id_, names in cited.items() if names or id_ in relinked}
+        aliases.set_citations(view, self._space, citing)
+        named = aliases.resolve(view, self._space, set().union(*cited.values()))
+        edges = [
+            edge
+            for each in batch
+            for edge in (*reference_edges(each.record, each.mentions, named), *each.similarities)
+        ]
+        affected = relations.withdraw(view, relinked)
+        relations.add(view, edges)
+        suggestions.store(view, self._suggested)
+        statuses.recompute(view, affected + [e.source for e in edges if e.type == "SUPERSEDES"])
+
+    def _find_conflicts(
         self, view: View, records: Sequence[Record], near: Mapping[str, Sequence[Neighbour]]
     ) -> None:
-        if self._conflict_model and (found := suggestions.candidates(view, records, near)):
+        model = self._backend.conflict_model
+        if model and (found := suggestions.candidates(view, records, near)):
             try:
-                self._suggested = suggestions.judge(self._conflict_model.get(), found)
+                self._suggested = suggestions.judge(model.get(), found)
             except Misconfigured as error:
                 self.warnings.append(f"Notes were not compared for contradictions. {error}")
 
     def _ask_llm(self) -> None:
-        enriched, warnings = graphiti.enrich(self._settings, [f.episode for f in self._findings])
+        own = [each.episode for each in self._extracted]
+        enriched, warnings = graphiti.enrich(self._backend.settings, own)
         self.warnings += warnings
-        self._findings = [
-            dataclasses.replace(findings, episode=episode)
-            for findings, episode in zip(self._findings, enriched, strict=True)
+        self._extracted = [
+            replace(each, episode=episode)
+            for each, episode in zip(self._extracted, enriched, strict=True)
         ]
 
-    def _embed_what_is_new(self, view: View, findings: Sequence[Findings]) -> set[str]:
-        return embed_entities(
-            view, self._model.embedder, [each.episode for each in findings], self._vectors
-        )
+    def _embed_entities(self, view: View, batch: Sequence[Extraction]) -> set[str]:
+        own = [each.episode for each in batch]
+        return embed_entities(view, self._model.embedder, own, self._vectors)
 
 
-def _is_same_version(stored: Record, studied: Record) -> bool:
-    return (stored.link_job, stored.submitted_at) == (studied.link_job, studied.submitted_at)
+def _is_same_version(stored: Record, extracted: Record) -> bool:
+    return (stored.link_job, stored.submitted_at) == (extracted.link_job, extracted.submitted_at)

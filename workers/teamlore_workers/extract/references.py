@@ -1,4 +1,4 @@
-"""Resolves mentions to memories, and turns all the mentions of one target into a relation."""
+"""Resolves mentions to memories, and makes one relation of all the mentions of each."""
 
 import posixpath
 from collections.abc import Iterator, Mapping, Sequence
@@ -14,108 +14,108 @@ from teamlore_engine.pipeline.mentions import Mention
 from teamlore_graph.records import Record
 from teamlore_graph.store.relations import Edge
 from teamlore_workers.extract import dependence
-from teamlore_workers.extract.cues import Reading, read_cue, stated_supersession
+from teamlore_workers.extract.cues import Cue, read_cue, stated_supersession
+
+# The memories that each alias may refer to.
+ByAlias = Mapping[str, list[Record]]
 
 _NAME_CHARS = 60
 _PRECEDENCE = ("SUPERSEDES", "CONTRADICTS", "DEPENDS_ON", "INFLUENCES", "RELATED_TO")
 
 
 def reference_edges(
-    citer: Record, mentions: Sequence[Mention], bearers: Mapping[str, list[Record]]
+    citer: Record, mentions: Sequence[Mention], by_alias: ByAlias
 ) -> Iterator[Edge]:
-    cited = cited_records(citer, mentions, bearers)
+    cited = cited_records(citer, mentions, by_alias)
     for target, each in cited:
-        readings = [(_reading(citer, mention, target), mention) for mention in each]
-        reading, mention = min(readings, key=_precedence)
+        cues = [(_cue(citer, mention, target), mention) for mention in each]
+        cue, mention = min(cues, key=_precedence)
         origin: Origin = "stated"
-        if citer.kind == "documents" and all(read.may_depend for read, _ in readings):
+        if citer.kind == "documents" and all(cue.may_depend for cue, _ in cues):
             chance = dependence.probability(dependence.features(citer, target, each, len(cited)))
             if chance >= dependence.THRESHOLD:
-                reading, origin = Reading("DEPENDS_ON", round(chance, 2)), "rule"
-                mention = dependence.most_telling(each)
-        if reading.type == "SUPERSEDES" and citer.kind == "commits":
+                cue, origin = Cue("DEPENDS_ON", round(chance, 2)), "rule"
+                mention = dependence.best_evidence(each)
+        if cue.type == "SUPERSEDES" and citer.kind == "commits":
             if target.valid_from > citer.valid_from and target.kind == "commits":
                 continue  # A later commit with the same subject, not the one reverted.
-            if target.kind != "commits":  # It tells of editing a record, which speaks for itself.
-                reading = Reading("RELATED_TO", reading.confidence)
-        ends = (target.id, citer.id) if reading.reversed else (citer.id, target.id)
+            if target.kind != "commits":  # A commit that edits a record does not replace it.
+                cue = Cue("RELATED_TO", cue.confidence)
+        ends = (target.id, citer.id) if cue.reversed else (citer.id, target.id)
         yield Edge(
-            type=reading.type,
+            type=cue.type,
             source=ends[0],
             target=ends[1],
             basis="reference",
             stated_in=citer.id,
             origin=origin,
-            confidence=reading.confidence,
+            confidence=cue.confidence,
             evidence=clip(mention.sentence, EVIDENCE_CHARS),
-            partial=reading.extent != "whole",
+            partial=cue.extent != "whole",
         )
 
 
 def cited_records(
-    citer: Record, mentions: Sequence[Mention], bearers: Mapping[str, list[Record]]
+    citer: Record, mentions: Sequence[Mention], by_alias: ByAlias
 ) -> list[tuple[Record, list[Mention]]]:
     """Return each memory that is cited, with its mentions."""
     by_target: dict[str, tuple[Record, list[Mention]]] = {}
     for mention in mentions:
-        target = _resolve(citer, mention, bearers)
+        target = _resolve(citer, mention, by_alias)
         if target and target.id != citer.id:
             by_target.setdefault(target.id, (target, []))[1].append(mention)
     return list(by_target.values())
 
 
 def unlinked_supersessions(
-    citer: Record,
-    document: ParsedDocument,
-    mentions: Sequence[Mention],
-    bearers: Mapping[str, list[Record]],
+    citer: Record, document: ParsedDocument, mentions: Sequence[Mention], by_alias: ByAlias
 ) -> list[str]:
     """Return the other end, as it is written, of each stated supersession that made no edge."""
-    lost, accounted = [], set()
+    missing, accounted = [], set()
     for mention in mentions:
         is_blank = UNFILLED.match(mention.written) or UNFILLED.match(mention.block.text.plain)
         if read_cue(mention, citer).type != "SUPERSEDES" or (is_blank and mention.in_header):
             continue
-        target = _resolve(citer, mention, bearers)
+        target = _resolve(citer, mention, by_alias)
         is_linked = target and target.id != citer.id and _is_certain(citer, mention, target)
         if is_linked or not mention.is_guess:
             accounted.add(id(mention.block))
-            lost += [] if is_linked else [mention.written]
-    # The words may also be ones in which no reference was recognised.
+            missing += [] if is_linked else [mention.written]
+    # A supersession may also name its other end in words that are no recognised mention.
     for section in () if document.is_scaffolding else document.sections:
         for block in section.blocks:
             if block.kind != "code" and id(block) not in accounted:
-                lost += filter(None, [stated_supersession(section, block)])
-    return list(dict.fromkeys(clip(each, _NAME_CHARS) for each in lost))
+                missing += filter(None, [stated_supersession(section, block)])
+    return list(dict.fromkeys(clip(each, _NAME_CHARS) for each in missing))
 
 
-def _reading(citer: Record, mention: Mention, target: Record) -> Reading:
-    reading = read_cue(mention, citer)
-    is_doubtful = reading.type == "SUPERSEDES" and not _is_certain(citer, mention, target)
-    return Reading("RELATED_TO", 0.5) if is_doubtful else reading
+def _cue(citer: Record, mention: Mention, target: Record) -> Cue:
+    cue = read_cue(mention, citer)
+    is_doubtful = cue.type == "SUPERSEDES" and not _is_certain(citer, mention, target)
+    return Cue("RELATED_TO", 0.5) if is_doubtful else cue
 
 
 def _is_certain(citer: Record, mention: Mention, target: Record) -> bool:
-    """A record's bare "ADR-2" is of its own series, even if only another's has been imported."""
+    """A bare "ADR-2" means the citer's own series, even if only another series was imported."""
     if citer.kind != "documents" or not aliases.is_reused(mention.aliases[0]):
         return True
     has_no_series = aliases.number_of(citer) is None and citer.source == target.source
     return has_no_series or aliases.series_of(citer) == aliases.series_of(target)
 
 
-def _precedence(read: tuple[Reading, Mention]) -> tuple[int, int, float]:
-    reading = read[0]
+def _precedence(found: tuple[Cue, Mention]) -> tuple[int, int, float]:
+    cue = found[0]
     # "In part" anywhere outweighs "supersedes" elsewhere, which outweighs "will supersede".
-    extent = ("part", "whole", "planned").index(reading.extent)
-    return _PRECEDENCE.index(reading.type), extent, -reading.confidence
+    extent = ("part", "whole", "planned").index(cue.extent)
+    return _PRECEDENCE.index(cue.type), extent, -cue.confidence
 
 
-def _resolve(citer: Record, mention: Mention, bearers: Mapping[str, list[Record]]) -> Record | None:
-    """Return the nearest memory that bears one of the handles, unless two are equally near."""
+def _resolve(citer: Record, mention: Mention, by_alias: ByAlias) -> Record | None:
+    """Return the nearest memory that has one of the aliases, unless two are equally near."""
     found = [
         ((_distance(citer, record), rank), record)
-        for rank, handle in enumerate(mention.aliases)
-        for record in bearers.get(handle, ())
+        for rank, alias in enumerate(mention.aliases)
+        for record in by_alias.get(alias, ())
         if record.audience in (citer.audience, citer.space)
     ]
     if not found:

@@ -208,7 +208,7 @@ class Stages:
     def _link(self, records: Sequence[Record]) -> None:
         linker = Linker(self._backend, records[0].space)
         with self._backend.database.view(self._lease.access) as view:
-            linker.study(view, records)
+            linker.extract(view, records)
         with self._lease.writing(records[0].space) as (view, job):
             job.report.progress.linked += linker.write(view)
             job.report.warn(linker.warnings)

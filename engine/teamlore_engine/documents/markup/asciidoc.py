@@ -56,10 +56,8 @@ def _line_blocks(line: str, rest: Iterator[str]) -> list[Block] | None:
     if heading := _HEADING.fullmatch(line):
         return [Block("heading", _text(heading[2].rstrip("= ")), level=len(heading[1]))]
     if attribute := _ATTRIBUTE.fullmatch(line):
-        name = field_name(attribute[1])
-        return [
-            Block("field", _text(attribute[2] or ""), name="date" if name == "revdate" else name)
-        ]
+        name, value = field_name(attribute[1]), _text(attribute[2] or "")
+        return [Block("field", value, name="date" if name == "revdate" else name)]
     return [] if not line or _DECORATION.fullmatch(line) else None
 
 

@@ -1,4 +1,4 @@
-"""Finds what one stored memory is about, what it cites, and how it stands to its neighbours."""
+"""Extracts one memory's entities, facts, mentions of other memories and similarity edges."""
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
@@ -21,40 +21,38 @@ _RELATED_LIKENESS = 0.4
 
 
 @dataclass(frozen=True)
-class Findings:
+class Extraction:
     episode: Episode
     mentions: list[Mention]
-    edges: list[Edge]
+    similarities: list[Edge]
 
     @property
     def record(self) -> Record:
         return self.episode.record
 
 
-def study(
+def extract(
     record: Record, body: str | None, neighbours: Sequence[Neighbour], calibration: Calibration
-) -> Findings:
+) -> Extraction:
     if record.kind == "code":
         file = msgspec.json.decode(body or "", type=CodeFile)
         files = [Entity(path, "File") for path in (file.ref, *file.imports)]
-        return Findings(Episode(record, record.content, files, []), [], [])
-    document = (
-        ParsedDocument(record.ref or "", body) if body else ParsedDocument("", record.content)
-    )
-    # An edit of a revert's text must not undo the revert.
+        return Extraction(Episode(record, record.content, files, []), [], [])
+    document = ParsedDocument((record.ref or "") if body else "", body or record.content)
+    # Mentions are read from the imported text, so that editing a revert does not undo it.
     is_edited = record.imported_content and not body
     as_sent = ParsedDocument("", record.imported_content or "") if is_edited else document
     entities = find_entities(f"{record.title or ''}\n\n{document.prose}", record.files)
-    # Only a document's decision speaks of what holds; its context tells of what used to.
+    # Facts come from a document's decision only, since its context describes the past.
     facts = find_facts(record.content) if record.stated_status in ("current", "superseded") else []
-    return Findings(
+    return Extraction(
         Episode(record, body or record.content, entities, facts),
         find_mentions(record, as_sent),
-        list(_similarities(record, neighbours, calibration)),
+        list(_similarity_edges(record, neighbours, calibration)),
     )
 
 
-def _similarities(
+def _similarity_edges(
     record: Record, neighbours: Sequence[Neighbour], calibration: Calibration
 ) -> Iterator[Edge]:
     for other in neighbours[:_RELATED_PER_MEMORY]:
