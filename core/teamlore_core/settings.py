@@ -13,7 +13,6 @@ import platformdirs
 from msgspec import Meta, Struct
 
 from teamlore_core.errors import Misconfigured
-from teamlore_core.weights import Weights
 
 DEFAULT_MODEL = "intfloat/e5-small-v2"
 # The value that turns an optional model off.
@@ -97,7 +96,6 @@ class Settings(Struct, frozen=True, kw_only=True):
     """How many scheduled backups are kept."""
 
     def __post_init__(self) -> None:
-        Weights.parse(self.ranking)
         if self.llm_provider and not self.llm_model:
             raise Misconfigured("TEAMLORE_LLM_PROVIDER needs TEAMLORE_LLM_MODEL.")
         if self.llm_provider == "openai-compatible" and not self.llm_url:
