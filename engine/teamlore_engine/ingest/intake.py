@@ -17,7 +17,7 @@ from teamlore_engine.backend import Backend
 from teamlore_engine.ingest.idempotency import Idempotency
 from teamlore_engine.pipeline import drafts
 from teamlore_engine.pipeline.drafts import AnyItem, Submission
-from teamlore_engine.pipeline.redaction import masked_in, masking_warnings, redacted
+from teamlore_engine.pipeline.redaction import masked_in, redacted
 from teamlore_engine.queue import BULK, INTERACTIVE
 from teamlore_engine.text.commits import worth_keeping
 from teamlore_graph import keys
@@ -29,6 +29,7 @@ from teamlore_graph.store.jobs import JobItem, JobRecord
 # A job this small is someone waiting, not an import.
 _INTERACTIVE_ITEMS = 10
 _INTERACTIVE_CHARS = 20_000
+_ITEMS_NAMED = 20
 
 
 def submit(
@@ -128,8 +129,19 @@ def _accepted(
     for position, keep in zip(commits, worth_keeping(list(commits.values())), strict=True):
         if not keep:
             del accepted[position]
-    named = ((item.ref or f"item {at}", masked[at]) for at, item in accepted.items())
-    return accepted, errors, masking_warnings(named)
+    return accepted, errors, _masking_warnings(accepted, masked)
+
+
+def _masking_warnings(items: dict[int, AnyItem], masked: dict[int, list[str]]) -> list[str]:
+    """Return one warning that names the items in which text was masked, if there are any."""
+    names = [
+        f"{clip(item.ref or f'item {position}', 200)} ({', '.join(masked[position])})"
+        for position, item in items.items()
+        if masked[position]
+    ]
+    more = f", and {len(names) - _ITEMS_NAMED} more" if len(names) > _ITEMS_NAMED else ""
+    warning = f"Text was masked or dropped in {', '.join(names[:_ITEMS_NAMED])}{more}."
+    return [warning] if names else []
 
 
 def _item(submission: Submission, position: int, item: AnyItem) -> JobItem:

@@ -1,1 +1,4 @@
-"""The one way in: redact, read, tag, chunk, deduplicate, embed, store, link."""
+"""The steps by which anything becomes a memory, whether a request saves it or a job imports it.
+
+In order: `redaction`, `drafts`, `vectors`, `plan`, `commit` and `suggestions`.
+"""

@@ -7,9 +7,11 @@ from collections.abc import Callable, Iterator, Sequence
 from teamlore_core import limits
 from teamlore_core.models.code import CodeFile, Export
 from teamlore_core.sentences import clip, sentence_spans
+from teamlore_core.times import date_in_words
 from teamlore_core.tokens import count_tokens
 from teamlore_engine.documents.markup.outline import Block
 from teamlore_engine.documents.sections import Section
+from teamlore_engine.pipeline.drafts import Draft
 from teamlore_graph.records import Chunk
 
 Fits = Callable[[str], bool]
@@ -18,6 +20,31 @@ Fits = Callable[[str], bool]
 _TARGET_TOKENS = 256
 _CONTEXT_CHARS = 200
 _CERTAINLY_FITS_CHARS = 16
+# One short passage finds a file as surely as several that list all its names, in half the time.
+_GIST_CHARS = 600
+_WORD = re.compile(r"[A-Z]+(?![a-z])|[A-Z]?[a-z]+|[^\W_]+")
+
+
+def chunk_draft(draft: Draft, fits: Fits) -> list[Chunk]:
+    """Return a memory's chunks. `fits` says whether the embedding model takes a text whole."""
+    record = draft.record
+    if draft.code:
+        return _chunk_code(draft.code, fits)
+    if draft.document:
+        return chunk_sections(record.title or "", draft.document.sections, fits)
+    context = f"{record.author}:" if record.kind == "conversation" else record.title or ""
+    return chunk_text(context, record.content, fits)
+
+
+def keywords_of(draft: Draft) -> str:
+    """Return the words that a memory is searched by besides those of its chunks."""
+    if file := draft.code:
+        names = [export.name for export in file.exports]
+        documented = dict.fromkeys(word for each in file.exports for word in each.summary.split())
+        return " ".join([file.ref, *names, *file.words, *documented])
+    record = draft.record
+    words = [record.ref or ""] if draft.document else record.files[:20]
+    return " ".join([*words, date_in_words(record.valid_from) if record.dated else ""])
 
 
 def chunk_text(context: str, text: str, fits: Fits) -> list[Chunk]:
@@ -25,22 +52,22 @@ def chunk_text(context: str, text: str, fits: Fits) -> list[Chunk]:
     context = clip(context, _CONTEXT_CHARS)
     if _is_small(Chunk(context, text), fits):
         return [Chunk(context, text)]
-    return list(_packed(context, text.split("\n\n"), fits))
+    return list(_pack(context, text.split("\n\n"), fits))
 
 
 def chunk_sections(title: str, sections: Sequence[Section], fits: Fits) -> list[Chunk]:
     """Return chunks that never span two sections; each knows its title and headings."""
     chunks: list[Chunk] = []
     for section in sections:
-        paragraphs = [text for block in section.blocks if (text := _shown(block))]
+        paragraphs = [text for block in section.blocks if (text := _block_text(block))]
         if section.is_status and sum(map(len, paragraphs)) < 40:
             continue
         context = clip(" > ".join((title, *section.path)), _CONTEXT_CHARS)
-        chunks += _packed(context, paragraphs, fits)
+        chunks += _pack(context, paragraphs, fits)
     return chunks or chunk_text("", title, fits)
 
 
-def _shown(block: Block) -> str:
+def _block_text(block: Block) -> str:
     text = block.text.plain.strip("\n")
     if not text.strip() or block.name in ("status", "date", "title"):
         return ""
@@ -49,7 +76,8 @@ def _shown(block: Block) -> str:
     return f"- {text}" if block.kind == "item" else text
 
 
-def _packed(context: str, paragraphs: Sequence[str], fits: Fits) -> Iterator[Chunk]:
+def _pack(context: str, paragraphs: Sequence[str], fits: Fits) -> Iterator[Chunk]:
+    """Join paragraphs up to the target size, and split those that are too long."""
     held: list[str] = []
     tokens = 0
     for paragraph in paragraphs:
@@ -82,6 +110,7 @@ def _is_small(chunk: Chunk, fits: Fits) -> bool:
 
 
 def _break_near_middle(text: str) -> int:
+    """Return where to cut: after a sentence if possible, or else after a line or a word."""
     middle, reach = len(text) // 2, min(len(text) // 4, 1_000)
     start = middle - reach
     window = text[start : middle + reach]
@@ -95,27 +124,16 @@ def _break_near_middle(text: str) -> int:
     return middle
 
 
-_WORD = re.compile(r"[A-Z]+(?![a-z])|[A-Z]?[a-z]+|[^\W_]+")
-# One short passage finds a file as surely as several that list all its names, in half the time.
-_GIST_CHARS = 600
-
-
-def code_chunks(file: CodeFile, fits: Fits) -> list[Chunk]:
-    described = (_described(export, file) for export in file.exports if "." not in export.name)
+def _chunk_code(file: CodeFile, fits: Fits) -> list[Chunk]:
+    described = (_export_text(export, file) for export in file.exports if "." not in export.name)
     gist = clip(" ".join([file.summary, *described]), _GIST_CHARS)
-    return chunk_text(in_words(posixpath.splitext(file.ref)[0]), gist or file.ref, fits)
+    return chunk_text(_in_words(posixpath.splitext(file.ref)[0]), gist or file.ref, fits)
 
 
-def code_keywords(file: CodeFile) -> str:
-    """Return what the gist has no room for: members, the rest of the docs, and identifiers."""
-    documented = dict.fromkeys(word for export in file.exports for word in export.summary.split())
-    return " ".join([file.ref, *(export.name for export in file.exports), *file.words, *documented])
-
-
-def in_words(name: str) -> str:
+def _in_words(name: str) -> str:
     return " ".join(_WORD.findall(name)).lower()
 
 
-def _described(export: Export, file: CodeFile) -> str:
-    name = in_words(export.name)
+def _export_text(export: Export, file: CodeFile) -> str:
+    name = _in_words(export.name)
     return name if export.summary in file.summary else f"{name}: {export.summary}"

@@ -1,8 +1,8 @@
-"""Writes memories, with their names, their anchors and the relations that were sent along."""
+"""Carries out a plan: writes the memories, their aliases, anchors and stated relations."""
 
-import dataclasses
 from collections import defaultdict
 from collections.abc import Mapping, Sequence
+from dataclasses import replace
 
 from teamlore_core.errors import Conflict
 from teamlore_core.limits import EVIDENCE_CHARS
@@ -29,35 +29,31 @@ def commit_steps(
 ) -> list[Record]:
     """Carry out the steps, and return the memories that this makes current again.
 
-    `ready` holds what was embedded before the lock was taken.
+    Hold the lock. `ready` holds what was embedded before it was taken, and `by` is the user.
     """
-    written = {step.record.id: step for step in steps if step.writes}
+    steps = [step for step in steps if step.outcome != "skipped"]
+    # Of several versions of one memory, only the last is written.
+    written = list({step.record.id: step for step in steps if step.writes}.values())
     model = models.refresh(view) if written else models.current
     ready = {id_: each for id_, each in ready.items() if each.generation == model.index.generation}
-    late = [step.draft for step in written.values() if step.draft.record.id not in ready]
+    late = [step.draft for step in written if step.draft.record.id not in ready]
     embedded = {**ready, **embed(model, late)}
     if written:
-        memories.put(
-            view,
-            model.index,
-            [
-                dataclasses.replace(embedded[step.draft.record.id], record=step.record)
-                for step in written.values()
-            ],
-        )
-        history.record_edits(
-            view, [(s.previous, s.record) for s in written.values() if s.previous], by
-        )
+        versions = [replace(embedded[s.draft.record.id], record=s.record) for s in written]
+        memories.put(view, model.index, versions)
+        history.record_edits(view, [(s.previous, s.record) for s in written if s.previous], by)
     for step in steps:
         if step.outcome == "unchanged" and not step.writes and step.record != step.previous:
             memories.store_repeat(view, step.record)
-    # After the refreshes, which would undo its marks on the memories that cite a new name.
-    _name(view, list(written.values()))
-    _anchor(view, [step for step in steps if step.outcome != "skipped"])
-    return _relate(view, [step for step in steps if step.outcome != "skipped"], by)
+    # A new alias marks the memories that cite it for linking. Storing a repeat would undo that.
+    _store_aliases(view, written)
+    _store_anchors(view, steps)
+    _store_relations(view, steps, by)
+    changed = [step.record.id for step in steps if _may_change_statuses(step)]
+    return statuses.recompute(view, changed)
 
 
-def _name(view: View, steps: Sequence[Step]) -> None:
+def _store_aliases(view: View, steps: Sequence[Step]) -> None:
     by_space: dict[str, dict[str, set[str]]] = defaultdict(dict)
     for step in steps:
         if (names := aliases_of(step.record, step.draft.document)) or step.previous:
@@ -66,22 +62,21 @@ def _name(view: View, steps: Sequence[Step]) -> None:
         aliases.set_names(view, space, names_by_id, steps[0].record.link_job)
 
 
-def _anchor(view: View, steps: Sequence[Step]) -> None:
+def _store_anchors(view: View, steps: Sequence[Step]) -> None:
     by_space: dict[str, dict[str, set[str]]] = defaultdict(dict)
     for step in steps:
-        places, before = anchor_keys(step.record), step.previous
+        anchors, before = anchor_keys(step.record), step.previous
         has_moved = before and before.space != step.record.space
-        if places != (anchor_keys(before) if before and not has_moved else set()):
-            by_space[step.record.space][step.record.id] = places
-    for space, places_by_id in by_space.items():
-        aliases.set_anchors(view, space, places_by_id)
+        if anchors != (anchor_keys(before) if before and not has_moved else set()):
+            by_space[step.record.space][step.record.id] = anchors
+    for space, anchors_by_id in by_space.items():
+        aliases.set_anchors(view, space, anchors_by_id)
     for space in {s.record.space for s in steps if s.writes and s.record.kind == "code"}:
         code.mark_changed(view, space)
 
 
-def _relate(view: View, steps: Sequence[Step], by: str) -> list[Record]:
-    """Store the relations that callers sent along, and settle whom that retires."""
-    unsettled = [s.record.id for s in steps if s.writes and (s.previous or s.record.retired_at)]
+def _store_relations(view: View, steps: Sequence[Step], by: str) -> None:
+    """Store the relations that were sent along, and update those of memories that were reworded."""
     reworded = {
         step.record.id: clip(step.record.content, EVIDENCE_CHARS)
         for step in steps
@@ -100,9 +95,12 @@ def _relate(view: View, steps: Sequence[Step], by: str) -> list[Record]:
                 relations.add(view, [edge])  # At once, as a later step may name the same target.
             else:
                 edges.append(edge)
-            unsettled += [step.record.id] if stated.type == "SUPERSEDES" else []
     relations.add(view, edges)
-    return statuses.recompute(view, unsettled)
+
+
+def _may_change_statuses(step: Step) -> bool:
+    supersedes = any(stated.type == "SUPERSEDES" for stated in step.draft.relations)
+    return supersedes or bool(step.writes and (step.previous or step.record.retired_at))
 
 
 def _edge(source: Record, stated: StatedRelation) -> Edge:
@@ -120,18 +118,18 @@ def _edge(source: Record, stated: StatedRelation) -> Edge:
 
 
 def require_supersedable(view: View, source: Record, target: Record, by: str) -> None:
-    """Raise Conflict if `by` would undo, unawares, what someone has decided. Hold the lock."""
+    """Raise Conflict if this would undo what someone else has decided. Hold the lock."""
     for successor in statuses.successors(view, source.id):
         if target.id in (successor.id, source.successor_id):
             raise already_superseded(view, source, successor)
     successors = statuses.successors(view, target.id)
-    # By text, since a successor that is moved to another file or branch is a new memory.
+    # Texts are compared, since a successor that moves to another file or branch gets a new id.
     if successors and all(each.content != source.content for each in successors):
         raise already_superseded(view, target, successors[0])
-    settler = relations.dismissed_by(view, "CONTRADICTS", source.id, target.id)
-    if settler not in (None, by) and not successors:
+    dismisser = relations.dismissed_by(view, "CONTRADICTS", source.id, target.id)
+    if dismisser not in (None, by) and not successors:
         raise Conflict(
-            f"{settler} has already settled that both memories hold. To overrule that, first "
+            f"{dismisser} has already settled that both memories hold. To overrule that, first "
             f"link them as contradicting: teamlore link {source.id} contradicts {target.id}"
         )
 

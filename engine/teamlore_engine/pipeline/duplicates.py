@@ -3,8 +3,9 @@
 Embeddings cannot do this: "allowed" and "not allowed" lie closer than most rewordings. So two
 texts are the same only if they come down to the same words in the same roles.
 
-`plain_form` and `wording` are hashed and stored, so they must never change. They find the likely
-duplicates, and `is_same_statement` has the last word.
+`plain_form` and `wording` find the likely duplicates, and `is_same_statement` confirms each. Their
+results are hashed and stored, so they must never change. That is why this module has word lists of
+its own, and does not use those of `teamlore_core.claims`.
 """
 
 import re
@@ -75,7 +76,7 @@ def wording(text: str) -> list[list[str]] | None:
     words = _TOKEN.findall(text)
     if len(words) > _LONGEST_STATEMENT:
         return None
-    phrases = _phrases(_active(words))
+    phrases = _phrases(_active_voice(words))
     # Phrases may change places only if each has a role of its own, and there is but one clause.
     roles = [phrase[0] for phrase in phrases[1:]]
     has_clauses = re.search(
@@ -126,7 +127,7 @@ def _spellings(text: str) -> dict[str, set[str | None]]:
     return found
 
 
-def _active(words: list[str]) -> list[str]:
+def _active_voice(words: list[str]) -> list[str]:
     """Turn "carts are stored (by X) in Redis" into "(X) store carts in Redis"."""
     for at, word in enumerate(words[:-1]):
         if word in ("is", "are") and _PARTICIPLE.fullmatch(words[at + 1]):
@@ -144,11 +145,11 @@ def _phrases(words: list[str]) -> list[list[str]]:
         if word in _PREPOSITIONS:
             phrases.append([word])
         elif word not in _FILLERS:
-            phrases[-1].append(_base(word))
+            phrases[-1].append(_base_form(word))
     return phrases
 
 
-def _base(word: str) -> str:
+def _base_form(word: str) -> str:
     if word.startswith("`"):
         return word.strip("`")
     # Only a final -s may differ: "used" is not "uses", nor "staging" "stage".

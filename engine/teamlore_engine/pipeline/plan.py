@@ -1,4 +1,4 @@
-"""Decides what each draft means for the store: a new memory, a new version, a repeat or nothing."""
+"""Decides what each draft is to the store: a new memory, a new version, a repeat or nothing."""
 
 import dataclasses
 from collections import defaultdict
@@ -18,8 +18,8 @@ from teamlore_graph.store import deletion, history, memories, relations
 
 Outcome = Literal["created", "updated", "unchanged", "skipped"]
 
-_GAIN_PER_CAPTURE = 0.05
-_MOST_FOR_CAPTURES = 0.8
+_CONFIDENCE_PER_CAPTURE = 0.05
+_MAX_CAPTURED_CONFIDENCE = 0.8
 
 
 @dataclass(frozen=True)
@@ -39,30 +39,33 @@ class Step:
 
 
 def plan_steps(view: View, drafts: Sequence[Draft], *, heed_tombstones: bool) -> list[Step]:
-    """Match drafts against the store and against each other."""
+    """Match drafts against the store and against each other, without writing anything.
+
+    With `heed_tombstones`, what was forgotten is skipped.
+    """
     records = [draft.record for draft in drafts]
     stored = memories.having(view, "identity", (record.identity for record in records))
     twins = memories.possible_duplicates(view, [record for record in records if record.text_key])
     later = relations.later_neighbours(view, [twin.id for twin in twins])
     known: dict[str, dict[str, Record]] = defaultdict(dict)
-    _file_under_keys(known, sorted(stored + twins, key=lambda each: each.valid_from))
-    barred = _barred(view, records) if heed_tombstones else set()
+    _index(known, sorted(stored + twins, key=lambda each: each.valid_from))
+    excluded = _excluded(view, records) if heed_tombstones else set()
     steps: list[Step] = []
     for draft in drafts:
         new = draft.record
         match = _match(known, new)
         if match and new.ref is None and _changes_back(match, new, later.get(match.id, ()), steps):
             match = None
-        step = _step(draft, match, new.id in barred)
+        step = _step(draft, match, new.id in excluded)
         if step.outcome != "skipped":
-            _file_under_keys(known, [step.record])
+            _index(known, [step.record])
         steps.append(step)
     return steps
 
 
 def revision_of(previous: Record, draft: Draft) -> Step:
     """Put the draft in the place of a stored memory, which keeps its id and its relations."""
-    draft = dataclasses.replace(draft, record=overridden_as(previous, draft.record))
+    draft = dataclasses.replace(draft, record=_keep_overrides(previous, draft.record))
     new = draft.record
     record = replace(
         new,
@@ -74,7 +77,7 @@ def revision_of(previous: Record, draft: Draft) -> Step:
         sequence=previous.sequence if previous.space == new.space else None,
         repeats=previous.repeats,
         created_by_job=previous.created_by_job,
-        # Settling works these out anew.
+        # The commit recomputes these.
         status=previous.status,
         valid_to=previous.valid_to,
         successor_id=previous.successor_id,
@@ -89,7 +92,7 @@ def _keys(record: Record) -> list[str]:
     return [key for key in keys if key]
 
 
-def _file_under_keys(known: dict[str, dict[str, Record]], records: Iterable[Record]) -> None:
+def _index(known: dict[str, dict[str, Record]], records: Iterable[Record]) -> None:
     for record in records:
         for key in _keys(record):
             known[key][record.id] = record
@@ -107,21 +110,21 @@ def _changes_back(
     neighbours: Iterable[tuple[str, int, bool]],
     earlier: Sequence[Step],
 ) -> bool:
-    """Say whether something else held in between, as in 20, then 200, then 20 again."""
-    # An undated import may merely have been run again.
+    """Say whether a repeat is a change back, as in a limit of 20, then 200, then 20 again."""
+    # An import without dates may only have been run again, so it changes nothing back.
     if (repeat.dated or repeat.saved_singly) and any(
         at < repeat.valid_from and (contradicts or gives_another_value(text, repeat.content))
         for text, at, contradicts in neighbours
     ):
         return True
-    # What came in one batch is not linked yet.
+    # Notes of the same batch are not linked yet, so they are not among the neighbours.
     created = (step.record for step in earlier if step.outcome == "created")
     since = dropwhile(lambda each: each.id != original.id, created)
     return any(gives_another_value(each.content, repeat.content) for each in since)
 
 
-def _barred(view: View, records: Sequence[Record]) -> set[str]:
-    """Return the ids of those that were forgotten, or that someone has taken from the team."""
+def _excluded(view: View, records: Sequence[Record]) -> set[str]:
+    """Return the ids of the drafts that were forgotten, or that someone has made private."""
     marks = deletion.tombstoned(
         view, (mark for each in records for mark in deletion.tombstone_keys(each))
     )
@@ -129,32 +132,33 @@ def _barred(view: View, records: Sequence[Record]) -> set[str]:
     return {each.id for each in records if marks & {each.identity, *deletion.tombstone_keys(each)}}
 
 
-def _step(draft: Draft, match: Record | None, barred: bool) -> Step:
+def _step(draft: Draft, match: Record | None, excluded: bool) -> Step:
     new = draft.record
     if match and new.ref is None and not _is_merged(match, new):
-        repeated = _resent(match, new) if new.from_side_branch else _refreshed(match, new)
+        repeated = _resent(match, new) if new.from_side_branch else _merge_repeat(match, new)
         return Step(draft, "unchanged", repeated, match)
-    is_outranked = match and (
+    is_outdated = match and (
         match.submitted_at > new.submitted_at
         or (new.from_side_branch and not match.from_side_branch)
     )
-    # A branch's name may be used again. An import that is merely repeated revives nothing.
+    # Saving it again revives a memory of a closed task, since branch names are reused.
     is_revived = match and match.ended_at and new.saved_singly
     if match and match.digest == new.digest and not (_is_merged(match, new) or is_revived):
-        if is_outranked or not _is_read_better(match, new):
+        if is_outdated or not _has_better_metadata(match, new):
             return Step(draft, "unchanged", _resent(match, new), match)
         return _reread(match, draft)
-    if barred or is_outranked:
+    if excluded or is_outdated:
         return Step(draft, "skipped", match or new, match)
     return revision_of(match, draft) if match else Step(draft, "created", new)
 
 
 def _is_merged(stored: Record, new: Record) -> bool:
+    """Say whether a proposal from a side branch now comes from the main one."""
     return stored.from_side_branch and not new.from_side_branch
 
 
-def _is_read_better(stored: Record, new: Record) -> bool:
-    """The readers may be newer, and a full clone knows dates that a shallow one did not."""
+def _has_better_metadata(stored: Record, new: Record) -> bool:
+    """Say whether newer readers, or a full clone's dates, tell more of an unchanged text."""
     return (
         stored.reader_version < new.reader_version
         or stored.valid_from == UNDATED != new.valid_from
@@ -163,11 +167,11 @@ def _is_read_better(stored: Record, new: Record) -> bool:
 
 
 def _reread(stored: Record, draft: Draft) -> Step:
-    """The text is the same, so where it came from and how it stands to the code are too."""
+    """Update the metadata of an unchanged text, but keep its anchors and its sender."""
     same = ("files", "touched", "baselines", "stale", "saved_by")
     resent = _resent(stored, draft.record)
     record = replace(draft.record, **{name: getattr(resent, name) for name in same})
-    if record.author == draft.record.saved_by:  # Nothing names one.
+    if record.author == draft.record.saved_by:  # Neither the text nor git names one.
         record.author = stored.author
     step = revision_of(stored, dataclasses.replace(draft, record=record))
     outcome: Outcome = "updated" if history.differences(stored, step.record) else "unchanged"
@@ -175,7 +179,7 @@ def _reread(stored: Record, draft: Draft) -> Step:
 
 
 def _keeps_its_date(stored: Record, new: Record) -> bool:
-    """A date that no text states is that of the first version, if it had a real one."""
+    """Say whether a new version, which states no date, keeps that of the stored one."""
     if new.dated or new.kind != "documents":
         return not new.dated
     # Git counts whole seconds. Any other time is that of an import by release 0.1.
@@ -183,22 +187,23 @@ def _keeps_its_date(stored: Record, new: Record) -> bool:
 
 
 def _resent(stored: Record, new: Record) -> Record:
+    """Return the stored memory after the same item has been sent again."""
     # A full clone knows which files came with a document, where a shallow one did not.
     learnt = [] if stored.own_files else [path for path in new.touched if path not in stored.files]
     touched = stored.touched or learnt
-    is_aside = new.from_side_branch and not stored.from_side_branch
+    is_branch_copy = new.from_side_branch and not stored.from_side_branch
     return replace(
         stored,
         # If an earlier job was cancelled before linking it, this one takes over.
         link_job=stored.link_job and new.job_id,
-        submitted_at=max(stored.submitted_at, 0 if is_aside else new.submitted_at),
+        submitted_at=max(stored.submitted_at, 0 if is_branch_copy else new.submitted_at),
         files=tidy_files(stored.files + touched),
         touched=touched,
     )
 
 
-def _refreshed(original: Record, repeat: Record) -> Record:
-    """Tags and files that someone stated add up, and replace those that were guessed."""
+def _merge_repeat(original: Record, repeat: Record) -> Record:
+    """Count a repeat. Stated tags and files add up, and replace those that were guessed."""
     both = (original, repeat)
     tagged = [each for each in both if each.own_tags] or [original]
     anchored = [each for each in both if each.own_files] or both
@@ -206,7 +211,7 @@ def _refreshed(original: Record, repeat: Record) -> Record:
         original,
         updated_at=repeat.updated_at,
         repeats=original.repeats + 1,
-        confidence=_reinforced(original, repeat),
+        confidence=_repeat_confidence(original, repeat),
         repeated_at=max(original.repeated_at or repeat.valid_from, repeat.valid_from),
         files=tidy_files(path for each in anchored for path in each.files),
         tags=tidy_tags(tag for each in tagged for tag in each.tags),
@@ -215,34 +220,34 @@ def _refreshed(original: Record, repeat: Record) -> Record:
     )
 
 
-def _reinforced(original: Record, repeat: Record) -> float:
-    """Each capture of the same finding counts for it, but never as much as a person's word."""
+def _repeat_confidence(original: Record, repeat: Record) -> float:
+    """Raise a captured memory's confidence: a little for a capture, fully for a person's save."""
     if not original.captured:
         return original.confidence
-    gained = min(original.confidence + _GAIN_PER_CAPTURE, _MOST_FOR_CAPTURES)
+    gained = min(original.confidence + _CONFIDENCE_PER_CAPTURE, _MAX_CAPTURED_CONFIDENCE)
     return round(max(original.confidence, gained if repeat.captured else repeat.confidence), 2)
 
 
 def with_overridden(record: Record, fields: Iterable[str]) -> Record:
-    """Note that a person has set these fields. Only an item with a ref is ever imported again."""
+    """Mark fields as set by a person, so that imports keep them. Only a ref is imported again."""
     names = {*record.overridden, *fields} & OVERRIDABLE.keys() if record.ref else set()
     return replace(record, overridden=sorted(names))
 
 
-def overridden_as(stored: Record, new: Record) -> Record:
-    """Give a new version the stored one's overrides, but for those that it sets itself.
+def _keep_overrides(stored: Record, new: Record) -> Record:
+    """Carry the fields that a person has set over to a new version.
 
-    An override ends once the source says the same, so that the source counts again.
+    An override ends once the source agrees with it, so that later imports count again.
     """
     kept = {
         name: values
         for name in stored.overridden
         if name not in new.overridden
-        if (values := _values(stored, name)) != _values(new, name)
+        if (values := _override_values(stored, name)) != _override_values(new, name)
     }
     fields = {field: value for values in kept.values() for field, value in values.items()}
     return with_overridden(replace(new, **fields), kept)
 
 
-def _values(record: Record, name: str) -> dict[str, object]:
+def _override_values(record: Record, name: str) -> dict[str, object]:
     return {field: getattr(record, field) for field in OVERRIDABLE[name]}

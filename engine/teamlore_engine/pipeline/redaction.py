@@ -1,6 +1,5 @@
 """Drops an incoming item's private text and masks its secrets, before anything else sees it."""
 
-from collections.abc import Iterable
 from typing import TypeVar
 
 import msgspec
@@ -11,17 +10,15 @@ from teamlore_core.models.jobs import Commit, Document, Turn
 from teamlore_core.privacy import check_private_tags, hide_private, without_private
 from teamlore_core.redaction import masked_kinds, redact_fields
 from teamlore_core.redaction.personal import personal_data_in
-from teamlore_core.sentences import clip
 from teamlore_core.settings import Settings
 from teamlore_engine.text.commits import without_trailers
 from teamlore_graph.records import Record
 
 _Item = TypeVar("_Item", bound=Struct)
 
-_ITEMS_NAMED = 20
-
 
 def redacted(item: _Item, settings: Settings, *, edited: Record | None = None) -> _Item:
+    """Return the item as it may be stored. `edited` is the memory that it changes, if any."""
     fields = msgspec.to_builtins(item)
     check_private_tags(fields, "text" if isinstance(item, Document | Turn) else "content")
     public = hide_private(fields, without_private)
@@ -34,7 +31,7 @@ def redacted(item: _Item, settings: Settings, *, edited: Record | None = None) -
 
 
 def allow_list(settings: Settings, edited: Record | None = None) -> list[str]:
-    """An edit may also keep the personal data that its memory already holds."""
+    """Return the personal data that is not masked. An edit keeps what its memory already holds."""
     held = [edited.content, edited.title or "", *edited.tags] if edited else []
     return [*settings.allow_list, *personal_data_in("\n".join(held))]
 
@@ -46,14 +43,3 @@ def masked_in(sent: Struct, safe: Struct) -> list[str]:
     stored = without_trailers(safe.message) if isinstance(safe, Commit) else str(safe)
     has_private_text = hide_private(fields, without_private) != hide_private(fields, str)
     return masked_kinds(stored) + ["private_text"] * has_private_text
-
-
-def masking_warnings(items: Iterable[tuple[str, list[str]]]) -> list[str]:
-    """Return one warning for all of a job's items, each given by its name and its `masked_in`."""
-    masked = [f"{clip(name, 200)} ({', '.join(kinds)})" for name, kinds in items if kinds]
-    more = f", and {len(masked) - _ITEMS_NAMED} more" if len(masked) > _ITEMS_NAMED else ""
-    return (
-        [f"Text was masked or dropped in {', '.join(masked[:_ITEMS_NAMED])}{more}."]
-        if masked
-        else []
-    )

@@ -1,4 +1,7 @@
-"""Suggests which earlier memories a note may replace. Only a person's word then retires one."""
+"""Finds earlier memories that a note may replace, and links the two as contradicting.
+
+These are only suggestions: nothing is retired until a person confirms one.
+"""
 
 import logging
 from collections.abc import Mapping, Sequence
@@ -34,7 +37,7 @@ class Candidate(NamedTuple):
 
 class Suggestion(NamedTuple):
     candidate: Candidate
-    chance: float
+    probability: float
 
 
 def suggest_for_save(backend: Backend, access: Access, record: Record) -> list[MemoryRef]:
@@ -45,8 +48,8 @@ def suggest_for_save(backend: Backend, access: Access, record: Record) -> list[M
         with backend.database.view(access) as view:
             near = closest(view, backend.models.current.index, [record])
             found = candidates(view, [record], near)
-        network = backend.conflict_model.get_within(_LOADING_SECONDS) if found else None
-        if not (network and (suggested := judge(network, found))):
+        model = backend.conflict_model.get_within(_LOADING_SECONDS) if found else None
+        if not (model and (suggested := judge(model, found))):
             return []
         with backend.database.writing(access, record.space) as view:
             store(view, suggested)
@@ -80,13 +83,18 @@ def candidates(
     return list(found.values())
 
 
-def judge(network: Model, found: Sequence[Candidate]) -> list[Suggestion]:
-    chances = conflicts.conflict_probabilities(network, [each.pair for each in found])
-    return [Suggestion(each, chance) for each, chance in zip(found, chances, strict=True) if chance]
+def judge(model: Model, found: Sequence[Candidate]) -> list[Suggestion]:
+    """Return the candidates that the model finds to be in conflict."""
+    probabilities = conflicts.conflict_probabilities(model, [each.pair for each in found])
+    return [
+        Suggestion(each, probability)
+        for each, probability in zip(found, probabilities, strict=True)
+        if probability
+    ]
 
 
 def store(view: View, suggested: Sequence[Suggestion]) -> None:
-    """Store those whose texts have not changed meanwhile. Hold the space's lock."""
+    """Store the suggestions whose texts have not changed meanwhile. Hold the space's lock."""
     ends = [(each.candidate.earlier, each.candidate.later) for each in suggested]
     stored = memories.by_id(view, (end.id for pair in ends for end in pair))
     texts = {(each.id, each.content) for each in map(Neighbour.of, stored.values())}
@@ -107,7 +115,7 @@ def _edge(suggestion: Suggestion) -> Edge:
         basis="comparison",
         stated_in=later.id,
         origin="model",
-        confidence=round(suggestion.chance, 2),
+        confidence=round(suggestion.probability, 2),
         evidence=clip(pair.later, EVIDENCE_CHARS),
     )
 
@@ -118,10 +126,10 @@ def _paired(one: Neighbour, other: Neighbour) -> Candidate:
 
 
 def _is_compared(memory: Neighbour) -> bool:
-    """Commits, turns, traces and dead ends tell of one moment, and not of what holds."""
+    """Leave out commits, turns, traces and dead ends, which describe one moment only."""
     return memory.is_notable and memory.status == "current" and memory.captured != "dead_end"
 
 
 def _comparable(own: Neighbour, other: Neighbour) -> bool:
-    # Records say outright which records they replace.
+    # Two decision records are not compared: one that replaces another says so.
     return _is_compared(other) and "notes" in (own.kind, other.kind)
