@@ -6,16 +6,10 @@ from concurrent.futures import ThreadPoolExecutor
 from litestar import Litestar
 from litestar.di import Provide
 
-from teamlore_api import browser, documentation
+from teamlore_api import browser, openapi
 from teamlore_api.addresses import CheckAddress
 from teamlore_api.authentication import Authenticator, RequireToken
-from teamlore_api.bodies import BoundBodies
 from teamlore_api.compatibility import RefuseOldClients
-from teamlore_api.dependencies import (
-    provide_caller,
-    provide_filters,
-    provide_server_url,
-)
 from teamlore_api.mcp_endpoint import McpEndpoint
 from teamlore_api.problems import problem
 from teamlore_api.routes import (
@@ -35,6 +29,8 @@ from teamlore_api.routes import (
     sign_in,
     tasks,
 )
+from teamlore_api.routing import provide_caller, provide_filters, provide_server_url
+from teamlore_api.size_limits import BoundBodies
 from teamlore_api.throttling import Throttle
 from teamlore_core import __version__, limits
 from teamlore_core.versions import VERSION_HEADER
@@ -73,7 +69,7 @@ def create_app(backend: Backend) -> Litestar:
         route_handlers=[
             *(module.router for module in modules),
             mcp.handler(),
-            documentation.assets_router(),
+            openapi.assets_router(),
             browser.router,
         ],
         on_startup=[_widen_thread_pool],
@@ -94,7 +90,7 @@ def create_app(backend: Backend) -> Litestar:
             "filters": Provide(provide_filters, sync_to_thread=False),
         },
         exception_handlers={Exception: problem},
-        openapi_config=documentation.openapi_config(backend.settings.public_url),
+        openapi_config=openapi.openapi_config(backend.settings.public_url),
         request_max_body_size=limits.REQUEST_BYTES,
         logging_config=None,
     )

@@ -26,7 +26,7 @@ from teamlore_engine.backend import Backend
 from teamlore_engine.code.files import find
 from teamlore_engine.context.briefing import why
 from teamlore_engine.context.builder import context
-from teamlore_engine.health import health_for
+from teamlore_engine.health import show_health
 from teamlore_engine.memories import forget as forgetting
 from teamlore_engine.memories import read, relations
 from teamlore_engine.memories import save as saving
@@ -100,7 +100,7 @@ class _Direct:
         return relations.relate(self.backend, self.caller, checked(request))
 
     def health(self) -> Health:
-        return health_for(self.backend, self.caller)
+        return show_health(self.backend, self.caller)
 
     def namespaces(self) -> list[str]:
         return sorted(namespace.name for namespace in self.caller.namespaces)

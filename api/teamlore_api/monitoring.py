@@ -15,7 +15,7 @@ from prometheus_client.registry import Collector
 
 from teamlore_api.request_ids import request_id
 from teamlore_core.times import SECOND
-from teamlore_engine.health import QUEUES, Vitals
+from teamlore_engine.health import QUEUES, ServerStatus
 
 _OF_THIS_PROCESS = CollectorRegistry()
 ProcessCollector(registry=_OF_THIS_PROCESS)
@@ -29,12 +29,12 @@ REQUEST_SECONDS = Histogram(
 )
 
 
-def exposition(vitals: Vitals) -> bytes:
+def exposition(vitals: ServerStatus) -> bytes:
     return generate_latest(_OF_THIS_PROCESS) + generate_latest(_OfTheStore(vitals))
 
 
 class _OfTheStore(Collector):
-    def __init__(self, vitals: Vitals) -> None:
+    def __init__(self, vitals: ServerStatus) -> None:
         self._vitals = vitals
 
     def collect(self) -> Iterator[Metric]:

@@ -22,7 +22,7 @@ def run_api(settings: Settings, host: str, port: int, *, json_logs: bool) -> Non
 
     from teamlore_api.app import create_app
     from teamlore_api.monitoring import Observed
-    from teamlore_api.protocol import BoundedHeads
+    from teamlore_api.size_limits import BoundedHeads
 
     require_free(host, port)
     app = Observed(create_app(_open(settings, json_logs)))

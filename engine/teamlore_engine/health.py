@@ -17,7 +17,7 @@ QUEUES = (INTERACTIVE, BULK)
 
 
 @dataclass(frozen=True)
-class Vitals:
+class ServerStatus:
     """The mappings go by queue. `workers` is None while Redis is away."""
 
     unfinished: Mapping[str, int]
@@ -29,11 +29,11 @@ class Vitals:
     disk_error: str | None
 
 
-def take_vitals(backend: Backend) -> Vitals:
+def server_status(backend: Backend) -> ServerStatus:
     with backend.database.view(Access.nothing()) as view:
         backlog, failed = jobs.backlog(view), jobs.failed_count(view)
         backed_up_at, backup_error = backups.latest(view)
-    return Vitals(
+    return ServerStatus(
         unfinished={queue: each.unfinished for queue, each in backlog.items()},
         oldest_seconds={
             queue: (now() - each.oldest_created_at) / SECOND for queue, each in backlog.items()
@@ -58,8 +58,8 @@ def _disk_error(backend: Backend) -> str | None:
 _STUCK_SECONDS = 300
 
 
-def health_for(backend: Backend, caller: Caller) -> Health:
-    problems = list(problems_in(take_vitals(backend), is_admin=caller.user.admin))
+def show_health(backend: Backend, caller: Caller) -> Health:
+    problems = list(problems_in(server_status(backend), is_admin=caller.user.admin))
     index = backend.models.current.index
     if not index.complete:
         problems.append("A reindex is under way, so recall goes by keywords only.")
@@ -86,7 +86,7 @@ def warnings_of(backend: Backend) -> Iterator[str]:
         )
 
 
-def problems_in(vitals: Vitals, *, is_admin: bool) -> Iterator[str]:
+def problems_in(vitals: ServerStatus, *, is_admin: bool) -> Iterator[str]:
     if vitals.disk_error:
         yield vitals.disk_error
     if vitals.workers is None:

@@ -8,7 +8,7 @@ import pytest
 from litestar import Litestar
 from litestar.testing import TestClient
 
-from teamlore_api.documentation import openapi_config
+from teamlore_api.openapi import openapi_config
 from tests.archiving import HEADER
 from tests.harness import Team
 

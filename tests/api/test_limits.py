@@ -14,7 +14,7 @@ from hypothesis import strategies as st
 from litestar.testing import TestClient
 from msgspec.structs import replace
 
-from teamlore_api import bodies
+from teamlore_api import size_limits
 from teamlore_api.app import create_app
 from teamlore_api.monitoring import Observed
 from teamlore_api.throttling import Allowance
@@ -86,18 +86,18 @@ def test_lists_have_limits_in_bodies_and_in_queries(writer):
 def test_depth_is_counted_as_a_decoder_would_whatever_strings_hold(value):
     room = limits.JSON_DEPTH - depth(value)
     body = b"[" * room + json.dumps(value).encode() + b"]" * room
-    bodies.check_shape(body)
+    size_limits.check_shape(body)
     with pytest.raises(Invalid):
-        bodies.check_shape(b"[" + body + b"]")
+        size_limits.check_shape(b"[" + body + b"]")
 
 
 def test_a_long_text_of_brackets_and_quotes_is_one_value():
-    bodies.check_shape(json.dumps({"text": '[{",\\' * 500_000}).encode())
+    size_limits.check_shape(json.dumps({"text": '[{",\\' * 500_000}).encode())
 
 
 def test_large_bodies_take_turns_while_small_ones_pass(monkeypatch):
-    monkeypatch.setattr(bodies, "TURN_SECONDS", 0.01)
-    middleware, large = bodies.BoundBodies(), bodies.LARGE_BYTES + 1
+    monkeypatch.setattr(size_limits, "TURN_SECONDS", 0.01)
+    middleware, large = size_limits.BoundBodies(), size_limits.LARGE_BYTES + 1
 
     async def send(size, answer):
         async def receive():
@@ -113,7 +113,7 @@ def test_large_bodies_take_turns_while_small_ones_pass(monkeypatch):
             await anyio.sleep_forever()
 
         async with anyio.create_task_group() as slow:
-            for _ in range(bodies.LARGE_AT_ONCE):
+            for _ in range(size_limits.LARGE_AT_ONCE):
                 slow.start_soon(send, large, hold)
                 await holding.acquire()
             await send(100, anyio.lowlevel.checkpoint)

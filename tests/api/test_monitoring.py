@@ -14,7 +14,7 @@ from teamlore_core.times import DAY, now
 from teamlore_deploy.logs import JsonFormatter, PlainFormatter
 from teamlore_deploy.ports import free_ports
 from teamlore_engine.archives import backups
-from teamlore_engine.health import problems_in, take_vitals, warnings_of
+from teamlore_engine.health import problems_in, server_status, warnings_of
 from teamlore_engine.queue import count_workers
 from teamlore_graph.archives import schedule
 from teamlore_graph.database import Database
@@ -44,7 +44,7 @@ def test_a_bot_without_a_role_reads_latency_queues_and_failures_but_no_names(tea
 
 def test_a_waiting_job_shows_in_its_queues_depth_and_age(backend, writer, held_back):
     job = held_back("The codename is Quokka")
-    vitals = take_vitals(backend)
+    vitals = server_status(backend)
     assert vitals.unfinished["unserved"] >= 1
     assert vitals.oldest_seconds["unserved"] > 0
     writer.cancel_job(job)
@@ -53,7 +53,7 @@ def test_a_waiting_job_shows_in_its_queues_depth_and_age(backend, writer, held_b
 def test_health_names_the_part_that_is_missing(backend):
     assert count_workers(backend.settings, ["unserved"]) == {"unserved": 0}
     no_redis = replace(backend.settings, redis_url=f"redis://127.0.0.1:{free_ports(1)[0]}")
-    vitals = take_vitals(dataclasses.replace(backend, settings=no_redis))
+    vitals = server_status(dataclasses.replace(backend, settings=no_redis))
     assert "Redis is not answering" in next(problems_in(vitals, is_admin=False))
 
     vitals = dataclasses.replace(vitals, workers={"bulk": 0}, backup_error="/srv is read-only.")

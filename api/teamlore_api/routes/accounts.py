@@ -1,14 +1,7 @@
 from litestar import Router, delete, get, patch, post
 from litestar.params import FromPath, JSONBody
 
-from teamlore_api.dependencies import (
-    DEFAULT_LIMIT,
-    Limit,
-    Maybe,
-    WithBackend,
-    WithCaller,
-    WithServerUrl,
-)
+from teamlore_api.routing import DEFAULT_LIMIT, Limit, Maybe, WithBackend, WithCaller, WithServerUrl
 from teamlore_core.models import Page
 from teamlore_core.models.accounts import (
     AuditEntry,

@@ -2,7 +2,7 @@ from litestar import Router, get, post
 from litestar.params import FromQuery, JSONBody
 from litestar.response import Stream
 
-from teamlore_api.dependencies import Maybe, WithBackend, WithCaller
+from teamlore_api.routing import Maybe, WithBackend, WithCaller
 from teamlore_core.models.archives import Restored, RestoreRequest
 from teamlore_engine.accounts.users import require_admin
 from teamlore_engine.archives import backups, exports, restores

@@ -1,7 +1,7 @@
 from litestar import Router, post
 from litestar.params import JSONBody
 
-from teamlore_api.dependencies import WithBackend, WithCaller
+from teamlore_api.routing import WithBackend, WithCaller
 from teamlore_core.models.check import Checked, CheckRequest, Dismissal
 from teamlore_engine.check import findings
 

@@ -1,7 +1,7 @@
 from litestar import Router, get, post
 from litestar.params import FromPath, JSONBody
 
-from teamlore_api.dependencies import DEFAULT_LIMIT, Limit, Maybe, Name, WithBackend, WithCaller
+from teamlore_api.routing import DEFAULT_LIMIT, Limit, Maybe, Name, WithBackend, WithCaller
 from teamlore_core.models import Page
 from teamlore_core.models.code import Briefing, BriefingRequest, FindRequest, FoundFiles, MappedFile
 from teamlore_core.models.memories import Memory

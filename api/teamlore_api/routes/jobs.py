@@ -3,7 +3,7 @@ from typing import Annotated
 from litestar import Router, get, post
 from litestar.params import FromPath, JSONBody, QueryParameter
 
-from teamlore_api.dependencies import (
+from teamlore_api.routing import (
     DEFAULT_LIMIT,
     IdempotencyKey,
     Limit,

@@ -2,7 +2,7 @@ from litestar import Response, Router, delete, get, patch, post
 from litestar.openapi import ResponseSpec
 from litestar.params import FromPath, FromQuery, JSONBody
 
-from teamlore_api.dependencies import (
+from teamlore_api.routing import (
     DEFAULT_LIMIT,
     IdempotencyKey,
     Limit,

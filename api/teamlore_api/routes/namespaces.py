@@ -1,7 +1,7 @@
 from litestar import Router, delete, get, patch, post, put
 from litestar.params import JSONBody
 
-from teamlore_api.dependencies import DEFAULT_LIMIT, Limit, Maybe, Name, WithBackend, WithCaller
+from teamlore_api.routing import DEFAULT_LIMIT, Limit, Maybe, Name, WithBackend, WithCaller
 from teamlore_core.models import Page
 from teamlore_core.models.accounts import Membership, Namespace, NamespaceChanges, NewNamespace
 from teamlore_engine.accounts import namespaces

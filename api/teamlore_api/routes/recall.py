@@ -1,7 +1,7 @@
 from litestar import Router, post
 from litestar.params import JSONBody
 
-from teamlore_api.dependencies import WithBackend, WithCaller
+from teamlore_api.routing import WithBackend, WithCaller
 from teamlore_core.models.context import Context, ContextRequest
 from teamlore_core.models.recall import Recalled, RecallRequest
 from teamlore_engine.context import builder as context_service

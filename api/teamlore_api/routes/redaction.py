@@ -1,6 +1,6 @@
 from litestar import Router, get
 
-from teamlore_api.dependencies import Maybe, WithBackend, WithCaller
+from teamlore_api.routing import Maybe, WithBackend, WithCaller
 from teamlore_core.models.memories import AllowList
 from teamlore_engine.pipeline import redaction
 from teamlore_graph.store import memories

@@ -1,7 +1,7 @@
 from litestar import Router, get, post
 from litestar.params import JSONBody
 
-from teamlore_api.dependencies import WithBackend, WithCaller
+from teamlore_api.routing import WithBackend, WithCaller
 from teamlore_core.models.accounts import NewModel, Reindexing
 from teamlore_engine import reindex
 from teamlore_engine.accounts.users import require_admin

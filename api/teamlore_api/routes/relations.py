@@ -1,7 +1,7 @@
 from litestar import Router, delete, get, post
 from litestar.params import FromPath, FromQuery, JSONBody
 
-from teamlore_api.dependencies import DEFAULT_LIMIT, Limit, Maybe, Name, WithBackend, WithCaller
+from teamlore_api.routing import DEFAULT_LIMIT, Limit, Maybe, Name, WithBackend, WithCaller
 from teamlore_core.models import Page
 from teamlore_core.models.relations import NewRelation, Relation, RelationType
 from teamlore_engine.memories import read, relations

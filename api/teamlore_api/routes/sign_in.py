@@ -5,12 +5,7 @@ from litestar.params import JSONBody
 
 from teamlore_api import cookies, signing_in
 from teamlore_api.authentication import PUBLIC
-from teamlore_api.dependencies import (
-    WithAuthenticator,
-    WithBackend,
-    WithCaller,
-    WithServerUrl,
-)
+from teamlore_api.routing import WithAuthenticator, WithBackend, WithCaller, WithServerUrl
 from teamlore_core.errors import Invalid, Unauthorized
 from teamlore_core.models.accounts import Credentials, SignIn, SignInLink
 

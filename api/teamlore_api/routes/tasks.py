@@ -1,7 +1,7 @@
 from litestar import Router, get, post, put
 from litestar.params import FromPath, JSONBody
 
-from teamlore_api.dependencies import (
+from teamlore_api.routing import (
     DEFAULT_LIMIT,
     IdempotencyKey,
     Limit,

@@ -1,4 +1,4 @@
-"""Reads each request's body within the limits, before anything decodes it."""
+"""Uvicorn's quick HTTP protocol, with a limit on what it would otherwise buffer without end."""
 
 from collections.abc import AsyncIterator, Iterator
 from contextlib import AsyncExitStack, asynccontextmanager
@@ -11,6 +11,7 @@ from litestar.enums import ScopeType
 from litestar.exceptions import HTTPException
 from litestar.middleware import ASGIMiddleware
 from litestar.types import ASGIApp, Receive, ReceiveMessage, Scope, Send
+from uvicorn.protocols.http.httptools_impl import HttpToolsProtocol
 
 from teamlore_core import limits
 from teamlore_core.errors import Invalid, TooLarge, TooManyRequests
@@ -127,3 +128,24 @@ def _replaying(body: bytes, receive: Receive) -> Receive:
         return await receive()
 
     return replay
+
+
+class BoundedHeads(HttpToolsProtocol):
+    """Ends a connection whose request line, headers or trailers go on for too long."""
+
+    _pending = 0
+
+    def data_received(self, data: bytes) -> None:
+        self._pending += len(data)
+        super().data_received(data)
+        if self._pending > limits.HEAD_BYTES and not self.transport.is_closing():
+            most = limits.HEAD_BYTES // 1024
+            self.send_400_response(f"A request's URL and headers may be at most {most} KB.")
+
+    def on_headers_complete(self) -> None:
+        self._pending = 0
+        super().on_headers_complete()
+
+    def on_body(self, body: bytes) -> None:
+        self._pending = 0
+        super().on_body(body)
