@@ -1,7 +1,7 @@
 import pytest
 
 from teamlore import Invalid
-from teamlore.cli.sending import namespace_of_repository
+from teamlore.cli.commands.imports import namespace_of_repository
 from teamlore.local.project import find_namespace, pin_namespace
 
 

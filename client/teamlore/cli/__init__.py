@@ -1,1 +1,1 @@
-"""The `teamlore` command."""
+"""The `teamlore` command. `main.py` lists the commands, and `commands/` has their code."""

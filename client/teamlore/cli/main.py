@@ -1,105 +1,180 @@
-"""Assembles the commands, and turns errors into messages and exit codes."""
+"""Lists the commands, loads the one that is run, and turns errors into exit codes."""
 
+import inspect
 import io
 import json
 import sys
+from collections.abc import Callable, Sequence
+from functools import wraps
+from importlib import import_module
 from importlib.metadata import entry_points
-from typing import Annotated, NoReturn
+from typing import Annotated, Any, NoReturn, get_args
 
 import typer
 
-from teamlore.cli import agents, browsing, hooks, mapping, reindexing
-from teamlore.cli.commands import agents as wiring
-from teamlore.cli.commands import (
-    analyze,
-    archives,
-    check,
-    code,
-    context,
-    doctor,
-    jobs,
-    login,
-    memories,
-    migrate,
-    namespaces,
-    prune,
-    recall,
-    sync,
-    tasks,
-    transcripts,
-    users,
-)
-from teamlore.cli.commands import imports as importing
-from teamlore.cli.output import warn
-from teamlore_core import __version__, errors
+from teamlore.cli import output
+from teamlore.cli.exit_codes import EXIT_CODES
+from teamlore.cli.help import Command, Group
+from teamlore_core import __version__
+from teamlore_core.errors import TeamloreError
 
-EXIT_CODES: dict[type[errors.TeamloreError], int] = {
-    errors.Invalid: 2,
-    errors.TooLarge: 2,
-    errors.NotFound: 3,
-    errors.Unauthorized: 4,
-    errors.Forbidden: 4,
-    errors.Unavailable: 5,
-    errors.TooManyRequests: 5,
+# For each section of the help: the modules of `cli.commands`, and the commands in each.
+# The command `job list` is the function `job_list_command`, and its docstring is its help.
+_COMMANDS = {
+    "Everyday commands": {
+        "recall": ["recall"],
+        "memories": ["save"],
+        "code": ["why"],
+        "check": ["check"],
+        "imports": ["import docs", "import git", "import code"],
+        "transcripts": ["import transcript"],
+        "login": ["browse"],
+    },
+    "Getting set up": {
+        "login": ["login", "init", "health"],
+        "agents": ["setup", "status"],
+        "doctor": ["doctor"],
+    },
+    "Reading and changing memories": {
+        "recall": ["search", "list", "show", "history", "impact"],
+        "code": ["find", "confirm"],
+        "memories": ["edit", "forget", "link", "unlink"],
+        "check": ["dismiss"],
+    },
+    "Working with agents": {
+        "context": ["context", "checkpoint", "promote", "review"],
+        "tasks": [
+            *("task start", "task update", "task show", "task list"),
+            *("task next", "task fail", "task close"),
+        ],
+        "sync": ["sync"],
+        "migrate": ["migrate"],
+        "analyze": ["analyze"],
+        "prune": ["prune"],
+        "agents": ["hook", "mcp"],
+    },
+    "Administration": {
+        "users": [
+            *("user add", "user list", "user disable", "user enable", "user admin"),
+            *("token create", "token rotate", "token list", "token revoke"),
+        ],
+        "namespaces": [
+            *("namespace list", "namespace create", "namespace rename", "namespace delete"),
+            *("namespace grant", "namespace revoke", "namespace members", "namespace default-role"),
+            "audit",
+        ],
+        "jobs": ["job list", "job show", "job cancel", "job retry", "reindex"],
+        "archives": ["export", "backup", "restore"],
+    },
 }
+_GROUPS = {
+    "import": "Import documents, commits, code or agents' logs.",
+    "task": "Record a task's progress, so that anyone can resume it.",
+    "user": "Add, list and disable people and bots.",
+    "token": "Issue, rotate and revoke tokens.",
+    "namespace": "Manage namespaces and who may use them.",
+    "job": "Follow, cancel and retry background jobs.",
+}
+_EPILOG = """Run `teamlore COMMAND --help` for a command's options. Every command takes --json.
 
+The server is the one in TEAMLORE_URL and TEAMLORE_TOKEN, or else the one from `teamlore login`,
+or else one that runs on this machine."""
 
-def build() -> typer.Typer:
-    app = typer.Typer(
-        help="A team's memory for coding agents, people and CI bots.",
-        no_args_is_help=True,
-        pretty_exceptions_enable=False,
-        context_settings={"help_option_names": ["-h", "--help"]},
-    )
-    app.callback()(_options)
-    for module in (login, memories, recall, browsing, reindexing, archives, doctor):
-        app.add_typer(module.app)
-    for module in (
-        code,
-        check,
-        context,
-        prune,
-        analyze,
-        wiring,
-        hooks,
-        agents,
-        sync,
-        migrate,
-    ):
-        app.add_typer(module.app)
-    app.add_typer(tasks.app, name="task", rich_help_panel="Agents")
-    imports = typer.Typer(help="Read a source into memories.", no_args_is_help=True)
-    for module in (importing, transcripts, mapping):
-        imports.add_typer(module.app)
-    app.add_typer(imports, name="import")
-    app.add_typer(jobs.app, name="job")
-    app.add_typer(users.user_app, name="user", rich_help_panel="Administration")
-    app.add_typer(users.token_app, name="token", rich_help_panel="Administration")
-    app.add_typer(namespaces.app, name="namespace", rich_help_panel="Administration")
-    app.add_typer(namespaces.audit_app)
-    for entry_point in entry_points(group="teamlore.commands"):
-        entry_point.load()(app)
-    return app
+_Json = Annotated[bool, typer.Option("--json", help="Print the result, or the error, as JSON.")]
 
 
 def run_command() -> None:
+    # httpx would load a command line of its own, which is slow, unless that cannot be imported.
+    sys.modules.setdefault("httpx._main", None)  # type: ignore[arg-type]
     for stream in (sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):  # Old Windows consoles cannot show every letter.
             stream.reconfigure(errors="replace")
     try:
-        build()(prog_name="teamlore")
-    except errors.TeamloreError as error:
+        build(sys.argv[1:])(prog_name="teamlore")
+    except TeamloreError as error:
         _fail(error)
     except OSError as error:
         subject = error.filename or "A file, or the current folder,"
-        _fail(errors.TeamloreError(f"{subject} cannot be used: {error.strerror or error}."))
+        _fail(TeamloreError(f"{subject} cannot be used: {error.strerror or error}."))
 
 
-def _fail(error: errors.TeamloreError) -> NoReturn:
-    if "--json" in sys.argv:
-        print(json.dumps({"error": type(error).__name__, "detail": str(error)}))
-    warn(str(error), label="Error")
-    sys.exit(EXIT_CODES.get(type(error), 1))
+def build(arguments: Sequence[str] = ()) -> typer.Typer:
+    """Return the application. If `arguments` name a command, it is the only one loaded.
+
+    Loading them all takes longer than most commands do. Help, completion and typos need all.
+    """
+    app = typer.Typer(
+        cls=Group,
+        help="Teamlore is a team's memory for coding agents, people and CI bots.",
+        epilog=_EPILOG,
+        no_args_is_help=True,
+        rich_markup_mode=None,
+        pretty_exceptions_enable=False,
+        context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 100},
+    )
+    app.callback()(_global_options)
+    if arguments[:1] == ["--version"]:
+        return app
+    commands = [
+        (section, module, name.split())
+        for section, modules in _COMMANDS.items()
+        for module, names in modules.items()
+        for name in names
+    ]
+    named = [each for each in commands if each[2] == list(arguments[: len(each[2])])]
+    server_commands = {} if named else _server_commands()
+    if not (arguments and arguments[0] in server_commands):
+        _add_client_commands(app, named or commands)
+    for name, command in server_commands.items():
+        app.command(name, cls=Command, rich_help_panel="Server")(command)
+    return app
+    _add_client_commands(app, named or commands)
+    return app
+
+
+def _add_client_commands(app: typer.Typer, commands: list[tuple[str, str, list[str]]]) -> None:
+    groups: dict[str, typer.Typer] = {}
+    for section, module, words in commands:
+        name = "_".join([*words, "command"]).replace("-", "_")
+        function = _with_options(getattr(import_module(f"teamlore.cli.commands.{module}"), name))
+        first = words[0]
+        if first not in _GROUPS:
+            app.command(first, cls=Command, rich_help_panel=section)(function)
+            continue
+        if first not in groups:
+            groups[first] = typer.Typer(cls=Group, help=_GROUPS[first], no_args_is_help=True)
+            app.add_typer(groups[first], name=first, rich_help_panel=section)
+        groups[first].command(words[1], cls=Command)(function)
+
+
+def _server_commands() -> dict[str, Callable[..., None]]:
+    """Return `serve` and its relatives, if the server is installed."""
+    server = typer.Typer()
+    for entry_point in entry_points(group="teamlore.commands"):
+        entry_point.load()(server)
+    added = server.registered_commands
+    return {each.name or each.callback.__name__: each.callback for each in added if each.callback}
+
+
+def _with_options(command: Callable[..., None]) -> Callable[..., None]:
+    """Give a command `--json`, and an option for each key of its `**options: Unpack[...]`."""
+
+    @wraps(command)
+    def run(*, as_json: bool, **arguments: Any) -> None:
+        output.as_json = as_json
+        command(**arguments)
+
+    def option(name: str, annotation: object, default: object = None) -> inspect.Parameter:
+        kind = inspect.Parameter.KEYWORD_ONLY
+        return inspect.Parameter(name, kind, default=default, annotation=annotation)
+
+    parameters = list(inspect.signature(command).parameters.values())
+    if parameters and parameters[-1].kind is inspect.Parameter.VAR_KEYWORD:
+        (typed_dict,) = get_args(parameters.pop().annotation)
+        parameters += [option(*each) for each in typed_dict.__annotations__.items()]
+    parameters.append(option("as_json", _Json, default=False))
+    run.__signature__ = inspect.Signature(parameters)  # type: ignore[attr-defined]
+    return run
 
 
 def _print_version(asked: bool) -> None:
@@ -108,9 +183,16 @@ def _print_version(asked: bool) -> None:
         raise typer.Exit
 
 
-def _options(
+def _global_options(
     version: Annotated[
         bool, typer.Option("--version", callback=_print_version, help="Print the version.")
     ] = False,
 ) -> None:
     pass
+
+
+def _fail(error: TeamloreError) -> NoReturn:
+    if "--json" in sys.argv:  # The error may be from before the options were read.
+        print(json.dumps({"error": type(error).__name__, "detail": str(error)}))
+    output.warn(str(error), label="Error")
+    sys.exit(EXIT_CODES.get(type(error), 1))

@@ -3,75 +3,72 @@
 import re
 import sys
 from collections.abc import Callable, Iterable, Sequence
-from typing import TypeVar
+from typing import TYPE_CHECKING, TypeVar
 
 import msgspec
 from rich.console import Console, RenderableType
 from rich.padding import Padding
-from rich.progress import Progress, TimeElapsedColumn
-from rich.table import Table
 from rich.text import Text
+
+if TYPE_CHECKING:
+    from rich.progress import Progress
 
 T = TypeVar("T")
 
 # Control characters, and the overrides that make text read backwards.
 _UNSAFE = re.compile("[\x00-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069]")
 _PIPED_WIDTH = 10_000
+_INDENT = 4
+
+# Whether the running command was given --json. `main` sets it before each command.
+as_json = False
 
 
-def is_for_a_person() -> bool:
-    """Agents and scripts read through a pipe, and pay for every line."""
-    return sys.stdout.isatty()
+def emit(result: T, show: Callable[[T], object] | str) -> None:
+    """Print a command's result: as JSON if that was asked for, or else as `show` has it."""
+    if as_json:
+        write_json(result)
+    elif isinstance(show, str):
+        say(show)
+    else:
+        show(result)
 
 
-def text(value: object, style: str = "") -> Text:
-    return Text(_UNSAFE.sub("\ufffd", str(value)), style=style)
+def emit_table(
+    result: object, headings: Sequence[str], rows: Iterable[Sequence[object]], empty: str = ""
+) -> None:
+    emit(result, lambda _: table(headings, rows, empty))
 
 
-def indented(content: Text, by: int = 4) -> RenderableType:
-    return (
-        Padding(content, (0, 0, 0, by), expand=False)
-        if sys.stdout.isatty()
-        else _prefixed(content, by)
-    )
+def write_json(value: object) -> None:
+    sys.stdout.buffer.write(msgspec.json.encode(value) + b"\n")
 
 
-def say(*parts: RenderableType) -> None:
-    console = Console(highlight=False, width=None if sys.stdout.isatty() else _PIPED_WIDTH)
-    for part in parts:
-        # A line of ours may be a command to paste, which must not be broken.
-        console.print(
-            text(part) if isinstance(part, str) else part, soft_wrap=isinstance(part, str)
-        )
+def write(content: str) -> None:
+    """Print text that a program may read: unwrapped, and with no line if it is empty."""
+    if content:
+        print(_UNSAFE.sub("\ufffd", content))
+
+
+def say(*lines: RenderableType) -> None:
+    console = Console(highlight=False, width=None if is_terminal() else _PIPED_WIDTH)
+    for line in lines:
+        # A plain string may be a command to paste, which must not be wrapped.
+        is_plain = isinstance(line, str)
+        console.print(text(line) if is_plain else line, soft_wrap=is_plain)
 
 
 def warn(message: str, label: str = "Warning") -> None:
     Console(stderr=True).print(text(f"{label}: ", "bold red") + text(message), soft_wrap=True)
 
 
-def write(content: str) -> None:
-    """Print text that a program may read: unwrapped, and with no line for none."""
-    if content:
-        print(_UNSAFE.sub("\ufffd", content))
+def note(message: str) -> None:
+    warn(message, label="Note")
 
 
-def emit(value: T, as_json: bool, show: Callable[[T], object] | str) -> None:
-    """Print a reply as JSON, or else for people: by a function, or as a fixed line."""
-    if as_json:
-        sys.stdout.buffer.write(msgspec.json.encode(value) + b"\n")
-    elif isinstance(show, str):
-        say(show)
-    else:
-        show(value)
+def table(headings: Sequence[str], rows: Iterable[Sequence[object]], empty: str = "") -> None:
+    from rich.table import Table  # Slow to import, and most commands print none.
 
-
-def progress_bar() -> Progress:
-    console = Console(stderr=True)
-    columns = (*Progress.get_default_columns()[:3], TimeElapsedColumn())
-    return Progress(*columns, console=console, transient=True, disable=not console.is_terminal)
-
-
-def table(headings: Sequence[str], rows: Iterable[Sequence[object]], empty: str) -> None:
     grid = Table(box=None, pad_edge=False, header_style="dim")
     for heading in headings:
         grid.add_column(heading, overflow="fold", no_wrap=heading == "ID")
@@ -80,5 +77,28 @@ def table(headings: Sequence[str], rows: Iterable[Sequence[object]], empty: str)
     say(grid if grid.row_count else empty)
 
 
-def _prefixed(content: Text, by: int) -> Text:
-    return Text("\n").join(Text(" " * by) + line for line in content.split("\n"))
+def progress_bar() -> "Progress":
+    from rich.progress import Progress, TimeElapsedColumn  # Slow to import too.
+
+    console = Console(stderr=True)
+    columns = (*Progress.get_default_columns()[:3], TimeElapsedColumn())
+    return Progress(*columns, console=console, transient=True, disable=not console.is_terminal)
+
+
+def text(value: object, style: str = "") -> Text:
+    return Text(_UNSAFE.sub("\ufffd", str(value)), style=style)
+
+
+def indented(content: Text) -> RenderableType:
+    if is_terminal():
+        return Padding(content, (0, 0, 0, _INDENT), expand=False)
+    return Text("\n").join(Text(" " * _INDENT) + line for line in content.split("\n"))
+
+
+def is_terminal() -> bool:
+    """Whether a person reads the output. Agents read through a pipe, and pay for every line."""
+    return sys.stdout.isatty()
+
+
+def count_memories(count: int) -> str:
+    return "1 memory" if count == 1 else f"{count} memories"

@@ -3,7 +3,7 @@ import os
 import pytest
 
 from teamlore import Client
-from teamlore.cli.diagnosis import diagnose
+from teamlore.cli.commands.doctor import diagnose
 from teamlore.local.spool import Spool
 from teamlore.sdk.calls import memories
 from teamlore_core.cleartext import cleartext_warning

@@ -8,7 +8,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from teamlore import Invalid, prune
-from teamlore.sdk.pruning.files import read_messages
+from teamlore.cli.commands.prune import read_messages
 
 IDS = count()
 LONG = "A line of the build log.\n" * 100

@@ -19,7 +19,7 @@ from teamlore.cli.check.markdown import as_markdown, marker
 from teamlore.cli.check.report import Report
 from teamlore.cli.check.sarif import as_sarif
 from teamlore.cli.check.workflow import action_input, annotate, boolean_input
-from teamlore.cli.main import EXIT_CODES
+from teamlore.cli.exit_codes import EXIT_CODES
 from teamlore.local.git import Blobs, git, is_shallow, repository_name, repository_root
 from teamlore.local.project import PROJECT_FILE, namespace_in
 from teamlore.sdk.client import Client

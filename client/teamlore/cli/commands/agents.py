@@ -1,40 +1,75 @@
-"""`teamlore setup`."""
+"""`setup`, `status`, `hook` and `mcp`: connecting coding agents to Teamlore."""
 
-from typing import TYPE_CHECKING, Annotated
+from pathlib import Path
+from typing import Annotated
 
 import typer
+from typer import Argument, Option
 
-from teamlore.cli import options as o
-from teamlore.cli.output import emit, say
+from teamlore.agents.hooks.entry import run_hook
+from teamlore.agents.hooks.events import HOOKS
+from teamlore.agents.hooks.status import Status, hook_status
+from teamlore.agents.setup.install import Report, set_up
+from teamlore.agents.setup.program import Program
+from teamlore.cli.options import DryRun, Namespace
+from teamlore.cli.output import emit, say, warn
 
-if TYPE_CHECKING:
-    from teamlore.agents.setup.install import Report
-
-app = typer.Typer()
-
-_TOOLS = (
-    "claude-code, codex, gemini, cursor, vscode, opencode, openclaw, antigravity, aider or git."
-)
+_TOOLS = "claude-code, codex, gemini, cursor, vscode, opencode, openclaw, antigravity, aider, git"
 _DONE = {"create": "Created", "update": "Updated", "delete": "Deleted"}
 
 
-@app.command(rich_help_panel="Agents")
-def setup(
-    tool: Annotated[str, typer.Argument(metavar="TOOL", help=_TOOLS)],
-    dry_run: Annotated[
-        bool, typer.Option("--dry-run", help="Show the changes, and make none.")
-    ] = False,
-    undo: Annotated[bool, typer.Option("--undo", help="Remove what setup added.")] = False,
-    as_json: o.Json = False,
+def setup_command(
+    tool: Annotated[str, Argument(help=f"The tool to connect. One of: {_TOOLS}.")],
+    dry_run: DryRun = False,
+    undo: Annotated[bool, Option("--undo", help="Remove what setup added.")] = False,
 ) -> None:
-    """Add Teamlore's MCP server and hooks to a tool's settings, or its hooks to this repository."""
-    from teamlore.agents.setup.install import set_up
-    from teamlore.agents.setup.program import Program
+    """Connect a coding agent, or git, to Teamlore.
 
-    emit(set_up(tool, Program.running(), dry_run=dry_run, undo=undo), as_json, _show)
+    Adds Teamlore's MCP server and hooks to the tool's settings. For git, it adds hooks to this
+    repository.
+    """
+
+    emit(set_up(tool, Program.running(), dry_run=dry_run, undo=undo), _show_setup)
 
 
-def _show(report: "Report") -> None:
+def status_command(namespace: Namespace = None) -> None:
+    """Show whether agents' hooks work in this folder.
+
+    Also sends the writes that wait on this machine. Exits with 1 if it finds a problem.
+    """
+
+    found = hook_status(str(Path.cwd()), namespace)
+    emit(found, _show_status)
+    if found.problems:
+        raise typer.Exit(1)
+
+
+def hook_command(
+    tool: Annotated[str, Argument(help=f"The calling tool. One of: {', '.join(HOOKS)}.")],
+    event: Annotated[str, Argument(help="The tool's own name for the event.")],
+) -> None:
+    """Answer an agent's event; the agent runs this itself.
+
+    Reads the event from standard input and always answers in JSON. `teamlore setup` installs it.
+    """
+    run_hook([tool, event])
+
+
+def mcp_command(
+    tool: Annotated[str | None, Option(help="The name of the agent that runs it.")] = None,
+    project: Annotated[Path, Option(metavar="FOLDER", help="A folder of the project.")] = Path(),
+    namespace: Namespace = None,
+) -> None:
+    """Serve the MCP tools on standard input and output.
+
+    An agent runs this itself, once `teamlore setup` has added it to the agent's settings.
+    """
+    from teamlore.agents.mcp_stdio import serve  # The MCP SDK takes a second to import.
+
+    serve(project.resolve(), namespace, tool)
+
+
+def _show_setup(report: Report) -> None:
     for file in report.files:
         if file.action == "keep":
             continue
@@ -46,4 +81,25 @@ def _show(report: "Report") -> None:
         say("There is nothing to undo.")
     elif not report.changed and report.files:
         say("Already set up: nothing changed.")
-    say(*(f"- {note}" for note in report.notes))
+    say(*(f"- {each}" for each in report.notes))
+
+
+def _show_status(found: Status) -> None:
+    fault = found.last_error
+    facts = {
+        "Server": found.url,
+        "User": found.user,
+        "Token": found.token_expires_at and f"expires on {found.token_expires_at:%Y-%m-%d}",
+        "Namespace": found.namespace,
+        "Role": found.role,
+        "Task": found.task,
+        "Breaker": "open" if found.breaker_open else "closed",
+        "Captures": f"{found.queued} queued, {found.replayed} sent now, "
+        f"{found.waiting} in the spool, {len(found.refusals)} refused",
+        "Last error": fault and f"{fault['at']}, {fault['doing']}: {fault['error']}",
+    }
+    say(*(f"{name:<12}{value}" for name, value in facts.items() if value))
+    for problem in found.problems:
+        warn(problem, label="Problem")
+    if not found.problems:
+        say("Hooks can inject and capture here. `teamlore setup TOOL` wires them into a tool.")

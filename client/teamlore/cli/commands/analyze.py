@@ -1,18 +1,15 @@
-"""`teamlore analyze`."""
+"""`analyze`: what an agent spent its tokens on."""
 
 from collections.abc import Iterator
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated
+from typing import Annotated
 
-import typer
+from typer import Argument, Option
 
-from teamlore.cli import options as o
+from teamlore.agents import analysis
+from teamlore.agents.analysis import Analysis
+from teamlore.agents.transcripts.logs import find_logs
 from teamlore.cli.output import emit, say, table
-
-if TYPE_CHECKING:
-    from teamlore.agents.analysis import Analysis
-
-app = typer.Typer()
 
 _COUNTS = {
     "Logs": "logs",
@@ -26,36 +23,33 @@ _COUNTS = {
 }
 
 
-@app.command(rich_help_panel="Agents")
-def analyze(
-    logs: Annotated[
-        list[Path],
-        typer.Argument(metavar="LOG...", help="Logs, or folders of them. Two are compared."),
-    ],
+def analyze_command(
+    logs: Annotated[list[Path], Argument(metavar="LOG", help="A log file, or a folder of logs.")],
     together: Annotated[
-        bool, typer.Option("--together", help="Count two as one run, as any other number is.")
+        bool, Option("--together", help="Count two logs as one run instead of comparing them.")
     ] = False,
-    as_json: o.Json = False,
 ) -> None:
-    """Show where an agent's tokens went, or compare two runs."""
-    from teamlore.agents import analysis
-    from teamlore.agents.transcripts.logs import find_logs
+    """Show where an agent's tokens went, or compare two runs.
+
+    Reads logs of Claude Code, Codex and Aider, and needs no server. Exactly two logs or folders
+    are compared; any other number is counted as one run.
+    """
 
     runs = [[each] for each in logs] if len(logs) == 2 and not together else [logs]
-    emit({"runs": [analysis.analyze(find_logs(run)) for run in runs]}, as_json, _show)
+    emit({"runs": [analysis.analyze(find_logs(run)) for run in runs]}, _show)
 
 
-def _show(reply: dict[str, list["Analysis"]]) -> None:
+def _show(reply: dict[str, list[Analysis]]) -> None:
     runs = reply["runs"]
     names = ["FIRST", "SECOND"] if len(runs) == 2 else ["RUN"]
-    table(["", *names, *(["CHANGE"] if len(runs) == 2 else [])], _rows(runs), "")
+    table(["", *names, *(["CHANGE"] if len(runs) == 2 else [])], _rows(runs))
     for name, run in zip(names, runs, strict=True):
         if run.repeated_lookups:
             say("", "Most repeated lookups" + (f", {name.lower()}:" if len(runs) == 2 else ":"))
             say(*(f"  {each.times}x {each.what}" for each in run.repeated_lookups))
 
 
-def _rows(runs: list["Analysis"]) -> Iterator[list[str]]:
+def _rows(runs: list[Analysis]) -> Iterator[list[str]]:
     totals = [sum(run.tokens.values()) for run in runs]
     for use in runs[0].tokens:
         counts = [run.tokens[use] for run in runs]

@@ -1,106 +1,95 @@
-"""`why`, `find` and `confirm`."""
+"""`why`, `find` and `confirm`: what the team knows about its code."""
 
 from functools import partial
 from pathlib import Path
 from typing import Annotated
 
 import typer
+from typer import Argument, Option
 
-from teamlore.cli import display
-from teamlore.cli import options as o
-from teamlore.cli.output import emit, is_for_a_person, say, warn, write
+from teamlore.cli.options import MemoryId, Namespace
+from teamlore.cli.output import emit, is_terminal, note, say, write
+from teamlore.cli.project import current_namespace, current_root, repository_paths
 from teamlore.cli.spool import open_client
+from teamlore.instructions.sidecars import FOLDER, Sidecars
 from teamlore.local.git import current_branch
 from teamlore.sdk.links import memory_link
 from teamlore_core.errors import Invalid
-from teamlore_core.models.code import Briefing, FoundFiles
-
-app = typer.Typer()
-
-_PANEL = "Code"
+from teamlore_core.models.code import Briefing
+from teamlore_core.sentences import clip
 
 
-@app.command(rich_help_panel=_PANEL)
-def why(
-    paths: Annotated[
-        list[str] | None, typer.Argument(metavar="PATH...", help="A file or a folder.")
-    ] = None,
+def why_command(
+    paths: Annotated[list[str] | None, Argument(metavar="PATH", help="A file or a folder.")] = None,
     budget: Annotated[
-        int | None, typer.Option(min=0, help="The most tokens; by default 2% of a long file's.")
+        int | None,
+        Option(min=0, metavar="N", help="Use at most this many tokens, not 2% of a long file's."),
     ] = None,
-    writes: Annotated[
-        bool, typer.Option("--write", help="Save sidecars; without a path, refresh them all.")
+    save: Annotated[
+        bool, Option("--write", help="Save the briefings; without a path, refresh those saved.")
     ] = False,
-    checks: Annotated[
-        bool, typer.Option("--check", help="Report outdated sidecars, and exit with 1 if any.")
+    check: Annotated[
+        bool, Option("--check", help="List the saved briefings that are outdated, and exit with 1.")
     ] = False,
-    namespace: o.Namespace = None,
-    as_json: o.Json = False,
+    namespace: Namespace = None,
 ) -> None:
-    """Say what a file does, what governs it, and what to know before changing it."""
-    namespace, asked = o.current_namespace(namespace), o.repository_paths(paths)
-    if writes and checks:
+    """Show what to know about a file before you change it.
+
+    The briefing says what the file does, and which decisions and notes concern it. Briefings can
+    be saved as sidecar files in .teamlore/why/, for tools that only read the repository.
+    """
+    namespace, paths = current_namespace(namespace), repository_paths(paths)
+    if save and check:
         raise Invalid("Give --write or --check, not both.")
-    if not (writes or checks) and len(asked) != 1:
+    if not (save or check) and len(paths) != 1:
         raise Invalid("Give one path. Several go with --write or --check.")
     with open_client() as client:
-        if not (writes or checks):
-            path = f"./{asked[0]}" if (o.current_root() / asked[0]).is_file() else asked[0]
+        if save:
+            _write_sidecars(Sidecars(client, namespace, current_root()), paths, budget)
+        elif check:
+            _check_sidecars(Sidecars(client, namespace, current_root()), paths)
+        else:
+            path = f"./{paths[0]}" if (current_root() / paths[0]).is_file() else paths[0]
             briefing = client.why(namespace, path, budget=budget, task=current_branch(Path()))
-            emit(briefing, as_json, partial(_show_briefing, server=client.url))
-            return
-        from teamlore.instructions.sidecars import FOLDER, Sidecars
-
-        sidecars = Sidecars(client, namespace, o.current_root())
-        asked = asked or sidecars.paths()
-        if writes:
-            done = {path: sidecars.write(path, budget) for path in asked}
-            lines = [f"{FOLDER}/{path}.md: {outcome}" for path, outcome in done.items()]
-            emit({"sidecars": done}, as_json, "\n".join(lines) or "There are none; name a file.")
-            return
-        faults = {path: fault for path in asked if (fault := sidecars.fault(path))}
-    lines = [f"{path}: {fault}" for path, fault in faults.items()]
-    emit({"outdated": faults}, as_json, "\n".join(lines) or "No sidecar is outdated.")
-    if faults:
-        raise typer.Exit(1)
+            emit(briefing, partial(_show_briefing, server=client.url))
 
 
-@app.command(rich_help_panel=_PANEL)
-def find(
-    query: Annotated[str | None, typer.Argument(help="What the file is about.")] = None,
+def find_command(
+    query: Annotated[str | None, Argument(help="What the file is about, in words.")] = None,
     exports: Annotated[
-        str | None, typer.Option(metavar="GLOB", help="It exports such a name.")
+        str | None, Option(metavar="GLOB", help="Only files that export a matching name.")
     ] = None,
-    under: Annotated[str | None, typer.Option(metavar="FOLDER", help="It is in there.")] = None,
+    under: Annotated[str | None, Option(metavar="FOLDER", help="Only files in there.")] = None,
     depends_on: Annotated[
-        str | None, typer.Option(metavar="NAME", help="It imports that module or package.")
+        str | None, Option(metavar="NAME", help="Only files that import this module or package.")
     ] = None,
     limit: Annotated[
-        int | None, typer.Option(min=1, help="The most to show; 5 for a query, by default.")
+        int | None, Option(min=1, metavar="N", help="Show at most this many. A query shows 5.")
     ] = None,
-    namespace: o.Namespace = None,
-    as_json: o.Json = False,
+    namespace: Namespace = None,
 ) -> None:
-    """Find files by meaning, or exactly by their exports, folder and imports."""
+    """Find source files by topic, exports, folder or imports.
+
+    It searches the code map, which `teamlore import code` makes.
+    """
     with open_client() as client:
         found = client.find(
-            o.current_namespace(namespace),
+            current_namespace(namespace),
             query,
             exports=exports,
-            under=under and o.repository_paths([under])[0],
+            under=under and repository_paths([under])[0],
             depends_on=depends_on,
             limit=limit,
         )
-    emit(found, as_json, _show_found)
+    emit(found, lambda _: write("\n".join(f.line() for f in found.files) or "No file matches."))
     if not query and found.total > len(found.files):
-        warn(f"{found.total - len(found.files)} more files match.", label="Note")
+        note(f"{found.total - len(found.files)} more files match.")
 
 
-@app.command(rich_help_panel=_PANEL)
-def confirm(memory_id: o.MemoryId, as_json: o.Json = False) -> None:
-    """Say that a possibly stale memory holds for the code as it is now."""
+def confirm_command(memory_id: MemoryId) -> None:
+    """Confirm that a memory marked as stale still holds."""
     with open_client() as client:
-        emit(client.confirm(memory_id), as_json, f"Confirmed {memory_id}.")
+        emit(client.confirm(memory_id), f"Confirmed {memory_id}.")
 
 
 def _show_briefing(briefing: Briefing, *, server: str) -> None:
@@ -109,13 +98,24 @@ def _show_briefing(briefing: Briefing, *, server: str) -> None:
     else:
         unmapped = "" if briefing.digest else " If it is code, `teamlore import code` maps it."
         say(f"Nothing is known of {briefing.path}.{unmapped}")
-    if is_for_a_person():
+    if is_terminal():
         for decision in briefing.decisions:
-            say("", display.label(decision), f"    {memory_link(server, decision.id)}")
+            title = clip(decision.title or decision.content, 100)
+            say("", title, f"    {memory_link(server, decision.id)}")
     if briefing.left_out:
         more = f"{briefing.left_out} more lines did not fit in {briefing.budget} tokens"
-        warn(f"{more}; see --budget.", label="Note")
+        note(f"{more}; see --budget.")
 
 
-def _show_found(found: FoundFiles) -> None:
-    write("\n".join(each.line() for each in found.files) or "No file matches.")
+def _write_sidecars(sidecars: Sidecars, paths: list[str], budget: int | None) -> None:
+    done = {path: sidecars.write(path, budget) for path in paths or sidecars.paths()}
+    lines = [f"{FOLDER}/{path}.md: {outcome}" for path, outcome in done.items()]
+    emit({"sidecars": done}, "\n".join(lines) or "There are none; name a file.")
+
+
+def _check_sidecars(sidecars: Sidecars, paths: list[str]) -> None:
+    faults = {path: fault for path in paths or sidecars.paths() if (fault := sidecars.fault(path))}
+    lines = [f"{path}: {fault}" for path, fault in faults.items()]
+    emit({"outdated": faults}, "\n".join(lines) or "No sidecar is outdated.")
+    if faults:
+        raise typer.Exit(1)

@@ -1,13 +1,16 @@
-"""`context`, `checkpoint`, `promote` and `review`."""
+"""`context`, `checkpoint`, `promote` and `review`: what agents are told."""
 
 import sys
 from pathlib import Path
 from typing import Annotated, Literal
 
 import typer
+from typer import Argument, Option
 
-from teamlore.cli import options as o
+from teamlore.cli import output
+from teamlore.cli.options import MemoryId, Namespace, Quiet, TaskName, text_or_stdin
 from teamlore.cli.output import emit, say, table, text, write
+from teamlore.cli.project import current_namespace, current_root, current_task, repository_paths
 from teamlore.cli.spool import open_client
 from teamlore.instructions.rules import applicable_rules
 from teamlore.local.branches import update_tasks, worktree_key
@@ -20,69 +23,69 @@ from teamlore_core.models.memories import Memory
 from teamlore_core.names import GLOBAL
 from teamlore_core.privacy import without_private
 
-app = typer.Typer()
-
-_PANEL = "Agents"
 _Ids = list[str] | None
 
 
-@app.command(rich_help_panel=_PANEL)
-def context(
-    query: Annotated[str | None, typer.Argument(help="Without one, a digest.")] = None,
-    budget: Annotated[int, typer.Option(min=0, help="The most tokens to print.")] = 1_000,
-    files: o.Files = None,
-    memories: Annotated[
-        _Ids, typer.Option("--memory", metavar="ID", help="Digest this one. May be repeated.")
+def context_command(
+    query: Annotated[str | None, Argument(help="What the agent is working on.")] = None,
+    budget: Annotated[int, Option(min=0, metavar="N", help="Use at most this many tokens.")] = 1000,
+    files: Annotated[
+        list[str] | None, Option("--file", help="Include the notes and rules for this file.")
     ] = None,
+    memories: Annotated[_Ids, Option("--memory", metavar="ID", help="Summarise this one.")] = None,
     weights: Annotated[
         list[str] | None,
-        typer.Option(
-            "--weight", metavar="NAME=N", help="Of a namespace, lifetime, tag or id; 0 drops it."
+        Option(
+            "--weight",
+            metavar="NAME=N",
+            help="Multiply the worth of a namespace, lifetime, tag or id; 0 leaves it out.",
         ),
     ] = None,
-    task: o.Task = None,
-    session: o.Session = None,
-    tool: Annotated[str | None, typer.Option(help="The tool that will read it.")] = None,
+    task: TaskName = None,
+    session: Annotated[str | None, Option(help="Include this session's memories.")] = None,
+    tool: Annotated[str | None, Option(help="The name of the agent that will read it.")] = None,
     namespaces: Annotated[
         list[str] | None,
-        typer.Option(
+        Option(
             "--namespace",
             "-n",
             envvar="TEAMLORE_NAMESPACE",
-            help="By default, this repository's. May be repeated.",
+            help="A namespace to use instead of this repository's.",
         ),
     ] = None,
-    as_json: o.Json = False,
 ) -> None:
-    """Print what an agent should know, as quoted notes within a budget."""
-    paths = o.repository_paths(files)
+    """Print what an agent should know, within a token budget.
+
+    Without a query, file or memory, it prints a digest of the project and the state of the task.
+    """
+    paths = repository_paths(files)
     with open_client() as client:
         assembled = client.context(
-            namespaces or [o.current_namespace(None, otherwise=GLOBAL)],
-            query and without_private(o.text_or_stdin(query, "query")),
+            namespaces or [current_namespace(None, otherwise=GLOBAL)],
+            query and without_private(text_or_stdin(query, "query")),
             budget=budget,
             files=paths or None,
             memories=memories,
             task=task or current_branch(Path.cwd()),
             session=session,
             tool=tool,
-            weights=dict(map(_weight, weights or ())),
-            rules=applicable_rules(str(o.current_root()), paths) if paths else None,
+            weights=dict(map(_parse_weight, weights or ())),
+            rules=applicable_rules(str(current_root()), paths) if paths else None,
         )
-    emit(assembled, as_json, lambda each: write(each.text))
+    emit(assembled, lambda each: write(each.text))
 
 
-@app.command(rich_help_panel=_PANEL)
-def checkpoint(
-    session: Annotated[
-        str | None, typer.Option(help="Only this session, in whichever worktree.")
-    ] = None,
-    quiet: o.Quiet = False,
-    namespace: o.Namespace = None,
-    as_json: o.Json = False,
+def checkpoint_command(
+    session: Annotated[str | None, Option(help="Clear only this session, in any worktree.")] = None,
+    quiet: Quiet = False,
+    namespace: Namespace = None,
 ) -> None:
-    """Clear this worktree's session memories, after setting their decisions aside for review."""
-    namespace, root = o.current_namespace(namespace), o.current_root()
+    """Clear the session memories of this git worktree.
+
+    Decisions, fixes, constraints and dead ends among them are kept for `teamlore review`. Tasks
+    whose branch is merged are closed.
+    """
+    namespace, root = current_namespace(namespace), current_root()
     with open_client() as client:
         done = client.checkpoint(
             namespace, session=session, worktree=None if session else worktree_key(root)
@@ -90,48 +93,48 @@ def checkpoint(
         update_tasks(client, namespace, root)
     kept = f" {len(done.kept)} wait for `teamlore review`." if done.kept else ""
     if not quiet:
-        emit(done, as_json, f"Cleared {done.cleared} session memories.{kept}")
+        emit(done, f"Cleared {done.cleared} session memories.{kept}")
 
 
-@app.command(rich_help_panel=_PANEL)
-def promote(
-    memory_id: o.MemoryId,
+def promote_command(
+    memory_id: MemoryId,
     to: Annotated[
-        Literal["task", "persistent"], typer.Option(help="Its new lifetime.")
+        Literal["task", "persistent"], Option(metavar="LIFETIME", help="Its new lifetime.")
     ] = "persistent",
-    task: o.Task = None,
-    as_json: o.Json = False,
+    task: TaskName = None,
 ) -> None:
-    """Make a memory last longer."""
+    """Make a session's or a task's memory last longer."""
     with open_client() as client:
-        memory = client.promote(memory_id, to, task=o.current_task(task) if to == "task" else None)
+        memory = client.promote(memory_id, to, task=current_task(task) if to == "task" else None)
     lasts = f"lasts until {memory.task} closes" if to == "task" else "is persistent"
-    emit(memory, as_json, f"{memory.id} {lasts}.")
+    emit(memory, f"{memory.id} {lasts}.")
 
 
-@app.command(rich_help_panel=_PANEL)
-def review(
-    accept: Annotated[_Ids, typer.Option(metavar="ID", help="Share it. May be repeated.")] = None,
-    keep: Annotated[_Ids, typer.Option(metavar="ID", help="Keep it personal.")] = None,
-    reject: Annotated[_Ids, typer.Option(metavar="ID", help="Forget it.")] = None,
-    namespace: o.Namespace = None,
-    as_json: o.Json = False,
+def review_command(
+    accept: Annotated[_Ids, Option(metavar="ID", help="Share this memory with the team.")] = None,
+    keep: Annotated[_Ids, Option(metavar="ID", help="Keep this memory for yourself.")] = None,
+    reject: Annotated[_Ids, Option(metavar="ID", help="Forget this memory.")] = None,
+    namespace: Namespace = None,
 ) -> None:
-    """Go through what was drawn from your prompts and sessions, or left by a closed task."""
-    namespace = o.current_namespace(namespace)
+    """Share, keep or reject the memories that wait for review.
+
+    They were drawn from your prompts and sessions, or left by a closed task. In a terminal and
+    without options, it asks about each one.
+    """
+    namespace = current_namespace(namespace)
     answers = {"accept": accept, "keep": keep, "reject": reject}
     chosen = {memory_id: answer for answer, ids in answers.items() for memory_id in ids or ()}
     with open_client() as client:
         waiting = {each.id: each for each in fetch_all(client.review, namespace).items}
         if unknown := chosen.keys() - waiting.keys():
             raise NotFound(f"{min(unknown)} is not waiting for review. Nothing was changed.")
-        is_asked = not (chosen or as_json) and sys.stdin.isatty()
+        is_interactive = not (chosen or output.as_json) and sys.stdin.isatty()
         for memory in waiting.values():
-            _settle(client, memory, _ask(memory) if is_asked else chosen.get(memory.id))
-        emit(fetch_all(client.review, namespace), as_json, _show_waiting)
+            _apply_answer(client, memory, _ask(memory) if is_interactive else chosen.get(memory.id))
+        emit(fetch_all(client.review, namespace), _show_waiting)
 
 
-def _weight(pair: str) -> tuple[str, float]:
+def _parse_weight(pair: str) -> tuple[str, float]:
     name, _, number = pair.rpartition("=")
     try:
         return name, float(number if name else "")
@@ -146,7 +149,7 @@ def _ask(memory: Memory) -> str | None:
     return {"a": "accept", "k": "keep", "r": "reject"}.get(letter)
 
 
-def _settle(client: Client, memory: Memory, answer: str | None) -> None:
+def _apply_answer(client: Client, memory: Memory, answer: str | None) -> None:
     if answer == "reject":
         client.forget(memory.id)
     elif answer == "keep":

@@ -1,48 +1,57 @@
-"""`teamlore import docs` and `teamlore import git`."""
+"""`import docs`, `import git` and `import code`."""
 
+from collections.abc import Callable, Mapping, Sequence
 from functools import partial
 from pathlib import Path
-from typing import Annotated
+from typing import Annotated, Any
 
+import msgspec
 import typer
+from typer import Argument, Option
 
-from teamlore.cli import display
-from teamlore.cli import options as o
-from teamlore.cli.output import warn
-from teamlore.cli.sending import imported, namespace_for, namespace_of_repository, report, run_jobs
+from teamlore.cli.commands.jobs import job_summary, show_problems
+from teamlore.cli.options import Namespace
+from teamlore.cli.output import emit, progress_bar, warn
+from teamlore.cli.project import current_namespace, ensure_namespace
 from teamlore.cli.spool import open_client
 from teamlore.local.git import is_shallow, main_line_commit, repository_root, revision
+from teamlore.local.project import find_namespace
 from teamlore.local.sources.commits import read_commits
 from teamlore.local.sources.documents import read_documents, source_name
+from teamlore.sdk.batches import batches
+from teamlore.sdk.client import Client
 from teamlore.sdk.links import decisions_link
 from teamlore.sdk.pagination import fetch_all
 from teamlore_core.errors import Invalid
+from teamlore_core.models.jobs import Job, Receipt
+from teamlore_core.names import name_key
 
-app = typer.Typer()
+_Force = Annotated[
+    bool, Option("--force", help="Import even from an old checkout or a side branch.")
+]
 
 
-@app.command()
-def docs(
-    path: Annotated[Path, typer.Argument(help="A folder of documents, or one file.")],
+def import_docs_command(
+    path: Annotated[Path, Argument(help="A folder of documents, or one file.")],
     source: Annotated[
-        str | None, typer.Option(help="A name for the folder, if not its place in git.")
+        str | None, Option(metavar="NAME", help="A name for the folder, instead of its git path.")
     ] = None,
-    force: Annotated[
-        bool, typer.Option("--force", help="Even from an old checkout or a side branch.")
-    ] = False,
+    force: _Force = False,
     working_tree: Annotated[
-        bool, typer.Option("--working-tree", help="Read the files on disk, committed or not.")
+        bool, Option("--working-tree", help="Read the files on disk, committed or not.")
     ] = False,
-    namespace: o.Namespace = None,
-    as_json: o.Json = False,
+    namespace: Namespace = None,
 ) -> None:
-    """Import decision records and design documents. Run it again to pick up changes."""
+    """Import decision records and design documents.
+
+    Waits until they are stored. Run it again to pick up changes.
+    """
     found = read_documents(path, working_tree=working_tree)
-    namespace = namespace_for(path, namespace)
+    namespace = _namespace_of_documents(path, namespace)
     for warning in found.warnings:
         warn(warning)
     with open_client() as client:
-        o.ensure_namespace(client, namespace)
+        ensure_namespace(client, namespace)
         if not (source or path.is_dir()):
             known = fetch_all(client.sources, namespace).items
             found.join(each.name for each in known if each.kind == "documents" and each.name)
@@ -53,30 +62,138 @@ def docs(
             source=source or found.source,
             revision=None if force else found.revision,
         )
-        jobs = run_jobs(client, send, found.items, found.manifest)
-    outcome = f"{imported(namespace, jobs)}\n{decisions_link(client.url, namespace)}"
-    report(namespace, jobs, outcome, as_json, unreadable=found.unreadable, skipped=found.skipped)
+        jobs = _run_jobs(client, send, found.items, found.manifest)
+    outcome = f"{_imported(namespace, jobs)}\n{decisions_link(client.url, namespace)}"
+    _report(namespace, jobs, outcome, found.unreadable, found.skipped)
 
 
-@app.command()
-def git(
-    path: Annotated[Path, typer.Argument(help="A folder of the repository.")] = Path(),
-    namespace: o.Namespace = None,
-    as_json: o.Json = False,
+def import_git_command(
+    path: Annotated[Path, Argument(help="A folder of the repository.")] = Path(),
+    namespace: Namespace = None,
 ) -> None:
-    """Import the main branch's commits that explain something, from where the last import ended."""
+    """Import the main branch's commits that explain something.
+
+    It goes on from where the last import ended.
+    """
     root = repository_root(path)
     tip = main_line_commit(root) if root else None
     if root is None or tip is None:
         raise Invalid(f"{path} is not in a git repository with commits on its main branch.")
     namespace, source = namespace_of_repository(path, namespace), source_name(root)
     with open_client() as client:
-        o.ensure_namespace(client, namespace)
+        ensure_namespace(client, namespace)
         known = fetch_all(client.sources, namespace).items
         reached = next((s.commit for s in known if (s.kind, s.name) == ("commits", source)), None)
         send = partial(client.ingest, namespace, "commits", source=source)
-        jobs = run_jobs(client, send, read_commits(root, tip, reached), None)
-        # Only a whole import moves the mark, or the next one would skip what this one lacks.
+        jobs = _run_jobs(client, send, read_commits(root, tip, reached), None)
+        # Only a whole import records its commit, or the next one would skip what this one lacks.
         if all(job.state == "completed" for job in jobs) and not is_shallow(root):
-            display.show_problems(client.wait(send([], revision=revision(root, tip)).job_id))
-    report(namespace, jobs, imported(namespace, jobs), as_json, unreadable={}, skipped={})
+            show_problems(client.wait(send([], revision=revision(root, tip)).job_id))
+    _report(namespace, jobs, _imported(namespace, jobs), unreadable={}, skipped={})
+
+
+def import_code_command(
+    path: Annotated[Path, Argument(help="A repository, or a folder in one.")] = Path(),
+    force: _Force = False,
+    namespace: Namespace = None,
+) -> None:
+    """Make the code map that `why` and `find` use.
+
+    It holds each file's summary, exports and imports, but never the source. Run it again to pick
+    up changes.
+    """
+    from teamlore.local.codemap.scan import scan_code  # The parsers are slow to import.
+
+    with progress_bar() as progress:
+        found = scan_code(path, partial(progress.track, description="Reading"))
+    namespace, source = namespace_of_repository(path, namespace), source_name(found.root)
+    with Client() as client:
+        ensure_namespace(client, namespace)
+        mapped = fetch_all(client.code_files, namespace, source=source).items
+        known = {each.ref: each.digest for each in mapped}
+        changed, manifest = found.changed(known), found.manifest(known)
+        jobs = []
+        if changed or set(manifest) != known.keys():
+            checkout = None if force else revision(found.root)
+            send = partial(client.ingest, namespace, "code", source=source, revision=checkout)
+            jobs = _run_jobs(client, send, msgspec.to_builtins(changed), manifest)
+    outcome = _imported(namespace, jobs) if jobs else f"The map of {namespace} is up to date."
+    if found.unreadable and not jobs:
+        outcome = f"The map of {namespace} was left as it is."
+    _report(namespace, jobs, outcome, found.unreadable, found.undecodable)
+
+
+def _namespace_of_documents(path: Path, given: str | None) -> str:
+    """Another project's documents may be meant for either project, so the user has to say."""
+    if given:
+        return given
+    own = find_namespace(path if path.is_dir() else path.parent)
+    here = current_namespace(None, otherwise=own)
+    if own and name_key(own) != name_key(here):
+        raise Invalid(
+            f"{path} belongs to {own}, and the current folder to {here}. "
+            "Say with --namespace where to import it."
+        )
+    return here
+
+
+def namespace_of_repository(path: Path, given: str | None) -> str:
+    """Code and commits go to their own project, whichever one the command is run in."""
+    return (
+        given or find_namespace(path if path.is_dir() else path.parent) or current_namespace(None)
+    )
+
+
+def _run_jobs(
+    client: Client,
+    send: Callable[..., Receipt],
+    items: Sequence[dict[str, Any]],
+    manifest: list[str] | None,
+) -> list[Job]:
+    """Send the items as jobs and wait for them, with a progress bar."""
+    with progress_bar() as progress:
+        bar = progress.add_task("Sending", total=2 * len(items))
+        *earlier, last = batches(items)
+        finished: list[Job] = []
+
+        def advance(job: Job) -> None:
+            counts = job.progress
+            steps = 2 * (counts.done - counts.created - counts.updated)
+            steps += counts.created + counts.updated + counts.linked
+            stage = "Linking" if counts.done == counts.total else "Storing"
+            progress.update(
+                bar,
+                completed=2 * sum(each.progress.total for each in finished) + steps,
+                description="Waiting for a worker" if job.state == "pending" else stage,
+            )
+
+        for receipt in [send(batch, manifest_follows=manifest is not None) for batch in earlier]:
+            finished.append(client.wait(receipt.job_id, on_progress=advance))
+        # The manifest goes last, or a file whose new name is not stored yet would count as removed.
+        is_whole = all(job.state == "completed" for job in finished)
+        receipt = send(last, manifest=manifest if is_whole else None)
+        finished.append(client.wait(receipt.job_id, on_progress=advance))
+    return finished
+
+
+def _report(
+    namespace: str,
+    jobs: list[Job],
+    outcome: str,
+    unreadable: Mapping[str, str],
+    skipped: Mapping[str, str],
+) -> None:
+    """Print the outcome. The mappings say why files were left out; `unreadable` ones fail it."""
+    reply = {"namespace": namespace, "jobs": jobs, "unreadable": unreadable, "skipped": skipped}
+    emit(reply, outcome)
+    for label, reasons in (("Warning", skipped), ("Error", unreadable)):
+        for ref, reason in reasons.items():
+            warn(f"{ref} was left out. {reason}", label=label)
+    for job in jobs:
+        show_problems(job)
+    if unreadable or any(job.errors or job.state != "completed" for job in jobs):
+        raise typer.Exit(1)
+
+
+def _imported(namespace: str, jobs: list[Job]) -> str:
+    return f"Imported into {namespace}: {job_summary(jobs)}."

@@ -1,54 +1,90 @@
-"""`teamlore job`."""
+"""`job` and `reindex`: work that the server does in the background."""
 
+import time
+from collections.abc import Iterable
 from typing import Annotated
 
-import typer
+from typer import Argument, Option
 
-from teamlore.cli import display
-from teamlore.cli import options as o
-from teamlore.cli.output import emit, table
+from teamlore.cli.options import Limit, Namespace
+from teamlore.cli.output import emit, emit_table, progress_bar, say, warn
+from teamlore.cli.project import current_namespace
 from teamlore.sdk.client import Client
 from teamlore.sdk.pagination import fetch_all
-from teamlore_core.models.jobs import JobState
+from teamlore_core.models.jobs import Job, JobState
+from teamlore_core.sentences import clip
 
-app = typer.Typer(help="Follow, cancel and retry background work.", no_args_is_help=True)
-
-JobId = Annotated[str, typer.Argument(metavar="ID", help="A job's id.")]
+_JobId = Annotated[str, Argument(metavar="ID", help="The job's id.")]
 
 
-@app.command("list")
-def list_jobs(
-    state: Annotated[JobState | None, typer.Option(help="Only jobs in this state.")] = None,
-    limit: o.Limit = 20,
-    namespace: o.Namespace = None,
-    as_json: o.Json = False,
+def job_list_command(
+    state: Annotated[JobState | None, Option(help="Only jobs in this state.")] = None,
+    limit: Limit = 20,
+    namespace: Namespace = None,
 ) -> None:
-    """List jobs, newest first."""
+    """List a namespace's jobs, newest first."""
     with Client() as client:
-        page = fetch_all(client.jobs, o.current_namespace(namespace), most=limit, state=state)
+        page = fetch_all(client.jobs, current_namespace(namespace), most=limit, state=state)
     rows = (
-        (job.id, f"{job.created_at:%Y-%m-%d %H:%M}", job.kind, job.state, display.summary([job]))
+        (job.id, f"{job.created_at:%Y-%m-%d %H:%M}", job.kind, job.state, job_summary([job]))
         for job in page.items
     )
-    emit(page, as_json, lambda _: table(("ID", "UTC", "KIND", "STATE", "ITEMS"), rows, "No jobs."))
+    emit_table(page, ("ID", "UTC", "KIND", "STATE", "ITEMS"), rows, "No jobs.")
 
 
-@app.command()
-def show(job_id: JobId, as_json: o.Json = False) -> None:
+def job_show_command(job_id: _JobId) -> None:
     """Show a job's progress and errors."""
     with Client() as client:
-        emit(client.job(job_id), as_json, display.show_job)
+        emit(client.job(job_id), _show_job)
 
 
-@app.command()
-def cancel(job_id: JobId, as_json: o.Json = False) -> None:
+def job_cancel_command(job_id: _JobId) -> None:
     """Stop a job. What it has stored stays."""
     with Client() as client:
-        emit(client.cancel_job(job_id), as_json, display.show_job)
+        emit(client.cancel_job(job_id), _show_job)
 
 
-@app.command()
-def retry(job_id: JobId, as_json: o.Json = False) -> None:
+def job_retry_command(job_id: _JobId) -> None:
     """Run a failed job, or the failed items of a completed one, again."""
     with Client() as client:
-        emit(client.retry_job(job_id), as_json, display.show_job)
+        emit(client.retry_job(job_id), _show_job)
+
+
+def reindex_command(
+    model: Annotated[
+        str | None, Argument(help="The new model. Leave it out to follow a reindex under way.")
+    ] = None,
+) -> None:
+    """Change the embedding model, and embed every memory again.
+
+    Until it is done, recall matches by keywords. Ctrl-C does not stop it.
+    """
+    with Client(timeout=3600) as client, progress_bar() as progress:
+        bar = progress.add_task("Loading the model", total=None)
+        state = client.reindex(model) if model else client.reindexing()
+        while not state.complete:
+            progress.update(bar, description="Embedding", completed=state.done, total=state.total)
+            time.sleep(1)
+            state = client.reindexing()
+    emit(state, f"All {state.total} memories are embedded with {state.model}.")
+
+
+def show_problems(job: Job) -> None:
+    for warning in job.warnings:
+        warn(warning)
+    for error in job.errors:
+        warn(error.error, label=clip(error.ref or f"Item {error.index}", 200))
+    if job.error:
+        warn(job.error, label="Error")
+
+
+def job_summary(jobs: Iterable[Job]) -> str:
+    progresses = [job.progress for job in jobs]
+    outcomes = ("created", "updated", "renamed", "unchanged", "removed", "skipped", "failed")
+    counts = {name: sum(getattr(each, name) for each in progresses) for name in outcomes}
+    return ", ".join(f"{count} {name}" for name, count in counts.items() if count) or "nothing done"
+
+
+def _show_job(job: Job) -> None:
+    say(f"Job {job.id} is {job.state}: {job_summary([job])}")
+    show_problems(job)

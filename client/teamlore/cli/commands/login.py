@@ -1,30 +1,35 @@
-"""`login`, `init` and `health`."""
+"""`login`, `init`, `health` and `browse`: getting connected to a server."""
 
+import os
 import sys
+import webbrowser
 from pathlib import Path
 from typing import Annotated
 
 import typer
+from typer import Argument, Option
 
-from teamlore.cli.options import Json, Namespace, current_namespace, ensure_namespace, text_or_stdin
-from teamlore.cli.output import emit, warn
+from teamlore.cli import output
+from teamlore.cli.options import Namespace, text_or_stdin
+from teamlore.cli.output import emit, is_terminal, note, warn
+from teamlore.cli.project import current_namespace, ensure_namespace
 from teamlore.local.project import find_namespace, pin_namespace
+from teamlore.sdk import links
 from teamlore.sdk.client import Client
 from teamlore.sdk.connection import find_connection, save_login
 from teamlore_core.cleartext import cleartext_warning
 
-app = typer.Typer()
 
-
-@app.command()
-def login(
-    url: Annotated[str, typer.Argument(help="The server's URL.")],
+def login_command(
+    url: Annotated[str, Argument(help="The server's URL.")],
     token: Annotated[
-        str | None, typer.Option(help="Asked for, or read from standard input, if left out.")
+        str | None, Option(help="Your token. If left out, it is asked for or read from stdin.")
     ] = None,
-    as_json: Json = False,
 ) -> None:
-    """Check a token and keep it for later commands."""
+    """Check your token and keep it for later commands.
+
+    The stored token is only ever sent to this URL.
+    """
     if warning := cleartext_warning(url.strip()):
         warn(warning)
     if token is None and sys.stdin.isatty():
@@ -34,18 +39,17 @@ def login(
         user = client.health().user
     file = save_login(connection)
     reply = {"url": connection.url, "user": user.name, "file": str(file)}
-    emit(reply, as_json, f"Logged in to {connection.url} as {user.name}. The token is in {file}.")
+    emit(reply, f"Logged in to {connection.url} as {user.name}. The token is in {file}.")
 
 
-@app.command()
-def init(
-    name: Annotated[
-        str | None, typer.Argument(help="Use this name instead of the git remote's.")
-    ] = None,
+def init_command(
+    name: Annotated[str | None, Argument(help="A name to use instead of the git remote's.")] = None,
     namespace: Namespace = None,
-    as_json: Json = False,
 ) -> None:
-    """Give this repository a namespace. A name of your own is written to .teamlore.toml."""
+    """Create the namespace that holds this repository's memories.
+
+    A name of your own is written to .teamlore.toml, which you should commit.
+    """
     chosen = current_namespace(name or namespace)
     with Client() as client:
         ensure_namespace(client, chosen)
@@ -53,17 +57,18 @@ def init(
     file = None if find_namespace(Path.cwd()) == chosen else pin_namespace(Path.cwd(), chosen)
     advice = f" Commit {file} so that your colleagues use it too." if file else ""
     reply = {"namespace": chosen, "file": file and str(file)}
-    emit(reply, as_json, f"This project's namespace is {chosen}.{advice}")
+    emit(reply, f"This project's namespace is {chosen}.{advice}")
 
 
-@app.command()
-def health(as_json: Json = False) -> None:
-    """Say whether the server answers, and who you are to it."""
+def health_command() -> None:
+    """Check that the server answers, and show who you are.
+
+    Exits with 1 if the server reports a problem.
+    """
     with Client() as client:
         state = client.health()
     emit(
         state,
-        as_json,
         f"Teamlore {state.version} at {client.url} is {state.status}. "
         f"You are {state.user.name}. The embedding model is {state.embedding_model}.",
     )
@@ -71,3 +76,42 @@ def health(as_json: Json = False) -> None:
         warn(problem)
     if state.status != "ok":
         raise typer.Exit(1)
+
+
+def browse_command(
+    memory_id: Annotated[
+        str | None, Argument(metavar="ID", help="A memory to open instead of the decisions.")
+    ] = None,
+    namespace: Namespace = None,
+) -> None:
+    """Open this project's decisions in a web browser.
+
+    Prints a link, and opens it when run in a terminal on a desktop. The link works once and signs
+    in as you, so keep it to yourself.
+    """
+    with Client() as client:
+        view = _view(client, memory_id, namespace)
+        link = client.sign_in_link()
+    if view:
+        link.url = links.leading_to(link.url, view)
+    emit(link, link.url)
+    if not output.as_json:
+        note("this link works once, and signs in as you. Do not share it.")
+        if is_terminal() and _has_desktop():
+            webbrowser.open(link.url)
+
+
+def _view(client: Client, memory_id: str | None, namespace: str | None) -> str | None:
+    """Return the page to open. One that cannot be shown fails here, with the cause."""
+    if memory_id:
+        return links.memory_view(client.memory(memory_id).id)
+    if namespace := namespace or find_namespace(Path.cwd()):
+        client.memories(namespace, limit=1)
+        return links.decisions_view(namespace)
+    return None
+
+
+def _has_desktop() -> bool:
+    """Without one, `webbrowser` would start a text browser, which cannot run the page."""
+    has_display = any(map(os.environ.get, ("DISPLAY", "WAYLAND_DISPLAY", "BROWSER")))
+    return has_display or sys.platform in ("darwin", "win32")

@@ -1,13 +1,15 @@
-"""`save`, `edit`, `forget`, `link` and `unlink`."""
+"""`save`, `edit`, `forget`, `link` and `unlink`: changing memories."""
 
 import os
 from pathlib import Path
-from typing import Annotated, cast, get_args
+from typing import Annotated, TypedDict, Unpack, cast, get_args
 
-import typer
+from typer import Argument, Option
 
-from teamlore.cli import options as o
-from teamlore.cli.output import emit, say, table
+from teamlore.cli import output
+from teamlore.cli.options import DryRun, MemoryId, Namespace, Yes, confirm, text_or_stdin
+from teamlore.cli.output import count_memories, emit, say, table
+from teamlore.cli.project import current_namespace, current_root, repository_paths
 from teamlore.cli.spool import Spooled, open_client, save_or_spool
 from teamlore.local.branches import worktree_key
 from teamlore.local.git import current_branch
@@ -16,10 +18,8 @@ from teamlore.sdk.client import Client
 from teamlore.sdk.links import memory_link
 from teamlore_core import notices
 from teamlore_core.errors import Invalid
-from teamlore_core.models.memories import EditedMemory, Forgotten
-from teamlore_core.models.relations import RelationType
-
-app = typer.Typer()
+from teamlore_core.models.memories import EditedMemory, Forgotten, Lifetime, Scope
+from teamlore_core.models.relations import RelationType, Status
 
 _SPOOLED = (
     "Not saved yet: it waits in this machine's spool. "
@@ -30,169 +30,132 @@ _BYTES_REMAIN = (
     "If they held a credential, rotate it."
 )
 _TYPES = get_args(RelationType)
-Title = Annotated[str | None, typer.Option(help="A short name for it.")]
-KeepPersonalData = Annotated[
-    bool,
-    typer.Option("--keep-personal-data", help="Leave addresses and numbers in it unmasked."),
-]
-Targets = Annotated[list[str] | None, typer.Option(metavar="ID", help="A memory. May be repeated.")]
+_Ids = list[str] | None
 
 
-@app.command()
-def save(
-    content: Annotated[
-        str | None, typer.Argument(help="Read from standard input if left out.")
+class _Fields(TypedDict):
+    title: Annotated[str | None, Option(help="A short name for the memory.")]
+    tags: Annotated[list[str] | None, Option("--tag", help="A tag, instead of automatic ones.")]
+    files: Annotated[
+        list[str] | None, Option("--file", help="A file, folder/, glob or file#symbol it is about.")
+    ]
+    scope: Annotated[Scope | None, Option(help="Who sees it: the team, coding tools or only you.")]
+    lifetime: Annotated[Lifetime | None, Option(help="How long it is kept.")]
+    status: Annotated[Status | None, Option(help="Whether it holds.")]
+    task: Annotated[str | None, Option(help="The task that it belongs to, such as a git branch.")]
+    session: Annotated[str | None, Option(help="The id of the session that it belongs to.")]
+    valid_from: Annotated[
+        str | None, Option(metavar="DATE", help="The ISO 8601 date or time from which it holds.")
+    ]
+    keep_personal_data: Annotated[
+        bool | None, Option("--keep-personal-data", help="Do not mask addresses and numbers in it.")
+    ]
+
+
+def save_command(
+    text: Annotated[
+        str | None, Argument(help="The note. If left out, it is read from stdin.")
     ] = None,
-    title: Title = None,
-    tags: o.Tags = None,
-    files: o.Files = None,
-    scope: o.ScopeOption = None,
-    lifetime: o.LifetimeOption = None,
-    status: o.StatusOption = None,
-    task: o.Task = None,
-    session: o.Session = None,
-    valid_from: o.Date = None,
-    supersedes: Targets = None,
-    depends_on: Targets = None,
-    keep_personal_data: KeepPersonalData = False,
-    spool: Annotated[
-        bool, typer.Option("--spool", help="Wait for the server even where CI is set.")
-    ] = False,
-    namespace: o.Namespace = None,
-    as_json: o.Json = False,
+    supersedes: Annotated[_Ids, Option(metavar="ID", help="A memory that it replaces.")] = None,
+    depends_on: Annotated[_Ids, Option(metavar="ID", help="A memory that it relies on.")] = None,
+    spool: Annotated[bool, Option("--spool", help="Use the spool even if CI is set.")] = False,
+    namespace: Namespace = None,
+    **fields: Unpack[_Fields],
 ) -> None:
-    """Save one memory. While the server is away, it waits on this machine."""
-    namespace, content = o.current_namespace(namespace), o.text_or_stdin(content, "text")
+    """Save a note for your team and its agents.
+
+    By default it is shared and persistent. While the server is away, the note waits in a spool on
+    this machine, and a later command sends it. Where the variable CI is set, the command exits
+    with 5 instead.
+    """
+    namespace, content = current_namespace(namespace), text_or_stdin(text, "text")
     relations = [{"type": "SUPERSEDES", "target": target} for target in supersedes or ()]
     relations += [{"type": "DEPENDS_ON", "target": target} for target in depends_on or ()]
-    call = memory_calls.save(
-        namespace,
-        content,
-        title=title,
-        tags=tags,
-        files=o.repository_paths(files) or None,
-        scope=scope,
-        lifetime=lifetime,
-        status=status,
-        task=task or (current_branch(Path.cwd()) if lifetime == "task" else None),
-        session=session,
-        worktree=worktree_key(o.current_root()) if lifetime == "session" else None,
-        valid_from=valid_from,
-        relations=relations,
-        keep_personal_data=keep_personal_data or None,
-    )
+    fields["files"] = repository_paths(fields["files"]) or None
+    if fields["lifetime"] == "task":
+        fields["task"] = fields["task"] or current_branch(Path.cwd())
+    worktree = worktree_key(current_root()) if fields["lifetime"] == "session" else None
+    call = memory_calls.save(namespace, content, relations=relations, worktree=worktree, **fields)
     is_ci = os.environ.get("CI", "").lower() not in ("", "0", "false")
     with Client() as client:
         saved = save_or_spool(client, call, may_spool=spool or not is_ci)
     if isinstance(saved, Spooled):
-        emit(saved, as_json, f"{saved.detail}\n{_SPOOLED}")
+        emit(saved, f"{saved.detail}\n{_SPOOLED}")
         return
     outcome = "Already known as" if saved.duplicate else "Saved"
     lines = [f"{outcome} {saved.id} in {saved.namespace}.", *_notices(saved)]
     for older in saved.may_replace:
         lines.append(f"It may replace “{older.title}”. Both stay current until you confirm that:")
         lines.append(f"  teamlore link {saved.id} supersedes {older.id}")
-    emit(saved, as_json, "\n".join([*lines, memory_link(client.url, saved.id)]))
+    emit(saved, "\n".join([*lines, memory_link(client.url, saved.id)]))
 
 
-@app.command()
-def edit(
-    memory_id: o.MemoryId,
-    content: Annotated[
-        str | None, typer.Argument(help="The new text; - reads standard input.")
-    ] = None,
-    title: Title = None,
-    tags: o.Tags = None,
-    files: o.Files = None,
-    scope: o.ScopeOption = None,
-    lifetime: o.LifetimeOption = None,
-    status: o.StatusOption = None,
-    task: o.Task = None,
-    session: o.Session = None,
-    valid_from: o.Date = None,
-    keep_personal_data: KeepPersonalData = False,
-    as_json: o.Json = False,
+def edit_command(
+    memory_id: MemoryId,
+    text: Annotated[str | None, Argument(help="The new text; - is standard input.")] = None,
+    **fields: Unpack[_Fields],
 ) -> None:
-    """Change a memory. `--scope personal` takes it out of the team's sight."""
-    if not any(
-        (
-            content,
-            title is not None,
-            tags,
-            files,
-            scope,
-            lifetime,
-            status,
-            task,
-            session,
-            valid_from,
-        )
-    ):
+    """Change a memory's text or its other fields.
+
+    `--scope personal` takes it out of the team's sight. What you set on an imported memory
+    outlasts later imports.
+    """
+    changes = [value for name, value in fields.items() if name != "keep_personal_data"]
+    if not (text or any(changes) or fields["title"] == ""):  # An empty title removes the title.
         raise Invalid("Say what to change; `teamlore edit --help` lists the options.")
+    fields["files"] = repository_paths(fields["files"]) or None
     with open_client() as client:
-        edited = client.edit(
-            memory_id,
-            content=content and o.text_or_stdin(content, "text"),
-            title=title,
-            tags=tags,
-            files=o.repository_paths(files) or None,
-            scope=scope,
-            lifetime=lifetime,
-            status=status,
-            task=task,
-            session=session,
-            valid_from=valid_from,
-            keep_personal_data=keep_personal_data or None,
-        )
-    emit(edited, as_json, "\n".join([f"Changed {edited.id}.", *_notices(edited)]))
+        edited = client.edit(memory_id, content=text and text_or_stdin(text, "text"), **fields)
+    emit(edited, "\n".join([f"Changed {edited.id}.", *_notices(edited)]))
 
 
-@app.command()
-def forget(
-    memory_id: Annotated[
-        str | None, typer.Argument(metavar="[ID]", help="One memory's id.")
-    ] = None,
-    session: o.Session = None,
-    author: o.Author = None,
-    job: Annotated[str | None, typer.Option(help="The id of the job that wrote it.")] = None,
-    dry_run: Annotated[bool, typer.Option("--dry-run", help="Only show what would go.")] = False,
-    yes: o.Yes = False,
-    namespace: o.Namespace = None,
-    as_json: o.Json = False,
+def forget_command(
+    memory_id: Annotated[str | None, Argument(metavar="ID", help="The memory to delete.")] = None,
+    session: Annotated[str | None, Option(help="Delete all memories of this session.")] = None,
+    author: Annotated[str | None, Option(help="Delete all memories by this author.")] = None,
+    job: Annotated[str | None, Option(help="Delete all memories that this job created.")] = None,
+    dry_run: DryRun = False,
+    yes: Yes = False,
+    namespace: Namespace = None,
 ) -> None:
-    """Delete one memory or, after a preview, all from a session, author or job."""
+    """Delete a memory for good, or all of a session, author or job.
+
+    Before it deletes several, it lists them and asks.
+    """
     if bool(memory_id) == bool(session or author or job):
         raise Invalid("Give either a memory's id, or --session, --author or --job.")
     with open_client() as client:
         if memory_id:
             named = [client.memory(memory_id).reference()]
             preview = Forgotten(count=1, preview=True, memories=named)
-            emit(preview if dry_run else client.forget(memory_id), as_json, _show)
+            emit(preview if dry_run else client.forget(memory_id), _show_forgotten)
             return
-        namespace = o.current_namespace(namespace)
+        namespace = current_namespace(namespace)
         found = client.forget_all(namespace, session=session, author=author, job=job, preview=True)
-        if found.count and not (dry_run or yes or as_json):
-            _show(found)
+        if found.count and not (dry_run or yes or output.as_json):
+            _show_forgotten(found)
         if not dry_run:
-            o.confirm("Forget them for good?", yes or not found.count)
+            confirm("Forget them for good?", yes or not found.count)
             found = client.forget_all(namespace, session=session, author=author, job=job)
-    emit(found, as_json, _show)
+    emit(found, _show_forgotten)
 
 
-@app.command()
-def link(
-    source: Annotated[str, typer.Argument(help="A memory's id.")],
+def link_command(
+    source: Annotated[str, Argument(help="The id of the first memory.")],
     relation: Annotated[
         str,
-        typer.Argument(metavar="TYPE", help=", ".join(_TYPES), autocompletion=lambda: list(_TYPES)),
+        Argument(
+            metavar="TYPE",
+            help=f"How it relates to the second. One of: {', '.join(_TYPES)}.",
+            autocompletion=lambda: list(_TYPES),
+        ),
     ],
-    target: Annotated[str, typer.Argument(help="A memory's id.")],
+    target: Annotated[str, Argument(help="The id of the second memory.")],
     partial: Annotated[
-        bool, typer.Option("--partial", help="Supersede only a part, retiring nothing.")
+        bool, Option("--partial", help="Supersede only a part, so that the target stays current.")
     ] = False,
-    as_json: o.Json = False,
 ) -> None:
-    """Relate two memories, or confirm a relation that was found automatically."""
+    """Relate two memories, or confirm a suggested relation."""
     type_ = relation.upper().replace("-", "_")
     if type_ not in _TYPES:
         raise Invalid(
@@ -200,18 +163,16 @@ def link(
         )
     with open_client() as client:
         made = client.link(source, cast(RelationType, type_), target, partial=partial)
-    emit(made, as_json, f"“{made.source.title}” {made.type} “{made.target.title}” ({made.id})")
+    emit(made, f"“{made.source.title}” {made.type} “{made.target.title}” ({made.id})")
 
 
-@app.command()
-def unlink(
-    relation_id: Annotated[str, typer.Argument(metavar="ID", help="As `teamlore show` gives it.")],
-    as_json: o.Json = False,
+def unlink_command(
+    relation_id: Annotated[str, Argument(metavar="ID", help="The relation's id, from `show`.")],
 ) -> None:
-    """Remove a relation. No later import brings it back."""
+    """Remove a relation, so that no import brings it back."""
     with open_client() as client:
         client.unlink(relation_id)
-    emit({"removed": relation_id}, as_json, "Removed the relation.")
+    emit({"removed": relation_id}, "Removed the relation.")
 
 
 def _notices(written: EditedMemory) -> list[str]:
@@ -219,10 +180,9 @@ def _notices(written: EditedMemory) -> list[str]:
     return notices.of_masking(written.masked, to_keep) + notices.of_revivals(written.revived)
 
 
-def _show(forgotten: Forgotten) -> None:
+def _show_forgotten(forgotten: Forgotten) -> None:
     if forgotten.count:
-        table(("ID", "MEMORY"), ((each.id, each.title) for each in forgotten.memories), "")
-    noun = "memory" if forgotten.count == 1 else "memories"
-    say(f"{'Would forget' if forgotten.preview else 'Forgot'} {forgotten.count} {noun}.")
+        table(("ID", "MEMORY"), ((each.id, each.title) for each in forgotten.memories))
+    say(f"{'Would forget' if forgotten.preview else 'Forgot'} {count_memories(forgotten.count)}.")
     if forgotten.count and not forgotten.preview:
         say(*notices.of_revivals(forgotten.revived), _BYTES_REMAIN)

@@ -1,166 +1,265 @@
-"""The commands that only read."""
+"""`recall`, `search`, `list`, `show`, `history` and `impact`: reading memories."""
 
-from collections.abc import Callable
+from collections import defaultdict
 from functools import partial
-from typing import Annotated
+from typing import Annotated, TypedDict, Unpack
 
-import typer
+from rich.text import Text
+from typer import Argument, Option
 
-from teamlore.cli import display
-from teamlore.cli import options as o
-from teamlore.cli.output import emit, say, table
+from teamlore.cli.options import Limit, MemoryId, Namespace, text_or_stdin
+from teamlore.cli.output import emit, indented, is_terminal, say, table, text, warn
+from teamlore.cli.project import current_namespace, repository_paths
 from teamlore.cli.spool import open_client
+from teamlore.sdk.links import memory_link
 from teamlore.sdk.pagination import fetch_all
 from teamlore_core.models import Page
-from teamlore_core.models.memories import Memory
-from teamlore_core.models.recall import EVERY_NAMESPACE, Mode
+from teamlore_core.models.history import Dependant, History
+from teamlore_core.models.memories import Lifetime, Memory, MemoryDetail, Scope
+from teamlore_core.models.recall import EVERY_NAMESPACE, Mode, Recalled, Result
+from teamlore_core.models.relations import Relation, Status
 from teamlore_core.names import GLOBAL
+from teamlore_core.sentences import clip
 
-app = typer.Typer()
-
-
-def _recalling(everywhere: bool) -> Callable[..., None]:
-    def command(
-        context: typer.Context,
-        query: Annotated[
-            str | None, typer.Argument(help="Read from standard input if left out.")
-        ] = None,
-        limit: o.Limit = 10,
-        mode: Annotated[Mode, typer.Option(help="Match by meaning, by words, or both.")] = "hybrid",
-        budget: Annotated[
-            int | None, typer.Option(min=0, help="The most tokens to return.")
-        ] = None,
-        min_score: Annotated[
-            float | None, typer.Option(min=0, max=1, help="Leave out weaker results.")
-        ] = None,
-        rerank: Annotated[
-            bool, typer.Option("--rerank", help="Slower, and more accurate.")
-        ] = False,
-        why: Annotated[bool, typer.Option("--why", help="Say why each result ranked.")] = False,
-        as_of: o.Date = None,
-        tags: o.Tags = None,
-        files: o.Files = None,
-        scope: o.ScopeOption = None,
-        lifetime: o.LifetimeOption = None,
-        status: o.StatusOption = None,
-        author: o.Author = None,
-        since: o.Date = None,
-        until: o.Date = None,
-        task: o.Task = None,
-        session: o.Session = None,
-        namespace: o.Namespace = None,
-        as_json: o.Json = False,
-    ) -> None:
-        # TEAMLORE_NAMESPACE stands for "this project", which `search` is meant to look beyond.
-        spans = everywhere and not _was_typed(context, "namespace")
-        with open_client() as client:
-            recalled = client.recall(
-                EVERY_NAMESPACE if spans else o.current_namespace(namespace, otherwise=GLOBAL),
-                o.text_or_stdin(query, "query"),
-                limit=limit,
-                mode=mode,
-                budget=budget,
-                min_score=min_score,
-                rerank=rerank,
-                as_of=as_of,
-                tags=tags,
-                files=o.repository_paths(files) or None,
-                scope=scope,
-                lifetime=lifetime,
-                status=status,
-                author=author,
-                since=since,
-                until=until,
-                task=task,
-                session=session,
-            )
-        emit(
-            recalled,
-            as_json,
-            partial(
-                display.show_results, server=client.url, with_namespace=everywhere, with_why=why
-            ),
-        )
-
-    return command
+# How a relation reads from its source, and from its target.
+_VERBS = {
+    "RELATED_TO": ("related to", "related to"),
+    "DEPENDS_ON": ("depends on", "needed by"),
+    "INFLUENCES": ("influences", "influenced by"),
+    "SUPERSEDES": ("supersedes", "superseded by"),
+    "CONTRADICTS": ("contradicts", "contradicts"),
+}
+_WEAK_SCORE = 0.3
 
 
-app.command("recall", help="Ask this project's memory.")(_recalling(everywhere=False))
-app.command("search", help="Ask every namespace that you can read, or one with --namespace.")(
-    _recalling(everywhere=True)
-)
+_Query = Annotated[str | None, Argument(help="The question. If left out, it is read from stdin.")]
+_Mode = Annotated[Mode, Option(help="Whether to match by meaning, by keywords or by both.")]
+_Why = Annotated[bool, Option("--why", help="Explain each result's rank.")]
 
 
-@app.command("list")
-def list_memories(
-    limit: o.Limit = 50,
+class _Filters(TypedDict):
+    tags: Annotated[list[str] | None, Option("--tag", help="Only memories with this tag.")]
+    files: Annotated[
+        list[str] | None,
+        Option("--file", help="Only those about this file, folder/, glob or file#symbol."),
+    ]
+    scope: Annotated[Scope | None, Option(help="Only those with this scope.")]
+    lifetime: Annotated[Lifetime | None, Option(help="Only those with this lifetime.")]
+    status: Annotated[Status | None, Option(help="Only those with this status.")]
+    author: Annotated[str | None, Option(help="Only those that this person wrote or said.")]
+    since: Annotated[str | None, Option(metavar="DATE", help="Only from this ISO 8601 date on.")]
+    until: Annotated[str | None, Option(metavar="DATE", help="Only up to this ISO 8601 date.")]
+    task: Annotated[str | None, Option(help="Leave out the memories of other tasks.")]
+    session: Annotated[str | None, Option(help="Include the memories of this session of yours.")]
+
+
+class _RecallOptions(_Filters):
+    budget: Annotated[int | None, Option(min=0, metavar="N", help="Use at most this many tokens.")]
+    min_score: Annotated[
+        float | None, Option(min=0, max=1, metavar="N", help="Drop results below this, 0 to 1.")
+    ]
+    rerank: Annotated[bool | None, Option("--rerank", help="Rank more accurately, but slower.")]
+    as_of: Annotated[str | None, Option(metavar="DATE", help="Answer with what held at that date.")]
+
+
+def recall_command(
+    query: _Query = None,
+    limit: Limit = 10,
+    mode: _Mode = "hybrid",
+    why: _Why = False,
+    namespace: Namespace = None,
+    **options: Unpack[_RecallOptions],
+) -> None:
+    """Ask this project's memory a question.
+
+    In a terminal, each result comes with a link to it in the browser.
+    """
+    namespace = current_namespace(namespace, otherwise=GLOBAL)
+    _ask(namespace, query, limit, mode, options, with_namespace=False, with_why=why)
+
+
+def search_command(
+    query: _Query = None,
+    limit: Limit = 10,
+    mode: _Mode = "hybrid",
+    why: _Why = False,
+    namespace: Annotated[
+        str | None, Option("--namespace", "-n", help="Search only this namespace.")
+    ] = None,
+    **options: Unpack[_RecallOptions],
+) -> None:
+    """Ask a question of every namespace that you can read.
+
+    TEAMLORE_NAMESPACE does not narrow the search; --namespace does.
+    """
+    namespace = namespace or EVERY_NAMESPACE
+    _ask(namespace, query, limit, mode, options, with_namespace=True, with_why=why)
+
+
+def list_command(
+    limit: Limit = 50,
     stale: Annotated[
-        bool, typer.Option("--stale", help="Only those that the code may have left behind.")
+        bool, Option("--stale", help="Only those that a change of the code may have outdated.")
     ] = False,
-    tags: o.Tags = None,
-    files: o.Files = None,
-    scope: o.ScopeOption = None,
-    lifetime: o.LifetimeOption = None,
-    status: o.StatusOption = None,
-    author: o.Author = None,
-    since: o.Date = None,
-    until: o.Date = None,
-    task: o.Task = None,
-    session: o.Session = None,
-    namespace: o.Namespace = None,
-    as_json: o.Json = False,
+    namespace: Namespace = None,
+    **filters: Unpack[_Filters],
 ) -> None:
     """List memories, newest first."""
+    namespace = current_namespace(namespace, otherwise=GLOBAL)
+    filters["files"] = repository_paths(filters["files"]) or None
     with open_client() as client:
-        page = fetch_all(
-            client.memories,
-            o.current_namespace(namespace, otherwise=GLOBAL),
-            most=limit,
-            stale=stale or None,
-            tags=tags,
-            files=o.repository_paths(files) or None,
-            scope=scope,
-            lifetime=lifetime,
-            status=status,
-            author=author,
-            since=since,
-            until=until,
-            task=task,
-            session=session,
-        )
-    emit(page, as_json, _show_page)
+        page = fetch_all(client.memories, namespace, most=limit, stale=stale or None, **filters)
+    emit(page, _show_page)
 
 
-@app.command()
-def show(memory_id: o.MemoryId, as_json: o.Json = False) -> None:
-    """Show a memory with its relations and their evidence."""
+def show_command(memory_id: MemoryId) -> None:
+    """Show one memory, with its relations and their evidence."""
     with open_client() as client:
-        emit(client.memory(memory_id), as_json, partial(display.show_memory, server=client.url))
+        emit(client.memory(memory_id), partial(_show_memory, server=client.url))
 
 
-@app.command()
-def history(memory_id: o.MemoryId, as_json: o.Json = False) -> None:
-    """Show what a memory replaced, what replaced it, and how it was edited."""
+def history_command(memory_id: MemoryId) -> None:
+    """Show a memory's edits, predecessors and successors."""
     with open_client() as client:
-        emit(client.history(memory_id), as_json, display.show_history)
+        emit(client.history(memory_id), _show_history)
 
 
-@app.command()
-def impact(memory_id: o.MemoryId, as_json: o.Json = False) -> None:
-    """Show all that depends on a memory, directly or not."""
+def impact_command(memory_id: MemoryId) -> None:
+    """Show everything that depends on a memory, directly or not."""
     with open_client() as client:
-        emit(fetch_all(client.impact, memory_id), as_json, display.show_impact)
+        emit(fetch_all(client.impact, memory_id), _show_impact)
 
 
-def _was_typed(context: typer.Context, parameter: str) -> bool:
-    source = context.get_parameter_source(parameter)
-    return source is not None and source.name == "COMMANDLINE"
+def _ask(
+    namespace: str,
+    query: str | None,
+    limit: int,
+    mode: Mode,
+    options: _RecallOptions,
+    **shown: bool,
+) -> None:
+    options["files"] = repository_paths(options["files"]) or None
+    with open_client() as client:
+        question = text_or_stdin(query, "query")
+        recalled = client.recall(namespace, question, limit=limit, mode=mode, **options)
+    emit(recalled, lambda _: _show_results(recalled, server=client.url, **shown))
 
 
 def _show_page(page: Page[Memory]) -> None:
-    rows = (
-        (each.id, each.day(), each.status, each.author, display.label(each)) for each in page.items
-    )
+    rows = ((each.id, each.day(), each.status, each.author, _label(each)) for each in page.items)
     table(("ID", "DATE", "STATUS", "AUTHOR", "MEMORY"), rows, "No memories.")
     if page.next:
         say("There are more; raise --limit to see them.")
+
+
+def _show_results(recalled: Recalled, *, server: str, with_namespace: bool, with_why: bool) -> None:
+    for warning in recalled.warnings:
+        warn(warning)
+    if not recalled.results:
+        say("Nothing found.")
+    elif recalled.results[0].score < _WEAK_SCORE:
+        say(text("Nothing matches well. The nearest memories:\n", "yellow"))
+    for rank, result in enumerate(recalled.results, start=1):
+        say(text(f"[{rank}] ", "dim") + _headline(result))
+        if result.title or result.passage:
+            say(indented(text(clip(result.passage or result.content, 400))))
+        facts = [f"score {result.score:.2f}", *_facts(result, with_namespace)]
+        say(indented(text(" · ".join(facts), "dim")))
+        # Relations of mere similarity are shown only if there are no others.
+        typed = [
+            each for each in result.relations if each.origin != "model" or each.type != "RELATED_TO"
+        ]
+        for relation in typed or result.relations[:2]:
+            say(indented(_relation_line(relation, result.id)))
+        _show_cautions(result)
+        if with_why:
+            say(indented(text("why: " + "; ".join(result.why), "dim")))
+        if is_terminal():
+            say(f"    {memory_link(server, result.id)}")
+        say("")
+
+
+def _show_memory(memory: MemoryDetail, *, server: str) -> None:
+    say(_headline(memory), text(" · ".join(_facts(memory, with_namespace=True)), "dim"))
+    say(memory_link(server, memory.id))
+    if memory.title:
+        say("", text(memory.text or memory.content))
+    details = {
+        "Authors": memory.authors if len(memory.authors) > 1 else [],
+        "Tags": memory.tags,
+        "Files": memory.files,
+        "Rejected options": memory.rejected_options,
+        "Set by a person, whatever imports say": memory.overridden,
+    }
+    say("", *(f"{name}: {', '.join(values)}" for name, values in details.items() if values))
+    _show_cautions(memory)
+    for relation in memory.relations:
+        say(_relation_line(relation, memory.id))
+        quoted = (
+            f"{relation.evidence} ({relation.origin}, {relation.confidence:.2f}, {relation.id})"
+        )
+        say(indented(text(quoted, "dim")))
+
+
+def _show_history(history: History) -> None:
+    for memory in history.chain:
+        say(_headline(memory), indented(text(" · ".join(_facts(memory, False)), "dim")))
+    for edit in history.edits:
+        say("", f"{edit.at:%Y-%m-%d %H:%M} {edit.by} changed {', '.join(edit.changed)}")
+        say(indented(text(f"before: {clip(edit.content, 300)}", "dim")))
+
+
+def _show_impact(page: Page[Dependant]) -> None:
+    below: dict[str, list[Dependant]] = defaultdict(list)
+    for each in page.items:
+        below[each.via if each.depth > 1 else ""].append(each)
+    waiting = below[""][::-1]
+    if not waiting:
+        say("Nothing depends on it.")
+    while waiting:
+        each = waiting.pop()
+        status = "" if each.memory.status == "current" else f" [{each.memory.status}]"
+        say(f"{'  ' * (each.depth - 1)}{each.memory.title}{status} ({each.memory.id})")
+        waiting += below[each.memory.id][::-1]
+
+
+def _label(memory: Memory) -> str:
+    return clip(memory.title or memory.content, 100)
+
+
+def _show_cautions(memory: Result | MemoryDetail) -> None:
+    if memory.stale:
+        say(indented(text(f"possibly stale: {memory.stale}", "yellow")))
+    for each in memory.rests_on_superseded:
+        say(indented(text(f"rests on a superseded decision: {each.title}", "yellow")))
+
+
+def _headline(memory: Memory) -> Text:
+    has_passage = getattr(memory, "passage", None)
+    headline = text(memory.title or (_label(memory) if has_passage else memory.content), "bold")
+    marks: list[str] = [] if memory.status == "current" else [memory.status]
+    marks += [f"its status reads “{memory.status_as_written}”"] if memory.status_as_written else []
+    marks += ["disputed"] if memory.disputed_by else []
+    return headline + text(f" [{': '.join(marks)}]", "yellow") if marks else headline
+
+
+def _facts(memory: Memory, with_namespace: bool) -> list[str]:
+    held = memory.day()
+    held += f" to {memory.valid_to:%Y-%m-%d}" if memory.valid_to else ""
+    facts = [
+        memory.ref,
+        memory.namespace if with_namespace or memory.namespace == "global" else None,
+        f"captured by {memory.author}'s agent" if memory.captured else memory.author,
+        held,
+        None if memory.scope == "shared" else memory.scope,
+        None if memory.lifetime == "persistent" else memory.lifetime,
+        memory.id,
+    ]
+    return [fact for fact in facts if fact]
+
+
+def _relation_line(relation: Relation, seen_from: str) -> Text:
+    incoming = relation.target.id == seen_from
+    other = relation.source if incoming else relation.target
+    verb = ("partly " if relation.partial else "") + _VERBS[relation.type][incoming]
+    return text(f"{verb} ", "cyan") + text(other.title) + text(f" ({other.ref or other.id})", "dim")

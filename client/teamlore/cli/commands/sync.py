@@ -1,56 +1,50 @@
-"""`teamlore sync`."""
+"""`sync`: writing memories into agents' instruction files."""
 
 import sys
 from functools import partial
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated
+from typing import Annotated
 
 import typer
+from typer import Option
 
-from teamlore.cli import options as o
+from teamlore.cli.options import DryRun, Namespace
 from teamlore.cli.output import emit, say, warn
+from teamlore.instructions.memory_folder import import_memory_folders
+from teamlore.instructions.sync.runner import Report, Sync
+from teamlore.instructions.sync.watch import watch
 from teamlore.local.git import repository_root
 from teamlore.local.project import find_namespace
 from teamlore.sdk.client import Client
 from teamlore_core.errors import Invalid
 
-if TYPE_CHECKING:
-    from teamlore.instructions.sync.runner import Report, Sync
-
-app = typer.Typer()
-
 _DONE = {"create": "Created", "update": "Updated", "delete": "Deleted"}
 
 
-@app.command(rich_help_panel="Agents")
-def sync(
+def sync_command(
     tools: Annotated[
-        list[str] | None,
-        typer.Option("--tool", help="By default, those installed. May be repeated."),
+        list[str] | None, Option("--tool", help="Write for this tool, not for all installed ones.")
     ] = None,
-    watch: Annotated[
-        bool, typer.Option("--watch", help="Keep following the server and the memory folder.")
+    watches: Annotated[
+        bool, Option("--watch", help="Keep running, and sync whenever a memory changes.")
     ] = False,
-    dry_run: Annotated[
-        bool, typer.Option("--dry-run", help="Show the changes, and make none.")
-    ] = False,
+    dry_run: DryRun = False,
     check: Annotated[
-        bool, typer.Option("--check", help="Change nothing, and exit 1 if a file is out of date.")
+        bool, Option("--check", help="Change nothing, and exit with 1 if a file is outdated.")
     ] = False,
-    undo: Annotated[bool, typer.Option("--undo", help="Remove what sync wrote.")] = False,
-    tracked: Annotated[
-        bool, typer.Option("--tracked", help="Also write to files that git tracks.")
-    ] = False,
+    undo: Annotated[bool, Option("--undo", help="Remove what sync wrote.")] = False,
+    tracked: Annotated[bool, Option("--tracked", help="Also write files that git tracks.")] = False,
     session: Annotated[
-        str | None, typer.Option(help="Put this session's memories in Claude Code's auto-memory.")
+        str | None, Option(help="Put this session's memories in Claude Code's auto-memory.")
     ] = None,
-    namespace: o.Namespace = None,
-    as_json: o.Json = False,
+    namespace: Namespace = None,
 ) -> None:
-    """Write the team's memory into the instruction files that your coding tools read."""
-    from teamlore.instructions.sync.runner import Sync
+    """Write the team's memory into your agents' instruction files.
 
-    if watch and (dry_run or check or undo):
+    It first saves any changes that you made in your memory folders.
+    """
+
+    if watches and (dry_run or check or undo):
         raise Invalid("--watch cannot be combined with --dry-run, --check or --undo.")
     root = repository_root(Path.cwd())
     namespace = namespace or find_namespace(Path.cwd())
@@ -63,17 +57,16 @@ def sync(
         dry_run=dry_run or check,
         only_tracked=check and tracked,
     )
-    if watch:
-        _watch(job, as_json)
+    if watches:
+        _watch(job)
         return
     report = job.undo() if undo else _sync_once(job)
-    emit(report, as_json, partial(_show, dry_run=job.dry_run))
+    emit(report, partial(_show, dry_run=job.dry_run))
     if report.problems or (check and report.changed):
         raise typer.Exit(1)
 
 
-def _sync_once(job: "Sync") -> "Report":
-    from teamlore.instructions.memory_folder import import_memory_folders
+def _sync_once(job: Sync) -> Report:
 
     with Client() as client:
         followed = import_memory_folders(client, job.namespace, dry_run=job.dry_run)
@@ -83,8 +76,7 @@ def _sync_once(job: "Sync") -> "Report":
     return report
 
 
-def _watch(job: "Sync", as_json: bool) -> None:
-    from teamlore.instructions.sync.watch import watch
+def _watch(job: Sync) -> None:
 
     last_said = None
 
@@ -92,7 +84,7 @@ def _watch(job: "Sync", as_json: bool) -> None:
         nonlocal last_said
         report = _sync_once(job)
         if _did_something(report) or (report.notes, report.problems) != last_said:
-            emit(report, as_json, _show)
+            emit(report, _show)
             sys.stdout.flush()
         last_said = report.notes, report.problems
 
@@ -100,11 +92,11 @@ def _watch(job: "Sync", as_json: bool) -> None:
         watch(client, job.namespace, sync_and_tell)
 
 
-def _did_something(report: "Report") -> bool:
+def _did_something(report: Report) -> bool:
     return bool(report.changed or report.saved or report.forgotten)
 
 
-def _show(report: "Report", *, dry_run: bool = False) -> None:
+def _show(report: Report, *, dry_run: bool = False) -> None:
     if report.saved or report.forgotten:
         done = "would be saved" if dry_run else "saved"
         say(f"Memory folder: {report.saved} {done}, {report.forgotten} forgotten.")
@@ -117,6 +109,6 @@ def _show(report: "Report", *, dry_run: bool = False) -> None:
             say(f"Would {file.action} {file.path}{count}", file.diff)
     if not (_did_something(report) or report.problems):
         say("Nothing to change.")
-    say(*(f"- {note}" for note in report.notes))
+    say(*(f"- {each}" for each in report.notes))
     for problem in report.problems:
         warn(problem, label="Error")

@@ -1,51 +1,49 @@
-"""`teamlore task`."""
+"""`task`: a task's todos and iterations, kept on the server."""
 
 from pathlib import Path
 from typing import Annotated
 
 import typer
+from typer import Argument, Option
 
-from teamlore.cli import options as o
-from teamlore.cli.output import emit, say, table
+from teamlore.cli.exit_codes import STOP_LOOP
+from teamlore.cli.options import Namespace, Quiet, TaskName, text_or_stdin
+from teamlore.cli.output import emit, emit_table, say, table
+from teamlore.cli.project import current_namespace, current_root, current_task
 from teamlore.cli.spool import open_client
 from teamlore.local.branches import close_merged_tasks
 from teamlore.local.git import git
 from teamlore.sdk.pagination import fetch_all
 from teamlore_core.errors import Invalid, NotFound
-from teamlore_core.models import Page
 from teamlore_core.models.tasks import ITERATIONS, Closing, Phase, Task, Verdict
 from teamlore_core.privacy import without_private
 
-app = typer.Typer(
-    help="Keep a task's progress, so that anyone can resume it.", no_args_is_help=True
-)
-
-# Apart from every error's code, so that a script can tell "stop" from "broken".
-STOP_CODE = 10
-
 _REPLY_CHARS = 10_000
 _MARKS = {"pending": "[ ]", "in_progress": "[>]", "completed": "[x]"}
-_Todos = Annotated[list[str] | None, typer.Option("--todo", help="Add a todo. May be repeated.")]
-_Phase = Annotated[Phase | None, typer.Option(help="How far it has come.")]
-_Promise = Annotated[str | None, typer.Option(help="The reply that ends the loop, such as DONE.")]
-_Limit = Annotated[int | None, typer.Option(min=1, max=ITERATIONS, help="The most iterations.")]
+_Todos = Annotated[list[str] | None, Option("--todo", help="Add a todo.")]
+_Phase = Annotated[Phase | None, Option(help="How far the task has come.")]
+_Promise = Annotated[str | None, Option(help="The reply that ends the loop, such as DONE.")]
+_Limit = Annotated[
+    int | None, Option(min=1, max=ITERATIONS, metavar="N", help="Stop after this many iterations.")
+]
 
 
-@app.command()
-def start(
+def task_start_command(
     todos: _Todos = None,
     phase: _Phase = "intent",
     promise: _Promise = None,
     limit: _Limit = None,
-    task: o.Task = None,
-    namespace: o.Namespace = None,
-    as_json: o.Json = False,
+    task: TaskName = None,
+    namespace: Namespace = None,
 ) -> None:
-    """Start a task, or start its counts again. The present commit is taken to be good."""
+    """Start a task, or reset its counts of iterations and failures.
+
+    The current commit is recorded as the last good one.
+    """
     with open_client() as client:
         started = client.update_task(
-            o.current_namespace(namespace),
-            o.current_task(task),
+            current_namespace(namespace),
+            current_task(task),
             todos=[{"content": each} for each in todos] if todos else None,
             phase=phase,
             promise=promise,
@@ -53,25 +51,23 @@ def start(
             good_commit=_head(),
             restart=True,
         )
-    emit(started, as_json, _show)
+    emit(started, _show)
 
 
-@app.command()
-def update(
+def task_update_command(
     todos: _Todos = None,
     done: Annotated[
         list[int] | None,
-        typer.Option(metavar="N", help="Finish that todo, and take the present commit to be good."),
+        Option(metavar="N", help="Finish this todo, and record the current commit as good."),
     ] = None,
     phase: _Phase = None,
     promise: _Promise = None,
     limit: _Limit = None,
-    task: o.Task = None,
-    namespace: o.Namespace = None,
-    as_json: o.Json = False,
+    task: TaskName = None,
+    namespace: Namespace = None,
 ) -> None:
     """Add or finish todos, or change the phase, the promise or the limit."""
-    namespace, name = o.current_namespace(namespace), o.current_task(task)
+    namespace, name = current_namespace(namespace), current_task(task)
     with open_client() as client:
         stored = [each for each in client.tasks(namespace, task=name).items if not each.closed]
         listed = [{"content": t.content, "status": t.status} for each in stored for t in each.todos]
@@ -89,106 +85,108 @@ def update(
             limit=limit,
             good_commit=_head() if done else None,
         )
-    emit(changed, as_json, _show)
+    emit(changed, _show)
 
 
-@app.command()
-def show(task: o.Task = None, namespace: o.Namespace = None, as_json: o.Json = False) -> None:
-    """Show where a task stands."""
-    name = o.current_task(task)
+def task_show_command(task: TaskName = None, namespace: Namespace = None) -> None:
+    """Show a task's todos and progress."""
+    name = current_task(task)
     with open_client() as client:
-        found = client.tasks(o.current_namespace(namespace), task=name).items
+        found = client.tasks(current_namespace(namespace), task=name).items
     if not found:
         raise NotFound(f"There is no task {name}. `teamlore task start` begins it.")
-    emit(found[0], as_json, _show)
+    emit(found[0], _show)
 
 
-@app.command("list")
-def list_tasks(namespace: o.Namespace = None, as_json: o.Json = False) -> None:
+def task_list_command(namespace: Namespace = None) -> None:
     """List the open tasks."""
     with open_client() as client:
-        emit(fetch_all(client.tasks, o.current_namespace(namespace)), as_json, _show_page)
+        page = fetch_all(client.tasks, current_namespace(namespace))
+    rows = (
+        (task.name, task.phase, sum(t.status != "completed" for t in task.todos), task.updated_by)
+        for task in page.items
+    )
+    emit_table(page, ("TASK", "PHASE", "TODOS LEFT", "LAST BY"), rows, "No task is open.")
 
 
-@app.command("next")
-def next_iteration(
-    reply: Annotated[
-        str, typer.Argument(help="The agent's last reply; - reads standard input.")
-    ] = "",
-    task: o.Task = None,
-    namespace: o.Namespace = None,
-    as_json: o.Json = False,
+def task_next_command(
+    reply: Annotated[str, Argument(help="The agent's last reply; - is standard input.")] = "",
+    task: TaskName = None,
+    namespace: Namespace = None,
 ) -> None:
-    """Count an iteration. Exits with 0 if a loop should go on, and with 10 if it should stop."""
+    """Count an iteration, and say whether an agent's loop should go on.
+
+    Exits with 0 if it should, and with 10 if it should stop.
+    """
     with open_client() as client:
-        last_words = without_private(o.text_or_stdin(reply, "reply"))[-_REPLY_CHARS:]
-        verdict = client.next_iteration(
-            o.current_namespace(namespace), o.current_task(task), last_words
-        )
-    _pronounce(verdict, as_json)
+        ending = without_private(text_or_stdin(reply, "reply"))[-_REPLY_CHARS:]
+        verdict = client.next_iteration(current_namespace(namespace), current_task(task), ending)
+    _report_verdict(verdict)
 
 
-@app.command()
-def fail(
+def task_fail_command(
     error: Annotated[
-        str | None, typer.Argument(help="Read from standard input if left out.")
+        str | None, Argument(help="What went wrong. If left out, it is read from stdin.")
     ] = None,
     todo: Annotated[
-        str | None, typer.Option(help="Its words or number, if not the one in progress.")
+        str | None, Option(help="The todo's text or number, if it is not the one in progress.")
     ] = None,
-    task: o.Task = None,
-    namespace: o.Namespace = None,
-    as_json: o.Json = False,
+    task: TaskName = None,
+    namespace: Namespace = None,
 ) -> None:
-    """Count a failure of a todo. The third records a dead end, and exits with 10."""
-    from teamlore.agents.transcripts.outcome import error_line
+    """Count a failure of a todo.
 
-    output = without_private(o.text_or_stdin(error, "error")).strip()
+    The third failure records a dead end, and exits with 10.
+    """
+    from teamlore.agents.transcripts.outcome import error_line  # Slow to import.
+
+    printed = without_private(text_or_stdin(error, "error")).strip()
     # Of a command's whole output, the team needs the line that says what went wrong.
-    message = ("\n" in output and error_line(output)) or output[-_REPLY_CHARS:] or "not given"
+    message = ("\n" in printed and error_line(printed)) or printed[-_REPLY_CHARS:] or "not given"
     with open_client() as client:
         verdict = client.fail_todo(
-            o.current_namespace(namespace), o.current_task(task), message, todo=todo
+            current_namespace(namespace), current_task(task), message, todo=todo
         )
-    _pronounce(verdict, as_json)
+    _report_verdict(verdict)
 
 
-@app.command()
-def close(
+def task_close_command(
     merged: Annotated[
-        bool, typer.Option("--merged", help="Close every task whose branch is merged.")
+        bool, Option("--merged", help="Close every task whose branch is merged.")
     ] = False,
-    quiet: o.Quiet = False,
-    task: o.Task = None,
-    namespace: o.Namespace = None,
-    as_json: o.Json = False,
+    quiet: Quiet = False,
+    task: TaskName = None,
+    namespace: Namespace = None,
 ) -> None:
-    """End a task's memories, and offer its decisions for promotion."""
+    """Close a task, which takes its memories out of recall.
+
+    Its decisions wait for `teamlore review`.
+    """
     if merged and task:
         raise Invalid("Give either --task or --merged.")
-    namespace = o.current_namespace(namespace)
+    namespace = current_namespace(namespace)
     with open_client() as client:
         if merged:
-            closed = close_merged_tasks(client, namespace, o.current_root())
+            closed = close_merged_tasks(client, namespace, current_root())
         else:
-            name = o.current_task(task)
+            name = current_task(task)
             if not client.tasks(namespace, task=name).items:
                 raise NotFound(
                     f"There is no task {name}. `teamlore task list` shows the open ones."
                 )
             closed = {name: client.close_task(namespace, name)}
     if not quiet:
-        emit(closed, as_json, _show_closed)
+        emit(closed, _show_closed)
 
 
 def _head() -> str | None:
     return git(Path.cwd(), "rev-parse", "--verify", "--quiet", "HEAD")
 
 
-def _pronounce(verdict: Verdict, as_json: bool) -> None:
-    emit(verdict, as_json, verdict.reason)
+def _report_verdict(verdict: Verdict) -> None:
+    emit(verdict, verdict.reason)
     if not verdict.go_on:
-        raise typer.Exit(STOP_CODE)
+        raise typer.Exit(STOP_LOOP)
 
 
 def _show(task: Task) -> None:
@@ -204,19 +202,11 @@ def _show(task: Task) -> None:
         say(f"  {number}. {_MARKS[todo.status]} {todo.content}{failures}")
 
 
-def _show_page(page: Page[Task]) -> None:
-    rows = (
-        (task.name, task.phase, sum(t.status != "completed" for t in task.todos), task.updated_by)
-        for task in page.items
-    )
-    table(("TASK", "PHASE", "TODOS LEFT", "LAST BY"), rows, "No task is open.")
-
-
 def _show_closed(closed: dict[str, Closing]) -> None:
     if not closed:
         say("No open task's branch is merged.")
     for name, closing in closed.items():
         say(f"Closed {name}; {closing.ended} of its memories ended.")
         if closing.offered:
-            table(("ID", "WORTH KEEPING?"), ((m.id, m.content) for m in closing.offered), "")
+            table(("ID", "WORTH KEEPING?"), ((m.id, m.content) for m in closing.offered))
             say("Keep one with `teamlore promote ID`, or go through them with `teamlore review`.")

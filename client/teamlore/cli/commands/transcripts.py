@@ -1,57 +1,53 @@
-"""`teamlore import transcript`."""
+"""`import transcript`: drawing notes from agents' logs."""
 
 import sys
 import time
 from collections import Counter
 from contextlib import suppress
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated
+from typing import Annotated
 
 import typer
+from typer import Argument, Option
 
-from teamlore.cli import display
-from teamlore.cli import options as o
-from teamlore.cli.output import emit, say, warn
-from teamlore.local.git import current_branch, repository_root
+from teamlore.agents.transcripts.importer import Import, Outcome
+from teamlore.cli.commands.jobs import job_summary, show_problems
+from teamlore.cli.options import DryRun, Namespace
+from teamlore.cli.output import emit, note, say, warn
+from teamlore.cli.project import current_namespace, current_root, ensure_namespace
+from teamlore.local.git import current_branch
 from teamlore.local.project import find_namespace
 from teamlore.sdk.client import Client
 from teamlore_core.errors import Invalid
 from teamlore_core.names import name_key
 from teamlore_core.sentences import counted
 
-if TYPE_CHECKING:
-    from teamlore.agents.transcripts.importer import Import, Outcome
-
-app = typer.Typer()
-
 _POLL_SECONDS = 2
 
 
-@app.command()
-def transcript(
+def import_transcript_command(
     context: typer.Context,
-    paths: Annotated[list[Path], typer.Argument(help="Logs, or folders of them.")],
-    follow: Annotated[bool, typer.Option("--follow", help="Keep reading as they grow.")] = False,
-    dry_run: Annotated[
-        bool, typer.Option("--dry-run", help="Show the notes, and send nothing.")
-    ] = False,
+    paths: Annotated[list[Path], Argument(metavar="LOG", help="A log file, or a folder of logs.")],
+    follow: Annotated[bool, Option("--follow", help="Keep reading as the logs grow.")] = False,
+    dry_run: DryRun = False,
     all_projects: Annotated[
-        bool, typer.Option("--all-projects", help="Also take logs that are not this project's.")
+        bool, Option("--all-projects", help="Also read logs from other projects.")
     ] = False,
-    task: o.Task = None,
-    namespace: o.Namespace = None,
-    as_json: o.Json = False,
+    task: Annotated[str | None, Option(help="The task that the notes belong to.")] = None,
+    namespace: Namespace = None,
 ) -> None:
-    """Distil logs of Claude Code, Codex or Aider into notes. Nothing is sent twice."""
-    from teamlore.agents.transcripts.importer import Import
+    """Draw notes from the logs of Claude Code, Codex or Aider.
+
+    Only this project's logs are read, and nothing is sent twice.
+    """
 
     if follow and dry_run:
         raise Invalid("Give --follow or --dry-run, not both.")
-    root = repository_root(Path.cwd()) or Path.cwd().resolve()
+    root = current_root()
     work = Import(
         paths,
         root,
-        o.current_namespace(namespace),
+        current_namespace(namespace),
         task=task or (current_branch(root) if follow else None),
         of_any_project=all_projects,
         here=None if _is_misdirected(context, namespace) else Path.cwd(),
@@ -59,14 +55,14 @@ def transcript(
     )
     if dry_run:
         outcome = work.preview()
-        _report(outcome, as_json, _preview(outcome))
+        _report(outcome, _preview(outcome))
     else:
         with Client() as client:
-            o.ensure_namespace(client, work.namespace)
+            ensure_namespace(client, work.namespace)
             outcome = work.send(client)
-            _report(outcome, as_json, [_summary(outcome)])
+            _report(outcome, [_summary(outcome)])
             if follow:
-                _follow(work, client, as_json)
+                _follow(work, client)
                 return
     if outcome.has_errors:
         raise typer.Exit(1)
@@ -81,7 +77,7 @@ def _is_misdirected(context: typer.Context, namespace: str | None) -> bool:
     return name_key(own) != name_key(namespace) and not own.startswith("local/")
 
 
-def _follow(work: "Import", client: Client, as_json: bool) -> None:
+def _follow(work: Import, client: Client) -> None:
     with suppress(KeyboardInterrupt):
         while True:
             sys.stdout.flush()
@@ -89,44 +85,44 @@ def _follow(work: "Import", client: Client, as_json: bool) -> None:
             outcome = work.send(client)
             sent = outcome.notes or outcome.jobs or outcome.withdrawn
             if sent or outcome.unreadable or outcome.refused:
-                _report(outcome, as_json, [_summary(outcome)])
+                _report(outcome, [_summary(outcome)])
 
 
-def _report(outcome: "Outcome", as_json: bool, lines: list[str]) -> None:
-    emit(outcome, as_json, lambda _: say(*lines))
+def _report(outcome: Outcome, lines: list[str]) -> None:
+    emit(outcome, lambda _: say(*lines))
     if outcome.skipped:
         count = counted(len(outcome.skipped), "log")
         advice = "--all-projects takes all."
-        warn(f"left out {count} not known to be from {outcome.namespace}; {advice}", label="Note")
+        note(f"left out {count} not known to be from {outcome.namespace}; {advice}")
     if outcome.withdrawn:
-        warn(f"retired {counted(outcome.withdrawn, 'choice')}, overruled since.", label="Note")
+        note(f"retired {counted(outcome.withdrawn, 'choice')}, overruled since.")
     for problem in [*outcome.unreadable.values(), *outcome.refused]:
         warn(problem, label="Error")
     if outcome.delayed_by:
         warn(f"{outcome.delayed_by} The notes wait in the spool for the next import.")
     for job in outcome.jobs:
-        display.show_problems(job)
+        show_problems(job)
 
 
-def _preview(outcome: "Outcome") -> list[str]:
+def _preview(outcome: Outcome) -> list[str]:
     lines = [
-        f"{_kind(note['captured'])}{' (personal)' * ('in_review' in note)}: {note['content']}"
-        for note in outcome.notes
+        f"{_kind(each['captured'])}{' (personal)' * ('in_review' in each)}: {each['content']}"
+        for each in outcome.notes
     ]
     return [*lines, f"{_found(outcome)}. Nothing was sent."]
 
 
-def _summary(outcome: "Outcome") -> str:
+def _summary(outcome: Outcome) -> str:
     if not outcome.notes and not outcome.jobs:
         return f"Nothing new in {counted(len(outcome.logs), 'log')}."
-    personal = sum("in_review" in note for note in outcome.notes)
+    personal = sum("in_review" in each for each in outcome.notes)
     review = f" {personal} from your prompts stay personal until `teamlore review`."
-    stored = f"Imported into {outcome.namespace}: {display.summary(outcome.jobs)}."
+    stored = f"Imported into {outcome.namespace}: {job_summary(outcome.jobs)}."
     return f"{_found(outcome)}. {stored}{review * bool(personal)}"
 
 
-def _found(outcome: "Outcome") -> str:
-    kinds = Counter(_kind(note["captured"]) for note in outcome.notes)
+def _found(outcome: Outcome) -> str:
+    kinds = Counter(_kind(each["captured"]) for each in outcome.notes)
     detail = ", ".join(f"{kind} {count}" for kind, count in kinds.most_common())
     found = f"{counted(len(outcome.notes), 'note')} from {counted(len(outcome.logs), 'log')}"
     return f"{found} ({detail})" if detail else found

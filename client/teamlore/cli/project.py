@@ -1,0 +1,71 @@
+"""The project that a command is run in: its root, namespace, task and paths."""
+
+import os
+import re
+from collections.abc import Iterable
+from pathlib import Path
+
+from teamlore.cli.output import note
+from teamlore.local.git import current_branch, repository_root
+from teamlore.local.project import find_namespace
+from teamlore.sdk.client import Client
+from teamlore.sdk.pagination import fetch_all
+from teamlore_core.errors import Conflict, Forbidden, Invalid
+from teamlore_core.names import name_key
+from teamlore_core.paths import normal_path
+
+
+def current_root() -> Path:
+    return repository_root(Path.cwd()) or Path.cwd().resolve()
+
+
+def current_namespace(given: str | None, *, otherwise: str | None = None) -> str:
+    if namespace := given or find_namespace(Path.cwd()):
+        return namespace
+    if otherwise:
+        note(f"this folder is in no project, so using {otherwise}; see --namespace.")
+        return otherwise
+    raise Invalid(
+        "This folder is in no git repository with a remote or a commit. "
+        "Pass --namespace, or run `teamlore init NAME`."
+    )
+
+
+def current_task(given: str | None) -> str:
+    if task := given or current_branch(Path.cwd()):
+        return task
+    raise Invalid("No git branch is checked out here, so name the task with --task.")
+
+
+def repository_paths(given: Iterable[str] | None) -> list[str]:
+    """Return paths as they are stored: from the repository's root, wherever they were typed."""
+    if not given:
+        return []
+    root = current_root()
+    return [_from_root(typed, root) for typed in given]
+
+
+def ensure_namespace(client: Client, name: str) -> None:
+    """Create the namespace if it is new and the user may. Otherwise the next call says why not."""
+    for known in fetch_all(client.namespaces).items:
+        if name_key(name) in map(name_key, (known.name, *known.former_names)):
+            return
+    try:
+        client.create_namespace(name)
+    except (Forbidden, Conflict):
+        return
+    note(f"created the namespace {name}.")
+
+
+def _from_root(typed: str, root: Path) -> str:
+    file = Path(os.path.abspath(typed))  # noqa: PTH100 (a link keeps its own name)
+    file = file.parent.resolve() / file.name
+    # A glob, a symbol or a file to come does not exist itself, but its first folder may.
+    first = re.split(r"[/\\#]", typed)[0]
+    is_from_root = not Path(first).exists() and (root / first).exists()
+    if is_from_root or not file.is_relative_to(root):
+        file, path = root / typed, normal_path(typed)
+    else:
+        path = file.relative_to(root).as_posix()
+    is_folder = file.is_dir() or typed.endswith(("/", "\\"))
+    return path.rstrip("/") + "/" if is_folder else path
