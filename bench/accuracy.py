@@ -95,9 +95,7 @@ def _without_each_signal(server: Server, material: Material) -> dict[str, dict[s
 
     def measured(ranking: str) -> dict[str, float]:
         settings = replace(backend.settings, ranking=ranking)
-        weighted = dataclasses.replace(
-            backend, settings=settings, recall_cache=RecallCache(backend.database)
-        )
+        weighted = dataclasses.replace(backend, settings=settings, recall_cache=RecallCache())
 
         def rank(questions: Sequence[Question]) -> list[list[str]]:
             requests = (

@@ -17,7 +17,6 @@ class Weights(Struct, frozen=True, kw_only=True, forbid_unknown_fields=True):
     passages: _Weight = 0.3
     thread: _Weight = 0.4
     relations: _Weight = 0.15
-    facts: _Weight = 0.1
     author: _Weight = 0.7
     recency: _Weight = 0.0
 
@@ -30,6 +29,7 @@ class Weights(Struct, frozen=True, kw_only=True, forbid_unknown_fields=True):
             if not is_pair and name not in PRESETS:
                 raise Misconfigured(f"TEAMLORE_RANKING: the presets are {', '.join(PRESETS)}.")
             values |= {name: value} if is_pair else PRESETS[name]
+        values.pop("facts", None)  # Release 0.1.0 had this signal, so settings may still name it.
         try:
             return msgspec.convert(values, cls, strict=False)
         except msgspec.ValidationError as error:
@@ -38,6 +38,6 @@ class Weights(Struct, frozen=True, kw_only=True, forbid_unknown_fields=True):
 
 PRESETS: dict[str, dict[str, float]] = {
     "default": {},
-    "70-20-10": dict.fromkeys(("passages", "thread", "relations", "facts", "author"), 0.0)
+    "70-20-10": dict.fromkeys(("passages", "thread", "relations", "author"), 0.0)
     | {"vector": 0.7, "keyword": 0.2, "recency": 0.1},
 }

@@ -26,7 +26,7 @@ class Backend:
     # These two load on first use, so a worker never pays for the reranker.
     conflict_model: LazyModel | None
     reranker: LazyModel | None
-    recall_cache: RecallCache
+    recall_cache: RecallCache = field(default_factory=RecallCache)
     code_maps: CodeMaps = field(default_factory=CodeMaps)
 
 
@@ -42,9 +42,7 @@ def open_backend(settings: Settings) -> Backend:
             migrate(database, settings.backup_dir)
             models = EmbeddingModels(database, settings)
             queue = JobQueue(settings, key_prefix(settings))
-            return Backend(
-                settings, database, models, queue, conflicts, reranker, RecallCache(database)
-            )
+            return Backend(settings, database, models, queue, conflicts, reranker)
         except Unavailable as error:
             _log.log(logging.WARNING if waited % 30 == 29 else logging.DEBUG, "Waiting: %s", error)
             time.sleep(1)

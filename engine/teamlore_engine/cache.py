@@ -25,15 +25,27 @@ class _Entry:
     expires: float
     answer: Recalled
 
+    def is_fresh(self, database: Database, caller: Caller) -> bool:
+        if time.monotonic() > self.expires:
+            return False
+        if self.clock == caller.clock:
+            return True
+        # Relations reach across namespaces, so every space that the caller reads counts.
+        with database.view(caller.access) as view:
+            return last_write(view) <= self.clock
+
 
 class RecallCache:
-    def __init__(self, database: Database) -> None:
-        self._database = database
+    def __init__(self) -> None:
         self._entries: OrderedDict[tuple[str, bytes], _Entry] = OrderedDict()
         self._lock = threading.Lock()
 
     def answer(
-        self, caller: Caller, request: RecallRequest, compute: Callable[[], Recalled]
+        self,
+        database: Database,
+        caller: Caller,
+        request: RecallRequest,
+        compute: Callable[[], Recalled],
     ) -> Recalled:
         """Return the caller's earlier answer if nothing that they read was written since.
 
@@ -44,7 +56,7 @@ class RecallCache:
         account = caller.user, caller.namespaces
         with self._lock:
             entry = self._entries.pop(key, None)
-        if entry is None or entry.account != account or not self._is_fresh(entry, caller):
+        if entry is None or entry.account != account or not entry.is_fresh(database, caller):
             entry = _Entry(account, caller.clock, time.monotonic() + _SECONDS, compute())
         # An answer that was made without some part must not outlast the fault.
         if not entry.answer.warnings:
@@ -53,12 +65,3 @@ class RecallCache:
                 while len(self._entries) > ENTRIES:
                     self._entries.popitem(last=False)
         return entry.answer
-
-    def _is_fresh(self, entry: _Entry, caller: Caller) -> bool:
-        if time.monotonic() > entry.expires:
-            return False
-        if entry.clock == caller.clock:
-            return True
-        # Relations reach across namespaces, so every space that the caller reads counts.
-        with self._database.view(caller.access) as view:
-            return last_write(view) <= entry.clock

@@ -16,16 +16,14 @@ from tests.harness import Team, record
 @pytest.fixture
 def searches(monkeypatch):
     """The queries that were really run, rather than answered from the cache."""
-    run, queries = search._answer, []
-    monkeypatch.setattr(
-        search, "_answer", lambda *call: queries.append(call[2].query) or run(*call)
-    )
+    run, queries = search._Search.run, []
+    monkeypatch.setattr(search._Search, "run", lambda s: queries.append(s._query.text) or run(s))
     return queries
 
 
 @pytest.fixture
 def second_api(backend):
-    backend = dataclasses.replace(backend, recall_cache=cache.RecallCache(backend.database))
+    backend = dataclasses.replace(backend, recall_cache=cache.RecallCache())
     with TestClient(create_app(backend), base_url="http://localhost") as client:
         yield client
 

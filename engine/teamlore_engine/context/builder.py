@@ -27,7 +27,7 @@ from teamlore_engine.context.dossier import dossier
 from teamlore_engine.context.items import ContextItem, assemble, fitted
 from teamlore_engine.context.locations import definitions, searched_names
 from teamlore_engine.recall.ranking import in_precedence
-from teamlore_engine.recall.search import names_asked, recall, spaces_asked
+from teamlore_engine.recall.search import namespaces_in, recall, spaces_in
 from teamlore_graph.access import Caller
 from teamlore_graph.database import View
 from teamlore_graph.keywords import query_terms
@@ -55,7 +55,7 @@ class _Pick:
 
 def context(backend: Backend, caller: Caller, request: ContextRequest) -> Context:
     """Return quoted notes for an agent, within the request's budget of tokens."""
-    names = names_asked(request)
+    names = namespaces_in(request)
     home = None if names[0] == EVERY_NAMESPACE else caller.namespace(names[0])
     query, search = (without_private(each or "") for each in (request.query, request.search))
     request = replace(request, query=query.strip() or None, search=search or None)
@@ -183,7 +183,7 @@ def _listed(
         text = bodies.get(record.id, record.content)
         yield _Pick(record.reply(caller.access, Memory), text, _ASKED_FOR)
 
-    asked, outer = spaces_asked(caller, names)
+    asked, outer = spaces_in(caller, request)
     current = replace(_filters(request), status="current")
     records: list[Record] = []
     if request.files and not request.brief:

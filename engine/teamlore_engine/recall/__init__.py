@@ -1,1 +1,1 @@
-"""Recall: candidates from the indexes, ranked, explained and fitted to a budget."""
+"""Recall: searching the indexes, ranking what they return, and shaping the results."""

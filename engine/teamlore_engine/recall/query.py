@@ -6,12 +6,12 @@ from functools import cached_property
 from itertools import pairwise
 
 from teamlore_core.tokens import CJK
-from teamlore_graph.entities import entity_key
 from teamlore_graph.keywords import STOP_WORDS, query_terms
 
 _WORD = re.compile(r"\w+(?:[.-]\w+)*")
 _PART_OF_WORD = rf"[^\W{CJK}]"
-_CUES = (
+# Wordings which show that a word is meant as someone's name.
+_AUTHOR_CUES = (
     r"(?:(?<!\w)@|\b(?:by|according to|author:?) ){name}(?![\w-])"
     r"|\b{name} (?:say|said|save|wr[io]te|decide|cho+se|think|thought)[sd]?\b"
 )
@@ -23,33 +23,25 @@ _ALSO_WORDS = STOP_WORDS | set(
 
 
 class Query:
+    """`terms` are what the full-text index is asked for, and `phrase` is matched word for word."""
+
     def __init__(self, text: str) -> None:
         self.text = text
         self.terms = query_terms(text)
+        self._words = _WORD.findall(text.casefold())
         self.phrase = " ".join(text.lower().split()).strip("\"'`“”") or text
 
-    @cached_property
-    def words(self) -> frozenset[str]:
-        return frozenset(_WORD.findall(self.text.casefold()))
-
-    @cached_property
-    def entity_keys(self) -> list[str]:
-        """The keys of all the entities that it could be naming, in any letter case."""
-        words = [word if word not in STOP_WORDS else "" for word in _WORD.findall(self.phrase)[:30]]
-        pairs = (f"{first} {second}" for first, second in pairwise(words) if first and second)
-        return list({entity_key(name) for name in (*words, *pairs) if name})
-
     def mentions(self, author_key: str) -> bool:
-        """Say whether it holds the author's first name, which may be meant as a mere word."""
-        return _first_name(author_key) in self.words
+        """Say whether the query has the author's first name, which may be meant as a mere word."""
+        return _first_name(author_key) in self._words
 
     def names(self, author_key: str, *, is_bot: bool, matched: Iterable[str]) -> bool:
-        """Say whether it means an author whom it mentions. `matched` are the texts that it found.
+        """Say whether a mention means the author. `matched` are the texts that the query found.
 
         A bot's name, or one that is also an ordinary word, needs a cue such as "by admin".
         """
         name, text = _first_name(author_key), self.text.casefold()
-        if re.search(_CUES.format(name=re.escape(name)), text):
+        if re.search(_AUTHOR_CUES.format(name=re.escape(name)), text):
             return True
         if is_bot:
             return False
@@ -57,8 +49,8 @@ class Query:
         return is_in_full or not (name in _ALSO_WORDS or self._is_a_word(name, matched))
 
     def _is_a_word(self, name: str, texts: Iterable[str]) -> bool:
-        """Say whether a text spells it as no name is spelt, or shares a phrase: "Backup policy"."""
-        asked = set(pairwise(_WORD.findall(self.text.casefold())))
+        """Say whether a text has it uncapitalised, or in a phrase of the query: "Backup policy"."""
+        asked = set(pairwise(self._words))
         return any(
             not word.istitle() or ((name, after.casefold()) in asked and after not in STOP_WORDS)
             for text in texts

@@ -1,4 +1,4 @@
-"""Answers a recall request."""
+"""Answers a recall request: searches both indexes, ranks the candidates and loads the best."""
 
 from collections.abc import Callable, Collection, Iterable, Sequence
 from concurrent.futures import Future, ThreadPoolExecutor
@@ -7,7 +7,7 @@ from typing import Any, TypeVar
 
 from teamlore_core.errors import Invalid, Misconfigured, Unavailable
 from teamlore_core.models.context import ContextRequest
-from teamlore_core.models.recall import EVERY_NAMESPACE, Recalled, RecallRequest, Result
+from teamlore_core.models.recall import EVERY_NAMESPACE, Recalled, RecallRequest
 from teamlore_core.names import GLOBAL
 from teamlore_core.privacy import without_private
 from teamlore_core.redaction import redact
@@ -15,33 +15,35 @@ from teamlore_core.settings import Settings
 from teamlore_core.times import now, parse_time
 from teamlore_core.weights import Weights
 from teamlore_engine.backend import Backend
-from teamlore_engine.cache import RecallCache
-from teamlore_engine.embedding.models import EmbeddingModel, EmbeddingModels
-from teamlore_engine.inference.loader import LazyModel
+from teamlore_engine.embedding.models import EmbeddingModels
 from teamlore_engine.inference.model import Model
-from teamlore_engine.recall import budget, ranking, reranking
+from teamlore_engine.recall import ranking, results
 from teamlore_engine.recall.query import Query
-from teamlore_engine.recall.ranking import Candidate, Situation
-from teamlore_engine.recall.relevance import relevance
+from teamlore_engine.recall.ranking import Candidate, Chunk
 from teamlore_graph.access import Caller
 from teamlore_graph.database import Database, View
 from teamlore_graph.selection import Selection, visible_audiences
 from teamlore_graph.store import search
-from teamlore_graph.store.search import Candidates, ChunkMatch, MemoryNode, RecallHit
+from teamlore_graph.store.search import ChunkMatch, MemoryNode, RecallHit
 from teamlore_graph.vectors import Vector
 
-_CANDIDATES = 40
+# At least this many chunks are taken from each index, and this many memories are then ranked.
+_CHUNKS_PER_INDEX = 40
+_MEMORIES_RANKED = 20
+# The links and nearby turns of at least this many of the best memories are followed.
 _SEEDS = 10
-_HELPERS = ThreadPoolExecutor(16)
+_RERANKED = 40
+_RERANKED_QUERY_CHARS = 600
 
+_BACKGROUND = ThreadPoolExecutor(16)
 _T = TypeVar("_T")
-_ByWords = tuple[list[ChunkMatch], list[tuple[str, str, int]]]
 
 
 def recall(backend: Backend, caller: Caller, request: RecallRequest) -> Recalled:
     """Return the memories that best answer the query, best first."""
-    compute = partial(_answer, backend, caller, request, lambda _: None)
-    return backend.recall_cache.answer(caller, request, compute)
+    return backend.recall_cache.answer(
+        backend.database, caller, request, lambda: _Search(backend, caller, request).run()
+    )
 
 
 class Recaller:
@@ -49,193 +51,153 @@ class Recaller:
 
     def __init__(self, database: Database, models: EmbeddingModels, settings: Settings) -> None:
         queue: Any = None
-        backend = Backend(settings, database, models, queue, None, None, RecallCache(database))
-        self.recall = partial(recall, backend)
+        self.recall = partial(recall, Backend(settings, database, models, queue, None, None))
 
 
 def recall_code(
-    backend: Backend, caller: Caller, request: RecallRequest, among: Collection[str] | None
+    backend: Backend, caller: Caller, request: RecallRequest, paths: Collection[str] | None
 ) -> Recalled:
-    """Rank the files of the code map, or only those among the paths."""
-    return _answer(backend, caller, request, lambda selection: selection.narrow_to_code(among))
+    """Rank the files of the code map in place of memories: all of them, or only those paths."""
+    of_files = _Search(backend, caller, request)
+    of_files.selection.narrow_to_code(paths)
+    return of_files.run()
 
 
-def _answer(
-    backend: Backend, caller: Caller, request: RecallRequest, narrow: Callable[[Selection], None]
-) -> Recalled:
-    query, settings = without_private(request.query), backend.settings
-    if not query.strip():
-        raise Invalid("`query` is blank, or all of it is private.")
-    question = Query(redact(query, urls=settings.redact_urls, keep=settings.allow_list))
-    weights = Weights.parse(settings.ranking)
-    run = _Recall(caller, request, question, backend.models.current, weights)
-    narrow(run.selection)
-    # The word search needs no vector, so it runs while the query is embedded.
-    words = _meanwhile(backend, caller, run.by_words)
-    run.prepare(backend.reranker)
-    with backend.database.view(caller.access) as view:
-        fused = run.fused(view, words)
-        # Ranking keeps most of the leaders, so they are loaded while it runs.
-        leaders = [(each.memory_id, each.position) for each in fused[: request.limit]]
-        shown = _meanwhile(backend, caller, partial(run.show, chunks=leaders))
-        found = run.results(view, run.ranked(view, fused), shown.result())
-    found = [result for result in found if result.score >= request.min_score]
-    if request.budget is not None:
-        found = budget.fit(found, request.budget)
-    return Recalled(results=found, tokens=sum(map(budget.tokens_of, found)), warnings=run.warnings)
-
-
-def _meanwhile(backend: Backend, caller: Caller, query: Callable[[View], _T]) -> Future[_T]:
-    def run() -> _T:
-        with backend.database.view(caller.access) as view:
-            return query(view)
-
-    return _HELPERS.submit(run)
-
-
-class _Recall:
-    """One request on its way through the stages."""
-
-    def __init__(
-        self,
-        caller: Caller,
-        request: RecallRequest,
-        question: Query,
-        model: EmbeddingModel,
-        weights: Weights,
-    ) -> None:
-        self._caller, self._request, self._question = caller, request, question
-        self._model, self._weights = model, weights
-        asked, self._outer = spaces_asked(caller, names_asked(request))
-        as_of = parse_time(request.as_of, "as_of", end_of_day=True) if request.as_of else None
-        self.selection = Selection(caller.access, asked | self._outer, request, as_of)
-        self._at = now() if as_of is None else as_of
-        self._depth = max(request.limit, reranking.DEPTH // 2 if request.rerank else 0)
-        self._wanted = max(_CANDIDATES, 4 * self._depth)
-        self._vector: Vector | None = None
-        self._reranker: Model | None = None
-        self.warnings: list[str] = []
-
-    def prepare(self, reranker: LazyModel | None) -> None:
-        """Embed the query and load the reranker, doing without what is away."""
-        try:
-            if self._request.mode != "keyword":
-                self._vector = self._model.embed_query(self._question.text)
-        except Unavailable as error:
-            if self._request.mode == "vector":
-                raise
-            self.warnings.append(f"Only keywords were searched. {error}")
-        try:
-            if self._request.rerank:
-                if reranker is None:
-                    raise Misconfigured("This server has reranking turned off.")
-                self._reranker = reranker.get()
-        except Misconfigured as error:
-            self.warnings.append(f"The results are not reranked. {error}")
-
-    def by_words(self, view: View) -> _ByWords:
-        question = self._question
-        terms = () if self._request.mode == "vector" else question.terms
-        keys = question.entity_keys if self._weights.facts else ()
-        return search.by_words(view, self.selection, terms, question.phrase, keys, self._wanted)
-
-    def fused(self, view: View, words: Future[_ByWords]) -> list[Candidate]:
-        index, near = self._model.index, []
-        if self._vector is not None:
-            near = search.nearest(view, index, self.selection, self._vector, self._wanted)
-        found = Candidates(self._wanted, near, *words.result())
-        fused = ranking.fuse(self._question, found, index.calibration, self._weights)
-        return fused[: max(20, 2 * self._depth)]
-
-    def ranked(self, view: View, fused: list[Candidate]) -> list[Candidate]:
-        question, selection, weights = self._question, self.selection, self._weights
-        if not fused:
-            return []
-        ids = [candidate.memory_id for candidate in fused]
-        nodes = search.neighbourhood(view, selection, ids, max(_SEEDS, self._depth))
-        wants_current = selection.as_of is None and "superseded" not in selection.statuses
-        authors = self._authors_named(view, fused, nodes.values()) if weights.author else ()
-        situation = Situation(self._at, self._outer, wants_current, authors)
-        ranked = ranking.rank(fused, nodes, weights, situation)
-        if self._reranker:
-            ranked = reranking.rerank(
-                self._reranker, question, ranked, self._passages(view, ranked)
-            )
-        return ranking.with_precedence(ranked, nodes, self._at)[: self._request.limit]
-
-    def show(self, view: View, chunks: Sequence[tuple[str, int]]) -> dict[str, RecallHit]:
-        if not chunks:
-            return {}
-        visible = visible_audiences(self._caller.access.readable, self.selection.session)
-        visible += self.selection.audiences
-        return search.load_hits(view, self._model.index, chunks, self._vector, visible, self._at)
-
-    def results(
-        self, view: View, ranked: list[Candidate], shown: dict[str, RecallHit]
-    ) -> list[Result]:
-        access = self._caller.access
-        chunks = [(each.memory_id, each.position) for each in ranked]
-        chunks += [chunk for each in ranked for chunk in each.stands_for]
-        shown = shown | self.show(view, [chunk for chunk in chunks if chunk[0] not in shown])
-        scale = None if self._vector is None else self._model.closeness_to(self._vector)
-
-        replies: list[Result] = []
-        score = 0.0
-        # From the bottom up: a result is at least as relevant as any that it outranks.
-        for candidate in reversed([each for each in ranked if each.memory_id in shown]):
-            own = shown[candidate.memory_id]
-            for match in (own, *(shown[id_] for id_, _ in candidate.stands_for if id_ in shown)):
-                closeness = scale(match.cosine) if scale and match.cosine is not None else None
-                score = max(score, relevance(self._question, match, closeness, candidate.exact))
-            replies.append(
-                own.record.reply(
-                    access,
-                    Result,
-                    score=round(score, 4),
-                    why=candidate.why,
-                    passage=own.passage,
-                    relations=own.relations,
-                    rests_on_superseded=own.rests_on_superseded,
-                    disputed_by=own.disputed_by,
-                )
-            )
-        return replies[::-1]
-
-    def _authors_named(
-        self, view: View, fused: list[Candidate], nodes: Iterable[MemoryNode]
-    ) -> set[str]:
-        question = self._question
-        mentioned = {node.author_key for node in nodes if question.mentions(node.author_key)}
-        if not mentioned:
-            return set()
-        chunks = [(each.memory_id, each.position) for each in fused]
-        bots, texts = search.bots_and_texts(view, mentioned, chunks)
-        return {key for key in mentioned if question.names(key, is_bot=key in bots, matched=texts)}
-
-    def _passages(self, view: View, ranked: list[Candidate]) -> dict[str, str]:
-        """A successor is read by the passage of its predecessor, since that is what matched."""
-        read = {
-            each.memory_id: (each.stands_for or [(each.memory_id, each.position)])[-1]
-            for each in ranked[: reranking.DEPTH]
-        }
-        texts = search.passages(view, list(read.values()))
-        return {
-            memory_id: texts[source] for memory_id, (source, _) in read.items() if source in texts
-        }
-
-
-def names_asked(request: RecallRequest | ContextRequest) -> list[str]:
+def namespaces_in(request: RecallRequest | ContextRequest) -> list[str]:
     names = [*([request.namespace] if request.namespace else ()), *(request.namespaces or ())]
     if not names:
         raise Invalid("Give `namespace` or `namespaces`.")
     return names
 
 
-def spaces_asked(caller: Caller, names: Sequence[str]) -> tuple[set[str], set[str]]:
-    """Return the spaces asked for, and those of `global` if the caller may read it unasked."""
+def spaces_in(caller: Caller, request: RecallRequest | ContextRequest) -> tuple[set[str], set[str]]:
+    """Return the spaces that the request names, and those of `global` that come along unasked."""
+    names = namespaces_in(request)
     named = [caller.namespace(name) for name in names if name != EVERY_NAMESPACE]
     if EVERY_NAMESPACE in names:
         named += [namespace for namespace in caller.namespaces if namespace.name != GLOBAL]
     asked = {space for namespace in named for space in caller.spaces(namespace)}
     everyones = caller.find_namespace(GLOBAL)
     return asked, set(caller.spaces(everyones) if everyones else ()) - asked
+
+
+class _Search:
+    """One request on its way through the stages. `run` calls the other methods in their order."""
+
+    def __init__(self, backend: Backend, caller: Caller, request: RecallRequest) -> None:
+        text, settings = without_private(request.query), backend.settings
+        if not text.strip():
+            raise Invalid("`query` is blank, or all of it is private.")
+        self._backend, self._access, self._request = backend, caller.access, request
+        self._query = Query(redact(text, urls=settings.redact_urls, keep=settings.allow_list))
+        self._model, self._weights = backend.models.current, Weights.parse(settings.ranking)
+        asked, self._global_spaces = spaces_in(caller, request)
+        as_of = parse_time(request.as_of, "as_of", end_of_day=True) if request.as_of else None
+        self.selection = Selection(caller.access, asked | self._global_spaces, request, as_of)
+        self._at = now() if as_of is None else as_of
+        self._depth = max(request.limit, _RERANKED // 2 if request.rerank else 0)
+        self._wanted = max(_CHUNKS_PER_INDEX, 4 * self._depth)
+        self._warnings: list[str] = []
+
+    def run(self) -> Recalled:
+        # The word search needs no vector, so it runs while the query is embedded.
+        by_words = self._in_background(self._match_words)
+        vector, reranker = self._embed(), self._load_reranker()
+        with self._backend.database.view(self._access) as view:
+            fused = self._fuse(self._match_vector(view, vector), by_words.result())
+            # Ranking keeps most of the leaders, so they are loaded while it runs.
+            leaders = [each.chunk for each in fused[: self._request.limit]]
+            preloaded = self._in_background(partial(self._load, chunks=leaders, vector=vector))
+            ranked = self._rank(view, fused, reranker) if fused else []
+            hits = preloaded.result()
+            chunks = [each.chunk for each in ranked] + [c for each in ranked for c in each.replaces]
+            hits |= self._load(view, [each for each in chunks if each[0] not in hits], vector)
+        closeness = None if vector is None else self._model.closeness_to(vector)
+        found = results.scored(self._query, ranked, hits, closeness, self._access)
+        return results.reply(found, self._request, self._warnings)
+
+    def _match_words(self, view: View) -> list[ChunkMatch]:
+        terms = () if self._request.mode == "vector" else self._query.terms
+        return search.by_words(view, self.selection, terms, self._query.phrase, self._wanted)
+
+    def _embed(self) -> Vector | None:
+        try:
+            if self._request.mode != "keyword":
+                return self._model.embed_query(self._query.text)
+        except Unavailable as error:
+            if self._request.mode == "vector":
+                raise
+            self._warnings.append(f"Only keywords were searched. {error}")
+        return None
+
+    def _load_reranker(self) -> Model | None:
+        try:
+            if self._request.rerank:
+                if self._backend.reranker is None:
+                    raise Misconfigured("This server has reranking turned off.")
+                return self._backend.reranker.get()
+        except Misconfigured as error:
+            self._warnings.append(f"The results are not reranked. {error}")
+        return None
+
+    def _match_vector(self, view: View, vector: Vector | None) -> list[ChunkMatch]:
+        if vector is None:
+            return []
+        return search.nearest(view, self._model.index, self.selection, vector, self._wanted)
+
+    def _fuse(self, by_vector: list[ChunkMatch], by_words: list[ChunkMatch]) -> list[Candidate]:
+        matches = ranking.Matches(by_vector, by_words, self._wanted, self._model.index.calibration)
+        fused = ranking.fuse(self._query, matches, self._weights)
+        return fused[: max(_MEMORIES_RANKED, 2 * self._depth)]
+
+    def _rank(self, view: View, fused: list[Candidate], reranker: Model | None) -> list[Candidate]:
+        selection, ids = self.selection, [each.memory_id for each in fused]
+        nodes = search.neighbourhood(view, selection, ids, max(_SEEDS, self._depth))
+        context = ranking.RankingContext(
+            now=self._at,
+            wants_current=selection.as_of is None and "superseded" not in selection.statuses,
+            global_spaces=self._global_spaces,
+            named_authors=self._named_authors(view, fused, nodes.values()),
+        )
+        ranked = ranking.rank(fused, nodes, self._weights, context)
+        if reranker:
+            logits = self._reranker_logits(view, reranker, ranked[:_RERANKED])
+            ranked = ranking.rerank(ranked[:_RERANKED], logits) + ranked[_RERANKED:]
+        return ranking.order_conflicts(ranked, nodes, self._at)[: self._request.limit]
+
+    def _named_authors(
+        self, view: View, fused: list[Candidate], nodes: Iterable[MemoryNode]
+    ) -> set[str]:
+        query = self._query
+        mentioned = {node.author_key for node in nodes if query.mentions(node.author_key)}
+        if not (mentioned and self._weights.author):
+            return set()
+        bots, texts = search.bots_and_texts(view, mentioned, [each.chunk for each in fused])
+        return {key for key in mentioned if query.names(key, is_bot=key in bots, matched=texts)}
+
+    def _reranker_logits(
+        self, view: View, reranker: Model, candidates: list[Candidate]
+    ) -> dict[str, float]:
+        # A successor is judged by its predecessor's passage, since that is what matched.
+        chunks = {each.memory_id: (each.replaces or [each.chunk])[-1] for each in candidates}
+        passages = search.passages(view, list(chunks.values()))
+        asked = self._query.text[:_RERANKED_QUERY_CHARS]
+        pairs = {id_: (asked, passages[of]) for id_, (of, _) in chunks.items() if of in passages}
+        logits = reranker.run(list(pairs.values()))[:, -1].tolist() if pairs else []
+        return dict(zip(pairs, logits, strict=True))
+
+    def _load(
+        self, view: View, chunks: Sequence[Chunk], vector: Vector | None
+    ) -> dict[str, RecallHit]:
+        if not chunks:
+            return {}
+        visible = visible_audiences(self._access.readable, self.selection.session)
+        visible += self.selection.audiences
+        return search.load_hits(view, self._model.index, chunks, vector, visible, self._at)
+
+    def _in_background(self, query: Callable[[View], _T]) -> Future[_T]:
+        def run() -> _T:
+            with self._backend.database.view(self._access) as view:
+                return query(view)
+
+        return _BACKGROUND.submit(run)

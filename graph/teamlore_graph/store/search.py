@@ -1,4 +1,4 @@
-"""Loads the memories that recall has chosen."""
+"""The queries behind recall: both indexes, the candidates' neighbours, and the results."""
 
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
@@ -8,7 +8,6 @@ from teamlore_core.models.relations import MemoryRef, Relation
 from teamlore_core.names import name_key
 from teamlore_core.times import date_in_words
 from teamlore_graph.database import View, packed
-from teamlore_graph.entities import entity_uuid
 from teamlore_graph.records import Record, record_from
 from teamlore_graph.selection import Selection
 from teamlore_graph.store import history, inbox, relations
@@ -19,8 +18,8 @@ from teamlore_graph.vectors import Vector
 # for 100, and over 98% when asked for this many.
 SEARCH_BREADTH = 350
 _WIDENING = 8
-_FACTS_PER_ENTITY = 12
 _LINKS_PER_MEMORY = 12
+_RELATIONS_SHOWN = (8, 3)
 
 
 class ChunkMatch(NamedTuple):
@@ -31,16 +30,6 @@ class ChunkMatch(NamedTuple):
     score: float
     # Given when the chunk may hold the query word for word.
     text: str | None = None
-
-
-@dataclass(frozen=True)
-class Candidates:
-    """Each list is best first and at most `wanted` long. `facts` holds (id, entity, hops)."""
-
-    wanted: int
-    near: list[ChunkMatch]
-    matching: list[ChunkMatch]
-    facts: list[tuple[str, str, int]]
 
 
 class Link(NamedTuple):
@@ -61,7 +50,6 @@ class MemoryNode(NamedTuple):
     confidence: float
     author_key: str
     label: str
-    valid_to: int = 0
     is_stale: bool = False
     links: Sequence[Link] = ()
     turns: Sequence[tuple[int, str]] = ()
@@ -93,25 +81,28 @@ def nearest(
 
 
 def by_words(
-    view: View,
-    selection: Selection,
-    terms: Sequence[str],
-    phrase: str,
-    entity_keys: Sequence[str],
-    wanted: int,
-) -> tuple[list[ChunkMatch], list[tuple[str, str, int]]]:
-    """Return the chunks that best match the terms, and the facts about the entities."""
+    view: View, selection: Selection, terms: Sequence[str], phrase: str, wanted: int
+) -> list[ChunkMatch]:
+    """Return the chunks that best match the terms."""
     if not (terms and selection.audiences):
-        return [], []
-    ((matching, facts),) = view.rows(
-        f"RETURN {_matching(selection)} AS matching, {_stating_facts(selection)} AS facts",
+        return []
+    # Hits come best first. With filters that the index lacks, it is read until enough pass.
+    options = "{limit: $wanted}" if selection.is_unfiltered else "{}"
+    hits = view.value(
+        f"""
+        RETURN COLLECT {{
+            CALL db.index.fulltext.queryNodes('chunk_terms', $lucene, {options})
+            YIELD node AS c, score WHERE {selection.on_chunk("c")} AND {_passes(selection)}
+            RETURN [c.memory_id, c.position, score,
+                CASE WHEN toLower(c.text) CONTAINS $phrase THEN c.text END] LIMIT $wanted
+        }}
+        """,
         lucene=lucene_query(selection.audiences, terms),
         phrase=phrase,
-        uuids=[entity_uuid(space, key) for space in selection.spaces for key in entity_keys],
         wanted=wanted,
         **selection.parameters_in(view),
     )
-    return [ChunkMatch(*hit) for hit in matching], facts
+    return [ChunkMatch(*hit) for hit in hits]
 
 
 def lucene_query(audiences: Iterable[str], terms: Iterable[str]) -> str:
@@ -146,7 +137,7 @@ def neighbourhood(
             UNWIND [met, successor] AS m
             WITH DISTINCT m WHERE m IS NOT NULL
             RETURN [m.id, m.space, m.status, m.successor_id, m.valid_from, m.confidence,
-                m.author_key, m.label, m.valid_to, m.stale IS NOT NULL]
+                m.author_key, m.label, m.stale IS NOT NULL]
         }}
         """,
         ids=ids,
@@ -163,46 +154,16 @@ def neighbourhood(
     return nodes
 
 
-def _matching(selection: Selection) -> str:
-    # Hits come in order, so with more filters than the index knows, reading on is the widening.
-    options = "{limit: $wanted}" if selection.is_unfiltered else "{}"
-    return f"""COLLECT {{
-        CALL db.index.fulltext.queryNodes('chunk_terms', $lucene, {options}) YIELD node AS c, score
-        WHERE {selection.on_chunk("c")} AND {_passes(selection)}
-        RETURN [c.memory_id, c.position, score,
-            CASE WHEN toLower(c.text) CONTAINS $phrase THEN c.text END] LIMIT $wanted
-    }}"""
-
-
-def _stating_facts(selection: Selection) -> str:
-    """Facts on the entities named and, through those that hold, on what those rest on."""
-    return f"""COLLECT {{
-        UNWIND $uuids AS uuid
-        MATCH (named:Entity {{uuid: uuid}}) USING INDEX named:Entity(uuid)
-        WHERE 0 < COUNT {{ (named)-[:RELATES_TO]-() }} <= {_FACTS_PER_ENTITY}
-        CALL (named) {{
-            MATCH (named)-[first:RELATES_TO]->()-[fact:RELATES_TO]->()
-            WHERE first.expired_at IS NULL
-            RETURN fact, 2 AS hops LIMIT {_FACTS_PER_ENTITY}
-            UNION ALL
-            MATCH (named)-[fact:RELATES_TO]-() RETURN fact, 1 AS hops
-        }}
-        MATCH (m:Memory {{id: fact.episodes[0]}}) WHERE {selection.on_memory("m")}
-        RETURN [m.id, named.name, hops] ORDER BY hops DESC
-    }}"""
-
-
 def _passes(selection: Selection) -> str:
     if selection.fits_index:
         return "true"
     return f"EXISTS {{ (c)-[:PART_OF]->(m) WHERE {selection.on_memory('m')} }}"
 
 
-_RELATIONS_SHOWN = (8, 3)
-
-
 @dataclass(frozen=True)
 class RecallHit:
+    """A recalled memory. `passage`, `terms` and `cosine` are those of the chunk that matched."""
+
     record: Record
     passage: str | None
     terms: str
@@ -238,7 +199,7 @@ def load_hits(
         visible=visible,
         at=at,
     )
-    return {shown.record.id: shown for shown in map(_shown, rows)}
+    return {hit.record.id: hit for hit in map(_hit_from, rows)}
 
 
 def passages(view: View, chosen: Sequence[tuple[str, int]]) -> dict[str, str]:
@@ -278,7 +239,7 @@ def bots_and_texts(
     return bots, texts
 
 
-def _shown(row: list[Any]) -> RecallHit:
+def _hit_from(row: list[Any]) -> RecallHit:
     stored, passage, terms, cosine, around, *references = row
     record = record_from(stored)
     related = relations.merged(record.reference(), around)

@@ -22,6 +22,8 @@ def test_the_converted_model_agrees_with_the_original_in_a_local_folder(backend,
     assert [original.fits(text) for text in texts] == [converted.fits(text) for text in texts]
 
 
+@pytest.mark.slow
+@pytest.mark.server
 def test_a_multilingual_model_finds_an_answer_in_another_language():
     name = "sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2"
     embedder = LocalEmbedder(name, Settings(runtime="torch"))  # Converting it takes a minute.
@@ -48,6 +50,7 @@ def test_a_store_without_a_revision_gets_one_and_keeps_it_when_the_pin_moves(
     assert vector_index.current(graph) == index
 
 
+@pytest.mark.server
 def test_a_model_that_does_not_exist_is_named(tmp_path):
     with pytest.raises(Misconfigured, match="nowhere/model could not be loaded"):
         LocalEmbedder(f"{tmp_path}/nowhere/model", Settings(runtime="torch"))
