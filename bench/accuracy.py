@@ -13,12 +13,12 @@ from bench.stack import OUT, load, running
 from teamlore_api.authentication import Authenticator
 from teamlore_core.models.recall import RecallRequest
 from teamlore_core.settings import DEFAULT_MODEL, Settings
-from teamlore_core.weights import Weights
 from teamlore_engine.backend import open_backend
 from teamlore_engine.cache import RecallCache
 from teamlore_engine.embedding.embedder import LocalEmbedder
 from teamlore_engine.embedding.models import EmbeddingModel
 from teamlore_engine.recall.search import recall
+from teamlore_engine.recall.weights import Weights
 from tests.harness import Member, Server
 
 Rank = Callable[[Sequence[Question]], list[list[str]]]

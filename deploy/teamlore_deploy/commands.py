@@ -110,7 +110,7 @@ def scrub(
 
 def read_settings(public_url: str | None = None) -> "Settings":
     from teamlore_core.settings import Settings
-    from teamlore_core.weights import Weights
+    from teamlore_engine.recall.weights import Weights
 
     if public_url and not public_url.startswith(("http://", "https://")):
         raise Invalid("--public-url must start with http:// or https://.")

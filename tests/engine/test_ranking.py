@@ -4,10 +4,10 @@ from hypothesis import strategies as st
 
 from teamlore_core.errors import Misconfigured
 from teamlore_core.times import DAY
-from teamlore_core.weights import Weights
 from teamlore_engine.recall import ranking
 from teamlore_engine.recall.query import Query
 from teamlore_engine.recall.ranking import Candidate, Matches, RankingContext, in_precedence
+from teamlore_engine.recall.weights import Weights
 from teamlore_graph.store.search import ChunkMatch, Link, MemoryNode
 from teamlore_graph.vectors import Calibration
 

@@ -11,8 +11,8 @@ from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 
 from teamlore_core.times import DAY, date_in_words
-from teamlore_core.weights import Weights
 from teamlore_engine.recall.query import Query
+from teamlore_engine.recall.weights import Weights
 from teamlore_graph.store.search import ChunkMatch, MemoryNode
 from teamlore_graph.vectors import Calibration
 

@@ -13,13 +13,13 @@ from teamlore_core.privacy import without_private
 from teamlore_core.redaction import redact
 from teamlore_core.settings import Settings
 from teamlore_core.times import now, parse_time
-from teamlore_core.weights import Weights
 from teamlore_engine.backend import Backend
 from teamlore_engine.embedding.models import EmbeddingModels
 from teamlore_engine.inference.model import Model
 from teamlore_engine.recall import ranking, results
 from teamlore_engine.recall.query import Query
 from teamlore_engine.recall.ranking import Candidate, Chunk
+from teamlore_engine.recall.weights import Weights
 from teamlore_graph.access import Caller
 from teamlore_graph.database import Database, View
 from teamlore_graph.selection import Selection, visible_audiences
