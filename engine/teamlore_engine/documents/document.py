@@ -73,19 +73,19 @@ class ParsedDocument:
         return "\n\n".join(block.text.plain for block in blocks if block.kind != "code")
 
     @cached_property
-    def is_scaffolding(self) -> bool:
+    def is_template_or_index(self) -> bool:
         """Whether it is a template or an index, whose statuses and links are not its own."""
         return bool(self.ref) and is_template_or_index(self.ref, self.title, self.sections)
 
     @cached_property
     def is_decision(self) -> bool:
-        has_status = self.status or (self.statement and refs.is_numbered(self.ref))
-        return not self.is_scaffolding and bool(self.is_entry or self.decision or has_status)
+        has_status = self.status or (self.stated_status and refs.is_numbered(self.ref))
+        return not self.is_template_or_index and bool(self.is_entry or self.decision or has_status)
 
     @cached_property
-    def statement(self) -> StatedStatus | None:
+    def stated_status(self) -> StatedStatus | None:
         """What the document says of its status, if anything."""
-        if self.is_scaffolding:
+        if self.is_template_or_index:
             return None
         is_record = bool(self.is_entry or self.decision or refs.is_numbered(self.ref))
         found = find_status(self.ref, self.title, self.sections, is_record=is_record)
@@ -95,12 +95,12 @@ class ParsedDocument:
 
     @property
     def status(self) -> Status | None:
-        return self.statement.status if self.statement else None
+        return self.stated_status.status if self.stated_status else None
 
     @cached_property
     def date(self) -> datetime | None:
         """The date in a field, or else in its name, or else beside its status."""
-        if self.is_scaffolding:
+        if self.is_template_or_index:
             return None
         faults = []
         for text in (each for names in _DATE_FIELDS for each in self._values(names)):
@@ -110,8 +110,8 @@ class ParsedDocument:
                 faults += [str(error)] if re.search(r"\d", text) else []
         named = self.title if self.is_entry else refs.name_of(self.ref)
         date = date_in_prose(named) if re.search(rf"(?i){DATE}|^\d{{8}}", named) else None
-        if date is None and self.statement and self.status != "superseded":
-            date = self.statement.date
+        if date is None and self.stated_status and self.status != "superseded":
+            date = self.stated_status.date
         self.warnings += [] if date else faults[:1]
         return date
 
@@ -145,7 +145,7 @@ class ParsedDocument:
 
     @cached_property
     def rejected_options(self) -> list[str]:
-        if self.is_scaffolding:
+        if self.is_template_or_index:
             return []
         # Subsections are left out, as they discuss the consequences and the other options.
         own = [each.prose for each in self.sections if DECISION.fullmatch(each.name)]

@@ -97,7 +97,7 @@ def is_header(section: Section, block: Block) -> bool:
 
 def find_mentions(record: Record, document: ParsedDocument) -> list[Mention]:
     """Return the mentions in order. One in a header has no aliases if it is of another project."""
-    if document.is_scaffolding:
+    if document.is_template_or_index:
         return []
     mentions: list[Mention] = []
     own = aliases_of(record, document)

@@ -82,7 +82,7 @@ def unlinked_supersessions(
             accounted.add(id(mention.block))
             missing += [] if is_linked else [mention.written]
     # A supersession may also name its other end in words that are no recognised mention.
-    for section in () if document.is_scaffolding else document.sections:
+    for section in () if document.is_template_or_index else document.sections:
         for block in section.blocks:
             if block.kind != "code" and id(block) not in accounted:
                 missing += filter(None, [stated_supersession(section, block)])

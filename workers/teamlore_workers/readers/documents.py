@@ -76,10 +76,10 @@ def _stated_status(document: ParsedDocument, source: str | None) -> StatedStatus
 
     A folder such as `rejected/` wins, because the file was moved there after it was written.
     """
-    own = document.statement
+    own = document.stated_status
     filed = folder_status(f"{_folders_of(source or '')}/{posixpath.dirname(document.ref)}")
     is_record = document.is_decision or is_numbered(document.ref)
-    if filed is None or document.is_scaffolding:
+    if filed is None or document.is_template_or_index:
         return own
     if filed.status in _RETIRED and document.status not in _RETIRED:
         return filed
