@@ -9,7 +9,7 @@ from typing import get_args
 from teamlore.agents.transcripts.distiller import distil
 from teamlore.agents.transcripts.events import Boilerplate, Event, Prompt, Reply, ToolCall
 from teamlore.agents.transcripts.logs import lines_of, read_log
-from teamlore.agents.transcripts.notes import Finding
+from teamlore.agents.transcripts.rules.note import Note
 from teamlore_core.models.memories import Captured
 from teamlore_core.tokens import count_tokens
 
@@ -27,23 +27,23 @@ def main() -> None:
     logs = sorted(path for path in folder.glob("*/*") if path.is_file())
     if not logs:
         parser.error(f"{folder} holds no TOOL/LOG files.")
-    found = {path: distil(read_log(path), path.parent.resolve()).findings for path in logs}
+    found = {path: distil(read_log(path), path.parent.resolve()).notes for path in logs}
 
     headings = ["Log", "File tokens", "Text tokens", "Note tokens", "Of file", "Of text", *_KINDS]
     for row in [headings, ["---"] * len(headings), *(_row(*each) for each in found.items())]:
         print(f"| {' | '.join(row)} |")
     if options.notes:
-        for path, findings in found.items():
+        for path, notes in found.items():
             print(f"\n{_name(path)}")
-            for finding in findings:
-                print(f"- {finding.kind}{' (personal)' * finding.is_personal}: {finding.content}")
+            for note in notes:
+                print(f"- {note.kind}{' (personal)' * note.is_personal}: {note.content}")
 
 
-def _row(path: Path, findings: list[Finding]) -> list[str]:
+def _row(path: Path, notes: list[Note]) -> list[str]:
     """A file's tokens include its JSON. Its text is only what was said, called and returned."""
     in_file, in_text = sum(map(count_tokens, lines_of(path))), _text_tokens(read_log(path))
-    kept = sum(count_tokens(f"{each.during or ''} {each.content}") for each in findings)
-    kinds = Counter(finding.kind for finding in findings)
+    kept = sum(count_tokens(f"{each.during or ''} {each.content}") for each in notes)
+    kinds = Counter(note.kind for note in notes)
     return [
         _name(path),
         *(f"{count:,}" for count in (in_file, in_text, kept)),

@@ -1,6 +1,6 @@
 """What release 0.1.0 kept in the state folder still opens."""
 
-from teamlore.agents.transcripts.progress import ProgressFile
+from teamlore.agents.transcripts.capture import ProgressFile
 from teamlore.instructions.manifest import Manifest
 from teamlore.instructions.migration import Migrated
 

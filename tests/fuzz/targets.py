@@ -47,9 +47,9 @@ def transcript(text):
         file = Path(folder, "log")
         file.write_bytes(text.encode())
         distilled = distil(read_log(file), Path(folder))
-        for finding in distilled.findings:
+        for finding in distilled.notes:
             assert f" {TOKEN}" not in finding.content
-            msgspec.json.decode(msgspec.json.encode(finding.note("task")), type=Note)
+            msgspec.json.decode(msgspec.json.encode(finding.as_item("task")), type=Note)
         msgspec.json.encode(distilled.todos)
 
 

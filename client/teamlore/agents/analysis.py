@@ -1,4 +1,4 @@
-"""Where an agent's tokens went, from its logs."""
+"""`teamlore analyze`: where an agent's tokens went, according to its logs."""
 
 import posixpath
 from collections import Counter, defaultdict

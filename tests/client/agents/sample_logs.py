@@ -4,7 +4,7 @@ import json
 from datetime import UTC, datetime, timedelta
 
 from teamlore.agents.transcripts.distiller import distil
-from teamlore.agents.transcripts.logs import ancestry_of, read_log
+from teamlore.agents.transcripts.logs import parent_prompts, read_log
 
 CWD = "/home/dev/shop"
 
@@ -27,7 +27,7 @@ class _Log:
 
     def findings(self, kind=None, final=True):
         log = read_log(self.path)
-        found = distil(log, self.path.parent, final=final, ancestry=ancestry_of(log)).findings
+        found = distil(log, self.path.parent, final=final, parents=parent_prompts(log)).notes
         return [each for each in found if kind in (None, each.kind)]
 
     def notes(self, kind=None, final=True):

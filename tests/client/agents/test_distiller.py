@@ -95,7 +95,7 @@ def test_what_still_fails_at_the_end_is_tied_to_the_task(log):
     assert log.notes(final=False) == []
     [finding] = log.findings()
     assert finding.content.endswith("No help: editing next.config.js. No fix was found.")
-    assert (finding.note("export")["lifetime"], finding.note(None)["lifetime"]) == (
+    assert (finding.as_item("export")["lifetime"], finding.as_item(None)["lifetime"]) == (
         "task",
         "persistent",
     )
@@ -109,7 +109,7 @@ def test_an_edit_that_broke_the_tests_and_was_undone_is_a_dead_end(tmp_path):
         *("#### /undo", "> Removed: 1a2b3c4 Cache totals"),
     )
 
-    assert [each.content for each in distil(read_log(log), tmp_path).findings] == [
+    assert [each.content for each in distil(read_log(log), tmp_path).notes] == [
         "Undone in cart.py: “Cache totals”. With it, `pytest` failed: “KeyError: 'total'”."
     ]
 
@@ -151,7 +151,7 @@ def test_a_todo_in_the_users_words_is_no_title(log):
     log.user("Please export the secret merger report").plans("Export the secret merger report")
     log.fails("npm test", "jest: not found").runs("pnpm test")
 
-    assert "merger" not in repr([finding.note(None) for finding in log.findings()])
+    assert "merger" not in repr([finding.as_item(None) for finding in log.findings()])
 
 
 def test_a_private_name_is_not_captured_when_the_agent_repeats_it(log):
@@ -159,7 +159,7 @@ def test_a_private_name_is_not_captured_when_the_agent_repeats_it(log):
     log.runs("rg Marmot", "a.py:1:Marmot = 1").says("I chose a flag for Marmot because it is new.")
 
     distilled = distil(read_log(log.path), log.path.parent)
-    assert (distilled.findings, [todo.content for todo in distilled.todos]) == ([], ["Test"])
+    assert (distilled.notes, [todo.content for todo in distilled.todos]) == ([], ["Test"])
 
 
 @pytest.mark.parametrize(

@@ -16,7 +16,7 @@ def log(tmp_path):
 
 
 def notes_of(path):
-    return [each.content for each in distil(read_log(path), path.parent).findings]
+    return [each.content for each in distil(read_log(path), path.parent).notes]
 
 
 HIDING = [

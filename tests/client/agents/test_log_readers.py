@@ -5,18 +5,12 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from teamlore.agents.transcripts import claude_code, codex, shell
-from teamlore.agents.transcripts.aider import read as read_aider
+from teamlore.agents.transcripts import shell
 from teamlore.agents.transcripts.distiller import distil
-from teamlore.agents.transcripts.events import (
-    Boilerplate,
-    Compaction,
-    Prompt,
-    Reply,
-    ToolCall,
-    Usage,
-)
+from teamlore.agents.transcripts.events import Boilerplate, Prompt, Reply, ToolCall, Usage
 from teamlore.agents.transcripts.logs import find_logs, read_log
+from teamlore.agents.transcripts.readers import claude_code, codex
+from teamlore.agents.transcripts.readers.aider import read as read_aider
 from teamlore_core.errors import Invalid
 from teamlore_core.quoting import framed
 from tests.client.agents.sample_logs import CWD, ClaudeLog, CodexLog, aider_log
@@ -37,13 +31,12 @@ def test_a_claude_code_log_parts_the_user_from_the_tool(tmp_path):
     events = log.events()
 
     [prompt], [call], [usage] = (only(kind, events) for kind in (Prompt, ToolCall, Usage))
-    assert (prompt.text, prompt.cwd, prompt.branch) == ("Fix the export", CWD, "export")
+    assert (prompt.text, prompt.cwd) == ("Fix the export", CWD)
     assert (call.action, call.paths, call.line_range) == ("read", (f"{CWD}/a.py",), (1, 9))
     assert (call.output, call.succeeded) == ("1→x", True)
-    assert (usage.input_tokens, usage.cached_tokens, usage.output_tokens) == (95, 90, 7)
+    assert (usage.input_tokens, usage.output_tokens) == (95, 7)
     kinds = [each.kind for each in only(Boilerplate, events)]
-    assert kinds == ["notes", "reminder", "system", "reminder"]
-    assert len(only(Compaction, events)) == 1
+    assert kinds == ["notes", "system", "system", "system"]
 
 
 def test_tasks_that_are_created_one_by_one_make_up_a_todo_list(tmp_path):
@@ -121,7 +114,7 @@ def test_a_models_headings_and_quotes_are_not_aiders(tmp_path):
     ],
 )
 def test_a_shell_command_counts_as_what_it_does(command, action, pattern, paths):
-    call = shell.understood(ToolCall(tool="Bash", action="shell", command=command))
+    call = shell.classify(ToolCall(tool="Bash", action="shell", command=command))
     assert (call.action, call.pattern, list(call.paths)) == (action, pattern, paths)
 
 
@@ -210,6 +203,6 @@ _PIECES += ["'", "|", "&&", "> ", "<<E\n", "\n", "\\", "#### ", "/test ", "  \n"
 @settings(max_examples=300)
 @given(st.lists(st.sampled_from(_PIECES)).map("".join))
 def test_no_command_or_chat_stops_a_reader(sample_records, text):
-    call = shell.understood(ToolCall(tool="Bash", action="shell", command=text, output=text))
+    call = shell.classify(ToolCall(tool="Bash", action="shell", command=text, output=text))
     calls = [replace(call, succeeded=succeeded) for succeeded in (False, True)]
     distil([*calls, *read_aider(text.split("\n"))], sample_records[0])

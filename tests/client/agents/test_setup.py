@@ -8,7 +8,7 @@ import tomllib
 import pytest
 
 from teamlore.agents.hooks.events import HOOKS
-from teamlore.agents.setup.hook_entries import TIMEOUT_SECONDS
+from teamlore.agents.setup.entries import TIMEOUT_SECONDS
 from teamlore.agents.setup.install import set_up
 from teamlore.agents.setup.program import Program
 from teamlore.agents.setup.tools import TOOLS

@@ -9,9 +9,8 @@ from hypothesis import assume, given, settings
 from hypothesis import strategies as st
 
 from teamlore.agents.setup.changes import Target, apply, prepare
-from teamlore.agents.setup.hook_entries import HookEntries
-from teamlore.agents.setup.json_editor import Json5Document, JsonDocument
-from teamlore.agents.setup.mcp_entry import McpEntry
+from teamlore.agents.setup.editors import Json5Document, JsonDocument
+from teamlore.agents.setup.entries import HookEntries, McpEntry
 from teamlore.agents.setup.program import Program
 from teamlore.agents.setup.tools import find_tool
 from teamlore.local.textfiles import TextFile

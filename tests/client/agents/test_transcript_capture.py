@@ -4,8 +4,12 @@ from pathlib import Path
 
 import pytest
 
-from teamlore.agents.transcripts.capture import Project, capture_exchange, capture_log
-from teamlore.agents.transcripts.withdrawing import withdraw_overruled
+from teamlore.agents.transcripts.capture import (
+    Project,
+    capture_exchange,
+    capture_log,
+    retire_overruled,
+)
 from teamlore.local.spool import Spool
 from teamlore_core.quoting import framed, quoted
 from tests.client.agents.sample_logs import ClaudeLog, CodexLog, aider_log
@@ -187,7 +191,7 @@ def test_a_choice_that_was_sent_is_retired_once_it_is_overruled(writer, project,
     def standing():
         capture_log(log.path, project, session="one")
         Spool(writer.url).replay(writer)
-        withdraw_overruled(writer, writer.namespace)
+        retire_overruled(writer, writer.namespace)
         for job in writer.jobs(writer.namespace).items:
             writer.wait(job.id, timeout=120)
         return [each.status for each in writer.listed()]
@@ -205,7 +209,7 @@ def test_a_choice_that_another_session_made_too_stays(writer, project, log, tmp_
         capture_log(each.says(DECISION).path, project)
     capture_log(log.user("No, don't do that.").path, project)
     deliver(writer)
-    assert withdraw_overruled(writer, writer.namespace) == 0
+    assert retire_overruled(writer, writer.namespace) == 0
     assert [each.status for each in writer.listed()] == ["current"]
 
 

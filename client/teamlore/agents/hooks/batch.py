@@ -10,8 +10,12 @@ import msgspec
 
 from teamlore.agents.hooks import server_state
 from teamlore.agents.hooks.session import Session
-from teamlore.agents.transcripts.capture import Project, capture_exchange, capture_log
-from teamlore.agents.transcripts.withdrawing import withdraw_overruled
+from teamlore.agents.transcripts.capture import (
+    Project,
+    capture_exchange,
+    capture_log,
+    retire_overruled,
+)
 from teamlore.local import disk
 from teamlore.local.branches import close_merged_tasks
 from teamlore.local.breaker import Breaker
@@ -59,7 +63,7 @@ def run_batch(url: str, stored: list[dict[str, Any]]) -> None:
             for namespace, root in {(each.namespace, each.root) for each in allowed if each.starts}:
                 close_merged_tasks(client, namespace, Path(root))
             for namespace in writable:
-                withdraw_overruled(client, namespace)
+                retire_overruled(client, namespace)
     if any(item.starts for item in items):
         disk.clean_up()
 

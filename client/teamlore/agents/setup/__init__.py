@@ -1,1 +1,1 @@
-"""Adds Teamlore to coding tools' settings and to git's hooks, and takes it out again."""
+"""`teamlore setup`, which adds Teamlore to a tool's settings or to git's hooks, and undoes it."""

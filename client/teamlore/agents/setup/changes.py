@@ -1,22 +1,35 @@
-"""Works out what would change in each file, shows it, and makes all the changes or none."""
+"""Works out what would change in each file, shows it, and makes all the changes or none.
 
+Taking Teamlore's entries out of a file leaves nearly the original. A receipt records the difference
+(an empty `"hooks": {}`, a missing last line end), so that undo gives the same bytes back without
+keeping a copy of the user's settings.
+"""
+
+import hashlib
 import re
 from collections.abc import Sequence
+from contextlib import suppress
 from dataclasses import dataclass, field
-from difflib import unified_diff
+from difflib import SequenceMatcher, unified_diff
+from itertools import takewhile
+from operator import eq
 from pathlib import Path
 from typing import Protocol
 
-from teamlore.agents.setup.receipts import Receipt, Receipts
+import msgspec
+import platformdirs
+
 from teamlore.local.textfiles import Action, TextFile
 from teamlore_core.errors import Invalid, TeamloreError
 
 _WORD = re.compile(r"""[^\s"'{}\[\],:=]+""")
 _MASKED_RUN = re.compile(r"…(?:[ :=]+…)+")
 
+_TOKEN = re.compile(r"\w+|\W")
+
 
 class Edit(Protocol):
-    """Puts one thing of Teamlore's into a file's text, or takes it out. Both can be repeated."""
+    """Adds one of Teamlore's entries to a file's text, or removes it. Both are idempotent."""
 
     def add(self, text: str) -> str: ...
 
@@ -25,6 +38,8 @@ class Edit(Protocol):
 
 @dataclass(frozen=True)
 class Target:
+    """A file, and the edits that setup makes to it."""
+
     path: Path
     edits: Sequence[Edit]
     new_mode: int = 0o600
@@ -46,6 +61,56 @@ class Plan:
 
     targets: list[Target] = field(default_factory=list)
     notes: list[str] = field(default_factory=list)
+
+
+class Receipt(msgspec.Struct, frozen=True):
+    """The splices that turn the text with this digest back into the file as it was."""
+
+    digest: str
+    splices: list[tuple[int, int, str]] | None  # None if there was no file.
+
+    @classmethod
+    def between(cls, leftover: str, original: str | None) -> "Receipt":
+        return cls(_digest(leftover), None if original is None else _splices(leftover, original))
+
+    def original(self, leftover: str) -> str | None:
+        """Return the text before setup (None: no file), or `leftover` if more has changed."""
+        if _digest(leftover) != self.digest:
+            return leftover
+        if self.splices is None:
+            return None
+        for start, end, text in reversed(self.splices):
+            leftover = leftover[:start] + text + leftover[end:]
+        return leftover
+
+
+class Receipts(msgspec.Struct):
+    files: dict[str, Receipt] = {}
+    created_folders: set[str] = set()
+
+    @classmethod
+    def load(cls) -> "Receipts":
+        try:
+            return msgspec.json.decode(_receipts_file().read_bytes(), type=cls)
+        except (OSError, msgspec.DecodeError):
+            return cls()  # Undoing still works, and at worst leaves an empty file.
+
+    def record_new_folders(self, file: Path) -> None:
+        self.created_folders |= {str(folder) for folder in file.parents if not folder.exists()}
+
+    def save(self) -> None:
+        """Store the receipts, and remove the folders that setup made and that are now empty."""
+        if not self.files:
+            _receipts_file().unlink(missing_ok=True)
+        for folder in sorted(self.created_folders, key=len, reverse=True):
+            with suppress(OSError):
+                Path(folder).rmdir()
+                self.created_folders.remove(folder)
+        if self.files:
+            self.record_new_folders(_receipts_file())
+            TextFile.read(_receipts_file()).write(
+                msgspec.json.encode(self).decode(), new_mode=0o600
+            )
 
 
 @dataclass(frozen=True)
@@ -77,7 +142,7 @@ def prepare(targets: Sequence[Target], *, undo: bool) -> list[Change]:
         file = TextFile.read(target.path)
         receipt = receipts.files.get(str(file.target))
         try:
-            change = (_undoing if undo else _adding)(target, file, receipt)
+            change = (_removal if undo else _addition)(target, file, receipt)
         except Invalid as error:
             raise Invalid(f"{file.path}, {error}. Nothing was changed.") from None
         if change.action != "keep":
@@ -87,6 +152,7 @@ def prepare(targets: Sequence[Target], *, undo: bool) -> list[Change]:
 
 
 def apply(changes: Sequence[Change]) -> None:
+    """Write the changes. If one fails, those before it are rolled back."""
     receipts = Receipts.load()
     known = dict(receipts.files)
     done: list[Change] = []
@@ -96,7 +162,7 @@ def apply(changes: Sequence[Change]) -> None:
             if change.receipt:
                 receipts.files[str(change.file.target)] = change.receipt
             if change.action != "keep":
-                receipts.note_folders_for(change.file.target)
+                receipts.record_new_folders(change.file.target)
                 _store(change.file, change.text, change.target.new_mode)
                 done.append(change)
         if receipts.files != known:
@@ -108,14 +174,14 @@ def apply(changes: Sequence[Change]) -> None:
         raise
 
 
-def _adding(target: Target, file: TextFile, receipt: Receipt | None) -> Change:
+def _addition(target: Target, file: TextFile, receipt: Receipt | None) -> Change:
     text = target.add(file.text)
     if text != file.text and target.remove(file.text) == file.text:
         receipt = Receipt.between(target.remove(text), file.text if file.exists else None)
     return Change(target, file, text, receipt)
 
 
-def _undoing(target: Target, file: TextFile, receipt: Receipt | None) -> Change:
+def _removal(target: Target, file: TextFile, receipt: Receipt | None) -> Change:
     if not file.exists:
         return Change(target, file, None)
     leftover = target.remove(file.text)
@@ -131,3 +197,29 @@ def _store(file: TextFile, text: str | None, new_mode: int) -> None:
 
 def _mask(line: str, shown: set[str]) -> str:
     return _MASKED_RUN.sub("…", _WORD.sub(lambda word: word[0] if word[0] in shown else "…", line))
+
+
+def _receipts_file() -> Path:
+    return platformdirs.user_config_path("teamlore", appauthor=False) / "setup.json"
+
+
+def _digest(text: str) -> str:
+    return hashlib.sha256(text.encode()).hexdigest()
+
+
+def _splices(old: str, new: str) -> list[tuple[int, int, str]]:
+    start = _shared_length(old, new)
+    tail = _shared_length(old[start:][::-1], new[start:][::-1])
+    old_pieces, new_pieces = (_TOKEN.findall(each[start : len(each) - tail]) for each in (old, new))
+    splices = []
+    matcher = SequenceMatcher(None, old_pieces, new_pieces)
+    for action, old_from, old_to, new_from, new_to in matcher.get_opcodes():
+        end = start + sum(map(len, old_pieces[old_from:old_to]))
+        if action != "equal":
+            splices.append((start, end, "".join(new_pieces[new_from:new_to])))
+        start = end
+    return splices
+
+
+def _shared_length(first: str, second: str) -> int:
+    return sum(takewhile(bool, map(eq, first, second)))

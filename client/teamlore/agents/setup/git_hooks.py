@@ -1,4 +1,4 @@
-"""The repository's post-commit and post-merge hooks."""
+"""Adds Teamlore to a repository's post-commit and post-merge hooks."""
 
 import os
 import re
@@ -24,7 +24,7 @@ _UNLESS_REBASING = '[ -d "$(git rev-parse --git-path rebase-merge)" ] || '
 
 @dataclass(frozen=True)
 class ShellBlock:
-    """Goes first in the script, so that it runs even if the rest ends in `exit` or `exec`."""
+    """Our lines in a hook. They go first, since the script may end in `exit` or `exec`."""
 
     line: str
 
@@ -78,6 +78,7 @@ def _in_background(command: str) -> str:
 
 
 def _obstacle(hook: Path) -> str | None:
+    """Return why a hook must not be edited, if there is a reason."""
     if _is_tracked(hook.resolve()):
         return "it is among the files that git tracks"
     if hook.resolve().name != hook.name:

@@ -1,4 +1,4 @@
-"""Wires one tool, or git, and reports what changed."""
+"""Sets up one tool, or git, and reports what changed."""
 
 from collections import defaultdict
 from contextlib import suppress
@@ -6,9 +6,8 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from teamlore.agents.setup.changes import Edit, Plan, Target, apply, prepare
+from teamlore.agents.setup.entries import HookEntries, McpEntry
 from teamlore.agents.setup.git_hooks import plan_git
-from teamlore.agents.setup.hook_entries import HookEntries
-from teamlore.agents.setup.mcp_entry import McpEntry
 from teamlore.agents.setup.program import Program
 from teamlore.agents.setup.tools import Tool, find_tool
 from teamlore.local.textfiles import TextFile

@@ -1,4 +1,4 @@
-"""How other programs start Teamlore."""
+"""The command line by which another program starts this installation of Teamlore."""
 
 import os
 import re
@@ -44,16 +44,3 @@ class Program:
         if self.needs_quotes:
             path = "'" + _POWERSHELL_QUOTE.sub(r"\g<0>\g<0>", path) + "'"
         return " ".join((path, *rest, *arguments))
-
-
-def runs_teamlore(command_line: str, *arguments: str) -> bool:
-    """Say whether the line starts Teamlore with these arguments, wherever it was installed."""
-    wanted = re.escape(" ".join(arguments))
-    pattern = rf"""(?:^|[\s/\\"'])teamlore(?:\.exe)?["']? {wanted}(?:\s|$)"""
-    return re.search(pattern, command_line) is not None
-
-
-def is_teamlore_alone(words: list[str]) -> bool:
-    """Say whether the words name the program as setup does, with no wrapper of the user's."""
-    is_script = len(words) == 1 and re.search(r"(?:^|[/\\])teamlore(?:\.exe)?$", words[0])
-    return bool(is_script) or words[1:] == ["-P", "-m", "teamlore"]

@@ -1,17 +1,20 @@
-"""The coding tools: one row each."""
+"""The coding tools that `teamlore setup` knows, one row each.
+
+A tool's other names, and the folders that sync also uses, are in `teamlore.local.tools`.
+"""
 
 from dataclasses import dataclass
 
-from teamlore.agents.setup.hook_entries import HookFormat
-from teamlore.agents.setup.json_editor import Json5Document
-from teamlore.agents.setup.mcp_entry import McpFormat
-from teamlore.agents.setup.toml_editor import TomlDocument
+from teamlore.agents.setup.editors import Json5Document, TomlDocument
+from teamlore.agents.setup.entries import HookFormat, McpFormat
 from teamlore.local import tools
 from teamlore_core.errors import Invalid
 
 
 @dataclass(frozen=True)
 class Tool:
+    """`notes` are shown to the user after setup."""
+
     name: str
     title: str
     mcp: McpFormat | None = None

@@ -1,1 +1,1 @@
-"""Coding agents' logs: reading them, and distilling them into notes."""
+"""Agents' logs: `readers` make events of them, `distiller` notes, and `capture` sends those."""

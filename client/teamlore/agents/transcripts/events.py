@@ -12,13 +12,12 @@ from teamlore_core.models.tasks import Todo
 Action = Literal["read", "search", "edit", "shell", "todos", "memory", "other"]
 
 
-class Setting(TypedDict, total=False):
-    """The fields that every event has."""
+class EventFields(TypedDict, total=False):
+    """The fields of `Event`, which a reader passes on to each event that it makes."""
 
     line: int
     at: datetime | None
     cwd: str | None
-    branch: str | None
     session: str | None
     in_subagent: bool
 
@@ -30,7 +29,6 @@ class Event:
     line: int = 0
     at: datetime | None = None
     cwd: str | None = None
-    branch: str | None = None
     session: str | None = None
     in_subagent: bool = False
 
@@ -59,20 +57,14 @@ class Boilerplate(Event):
     """Text that neither side wrote for this task. `notes` are those that Teamlore injected."""
 
     text: str
-    kind: Literal["system", "reminder", "notes"] = "system"
-
-
-@dataclass(frozen=True, kw_only=True)
-class Compaction(Event):
-    """The context was replaced by a summary, which follows as boilerplate if it was logged."""
+    kind: Literal["system", "notes"] = "system"
 
 
 @dataclass(frozen=True, kw_only=True)
 class Usage(Event):
-    """The provider's count for one request. `input_tokens` includes `cached_tokens`."""
+    """The provider's count for one request. `input_tokens` includes the cached ones."""
 
     input_tokens: int
-    cached_tokens: int = 0
     output_tokens: int
 
 

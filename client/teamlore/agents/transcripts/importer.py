@@ -8,17 +8,16 @@ from itertools import islice
 from pathlib import Path
 from typing import Any
 
-from teamlore.agents.transcripts.capture import Project, spool_news
+from teamlore.agents.transcripts.capture import Project, retire_overruled, spool_new
 from teamlore.agents.transcripts.distiller import Distilled, distil
 from teamlore.agents.transcripts.logs import (
     Log,
     NotALog,
-    ancestry_of,
-    candidates,
-    none_in,
+    no_logs_error,
+    parent_prompts,
+    possible_logs,
     read_log,
 )
-from teamlore.agents.transcripts.withdrawing import withdraw_overruled
 from teamlore.local.git import repository_root
 from teamlore.local.project import find_namespace
 from teamlore.local.spool import Spool
@@ -27,7 +26,7 @@ from teamlore_core.errors import Invalid, Unavailable
 from teamlore_core.models.jobs import Job
 from teamlore_core.names import name_key
 
-_EVENTS_TO_PLACE = 50
+_EVENTS_TO_FIND_FOLDER = 50
 
 
 @dataclass
@@ -74,28 +73,28 @@ class Import:
     def preview(self) -> Outcome:
         outcome = Outcome(self.namespace)
         for distilled, _ in self._changed(outcome):
-            outcome.notes += [finding.note(self.task) for finding in distilled.findings]
+            outcome.notes += [note.as_item(self.task) for note in distilled.notes]
         return outcome
 
     def send(self, client: Client) -> Outcome:
         outcome = Outcome(self.namespace)
         project = Project(client.url, self.namespace, self.root, self.task)
         for distilled, has_grown in self._changed(outcome):
-            news = spool_news(distilled, project, is_live=has_grown)
-            outcome.notes += [finding.note(self.task) for finding in news]
+            new = spool_new(distilled, project, is_live=has_grown)
+            outcome.notes += [note.as_item(self.task) for note in new]
         # A person who asks once should not wait for the breaker, or for the refused.
         replayed = Spool(client.url).replay(client, insist=not self.follows)
         outcome.refused = list(dict.fromkeys(replayed.refusals))
         outcome.delayed_by = str(replayed.stopped_by) if replayed.stopped_by else None
         try:
             outcome.jobs = [client.wait(r["job_id"]) for r in replayed.replies if "job_id" in r]
-            outcome.withdrawn = withdraw_overruled(client, self.namespace)
+            outcome.withdrawn = retire_overruled(client, self.namespace)
         except (Unavailable, TimeoutError) as error:
             outcome.delayed_by = str(error)
         return outcome
 
     def _changed(self, outcome: Outcome) -> Iterator[tuple[Distilled, bool]]:
-        """Yield each log's findings, and whether it has grown while we watched."""
+        """Yield each log's notes, and whether it has grown while we watched."""
         for file, size in self._files():
             earlier, self._sizes[file] = self._sizes.get(file), size
             if size == earlier:
@@ -105,8 +104,8 @@ class Import:
                 if not self._is_ours(log):
                     outcome.skipped.append(str(file))
                     continue
-                final, ancestry = not self.follows, ancestry_of(log)
-                distilled = distil(log, self.root, final=final, ancestry=ancestry)
+                final, parents = not self.follows, parent_prompts(log)
+                distilled = distil(log, self.root, final=final, parents=parents)
             except Invalid as error:
                 is_expected = file not in self.paths or (self.follows and not size)
                 if not (is_expected and isinstance(error, NotALog)):
@@ -115,11 +114,11 @@ class Import:
             outcome.logs.append(str(file))
             yield distilled, earlier is not None
         if not (self.follows or outcome.logs or outcome.skipped or outcome.unreadable):
-            raise none_in(self.paths)
+            raise no_logs_error(self.paths)
 
     def _files(self) -> Iterator[tuple[Path, int]]:
         for path in self.paths:
-            for file in candidates(path) if path.is_dir() else [path]:
+            for file in possible_logs(path) if path.is_dir() else [path]:
                 try:
                     yield file, file.stat().st_size
                 except FileNotFoundError:
@@ -129,7 +128,7 @@ class Import:
         """A tool keeps every project's logs in one folder, and another's must not be shared."""
         if self.of_any_project:
             return True
-        cwd = next((event.cwd for event in islice(log, _EVENTS_TO_PLACE) if event.cwd), None)
+        cwd = next((event.cwd for event in islice(log, _EVENTS_TO_FIND_FOLDER) if event.cwd), None)
         if log.tool == "aider":  # It names no folder, but is kept in its project.
             folder = log.path.resolve().parent
             return self._is_our_folder(folder) or (

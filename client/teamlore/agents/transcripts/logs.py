@@ -1,32 +1,29 @@
-"""Finds the logs that a sub-agent was started from, which alone hold the user's prompts."""
+"""Finds agents' logs and opens them, whichever tool wrote them and however they were saved."""
 
 import glob
 import io
 import json
 import os
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field
 from datetime import UTC, datetime
 from itertools import islice
 from pathlib import Path
-from typing import Literal
 
-from teamlore.agents.transcripts import aider, claude_code, codex
 from teamlore.agents.transcripts.events import Event, Prompt
-from teamlore.agents.transcripts.records import parsed
+from teamlore.agents.transcripts.readers import aider, claude_code, codex
 from teamlore_core.errors import Invalid
 
-Tool = Literal["claude-code", "codex", "aider"]
-
-_READERS: dict[Tool, Callable[[Iterable[str]], Iterator[Event]]] = {
-    "claude-code": claude_code.read,
-    "codex": codex.read,
-    "aider": aider.read,
-}
-_LINES_TO_TELL = 200
+# A reader is a module with `recognises(line)` and `read(lines)`. The first to recognise a log wins.
+_READERS = {"codex": codex, "claude-code": claude_code, "aider": aider}
+_LINES_TO_RECOGNISE = 200
 # A log that is being written may end in the middle of a character.
 _CUT_SHORT = ("unexpected end of data", "truncated data")
+
+_NEVER_HOLD_LOGS = {".git", ".venv", "node_modules"}
+
+_MAX_NESTING = 20
 
 
 class NotALog(Invalid):
@@ -35,26 +32,57 @@ class NotALog(Invalid):
 
 @dataclass(frozen=True)
 class Log:
-    """Iterating streams the events from the file as it is then."""
+    """Each iteration reads the file afresh, and yields its events."""
 
     path: Path
-    tool: Tool
+    tool: str
 
     def __iter__(self) -> Iterator[Event]:
-        return _READERS[self.tool](lines_of(self.path))
+        yield from _READERS[self.tool].read(lines_of(self.path))
+
+
+@dataclass(frozen=True)
+class ParentPrompts:
+    """The prompts in the logs that a sub-agent was started from, which its own log lacks.
+
+    `is_complete` is false if one of those is missing. What was said in private is then unknown.
+    """
+
+    prompts: list[Prompt] = field(default_factory=list)
+    is_complete: bool = True
 
 
 def read_log(path: Path) -> Log:
     """Tell a log's format from its content. Its name does not matter."""
-    for line in islice(lines_of(path, errors="replace"), _LINES_TO_TELL):
-        record = parsed(line)
-        if codex.recognises(record):
-            return Log(path, "codex")
-        if claude_code.recognises(record):
-            return Log(path, "claude-code")
-        if aider.recognises(line):
-            return Log(path, "aider")
+    for line in islice(lines_of(path, errors="replace"), _LINES_TO_RECOGNISE):
+        for tool, reader in _READERS.items():
+            if reader.recognises(line):
+                return Log(path, tool)
     raise NotALog(f"{path} is not a log of Claude Code, Codex or Aider.")
+
+
+def find_logs(paths: Sequence[Path]) -> list[Log]:
+    """Return the logs, oldest first. A file that is named must be one, and a folder hold one."""
+    logs = [read_log(path) for path in paths if not path.is_dir()]
+    for file in (file for path in paths if path.is_dir() for file in possible_logs(path)):
+        with suppress(NotALog):
+            logs.append(read_log(file))
+    if not logs:
+        raise no_logs_error(paths)
+    return sorted(logs, key=_start_time)
+
+
+def possible_logs(folder: Path) -> Iterator[Path]:
+    for parent, folders, names in os.walk(folder):
+        folders[:] = sorted(set(folders) - _NEVER_HOLD_LOGS)
+        for name in sorted(names):
+            if name.lower().endswith((".jsonl", ".md")):
+                yield Path(parent, name)
+
+
+def no_logs_error(paths: Sequence[Path]) -> Invalid:
+    names = ", ".join(map(str, paths))
+    return Invalid(f"There is no log of Claude Code, Codex or Aider in {names}.")
 
 
 def lines_of(path: Path, errors: str = "strict") -> Iterator[str]:
@@ -71,64 +99,28 @@ def lines_of(path: Path, errors: str = "strict") -> Iterator[str]:
             raise Invalid(problem) from None
 
 
-_NEVER_HOLD_LOGS = {".git", ".venv", "node_modules"}
-
-
-def find_logs(paths: Sequence[Path]) -> list[Log]:
-    """Return the logs, oldest first. A file that is named must be one, and a folder hold one."""
-    logs = [read_log(path) for path in paths if not path.is_dir()]
-    for file in (file for path in paths if path.is_dir() for file in candidates(path)):
-        with suppress(NotALog):
-            logs.append(read_log(file))
-    if not logs:
-        raise none_in(paths)
-    return sorted(logs, key=_start)
-
-
-def candidates(folder: Path) -> Iterator[Path]:
-    for parent, folders, names in os.walk(folder):
-        folders[:] = sorted(set(folders) - _NEVER_HOLD_LOGS)
-        for name in sorted(names):
-            if name.lower().endswith((".jsonl", ".md")):
-                yield Path(parent, name)
-
-
-def none_in(paths: Sequence[Path]) -> Invalid:
-    places = ", ".join(map(str, paths))
-    return Invalid(f"There is no log of Claude Code, Codex or Aider in {places}.")
-
-
-def _start(log: Log) -> datetime:
-    return next((event.at for event in log if event.at), datetime.max.replace(tzinfo=UTC))
-
-
-_DEEPEST = 20
-
-
-@dataclass(frozen=True)
-class Ancestry:
-    """It is not `is_whole` if a log is missing, so that what was said in private is unknown."""
-
-    prompts: list[Prompt] = field(default_factory=list)
-    is_whole: bool = True
-
-
-def ancestry_of(log: Log) -> Ancestry:
+def parent_prompts(log: Log) -> ParentPrompts:
     prompts: list[Prompt] = []
     with suppress(Invalid):
-        for _ in range(_DEEPEST):
-            if not is_sub_agents(log):
-                return Ancestry(prompts)
+        for _ in range(_MAX_NESTING):
+            if not is_sub_agent_log(log):
+                return ParentPrompts(prompts)
             if (parent := next(_parent_logs(log), None)) is None:
                 break
             log = read_log(parent)
             prompts += [event for event in log if isinstance(event, Prompt)]
-    return Ancestry(prompts, is_whole=False)
+    return ParentPrompts(prompts, is_complete=False)
 
 
-def is_sub_agents(log: Log) -> bool:
-    is_filed_so = log.tool == "claude-code" and "subagents" in log.path.absolute().parts[-4:]
-    return is_filed_so or any(event.in_subagent for event in islice(log, 1))
+def is_sub_agent_log(log: Log) -> bool:
+    is_in_subagents_folder = (
+        log.tool == "claude-code" and "subagents" in log.path.absolute().parts[-4:]
+    )
+    return is_in_subagents_folder or any(event.in_subagent for event in islice(log, 1))
+
+
+def _start_time(log: Log) -> datetime:
+    return next((event.at for event in log if event.at), datetime.max.replace(tzinfo=UTC))
 
 
 def _parent_logs(log: Log) -> Iterator[Path]:

@@ -1,9 +1,17 @@
-"""What a command's output says: whether it worked, and the one line that says why not."""
+"""Whether a command succeeded, judged by its exit status and its output, and why it did not."""
 
 import re
+from dataclasses import dataclass
+from itertools import takewhile
 
+from teamlore.agents.transcripts import outcome
 from teamlore_core.quoting import without_frames
 from teamlore_core.redaction import redact
+
+# Quotations, escapes and redirections are matched too, so that no operator is found in them.
+_OPERATOR = re.compile(r"""'[^']*'|"(?:\\.|[^"\\])*"|\\.|[<>]&|&>|(&&|\|\||\|&?|;|&)""")
+_PIPEFAIL = re.compile(r"set [-\w ]*-\w*o pipefail")
+_ECHOED = re.compile(r"(?:echo|printf) (.*?)\$(?:\?|\{PIPESTATUS\[0\]\})")
 
 _REDRAW = re.compile(r"\x1b\[\d*G|\r")
 _ESCAPE = re.compile(r"\x1b\[[0-9;?]*[A-Za-z]|[\x00-\x08\x0b-\x1f]")
@@ -16,7 +24,7 @@ _SETUP_FAULT = re.compile(
     r"|out of memory|timed out|unrecognized|unknown (?:option|flag|command)|deadlock|is locked",
     re.IGNORECASE,
 )
-# The most telling first.
+# The most specific comes first.
 _ERRORS = (
     re.compile(r"^E {2,}[\w.]+:|^\W{0,3}[\w.]*[a-z](?:Error|Exception)\b(?: \[\w+\])?:"),
     re.compile(r"\b(?:error|fatal|panic)(?:\[\w+\]| [A-Z]+\d+)?: *\S", re.IGNORECASE),
@@ -44,7 +52,7 @@ _NOT_RUN = re.compile(
     r"<tool_use_error>|doesn't want to proceed|interrupted by user|rejected by user"
     r"|Permission (?:to use|for this)|requires approval|hook error|failed in sandbox"
 )
-_CHANGEABLE = re.compile(
+_VARYING = re.compile(
     r"^E {2,}|\(\d+,\d+\)|(?<=[a-z]):\d+:\d+|(?<=[a-z]):\d+(?=: )| at 0x[0-9a-f]+"
     r"| in \d[\d.]*m?s\b|\d{4}-\d\d-\d\d[T ][\d:.,]+Z? ?|^=+ | =+$"
 )
@@ -52,18 +60,43 @@ _LINE_CHARS = 1_000
 _LINES = 400
 
 
-def error_line(output: str) -> str | None:
-    """Return the line without the times and positions that would differ in another run."""
-    lines = _lines(output)
-    found = (line for pattern in _ERRORS for line in lines if pattern.search(line))
-    line = next(found, None)
-    return line and redact(_CHANGEABLE.sub("", line).strip())
+@dataclass(frozen=True)
+class Step:
+    """One program with its arguments, from `start` to `end` of the line, and the next operator."""
+
+    text: str
+    start: int
+    end: int
+    then: str
+
+    @property
+    def is_piped(self) -> bool:
+        return self.then in ("|", "|&")
 
 
-def open_question(output: str) -> str | None:
-    """Return the question at which a program stopped because nobody could answer."""
-    asked = _QUESTION.match("".join(_lines(output)[-1:]))
-    return asked and redact(asked[0].removeprefix("? ").strip())
+def steps_of(line: str) -> list[Step]:
+    steps, start = [], 0
+    for found in _OPERATOR.finditer(line):
+        if found[1]:
+            steps.append(Step(line[start : found.start()].strip(), start, found.start(), found[1]))
+            start = found.end()
+    return [*steps, Step(line[start:].strip(), start, len(line), "")]
+
+
+def step_succeeded(steps: list[Step], at: int, status: bool | None, output: str) -> bool | None:
+    """Judge `steps[at]` by the line's `status` if that is its own, and else by the output.
+
+    None means that neither tells.
+    """
+    if status is None:
+        return None
+    if _is_its_status(steps, at, status):
+        return status
+    if (echoed := _echoed_status(steps, at, output)) is not None:
+        return echoed == 0
+    # What the line prints by itself, as with `|| echo passed`, is no evidence.
+    printed = " ".join(step.text for step in steps[at + 1 :])
+    return outcome.verdict("\n".join(each for each in output.split("\n") if each not in printed))
 
 
 def verdict(output: str) -> bool | None:
@@ -75,12 +108,49 @@ def verdict(output: str) -> bool | None:
     return None if has_passed == has_complained else has_passed
 
 
+def error_line(output: str) -> str | None:
+    """Return the line that best names the error, without times and positions that vary."""
+    lines = _lines(output)
+    found = (line for pattern in _ERRORS for line in lines if pattern.search(line))
+    line = next(found, None)
+    return line and redact(_VARYING.sub("", line).strip())
+
+
+def open_question(output: str) -> str | None:
+    """Return the question at which a program stopped because nobody could answer."""
+    asked = _QUESTION.match("".join(_lines(output)[-1:]))
+    return asked and redact(asked[0].removeprefix("? ").strip())
+
+
 def was_not_run(output: str) -> bool:
     return _NOT_RUN.search(output[:_LINE_CHARS]) is not None
 
 
 def is_setup_fault(error: str) -> bool:
     return _SETUP_FAULT.search(error) is not None
+
+
+def _is_its_status(steps: list[Step], at: int, status: bool) -> bool:
+    """Say whether the line's exit status is this step's, as it is not in `pytest | tail`."""
+    earlier = takewhile(lambda step: step.is_piped, reversed(steps[:at]))
+    first = at - len(list(earlier))
+    if status and first and steps[first - 1].then == "||":
+        return False  # It may not have run.
+    if steps[at].is_piped and not (status and any(_PIPEFAIL.match(s.text) for s in steps[:at])):
+        return False
+    rest = steps[at:-1] if steps[-1].text or steps[-2].then != ";" else steps[at:-2]
+    return all(step.then == "&&" or (status and step.is_piped) for step in rest)
+
+
+def _echoed_status(steps: list[Step], at: int, output: str) -> int | None:
+    """Read what `; echo "exit: $?"` printed."""
+    last = next(n for n in range(at, len(steps)) if not steps[n].is_piped)
+    echo = _ECHOED.match(steps[last + 1].text) if steps[last].then in (";", "||") else None
+    if echo is None or (last != at and echo[0].endswith("?")):
+        return None
+    label = re.escape(re.sub("[\"']", "", echo[1]).strip())
+    codes = re.findall(rf"^ *{label} *(\d{{1,3}})\b\W*$", output, re.MULTILINE)
+    return int(codes[-1]) if codes else None
 
 
 def _lines(output: str) -> list[str]:

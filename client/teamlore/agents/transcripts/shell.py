@@ -1,4 +1,4 @@
-"""What a shell command does, as far as its words tell."""
+"""Tells from a shell command's words whether it reads, searches or edits files."""
 
 import re
 import shlex
@@ -13,7 +13,7 @@ Words = list[str]
 _READERS = {"cat", "head", "tail", "nl", "sed", "less", "bat", "wc", "get-content"}
 _TEXT_SEARCHES = {"rg", "grep", "egrep", "fgrep", "ag", "ack", "select-string"}
 _NAME_SEARCHES = {"find", "fd", "ls", "tree", "dir", "get-childitem"}
-_ASIDES = {"cd", "echo", "printf", "pwd", "true"}
+_IGNORED = {"cd", "echo", "printf", "pwd", "true"}
 _TAKES_VALUE = {"-A", "-B", "-C", "-m", "-g", "-t", "-T", "-f", "-e", "--glob", "--type"}
 _TAKES_VALUE |= {"--include", "--exclude", "--exclude-dir", "--max-count", "--context"}
 _AS_MODULE = (["-m", "teamlore"], ["run", "teamlore"])
@@ -24,6 +24,29 @@ _ASSIGNMENT = re.compile(r"\w+=")
 _PATCHED = re.compile(r"^\*\*\* (?:Add File|Update File|Delete File|Move to): (.+)$", re.MULTILINE)
 _PRINTED_LINES = re.compile(r"(\d{1,9}),(\d{1,9})p")
 _LONGEST_PARSED = 4_000
+
+
+def classify(call: ToolCall) -> ToolCall:
+    """Return a shell call as a read, a search or an edit, if that is all that it does."""
+    steps = pipelines(call.command or "")
+    for words, *_ in takewhile(lambda step: program(step[0]) == "cd", steps):
+        call = replace(call, workdir=resolved(words[-1] if words[1:] else "~", call.workdir))
+    if "*** Begin Patch" in (call.command or ""):
+        return replace(call, action="edit", paths=patched_files(call.command or "", call.workdir))
+    steps = [step for step in steps if program(step[0]) not in _IGNORED or _files_written(step[-1])]
+    programs = [words for step in steps for words in step]
+    if any(program(words) == "teamlore" or words[1:3] in _AS_MODULE for words in programs):
+        return replace(call, action="memory")
+    if not steps:
+        return call
+    if all(_files_written(step[-1]) for step in steps):
+        paths = [path for step in steps for path in _files_written(step[-1])]
+        return replace(call, action="edit", paths=_resolved(paths, call))
+    if len(steps) == 1 and (restored := _files_restored(steps[0][0])):
+        return replace(call, action="edit", paths=_resolved(restored, call), reverts=True)
+    if all(_is_read_only(step) for step in steps):
+        return _as_lookup(call, programs)
+    return call
 
 
 def pipelines(command: str) -> list[list[Words]]:
@@ -54,29 +77,6 @@ def patched_files(patch: str, cwd: str | None) -> tuple[str, ...]:
     return tuple(dict.fromkeys(resolved(path.strip(), cwd) for path in _PATCHED.findall(patch)))
 
 
-def understood(call: ToolCall) -> ToolCall:
-    """Return a shell call as a read, a search or an edit, if that is all that it does."""
-    steps = pipelines(call.command or "")
-    for words, *_ in takewhile(lambda step: program(step[0]) == "cd", steps):
-        call = replace(call, workdir=resolved(words[-1] if words[1:] else "~", call.workdir))
-    if "*** Begin Patch" in (call.command or ""):
-        return replace(call, action="edit", paths=patched_files(call.command or "", call.workdir))
-    steps = [step for step in steps if program(step[0]) not in _ASIDES or _written(step[-1])]
-    programs = [words for step in steps for words in step]
-    if any(program(words) == "teamlore" or words[1:3] in _AS_MODULE for words in programs):
-        return replace(call, action="memory")
-    if not steps:
-        return call
-    if all(_written(step[-1]) for step in steps):
-        paths = [path for step in steps for path in _written(step[-1])]
-        return replace(call, action="edit", paths=_resolved(paths, call))
-    if len(steps) == 1 and (restored := _restored(steps[0][0])):
-        return replace(call, action="edit", paths=_resolved(restored, call), reverts=True)
-    if all(_only_looks(step) for step in steps):
-        return _as_lookup(call, programs)
-    return call
-
-
 def _as_lookup(call: ToolCall, programs: list[Words]) -> ToolCall:
     first = programs[0][1:] if program(programs[0]) == "git" else programs[0]
     if program(first) in _TEXT_SEARCHES and "--files" not in first:
@@ -97,14 +97,14 @@ def _as_lookup(call: ToolCall, programs: list[Words]) -> ToolCall:
     return replace(call, action="read", paths=_resolved(files, call), line_range=line_range)
 
 
-def _only_looks(step: list[Words]) -> bool:
+def _is_read_only(step: list[Words]) -> bool:
     first = step[0]
     looks = program(first) in _READERS | _TEXT_SEARCHES | _NAME_SEARCHES
-    acts = any(_written(words) or {"-delete", "rm", "mv"} & set(words) for words in step)
+    acts = any(_files_written(words) or {"-delete", "rm", "mv"} & set(words) for words in step)
     return (looks or first[:2] in (["git", "grep"], ["git", "ls-files"])) and not acts
 
 
-def _written(words: Words) -> list[str]:
+def _files_written(words: Words) -> list[str]:
     """Return the files that a program does nothing but write."""
     if program(words) == "sed" and any(word.startswith("-i") for word in words):
         return [word for word in _operands(words) if word][1:]
@@ -112,7 +112,7 @@ def _written(words: Words) -> list[str]:
     return _after(">", words) + _after(">>", words) if is_plain else []
 
 
-def _restored(words: Words) -> list[str]:
+def _files_restored(words: Words) -> list[str]:
     if words[:2] == ["git", "restore"] and "--staged" not in words:
         return _operands(words[1:])
     if words[:2] == ["git", "checkout"] and "--" in words:

@@ -5,10 +5,11 @@ from collections.abc import Iterable, Iterator
 from itertools import groupby
 from typing import Literal
 
-from teamlore.agents.transcripts import messages, outcome, shell
-from teamlore.agents.transcripts.events import Event, Setting, ToolCall, Usage
+from teamlore.agents.transcripts import outcome, shell
+from teamlore.agents.transcripts.events import Event, EventFields, ToolCall, Usage
 from teamlore.agents.transcripts.paths import resolved
-from teamlore.agents.transcripts.records import moment
+from teamlore.agents.transcripts.readers import messages
+from teamlore.agents.transcripts.readers.records import timestamp
 from teamlore_core.privacy import without_private
 
 Speaker = Literal["start", "user", "aider", "model"]
@@ -27,25 +28,25 @@ def recognises(line: str) -> bool:
 
 
 def read(lines: Iterable[str]) -> Iterator[Event]:
-    setting, command = Setting(), None
+    fields, command = EventFields(), None
     for speaker, group in groupby(_attributed(lines), key=lambda each: each[0]):
         block = list(group)
-        setting["line"], text = block[-1][1], "\n".join(line for _, _, line in block)
+        fields["line"], text = block[-1][1], "\n".join(line for _, _, line in block)
         if speaker == "start":
             started = _START.findall(text)[-1]
-            setting |= Setting(at=moment(started), session=f"aider {started}")
+            fields |= EventFields(at=timestamp(started), session=f"aider {started}")
         elif speaker == "model":
-            yield from messages.from_agent(text, setting)
+            yield from messages.from_agent(text, fields)
         elif speaker == "aider" and command:
-            yield _run(command, without_private(text), setting)
+            yield _run(command, without_private(text), fields)
         elif speaker == "aider":
-            yield from _reported(without_private(text), setting)
+            yield from _reported(without_private(text), fields)
         elif not text.startswith(("/", "!")):
-            yield from messages.from_user(text, setting)
+            yield from messages.from_user(text, fields)
         elif _QUESTION.match(text):
             # Aider logs the question twice: with the command, then without it.
             asked = dict.fromkeys(line.strip() for line in text.split(maxsplit=1)[-1].split("\n"))
-            yield from messages.from_user("\n".join(asked), setting)
+            yield from messages.from_user("\n".join(asked), fields)
         typed = _RUN.fullmatch(without_private(text).strip()) if speaker == "user" else None
         command = typed[1] if typed else None
 
@@ -77,7 +78,7 @@ def _attributed(lines: Iterable[str]) -> Iterator[tuple[Speaker, int, str]]:
         yield speaker, number, line.rstrip()
 
 
-def _run(command: str, output: str, setting: Setting) -> ToolCall:
+def _run(command: str, output: str, fields: EventFields) -> ToolCall:
     """Aider logs no exit code, so the output has to tell."""
     call = ToolCall(
         tool="run",
@@ -86,18 +87,18 @@ def _run(command: str, output: str, setting: Setting) -> ToolCall:
         command=command,
         output=output,
         succeeded=outcome.verdict(output),
-        **setting,
+        **fields,
     )
-    return shell.understood(call)
+    return shell.classify(call)
 
 
-def _reported(text: str, setting: Setting) -> Iterator[Event]:
-    yield from messages.boilerplate(text, setting)
+def _reported(text: str, fields: EventFields) -> Iterator[Event]:
+    yield from messages.boilerplate(text, fields)
     for sent, received in _TOKENS.findall(text):
-        yield Usage(input_tokens=_count(sent), output_tokens=_count(received), **setting)
+        yield Usage(input_tokens=_count(sent), output_tokens=_count(received), **fields)
     for path in _ADDED.findall(text):
         paths = (resolved(path, None),)
-        yield ToolCall(tool="add", action="read", paths=paths, succeeded=True, **setting)
+        yield ToolCall(tool="add", action="read", paths=paths, succeeded=True, **fields)
     for applied, subject in _APPLIED.findall(text):
         names = (line.removeprefix("Applied edit to ") for line in applied.splitlines())
         paths_edited = tuple(resolved(name, None) for name in names)
@@ -107,11 +108,11 @@ def _reported(text: str, setting: Setting) -> Iterator[Event]:
             paths=paths_edited,
             summary=subject or None,
             succeeded=True,
-            **setting,
+            **fields,
         )
     for subject in _UNDONE.findall(text):
         yield ToolCall(
-            tool="undo", action="edit", summary=subject, reverts=True, succeeded=True, **setting
+            tool="undo", action="edit", summary=subject, reverts=True, succeeded=True, **fields
         )
 
 

@@ -4,10 +4,9 @@ import re
 from collections.abc import Iterator
 from dataclasses import dataclass
 
-from teamlore.agents.transcripts.checkout import Checkout
 from teamlore.agents.transcripts.events import ToolCall
-from teamlore.agents.transcripts.notes import Finding
-from teamlore.agents.transcripts.paths import resolved
+from teamlore.agents.transcripts.paths import Checkout, resolved
+from teamlore.agents.transcripts.rules.note import Note
 
 _HIT = re.compile(
     r"((?:[A-Za-z]:)?[^\s:*][^:*\t]{0,300}?\.\w{1,12}|\S{0,300}file)(?::(\d+))?(?::(.*))?"
@@ -42,14 +41,14 @@ class _Search:
     calls_since: int = 0
 
 
-class Traces:
-    """A search counts if its answer is plain, or once the agent opens one of its many hits."""
+class SearchTraces:
+    """A search counts if it has few hits, or once the agent opens one of its many hits."""
 
     def __init__(self, checkout: Checkout) -> None:
         self._checkout = checkout
         self._open: list[_Search] = []
 
-    def saw(self, call: ToolCall, files: list[str]) -> Iterator[Finding]:
+    def after_call(self, call: ToolCall, files: list[str]) -> Iterator[Note]:
         for search in self._open:
             search.calls_since += 1
             if opened := [search.hits[file] for file in files if file in search.hits]:
@@ -61,7 +60,7 @@ class Traces:
         if call.in_text and call.succeeded and is_question:
             yield from self._searched(call, pattern)
 
-    def _searched(self, call: ToolCall, pattern: str) -> Iterator[Finding]:
+    def _searched(self, call: ToolCall, pattern: str) -> Iterator[Note]:
         found = sorted(self._hits(call, pattern), key=lambda each: not each.defines)
         hits: dict[str, _Hit] = {}
         for hit in found:
@@ -86,7 +85,7 @@ class Traces:
                 path, number, text = resolved(hit[1], call.workdir), hit[2], hit[3] or ""
             else:
                 continue
-            if file := self._checkout.own_file(path):
+            if file := self._checkout.source_file(path):
                 names = {"".join(groups) for groups in re.findall(_DEFINES, text[:200])}
                 yield _Hit(file, number, bool(names & set(_WORD.findall(pattern))))
 
@@ -96,8 +95,8 @@ def _is_path(text: str) -> bool:
     return not re.search(r"[\s(=]|\.\w+-\d+-|^\d+-", text)
 
 
-def _trace(pattern: str, hits: list[_Hit]) -> Finding:
+def _trace(pattern: str, hits: list[_Hit]) -> Note:
     # Parallel searches list their files in any order.
     ordered = sorted(hits, key=str)[:_FEW_FILES]
     content = f'Search for "{pattern}": found in {", ".join(map(str, ordered))}'
-    return Finding(kind="trace", content=content, files=tuple(hit.file for hit in ordered))
+    return Note(kind="trace", content=content, files=tuple(hit.file for hit in ordered))

@@ -1,4 +1,4 @@
-"""The values in a JSON log, any of which may be missing or of an unexpected type."""
+"""Reads the values in a JSON log, any of which may be missing or of an unexpected type."""
 
 import json
 import re
@@ -44,7 +44,7 @@ def number(value: object) -> int:
     return value if isinstance(value, int) else 0
 
 
-def moment(value: object) -> datetime | None:
+def timestamp(value: object) -> datetime | None:
     try:
         at = datetime.fromisoformat(string(value))
     except ValueError:
@@ -62,10 +62,10 @@ def texts_of(content: object) -> list[str]:
     return list(filter(None, (string(mapping(each).get("text", each)) for each in parts)))
 
 
-def public(value: Any) -> Any:
+def without_private_parts(value: Any) -> Any:
     """Return a value without the private parts of any string in it."""
     if isinstance(value, dict):
-        return {string(key): public(each) for key, each in value.items()}
+        return {string(key): without_private_parts(each) for key, each in value.items()}
     if isinstance(value, list):
-        return [public(each) for each in value]
+        return [without_private_parts(each) for each in value]
     return without_private(string(value)) if isinstance(value, str) else value

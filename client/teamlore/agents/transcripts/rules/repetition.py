@@ -1,4 +1,4 @@
-"""Whose words are these? An agent repeats what it was told, by Teamlore and by its user."""
+"""Recognises text that an agent only repeats: from a recalled note, or from the user's prompt."""
 
 import re
 from collections import deque
@@ -21,35 +21,35 @@ _RECOGNISABLE_CHARS = 120
 _SENTENCES_KEPT = 5_000
 
 
-class Heard:
-    """Sentences, kept so that one is known again when it is reworded."""
+class SentenceIndex:
+    """Keeps sentences as sets of word stems, so that a reworded one is recognised."""
 
     def __init__(self) -> None:
-        self._gists: deque[frozenset[str]] = deque(maxlen=_SENTENCES_KEPT)
+        self._sentences: deque[frozenset[str]] = deque(maxlen=_SENTENCES_KEPT)
 
     def add(self, text: str) -> None:
         for line in text.split("\n"):
             note = quoted[1] if (quoted := _QUOTED.search(line)) and line[:3] == "- “" else line
-            self._gists.extend(filter(None, map(_gist, split_sentences(note))))
+            self._sentences.extend(filter(None, map(_stem_set, split_sentences(note))))
 
     def remove(self, sentence: str) -> None:
         with suppress(ValueError):
-            self._gists.remove(_gist(sentence))
+            self._sentences.remove(_stem_set(sentence))
 
     def has(self, sentence: str) -> bool:
-        gist = _gist(sentence)
-        return any(_is_rewording(gist, heard) for heard in self._gists)
+        new = _stem_set(sentence)
+        return any(_is_rewording(new, known) for known in self._sentences)
 
 
-class Recalled:
+class RecalledText:
     """What the team's memory and its instruction files have told the agent."""
 
     def __init__(self) -> None:
-        self._notes, self._instructions = Heard(), Heard()
+        self._notes, self._instructions = SentenceIndex(), SentenceIndex()
         self._texts: set[str] = set()
 
     def add_notes(self, text: str) -> None:
-        if (words := _bare(text)) not in self._texts:
+        if (words := _words_only(text)) not in self._texts:
             self._texts.add(words)
             self._notes.add(text.replace("\\n", "\n"))
 
@@ -60,14 +60,16 @@ class Recalled:
         return self._notes.has(sentence) or self._instructions.has(sentence)
 
     def has_note(self, content: str) -> bool:
-        """Its start is enough, since a note may have been cut to fit a budget."""
-        start = _bare(content)[:_RECOGNISABLE_CHARS]
+        """A note's start is enough, since a note may have been cut to fit a budget."""
+        start = _words_only(content)[:_RECOGNISABLE_CHARS]
         return any(start in text for text in self._texts)
 
 
-class UsersWords:
+class UserText:
+    """What the user has typed."""
+
     def __init__(self) -> None:
-        self.sentences = Heard()
+        self.sentences = SentenceIndex()
         self._triples: set[int] = set()
         self._private: set[str] = set()
 
@@ -77,12 +79,12 @@ class UsersWords:
             self.sentences.add(prompt.text)
             self._triples.update(_triples(prompt.text))
 
-    def are_quoted_in(self, text: str, *, words: int) -> bool:
+    def is_quoted_in(self, text: str, *, words: int) -> bool:
         """Whether the text has so many words in a row, three at least, as a prompt had."""
         marks = "".join("x" if each in self._triples else " " for each in _triples(text))
         return "x" * (words - 2) in marks
 
-    def are_betrayed_by(self, text: str) -> bool:
+    def has_private_word(self, text: str) -> bool:
         return not self._private.isdisjoint(_WORD.findall(text.lower()))
 
 
@@ -91,17 +93,17 @@ def stems(text: str) -> list[str]:
     return [word.removesuffix("s")[:_STEM] for word in words if not _FILLER.fullmatch(word)]
 
 
-def _is_rewording(gist: frozenset[str], heard: frozenset[str]) -> bool:
-    """Half of its words were heard, and in a short sentence more."""
-    fewest = max(2, min(_FEWEST_SHARED, len(gist), len(heard)))
-    return gist == heard or len(gist & heard) >= max(fewest, len(gist) / 2)
+def _is_rewording(new: frozenset[str], known: frozenset[str]) -> bool:
+    """Say whether half of the stems are shared. A short sentence needs more."""
+    fewest = max(2, min(_FEWEST_SHARED, len(new), len(known)))
+    return new == known or len(new & known) >= max(fewest, len(new) / 2)
 
 
-def _gist(sentence: str) -> frozenset[str]:
+def _stem_set(sentence: str) -> frozenset[str]:
     return frozenset(stems(sentence))
 
 
-def _bare(text: str) -> str:
+def _words_only(text: str) -> str:
     return " ".join(_WORD.findall(text.lower()))
 
 

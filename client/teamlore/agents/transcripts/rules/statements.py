@@ -1,10 +1,10 @@
-"""Findings that were put into words: decisions, dead ends, and what a file does. English only."""
+"""Notes from prose: decisions, dead ends, and what a file does. English only."""
 
 import re
 from collections.abc import Iterator
 
-from teamlore.agents.transcripts.checkout import Checkout
-from teamlore.agents.transcripts.notes import Finding
+from teamlore.agents.transcripts.paths import Checkout
+from teamlore.agents.transcripts.rules.note import Note
 from teamlore_core.models.memories import Captured
 from teamlore_core.sentences import split_sentences
 
@@ -17,7 +17,7 @@ _CODE_BLOCK = re.compile(r"^[ \t]*(```|~~~).*?(?:^[ \t]*\1|\Z)", re.DOTALL | re.
 _MARKUP = re.compile(r"^\s*(?:[-*•+]|\d+[.)])\s+|\*\*")
 _LINK = re.compile(r"\[([^\]\n]{1,200})\]\([^)\s]{1,400}\)")
 _PLEASANTRY = cue(
-    r"^(?:ok(?:ay)?|yes|no|so|now|also|actually|great|perfect|thanks|understood)[,!:] +"
+    r"^(?:ok(?:ay)?|yes|no|so|now|also|actually|great|perfect|thanks|classify)[,!:] +"
 )
 _PATH = re.compile(r"(?<![\w/.-])`?((?:[A-Z]:)?[\w@./\\-]+\.[A-Za-z]\w{0,9})(?::\d+(?:-\d+)?)?`?")
 
@@ -63,7 +63,9 @@ _UNSURE = cue(
     r"\?|\b(?:might|maybe|perhaps|probably|likely|seems?|could|would|if you|let me|whether"
     r"|haven't|not yet)\b|:$"
 )
-_NOT_ALONE = cue(r"^(?:this|that|it(?! turns)|these|those|they)\b|\b(?:those|these|above|below)\b")
+_NEEDS_CONTEXT = cue(
+    r"^(?:this|that|it(?! turns)|these|those|they)\b|\b(?:those|these|above|below)\b"
+)
 _ABOUT_THE_AGENT = cue(
     r"\b(?:\w+ tool|todo ?(?:list|write)|sub-?(?:agent|task)s?|sandbox|apply_patch|grep|rg"
     r"|search/replace|team(?:'s)? (?:notes?|memory)|teamlore|according to|as you (?:asked|said)"
@@ -83,46 +85,46 @@ def sentences(text: str) -> Iterator[str]:
                     yield " ".join(sentence.split())
 
 
-def on_the_project(text: str) -> list[str]:
+def project_sentences(text: str) -> list[str]:
     """Return an agent's sentences, without those on its own tools and instructions."""
     return [each for each in sentences(text) if not _ABOUT_THE_AGENT.search(_PATH.sub("", each))]
 
 
-def by_user(sentence: str, checkout: Checkout) -> Iterator[Finding]:
-    if not _stands_alone(sentence := _plain(sentence)):
+def by_user(sentence: str, checkout: Checkout) -> Iterator[Note]:
+    if not _stands_alone(sentence := _without_pleasantry(sentence)):
         return
     if _DECIDED.search(sentence) or _RULED.search(sentence) or _CHOSEN.search(sentence):
-        yield _finding("decision", sentence, checkout)
+        yield _note("decision", sentence, checkout)
     elif _FAILED.search(sentence):
-        yield _finding("dead_end", sentence, checkout)
+        yield _note("dead_end", sentence, checkout)
 
 
-def by_agent(sentence: str, following: str, checkout: Checkout) -> Iterator[Finding]:
-    if not _stands_alone(sentence := _plain(sentence)):
+def by_agent(sentence: str, following: str, checkout: Checkout) -> Iterator[Note]:
+    if not _stands_alone(sentence := _without_pleasantry(sentence)):
         return
     if _FAILED.search(sentence):
         has_remedy = _INSTEAD.search(following) and not _UNSURE.search(following)
-        remedy = f" {_plain(following)}" if has_remedy else ""
-        yield _finding("dead_end", sentence + remedy, checkout)
+        remedy = f" {_without_pleasantry(following)}" if has_remedy else ""
+        yield _note("dead_end", sentence + remedy, checkout)
     elif _DECIDED.search(sentence) or _CHOSEN.search(sentence):
-        yield _finding("decision", sentence, checkout)
+        yield _note("decision", sentence, checkout)
     elif _LEARNT.search(sentence):
-        yield _finding("discovery", sentence, checkout)
+        yield _note("discovery", sentence, checkout)
     else:
-        yield from _on_a_file(sentence, checkout)
+        yield from _about_a_file(sentence, checkout)
 
 
 def cause_in(text: str) -> str | None:
     """Return the sentence in which an agent says why something failed."""
-    said = map(_plain, sentences(text))
+    said = map(_without_pleasantry, sentences(text))
     return next((each for each in said if _CAUSE.search(each) and _stands_alone(each)), None)
 
 
-def _plain(sentence: str) -> str:
+def _without_pleasantry(sentence: str) -> str:
     return _PLEASANTRY.sub("", sentence)
 
 
-def _on_a_file(sentence: str, checkout: Checkout) -> Iterator[Finding]:
+def _about_a_file(sentence: str, checkout: Checkout) -> Iterator[Note]:
     path = next((each for each in _PATH.finditer(sentence) if checkout.mentioned(each[1])), None)
     if path is None:
         return
@@ -130,17 +132,17 @@ def _on_a_file(sentence: str, checkout: Checkout) -> Iterator[Finding]:
     described = _DESCRIBED.fullmatch(shape)
     if described and len(_PATH.sub("", described[1]).split()) >= _DESCRIPTION_WORDS:
         if not _CHANGE.match(described[1]):
-            yield _finding("discovery", sentence, checkout)
+            yield _note("discovery", sentence, checkout)
     elif _LOCATED.search(shape):
-        yield _finding("discovery", sentence, checkout)
+        yield _note("discovery", sentence, checkout)
 
 
-def _finding(kind: Captured, sentence: str, checkout: Checkout) -> Finding:
+def _note(kind: Captured, sentence: str, checkout: Checkout) -> Note:
     files = [checkout.mentioned(path) for path in _PATH.findall(sentence)]
     named = tuple(dict.fromkeys(filter(None, files)))
-    return Finding(kind=kind, content=sentence, said=sentence, files=named)
+    return Note(kind=kind, content=sentence, said=sentence, files=named)
 
 
 def _stands_alone(sentence: str) -> bool:
-    is_doubtful = _UNSURE.search(sentence) or _NOT_ALONE.search(sentence)
+    is_doubtful = _UNSURE.search(sentence) or _NEEDS_CONTEXT.search(sentence)
     return len(sentence.split()) in _WORDS and not is_doubtful

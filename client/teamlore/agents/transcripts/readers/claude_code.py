@@ -3,64 +3,65 @@
 import re
 from collections.abc import Iterable, Iterator
 
-from teamlore.agents.transcripts import messages
-from teamlore.agents.transcripts.events import Compaction, Event, Setting, Usage
+from teamlore.agents.transcripts.events import Event, EventFields, Usage
 from teamlore.agents.transcripts.paths import slashed
-from teamlore.agents.transcripts.records import (
+from teamlore.agents.transcripts.readers import messages
+from teamlore.agents.transcripts.readers.records import (
     Record,
     mapping,
     mappings,
-    moment,
     number,
+    parsed,
     records,
     string,
     text_of,
     texts_of,
+    timestamp,
 )
-from teamlore.agents.transcripts.tools import Calls
+from teamlore.agents.transcripts.readers.tool_calls import PendingCalls
 
 _BOOKKEEPING = ("summary", "file-history-snapshot", "queue-operation", "permission-mode")
 _GENERATED = ("isMeta", "isCompactSummary", "isVisibleInTranscriptOnly", "sourceToolUseID")
+_INPUT_COUNTS = ("input_tokens", "cache_creation_input_tokens", "cache_read_input_tokens")
 _REFUSAL = re.compile(r"The user doesn't want to proceed.{0,300}? the user said:(.+)", re.DOTALL)
 
 
-def recognises(record: Record) -> bool:
+def recognises(line: str) -> bool:
+    record = parsed(line)
     is_message = record.get("type") in ("user", "assistant") and "message" in record
     return is_message or "sessionId" in record or record.get("type") in _BOOKKEEPING
 
 
 def read(lines: Iterable[str]) -> Iterator[Event]:
-    calls = Calls()
+    calls = PendingCalls()
     # One reply spans several records, and only the last has its whole count.
     usages: dict[str, Usage] = {}
     for line, record in records(lines):
-        setting, message = _setting(line, record), mapping(record.get("message"))
+        fields, message = _fields(line, record), mapping(record.get("message"))
         match record.get("type"):
             case "assistant" if not record.get("isApiErrorMessage"):
-                yield from _from_agent(message, calls, setting)
+                yield from _from_agent(message, calls, fields)
                 if counts := mapping(message.get("usage")):
-                    usages[string(message.get("id")) or str(line)] = _usage(counts, setting)
+                    usages[string(message.get("id")) or str(line)] = _usage(counts, fields)
             case "user":
-                yield from _from_user(record, calls, setting)
-            case "system" if record.get("subtype") == "compact_boundary":
-                yield Compaction(**setting)
-            case "system" | "attachment":
-                yield from _attached(mapping(record.get("attachment")) or record, setting)
+                yield from _from_user(record, calls, fields)
+            case "system" | "attachment" if record.get("subtype") != "compact_boundary":
+                yield from _attached(mapping(record.get("attachment")) or record, fields)
     yield from calls.unanswered()
     yield from usages.values()
 
 
-def _from_agent(message: Record, calls: Calls, setting: Setting) -> Iterator[Event]:
-    yield from messages.from_agent(text_of(message.get("content")), setting)
+def _from_agent(message: Record, calls: PendingCalls, fields: EventFields) -> Iterator[Event]:
+    yield from messages.from_agent(text_of(message.get("content")), fields)
     for block in mappings(message.get("content")):
         if block.get("type") == "thinking":
-            yield from messages.from_agent(string(block.get("thinking")), setting, is_thought=True)
+            yield from messages.from_agent(string(block.get("thinking")), fields, is_thought=True)
         elif block.get("type") == "tool_use":
             key, tool = string(block.get("id")), string(block.get("name"))
-            calls.begin(key, tool, mapping(block.get("input")), setting)
+            calls.begin(key, tool, mapping(block.get("input")), fields)
 
 
-def _from_user(record: Record, calls: Calls, setting: Setting) -> Iterator[Event]:
+def _from_user(record: Record, calls: PendingCalls, fields: EventFields) -> Iterator[Event]:
     content = mapping(record.get("message")).get("content")
     result = mapping(record.get("toolUseResult"))
     is_unfinished = result.get("interrupted") or result.get("backgroundTaskId")
@@ -68,19 +69,19 @@ def _from_user(record: Record, calls: Calls, setting: Setting) -> Iterator[Event
         if block.get("type") == "tool_result":
             key, output = string(block.get("tool_use_id")), text_of(block.get("content"))
             succeeded = None if is_unfinished else not block.get("is_error")
-            yield from calls.finish(key, output, succeeded, setting)
+            yield from calls.finish(key, output, succeeded, fields)
             if succeeded is False and (refusal := _REFUSAL.match(output)):
-                yield from messages.from_user(refusal[1], setting)
-    yield from messages.from_user(texts_of(content), setting, is_generated=_is_generated(record))
+                yield from messages.from_user(refusal[1], fields)
+    yield from messages.from_user(texts_of(content), fields, is_generated=_is_generated(record))
 
 
-def _attached(attachment: Record, setting: Setting) -> Iterator[Event]:
+def _attached(attachment: Record, fields: EventFields) -> Iterator[Event]:
     """A queued command is what the user typed while the agent worked, or else a notification."""
     if attachment.get("type") != "queued_command":
-        return messages.boilerplate(text_of(attachment.get("content")), setting)
+        return messages.boilerplate(text_of(attachment.get("content")), fields)
     is_generated = _is_generated(attachment) or attachment.get("commandMode", "prompt") != "prompt"
     prompt = texts_of(attachment.get("prompt"))
-    return messages.from_user(prompt, setting, is_generated=is_generated)
+    return messages.from_user(prompt, fields, is_generated=is_generated)
 
 
 def _is_generated(record: Record) -> bool:
@@ -94,21 +95,16 @@ def _is_generated(record: Record) -> bool:
     )
 
 
-def _setting(line: int, record: Record) -> Setting:
-    return Setting(
+def _fields(line: int, record: Record) -> EventFields:
+    return EventFields(
         line=line,
-        at=moment(record.get("timestamp")),
+        at=timestamp(record.get("timestamp")),
         cwd=slashed(string(record.get("cwd"))) or None,
-        branch=string(record.get("gitBranch")) or None,
         session=string(record.get("sessionId")) or None,
         in_subagent=bool(record.get("isSidechain")),
     )
 
 
-def _usage(counts: Record, setting: Setting) -> Usage:
-    cached = number(counts.get("cache_read_input_tokens"))
-    fresh = number(counts.get("input_tokens")) + number(counts.get("cache_creation_input_tokens"))
-    written = number(counts.get("output_tokens"))
-    return Usage(
-        input_tokens=fresh + cached, cached_tokens=cached, output_tokens=written, **setting
-    )
+def _usage(counts: Record, fields: EventFields) -> Usage:
+    read = sum(number(counts.get(key)) for key in _INPUT_COUNTS)
+    return Usage(input_tokens=read, output_tokens=number(counts.get("output_tokens")), **fields)

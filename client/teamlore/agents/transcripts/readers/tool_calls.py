@@ -1,4 +1,4 @@
-"""Joins calls with their results, and says what each tool's call does."""
+"""Joins tool calls with their results, and works out what each call does."""
 
 import json
 import re
@@ -10,10 +10,16 @@ from typing import cast, get_args
 from msgspec import structs
 
 from teamlore.agents.transcripts import shell
-from teamlore.agents.transcripts.events import Action, Event, Setting, ToolCall
-from teamlore.agents.transcripts.messages import split_output
+from teamlore.agents.transcripts.events import Action, Event, EventFields, ToolCall
 from teamlore.agents.transcripts.paths import resolved
-from teamlore.agents.transcripts.records import Record, mappings, number, public, string
+from teamlore.agents.transcripts.readers.messages import split_output
+from teamlore.agents.transcripts.readers.records import (
+    Record,
+    mappings,
+    number,
+    string,
+    without_private_parts,
+)
 from teamlore_core.models.tasks import Todo, TodoStatus
 
 _TOOLS: dict[Action, str] = {
@@ -30,21 +36,23 @@ _BACKGROUNDED = re.compile(r"Command .{0,120}background")
 _TASK_NUMBER = re.compile(r"#(\w+)")
 
 
-class Calls:
+class PendingCalls:
     """The calls that await their results, and the todo list that the answered ones have built."""
 
     def __init__(self) -> None:
         self._waiting: dict[str, tuple[ToolCall, Record]] = {}
         self._tasks: dict[str, Todo] = {}
 
-    def begin(self, key: str, tool: str, arguments: Record, setting: Setting) -> None:
-        arguments = public(arguments)
-        self._waiting[key] = (_described(tool, arguments, setting), arguments)
+    def begin(self, key: str, tool: str, arguments: Record, fields: EventFields) -> None:
+        arguments = without_private_parts(arguments)
+        self._waiting[key] = (_parse_call(tool, arguments, fields), arguments)
 
     def is_command(self, key: str) -> bool:
         return key in self._waiting and self._waiting[key][0].action == "shell"
 
-    def finish(self, key: str, output: str, succeeded: bool | None, now: Setting) -> list[Event]:
+    def finish(
+        self, key: str, output: str, succeeded: bool | None, now: EventFields
+    ) -> list[Event]:
         if key not in self._waiting:
             return []
         call, arguments = self._waiting.pop(key)
@@ -77,16 +85,16 @@ class Calls:
         return tuple(todo for todo in self._tasks.values() if todo.content)
 
 
-def _described(tool: str, arguments: Record, setting: Setting) -> ToolCall:
+def _parse_call(tool: str, arguments: Record, fields: EventFields) -> ToolCall:
     action = "memory" if _MEMORY_TOOL.search(tool) else _ACTIONS.get(tool, "other")
     written = json.dumps(arguments, ensure_ascii=False)
     call = ToolCall(
-        tool=tool, action=action, arguments=written, workdir=setting.get("cwd"), **setting
+        tool=tool, action=action, arguments=written, workdir=fields.get("cwd"), **fields
     )
     if action == "shell":
         folder = string(arguments.get("workdir") or arguments.get("working_directory"))
         workdir = resolved(folder, call.cwd) if folder else call.cwd
-        return shell.understood(replace(call, command=_command(arguments), workdir=workdir))
+        return shell.classify(replace(call, command=_command(arguments), workdir=workdir))
     if tool == "apply_patch":
         return replace(call, paths=shell.patched_files(string(arguments.get("input")), call.cwd))
     named = filter(None, (string(arguments.get(key)) for key in _PATH_KEYS))

@@ -1,10 +1,10 @@
-"""Parts what people and agents said from what their tools wrapped round it."""
+"""Separates what people and agents wrote from what their tools wrapped around it."""
 
 import re
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
 
-from teamlore.agents.transcripts.events import Boilerplate, Event, Prompt, Reply, Setting
+from teamlore.agents.transcripts.events import Boilerplate, Event, EventFields, Prompt, Reply
 from teamlore_core.privacy import private_words, without_private
 from teamlore_core.quoting import framed_parts, without_frames
 
@@ -29,50 +29,48 @@ _ATTACHED = re.compile(
 
 
 def from_user(
-    written: str | Sequence[str], setting: Setting, *, is_generated: bool = False
+    written: str | Sequence[str], fields: EventFields, *, is_generated: bool = False
 ) -> Iterator[Event]:
-    """Read a turn in the user's name, or its blocks. `is_generated` if the log says it is not."""
+    """Read a turn in the user's name. It `is_generated` if the log says that nobody typed it."""
     whole = written if isinstance(written, str) else _BETWEEN_BLOCKS.join(written)
     text = without_private(whole)
-    yield from _notes(text, setting)
+    yield from _injected_notes(text, fields)
     said = []
     for block in without_frames(text).split(_BETWEEN_BLOCKS):
         is_tools = is_generated or _WRITTEN_BY_TOOL.match(block)
-        own, added = ("", [block.strip()]) if is_tools else _parted(block)
+        own, added = ("", [block.strip()]) if is_tools else _split_own_text(block)
         said.append(own)
-        for each in filter(None, added):
-            is_reminder = each.startswith("<system-reminder>")
-            yield Boilerplate(text=each, kind="reminder" if is_reminder else "system", **setting)
+        yield from (Boilerplate(text=each, **fields) for each in added if each)
     prompt, hidden = "\n".join(said).strip(), private_words(whole)
     if prompt or hidden:
-        yield Prompt(text=prompt, private_words=hidden, **setting)
+        yield Prompt(text=prompt, private_words=hidden, **fields)
 
 
-def from_agent(written: str, setting: Setting, *, is_thought: bool = False) -> Iterator[Event]:
+def from_agent(written: str, fields: EventFields, *, is_thought: bool = False) -> Iterator[Event]:
     text = without_private(written)
-    yield from _notes(text, setting)
+    yield from _injected_notes(text, fields)
     if own := without_frames(text).strip():
-        yield Reply(text=own, is_thought=is_thought, **setting)
+        yield Reply(text=own, is_thought=is_thought, **fields)
 
 
-def boilerplate(written: str, setting: Setting) -> Iterator[Event]:
+def boilerplate(written: str, fields: EventFields) -> Iterator[Event]:
     text = without_private(written)
-    yield from _notes(text, setting)
+    yield from _injected_notes(text, fields)
     if rest := without_frames(text).strip():
-        yield Boilerplate(text=rest, **setting)
+        yield Boilerplate(text=rest, **fields)
 
 
-def split_output(written: str, setting: Setting) -> tuple[str, list[Event]]:
+def split_output(written: str, fields: EventFields) -> tuple[str, list[Event]]:
     """Return a tool's output, and the reminders that were appended to it."""
     text = without_private(written)
     added: list[Event] = []
     for reminder in _REMINDER.findall(text):
-        added += _notes(reminder, setting)
-        added.append(Boilerplate(text=without_frames(reminder), kind="reminder", **setting))
+        added += _injected_notes(reminder, fields)
+        added.append(Boilerplate(text=without_frames(reminder), **fields))
     return _REMINDER.sub("", text), added
 
 
-def _parted(block: str) -> tuple[str, list[str]]:
+def _split_own_text(block: str) -> tuple[str, list[str]]:
     """Return the user's own words, and what was put around them."""
     text, added = _USERS_TAG.sub("", _ATTACHED.sub("", block)), _ATTACHED.findall(block)
     own, position = [], 0
@@ -102,5 +100,5 @@ def _elements(text: str) -> Iterator[tuple[int, int]]:
     yield from ((start, len(text)) for tags in opened.values() for start, *s in tags if all(s))
 
 
-def _notes(text: str, setting: Setting) -> list[Event]:
-    return [Boilerplate(text=part, kind="notes", **setting) for part in framed_parts(text)]
+def _injected_notes(text: str, fields: EventFields) -> list[Event]:
+    return [Boilerplate(text=part, kind="notes", **fields) for part in framed_parts(text)]

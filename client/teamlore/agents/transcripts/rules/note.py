@@ -1,4 +1,4 @@
-"""What distilling yields."""
+"""A note that the distiller found in a log."""
 
 from dataclasses import dataclass
 from datetime import datetime
@@ -8,10 +8,10 @@ from teamlore_core.models.memories import Captured
 
 
 @dataclass(frozen=True, kw_only=True)
-class Finding:
-    """`said` is the sentence behind a finding that rests on words, and not on what a tool did.
+class Note:
+    """`said` is the sentence behind a note that comes from prose, and not from what a tool did.
 
-    The same finding has the same `content` in every session, so that repeats reinforce one
+    The same note has the same `content` in every session, so that repeats reinforce one
     memory. `during`, the todo at hand, may differ, and so it becomes the title.
     """
 
@@ -25,9 +25,10 @@ class Finding:
     session: str | None = None
     at: datetime | None = None
 
-    def note(self, task: str | None) -> dict[str, Any]:
+    def as_item(self, task: str | None) -> dict[str, Any]:
+        """Return the note as an item of an import."""
         is_for_task = task is not None and not self.is_durable
-        note = {
+        item = {
             "content": self.content,
             "title": self.during and f"Dead end in: {self.during}",
             "captured": self.kind,
@@ -39,4 +40,4 @@ class Finding:
             "session": self.session,
             "valid_from": self.at and self.at.isoformat(),
         }
-        return {name: value for name, value in note.items() if value}
+        return {name: value for name, value in item.items() if value}

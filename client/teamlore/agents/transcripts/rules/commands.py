@@ -1,13 +1,15 @@
-"""A command that was run: what for, and how it ended."""
+"""The commands that an agent ran, and notes on those that build, check and start the project."""
 
 import re
+from collections.abc import Iterator
 from dataclasses import dataclass
 from typing import Literal
 
 from teamlore.agents.transcripts import outcome
-from teamlore.agents.transcripts.checkout import Checkout
 from teamlore.agents.transcripts.events import ToolCall
-from teamlore.agents.transcripts.exit_status import Step, has_succeeded, steps_of
+from teamlore.agents.transcripts.outcome import Step, step_succeeded, steps_of
+from teamlore.agents.transcripts.paths import Checkout
+from teamlore.agents.transcripts.rules.note import Note
 from teamlore.agents.transcripts.shell import Words, pipelines, program
 from teamlore_core.sentences import clip
 
@@ -37,7 +39,7 @@ _ECOSYSTEMS = {
     "python": "pip pip3 uv poetry pytest unittest tox nox manage.py mypy pyright ruff flake8",
 }
 _ANY_ECOSYSTEM = ("make", "just", "task")
-_CHORES = re.compile(
+_HOUSEKEEPING = re.compile(
     r"cd|ls|pwd|echo|printf|yes|cat|mkdir|touch|rm|cp|mv|git|gh|sleep|p?kill|ps|lsof|which|open|wait"
     r"|head|tail|grep|rg|sed|awk|find|wc|tree|diff|curl|jq|test|true|source|\.|export|set|exit|:"
 )
@@ -52,10 +54,22 @@ _INQUIRIES = {"--version", "--help", "-h", "--collect-only", "-c", "-lc", "-e", 
 _COMMAND_CHARS, _LINE_CHARS = 200, 2_000
 _ERROR_CHARS = 160
 
+_FACTS: dict[Purpose, str] = {
+    "test": "Tests run with",
+    "build": "The build runs with",
+    "types": "Types are checked with",
+    "lint": "The linter runs with",
+    "serve": "The development server starts with",
+    "install": "Dependencies install with",
+}
+_SOME_PASSED = re.compile(r"\b[1-9]\d* pass(?:ed|ing)\b")
+_LISTENING = re.compile(r"\b(?:ready in|listening on|running (?:on|at) http)", re.IGNORECASE)
+_WHOLE_INSTALL = re.compile(r"(?:install|ci|i|sync)(?: -\S+(?: \S*[./]\S*)?)*$")
+
 
 @dataclass(frozen=True)
 class Run:
-    """`targets` are the files or tests to which it was narrowed.
+    """One command that was run. `targets` are the files or tests to which it was narrowed.
 
     `succeeded` is None if the log does not tell. `error` is set if it failed and said why.
     """
@@ -75,17 +89,44 @@ class Run:
     def is_check(self) -> bool:
         return self.purpose in ("test", "build", "types", "lint")
 
-    def stands_for(self, earlier: "Run") -> bool:
-        """Whether this does all that an earlier run set out to do."""
+    def covers(self, earlier: "Run") -> bool:
+        """Say whether this run does all that an earlier one set out to do."""
         if self.purpose is None or earlier.purpose is None:
             return self.name == earlier.name
         ecosystems = {_ecosystem(self.name), _ecosystem(earlier.name)} - set(_ANY_ECOSYSTEM)
-        covers = self.purpose == "install" or self.targets <= earlier.targets
-        return self.purpose == earlier.purpose and len(ecosystems) <= 1 and covers
+        has_targets = self.purpose == "install" or self.targets <= earlier.targets
+        return self.purpose == earlier.purpose and len(ecosystems) <= 1 and has_targets
+
+
+class EnvironmentFacts:
+    """Notes each tool's first run that works, and its first on the whole project."""
+
+    def __init__(self) -> None:
+        self._noted: set[tuple[Purpose, str, bool]] = set()
+        self._starting: Run | None = None
+
+    def after_call(self, call: ToolCall, run: Run | None) -> Iterator[Note]:
+        if run and run.purpose == "serve":
+            self._starting = None if run.succeeded is False else run
+        elif run and _has_worked(run, call):
+            yield from self._fact(run)
+        # A server runs in the background, and a later call fetches its output.
+        if self._starting and call.action in ("shell", "other") and _LISTENING.search(call.output):
+            yield from self._fact(self._starting)
+            self._starting = None
+
+    def _fact(self, run: Run) -> Iterator[Note]:
+        if run.purpose is None:
+            return
+        tool = run.folder if run.purpose == "serve" else run.name.partition(" ")[0]
+        is_narrowed = bool(run.targets)
+        if not {(run.purpose, tool, False), (run.purpose, tool, is_narrowed)} & self._noted:
+            self._noted.add((run.purpose, tool, is_narrowed))
+            yield Note(kind="environment", content=f"{_FACTS[run.purpose]} {run}.")
 
 
 def run_of(call: ToolCall, checkout: Checkout) -> Run | None:
-    """Return None for a chore, a throwaway script, or a command that is of no use elsewhere."""
+    """Return None for housekeeping, a throwaway script, or a command of no use elsewhere."""
     line = _TRIMMED.sub("", (call.command or "").strip())
     if "\n" in line or len(line) > _LINE_CHARS or outcome.was_not_run(call.output):
         return None
@@ -100,7 +141,7 @@ def run_of(call: ToolCall, checkout: Checkout) -> Run | None:
     if folder is None or len(command) > _COMMAND_CHARS or checkout.scrubbed(command) != command:
         return None
     words = programs[at]
-    succeeded = has_succeeded(steps, at, call.succeeded, call.output)
+    succeeded = step_succeeded(steps, at, call.succeeded, call.output)
     error = outcome.error_line(call.output) if succeeded is False else None
     if question := outcome.open_question(call.output):
         succeeded, error = False, f"no answer to: {question}"
@@ -117,14 +158,14 @@ def run_of(call: ToolCall, checkout: Checkout) -> Run | None:
 
 
 def _program_of(step: Step) -> Words:
-    """Return the words of what a step runs, and none for a chore."""
+    """Return the words of what a step runs, and none for housekeeping such as `cd` or `git`."""
     parsed = pipelines(_REDIRECTED.sub("", step.text).strip("() "))
     words = _launched(parsed[0][0]) if parsed else []
-    return [] if words and _CHORES.fullmatch(words[0]) else words
+    return [] if words and _HOUSEKEEPING.fullmatch(words[0]) else words
 
 
 def _working_step(steps: list[Step], programs: list[Words]) -> int | None:
-    """Return the last that is no chore, and no filter of an earlier one's output."""
+    """Return the last step that does real work, and does not just filter another's output."""
     working, is_filter = None, False
     for at, (step, words) in enumerate(zip(steps, programs, strict=True)):
         if words and (not is_filter or _purpose(words)):
@@ -150,3 +191,11 @@ def _purpose(words: Words) -> Purpose | None:
 def _ecosystem(name: str) -> str:
     tool = name.partition(" ")[0]
     return next((each for each, tools in _ECOSYSTEMS.items() if tool in tools.split()), tool)
+
+
+def _has_worked(run: Run, call: ToolCall) -> bool:
+    if run.purpose == "install":
+        return bool(run.succeeded and _WHOLE_INSTALL.search(run.command))
+    # Where only some tests fail, it is still the way to run them.
+    passed = _SOME_PASSED.search(call.output) if run.purpose == "test" else None
+    return bool(run.succeeded or (passed and passed[0] not in (call.command or "")))

@@ -1,0 +1,1 @@
+"""The rules by which the distiller finds each kind of note."""
