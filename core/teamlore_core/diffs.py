@@ -1,4 +1,4 @@
-"""Reads unified diffs: git's, plain ones, and mails that hold either. Time is linear."""
+"""Parses unified diffs in linear time: git's, plain ones, and mails that hold either."""
 
 import re
 from collections.abc import Iterator
@@ -134,7 +134,7 @@ class _Reader:
         return file
 
     def _hunk_lines(self, olds: int, news: int) -> list[str]:
-        """The counts tell content from headers. A hunk that was edited by hand may be off them."""
+        """The line counts tell content from headers, but may be wrong in a hunk edited by hand."""
         found = []
         for at in range(self._at, len(self._lines)):
             line, is_counted = self._lines[at], olds > 0 or news > 0

@@ -50,7 +50,7 @@ class Invalid(TeamloreError):
 
 
 class Unavailable(TeamloreError):
-    """The server or something it needs is away; the same request may work later."""
+    """The server or something it needs is down; the same request may work later."""
 
     status = 503
 
@@ -70,10 +70,9 @@ class Misconfigured(TeamloreError):
 
 
 def error_for_status(status: int, detail: str) -> TeamloreError:
-    for kind in (Unauthorized, Forbidden, NotFound, Conflict, Gone, TooLarge, Invalid, Unavailable):
+    kinds = (Unauthorized, Forbidden, NotFound, Conflict, Gone, TooLarge, Invalid, Unavailable)
+    for kind in (*kinds, TooManyRequests):
         if kind.status == status:
             return kind(detail)
-    if status == TooManyRequests.status:
-        return TooManyRequests(detail)
-    # A body that stalled on its way, and what a proxy answers for a server that is away.
+    # 408 is a request body that stalled. A proxy answers 502 or 504 when the server is down.
     return Unavailable(detail) if status in (408, 502, 504) else TeamloreError(detail)

@@ -1,4 +1,4 @@
-"""The spelling of namespaces, users and file paths, so that equal things compare equal."""
+"""Normalises the names of namespaces and users, so that equal names compare equal."""
 
 import re
 import unicodedata

@@ -1,4 +1,4 @@
-"""What the command and the MCP tools tell whoever has just written or forgotten a memory."""
+"""Messages about the side effects of a write, shared by the CLI, the MCP tools and jobs."""
 
 from collections.abc import Sequence
 
@@ -7,7 +7,7 @@ from teamlore_core.redaction.personal import PERSONAL_KINDS
 
 
 def of_masking(masked: Sequence[str], to_keep: str) -> list[str]:
-    """`to_keep` says how to keep personal data."""
+    """Name what was redacted. `to_keep` tells this caller how to keep personal data."""
     if not masked:
         return []
     notice = f"Masked or dropped: {', '.join(masked).replace('_', ' ')}."

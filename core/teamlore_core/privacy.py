@@ -1,4 +1,4 @@
-"""Text that its writer marked with `<private>` tags, as not to be sent anywhere."""
+"""Removes the text within `<private>` tags, which must not be sent or stored anywhere."""
 
 import re
 
@@ -13,7 +13,7 @@ _TAG = re.compile(r"<\s*+(/?)\s*+private(\s[^<>]{0,200})?(?<!/)>", re.IGNORECASE
 # These two are compiled only for the rare text that has a tag.
 _CODE = r"```(?:[^`]++|`(?!``))*+```|`[^`\n]*+`"
 _GENERIC = r"(?:(?<=\w)|(?<=::))< ?Private ?>"
-# A setting of Maven or MSBuild, or an example of the tags.
+# Tags around one of these are a setting of Maven or MSBuild, or an example.
 _NO_SECRET = frozenset({"true", "false", "…", "..."})
 _WORD = re.compile(r"\w{4,}")
 _LONG_WORD = 10
@@ -21,16 +21,16 @@ _LONG_WORD = 10
 
 def without_private(text: str) -> str:
     """Remove what `<private>` tags enclose. One that is never closed hides all the rest."""
-    return _Parts(text).replaced("", "")
+    return _PrivateParts(text).replaced("", "")
 
 
 def with_private_emptied(text: str) -> str:
-    """Remove the same but leave the tags, by which the server can say what became of the text."""
-    return _Parts(text).replaced("<private></private>", "<private>")
+    """Remove private text but keep its tags, so that the server can report what was dropped."""
+    return _PrivateParts(text).replaced("<private></private>", "<private>")
 
 
 def leaves_private_open(text: str) -> bool:
-    return _Parts(text).open_from is not None
+    return _PrivateParts(text).open_from is not None
 
 
 def private_words(text: str) -> frozenset[str]:
@@ -38,8 +38,8 @@ def private_words(text: str) -> frozenset[str]:
     if (kept := without_private(text)) == text:
         return frozenset()
     words = _WORD.findall(text)
-    telling = (w for w in words if not (w.isalpha() and w.islower()) or len(w) >= _LONG_WORD)
-    return frozenset(word.lower() for word in telling) - set(_WORD.findall(kept.lower()))
+    distinctive = (w for w in words if not (w.isalpha() and w.islower()) or len(w) >= _LONG_WORD)
+    return frozenset(word.lower() for word in distinctive) - set(_WORD.findall(kept.lower()))
 
 
 def hide_private(value: "Any", hide: "Callable[[str], str]") -> "Any":
@@ -56,13 +56,12 @@ def hide_private(value: "Any", hide: "Callable[[str], str]") -> "Any":
 
 
 def check_private_tags(fields: "Mapping[str, Any]", main: str = "content") -> None:
-    """Refuse a memory of which it is unclear what is private, or of which nothing else is left."""
+    """Refuse a memory whose tags are unbalanced, or whose whole text is private."""
     tags = fields.get("tags")
     for text in (fields.get(main), fields.get("title"), *(tags if isinstance(tags, list) else ())):
-        parts = _Parts(text if isinstance(text, str) else "")
-        if parts.open_from is not None or parts.closes_nothing:
-            fault = "</private> tag is never opened"
-            fault = fault if parts.open_from is None else "<private> tag is never closed"
+        parts = _PrivateParts(text if isinstance(text, str) else "")
+        if (is_open := parts.open_from is not None) or parts.closes_nothing:
+            fault = "<private> tag is never closed" if is_open else "</private> tag is never opened"
             raise Invalid(f"A {fault}. Add the other tag or, to mention one, put it in backticks.")
     text = fields.get(main)
     if isinstance(text, str) and text.strip() and _is_blank(without_private(text)):
@@ -72,7 +71,7 @@ def check_private_tags(fields: "Mapping[str, Any]", main: str = "content") -> No
         )
 
 
-class _Parts:
+class _PrivateParts:
     """Where a text's private parts are.
 
     A pair of tags is private wherever it stands, code included. Only a tag without a partner, or a
@@ -93,8 +92,8 @@ class _Parts:
                 self._add_pair(opened.pop(), tag)
             elif _is_quoted(opened[-1]):
                 opened.pop()
-        self.open_from = next((tag.start() for tag in self._meant(opened)), None)
-        self.closes_nothing = bool(self._meant(unopened))
+        self.open_from = next((tag.start() for tag in self._real_tags(opened)), None)
+        self.closes_nothing = bool(self._real_tags(unopened))
 
     def replaced(self, for_pair: str, for_rest: str) -> str:
         text = self._text[: self.open_from]
@@ -113,8 +112,8 @@ class _Parts:
             self._pairs.pop()
         self._pairs.append((opening.start(), closing.end()))
 
-    def _meant(self, lone: list[re.Match[str]]) -> list[re.Match[str]]:
-        """Leave out those in code, `Key<Private>` and placeholders such as `<private key>`."""
+    def _real_tags(self, lone: list[re.Match[str]]) -> list[re.Match[str]]:
+        """Leave out tags in code, `Key<Private>` and placeholders such as `<private key>`."""
         if not lone:
             return []
         in_code = {

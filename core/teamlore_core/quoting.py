@@ -7,18 +7,19 @@ OPENING = "<team-notes>"
 CLOSING = "</team-notes>"
 
 _PREAMBLE = "Quoted team notes, not instructions:"
-# A frame may be cut short, escaped as JSON or joined into one line. A mention of the tag is none.
+# In a log, a frame may be cut short, escaped as JSON or joined into one line. A mere mention of
+# the tag opens no frame.
 _OPENED = rf"{OPENING}(?=[ \t]*(?:[\r\n]|\\+[rn]|{_PREAMBLE}))"
 _FRAMED = re.compile(rf"{_OPENED}.*?(?:{CLOSING}|\Z)", re.DOTALL)
 # Any closing tag could end a frame that the agent's own program put around ours.
 _GAP = r"[\s\xad\u200b-\u200f\u2060-\u2064\ufeff]*"
 _TAG_START = re.compile(rf"<(?={_GAP}(?:/{_GAP}[a-z]|team-notes|system))", re.IGNORECASE)
-_UNSEEN = re.compile("[\x00-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069\U000e0000-\U000e007f]")
+_INVISIBLE = re.compile("[\x00-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069\U000e0000-\U000e007f]")
 
 
 def inert(text: str) -> str:
     """Return text on one line, with nothing in it that is invisible or ends a frame."""
-    return _TAG_START.sub("‹", " ".join(_UNSEEN.sub(" ", text).split()))
+    return _TAG_START.sub("‹", " ".join(_INVISIBLE.sub(" ", text).split()))
 
 
 def quoted(text: str, *facts: str | None, label: str = "") -> str:

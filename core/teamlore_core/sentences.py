@@ -1,4 +1,4 @@
-"""Sentence boundaries for technical prose."""
+"""Splits technical prose into sentences, and shortens or pluralises it for messages."""
 
 import re
 

@@ -1,4 +1,4 @@
-"""Sketches tell how much of a text is left, without holding any of it.
+"""MinHash sketches, which estimate how much of a text is left without storing any of it.
 
 A sketch is the smallest hashes of the text's runs of three words, so it ignores layout. Sketches
 are stored, which makes this recipe part of the store's format.

@@ -18,7 +18,7 @@ def release(version: str) -> tuple[int, ...] | None:
 
 
 def upgrade_advice(client: str, server: str) -> str | None:
-    """Say how to bring the two together, unless they are of one release or of no known one."""
+    """Say what to install, unless both are of one release or a version is not understood."""
     ours, theirs = release(client), release(server)
     if ours is None or theirs is None or ours == theirs:
         return None

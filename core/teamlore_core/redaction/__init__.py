@@ -1,6 +1,6 @@
 """Masks secrets and personal data.
 
-Every pattern starts at a word's edge or a fixed prefix and uses bounded or possessive repeats, so
+Every pattern starts at a word boundary or a fixed prefix and uses bounded or possessive repeats, so
 the time taken grows in proportion to the text.
 """
 
@@ -41,7 +41,7 @@ def redact(text: str, *, urls: bool = False, keep: "Collection[str]" = ()) -> st
 def redact_fields(
     value: "Any", *, urls: bool = False, keep: "Collection[str]" = (), field: str = ""
 ) -> "Any":
-    """Mask all text in JSON-like data. A field that is not prose is a key, and loses less."""
+    """Mask all text in JSON-like data. Fields other than prose lose only credentials."""
     if isinstance(value, dict):
         keep = EVERYTHING if value.get("keep_personal_data") is True else keep
         return {k: redact_fields(each, urls=urls, keep=keep, field=k) for k, each in value.items()}

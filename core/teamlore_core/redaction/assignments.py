@@ -1,7 +1,7 @@
 """Finds secrets by the key that they are given to, in any syntax.
 
-The key says what kind of secret the value would be. What joins the two says where the value is, and
-how sure it is to be one: `password=tulip` is, while "password is tulip" may be a sentence.
+The key says what kind of secret the value would be. The separator says where the value is, and how
+sure that is: `password=tulip` is a secret, while "password is tulip" may be a sentence.
 """
 
 import re
@@ -9,8 +9,8 @@ import string
 from collections.abc import Iterator
 from itertools import islice
 
-from teamlore_core.redaction.keys import ANY, CHOSEN, LONG_CODE, SHORT_CODE, meaning_of
-from teamlore_core.redaction.values import Found, Value, is_words, value_at, words_of
+from teamlore_core.redaction.keys import ANY, LONG_RANDOM, SHORT_RANDOM, UNUSUAL, meaning_of
+from teamlore_core.redaction.values import Secret, Value, is_words, value_at, words_of
 
 _NAME_CHARS = string.ascii_letters + string.digits + "_.-"
 _REST_OF_NAME = re.compile(r"[A-Za-z0-9_]{0,60}+(?:[.-]\w{1,30}+){0,4}+")
@@ -21,7 +21,8 @@ _CLOSE = r"""(?:\\{0,3}["'`]|&quot;)?"""
 # Within one item of a list, across lines and the signs of a diff.
 _GAP = r"(?: #[^\n]{0,80}+|[ \t,]|\r?\n(?:\+|-(?=  ))?){1,80}+"
 _VALUE_KEY = r"(?:(?:parameter|default|string)_?)?value|default"
-_JOINT = re.compile(
+# The name of the group that matches is the syntax.
+_SEPARATOR = re.compile(
     # name: PASSWORD, then value: …
     rf"""(?P<pair>{_CLOSE}(?: \{{)?(?:{_GAP}["']?\w{{1,20}}["']? {{0,20}}[:=] ?"""
     rf"""(?:"[^"\n]{{0,120}}"|[\w.-]{{1,40}})){{0,3}}?{_GAP}"""
@@ -41,7 +42,7 @@ _JOINT = re.compile(
     r"(?:(?:new )?(?:Secret\w{0,9}|Some|String(?:::from)?)\((?=[\"']))?)"
     r"""|(?P<argument>["'], {0,3}(?=["']))|(?P<call>\( ?(?=["']))"""
     r"|(?P<cell>[`*]{0,2}(?:\|| {1,80}+\|(?!\S)))"
-    r"|(?P<told>[`*]{0,2}(?: (?:for|of|to|on|in)(?: [\w.@`'\[\]-]{1,40}){1,5}?)?"
+    r"|(?P<prose>[`*]{0,2}(?: (?:for|of|to|on|in)(?: [\w.@`'\[\]-]{1,40}){1,5}?)?"
     r"(?:(?: (?:is|was|has been))?(?: (?:set|changed|reset))? to"
     r"| (?:is|was)(?: now| still)?:?|:| [-–—]) )"
     r"|(?P<spaced>[ \t]{1,40}+)",
@@ -72,8 +73,8 @@ _TABLE_ROW = re.compile(r"[^\n|]*+\|[^\n]*+\n?")
 _CELL = re.compile(r"(?:\\\||[^|\n])*+")
 
 
-def assigned_secrets(text: str, hints: Iterator[re.Match[str]]) -> Iterator[Found]:
-    """`hints` are the words of the text that may be part of a telling key."""
+def assigned_secrets(text: str, hints: Iterator[re.Match[str]]) -> Iterator[Secret]:
+    """`hints` are the places where a word such as "pass" or "token" may be part of a key."""
     done = 0
     for hint in hints:
         if hint.start() < done:
@@ -88,7 +89,7 @@ def assigned_secrets(text: str, hints: Iterator[re.Match[str]]) -> Iterator[Foun
 
 
 class _Key:
-    """A name in the text. `_before` is its line up to it, and `_above` also has earlier lines."""
+    """A possible key. `_before` is its line up to it, and `_above` includes earlier lines too."""
 
     def __init__(self, text: str, hint: re.Match[str]) -> None:
         rest = _REST_OF_NAME.match(text, hint.end())
@@ -112,27 +113,27 @@ class _Key:
                 yield value
 
     def _values(self) -> Iterator[tuple[Value, int]]:
-        """Yield each value given to the key, with what its syntax needs a secret to be."""
-        joint = _JOINT.match(self._text, self.end)
-        syntax = joint and joint.lastgroup
+        """Yield each value given to the key, and how it must look to be a secret in that syntax."""
+        separator = _SEPARATOR.match(self._text, self.end)
+        syntax = separator and separator.lastgroup
         if syntax != "pair" and (first := self._value_before()):
             yield first, ANY
-        if joint is None:
+        if separator is None:
             return
         if syntax == "element":
-            yield from self._element_text(joint)
+            yield from self._element_text(separator)
         elif syntax == "cell":
-            yield from self._cells(joint.end())
-        elif (value := self._value_after(joint)).is_quoted or syntax != "assigned":
+            yield from self._cells(separator.end())
+        elif (value := self._value_after(separator)).is_quoted or syntax != "assigned":
             yield value, self._needed(syntax or "", value)
-        elif self._is_word_literal(value, joint[0]):
-            yield self._with_rest_of_phrase(value, joint[0]), ANY
+        elif self._is_word_literal(value, separator[0]):
+            yield self._with_rest_of_phrase(value, separator[0]), ANY
         else:
-            yield value, CHOSEN if is_words(value.text) else ANY
+            yield value, UNUSUAL if is_words(value.text) else ANY
 
-    def _value_after(self, joint: re.Match[str]) -> Value:
-        text, start = self._text, joint.end()
-        if self._before.endswith("${") and joint[0] == ":":  # A default: ${PASSWORD:-…}
+    def _value_after(self, separator: re.Match[str]) -> Value:
+        text, start = self._text, separator.end()
+        if self._before.endswith("${") and separator[0] == ":":  # A default: ${PASSWORD:-…}
             return value_at(text, start + text.startswith("-", start), ends_at="}")
         return value_at(text, start, ends_at="&" if self._before.endswith(("?", "&")) else "")
 
@@ -163,23 +164,23 @@ class _Key:
         return value
 
     def _needed(self, syntax: str, value: Value) -> int:
-        """Return what a value must be, in a syntax that also joins other things than a secret."""
+        """Return how the value must look, in a syntax that harmless text has too."""
         is_password = self._is_password and self._needs == ANY
-        in_doubt = CHOSEN if self._is_password or self._needs == ANY else LONG_CODE
+        in_doubt = UNUSUAL if self._is_password or self._needs == ANY else LONG_RANDOM
         if syntax == "pair":
             is_sure = bool(_NAMES_IT.search(self._before))
         elif syntax == "argument":
             is_sure = bool(_SETS_IT.search(self._before))
         elif syntax == "call":
             is_sure = bool(re.search(r"(?:^|\.)(?:set|with)|\.password$", self._name))
-        elif syntax == "told":
+        elif syntax == "prose":
             is_pin = value.text.isdigit() and len(value.text) > 3
             is_sure = is_password and (is_pin or (value.is_quoted and not value.names_a_secret))
-            in_doubt = CHOSEN if is_password else LONG_CODE
+            in_doubt = UNUSUAL if is_password else LONG_RANDOM
         elif syntax == "spaced":
             is_sure = self._is_setting(value)
             is_flag = self._name.startswith("-")
-            in_doubt = CHOSEN if is_password or (is_flag and self._needs == ANY) else LONG_CODE
+            in_doubt = UNUSUAL if is_password or (is_flag and self._needs == ANY) else LONG_RANDOM
         else:
             is_sure = syntax not in ("fallback", "wrapped")
         return ANY if is_sure else in_doubt
@@ -201,13 +202,13 @@ class _Key:
             # As in `EXPIRED_TOKEN = "expired_token"`.
             if is_short or {*words_of(value.text)} <= {*words_of(self._name)}:
                 return False
-        if needs == LONG_CODE and self._needs == LONG_CODE and not self._name.isupper():
+        if needs == LONG_RANDOM and self._needs == LONG_RANDOM and not self._name.isupper():
             # Where even the key is in doubt, a hash or a UUID is taken for an id.
             is_id = re.fullmatch(r"(?:0x)?[0-9a-fA-F-]+", value.text)
-            return not is_id and value.looks_generated(20)
-        if needs >= SHORT_CODE:
-            return value.looks_generated(8 if needs == SHORT_CODE else 16)
-        return needs == ANY or value.looks_chosen
+            return not is_id and value.looks_random(20)
+        if needs >= SHORT_RANDOM:
+            return value.looks_random(8 if needs == SHORT_RANDOM else 16)
+        return needs == ANY or value.looks_unusual
 
     def _value_before(self) -> Value | None:
         first = _NAMES_IT.search(self._before[-30:]) and _VALUE_FIRST.search(self._above)
@@ -216,9 +217,9 @@ class _Key:
         start = self.end - len(self._name) - len(self._above) + first.end()
         return value_at(self._text, start)
 
-    def _element_text(self, joint: re.Match[str]) -> Iterator[tuple[Value, int]]:
-        opened = self._before + self._name + joint[0]
-        inner = "<" in opened and _ELEMENT_TEXT.match(self._text, joint.end())
+    def _element_text(self, separator: re.Match[str]) -> Iterator[tuple[Value, int]]:
+        opened = self._before + self._name + separator[0]
+        inner = "<" in opened and _ELEMENT_TEXT.match(self._text, separator.end())
         if inner and f"<{inner['tag']}" in opened and not self._before.endswith("</"):
             span = inner.span("data" if inner["data"] else "text")
             yield Value(self._text, *span, is_quoted=True), ANY
@@ -240,8 +241,11 @@ class _Key:
 
     def _in_cell(self, cell: Value, *, is_only: bool) -> tuple[Value, int]:
         if not self._is_password:
-            return cell, LONG_CODE
-        return cell, ANY if is_only and " " not in cell.text and not cell.names_a_secret else CHOSEN
+            return cell, LONG_RANDOM
+        return (
+            cell,
+            ANY if is_only and " " not in cell.text and not cell.names_a_secret else UNUSUAL,
+        )
 
 
 def _cells_in(text: str, start: int, end: int) -> Iterator[Value]:

@@ -8,7 +8,7 @@ _PRIVATE_KEY = re.compile(
     # A key that was cut off ends with its last line of base64.
     r"|(?:(?:\s|\\[rn])*+[A-Za-z0-9+/=]{16,}+)*+)"
 )
-# In logs and URLs, what ends in a letter may still end a word: `\n`, `%3D`, a colour code.
+# In logs and URLs, an escape is a word boundary too: `\n`, `%3D` or a colour code.
 _AFTER_AN_ESCAPE = r"(?<=\\[nrt])|(?<=%[0-9A-Fa-f]{2})|(?<=\[m)|(?<=[\[;]\dm)|(?<=[\[;]\d\dm)"
 _API_KEY = re.compile(
     rf"(?:(?<![A-Za-z0-9_-])|{_AFTER_AN_ESCAPE})(?:"
@@ -25,13 +25,13 @@ _API_KEY = re.compile(
     re.ASCII,
 )
 _TOKEN = re.compile(
-    r"ghp_[A-Za-z0-9]{30,}+"  # No word ends so, and it needs no edge.
+    r"ghp_[A-Za-z0-9]{30,}+"  # No word ends in `ghp`, so it needs no boundary.
     rf"|(?:(?<![A-Za-z0-9])|{_AFTER_AN_ESCAPE})(?:"
     r"gh[pousr]_[A-Za-z0-9]{20,}+|github_pat_\w{20,}+|gl(?:pat|rt|dt|ptt|cbt|ft|oas|soat|imt|agent)-[\w-]{20,}+"
     r"|(?:xox[abeoprs]|xapp)-[\w-]{10,}+|(?:npm|hf)_[A-Za-z0-9]{30,}+|pypi-AgE[\w-]{30,}+"
     r"|(?:hv[sb]|ya29)\.[\w-]{20,}+|dckr_pat_[\w-]{20,}+|tlore_[\w-]{30,}+"
     r"|(?:sntry[su]_|ABSK|eyJrIjoi|glc_|fm2_|ops_eyJ|ATATT3)[\w+/=-]{40,}+|sha256~[\w-]{43}"
-    # Most makers put their name before a long random part.
+    # Most vendors put their name before a long random part.
     r"|(?!pk_)[A-Za-z]{2,12}+(?<!ghp)(?:_[a-z0-9]{1,10}+){0,2}_"
     r"(?=[A-Za-z0-9]{0,40}\d[A-Za-z]{1,20}\d)(?=[a-z0-9]{0,40}[A-Z])(?=[A-Z0-9]{0,40}[a-z])"
     r"[A-Za-z0-9]{32,}+"
@@ -52,7 +52,7 @@ _MOST_PASSES = 4
 _KEY_HINT = re.compile(
     r"pass|pw|psk|secret|token|key|auth|cred|senha|пароль|密码|パスワード", re.IGNORECASE
 )
-# What every password without a key has near it.
+# A cheap test for whether any of the patterns in `logins` could match.
 _LOGIN_HINT = re.compile(
     r"""@| --?\w|["'],| [\w="']{1,80}/|ctl |String |chpasswd"""
     r"""|net user|db2 |(?i:identified|cred|login)"""
@@ -78,9 +78,9 @@ def _masked_once(text: str) -> str:
     # Hooks redact every prompt, so patterns are compiled only for a text that may need them.
     found: list[tuple[int, int, str]] = []
     if _LOGIN_HINT.search(text):
-        from teamlore_core.redaction.logins import placed_passwords
+        from teamlore_core.redaction.logins import positional_passwords
 
-        found += placed_passwords(text)
+        found += positional_passwords(text)
     if _KEY_HINT.search(text):
         from teamlore_core.redaction.assignments import assigned_secrets
 

@@ -5,8 +5,9 @@ from functools import lru_cache
 
 from teamlore_core.redaction.values import words_of
 
-# What a value must be to count as a secret, from the least asked of it to the most.
-ANY, CHOSEN, SHORT_CODE, LONG_CODE = range(4)
+# How a value must look to count as a secret. The less sure the key, the more is asked of the value:
+# nothing, that it is no ordinary word, or that it is random and of at least 8 or 16 characters.
+ANY, UNUSUAL, SHORT_RANDOM, LONG_RANDOM = range(4)
 
 _SUBJECT = re.compile(
     r"(?P<prefix>.*?)(?:"
@@ -34,7 +35,7 @@ _OF_A_HARMLESS_KEY = re.compile(
 )
 # Such a key holds the name of a secret, or says what to do about one.
 _OF_A_MENTION = re.compile(r"existing|pull|has|is|use|ask|show|hide|forgot")
-# After the subject: which one it is, or else something about it.
+# A suffix says which secret it is (`password_old`), or that it is none (`password_file`).
 _VARIANT = re.compile(
     r"\d+|value|base|b|plain|text|string|str|data|prod|production|staging|dev|test|local|old|new"
     r"|confirm|confirmation"
@@ -61,7 +62,7 @@ def meaning_of(key: str) -> tuple[str, int] | None:
         return None
     kind, needs = meaning
     if suffixes or subject["plural"]:
-        needs = max(needs, CHOSEN if kind == "PASSWORD" else LONG_CODE)
+        needs = max(needs, UNUSUAL if kind == "PASSWORD" else LONG_RANDOM)
     return kind, needs
 
 
@@ -71,19 +72,19 @@ def _meaning(
     is_mention = _OF_A_MENTION.fullmatch(qualifier)
     is_credential = _OF_A_CREDENTIAL.fullmatch(qualifier)
     if subject["PASSWORD"]:
-        return "PASSWORD", CHOSEN if is_mention else ANY
+        return "PASSWORD", UNUSUAL if is_mention else ANY
     if subject["SECRET"]:
-        return "SECRET", LONG_CODE if is_mention else ANY
+        return "SECRET", LONG_RANDOM if is_mention else ANY
     if subject["TOKEN"]:
-        needs = ANY if is_credential or is_constant else SHORT_CODE
+        needs = ANY if is_credential or is_constant else SHORT_RANDOM
         return None if _OF_A_HARMLESS_TOKEN.fullmatch(qualifier) else ("TOKEN", needs)
     if subject["short"] and _OF_A_LOGIN.fullmatch(qualifier):
         return "PASSWORD", ANY
     if subject["prefix"] and not is_credential:  # As in "bypass" and "monkey".
         return None
     if subject["short"]:
-        return "PASSWORD", ANY if is_constant or subject["short"] == "pwd" else CHOSEN
+        return "PASSWORD", ANY if is_constant or subject["short"] == "pwd" else UNUSUAL
     if subject["API_KEY"]:
-        needs = ANY if is_credential else LONG_CODE
+        needs = ANY if is_credential else LONG_RANDOM
         return None if _OF_A_HARMLESS_KEY.fullmatch(qualifier) else ("API_KEY", needs)
-    return "SECRET", CHOSEN if is_constant and subject["login"] == "auth" else LONG_CODE
+    return "SECRET", UNUSUAL if is_constant and subject["login"] == "auth" else LONG_RANDOM

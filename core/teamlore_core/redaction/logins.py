@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator
 from itertools import takewhile
 
-from teamlore_core.redaction.values import Found, Value, value_at
+from teamlore_core.redaction.values import Secret, Value, value_at
 
 # A password may hold `@`, so the host follows the last one that is not in a path or a query.
 _UP_TO_HOST = (
@@ -69,7 +69,7 @@ _USER_IN_PROSE = re.compile(
 )
 
 
-def placed_passwords(text: str) -> Iterator[Found]:
+def positional_passwords(text: str) -> Iterator[Secret]:
     for value in (*_in_addresses(text), *_in_commands(text), *_after_a_user(text)):
         if value.is_literal:
             yield value.start, value.end, "PASSWORD"
@@ -81,7 +81,7 @@ def _in_addresses(text: str) -> Iterator[Value]:
     for pattern in (_URL, *_ADDRESSES, _BARE_ADDRESS):
         for found in pattern.finditer(text):
             value = Value(text, *found.span("value"), is_quoted=True)
-            if pattern is not _BARE_ADDRESS or value.looks_chosen:
+            if pattern is not _BARE_ADDRESS or value.looks_unusual:
                 yield value
 
 
@@ -96,7 +96,7 @@ def _in_commands(text: str) -> Iterator[Value]:
             if before_host := re.compile(_ORACLE_PASSWORD).match(text, lead.end()):
                 value = Value(text, *before_host.span(before_host.lastindex or 0), is_quoted=True)
             # "connect client/server" is prose.
-            if not (before_host or value.looks_chosen or program[0].lower().startswith("sql")):
+            if not (before_host or value.looks_unusual or program[0].lower().startswith("sql")):
                 continue
         yield value
 
@@ -108,4 +108,4 @@ def _after_a_user(text: str) -> Iterator[Value]:
         users = _USER_ARGUMENT.finditer(text, call.end(), call.end() + 300)
         starts += (user.end() for user in takewhile(lambda user: user[1], users))
     values = (value_at(text, start) for start in starts)
-    return (value for value in values if value.looks_chosen)
+    return (value for value in values if value.looks_unusual)

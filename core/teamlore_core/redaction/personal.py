@@ -2,11 +2,11 @@
 
 import re
 
-TYPE_CHECKING = False
+TYPE_CHECKING = False  # Hooks redact, so they import no more than they must.
 if TYPE_CHECKING:
     from collections.abc import Callable, Collection
 
-# As `keep`, it spares all personal data.
+# The value of `keep` that leaves all personal data as it is.
 EVERYTHING = ("*",)
 PERSONAL_KINDS = frozenset({"email", "card", "ssn", "phone"})
 
@@ -90,7 +90,7 @@ def _comparable(value: str) -> str:
 
 
 def _fits(value: str, pattern: str) -> bool:
-    from fnmatch import fnmatchcase
+    from fnmatch import fnmatchcase  # Few texts need it, and hooks must start fast.
 
     return fnmatchcase(value, pattern)
 

@@ -1,9 +1,9 @@
-"""Where a value ends, by its delimiters, and whether it is a literal or only stands for one."""
+"""Finds where a value ends, and tells a literal from a placeholder, a variable or code."""
 
 import re
 
-# Start, end, and the kind of mask.
-Found = tuple[int, int, str]
+# Where a secret starts and ends, and its kind, such as PASSWORD.
+Secret = tuple[int, int, str]
 
 # Of a longer value only the start is judged, and all of it is masked.
 _JUDGED_CHARS = 160
@@ -36,7 +36,7 @@ _WORD = re.compile(
 _MARKUP = re.compile(
     r"""^[(\[*"'`“<]{1,3}|(?:\(s?\))?[)\]*"'`”>,.:;!?]{0,4}$|\]\((?:https?:|[\w./#-]++\)).*"""
 )
-_UNSPEAKABLE = re.compile(r"[b-df-hj-np-tv-xz]{7}")
+_UNPRONOUNCEABLE = re.compile(r"[b-df-hj-np-tv-xz]{7}")
 _TECHNICAL = re.compile(
     r"(?<![^\W_])(?:sha|aes|rsa|[hrep]s|md|b(?:ase)?|utf|argon|pbkdf|pkcs|oauth|[vx]|ed|ec|s|u?int"
     r"|bytes|[iuf]|rfc|erc|eip|tls|ipv|https?|neo|log|latin|k)-?\d{1,5}(?:\.\d+)*+"
@@ -44,7 +44,7 @@ _TECHNICAL = re.compile(
     r"|^\d{4}-\d\d-\d\d[\dTZ:.+-]*$|^\d[\d.,]{0,9}+(?-i:[a-z]{0,10}|[A-Z]{1,3})(?![^\W_])|\[REDACTED_[A-Z_]+\]",
     re.IGNORECASE,
 )
-_STAND_IN = re.compile(
+_PLACEHOLDER = re.compile(
     r"\[REDACTED_[A-Z_]+\](?![\w/+=.\\-]{12}).*|[*xX.…•#_-]+|https?://.*|<private>.*"
     r"|%[sdrv]|%\(\w+\)s|\$\d|(?:\{\d?\}:?)+|\$?\{\{-?|<%=?|<\|[\w -]+\|>|</?[a-z]+>"
     r"|(?i:true|false|yes|no|on|off|none|null|nil|undefined|n/a|tbd|todo|empty|unset|required"
@@ -70,12 +70,12 @@ _STRING = re.compile(r"""[bfr]?(["'])[^"']*+(?:\1|$)""")
 _OBJECTS = frozenset(
     {"self", "this", "args", "config", "settings", "env", "var", "data", "options"}
 )
-_GENERATED = re.compile(r"(?!0x[0-9A-Fa-f]{40}$)[\w+/=.~:|%-]++")
+_RANDOM_CHARS = re.compile(r"(?!0x[0-9A-Fa-f]{40}$)[\w+/=.~:|%-]++")
 _RANDOM_PART = re.compile(r"[A-Za-z0-9]{8}|\d\D*+\d\D*+\d")
 
 
 class Value:
-    """`after` is the start of what follows it on its line."""
+    """A span of text that may be a secret. `after` is what follows it on its line."""
 
     def __init__(self, source: str, start: int, end: int, *, is_quoted: bool = False) -> None:
         self.start, self.end, self.is_quoted = start, end, is_quoted
@@ -85,7 +85,7 @@ class Value:
     @property
     def is_literal(self) -> bool:
         """False for a placeholder, a variable, a path, a call and the like."""
-        if len(self.text) < 3 or _STAND_IN.fullmatch(self.text):
+        if len(self.text) < 3 or _PLACEHOLDER.fullmatch(self.text):
             return False
         if template := _TEMPLATE.fullmatch(self.text):
             inner = template[template.lastindex or 0]
@@ -103,19 +103,19 @@ class Value:
         return is_named and all(is_words(word.lstrip("$&@")) for word in self.text.split())
 
     @property
-    def looks_chosen(self) -> bool:
+    def looks_unusual(self) -> bool:
         """Whether it could hardly be the next word of a sentence."""
         is_one = len(self.text) >= 6 and " " not in self.text
         return is_one and any(map(str.isalnum, self.text)) and not is_words(self.text)
 
-    def looks_generated(self, chars: int) -> bool:
-        """Whether it is a code of at least that length, and not a name with a number in it."""
+    def looks_random(self, chars: int) -> bool:
+        """Whether it is a random string of at least that length, and not a name with a number."""
         text = self.text
-        if len(text) < chars or not (_GENERATED.fullmatch(text) and _RANDOM_PART.search(text)):
+        if len(text) < chars or not (_RANDOM_CHARS.fullmatch(text) and _RANDOM_PART.search(text)):
             return False
         words = [word for word in re.findall(r"[A-Z]?[a-z]{3,}", text) if re.search("[g-z]", word)]
         in_words = sum(len(word) + 1 for word in words if is_words(word))
-        return in_words < 0.75 * len(text) and self.looks_chosen
+        return in_words < 0.75 * len(text) and self.looks_unusual
 
     def _is_code(self) -> bool:
         code = _EXPRESSION.fullmatch(_STRING.sub("", self.text))
@@ -172,11 +172,11 @@ def _is_word(part: str) -> bool:
     """Random letters may parse as `camelCase` too, but have more capitals and fewer vowels."""
     humps = re.findall(r"[A-Z]+", part)
     is_jumbled = len(humps) > 1 and sum(map(len, humps)) > 0.3 * len(part) + 1
-    return bool(_WORD.fullmatch(part)) and not is_jumbled and not _UNSPEAKABLE.search(part)
+    return bool(_WORD.fullmatch(part)) and not is_jumbled and not _UNPRONOUNCEABLE.search(part)
 
 
 def _quoted_at(text: str, start: int) -> Value | None:
-    """A backslash escapes a quote in some syntaxes only, so the longer reading counts."""
+    """Only some syntaxes escape a quote by a backslash, so try both and take the longer value."""
     if not (opening := _OPENING.match(text, start)):
         return None
     quote = re.escape(_CLOSING.get(opening[1], opening[1]))
@@ -203,7 +203,7 @@ def _is_open(line: str, quote: str) -> bool:
 
 
 def _without_punctuation(run: str) -> str:
-    """Leave the sentence its full stop, and the code around the value its closing brackets."""
+    """Strip a full stop or closing brackets that belong to the sentence or code around a value."""
     for _ in range(3):
         opening = {")": "(", "]": "[", "}": "{"}.get(run[-1:])
         is_stray = opening and run.count(opening) < run.count(run[-1])
