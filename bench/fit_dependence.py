@@ -4,7 +4,6 @@ python -m bench.fit_dependence DATA
 """
 
 import sys
-from collections import defaultdict
 from pathlib import Path
 
 import numpy as np
@@ -12,26 +11,20 @@ from sklearn.linear_model import LogisticRegression
 from sklearn.model_selection import GroupKFold, cross_val_predict
 
 from bench import datasets
+from bench.offline import draft_all
 from teamlore_core.models.jobs import Document
-from teamlore_engine.pipeline.aliases import aliases_of
-from teamlore_engine.pipeline.drafts import Submission
 from teamlore_engine.pipeline.mentions import find_mentions
 from teamlore_workers.extract import dependence
 from teamlore_workers.extract.references import cited_records
-from teamlore_workers.readers.documents import draft_document
 
 
 def citations(folder: Path):
     """Yield (citing record, cited record, features) for every reference in the folder."""
-    submission = Submission("space", "user", "user", folder.name, "job", 0)
-    drafts = [draft_document(Document(**item), submission) for item in datasets.documents(folder)]
-    bearers = defaultdict(list)
-    for each in drafts:
-        for name in aliases_of(each.record, each.document):
-            bearers[name].append(each.record)
+    documents = (Document(**item) for item in datasets.documents(folder))
+    drafts, by_alias = draft_all(documents, folder.name)
     for each in drafts:
         citer = each.record
-        cited = cited_records(citer, find_mentions(citer, each.document), bearers)
+        cited = cited_records(citer, find_mentions(citer, each.document), by_alias)
         for target, mentions in cited:
             yield citer, target, dependence.features(citer, target, mentions, len(cited))
 

@@ -16,18 +16,16 @@ from collections.abc import Iterator
 from dataclasses import dataclass, field
 from pathlib import Path
 
+from bench.offline import draft_all
 from bench.stack import table
 from teamlore.local.sources.documents import SUFFIXES, read_documents
 from teamlore_core.models.jobs import Document
 from teamlore_core.redaction import redact
 from teamlore_core.times import now
-from teamlore_engine.pipeline.aliases import aliases_of
-from teamlore_engine.pipeline.drafts import Submission
 from teamlore_engine.pipeline.mentions import find_mentions
 from teamlore_graph.records import Record
 from teamlore_graph.succession import Claim, validities
 from teamlore_workers.extract.references import reference_edges, unlinked_supersessions
-from teamlore_workers.readers.documents import draft_document
 
 OUTCOMES = ("right", "reported", "wrong")
 
@@ -47,14 +45,9 @@ def imported(root: Path, paths: list[str]) -> Imported:
     """Import the folder that holds all the paths, as a user would."""
     folder = posixpath.commonpath([posixpath.dirname(path) for path in paths])
     found = read_documents(root / folder)
-    submission = Submission("space", "user", "user", found.source, "job", now())
     items = (Document(ref=item["ref"], text=redact(item["text"])) for item in found.items)
-    drafts = [draft_document(item, submission) for item in items]
+    drafts, by_alias = draft_all(items, found.source)
     by_id = {each.record.id: each.record for each in drafts}
-    bearers = defaultdict(list)
-    for each in drafts:
-        for name in aliases_of(each.record, each.document):
-            bearers[name].append(each.record)
 
     path_of = {id_: posixpath.join(folder, record.ref) for id_, record in by_id.items()}
     result, claims = Imported({path_of[id_]: record for id_, record in by_id.items()}), []
@@ -62,13 +55,13 @@ def imported(root: Path, paths: list[str]) -> Imported:
         mentions = find_mentions(each.record, each.document)
         claims += (
             Claim(edge.source, edge.target, edge.partial, by_target=edge.stated_in == edge.target)
-            for edge in reference_edges(each.record, mentions, bearers)
+            for edge in reference_edges(each.record, mentions, by_alias)
             if edge.type == "SUPERSEDES"
         )
-        if unlinked_supersessions(each.record, each.document, mentions, bearers):
+        if unlinked_supersessions(each.record, each.document, mentions, by_alias):
             result.with_missing_links.add(path_of[each.record.id])
-    for memory_id, standing in validities(by_id, claims, now()).items():
-        result.statuses[path_of[memory_id]] = standing.status
+    for memory_id, validity in validities(by_id, claims, now()).items():
+        result.statuses[path_of[memory_id]] = validity.status
     result.supersessions = {
         (path_of[each.successor], path_of[each.target]) for each in claims if not each.partial
     }

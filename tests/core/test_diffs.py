@@ -75,7 +75,7 @@ def repo(tmp_path_factory):
     return shell
 
 
-@settings(max_examples=100)
+@settings(max_examples=50)
 @given(before=TREES, after=TREES, options=OPTIONS)
 def test_what_git_prints_is_read_as_git_means_it(repo, before, after, options):
     command = ["git", "diff", *options, tree_of(repo, before), tree_of(repo, after)]

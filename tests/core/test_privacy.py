@@ -136,3 +136,16 @@ def test_a_restore_keeps_what_a_server_stored_but_for_credentials():
         namespace="shop", at=datetime.now(UTC), content=text.format("x9y"), **fields
     )
     assert masked(edit, 1, urls=False).content == text.format("[REDACTED_PASSWORD]")
+
+
+@pytest.mark.parametrize(
+    ("text", "kept"),
+    [
+        ("a <private>b</private> c", "a  c"),
+        ("a <PRIVATE>b\n<private>c</private>d</Private>e", "a e"),
+        ("a <private>never closed", "a "),
+        ("a private matter", "a private matter"),
+    ],
+)
+def test_private_text_is_removed(text, kept):
+    assert without_private(text) == kept

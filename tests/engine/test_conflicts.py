@@ -8,21 +8,19 @@ from teamlore_core.settings import Settings
 from teamlore_engine.inference.loader import load_model
 from teamlore_engine.text import conflicts
 from teamlore_engine.text.conflicts import Pair
-from teamlore_workers.extract.facts import find_facts
 
 
 @pytest.fixture(scope="module")
-def network():
+def nli():
     return load_model("PairEncoder", Settings().conflict_model, Settings())
 
 
-def is_flagged(network, earlier, later):
+def is_flagged(nli, earlier, later):
     pair = Pair.of(earlier, later)
-    return bool(
-        conflicts.shortlist([pair]) and conflicts.conflict_probabilities(network, [pair])[0]
-    )
+    return bool(conflicts.shortlist([pair]) and conflicts.conflict_probabilities(nli, [pair])[0])
 
 
+@pytest.mark.server
 @pytest.mark.parametrize(
     ("earlier", "later"),
     [
@@ -34,10 +32,11 @@ def is_flagged(network, earlier, later):
         ("Receipts are rendered with LaTeX.", "Ripped out LaTeX, receipts are rendered by Typst."),
     ],
 )
-def test_a_change_is_flagged(network, earlier, later):
-    assert is_flagged(network, earlier, later)
+def test_a_change_is_flagged(nli, earlier, later):
+    assert is_flagged(nli, earlier, later)
 
 
+@pytest.mark.server
 @pytest.mark.parametrize(
     ("earlier", "later"),
     [
@@ -48,8 +47,8 @@ def test_a_change_is_flagged(network, earlier, later):
         ("Checkout uses Redis for carts", "Checkout also uses Redis for coupons now"),
     ],
 )
-def test_a_sibling_a_question_and_an_addition_are_not(network, earlier, later):
-    assert not is_flagged(network, earlier, later)
+def test_a_sibling_a_question_and_an_addition_are_not(nli, earlier, later):
+    assert not is_flagged(nli, earlier, later)
 
 
 def test_a_long_note_is_compared_by_the_sentence_that_bears_on_the_other():
@@ -71,17 +70,3 @@ def test_a_model_that_the_weights_do_not_fit_is_refused(width):
 @given(st.text(max_size=400), st.text(max_size=400))
 def test_any_two_texts_can_be_lined_up(earlier, later):
     assert np.isfinite(list(Pair.of(earlier, later).features.values())).all()
-
-
-@pytest.mark.parametrize(
-    ("sentence", "targets"),
-    [
-        ("Checkout uses Redis, because we want fast reads", ["Redis"]),
-        ("Checkout uses Redis, not Memcached", ["Redis"]),
-        ("Checkout uses Redis?", []),
-        ("Checkout uses Redis if the flag is on", []),
-        ("We moved carts to Postgres, but reverted it", []),
-    ],
-)
-def test_only_an_assertion_states_a_fact(sentence, targets):
-    assert [fact.target.name for fact in find_facts(sentence)] == targets

@@ -1,4 +1,5 @@
 from datetime import UTC, datetime
+from types import SimpleNamespace
 
 import pytest
 from hypothesis import given
@@ -7,6 +8,7 @@ from hypothesis import strategies as st
 from teamlore_core.models.memories import Note
 from teamlore_core.redaction import redact
 from teamlore_engine.documents.document import ParsedDocument
+from teamlore_engine.documents.markup.to_markdown import as_markdown
 from teamlore_engine.pipeline.drafts import Submission, draft_note
 from teamlore_engine.pipeline.mentions import find_mentions
 
@@ -235,3 +237,11 @@ def test_a_grid_table_is_read_after_an_address_in_it_was_masked():
     table = rule + "".join(f"| {name:7} | {value:32} |\n{rule}" for name, value in cells.items())
     document = ParsedDocument("a.rst", redact(f"Use Go\n======\n\n{table}\nWe will use Go.\n"))
     assert (document.authors, document.status) == (["Platform"], "rejected")
+
+
+def test_another_markup_is_shown_as_markdown_without_its_title():
+    text = "= Carts\n\n== Why\n\nSee link:a(1).adoc[the_first] and `a_b`.\n\n* One\n* Two\n"
+    memory = SimpleNamespace(kind="documents", ref="a.adoc", text=text, title="Carts")
+    assert as_markdown(memory) == (
+        "## Why\n\nSee [the\\_first](a%281%29.adoc) and `a_b`.\n\n- One\n- Two"
+    )

@@ -1,40 +1,29 @@
-from collections import defaultdict
-
 import pytest
 
+from bench.offline import draft_all
 from teamlore_core.models.jobs import Document
-from teamlore_engine.pipeline.aliases import aliases_of
-from teamlore_engine.pipeline.drafts import Submission
 from teamlore_engine.pipeline.mentions import find_mentions
 from teamlore_workers.extract.references import reference_edges, unlinked_supersessions
-from teamlore_workers.readers.documents import draft_document
 
 TARGET = {"0003-use-redis.md": "# 3. Use Redis for sessions"}
 
 
 def cited(text, others=TARGET, ref="0009-new.md"):
-    submission = Submission("space", "user", "user", "docs", "job", 0)
-    citer, *rest = (
-        draft_document(Document(ref=r, text=t), submission)
-        for r, t in {ref: text, **others}.items()
-    )
-    bearers = defaultdict(list)
-    for each in (citer, *rest):
-        for name in aliases_of(each.record, each.document):
-            bearers[name].append(each.record)
+    documents = (Document(ref=r, text=t) for r, t in {ref: text, **others}.items())
+    (citer, *rest), by_alias = draft_all(documents, "docs")
     refs = {each.record.id: each.record.ref for each in rest}
-    return citer, find_mentions(citer.record, citer.document), bearers, refs
+    return citer, find_mentions(citer.record, citer.document), by_alias, refs
 
 
 def missing(*arguments, **named):
-    citer, mentions, bearers, _ = cited(*arguments, **named)
-    return unlinked_supersessions(citer.record, citer.document, mentions, bearers)
+    citer, mentions, by_alias, _ = cited(*arguments, **named)
+    return unlinked_supersessions(citer.record, citer.document, mentions, by_alias)
 
 
 def edges(*arguments, **named):
     """Return what a record says of the others, as (type, which end it is, partial, other)."""
-    citer, mentions, bearers, refs = cited(*arguments, **named)
-    found = reference_edges(citer.record, mentions, bearers)
+    citer, mentions, by_alias, refs = cited(*arguments, **named)
+    found = reference_edges(citer.record, mentions, by_alias)
     return [
         (
             e.type,
