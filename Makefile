@@ -1,6 +1,6 @@
 PYTHON ?= python3
 BIN := .venv/bin
-# The folder of evaluation data, which docs/benchmarks.md describes.
+# The folder of evaluation data, which docs/reference/benchmarks.md describes.
 DATA ?= ../shared/data
 UV_VERSION := 0.13.15
 INSTALL := $(BIN)/uv pip install --python $(BIN)/python --compile-bytecode \

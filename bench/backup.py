@@ -56,7 +56,9 @@ def answers(server: Server, corpus: Corpus) -> list[list[str]]:
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("data", type=Path, help="the folder that docs/benchmarks.md describes")
+    parser.add_argument(
+        "data", type=Path, help="the folder that docs/reference/benchmarks.md describes"
+    )
     parser.add_argument("--size", type=int, default=100_000, help="about how many memories")
     arguments = parser.parse_args()
     corpus = Corpus(arguments.data, 100_000)

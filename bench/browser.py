@@ -32,7 +32,9 @@ def first_view(chromium: Browser, server: Server, namespace: str) -> tuple[float
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("data", type=Path, help="the folder that docs/benchmarks.md describes")
+    parser.add_argument(
+        "data", type=Path, help="the folder that docs/reference/benchmarks.md describes"
+    )
     corpus = Corpus(parser.parse_args().data, 2 * max(_SIZES))
     wanted = {f"of-{size}": list(range(size)) for size in _SIZES}
     with running(OUT / "store-browser") as server, sync_playwright() as playwright:

@@ -221,7 +221,7 @@ def test_the_client_is_installed_at_the_pinned_versions():
 def test_the_documented_curl_recipe_works(shell, writer, decision):
     shell.act_as(writer)
     shell.git("update-ref", "refs/remotes/origin/main", "main")
-    (recipe,) = re.findall(r"(?s)```bash\n(.*?)```", (ROOT / "docs/check.md").read_text())
+    (recipe,) = re.findall(r"(?s)```bash\n(.*?)```", (ROOT / "docs/guides/check.md").read_text())
     done = subprocess.run(
         ["bash", "-c", recipe], cwd=shell.folder, env=shell.environment, capture_output=True
     )

@@ -28,7 +28,6 @@ OFFLINE = {"HTTPS_PROXY": NOWHERE, "https_proxy": NOWHERE, "HF_ENDPOINT": NOWHER
 def spare(new_server):
     """Its Neo4j is on a small disk of its own, where that is allowed."""
     running = new_server()
-    running.data.mkdir()
     with closing(SmallDisk(running.data / "neo4j", megabytes=512)) as running.disk:
         running.prefix = running.disk.prefix
         yield running

@@ -1,4 +1,4 @@
-"""The lines of an export or a backup, as docs/data.md describes them.
+"""The lines of an export or a backup, as docs/reference/archive-format.md describes them.
 
 People keep these files for years. So the records name their own fields and values, rather than
 follow the store, and any change to them is a new `VERSION`.

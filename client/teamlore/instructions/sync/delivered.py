@@ -9,7 +9,7 @@ MANIFEST_VERSION = 1
 
 
 def manifest_file() -> str:
-    return os.path.join(state_folder("sync"), "manifest.json")  # noqa: PTH118
+    return os.path.join(state_folder("sync"), "manifest.json")
 
 
 def delivered_by_sync(tool: str, root: str | None) -> list[str]:
@@ -28,7 +28,7 @@ def delivered_by_sync(tool: str, root: str | None) -> list[str]:
 def _still_holds(path: str, checksum: str) -> bool:
     """`git clean` or a checkout may have taken the block away. Zeros are those of wide text."""
     try:
-        with open(path, "rb") as stream:  # noqa: PTH123
+        with open(path, "rb") as stream:
             return checksum.encode() in stream.read().replace(b"\0", b"")
     except OSError:
         return False
