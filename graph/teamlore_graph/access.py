@@ -1,4 +1,4 @@
-"""Who a caller is, and which spaces that opens."""
+"""Who a caller is, and which spaces they may read and write."""
 
 from collections.abc import Mapping
 from dataclasses import dataclass
@@ -13,7 +13,7 @@ from teamlore_graph.keys import private_space
 
 @dataclass(frozen=True)
 class Access:
-    """The spaces that a piece of work may touch. `readable` gives each one's namespace name."""
+    """The spaces that a piece of work may touch. `readable` maps each to its namespace's name."""
 
     readable: Mapping[str, str]
     writable: frozenset[str]
@@ -24,7 +24,7 @@ class Access:
 
     @classmethod
     def to(cls, space: str) -> Self:
-        """Return the access of a chore, which works on one space at a time and for nobody."""
+        """Return the access of background work, which handles one space and acts for no user."""
         return cls({space: ""}, frozenset({space}))
 
     def require_write(self, space: str) -> None:
@@ -92,7 +92,7 @@ class Caller(Account):
 
 
 def unknown_namespace(name: str) -> NotFound:
-    # One answer for missing and for closed, so that names cannot be probed.
+    # A missing namespace and a forbidden one get the same answer, so that names cannot be probed.
     return NotFound(
         f"You have no namespace named {name!r}. `teamlore namespace list` shows yours. "
         "An administrator can create one with `teamlore namespace create`, "

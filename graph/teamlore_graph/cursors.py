@@ -1,4 +1,4 @@
-"""Opaque positions in a list."""
+"""Pagination. A cursor encodes the sort key of the last item on a page."""
 
 import base64
 import binascii
@@ -18,6 +18,7 @@ FIRST: Position = (0, "")
 
 
 def position_of(cursor: str | None, start: Position) -> Position:
+    """Decode a cursor, or return `start` for the first page."""
     if not cursor:
         return start
     try:

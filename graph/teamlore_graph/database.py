@@ -31,7 +31,7 @@ from teamlore_graph.vectors import Vector
 
 _DATABASE = "neo4j"
 # What Neo4j answers while it starts or stops.
-_AWAY_CODES = ("DatabaseUnavailable", "DatabaseNotFound", "Terminated", "LockClientStopped")
+_UNAVAILABLE_CODES = ("DatabaseUnavailable", "DatabaseNotFound", "Terminated", "LockClientStopped")
 # What it answers once a write has failed, until it is restarted.
 _BROKEN_CODES = ("TransactionLogError", "TransactionStartFailed")
 
@@ -42,7 +42,7 @@ def packed(vector: Vector) -> neo4j.vector.Vector:
 
 
 class View:
-    """The graph as one Access sees it. Queries get that Access's spaces as `$readable`."""
+    """Runs queries for one Access, whose spaces they receive as the parameter `$readable`."""
 
     def __init__(self, run: Callable[..., neo4j.Result], access: Access) -> None:
         self._run = run
@@ -84,10 +84,10 @@ class Database:
             )
         except (DriverError, ValueError) as error:
             raise Misconfigured(f"TEAMLORE_NEO4J_URI cannot be used: {error}") from None
-        self._watch = OutageMonitor(self._is_back)
+        self._monitor = OutageMonitor(self._is_back)
 
     def close(self) -> None:
-        self._watch.close()
+        self._monitor.close()
         self._driver.close()
 
     def is_up(self) -> bool:
@@ -108,7 +108,7 @@ class Database:
             disk.require_room(self._data_folder, least_mb)
 
     def seconds_since_outage(self) -> float:
-        return self._watch.seconds_since_outage()
+        return self._monitor.seconds_since_outage()
 
     @contextmanager
     def view(self, access: Access) -> Iterator[View]:
@@ -122,8 +122,8 @@ class Database:
     ) -> Iterator[View]:
         """Open a transaction that holds the locks of the spaces.
 
-        Writers to one space take turns, which is what keeps deduplication, linking and
-        forgetting from racing. So keep slow work, such as embedding, outside.
+        Writers to one space take turns, which keeps deduplication, linking and forgetting from
+        racing. Do slow work, such as embedding, before you open it.
         """
         for space in spaces:
             access.require_write(space)
@@ -134,28 +134,29 @@ class Database:
                 for space in sorted(set(spaces)):
                     _lock(view, space)
                 yield view
-            # Afterwards, because a commit reaches the indexes later than it reaches the nodes.
+            # Tick after the commit, which reaches the indexes later than it reaches the nodes.
             if spaces:
                 _tick(View(session.run, access), set(spaces))
 
     @contextmanager
     def changing_accounts(self) -> Iterator[View]:
-        """Open a transaction for users, tokens and roles, and outdate every cached Caller.
+        """Open a transaction for users, tokens and roles, and invalidate every cached Account.
 
-        It may draw on the disk's reserve, so that a token can still be revoked.
+        It may use the disk's reserve, so that a token can be revoked even when the disk is full.
         """
         self.require_room(disk.LAST_MB)
-        outdate = "MATCH (s:Store) SET s.accounts_revision = s.accounts_revision + 1"
+        invalidate = "MATCH (s:Store) SET s.accounts_revision = s.accounts_revision + 1"
         with self._session() as session:
             with session.begin_transaction() as transaction:
                 view = View(transaction.run, Access.nothing())
-                view.run(outdate)
+                view.run(invalidate)
                 yield view
             # A commit does not become visible all at once: a reader may have cached half of it.
-            View(session.run, Access.nothing()).run(outdate)
+            View(session.run, Access.nothing()).run(invalidate)
 
     @cached_property
     def _data_folder(self) -> Path | None:
+        """Return Neo4j's data folder, if it is on this machine."""
         with self.view(Access.nothing()) as view:
             try:
                 folder = view.value("SHOW SETTINGS 'server.directories.data' YIELD value")
@@ -169,12 +170,12 @@ class Database:
             with self._driver.session(database=_DATABASE) as session:
                 session.run("RETURN 1").consume()
         except (DriverError, Neo4jError) as error:
-            return not _is_away(error)
+            return not _is_outage(error)
         return True
 
     @contextmanager
     def _session(self) -> Iterator[neo4j.Session]:
-        self._watch.require_up()
+        self._monitor.require_up()
         try:
             with self._driver.session(database=_DATABASE) as session:
                 yield session
@@ -184,70 +185,63 @@ class Database:
             ) from None
         except (DriverError, Neo4jError) as error:
             cause = getattr(error, "code", None) or type(error).__name__
-            if _is_away(error):
+            if _is_outage(error):
                 message = f"Neo4j is not answering ({cause}). Try again shortly."
                 if cause.endswith(_BROKEN_CODES):
                     message = f"Neo4j has stopped ({cause}). Check whether its disk is full."
-                self._watch.went_away(message)
+                self._monitor.report(message)
                 raise Outage(message) from error
             if isinstance(error, DriverError | TransientError | DatabaseError):
                 raise Unavailable(f"Neo4j failed ({cause}). Try again shortly.") from error
             raise
 
 
-def _is_away(error: DriverError | Neo4jError) -> bool:
-    if isinstance(error, Neo4jError):
-        return (error.code or "").endswith(_AWAY_CODES + _BROKEN_CODES)
-    return isinstance(error, ServiceUnavailable | SessionExpired | ConnectionPoolError)
-
-
-def _lock(view: View, space: str) -> None:
-    locked = view.value(
-        """
-        MATCH (:Namespace {id: $namespace_id})
-        MERGE (s:Space {key: $space}) ON CREATE SET s.namespace_id = $namespace_id, s.writes = 0
-        SET s.writes = s.writes + 1
-        RETURN true
-        """,
-        space=space,
-        namespace_id=namespace_id_of(space),
-    )
-    if not locked:
-        raise NotFound("The namespace has been deleted.")
-
-
-def _tick(view: View, spaces: set[str]) -> None:
-    """Tell the caches of all processes that these spaces have changed."""
-    view.run(
-        """
-        MATCH (s:Store {singleton: true}) SET s.clock = s.clock + 1
-        WITH s UNWIND $spaces AS space
-        MERGE (c:Clock {space: space}) SET c.tick = s.clock
-        """,
-        spaces=sorted(spaces),
-    )
+def store_id(view: View) -> str:
+    """Return the id that Neo4j gave its database, which no restart or change of address alters."""
+    return str(view.value("CALL db.info() YIELD id RETURN id"))
 
 
 def last_write(view: View) -> int:
-    """Return the tick of the latest write to any readable space."""
+    """Return the clock's tick at the latest write to any readable space."""
     query = "UNWIND $readable AS space MATCH (c:Clock {space: space}) RETURN max(c.tick)"
     return int(view.value(query) or 0)
 
 
 def write_ticks(view: View, spaces: Iterable[str]) -> list[list[object]]:
-    """Return the latest tick of each of the spaces that has been written, under an opaque name.
+    """Return an opaque id and the latest tick for each of the spaces that has been written.
 
-    The name holds the database's random id, so that no caller can work a tick out of its hash.
+    The id holds the database's random id, so that a caller cannot guess a tick from its hash.
     """
-    return view.column(
-        """
+    query = """
         UNWIND $spaces AS space MATCH (c:Clock {space: space}) WHERE space IN $readable
         RETURN [elementId(c), c.tick] ORDER BY space
-        """,
-        spaces=list(spaces),
-    )
+        """
+    return view.column(query, spaces=list(spaces))
 
 
-def store_id(view: View) -> str:
-    """Return the id that Neo4j gave its database, which no restart or change of address alters."""
-    return str(view.value("CALL db.info() YIELD id RETURN id"))
+def _is_outage(error: DriverError | Neo4jError) -> bool:
+    if isinstance(error, Neo4jError):
+        return (error.code or "").endswith(_UNAVAILABLE_CODES + _BROKEN_CODES)
+    return isinstance(error, ServiceUnavailable | SessionExpired | ConnectionPoolError)
+
+
+def _lock(view: View, space: str) -> None:
+    query = """
+        MATCH (:Namespace {id: $namespace_id})
+        MERGE (s:Space {key: $space}) ON CREATE SET s.namespace_id = $namespace_id, s.writes = 0
+        SET s.writes = s.writes + 1
+        RETURN true
+        """
+    locked = view.value(query, space=space, namespace_id=namespace_id_of(space))
+    if not locked:
+        raise NotFound("The namespace has been deleted.")
+
+
+def _tick(view: View, spaces: set[str]) -> None:
+    """Advance the store's clock, which tells the caches of all processes that these changed."""
+    query = """
+        MATCH (s:Store {singleton: true}) SET s.clock = s.clock + 1
+        WITH s UNWIND $spaces AS space
+        MERGE (c:Clock {space: space}) SET c.tick = s.clock
+        """
+    view.run(query, spaces=sorted(spaces))

@@ -5,9 +5,9 @@ from pathlib import Path
 
 from teamlore_graph.outages import Outage
 
-# For the writes under way, the next transaction log and the next checkpoint.
+# Kept free for the writes under way, the next transaction log and the next checkpoint.
 RESERVE_MB = 256
-# For a write that is small and must not wait, such as revoking a token.
+# Enough for a small write that cannot wait, such as revoking a token.
 LAST_MB = 8
 
 

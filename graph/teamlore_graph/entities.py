@@ -1,4 +1,4 @@
-"""The things that memories are about, and what is said to hold between them."""
+"""The entities that memories are about, and the facts that relate them."""
 
 import re
 from collections.abc import Sequence
@@ -28,7 +28,7 @@ class Entity:
 
 @dataclass(frozen=True)
 class Fact:
-    """`subject` `name` `target`, as in Checkout USES Redis. `text` is the sentence that says so."""
+    """A triple such as Checkout USES Redis. `text` is the sentence that states it."""
 
     subject: Entity
     name: str
@@ -48,7 +48,7 @@ class Episode:
 
     @property
     def all_entities(self) -> list[Entity]:
-        """Each entity once, with those that only the facts name."""
+        """Return each entity once, including those that only the facts name."""
         ends = (entity for fact in self.facts for entity in (fact.subject, fact.target))
         by_key: dict[str, Entity] = {}
         for entity in (*self.entities, *ends):

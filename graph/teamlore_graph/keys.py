@@ -1,4 +1,4 @@
-"""Identifiers: random ones for new things, derived ones for things that must be found again."""
+"""Identifiers: random ids, keys derived by hashing, and the names of spaces and audiences."""
 
 import hashlib
 import secrets
@@ -16,7 +16,7 @@ def derived_key(*parts: object) -> str:
 
 
 def private_space(namespace_id: str, user_id: str) -> str:
-    """A namespace's shared space is its id; a user's part of it adds theirs."""
+    """Return a user's private part of a namespace. The shared part's key is the namespace's id."""
     return f"{namespace_id}_{user_id}"
 
 
@@ -25,15 +25,15 @@ def namespace_id_of(space: str) -> str:
 
 
 def audience(space: str, session: str | None = None) -> str:
-    """The one token that both indexes filter on: a space, or one session within it."""
+    """Return the value that both search indexes filter on: a space, or one session within it."""
     return f"{space}_{derived_key(session)}" if session else space
 
 
 def ended_audience(space: str) -> str:
-    """Where a closed task's memories wait. No request filters on it."""
+    """Return the audience of a closed task's memories, which no search includes."""
     return f"{space}_ended"
 
 
 def code_audience(space: str) -> str:
-    """Where the files of the code map are, which only a search for code filters on."""
+    """Return the audience of the code map's files, which only a search for code includes."""
     return f"{space}_code"

@@ -39,16 +39,16 @@ _per_thread = threading.local()  # A stemmer must not be shared between threads.
 
 def index_terms(text: str) -> list[str]:
     text = unicodedata.normalize("NFKC", text)
-    return _word_terms(text, STOP_WORDS, cjk_singles=True) + _literal_terms(text)
+    return _word_terms(text, cjk_singles=True) + _literal_terms(text)
 
 
 def query_terms(text: str) -> list[str]:
     text = unicodedata.normalize("NFKC", text)
-    terms = _literal_terms(text) + _word_terms(text, STOP_WORDS, cjk_singles=False)
+    terms = _literal_terms(text) + _word_terms(text, cjk_singles=False)
     return list(dict.fromkeys(terms))[:MAX_QUERY_TERMS]
 
 
-def literals(text: str) -> list[str]:
+def _literals(text: str) -> list[str]:
     """Return the tokens whose punctuation matters, such as `C++` or `/v2/orders/{id}`."""
     found = []
     for token in _SPACED.findall(text):
@@ -66,7 +66,7 @@ def stem(word: str) -> str:
     return str(_per_thread.stemmer.stemWord(word))
 
 
-def _word_terms(text: str, skipped: frozenset[str], *, cjk_singles: bool) -> list[str]:
+def _word_terms(text: str, *, cjk_singles: bool) -> list[str]:
     terms: list[str] = []
     for word in _WORD.findall(text):
         if _CJK_START.match(word):
@@ -77,14 +77,14 @@ def _word_terms(text: str, skipped: frozenset[str], *, cjk_singles: bool) -> lis
         is_camel_case = not (word[1:].islower() or word.isupper() or word.isdigit())
         parts = _CAMEL_PART.findall(word) if is_camel_case and word.isascii() else []
         for part in (word, *parts) if len(parts) > 1 else (word,):
-            if (folded := _fold(part)) and folded not in skipped:
+            if (folded := _fold(part)) and folded not in STOP_WORDS:
                 folded = technology_aliases().get(folded, folded)
                 terms.append(stem(folded[:_LONGEST_TERM]))
     return terms
 
 
 def _literal_terms(text: str) -> list[str]:
-    return [f"0x{zlib.crc32(token.casefold().encode()):08x}x" for token in literals(text)]
+    return [f"0x{zlib.crc32(token.casefold().encode()):08x}x" for token in _literals(text)]
 
 
 def _fold(word: str) -> str:

@@ -1,4 +1,4 @@
-"""Notices that a server is away, so that callers need not each wait to find out."""
+"""Notices that Neo4j is down, so that each request need not wait for its own timeout."""
 
 import math
 import threading
@@ -11,7 +11,7 @@ _PROBE_SECONDS = 0.25
 
 
 class Outage(Unavailable):
-    """The fault lies with neither the request nor its input, so trying again costs no attempt."""
+    """A failure that neither the request nor its input caused. It costs a job no attempt."""
 
 
 class OutageMonitor:
@@ -29,7 +29,7 @@ class OutageMonitor:
         if message := self._message:
             raise Outage(message)
 
-    def went_away(self, message: str) -> None:
+    def report(self, message: str) -> None:
         with self._lock:
             if self._message is None and not self._closed.is_set():
                 self._message = message

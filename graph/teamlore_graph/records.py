@@ -1,4 +1,4 @@
-"""What is stored for a memory. The field names are Neo4j property names."""
+"""A memory as it is stored. The field names are Neo4j property names, and cannot change."""
 
 from dataclasses import dataclass
 from typing import Any, TypeVar
@@ -17,8 +17,8 @@ from teamlore_graph.access import Access
 # The vector index cannot test for null, so an open interval ends at the close of year 9999.
 OPEN_ENDED = 253_402_300_799_000_000
 
-_READERS = ("scope", "lifetime", "task", "session")
-# Each field that a person can set, with all that has to be kept along with it.
+_VISIBILITY = ("scope", "lifetime", "task", "session")
+# The fields that a person can edit, each with the stored fields that an import must then keep.
 OVERRIDABLE: dict[str, tuple[str, ...]] = {
     "title": ("title",),
     "tags": ("tags", "own_tags"),
@@ -26,8 +26,8 @@ OVERRIDABLE: dict[str, tuple[str, ...]] = {
     "status": ("stated_status", "status_as_written"),
     "confidence": ("confidence",),
     "valid_from": ("valid_from", "dated"),
-    "scope": _READERS,
-    "lifetime": _READERS,
+    "scope": _VISIBILITY,
+    "lifetime": _VISIBILITY,
 }
 
 _Reply = TypeVar("_Reply", bound=Memory)
@@ -46,10 +46,11 @@ class Record(Struct, kw_only=True):
     captured: Captured | None = None
     in_review: bool = False
     files: list[str]
-    # Whether the caller stated the files. Those named in a text may be only the ends of paths.
+    # Whether the caller gave the files. Files found in the text may be only the ends of paths.
     own_files: bool = False
-    # Those of the files that only came in the same commit, and the identifiers that the text names.
+    # The files that are listed only because they changed in the same commit.
     touched: list[str] = field(default_factory=list)
+    # The code identifiers that the text names.
     symbols: list[str] = field(default_factory=list)
     # JSON: a sketch of each anchor, as it was when the memory was written or last confirmed.
     baselines: str | None = None
@@ -71,7 +72,7 @@ class Record(Struct, kw_only=True):
     thread: str | None = None
     ref: str | None = None
 
-    # What the memory says of itself, and what holds once its successors are counted.
+    # `stated_status` is what the memory says of itself. `status` also counts its successors.
     stated_status: Status = "current"
     status: Status = "current"
     status_as_written: str | None = None
@@ -81,7 +82,7 @@ class Record(Struct, kw_only=True):
     # Whether `valid_from` was stated, rather than taken from a clock.
     dated: bool = False
     valid_to: int = OPEN_ENDED
-    # When it ceased to hold, as far as that is known apart from its successors.
+    # When it stopped being true, if that is known from something other than a successor.
     retired_at: int | None = None
     recorded_at: int
     updated_at: int
@@ -91,19 +92,19 @@ class Record(Struct, kw_only=True):
     own_tags: bool = False
     # The fields that a person has set on an item that may be imported again.
     overridden: list[str] = field(default_factory=list)
-    # Which rules read the document. Newer ones read it again, even if it has not changed.
+    # The version of the document reader. A newer one reads the document again, changed or not.
     reader_version: int = 0
     # It comes from a branch that is not merged, and counts as proposed until it is.
     from_side_branch: bool = False
-    # Its latest version came in a save of its own, and so belongs to no import's manifest.
+    # Its latest version came from a single save, so no import's manifest can remove it.
     saved_singly: bool = False
     repeats: int = 0
-    # The latest time at which a duplicate said that it holds.
+    # When a duplicate last confirmed it.
     repeated_at: int | None = None
     # The job that wrote its latest version, and the one that wrote its first.
     job_id: str
     created_by_job: str | None = None
-    # The job that has still to link it.
+    # The job that has yet to link it.
     link_job: str | None = None
 
     # Hashes: of the item as sent, of its text alone, and of its wording (notes without a ref).
@@ -118,6 +119,7 @@ class Record(Struct, kw_only=True):
 
     @property
     def identity(self) -> str | None:
+        """The key by which an item that is sent again finds its memory."""
         if self.ref is None:
             return None
         return keys.derived_key(self.space, self.kind, self.source, self.thread, self.ref)
@@ -140,6 +142,7 @@ class Record(Struct, kw_only=True):
 
     @property
     def takes_repeats(self) -> bool:
+        """Whether a duplicate merges into this memory, rather than becoming a new one."""
         return self.status == "current" or self._is_unmerged_note
 
     @property
@@ -152,7 +155,7 @@ class Record(Struct, kw_only=True):
 
     @property
     def is_disfavoured(self) -> bool:
-        """Say whether it names something that a change should not bring back."""
+        """Whether it names something that a change should not bring back."""
         return self.kind in ("notes", "documents", "commits") and bool(
             self.status in ("superseded", "rejected") or self.rejected_options or self.is_dead_end
         )
@@ -169,21 +172,21 @@ class Record(Struct, kw_only=True):
 
     @property
     def is_notable(self) -> bool:
-        """Say whether it belongs in a digest of its namespace."""
+        """Whether it belongs in a digest of its namespace."""
         if self.captured:
             return self.captured not in ("trace", "discovery")
         return self.kind == "notes" or (self.kind, self.recognised_as) == ("documents", "decision")
 
     def properties(self) -> dict[str, Any]:
         """Return the node's properties: the fields, and what the indexes need besides."""
-        in_thread = self.sequence is not None
+        thread_key = keys.derived_key(self.space, self.source, self.thread)
         return msgspec.structs.asdict(self) | {
             "identity": self.identity,
             "audience": self.audience,
             "author_key": self.author.casefold(),
             "task_key": self.task if self.lifetime == "task" else "",
             "label": self.label,
-            # Few memories have these, so finding them does not mean reading a whole space.
+            # These are null on most memories, so their indexes find the few without a scan.
             "fleeting_in": None if self.lifetime == "persistent" else self.space,
             "reviewed_in": self.space if self.in_review else None,
             "anchored_in": self.space if self.is_anchored and self.kind != "commits" else None,
@@ -193,21 +196,18 @@ class Record(Struct, kw_only=True):
             "unmerged_since": self.submitted_at if self._is_unmerged_note else None,
             "changes_at": self._changes_at(),
             "withheld": self._withheld(),
-            "thread_key": keys.derived_key(self.space, self.source, self.thread)
-            if in_thread
-            else None,
+            "thread_key": None if self.sequence is None else thread_key,
         }
 
     def _changes_at(self) -> int | None:
-        """Return the date on which it takes over from a predecessor, or hands over."""
+        """Return the future date on which it supersedes another memory, or is superseded."""
         if self.status == "proposed" and self.stated_status == "current":
             return self.valid_from
-        return (
-            self.valid_to if self.status != "superseded" and self.valid_to != OPEN_ENDED else None
-        )
+        will_end = self.status != "superseded" and self.valid_to != OPEN_ENDED
+        return self.valid_to if will_end else None
 
     def _withheld(self) -> str | None:
-        """Return the identity that it had with the team, if a person has made it private."""
+        """Return the identity that it had in the shared space, if a person made it private."""
         shared = keys.namespace_id_of(self.space)
         if self.space != shared and {"scope", "lifetime"}.intersection(self.overridden):
             return msgspec.structs.replace(self, space=shared).identity
@@ -237,6 +237,10 @@ _IN_REPLIES = set(Memory.__struct_fields__) & set(Record.__struct_fields__)
 
 def record_from(properties: dict[str, Any]) -> Record:
     return msgspec.convert(properties, Record)
+
+
+def records_from(nodes: list[dict[str, Any]]) -> list[Record]:
+    return msgspec.convert(nodes, list[Record])
 
 
 @dataclass(frozen=True)

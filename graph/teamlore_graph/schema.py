@@ -1,4 +1,4 @@
-"""The store's format: its version, and the migrations that lead up to it."""
+"""The store's schema version, and the migrations that lead up to it."""
 
 from collections.abc import Callable, Sequence
 from pathlib import Path
@@ -17,10 +17,11 @@ from teamlore_graph.store import statuses
 
 Migration = Callable[[View], None]
 
-# The same on every server, as the hashes of what was forgotten in it depend on it.
+# The id of `global` is the same on every server, because its tombstones' hashes depend on it.
 GLOBAL_ID = "0" * 16
 
 _OLDEST_NEO4J = (2026, 7)
+_BATCH = 500
 
 _UNIQUE = {
     "Store": ("singleton",),
@@ -83,15 +84,12 @@ def _create_first_schema(view: View) -> None:
         "ON EACH [c.terms, c.audience] OPTIONS {indexConfig: {`fulltext.analyzer`: 'whitespace'}}"
     )
     graphiti.create_indexes(view)
-    view.run(
-        """
+    query = """
         MERGE (s:Store {singleton: true}) ON CREATE SET s.accounts_revision = 0, s.clock = 0
         MERGE (name:NamespaceName {key: $name}) ON CREATE SET name.name = $name
         MERGE (name)-[:NAMES]->(n:Namespace) ON CREATE SET n.id = $id, n.name = $name
-        """,
-        name=GLOBAL,
-        id=GLOBAL_ID,
-    )
+        """
+    view.run(query, name=GLOBAL, id=GLOBAL_ID)
 
 
 def _store_only_what_was_stated(view: View) -> None:
@@ -104,7 +102,61 @@ def _store_only_what_was_stated(view: View) -> None:
         upgrade_from_format_1(view.with_access(Access.to(space)), space)
 
 
-# Append only. A migration may be cut short or run by two processes, so it must bear repeating.
+def upgrade_from_format_1(view: View, space: str) -> None:
+    """Update what release 0.1 stored in a space. It is safe to interrupt and to repeat."""
+    _turn_guesses_into_suggestions(view, space)
+    _recompute_statuses(view, space)
+    _recover_overrides(view, space)
+    query = "MATCH (t:Tombstone {space: $space}) SET t.at = coalesce(t.at, $now)"
+    view.run(query, space=space, now=now())
+
+
+def _turn_guesses_into_suggestions(view: View, space: str) -> None:
+    query = """
+        MATCH (later:Memory {space: $space})-[guess:SUPERSEDES {basis: 'comparison'}]->(earlier)
+        CREATE (later)-[suggestion:CONTRADICTS]->(earlier)
+        SET suggestion = properties(guess), suggestion.type = 'CONTRADICTS'
+        DELETE guess
+        """
+    view.run(query, space=space)
+
+
+def _recompute_statuses(view: View, space: str) -> None:
+    """Revive what a guess retired, or what a successor retired before its date had come."""
+    query = "MATCH (m:Memory {space: $space}) WHERE m.successor_id IS NOT NULL RETURN m.id"
+    retired = view.column(query, space=space)
+    for start in range(0, len(retired), _BATCH):
+        statuses.recompute(view, retired[start : start + _BATCH])
+
+
+def _recover_overrides(view: View, space: str) -> None:
+    """Mark as overridden the fields that a person edited.
+
+    An edit that left a document's text as it was is a person's, unless a merge made it.
+    """
+    query = """
+        MATCH (e:Edit)-[:EDIT_OF]->(m:Memory {space: $space, kind: 'documents'})
+        WHERE e.at > m.recorded_at AND NOT EXISTS {
+            MATCH (sent:Edit)-[:EDIT_OF]->(m)
+            WHERE sent.at >= e.at AND ('text' IN sent.changed OR 'ref' IN sent.changed) }
+        UNWIND e.changed AS field
+        WITH m, collect(DISTINCT field) AS fields
+        RETURN properties(m), fields
+        """
+    rows = view.rows(query, space=space)
+    for stored, fields in rows:
+        record = record_from(stored)
+        record.overridden = sorted({*record.overridden, *fields} & OVERRIDABLE.keys())
+        query = "MATCH (m:Memory {id: $id}) SET m.overridden = $overridden, m.withheld = $withheld"
+        view.run(
+            query,
+            id=record.id,
+            overridden=record.overridden,
+            withheld=record.properties()["withheld"],
+        )
+
+
+# Append only. A migration may be interrupted or run by two processes, so it must be idempotent.
 MIGRATIONS: tuple[Migration, ...] = (_create_first_schema, _store_only_what_was_stated)
 
 
@@ -125,7 +177,7 @@ def migrate(
             )
         if 0 < version < len(migrations):
             snapshots.take_before_migrating(database, folder, version)
-        else:  # The store is about to be used, which outdates one from an upgrade that failed.
+        else:  # Using the store makes the snapshot from a failed upgrade out of date.
             view.run("MATCH (s:Store) WHERE s.snapshot_at IS NOT NULL REMOVE s.snapshot_at")
         for reached, migration in enumerate(migrations[version:], start=version + 1):
             try:
@@ -134,13 +186,11 @@ def migrate(
                 if "AlreadyExists" not in (error.code or ""):
                     raise
                 raise Unavailable("Another process is migrating the store.") from error
-            view.run(
-                """
+            query = """
                 MATCH (s:Store) WHERE coalesce(s.schema_version, 0) < $reached
                 SET s.schema_version = $reached REMOVE s.snapshot_at
-                """,
-                reached=reached,
-            )
+                """
+            view.run(query, reached=reached)
         view.run("CALL db.awaitIndexes(3600)")
 
 
@@ -156,62 +206,3 @@ def _require_recent_neo4j(view: View) -> None:
         version = "5.0"  # It does not know Cypher 25.
     if tuple(int(part) for part in version.split(".")[:2]) < _OLDEST_NEO4J:
         raise Misconfigured("Teamlore filters inside the vector index: use Neo4j 2026.07 or later.")
-
-
-_BATCH = 500
-
-
-def upgrade_from_format_1(view: View, space: str) -> None:
-    _turn_guesses_into_suggestions(view, space)
-    _settle_anew(view, space)
-    _recover_overrides(view, space)
-    view.run(
-        "MATCH (t:Tombstone {space: $space}) SET t.at = coalesce(t.at, $now)",
-        space=space,
-        now=now(),
-    )
-
-
-def _turn_guesses_into_suggestions(view: View, space: str) -> None:
-    view.run(
-        """
-        MATCH (later:Memory {space: $space})-[guess:SUPERSEDES {basis: 'comparison'}]->(earlier)
-        CREATE (later)-[suggestion:CONTRADICTS]->(earlier)
-        SET suggestion = properties(guess), suggestion.type = 'CONTRADICTS'
-        DELETE guess
-        """,
-        space=space,
-    )
-
-
-def _settle_anew(view: View, space: str) -> None:
-    """This also takes back what a successor retired ahead of its date."""
-    query = "MATCH (m:Memory {space: $space}) WHERE m.successor_id IS NOT NULL RETURN m.id"
-    retired = view.column(query, space=space)
-    for start in range(0, len(retired), _BATCH):
-        statuses.recompute(view, retired[start : start + _BATCH])
-
-
-def _recover_overrides(view: View, space: str) -> None:
-    """An edit that left a document's text as it was is a person's, unless a merge made it."""
-    rows = view.rows(
-        """
-        MATCH (e:Edit)-[:EDIT_OF]->(m:Memory {space: $space, kind: 'documents'})
-        WHERE e.at > m.recorded_at AND NOT EXISTS {
-            MATCH (sent:Edit)-[:EDIT_OF]->(m)
-            WHERE sent.at >= e.at AND ('text' IN sent.changed OR 'ref' IN sent.changed) }
-        UNWIND e.changed AS field
-        WITH m, collect(DISTINCT field) AS fields
-        RETURN properties(m), fields
-        """,
-        space=space,
-    )
-    for stored, fields in rows:
-        record = record_from(stored)
-        record.overridden = sorted({*record.overridden, *fields} & OVERRIDABLE.keys())
-        view.run(
-            "MATCH (m:Memory {id: $id}) SET m.overridden = $overridden, m.withheld = $withheld",
-            id=record.id,
-            overridden=record.overridden,
-            withheld=record.properties()["withheld"],
-        )

@@ -12,27 +12,14 @@ from teamlore_graph.database import View
 from teamlore_graph.keys import audience, code_audience, namespace_id_of
 from teamlore_graph.records import OPEN_ENDED
 
-CODING_TOOLS = frozenset(
-    {
-        "aider",
-        "antigravity",
-        "claude-code",
-        "codex",
-        "copilot",
-        "cursor",
-        "gemini",
-        "gemini-cli",
-        "opencode",
-        "vs-code",
-        "vscode",
-    }
-)
+_CODING_TOOLS = """aider antigravity claude-code codex copilot cursor gemini gemini-cli opencode
+    vs-code vscode""".split()  # noqa: SIM905
 
 _FILES_OVERLAP = """any(held IN {0}.files WHERE held IN $globbed OR any(asked IN $files WHERE
     held = asked OR held STARTS WITH asked + '#'
     OR (asked ENDS WITH '/' AND held STARTS WITH asked)
     OR (held ENDS WITH '/' AND asked STARTS WITH held)))"""
-# All that may meet an asked path by a glob, on either side.
+# The stored paths that could match an asked path, because one of the two is a glob.
 _MAYBE_GLOBBED = """
     UNWIND $audiences AS audience
     MATCH (m:Memory) USING INDEX m:Memory(audience, recorded_at)
@@ -53,7 +40,7 @@ class Selection:
         self.spaces = sorted(set(spaces) & access.readable.keys())
         if _listed(filters.scope) == ["personal"]:
             self.spaces = [space for space in self.spaces if namespace_id_of(space) != space]
-        self.session = _key(filters.session)
+        self.session = _as_stored(filters.session)
         self.as_of = as_of
         self.statuses = _listed(filters.status)
         self.audiences = visible_audiences(self.spaces, self.session)
@@ -66,15 +53,17 @@ class Selection:
         self._add_unindexed(filters)
 
     def parameters_in(self, view: View) -> dict[str, Any]:
-        """Return `parameters` with what the filter `files` needs: the stored paths that globs meet.
+        """Return `parameters`, plus the stored paths that match the `files` filter by a glob.
 
-        Cypher has no globs. Settling them first keeps each query exact, and so its limit and pages.
+        Cypher has no globs. Matching them first keeps each query exact, and so its limit and pages.
         """
         asked = self.parameters.get("files")
         if asked and self._globbed is None:
             asks_glob = any(map(is_glob, asked))
             held = view.column(_MAYBE_GLOBBED, audiences=self.audiences, asks_glob=asks_glob)
-            self._globbed = [each for each in held if any(_meet(each, path) for path in asked)]
+            self._globbed = [
+                each for each in held if any(_globs_match(each, path) for path in asked)
+            ]
         return {**self.parameters, "globbed": self._globbed or []}
 
     def narrow_to_code(self, paths: Collection[str] | None) -> None:
@@ -86,6 +75,7 @@ class Selection:
 
     @property
     def fits_index(self) -> bool:
+        """Whether the vector index can apply every filter by itself."""
         return not self._unindexed
 
     @property
@@ -96,21 +86,23 @@ class Selection:
         return scope in self.parameters.get("scopes", [scope])
 
     def on_chunk(self, variable: str) -> str:
+        """Return the conditions that a chunk can answer, for the Cypher variable of that name."""
         return " AND ".join(self._indexed).format(variable)
 
     def on_memory(self, variable: str) -> str:
+        """Return all conditions, for the Cypher variable of that name."""
         return " AND ".join(self._indexed + self._unindexed).format(variable)
 
     def _add_indexed(self, filters: Filters) -> None:
         scopes = _listed(filters.scope)
-        if filters.tool and "-".join(filters.tool.lower().split()) not in CODING_TOOLS:
+        if filters.tool and "-".join(filters.tool.lower().split()) not in _CODING_TOOLS:
             scopes = [scope for scope in scopes or ("shared", "personal") if scope != "coding"]
             scopes = scopes or ["none"]
         since = parse_time(filters.since, "since") if filters.since else None
         until = parse_time(filters.until, "until", end_of_day=True) if filters.until else None
         latest = min((time for time in (until, self.as_of) if time is not None), default=None)
         ending = None if self.as_of is None else min(self.as_of, OPEN_ENDED - 1)
-        author, task = _key(filters.author), _key(filters.task)
+        author, task = _as_stored(filters.author), _as_stored(filters.task)
         for condition, name, value in (
             ("{0}.scope IN $scopes", "scopes", scopes or None),
             ("{0}.lifetime IN $lifetimes", "lifetimes", _listed(filters.lifetime) or None),
@@ -126,25 +118,21 @@ class Selection:
                 self.parameters[name] = value
 
     def _add_unindexed(self, filters: Filters) -> None:
-        if filters.tags:
-            self._unindexed.append("any(tag IN {0}.tags WHERE tag IN $tags)")
-            self.parameters["tags"] = [tag.strip().lower() for tag in filters.tags]
-        if filters.decision is not None:
-            self._unindexed.append(f"{{0}}.decided_in IS {'NOT ' * filters.decision}NULL")
-        if filters.stale is not None:
-            self._unindexed.append(f"{{0}}.stale IS {'NOT ' * filters.stale}NULL")
-        if filters.kind:
-            self._unindexed.append("{0}.kind IN $kinds")
-            self.parameters["kinds"] = _listed(filters.kind)
-        if filters.captured:
-            self._unindexed.append("{0}.captured IN $captured")
-            self.parameters["captured"] = _listed(filters.captured)
-        if ref := _key(filters.ref):
-            self._unindexed.append(f"{{0}}.ref {'STARTS WITH' if ref.endswith('/') else '='} $ref")
-            self.parameters["ref"] = ref
-        if filters.files:
-            self._unindexed.append(_FILES_OVERLAP)
-            self.parameters["files"] = [normal_path(path) for path in filters.files]
+        ref = _as_stored(filters.ref) or ""
+        tags = [tag.strip().lower() for tag in filters.tags or ()]
+        for condition, name, value in (
+            ("any(tag IN {0}.tags WHERE tag IN $tags)", "tags", tags),
+            ("{0}.kind IN $kinds", "kinds", _listed(filters.kind)),
+            ("{0}.captured IN $captured", "captured", _listed(filters.captured)),
+            ("{0}.ref STARTS WITH $ref" if ref.endswith("/") else "{0}.ref = $ref", "ref", ref),
+            (_FILES_OVERLAP, "files", [normal_path(path) for path in filters.files or ()]),
+        ):
+            if value:
+                self._unindexed.append(condition)
+                self.parameters[name] = value
+        for name, wanted in (("decided_in", filters.decision), ("stale", filters.stale)):
+            if wanted is not None:
+                self._unindexed.append(f"{{0}}.{name} IS {'NOT NULL' if wanted else 'NULL'}")
 
 
 def visible_audiences(spaces: Iterable[str], session: str | None) -> list[str]:
@@ -152,7 +140,7 @@ def visible_audiences(spaces: Iterable[str], session: str | None) -> list[str]:
     return sorted({audience(space, asking) for space in spaces for asking in (None, session)})
 
 
-def _meet(held: str, asked: str) -> bool:
+def _globs_match(held: str, asked: str) -> bool:
     if is_glob(held) and glob_matches(held, asked):
         return True
     return is_glob(asked) and glob_matches(asked, held.partition("#")[0])
@@ -162,6 +150,6 @@ def _listed(value: str | Iterable[str] | None) -> list[str]:
     return [value] if isinstance(value, str) else list(value or ())
 
 
-def _key(value: str | None) -> str | None:
-    """Spell a key as it was spelt when stored."""
+def _as_stored(value: str | None) -> str | None:
+    """Redact a filter's value in the way that the stored value was redacted."""
     return redact_credentials(value) if value else None

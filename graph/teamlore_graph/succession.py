@@ -29,6 +29,8 @@ class Claim:
 
 
 class Validity(NamedTuple):
+    """The fields of a record that its successors decide."""
+
     status: Status
     valid_to: int
     successor_id: str | None
@@ -37,22 +39,22 @@ class Validity(NamedTuple):
 def validities(
     records: Mapping[str, Record], claims: Iterable[Claim], now: int
 ) -> dict[str, Validity]:
-    """Return the status, end of validity and living successor of each record.
+    """Return the status, end of validity and latest successor of each record.
 
-    Until the date of a successor has come, it is proposed and its predecessor holds.
+    Until a successor's date has come, it counts as proposed and its predecessor stays current.
     """
     planned = _successors(records, claims)
     in_force = {
-        target: [each for each in _after(target, planned) if each.valid_from <= now]
+        target: [each for each in _all_successors(target, planned) if each.valid_from <= now]
         for target in planned
     }
     waiting = {each.id for later in planned.values() for each in later if each.valid_from > now}
     result = {}
     for record in records.values():
-        later = list(_after(record.id, planned))
+        later = list(_all_successors(record.id, planned))
         status, successor = record.stated_status, None
         if in_force.get(record.id):
-            status, successor = "superseded", _last_of(record, in_force).id
+            status, successor = "superseded", _last_successor(record, in_force).id
         elif record.id in waiting and status in ("current", "superseded"):
             status = "proposed"
         elif later and status == "superseded":
@@ -64,30 +66,31 @@ def validities(
 def bridges(
     records: Mapping[str, Record], claims: Iterable[Claim], leaving: Collection[str]
 ) -> Iterator[tuple[Record, Record]]:
-    """Yield each (successor, target) pair that only memories which are leaving connect."""
+    """Yield each (successor, target) pair that is connected only through memories in `leaving`."""
     successors = _successors(records, claims)
     for target in successors.keys() - set(leaving):
         through = {key: each for key, each in successors.items() if key in leaving or key == target}
-        for successor in _after(target, through):
+        for successor in _all_successors(target, through):
             if successor.id not in leaving and successor not in successors[target]:
                 yield successor, records[target]
 
 
 def _successors(records: Mapping[str, Record], claims: Iterable[Claim]) -> _Successors:
     successors: dict[str, list[Record]] = {}
-    # Newest successors first, so that in a cycle the newest memory is the one left standing.
+    # Newest successors first, so that in a cycle the newest memory is the one left current.
     for successor, target in sorted(
         _retiring_pairs(records, claims),
         key=lambda pair: (*_age(pair[0]), pair[1].id),
         reverse=True,
     ):
-        if all(each is not target for each in (successor, *_after(successor.id, successors))):
+        later = (successor, *_all_successors(successor.id, successors))
+        if all(each is not target for each in later):
             successors.setdefault(target.id, []).append(successor)
     return successors
 
 
 def _end_of(record: Record, later: list[Record]) -> int:
-    """Return when it ceased to hold. Dates that cannot be right leave that open."""
+    """Return when the record stopped being true. Implausible dates leave that open."""
     ends = [each.valid_from for each in later if _may_follow(each, record)]
     # Without a stated status, `retired_at` is the date of a successor that has been deleted.
     is_retired = record.stated_status == "superseded"
@@ -113,7 +116,7 @@ def _retiring_pairs(
     pairs = []
     for (successor_id, target_id), stated in by_pair.items():
         successor, target = records[successor_id], records[target_id]
-        # A person's word settles it. Otherwise one mention of "in part" keeps the target alive.
+        # A person's claim decides. Otherwise one partial claim keeps the target current.
         deciding = [claim for claim in stated if claim.by_person] or stated
         is_whole = not any(claim.partial for claim in deciding)
         has_held = successor.stated_status in ("current", "superseded")
@@ -124,6 +127,7 @@ def _retiring_pairs(
 
 
 def _reaches_all_readers(successor: Record, target: Record) -> bool:
+    """A memory retires another only if everyone who sees the old one also sees the new one."""
     if successor.space != target.space or (
         successor.scope == "coding" and target.scope != "coding"
     ):
@@ -135,7 +139,7 @@ def _reaches_all_readers(successor: Record, target: Record) -> bool:
     return successor.audience == target.audience
 
 
-def _after(start: str, successors: _Successors) -> Iterator[Record]:
+def _all_successors(start: str, successors: _Successors) -> Iterator[Record]:
     """Yield a memory's successors, then theirs, and so on."""
     seen, queue = {start}, [start]
     for memory_id in queue:
@@ -146,7 +150,7 @@ def _after(start: str, successors: _Successors) -> Iterator[Record]:
                 yield each
 
 
-def _last_of(record: Record, successors: _Successors) -> Record:
+def _last_successor(record: Record, successors: _Successors) -> Record:
     while later := successors.get(record.id):
         record = later[0]
     return record

@@ -1,11 +1,11 @@
-"""Well-known technologies, their other spellings, and which of them do the same job."""
+"""Well-known technologies, their other spellings, and the category of each."""
 
 import re
 from functools import cache
 
 # `Name=other=another` lists spellings. A `!` marks one that is also a common word, and so counts
 # only with its capital.
-_BY_JOB = {
+_BY_CATEGORY = {
     "data store": """PostgreSQL=postgres=psql=pgsql, MySQL, MariaDB, SQLite=sqlite3, Oracle!,
         SQL Server=mssql, MongoDB=mongo, DocumentDB, DynamoDB, Cassandra, CockroachDB, CouchDB,
         Redis, Valkey, Memcached=memcache, Neo4j, Datomic, ClickHouse, BigQuery, Snowflake!,
@@ -68,7 +68,7 @@ def technology_aliases() -> dict[str, str]:
 
 def category_of(name: str) -> str | None:
     """Return what a technology is for, such as `queue` for Kafka."""
-    return _jobs().get(canonical_technology(name) or "")
+    return _categories().get(canonical_technology(name) or "")
 
 
 def find_technologies(text: str) -> list[tuple[str, int, int]]:
@@ -93,8 +93,8 @@ def find_technologies(text: str) -> list[tuple[str, int, int]]:
 @cache
 def _entries() -> list[tuple[str, list[str]]]:
     return [
-        (job, [" ".join(spelling.split()) for spelling in entry.split("=")])
-        for job, entries in _BY_JOB.items()
+        (category, [" ".join(spelling.split()) for spelling in entry.split("=")])
+        for category, entries in _BY_CATEGORY.items()
         for entry in entries.split(",")
     ]
 
@@ -109,8 +109,8 @@ def _spellings() -> dict[str, str]:
 
 
 @cache
-def _jobs() -> dict[str, str]:
-    return {spellings[0].rstrip("!"): job for job, spellings in _entries()}
+def _categories() -> dict[str, str]:
+    return {spellings[0].rstrip("!"): category for category, spellings in _entries()}
 
 
 @cache

@@ -1,17 +1,15 @@
-"""Vectors as the store holds them, and the scale that it keeps for their cosines."""
+"""Vector types, and the calibration that makes cosines comparable between models."""
 
 import numpy as np
 from msgspec import Struct
 from numpy.typing import NDArray
 
 Vector = NDArray[np.float32]
-
-
 Matrix = NDArray[np.float32]
 
 
 class Calibration(Struct, frozen=True):
-    """Mean cosines: of a question to other statements, to its answer, and between statements."""
+    """A model's mean cosines: question to unrelated text, question to answer, text to text."""
 
     unrelated: float
     answering: float

@@ -3,7 +3,7 @@
 import asyncio
 from collections.abc import Mapping, Sequence
 from types import SimpleNamespace
-from typing import Any, cast
+from typing import Any
 
 from graphiti_core.driver.driver import GraphProvider
 from graphiti_core.edges import EntityEdge, EpisodicEdge
@@ -38,19 +38,13 @@ def write_episodes(
         record = episode.record
         common = _common(record)
         edges = (_fact_edge(record, fact, vectors[fact.text]) for fact in reversed(episode.facts))
-        stated = {edge.uuid: edge for edge in edges}  # Where both found a fact, the rules' stands.
+        stated = {edge.uuid: edge for edge in edges}  # A rule's fact wins over the LLM's copy.
         facts += stated.values()
         nodes.append(episode_node(episode, list(stated)))
         for entity in episode.all_entities:
             uuid = entity.uuid(record.space)
-            mentions.append(
-                EpisodicEdge(
-                    uuid=derived_key(record.id, uuid),
-                    source_node_uuid=record.id,
-                    target_node_uuid=uuid,
-                    **common,
-                )
-            )
+            ends = {"source_node_uuid": record.id, "target_node_uuid": uuid}
+            mentions.append(EpisodicEdge(uuid=derived_key(record.id, uuid), **ends, **common))
             if uuid not in known_entities:
                 # No summary: one would outlive the memories that it was drawn from.
                 entities[uuid] = EntityNode(
@@ -62,21 +56,13 @@ def write_episodes(
                 )
     # Graphiti's own entry point opens its own transaction, outside the space's lock.
     driver = SimpleNamespace(provider=GraphProvider.NEO4J, graph_operations_interface=None)
-    asyncio.run(
-        add_nodes_and_edges_bulk_tx(
-            cast(Any, _Transaction(view)),
-            nodes,
-            mentions,
-            list(entities.values()),
-            facts,
-            embedder=cast(Any, None),
-            driver=cast(Any, driver),
-        )
-    )
+    write: Any = add_nodes_and_edges_bulk_tx
+    graph = (nodes, mentions, list(entities.values()), facts)
+    asyncio.run(write(_Transaction(view), *graph, embedder=None, driver=driver))
 
 
 class _Transaction:
-    """Lends a View to Graphiti, which awaits its statements."""
+    """Presents a View as the asynchronous transaction that Graphiti expects."""
 
     def __init__(self, view: View) -> None:
         self._view = view

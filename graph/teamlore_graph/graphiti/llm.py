@@ -22,14 +22,14 @@ from teamlore_graph.entities import Entity, Episode, Fact, entity_key
 from teamlore_graph.graphiti.episodes import episode_node
 from teamlore_graph.technologies import canonical_technology, find_technologies
 
-_AT_ONCE = 4
+_CONCURRENCY = 4
 _FAILURES_BEFORE_GIVING_UP = 3
 _TEXT_CHARS = 12_000
-_MOST = 30
+_MOST_PER_EPISODE = 30
 
 
-class _Nonsense(Exception):
-    pass
+class _Ungrounded(Exception):
+    """The LLM's answer has nothing to do with the text."""
 
 
 class _AnthropicSdk:
@@ -55,20 +55,20 @@ async def _enrich_all(
     settings: Settings, episodes: Sequence[Episode]
 ) -> tuple[list[Episode], list[str]]:
     llm = _client(settings)
-    turns = asyncio.Semaphore(_AT_ONCE)
+    slots = asyncio.Semaphore(_CONCURRENCY)
     warnings: list[str] = []
     failures_in_a_row = 0
 
     async def attempt(episode: Episode) -> Episode:
         nonlocal failures_in_a_row
-        async with turns:
+        async with slots:
             reason = "it was not asked after failing repeatedly"
             if failures_in_a_row < _FAILURES_BEFORE_GIVING_UP:
                 try:
                     enriched = await asyncio.wait_for(_enrich(llm, episode), settings.llm_seconds)
                 except Exception as error:  # Whatever it does, the rules' result stands.
                     failures_in_a_row += 1
-                    reason = str(error) if isinstance(error, _Nonsense) else type(error).__name__
+                    reason = str(error) if isinstance(error, _Ungrounded) else type(error).__name__
                 else:
                     failures_in_a_row = 0
                     return enriched
@@ -104,19 +104,18 @@ async def _enrich(llm: LLMClient, episode: Episode) -> Episode:
     node = episode_node(dataclasses.replace(episode, text=episode.text[:_TEXT_CHARS]), [])
     clients = cast(Any, SimpleNamespace(llm_client=llm))
     named, _ = await extract_nodes(clients, node, [])
-    said = entity_key(
-        f"{node.content} {' '.join(n for n, _, _ in find_technologies(node.content))} ."
-    )
-    grounded = [each for each in named if entity_key(each.name) in said][:_MOST]
+    technologies = " ".join(name for name, _, _ in find_technologies(node.content))
+    said = entity_key(f"{node.content} {technologies} .")
+    grounded = [each for each in named if entity_key(each.name) in said][:_MOST_PER_EPISODE]
     if named and not grounded:
-        raise _Nonsense("it named things that the text does not")
+        raise _Ungrounded("it named things that the text does not")
     entities = {each.uuid: _entity(each.name) for each in grounded}
     edges: list[EntityEdge] = []
     if len(grounded) > 1:
         edges, _ = await extract_edges(clients, node, grounded, [], {}, node.group_id)
     facts = [
         Fact(subject, redact(clip(edge.name, 60)), target, redact(clip(edge.fact, 400)), "llm")
-        for edge in edges[:_MOST]
+        for edge in edges[:_MOST_PER_EPISODE]
         if (subject := entities.get(edge.source_node_uuid))
         and (target := entities.get(edge.target_node_uuid))
         and subject.key != target.key

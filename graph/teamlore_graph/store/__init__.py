@@ -1,5 +1,5 @@
 """Reads and writes of the graph. Each function takes a View, and sees only its Access's spaces.
 
-Users, tokens and roles are what an Access is made from, so their modules leave the checks to
-the caller.
+There are two exceptions. An Access is made from users, tokens and roles, so their modules leave
+the checks to the caller. And background work finds the ids of what is due in all spaces.
 """

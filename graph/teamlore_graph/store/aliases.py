@@ -1,7 +1,7 @@
-"""The names by which memories refer to each other: paths, numbers and titles.
+"""Aliases: the paths, numbers and titles by which memories refer to each other and to code.
 
-A handle is stored as soon as either side uses it, so a reference finds its target whichever
-arrives first. Only its hash is kept.
+An alias is stored as soon as either side uses it, so a reference finds its target whichever
+arrives first. Only its hash is kept, in a node with the label `Handle`.
 """
 
 from collections import defaultdict
@@ -12,18 +12,16 @@ from teamlore_graph.database import View
 from teamlore_graph.keys import derived_key
 from teamlore_graph.records import Record, record_from
 
-Use = Literal["KNOWN_AS", "CITES", "ANCHORED_AT"]
+_Use = Literal["KNOWN_AS", "CITES", "ANCHORED_AT"]
 
 
 def set_names(
     view: View, space: str, names: Mapping[str, Collection[str]], job_id: str | None
 ) -> None:
-    """Set each memory's names, and have the job link again whatever cites a changed one."""
+    """Set each memory's aliases, and have the job relink the memories that cite a changed one."""
     if not names:
         return
-    memories = _hashed(space, names)
-    view.run(
-        """
+    query = """
         UNWIND $memories AS memory
         MATCH (m:Memory {id: memory.id}) WHERE m.space IN $readable
         WITH m, memory, [(m)-[:KNOWN_AS]->(h) | h.key] AS held
@@ -31,21 +29,19 @@ def set_names(
         MATCH (citer:Memory)-[:CITES]->(:Handle {key: key})
         WHERE NOT EXISTS { (j:Job {id: citer.link_job}) WHERE j.due_at IS NOT NULL }
         SET citer.link_job = $job_id
-        """,
-        memories=memories,
-        job_id=job_id,
-    )
-    _replace(view, space, "KNOWN_AS", memories)
+        """
+    view.run(query, memories=_hashed(space, names), job_id=job_id)
+    _replace(view, space, "KNOWN_AS", names)
 
 
 def set_citations(view: View, space: str, cited: Mapping[str, Collection[str]]) -> None:
-    if cited:
-        _replace(view, space, "CITES", _hashed(space, cited))
+    """Set the aliases that each memory cites."""
+    _replace(view, space, "CITES", cited)
 
 
 def set_anchors(view: View, space: str, places: Mapping[str, Collection[str]]) -> None:
-    if places:
-        _replace(view, space, "ANCHORED_AT", _hashed(space, places))
+    """Set the paths and symbols under which each memory is found."""
+    _replace(view, space, "ANCHORED_AT", places)
 
 
 def resolve(view: View, space: str, names: Iterable[str]) -> dict[str, list[Record]]:
@@ -69,9 +65,10 @@ def _hashed(space: str, names: Mapping[str, Collection[str]]) -> list[dict[str, 
     ]
 
 
-def _replace(view: View, space: str, use: Use, memories: list[dict[str, object]]) -> None:
-    view.run(
-        f"""
+def _replace(view: View, space: str, use: _Use, names: Mapping[str, Collection[str]]) -> None:
+    if not names:
+        return
+    query = f"""
         UNWIND $memories AS memory
         MATCH (m:Memory {{id: memory.id, space: $space}}) WHERE m.space IN $readable
         CALL (m, memory) {{
@@ -83,7 +80,5 @@ def _replace(view: View, space: str, use: Use, memories: list[dict[str, object]]
         UNWIND memory.keys AS key
         MERGE (h:Handle {{key: key}}) ON CREATE SET h.space = $space
         MERGE (m)-[:{use}]->(h)
-        """,
-        space=space,
-        memories=memories,
-    )
+        """
+    view.run(query, space=space, memories=_hashed(space, names))

@@ -1,6 +1,6 @@
-"""Who changed what. The server has a log of its accounts, and each namespace one of its own.
+"""The audit logs: one for the server's accounts, and one for each namespace.
 
-An entry names memories and jobs by their ids alone, and a private space has no log at all.
+An entry names memories and jobs only by their ids, and a private space has no log at all.
 """
 
 from collections.abc import Iterable
@@ -16,7 +16,7 @@ from teamlore_graph.keys import namespace_id_of, new_id
 from teamlore_graph.records import Record
 from teamlore_graph.store.relations import relation_id
 
-# In the place of a space, so that one index serves both kinds of log.
+# The server's log uses this as its space, so that one index serves both kinds of log.
 SERVER = "server"
 
 
@@ -34,7 +34,7 @@ def record_in(view: View, space: str, caller: Caller, action: str, *subjects: st
 def record_relation(
     view: View, caller: Caller, action: str, source: Record, type_: RelationType, target: Record
 ) -> None:
-    """Like the relation itself, its entry shows only to those who read both ends."""
+    """Log a change to a relation. Only those who can read both ends see the entry."""
     if _is_shared(source.space) and _is_shared(target.space):
         subject = relation_id(type_, source.id, target.id)
         _add(view, caller.user.name, action, [subject], space=source.space, reaches=target.space)
@@ -42,19 +42,15 @@ def record_relation(
 
 def newest(view: View, space: str, cursor: str | None, limit: int) -> Page[AuditEntry]:
     before, before_id = cursors.position_of(cursor, cursors.NEWEST)
-    stored = view.column(
-        """
+    query = """
         MATCH (a:Audit {space: $space}) WHERE a.at <= $before AND a.id IS NOT NULL
         WITH a ORDER BY a.space DESC, a.at DESC, a.id DESC
         WITH a WHERE (a.at < $before OR a.id < $before_id)
             AND (a.space = $server OR coalesce(a.reaches, a.space) IN $readable)
         RETURN a {.id, .at, .actor, .action, .subject} LIMIT $limit
-        """,
-        space=space,
-        server=SERVER,
-        before=before,
-        before_id=before_id,
-        limit=limit + 1,
+        """
+    stored = view.column(
+        query, space=space, server=SERVER, before=before, before_id=before_id, limit=limit + 1
     )
     entries = [AuditEntry(**entry | {"at": to_datetime(entry["at"])}) for entry in stored]
     return cursors.page(entries, limit, lambda entry: (to_micros(entry.at), entry.id))

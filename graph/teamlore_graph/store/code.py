@@ -8,7 +8,7 @@ from teamlore_core.models.code import CodeFile
 from teamlore_core.times import now
 from teamlore_graph.database import View
 from teamlore_graph.keys import code_audience, derived_key
-from teamlore_graph.records import Record, record_from
+from teamlore_graph.records import Record, records_from
 from teamlore_graph.selection import Selection
 
 # A file that every commit touches must not make its briefing slow.
@@ -27,23 +27,20 @@ def changed_at(view: View, space: str) -> int | None:
 
 
 def files(view: View, space: str) -> list[tuple[str | None, CodeFile]]:
-    """Return each file of the map with the source that it came from."""
-    rows = view.rows(
-        """
+    """Return each file of the code map, with the name of the source that it came from."""
+    query = """
         MATCH (m:Memory) USING INDEX m:Memory(audience, recorded_at)
         WHERE m.audience = $audience AND m.recorded_at >= 0 AND m.space IN $readable
         MATCH (body:Body)-[:BODY_OF]->(m)
         RETURN m.source, body.text
-        """,
-        audience=code_audience(space),
-    )
+        """
+    rows = view.rows(query, audience=code_audience(space))
     return [(source, msgspec.json.decode(text, type=CodeFile)) for source, text in rows]
 
 
 def anchored_at(view: View, selection: Selection, places: Iterable[str]) -> list[Record]:
-    """Return the selected memories that are filed under any of the places."""
-    stored = view.column(
-        f"""
+    """Return the selected memories that are anchored at any of the paths or symbols."""
+    query = f"""
         UNWIND $keys AS key
         CALL (key) {{
             MATCH (m:Memory)-[:ANCHORED_AT]->(:Handle {{key: key}})
@@ -51,11 +48,13 @@ def anchored_at(view: View, selection: Selection, places: Iterable[str]) -> list
             RETURN m ORDER BY m.kind = 'commits', m.valid_from DESC LIMIT {_MOST_PER_PLACE}
         }}
         WITH DISTINCT m RETURN properties(m)
-        """,
+        """
+    stored = view.column(
+        query,
         keys=[derived_key(space, place) for place in set(places) for space in selection.spaces],
         **selection.parameters,
     )
-    return [record_from(each) for each in stored]
+    return records_from(stored)
 
 
 def anchored_ids(view: View, space: str) -> list[str]:
@@ -64,17 +63,17 @@ def anchored_ids(view: View, space: str) -> list[str]:
 
 
 def spaces_of(view: View, namespace_id: str) -> list[str]:
-    """Return the keys of a namespace's spaces, for a chore that then works on each alone."""
+    """Return the keys of all of a namespace's spaces, for background work."""
     return view.column("MATCH (s:Space {namespace_id: $id}) RETURN s.key", id=namespace_id)
 
 
 def update_anchors(view: View, records: Iterable[Record]) -> None:
-    """Store how the memories stand to the code. Hold the space's lock."""
+    """Store the memories' files, baselines and staleness. Hold the space's lock."""
     fields = ("id", "files", "touched", "baselines", "stale")
-    view.run(
-        """
+    query = """
         UNWIND $changes AS change
         MATCH (m:Memory {id: change.id}) WHERE m.space IN $readable SET m += change
-        """,
-        changes=[{name: getattr(record, name) for name in fields} for record in records],
+        """
+    view.run(
+        query, changes=[{name: getattr(record, name) for name in fields} for record in records]
     )

@@ -1,4 +1,4 @@
-"""Deleting memories, and everything that was derived from them."""
+"""Deleting memories with everything that was derived from them, and their tombstones."""
 
 from collections.abc import Collection, Iterable
 
@@ -12,8 +12,7 @@ def erase(view: View, ids: Collection[str]) -> list[Record]:
     """Delete the memories, and return those that are current again. Hold the space's lock."""
     statuses.bridge(view, ids)
     chained = unlink(view, ids)
-    view.run(
-        """
+    query = """
         UNWIND $ids AS id
         MATCH (m:Memory {id: id}) WHERE m.space IN $readable
         CALL (m) { MATCH (m)<-[:PART_OF|BODY_OF|EDIT_OF|DISMISSAL_OF]-(part) DETACH DELETE part }
@@ -21,26 +20,21 @@ def erase(view: View, ids: Collection[str]) -> list[Record]:
             MATCH (s:Space {key: m.space}) WHERE m.kind = 'code' SET s.code_changed_at = $now
         }
         DETACH DELETE m
-        """,
-        ids=list(ids),
-        now=now(),
-    )
+        """
+    view.run(query, ids=list(ids), now=now())
     return statuses.recompute(view, chained)
 
 
 def unlink(view: View, ids: Collection[str]) -> list[str]:
-    """Cut the memories out of their space's automatic structure; return who needs settling."""
+    """Remove the memories' automatic links, and return the ids whose status may now change."""
     episodes.detach(view, ids)
-    chained = view.column(
-        """
+    query = """
         UNWIND $ids AS id
         MATCH (m:Memory {id: id})-[:SUPERSEDES]-(other:Memory) WHERE m.space IN $readable
         RETURN other.id
-        """,
-        ids=list(ids),
-    )
-    view.run(
-        f"""
+        """
+    chained = view.column(query, ids=list(ids))
+    query = f"""
         UNWIND $ids AS id
         MATCH (m:Memory {{id: id}}) WHERE m.space IN $readable
         CALL (m) {{ MATCH (m)-[r:{relations.ANY_TYPE}]-() WHERE NOT r.basis IN $manual DELETE r }}
@@ -53,29 +47,29 @@ def unlink(view: View, ids: Collection[str]) -> list[str]:
             UNION ALL
             MATCH (m)-[next:NEXT]-() DELETE next
         }}
-        """,
-        ids=list(ids),
-        manual=relations.MANUAL,
-    )
+        """
+    view.run(query, ids=list(ids), manual=relations.MANUAL)
     return chained
 
 
 def tombstone_keys(record: Record) -> set[str]:
-    """Return what its tombstones hold. The wording covers the rewordings that merged into it."""
+    """Return the hashes to remember. The wording also covers duplicates that merged into it."""
     return set(filter(None, (record.fingerprint, record.sent_fingerprint, record.wording_key)))
 
 
 def add_tombstones(view: View, records: Iterable[Record]) -> None:
     """Leave tombstones, and blank the same text wherever it still waits in a job."""
-    view.run(
+    query = """
+        UNWIND $tombstones AS tombstone
+        WITH tombstone WHERE tombstone.space IN $readable
+        MERGE (t:Tombstone {fingerprint: tombstone.fingerprint})
+        SET t.space = tombstone.space, t.at = $now
+        WITH tombstone
+        MATCH (item:JobItem {fingerprint: tombstone.fingerprint}) REMOVE item.payload
         """
-        UNWIND $graves AS grave
-        WITH grave WHERE grave.space IN $readable
-        MERGE (t:Tombstone {fingerprint: grave.fingerprint}) SET t.space = grave.space, t.at = $now
-        WITH grave
-        MATCH (item:JobItem {fingerprint: grave.fingerprint}) REMOVE item.payload
-        """,
-        graves=[
+    view.run(
+        query,
+        tombstones=[
             {"space": record.space, "fingerprint": fingerprint}
             for record in records
             for fingerprint in tombstone_keys(record)
@@ -85,23 +79,18 @@ def add_tombstones(view: View, records: Iterable[Record]) -> None:
 
 
 def tombstoned(view: View, fingerprints: Iterable[str], since: int = 0) -> set[str]:
-    """Return those that were forgotten after that time, or at one that was not recorded."""
-    return set(
-        view.column(
-            """
-            UNWIND $fingerprints AS fingerprint
-            MATCH (t:Tombstone {fingerprint: fingerprint})
-            WHERE t.space IN $readable AND coalesce(t.at > $since, true)
-            RETURN fingerprint
-            """,
-            fingerprints=list(fingerprints),
-            since=since,
-        )
-    )
+    """Return the hashes that were forgotten after `since`, or at an unknown time."""
+    query = """
+        UNWIND $fingerprints AS fingerprint
+        MATCH (t:Tombstone {fingerprint: fingerprint})
+        WHERE t.space IN $readable AND coalesce(t.at > $since, true)
+        RETURN fingerprint
+        """
+    return set(view.column(query, fingerprints=list(fingerprints), since=since))
 
 
 def withheld(view: View, identities: Iterable[str | None]) -> set[str]:
-    """Return the identities of items that someone has taken from the team, and still keeps."""
+    """Return the identities of shared items that someone has made private, and still keeps."""
     query = "UNWIND $identities AS identity MATCH (:Memory {withheld: identity}) RETURN identity"
     asked = [each for each in identities if each]
     return set(view.column(query, identities=asked)) if asked else set()

@@ -9,42 +9,30 @@ _EVERYWHERE = "**"
 
 
 def add(view: View, memory_id: str, kind: str, file: str | None, user: str) -> None:
-    view.run(
-        """
+    query = """
         MATCH (m:Memory {id: $id}) WHERE m.space IN $readable
         MERGE (m)<-[:DISMISSAL_OF]-(d:Dismissal {kind: $kind, file: $file})
         ON CREATE SET d.space = m.space, d.by = $user, d.at = $now
-        """,
-        id=memory_id,
-        kind=kind,
-        file=file or _EVERYWHERE,
-        user=user,
-        now=now(),
-    )
+        """
+    view.run(query, id=memory_id, kind=kind, file=file or _EVERYWHERE, user=user, now=now())
 
 
 def remove(view: View, memory_id: str, kind: str, file: str | None) -> None:
     """Remove the dismissal for that file, or without one every dismissal of the kind."""
-    view.run(
-        """
+    query = """
         MATCH (m:Memory {id: $id})<-[:DISMISSAL_OF]-(d:Dismissal {kind: $kind})
         WHERE m.space IN $readable AND ($file IS NULL OR d.file = $file)
         DETACH DELETE d
-        """,
-        id=memory_id,
-        kind=kind,
-        file=file,
-    )
+        """
+    view.run(query, id=memory_id, kind=kind, file=file)
 
 
 def of_memories(view: View, ids: Iterable[str]) -> dict[tuple[str, str], list[str]]:
     """Return, by memory and kind, the files, folders and globs that are silenced."""
-    rows = view.rows(
-        """
+    query = """
         UNWIND $ids AS id
         MATCH (m:Memory {id: id})<-[:DISMISSAL_OF]-(d:Dismissal) WHERE m.space IN $readable
         RETURN id, d.kind, collect(d.file)
-        """,
-        ids=list(ids),
-    )
+        """
+    rows = view.rows(query, ids=list(ids))
     return {(memory_id, kind): files for memory_id, kind, files in rows}

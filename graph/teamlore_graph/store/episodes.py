@@ -6,32 +6,26 @@ from teamlore_graph.database import View
 
 
 def known_entities(view: View, uuids: Iterable[str]) -> set[str]:
-    return set(
-        view.column(
-            """
-            UNWIND $uuids AS uuid
-            MATCH (e:Entity {uuid: uuid}) USING INDEX e:Entity(uuid) WHERE e.group_id IN $readable
-            RETURN uuid
-            """,
-            uuids=list(set(uuids)),
-        )
-    )
+    query = """
+        UNWIND $uuids AS uuid
+        MATCH (e:Entity {uuid: uuid}) USING INDEX e:Entity(uuid) WHERE e.group_id IN $readable
+        RETURN uuid
+        """
+    return set(view.column(query, uuids=list(set(uuids))))
 
 
 def linked_before(view: View, ids: Iterable[str]) -> list[str]:
-    return view.column(
-        """
+    """Return those of the memories that have an episode already."""
+    query = """
         UNWIND $ids AS id
         MATCH (m:Memory {id: id})-[:FROM]->() WHERE m.space IN $readable RETURN id
-        """,
-        ids=list(ids),
-    )
+        """
+    return view.column(query, ids=list(ids))
 
 
 def attach(view: View, ids: Iterable[str]) -> None:
-    """The episode of a code file mentions that file and those that it imports."""
-    view.run(
-        """
+    """Connect memories to their episodes and entities, and code files to those they import."""
+    query = """
         UNWIND $ids AS id
         MATCH (m:Memory {id: id}), (episode:Episodic {uuid: id}) WHERE m.space IN $readable
         CREATE (m)-[:FROM]->(episode)
@@ -42,15 +36,13 @@ def attach(view: View, ids: Iterable[str]) -> None:
         UNWIND [file IN files WHERE file.name = m.ref] AS own
         UNWIND [file IN files WHERE file <> own] AS imported
         MERGE (own)-[:IMPORTS]->(imported)
-        """,
-        ids=list(ids),
-    )
+        """
+    view.run(query, ids=list(ids))
 
 
 def detach(view: View, ids: Iterable[str]) -> None:
     """Delete the memories' episodes and facts, and entities that nothing else mentions."""
-    view.run(
-        """
+    query = """
         UNWIND $ids AS id
         MATCH (m:Memory {id: id})-[:FROM]->(episode:Episodic) WHERE m.space IN $readable
         WITH m, episode, [(episode)-[:MENTIONS]->(entity) | entity] AS entities
@@ -68,15 +60,13 @@ def detach(view: View, ids: Iterable[str]) -> None:
         UNWIND mentioned AS entities UNWIND entities AS entity
         WITH DISTINCT entity WHERE NOT EXISTS { (entity)<-[:MENTIONS]-() }
         DETACH DELETE entity
-        """,
-        ids=list(ids),
-    )
+        """
+    view.run(query, ids=list(ids))
 
 
 def embedded_texts(view: View, ids: Iterable[str]) -> dict[str, str]:
     """Return the names of the memories' entities and the texts of their facts, by uuid."""
-    rows = view.rows(
-        """
+    query = """
         UNWIND $ids AS id
         MATCH (m:Memory {id: id})-[:FROM]->(episode) WHERE m.space IN $readable
         CALL (episode) {
@@ -86,15 +76,12 @@ def embedded_texts(view: View, ids: Iterable[str]) -> dict[str, str]:
             MATCH ()-[fact:RELATES_TO {uuid: uuid}]->() RETURN uuid, fact.fact AS text
         }
         RETURN DISTINCT uuid, text
-        """,
-        ids=list(ids),
-    )
-    return dict(rows)
+        """
+    return dict(view.rows(query, ids=list(ids)))
 
 
 def set_vectors(view: View, vectors: Mapping[str, list[float]]) -> None:
-    view.run(
-        """
+    query = """
         UNWIND keys($vectors) AS uuid
         CALL (uuid) {
             MATCH (entity:Entity {uuid: uuid}) WHERE entity.group_id IN $readable
@@ -104,6 +91,5 @@ def set_vectors(view: View, vectors: Mapping[str, list[float]]) -> None:
             MATCH ()-[fact:RELATES_TO {uuid: uuid}]->() WHERE fact.group_id IN $readable
             CALL db.create.setRelationshipVectorProperty(fact, 'fact_embedding', $vectors[uuid])
         }
-        """,
-        vectors=vectors,
-    )
+        """
+    view.run(query, vectors=vectors)

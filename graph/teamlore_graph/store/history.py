@@ -1,6 +1,7 @@
-"""A memory through time: its edits, its chain of successors, and what rests on it."""
+"""A memory's edits, its predecessors and successors, and the memories that depend on it."""
 
 from collections.abc import Iterator, Sequence
+from typing import Any
 
 from teamlore_core.models.history import Dependant, Edit
 from teamlore_core.models.relations import MemoryRef
@@ -22,45 +23,44 @@ _TRACKED = (
 
 
 def record_edits(view: View, changes: Sequence[tuple[Record, Record]], by: str) -> None:
-    """Keep what each (before, after) pair was before, if anything that people see differs."""
+    """Store an edit for each (before, after) pair that differs in something that people see."""
     edits = [
         {
             "memory": before.id,
-            "properties": {
-                # The earlier space, so that sharing a memory does not share its private past.
-                "space": before.space,
-                "at": after.updated_at,
-                "by": by,
-                "changed": changed,
-                "content": before.content,
-                "title": before.title,
-                "ref": before.ref,
-                "status": before.stated_status,
-            },
+            # The earlier space, so that sharing a memory does not share its private past.
+            "space": before.space,
+            "at": after.updated_at,
+            "by": by,
+            "changed": changed,
+            "content": before.content,
+            "title": before.title,
+            "ref": before.ref,
+            "status": before.stated_status,
         }
         for before, after in changes
         if (changed := differences(before, after))
     ]
+    add_edits(view, edits)
+
+
+def add_edits(view: View, edits: list[dict[str, Any]]) -> None:
+    """Store edits, given as their properties and the id of their `memory`."""
+    query = """
+        UNWIND $edits AS edit
+        MATCH (m:Memory {id: edit.memory}) WHERE m.space IN $readable
+        CREATE (e:Edit)-[:EDIT_OF]->(m) SET e = edit REMOVE e.memory
+        """
     if edits:
-        view.run(
-            """
-            UNWIND $edits AS edit
-            MATCH (m:Memory {id: edit.memory}) WHERE m.space IN $readable
-            CREATE (e:Edit)-[:EDIT_OF]->(m) SET e = edit.properties
-            """,
-            edits=edits,
-        )
+        view.run(query, edits=edits)
 
 
 def edits(view: View, memory_id: str) -> list[Edit]:
-    stored = view.column(
-        """
+    query = """
         MATCH (e:Edit)-[:EDIT_OF]->(m:Memory {id: $id})
         WHERE m.space IN $readable AND e.space IN $readable
         RETURN e {.at, .by, .changed, .content, .title, .ref, .status} ORDER BY e.at
-        """,
-        id=memory_id,
-    )
+        """
+    stored = view.column(query, id=memory_id)
     return [Edit(**each | {"at": to_datetime(each["at"])}) for each in stored]
 
 
@@ -81,7 +81,7 @@ def superseded_dependencies(view: View, memory_id: str, visible: list[str]) -> l
 
 
 def superseded_dependencies_cypher(variable: str) -> str:
-    """Cypher for the superseded memories that one rests on. The query needs `$visible`."""
+    """Return Cypher for the superseded memories that one depends on. It needs `$visible`."""
     return f"""COLLECT {{
         MATCH path = ({variable})-[:DEPENDS_ON*1..6]->(base:Memory {{status: 'superseded'}})
         WHERE all(step IN nodes(path) WHERE step.audience IN $visible)
@@ -91,36 +91,31 @@ def superseded_dependencies_cypher(variable: str) -> str:
     }}"""
 
 
+def differences(before: Record, after: Record) -> list[str]:
+    """Return the names of the fields that differ, as an edit lists them."""
+    changed = [name for name in _TRACKED if getattr(before, name) != getattr(after, name)]
+    is_comparable = before.kind == "documents" and before.space == after.space
+    if is_comparable and before.fingerprint != after.fingerprint:
+        changed.append("text")
+    return [name.removeprefix("stated_") for name in changed]
+
+
 def _walk(view: View, start: str, arrow: str, visible: list[str]) -> Iterator[Dependant]:
-    """Go outward a level at a time, so that each memory is met once, by its shortest way."""
+    """Search breadth first, so that each memory is reached once, by its shortest path."""
     seen, frontier, depth = {start}, [start], 0
     while frontier:
         depth += 1
-        rows = view.rows(
-            f"""
+        query = f"""
             UNWIND $ids AS id
             MATCH (:Memory {{id: id}}){arrow}(m:Memory)
             WHERE m.audience IN $visible
             RETURN m {{.id, .ref, .status, title: m.label}}, id, r.evidence
             ORDER BY r.basis = 'person', r.confidence DESC
-            """,
-            ids=frontier,
-            visible=visible,
-        )
+            """
+        rows = view.rows(query, ids=frontier, visible=visible)
         frontier = []
         for memory, via, evidence in rows:
             if memory["id"] not in seen:
                 seen.add(memory["id"])
                 frontier.append(memory["id"])
                 yield Dependant(memory=MemoryRef(**memory), depth=depth, via=via, evidence=evidence)
-
-
-def differences(before: Record, after: Record) -> list[str]:
-    changed = [name for name in _TRACKED if getattr(before, name) != getattr(after, name)]
-    if (
-        before.kind == "documents"
-        and before.space == after.space
-        and before.fingerprint != after.fingerprint
-    ):
-        changed.append("text")
-    return [name.removeprefix("stated_") for name in changed]

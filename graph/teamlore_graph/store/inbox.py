@@ -1,46 +1,45 @@
-"""Contradictions between current memories, which stand until a person settles them."""
+"""What needs a person's decision: contradictions, stale memories and outdated dependencies.
+
+Each query starts from an index of the few candidates, and never scans a whole space.
+"""
 
 from collections.abc import Iterable
 
 from teamlore_core.models.relations import MemoryRef
 from teamlore_graph.database import View
 
-# An inbox is worked from the top, so it need not be read to the bottom.
+# People work through an inbox from the top, so it need not be read to the end.
 _MOST = 1_000
+_DISPUTES_SHOWN = 3
+_UNRESOLVED = """old.status = 'current' AND new.status = 'current'
+    AND NOT EXISTS { (new)-[:SUPERSEDES]-(old) }"""
 
 
 def contradictions(view: View, audiences: list[str]) -> list[tuple[str, str]]:
-    rows = view.rows(
-        """
+    query = """
         MATCH (a)-[r:CONTRADICTS]->(b) USING SCAN r:CONTRADICTS
         WHERE a.audience IN $audiences AND b.audience IN $readable
             AND a.status = 'current' AND b.status = 'current'
         RETURN DISTINCT a.id, b.id ORDER BY a.id DESC LIMIT $most
-        """,
-        audiences=audiences,
-        most=_MOST,
-    )
+        """
+    rows = view.rows(query, audiences=audiences, most=_MOST)
     return [(source, target) for source, target in rows]
 
 
 def stale(view: View, audiences: list[str]) -> list[str]:
-    return view.column(
-        """
+    query = """
         UNWIND $audiences AS audience
         MATCH (m:Memory) USING INDEX m:Memory(audience, stale)
         WHERE m.audience = audience AND m.stale IS NOT NULL
             AND m.space IN $readable AND m.status = 'current'
         RETURN m.id ORDER BY m.id DESC LIMIT $most
-        """,
-        audiences=audiences,
-        most=_MOST,
-    )
+        """
+    return view.column(query, audiences=audiences, most=_MOST)
 
 
 def on_superseded(view: View, audiences: list[str]) -> list[tuple[str, str]]:
     """Return current memories, each with a superseded one that it depends on directly."""
-    rows = view.rows(
-        """
+    query = """
         MATCH (base:Memory) USING INDEX base:Memory(disfavoured_in)
         WHERE base.disfavoured_in IN $readable AND base.status = 'superseded'
             AND base.audience IN $readable
@@ -48,27 +47,20 @@ def on_superseded(view: View, audiences: list[str]) -> list[tuple[str, str]]:
         WHERE m.audience IN $audiences AND m.status = 'current'
             AND NOT EXISTS { (m)-[:SUPERSEDES]->(base) }
         RETURN DISTINCT m.id, base.id ORDER BY m.id DESC LIMIT $most
-        """,
-        audiences=audiences,
-        most=_MOST,
-    )
+        """
+    rows = view.rows(query, audiences=audiences, most=_MOST)
     return [(source, target) for source, target in rows]
 
 
-_SHOWN = 3
-_UNSETTLED = """old.status = 'current' AND new.status = 'current'
-    AND NOT EXISTS { (new)-[:SUPERSEDES]-(old) }"""
-
-
 def disputing(variable: str) -> str:
-    """Cypher for the newer memories that dispute one. The query needs `$visible` and `$at`."""
+    """Return Cypher for the newer memories that contradict one. It needs `$visible` and `$at`."""
     return f"""COLLECT {{
         MATCH ({variable})-[r:CONTRADICTS]-(new)
         WITH {variable} AS old, r, new
-        WHERE new.audience IN $visible AND new.valid_from <= $at AND {_UNSETTLED}
+        WHERE new.audience IN $visible AND new.valid_from <= $at AND {_UNRESOLVED}
             AND (new.valid_from > old.valid_from
                 OR (new.valid_from = old.valid_from AND r.source = new.id))
-        WITH DISTINCT new ORDER BY new.valid_from DESC, new.id LIMIT {_SHOWN}
+        WITH DISTINCT new ORDER BY new.valid_from DESC, new.id LIMIT {_DISPUTES_SHOWN}
         RETURN new {{.id, .ref, .status, title: new.label}}
     }}"""
 
@@ -76,7 +68,7 @@ def disputing(variable: str) -> str:
 def disputed_by(
     view: View, ids: Iterable[str], visible: list[str], at: int
 ) -> dict[str, list[MemoryRef]]:
-    """Return, for those of the memories that are disputed, what disputes them, newest first."""
+    """Return the newer memories that contradict each of these, newest first."""
     query = f"""
         UNWIND $ids AS id
         MATCH (m:Memory {{id: id}}) WHERE m.space IN $readable
@@ -89,12 +81,10 @@ def disputed_by(
 
 def may_replace(view: View, memory_id: str) -> list[MemoryRef]:
     """Return the memories that this one is suggested to replace, the likeliest first."""
-    found = view.column(
-        f"""
+    query = f"""
         MATCH (new:Memory {{id: $id}})-[r:CONTRADICTS {{basis: 'comparison'}}]->(old)
-        WHERE new.space IN $readable AND old.audience = new.audience AND {_UNSETTLED}
+        WHERE new.space IN $readable AND old.audience = new.audience AND {_UNRESOLVED}
         RETURN old {{.id, .ref, .status, title: old.label}} ORDER BY r.confidence DESC, old.id
-        """,
-        id=memory_id,
-    )
+        """
+    found = view.column(query, id=memory_id)
     return [MemoryRef(**each) for each in found]

@@ -1,4 +1,4 @@
-"""Jobs. Neo4j holds the truth; the queue only says which job to look at."""
+"""Jobs, their input and their leases. Neo4j holds the truth; Redis only carries job ids."""
 
 from collections.abc import Iterable, Sequence
 from itertools import accumulate
@@ -18,6 +18,8 @@ from teamlore_graph.database import View
 
 # The manifest is kept as an item that comes after all the others.
 MANIFEST_POSITION = 2**31
+_MOST_WARNINGS = 1_000
+_TOO_MANY = f"There are more than {_MOST_WARNINGS:,} warnings. Import fewer files to see the rest."
 
 
 class JobItem(Struct, kw_only=True):
@@ -29,102 +31,6 @@ class JobItem(Struct, kw_only=True):
     fingerprint: str | None = None
     session: str | None = None
     author_key: str | None = None
-
-
-def waiting_items(view: View, job_id: str, limit: int, chars: int) -> list[JobItem]:
-    """Return the next items that fit the size, and at least one. A manifest comes alone."""
-    stored = view.column(
-        """
-        MATCH (i:JobItem {job_id: $job_id}) USING INDEX i:JobItem(job_id, position)
-        WHERE i.position >= 0 AND NOT i.failed AND i.space IN $readable
-        WITH i ORDER BY i.job_id, i.position LIMIT $limit
-        WITH collect(i) AS items
-        UNWIND [i IN items WHERE i = items[0]
-            OR (i.offset < items[0].offset + $chars AND i.position < $manifest)] AS i
-        RETURN properties(i)
-        """,
-        job_id=job_id,
-        limit=limit,
-        chars=chars,
-        manifest=MANIFEST_POSITION,
-    )
-    return msgspec.convert(stored, list[JobItem])
-
-
-def take_items(view: View, job_id: str, positions: Iterable[int]) -> set[int]:
-    """Delete the items, and return the positions of those that still had their payload."""
-    return set(
-        view.column(
-            """
-            UNWIND $positions AS position
-            MATCH (i:JobItem {job_id: $job_id, position: position}) WHERE i.space IN $readable
-            WITH i, position, i.payload IS NOT NULL AS whole
-            DELETE i
-            WITH position WHERE whole RETURN position
-            """,
-            job_id=job_id,
-            positions=list(positions),
-        )
-    )
-
-
-def mark_item_failed(view: View, job_id: str, position: int) -> None:
-    """Keep a failed item for a retry, out of the way of the others."""
-    view.run(
-        """
-        MATCH (i:JobItem {job_id: $job_id, position: $position}) WHERE i.space IN $readable
-        SET i.failed = true
-        """,
-        job_id=job_id,
-        position=position,
-    )
-
-
-def requeue_failed_items(view: View, job_id: str) -> set[int]:
-    """Put the failed items back in line, and return their positions."""
-    return set(
-        view.column(
-            """
-            MATCH (i:JobItem {job_id: $job_id})
-            WHERE i.position >= 0 AND i.failed AND i.space IN $readable
-            SET i.failed = false RETURN i.position
-            """,
-            job_id=job_id,
-        )
-    )
-
-
-def drop_items(view: View, job_id: str) -> None:
-    view.run(
-        """
-        MATCH (i:JobItem {job_id: $job_id}) WHERE i.position >= 0 AND i.space IN $readable
-        DELETE i
-        """,
-        job_id=job_id,
-    )
-
-
-def blank_items(
-    view: View, space: str, *, session: str | None, author: str | None, job: str | None
-) -> None:
-    """Forget the waiting input that would become memories of this session, author and job."""
-    view.run(
-        """
-        MATCH (i:JobItem {space: $space}) MATCH (j:Job {id: i.job_id})
-        WHERE i.space IN $readable AND ($job IS NULL OR j.id = $job)
-            AND ($session IS NULL OR i.session = $session)
-            AND ($author IS NULL OR i.author_key = $author OR toLower(j.user_name) = $author)
-        REMOVE i.payload
-        """,
-        space=space,
-        session=session,
-        author=author and author.casefold(),
-        job=job,
-    )
-
-
-_MOST_WARNINGS = 1_000
-_TOO_MANY = f"There are more than {_MOST_WARNINGS:,} warnings. Import fewer files to see the rest."
 
 
 class Report(Struct, kw_only=True):
@@ -139,14 +45,14 @@ class Report(Struct, kw_only=True):
 
 class JobRecord(Struct, kw_only=True):
     id: str
-    # Where the job shows: the private space if any of its input is private.
+    # Where the job is listed: the private space if any of its input is private.
     space: str
     user_id: str
     user_name: str
     kind: Kind
     source: str | None = None
     side_branch: bool = False
-    # Whose stated supersessions it checks at its end, if any: its own documents', or its source's.
+    # At its end it reports unresolved supersessions in its own documents, or in its whole source.
     checks_links_of: Literal["job", "source"] | None = None
     # For a request with an Idempotency-Key: its hash, and the memory that a single save stored.
     request_digest: str | None = None
@@ -158,8 +64,9 @@ class JobRecord(Struct, kw_only=True):
     due_at: int | None = None
     lease: str | None = None
     attempts: int = 0
-    # For finding the item that kills a worker. After a death the job is `on_trial`, and notes
-    # what is `in_hand`. Another death adds that to `died_on`, and orders steps of one item each.
+    # These find the item that kills a worker. After a worker dies, the job is `on_trial` and
+    # records the item `in_hand`. If one dies again, that item is added to `died_on`, and the next
+    # `single_steps` batches have one item each.
     on_trial: bool = False
     single_steps: int = 0
     in_hand: str | None = None
@@ -195,15 +102,21 @@ class JobRecord(Struct, kw_only=True):
         )
 
 
+class Backlog(NamedTuple):
+    unfinished: int
+    oldest_created_at: int
+
+
 def create(view: View, job: JobRecord, items: Sequence[JobItem] = ()) -> None:
     view.access.require_write(job.space)
     offsets = accumulate(len(item.payload or "") for item in items)
-    view.run(
-        """
+    query = """
         CREATE (j:Job $job)
         WITH j UNWIND $items AS item
         CREATE (i:JobItem) SET i = item, i.job_id = j.id, i.failed = false
-        """,
+        """
+    view.run(
+        query,
         job=_properties(job),
         items=[
             msgspec.structs.asdict(item) | {"offset": offset}
@@ -214,16 +127,14 @@ def create(view: View, job: JobRecord, items: Sequence[JobItem] = ()) -> None:
 
 def update(view: View, job: JobRecord) -> None:
     """Store the job. Get it with `locked` first, in the same transaction."""
-    view.run(
-        "MATCH (j:Job {id: $job.id}) WHERE j.space IN $readable SET j = $job", job=_properties(job)
-    )
+    query = "MATCH (j:Job {id: $job.id}) WHERE j.space IN $readable SET j = $job"
+    view.run(query, job=_properties(job))
 
 
 def find(view: View, job_id: str) -> JobRecord | None:
-    stored = view.value(
-        "MATCH (j:Job {id: $id}) WHERE j.space IN $readable RETURN properties(j)", id=job_id
-    )
-    return job_from(stored) if stored else None
+    query = "MATCH (j:Job {id: $id}) WHERE j.space IN $readable RETURN properties(j)"
+    stored = view.value(query, id=job_id)
+    return _job_from(stored) if stored else None
 
 
 def get(view: View, job_id: str) -> JobRecord:
@@ -242,88 +153,129 @@ def newest(
     view: View, spaces: Iterable[str], state: JobState | None, cursor: str | None, limit: int
 ) -> Page[JobRecord]:
     before, before_id = cursors.position_of(cursor, cursors.NEWEST)
-    stored = view.column(
-        """
+    query = """
         MATCH (j:Job) WHERE j.space IN $spaces AND j.space IN $readable
             AND j.created_at <= $before AND (j.created_at < $before OR j.id < $before_id)
             AND ($state IS NULL OR j.state = $state)
         WITH j ORDER BY j.created_at DESC, j.id DESC LIMIT $limit
         RETURN properties(j)
-        """,
-        spaces=list(spaces),
-        state=state,
-        before=before,
-        before_id=before_id,
-        limit=limit + 1,
+        """
+    stored = view.column(
+        query, spaces=list(spaces), state=state, before=before, before_id=before_id, limit=limit + 1
     )
-    found = [job_from(each) for each in stored]
+    found = [_job_from(each) for each in stored]
     return cursors.page(found, limit, lambda job: (job.created_at, job.id))
 
 
-def _properties(job: JobRecord) -> dict[str, Any]:
-    return msgspec.structs.asdict(job) | {"report": msgspec.json.encode(job.report).decode()}
+def waiting_items(view: View, job_id: str, limit: int, chars: int) -> list[JobItem]:
+    """Return the next items that fit in `chars`, and at least one. A manifest comes alone."""
+    query = """
+        MATCH (i:JobItem {job_id: $job_id}) USING INDEX i:JobItem(job_id, position)
+        WHERE i.position >= 0 AND NOT i.failed AND i.space IN $readable
+        WITH i ORDER BY i.job_id, i.position LIMIT $limit
+        WITH collect(i) AS items
+        UNWIND [i IN items WHERE i = items[0]
+            OR (i.offset < items[0].offset + $chars AND i.position < $manifest)] AS i
+        RETURN properties(i)
+        """
+    stored = view.column(query, job_id=job_id, limit=limit, chars=chars, manifest=MANIFEST_POSITION)
+    return msgspec.convert(stored, list[JobItem])
 
 
-def job_from(stored: dict[str, Any]) -> JobRecord:
-    return msgspec.convert(stored | {"report": msgspec.json.decode(stored["report"])}, JobRecord)
+def take_items(view: View, job_id: str, positions: Iterable[int]) -> set[int]:
+    """Delete the items, and return the positions of those that still had their payload."""
+    query = """
+        UNWIND $positions AS position
+        MATCH (i:JobItem {job_id: $job_id, position: position}) WHERE i.space IN $readable
+        WITH i, position, i.payload IS NOT NULL AS whole
+        DELETE i
+        WITH position WHERE whole RETURN position
+        """
+    return set(view.column(query, job_id=job_id, positions=list(positions)))
 
 
-class Backlog(NamedTuple):
-    unfinished: int
-    oldest_created_at: int
+def mark_item_failed(view: View, job_id: str, position: int) -> None:
+    """Keep a failed item for a retry, out of the way of the others."""
+    query = """
+        MATCH (i:JobItem {job_id: $job_id, position: $position}) WHERE i.space IN $readable
+        SET i.failed = true
+        """
+    view.run(query, job_id=job_id, position=position)
+
+
+def requeue_failed_items(view: View, job_id: str) -> set[int]:
+    """Put the failed items back in line, and return their positions."""
+    query = """
+        MATCH (i:JobItem {job_id: $job_id})
+        WHERE i.position >= 0 AND i.failed AND i.space IN $readable
+        SET i.failed = false RETURN i.position
+        """
+    return set(view.column(query, job_id=job_id))
+
+
+def drop_items(view: View, job_id: str) -> None:
+    query = """
+        MATCH (i:JobItem {job_id: $job_id}) WHERE i.position >= 0 AND i.space IN $readable
+        DELETE i
+        """
+    view.run(query, job_id=job_id)
+
+
+def blank_items(
+    view: View, space: str, *, session: str | None, author: str | None, job: str | None
+) -> None:
+    """Erase the waiting input that would become memories of this session, author and job."""
+    query = """
+        MATCH (i:JobItem {space: $space}) MATCH (j:Job {id: i.job_id})
+        WHERE i.space IN $readable AND ($job IS NULL OR j.id = $job)
+            AND ($session IS NULL OR i.session = $session)
+            AND ($author IS NULL OR i.author_key = $author OR toLower(j.user_name) = $author)
+        REMOVE i.payload
+        """
+    view.run(query, space=space, session=session, author=author and author.casefold(), job=job)
+
+
+# The functions below serve the workers, which have no Access yet, and none reads a job's input.
+# Setting a job's id to itself takes its lock, so that the check that follows cannot go stale.
 
 
 def claim(view: View, job_id: str, lease: str, until: int) -> JobRecord | None:
-    """Take a job that is waiting."""
-    stored = view.value(
-        """
+    """Take the lease on a job, unless it is no longer pending."""
+    query = """
         MATCH (j:Job {id: $id}) SET j.id = $id
         WITH j WHERE j.state = 'pending'
         SET j.state = 'running', j.lease = $lease, j.due_at = $until, j.attempts = j.attempts + 1
         RETURN properties(j)
-        """,
-        id=job_id,
-        lease=lease,
-        until=until,
-    )
-    return job_from(stored) if stored else None
+        """
+    stored = view.value(query, id=job_id, lease=lease, until=until)
+    return _job_from(stored) if stored else None
 
 
 def renew(view: View, job_id: str, lease: str, until: int) -> None:
-    view.run(
-        """
+    query = """
         MATCH (j:Job {id: $id}) SET j.id = $id
         WITH j WHERE j.lease = $lease AND j.due_at < $until SET j.due_at = $until
-        """,
-        id=job_id,
-        lease=lease,
-        until=until,
-    )
+        """
+    view.run(query, id=job_id, lease=lease, until=until)
 
 
 def release(view: View, job_id: str, lease: str, due_at: int, reason: str | None) -> None:
     """Put a job back in line, without counting the attempt."""
-    view.run(
-        """
+    query = """
         MATCH (j:Job {id: $id}) SET j.id = $id
         WITH j WHERE j.lease = $lease
         SET j.state = 'pending', j.lease = null, j.in_hand = null, j.due_at = $due_at,
             j.attempts = j.attempts - 1, j.error = $reason
-        """,
-        id=job_id,
-        lease=lease,
-        due_at=due_at,
-        reason=reason,
-    )
+        """
+    view.run(query, id=job_id, lease=lease, due_at=due_at, reason=reason)
 
 
 def take_overdue(view: View, again_at: int, single_steps: int) -> list[tuple[str, str]]:
-    """Return the id and queue of jobs that nobody is working on, and put off asking again.
+    """Return the id and queue of each job that nobody is working on, and postpone its due time.
 
-    One that was running has lost its worker. That counts against the item in hand, not the job.
+    A job that was running has lost its worker. That counts against its current item, not the job.
     """
-    rows = view.rows(
-        """
+    query = """
         MATCH (j:Job) WHERE j.due_at < $now
         WITH j ORDER BY j.created_at LIMIT 1000
         SET j.id = j.id
@@ -336,36 +288,27 @@ def take_overdue(view: View, again_at: int, single_steps: int) -> list[tuple[str
         }
         SET j.state = 'pending', j.lease = null, j.in_hand = null, j.due_at = $again_at
         RETURN j.id, j.queue
-        """,
-        now=now(),
-        again_at=again_at,
-        single_steps=single_steps,
-    )
-    return [(job_id, queue) for job_id, queue in rows]
+        """
+    return view.rows(query, now=now(), again_at=again_at, single_steps=single_steps)
 
 
 def prune(view: View, finished_before: int, limit: int) -> int:
-    """Delete old jobs, but for those with work left for a retry, and return how many."""
-    pruned = view.value(
-        """
+    """Delete old jobs that have no work left for a retry, and return how many."""
+    query = """
         MATCH (j:Job) WHERE j.state IN $finished AND j.finished_at < $before
             AND NOT EXISTS { (i:JobItem {job_id: j.id}) WHERE i.position >= 0 }
             AND NOT (j.state = 'failed' AND EXISTS { (:Memory {link_job: j.id}) })
         WITH j LIMIT $limit
         DELETE j RETURN count(*)
-        """,
-        finished=list(FINISHED_STATES),
-        before=finished_before,
-        limit=limit,
-    )
+        """
+    pruned = view.value(query, finished=list(FINISHED_STATES), before=finished_before, limit=limit)
     return int(pruned)
 
 
 def backlog(view: View) -> dict[str, Backlog]:
     """Return what waits or runs, by queue, on the whole server. An empty queue is left out."""
-    rows = view.rows(
-        "MATCH (j:Job) WHERE j.due_at IS NOT NULL RETURN j.queue, count(*), min(j.created_at)"
-    )
+    query = "MATCH (j:Job) WHERE j.due_at IS NOT NULL RETURN j.queue, count(*), min(j.created_at)"
+    rows = view.rows(query)
     return {queue: Backlog(unfinished, oldest) for queue, unfinished, oldest in rows}
 
 
@@ -373,3 +316,11 @@ def failed_count(view: View) -> int:
     """Count the failed jobs that are still kept, on the whole server."""
     query = "MATCH (j:Job {state: 'failed'}) WHERE j.finished_at IS NOT NULL RETURN count(*)"
     return int(view.value(query))
+
+
+def _properties(job: JobRecord) -> dict[str, Any]:
+    return msgspec.structs.asdict(job) | {"report": msgspec.json.encode(job.report).decode()}
+
+
+def _job_from(stored: dict[str, Any]) -> JobRecord:
+    return msgspec.convert(stored | {"report": msgspec.json.decode(stored["report"])}, JobRecord)

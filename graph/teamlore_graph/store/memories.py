@@ -1,4 +1,4 @@
-"""Finding memories by id, key or filter."""
+"""Finds and stores memories with their chunks. Hold the space's lock to write."""
 
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
@@ -9,28 +9,43 @@ from teamlore_core.models import Page
 from teamlore_graph import cursors
 from teamlore_graph.database import View, packed
 from teamlore_graph.keywords import index_terms
-from teamlore_graph.records import Chunk, Record, record_from
+from teamlore_graph.records import Chunk, Record, record_from, records_from
 from teamlore_graph.selection import Selection
 from teamlore_graph.store.vector_index import FILTER_FIELDS, VectorIndex
 from teamlore_graph.vectors import Matrix
 
 LookupKey = Literal["id", "identity"]
+# Chunks carry a copy of the fields that the vector index filters on.
+COPY_FILTER_FIELDS = ", ".join(f"c.{name} = m.{name}" for name in FILTER_FIELDS)
+# What a duplicate may change in the memory that it repeats. None of it is copied to chunks.
+_REPEAT_FIELDS = """anchored_in decided_in updated_at submitted_at unmerged_since repeats
+    repeated_at tags own_tags confidence files own_files touched link_job""".split()  # noqa: SIM905
+
+
+@dataclass(frozen=True)
+class Embedded:
+    """A memory that is ready to store. `keywords` are searched by, but not shown or embedded."""
+
+    record: Record
+    body: str | None
+    chunks: Sequence[Chunk]
+    vectors: Matrix
+    keywords: str
+    generation: int
 
 
 def having(view: View, key: LookupKey, values: Iterable[str | None]) -> list[Record]:
+    """Return the memories whose `key` is one of the values."""
     wanted = [value for value in set(values) if value]
     if not wanted:
         return []
-    stored = view.column(
-        f"""
+    query = f"""
         UNWIND $values AS value
         MATCH (m:Memory {{{key}: value}}) USING INDEX m:Memory({key})
         WHERE m.space IN $readable
         RETURN properties(m)
-        """,
-        values=wanted,
-    )
-    return [record_from(each) for each in stored]
+        """
+    return records_from(view.column(query, values=wanted))
 
 
 def possible_duplicates(view: View, notes: list[Record]) -> list[Record]:
@@ -46,7 +61,7 @@ def possible_duplicates(view: View, notes: list[Record]) -> list[Record]:
         RETURN properties(m)
         """
     keys = [[note.text_key, note.wording_key] for note in notes]
-    return [record_from(each) for each in view.column(query, keys=keys)] if keys else []
+    return records_from(view.column(query, keys=keys)) if keys else []
 
 
 def by_id(view: View, ids: Iterable[str]) -> dict[str, Record]:
@@ -75,43 +90,14 @@ def newest(view: View, selection: Selection, cursor: str | None, limit: int) -> 
 
 
 def decisions(view: View, selection: Selection, cursor: str | None, limit: int) -> Page[Record]:
-    """Records of one date go by their refs, which are usually numbered."""
+    """Page through decisions by date and then by ref, since refs are usually numbered."""
     order = ("decided_in", "valid_from", "coalesce(m.ref, '') + ' ' + m.id")
     return _latest(view, order, selection, cursor, limit)
 
 
-def _latest(
-    view: View, order: tuple[str, str, str], selection: Selection, cursor: str | None, limit: int
-) -> Page[Record]:
-    audience, time, tie_break = order
-    before, before_tie = cursors.position_of(cursor, cursors.NEWEST)
-    # One ordered index scan for each audience; a scan over all of them would have to sort.
-    rows = view.rows(
-        f"""
-        UNWIND $audiences AS audience
-        CALL (audience) {{
-            MATCH (m:Memory) USING INDEX m:Memory({audience}, {time})
-            WHERE m.{audience} = audience AND m.{time} <= $before
-            WITH m, {tie_break} AS tie ORDER BY m.{audience} DESC, m.{time} DESC, tie DESC
-            WITH m, tie WHERE (m.{time} < $before OR tie < $before_tie)
-                AND {selection.on_memory("m")}
-            RETURN m, tie LIMIT $limit
-        }}
-        RETURN properties(m), m.{time} AS at, tie ORDER BY at DESC, tie DESC LIMIT $limit
-        """,
-        before=before,
-        before_tie=before_tie,
-        limit=limit + 1,
-        **selection.parameters_in(view),
-    )
-    page = cursors.page(rows, limit, lambda row: (row["at"], row["tie"]))
-    return Page([record_from(row[0]) for row in page.items], page.next)
-
-
 def notable(view: View, selection: Selection, limit: int) -> list[Record]:
     """Return the latest lasting memories that a digest may hold, for each audience."""
-    stored = view.column(
-        f"""
+    query = f"""
         UNWIND $audiences AS audience
         CALL (audience) {{
             MATCH (m:Memory) USING INDEX m:Memory(notable_in, valid_from)
@@ -121,68 +107,52 @@ def notable(view: View, selection: Selection, limit: int) -> list[Record]:
             RETURN m LIMIT $limit
         }}
         RETURN properties(m)
-        """,
-        limit=limit,
-        **selection.parameters_in(view),
-    )
-    return [record_from(each) for each in stored]
+        """
+    return records_from(view.column(query, limit=limit, **selection.parameters_in(view)))
 
 
 def disfavoured(view: View, space: str, limit: int) -> list[Record]:
     """Return the latest memories that name something replaced, rejected or failed."""
-    stored = view.column(
-        """
+    query = """
         MATCH (m:Memory {disfavoured_in: $space})
         WHERE m.space IN $readable AND m.audience = m.space
         RETURN properties(m) ORDER BY m.valid_from DESC LIMIT $limit
-        """,
-        space=space,
-        limit=limit,
-    )
-    return [record_from(each) for each in stored]
+        """
+    return records_from(view.column(query, space=space, limit=limit))
 
 
 def written_by(
     view: View, space: str, *, session: str | None, author: str | None, job: str | None
 ) -> list[str]:
     """Return the ids of the memories that match all that is given, oldest first."""
-    return view.column(
-        """
+    query = """
         MATCH (m:Memory {space: $space}) WHERE m.space IN $readable
             AND ($session IS NULL OR m.session = $session)
             AND ($author IS NULL OR m.author_key = $author OR toLower(m.saved_by) = $author)
             AND ($job IS NULL OR coalesce(m.created_by_job, m.job_id) = $job)
         RETURN m.id ORDER BY m.recorded_at
-        """,
-        space=space,
-        session=session,
-        author=author and author.casefold(),
-        job=job,
+        """
+    return view.column(
+        query, space=space, session=session, author=author and author.casefold(), job=job
     )
 
 
 def against_manifest(
     view: View, space: str, kind: str, source: str | None, refs: list[str], since: int, sent: int
 ) -> tuple[list[Record], list[Record]]:
-    """Return a source's memories that the manifest leaves out, and those new `since` the last.
+    """Return a source's memories that a manifest leaves out, and those added `since` the last.
 
-    Single saves and agents' captures name no source either, but are no part of such an import.
+    Single saves and agents' captures also have no source, but a manifest never removes them.
     """
-    rows = view.rows(
-        """
+    query = """
         MATCH (m:Memory {space: $space, kind: $kind})
         WHERE m.space IN $readable AND m.ref IS NOT NULL AND m.submitted_at <= $sent
             AND coalesce(m.source, '') = coalesce($source, '')
             AND (m.source IS NOT NULL
                 OR (m.captured IS NULL AND NOT coalesce(m.saved_singly, false)))
         RETURN m.id, m.ref, m.recorded_at > $since
-        """,
-        space=space,
-        kind=kind,
-        source=source,
-        since=since,
-        sent=sent,
-    )
+        """
+    rows = view.rows(query, space=space, kind=kind, source=source, since=since, sent=sent)
     kept = set(refs)
     gone = having(view, "id", (memory_id for memory_id, ref, _ in rows if ref not in kept))
     new = (memory_id for memory_id, ref, is_new in rows if gone and is_new and ref in kept)
@@ -190,41 +160,20 @@ def against_manifest(
 
 
 def awaiting_links(view: View, job_id: str, skipping: Iterable[str], limit: int) -> list[Record]:
-    stored = view.column(
-        """
+    query = """
         MATCH (m:Memory {link_job: $job_id}) USING INDEX m:Memory(link_job)
         WHERE m.space IN $readable AND NOT m.id IN $skipping
         WITH m ORDER BY m.recorded_at LIMIT $limit
         RETURN properties(m)
-        """,
-        job_id=job_id,
-        skipping=list(skipping),
-        limit=limit,
-    )
-    return [record_from(each) for each in stored]
-
-
-COPY_FILTER_FIELDS = ", ".join(f"c.{name} = m.{name}" for name in FILTER_FIELDS)
-
-
-@dataclass(frozen=True)
-class Embedded:
-    """A memory that is ready to store. `keywords` are searched by, but not shown or embedded."""
-
-    record: Record
-    body: str | None
-    chunks: Sequence[Chunk]
-    vectors: Matrix
-    keywords: str
-    generation: int
+        """
+    return records_from(view.column(query, job_id=job_id, skipping=list(skipping), limit=limit))
 
 
 def put(view: View, index: VectorIndex, memories: Sequence[Embedded]) -> None:
     """Create the memories, or replace them and their chunks while keeping their relations."""
     for memory in memories:
         view.access.require_write(memory.record.space)
-    view.run(
-        f"""
+    query = f"""
         UNWIND $memories AS memory
         MERGE (m:Memory {{id: memory.record.id}}) SET m = memory.record, m.generation = $generation
         WITH m, memory
@@ -241,53 +190,62 @@ def put(view: View, index: VectorIndex, memories: Sequence[Embedded]) -> None:
             WITH c, chunk
             CALL db.create.setNodeVectorProperty(c, '{index.property}', chunk.vector)
         }}
-        """,
+        """
+    view.run(
+        query,
         generation=index.generation,
         memories=[
             {"record": each.record.properties(), "body": each.body, "chunks": _chunks(each)}
             for each in memories
         ],
     )
-    _thread(view, [each.record.id for each in memories if each.record.sequence])
+    _chain_turns(view, [each.record.id for each in memories if each.record.sequence])
 
 
 def store_repeat(view: View, record: Record) -> None:
-    """Store the fields that a repeat may change; none of them is copied to chunks."""
+    """Store the fields that change when a duplicate merges into the memory."""
     view.access.require_write(record.space)
     properties = record.properties()
-    fields = (
-        "anchored_in",
-        "decided_in",
-        "updated_at",
-        "submitted_at",
-        "unmerged_since",
-        "repeats",
-        "repeated_at",
-        "tags",
-        "own_tags",
-        "confidence",
-        "files",
-        "own_files",
-        "touched",
-        "link_job",
-    )
-    view.run(
-        "MATCH (m:Memory {id: $id}) SET m += $fields",
-        id=record.id,
-        fields={name: properties[name] for name in fields},
-    )
+    fields = {name: properties[name] for name in _REPEAT_FIELDS}
+    view.run("MATCH (m:Memory {id: $id}) SET m += $fields", id=record.id, fields=fields)
 
 
 def set_link_job(view: View, ids: Iterable[str], job_id: str | None) -> None:
-    view.run(
-        """
+    query = """
         UNWIND $ids AS id
         MATCH (m:Memory {id: id}) WHERE m.space IN $readable
         SET m.link_job = $job_id
-        """,
-        ids=list(ids),
-        job_id=job_id,
+        """
+    view.run(query, ids=list(ids), job_id=job_id)
+
+
+def _latest(
+    view: View, order: tuple[str, str, str], selection: Selection, cursor: str | None, limit: int
+) -> Page[Record]:
+    audience, time, tie_break = order
+    before, before_tie = cursors.position_of(cursor, cursors.NEWEST)
+    # One ordered index scan for each audience; a scan over all of them would have to sort.
+    query = f"""
+        UNWIND $audiences AS audience
+        CALL (audience) {{
+            MATCH (m:Memory) USING INDEX m:Memory({audience}, {time})
+            WHERE m.{audience} = audience AND m.{time} <= $before
+            WITH m, {tie_break} AS tie ORDER BY m.{audience} DESC, m.{time} DESC, tie DESC
+            WITH m, tie WHERE (m.{time} < $before OR tie < $before_tie)
+                AND {selection.on_memory("m")}
+            RETURN m, tie LIMIT $limit
+        }}
+        RETURN properties(m), m.{time} AS at, tie ORDER BY at DESC, tie DESC LIMIT $limit
+        """
+    rows = view.rows(
+        query,
+        before=before,
+        before_tie=before_tie,
+        limit=limit + 1,
+        **selection.parameters_in(view),
     )
+    page = cursors.page(rows, limit, lambda row: (row["at"], row["tie"]))
+    return Page([record_from(row[0]) for row in page.items], page.next)
 
 
 def _chunks(memory: Embedded) -> list[dict[str, object]]:
@@ -305,12 +263,11 @@ def _chunks(memory: Embedded) -> list[dict[str, object]]:
     ]
 
 
-def _thread(view: View, turn_ids: list[str]) -> None:
-    """Splice turns into their threads, wherever in them they belong."""
+def _chain_turns(view: View, turn_ids: list[str]) -> None:
+    """Insert each turn at its place in its thread's chain of NEXT edges."""
     if not turn_ids:
         return
-    view.run(
-        """
+    query = """
         UNWIND $ids AS id
         MATCH (m:Memory {id: id})
         CALL (m) {
@@ -327,6 +284,5 @@ def _thread(view: View, turn_ids: list[str]) -> None:
             MATCH (earlier)-[skipping:NEXT]->(other) WHERE other <> later DELETE skipping
         }
         MERGE (earlier)-[:NEXT]->(later)
-        """,
-        ids=turn_ids,
-    )
+        """
+    view.run(query, ids=turn_ids)

@@ -50,8 +50,7 @@ def closest(
     """Return the closest memories to each one, within its own audience, closest first."""
     # A document's own chunks come back too, and several of each neighbour's.
     breadth = (3 if any(record.kind == "documents" for record in records) else 1) * (wanted + 1)
-    rows = view.rows(
-        f"""
+    query = f"""
         UNWIND $ids AS id
         MATCH (own:Chunk {{position: 0}})-[:PART_OF]->(m:Memory {{id: id}})
         WHERE m.space IN $readable AND own.{index.property} IS NOT NULL
@@ -63,7 +62,9 @@ def closest(
         MATCH (c)-[:PART_OF]->(other) WHERE other <> m
         WITH m, other, max(2 * score - 1) AS cosine ORDER BY cosine DESC
         RETURN m.id, collect([{_FIELDS}, cosine])[..$wanted]
-        """,
+        """
+    rows = view.rows(
+        query,
         ids=[record.id for record in records],
         k=breadth,
         wanted=wanted,

@@ -57,8 +57,7 @@ def add(view: View, edges: Sequence[Edge]) -> None:
     """Store the edges, except automatic ones that a person has removed before."""
     if not edges:
         return
-    view.run(
-        """
+    query = """
         UNWIND $edges AS edge
         MATCH (a:Memory {id: edge.source}), (b:Memory {id: edge.target})
         WHERE a.space IN $readable AND b.space IN $readable AND a <> b
@@ -70,16 +69,13 @@ def add(view: View, edges: Sequence[Edge]) -> None:
             DELETE earlier
         }
         CREATE (a)-[r:$(edge.type)]->(b) SET r = edge
-        """,
-        edges=msgspec.to_builtins(edges),
-        symmetric=SYMMETRIC,
-    )
+        """
+    view.run(query, edges=msgspec.to_builtins(edges), symmetric=SYMMETRIC)
 
 
 def withdraw(view: View, ids: Iterable[str]) -> list[str]:
     """Remove the edges that linking these memories made; return the other ends of SUPERSEDES."""
-    return view.column(
-        f"""
+    query = f"""
         UNWIND $ids AS id
         MATCH (m:Memory {{id: id}})-[r:{ANY_TYPE}]-(other:Memory)
         WHERE m.space IN $readable AND r.stated_in = id AND NOT r.basis IN $manual
@@ -87,14 +83,12 @@ def withdraw(view: View, ids: Iterable[str]) -> list[str]:
         DELETE r
         WITH other WHERE superseding
         RETURN DISTINCT other
-        """,
-        ids=list(ids),
-        manual=MANUAL,
-    )
+        """
+    return view.column(query, ids=list(ids), manual=MANUAL)
 
 
 def withdraw_comparisons(view: View, ids: Sequence[str]) -> None:
-    """Remove what was judged of these memories' earlier texts."""
+    """Remove the contradictions that the model found with these memories' earlier texts."""
     query = """
         UNWIND $ids AS id
         MATCH (m:Memory {id: id})-[r:CONTRADICTS {basis: 'comparison'}]-()
@@ -119,8 +113,7 @@ def requote(view: View, evidence: Mapping[str, str]) -> None:
 
 def dismiss(view: View, type_: RelationType, source: str, target: str, by: str) -> bool:
     """Remove a relation if it is there, and remember that, so that linking leaves it out."""
-    removed = view.value(
-        f"""
+    query = f"""
         MATCH (a:Memory {{id: $source}})-[r:{type_}]-(b:Memory {{id: $target}})
         WHERE a.space IN $readable AND b.space IN $readable
             AND (startNode(r) = a OR $type IN $symmetric)
@@ -128,35 +121,29 @@ def dismiss(view: View, type_: RelationType, source: str, target: str, by: str) 
         WITH DISTINCT a, b
         MERGE (a)-[d:DISMISSED {{type: $type}}]->(b) SET d.by = $by
         RETURN true
-        """,
-        type=type_,
-        source=source,
-        target=target,
-        by=by,
-        symmetric=SYMMETRIC,
+        """
+    removed = view.value(
+        query, type=type_, source=source, target=target, by=by, symmetric=SYMMETRIC
     )
     return bool(removed)
 
 
 def dismissed_by(view: View, type_: RelationType, source: str, target: str) -> str | None:
     """Return who removed a relation, unless it has been added again."""
-    by: str | None = view.value(
-        f"""
+    query = f"""
         MATCH (a:Memory {{id: $source}})-[d:DISMISSED {{type: $type}}]-(b:Memory {{id: $target}})
         WHERE a.space IN $readable AND b.space IN $readable
             AND (startNode(d) = a OR $type IN $symmetric) AND NOT EXISTS {{ (a)-[:{type_}]-(b) }}
         RETURN d.by LIMIT 1
-        """,
-        type=type_,
-        source=source,
-        target=target,
-        symmetric=SYMMETRIC,
+        """
+    by: str | None = view.value(
+        query, type=type_, source=source, target=target, symmetric=SYMMETRIC
     )
     return by
 
 
 def later_neighbours(view: View, ids: Sequence[str]) -> dict[str, list[tuple[str, int, bool]]]:
-    """Return the text and date of each memory's later neighbours, and if they contradict it."""
+    """Return (text, date, whether it contradicts) for the later memories related to each."""
     query = """
         UNWIND $ids AS id
         MATCH (m:Memory {id: id})-[r:CONTRADICTS|RELATED_TO]-(later:Memory {status: 'current'})
@@ -168,7 +155,7 @@ def later_neighbours(view: View, ids: Sequence[str]) -> dict[str, list[tuple[str
 
 
 def edges_around(variable: str, most: tuple[int, int] | None = None) -> str:
-    """Cypher for the visible edges of a memory; `merged` reads its value.
+    """Return Cypher for the visible edges of a memory. `merged` reads its result.
 
     `most` keeps only the strongest typed edges, and the strongest RELATED_TO. The query needs
     `$visible` audiences, since a session's memories stay hidden from outside it.
@@ -191,53 +178,39 @@ def edges_around(variable: str, most: tuple[int, int] | None = None) -> str:
 
 def merged(memory: MemoryRef, around: list[list[Any]]) -> list[Relation]:
     """Turn the value of `edges_around` into one relation for each type and direction."""
-    by_other: dict[str, list[Edge]] = defaultdict(list)
     ends = {memory.id: memory}
-    for properties, other, ref, label, status in around:
-        by_other[other].append(msgspec.convert(properties, Edge))
+    for _, other, ref, label, status in around:
         ends[other] = MemoryRef(id=other, ref=ref, title=label, status=status)
-    relations = [
-        _relation(parallel, ends) for edges in by_other.values() for parallel in _grouped(edges)
-    ]
+    relations = _relations([properties for properties, *_ in around], ends)
     return sorted(
         relations, key=lambda each: (each.type == "RELATED_TO", -each.confidence, each.id)
     )
 
 
 def of_memory(view: View, memory: MemoryRef, visible: list[str]) -> list[Relation]:
-    around = view.value(
-        f"MATCH (m:Memory {{id: $id}}) WHERE m.space IN $readable RETURN {edges_around('m')}",
-        id=memory.id,
-        visible=visible,
-    )
+    query = f"MATCH (m:Memory {{id: $id}}) WHERE m.space IN $readable RETURN {edges_around('m')}"
+    around = view.value(query, id=memory.id, visible=visible)
     return merged(memory, around or [])
 
 
 def among(view: View, ends: Sequence[MemoryRef]) -> list[Relation]:
     """Return the relations that have both their ends among these memories."""
     by_id = {end.id: end for end in ends}
-    stored = view.column(
-        f"""
+    query = f"""
         UNWIND $ids AS id
         MATCH (a:Memory {{id: id}})-[r:{ANY_TYPE}]->(b)
         WHERE b.id IN $ids AND a.space IN $readable AND b.space IN $readable
         RETURN properties(r)
-        """,
-        ids=list(by_id),
-    )
-    by_pair: dict[frozenset[str], list[Edge]] = defaultdict(list)
-    for edge in msgspec.convert(stored, list[Edge]):
-        by_pair[frozenset((edge.source, edge.target))].append(edge)
-    found = (_relation(each, by_id) for edges in by_pair.values() for each in _grouped(edges))
-    return sorted(found, key=lambda relation: relation.id)
+        """
+    stored = view.column(query, ids=list(by_id))
+    return sorted(_relations(stored, by_id), key=lambda relation: relation.id)
 
 
 def neighbours(
     view: View, ids: Iterable[str], visible: list[str], *, weak: bool
 ) -> dict[str, list[str]]:
-    """Return each memory's neighbours, the most telling first. `weak` counts mere similarity."""
-    rows = view.rows(
-        f"""
+    """Return each memory's neighbours, the strongest first. `weak` includes mere similarity."""
+    query = f"""
         UNWIND $ids AS id
         MATCH (m:Memory {{id: id}}) WHERE m.space IN $readable
         RETURN id, COLLECT {{
@@ -248,11 +221,8 @@ def neighbours(
                 NOT type(r) IN ['SUPERSEDES', 'CONTRADICTS'], startNode(r) <> m,
                 r.confidence DESC, other.valid_from DESC, other.id
         }}
-        """,
-        ids=list(ids),
-        visible=visible,
-        weak=weak,
-    )
+        """
+    rows = view.rows(query, ids=list(ids), visible=visible, weak=weak)
     return {memory_id: list(dict.fromkeys(others)) for memory_id, others in rows}
 
 
@@ -269,17 +239,14 @@ def starting_in(
     found: list[Relation] = []
     from_memory = after.partition("-")[0]
     while len(found) <= limit:
-        rows = view.rows(
-            f"""
+        query = f"""
             MATCH (m:Memory) WHERE m.id >= $from_memory AND {selection.on_memory("m")}
                 AND EXISTS {{ (m)-[:{type_ or ANY_TYPE}]->() }}
             WITH m ORDER BY m.id LIMIT $limit
             RETURN m {{.id, .ref, .status, title: m.label}}, {edges_around("m")}
-            """,
-            from_memory=from_memory,
-            limit=limit + 1,
-            visible=visible,
-            **selection.parameters,
+            """
+        rows = view.rows(
+            query, from_memory=from_memory, limit=limit + 1, visible=visible, **selection.parameters
         )
         for end, around in rows:
             found += [
@@ -295,9 +262,16 @@ def starting_in(
     return cursors.page(sorted(found, key=lambda each: each.id), limit, lambda each: (0, each.id))
 
 
+def _relations(stored: list[dict[str, Any]], ends: dict[str, MemoryRef]) -> list[Relation]:
+    by_pair: dict[frozenset[str], list[Edge]] = defaultdict(list)
+    for edge in msgspec.convert(stored, list[Edge]):
+        by_pair[frozenset((edge.source, edge.target))].append(edge)
+    return [_relation(each, ends) for edges in by_pair.values() for each in _grouped(edges)]
+
+
 def _grouped(edges: list[Edge]) -> list[list[Edge]]:
-    """Group the edges of one pair. An automatic RELATED_TO says nothing beside another type."""
-    if any(edge.type == "SUPERSEDES" and not edge.partial for edge in edges):  # That settles it.
+    """Group one pair's edges by type and direction, without those that another makes redundant."""
+    if any(edge.type == "SUPERSEDES" and not edge.partial for edge in edges):
         edges = [edge for edge in edges if edge.type != "CONTRADICTS" or edge.basis in MANUAL]
     if any(edge.type != "RELATED_TO" for edge in edges):
         edges = [edge for edge in edges if edge.type != "RELATED_TO" or edge.basis in MANUAL]
@@ -308,17 +282,8 @@ def _grouped(edges: list[Edge]) -> list[list[Edge]]:
 
 
 def _relation(parallel: list[Edge], ends: dict[str, MemoryRef]) -> Relation:
-    ranked = sorted(
-        parallel,
-        key=lambda edge: (
-            edge.basis == "person",
-            edge.origin == "stated",
-            edge.confidence,
-            edge.stated_in == edge.source,
-            edge.source,
-        ),
-        reverse=True,
-    )
+    """Merge edges of one type and direction. The most trusted one gives the details."""
+    ranked = sorted(parallel, key=_trust, reverse=True)
     best = ranked[0]
     # A confirmation keeps the sentence that it confirms.
     quoted = next((edge for edge in ranked if edge.basis != "person"), best)
@@ -333,3 +298,8 @@ def _relation(parallel: list[Edge], ends: dict[str, MemoryRef]) -> Relation:
         partial=best.partial if best.basis == "person" else any(edge.partial for edge in ranked),
         confirmed_by=best.confirmed_by,
     )
+
+
+def _trust(edge: Edge) -> tuple[bool, bool, float, bool, str]:
+    is_own = edge.stated_in == edge.source
+    return edge.basis == "person", edge.origin == "stated", edge.confidence, is_own, edge.source

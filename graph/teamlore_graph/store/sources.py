@@ -1,4 +1,7 @@
-"""How far each source has been imported."""
+"""How far each source has been imported, and the documents that came from it.
+
+A decision log holds several entries. Each has its file's ref, then `#` and its own name.
+"""
 
 from collections.abc import Iterable
 
@@ -8,7 +11,12 @@ from msgspec import Struct
 from teamlore_core.models.memories import Kind
 from teamlore_graph.database import View
 from teamlore_graph.keys import derived_key
-from teamlore_graph.records import Record, record_from
+from teamlore_graph.records import Record, records_from
+
+_OF_SOURCE = """
+    MATCH (m:Memory {space: $space, kind: 'documents'})
+    WHERE m.space IN $readable AND coalesce(m.source, '') = coalesce($source, '')
+    """
 
 
 class SourceRecord(Struct, kw_only=True):
@@ -26,18 +34,17 @@ class SourceRecord(Struct, kw_only=True):
 
 def get(view: View, space: str, kind: Kind, name: str | None) -> SourceRecord:
     """Return the source, which is blank if nothing has been recorded of it."""
-    stored = view.value(
-        "MATCH (s:Source {key: $key}) WHERE s.space IN $readable RETURN properties(s)",
-        key=derived_key(space, kind, name),
-    )
+    query = "MATCH (s:Source {key: $key}) WHERE s.space IN $readable RETURN properties(s)"
+    stored = view.value(query, key=derived_key(space, kind, name))
     blank = SourceRecord(space=space, kind=kind, name=name)
     return msgspec.convert(stored, SourceRecord) if stored else blank
 
 
 def put(view: View, source: SourceRecord) -> None:
     view.access.require_write(source.space)
+    query = "MERGE (s:Source {key: $key}) SET s += $source"
     view.run(
-        "MERGE (s:Source {key: $key}) SET s += $source",
+        query,
         key=derived_key(source.space, source.kind, source.name),
         source=msgspec.structs.asdict(source),
     )
@@ -51,40 +58,25 @@ def of_spaces(view: View, spaces: Iterable[str]) -> list[SourceRecord]:
     return msgspec.convert(stored, list[SourceRecord])
 
 
-_OF_SOURCE = """
-    MATCH (m:Memory {space: $space, kind: 'documents'})
-    WHERE m.space IN $readable AND coalesce(m.source, '') = coalesce($source, '')
-    """
-
-
 def document_ids(view: View, space: str, source: str | None, sent_at: int | None) -> list[str]:
-    """With `sent_at`, return only those that were last sent at that moment."""
-    return view.column(
-        f"""{_OF_SOURCE} AND ($sent_at IS NULL OR m.submitted_at = $sent_at)
+    """Return the source's documents, or with `sent_at` only those last sent at that moment."""
+    query = f"""{_OF_SOURCE} AND ($sent_at IS NULL OR m.submitted_at = $sent_at)
         RETURN m.id ORDER BY m.ref
-        """,
-        space=space,
-        source=source,
-        sent_at=sent_at,
-    )
+        """
+    return view.column(query, space=space, source=source, sent_at=sent_at)
 
 
 def entry_refs(view: View, space: str, source: str | None) -> list[str]:
-    return view.column(
-        f"{_OF_SOURCE} AND m.ref CONTAINS '#' RETURN m.ref", space=space, source=source
-    )
+    query = f"{_OF_SOURCE} AND m.ref CONTAINS '#' RETURN m.ref"
+    return view.column(query, space=space, source=source)
 
 
 def documents_of_files(
     view: View, space: str, source: str | None, files: Iterable[str]
 ) -> list[Record]:
     """Return the files' own memories, and their entries."""
-    stored = view.column(
-        f"""{_OF_SOURCE} AND any(file IN $files WHERE m.ref = file OR m.ref STARTS WITH file + '#')
+    query = f"""{_OF_SOURCE}
+        AND any(file IN $files WHERE m.ref = file OR m.ref STARTS WITH file + '#')
         RETURN properties(m)
-        """,
-        space=space,
-        source=source,
-        files=list(files),
-    )
-    return [record_from(each) for each in stored]
+        """
+    return records_from(view.column(query, space=space, source=source, files=list(files)))

@@ -1,4 +1,4 @@
-"""Keeps statuses and intervals in step with SUPERSEDES relations."""
+"""Keeps memories' statuses and validity in step with their SUPERSEDES relations."""
 
 from collections.abc import Collection, Iterable
 
@@ -12,15 +12,8 @@ from teamlore_graph.store.memories import COPY_FILTER_FIELDS
 from teamlore_graph.store.relations import Edge
 from teamlore_graph.succession import Claim, bridges, validities
 
-_CHANGING = (
-    "stated_status",
-    "status",
-    "valid_to",
-    "successor_id",
-    "retired_at",
-    "disfavoured_in",
-    "changes_at",
-)
+_STATUS_FIELDS = """stated_status status valid_to successor_id retired_at disfavoured_in
+    changes_at""".split()  # noqa: SIM905
 
 
 def recompute(view: View, ids: Iterable[str]) -> list[Record]:
@@ -30,9 +23,9 @@ def recompute(view: View, ids: Iterable[str]) -> list[Record]:
     """
     records, claims = _chains(view, set(ids))
     revived = []
-    for memory_id, standing in validities(records, claims, now()).items():
+    for memory_id, validity in validities(records, claims, now()).items():
         before = records[memory_id]
-        after = replace(before, **standing._asdict())
+        after = replace(before, **validity._asdict())
         if after != before and before.space in view.access.writable:
             if (before.status, after.status) == ("superseded", "current"):
                 after.retired_at = None
@@ -42,13 +35,13 @@ def recompute(view: View, ids: Iterable[str]) -> list[Record]:
 
 
 def retire(view: View, records: Iterable[Record]) -> None:
-    """Mark memories as superseded in their own right, with no successor to say so."""
+    """Mark memories as superseded, although no successor says so."""
     for record in records:
         _store(view, replace(record, stated_status="superseded", status="superseded"))
 
 
 def bridge(view: View, leaving: Collection[str]) -> None:
-    """Join the chains around memories that are about to go, so that nothing before them revives."""
+    """Join the chains across memories that are about to be deleted, so that none is revived."""
     records, claims = _chains(view, set(leaving))
     edges = []
     for successor, target in bridges(records, claims, leaving):
@@ -73,10 +66,10 @@ def bridge(view: View, leaving: Collection[str]) -> None:
 def successors(view: View, memory_id: str) -> list[Record]:
     """Return the memories that retire this one directly, or will on their dates."""
     records, claims = _chains(view, {memory_id})
-    standing = validities(records, claims, OPEN_ENDED)
+    validity = validities(records, claims, OPEN_ENDED)
     direct = {claim.successor for claim in claims if claim.target == memory_id}
-    last = standing[memory_id].successor_id
-    return [records[each] for each in direct if (standing[each].successor_id or each) == last]
+    last = validity[memory_id].successor_id
+    return [records[each] for each in direct if (validity[each].successor_id or each) == last]
 
 
 def successors_of(view: View, ids: Collection[str]) -> dict[str, list[Record]]:
@@ -96,23 +89,22 @@ def successors_of(view: View, ids: Collection[str]) -> dict[str, list[Record]]:
 def due(view: View) -> list[tuple[str, list[str]]]:
     """Return, by space, the memories whose status changes on a date that has now come."""
     query = "MATCH (m:Memory) WHERE m.changes_at <= $now RETURN m.space, collect(m.id)"
-    return [(space, ids) for space, ids in view.rows(query, now=now())]
+    return view.rows(query, now=now())
 
 
 def _chains(view: View, start: set[str]) -> tuple[dict[str, Record], set[Claim]]:
+    """Load all memories and claims that SUPERSEDES edges connect to these memories."""
     claims: set[Claim] = set()
     seen, frontier = set(start), start
     while frontier:
-        rows = view.rows(
-            """
+        query = """
             UNWIND $ids AS id
             MATCH (m:Memory {id: id})-[r:SUPERSEDES]-(other:Memory)
             WHERE m.space IN $readable AND other.space = m.space
             RETURN r.source, r.target, r.partial, r.stated_in = r.target AND r.basis = 'reference',
                 r.basis = 'person'
-            """,
-            ids=list(frontier),
-        )
+            """
+        rows = view.rows(query, ids=list(frontier))
         claims |= {Claim(*row) for row in rows}
         frontier = {end for row in rows for end in (row[0], row[1])} - seen
         seen |= frontier
@@ -121,8 +113,7 @@ def _chains(view: View, start: set[str]) -> tuple[dict[str, Record], set[Claim]]
 
 def _store(view: View, record: Record) -> None:
     properties = record.properties()
-    view.run(
-        f"""
+    query = f"""
         MATCH (m:Memory {{id: $id}}) SET m += $fields
         WITH m
         CALL (m) {{ MATCH (c:Chunk)-[:PART_OF]->(m) SET {COPY_FILTER_FIELDS} }}
@@ -131,8 +122,10 @@ def _store(view: View, record: Record) -> None:
         MATCH ()-[fact:RELATES_TO {{uuid: uuid}}]->()
         SET fact.invalid_at = $ended,
             fact.expired_at = CASE WHEN m.status = 'superseded' THEN datetime() END
-        """,
+        """
+    view.run(
+        query,
         id=record.id,
-        fields={name: properties[name] for name in _CHANGING},
+        fields={name: properties[name] for name in _STATUS_FIELDS},
         ended=None if record.valid_to == OPEN_ENDED else to_datetime(record.valid_to),
     )

@@ -10,29 +10,26 @@ _FAILURE_KEYS_KEPT = 200
 
 
 def find(view: View, space: str, name: str) -> Task | None:
-    stored = view.value(
-        "MATCH (t:Task {key: $key}) WHERE t.space IN $readable RETURN t.state",
-        key=_key(space, name),
-    )
+    query = "MATCH (t:Task {key: $key}) WHERE t.space IN $readable RETURN t.state"
+    stored = view.value(query, key=_key(space, name))
     return msgspec.json.decode(stored, type=Task) if stored else None
 
 
 def open_in(view: View, space: str) -> list[Task]:
-    stored = view.column(
-        "MATCH (t:Task {space: $space}) WHERE t.space IN $readable AND t.open RETURN t.state",
-        space=space,
-    )
+    query = "MATCH (t:Task {space: $space}) WHERE t.space IN $readable AND t.open RETURN t.state"
+    stored = view.column(query, space=space)
     return [msgspec.json.decode(each, type=Task) for each in stored]
 
 
 def put(view: View, space: str, task: Task) -> None:
     view.access.require_write(space)
-    view.run(
-        """
+    query = """
         MERGE (t:Task {key: $key})
         SET t.space = $space, t.state = $state, t.open = NOT $closed,
             t.closed_at = CASE WHEN $closed THEN $now ELSE t.closed_at END
-        """,
+        """
+    view.run(
+        query,
         key=_key(space, task.name),
         space=space,
         state=msgspec.json.encode(task).decode(),
@@ -58,18 +55,14 @@ def set_planned_at(view: View, space: str, name: str, at: int) -> None:
 def is_new_failure(view: View, space: str, name: str, failure_key: str) -> bool:
     """Note a failure's key, and say whether the task has not seen it. Hold the space's lock."""
     view.access.require_write(space)
+    query = """
+        MERGE (t:Task {key: $key})
+        WITH t, coalesce(t.failure_keys, []) AS seen WHERE NOT $failure IN seen
+        SET t.failure_keys = ([$failure] + seen)[..$kept]
+        RETURN true
+        """
     return bool(
-        view.value(
-            """
-            MERGE (t:Task {key: $key})
-            WITH t, coalesce(t.failure_keys, []) AS seen WHERE NOT $failure IN seen
-            SET t.failure_keys = ([$failure] + seen)[..$kept]
-            RETURN true
-            """,
-            key=_key(space, name),
-            failure=failure_key,
-            kept=_FAILURE_KEYS_KEPT,
-        )
+        view.value(query, key=_key(space, name), failure=failure_key, kept=_FAILURE_KEYS_KEPT)
     )
 
 

@@ -1,4 +1,4 @@
-"""Users and their tokens."""
+"""Users, their tokens, and the browser's sign-ins, each of which stands in for a token."""
 
 import hashlib
 import secrets
@@ -17,27 +17,34 @@ from teamlore_graph.keys import new_id
 _TOKEN_PREFIX = "tlore_"
 
 
+class Admission(NamedTuple):
+    """A valid token's user, and the store's state at the moment when the token was checked."""
+
+    user_id: str
+    token_id: str
+    token_hash: str
+    expires_at: int
+    accounts_revision: int
+    clock: int
+    vector_index: str
+
+
 def create(view: View, name: str, *, bot: bool = False, admin: bool = False) -> User:
     if find(view, name):
         raise Conflict(f"There is already a user named {name!r}.")
     user = User(id=new_id(), name=name, bot=bot, admin=admin, disabled=False)
-    view.run(
-        "CREATE (u:User $user) SET u.key = $key",
-        user=msgspec.structs.asdict(user),
-        key=name_key(name),
-    )
+    query = "CREATE (u:User $user) SET u.key = $key"
+    view.run(query, user=msgspec.structs.asdict(user), key=name_key(name))
     return user
 
 
 def find(view: View, name: str) -> User | None:
     """Return the user with this name or, failing that, this id."""
-    found = view.value(
-        """
+    query = """
         MATCH (u:User) WHERE u.key = $key OR u.id = $key
         WITH u ORDER BY u.key = $key DESC RETURN properties(u)
-        """,
-        key=name_key(name),
-    )
+        """
+    found = view.value(query, key=name_key(name))
     return msgspec.convert(found, User) if found else None
 
 
@@ -53,12 +60,8 @@ def everyone(view: View) -> list[User]:
 
 def update(view: View, user: User) -> None:
     """Store the user's flags. Disabling ends their tokens for good."""
-    view.run(
-        "MATCH (u:User {id: $id}) SET u.admin = $admin, u.disabled = $disabled",
-        id=user.id,
-        admin=user.admin,
-        disabled=user.disabled,
-    )
+    query = "MATCH (u:User {id: $id}) SET u.admin = $admin, u.disabled = $disabled"
+    view.run(query, id=user.id, admin=user.admin, disabled=user.disabled)
     if user.disabled:
         delete_tokens(view, tokens(view, user))
 
@@ -93,17 +96,14 @@ def rotate_token(view: View, token_id: str, *, days: float, label: str | None) -
     It keeps its id, so that the tokens it issued stay, and can still be revoked with it.
     """
     secret = _new_secret()
-    ((token, user),) = view.rows(
-        """
+    query = """
         MATCH (t:Token {id: $id})-[:OF]->(u:User)
         SET t.hash = $hash, t.expires_at = $expires_at, t.label = coalesce($label, t.label)
         CALL (t) { MATCH (i:SignIn)-[:WITH]->(t) DETACH DELETE i }
         RETURN properties(t), u.name
-        """,
-        id=token_id,
-        hash=hashed(secret),
-        expires_at=now() + int(days * DAY),
-        label=label,
+        """
+    ((token, user),) = view.rows(
+        query, id=token_id, hash=hashed(secret), expires_at=now() + int(days * DAY), label=label
     )
     return _token_from(token, user), secret
 
@@ -114,53 +114,75 @@ def has_token(view: View, token_hash: str) -> bool:
 
 def tokens(view: View, owner: User | None) -> list[Token]:
     """Return one user's tokens, or everyone's."""
-    rows = view.rows(
-        """
+    query = """
         MATCH (t:Token)-[:OF]->(u:User) WHERE $owner IS NULL OR u.id = $owner
         RETURN properties(t), u.name
-        """,
-        owner=owner and owner.id,
-    )
+        """
+    rows = view.rows(query, owner=owner and owner.id)
     return [_token_from(token, name) for token, name in rows]
 
 
-def delete_tokens(view: View, doomed: Iterable[Token]) -> None:
-    """What a token issued passes to its own issuer, so that no line of descent is cut."""
+def delete_tokens(view: View, deleted: Iterable[Token]) -> None:
+    """Delete tokens. Those that they issued pass to their own issuer, and so stay revocable."""
     query = """
         MATCH (t:Token {id: $id})
         CALL (t) { MATCH (child:Token {issued_by: t.id}) SET child.issued_by = t.issued_by }
         DETACH DELETE t
         """
-    for token in doomed:
+    for token in deleted:
         view.run(query, id=token.id)
-
-
-class Admission(NamedTuple):
-    """A live token's user, and how the store stood when the token was checked."""
-
-    user_id: str
-    token_id: str
-    token_hash: str
-    expires_at: int
-    accounts_revision: int
-    clock: int
-    vector_index: str
 
 
 def admit(view: View, secret: str, *, by_cookie: bool = False) -> Admission | None:
     """Check a token's secret, or that of a sign-in, which lasts only while its token does."""
     sign_in = "(i:SignIn {hash: $hash, is_link: false} WHERE i.expires_at > $now)"
     token = f"{sign_in}-[:WITH]->(t:Token)" if by_cookie else "(t:Token {hash: $hash})"
-    rows = view.rows(
-        f"""
+    query = f"""
         MATCH {token}-[:OF]->(u:User), (s:Store {{singleton: true}})
         WHERE t.expires_at > $now AND NOT u.disabled
         RETURN u.id, t.id, t.hash, t.expires_at, s.accounts_revision, s.clock, s.vector_index
-        """,
-        hash=hashed(secret),
-        now=now(),
-    )
+        """
+    rows = view.rows(query, hash=hashed(secret), now=now())
     return Admission(*rows[0]) if rows else None
+
+
+def create_sign_in(view: View, token_hash: str, expires_at: int, *, is_link: bool) -> str:
+    """Return the secret of a new sign-in or link. It is void if the token has just changed."""
+    secret = secrets.token_hex(24)
+    query = """
+        MATCH (t:Token {hash: $token_hash}) SET t.created_at = t.created_at
+        WITH t WHERE properties(t).hash = $token_hash
+        CREATE (:SignIn $sign_in)-[:WITH]->(t)
+        """
+    view.run(
+        query,
+        token_hash=token_hash,
+        sign_in={"hash": hashed(secret), "expires_at": expires_at, "is_link": is_link},
+    )
+    return secret
+
+
+def redeem_link(view: View, code: str, expires_at: int) -> str | None:
+    """Turn a one-time link into a sign-in and return its secret, or None if it is used up."""
+    secret = secrets.token_hex(24)
+    query = """
+        MATCH (i:SignIn {hash: $code}) SET i.expires_at = i.expires_at
+        WITH i WHERE i.is_link AND i.expires_at > $now
+        SET i.is_link = false, i.hash = $hash, i.expires_at = $expires_at
+        RETURN true
+        """
+    redeemed = view.value(
+        query, code=hashed(code), hash=hashed(secret), expires_at=expires_at, now=now()
+    )
+    return secret if redeemed else None
+
+
+def end_sign_in(view: View, secret: str) -> None:
+    view.run("MATCH (i:SignIn {hash: $hash}) DETACH DELETE i", hash=hashed(secret))
+
+
+def drop_expired_sign_ins(view: View) -> None:
+    view.run("MATCH (i:SignIn) WHERE i.expires_at < $now DETACH DELETE i", now=now())
 
 
 def hashed(secret: str) -> str:
@@ -182,44 +204,3 @@ def _token_from(stored: dict[str, Any], user: str) -> Token:
         created_at=to_datetime(stored["created_at"]),
         expires_at=to_datetime(stored["expires_at"]),
     )
-
-
-def create_sign_in(view: View, token_hash: str, expires_at: int, *, is_link: bool) -> str:
-    """Return the secret of a new sign-in or link. It is void if the token has just changed."""
-    secret = secrets.token_hex(24)
-    view.run(
-        """
-        MATCH (t:Token {hash: $token_hash}) SET t.created_at = t.created_at
-        WITH t WHERE properties(t).hash = $token_hash
-        CREATE (:SignIn $sign_in)-[:WITH]->(t)
-        """,
-        token_hash=token_hash,
-        sign_in={"hash": hashed(secret), "expires_at": expires_at, "is_link": is_link},
-    )
-    return secret
-
-
-def redeem_link(view: View, code: str, expires_at: int) -> str | None:
-    """Turn a link into a sign-in, and return its secret. Of two who race, one gets None."""
-    secret = secrets.token_hex(24)
-    redeemed = view.value(
-        """
-        MATCH (i:SignIn {hash: $code}) SET i.expires_at = i.expires_at
-        WITH i WHERE i.is_link AND i.expires_at > $now
-        SET i.is_link = false, i.hash = $hash, i.expires_at = $expires_at
-        RETURN true
-        """,
-        code=hashed(code),
-        hash=hashed(secret),
-        expires_at=expires_at,
-        now=now(),
-    )
-    return secret if redeemed else None
-
-
-def end_sign_in(view: View, secret: str) -> None:
-    view.run("MATCH (i:SignIn {hash: $hash}) DETACH DELETE i", hash=hashed(secret))
-
-
-def drop_expired_sign_ins(view: View) -> None:
-    view.run("MATCH (i:SignIn) WHERE i.expires_at < $now DETACH DELETE i", now=now())

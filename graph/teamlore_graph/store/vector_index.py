@@ -9,16 +9,8 @@ from msgspec.structs import replace
 from teamlore_graph.database import View
 from teamlore_graph.vectors import Calibration
 
-FILTER_FIELDS = (
-    "audience",
-    "scope",
-    "lifetime",
-    "status",
-    "author_key",
-    "task_key",
-    "valid_from",
-    "valid_to",
-)
+# The properties of a chunk that a search can filter on inside the index.
+FILTER_FIELDS = "audience scope lifetime status author_key task_key valid_from valid_to".split()  # noqa: SIM905
 
 
 class VectorIndex(Struct, frozen=True, kw_only=True):
@@ -65,6 +57,7 @@ def pin(view: View, index: VectorIndex, revision: str) -> VectorIndex:
 
 
 def switch(view: View, index: VectorIndex) -> None:
+    """Record a new model, whose index a reindex has yet to fill."""
     _record(view, replace(index, complete=False), "s.generation < $generation")
 
 
@@ -76,8 +69,7 @@ def finish(view: View, index: VectorIndex) -> None:
 
 
 def create(view: View, index: VectorIndex) -> None:
-    view.run(
-        f"""
+    query = f"""
         CREATE VECTOR INDEX {index.name} IF NOT EXISTS FOR (c:Chunk) ON c.{index.property}
         WITH [{", ".join(f"c.{name}" for name in FILTER_FIELDS)}]
         OPTIONS {{indexConfig: {{
@@ -86,21 +78,8 @@ def create(view: View, index: VectorIndex) -> None:
             `vector.quantization.type`: 'none'
         }}}}
         """
-    )
+    view.run(query)
     view.run("CALL db.awaitIndex($name, 3600)", name=index.name)
-
-
-def _record(view: View, index: VectorIndex, condition: str) -> None:
-    # The first SET takes the lock for the condition, and outdates every cached answer.
-    view.run(
-        f"""
-        MATCH (s:Store {{singleton: true}}) SET s.accounts_revision = s.accounts_revision + 1
-        WITH s WHERE {condition}
-        SET s.vector_index = $index, s.generation = $generation
-        """,
-        index=msgspec.json.encode(index).decode(),
-        generation=index.generation,
-    )
 
 
 def all_spaces(view: View) -> list[str]:
@@ -108,11 +87,9 @@ def all_spaces(view: View) -> list[str]:
 
 
 def outdated_ids(view: View, index: VectorIndex, space: str) -> list[str]:
-    return view.column(
-        "MATCH (m:Memory {space: $space}) WHERE m.generation < $generation RETURN m.id",
-        space=space,
-        generation=index.generation,
-    )
+    """Return the memories that an earlier model embedded."""
+    query = "MATCH (m:Memory {space: $space}) WHERE m.generation < $generation RETURN m.id"
+    return view.column(query, space=space, generation=index.generation)
 
 
 def reindex_progress(view: View, index: VectorIndex) -> tuple[int, int]:
@@ -122,3 +99,13 @@ def reindex_progress(view: View, index: VectorIndex) -> tuple[int, int]:
         generation=index.generation,
     )
     return done, total
+
+
+def _record(view: View, index: VectorIndex, condition: str) -> None:
+    # The first SET takes the lock for the condition, and invalidates every cached answer.
+    query = f"""
+        MATCH (s:Store {{singleton: true}}) SET s.accounts_revision = s.accounts_revision + 1
+        WITH s WHERE {condition}
+        SET s.vector_index = $index, s.generation = $generation
+        """
+    view.run(query, index=msgspec.json.encode(index).decode(), generation=index.generation)
