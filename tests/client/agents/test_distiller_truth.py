@@ -109,6 +109,8 @@ def test_codex_and_aider_read_a_pipe_alike(tmp_path):
         "Please switch the queue to Redis.",
         "Don't use SQLite here.",
         "I don't want SQLite.",
+        "We cannot use SQLite.",
+        "That seems slow, use Postgres instead.",
         "Wait, SQLite is too slow for us.",
         "Drop the SQLite queue and poll the table.",
         "Replace SQLite with a plain file.",

@@ -13,6 +13,7 @@ import msgspec
 from teamlore.agents.transcripts.rules.note import Note
 from teamlore.agents.transcripts.rules.repetition import stems
 from teamlore.agents.transcripts.rules.statements import REASON, cue
+from teamlore_core.claims import NEGATION
 
 _MAX_CHOICES = 100
 _WORDS_IN_A_NO = 2
@@ -43,7 +44,7 @@ _PURPOSE = cue(rf"\b(?:for|in|as|on) ({_PHRASE})")
 _GIVES_UP = cue(
     r"(?:\b(?:instead of|rather than|decided against|no more|away from|g[ai]ve up on)(?: using)?"
     r"|(?:^|[,.] |\b(?:and|but|no) )not?(?: use| using)?"
-    r"|(?:n't|\bnot|\bnever|\bno longer|\bstop(?:ped)?) (?:ever )?(?:use|using|want|need|like|add)"
+    rf"|(?:{NEGATION}|\bstop(?:ped)?) (?:ever )?(?:use|using|want|need|like|add)"
     r"|(?<!n't )(?<!not )(?<!never )\b(?:(?:drop|ditch|scrap|abandon|revert|remov|replac|swap)"
     r"(?:e|p?ed|p?ing)?|forget|(?:get|got) rid of|(?:switch|migrat|mov|chang)\w* (?:\w+ ){0,4}from)"
     rf") ({_PHRASE})"
@@ -53,7 +54,7 @@ _CONDEMNS = cue(
     r"|(?:is|was|turned out to be) (?:a mistake|a bad|overkill|wrong|the wrong|too \w+"
     r"|not (?:an option|acceptable|allowed)))"
 )
-_FORBIDS = cue(r"(?:n't|\bnot|\bnever|\bno longer|\bstop(?:ped)?|\bof|\bthan) (?:\w+ )?$")
+_FORBIDS = cue(rf"(?:{NEGATION}|\bstop(?:ped)?|\bof|\bthan) (?:\w+ )?$")
 _CHANGES = cue(r"\b(?:instead|rather|actually|after all|back to|ended up|switch(?:ed|ing)?)\b")
 _REPLACES = cue(r"\binstead\b(?! of)|\brather\b(?! than)")
 _RECONSIDERS = cue(r"\b(?:second thoughts?|changed? (?:my|of) (?:mind|plans?)|scratch that)\b")
@@ -61,12 +62,13 @@ _DISSENTS = cue(
     r"^(?:(?:hm+|um|oh|actually|wait|sorry)\W+)?(?:no(?! problem| worries| need)|nope|stop)\b"
 )
 _TAKES_BACK = cue(
-    r"(?:(?:n't|\bnot) (?:do|use|want|like)|\b(?:undo|undid|revert(?:ed)?|scrap|scratch)) "
+    rf"(?:{NEGATION} (?:do|use|want|like)|\b(?:undo|undid|revert(?:ed)?|scrap|scratch)) "
     r"(?:that|this|it)(?: choice| decision| approach)?(?! \w)"
     r"|\bthat(?:'s| is| was) (?:wrong|overkill|a bad|the wrong|not what)|\bI disagree\b"
     r"|^(?:please )?(?:don't|do not)[.!,]"
 )
 _APPROVES = cue(r"\b(?:keep|stay|stick|leave|fine|good|right|ok|okay|works)\b")
+# This is not `is_hedged`: "SQLite seems wrong, use Postgres" is unsure, but still overrules.
 _SUPPOSES = cue(
     r"\b(?:if|whether|unless|might|maybe|perhaps|later|eventually|someday|could(?! you| we))\b"
     r"|^(?!(?:no, )?(?:can|could|would) (?:you|we)\b).*\?$"

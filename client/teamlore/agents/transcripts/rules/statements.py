@@ -10,7 +10,8 @@ from teamlore_core.sentences import split_sentences
 
 
 def cue(pattern: str) -> re.Pattern[str]:
-    return re.compile(pattern.replace("'", "['’]"), re.IGNORECASE)
+    """Compile a pattern that ignores case, and in which `'` matches either apostrophe."""
+    return re.compile(re.sub(r"(?<!\[)'", "['’]", pattern), re.IGNORECASE)
 
 
 _CODE_BLOCK = re.compile(r"^[ \t]*(```|~~~).*?(?:^[ \t]*\1|\Z)", re.DOTALL | re.MULTILINE)
