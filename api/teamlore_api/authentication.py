@@ -41,7 +41,7 @@ class Authenticator:
                 )
             cached = self._accounts.get(admission.user_id)
             if cached is None or cached[0] != admission.accounts_revision:
-                cached = admission.accounts_revision, namespaces.caller_for(view, admission.user_id)
+                cached = admission.accounts_revision, namespaces.account_of(view, admission.user_id)
                 self._accounts[admission.user_id] = cached
         self._backend.models.follow(vector_index.decode(admission.vector_index))
         return Caller(

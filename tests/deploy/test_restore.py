@@ -174,7 +174,7 @@ def test_a_namespace_that_changes_while_it_is_read_is_read_again(site, monkeypat
         return links(view, ids)
 
     monkeypatch.setattr(dump, "links", write_between_memories_and_relations)
-    records = parsed(b"".join(backups.backup(site.backend, "admin")))
+    records = parsed(b"".join(backups.copy_server(site.backend, "admin")))
     ids = [each["id"] for each in of_kind(records, "memory")]
     assert late[0].id in ids and len(ids) == len(set(ids))
     assert late[0].job_id in {each["id"] for each in of_kind(records, "job")}
@@ -182,7 +182,7 @@ def test_a_namespace_that_changes_while_it_is_read_is_read_again(site, monkeypat
 
 def test_no_old_token_works_until_all_else_of_a_backup_is_restored(site):
     site.restore_the_fixture()
-    *records, _ = parsed(b"".join(backups.backup(site.backend, "admin")))
+    *records, _ = parsed(b"".join(backups.copy_server(site.backend, "admin")))
     is_grant = [each["record"] in ("token", "member") for each in records]
     assert any(is_grant) and is_grant == sorted(is_grant)
 

@@ -25,7 +25,7 @@ def export(
 def backup(backend: WithBackend, caller: WithCaller) -> Stream:
     """Everything, with accounts and personal memories. For server administrators, and audited."""
     require_admin(caller)
-    return Stream(backups.backup(backend, caller.user.name))
+    return Stream(backups.copy_server(backend, caller.user.name))
 
 
 @post("/restore", status_code=200, sync_to_thread=True)

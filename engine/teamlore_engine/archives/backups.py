@@ -34,7 +34,7 @@ _MEMORIES_PER_PAGE = 50
 _decode = msgspec.json.Decoder(archives.Record).decode
 
 
-def backup(backend: Backend, actor: str) -> Iterator[bytes]:
+def copy_server(backend: Backend, actor: str) -> Iterator[bytes]:
     with backend.database.view(Access.nothing()) as view:
         audit.record(view, actor, "store.backup", "everything")
     index = backend.models.current.index
@@ -186,7 +186,7 @@ def _write_backup(backend: Backend, folder: Path, at: int) -> Path:
     for abandoned in folder.glob(f"{_PREFIX}-*{files.DRAFT_SUFFIX}"):
         abandoned.unlink()
     file = folder / files.dated_name(_PREFIX, at)
-    files.write_whole(file, _while_there_is_room(folder, backup(backend, "(schedule)")))
+    files.write_whole(file, _while_there_is_room(folder, copy_server(backend, "(schedule)")))
     earlier = sorted(set(folder.glob(f"{_PREFIX}-*{files.SUFFIX}")) - {file}, reverse=True)
     for old in earlier[backend.settings.backups_kept - 1 :]:
         old.unlink()

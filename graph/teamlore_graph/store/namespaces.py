@@ -108,7 +108,7 @@ def with_roles_of(view: View, user: User) -> list[Namespace]:
     ]
 
 
-def caller_for(view: View, user_id: str) -> Account:
+def account_of(view: View, user_id: str) -> Account:
     stored = view.value("MATCH (u:User {id: $id}) RETURN properties(u)", id=user_id)
     user = msgspec.convert(stored, User)
     return Account(user, tuple(each for each in with_roles_of(view, user) if each.role))

@@ -49,7 +49,7 @@ class Lease:
         namespace_id = self.submission.namespace_id
         own = (namespace_id, keys.private_space(namespace_id, self.job.user_id))
         with self.backend.database.view(Access.nothing()) as view:
-            sender = namespaces.caller_for(view, self.job.user_id)
+            sender = namespaces.account_of(view, self.job.user_id)
         return Access({**dict.fromkeys(own, ""), **sender.access.readable}, frozenset(own))
 
     def kept_alive(self) -> AbstractContextManager[None]:
