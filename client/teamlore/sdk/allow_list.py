@@ -1,7 +1,7 @@
 """The server's list of personal data that is not masked.
 
-The client has no list of its own, so the two cannot disagree. It asks whenever it is about to mask
-such data, and notes the answer for the spool, which works while the server is away.
+The client has no list of its own, so the two cannot disagree. It fetches the list whenever it is
+about to mask such data, and keeps a copy for the spool, which works while the server is away.
 """
 
 import hashlib
@@ -26,14 +26,15 @@ _MEMORIES = "/v1/memories/"
 
 
 def question_before(call: Call[Any], request: httpx.Request) -> Call[AllowList] | None:
-    """Return what to ask first, if the call's request has personal data masked."""
+    """Return the call that fetches the list, if this request has personal data masked."""
     if PERSONAL_KINDS.isdisjoint(masked_kinds(request.content.decode())):
         return None
-    return Call("GET", "/v1/allow-list", AllowList, {"memory": _edited_by(call)})
+    return Call("GET", "/v1/allow-list", AllowList, {"memory": _edited_memory_id(call)})
 
 
 def with_answer(call: Call[T], url: str, allowed: AllowList) -> Call[T]:
-    if not _edited_by(call):  # That answer also has what the one memory holds.
+    """Return the call with the list applied, and keep a copy of the list."""
+    if not _edited_memory_id(call):  # The list for an edit also has what that one memory holds.
         with suppress(OSError):
             atomic_write(_file(url), msgspec.json.encode(allowed))
     return replace(call, keep=allowed.entries)
@@ -47,7 +48,7 @@ def with_last_answer(call: Call[T], url: str) -> Call[T]:
     return replace(call, keep=allowed.entries)
 
 
-def _edited_by(call: Call[Any]) -> str | None:
+def _edited_memory_id(call: Call[Any]) -> str | None:
     is_edit = call.method == "PATCH" and call.path.startswith(_MEMORIES)
     return call.path.removeprefix(_MEMORIES) if is_edit else None
 

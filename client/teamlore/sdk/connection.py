@@ -112,12 +112,11 @@ def _tidy_url(url: str) -> str:
 
 
 def is_plain_and_local(url: str) -> bool:
-    """Such a server is never reached through a proxy, which would see the token."""
+    """Whether this is http:// on this machine. A proxy would see the token, so none is used."""
     hosts = ("127.0.0.1", "localhost", "[::1]")
     return f"{url}/".startswith(tuple(f"http://{host}{end}" for host in hosts for end in ":/"))
 
 
 def _same_server(first: str, second: str) -> bool:
-    return first.replace("//localhost:", "//127.0.0.1:") == second.replace(
-        "//localhost:", "//127.0.0.1:"
-    )
+    first, second = (url.replace("//localhost:", "//127.0.0.1:") for url in (first, second))
+    return first == second

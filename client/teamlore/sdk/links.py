@@ -25,7 +25,7 @@ def leading_to(sign_in_url: str, view: str) -> str:
 
 
 def _link(server_url: str, view: str) -> str:
-    """Links get published, so a proxy's user and password are left out of them."""
+    # Links get published, so a user and password in the URL are left out.
     url = urlsplit(server_url)
     server = f"{url.scheme}://{url.netloc.rpartition('@')[2]}{quote(url.path, safe='/%')}"
     return f"{server.rstrip('/')}/#{view}"

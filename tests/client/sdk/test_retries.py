@@ -10,8 +10,8 @@ import pytest
 from teamlore import AsyncClient, Client, TeamloreError, TooLarge, Unavailable
 from teamlore.local.spool import Spool
 from teamlore.sdk import batches
-from teamlore.sdk.calls import jobs, memories, parts
-from teamlore.sdk.retrying import RetryPolicy
+from teamlore.sdk.calls import jobs, memories
+from teamlore.sdk.transport import RetryPolicy
 from teamlore_core import limits
 from tests.stand_ins import stand_in
 
@@ -102,16 +102,16 @@ def test_a_large_import_goes_in_parts_with_its_manifest_last(client, writer, sma
 def test_no_manifest_follows_a_part_that_was_cancelled(writer, held_back):
     job = writer.cancel_job(held_back("A note"))
     with pytest.raises(TeamloreError, match=f"job {job.id} ended cancelled"):
-        parts.require_completed(job)
+        batches.require_completed(job)
 
 
 def test_large_items_are_split_by_size_and_a_manifest_over_the_limit_sends_nothing():
     items = [{"ref": f"{number}.md", "text": "word " * 600_000} for number in range(3)]
-    calls = parts.split_ingest(jobs.ingest("shop", "documents", items, manifest=["0.md"]))
+    calls = batches.split_ingest(jobs.ingest("shop", "documents", items, manifest=["0.md"]))
     sent = [(len(call.fields["items"]), call.fields["manifest"]) for call in calls]
     assert sent == [(1, None), (1, None), (1, None), (0, ["0.md"])]
     with pytest.raises(TooLarge, match="100,000"):
-        parts.split_ingest(jobs.ingest("shop", "documents", [], manifest=["a"] * 100_001))
+        batches.split_ingest(jobs.ingest("shop", "documents", [], manifest=["a"] * 100_001))
 
 
 def test_a_spooled_write_that_gets_a_500_waits_and_holds_up_no_other(tmp_path, monkeypatch):

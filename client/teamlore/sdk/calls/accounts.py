@@ -27,7 +27,7 @@ def health() -> Call[Health]:
 
 def add_user(name: str, *, bot: bool = False, admin: bool = False) -> Call[User]:
     """Add a person or a bot."""
-    return Call("POST", "/v1/users", User, {"name": name, "bot": bot, "admin": admin})
+    return Call("POST", "/v1/users", User, locals())
 
 
 def edit_user(name: str, *, admin: bool | None = None, disabled: bool | None = None) -> Call[User]:
@@ -37,7 +37,7 @@ def edit_user(name: str, *, admin: bool | None = None, disabled: bool | None = N
 
 def users(*, cursor: str | None = None, limit: int | None = None) -> Call[Page[User]]:
     """List users."""
-    return Call("GET", "/v1/users", Page[User], {"cursor": cursor, "limit": limit})
+    return Call("GET", "/v1/users", Page[User], locals())
 
 
 def issue_token(
@@ -58,7 +58,7 @@ def revoke_token(token_id: str) -> Call[None]:
 
 def tokens(*, cursor: str | None = None, limit: int | None = None) -> Call[Page[Token]]:
     """List your tokens or, for a server administrator, everyone's."""
-    return Call("GET", "/v1/tokens", Page[Token], {"cursor": cursor, "limit": limit})
+    return Call("GET", "/v1/tokens", Page[Token], locals())
 
 
 def sign_in_link() -> Call[SignInLink]:
@@ -68,7 +68,7 @@ def sign_in_link() -> Call[SignInLink]:
 
 def create_namespace(name: str, *, default_role: DefaultRole | None = None) -> Call[Namespace]:
     """Create a namespace, of which you become the administrator."""
-    return Call("POST", "/v1/namespaces", Namespace, {"name": name, "default_role": default_role})
+    return Call("POST", "/v1/namespaces", Namespace, locals())
 
 
 def edit_namespace(
@@ -90,34 +90,31 @@ def delete_namespace(namespace: str) -> Call[None]:
 
 def namespaces(*, cursor: str | None = None, limit: int | None = None) -> Call[Page[Namespace]]:
     """List the namespaces that you can see."""
-    return Call("GET", "/v1/namespaces", Page[Namespace], {"cursor": cursor, "limit": limit})
+    return Call("GET", "/v1/namespaces", Page[Namespace], locals())
 
 
 def grant(namespace: str, user: str, role: Role) -> Call[Membership]:
     """Give a user a role in a namespace."""
-    body = {"namespace": namespace, "user": user, "role": role}
-    return Call("PUT", "/v1/members", Membership, body)
+    return Call("PUT", "/v1/members", Membership, locals())
 
 
 def revoke(namespace: str, user: str) -> Call[None]:
     """Take a user's role in a namespace away."""
-    return Call("DELETE", "/v1/members", NoneType, {"namespace": namespace, "user": user})
+    return Call("DELETE", "/v1/members", NoneType, locals())
 
 
 def members(
     namespace: str, *, cursor: str | None = None, limit: int | None = None
 ) -> Call[Page[Membership]]:
     """List a namespace's members."""
-    query = {"namespace": namespace, "cursor": cursor, "limit": limit}
-    return Call("GET", "/v1/members", Page[Membership], query)
+    return Call("GET", "/v1/members", Page[Membership], locals())
 
 
 def audit(
     namespace: str | None = None, *, cursor: str | None = None, limit: int | None = None
 ) -> Call[Page[AuditEntry]]:
     """List who changed what in a namespace or, without one, among the server's accounts."""
-    query = {"namespace": namespace, "cursor": cursor, "limit": limit}
-    return Call("GET", "/v1/audit", Page[AuditEntry], query)
+    return Call("GET", "/v1/audit", Page[AuditEntry], locals())
 
 
 def reindex(model: str) -> Call[Reindexing]:

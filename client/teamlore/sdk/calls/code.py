@@ -1,4 +1,4 @@
-"""Where memories meet the code."""
+"""The code map, briefings and the check."""
 
 from collections.abc import Sequence
 from types import NoneType
@@ -19,8 +19,7 @@ def code_files(
     limit: int | None = None,
 ) -> Call[Page[MappedFile]]:
     """List the files of the code map, each with the digest that it was sent with."""
-    query = {"namespace": namespace, "source": source, "cursor": cursor, "limit": limit}
-    return Call("GET", "/v1/code", Page[MappedFile], query)
+    return Call("GET", "/v1/code", Page[MappedFile], locals())
 
 
 def why(
@@ -33,8 +32,7 @@ def why(
     shared_only: bool = False,
 ) -> Call[Briefing]:
     """Get the briefing on a file or folder, by its path from the repository's root."""
-    body = {"namespace": namespace, "path": path, "budget": budget, "shared_only": shared_only}
-    return Call("POST", "/v1/why", Briefing, {**body, "task": task, "session": session})
+    return Call("POST", "/v1/why", Briefing, locals())
 
 
 def find(
@@ -47,9 +45,7 @@ def find(
     limit: int | None = None,
 ) -> Call[FoundFiles]:
     """Find files by meaning, or exactly by their exports, folder and imports."""
-    exact = {"exports": exports, "under": under, "depends_on": depends_on}
-    body = {"namespace": namespace, "query": query, "limit": limit}
-    return Call("POST", "/v1/find", FoundFiles, {**body, **exact})
+    return Call("POST", "/v1/find", FoundFiles, locals())
 
 
 def confirm(memory_id: str) -> Call[Memory]:
@@ -61,8 +57,7 @@ def check(
     namespace: str, *, diff: str | None = None, files: Sequence[str] | None = None
 ) -> Call[Checked]:
     """Check a unified diff, or a list of changed files, against the team's memory."""
-    body = {"namespace": namespace, "diff": diff, "files": files}
-    return Call("POST", "/v1/check", Checked, body)
+    return Call("POST", "/v1/check", Checked, locals())
 
 
 def dismiss(

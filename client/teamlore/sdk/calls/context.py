@@ -1,4 +1,4 @@
-"""Working context: what an agent is told, its task, and what outlives its session."""
+"""What an agent is told, its task, and the review of what outlives its session."""
 
 from collections.abc import Mapping, Sequence
 from datetime import datetime
@@ -29,25 +29,17 @@ def context(
     exclude: Sequence[str] | None = None,
 ) -> Call[Context]:
     """Assemble quoted notes within a budget of tokens. With nothing asked, it is a digest."""
-    namespaces = [namespace] if isinstance(namespace, str) else list(namespace)
-    asked: dict[str, object] = {
-        "namespaces": namespaces,
-        "query": query,
-        "files": files,
-        "memories": memories,
-    }
-    asker = {"task": task, "session": session, "tool": tool, "exclude": exclude}
-    shape = {"budget": budget, "min_score": min_score, "weights": weights, "rules": rules}
-    asked |= {"brief": brief, "search": search}
-    return Call("POST", "/v1/context", Context, {**asked, **asker, **shape})
+    fields = dict(locals())
+    del fields["namespace"]
+    fields["namespaces"] = [namespace] if isinstance(namespace, str) else list(namespace)
+    return Call("POST", "/v1/context", Context, fields)
 
 
 def checkpoint(
     namespace: str, *, session: str | None = None, worktree: str | None = None
 ) -> Call[Checkpoint]:
     """Clear your session memories. Those that are worth keeping go to review."""
-    body = {"namespace": namespace, "session": session, "worktree": worktree}
-    return Call("POST", "/v1/checkpoint", Checkpoint, body)
+    return Call("POST", "/v1/checkpoint", Checkpoint, locals())
 
 
 def promote(
@@ -65,8 +57,7 @@ def review(
     namespace: str, *, cursor: str | None = None, limit: int | None = None
 ) -> Call[Page[Memory]]:
     """List what waits for `accept` or `forget`, oldest first."""
-    query = {"namespace": namespace, "cursor": cursor, "limit": limit}
-    return Call("GET", "/v1/review", Page[Memory], query)
+    return Call("GET", "/v1/review", Page[Memory], locals())
 
 
 def accept(memory_id: str, *, scope: Scope = "shared") -> Call[Memory]:
@@ -82,8 +73,7 @@ def tasks(
     limit: int | None = None,
 ) -> Call[Page[Task]]:
     """List the open tasks, or only the one named, open or not."""
-    query = {"namespace": namespace, "task": task, "cursor": cursor, "limit": limit}
-    return Call("GET", "/v1/tasks", Page[Task], query)
+    return Call("GET", "/v1/tasks", Page[Task], locals())
 
 
 def update_task(
@@ -100,10 +90,7 @@ def update_task(
     at: datetime | str | None = None,
 ) -> Call[Task]:
     """Start a task or change it. Each of `todos` has a `content` and a `status`."""
-    named = {"namespace": namespace, "task": task, "at": at, "restart": restart}
-    progress = {"todos": todos, "phase": phase, "promise": promise, "limit": limit}
-    commits = {"good_commit": good_commit, "head": head}
-    return Call("PUT", "/v1/tasks", Task, {**named, **progress, **commits})
+    return Call("PUT", "/v1/tasks", Task, locals())
 
 
 def next_iteration(namespace: str, task: str, reply: str = "") -> Call[Verdict]:
@@ -120,4 +107,4 @@ def fail_todo(namespace: str, task: str, error: str, *, todo: str | None = None)
 
 def close_task(namespace: str, task: str) -> Call[Closing]:
     """End a task's memories, and offer its decisions for promotion."""
-    return Call("POST", "/v1/tasks/close", Closing, {"namespace": namespace, "task": task})
+    return Call("POST", "/v1/tasks/close", Closing, locals())

@@ -39,8 +39,7 @@ def sources(
     namespace: str, *, cursor: str | None = None, limit: int | None = None
 ) -> Call[Page[Source]]:
     """List the imported sources, each with the commit that it has reached."""
-    query = {"namespace": namespace, "cursor": cursor, "limit": limit}
-    return Call("GET", "/v1/sources", Page[Source], query)
+    return Call("GET", "/v1/sources", Page[Source], locals())
 
 
 def job(job_id: str) -> Call[Job]:
@@ -56,8 +55,7 @@ def jobs(
     limit: int | None = None,
 ) -> Call[Page[Job]]:
     """List jobs, newest first."""
-    query = {"namespace": namespace, "state": state, "cursor": cursor, "limit": limit}
-    return Call("GET", "/v1/jobs", Page[Job], query)
+    return Call("GET", "/v1/jobs", Page[Job], locals())
 
 
 def cancel_job(job_id: str) -> Call[Job]:

@@ -166,14 +166,12 @@ def forget_all(
     preview: bool = False,
 ) -> Call[Forgotten]:
     """Forget everything from a session, an author or a job; with `preview`, only list it."""
-    chosen = {"session": session, "author": author, "job": job, "preview": preview}
-    return Call("POST", "/v1/forget", Forgotten, {"namespace": namespace, **chosen})
+    return Call("POST", "/v1/forget", Forgotten, locals())
 
 
 def link(source: str, type: RelationType, target: str, *, partial: bool = False) -> Call[Relation]:
     """Add a relation, or confirm one that was found automatically."""
-    body = {"source": source, "type": type, "target": target, "partial": partial}
-    return Call("POST", "/v1/relations", Relation, body)
+    return Call("POST", "/v1/relations", Relation, locals())
 
 
 def unlink(relation_id: str) -> Call[None]:
@@ -189,5 +187,4 @@ def relations(
     limit: int | None = None,
 ) -> Call[Page[Relation]]:
     """List the relations whose source is in the namespace."""
-    query = {"namespace": namespace, "type": type, "cursor": cursor, "limit": limit}
-    return Call("GET", "/v1/relations", Page[Relation], query)
+    return Call("GET", "/v1/relations", Page[Relation], locals())
