@@ -1,6 +1,5 @@
 """Keeps a model's message list within its context window."""
 
-from teamlore.sdk.pruning.compaction import prune
-from teamlore.sdk.pruning.report import Pruned, Removal
+from teamlore.sdk.pruning.compaction import Pruned, Removal, prune
 
 __all__ = ["Pruned", "Removal", "prune"]

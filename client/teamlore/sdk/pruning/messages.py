@@ -1,17 +1,25 @@
-"""Reads Anthropic messages, OpenAI chat messages and Responses items into one shape."""
+"""Reads Anthropic messages, OpenAI chat messages and Responses items, and counts their tokens."""
 
 import json
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator, Mapping
 from contextlib import suppress
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 from typing import Any, Literal
 
-from teamlore.sdk.pruning.measuring import ATTACHMENTS, as_text, plain
 from teamlore_core.errors import Invalid
 
 Speaker = Literal["system", "user", "model", "tool"]
 Fields = dict[str, Any]
+Count = Callable[[str], int]
 
+# An attachment costs by its pixels or pages, which the length of its encoding does not tell.
+_ATTACHMENT_TOKENS = 1_600
+_CHARS_PER_ENCRYPTED_TOKEN = 6
+_ATTACHMENTS = frozenset(
+    {"image", "image_url", "input_image", "computer_screenshot", "image_generation_call"}
+    | {"file", "input_file", "input_audio", "base64", "url"}
+)
+_UNCOUNTED_FIELDS = frozenset({"role", "type", "status", "signature", "cache_control"})
 _SPEAKERS: dict[str, Speaker] = {
     "system": "system",
     "developer": "system",
@@ -21,7 +29,7 @@ _SPEAKERS: dict[str, Speaker] = {
     "function": "tool",
 }
 _TEXTS = frozenset({"text", "input_text", "output_text"})
-_REPLACEABLE_PARTS = _TEXTS | ATTACHMENTS | {"document", "search_result"}
+_REPLACEABLE_PARTS = _TEXTS | _ATTACHMENTS | {"document", "search_result"}
 # Other outputs, such as a screenshot's, have a shape of their own and cannot be plain text.
 _TEXT_OUTPUTS = frozenset(
     {"tool_result", "function_call_output", "custom_tool_call_output", "local_shell_call_output"}
@@ -37,7 +45,7 @@ class ToolCall:
 
 @dataclass(eq=False)
 class ToolOutput:
-    """A tool's result, which is `holder[key]` within its entry's `fields`."""
+    """A tool's result, which is `holder[key]` within its message's `fields`."""
 
     call_id: str
     holder: Fields
@@ -63,12 +71,12 @@ class Message:
     speaker: Speaker
     prose: str
     kinds: set[str]
-    calls: list[ToolCall] = field(default_factory=list)
-    outputs: list[ToolOutput] = field(default_factory=list)
+    calls: list[ToolCall]
+    outputs: list[ToolOutput]
 
     @property
     def has_request(self) -> bool:
-        """Anthropic lets a user's words follow tool results in one message."""
+        """Whether a user speaks in it. Anthropic lets their words follow tool results."""
         return self.speaker == "user" or (self.speaker == "tool" and bool(self.prose))
 
 
@@ -82,9 +90,41 @@ def read_message(index: int, message: object) -> Message:
     prose = _text_of(content) if role and speaker != "tool" else ""
     if outputs and (speaker == "user" or not (role or calls)):
         speaker = "tool"
-    return Message(
-        index, fields, speaker, prose, _kinds_of([fields]) | _kinds_of(content), calls, outputs
-    )
+    kinds = _kinds_of([fields]) | _kinds_of(content)
+    return Message(index, fields, speaker, prose, kinds, calls, outputs)
+
+
+def measure(value: Any, count: Count) -> int:
+    """Count what the model reads of a message, or of any part of one."""
+    if isinstance(value, str):
+        return count(value)
+    if isinstance(value, list):
+        return sum(measure(each, count) for each in value)
+    if not isinstance(value, dict):
+        return 0
+    kind = str(value.get("type"))
+    if kind in _ATTACHMENTS:
+        return _ATTACHMENT_TOKENS
+    return sum(_measure_field(kind, name, each, count) for name, each in value.items())
+
+
+def plain(value: Any) -> Any:
+    """Copy a value, with an SDK's objects as the dictionaries that the SDK would send."""
+    if hasattr(value, "model_dump"):
+        return value.model_dump(mode="json", by_alias=True, exclude_unset=True, warnings=False)
+    if hasattr(value, "to_dict"):
+        return plain(value.to_dict())
+    if isinstance(value, Mapping):
+        return {key: plain(each) for key, each in value.items()}
+    if isinstance(value, list | tuple):
+        return [plain(each) for each in value]
+    return value
+
+
+def as_text(value: Any) -> str:
+    if isinstance(value, str):
+        return value
+    return json.dumps(value, ensure_ascii=False, sort_keys=True, default=str)
 
 
 def _fault_in(fields: Any) -> str | None:
@@ -160,3 +200,13 @@ def _text_of(content: object) -> str:
         return content
     texts = (part.get("text") for part in _parts(content) if str(part.get("type")) in _TEXTS)
     return "\n".join(text for text in texts if isinstance(text, str))
+
+
+def _measure_field(kind: str, name: str, value: Any, count: Count) -> int:
+    if value is None or name in _UNCOUNTED_FIELDS:
+        return 0
+    if name == "encrypted_content" or (kind, name) == ("redacted_thinking", "data"):
+        return len(str(value)) // _CHARS_PER_ENCRYPTED_TOKEN
+    if name in ("input", "arguments"):
+        return count(as_text(value))
+    return measure(value, count)
