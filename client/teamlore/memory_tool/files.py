@@ -1,19 +1,26 @@
 """Files kept as memories. A path is a `ref`, and a directory exists while it holds a file."""
 
 import random
+import re
 import time
+import unicodedata
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
 from pathlib import PurePosixPath
+from urllib.parse import unquote
 
 from anthropic.lib.tools import ToolError
 
-from teamlore.memory_tool.arguments import ROOT, is_within
 from teamlore.sdk.client import Client
+from teamlore.sdk.pagination import fetch_all
 from teamlore_core import limits
 from teamlore_core.errors import Conflict, NotFound, TeamloreError
 from teamlore_core.models.memories import Memory, SavedMemory, Scope
+from teamlore_core.redaction import redact_credentials
 
+ROOT = "/memories"
+
+_FORBIDDEN = re.compile(r"[\\\x00-\x1f\x7f-\x9f\ud800-\udfff]|(?:^|/)\s*\.\.\s*(?:/|$)")
 _ATTEMPTS = 20
 _LONGEST_PAUSE_SECONDS = 0.2
 
@@ -36,7 +43,7 @@ class Files:
         """Return the file, or all that is in the directory."""
         return self._listed(path) or self.under(path)
 
-    def require_room(self, path: str) -> None:
+    def require_free_path(self, path: str) -> None:
         """Refuse a path that is a directory, or that leads through a file."""
         self._refuse_directory(path)
         for parent in map(str, PurePosixPath(path).parents):
@@ -86,17 +93,29 @@ class Files:
             raise ToolError(f"{path} is a directory, not a file.")
 
     def _listed(self, ref: str) -> dict[str, Memory]:
-        found: dict[str, Memory] = {}
-        cursor = None
-        while True:
-            with _as_tool_errors():
-                page = self._client.memories(
-                    self._namespace, ref=ref, scope=self._scope, cursor=cursor
-                )
-            # An import may use the same ref, but saving to that path would not change its item.
-            found |= {m.ref: m for m in page.items if m.ref and m.kind == "notes" and not m.source}
-            if not (cursor := page.next):
-                return found
+        with _as_tool_errors():
+            found = fetch_all(self._client.memories, self._namespace, ref=ref, scope=self._scope)
+        # An import may use the same ref, but saving to that path would not change its item.
+        return {m.ref: m for m in found.items if m.ref and m.kind == "notes" and not m.source}
+
+
+def checked_path(given: str) -> str:
+    """Return the path in its one spelling, or refuse it."""
+    if len(given) >= limits.KEY_CHARS:
+        raise ToolError(f"A path must have under {limits.KEY_CHARS} characters.")
+    parts = [part for part in map(str.strip, given.split("/")) if part not in ("", ".")]
+    path = unicodedata.normalize("NFC", "/" + "/".join(parts))
+    if _FORBIDDEN.search(_decoded(path)):
+        raise ToolError(f"The path {given!r} holds `..`, a backslash or a control character.")
+    if not given.lstrip().startswith("/") or not is_within(path, ROOT):
+        raise ToolError(f"The path {given!r} is outside {ROOT}.")
+    if redact_credentials(path) != path:
+        raise ToolError("The path looks like a secret, which would be masked. Choose another name.")
+    return path
+
+
+def is_within(path: str, directory: str) -> bool:
+    return f"{path}/".startswith(f"{directory}/")
 
 
 def missing(path: str) -> ToolError:
@@ -111,3 +130,9 @@ def _as_tool_errors() -> Iterator[None]:
         raise Changed(str(error)) from error
     except TeamloreError as error:
         raise ToolError(str(error)) from error
+
+
+def _decoded(path: str) -> str:
+    while (plainer := unquote(path)) != path:
+        path = plainer
+    return path

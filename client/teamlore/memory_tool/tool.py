@@ -1,4 +1,4 @@
-"""The six commands of `memory_20250818`."""
+"""The six commands of Anthropic's tool `memory_20250818`."""
 
 from collections.abc import Mapping
 from typing import get_args
@@ -7,17 +7,8 @@ from anthropic.lib.tools import BetaFunctionToolResultType, ToolError
 from anthropic.tools.memory import BetaAbstractMemoryTool
 from anthropic.types import beta
 
-from teamlore.memory_tool import edits, views
-from teamlore.memory_tool.arguments import (
-    ROOT,
-    checked_path,
-    is_within,
-    line_argument,
-    path_argument,
-    range_argument,
-    text_argument,
-)
-from teamlore.memory_tool.files import Changed, Files, missing
+from teamlore.memory_tool.files import ROOT, Changed, Files, checked_path, is_within, missing
+from teamlore.memory_tool.text import directory_view, file_view, inserted, replaced, snippet
 from teamlore.sdk.client import Client
 from teamlore_core.errors import Invalid
 from teamlore_core.models.memories import Memory, SavedMemory, Scope
@@ -28,7 +19,7 @@ _COMMANDS = ("view", "create", "str_replace", "insert", "delete", "rename")
 class MemoryTool(BetaAbstractMemoryTool):
     """Keeps Claude's memory files in a namespace: for the user alone, or in a wider `scope`.
 
-    Without a `client`, it finds a server as the command does.
+    Without a `client`, it finds a server as `teamlore` does.
     """
 
     def __init__(
@@ -50,49 +41,52 @@ class MemoryTool(BetaAbstractMemoryTool):
         return super().call(input)
 
     def view(self, command: beta.BetaMemoryTool20250818ViewCommand) -> str:
-        path, span = path_argument(command, "path"), range_argument(command, "view_range")
+        path, span = _path_argument(command, "path"), _range_argument(command, "view_range")
         if path != ROOT and (file := self._files.file(path)):
-            return views.file_view(path, file.content, span)
+            return file_view(path, file.content, span)
         files = self._files.under(path)
         if not files and path != ROOT:
             raise missing(path)
-        return views.directory_view(path, {name: each.content for name, each in files.items()})
+        return directory_view(path, {name: each.content for name, each in files.items()})
 
     def create(self, command: beta.BetaMemoryTool20250818CreateCommand) -> str:
-        path, text = path_argument(command, "path"), text_argument(command, "file_text")
-        self._files.require_room(path)
+        path, text = _path_argument(command, "path"), _text_argument(command, "file_text")
+        self._files.require_free_path(path)
         saved = self._files.create(path, text)
         return f"File created successfully at: {path}{_masking_note(text, saved)}"
 
     def str_replace(self, command: beta.BetaMemoryTool20250818StrReplaceCommand) -> str:
-        path = path_argument(command, "path")
-        old, new = text_argument(command, "old_str"), text_argument(command, "new_str", default="")
-        before, saved = self._files.edit(path, lambda text: edits.replaced(text, old, new)[0])
-        text, line = edits.replaced(before, old, new)
+        path = _path_argument(command, "path")
+        old, new = (
+            _text_argument(command, "old_str"),
+            _text_argument(command, "new_str", default=""),
+        )
+        before, saved = self._files.edit(path, lambda text: replaced(text, old, new)[0])
+        text, line = replaced(before, old, new)
         header = f"The memory file has been edited.{_masking_note(text, saved)}"
-        return views.snippet(header, saved.content, line, line + new.count("\n"))
+        return snippet(header, saved.content, line, line + new.count("\n"))
 
     def insert(self, command: beta.BetaMemoryTool20250818InsertCommand) -> str:
-        path, after = path_argument(command, "path"), line_argument(command, "insert_line")
-        addition = text_argument(command, "insert_text")
-        before, saved = self._files.edit(path, lambda text: edits.inserted(text, after, addition))
-        text = edits.inserted(before, after, addition)
+        path, after = _path_argument(command, "path"), _line_argument(command, "insert_line")
+        addition = _text_argument(command, "insert_text")
+        before, saved = self._files.edit(path, lambda text: inserted(text, after, addition))
+        text = inserted(before, after, addition)
         return f"The file {path} has been edited.{_masking_note(text, saved)}"
 
     def delete(self, command: beta.BetaMemoryTool20250818DeleteCommand) -> str:
-        path = path_argument(command, "path")
+        path = _path_argument(command, "path")
         for file in self._existing(path).values():
             self._files.remove(file)
         return f"Successfully deleted {path}"
 
     def rename(self, command: beta.BetaMemoryTool20250818RenameCommand) -> str:
-        old, new = path_argument(command, "old_path"), path_argument(command, "new_path")
+        old, new = _path_argument(command, "old_path"), _path_argument(command, "new_path")
         files = self._existing(old)
         if new == ROOT or self._files.at(new):
             raise ToolError(f"The destination {new} already exists.")
         if is_within(new, old):
             raise ToolError(f"Cannot move {old} into itself.")
-        self._files.require_room(new)
+        self._files.require_free_path(new)
         copies = {checked_path(new + path[len(old) :]): file for path, file in files.items()}
         # All are copied before any is removed, so that one side is whole at every moment.
         whole = old
@@ -127,3 +121,33 @@ class MemoryTool(BetaAbstractMemoryTool):
 def _masking_note(sent: str, saved: SavedMemory) -> str:
     is_whole = sent == saved.content
     return "" if is_whole else "\nSecrets, personal data or private text in it were masked."
+
+
+# Anthropic's SDK hands over arguments just as the model wrote them, so each is checked.
+def _text_argument(command: object, name: str, default: str | None = None) -> str:
+    value = getattr(command, name, None)
+    if value is None:
+        value = default
+    if not isinstance(value, str):
+        raise ToolError(f"`{name}` must be given, as a string.")
+    return value
+
+
+def _line_argument(command: object, name: str) -> int:
+    value = getattr(command, name, None)
+    if type(value) is not int:
+        raise ToolError(f"`{name}` must be given, as a whole number.")
+    return value
+
+
+def _range_argument(command: object, name: str) -> tuple[int, int] | None:
+    value = getattr(command, name, None)
+    if value is None:
+        return None
+    if not isinstance(value, list | tuple) or [type(each) for each in value] != [int, int]:
+        raise ToolError(f"`{name}` must be two whole numbers, [first, last].")
+    return value[0], value[1]
+
+
+def _path_argument(command: object, name: str) -> str:
+    return checked_path(_text_argument(command, name))

@@ -9,9 +9,8 @@ from hypothesis import strategies as st
 
 from teamlore import Client, Unavailable
 from teamlore.memory_tool import MemoryTool
-from teamlore.memory_tool.arguments import checked_path
-from teamlore.memory_tool.edits import inserted, lines_of
-from teamlore.memory_tool.views import VIEW_CHARS, directory_view, file_view
+from teamlore.memory_tool.files import checked_path
+from teamlore.memory_tool.text import VIEW_CHARS, directory_view, file_view, inserted, lines_of
 from teamlore_deploy.ports import free_ports
 from tests.stand_ins import stand_in
 

@@ -1,17 +1,19 @@
-"""Files and directories as the model expects to see them."""
+"""A file's text: the views that the model expects, and edits that change nothing else."""
 
+import re
 from collections import Counter
 from collections.abc import Mapping, Sequence
 
 from anthropic.lib.tools import ToolError
-
-from teamlore.memory_tool.edits import lines_of
 
 VIEW_CHARS = 16_000
 
 _LISTED_LEVELS = 2
 _SNIPPET_MARGIN = 2
 _ROOM_FOR_NOTE = 200
+_MATCHES_NAMED = 50
+_LINE = re.compile(r"[^\n]*\n|[^\n]+")
+_BARE_NEWLINE = re.compile(r"(?<!\r)\n")
 
 
 def file_view(path: str, text: str, span: tuple[int, int] | None) -> str:
@@ -23,15 +25,14 @@ def file_view(path: str, text: str, span: tuple[int, int] | None) -> str:
             "counted from 1, and -1 is the end."
         )
     header = f"Here's the content of {path} with line numbers:"
-    if first == last:  # Whole, however long, or part of it could never be read.
+    if first == last:  # One line is never cut, or the rest of a long one could not be read.
         return "\n".join([header, *_rows(lines, first, last)])
     return _numbered(header, lines, first, len(lines) if last == -1 else last)
 
 
 def snippet(header: str, text: str, first: int, last: int) -> str:
-    return _numbered(
-        header, lines_of(text), max(1, first - _SNIPPET_MARGIN), last + _SNIPPET_MARGIN
-    )
+    first, last = max(1, first - _SNIPPET_MARGIN), last + _SNIPPET_MARGIN
+    return _numbered(header, lines_of(text), first, last)
 
 
 def directory_view(directory: str, texts: Mapping[str, str]) -> str:
@@ -53,6 +54,44 @@ def directory_view(directory: str, texts: Mapping[str, str]) -> str:
     if left_out := len(rows) - len(shown):
         shown.append(f"[Cut: {left_out} more entries. View a subdirectory.]")
     return "\n".join([header, *shown])
+
+
+def replaced(text: str, old: str, new: str) -> tuple[str, int]:
+    """Return the new text, and the line on which the change starts."""
+    if not old:
+        raise ToolError("`old_str` must not be empty.")
+    if old not in text and "\r\n" in text:  # A model does not see, or type, carriage returns.
+        old, new = _BARE_NEWLINE.sub("\r\n", old), _BARE_NEWLINE.sub("\r\n", new)
+    lines: list[int] = []
+    start = -1
+    while len(lines) < _MATCHES_NAMED and (start := text.find(old, start + 1)) != -1:
+        lines.append(text.count("\n", 0, start) + 1)
+    if not lines:
+        raise ToolError("No replacement was performed: `old_str` did not appear verbatim.")
+    if len(lines) > 1:
+        raise ToolError(
+            "No replacement was performed: `old_str` must be unique, and it occurs more than "
+            f"once, in lines: {', '.join(map(str, dict.fromkeys(lines)))}."
+        )
+    return text.replace(old, new, 1), lines[0]
+
+
+def inserted(text: str, after: int, addition: str) -> str:
+    lines = lines_of(text)
+    if not 0 <= after <= len(lines):
+        raise ToolError(f"Invalid `insert_line` {after}: it must be within [0, {len(lines)}].")
+    ending = "\r\n" if lines and lines[0].endswith("\r\n") else "\n"
+    head, tail = "".join(lines[:after]), "".join(lines[after:])
+    if head and not head.endswith("\n"):
+        head += ending
+    if not addition.endswith("\n"):
+        addition += ending
+    return head + addition + tail
+
+
+def lines_of(text: str) -> list[str]:
+    """Return the lines with their ends. Unlike `splitlines`, only a newline ends one."""
+    return _LINE.findall(text)
 
 
 def _numbered(header: str, lines: Sequence[str], first: int, last: int) -> str:
