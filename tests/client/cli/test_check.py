@@ -9,8 +9,7 @@ from hypothesis import strategies as st
 from markdown_it import MarkdownIt
 from msgspec.structs import replace
 
-from teamlore.cli.check.asking import check_diff
-from teamlore.cli.check.diffs import PART_CHARS
+from teamlore.cli.check.diffs import PART_CHARS, check_diff
 from teamlore.cli.check.markdown import COMMENT_BYTES, as_markdown, as_text
 from teamlore.cli.check.report import Report
 from teamlore.cli.check.sarif import as_sarif

@@ -7,8 +7,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from teamlore.cli.check.base import find_base
-from teamlore.cli.check.changes import working_changes
+from teamlore.cli.check.changes import find_base, working_changes
 from teamlore.cli.check.diffs import decode_diff, prepare_diff
 from teamlore_core.errors import Invalid
 from teamlore_core.redaction import redact_credentials

@@ -10,17 +10,30 @@ from typing import Any
 import httpx
 import msgspec
 
-from teamlore.cli.check import workflow
-from teamlore.cli.check.asking import check_diff, parse_kinds
-from teamlore.cli.check.base import find_base, resolve_commit
-from teamlore.cli.check.changes import committed_changes
-from teamlore.cli.check.github import Comments, open_github
+from teamlore.cli.check.changes import committed_changes, find_base
+from teamlore.cli.check.diffs import check_diff
+from teamlore.cli.check.github import (
+    Comments,
+    action_input,
+    add_summary,
+    annotate,
+    boolean_input,
+    open_github,
+    read_event,
+    set_output,
+)
 from teamlore.cli.check.markdown import as_markdown, marker
-from teamlore.cli.check.report import Report
+from teamlore.cli.check.report import Report, parse_kinds
 from teamlore.cli.check.sarif import as_sarif
-from teamlore.cli.check.workflow import action_input, annotate, boolean_input
 from teamlore.cli.exit_codes import EXIT_CODES
-from teamlore.local.git import Blobs, git, is_shallow, repository_name, repository_root
+from teamlore.local.git import (
+    Blobs,
+    git,
+    is_shallow,
+    repository_name,
+    repository_root,
+    resolve_commit,
+)
 from teamlore.local.project import PROJECT_FILE, namespace_in
 from teamlore.sdk.client import Client
 from teamlore_core.errors import Invalid, TeamloreError, Unavailable
@@ -29,7 +42,7 @@ from teamlore_core.errors import Invalid, TeamloreError, Unavailable
 def run() -> int:
     """Return the step's exit status."""
     try:
-        return _run_for_event(os.environ["GITHUB_EVENT_NAME"], workflow.read_event())
+        return _run_for_event(os.environ["GITHUB_EVENT_NAME"], read_event())
     except TeamloreError as error:
         annotate("error", str(error))
         return EXIT_CODES.get(type(error), 1)
@@ -73,10 +86,9 @@ def _check(pull_request: dict[str, Any], links_only: bool) -> int:
 
 def _base(root: Path, pull_request: dict[str, Any]) -> str:
     if is_shallow(root):  # By default a checkout holds the merge commit without its parents.
-        git(
-            root, "fetch", "--no-tags", "--deepen=1", "origin", git(root, "rev-parse", "HEAD") or ""
-        )
-    # An empty diff of some other commit would be announced as a clean bill.
+        head = resolve_commit(root, "HEAD") or ""
+        git(root, "fetch", "--no-tags", "--deepen=1", "origin", head)
+    # An empty diff of some other commit would be reported as having no findings.
     if git(root, "merge-base", "--is-ancestor", pull_request["head"]["sha"], "HEAD") is None:
         raise Invalid(
             "The checkout lacks the pull request's commits. "
@@ -87,15 +99,15 @@ def _base(root: Path, pull_request: dict[str, Any]) -> str:
 
 def _publish(report: Report, number: int) -> None:
     print(report.summary())
-    workflow.add_summary(as_markdown(report))
-    workflow.set_output("findings", len(report.entries))
+    add_summary(as_markdown(report))
+    set_output("findings", len(report.entries))
     if name := action_input("sarif-file"):
         try:
             Path(name).parent.mkdir(parents=True, exist_ok=True)
             Path(name).write_bytes(msgspec.json.encode(as_sarif(report)))
         except OSError as error:
             raise Invalid(f"Cannot write {name}: {error.strerror}.") from None
-        workflow.set_output("sarif-file", name)
+        set_output("sarif-file", name)
     if action_input("github-token"):
         try:
             _comment(report, number)
@@ -105,15 +117,15 @@ def _publish(report: Report, number: int) -> None:
 
 def _comment(report: Report, number: int) -> None:
     with open_github(os.environ["GITHUB_API_URL"], action_input("github-token")) as github:
-        conversation = Comments(github, os.environ["GITHUB_REPOSITORY"], number)
+        comments = Comments(github, os.environ["GITHUB_REPOSITORY"], number)
         body = as_markdown(report)
-        if earlier := conversation.own_comment(
+        if earlier := comments.own_comment(
             marker(report.namespace), action_input("comment-author")
         ):
             gone = "" if report.entries else "\n\nThe earlier findings are gone."
-            conversation.edit(earlier, body + gone)
+            comments.edit(earlier, body + gone)
         elif report.entries:
-            conversation.add(body)
+            comments.add(body)
 
 
 def _cause(error: httpx.HTTPError) -> str:

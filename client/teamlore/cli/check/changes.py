@@ -1,6 +1,10 @@
-"""A checkout's changes as a diff that is the same whatever the user's git settings."""
+"""Finds the commit that a change starts from, and gets the change from git as a diff.
+
+The diff is the same whatever the user's git settings.
+"""
 
 import os
+import re
 import shutil
 import subprocess
 import tempfile
@@ -8,7 +12,14 @@ from collections.abc import Sequence
 from pathlib import Path
 
 from teamlore.cli.check.diffs import decode_diff
-from teamlore.local.git import git_program
+from teamlore.local.git import (
+    git,
+    git_program,
+    is_shallow,
+    main_branch_refs,
+    remotes,
+    resolve_commit,
+)
 from teamlore_core.errors import Invalid
 
 # Git's plumbing commands ignore most settings. These are the ones that they still obey.
@@ -23,6 +34,28 @@ _PATCH = (
     "--patch", "--unified=3", "--find-renames", "-l5000", "--no-color", "--no-ext-diff",
     "--no-textconv", "--submodule=short", "--ignore-submodules=dirty",
 )  # fmt: skip
+_TRIAL_MERGE_REF = re.compile(r"/(?:pull|merge-requests)/\d+/merge$", re.MULTILINE)
+
+
+def find_base(root: Path, name: str | None) -> str:
+    """Return where HEAD left the named branch or commit, by default the main branch.
+
+    It fails rather than guess, as a wrong base would report other people's changes.
+    """
+    head = resolve_commit(root, "HEAD")
+    if head is None and name is None:
+        return git(root, "hash-object", "-t", "tree", "--stdin") or ""
+    tips = _tips_named(root, name) if name else main_branch_refs(root)
+    base = git(root, "merge-base", "HEAD", *tips) if tips else None
+    if head and is_shallow(root) and not (base and _is_certain(root, base, head, tips)):
+        return _base_of_trial_merge(root, head, name)
+    if base:
+        return base
+    if tips:
+        raise Invalid(f"HEAD shares no history with {name or 'the main branch'}; see --base.")
+    problem = f"There is no branch or commit {name}" if name else "No main branch was found"
+    fetch = f", or run: {_fetch_branches(root)}" if remotes(root) else "."
+    raise Invalid(f"{problem} in this clone. Name another with --base{fetch}")
 
 
 def committed_changes(root: Path, base: str) -> str:
@@ -30,7 +63,7 @@ def committed_changes(root: Path, base: str) -> str:
 
 
 def working_changes(root: Path, base: str, paths: Sequence[str] = ()) -> str:
-    """Include new files, by listing them in a copy of the index: the repository is not written."""
+    """Return the diff to the working tree. New files are added to a copy of the index."""
     own_index = root / os.fsdecode(_git(root, "rev-parse", "--git-path", "index").rstrip(b"\r\n"))
     with tempfile.TemporaryDirectory() as scratch:
         index = Path(scratch, "index")
@@ -45,7 +78,7 @@ def working_changes(root: Path, base: str, paths: Sequence[str] = ()) -> str:
 
 
 def _untracked_entries(root: Path) -> bytes:
-    """An entry without a size or time makes git read the file itself."""
+    """Return index entries for new files. They have no size or time, so git reads each file."""
     empty = _git(root, "hash-object", "--stdin").strip()
     names = _git(root, "ls-files", "-z", "--others", "--exclude-standard").split(b"\0")
     # A name that ends in a slash is a repository of its own.
@@ -63,3 +96,47 @@ def _git(root: Path, *arguments: str, index: Path | None = None, stdin: bytes = 
     if done.returncode:
         raise Invalid(f"git could not list the changes: {done.stderr.decode(errors='replace')}")
     return done.stdout
+
+
+def _tips_named(root: Path, name: str) -> list[str]:
+    """Return the name's commit and its remote copies, as the local one may be missing or old."""
+    refs = (f"refs/remotes/{remote}/{name}" for remote in remotes(root))
+    copies = (git(root, "show-ref", "--verify", "--hash", ref) for ref in refs)
+    return [tip for tip in (resolve_commit(root, name), *copies) if tip]
+
+
+def _is_certain(root: Path, base: str, head: str, tips: list[str]) -> bool:
+    """Whether `base` is right in a shallow clone, where a later cut may hide a newer one."""
+    since = git(root, "log", "-1", "--no-show-signature", "--format=%cI", base, "--")
+    cuts = git(root, "rev-list", "--max-parents=0", f"--since={since}", head, *tips, f"^{base}")
+    return base == head or not cuts
+
+
+def _base_of_trial_merge(root: Path, head: str, name: str | None) -> str:
+    """Return the first parent, if HEAD is the merge that a forge makes for a pull request."""
+    # Unlike `git log`, the raw commit names its parents even where history is cut off.
+    headers, _, message = (git(root, "cat-file", "commit", head) or "").partition("\n\n")
+    parents: list[str] = re.findall(r"^parent (\w+)$", headers, re.MULTILINE)
+    refs = git(root, "for-each-ref", "--points-at", head, "--format=%(refname)") or ""
+    if len(parents) != 2 or not (
+        _TRIAL_MERGE_REF.search(refs) or message.startswith(f"Merge {parents[1]} into ")
+    ):
+        raise Invalid(
+            f"This clone is too shallow to tell where HEAD left {name or 'the main branch'}. "
+            f"Run: {_fetch_branches(root, '--unshallow')}"
+        )
+    if not resolve_commit(root, parents[0]):
+        raise Invalid(
+            "This clone lacks the commit that the pull request is merged into. "
+            f"Run: git fetch --deepen=1 {_remote(root)} {head}"
+        )
+    return parents[0]
+
+
+def _fetch_branches(root: Path, *flags: str) -> str:
+    remote = _remote(root)
+    return " ".join(["git fetch", *flags, remote, f'"+refs/heads/*:refs/remotes/{remote}/*"'])
+
+
+def _remote(root: Path) -> str:
+    return next(iter(remotes(root)), "origin")

@@ -1,16 +1,22 @@
-"""Gets a diff ready to send: decoded, without secrets, and in parts that the server takes."""
+"""Sends a diff of any size to the check: decoded, without secrets, and in parts if need be."""
 
 import json
 import re
+from collections.abc import Sequence
 from dataclasses import dataclass
 from itertools import pairwise
 from operator import ne
 
+from msgspec.structs import replace
+
 from teamlore.local.file_kinds import is_for_secrets
+from teamlore.sdk.client import Client
 from teamlore_core import limits
 from teamlore_core.decoding import normal_text
 from teamlore_core.errors import Invalid
+from teamlore_core.models.check import Checked, Finding
 from teamlore_core.redaction.diffs import redact_diff
+from teamlore_core.sentences import clip
 
 # JSON spends up to six bytes on a character, and a mask can be longer than its secret.
 PART_CHARS = limits.REQUEST_BYTES // 8
@@ -24,19 +30,39 @@ _LINES = re.compile(r"^(?:@@|GIT binary patch$)", re.MULTILINE)
 
 @dataclass(frozen=True)
 class PreparedDiff:
-    """The lines of `by_name` files were left out for their size, and of `secret` for safety.
-
-    `garbled` names the files with characters that could not be decoded.
-    """
-
     parts: list[str]
+    # How many files are sent by name only: for their size, and because they may hold secrets.
     by_name: int
     secret: int
+    # The files with characters that could not be decoded.
     garbled: list[str]
 
 
+def check_diff(client: Client, namespace: str, diff: str) -> Checked:
+    """Return the findings, with a warning for whatever was not read whole."""
+    prepared = prepare_diff(diff)
+    checked = _merged([client.check(namespace, diff=part) for part in prepared.parts])
+    if prepared.by_name:
+        checked.warnings.append(
+            f"The change is too large to read whole, so its largest files ({prepared.by_name}) "
+            "were checked by name only."
+        )
+    if prepared.secret:
+        checked.warnings.append(
+            f"Files that may hold secrets ({prepared.secret}) were checked by name only."
+        )
+    if prepared.garbled:
+        checked.warnings.append(
+            "Some characters were not read, as the encoding of these files is not UTF-8: "
+            f"{clip(', '.join(prepared.garbled), 300)}."
+        )
+    if len(prepared.parts) > 1:
+        checked.warnings.append(f"The change was checked in {len(prepared.parts)} parts.")
+    return checked
+
+
 def decode_diff(data: bytes) -> str:
-    """A diff mixes the encodings and line ends of its files, so no byte may stop the check."""
+    """Decode leniently, as a diff mixes the encodings and line ends of its files."""
     text = data.decode(json.detect_encoding(data), "replace")
     lines = text.split("\n" if "\n" in text else "\r")
     tidied = (line.rstrip("\r").replace("\r", " ").replace("\0", " ") for line in lines)
@@ -81,7 +107,7 @@ def _name_in(head: str) -> str:
 
 
 def _is_for_secrets(head: str) -> bool:
-    """Redaction knows only some shapes of secret, and a file such as `.env` holds any."""
+    # Redaction knows only some shapes of secret, and a file such as `.env` may hold any.
     return any(is_for_secrets(name.strip('"')) for name in _NAME.findall(head))
 
 
@@ -95,3 +121,17 @@ def _packed(texts: list[str], part_chars: int) -> list[str]:
         parts[-1].append(text)
         size += len(text)
     return ["".join(part) for part in parts]
+
+
+def _merged(replies: Sequence[Checked]) -> Checked:
+    findings: dict[tuple[str, str], Finding] = {}
+    for finding in (finding for reply in replies for finding in reply.findings):
+        key = (finding.memory.id, finding.kind)
+        first = findings.get(key, finding)
+        findings[key] = replace(first, files=list(dict.fromkeys(first.files + finding.files)))
+    return Checked(
+        findings=list(findings.values()),
+        files=sum(reply.files for reply in replies),
+        dismissed=sum(reply.dismissed for reply in replies),
+        warnings=list(dict.fromkeys(warning for reply in replies for warning in reply.warnings)),
+    )

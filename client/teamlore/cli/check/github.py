@@ -1,13 +1,49 @@
-"""The check's one comment on a GitHub pull request."""
+"""What the action uses of GitHub: a step's inputs and outputs, and a pull request's comments."""
 
+import json
+import os
 from collections.abc import Iterator
 from itertools import count
+from pathlib import Path
 from typing import Any
 
 import httpx
 
+from teamlore_core.errors import Invalid
+
 _WORKFLOW_USER = "github-actions[bot]"
 _PAGE_ITEMS = 100
+
+
+def action_input(name: str) -> str:
+    """Return one of the action's inputs, which action.yml puts in the environment."""
+    return os.environ.get(f"INPUT_{name.upper().replace('-', '_')}", "").strip()
+
+
+def boolean_input(name: str, *, default: bool) -> bool:
+    """Return a true or false input. Anything else fails: a typo must not count as false."""
+    value = action_input(name).lower()
+    if value not in ("true", "false", ""):
+        raise Invalid(f"The input {name} takes true or false, not {value!r}.")
+    return value == "true" if value else default
+
+
+def read_event() -> dict[str, Any]:
+    payload: dict[str, Any] = json.loads(Path(os.environ["GITHUB_EVENT_PATH"]).read_bytes())
+    return payload
+
+
+def annotate(level: str, message: str) -> None:
+    escaped = message.replace("%", "%25").replace("\r", "%0D").replace("\n", "%0A")
+    print(f"::{level} title=Teamlore::{escaped}", flush=True)
+
+
+def set_output(name: str, value: object) -> None:
+    _append("GITHUB_OUTPUT", f"{name}={value}")
+
+
+def add_summary(markdown: str) -> None:
+    _append("GITHUB_STEP_SUMMARY", markdown)
 
 
 def open_github(api_url: str, token: str) -> httpx.Client:
@@ -28,7 +64,7 @@ class Comments:
         self._comments = f"{self._issues}/{number}/comments"
 
     def own_comment(self, marker: str, author: str | None) -> dict[str, Any] | None:
-        """Anyone can paste the marker, so the comment's author must match too."""
+        """Find our earlier comment. Anyone can paste the marker, so the author must match too."""
         author = (author or self._token_owner()).casefold()
         for comment in self._all():
             login = (comment.get("user") or {}).get("login", "")
@@ -57,3 +93,9 @@ class Comments:
             yield from response.json()
             if "next" not in response.links:
                 return
+
+
+def _append(variable: str, text: str) -> None:
+    if file := os.environ.get(variable):
+        with Path(file).open("a", encoding="utf-8", newline="\n") as stream:
+            stream.write(f"{text}\n")

@@ -1,15 +1,22 @@
-"""What every format says. With `links_only`, stored text is dropped here, so none can print it."""
+"""The check's findings, ready for any format.
 
+With `links_only`, stored text is dropped here, so that no format can print it.
+"""
+
+from collections.abc import Iterable
 from dataclasses import dataclass
-from typing import Any
+from typing import Any, get_args
 
 import msgspec
 
 from teamlore.sdk.links import memory_link
+from teamlore_core.errors import Invalid
 from teamlore_core.models.check import Checked, Finding, FindingKind
 from teamlore_core.models.memories import Memory
 from teamlore_core.sentences import clip, counted
 
+KINDS: tuple[FindingKind, ...] = get_args(FindingKind)
+# In order, from the most serious.
 MEANINGS: dict[FindingKind, str] = {
     "superseded": "Brings back what was replaced or rejected",
     "dead_end": "Was tried before, and failed",
@@ -23,6 +30,8 @@ _TEXT_CHARS = 500
 
 @dataclass(frozen=True)
 class Citation:
+    """A memory as a finding names it. `origin` says who wrote it, where and when."""
+
     id: str
     link: str
     title: str
@@ -32,6 +41,8 @@ class Citation:
 
 @dataclass(frozen=True)
 class Entry:
+    """One finding."""
+
     kind: FindingKind
     files: list[str]
     line: int | None
@@ -94,3 +105,11 @@ class Report:
         gist = clip(memory.content, _TEXT_CHARS)
         origin = clip(", ".join(filter(None, memory.attribution(self.namespace))), _TEXT_CHARS)
         return Citation(memory.id, link, title, None if gist == title else gist, origin)
+
+
+def parse_kinds(given: Iterable[str]) -> set[FindingKind]:
+    """Read kinds that are separated by commas or spaces. `any` stands for all."""
+    names = set(" ".join(given).lower().replace(",", " ").replace("-", "_").split())
+    if unknown := sorted(names - {"any", *KINDS}):
+        raise Invalid(f"{unknown[0]} is no kind of finding. Use {', '.join(KINDS)} or any.")
+    return {kind for kind in KINDS if names & {kind, "any"}}

@@ -8,12 +8,10 @@ import typer
 from typer import Argument, Option
 
 from teamlore.cli import output
-from teamlore.cli.check.asking import KINDS, check_diff, parse_kinds
-from teamlore.cli.check.base import find_base
-from teamlore.cli.check.changes import working_changes
-from teamlore.cli.check.diffs import decode_diff
+from teamlore.cli.check.changes import find_base, working_changes
+from teamlore.cli.check.diffs import check_diff, decode_diff
 from teamlore.cli.check.markdown import as_markdown
-from teamlore.cli.check.report import MEANINGS, Entry, Report
+from teamlore.cli.check.report import KINDS, MEANINGS, Entry, Report, parse_kinds
 from teamlore.cli.check.sarif import as_sarif
 from teamlore.cli.options import MemoryId, Namespace
 from teamlore.cli.output import emit, indented, say, text, warn, write_json
