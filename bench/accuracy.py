@@ -10,9 +10,9 @@ from msgspec.structs import asdict, replace
 from bench.baselines import Baselines
 from bench.questions import Material, Question, any_in_top, share_in_top
 from bench.stack import OUT, load, running
-from teamlore_api.authentication import Authenticator
 from teamlore_core.models.recall import RecallRequest
 from teamlore_core.settings import DEFAULT_MODEL, Settings
+from teamlore_engine.accounts.authentication import authenticate
 from teamlore_engine.backend import open_backend
 from teamlore_engine.cache import RecallCache
 from teamlore_engine.embedding.embedder import LocalEmbedder
@@ -90,7 +90,7 @@ def _without_each_signal(server: Server, material: Material) -> dict[str, dict[s
         embed_queries=lambda texts: embed_once(*texts), embed_passages=real.embed_passages
     )
     backend.models.current = EmbeddingModel(backend.models.current.index, lambda: embedder)
-    caller = Authenticator(backend).authenticate(server.admin.token)
+    caller = authenticate(backend, server.admin.token)
     exact = material.exact(200)
 
     def measured(ranking: str) -> dict[str, float]:

@@ -13,8 +13,8 @@ from msgspec.structs import replace
 
 from bench.corpus import SMALLEST, Corpus
 from teamlore.sdk.batches import batches
-from teamlore_api.authentication import Authenticator
 from teamlore_core.models.jobs import IngestRequest
+from teamlore_engine.accounts.authentication import authenticate
 from teamlore_engine.backend import Backend, open_backend
 from teamlore_engine.embedding.embedder import Embedder
 from teamlore_engine.embedding.models import EmbeddingModel
@@ -52,7 +52,7 @@ def fill(server: Server, corpus: Corpus, wanted: dict[str, list[int]]) -> None:
     backend = _with_saved_vectors(open_backend(server.settings()), corpus)
     for name in wanted.keys() - {each.name for each in server.admin.namespaces().items}:
         server.admin.create_namespace(name)
-    caller = Authenticator(backend).authenticate(server.admin.token)
+    caller = authenticate(backend, server.admin.token)
     started = time.monotonic()
 
     def fill_namespace(name: str) -> None:

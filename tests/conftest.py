@@ -3,8 +3,8 @@ import os
 import pytest
 from hypothesis import HealthCheck, settings
 
-from teamlore_api.authentication import Authenticator
 from teamlore_core.models.jobs import IngestRequest
+from teamlore_engine.accounts.authentication import authenticate
 from teamlore_engine.backend import open_backend
 from teamlore_engine.ingest import intake
 from teamlore_graph.access import Access
@@ -89,7 +89,7 @@ def held_back(backend, writer, monkeypatch):
     """Submits notes to a queue that no worker serves, so that the test decides when they run."""
     monkeypatch.setattr(intake, "INTERACTIVE", "unserved")
     monkeypatch.setattr(intake, "BULK", "unserved")
-    caller = Authenticator(backend).admit(writer.token)[0]
+    caller = authenticate(backend, writer.token)
 
     def submit(*contents):
         items = [each if isinstance(each, dict) else {"content": each} for each in contents]

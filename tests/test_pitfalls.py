@@ -7,11 +7,11 @@ from concurrent.futures import ThreadPoolExecutor
 import pytest
 from msgspec.structs import replace
 
-from teamlore_api.authentication import Authenticator
 from teamlore_core import limits
 from teamlore_core.errors import Misconfigured
 from teamlore_core.models.memories import NewMemory
 from teamlore_core.models.recall import RecallRequest
+from teamlore_engine.accounts.authentication import authenticate
 from teamlore_engine.embedding.models import EmbeddingModels
 from teamlore_engine.memories import save
 from teamlore_engine.recall.search import Recaller
@@ -25,7 +25,7 @@ __all__ = ["repo"]
 
 def in_process(backend, member):
     """Return the member as a caller, and a recaller, for tests that watch what the server does."""
-    caller = Authenticator(backend).admit(member.token)[0]
+    caller = authenticate(backend, member.token)
     return caller, Recaller(backend.database, backend.models, backend.settings)
 
 

@@ -2,12 +2,11 @@
 
 import hashlib
 from pathlib import Path
-from typing import Any
 
-from litestar import Request, Response, Router, get
+from litestar import Response, Router, get
 from litestar.params import FromPath
 
-from teamlore_api.authentication import PUBLIC
+from teamlore_api.routing import PUBLIC, AnyRequest
 from teamlore_core.errors import NotFound
 
 _FOLDER = Path(__file__).with_name("page")
@@ -39,7 +38,7 @@ _HEADERS = {
 }
 
 
-def _file(request: Request[Any, Any, Any], name: str) -> Response[bytes]:
+def _file(request: AnyRequest, name: str) -> Response[bytes]:
     file = next((each for each in _FOLDER.glob("*") if each.name == name), None)
     if file is None:
         raise NotFound("The browser has no such file. In a clone, `make install` builds it.")
@@ -51,12 +50,12 @@ def _file(request: Request[Any, Any, Any], name: str) -> Response[bytes]:
 
 
 @get("/", sync_to_thread=True)
-def index(request: Request[Any, Any, Any]) -> Response[bytes]:
+def index(request: AnyRequest) -> Response[bytes]:
     return _file(request, "index.html")
 
 
 @get("/page/{name:str}", sync_to_thread=True)
-def asset(request: Request[Any, Any, Any], name: FromPath[str]) -> Response[bytes]:
+def asset(request: AnyRequest, name: FromPath[str]) -> Response[bytes]:
     return _file(request, name)
 
 

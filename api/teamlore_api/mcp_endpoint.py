@@ -1,8 +1,8 @@
 """MCP over HTTP at `/mcp`. The URL's `namespace` and `tool` are the defaults of its calls."""
 
-from collections.abc import AsyncIterator, Iterator
-from contextlib import asynccontextmanager, contextmanager
-from dataclasses import dataclass
+from collections.abc import Callable
+from contextlib import AbstractAsyncContextManager, nullcontext
+from functools import partial
 from typing import Any, cast
 from urllib.parse import urlsplit
 
@@ -13,104 +13,73 @@ from mcp.server.streamable_http_manager import StreamableHTTPSessionManager
 from mcp.server.transport_security import TransportSecuritySettings
 
 from teamlore_core import limits
-from teamlore_core.models import Page, checked
-from teamlore_core.models.accounts import Health
-from teamlore_core.models.code import Briefing, BriefingRequest, FindRequest, FoundFiles
-from teamlore_core.models.context import Context, ContextRequest, Rule
-from teamlore_core.models.memories import Filters, Forgotten, Memory, NewMemory, SavedMemory
-from teamlore_core.models.recall import Recalled, RecallRequest
-from teamlore_core.models.relations import NewRelation, Relation
-from teamlore_core.tools.operations import Defaults, Operations
-from teamlore_core.tools.server import Call, mcp_server
+from teamlore_core.models import Page, Paging, checked
+from teamlore_core.models.context import Rule
+from teamlore_core.models.memories import Filters, Memory
+from teamlore_core.tools.operations import Defaults
+from teamlore_core.tools.server import mcp_server
 from teamlore_engine.backend import Backend
 from teamlore_engine.code.files import find
 from teamlore_engine.context.briefing import why
 from teamlore_engine.context.builder import context
 from teamlore_engine.health import show_health
-from teamlore_engine.memories import forget as forgetting
-from teamlore_engine.memories import read, relations
-from teamlore_engine.memories import save as saving
+from teamlore_engine.memories.forget import forget
+from teamlore_engine.memories.read import list_memories
+from teamlore_engine.memories.relations import relate
+from teamlore_engine.memories.save import save
 from teamlore_engine.recall.search import recall
-from teamlore_graph.access import Caller
 
 _LOOPBACK = ("127.0.0.1", "localhost", "[::1]")
 
 
-class McpEndpoint:
-    """It keeps no session, so any API process can answer any call."""
+def mcp_endpoint(backend: Backend) -> tuple[ASGIRouteHandler, AbstractAsyncContextManager[None]]:
+    """Return the route and its lifespan. It keeps no session, so any process can answer a call."""
+    manager = StreamableHTTPSessionManager(
+        mcp_server(lambda call: nullcontext(_EngineOperations(backend, call.request))),
+        json_response=True,
+        stateless=True,
+        max_request_body_size=limits.REQUEST_BYTES,
+        security_settings=_security(backend.settings.public_url),
+    )
 
-    def __init__(self, backend: Backend) -> None:
-        self._backend = backend
-        self._manager = StreamableHTTPSessionManager(
-            mcp_server(self._service_for),
-            json_response=True,
-            stateless=True,
-            max_request_body_size=limits.REQUEST_BYTES,
-            security_settings=_security(backend.settings.public_url),
-        )
+    @asgi("/mcp", copy_scope=True)
+    async def mcp(scope: Scope, receive: Receive, send: Send) -> None:
+        await manager.handle_request(*cast(Any, (scope, receive, send)))
 
-    @asynccontextmanager
-    async def lifespan(self, _: object) -> AsyncIterator[None]:
-        async with self._manager.run():
-            yield
-
-    def handler(self) -> ASGIRouteHandler:
-        @asgi("/mcp", copy_scope=True)
-        async def mcp(scope: Scope, receive: Receive, send: Send) -> None:
-            await self._manager.handle_request(*cast(Any, (scope, receive, send)))
-
-        return mcp
-
-    @contextmanager
-    def _service_for(self, call: Call) -> Iterator[Operations]:
-        request: Any = call.request
-        query = request.query_params
-        place = Defaults(namespace=query.get("namespace"), tool=query.get("tool") or None)
-        yield _Direct(self._backend, request.user, place)
+    return mcp, manager.run()
 
 
-@dataclass
-class _Direct:
-    backend: Backend
-    caller: Caller
-    place: Defaults
+class _EngineOperations:
+    """The engine's functions, bound to the caller of one HTTP request."""
 
-    def save(self, request: NewMemory) -> SavedMemory:
-        return saving.save(self.backend, self.caller, checked(request))
+    def __init__(self, backend: Backend, request: Any) -> None:
+        caller, query = request.user, request.query_params
 
-    def recall(self, request: RecallRequest) -> Recalled:
-        return recall(self.backend, self.caller, checked(request))
+        def bound(use_case: Callable[..., Any]) -> Callable[..., Any]:
+            return lambda asked: use_case(backend, caller, checked(asked))
 
-    def context(self, request: ContextRequest) -> Context:
-        return context(self.backend, self.caller, checked(request))
-
-    def why(self, request: BriefingRequest) -> Briefing:
-        return why(self.backend, self.caller, checked(request))
-
-    def find(self, request: FindRequest) -> FoundFiles:
-        return find(self.backend, self.caller, checked(request))
+        self.place = Defaults(namespace=query.get("namespace"), tool=query.get("tool") or None)
+        self.save = bound(save)
+        self.recall = bound(recall)
+        self.context = bound(context)
+        self.why = bound(why)
+        self.find = bound(find)
+        self.link = bound(relate)
+        self.forget = partial(forget, backend, caller)
+        self.health = partial(show_health, backend, caller)
+        self._backend, self._caller = backend, caller
 
     def rules(self, files: list[str]) -> list[Rule]:
         return []  # They are in the agent's checkout, which the server cannot see.
 
-    def forget(self, memory_id: str) -> Forgotten:
-        return forgetting.forget(self.backend, self.caller, memory_id)
-
-    def link(self, request: NewRelation) -> Relation:
-        return relations.relate(self.backend, self.caller, checked(request))
-
-    def health(self) -> Health:
-        return show_health(self.backend, self.caller)
-
     def namespaces(self) -> list[str]:
-        return sorted(namespace.name for namespace in self.caller.namespaces)
+        return sorted(namespace.name for namespace in self._caller.namespaces)
 
     def memories(
         self, namespace: str, filters: Filters, cursor: str | None, limit: int
     ) -> Page[Memory]:
-        return read.list_memories(
-            self.backend.database, self.caller, namespace, checked(filters), cursor, limit
-        )
+        paging = Paging(cursor, limit)
+        return list_memories(self._backend, self._caller, namespace, checked(filters), paging)
 
 
 def _security(public_url: str | None) -> TransportSecuritySettings:

@@ -9,7 +9,7 @@ from litestar.openapi.plugins import SwaggerRenderPlugin
 from litestar.openapi.spec import Components, SecurityScheme, Server
 from litestar.static_files import create_static_files_router
 
-from teamlore_api.authentication import PUBLIC
+from teamlore_api.routing import PUBLIC
 from teamlore_core import __version__
 
 _ASSETS = "/static/swagger"

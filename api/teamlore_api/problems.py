@@ -5,21 +5,24 @@ import re
 from http import HTTPStatus
 from typing import Any
 
-from litestar import Request, Response
+from litestar import Response
 from litestar.exceptions import HTTPException
 
-from teamlore_api.compatibility import advice_if_newer
+from teamlore_api.guards import advice_if_newer
+from teamlore_api.routing import AnyRequest
 from teamlore_core.errors import TeamloreError, TooManyRequests
 from teamlore_core.redaction import redact
 from teamlore_core.sentences import clip
 
+_MEDIA_TYPE = "application/problem+json"
 _HEADERS = {401: {"WWW-Authenticate": "Bearer"}, 503: {"Retry-After": "2"}}
+# What a client that is newer than this server may be told.
 _NOT_KNOWN_HERE = re.compile(r"no such route|Method Not Allowed|unknown field|enum value|no filter")
 
 _log = logging.getLogger(__name__)
 
 
-def problem(request: Request[Any, Any, Any], error: Exception) -> Response[dict[str, Any]]:
+def problem(request: AnyRequest, error: Exception) -> Response[dict[str, Any]]:
     if isinstance(error, TeamloreError):
         status, detail = error.status, str(error)
     elif isinstance(error, HTTPException) and error.status_code < 500:
@@ -29,30 +32,19 @@ def problem(request: Request[Any, Any, Any], error: Exception) -> Response[dict[
             "%s %s failed", request.method, request.scope.get("path_template"), exc_info=error
         )
         status, detail = 500, "The server failed; its log has the details."
-    # One from a thread is in a cycle with its frames, which would keep the body until a collection.
+    # The traceback's frames form a cycle, which would hold the body until the next collection.
     error.__traceback__ = None
-    if _NOT_KNOWN_HERE.search(detail) and (advice := advice_if_newer(request.scope)):
+    if _NOT_KNOWN_HERE.search(detail) and (advice := advice_if_newer(request)):
         detail = f"{detail.removesuffix('.')}. {advice}"
-    return Response(
-        {
-            "type": "about:blank",
-            "title": HTTPStatus(status).phrase,
-            "status": status,
-            "detail": detail,
-        },
-        status_code=status,
-        media_type="application/problem+json",
-        headers=_headers(error, status),
-    )
-
-
-def _headers(error: Exception, status: int) -> dict[str, str] | None:
+    title, headers = HTTPStatus(status).phrase, _HEADERS.get(status)
     if isinstance(error, TooManyRequests):
-        return {"Retry-After": str(error.retry_after)}
-    return _HEADERS.get(status)
+        headers = {"Retry-After": str(error.retry_after)}
+    body = {"type": "about:blank", "title": title, "status": status, "detail": detail}
+    return Response(body, status_code=status, media_type=_MEDIA_TYPE, headers=headers)
 
 
 def _explained(error: HTTPException) -> tuple[int, str]:
+    """Return the status and message for an error that Litestar raised."""
     if error.status_code == 404:
         return 404, "There is no such route. /schema lists them."
     if error.status_code != 400:

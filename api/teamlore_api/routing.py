@@ -1,64 +1,107 @@
-"""The parameters that routes share."""
+"""How routes are declared, and the parameters that they share."""
 
+from collections.abc import Callable
+from functools import partial
+from inspect import iscoroutinefunction
 from typing import Annotated, Any
 
-from litestar import Request
-from litestar.di import NamedDependency
+import litestar
+from litestar.di import NamedDependency, Provide
+from litestar.handlers import HTTPRouteHandler
 from litestar.params import FromQuery, HeaderParameter, QueryParameter, SkipValidation
 
-from teamlore_api.authentication import Authenticator
 from teamlore_core import limits
 from teamlore_core.errors import Invalid
-from teamlore_core.models import checked
+from teamlore_core.models import Paging, checked
 from teamlore_core.models.memories import Captured, Filters, Kind, Lifetime, Scope
 from teamlore_core.models.relations import Status
 from teamlore_core.redaction import redact
 from teamlore_engine.backend import Backend
 from teamlore_graph.access import Caller
 
-WithCaller = NamedDependency[SkipValidation[Caller]]
+# The option that marks a route as needing no token.
+PUBLIC = "public"
+_NOT_FILTERS = ("namespace", "cursor", "limit")
+
+AnyRequest = litestar.Request[Any, Any, Any]
+Name = FromQuery[str]
+Text = FromQuery[str | None]
+IdempotencyKey = Annotated[str | None, HeaderParameter(name="Idempotency-Key")]
+
+# Litestar fills these in from `DEPENDENCIES`, by the parameter's name.
 WithBackend = NamedDependency[SkipValidation[Backend]]
-WithAuthenticator = NamedDependency[SkipValidation[Authenticator]]
+WithCaller = NamedDependency[SkipValidation[Caller]]
 WithServerUrl = NamedDependency[SkipValidation[str]]
+WithPaging = NamedDependency[SkipValidation[Paging]]
 WithFilters = NamedDependency[SkipValidation[Filters]]
 
-Name = FromQuery[str]
-Maybe = FromQuery[str | None]
-Limit = Annotated[int, QueryParameter(ge=1, le=limits.PAGE_ITEMS)]
-IdempotencyKey = Annotated[str | None, HeaderParameter(name="Idempotency-Key")]
-DEFAULT_LIMIT = 100
-_LIST_PARAMETERS = ("namespace", "cursor", "limit")
+
+class Routes:
+    """Collects the routes that the schema lists under one tag.
+
+    The engine blocks, so a route runs in a thread unless it is `async`.
+    """
+
+    def __init__(self, tag: str) -> None:
+        self.router = litestar.Router("/", route_handlers=[], tags=[tag])
+        self.get = partial(self._route, litestar.get)
+        self.post = partial(self._route, litestar.post)
+        self.put = partial(self._route, litestar.put)
+        self.patch = partial(self._route, litestar.patch)
+        self.delete = partial(self._route, litestar.delete)
+
+    def _route(
+        self, method: type[HTTPRouteHandler], path: str, *, public: bool = False, **options: Any
+    ) -> Callable[[Callable[..., Any]], None]:
+        if public:
+            options |= {"opt": {PUBLIC: True}, "security": [{}]}
+
+        def add(function: Callable[..., Any]) -> None:
+            in_thread = None if iscoroutinefunction(function) else True
+            self.router.register(method(path, sync_to_thread=in_thread, **options)(function))
+
+        return add
 
 
-def provide_caller(request: Request[Caller, Any, Any]) -> Caller:
+def _backend(request: AnyRequest) -> Any:
+    return request.app.state.backend
+
+
+def _caller(request: AnyRequest) -> Any:
     return request.user
 
 
-def provide_server_url(backend: WithBackend, request: Request[Caller, Any, Any]) -> str:
+def _server_url(backend: WithBackend, request: AnyRequest) -> str:
     return (backend.settings.public_url or str(request.base_url)).rstrip("/")
 
 
-def provide_filters(
-    request: Request[Caller, Any, Any],
+def _paging(
+    cursor: Text = None, limit: Annotated[int, QueryParameter(ge=1, le=limits.PAGE_ITEMS)] = 100
+) -> Paging:
+    return Paging(cursor, limit)
+
+
+def _filters(
+    request: AnyRequest,
     tags: FromQuery[list[str] | None] = None,
     scopes: Annotated[list[Scope] | None, QueryParameter(name="scope")] = None,
     lifetime: FromQuery[list[Lifetime] | None] = None,
     status: FromQuery[list[Status] | None] = None,
     files: FromQuery[list[str] | None] = None,
     captured: FromQuery[list[Captured] | None] = None,
-    ref: Maybe = None,
+    ref: Text = None,
     kind: FromQuery[list[Kind] | None] = None,
     decision: FromQuery[bool | None] = None,
     stale: FromQuery[bool | None] = None,
-    author: Maybe = None,
-    since: Maybe = None,
-    until: Maybe = None,
-    task: Maybe = None,
-    session: Maybe = None,
-    tool: Maybe = None,
+    author: Text = None,
+    since: Text = None,
+    until: Text = None,
+    task: Text = None,
+    session: Text = None,
+    tool: Text = None,
 ) -> Filters:
     # A misspelt filter would quietly widen the list.
-    if unknown := set(request.query_params) - {*Filters.__struct_fields__, *_LIST_PARAMETERS}:
+    if unknown := set(request.query_params) - {*Filters.__struct_fields__, *_NOT_FILTERS}:
         known = ", ".join(Filters.__struct_fields__)
         raise Invalid(f"There is no filter {redact(min(unknown))!r}. The filters are {known}.")
     filters = Filters(
@@ -80,3 +123,12 @@ def provide_filters(
         tool=tool,
     )
     return checked(filters)
+
+
+DEPENDENCIES = {
+    "backend": Provide(_backend, sync_to_thread=False),
+    "caller": Provide(_caller, sync_to_thread=False),
+    "server_url": Provide(_server_url, sync_to_thread=False),
+    "paging": Provide(_paging, sync_to_thread=False),
+    "filters": Provide(_filters, sync_to_thread=False),
+}

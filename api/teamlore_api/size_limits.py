@@ -1,4 +1,4 @@
-"""Uvicorn's quick HTTP protocol, with a limit on what it would otherwise buffer without end."""
+"""Bounds the size of each request's headers and body, before anything decodes them."""
 
 from collections.abc import AsyncIterator, Iterator
 from contextlib import AsyncExitStack, asynccontextmanager
@@ -27,7 +27,7 @@ _AS_SQUARE = bytes.maketrans(b"{}", b"[]")
 
 
 class BoundBodies(ASGIMiddleware):
-    """Large bodies take turns, so that few are in memory at once. Small ones never wait."""
+    """Reads each body within the limits. Large ones take turns, so that few are in memory."""
 
     scopes = (ScopeType.HTTP, ScopeType.ASGI)
 
@@ -35,24 +35,24 @@ class BoundBodies(ASGIMiddleware):
         self._turns = anyio.Semaphore(LARGE_AT_ONCE)
 
     async def handle(self, scope: Scope, receive: Receive, send: Send, next_app: ASGIApp) -> None:
-        most = limits.REQUEST_BYTES if scope.get("auth") else limits.SIGN_IN_BYTES
-        _check_headers(Headers.from_scope(scope), most)
+        limit = limits.REQUEST_BYTES if scope.get("user") else limits.SIGN_IN_BYTES
+        _check_headers(Headers.from_scope(scope), limit)
         async with AsyncExitStack() as until_answered:
-            body = await self._read(receive, most, until_answered)
+            body = await self._read(receive, limit, until_answered)
             if len(body) > LARGE_BYTES:
                 await anyio.to_thread.run_sync(check_shape, body)
             else:
                 check_shape(body)
             await next_app(scope, _replaying(body, receive), send)
 
-    async def _read(self, receive: Receive, most: int, until_answered: AsyncExitStack) -> bytes:
+    async def _read(self, receive: Receive, limit: int, until_answered: AsyncExitStack) -> bytes:
         chunks, size = [], 0
         with anyio.move_on_after(UPLOAD_SECONDS):
             while (message := await receive())["type"] == "http.request":
                 chunks.append(message.get("body", b""))
                 before, size = size, size + len(chunks[-1])
-                if size > most:
-                    raise _too_large(most)
+                if size > limit:
+                    raise _too_large(limit)
                 if before <= LARGE_BYTES < size:
                     await until_answered.enter_async_context(self._turn())
                 if not message.get("more_body"):
@@ -105,21 +105,21 @@ def _structure(body: bytes) -> Iterator[np.ndarray]:
         in_string ^= kept.count(b'"') % 2 == 1
 
 
-def _check_headers(headers: Headers, most: int) -> None:
+def _check_headers(headers: Headers, limit: int) -> None:
     if headers.get("content-encoding", "").strip().lower() not in ("", "identity"):
         raise Invalid("Send the body uncompressed, with no `Content-Encoding`.")
-    if int(headers.get("content-length", 0)) > most:
-        raise _too_large(most)
+    if int(headers.get("content-length", 0)) > limit:
+        raise _too_large(limit)
 
 
-def _too_large(most: int) -> TooLarge:
-    if most == limits.SIGN_IN_BYTES:
-        return TooLarge(f"A request that needs no token may be at most {most // 1024} KB.")
-    return TooLarge(f"A request may be at most {most // 2**20} MB. Send it in several parts.")
+def _too_large(limit: int) -> TooLarge:
+    if limit == limits.SIGN_IN_BYTES:
+        return TooLarge(f"A request that needs no token may be at most {limit // 1024} KB.")
+    return TooLarge(f"A request may be at most {limit // 2**20} MB. Send it in several parts.")
 
 
 def _replaying(body: bytes, receive: Receive) -> Receive:
-    """Give the body once more, and then the news of a disconnection."""
+    """Return a `receive` that gives the body again, and then waits for the disconnection."""
     unread = [body]
 
     async def replay() -> ReceiveMessage:
@@ -131,7 +131,7 @@ def _replaying(body: bytes, receive: Receive) -> Receive:
 
 
 class BoundedHeads(HttpToolsProtocol):
-    """Ends a connection whose request line, headers or trailers go on for too long."""
+    """Uvicorn's HTTP protocol, which would otherwise buffer a URL or headers without end."""
 
     _pending = 0
 
@@ -139,8 +139,8 @@ class BoundedHeads(HttpToolsProtocol):
         self._pending += len(data)
         super().data_received(data)
         if self._pending > limits.HEAD_BYTES and not self.transport.is_closing():
-            most = limits.HEAD_BYTES // 1024
-            self.send_400_response(f"A request's URL and headers may be at most {most} KB.")
+            limit = limits.HEAD_BYTES // 1024
+            self.send_400_response(f"A request's URL and headers may be at most {limit} KB.")
 
     def on_headers_complete(self) -> None:
         self._pending = 0

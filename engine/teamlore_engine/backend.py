@@ -11,6 +11,7 @@ from teamlore_engine.codemap.map import CodeMaps
 from teamlore_engine.embedding.models import EmbeddingModels
 from teamlore_engine.inference.loader import LazyModel, optional_model
 from teamlore_engine.queue import JobQueue, key_prefix, open_redis
+from teamlore_graph.access import Account
 from teamlore_graph.database import Database
 from teamlore_graph.schema import migrate
 
@@ -28,6 +29,8 @@ class Backend:
     reranker: LazyModel | None
     recall_cache: RecallCache = field(default_factory=RecallCache)
     code_maps: CodeMaps = field(default_factory=CodeMaps)
+    # By user id, each with the revision of the accounts at which it was read.
+    accounts: dict[str, tuple[int, Account]] = field(default_factory=dict)
 
 
 def open_backend(settings: Settings) -> Backend:

@@ -1,4 +1,4 @@
-"""How the server is doing, with what to mend."""
+"""The server's state, for the metrics and for a health report that says what to mend."""
 
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
@@ -11,14 +11,17 @@ from teamlore_engine.archives import backups
 from teamlore_engine.backend import Backend
 from teamlore_engine.queue import BULK, INTERACTIVE, count_workers
 from teamlore_graph.access import Access, Caller
-from teamlore_graph.store import jobs
+from teamlore_graph.archives import schedule
+from teamlore_graph.store import jobs, vector_index
 
 QUEUES = (INTERACTIVE, BULK)
+# A save is linked within seconds. An import may rightly take hours.
+_STUCK_SECONDS = 300
 
 
 @dataclass(frozen=True)
 class ServerStatus:
-    """The mappings go by queue. `workers` is None while Redis is away."""
+    """The mappings are keyed by queue. `workers` is None if Redis does not answer."""
 
     unfinished: Mapping[str, int]
     oldest_seconds: Mapping[str, float]
@@ -27,35 +30,6 @@ class ServerStatus:
     backed_up_at: int | None
     backup_error: str | None
     disk_error: str | None
-
-
-def server_status(backend: Backend) -> ServerStatus:
-    with backend.database.view(Access.nothing()) as view:
-        backlog, failed = jobs.backlog(view), jobs.failed_count(view)
-        backed_up_at, backup_error = backups.latest(view)
-    return ServerStatus(
-        unfinished={queue: each.unfinished for queue, each in backlog.items()},
-        oldest_seconds={
-            queue: (now() - each.oldest_created_at) / SECOND for queue, each in backlog.items()
-        },
-        workers=count_workers(backend.settings, QUEUES),
-        failed_jobs=failed,
-        backed_up_at=backed_up_at,
-        backup_error=backup_error,
-        disk_error=_disk_error(backend),
-    )
-
-
-def _disk_error(backend: Backend) -> str | None:
-    try:
-        backend.database.require_room()
-    except Unavailable as error:
-        return str(error)
-    return None
-
-
-# A save is linked within seconds. An import may rightly take hours.
-_STUCK_SECONDS = 300
 
 
 def show_health(backend: Backend, caller: Caller) -> Health:
@@ -74,6 +48,29 @@ def show_health(backend: Backend, caller: Caller) -> Health:
     )
 
 
+def require_ready(backend: Backend) -> None:
+    """Raise Unavailable unless Neo4j answers, which is all that saves and recall need."""
+    with backend.database.view(Access.nothing()) as view:
+        vector_index.current(view)
+
+
+def server_status(backend: Backend) -> ServerStatus:
+    with backend.database.view(Access.nothing()) as view:
+        backlog, failed = jobs.backlog(view), jobs.failed_count(view)
+        backed_up_at, backup_error = schedule.latest(view)
+    return ServerStatus(
+        unfinished={queue: each.unfinished for queue, each in backlog.items()},
+        oldest_seconds={
+            queue: (now() - each.oldest_created_at) / SECOND for queue, each in backlog.items()
+        },
+        workers=count_workers(backend.settings, QUEUES),
+        failed_jobs=failed,
+        backed_up_at=backed_up_at,
+        backup_error=backup_error,
+        disk_error=_disk_error(backend),
+    )
+
+
 def warnings_of(backend: Backend) -> Iterator[str]:
     with backend.database.view(Access.nothing()) as view:
         no_backup = backups.warning(view, backend.settings)
@@ -86,21 +83,29 @@ def warnings_of(backend: Backend) -> Iterator[str]:
         )
 
 
-def problems_in(vitals: ServerStatus, *, is_admin: bool) -> Iterator[str]:
-    if vitals.disk_error:
-        yield vitals.disk_error
-    if vitals.workers is None:
+def problems_in(status: ServerStatus, *, is_admin: bool) -> Iterator[str]:
+    if status.disk_error:
+        yield status.disk_error
+    if status.workers is None:
         yield "Redis is not answering, so jobs wait. Start it, or check TEAMLORE_REDIS_URL."
-    elif unserved := [queue for queue, count in vitals.workers.items() if not count]:
+    elif unserved := [queue for queue, count in status.workers.items() if not count]:
         for queue in unserved:
             yield (
                 f"No worker serves the {queue} queue, so its jobs wait. "
                 f"See its log, or start one with `teamlore worker --queue {queue}`."
             )
-    elif (waited := vitals.oldest_seconds.get(INTERACTIVE, 0)) > _STUCK_SECONDS:
+    elif (waited := status.oldest_seconds.get(INTERACTIVE, 0)) > _STUCK_SECONDS:
         yield (
             f"A save has waited {waited / 60:.0f} minutes for its links. "
             "See the interactive worker's log, and keep imports off that worker."
         )
-    if vitals.backup_error and is_admin:
-        yield f"The last scheduled backup failed. {vitals.backup_error} Check TEAMLORE_BACKUP_DIR."
+    if status.backup_error and is_admin:
+        yield f"The last scheduled backup failed. {status.backup_error} Check TEAMLORE_BACKUP_DIR."
+
+
+def _disk_error(backend: Backend) -> str | None:
+    try:
+        backend.database.require_room()
+    except Unavailable as error:
+        return str(error)
+    return None

@@ -5,7 +5,7 @@ from collections.abc import Iterator, Sequence
 from contextlib import suppress
 
 from teamlore_core.errors import Invalid, Misconfigured, NotFound
-from teamlore_core.models.accounts import Reindexing
+from teamlore_core.models.accounts import NewModel, Reindexing
 from teamlore_engine.backend import Backend
 from teamlore_engine.embedding.models import (
     EmbeddingModel,
@@ -15,15 +15,16 @@ from teamlore_engine.embedding.models import (
 )
 from teamlore_engine.pipeline.drafts import redraft
 from teamlore_engine.pipeline.vectors import embed
-from teamlore_graph.access import Access
+from teamlore_graph.access import Access, Caller
 from teamlore_graph.store import audit, episodes, memories, vector_index
 
 _BATCH = 32
 
 
-def start(backend: Backend, actor: str, name: str) -> Reindexing:
+def start(backend: Backend, caller: Caller, request: NewModel) -> Reindexing:
     """Switch the store to the model. Recall goes by keywords until the workers have caught up."""
-    revision = revision_for(name)
+    caller.require_admin()
+    name, revision = request.model, revision_for(request.model)
     try:
         embedder = load_embedder(name, backend.settings, revision)
     except Misconfigured as error:
@@ -34,11 +35,12 @@ def start(backend: Backend, actor: str, name: str) -> Reindexing:
             index = measured_index(name, revision, embedder, known.generation + 1)
             vector_index.create(view, index)
             vector_index.switch(view, index)
-            audit.record(view, actor, "store.reindex", name)
-    return status(backend)
+            audit.record(view, caller.user.name, "store.reindex", name)
+    return status(backend, caller)
 
 
-def status(backend: Backend) -> Reindexing:
+def status(backend: Backend, caller: Caller) -> Reindexing:
+    caller.require_admin()
     with backend.database.view(Access.nothing()) as view:
         index = backend.models.refresh(view).index
         done, total = vector_index.reindex_progress(view, index)
@@ -54,16 +56,14 @@ def run_batches(backend: Backend) -> Iterator[None]:
         spaces = vector_index.all_spaces(view)
     for space in spaces:
         with suppress(NotFound):  # Its namespace was deleted meanwhile.
-            yield from _redo_space(backend, model, space)
+            yield from _reindex_space(backend, model, space)
     with backend.database.view(Access.nothing()) as view:
-        if not any(
-            vector_index.outdated_ids(view, model.index, each)
-            for each in vector_index.all_spaces(view)
-        ):
+        spaces = vector_index.all_spaces(view)
+        if not any(vector_index.outdated_ids(view, model.index, each) for each in spaces):
             vector_index.finish(view, model.index)
 
 
-def _redo_space(backend: Backend, model: EmbeddingModel, space: str) -> Iterator[None]:
+def _reindex_space(backend: Backend, model: EmbeddingModel, space: str) -> Iterator[None]:
     access = Access.to(space)
     # Taking the lock waits out a writer that began under the old model.
     with backend.database.writing(access, space) as view:
@@ -71,12 +71,14 @@ def _redo_space(backend: Backend, model: EmbeddingModel, space: str) -> Iterator
     for start in range(0, len(ids), _BATCH):
         if backend.models.current is not model:
             return
-        _redo(backend, model, access, ids[start : start + _BATCH])
+        _reindex_batch(backend, model, access, ids[start : start + _BATCH])
         yield
 
 
-def _redo(backend: Backend, model: EmbeddingModel, access: Access, ids: Sequence[str]) -> None:
-    """Chunk anew as well, since the new model's window may be smaller."""
+def _reindex_batch(
+    backend: Backend, model: EmbeddingModel, access: Access, ids: Sequence[str]
+) -> None:
+    """Chunk and embed the memories again. The new model may need smaller chunks."""
     with backend.database.view(access) as view:
         records = memories.having(view, "id", ids)
         bodies = memories.bodies(view, records)

@@ -8,6 +8,7 @@ from msgspec.structs import replace
 
 from teamlore_core import limits
 from teamlore_core.errors import Invalid
+from teamlore_core.models import Page, Paging
 from teamlore_core.models.memories import Memory, NewMemory
 from teamlore_core.models.tasks import (
     FAILURES_PER_TODO,
@@ -25,14 +26,41 @@ from teamlore_core.sentences import clip
 from teamlore_core.times import now, parse_time, to_datetime
 from teamlore_engine.backend import Backend
 from teamlore_engine.ingest.idempotency import Idempotency
-from teamlore_engine.memories import promotion, save
+from teamlore_engine.memories.promotion import end_memories
+from teamlore_engine.memories.save import save
 from teamlore_engine.pipeline.redaction import redacted
 from teamlore_graph.access import Caller
+from teamlore_graph.cursors import page_by_name
 from teamlore_graph.database import View
-from teamlore_graph.store import audit, lifetimes, memories, tasks
+from teamlore_graph.store import (
+    audit,
+    lifetimes,
+    memories,
+    tasks,
+)
 
 _ERROR_CHARS = 300
 _CLOSED = "Stop: the task is closed."
+
+
+def list_tasks(
+    backend: Backend,
+    caller: Caller,
+    namespace: str,
+    name: str | None,
+    paging: Paging,
+) -> Page[Task]:
+    """List the open tasks, with those that have only memories so far; or the one named."""
+    shared, private = caller.spaces(caller.namespace(namespace))
+    with backend.database.view(caller.access) as view:
+        found = {each: Task(name=each) for each in lifetimes.task_names(view, (shared, private))}
+        if name is None:
+            found |= {task.name: task for task in tasks.open_in(view, shared)}
+        else:
+            name = redact_credentials(name)
+            task = tasks.find(view, shared, name) or found.get(name)
+            found = {name: task} if task else {}
+    return page_by_name(list(found.values()), *paging, lambda each: each.name)
 
 
 def update(backend: Backend, caller: Caller, changes: TaskChanges) -> Task:
@@ -42,7 +70,7 @@ def update(backend: Backend, caller: Caller, changes: TaskChanges) -> Task:
     space = caller.namespace(changes.namespace).id
     with backend.database.writing(caller.access, space) as view:
         task = tasks.find(view, space, changes.task)
-        # Captured todos arrive a batch late, so a commit or an iteration since must not void them.
+        # Captured todos arrive late, so only a newer list of todos makes them outdated.
         if task and at is not None and tasks.planned_at(view, space, task.name) > at:
             return task
         if task is None or task.closed:
@@ -56,8 +84,8 @@ def update(backend: Backend, caller: Caller, changes: TaskChanges) -> Task:
 
 def iterate(backend: Backend, caller: Caller, request: Iteration) -> Verdict:
     """Say whether a loop should run once more, and count that run."""
-    with _changing(backend, caller, request) as (_, task):
-        if task.promise and _keeps_promise(request.text, task.promise):
+    with _updating(backend, caller, request) as (_, task):
+        if task.promise and _has_promise(request.text, task.promise):
             task.promise_kept, task.phase = True, "completion"
         reason = _reason_to_stop(task)
         if reason is None:
@@ -69,41 +97,32 @@ def iterate(backend: Backend, caller: Caller, request: Iteration) -> Verdict:
 def fail(backend: Backend, caller: Caller, failure: Failure, key: str | None = None) -> Verdict:
     """Count a failure of a todo. The third becomes a dead end that the team is told of."""
     failure = redacted(failure, backend.settings)
-    space, replay = caller.namespace(failure.namespace).id, Idempotency.of(caller, key, failure)
-    with _changing(backend, caller, failure) as (view, task):
-        if task.closed:  # No error, or a failure that was spooled before the merge would stick.
+    space, idempotency = (
+        caller.namespace(failure.namespace).id,
+        Idempotency.of(caller, key, failure),
+    )
+    with _updating(backend, caller, failure) as (view, task):
+        if task.closed:  # Not an error, or a client would resend its spooled failure for ever.
             return Verdict(go_on=False, reason=_CLOSED, task=task)
-        todo = _failing(task, failure.todo)
-        todo.failures += tasks.is_new_failure(view, space, task.name, replay.job_id)
+        todo = _failed_todo(task, failure.todo)
+        todo.failures += tasks.is_new_failure(view, space, task.name, idempotency.job_id)
     if todo.failures < FAILURES_PER_TODO:
         reason = _reason_to_stop(task)
         count = f"That was failure {todo.failures} of {FAILURES_PER_TODO} for “{todo.content}”."
         return Verdict(go_on=reason is None, reason=reason or count, task=task)
-    dead_end = save.save(
-        backend,
-        caller,
-        NewMemory(
-            namespace=failure.namespace,
-            ref=f"dead-end/{clip(task.name, 300)}/{clip(_key(todo.content), 600)}",
-            content=f"Dead end: “{todo.content}” failed {todo.failures} times in the task "
-            f"{task.name}. The last error: {clip(failure.message, _ERROR_CHARS)}"
-            + (f" The last good commit: {task.good_commit}." if task.good_commit else ""),
-            scope="coding",
-            task=task.name,
-            captured="dead_end",
-        ),
-    )
+    dead_end = save(backend, caller, _dead_end(failure, task, todo))
     return Verdict(go_on=False, reason=_escalation(task, todo), task=task, dead_end=dead_end.id)
 
 
 def close(backend: Backend, caller: Caller, request: TaskName) -> Closing:
+    """Close the task and end its memories. Those worth keeping are offered for promotion."""
     shared, private = caller.spaces(caller.namespace(request.namespace))
     name = redact_credentials(request.task)
     with backend.database.writing(caller.access, shared, private) as view:
         task = tasks.find(view, shared, name) or Task(name=name)
         _put(view, shared, replace(task, closed=True), caller)
         records = lifetimes.temporary(view, (shared, private), task=name)
-        offered = memories.having(view, "id", promotion.end_memories(view, records))
+        offered = memories.having(view, "id", end_memories(view, records))
         ended = (record.id for record in records if record.space == shared)
         audit.record_in(view, shared, caller, "memory.end", *ended)
     replies = [record.reply(caller.access, Memory) for record in offered]
@@ -111,7 +130,8 @@ def close(backend: Backend, caller: Caller, request: TaskName) -> Closing:
 
 
 @contextmanager
-def _changing(backend: Backend, caller: Caller, request: TaskName) -> Iterator[tuple[View, Task]]:
+def _updating(backend: Backend, caller: Caller, request: TaskName) -> Iterator[tuple[View, Task]]:
+    """Lock the task, and store it afterwards unless it is closed."""
     space, name = caller.namespace(request.namespace).id, redact_credentials(request.task)
     with backend.database.writing(caller.access, space) as view:
         task = tasks.find(view, space, name) or Task(name=name)
@@ -126,10 +146,14 @@ def _put(view: View, space: str, task: Task, caller: Caller) -> None:
 
 
 def _apply(changes: TaskChanges, task: Task) -> None:
-    failures = {} if changes.restart else {_key(t.content): t.failures for t in task.todos}
+    failures = {} if changes.restart else {_todo_key(t.content): t.failures for t in task.todos}
     todos = task.todos if changes.todos is None else changes.todos
-    has_new_work = any(t.status != "completed" and _key(t.content) not in failures for t in todos)
-    task.todos = [replace(each, failures=failures.get(_key(each.content), 0)) for each in todos]
+    has_new_work = any(
+        t.status != "completed" and _todo_key(t.content) not in failures for t in todos
+    )
+    task.todos = [
+        replace(each, failures=failures.get(_todo_key(each.content), 0)) for each in todos
+    ]
     if task.promise_kept and (
         changes.restart or has_new_work or changes.promise not in (None, task.promise)
     ):
@@ -140,7 +164,7 @@ def _apply(changes: TaskChanges, task: Task) -> None:
         setattr(task, name, getattr(changes, name) or getattr(task, name))
 
 
-def _failing(task: Task, named: str | None) -> Todo:
+def _failed_todo(task: Task, named: str | None) -> Todo:
     """Return the todo by its words or its number, adding it if the agent kept no list."""
     if named is None:
         waiting = [each for each in task.todos if each.status != "completed"]
@@ -148,7 +172,7 @@ def _failing(task: Task, named: str | None) -> Todo:
             raise Invalid(f"The task {task.name} has no open todo; say which step failed.")
         return next((each for each in waiting if each.status == "in_progress"), waiting[0])
     for number, todo in enumerate(task.todos, start=1):
-        if _key(named) in (_key(todo.content), str(number)):
+        if _todo_key(named) in (_todo_key(todo.content), str(number)):
             todo.status = "in_progress"
             return todo
     if named.isdecimal():
@@ -157,6 +181,19 @@ def _failing(task: Task, named: str | None) -> Todo:
         raise Invalid(f"A task takes {limits.TODOS_PER_TASK} todos; name one of those.")
     task.todos.append(Todo(content=named, status="in_progress"))
     return task.todos[-1]
+
+
+def _dead_end(failure: Failure, task: Task, todo: Todo) -> NewMemory:
+    commit = f" The last good commit: {task.good_commit}." if task.good_commit else ""
+    return NewMemory(
+        namespace=failure.namespace,
+        ref=f"dead-end/{clip(task.name, 300)}/{clip(_todo_key(todo.content), 600)}",
+        content=f"Dead end: “{todo.content}” failed {todo.failures} times in the task "
+        f"{task.name}. The last error: {clip(failure.message, _ERROR_CHARS)}{commit}",
+        scope="coding",
+        task=task.name,
+        captured="dead_end",
+    )
 
 
 def _reason_to_stop(task: Task) -> str | None:
@@ -180,12 +217,12 @@ def _escalation(task: Task, todo: Todo) -> str:
     )
 
 
-def _keeps_promise(reply: str, promise: str) -> bool:
+def _has_promise(reply: str, promise: str) -> bool:
     """The promise counts in its tag or on a line of its own, so "not DONE yet" ends nothing."""
     word = re.escape(promise)
     alone = rf"(?:^|[.!?] )[ \t*`]*{word}[ \t\r*`.!]*$"
     return bool(re.search(rf"<promise>\s*{word}\s*</promise>|{alone}", reply, re.MULTILINE))
 
 
-def _key(todo: str) -> str:
+def _todo_key(todo: str) -> str:
     return " ".join(todo.casefold().split())

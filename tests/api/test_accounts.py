@@ -3,10 +3,9 @@ import msgspec
 import pytest
 
 from teamlore import Client, Conflict, Forbidden, NotFound, Unauthorized
-from teamlore_api import signing_in
-from teamlore_api.authentication import Authenticator
 from teamlore_core.models.accounts import IssuedToken, NewToken
 from teamlore_engine.accounts import users
+from teamlore_engine.accounts.authentication import authenticate, make_sign_in_link
 from tests.harness import Member, Team, eventually, stored_anywhere
 
 
@@ -91,15 +90,14 @@ def test_rotating_ends_a_secret_and_its_sign_ins_but_not_the_line_of_descent(wri
 def test_a_request_admitted_just_before_its_token_ended_leaves_no_way_in(
     backend, writer, is_rotated
 ):
-    authenticator = Authenticator(backend)
-    caller = authenticator.authenticate(writer.token)
+    caller = authenticate(backend, writer.token)
     if is_rotated:
         writer.issue_token(writer.name, rotate=True)
     else:
         writer.revoke_token(caller.token_id)
     with pytest.raises(Unauthorized):
-        users.issue_token(backend.database, caller, NewToken(user=writer.name), "")
-    code = signing_in.link(backend.database, caller, "").url.rpartition("/")[2]
+        users.issue_token(backend, caller, NewToken(user=writer.name), "")
+    code = make_sign_in_link(backend, caller, "").url.rpartition("/")[2]
     assert writer.http.post("/v1/sign-in", json={"code": code}).status_code == 401
 
 

@@ -1,7 +1,7 @@
 """What the browser reads: the decision log, parts of the graph, and the inbox."""
 
-from teamlore_api.authentication import Authenticator
-from teamlore_engine.memories import graph as drawing
+from teamlore_engine.accounts.authentication import authenticate
+from teamlore_engine.memories import graph
 from tests.harness import Team, record
 
 
@@ -85,11 +85,11 @@ def test_a_map_goes_back_to_a_day_and_says_when_it_skips_older_decisions(
     query = {"namespace": writer.namespace, "until": "soon"}
     assert "`until` must be" in writer.http.get("/v1/graph", params=query).json()["detail"]
 
-    monkeypatch.setattr(drawing, "_DECISIONS_CONSIDERED", 1)
-    caller = Authenticator(backend).authenticate(writer.token)
-    wanted = drawing.Wanted(writer.namespace, [], [], until=None, weak=False, limit=60)
-    graph = drawing.draw(backend.database, caller, wanted)
-    assert (graph.nodes, graph.truncated) == ([], True)
+    monkeypatch.setattr(graph, "_DECISIONS_CONSIDERED", 1)
+    caller = authenticate(backend, writer.token)
+    request = graph.GraphRequest(writer.namespace, [], [], until=None, weak=False, limit=60)
+    shown = graph.show_graph(backend, caller, request)
+    assert (shown.nodes, shown.truncated) == ([], True)
 
 
 def test_mere_similarity_shows_only_when_asked_for(writer):

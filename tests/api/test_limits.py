@@ -16,8 +16,8 @@ from msgspec.structs import replace
 
 from teamlore_api import size_limits
 from teamlore_api.app import create_app
+from teamlore_api.guards import RateLimit
 from teamlore_api.monitoring import Observed
-from teamlore_api.throttling import Allowance
 from teamlore_core import limits
 from teamlore_core.errors import Invalid, TooManyRequests
 
@@ -103,7 +103,7 @@ def test_large_bodies_take_turns_while_small_ones_pass(monkeypatch):
         async def receive():
             return {"type": "http.request", "body": b" " * size}
 
-        await middleware.handle({"auth": "x", "headers": []}, receive, None, lambda *_: answer())
+        await middleware.handle({"user": "x", "headers": []}, receive, None, lambda *_: answer())
 
     async def story():
         holding = anyio.Semaphore(0)
@@ -125,17 +125,17 @@ def test_large_bodies_take_turns_while_small_ones_pass(monkeypatch):
     anyio.run(story)
 
 
-def test_an_allowance_comes_back_evenly_and_forgets_idle_keys():
-    allowance = Allowance(6, "Too many.")
+def test_a_rate_limit_comes_back_evenly_and_forgets_idle_keys():
+    limit = RateLimit(6, "Too many.")
     for _ in range(6):
-        allowance.take("a", now=100)
+        limit.take("a", now=100)
     with pytest.raises(TooManyRequests) as refused:
-        allowance.take("a", now=103)
+        limit.take("a", now=103)
     assert refused.value.retry_after == 7
-    allowance.take("b", now=103)
-    allowance.take("a", now=110)
-    allowance.take("c", now=170)
-    assert len(allowance) == 1
+    limit.take("b", now=103)
+    limit.take("a", now=110)
+    limit.take("c", now=170)
+    assert len(limit) == 1
 
 
 def test_a_token_has_one_rate_over_rest_and_mcp_and_so_has_signing_in(backend, team, monkeypatch):

@@ -3,9 +3,9 @@ from concurrent.futures import ThreadPoolExecutor
 import pytest
 
 from teamlore import Conflict, Forbidden, Invalid, NotFound
-from teamlore_api.authentication import Authenticator
 from teamlore_core import limits
 from teamlore_core.models.memories import NewMemory
+from teamlore_engine.accounts.authentication import authenticate
 from teamlore_engine.memories import save as saving
 from teamlore_engine.pipeline.vectors import embed
 from tests.harness import record, stored_anywhere
@@ -270,6 +270,6 @@ def test_a_save_that_a_later_one_overtakes_answers_with_what_is_stored(
         return embed(*arguments)
 
     monkeypatch.setattr(saving, "embed", overtaken)
-    caller = Authenticator(backend).authenticate(writer.token)
+    caller = authenticate(backend, writer.token)
     slow = NewMemory(namespace=writer.namespace, content="Port 80", ref="port")
     assert writer.memory(saving.save(backend, caller, slow).id).content == "Port 81"

@@ -3,9 +3,9 @@ from datetime import UTC, datetime
 import pytest
 
 from teamlore import Invalid
-from teamlore_api.authentication import Authenticator
 from teamlore_core.models.tasks import Failure
 from teamlore_engine import tasks
+from teamlore_engine.accounts.authentication import authenticate
 from teamlore_engine.memories import promotion
 
 TODOS = [
@@ -92,7 +92,7 @@ def test_what_was_spooled_before_a_merge_leaves_the_task_closed(team, writer, ba
 
 
 def test_a_failure_sent_again_with_its_key_counts_once(team, writer, backend):
-    caller = Authenticator(backend).authenticate(writer.token)
+    caller = authenticate(backend, writer.token)
     failure = Failure(namespace=team.namespace, task="refunds", message="timeout", todo="Migrate")
     verdicts = [tasks.fail(backend, caller, failure, key) for key in "aab"]
     assert [each.task.todos[0].failures for each in verdicts] == [1, 1, 2]

@@ -1,1 +1,1 @@
-"""Routes parse, call one function, and shape the reply. They block, so they run in threads."""
+"""The routes. Each parses its request, calls one function of the engine and shapes the reply."""

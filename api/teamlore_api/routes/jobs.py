@@ -1,24 +1,25 @@
+"""Routes that import items in bulk, and follow the jobs that do it."""
+
 from typing import Annotated
 
-from litestar import Router, get, post
 from litestar.params import FromPath, JSONBody, QueryParameter
 
 from teamlore_api.routing import (
-    DEFAULT_LIMIT,
     IdempotencyKey,
-    Limit,
-    Maybe,
     Name,
+    Routes,
     WithBackend,
     WithCaller,
+    WithPaging,
 )
 from teamlore_core.models import Page
 from teamlore_core.models.jobs import IngestRequest, Job, JobState, Receipt, Source
 from teamlore_engine.ingest import intake, jobs
-from teamlore_engine.memories import read
+
+routes = Routes("Jobs")
 
 
-@post("/ingest", status_code=202, sync_to_thread=True)
+@routes.post("/v1/ingest", status_code=202)
 def ingest(
     backend: WithBackend,
     caller: WithCaller,
@@ -29,50 +30,39 @@ def ingest(
     return intake.submit(backend, caller, data, key)
 
 
-@get("/sources", sync_to_thread=True)
+@routes.get("/v1/sources")
 def list_sources(
-    backend: WithBackend,
-    caller: WithCaller,
-    namespace: Name,
-    cursor: Maybe = None,
-    limit: Limit = DEFAULT_LIMIT,
+    backend: WithBackend, caller: WithCaller, namespace: Name, paging: WithPaging
 ) -> Page[Source]:
     """The sources that were imported with a manifest or a revision."""
-    return read.list_sources(backend.database, caller, namespace, cursor, limit)
+    return jobs.list_sources(backend, caller, namespace, paging)
 
 
-@get("/jobs", sync_to_thread=True)
+@routes.get("/v1/jobs")
 def list_jobs(
     backend: WithBackend,
     caller: WithCaller,
     namespace: Name,
     job_state: Annotated[JobState | None, QueryParameter(name="state")] = None,
-    cursor: Maybe = None,
-    limit: Limit = DEFAULT_LIMIT,
+    *,
+    paging: WithPaging,
 ) -> Page[Job]:
     """Newest first."""
-    return read.list_jobs(backend.database, caller, namespace, job_state, cursor, limit)
+    return jobs.list_jobs(backend, caller, namespace, job_state, paging)
 
 
-@get("/jobs/{id:str}", sync_to_thread=True)
+@routes.get("/v1/jobs/{id:str}")
 def show_job(backend: WithBackend, caller: WithCaller, id: FromPath[str]) -> Job:
-    return read.show_job(backend.database, caller, id)
+    return jobs.show_job(backend, caller, id)
 
 
-@post("/jobs/{id:str}/cancel", status_code=200, sync_to_thread=True)
+@routes.post("/v1/jobs/{id:str}/cancel", status_code=200)
 def cancel_job(backend: WithBackend, caller: WithCaller, id: FromPath[str]) -> Job:
     """Stop a job and drop its waiting input. What it has stored stays."""
     return jobs.cancel(backend, caller, id)
 
 
-@post("/jobs/{id:str}/retry", status_code=200, sync_to_thread=True)
+@routes.post("/v1/jobs/{id:str}/retry", status_code=200)
 def retry_job(backend: WithBackend, caller: WithCaller, id: FromPath[str]) -> Job:
     """Run a failed job, or the failed items of a completed one, again."""
     return jobs.retry(backend, caller, id)
-
-
-router = Router(
-    "/v1",
-    route_handlers=[ingest, list_sources, list_jobs, show_job, cancel_job, retry_job],
-    tags=["Jobs"],
-)

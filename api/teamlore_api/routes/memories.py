@@ -1,21 +1,24 @@
-from litestar import Response, Router, delete, get, patch, post
+"""Routes that save, read, edit and forget memories."""
+
+from litestar import Response
 from litestar.openapi import ResponseSpec
 from litestar.params import FromPath, FromQuery, JSONBody
 
 from teamlore_api.routing import (
-    DEFAULT_LIMIT,
     IdempotencyKey,
-    Limit,
-    Maybe,
     Name,
+    Routes,
+    Text,
     WithBackend,
     WithCaller,
     WithFilters,
+    WithPaging,
 )
 from teamlore_core.models import Page
 from teamlore_core.models.graph import Rendition
 from teamlore_core.models.history import Dependant, History
 from teamlore_core.models.memories import (
+    AllowList,
     Changes,
     EditedMemory,
     ForgetRequest,
@@ -26,11 +29,12 @@ from teamlore_core.models.memories import (
     NewMemory,
     SavedMemory,
 )
-from teamlore_engine.documents.markup.to_markdown import as_markdown
 from teamlore_engine.memories import edit, forget, read, save
 
+routes = Routes("Memories")
 
-@post("/memories", sync_to_thread=True)
+
+@routes.post("/v1/memories")
 def save_memory(
     backend: WithBackend, caller: WithCaller, data: JSONBody[NewMemory], key: IdempotencyKey = None
 ) -> Response[SavedMemory]:
@@ -39,87 +43,78 @@ def save_memory(
     return Response(saved, status_code=200 if saved.duplicate else 201)
 
 
-@get("/memories", sync_to_thread=True)
+@routes.get("/v1/memories")
 def list_memories(
     backend: WithBackend,
     caller: WithCaller,
     filters: WithFilters,
     namespace: Name,
-    cursor: Maybe = None,
-    limit: Limit = DEFAULT_LIMIT,
+    paging: WithPaging,
 ) -> Page[Memory]:
     """Newest first."""
-    return read.list_memories(backend.database, caller, namespace, filters, cursor, limit)
+    return read.list_memories(backend, caller, namespace, filters, paging)
 
 
-@get("/decisions", sync_to_thread=True)
+@routes.get("/v1/decisions")
 def list_decisions(
     backend: WithBackend,
     caller: WithCaller,
     filters: WithFilters,
     namespace: Name,
-    cursor: Maybe = None,
-    limit: Limit = DEFAULT_LIMIT,
+    paging: WithPaging,
 ) -> Page[Memory]:
     """The records and notes that decide something, the latest to hold first."""
-    return read.list_memories(
-        backend.database, caller, namespace, filters, cursor, limit, decisions=True
-    )
+    return read.list_memories(backend, caller, namespace, filters, paging, decisions=True)
 
 
-@get("/changes", sync_to_thread=True)
+@routes.get("/v1/changes")
 def show_changes(backend: WithBackend, caller: WithCaller, namespace: Name) -> Changes:
     """A mark that differs once the namespace or `global` has changed. It is cheap to poll."""
-    return read.changes(backend.database, caller, namespace)
+    return read.show_changes(backend, caller, namespace)
 
 
-@get("/memories/{id:str}", sync_to_thread=True)
+@routes.get("/v1/memories/{id:str}")
 def show_memory(backend: WithBackend, caller: WithCaller, id: FromPath[str]) -> MemoryDetail:
-    return read.show(backend.database, caller, id)
+    return read.show_memory(backend, caller, id)
 
 
-@get("/memories/{id:str}/markdown", sync_to_thread=True)
+@routes.get("/v1/memories/{id:str}/markdown")
 def show_markdown(backend: WithBackend, caller: WithCaller, id: FromPath[str]) -> Rendition:
     """The whole text as CommonMark, whatever markup it was written in. It may hold raw HTML."""
-    return Rendition(markdown=as_markdown(read.show(backend.database, caller, id)))
+    return read.show_markdown(backend, caller, id)
 
 
-@get("/memories/{id:str}/history", sync_to_thread=True)
+@routes.get("/v1/memories/{id:str}/history")
 def show_history(backend: WithBackend, caller: WithCaller, id: FromPath[str]) -> History:
     """The memory's predecessors and successors, and its edits."""
-    return read.history(backend.database, caller, id)
+    return read.show_history(backend, caller, id)
 
 
-@get("/memories/{id:str}/impact", sync_to_thread=True)
+@routes.get("/v1/memories/{id:str}/impact")
 def show_impact(
-    backend: WithBackend,
-    caller: WithCaller,
-    id: FromPath[str],
-    cursor: Maybe = None,
-    limit: Limit = DEFAULT_LIMIT,
+    backend: WithBackend, caller: WithCaller, id: FromPath[str], paging: WithPaging
 ) -> Page[Dependant]:
     """All that depends on the memory, directly or not, nearest first."""
-    return read.impact(backend.database, caller, id, cursor, limit)
+    return read.show_impact(backend, caller, id, paging)
 
 
-@patch("/memories/{id:str}", sync_to_thread=True)
+@routes.patch("/v1/memories/{id:str}")
 def edit_memory(
     backend: WithBackend, caller: WithCaller, id: FromPath[str], data: JSONBody[MemoryChanges]
 ) -> EditedMemory:
     return edit.edit(backend, caller, id, data)
 
 
-@delete(
-    "/memories/{id:str}",
+@routes.delete(
+    "/v1/memories/{id:str}",
     status_code=200,
     responses={204: ResponseSpec(None, description="Forgotten, and no report was asked for.")},
-    sync_to_thread=True,
 )
 def forget_memory(
     backend: WithBackend,
     caller: WithCaller,
     id: FromPath[str],
-    if_version: Maybe = None,
+    if_version: Text = None,
     report: FromQuery[bool] = False,
 ) -> Response[Forgotten | None]:
     """Delete the memory and all that was derived from it. `report` says what is current again."""
@@ -127,7 +122,7 @@ def forget_memory(
     return Response(forgotten) if report else Response(None, status_code=204)
 
 
-@post("/forget", status_code=200, sync_to_thread=True)
+@routes.post("/v1/forget", status_code=200)
 def forget_matching(
     backend: WithBackend, caller: WithCaller, data: JSONBody[ForgetRequest]
 ) -> Forgotten:
@@ -135,20 +130,7 @@ def forget_matching(
     return forget.forget_matching(backend, caller, data)
 
 
-router = Router(
-    "/v1",
-    route_handlers=[
-        save_memory,
-        list_memories,
-        list_decisions,
-        show_changes,
-        show_memory,
-        show_markdown,
-        show_history,
-        show_impact,
-        edit_memory,
-        forget_memory,
-        forget_matching,
-    ],
-    tags=["Memories"],
-)
+@routes.get("/v1/allow-list")
+def allow_list(backend: WithBackend, caller: WithCaller, memory: Text = None) -> AllowList:
+    """The personal data that is not masked. With `memory`, also what an edit of it may keep."""
+    return read.show_allow_list(backend, caller, memory)

@@ -1,14 +1,15 @@
-from litestar import Router, get, post, put
+"""Routes for tasks, checkpoints, review and promotion."""
+
 from litestar.params import FromPath, JSONBody
 
 from teamlore_api.routing import (
-    DEFAULT_LIMIT,
     IdempotencyKey,
-    Limit,
-    Maybe,
     Name,
+    Routes,
+    Text,
     WithBackend,
     WithCaller,
+    WithPaging,
 )
 from teamlore_core.models import Page
 from teamlore_core.models.memories import Acceptance, Memory, Promotion
@@ -24,34 +25,36 @@ from teamlore_core.models.tasks import (
     Verdict,
 )
 from teamlore_engine import tasks
-from teamlore_engine.memories import promotion, read
+from teamlore_engine.memories import promotion
+
+routes = Routes("Working context")
 
 
-@get("/tasks", sync_to_thread=True)
+@routes.get("/v1/tasks")
 def list_tasks(
     backend: WithBackend,
     caller: WithCaller,
     namespace: Name,
-    task: Maybe = None,
-    cursor: Maybe = None,
-    limit: Limit = DEFAULT_LIMIT,
+    task: Text = None,
+    *,
+    paging: WithPaging,
 ) -> Page[Task]:
     """The open tasks, or with `task` that one, open or not."""
-    return read.list_tasks(backend.database, caller, namespace, task, cursor, limit)
+    return tasks.list_tasks(backend, caller, namespace, task, paging)
 
 
-@put("/tasks", sync_to_thread=True)
+@routes.put("/v1/tasks")
 def update_task(backend: WithBackend, caller: WithCaller, data: JSONBody[TaskChanges]) -> Task:
     return tasks.update(backend, caller, data)
 
 
-@post("/tasks/next", status_code=200, sync_to_thread=True)
+@routes.post("/v1/tasks/next", status_code=200)
 def iterate(backend: WithBackend, caller: WithCaller, data: JSONBody[Iteration]) -> Verdict:
     """Say whether a loop should run once more, and count that run."""
     return tasks.iterate(backend, caller, data)
 
 
-@post("/tasks/fail", status_code=200, sync_to_thread=True)
+@routes.post("/v1/tasks/fail", status_code=200)
 def fail_todo(
     backend: WithBackend, caller: WithCaller, data: JSONBody[Failure], key: IdempotencyKey = None
 ) -> Verdict:
@@ -59,13 +62,13 @@ def fail_todo(
     return tasks.fail(backend, caller, data, key)
 
 
-@post("/tasks/close", status_code=200, sync_to_thread=True)
+@routes.post("/v1/tasks/close", status_code=200)
 def close_task(backend: WithBackend, caller: WithCaller, data: JSONBody[TaskName]) -> Closing:
     """End the task's memories, and offer its decisions for promotion."""
     return tasks.close(backend, caller, data)
 
 
-@post("/checkpoint", status_code=200, sync_to_thread=True)
+@routes.post("/v1/checkpoint", status_code=200)
 def checkpoint(
     backend: WithBackend, caller: WithCaller, data: JSONBody[CheckpointRequest]
 ) -> Checkpoint:
@@ -73,45 +76,24 @@ def checkpoint(
     return promotion.checkpoint(backend, caller, data)
 
 
-@get("/review", sync_to_thread=True)
+@routes.get("/v1/review")
 def list_review(
-    backend: WithBackend,
-    caller: WithCaller,
-    namespace: Name,
-    cursor: Maybe = None,
-    limit: Limit = DEFAULT_LIMIT,
+    backend: WithBackend, caller: WithCaller, namespace: Name, paging: WithPaging
 ) -> Page[Memory]:
     """What waits to be accepted or forgotten, oldest first."""
-    return read.list_review(backend.database, caller, namespace, cursor, limit)
+    return promotion.list_review(backend, caller, namespace, paging)
 
 
-@post("/memories/{id:str}/accept", status_code=200, sync_to_thread=True)
+@routes.post("/v1/memories/{id:str}/accept", status_code=200)
 def accept(
     backend: WithBackend, caller: WithCaller, id: FromPath[str], data: JSONBody[Acceptance]
 ) -> Memory:
     return promotion.accept(backend, caller, id, data)
 
 
-@post("/memories/{id:str}/promote", status_code=200, sync_to_thread=True)
+@routes.post("/v1/memories/{id:str}/promote", status_code=200)
 def promote(
     backend: WithBackend, caller: WithCaller, id: FromPath[str], data: JSONBody[Promotion]
 ) -> Memory:
     """Lengthen a memory's lifetime."""
     return promotion.promote(backend, caller, id, data)
-
-
-router = Router(
-    "/v1",
-    route_handlers=[
-        list_tasks,
-        update_task,
-        iterate,
-        fail_todo,
-        close_task,
-        checkpoint,
-        list_review,
-        accept,
-        promote,
-    ],
-    tags=["Working context"],
-)

@@ -1,6 +1,6 @@
 """The bodies of requests and replies, and here the parts that they share."""
 
-from typing import Annotated, Generic, TypeVar
+from typing import Annotated, Generic, NamedTuple, TypeVar
 
 import msgspec
 from msgspec import Meta, Struct
@@ -37,3 +37,10 @@ class Page(Struct, Generic[T]):
 
     items: list[T]
     next: str | None = None
+
+
+class Paging(NamedTuple):
+    """Which page is wanted: the `next` of the one before, and at most how many items."""
+
+    cursor: str | None
+    limit: int

@@ -1,1 +1,1 @@
-"""Users, tokens, namespaces and roles, and the server's health."""
+"""Users, tokens, sign-ins, namespaces and roles."""

@@ -1,1 +1,1 @@
-"""Accepts bulk input as jobs, and cancels and retries them."""
+"""Accepts bulk input as jobs, which the workers then run."""

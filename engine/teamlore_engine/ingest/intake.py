@@ -12,75 +12,76 @@ from teamlore_core.models.memories import Kind, Note
 from teamlore_core.paths import normal_path
 from teamlore_core.redaction import redact, redact_credentials
 from teamlore_core.sentences import clip
-from teamlore_core.times import SECOND, now, parse_time
+from teamlore_core.times import parse_time
 from teamlore_engine.backend import Backend
 from teamlore_engine.ingest.idempotency import Idempotency
+from teamlore_engine.ingest.jobs import new_job
 from teamlore_engine.pipeline import drafts
 from teamlore_engine.pipeline.drafts import AnyItem, Submission
 from teamlore_engine.pipeline.redaction import masked_in, redacted
 from teamlore_engine.queue import BULK, INTERACTIVE
 from teamlore_engine.text.commits import worth_keeping
-from teamlore_graph import keys
 from teamlore_graph.access import Caller
 from teamlore_graph.database import View
 from teamlore_graph.store import audit, jobs, sources
 from teamlore_graph.store.jobs import JobItem, JobRecord
 
-# A job this small is someone waiting, not an import.
+# Someone is probably waiting for a job this small, so it goes ahead of imports.
 _INTERACTIVE_ITEMS = 10
 _INTERACTIVE_CHARS = 20_000
 _ITEMS_NAMED = 20
+
+_OLD_CHECKOUT = (
+    "This checkout is older than the one last imported, so nothing was changed. "
+    "Pull first, or import with --force."
+)
+_SIDE_BRANCH = (
+    "This is a side branch: its new records were added as proposed, and the team's were left as "
+    "they are. Import again after merging, or with --force."
+)
+_SIDE_BRANCH_CODE = (
+    "This is a side branch, so the team's map of the code was left as it is. "
+    "Import again after merging, or with --force."
+)
 
 
 def submit(
     backend: Backend, caller: Caller, request: IngestRequest, key: str | None = None
 ) -> Receipt:
+    """Redact the items, store them as a job and queue it. An invalid item fails alone."""
     shared, private = caller.spaces(caller.namespace(request.namespace))
     if request.kind != "notes" or request.manifest is not None or request.revision:
         caller.access.require_write(shared)
     if len(request.items) > limits.ITEMS_PER_JOB:
         raise TooLarge(f"A job takes at most {limits.ITEMS_PER_JOB} items; send several jobs.")
     source = request.source and redact_credentials(request.source)
-    accepted, errors, warnings = _accepted(backend, request)
+    accepted, errors, warnings = _validated(backend, request)
     asked = (shared, request.kind, source, accepted, request.manifest, request.revision)
-    replay = Idempotency.of(caller, key, asked)
-    submission = submission_of(caller, shared, source, replay.job_id)
-    items = [_item(submission, position, item) for position, item in accepted.items()]
+    idempotency = Idempotency.of(caller, key, asked)
+    submission = Submission.of(caller, shared, idempotency.job_id, source)
+    items = [_job_item(submission, position, item) for position, item in accepted.items()]
     if request.manifest is not None:
         items.append(_manifest_item(shared, request.kind, request.manifest))
 
     spaces = {item.space for item in items}
     if request.kind == "notes" and any(_was_private(request.items[e.index or 0]) for e in errors):
         spaces.add(private)  # The job's errors name the item, so the team must not see them.
-    spaces = spaces or {shared}
-    size = sum(len(item.payload or "") for item in items)
-    job = new_job(
-        backend,
-        submission,
-        request.kind,
-        private if private in spaces else shared,
-        interactive=len(items) <= _INTERACTIVE_ITEMS and size <= _INTERACTIVE_CHARS,
-    )
+    if request.revision or not spaces:
+        spaces.add(shared)
+    job_space = private if private in spaces else shared
+    job = new_job(backend, submission, request.kind, job_space, _queue_for(items))
+    job.request_digest = idempotency.digest
     job.report.warn(warnings)
     if request.kind == "documents" and not request.manifest_follows:
         job.checks_links_of = "job" if request.manifest is None else "source"
-    with backend.database.writing(
-        caller.access, *spaces, *([shared] if request.revision else [])
-    ) as view:
-        if replay.earlier(view):
+
+    with backend.database.writing(caller.access, *spaces) as view:
+        if idempotency.earlier_job(view):
             return Receipt(job_id=job.id)
-        job.request_digest = replay.digest
         if request.revision:
-            items = admit(view, job, shared, request.revision, items)
-        waiting = sum(item.position != jobs.MANIFEST_POSITION for item in items)
-        settled = len(request.items) - waiting
+            items = _allowed_by_revision(view, job, shared, request.revision, items)
         job.report.errors = errors
-        job.report.progress = Progress(
-            total=len(request.items),
-            done=settled,
-            failed=len(errors),
-            skipped=settled - len(errors),
-        )
+        job.report.progress = _first_progress(len(request.items), items, len(errors))
         jobs.create(view, job, items)
         if any(item.space == shared for item in items):
             audit.record_in(view, shared, caller, "job.submit", f"{job.id} {job.kind}")
@@ -88,33 +89,21 @@ def submit(
     return Receipt(job_id=job.id)
 
 
-def submission_of(
-    caller: Caller, namespace_id: str, source: str | None = None, job_id: str | None = None
-) -> Submission:
-    user = caller.user
-    return Submission(namespace_id, user.id, user.name, source, job_id or keys.new_id(), now())
+def _queue_for(items: list[JobItem]) -> str:
+    chars = sum(len(item.payload or "") for item in items)
+    return INTERACTIVE if len(items) <= _INTERACTIVE_ITEMS and chars <= _INTERACTIVE_CHARS else BULK
 
 
-def new_job(
-    backend: Backend, submission: Submission, kind: Kind, space: str, *, interactive: bool
-) -> JobRecord:
-    return JobRecord(
-        id=submission.job_id,
-        space=space,
-        user_id=submission.user_id,
-        user_name=submission.user_name,
-        kind=kind,
-        source=submission.source,
-        queue=INTERACTIVE if interactive else BULK,
-        created_at=submission.at,
-        due_at=now() + int(backend.settings.job_lease_seconds * SECOND),
-    )
+def _first_progress(sent: int, items: list[JobItem], failed: int) -> Progress:
+    """Count as done the items that were refused or left out, and so never reach a worker."""
+    done = sent - sum(item.position != jobs.MANIFEST_POSITION for item in items)
+    return Progress(total=sent, done=done, failed=failed, skipped=done - failed)
 
 
-def _accepted(
+def _validated(
     backend: Backend, request: IngestRequest
 ) -> tuple[dict[int, AnyItem], list[ItemError], list[str]]:
-    """Return the redacted items worth storing, by position; others' faults; and what was masked."""
+    """Return the redacted items by position, errors for the invalid ones, and warnings."""
     accepted, masked, errors = {}, {}, []
     for position, raw in enumerate(request.items):
         try:
@@ -144,7 +133,7 @@ def _masking_warnings(items: dict[int, AnyItem], masked: dict[int, list[str]]) -
     return [warning] if names else []
 
 
-def _item(submission: Submission, position: int, item: AnyItem) -> JobItem:
+def _job_item(submission: Submission, position: int, item: AnyItem) -> JobItem:
     author = getattr(item, "speaker", None) or getattr(item, "author", None)
     return JobItem(
         position=position,
@@ -180,39 +169,28 @@ def _ref_of(raw: Any) -> str | None:
     return clip(redact_credentials(ref), limits.KEY_CHARS) if isinstance(ref, str) else None
 
 
-_BEHIND = (
-    "This checkout is older than the one last imported, so nothing was changed. "
-    "Pull first, or import with --force."
-)
-_ASIDE = (
-    "This is a side branch: its new records were added as proposed, and the team's were left as "
-    "they are. Import again after merging, or with --force."
-)
-_MAP_STAYS = (
-    "This is a side branch, so the team's map of the code was left as it is. "
-    "Import again after merging, or with --force."
-)
-
-
-def admit(
+def _allowed_by_revision(
     view: View, job: JobRecord, space: str, revision: Revision, items: list[JobItem]
 ) -> list[JobItem]:
-    """Return the items that this checkout may write, and note how far its source has come."""
+    """Return the items that this checkout may write, and record its commit as the source's.
+
+    This keeps an old checkout or a side branch from rolling the team's records back.
+    """
     source = sources.get(view, space, job.kind, job.source)
     committed_at = parse_time(revision.at, "revision.at")
     if revision.side_branch:
         if job.kind == "code":
             if source.commit is None and not source.manifest_at:
-                return items  # A first map rolls nothing back, and decides nothing.
-            job.report.warn([_MAP_STAYS])
+                return items  # There is no earlier map to roll back.
+            job.report.warn([_SIDE_BRANCH_CODE])
             return []
         job.side_branch = True
-        job.report.warn([_ASIDE])
+        job.report.warn([_SIDE_BRANCH])
         return [item for item in items if item.position != jobs.MANIFEST_POSITION]
     # A shallow clone or a rewritten history lacks the last commit; then the later one wins.
     descends = source.commit in (revision.commit, *(revision.ancestors or ()))
     if not descends and source.committed_at is not None and committed_at <= source.committed_at:
-        job.report.warn([_BEHIND])
+        job.report.warn([_OLD_CHECKOUT])
         return []
     commit = redact_credentials(revision.commit)
     sources.put(view, replace(source, commit=commit, committed_at=committed_at))

@@ -1,11 +1,61 @@
-"""Cancelling and retrying jobs."""
+"""Jobs and their sources: making, listing, cancelling and retrying them."""
 
 from teamlore_core.errors import Conflict
-from teamlore_core.models.jobs import FINISHED_STATES, Job
-from teamlore_core.times import now
+from teamlore_core.models import Page, Paging
+from teamlore_core.models.jobs import FINISHED_STATES, Job, JobState, Source
+from teamlore_core.models.memories import Kind
+from teamlore_core.times import SECOND, now
 from teamlore_engine.backend import Backend
+from teamlore_engine.pipeline.drafts import Submission
 from teamlore_graph.access import Caller
-from teamlore_graph.store import audit, jobs
+from teamlore_graph.cursors import page_by_name
+from teamlore_graph.store import (
+    audit,
+    jobs,
+    sources,
+)
+from teamlore_graph.store.jobs import JobRecord
+
+
+def new_job(
+    backend: Backend, submission: Submission, kind: Kind, space: str, queue: str
+) -> JobRecord:
+    return JobRecord(
+        id=submission.job_id,
+        space=space,
+        user_id=submission.user_id,
+        user_name=submission.user_name,
+        kind=kind,
+        source=submission.source,
+        queue=queue,
+        created_at=submission.at,
+        due_at=now() + int(backend.settings.job_lease_seconds * SECOND),
+    )
+
+
+def show_job(backend: Backend, caller: Caller, job_id: str) -> Job:
+    with backend.database.view(caller.access) as view:
+        return jobs.get(view, job_id).reply(caller.access)
+
+
+def list_jobs(
+    backend: Backend,
+    caller: Caller,
+    namespace: str,
+    state: JobState | None,
+    paging: Paging,
+) -> Page[Job]:
+    spaces = caller.spaces(caller.namespace(namespace))
+    with backend.database.view(caller.access) as view:
+        page = jobs.newest(view, spaces, state, *paging)
+    return Page([job.reply(caller.access) for job in page.items], page.next)
+
+
+def list_sources(backend: Backend, caller: Caller, namespace: str, paging: Paging) -> Page[Source]:
+    with backend.database.view(caller.access) as view:
+        stored = sources.of_spaces(view, caller.spaces(caller.namespace(namespace)))
+    found = [Source(kind=each.kind, name=each.name, commit=each.commit) for each in stored]
+    return page_by_name(found, *paging, lambda each: f"{each.kind} {each.name}")
 
 
 def cancel(backend: Backend, caller: Caller, job_id: str) -> Job:

@@ -1,1 +1,1 @@
-"""Saving, reading, editing, relating and forgetting memories."""
+"""Saving, reading, editing, relating, promoting and forgetting memories."""

@@ -1,4 +1,4 @@
-"""Changing a memory, which may move it between a namespace's shared and private spaces."""
+"""Edits a memory, which may move it between the shared space and a private one."""
 
 import msgspec
 from msgspec.structs import replace
@@ -7,15 +7,16 @@ from teamlore_core.errors import Conflict, Forbidden, Invalid
 from teamlore_core.models.memories import EditedMemory, MemoryChanges
 from teamlore_core.times import parse_time
 from teamlore_engine.backend import Backend
-from teamlore_engine.ingest.intake import new_job, submission_of
-from teamlore_engine.memories.save import require_version
+from teamlore_engine.ingest.jobs import new_job
 from teamlore_engine.pipeline import commit, drafts, plan
+from teamlore_engine.pipeline.commit import require_version
 from teamlore_engine.pipeline.drafts import Submission
 from teamlore_engine.pipeline.duplicates import is_same_statement
 from teamlore_engine.pipeline.plan import with_overridden
 from teamlore_engine.pipeline.redaction import masked_in, redacted
 from teamlore_engine.pipeline.vectors import embed
-from teamlore_engine.text.classification import assign_tags, recognise
+from teamlore_engine.queue import INTERACTIVE
+from teamlore_engine.text.classification import recognise
 from teamlore_engine.text.entities import find_files, find_symbols
 from teamlore_graph import keys
 from teamlore_graph.access import Caller
@@ -24,10 +25,10 @@ from teamlore_graph.records import Record
 from teamlore_graph.store import audit, deletion, jobs, memories, relations, statuses
 
 
-class AlreadyKnown(Conflict):
-    def __init__(self, twin_id: str) -> None:
-        super().__init__(f"That would make it the same as the memory {twin_id}.")
-        self.twin_id = twin_id
+class DuplicateMemory(Conflict):
+    def __init__(self, original_id: str) -> None:
+        super().__init__(f"That would make it the same as the memory {original_id}.")
+        self.original_id = original_id
 
 
 def edit(
@@ -39,15 +40,19 @@ def edit(
     for_review: bool = False,
     action: str = "memory.edit",
 ) -> EditedMemory:
-    """A change of scope settles a review, and one of lifetime or task revives what had ended."""
+    """Apply the changes, and queue the memory to be linked again.
+
+    A new scope ends a review, unless `for_review` starts one. A new lifetime or task revives a
+    memory whose task has closed. `action` names the change in the audit log.
+    """
     with backend.database.view(caller.access) as view:
         before = memories.get(view, memory_id)
         body = memories.bodies(view, [before]).get(memory_id)
     caller.access.require_write(before.space)
     require_version(before, changes.if_version)
-    submission = submission_of(caller, keys.namespace_id_of(before.space))
+    submission = Submission.of(caller, keys.namespace_id_of(before.space), keys.new_id())
     safe = redacted(changes, backend.settings, edited=before)
-    after = _changed(before, safe, submission, body, for_review)
+    after = _with_changes(before, safe, submission, body, for_review)
     moves = after.space != before.space
     if moves and before.saved_by != caller.user.name:
         raise Forbidden(f"Only {before.saved_by}, who saved it, can take it from the team.")
@@ -55,12 +60,12 @@ def edit(
 
     draft = drafts.redraft(after, body)
     embedded = embed(backend.models.current, [draft])
-    job = new_job(backend, submission, after.kind, after.space, interactive=True)
+    job = new_job(backend, submission, after.kind, after.space, INTERACTIVE)
     with backend.database.writing(caller.access, before.space, after.space) as view:
         stored = memories.get(view, memory_id)
-        # The code map may have marked it meanwhile, which is nobody's edit.
+        # An import of code may have marked it stale meanwhile, which is not a competing edit.
         require_version(replace(stored, stale=before.stale), before.version)
-        _refuse_clash(view, stored, after)
+        _refuse_duplicate(view, stored, after)
         chained = deletion.unlink(view, [memory_id]) if moves else []
         if moves:
             deletion.add_tombstones(view, [before])  # Or the next import would share it again.
@@ -73,7 +78,7 @@ def edit(
         result = memories.get(view, memory_id)
         if changes.status == "current" and result.successor_id:
             raise Conflict("It has a successor. Remove that SUPERSEDES relation to revive it.")
-        if moves:  # The team sees a memory come or go, and nothing of its private life.
+        if moves:  # The team's log shows only that a memory came or went.
             audit.record_in(view, before.space, caller, "memory.forget", memory_id)
         audit.record_in(view, after.space, caller, "memory.save" if moves else action, memory_id)
         jobs.create(view, job)
@@ -84,7 +89,7 @@ def edit(
     )
 
 
-def _changed(
+def _with_changes(
     before: Record,
     changes: MemoryChanges,
     submission: Submission,
@@ -111,16 +116,13 @@ def _changed(
     if changes.scope and not given.get("ended_at", before.ended_at):
         given["in_review"] = for_review
     after = replace(before, **given)
-    after.content, after.title = (
-        after.content.strip(),
-        " ".join((after.title or "").split()) or None,
-    )
+    after.content, after.title = after.content.strip(), drafts.tidy_title(after.title)
     drafts.validate(after)
 
     after.own_tags = before.own_tags or changes.tags is not None
     if changes.content:
-        _read_anew(after, before)
-    _anchor_anew(after, changes)
+        _reclassify(after, before)
+    _update_anchors(after, changes)
     after.tags, after.files = drafts.tidy_tags(after.tags), drafts.tidy_files(after.files)
     after.space = submission.space_for(after)
     if after.kind == "notes" or after.space != before.space:
@@ -133,27 +135,27 @@ def _changed(
     return drafts.with_text_keys(after)
 
 
-def _read_anew(record: Record, before: Record) -> None:
-    if record.kind == "commits":  # A revert stays one, whatever a person writes of it.
+def _reclassify(record: Record, before: Record) -> None:
+    if record.kind == "commits":  # What a commit reverts is read from its original message.
         record.imported_content = before.imported_content or before.content
     elif not record.captured:
         record.recognised_as = recognise(record.content)
     if not record.own_tags:
-        record.tags = assign_tags(f"{record.title or ''}\n{record.content}", record.recognised_as)
+        record.tags = drafts.guess_tags(record.title, record.content, record.recognised_as)
 
 
-def _anchor_anew(record: Record, changes: MemoryChanges) -> None:
+def _update_anchors(record: Record, changes: MemoryChanges) -> None:
     if changes.files is not None:
         record.own_files, record.touched = True, []
     if changes.content and record.kind != "commits":
         record.symbols = find_symbols(record.content)
         record.files = record.files if record.own_files else find_files(record.content)
-    if changes.content or changes.files is not None:  # Whoever rewrites it has looked at it anew.
+    if changes.content or changes.files is not None:  # It has been checked, so it is not stale.
         record.baselines = record.stale = None
 
 
 def _keep_retired(view: View, revived: list[Record], edited_id: str) -> None:
-    """A change of readers or lifetime must not bring back what had been superseded."""
+    """Keep a change of scope or lifetime from reviving what the memory had superseded."""
     for record in revived:
         if record.id != edited_id and record.space == keys.namespace_id_of(record.space):
             raise Conflict(
@@ -164,16 +166,16 @@ def _keep_retired(view: View, revived: list[Record], edited_id: str) -> None:
     statuses.retire(view, revived)
 
 
-def _refuse_clash(view: View, before: Record, record: Record) -> None:
-    twins = memories.having(view, "identity", [record.identity])
-    # Twins may stand side by side, after a change back. Only becoming one is refused.
+def _refuse_duplicate(view: View, before: Record, record: Record) -> None:
+    duplicates = memories.having(view, "identity", [record.identity])
+    # Two memories may say the same after a change back, so only becoming a duplicate is refused.
     is_new = (record.text_key, record.stated_status) != (before.text_key, before.stated_status)
     if is_new and record.text_key and record.stated_status == "current" and not record.successor_id:
-        twins += [
+        duplicates += [
             each
             for each in memories.possible_duplicates(view, [record])
             if each.text_key == record.text_key and is_same_statement(each.content, record.content)
         ]
-    for twin in twins:
-        if twin.id != record.id:
-            raise AlreadyKnown(twin.id)
+    for other in duplicates:
+        if other.id != record.id:
+            raise DuplicateMemory(other.id)

@@ -1,4 +1,4 @@
-"""Forgetting: a real delete, which leaves only a tombstone without content."""
+"""Forgets memories. They are really deleted, and leave only a tombstone with a hash."""
 
 from collections.abc import Sequence
 
@@ -7,42 +7,42 @@ from teamlore_core.models.memories import ForgetRequest, Forgotten
 from teamlore_core.models.relations import MemoryRef
 from teamlore_core.redaction import redact_credentials
 from teamlore_engine.backend import Backend
-from teamlore_engine.memories.save import require_version
+from teamlore_engine.memories.read import get_record
+from teamlore_engine.pipeline.commit import require_version
 from teamlore_graph.access import Caller
 from teamlore_graph.store import audit, deletion, jobs, memories
 
 _BATCH = 200
-_SHOWN = 100
+_MAX_LISTED = 100
 
 
 def forget(
     backend: Backend, caller: Caller, memory_id: str, if_version: str | None = None
 ) -> Forgotten:
-    with backend.database.view(caller.access) as view:
-        record = memories.get(view, memory_id)
+    record = get_record(backend, caller, memory_id)
     revived = _erase(backend, caller, record.space, [memory_id], if_version)
     return Forgotten(count=1, preview=False, memories=[record.reference()], revived=revived)
 
 
 def forget_matching(backend: Backend, caller: Caller, request: ForgetRequest) -> Forgotten:
     """Forget all that the caller may write from a session, an author or a job."""
-    chosen = {
+    filters = {
         "session": request.session and redact_credentials(request.session),
         "author": request.author,
         "job": request.job,
     }
-    if not any(chosen.values()):
+    if not any(filters.values()):
         raise Invalid("Say what to forget: give `session`, `author` or `job`.")
     shared, private = caller.spaces(caller.namespace(request.namespace))
     spaces = [space for space in (shared, private) if space in caller.access.writable]
     if not request.preview:
         for space in spaces:
             with backend.database.writing(caller.access, space) as view:
-                jobs.blank_items(view, space, **chosen)
+                jobs.blank_items(view, space, **filters)
     with backend.database.view(caller.access) as view:
-        found = {space: memories.written_by(view, space, **chosen) for space in (shared, private)}
+        found = {space: memories.written_by(view, space, **filters) for space in (shared, private)}
         ids = [memory_id for space in spaces for memory_id in found[space]]
-        shown = memories.by_id(view, ids[:_SHOWN])
+        shown = memories.by_id(view, ids[:_MAX_LISTED])
     if found[shared] and not ids:
         caller.access.require_write(shared)
     revived = []
@@ -57,7 +57,7 @@ def forget_matching(backend: Backend, caller: Caller, request: ForgetRequest) ->
 def _erase(
     backend: Backend, caller: Caller, space: str, ids: Sequence[str], version: str | None = None
 ) -> list[MemoryRef]:
-    """Return the memories that are current again."""
+    """Delete memories of one space, and return those that this makes current again."""
     with backend.database.writing(caller.access, space) as view:
         records = [each for each in memories.by_id(view, ids).values() if each.space == space]
         for record in records:

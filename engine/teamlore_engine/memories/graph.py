@@ -8,19 +8,22 @@ from teamlore_core.errors import Invalid
 from teamlore_core.models.graph import Graph, Node
 from teamlore_core.models.memories import Filters, Memory
 from teamlore_core.times import parse_time
+from teamlore_engine.backend import Backend
 from teamlore_graph.access import Access, Caller
-from teamlore_graph.database import Database, View
+from teamlore_graph.database import View
 from teamlore_graph.records import Record
 from teamlore_graph.selection import Selection
 from teamlore_graph.store import history, memories, relations
 
-# How many of a namespace's latest decisions its map looks through for related ones.
+# How many of a namespace's latest decisions the overview looks through for related ones.
 _DECISIONS_CONSIDERED = 500
-_NEIGHBOURS_IN_A_MAP = 4
+_NEIGHBOURS_IN_OVERVIEW = 4
 
 
 @dataclass(frozen=True)
-class Wanted:
+class GraphRequest:
+    """The parameters of `GET /v1/graph`."""
+
     namespace: str | None
     memories: list[str]
     impact: list[str]
@@ -29,22 +32,22 @@ class Wanted:
     limit: int
 
 
-def draw(database: Database, caller: Caller, wanted: Wanted) -> Graph:
-    with database.view(caller.access) as view:
-        asked = dict.fromkeys([*wanted.memories, *wanted.impact])
+def show_graph(backend: Backend, caller: Caller, request: GraphRequest) -> Graph:
+    with backend.database.view(caller.access) as view:
+        asked = dict.fromkeys([*request.memories, *request.impact])
         centres = [memories.get(view, memory_id) for memory_id in asked]
-        # Asking for a session's memory by its id opens that session's others too.
+        # Knowing the id of a session's memory opens that session.
         visible = [*caller.access.readable, *(centre.audience for centre in centres)]
         if centres:
-            candidates, has_older = list(_around(view, wanted, visible)), False
-        elif wanted.namespace:
-            spaces = caller.spaces(caller.namespace(wanted.namespace))
-            candidates, has_older = _map_of(view, spaces, wanted, visible)
+            candidates, has_older = list(_around(view, request, visible)), False
+        elif request.namespace:
+            spaces = caller.spaces(caller.namespace(request.namespace))
+            candidates, has_older = _overview(view, spaces, request, visible)
         else:
             raise Invalid("Give `memory`, `impact` or `namespace`.")
         ids = list(dict.fromkeys(candidates))
-        records = memories.by_id(view, ids[: wanted.limit])
-        around = relations.neighbours(view, records, visible, weak=wanted.weak)
+        records = memories.by_id(view, ids[: request.limit])
+        around = relations.neighbours(view, records, visible, weak=request.weak)
         edges = relations.among(view, [record.reference() for record in records.values()])
     return Graph(
         nodes=[
@@ -52,35 +55,35 @@ def draw(database: Database, caller: Caller, wanted: Wanted) -> Graph:
             for each in ids
             if each in records
         ],
-        edges=[e for e in edges if wanted.weak or (e.type, e.origin) != ("RELATED_TO", "model")],
-        truncated=has_older or len(ids) > wanted.limit,
+        edges=[e for e in edges if request.weak or (e.type, e.origin) != ("RELATED_TO", "model")],
+        truncated=has_older or len(ids) > request.limit,
     )
 
 
-def _around(view: View, wanted: Wanted, visible: list[str]) -> Iterator[str]:
-    yield from (*wanted.memories, *wanted.impact)
-    around = relations.neighbours(view, wanted.memories, visible, weak=wanted.weak)
+def _around(view: View, request: GraphRequest, visible: list[str]) -> Iterator[str]:
+    yield from (*request.memories, *request.impact)
+    around = relations.neighbours(view, request.memories, visible, weak=request.weak)
     dependants = (
         [each.memory.id for each in history.dependants(view, memory_id, visible)]
-        for memory_id in wanted.impact
+        for memory_id in request.impact
     )
-    yield from _in_turns([*around.values(), *dependants])
+    yield from _interleaved([*around.values(), *dependants])
 
 
-def _map_of(
-    view: View, spaces: Iterable[str], wanted: Wanted, visible: list[str]
+def _overview(
+    view: View, spaces: Iterable[str], request: GraphRequest, visible: list[str]
 ) -> tuple[list[str], bool]:
     """Return related decisions with their neighbours, and whether older ones went unexamined."""
-    selection = Selection(view.access, spaces, Filters(until=wanted.until))
+    selection = Selection(view.access, spaces, Filters(until=request.until))
     page = memories.decisions(view, selection, None, _DECISIONS_CONSIDERED)
     latest = [each.id for each in page.items]
-    around = relations.neighbours(view, latest, visible, weak=wanted.weak)
-    if wanted.until:
-        around = _begun_by(view, around, parse_time(wanted.until, "until", end_of_day=True))
+    around = relations.neighbours(view, latest, visible, weak=request.weak)
+    if request.until:
+        around = _begun_by(view, around, parse_time(request.until, "until", end_of_day=True))
     ids: list[str] = []
     for memory_id in latest:
         if others := around.get(memory_id):
-            ids += [memory_id, *others[:_NEIGHBOURS_IN_A_MAP]]
+            ids += [memory_id, *others[:_NEIGHBOURS_IN_OVERVIEW]]
     return ids, page.next is not None
 
 
@@ -90,8 +93,8 @@ def _begun_by(view: View, around: dict[str, list[str]], moment: int) -> dict[str
     return {key: [each for each in others if each in begun] for key, others in around.items()}
 
 
-def _in_turns(lists: list[list[str]]) -> Iterator[str]:
-    """So that one hub cannot take the whole limit."""
+def _interleaved(lists: list[list[str]]) -> Iterator[str]:
+    """Take one from each list in turn, so that no single memory uses up the limit."""
     return (each for turn in zip_longest(*lists) for each in turn if each)
 
 

@@ -1,14 +1,15 @@
-"""What waits for a person in a namespace: clashes, stale memories and lost foundations."""
+"""The inbox: contradictions, stale memories, and memories that depend on superseded ones."""
 
 from typing import Literal, NamedTuple
 
-from teamlore_core.models import Page
+from teamlore_core.models import Page, Paging
 from teamlore_core.models.graph import Concern
 from teamlore_core.models.memories import Memory
 from teamlore_core.models.relations import MemoryRef, Relation
+from teamlore_engine.backend import Backend
 from teamlore_graph.access import Caller
 from teamlore_graph.cursors import page_by_name
-from teamlore_graph.database import Database, View
+from teamlore_graph.database import View
 from teamlore_graph.records import Record
 from teamlore_graph.store import inbox, memories, relations
 
@@ -25,22 +26,20 @@ class _Found(NamedTuple):
         return "-".join(filter(None, self))
 
 
-def list_concerns(
-    database: Database, caller: Caller, namespace: str, cursor: str | None, limit: int
-) -> Page[Concern]:
+def list_inbox(backend: Backend, caller: Caller, namespace: str, paging: Paging) -> Page[Concern]:
     audiences = list(caller.spaces(caller.namespace(namespace)))
-    with database.view(caller.access) as view:
-        clashes = {frozenset(pair): pair for pair in inbox.contradictions(view, audiences)}
+    with backend.database.view(caller.access) as view:
+        pairs = {frozenset(pair): pair for pair in inbox.contradictions(view, audiences)}
         found = [
-            *(_Found("contradiction", *pair) for pair in clashes.values()),
+            *(_Found("contradiction", *pair) for pair in pairs.values()),
             *(_Found("foundation", *pair) for pair in inbox.on_superseded(view, audiences)),
             *(_Found("stale", memory) for memory in inbox.stale(view, audiences)),
         ]
-        page = page_by_name(found, cursor, limit, lambda each: each.id)
-        return Page(_described(view, page.items), page.next)
+        page = page_by_name(found, *paging, lambda each: each.id)
+        return Page(_concerns(view, page.items), page.next)
 
 
-def _described(view: View, found: list[_Found]) -> list[Concern]:
+def _concerns(view: View, found: list[_Found]) -> list[Concern]:
     records = memories.by_id(view, (end for each in found for end in (each.memory, each.other)))
     successors = _latest_successors(view, records)
     edges: dict[tuple[str, ...], Relation] = {
@@ -61,7 +60,7 @@ def _described(view: View, found: list[_Found]) -> list[Concern]:
         for each in found
         if each.memory in replies
     )
-    # A clash has no relation left to show once a SUPERSEDES has settled it.
+    # A contradiction has no relation left once one of the two supersedes the other.
     return [each for each in described if each.relation or each.kind == "stale"]
 
 

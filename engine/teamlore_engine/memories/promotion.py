@@ -1,10 +1,11 @@
-"""Moving memories between lifetimes: promotion, review, checkpoints and the end of a task."""
+"""Moves memories between lifetimes: promotion, review, checkpoints and expiry."""
 
-from collections.abc import Sequence
-from contextlib import suppress
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager, suppress
 
 from teamlore_core import limits
 from teamlore_core.errors import Conflict, Invalid, NotFound
+from teamlore_core.models import Page, Paging
 from teamlore_core.models.memories import (
     LONGEST_FIRST,
     Acceptance,
@@ -16,18 +17,25 @@ from teamlore_core.models.tasks import Checkpoint, CheckpointRequest
 from teamlore_core.redaction import redact_credentials
 from teamlore_core.times import DAY, now
 from teamlore_engine.backend import Backend
-from teamlore_engine.memories.edit import AlreadyKnown, edit
+from teamlore_engine.memories.edit import DuplicateMemory, edit
+from teamlore_engine.memories.read import get_record
 from teamlore_graph.access import Access, Caller
+from teamlore_graph.cursors import page_by_name
 from teamlore_graph.database import View
 from teamlore_graph.records import Record
-from teamlore_graph.store import audit, deletion, lifetimes, memories
+from teamlore_graph.store import (
+    audit,
+    deletion,
+    lifetimes,
+    memories,
+)
 
 # A closed task's memories can still be promoted by their ids for this long.
-_GRACE = 30 * DAY
+_KEPT_AFTER_CLOSING = 30 * DAY
 
 
 def promote(backend: Backend, caller: Caller, memory_id: str, request: Promotion) -> Memory:
-    record = _get(backend, caller, memory_id)
+    record = get_record(backend, caller, memory_id)
     caller.access.require_write(record.space)
     if LONGEST_FIRST.index(request.lifetime) > LONGEST_FIRST.index(record.lifetime):
         raise Conflict(f"It is {record.lifetime} already; promotion only lengthens a lifetime.")
@@ -35,9 +43,16 @@ def promote(backend: Backend, caller: Caller, memory_id: str, request: Promotion
     return _edit_or_merge(backend, caller, record, changes)
 
 
+def list_review(backend: Backend, caller: Caller, namespace: str, paging: Paging) -> Page[Memory]:
+    with backend.database.view(caller.access) as view:
+        waiting = lifetimes.in_review(view, caller.spaces(caller.namespace(namespace)))
+    page = page_by_name(waiting, *paging, lambda each: f"{each.recorded_at:019} {each.id}")
+    return Page([record.reply(caller.access, Memory) for record in page.items], page.next)
+
+
 def accept(backend: Backend, caller: Caller, memory_id: str, request: Acceptance) -> Memory:
     """Keep a memory that waits for review: share it, or promote it if its task has closed."""
-    record = _get(backend, caller, memory_id)
+    record = get_record(backend, caller, memory_id)
     caller.access.require_write(record.space)
     if not record.in_review:
         raise Conflict("That memory is not waiting for review.")
@@ -47,7 +62,7 @@ def accept(backend: Backend, caller: Caller, memory_id: str, request: Acceptance
 
 
 def checkpoint(backend: Backend, caller: Caller, request: CheckpointRequest) -> Checkpoint:
-    """Clear session memories. What is worth keeping goes to review, as promotion is explicit."""
+    """Clear session memories, but first send those that are worth keeping to review."""
     if not (request.session or request.worktree):
         raise Invalid("Say whose session memories to clear: give `worktree` or `session`.")
     _, private = caller.spaces(caller.namespace(request.namespace))
@@ -61,8 +76,8 @@ def checkpoint(backend: Backend, caller: Caller, request: CheckpointRequest) -> 
     moved = (_to_review(backend, caller, each.id) for each in records if _is_worth_keeping(each))
     kept = [memory for memory in moved if memory and memory.in_review]
     rest = [record.id for record in records if not _is_worth_keeping(record)]
-    with backend.database.writing(caller.access, private) as view:
-        cleared = _still(view, rest, "session")
+    with _locked(backend, private, rest) as (view, records):
+        cleared = [record.id for record in records if record.lifetime == "session"]
         deletion.erase(view, cleared)
     return Checkpoint(kept=kept, cleared=len(cleared))
 
@@ -75,31 +90,31 @@ def end_memories(view: View, records: Sequence[Record]) -> list[str]:
 
 
 def expire(backend: Backend) -> None:
-    """Expire abandoned sessions and branches, and finish what closing a task could not reach."""
+    """Delete what idle sessions, closed tasks and unmerged branches have left behind.
+
+    This also ends the private memories of a closed task, which its closer could not reach.
+    """
     idle_since = now() - int(backend.settings.session_idle_days * DAY)
     with backend.database.view(Access.nothing()) as view:
-        expired = lifetimes.expired(view, idle_since, now() - _GRACE)
+        expired = lifetimes.expired(view, idle_since, now() - _KEPT_AFTER_CLOSING)
         outliving = lifetimes.outliving_their_task(view)
         unmerged = lifetimes.unmerged(view, now() - limits.UNMERGED_DAYS * DAY)
     for space, ids in unmerged:
-        with backend.database.writing(Access.to(space), space) as view:
-            deletion.erase(
-                view, [r.id for r in memories.having(view, "id", ids) if r.from_side_branch]
-            )
+        with _locked(backend, space, ids) as (view, records):
+            deletion.erase(view, [r.id for r in records if r.from_side_branch])
     for space, ids in expired:
-        with backend.database.writing(Access.to(space), space) as view:
-            records = memories.by_id(view, ids).values()
+        with _locked(backend, space, ids) as (view, records):
             deletion.erase(view, [r.id for r in records if r.lifetime == "session" or r.ended_at])
     for space, ids in outliving:
-        with backend.database.writing(Access.to(space), space) as view:
-            end_memories(view, memories.having(view, "id", _still(view, ids, "task")))
+        with _locked(backend, space, ids) as (view, records):
+            end_memories(view, [r for r in records if r.lifetime == "task"])
 
 
 def _to_review(backend: Backend, caller: Caller, memory_id: str) -> Memory | None:
-    """Return None if a promotion came first, or the checkpoint of another commit."""
+    """Move a session memory to review. Return None if another request has moved it first."""
     changes = MemoryChanges(scope="personal", lifetime="persistent")
     with suppress(Conflict, NotFound):
-        if (record := _get(backend, caller, memory_id)).lifetime == "session":
+        if (record := get_record(backend, caller, memory_id)).lifetime == "session":
             return _edit_or_merge(backend, caller, record, changes, for_review=True)
     return None
 
@@ -111,14 +126,13 @@ def _is_worth_keeping(record: Record) -> bool:
     )
 
 
-def _still(view: View, ids: Sequence[str], lifetime: str) -> list[str]:
-    """Leave out what was promoted since it was found."""
-    return [each.id for each in memories.having(view, "id", ids) if each.lifetime == lifetime]
-
-
-def _get(backend: Backend, caller: Caller, memory_id: str) -> Record:
-    with backend.database.view(caller.access) as view:
-        return memories.get(view, memory_id)
+@contextmanager
+def _locked(
+    backend: Backend, space: str, ids: Sequence[str]
+) -> Iterator[tuple[View, list[Record]]]:
+    """Lock the space and read the memories again: one may have been promoted since it was found."""
+    with backend.database.writing(Access.to(space), space) as view:
+        yield view, memories.having(view, "id", ids)
 
 
 def _edit_or_merge(
@@ -129,18 +143,18 @@ def _edit_or_merge(
     *,
     for_review: bool = False,
 ) -> Memory:
-    """If the same text already stands where this one is going, that one stays for both."""
+    """Apply the changes. If they would make it a duplicate, delete it and return the original."""
     try:
         return edit(
             backend, caller, record.id, changes, for_review=for_review, action="memory.promote"
         )
-    except AlreadyKnown as known:
-        twin = _get(backend, caller, known.twin_id)
-        if twin.content != record.content and twin.ref:
+    except DuplicateMemory as duplicate:
+        original = get_record(backend, caller, duplicate.original_id)
+        if original.content != record.content and original.ref:
             raise
     with backend.database.writing(caller.access, record.space) as view:
         if record.in_review:
             deletion.add_tombstones(view, [record])  # Or the next capture would ask again.
         deletion.erase(view, [record.id])
         audit.record_in(view, record.space, caller, "memory.forget", record.id)
-    return twin.reply(caller.access, Memory)
+    return original.reply(caller.access, Memory)

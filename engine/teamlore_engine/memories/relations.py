@@ -1,20 +1,28 @@
-"""Relations that people add, confirm and remove. Their word outlasts any later import."""
+"""Relations that people add, confirm and remove. No later import undoes what they decide."""
 
 from teamlore_core.errors import Conflict, Invalid, NotFound
+from teamlore_core.models import Page, Paging
+from teamlore_core.models.memories import Filters
 from teamlore_core.models.relations import NewRelation, Relation, RelationType
 from teamlore_engine.backend import Backend
+from teamlore_engine.memories.read import get_record
 from teamlore_engine.pipeline.commit import already_superseded, require_supersedable
 from teamlore_graph.access import Access, Caller
 from teamlore_graph.database import View
 from teamlore_graph.records import Record
-from teamlore_graph.store import audit, memories, relations, statuses
+from teamlore_graph.selection import Selection, visible_audiences
+from teamlore_graph.store import (
+    audit,
+    memories,
+    relations,
+    statuses,
+)
 from teamlore_graph.store.relations import Edge
 
 
 def relate(backend: Backend, caller: Caller, request: NewRelation) -> Relation:
     """Add the relation, or confirm it if it was found automatically."""
-    with backend.database.view(caller.access) as view:
-        space = memories.get(view, request.source).space
+    space = get_record(backend, caller, request.source).space
     with backend.database.writing(caller.access, space) as view:
         source, target = memories.get(view, request.source), memories.get(view, request.target)
         if source.id == target.id:
@@ -44,15 +52,27 @@ def relate(backend: Backend, caller: Caller, request: NewRelation) -> Relation:
 
 def unrelate(backend: Backend, caller: Caller, relation_id: str) -> None:
     type_, *ends = relations.parse_id(relation_id)
-    with backend.database.view(caller.access) as view:
-        space = memories.get(view, ends[0]).space
+    space = get_record(backend, caller, ends[0]).space
     with backend.database.writing(caller.access, space) as view:
         source, target = (memories.get(view, end) for end in ends)
         _remove(view, caller, type_, source, target)
 
 
+def list_relations(
+    backend: Backend,
+    caller: Caller,
+    namespace: str,
+    type_: RelationType | None,
+    paging: Paging,
+) -> Page[Relation]:
+    selection = Selection(caller.access, caller.spaces(caller.namespace(namespace)), Filters())
+    visible = visible_audiences(caller.access.readable, None)
+    with backend.database.view(caller.access) as view:
+        return relations.starting_in(view, selection, visible, type_, *paging)
+
+
 def supersede_due(backend: Backend) -> None:
-    """Let successors take over whose dates have come."""
+    """Update the statuses that were set to change on a date that has now come."""
     with backend.database.view(Access.nothing()) as view:
         due = statuses.due(view)
     for space, ids in due:
@@ -64,8 +84,9 @@ def _remove(
     view: View, caller: Caller, type_: RelationType, source: Record, target: Record
 ) -> None:
     if type_ == "CONTRADICTS":  # To remove it is to say that both hold.
+        successors_of = statuses.successors_of(view, [source.id, target.id])
         for end in (source, target):
-            if successors := statuses.successors(view, end.id):
+            if successors := successors_of[end.id]:
                 raise already_superseded(view, end, successors[0])
     if not relations.dismiss(view, type_, source.id, target.id, caller.user.name):
         if by := relations.dismissed_by(view, type_, source.id, target.id):

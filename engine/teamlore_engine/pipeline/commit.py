@@ -117,12 +117,19 @@ def _edge(source: Record, stated: StatedRelation) -> Edge:
     )
 
 
+def require_version(stored: Record | None, version: str | None) -> None:
+    """Raise Conflict if the caller names a version, and the memory no longer has it."""
+    if version is not None and (stored is None or stored.version != version):
+        raise Conflict("Someone changed the memory meanwhile. Read it again, then retry.")
+
+
 def require_supersedable(view: View, source: Record, target: Record, by: str) -> None:
     """Raise Conflict if this would undo what someone else has decided. Hold the lock."""
-    for successor in statuses.successors(view, source.id):
+    successors_of = statuses.successors_of(view, [source.id, target.id])
+    for successor in successors_of[source.id]:
         if target.id in (successor.id, source.successor_id):
             raise already_superseded(view, source, successor)
-    successors = statuses.successors(view, target.id)
+    successors = successors_of[target.id]
     # Texts are compared, since a successor that moves to another file or branch gets a new id.
     if successors and all(each.content != source.content for each in successors):
         raise already_superseded(view, target, successors[0])

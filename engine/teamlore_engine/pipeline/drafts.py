@@ -6,7 +6,7 @@ imported by jobs, and `teamlore_workers.readers` drafts them.
 
 from collections.abc import Iterable
 from dataclasses import dataclass, field
-from typing import Any
+from typing import Any, Self
 
 import msgspec
 
@@ -24,6 +24,7 @@ from teamlore_engine.pipeline.duplicates import plain_form, wording
 from teamlore_engine.text.classification import assign_tags, recognise
 from teamlore_engine.text.entities import find_files, find_symbols
 from teamlore_graph import keys
+from teamlore_graph.access import Caller
 from teamlore_graph.records import Record
 
 AnyItem = Note | Turn | Document | Commit | CodeFile
@@ -52,6 +53,10 @@ class Submission:
     side_branch: bool = False
     # The place in its request of the item that is being read.
     position: int = 0
+
+    @classmethod
+    def of(cls, caller: Caller, namespace_id: str, job_id: str, source: str | None = None) -> Self:
+        return cls(namespace_id, caller.user.id, caller.user.name, source, job_id, now())
 
     def space_for(self, item: AnyItem | Record) -> str:
         """Return the sender's private space for what is personal, and otherwise the shared one."""

@@ -23,7 +23,7 @@ from teamlore_graph.store.relations import Edge
 from teamlore_graph.store.vector_index import VectorIndex
 
 _NEIGHBOURS = 6
-# A save waits this long for the model to load, once. Its job compares the note in any case.
+# The first save waits this long for the model to load.
 _LOADING_SECONDS = 20
 
 _log = logging.getLogger(__name__)
@@ -41,7 +41,10 @@ class Suggestion(NamedTuple):
 
 
 def suggest_for_save(backend: Backend, access: Access, record: Record) -> list[MemoryRef]:
-    """Return the current memories that a note just saved may replace. Call it without the lock."""
+    """Return the current memories that a note just saved may replace. Call it without the lock.
+
+    The note's job compares it again, in case this attempt fails or the model is still loading.
+    """
     if not (backend.conflict_model and _is_compared(Neighbour.of(record))):
         return []
     try:

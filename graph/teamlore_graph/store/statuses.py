@@ -63,15 +63,6 @@ def bridge(view: View, leaving: Collection[str]) -> None:
     relations.add(view, edges)
 
 
-def successors(view: View, memory_id: str) -> list[Record]:
-    """Return the memories that retire this one directly, or will on their dates."""
-    records, claims = _chains(view, {memory_id})
-    validity = validities(records, claims, OPEN_ENDED)
-    direct = {claim.successor for claim in claims if claim.target == memory_id}
-    last = validity[memory_id].successor_id
-    return [records[each] for each in direct if (validity[each].successor_id or each) == last]
-
-
 def successors_of(view: View, ids: Collection[str]) -> dict[str, list[Record]]:
     """Return, for each memory, those that supersede it directly, or will on their dates."""
     records, claims = _chains(view, set(ids))
