@@ -2,7 +2,7 @@ import json
 
 import pytest
 
-from teamlore.instructions.memory_folder import import_memory_folders
+from teamlore.instructions.sync.upload import upload_memory_folders
 from tests.client.desks import contents, desk
 
 __all__ = ["desk"]
@@ -14,7 +14,7 @@ PERSONAL = ".teamlore/memory/personal/me.md"
 @pytest.fixture
 def follow(desk, writer):
     """Imports the folders, and returns the warnings."""
-    return lambda member=writer: import_memory_folders(member, member.namespace).warnings
+    return lambda member=writer: upload_memory_folders(member, member.namespace).warnings
 
 
 def test_each_folder_gives_its_scope_and_edits_and_deletions_follow(desk, writer, follow):

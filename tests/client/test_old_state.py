@@ -1,8 +1,8 @@
 """What release 0.1.0 kept in the state folder still opens."""
 
 from teamlore.agents.transcripts.capture import ProgressFile
-from teamlore.instructions.manifest import Manifest
 from teamlore.instructions.migration import Migrated
+from teamlore.instructions.passage_manifest import Manifest
 
 
 def test_a_capture_ledger_still_knows_what_was_sent(tmp_path):

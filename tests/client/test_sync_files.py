@@ -357,6 +357,6 @@ def test_a_user_adds_a_tool_and_changes_another(here):
 def test_existing_instruction_files_are_listed_once(here):
     files = dict.fromkeys(["AGENTS.md", ".cursor/rules/a/b.mdc", "my style.md", "other.md"], "Text")
     here.commit("Start", files | {".aider.conf.yml": "read: [my style.md, 'gone.md']\nmodel: x\n"})
-    found = {each.path.name: each.tool for each in instruction_files(here.folder)}
-    assert found == {"AGENTS.md": "codex", "b.mdc": "cursor", "my style.md": "aider"}
-    assert instruction_files(None) == []
+    read = ("AGENTS.md", ".cursor/rules/a/b.mdc", "my style.md")
+    assert instruction_files(here.folder) == {here.folder / name: False for name in read}
+    assert instruction_files(None) == {}

@@ -95,5 +95,5 @@ def test_a_watch_syncs_once_for_each_change_and_outlasts_a_refusal(desk, writer,
 
     monkeypatch.setattr(watch, "_mark", lambda *_: "no news from the server")
     monkeypatch.setattr(watch.time, "sleep", sleep)
-    watch.watch(writer, writer.namespace, sync_once)
+    watch.watch(writer, writer.namespace, sync_once, warn=lambda _: None)
     assert counts == [1, 1, 2, 3, 3]

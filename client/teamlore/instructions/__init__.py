@@ -1,1 +1,1 @@
-"""Instruction files such as AGENTS.md: writing memory into them, and reading it out."""
+"""Instruction files such as AGENTS.md: `sync` writes memory into them, and `migrate` reads it."""

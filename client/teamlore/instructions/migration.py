@@ -1,4 +1,4 @@
-"""Plans a migration, carries it out, and takes it back."""
+"""`teamlore migrate`: makes memories of existing instruction files, and can undo that."""
 
 from collections.abc import Callable, Collection, Iterator, Sequence
 from contextlib import suppress
@@ -7,10 +7,10 @@ from pathlib import Path
 
 from msgspec import Struct
 
-from teamlore.instructions.manifest import Manifest
-from teamlore.instructions.passages import EVER, Passage, digest, read_passages, text_key
+from teamlore.instructions.passage_manifest import Manifest
+from teamlore.instructions.passages import Passage, digest, read_passages, save_passage, text_key
 from teamlore.instructions.tool_files import instruction_files
-from teamlore.local.git import git, is_on_side_branch
+from teamlore.local.git import git_ignores, git_tracks, is_on_side_branch
 from teamlore.local.textfiles import real_path
 from teamlore.sdk.client import Client
 from teamlore.sdk.pagination import fetch_all
@@ -18,12 +18,12 @@ from teamlore_core.errors import Conflict, Forbidden, Gone, Invalid, NotFound
 from teamlore_core.models.memories import Memory, Scope
 from teamlore_core.names import GLOBAL, name_key
 
-_PERSONAL_MARKS = frozenset({".local", ".override"})
+_PERSONAL_SUFFIXES = {".local", ".override"}
 
 
 @dataclass(frozen=True)
 class Source:
-    """It `is_unmerged` if it is the team's, but read on a side branch."""
+    """A file, and where its passages go. It `is_unmerged` if it is the team's, on a side branch."""
 
     path: Path
     namespace: str
@@ -31,46 +31,10 @@ class Source:
     is_unmerged: bool = False
 
 
-@dataclass(frozen=True)
-class Project:
-    root: Path
-    namespace: str
-
-
-def find_sources(named: Sequence[Path], project: Project | None, *, share: bool) -> list[Source]:
-    """Return the named files, or else the tools' own. The team's files come first."""
-    global_files = {real_path(each.path) for each in instruction_files(None)}
-    found = instruction_files(project.root if project else None)
-    in_home = {real_path(each.path) for each in found if each.in_home}
-    paths = named or [each.path for each in found]
-    sources, is_aside = [], project is not None and is_on_side_branch(project.root)
-    for file in dict.fromkeys(map(real_path, paths)):
-        if project is None or file in global_files:
-            namespace, is_personal = GLOBAL, True
-        else:
-            namespace = project.namespace
-            is_personal = file in in_home or _is_personal(file, project.root)
-        scope: Scope = "personal" if is_personal and not share else "shared"
-        sources.append(Source(file, namespace, scope, is_unmerged=is_aside and not is_personal))
-    return sorted(sources, key=lambda source: source.scope == "personal")
-
-
-def _is_personal(file: Path, root: Path) -> bool:
-    if not file.is_relative_to(root) or ".git" in file.relative_to(root).parts:
-        return True
-    if git(root, "--literal-pathspecs", "ls-files", "--", str(file)):
-        return False
-    return (
-        real_path(Path.home()).is_relative_to(root)
-        or any(suffix.lower() in _PERSONAL_MARKS for suffix in file.suffixes)
-        or git(root, "check-ignore", "--", str(file)) is not None
-    )
-
-
 class Migrated(Struct, kw_only=True):
-    """A passage that has been dealt with. It has an `id` only if migrating it made a memory.
+    """The manifest's entry for a passage. It has an `id` only if migrating it made a memory.
 
-    One that `awaits_merge` or `is_undone` is saved again, on the main branch or by the next run.
+    One that `awaits_merge` is saved again on the main branch; one that `is_undone`, by any run.
     """
 
     file: str
@@ -100,8 +64,8 @@ class Plan:
 
 
 @dataclass
-class Undoing:
-    """The manifest's `keys` to drop, and of their memories those to forget and to leave."""
+class UndoPlan:
+    """The manifest's `keys` to drop. Of their memories, only the `unchanged` are forgotten."""
 
     keys: list[str] = field(default_factory=list)
     unchanged: list[Memory] = field(default_factory=list)
@@ -126,17 +90,15 @@ class Migration:
             for namespace, note in notes
             if note.status != "proposed" and not note.in_review
         }
-        plan, living, proposed = Plan(), {note.id for _, note in notes}, set[str]()
+        plan, stored, proposed = Plan(), {note.id for _, note in notes}, set[str]()
         for key, entry in self.manifest.entries.items():
-            if not entry.is_undone and (entry.id in living or not self.includes_forgotten):
+            if not entry.is_undone and (entry.id in stored or not self.includes_forgotten):
                 (proposed if entry.awaits_merge else known).add(key)
         for source in sources:
             try:
-                pieces = read_passages(source.path)
+                plan.files.append(_plan_file(source, known, proposed))
             except Invalid as error:
                 plan.unreadable.append(str(error))
-                continue
-            plan.files.append(_sorted_out(source, pieces, known, proposed))
         return plan
 
     def check_allowed(self, plan: Plan) -> None:
@@ -153,77 +115,73 @@ class Migration:
     def apply(self, plan: Plan, on_saved: Callable[[], object]) -> None:
         """Save what is new. What the server finds to be a rewording moves to `known`."""
         for file in plan.files:
-            for piece in list(file.new):
+            planned, file.new = file.new, []
+            for passage in planned:
                 try:
-                    other_list = None if self._save(file.source, piece) else file.known
+                    (file.new if self._save(file.source, passage) else file.known).append(passage)
                 except Gone:
-                    other_list = file.forgotten
-                    self.manifest.put(_key_of(file.source, piece), self._entry(file.source))
-                if other_list is not None:
-                    file.new.remove(piece)
-                    other_list.append(piece)
+                    file.forgotten.append(passage)
+                    self.manifest.put(_key_of(file.source, passage), self._entry(file.source))
                 on_saved()
             # Noted too, so that a memory which the team forgets later is not brought back.
-            for piece in file.known:
-                entry = self.manifest.entries.get(key := _key_of(file.source, piece))
+            for passage in file.known:
+                entry = self.manifest.entries.get(key := _key_of(file.source, passage))
                 if entry is None or entry.is_undone:
                     self.manifest.put(key, self._entry(file.source))
 
-    def plan_undo(self, only: Collection[Path]) -> Undoing:
+    def plan_undo(self, only: Collection[Path]) -> UndoPlan:
         """Find what was migrated from the given files, or else by any run in this project."""
-        undoing = Undoing()
+        plan = UndoPlan()
         for key, entry in self.manifest.entries.items():
-            if not (Path(entry.file) in only if only else entry.project == name_key(self.project)):
+            is_meant = Path(entry.file) in only if only else entry.project == name_key(self.project)
+            if entry.is_undone or not is_meant:
                 continue
-            if entry.is_undone:
-                continue
-            undoing.keys.append(key)
+            plan.keys.append(key)
             if entry.id:
                 with suppress(NotFound):
                     memory = self.client.memory(entry.id)
-                    is_same = _essence(memory) == entry.saved_as
-                    (undoing.unchanged if is_same else undoing.edited).append(memory)
-        return undoing
+                    is_same = _content_digest(memory) == entry.saved_as
+                    (plan.unchanged if is_same else plan.edited).append(memory)
+        return plan
 
-    def undo(self, undoing: Undoing, on_forgotten: Callable[[], object]) -> None:
-        doomed: dict[str | None, Memory] = {memory.id: memory for memory in undoing.unchanged}
-        for key in undoing.keys:
+    def undo(self, plan: UndoPlan, on_forgotten: Callable[[], object]) -> None:
+        by_id: dict[str | None, Memory] = {memory.id: memory for memory in plan.unchanged}
+        for key in plan.keys:
             entry = self.manifest.entries[key]
-            if (memory := doomed.get(entry.id)) and self._forget(memory, undoing):
+            if (memory := by_id.get(entry.id)) and self._forget(memory, plan):
                 undone = Migrated(file=entry.file, project=entry.project, is_undone=True)
                 self.manifest.put(key, undone)
                 on_forgotten()
             else:
                 self.manifest.remove(key)
 
-    def _forget(self, memory: Memory, undoing: Undoing) -> bool:
-        """Someone may have edited it while the user was being asked."""
+    def _forget(self, memory: Memory, plan: UndoPlan) -> bool:
+        """Forget it, unless someone edited it while the user was being asked."""
         try:
             with suppress(NotFound):
                 self.client.forget(memory.id, if_version=memory.version)
         except Conflict:
-            undoing.unchanged.remove(memory)
-            undoing.edited.append(memory)
+            plan.unchanged.remove(memory)
+            plan.edited.append(memory)
             return False
         return True
 
-    def _save(self, source: Source, piece: Passage) -> bool:
-        key = _key_of(source, piece)
+    def _save(self, source: Source, passage: Passage) -> bool:
+        """Save a passage, and say whether that made a memory of its own."""
+        key = _key_of(source, passage)
         earlier = self.manifest.entries.get(key) or self._entry(source)
-        # Not a job, which after an undo would skip the text as forgotten.
-        saved = self.client.save(
+        saved = save_passage(
+            self.client,
             source.namespace,
-            piece.content,
-            title=piece.title,
-            files=piece.files or None,
+            passage,
+            even_if_forgotten=self.includes_forgotten or earlier.is_undone,
             scope=source.scope,
             side_branch=source.is_unmerged,
-            unless_forgotten_since=None if self.includes_forgotten or earlier.is_undone else EVER,
         )
         entry, is_new = self._entry(source), not saved.duplicate or saved.id == earlier.id
         entry.awaits_merge = saved.status == "proposed"
         if is_new:
-            entry.id, entry.saved_as = saved.id, _essence(saved)
+            entry.id, entry.saved_as = saved.id, _content_digest(saved)
         self.manifest.put(key, entry)
         return is_new
 
@@ -238,36 +196,64 @@ class Migration:
         return notes.items
 
 
-def _sorted_out(
-    source: Source, pieces: list[Passage], known: set[str], proposed: set[str]
-) -> FilePlan:
+def find_sources(
+    named: Sequence[Path], root: Path, namespace: str | None, *, share: bool
+) -> list[Source]:
+    """Return the named files, or else the tools' own. The team's files come first.
+
+    Without a `namespace`, `root` is in no project, and everything goes to `global`.
+    """
+    global_files, found = instruction_files(None), instruction_files(root if namespace else None)
+    sources, is_side_branch = [], bool(namespace) and is_on_side_branch(root)
+    # A link is judged by the file that it leads to, which is thus read once.
+    for file in dict.fromkeys(map(real_path, named or found)):
+        if not namespace or file in global_files:
+            target, is_personal = GLOBAL, True
+        else:
+            target, is_personal = namespace, found.get(file, False) or _is_personal(file, root)
+        scope: Scope = "personal" if is_personal and not share else "shared"
+        sources.append(Source(file, target, scope, is_side_branch and not is_personal))
+    return sorted(sources, key=lambda source: source.scope == "personal")
+
+
+def _is_personal(file: Path, root: Path) -> bool:
+    if not file.is_relative_to(root) or ".git" in file.relative_to(root).parts:
+        return True
+    return not git_tracks(root, file) and (
+        real_path(Path.home()).is_relative_to(root)
+        or any(suffix.lower() in _PERSONAL_SUFFIXES for suffix in file.suffixes)
+        or git_ignores(root, file)
+    )
+
+
+def _plan_file(source: Source, known: set[str], proposed: set[str]) -> FilePlan:
     """Tell the new from the known, and add the new to `known` for the files that follow."""
     plan = FilePlan(source)
-    for piece in _told_apart(pieces):
-        key = _key_of(source, piece)
-        is_known = key in known or _key(source.namespace, "shared", piece.content) in known
+    for passage in _made_distinct(read_passages(source.path)):
+        key = _key_of(source, passage)
+        is_known = key in known or _key(source.namespace, "shared", passage.content) in known
         is_known |= source.is_unmerged and key in proposed
-        (plan.known if is_known else plan.new).append(piece)
+        (plan.known if is_known else plan.new).append(passage)
         known.add(key)
     return plan
 
 
-def _told_apart(pieces: list[Passage]) -> Iterator[Passage]:
-    """The server keeps a text once, so one that returns under another heading takes that in."""
+def _made_distinct(passages: list[Passage]) -> Iterator[Passage]:
+    """The server keeps a text once, so a repeat under another heading gets that as a prefix."""
     first_titles: dict[str, str | None] = {}
-    for piece in pieces:
-        is_first = first_titles.setdefault(text_key(piece.content), piece.title) == piece.title
-        with_title = replace(piece, content=f"{piece.title}: {piece.content}")
-        yield with_title if piece.title and not is_first else piece
+    for passage in passages:
+        first_title = first_titles.setdefault(text_key(passage.content), passage.title)
+        with_title = replace(passage, content=f"{passage.title}: {passage.content}")
+        yield with_title if passage.title and passage.title != first_title else passage
 
 
-def _key_of(source: Source, piece: Passage) -> str:
-    return _key(source.namespace, source.scope, piece.content)
+def _key_of(source: Source, passage: Passage) -> str:
+    return _key(source.namespace, source.scope, passage.content)
 
 
 def _key(namespace: str, scope: Scope, content: str) -> str:
     return digest(name_key(namespace), scope == "personal", text_key(content))
 
 
-def _essence(memory: Memory) -> str:
+def _content_digest(memory: Memory) -> str:
     return digest(memory.content, memory.title, memory.scope)

@@ -1,4 +1,4 @@
-"""Splits Markdown into statements by heading and bullet, keeping the writer's own lines."""
+"""Splits Markdown by heading and bullet into passages, each of which becomes one memory."""
 
 import hashlib
 import re
@@ -6,22 +6,22 @@ import unicodedata
 from collections.abc import Iterator
 from dataclasses import dataclass
 from pathlib import Path
+from typing import Any
 
 from markdown_it import MarkdownIt
 from markdown_it.token import Token
 
 from teamlore.instructions.block import without_block
 from teamlore.instructions.rules import FrontMatter
+from teamlore.sdk.client import Client
 from teamlore_core import limits
 from teamlore_core.decoding import decode_text, normal_text
 from teamlore_core.errors import Invalid
+from teamlore_core.models.memories import SavedMemory
 from teamlore_core.privacy import leaves_private_open, without_private
 from teamlore_core.quoting import CLOSING, OPENING, framed_parts, without_frames
 from teamlore_core.redaction import redact_fields
 from teamlore_core.sentences import clip
-
-# For `unless_forgotten_since`: a file does not say when a passage of it was written.
-EVER = "1970-01-01"
 
 _EVERY_FILE = ("**", "**/*")
 # In a list, a name such as `@types/node` is more likely a package.
@@ -31,14 +31,15 @@ _LINE_START = re.compile(r"^[ \xa0]*(?:(?:[-*+]|#+|\d+[.)])\xa0)?", re.M)
 _BULLET = re.compile(r" {0,3}[-*+](?:[ \t]{1,4}|$)", re.M)
 _COMMENT = re.compile(r"<!--.*?(?:-->|\Z)", re.DOTALL)
 _LEAD_IN = re.compile(r"[:：][*_]*\Z")
-_ILLUSTRATIONS = frozenset({"fence", "code_block", "table_open"})
+# These belong to the passage before them.
+_EXAMPLES = frozenset({"fence", "code_block", "table_open"})
 _DIVIDERS = frozenset({"heading_open", "hr", "bullet_list_open"})
 _LISTS = frozenset({"bullet_list_open", "ordered_list_open"})
 
 
 @dataclass(frozen=True)
 class Passage:
-    """One memory to be. Its title is the path of headings above it."""
+    """Its title is the path of headings above it, and its files are the front matter's globs."""
 
     content: str
     title: str | None = None
@@ -52,18 +53,18 @@ def read_passages(file: Path) -> list[Passage]:
             raise Invalid("It is not a file.")
         text = decode_text(file.read_bytes())
         _require_closed_tags(without_block(text))
-        pieces = split(text)
+        passages = split(text)
     except OSError as error:
         raise Invalid(f"{file} cannot be read: {error.strerror}.") from None
     except Invalid as error:
         raise Invalid(f"{file} cannot be read: {error}") from None
-    if any(len(piece.content) > limits.CONTENT_CHARS for piece in pieces):
+    if any(len(passage.content) > limits.CONTENT_CHARS for passage in passages):
         raise Invalid(f"{file} has a passage of over {limits.CONTENT_CHARS:,} characters.")
-    return pieces
+    return passages
 
 
 def split(text: str) -> list[Passage]:
-    """Return the statements, without Teamlore's own block, private text and imports."""
+    """Return the passages, without Teamlore's own block, private text and imports."""
     text = without_frames(without_private(without_block(normal_text(text))))
     text = _LINE_START.sub(lambda start: start[0].replace("\xa0", " "), text)
     matter = FrontMatter(text)
@@ -76,8 +77,18 @@ def split(text: str) -> list[Passage]:
     ]
 
 
+def save_passage(
+    client: Client, namespace: str, passage: Passage, *, even_if_forgotten: bool, **fields: Any
+) -> SavedMemory:
+    """Save it directly, since an import job would always skip a text that was once forgotten."""
+    # A file does not say when a passage was written, so it counts as older than any forgetting.
+    fields["unless_forgotten_since"] = None if even_if_forgotten else "1970-01-01"
+    files = passage.files or None
+    return client.save(namespace, passage.content, title=passage.title, files=files, **fields)
+
+
 def text_key(content: str) -> str:
-    """Name a text as the server would store it, whatever its case, spacing and end punctuation."""
+    """Hash a text as the server would store it, whatever its case, spacing and end punctuation."""
     masked = redact_fields({"content": content})["content"]
     plain = " ".join(unicodedata.normalize("NFC", masked).casefold().split()).rstrip(".!?;:, ")
     return digest(plain)
@@ -115,8 +126,9 @@ def _content_lines(text: str, tokens: list[Token]) -> dict[int, str]:
 
 
 def _passages(tokens: list[Token], lines: dict[int, str]) -> Iterator[tuple[str | None, str]]:
+    """Yield the title and the text of each top-level block or bullet. Some are empty."""
     headings: dict[str, str] = {}
-    held = range(0)  # The passage that the next block may still belong to.
+    current = range(0)  # The passage that the next block may still belong to.
     splits_list = False
 
     def text_of(span: range) -> str:
@@ -127,18 +139,18 @@ def _passages(tokens: list[Token], lines: dict[int, str]) -> Iterator[tuple[str 
         if not token.map or (token.level and not is_bullet):
             continue
         # "Never do these:" gives its bullets their meaning.
-        is_announced = token.type in _LISTS and _ends_with_lead_in(lines, held)
-        if held and (is_announced or token.type in _ILLUSTRATIONS):
-            held, splits_list = range(held.start, _span(token).stop), False
+        is_introduced = token.type in _LISTS and _ends_with_lead_in(lines, current)
+        if current and (is_introduced or token.type in _EXAMPLES):
+            current, splits_list = range(current.start, _span(token).stop), False
             continue
-        yield _title(headings), _without_bullet(text_of(held))
+        yield _title(headings), _without_bullet(text_of(current))
         # Numbered steps need each other, so only bullets are taken one by one.
         splits_list = is_bullet or token.type == "bullet_list_open"
-        held = range(0) if token.type in _DIVIDERS else _span(token)
+        current = range(0) if token.type in _DIVIDERS else _span(token)
         if token.type == "heading_open":
             headings = {tag: name for tag, name in headings.items() if tag < token.tag}
             headings[token.tag] = " ".join(tokens[at + 1].content.split())
-    yield _title(headings), _without_bullet(text_of(held))
+    yield _title(headings), _without_bullet(text_of(current))
 
 
 def _ends_with_lead_in(lines: dict[int, str], span: range) -> bool:

@@ -1,6 +1,6 @@
-"""Finds the instruction files that apply to the files in play.
+"""Finds the instruction files and rule files that apply to the files an agent is working on.
 
-Hooks call this, so it imports little.
+Hooks call this, so it keeps to modules that are quick to import.
 """
 
 import os
@@ -20,28 +20,6 @@ _FRONT_MATTER = re.compile(
 _FIELD = re.compile(r"^([\w-]++):(.*(?:\n[ \t-].*)*)", re.MULTILINE)
 _GLOB = re.compile(r"(?:\{[^{}]*+\}|[^\s,\"'\[\]])+")
 _TRUE = re.compile(r"\s*true\b", re.IGNORECASE)
-
-
-class FrontMatter:
-    """`body` is the text below it, or the whole of a text that has none."""
-
-    def __init__(self, text: str) -> None:
-        found = _FRONT_MATTER.match(text)
-        fields = _FIELD.findall(found[1] or "") if found else []
-        self._fields = {key.lower(): value for key, value in fields}
-        self.body = text[found.end() :] if found else text
-
-    @property
-    def always_applies(self) -> bool:
-        return _TRUE.match(self._fields.get("alwaysapply", "")) is not None
-
-    def globs(self, *keys: str) -> list[str]:
-        """Return the patterns under these keys, which are given in lower case."""
-        values = (value for key, value in self._fields.items() if key in keys)
-        listed = (glob for value in values for glob in _GLOB.findall(value))
-        return [glob for glob in listed if glob not in ("-", "null")]
-
-
 _SYNC_MARKER = re.compile(r"^<!-- teamlore:(?:begin|end) .*", re.MULTILINE)
 _PER_FOLDER = ("AGENTS.override.md", "AGENTS.md")
 # Each folder of rules, the front matter key that scopes one, and whether it applies without that.
@@ -66,11 +44,34 @@ def applicable_rules(root: str, files: list[str]) -> list[dict[str, str]]:
         for path in _markdown_under(root, folder):
             matter = FrontMatter(_read(root, path))
             patterns = matter.globs(key)
-            always = matter.always_applies or by_default > bool(patterns)
+            always = matter.always_applies or (by_default and not patterns)
             if always or any(glob_matches(each, file) for each in patterns for file in files):
                 found[path] = matter.body.strip()
     rules = [{"path": path, "text": text} for path, text in found.items() if text.strip()]
     return rules[:RULES_PER_CONTEXT]
+
+
+class FrontMatter:
+    """A rule file's front matter, read loosely as agents do: `globs: *.ts` is not valid YAML.
+
+    `body` is the text below it, or the whole of a text that has none.
+    """
+
+    def __init__(self, text: str) -> None:
+        found = _FRONT_MATTER.match(text)
+        fields = _FIELD.findall(found[1] or "") if found else []
+        self._fields = {key.lower(): value for key, value in fields}
+        self.body = text[found.end() :] if found else text
+
+    @property
+    def always_applies(self) -> bool:
+        return _TRUE.match(self._fields.get("alwaysapply", "")) is not None
+
+    def globs(self, *keys: str) -> list[str]:
+        """Return the patterns under these keys, which are given in lower case."""
+        values = (value for key, value in self._fields.items() if key in keys)
+        listed = (glob for value in values for glob in _GLOB.findall(value))
+        return [glob for glob in listed if glob not in ("-", "null")]
 
 
 def _nearest_first(files: list[str]) -> list[str]:
@@ -97,7 +98,7 @@ def _read(root: str, path: str) -> str:
             text = decode_text(stream.read(), path)
     except OSError:
         return ""
-    except Invalid as refusal:  # The agent is told that there are rules which it has not got.
+    except Invalid as refusal:  # The agent learns that it is missing some rules.
         return str(refusal)
     text = _SYNC_MARKER.sub("", without_frames(without_private(text)))
     return text[: CONTENT_CHARS // 2].strip()

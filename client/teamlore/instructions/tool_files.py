@@ -1,4 +1,4 @@
-"""The tools and the files that they read: `tools.toml`, with the user's changes to it."""
+"""The instruction files that each coding tool reads: `tools.toml`, with the user's changes."""
 
 import json
 import os
@@ -6,9 +6,7 @@ import re
 import shutil
 import tomllib
 from collections.abc import Iterable, Iterator
-from dataclasses import dataclass
 from functools import cached_property
-from importlib import resources
 from pathlib import Path
 from typing import Annotated, Any, Literal
 
@@ -26,27 +24,52 @@ from teamlore_core.errors import Invalid
 from teamlore_core.models.memories import Scope
 from teamlore_core.names import name_key
 
+# Aider reads only the files that its settings list under `read:`.
 _READ = re.compile(r"""^["']?read["']?[ \t]*:(.*(?:\n(?:[ \t#\]-].*)?$)*)""", re.MULTILINE)
 _ITEM = re.compile(r"""#.*|"([^"\n]*)"|'([^'\n]*)'|(?!-\s)([^\s,\[\]](?:(?!\s#)[^,\]\n])*)""")
-
-
-def listed_files(config: Path) -> list[Path]:
-    """Return the files that the user listed. A relative path starts at the settings' folder."""
-    entry = _READ.search(normal_text(without_block(TextFile.read(config).text)))
-    names = ("".join(groups).strip() for groups in _ITEM.findall(entry[1] if entry else ""))
-    return [config.parent / os.path.expanduser(name) for name in names if name]  # noqa: PTH111
-
-
-def read_entry(files: list[Path]) -> str:
-    return f"read: {json.dumps([file.as_posix() for file in files], ensure_ascii=False)}"
-
-
 _PLACEHOLDER = re.compile(r"\{(\w+)\}")
-_OF_A_PROJECT = ("{namespace}", "{claude_project}")
+_PER_PROJECT = ("{namespace}", "{claude_project}")
+
+Layer = Literal["global", "project", "task", "session"]
+_Limit = Annotated[int, Meta(gt=0)] | None
+_Path = Annotated[str, Meta(min_length=1)]
+
+
+class Slot(Struct, frozen=True, forbid_unknown_fields=True):
+    """One of a tool's files, which may be at any of several `paths`."""
+
+    holds: Annotated[tuple[Layer, ...], Meta(min_length=1)]
+    paths: Annotated[tuple[_Path, ...], Meta(min_length=1)]
+    first_only: bool = False
+    create: tuple[_Path, ...] = ()
+    front_matter: str = ""
+    listed_in: _Path | None = None
+    max_lines: _Limit = None
+    max_chars: _Limit = None
+    max_bytes: _Limit = None
+    max_total_bytes: _Limit = None
+
+    @property
+    def preamble(self) -> str:
+        """What a new file starts with."""
+        return f"---\n{self.front_matter.strip()}\n---\n" if self.front_matter else ""
+
+
+class SyncTool(Struct, frozen=True, forbid_unknown_fields=True):
+    name: str
+    files: tuple[Slot, ...]
+    scopes: tuple[Scope, ...] = ("shared", "coding")
+    folders: tuple[_Path, ...] = ()
+    commands: tuple[str, ...] = ()
+    also_reads: tuple[_Path, ...] = ()
+    rules: tuple[_Path, ...] = ()
 
 
 class Locations:
-    """Outside a repository `root` is None, and what belongs to a project has no path."""
+    """Turns the table's templates, such as `{codex}/AGENTS.md`, into paths on this machine.
+
+    Outside a repository `root` is None, and a project's files have no path.
+    """
 
     def __init__(self, root: Path | None, namespace: str | None = None) -> None:
         self.root, self.namespace = root, namespace
@@ -62,6 +85,10 @@ class Locations:
     def paths(self, templates: Iterable[str]) -> list[Path]:
         return [path for template in templates if (path := self.path(template))]
 
+    def is_installed(self, tool: SyncTool) -> bool:
+        folders = self.paths(tool.folders)
+        return any(each.exists() for each in folders) or any(map(shutil.which, tool.commands))
+
     def matches(self, template: str) -> list[Path]:
         """Expand wildcards in the template, but none in the name of the folder that it is in."""
         if "*" not in template:
@@ -75,7 +102,7 @@ class Locations:
         return template.startswith(("~", "{")) or Path(template).is_absolute()
 
     def is_of_project(self, template: str) -> bool:
-        return not self.is_home(template) or any(each in template for each in _OF_A_PROJECT)
+        return not self.is_home(template) or any(each in template for each in _PER_PROJECT)
 
     def _value(self, placeholder: re.Match[str]) -> str:
         if placeholder[1] not in self._values:
@@ -106,61 +133,13 @@ class Locations:
         return re.sub(r"[^A-Za-z0-9]", "-", str(first))
 
 
-Layer = Literal["global", "project", "task", "session"]
-_Limit = Annotated[int, Meta(gt=0)] | None
-_Path = Annotated[str, Meta(min_length=1)]
-
-
-class Slot(Struct, frozen=True, forbid_unknown_fields=True):
-    """One file of a tool's, which may go by any of several `paths`."""
-
-    holds: Annotated[tuple[Layer, ...], Meta(min_length=1)]
-    paths: Annotated[tuple[_Path, ...], Meta(min_length=1)]
-    first_only: bool = False
-    create: tuple[_Path, ...] = ()
-    front_matter: str = ""
-    listed_in: _Path | None = None
-    max_lines: _Limit = None
-    max_chars: _Limit = None
-    max_bytes: _Limit = None
-    max_total_bytes: _Limit = None
-
-    @property
-    def preamble(self) -> str:
-        """What a new file starts with."""
-        return f"---\n{self.front_matter.strip()}\n---\n" if self.front_matter else ""
-
-
-class SyncTool(Struct, frozen=True, forbid_unknown_fields=True):
-    name: str
-    files: tuple[Slot, ...]
-    scopes: tuple[Scope, ...] = ("shared", "coding")
-    folders: tuple[_Path, ...] = ()
-    commands: tuple[str, ...] = ()
-    also_reads: tuple[_Path, ...] = ()
-    rules: tuple[_Path, ...] = ()
-
-    def is_installed(self, where: Locations) -> bool:
-        folders = where.paths(self.folders)
-        return any(each.exists() for each in folders) or any(map(shutil.which, self.commands))
-
-
-@dataclass(frozen=True)
-class InstructionFile:
-    path: Path
-    tool: str
-    in_home: bool
-
-
 def user_table() -> Path:
     return platformdirs.user_config_path("teamlore", appauthor=False) / "tools.toml"
 
 
 def load_tools() -> list[SyncTool]:
     """Return the built-in rows and the user's. A field of the user's replaces the built-in one."""
-    rows = tomllib.loads(
-        (resources.files("teamlore.instructions.sync") / "tools.toml").read_text("utf-8")
-    )
+    rows = tomllib.loads(Path(__file__).with_name("tools.toml").read_text("utf-8"))
     file = TextFile.read(user_table())
     try:
         changes = msgspec.convert(tomllib.loads(normal_text(file.text)), dict[str, dict[str, Any]])
@@ -179,15 +158,25 @@ def named_tool(tools: list[SyncTool], name: str) -> SyncTool:
     raise Invalid(f"There is no tool called {name!r}. The tools are {names}.")
 
 
-def instruction_files(root: Path | None) -> list[InstructionFile]:
-    """List each existing file that a tool reads, once, under the first tool that reads it."""
-    where = Locations(root)
-    found: dict[Path, InstructionFile] = {}
+def instruction_files(root: Path | None) -> dict[Path, bool]:
+    """Map the real path of each file that a tool reads to whether it is in the user's home."""
+    where, found = Locations(root), dict[Path, bool]()
     for tool in load_tools():
         for path, in_home in _files_of(tool, where):
             if path.is_file():
-                found.setdefault(path.resolve(), InstructionFile(path, tool.name, in_home))
-    return list(found.values())
+                found.setdefault(path.resolve(), in_home)
+    return found
+
+
+def listed_files(config: Path) -> list[Path]:
+    """Return what the user listed in Aider's settings. A relative path starts at their folder."""
+    entry = _READ.search(normal_text(without_block(TextFile.read(config).text)))
+    names = ("".join(groups).strip() for groups in _ITEM.findall(entry[1] if entry else ""))
+    return [config.parent / os.path.expanduser(name) for name in names if name]  # noqa: PTH111
+
+
+def read_entry(files: list[Path]) -> str:
+    return f"read: {json.dumps([file.as_posix() for file in files], ensure_ascii=False)}"
 
 
 def _files_of(tool: SyncTool, where: Locations) -> Iterator[tuple[Path, bool]]:

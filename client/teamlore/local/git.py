@@ -83,11 +83,11 @@ def is_shallow(folder: Path) -> bool:
     return git(folder, "rev-parse", "--is-shallow-repository") == "true"
 
 
-def is_tracked(root: Path, path: str | Path) -> bool:
+def git_tracks(root: Path, path: str | Path) -> bool:
     return bool(git(root, "--literal-pathspecs", "ls-files", "--", str(path)))
 
 
-def is_ignored(root: Path, path: str | Path) -> bool:
+def git_ignores(root: Path, path: str | Path) -> bool:
     return git(root, "check-ignore", "--quiet", "--", str(path)) is not None
 
 

@@ -16,21 +16,6 @@ def state_folder(*parts: str) -> str:
     return folder
 
 
-def write_whole(file: str | os.PathLike[str], data: bytes, *, durable: bool = False) -> None:
-    """Replace a file so that no reader sees half of it. `durable` outlasts a power cut."""
-    draft = f"{os.fspath(file)}.{os.urandom(6).hex()}.tmp"
-    try:
-        with open(draft, "wb", opener=lambda path, flags: os.open(path, flags, 0o600)) as stream:
-            stream.write(data)
-            if durable:
-                stream.flush()
-                os.fsync(stream.fileno())
-        os.replace(draft, file)
-    finally:
-        if os.path.exists(draft):
-            os.unlink(draft)
-
-
 def _platform_root() -> str:
     if sys.platform == "win32":
         return os.environ.get("LOCALAPPDATA") or os.path.expanduser("~/AppData/Local")

@@ -11,15 +11,8 @@ from teamlore.cli import output
 from teamlore.cli.options import DryRun, Namespace, Yes, confirm
 from teamlore.cli.output import count_memories, emit, note, progress_bar, say, warn
 from teamlore.cli.project import current_root, ensure_namespace
-from teamlore.instructions.manifest import open_manifest
-from teamlore.instructions.migration import (
-    Migrated,
-    Migration,
-    Plan,
-    Project,
-    Undoing,
-    find_sources,
-)
+from teamlore.instructions.migration import Migrated, Migration, Plan, UndoPlan, find_sources
+from teamlore.instructions.passage_manifest import open_manifest
 from teamlore.local.project import find_namespace
 from teamlore.local.textfiles import real_path
 from teamlore.sdk.client import Client
@@ -57,13 +50,12 @@ def migrate_command(
     with Client() as client, open_manifest(client, "migrations", Migrated) as manifest:
         migration = Migration(client, manifest, namespace or GLOBAL, include_forgotten)
         if undo:
-            undoing = migration.plan_undo({real_path(file) for file in files})
-            _undo(migration, undoing, dry_run, yes)
+            undo_plan = migration.plan_undo({real_path(file) for file in files})
+            _undo(migration, undo_plan, dry_run, yes)
             return
         if not namespace:
             note("this folder is in no project, so using global; see --namespace.")
-        project = Project(current_root(), namespace) if namespace else None
-        plan = migration.plan(find_sources(files, project, share=share_home))
+        plan = migration.plan(find_sources(files, current_root(), namespace, share=share_home))
         _migrate(migration, plan, dry_run, yes)
 
 
@@ -108,19 +100,19 @@ def _migrate(migration: Migration, plan: Plan, dry_run: bool, yes: bool) -> None
         raise typer.Exit(1)
 
 
-def _undo(migration: Migration, undoing: Undoing, dry_run: bool, yes: bool) -> None:
-    count = len(undoing.unchanged)
+def _undo(migration: Migration, undo_plan: UndoPlan, dry_run: bool, yes: bool) -> None:
+    count = len(undo_plan.unchanged)
     if not output.as_json:
-        say(*(f"  - {_label(memory.content)}" for memory in undoing.unchanged))
-        say(*(f"  {memory.id} has been edited since, and stays." for memory in undoing.edited))
+        say(*(f"  - {_label(memory.content)}" for memory in undo_plan.unchanged))
+        say(*(f"  {memory.id} has been edited since, and stays." for memory in undo_plan.edited))
     if not dry_run:
         if count:
             confirm(f"Forget {count_memories(count)}?", yes)
         with progress_bar() as progress:
             bar = progress.add_task("Forgetting", total=count)
-            migration.undo(undoing, partial(progress.advance, bar))
-        count = len(undoing.unchanged)
-    reply = {"dry_run": dry_run, "forgotten": count, "kept": [each.id for each in undoing.edited]}
+            migration.undo(undo_plan, partial(progress.advance, bar))
+        count = len(undo_plan.unchanged)
+    reply = {"dry_run": dry_run, "forgotten": count, "kept": [each.id for each in undo_plan.edited]}
     emit(reply, f"{'Would forget' if dry_run else 'Forgot'} {count_memories(count)}.")
 
 
@@ -130,7 +122,7 @@ def _preview(plan: Plan) -> None:
         readers = "for you alone" if source.scope == "personal" else "for the team"
         counts = f"{len(each.new)} new, {len(each.known)} known"
         say(f"{source.path}: {counts}, {readers} in {source.namespace}")
-        say(*(f"  + {_label(piece.content)}" for piece in each.new))
+        say(*(f"  + {_label(passage.content)}" for passage in each.new))
 
 
 def _outcome(plan: Plan, dry_run: bool) -> str:

@@ -10,7 +10,6 @@ from typer import Option
 
 from teamlore.cli.options import DryRun, Namespace
 from teamlore.cli.output import emit, say, warn
-from teamlore.instructions.memory_folder import import_memory_folders
 from teamlore.instructions.sync.runner import Report, Sync
 from teamlore.instructions.sync.watch import watch
 from teamlore.local.git import repository_root
@@ -67,17 +66,11 @@ def sync_command(
 
 
 def _sync_once(job: Sync) -> Report:
-
     with Client() as client:
-        followed = import_memory_folders(client, job.namespace, dry_run=job.dry_run)
-        report = job.run(client)
-    report.saved, report.forgotten = followed.saved, followed.forgotten
-    report.notes[:0] = followed.warnings
-    return report
+        return job.run(client)
 
 
 def _watch(job: Sync) -> None:
-
     last_said = None
 
     def sync_and_tell() -> None:
@@ -89,7 +82,7 @@ def _watch(job: Sync) -> None:
         last_said = report.notes, report.problems
 
     with Client() as client:
-        watch(client, job.namespace, sync_and_tell)
+        watch(client, job.namespace, sync_and_tell, warn)
 
 
 def _did_something(report: Report) -> bool:

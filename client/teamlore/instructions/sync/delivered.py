@@ -1,4 +1,4 @@
-"""Tells hooks which memories a tool has read in its files. It imports little, as they must."""
+"""Tells hooks which memories a tool has already read in its files. It must be quick to import."""
 
 import os
 
@@ -26,7 +26,7 @@ def delivered_by_sync(tool: str, root: str | None) -> list[str]:
 
 
 def _still_holds(path: str, checksum: str) -> bool:
-    """`git clean` or a checkout may have taken the block away. Zeros are those of wide text."""
+    """`git clean` or a checkout may have taken the block away. NULs come from UTF-16."""
     try:
         with open(path, "rb") as stream:
             return checksum.encode() in stream.read().replace(b"\0", b"")

@@ -1,5 +1,6 @@
 """What sync has written on this machine. The format is stored, so it has a version."""
 
+import os
 from pathlib import Path
 
 import msgspec
@@ -23,7 +24,7 @@ class Record(Struct, kw_only=True):
 
 
 class Manifest(Struct, kw_only=True):
-    """`files` go by their real paths. `folders` are those that sync created."""
+    """`files` are keyed by their real paths. `folders` are those that sync created."""
 
     version: int = MANIFEST_VERSION
     files: dict[str, Record] = {}
@@ -43,7 +44,11 @@ class Manifest(Struct, kw_only=True):
     def save(self) -> None:
         atomic_write(manifest_file(), msgspec.json.encode(self), durable=True)
 
+    def record_of(self, file: Path) -> Record | None:
+        return self.files.get(os.path.realpath(file))
+
     def note_folders_for(self, file: Path) -> None:
+        """Remember the folders that writing the file will create, for an undo to remove."""
         missing = {str(folder) for folder in file.parents if not folder.exists()}
         self.folders = sorted({*self.folders, *missing})
 

@@ -1,38 +1,27 @@
-"""Works out every edit of a sync or an undo, and writes nothing."""
+"""Works out all the edits of a sync or an undo, before any of them is made."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass
 from difflib import unified_diff
-from math import inf
 from pathlib import Path
 
 from msgspec.structs import replace
 
-from teamlore.instructions.block import (
-    check_unedited,
-    checksum,
-    checksum_in,
-    holds_only,
-    with_block,
-    without_block,
-)
-from teamlore.instructions.sync.git_status import InRepository, is_led_astray, real
+from teamlore.instructions import block
+from teamlore.instructions.sync.git_status import RepositoryFile, is_tracked, links_outside
 from teamlore.instructions.sync.manifest import Manifest, Record
-from teamlore.instructions.sync.render import Rendered, Size, keys_of, render
-from teamlore.instructions.sync.targets import Router, Skipped, Target, is_tracked
-from teamlore.instructions.tool_files import Layer, Locations, SyncTool, listed_files, read_entry
-from teamlore.local.textfiles import LINE_END, Action, TextFile, usual_line_end
+from teamlore.instructions.sync.markdown import keys_of
+from teamlore.instructions.sync.render import Layers, Rendered, Room, render
+from teamlore.instructions.sync.targets import Router, Skipped, Target
+from teamlore.instructions.tool_files import Locations, SyncTool, listed_files, read_entry
+from teamlore.local.textfiles import Action, TextFile, real_path
 from teamlore_core.errors import Conflict, Invalid
-from teamlore_core.models.memories import Memory
-
-# Every session pays for the block, even with a tool that sets no limit.
-_BLOCK_CHARS = 24_000
 
 
 @dataclass(frozen=True)
 class Edit:
-    """`text` is None for no file, and `record` for no block."""
+    """One file's change. `text` is None to delete it, and `record` is None if it has no block."""
 
     file: TextFile
     text: str | None
@@ -48,78 +37,31 @@ class Edit:
         return "\n".join(unified_diff(old, new, name, name, n=0, lineterm=""))
 
     def apply(self, manifest: Manifest) -> None:
-        target = self.file.target
-        in_repository = InRepository.of(target)
+        target, record = self.file.target, self.record
+        in_repository = RepositoryFile.of(target)
+        is_ours = record is not None and record.created_with is not None
         if self.action != "keep":
             self.file.check_writable(self.text or "")
-        if self.record and self.text is not None:
-            if in_repository and self.record.created_with is not None and not self.record.tracked:
+        if record:
+            if in_repository and is_ours and not record.tracked:
                 in_repository.exclude()
             manifest.note_folders_for(target)
-            if self.action != "keep":
-                self.file.write(self.text)
-            # Git overwrites an ignored file without a word, so the user's text is never hidden.
-            if in_repository and self.record.created_with is None:
-                in_repository.stop_excluding()
-            manifest.files[str(target)] = self.record
-            return
         if self.action == "delete":
             self.file.delete()
-        elif self.action == "update":
+        elif self.action != "keep":
             self.file.write(self.text or "")
-        if in_repository:
+        # Git overwrites an ignored file without a word, so the user's text is never hidden.
+        if in_repository and not is_ours:
             in_repository.stop_excluding()
-        manifest.files.pop(str(target), None)
-        manifest.remove_folders_of(target)
-
-
-def writing(
-    file: TextFile, target: Target, body: str, record: Record, *, comment: str = ""
-) -> Edit:
-    check_unedited(file.text)
-    record.checksum = checksum(body)
-    text = with_block(file.text if file.exists else target.preamble, body, comment=comment)
-    return Edit(file, text, record)
-
-
-def removal(file: TextFile, created_with: str | None) -> Edit:
-    """A file that sync created goes too, unless the user has written in it since."""
-    check_unedited(file.text)
-    is_spent = created_with is not None and holds_only(file.text, created_with)
-    return Edit(file, without_block(file.text) if file.exists and not is_spent else None)
-
-
-class Ruler:
-    """Measures text as it would be in one file."""
-
-    def __init__(self, file: TextFile, target: Target) -> None:
-        self._file, self._target = file, target
-        self._own = without_block(file.text) if file.exists else target.preamble
-        self._eol = usual_line_end(file.text)
-
-    def size(self, lines: str) -> Size:
-        return self._measure(f"{lines}\n".replace("\n", self._eol))
-
-    def room(self, bytes_elsewhere: int) -> Size:
-        """Return what the limits leave, after the user's text and the markers."""
-        used, slots = self._measure(with_block(self._own, "")), self._target.slots
-        in_all = min((slot.max_total_bytes or inf for slot in slots), default=inf)
-        limit = Size(
-            min([inf, *(slot.max_lines or inf for slot in slots)]),
-            min([used.chars + _BLOCK_CHARS, *(slot.max_chars or inf for slot in slots)]),
-            min([in_all - bytes_elsewhere, *(slot.max_bytes or inf for slot in slots)]),
-        )
-        return limit - used
-
-    def _measure(self, text: str) -> Size:
-        return Size(len(LINE_END.findall(text)), len(text), len(text.encode(self._file.encoding)))
-
-
-Layers = Mapping[Layer, list[Memory]]
+        if record:
+            manifest.files[str(target)] = record
+        else:
+            manifest.files.pop(str(target), None)
+            manifest.remove_folders_of(target)
 
 
 class Plan:
-    """A file with a problem is left alone, and does not hold up the others."""
+    """`chosen` are the tools to sync, and `present` all that are in use on this machine."""
 
     def __init__(
         self,
@@ -132,7 +74,7 @@ class Plan:
     ) -> None:
         self._where, self._manifest, self._chosen, self._tracked = where, manifest, chosen, tracked
         self._router = Router(where, present, manifest, tracked=tracked)
-        self._untouchable: set[Path] = set()
+        self._failed: set[Path] = set()
         self.edits: dict[Path, Edit] = {}
         self.rendered: dict[Path, Rendered] = {}
         self.notes: list[str] = []
@@ -144,8 +86,8 @@ class Plan:
         targets = self._router.targets
         # Global files come first, since the lines in them need not be in a project's.
         for target in sorted(targets.values(), key=lambda each: each.root is not None):
-            with self._guarding(target.path):
-                self._fill(target, layers)
+            with self._reporting(target.path):
+                self._render(target, layers)
         for tool in self._chosen:
             self._list_files(tool)
         self._clear_the_rest(undo=False)
@@ -158,35 +100,33 @@ class Plan:
             if not (paths := self._where.paths(slot.paths)):
                 continue
             try:
-                with self._guarding(*paths):
+                with self._reporting(*paths):
                     self._router.route(tool, slot)
             except Skipped as reason:
                 if any(layers.get(layer) for layer in slot.holds):
                     self.notes.append(f"{tool.name} gets no {slot.holds[0]} memory: {reason}")
 
-    def _fill(self, target: Target, layers: Layers) -> None:
+    def _render(self, target: Target, layers: Layers) -> None:
         file = TextFile.read(target.path)
         allowed = {
             layer: [each for each in layers.get(layer, ()) if each.scope in target.scopes]
             for layer in target.layers
         }
-        ruler = Ruler(file, target)
-        room = ruler.room(self._bytes_elsewhere(target))
-        rendered = render(allowed, self._known(target, file), room, ruler.size)
+        room = Room(file, target, self._bytes_elsewhere(target))
+        rendered = render(allowed, self._known(target, file), room)
         if rendered.body:
-            record = self._record(file, target, rendered.delivered)
-            self.edits[file.target] = writing(file, target, rendered.body, record)
+            self._write_block(file, target, rendered.body, rendered.delivered)
             if target.exposure == "visible":
                 self.notes.append(f"{file.path} is yours, and a commit of it would take the block.")
-        elif checksum_in(file.text) or str(file.target) in self._manifest.files:
-            self.edits[file.target] = removal(file, self._created_with(file, target.preamble))
+        elif block.checksum_in(file.text) or self._manifest.record_of(file.path):
+            self._remove_block(file, target.preamble)
         if rendered.left_out and not rendered.body:
             self.notes.append(f"{file.path} has no room for any note within its limit.")
         self.rendered[file.target] = rendered
 
     def _known(self, target: Target, file: TextFile) -> set[str]:
         """Return the keys of the lines that all who get this file read anyway."""
-        own = keys_of(without_block(file.text))
+        own = keys_of(block.without_block(file.text))
         if target.exposure != "private":  # It must not depend on this machine's other files.
             return own
         readers = (tool for tool in self._chosen if tool.name in target.tools)
@@ -197,18 +137,18 @@ class Plan:
         for path in self._router.loaded_by(tool):
             with suppress(Invalid):
                 text = TextFile.read(path).text
-                stays = checksum_in(text) and not self._tracked and self._is_teams(path)
-                keys |= keys_of(text if stays else without_block(text))
+                stays = block.checksum_in(text) and not self._tracked and self._has_team_block(path)
+                keys |= keys_of(text if stays else block.without_block(text))
         for path, rendered in self.rendered.items():
             if tool.name in self._router.targets[path].tools:
                 keys |= rendered.keys
         return keys
 
-    def _is_teams(self, path: Path) -> bool:
+    def _has_team_block(self, path: Path) -> bool:
         """Say whether the file's block was put there with --tracked, by anyone."""
-        record = self._manifest.files.get(str(real(path)))
+        record = self._manifest.record_of(path)
         was_private = record and not record.tracked
-        is_that_block = record and record.checksum == checksum_in(TextFile.read(path).text)
+        is_that_block = record and record.checksum == block.checksum_in(TextFile.read(path).text)
         return is_tracked(path) and not (was_private and is_that_block)
 
     def _bytes_elsewhere(self, target: Target) -> int:
@@ -233,19 +173,16 @@ class Plan:
         for slot in tool.files:
             if not (slot.listed_in and (config := self._where.path(slot.listed_in))):
                 continue
-            edits = (self.edits.get(real(path)) for path in self._where.paths(slot.paths))
+            edits = (self.edits.get(real_path(path)) for path in self._where.paths(slot.paths))
             if not (written := [edit.file.path for edit in edits if edit and edit.record]):
                 continue
             files += written
-            with self._guarding(config):
+            with self._reporting(config):
                 if self._router.may_list_files_in(tool, config):
-                    root = self._router.targets[real(written[0])].root
+                    root = self._router.targets[real_path(written[0])].root
                     target = Target(config, root, "private", "", set(), [], tools=[tool.name])
-                    file = TextFile.read(config)
-                    record = self._record(file, target, [])
-                    edit = writing(file, target, read_entry(files), record, comment="# ")
-                    self.edits[file.target] = edit
-                elif real(written[0]) not in map(real, listed_files(config)):
+                    self._write_block(TextFile.read(config), target, read_entry(files), [], "# ")
+                elif real_path(written[0]) not in map(real_path, listed_files(config)):
                     self.notes.append(
                         f"{tool.name} reads {written[0]} only once you add it to `read:` in "
                         f"{config}, or pass it with --read."
@@ -254,17 +191,16 @@ class Plan:
     def _clear_the_rest(self, *, undo: bool) -> None:
         """Take out the chosen tools' blocks that this plan does not write."""
         for path, preamble in self._possible_files().items():
-            if path not in self.edits and path not in self._untouchable:
-                with self._guarding(path):
+            if path not in self.edits and path not in self._failed:
+                with self._reporting(path):
                     self._clear(TextFile.read(path), preamble, undo=undo)
 
     def _clear(self, file: TextFile, preamble: str, *, undo: bool) -> None:
-        record = self._manifest.files.get(str(file.target))
-        if not (record or checksum_in(file.text)):
+        record = self._manifest.record_of(file.path)
+        if not (record or block.checksum_in(file.text)):
             return
-        if self._is_teams(file.path) and not (
-            self._tracked or (undo and record and record.tracked)
-        ):
+        may_clear_tracked = self._tracked or (undo and record and record.tracked)
+        if not may_clear_tracked and self._has_team_block(file.path):
             if record and not record.tracked:  # A checkout has put the team's file in its place.
                 self.edits[file.target] = Edit(file, file.text if file.exists else None)
         elif record and file.exists and (others := self._other_tools(record)):
@@ -272,10 +208,10 @@ class Plan:
             if undo:
                 self.notes.append(f"{file.path} keeps its block, for {', '.join(others)}.")
         else:
-            self.edits[file.target] = removal(file, self._created_with(file, preamble))
+            self._remove_block(file, preamble)
 
     def _possible_files(self) -> dict[Path, str]:
-        """Return each with its preamble. The table finds a block that the manifest has lost."""
+        """Return the files that may have a block, even if the manifest is lost, with preambles."""
         names, root = {tool.name for tool in self._chosen}, self._where.root
         found = {
             Path(path): ""
@@ -284,29 +220,41 @@ class Plan:
         }
         for slot in (slot for tool in self._chosen for slot in tool.files):
             for path in self._where.paths(filter(None, [*slot.paths, slot.listed_in])):
-                if str(real(path)) in self._manifest.files or (root and is_led_astray(root, path)):
+                if self._manifest.record_of(path) or (root and links_outside(root, path)):
                     continue
                 with suppress(Invalid):
-                    if checksum_in(TextFile.read(path).text):
-                        found[real(path)] = slot.preamble
+                    if block.checksum_in(TextFile.read(path).text):
+                        found[real_path(path)] = slot.preamble
         return found
 
-    def _record(self, file: TextFile, target: Target, delivered: list[str]) -> Record:
-        earlier = self._manifest.files.get(str(file.target))
-        return Record(
+    def _write_block(
+        self, file: TextFile, target: Target, body: str, delivered: list[str], comment: str = ""
+    ) -> None:
+        block.check_unedited(file.text)
+        earlier = self._manifest.record_of(file.path)
+        record = Record(
             root=str(target.root) if target.root else None,
             tools=sorted({*target.tools, *(self._other_tools(earlier) if earlier else ())}),
-            checksum="",
+            checksum=block.checksum(body),
             delivered=delivered,
             tracked=target.exposure == "tracked",
             created_with=self._created_with(file, target.preamble),
         )
+        text = file.text if file.exists else target.preamble
+        self.edits[file.target] = Edit(file, block.with_block(text, body, comment=comment), record)
+
+    def _remove_block(self, file: TextFile, preamble: str) -> None:
+        """A file that sync created goes too, unless the user has written in it since."""
+        block.check_unedited(file.text)
+        stays = file.exists and self._created_with(file, preamble) is None
+        self.edits[file.target] = Edit(file, block.without_block(file.text) if stays else None)
 
     def _created_with(self, file: TextFile, preamble: str) -> str | None:
+        """Return what sync began the file with, or None if the user has written in it."""
         if not file.exists:
             return preamble
-        if record := self._manifest.files.get(str(file.target)):
-            is_untouched = holds_only(file.text, record.created_with or "")
+        if record := self._manifest.record_of(file.path):
+            is_untouched = block.holds_only(file.text, record.created_with or "")
             return record.created_with if is_untouched and not is_tracked(file.path) else None
         return preamble if self._router.is_ours(file.path, preamble) else None
 
@@ -314,11 +262,12 @@ class Plan:
         return sorted(set(record.tools) - {tool.name for tool in self._chosen})
 
     @contextmanager
-    def _guarding(self, *paths: Path) -> Iterator[None]:
+    def _reporting(self, *paths: Path) -> Iterator[None]:
+        """Turn an error into one of `problems`, and leave only these files alone."""
         try:
             yield
         except (Conflict, Invalid) as error:
-            self._untouchable.update(map(real, paths))
+            self._failed.update(map(real_path, paths))
             problem = f"{paths[0]}: {error}" if isinstance(error, Conflict) else str(error)
             if problem not in self.problems:
                 self.problems.append(problem)

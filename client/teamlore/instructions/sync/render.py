@@ -1,134 +1,22 @@
-"""Words the block: each thing once, and what matters most where not all of it fits."""
+"""Writes the block's text: each thing once, and the most useful first if not all of it fits."""
 
 import re
-import unicodedata
-from collections import defaultdict
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Mapping
 from dataclasses import dataclass, field
+from math import inf
+from operator import sub
 
+from teamlore.instructions.block import with_block, without_block
+from teamlore.instructions.sync.markdown import Line, Repeats, safe_lines, sanitized
+from teamlore.instructions.sync.targets import Target
 from teamlore.instructions.tool_files import Layer
-from teamlore.local.textfiles import LINE_END
+from teamlore.local.textfiles import LINE_END, TextFile, usual_line_end
 from teamlore_core.models.memories import Memory
 from teamlore_core.quoting import CLOSING, OPENING
 from teamlore_core.sentences import clip
 
-_FENCE = re.compile(r"(?P<indent> *)(?P<mark>`{3,}(?=[^`]*$)|~{3,})")
-_LEAD = re.compile(r"\s*(?:(?:[-*+>]|#+|\d+[.)])\s+)*(?:\[[^\[\]]*\]\s)?")
-_UNSEEN = re.compile(
-    "[\x00-\x08\x0b\x0c\x0e-\x1f\x7f-\x9f\u2028-\u202e\u2066-\u2069\ufeff\U000e0000-\U000e007f]"
-)
-_GAP = r"[\s\xad\u200b-\u200f\u2060-\u2064]*+"
-_OUR_TAGS = re.compile(rf"<(?={_GAP}/?{_GAP}(?:team-notes|system)|!--\s*teamlore)", re.IGNORECASE)
-_COMMENT_OR_CLOSING_TAG = re.compile(r"<(?=!--|/[A-Za-z])")
-_IMPORT = re.compile(r"(?<![A-Za-z0-9])@(?=\S)")
-# Tools follow no import in a fence, where `@` is mostly a decorator. This is for any that does.
-_IMPORT_FROM_AFAR = re.compile(r"(?<![A-Za-z0-9])@(?=[~./\\]|[A-Za-z]:[/\\]|\S*\.\.)")
-_WIDE_AT = "\uff20"
-
-
-@dataclass(frozen=True)
-class Line:
-    """One line, or one code fence."""
-
-    text: str
-    is_fence: bool = False
-
-    @property
-    def is_heading(self) -> bool:
-        return bool(re.match(r" {0,3}#+\s", self.text))
-
-    @property
-    def key(self) -> str:
-        """The same for a repeat, whatever its bullet, case and spacing. Empty for no statement."""
-        if self.is_fence:
-            return self.text
-        text = unicodedata.normalize("NFKC", _LEAD.sub("", self.text, count=1))
-        key = " ".join(text.casefold().split()).rstrip(".;!")
-        return key if any(map(str.isalnum, key)) and not self.is_heading else ""
-
-
-def safe_lines(text: str) -> list[Line]:
-    lines = (_UNSEEN.sub(" ", line).rstrip() for line in LINE_END.split(text))
-    return [
-        _fence(opening, lines) if (opening := _FENCE.match(line)) else Line(harmless(line))
-        for line in lines
-    ]
-
-
-def keys_of(text: str) -> set[str]:
-    return {piece.key for piece in safe_lines(text)} - {""}
-
-
-def harmless(line: str) -> str:
-    """Return a line that ends no block, hides nothing in a comment, and imports no file."""
-    line = _OUR_TAGS.sub("‹", _UNSEEN.sub(" ", line))
-    return _IMPORT.sub(_WIDE_AT, _COMMENT_OR_CLOSING_TAG.sub("‹", line))
-
-
-def _fence(opening: re.Match[str], lines: Iterator[str]) -> Line:
-    """Take lines up to the fence's end, which is supplied if it is missing."""
-    indent, mark = len(opening["indent"]), opening["mark"]
-    taken = [opening.string[indent:]]
-    for line in lines:
-        dedented = line[:indent].lstrip(" ") + line[indent:]
-        if re.fullmatch(rf"(?: {{0,3}}| ?\t ?){mark}{mark[0]}*", dedented):
-            break
-        taken.append(dedented)
-    code = _OUR_TAGS.sub("‹", "\n".join([*taken, mark]))
-    return Line(_IMPORT_FROM_AFAR.sub(_WIDE_AT, code), is_fence=True)
-
-
-_OF_A_LIST = re.compile(r"^\s|^\d+[.)]\s|[:：][*_]*$")
-
-
-class Said:
-    """The keys of what has been said. Under a title, or of some files, it holds only there."""
-
-    def __init__(self, known: set[str]) -> None:
-        self.plainly = set(known)
-        self._within: dict[tuple[str | None, ...], set[str]] = defaultdict(set)
-
-    def without_repeats(self, memory: Memory, whole: list[Line]) -> list[Line]:
-        """Fences, headings and a list stay if anything else does."""
-        there = self._of_subject(memory)
-
-        def is_said(key: str) -> bool:
-            return key in self.plainly or key in there
-
-        # The user's own text is known line by line.
-        for keys in (_statements(whole), {piece.key for piece in whole} - {""}):
-            if keys and all(map(is_said, keys)):
-                return []
-        start = _start_of_list(whole)
-        fresh = [piece for piece in whole[:start] if piece.is_fence or not is_said(piece.key)]
-        fresh += whole[start:]
-        while fresh and not fresh[0].text:
-            del fresh[0]
-        return fresh
-
-    def add(self, memory: Memory, written: list[Line]) -> None:
-        self._of_subject(memory).update(_statements(written))
-
-    def _of_subject(self, memory: Memory) -> set[str]:
-        files = [each for each in memory.files if each not in memory.content]
-        return self._within[memory.title, *files] if memory.title or files else self.plainly
-
-
-def _statements(whole: list[Line]) -> set[str]:
-    """Return the key of each line before a list, and one for all that follows."""
-    start = _start_of_list(whole)
-    listed = "\n".join(piece.key for piece in whole[start:] if piece.key)
-    return {listed, *(piece.key for piece in whole[:start])} - {""}
-
-
-def _start_of_list(whole: list[Line]) -> int:
-    """A step, a nested line or an item under "Never do these:" means something only in place."""
-    for at, piece in enumerate(whole):
-        if not piece.is_fence and _OF_A_LIST.search(piece.text):
-            return max(at - 1, 0) if piece.text[0].isspace() else at
-    return len(whole)
-
-
+# Every session pays for the block, even with a tool that sets no limit.
+_BLOCK_CHARS = 24_000
 _HEADINGS: dict[Layer, str] = {
     "project": "## Team memory: this project",
     "task": "## Team memory: this task",
@@ -140,19 +28,33 @@ _INSIGHT = re.compile(r"^[\s*_-]*(?:bug|fix|pattern|decision)[*_]*:", re.IGNOREC
 _GIST_CHARS = 300
 _FILES_NAMED = 3
 
+Layers = Mapping[Layer, list[Memory]]
 
-@dataclass(frozen=True)
-class Size:
-    lines: float
-    chars: float
-    bytes: float
 
-    def __sub__(self, other: "Size") -> "Size":
-        return Size(self.lines - other.lines, self.chars - other.chars, self.bytes - other.bytes)
+class Room:
+    """The lines, characters and bytes that a file's limits leave for the block's text."""
 
-    @property
-    def is_overdrawn(self) -> bool:
-        return min(self.lines, self.chars, self.bytes) < 0
+    def __init__(self, file: TextFile, target: Target, bytes_elsewhere: int) -> None:
+        self._encoding, self._eol = file.encoding, usual_line_end(file.text)
+        own = without_block(file.text) if file.exists else target.preamble
+        used = self._measure(with_block(own, ""))
+        self._left: tuple[float, ...] = (inf, _BLOCK_CHARS, inf)
+        for slot in target.slots:
+            most_bytes = min(slot.max_bytes or inf, (slot.max_total_bytes or inf) - bytes_elsewhere)
+            most = (slot.max_lines or inf, slot.max_chars or inf, most_bytes)
+            self._left = tuple(map(min, self._left, map(sub, most, used)))
+
+    def fits(self, text: str) -> bool:
+        return min(self._left_after(text)) >= 0
+
+    def take(self, text: str) -> None:
+        self._left = self._left_after(text)
+
+    def _left_after(self, text: str) -> tuple[float, ...]:
+        return tuple(map(sub, self._left, self._measure(f"{text}\n".replace("\n", self._eol))))
+
+    def _measure(self, text: str) -> tuple[int, int, int]:
+        return len(LINE_END.findall(text)), len(text), len(text.encode(self._encoding))
 
 
 @dataclass
@@ -166,35 +68,33 @@ class Rendered:
     keys: set[str] = field(default_factory=set)
 
 
-def render(
-    layers: Mapping[Layer, list[Memory]], known: set[str], room: Size, size: Callable[[str], Size]
-) -> Rendered:
-    """Fit the notes in `room`, less the lines whose keys are `known`. `size` measures lines."""
+def render(layers: Layers, known: set[str], room: Room) -> Rendered:
+    """Write as many memories as there is room for, less the lines whose keys are `known`."""
     ranked = [(layer, memory) for layer, memories in layers.items() for memory in memories]
-    ranked.sort(key=lambda pair: _worth(pair[1]), reverse=True)
-    room -= size(_body({layer: [] for layer, _ in ranked}, left_out=len(ranked)))
+    ranked.sort(key=lambda pair: _priority(pair[1]), reverse=True)
+    room.take(_body({layer: [] for layer, _ in ranked}, left_out=len(ranked)))
     result, kept = Rendered(), list[tuple[Layer, Memory, str]]()
-    said = Said(known)
+    repeats = Repeats(known)
     for layer, memory in ranked:
-        if fresh := said.without_repeats(memory, safe_lines(_text(memory))):
+        if fresh := repeats.new_lines(memory, safe_lines(_text(memory))):
             entry = _entry(memory, fresh)
-            if (rest := room - size(entry)).is_overdrawn:
+            if not room.fits(entry):
                 result.left_out += 1
                 continue
-            room = rest
+            room.take(entry)
             kept.append((layer, memory, entry))
-            said.add(memory, fresh)
+            repeats.add(memory, fresh)
         if memory.kind == "notes":
             result.delivered.append(memory.id)
     sections: dict[Layer, list[str]] = {}
     for layer, _, entry in sorted(kept, key=lambda each: (each[1].valid_from, each[1].id)):
         sections.setdefault(layer, []).append(entry)
     result.body = _body(sections, result.left_out) if kept else ""
-    result.written, result.keys = len(kept), said.plainly - known
+    result.written, result.keys = len(kept), repeats.general - known
     return result
 
 
-def _worth(memory: Memory) -> tuple[object, ...]:
+def _priority(memory: Memory) -> tuple[object, ...]:
     is_heading = "\n" not in memory.content and Line(memory.content).is_heading
     is_insight = (
         memory.recognised_as or "decision" in memory.tags or _INSIGHT.search(memory.content)
@@ -210,7 +110,7 @@ def _text(memory: Memory) -> str:
 
 
 def _entry(memory: Memory, content: list[Line]) -> str:
-    lines = "\n".join(piece.text for piece in content).rstrip().split("\n")
+    lines = "\n".join(line.text for line in content).rstrip().split("\n")
     label = _label(memory)
     if label and (content[0].is_fence or content[0].is_heading):
         lines.insert(0, "")
@@ -229,7 +129,7 @@ def _label(memory: Memory) -> str:
         memory.stale and "possibly stale",
     ]
     label = " ".join("; ".join(fact for fact in facts if isinstance(fact, str)).split())
-    return label and f"[{harmless(label.translate(str.maketrans('[]', '()')))}]"
+    return label and f"[{sanitized(label.translate(str.maketrans('[]', '()')))}]"
 
 
 def _body(sections: Mapping[Layer, list[str]], left_out: int) -> str:

@@ -1,24 +1,26 @@
-"""Runs a sync or an undo, and reports on it."""
+"""Runs a sync or an undo from start to end, and reports on it."""
 
 from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import dataclass
+from functools import partial
 from pathlib import Path
-from typing import Unpack
+from typing import Any
 
 from filelock import FileLock
 from msgspec import Struct
 
 from teamlore.instructions.sync.delivered import manifest_file
+from teamlore.instructions.sync.git_status import is_tracked
 from teamlore.instructions.sync.manifest import Manifest
-from teamlore.instructions.sync.plan import Edit, Layers, Plan
-from teamlore.instructions.sync.render import Rendered
-from teamlore.instructions.sync.targets import is_tracked
+from teamlore.instructions.sync.plan import Edit, Plan
+from teamlore.instructions.sync.render import Layers, Rendered
+from teamlore.instructions.sync.upload import upload_memory_folders
 from teamlore.instructions.tool_files import Layer, Locations, SyncTool, load_tools, named_tool
 from teamlore.local.git import current_branch
 from teamlore.local.textfiles import Action
-from teamlore.sdk.calls.memories import Filters
 from teamlore.sdk.client import Client
+from teamlore.sdk.pagination import fetch_all
 from teamlore_core import limits
 from teamlore_core.errors import Conflict, Invalid, NotFound
 from teamlore_core.models.memories import Memory
@@ -26,51 +28,8 @@ from teamlore_core.names import GLOBAL, name_key
 
 _KEY_TAGS = ("decision", "bug")
 _MEMORY_TOOL_REFS = "/memories/"
-# A file holds a few hundred notes, so the newest pages are enough however large a namespace is.
-_PAGES = 2
-
-
-def gather(
-    client: Client, namespace: str | None, task: str | None, session: str | None
-) -> dict[Layer, list[Memory]]:
-    layers: dict[Layer, list[Memory]] = {"global": []}
-    with suppress(NotFound):  # A bot reads it only with a grant.
-        layers["global"] = _fetch(client, GLOBAL, lifetime="persistent")
-    if namespace and name_key(namespace) != GLOBAL:
-        layers["project"] = _fetch(client, namespace, lifetime="persistent")
-    if namespace and task:
-        layers["task"] = _fetch(client, namespace, lifetime="task", task=task)
-    if namespace and session:
-        layers["session"] = _fetch(client, namespace, lifetime="session", session=session)
-    return layers
-
-
-def _fetch(client: Client, namespace: str, **filters: Unpack[Filters]) -> list[Memory]:
-    notes: Filters = {**filters, "kind": "notes"}
-    found = _newest(client, namespace, notes)
-    if len(found) == _PAGES * limits.PAGE_ITEMS:
-        found += _newest(client, namespace, {**notes, "tags": _KEY_TAGS})
-    found += _newest(client, namespace, {**filters, "kind": "documents", "tags": ["decision"]})
-    return list({memory.id: memory for memory in found if _belongs(memory)}.values())
-
-
-def _newest(client: Client, namespace: str, filters: Filters) -> list[Memory]:
-    current: Filters = {**filters, "status": "current"}
-    found: list[Memory] = []
-    cursor = None
-    for _ in range(_PAGES):
-        page = client.memories(namespace, cursor=cursor, limit=limits.PAGE_ITEMS, **current)
-        found += page.items
-        if not (cursor := page.next):
-            break
-    return found
-
-
-def _belongs(memory: Memory) -> bool:
-    if memory.kind == "documents" and memory.recognised_as != "decision":
-        return False
-    is_working_file = (memory.ref or "").startswith(_MEMORY_TOOL_REFS)
-    return not (memory.in_review or memory.captured == "trace" or is_working_file)
+# A file holds a few hundred notes, so the newest are enough however large a namespace is.
+_NEWEST = 2 * limits.PAGE_ITEMS
 
 
 class FileReport(Struct, kw_only=True):
@@ -87,7 +46,7 @@ class Report(Struct, kw_only=True):
     files: list[FileReport]
     notes: list[str]
     problems: list[str]
-    # The memory folders' passages.
+    # How many of the memory folders' passages were saved and forgotten.
     saved: int = 0
     forgotten: int = 0
 
@@ -105,17 +64,18 @@ class Sync:
     only_tracked: bool = False
 
     def run(self, client: Client) -> Report:
-        """All is fetched before anything is written, so a failure to fetch empties no block."""
-        task = current_branch(self.root) if self.root else None
-        return self.write(gather(client, self.namespace if self.root else None, task, self.session))
-
-    def write(self, layers: Layers) -> Report:
-        return self._carry_out(layers)
+        """Everything is fetched before anything is written, so an outage empties no block."""
+        uploaded = upload_memory_folders(client, self.namespace, dry_run=self.dry_run)
+        report = self.write(self._fetch(client))
+        report.saved, report.forgotten = uploaded.saved, uploaded.forgotten
+        report.notes[:0] = uploaded.warnings
+        return report
 
     def undo(self) -> Report:
-        return self._carry_out(None)
+        return self.write(None)
 
-    def _carry_out(self, layers: Layers | None) -> Report:
+    def write(self, layers: Layers | None) -> Report:
+        """Put these memories in the tools' files or, given None, take the blocks out."""
         where, table = Locations(self.root, self.namespace), load_tools()
         named = [named_tool(table, name) for name in self.tools]
         with FileLock(f"{manifest_file()}.lock"):
@@ -130,19 +90,32 @@ class Sync:
                 plan.sync(layers)
             if not chosen:
                 plan.notes.append("No coding tool was found here. Name one with --tool.")
-            edits = [
-                e for path, e in plan.edits.items() if not self.only_tracked or is_tracked(path)
-            ]
+            edits = list(plan.edits.values())
+            if self.only_tracked:
+                edits = [edit for edit in edits if is_tracked(edit.file.target)]
             if not self.dry_run:
                 edits = _apply(edits, manifest, plan.problems)
         files = [self._report(edit, plan) for edit in edits if edit.record or edit.action != "keep"]
         changed = any(file.action != "keep" for file in files)
         return Report(changed=changed, files=files, notes=plan.notes, problems=plan.problems)
 
+    def _fetch(self, client: Client) -> Layers:
+        layers: dict[Layer, list[Memory]] = {"global": []}
+        with suppress(NotFound):  # A bot reads it only with a grant.
+            layers["global"] = _guidance(client, GLOBAL, lifetime="persistent")
+        if self.root and (name := self.namespace):
+            if name_key(name) != GLOBAL:
+                layers["project"] = _guidance(client, name, lifetime="persistent")
+            if task := current_branch(self.root):
+                layers["task"] = _guidance(client, name, lifetime="task", task=task)
+            if session := self.session:
+                layers["session"] = _guidance(client, name, lifetime="session", session=session)
+        return layers
+
     def _is_in_use(self, tool: SyncTool, where: Locations, manifest: Manifest) -> bool:
         """A tool that was once named is kept up to date, until an undo."""
         here = (each for each in manifest.files.values() if each.root in (None, str(self.root)))
-        return tool.is_installed(where) or any(tool.name in record.tools for record in here)
+        return where.is_installed(tool) or any(tool.name in record.tools for record in here)
 
     def _report(self, edit: Edit, plan: Plan) -> FileReport:
         rendered = plan.rendered.get(edit.file.target, Rendered())
@@ -154,6 +127,23 @@ class Sync:
             left_out=rendered.left_out,
             diff=edit.diff() if self.dry_run else None,
         )
+
+
+def _guidance(client: Client, namespace: str, **filters: Any) -> list[Memory]:
+    """Fetch the current notes and decision records that belong in an instruction file."""
+    newest = partial(fetch_all, client.memories, namespace, most=_NEWEST, status="current")
+    found = newest(kind="notes", **filters).items
+    if len(found) == _NEWEST:
+        found += newest(kind="notes", tags=_KEY_TAGS, **filters).items
+    found += newest(kind="documents", tags=["decision"], **filters).items
+    return list({memory.id: memory for memory in found if _belongs(memory)}.values())
+
+
+def _belongs(memory: Memory) -> bool:
+    if memory.kind == "documents" and memory.recognised_as != "decision":
+        return False
+    is_working_file = (memory.ref or "").startswith(_MEMORY_TOOL_REFS)
+    return not (memory.in_review or memory.captured == "trace" or is_working_file)
 
 
 def _apply(edits: list[Edit], manifest: Manifest, problems: list[str]) -> list[Edit]:

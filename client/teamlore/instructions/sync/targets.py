@@ -6,13 +6,14 @@ from typing import Literal
 
 from teamlore.instructions.block import checksum_in, holds_only
 from teamlore.instructions.rules import applicable_rules
-from teamlore.instructions.sync.git_status import InRepository, is_led_astray, real
+from teamlore.instructions.sync.git_status import RepositoryFile, is_tracked, links_outside
 from teamlore.instructions.sync.manifest import Manifest
 from teamlore.instructions.tool_files import Layer, Locations, Slot, SyncTool, listed_files
-from teamlore.local.textfiles import TextFile
+from teamlore.local.git import git_tracks
+from teamlore.local.textfiles import TextFile, real_path
 from teamlore_core.errors import Invalid
 
-# No repository would commit a private file. A visible one is the user's, and in `git status`.
+# Git ignores a private file, lists a visible one as untracked, and would commit a tracked one.
 Exposure = Literal["private", "visible", "tracked"]
 
 
@@ -22,7 +23,7 @@ class Skipped(Exception):
 
 @dataclass
 class Target:
-    """One real file. `slots` and `scopes` bind it for all its readers, not just for `tools`."""
+    """A file to write. Its `slots` and `scopes` are those of every tool that reads it."""
 
     path: Path
     root: Path | None
@@ -44,15 +45,15 @@ class Router:
         self._may_write_tracked = tracked
         self.targets: dict[Path, Target] = {}
 
-    def route(self, tool: SyncTool, slot: Slot) -> Target:
+    def route(self, tool: SyncTool, slot: Slot) -> None:
+        """Add the slot's file to `targets`, or raise Skipped."""
         path, exposure = self._choose(slot)
-        if real(path) not in self.targets:
-            self.targets[real(path)] = self._target(slot, path, exposure)
-        target = self.targets[real(path)]
+        if real_path(path) not in self.targets:
+            self.targets[real_path(path)] = self._target(slot, path, exposure)
+        target = self.targets[real_path(path)]
         layers = slot.holds if exposure == "private" else slot.holds[:1]
         target.layers += [layer for layer in layers if layer not in target.layers]
         target.tools.append(tool.name)
-        return target
 
     def loaded_by(self, tool: SyncTool) -> list[Path]:
         """Return the files that the tool reads in every session, as they are now."""
@@ -62,26 +63,36 @@ class Router:
             paths += existing[:1] if slot.first_only else existing
         if root := self._where.root:
             unconditional = (root / rule["path"] for rule in applicable_rules(str(root), []))
-            paths += [path for path in unconditional if self._names(tool.rules, path)]
+            paths += [path for path in unconditional if self._is_among(tool.rules, path)]
         return paths
 
     def is_ours(self, path: Path, preamble: str = "") -> bool:
         """Say whether the file holds nothing but what sync created it for."""
-        text, record = TextFile.read(path).text, self._manifest.files.get(str(real(path)))
+        text, record = TextFile.read(path).text, self._manifest.record_of(path)
         if record and record.created_with is None:
             return False
         if not record and not checksum_in(text):
             return False
         return holds_only(text, preamble) and not is_tracked(path)
 
-    def exposure(self, path: Path, preamble: str = "") -> Exposure:
-        if not (file := InRepository.of(path)):
+    def may_list_files_in(self, tool: SyncTool, config: Path) -> bool:
+        """Say whether sync may write Aider's settings. Its `read:` list would hide the user's."""
+        configs = self._where.paths(slot.listed_in for slot in tool.files if slot.listed_in)
+        try:
+            is_free = not config.exists() or self.is_ours(config)
+            hides = any(map(listed_files, configs[: configs.index(config)]))
+        except Invalid:
+            return False
+        return is_free and not hides and self._exposure(config) == "private"
+
+    def _exposure(self, path: Path, preamble: str = "") -> Exposure:
+        if not (file := RepositoryFile.of(path)):
             return "private"
-        if file.is_tracked():
+        if git_tracks(file.root, file.name):
             return "tracked"
         if not path.exists() or self.is_ours(path, preamble):
             return "private" if file.can_be_excluded() else "tracked"
-        return "private" if file.is_ignored_by_its_owner() else "visible"
+        return "private" if file.is_ignored_by_user() else "visible"
 
     def _choose(self, slot: Slot) -> tuple[Path, Exposure]:
         candidates = self._users_files(slot)
@@ -89,7 +100,7 @@ class Router:
             candidates = candidates[:1]
         else:
             candidates += self._where.paths(slot.create or slot.paths[:1])
-        exposures = {path: self.exposure(path, slot.preamble) for path in candidates}
+        exposures = {path: self._exposure(path, slot.preamble) for path in candidates}
         if self._may_write_tracked:
             candidates.sort(key=lambda path: exposures[path] != "tracked")
         obstacles = []
@@ -100,15 +111,16 @@ class Router:
         raise Skipped(obstacles[0])
 
     def _obstacle(self, slot: Slot, path: Path, exposure: Exposure) -> str | None:
-        if self._where.root and is_led_astray(self._where.root, path):
+        if self._where.root and links_outside(self._where.root, path):
             return f"a link in the repository leads {path} out of it."
         if exposure != "private" and slot.holds[0] in ("task", "session"):
             return f"git would commit {path}."
         if exposure == "tracked" and not self._may_write_tracked:
             return f"git tracks {path}, or would. Pass --tracked to write to it."
-        return self._hidden_by(path)
+        return self._would_hide(path)
 
-    def _hidden_by(self, new: Path) -> str | None:
+    def _would_hide(self, new: Path) -> str | None:
+        """Some tools read only the first file they find, so a new one may hide the user's."""
         for tool in self._present:
             for slot in (each for each in tool.files if each.first_only):
                 paths = self._where.paths(slot.paths)
@@ -125,28 +137,13 @@ class Router:
         scopes = {"shared", "coding", "personal"} if exposure == "private" else {"shared", "coding"}
         slots = []
         for tool in self._present:
-            naming = [each for each in tool.files if self._names(each.paths, path)]
-            if naming or self._names((*tool.also_reads, *tool.rules), path):
+            naming = [each for each in tool.files if self._is_among(each.paths, path)]
+            if naming or self._is_among((*tool.also_reads, *tool.rules), path):
                 scopes &= set(tool.scopes)
             slots += naming
         root = self._where.root if self._where.is_of_project(slot.paths[0]) else None
         return Target(path, root, exposure, slot.preamble, scopes, slots)
 
-    def _names(self, templates: tuple[str, ...], path: Path) -> bool:
+    def _is_among(self, templates: tuple[str, ...], path: Path) -> bool:
         named = (each for template in templates for each in self._where.matches(template))
-        return real(path) in map(real, named)
-
-    def may_list_files_in(self, tool: SyncTool, config: Path) -> bool:
-        """One `read:` list replaces any other, and the user's settings are theirs to edit."""
-        configs = self._where.paths(slot.listed_in for slot in tool.files if slot.listed_in)
-        try:
-            is_free = not config.exists() or self.is_ours(config)
-            hides = any(map(listed_files, configs[: configs.index(config)]))
-        except Invalid:
-            return False
-        return is_free and not hides and self.exposure(config) == "private"
-
-
-def is_tracked(path: Path) -> bool:
-    file = InRepository.of(path)
-    return bool(file and file.is_tracked())
+        return real_path(path) in map(real_path, named)

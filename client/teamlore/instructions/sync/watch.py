@@ -6,8 +6,7 @@ from collections.abc import Callable
 from contextlib import suppress
 from pathlib import Path
 
-from teamlore.cli.output import warn
-from teamlore.instructions.memory_folder import MemoryFolder, memory_folders
+from teamlore.instructions.sync.memory_folder import MemoryFolder, memory_folders
 from teamlore.local.git import current_branch
 from teamlore.sdk.client import Client
 from teamlore_core.errors import Conflict, Forbidden, Invalid, NotFound, TeamloreError, Unauthorized
@@ -17,57 +16,56 @@ _POLL_SECONDS = 1.0
 _SETTLE_SECONDS = 0.1
 
 
-def watch(client: Client, namespace: str | None, sync_once: Callable[[], None]) -> None:
+def watch(
+    client: Client, namespace: str | None, sync_once: Callable[[], None], warn: Callable[..., None]
+) -> None:
     """Call `sync_once` now and after each change, until Ctrl-C or SIGTERM."""
     previous = signal.signal(signal.SIGTERM, signal.default_int_handler)
     try:
         with suppress(KeyboardInterrupt):
-            _follow(client, namespace, sync_once)
+            _poll(client, namespace, sync_once, warn)
     finally:
         signal.signal(signal.SIGTERM, previous)
 
 
-def _follow(client: Client, namespace: str | None, sync_once: Callable[[], None]) -> None:
+def _poll(
+    client: Client, namespace: str | None, sync_once: Callable[[], None], warn: Callable[..., None]
+) -> None:
     folders = memory_folders(namespace)
     synced: object = None
-    is_away = False
+    is_down = False
     while True:
         try:
             # Taken before the sync, so that a change made during it is not missed.
-            state = (_settled(folders), current_branch(Path.cwd()), _mark(client, namespace))
+            state = (_stable_stamps(folders), current_branch(Path.cwd()), _mark(client, namespace))
             if state != synced:
-                _sync(sync_once)
+                try:
+                    sync_once()
+                except (Invalid, Conflict, Forbidden, NotFound) as error:
+                    warn(str(error))  # Trying again would not help before the next change.
                 synced = state
         except Unauthorized:
             raise
         except TeamloreError as error:
-            if not is_away:
+            if not is_down:
                 warn(f"{error} Waiting for the server; the files stay as they are.")
-            is_away = True
+            is_down = True
         else:
-            if is_away:
+            if is_down:
                 warn("the server is back.", label="Note")
-            is_away = False
+            is_down = False
         time.sleep(_POLL_SECONDS)
 
 
-def _sync(sync_once: Callable[[], None]) -> None:
-    """Report what asking again would not mend; the next change brings another try."""
-    try:
-        sync_once()
-    except (Invalid, Conflict, Forbidden, NotFound) as error:
-        warn(str(error))
-
-
 def _mark(client: Client, namespace: str | None) -> str:
-    """The project may get its namespace later, and a bot reads `global` only with a grant."""
+    """Return the server's change mark. Either namespace may be missing, or hidden from a bot."""
     for name in filter(None, (namespace, GLOBAL)):
         with suppress(NotFound):
             return client.changes(name).mark
     return ""
 
 
-def _settled(folders: list[MemoryFolder]) -> dict[Path, tuple[int, ...]]:
+def _stable_stamps(folders: list[MemoryFolder]) -> dict[Path, tuple[int, ...]]:
     """Wait out an editor's save, in the midst of which a file can be empty or missing."""
     before = _stamps(folders)
     while True:

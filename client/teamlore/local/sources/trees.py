@@ -10,7 +10,7 @@ from teamlore.local.git import (
     Blobs,
     git,
     git_entries,
-    is_ignored,
+    git_ignores,
     require_document_size,
     resolve_commit,
 )
@@ -93,7 +93,7 @@ class WorkingTree(Tree):
         if not real.is_relative_to(root):
             return None
         path = real.relative_to(root).as_posix()
-        return None if is_ignored(root, path) or path.startswith(".git/") else path
+        return None if git_ignores(root, path) or path.startswith(".git/") else path
 
     def read(self, ref: str) -> bytes:
         file = self.folder / ref

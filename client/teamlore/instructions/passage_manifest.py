@@ -1,4 +1,4 @@
-"""This machine's record of the memories that it made from files."""
+"""This machine's record of the passages that `migrate` and `sync` have saved as memories."""
 
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -55,9 +55,9 @@ class Manifest(Generic[Entry]):
 def open_manifest(
     client: Client, purpose: str, entry_type: type[Entry], *subject: str
 ) -> Iterator[Manifest[Entry]]:
-    """Hold the user's manifest, so that two processes take turns.
+    """Lock and read one of the user's manifests.
 
-    A user's id is unique to its server, and outlasts a change of that server's address.
+    It is named by the user's id, which is unique to a server and survives a change of its address.
     """
     stem = Path(state_folder(purpose), digest(client.health().user.id, *subject))
     with FileLock(stem.with_suffix(".lock")):
