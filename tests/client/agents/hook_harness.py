@@ -1,4 +1,4 @@
-"""Plays an agent's part towards the hooks, and a network's that fails."""
+"""Plays an agent towards the hooks, and a network that can fail."""
 
 import json
 import secrets
@@ -15,7 +15,9 @@ import pytest
 from cryptography import x509
 from cryptography.hazmat.primitives import hashes, serialization
 from cryptography.hazmat.primitives.asymmetric import ec
+from filelock import FileLock
 
+from teamlore.agents.hooks.queue import CaptureQueue
 from tests.harness import eventually
 
 
@@ -93,8 +95,8 @@ def repo(shell, writer):
     shell.git("init", "--quiet", "--initial-branch", "refunds")
     shell.git("remote", "add", "origin", f"https://{writer.namespace}.git")
     yield shell
-    for chore in queued_files(shell):  # With none left, the background process ends.
-        chore.unlink(missing_ok=True)
+    for file in queued_files(shell):  # With none left, the background process ends.
+        file.unlink(missing_ok=True)
 
 
 class Relay:
@@ -171,8 +173,16 @@ def self_signed(pem):
 
 
 @pytest.fixture
-def wire(repo, server):
+def relay(repo, server):
     between = Relay(server.url)
     repo.environment["TEAMLORE_URL"] = between.url
     yield between
     between.close()
+
+
+@pytest.fixture
+def no_background(repo, monkeypatch):
+    """Holds the queue's lock, so that background processes end at once. Put it after `relay`."""
+    monkeypatch.setenv("TEAMLORE_STATE_DIR", str(state_of(repo)))
+    with FileLock(CaptureQueue(repo.environment["TEAMLORE_URL"]).lock_file):
+        yield

@@ -2,6 +2,7 @@ import json
 
 from teamlore.agents.analysis import Lookup, analyze
 from teamlore.agents.transcripts.events import Boilerplate, Prompt, ToolCall, Usage
+from tests.client.desks import Desk
 
 
 def call(action, path, tokens, **fields):
@@ -37,11 +38,12 @@ def test_tokens_are_split_by_what_they_were_for():
     assert run.repeated_lookups == [Lookup("read api.py", 3), Lookup("search refund", 2)]
 
 
-def test_two_runs_are_compared(shell):
+def test_two_runs_are_compared(shell, monkeypatch):
+    desk = Desk(shell, monkeypatch)
     for name, words in (("without", 40), ("with", 10)):
         message = {"role": "user", "content": "w " * words}
         line = {"type": "user", "uuid": "1", "sessionId": name, "message": message}
         (shell.folder / f"{name}.jsonl").write_text(json.dumps(line) + "\n")
-    printed = shell.run("analyze", "without.jsonl", "with.jsonl").stdout
+    printed = desk.run("analyze", "without.jsonl", "with.jsonl").stdout
     assert "Task tokens 40 (100%) 10 (100%) -75%" in " ".join(printed.split())
-    assert "none.jsonl" in shell.run("analyze", "none.jsonl", expect=2).stderr
+    assert "none.jsonl" in desk.run("analyze", "none.jsonl", expect=2).stderr

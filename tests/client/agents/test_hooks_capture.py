@@ -5,14 +5,14 @@ from tests.client.agents.hook_harness import (
     Agent,
     on_disk,
     queued_files,
+    relay,
     repo,
     settle,
     state_of,
-    wire,
 )
 from tests.harness import eventually
 
-__all__ = ["repo", "wire"]
+__all__ = ["relay", "repo"]
 
 DECISION = "We decided to use the ledger service for refunds, because Stripe cannot split them."
 OTHER = "We decided to use Redis for carts instead of Postgres, because carts expire."
@@ -35,8 +35,8 @@ def end(agent):
 
 
 def let_a_batch_pass(shell):
-    for chore in queued_files(shell):
-        os.utime(chore, (time.time() - 31,) * 2)
+    for file in queued_files(shell):
+        os.utime(file, (time.time() - 31,) * 2)
     eventually(lambda: not queued_files(shell))
 
 
@@ -132,16 +132,16 @@ def test_a_session_that_wanders_into_a_project_is_not_captured_there(repo, write
     assert captured(writer) == ""
 
 
-def test_what_is_captured_while_the_server_is_away_arrives_exactly_once(repo, wire, writer):
-    wire.mode = "stopped"
+def test_what_is_captured_while_the_server_is_away_arrives_exactly_once(repo, relay, writer):
+    relay.mode = "stopped"
     unknown = Agent(repo)
     decide(unknown, OTHER)
     end(unknown)
     assert "Redis" not in on_disk(repo), "nobody has said that this namespace is writable"
 
-    wire.mode = "open"
+    relay.mode = "open"
     assert repo.json("status")["role"] == "writer"
-    wire.mode = "stopped"
+    relay.mode = "stopped"
     agent = Agent(repo)
     decide(agent)
     end(agent)
@@ -151,7 +151,7 @@ def test_what_is_captured_while_the_server_is_away_arrives_exactly_once(repo, wi
 
     (entry,) = state_of(repo).glob("spool/*/*.json")
     entry.rename(entry.with_name(f"{time.time_ns() - 3600 * 10**9:020}{entry.name[20:]}"))
-    wire.mode = "deaf"
+    relay.mode = "deaf"
     assert repo.json("status", expect=1)["waiting"] == 1
     assert "ledger service" in captured(writer), "the server acted, but its reply was lost"
 
@@ -159,7 +159,7 @@ def test_what_is_captured_while_the_server_is_away_arrives_exactly_once(repo, wi
     assert "deliver 1 capture" in later.fire("UserPromptSubmit", prompt="ok")["systemMessage"]
     assert "systemMessage" not in later.fire("UserPromptSubmit", prompt="go on")
 
-    wire.mode = "open"
+    relay.mode = "open"
     later.fire("SessionStart")
     settle(repo)
     assert repo.json("status")["waiting"] == 0

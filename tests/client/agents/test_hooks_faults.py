@@ -1,24 +1,16 @@
 """No fault of a hook, its input or the server may get in the agent's way."""
 
-import json
-import os
 import subprocess
-import sys
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import closing
 
 import pytest
-from hypothesis import given
-from hypothesis import strategies as st
 
-from teamlore.agents.hooks.events import HOOKS, Event, parse_payload
-from teamlore.agents.hooks.repository import Repository
-from teamlore.agents.hooks.requesting import parse_response
-from teamlore.agents.hooks.tool_use import files_used
-from tests.client.agents.hook_harness import Agent, Relay, repo, self_signed, wire
-from tests.harness import COMMAND, Shell
+from teamlore.agents.hooks.events import HOOKS
+from tests.client.agents.hook_harness import Agent, Relay, no_background, relay, repo, self_signed
+from tests.harness import COMMAND
 
-__all__ = ["repo", "wire"]
+__all__ = ["no_background", "relay", "repo"]
 
 QUESTION = "Where do refunds go?"
 
@@ -63,8 +55,10 @@ def test_standard_input_may_stay_open(repo, writer, is_whole):
 
 
 @pytest.mark.parametrize("mode", ["stopped", "hanging", "refusing"])
-def test_every_hook_lets_the_agent_go_on_and_status_names_the_cause(repo, wire, mode):
-    wire.mode = mode
+def test_every_hook_lets_the_agent_go_on_and_status_names_the_cause(
+    repo, relay, no_background, mode
+):
+    relay.mode = mode
     if mode == "hanging":
         del repo.environment["TEAMLORE_HOOK_SECONDS"]
     if mode == "refusing":
@@ -81,21 +75,21 @@ def test_every_hook_lets_the_agent_go_on_and_status_names_the_cause(repo, wire, 
     assert all("refused your token" in str(output) for output in spoken)
 
     if mode == "hanging":
-        wire.mode = "stopped"  # Spares the test the wait that `status` would make.
+        relay.mode = "stopped"  # Spares the test the wait that `status` would make.
     status = repo.json("status", expect=1)
     assert status["breaker_open"] == (mode != "refusing")
     assert ("token" if mode == "refusing" else "Cannot reach") in status["problems"][0]
 
 
-def test_a_reply_that_never_ends_is_given_up_on(repo, wire):
-    wire.mode = "dripping"
+def test_a_reply_that_never_ends_is_given_up_on(repo, relay):
+    relay.mode = "dripping"
     del repo.environment["TEAMLORE_HOOK_SECONDS"]
     assert Agent(repo).fire("UserPromptSubmit", prompt=QUESTION) == {}
-    wire.mode = "open"
+    relay.mode = "open"
     assert "took too long" in repo.json("status")["last_error"]["error"]
 
 
-def test_a_patience_that_is_no_number_is_named_by_status(repo):
+def test_a_timeout_that_is_no_number_is_named_by_status(repo):
     repo.environment["TEAMLORE_HOOK_SECONDS"] = "long"
     assert Agent(repo).fire("UserPromptSubmit", prompt=QUESTION) == {}
     assert "TEAMLORE_HOOK_SECONDS" in repo.json("status")["last_error"]["error"]
@@ -104,14 +98,14 @@ def test_a_patience_that_is_no_number_is_named_by_status(repo):
 def test_https_is_verified(repo, server, writer):
     writer.remember("Refunds go through the ledger.")
     pem = repo.home / "server.pem"
-    with closing(Relay(server.url, tls=self_signed(pem))) as wire:
-        repo.environment["TEAMLORE_URL"] = wire.url
+    with closing(Relay(server.url, tls=self_signed(pem))) as relay:
+        repo.environment["TEAMLORE_URL"] = relay.url
         assert Agent(repo).fire("UserPromptSubmit", prompt=QUESTION) == {}
-        assert wire.sent == b""
+        assert relay.sent == b""
         repo.environment["SSL_CERT_FILE"] = str(pem)
         for _ in range(2):
             assert "ledger" in Agent(repo).told("UserPromptSubmit", prompt=QUESTION)
-        wire.tls = self_signed(pem)
+        relay.tls = self_signed(pem)
         assert "ledger" in Agent(repo).told("UserPromptSubmit", prompt=QUESTION), "a new authority"
 
 
@@ -126,20 +120,20 @@ def test_the_user_hears_of_a_bad_token_once_a_session(repo, team, writer):
     assert agent.fire("UserPromptSubmit", prompt="Who owns the ledger?") == {}
 
 
-def test_a_proxy_is_used_unless_the_host_is_local_or_exempt(repo, wire, server, writer):
+def test_a_proxy_is_used_unless_the_host_is_local_or_exempt(repo, relay, server, writer):
     writer.remember("Refunds go through the ledger.")
     repo.environment = {k: v for k, v in repo.environment.items() if "_proxy" not in k.lower()}
-    repo.environment |= {"TEAMLORE_URL": server.url, "http_proxy": wire.url}
+    repo.environment |= {"TEAMLORE_URL": server.url, "http_proxy": relay.url}
     assert "ledger" in Agent(repo).told("UserPromptSubmit", prompt=QUESTION)
     repo.run("health")
     seemingly_far = server.url.replace("127.0.0.1", "127.1")
     repo.environment |= {"TEAMLORE_URL": seemingly_far, "no_proxy": "127.1"}
     assert "ledger" in Agent(repo).told("UserPromptSubmit", prompt=QUESTION)
-    assert wire.sent == b""
+    assert relay.sent == b""
 
     del repo.environment["no_proxy"]
     Agent(repo).fire("UserPromptSubmit", prompt=QUESTION)
-    assert wire.sent.startswith(f"POST {seemingly_far}/v1/context".encode())
+    assert relay.sent.startswith(f"POST {seemingly_far}/v1/context".encode())
 
 
 def test_the_warm_path_imports_nothing_heavy(repo, writer):
@@ -149,61 +143,13 @@ def test_the_warm_path_imports_nothing_heavy(repo, writer):
     Agent(repo).fire("UserPromptSubmit", prompt=QUESTION)
 
     repo.environment["PYTHONPROFILEIMPORTTIME"] = "1"
-    payload = Agent(repo).payload("UserPromptSubmit", prompt=QUESTION)
+    agent = Agent(repo)
+    payload = agent.payload("UserPromptSubmit", prompt=QUESTION)
     done = repo.run("hook", "claude-code", "UserPromptSubmit", stdin=payload)
     imported = {line.rpartition("|")[2].strip() for line in done.stderr.splitlines()}
     assert "ledger" in done.stdout
-    assert not imported & {"httpx", "typer", "msgspec", "dataclasses", "pathlib", "http.client"}
+    assert not imported & {"httpx", "typer", "msgspec", "dataclasses", "pathlib"}
 
-
-def test_what_is_cached_of_a_folder_follows_its_changes(tmp_path, monkeypatch):
-    shell = Shell(tmp_path)
-    monkeypatch.setattr(os, "environ", shell.environment)
-
-    def seen(folder=shell.folder):
-        repository = Repository(str(folder))
-        return repository.namespace, repository.task
-
-    assert seen() == (None, None)
-    shell.git("init", "--quiet", "--initial-branch", "main")
-    assert seen() == (None, "main")
-    first = shell.commit("Start", {"src/a.py": ""})
-    assert seen() == (f"local/{first[:12]}", "main")
-    shell.git("remote", "add", "origin", "git@example.com:acme/shop.git")
-    shell.git("worktree", "add", "--quiet", "-b", "fix/tax", str(tmp_path / "second"))
-    assert seen(shell.folder / "src") == seen() == ("example.com/acme/shop", "main")
-    assert seen(tmp_path / "second") == ("example.com/acme/shop", "fix/tax")
-    shell.git("remote", "set-url", "origin", "git@example.com:acme/store.git")
-    assert seen(tmp_path / "second") == ("example.com/acme/store", "fix/tax")
-    (shell.folder / ".teamlore.toml").write_text('namespace = "pinned"')
-    shell.git("checkout", "--quiet", "--detach")
-    assert seen(shell.folder / "src") == ("pinned", None)
-
-
-@pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16", "utf-16-le"])
-def test_a_payload_reads_the_same_from_any_shell(encoding):
-    assert parse_payload('{"prompt": "Größe"}\r\n'.encode(encoding)) == {"prompt": "Größe"}
-
-
-_JSON = st.recursive(
-    st.none() | st.integers() | st.text(), lambda inner: st.lists(inner, max_size=2)
-)
-_FIELDS = st.sampled_from(
-    ["cwd", "workspace_roots", "agent_id", "prompt", "tool_name", "tool_input"]
-)
-
-
-@given(st.dictionaries(_FIELDS, _JSON))
-def test_fields_of_any_type_make_an_event(payload):
-    event = Event("cursor", HOOKS["cursor"][0], parse_payload(json.dumps(payload).encode()))
-    assert isinstance(event.folder, str)
-    assert files_used(event, sys.prefix) == []
-
-
-@given(st.lists(st.binary(min_size=1)))
-def test_a_chunked_reply_is_put_together(chunks):
-    body = b"".join(b"%x\r\n%b\r\n" % (len(chunk), chunk) for chunk in chunks)
-    head = b"HTTP/1.1 200 OK\r\nTransfer-Encoding: Chunked\r\n\r\n"
-    assert parse_response(head + body + b"0\r\n\r\n") == (200, b"".join(chunks))
-    with pytest.raises(ConnectionError):
-        parse_response(head + body)
+    payload = agent.payload("UserPromptSubmit", prompt="Ok, go on.")
+    done = repo.run("hook", "claude-code", "UserPromptSubmit", stdin=payload)
+    assert "hooks.server" in done.stderr and "http.client" not in done.stderr, "nothing to ask"

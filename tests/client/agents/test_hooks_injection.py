@@ -1,9 +1,12 @@
 import json
 from concurrent.futures import ThreadPoolExecutor
 
-from tests.client.agents.hook_harness import Agent, on_disk, repo, settle, wire
+import pytest
 
-__all__ = ["repo", "wire"]
+from tests.client.agents.hook_harness import Agent, no_background, on_disk, relay, repo
+
+__all__ = ["no_background", "relay", "repo"]
+pytestmark = pytest.mark.usefixtures("no_background")
 
 LEDGER = "We decided that refunds go through the ledger service, never straight to Stripe."
 CACHE = "The product image cache is flushed by running make purge-images."
@@ -37,7 +40,6 @@ def test_a_file_brings_its_notes_and_the_rules_that_the_tool_does_not_load(repo,
     claude, codex = Agent(repo), Agent(repo, "codex")
     assert claude.fire("SessionStart") == codex.fire("SessionStart") == {}
     writer.remember(LEDGER, files=["pay/"])
-    settle(repo)
 
     with ThreadPoolExecutor() as pool:
         told = "".join(pool.map(claude.reads, ["pay/a.py", "pay/b.py", "pay/c.py", "../outside"]))
@@ -61,16 +63,16 @@ def test_a_file_brings_its_briefing_and_a_search_its_known_places(repo, writer):
     assert place in codex.told("PostToolUse", tool_name="Bash", tool_input=command)
 
 
-def test_secrets_private_text_and_small_talk_do_not_leave(repo, wire):
+def test_secrets_private_text_and_small_talk_do_not_leave(repo, relay):
     agent = Agent(repo, "gemini")
     agent.fire("BeforeAgent", prompt="/review the otter branch")
     agent.fire("BeforeAgent", prompt="Ok, thanks!")
-    assert b'"query"' not in wire.sent
+    assert b'"query"' not in relay.sent
 
     prompt = "Why is postgres://app:tulip-8841@db.example/app slow? <private>Marmot</private>"
     agent.fire("BeforeAgent", prompt=prompt)
     agent.fire("AfterAgent", prompt=prompt, prompt_response="<private>Marmot, tulip-8841")
-    for place in (wire.sent.decode(), on_disk(repo)):
+    for place in (relay.sent.decode(), on_disk(repo)):
         assert "db.example" in place
         assert "tulip-8841" not in place
         assert "Marmot" not in place

@@ -117,12 +117,12 @@ def test_hooks_run_from_an_awkward_path_and_pass_when_it_is_gone(home, tmp_path,
     script = place(tmp_path / "o'dd $HOME `x`/teamlore", '#!/bin/sh\necho "$@"; cat\n')
     script.chmod(0o755)
     set_up(tool, Program((str(script),)))
-    for wire in HOOKS[tool]:
-        [handler] = handlers(home, tool, wire.event)
+    for hook in HOOKS[tool]:
+        [handler] = handlers(home, tool, hook.event)
         assert handler["timeout"] == TIMEOUT_SECONDS * (1000 if tool == "gemini" else 1)
         as_cursor_runs_it = handler["command"] + " <<'END'\n{}\nEND"
         printed = subprocess.check_output(as_cursor_runs_it, shell=True, text=True)
-        assert printed == f"hook {tool} {wire.event}\n{{}}\n"
+        assert printed == f"hook {tool} {hook.event}\n{{}}\n"
     script.unlink()
     done = subprocess.run(handler["command"], shell=True, capture_output=True)
     assert (done.returncode, done.stdout) == (0, b"")

@@ -13,6 +13,7 @@ from teamlore.agents.transcripts.capture import (
 from teamlore.local.spool import Spool
 from teamlore_core.quoting import framed, quoted
 from tests.client.agents.sample_logs import ClaudeLog, CodexLog, aider_log
+from tests.client.desks import Desk
 from tests.harness import COMMAND, eventually
 
 DECISION = "I chose a queue for invoices because rendering is slow."
@@ -23,6 +24,13 @@ FAILURE = "E   AssertionError: assert 3 == 4"
 def project(writer, tmp_path, monkeypatch):
     monkeypatch.setenv("TEAMLORE_STATE_DIR", str(tmp_path / "state"))
     return Project(writer.url, writer.namespace, tmp_path / "shop", "export")
+
+
+@pytest.fixture
+def offline(tmp_path, monkeypatch):
+    """A project for tests that look only at what is spooled."""
+    monkeypatch.setenv("TEAMLORE_STATE_DIR", str(tmp_path / "state"))
+    return Project("http://teamlore.invalid", "shop", tmp_path / "shop", "export")
 
 
 @pytest.fixture
@@ -82,17 +90,17 @@ def test_a_crash_after_spooling_sends_nothing_twice(writer, project, log, monkey
     assert len(memories) == 2 and len({memory.repeats for memory in memories}) == 1
 
 
-def test_a_reply_that_the_log_lacked_counts_once(project, log):
+def test_a_reply_that_the_log_lacked_counts_once(offline, log):
     note = "Carts are stored in Postgres, as checkout needs transactions."
     log.injected(framed([quoted(note, "ada")])).user("Never bill in floats, only in cents.")
     reply = f"{DECISION} I kept carts in Postgres because checkout needs transactions."
 
-    assert capture_log(log.path, project, session="one") == 1
+    assert capture_log(log.path, offline, session="one") == 1
     assert (
-        capture_exchange("Never bill in floats, only in cents.", reply, project, session="one") == 1
+        capture_exchange("Never bill in floats, only in cents.", reply, offline, session="one") == 1
     )
-    assert capture_log(log.says(reply).path, project, session="one") == 0
-    assert [capture_exchange("", DECISION, project, session="new") for _ in range(2)] == [1, 0]
+    assert capture_log(log.says(reply).path, offline, session="one") == 0
+    assert [capture_exchange("", DECISION, offline, session="new") for _ in range(2)] == [1, 0]
 
 
 def test_memory_does_not_feed_on_itself(writer, project, tmp_path):
@@ -165,8 +173,8 @@ def test_importing_a_folder_shows_then_sends_then_skips(writer, shell, tmp_path)
     assert "README.md is not a log" in shell.run(*command[:2], "README.md", expect=1).stderr
 
 
-def test_only_this_projects_logs_are_taken_whatever_names_the_namespace(shell):
-    shell.git("init")
+def test_only_this_projects_logs_are_taken_whatever_names_the_namespace(shell, monkeypatch):
+    desk = Desk(shell, monkeypatch)
     shell.git("remote", "add", "origin", "https://example.com/acme/shop")
     shell.git("init", str(hobby := shell.home / "hobby"))
     shell.git("-C", str(hobby), "remote", "add", "origin", "https://example.com/me/hobby")
@@ -176,14 +184,14 @@ def test_only_this_projects_logs_are_taken_whatever_names_the_namespace(shell):
     aider_log(hobby, DECISION)
 
     def taken(*arguments):
-        outcome = shell.json("import", "transcript", "--dry-run", *map(str, arguments))
-        return {Path(log).stem for log in outcome["logs"]}
+        done = desk.run("import", "transcript", "--dry-run", "--json", *map(str, arguments))
+        return {Path(log).stem for log in json.loads(done.stdout)["logs"]}
 
-    shell.environment["TEAMLORE_NAMESPACE"] = "example.com/acme/shop"
+    monkeypatch.setenv("TEAMLORE_NAMESPACE", "example.com/acme/shop")
     assert taken(shell.home) == taken(shell.home, "--namespace", "team") == {"ours", "worktree"}
     assert taken(shell.home / "lost.jsonl", shell.home / "hobby.jsonl") == {"lost"}
     assert len(taken(shell.home, "--all-projects")) == 7
-    shell.environment["TEAMLORE_NAMESPACE"] = "example.com/acme/other"
+    monkeypatch.setenv("TEAMLORE_NAMESPACE", "example.com/acme/other")
     assert taken(shell.home) == set()
 
 
@@ -228,10 +236,10 @@ def test_following_picks_up_what_is_added(writer, shell):
             following.terminate()
 
 
-def test_a_sub_agent_keeps_what_the_user_told_its_parent_in_private(project, log, tmp_path):
+def test_a_sub_agent_keeps_what_the_user_told_its_parent_in_private(offline, log, tmp_path):
     log.user("Speed up invoices. <private>The customer is Marmot.</private>")
     (folder := tmp_path / "one/subagents").mkdir(parents=True)
     sub_agent = ClaudeLog(folder, "agent-a")
     sub_agent.says("I chose Redis for carts because Marmot runs it already.", isSidechain=True)
-    assert capture_log(sub_agent.path, project) == 0
-    assert capture_log(sub_agent.says(DECISION, isSidechain=True).path, project) == 1
+    assert capture_log(sub_agent.path, offline) == 0
+    assert capture_log(sub_agent.says(DECISION, isSidechain=True).path, offline) == 1

@@ -1,5 +1,6 @@
 """The start and the end of a hook's process, which exits with 0 whatever happens."""
 
+import gc
 import json
 import os
 import sys
@@ -13,6 +14,7 @@ if TYPE_CHECKING:
 def run_hook(arguments: list[str]) -> "NoReturn":
     try:
         started = time.monotonic()
+        gc.disable()  # The process is too short-lived to need it, and imports go faster.
         # Imported here so that it counts against the time limit, and cannot fail the hook.
         from teamlore.agents.hooks.handler import respond
 
