@@ -32,15 +32,17 @@ def is_negated(clause: str) -> bool:
 
 
 def is_hedged(sentence: str) -> bool:
-    """Say whether the sentence is a question, or its writer is unsure of its claim."""
-    return bool(_QUESTION.search(sentence) or _DOUBT.search(claim_of(sentence)))
+    """Say whether the sentence is a question, or its writer is unsure of any part of it."""
+    return bool(_QUESTION.search(sentence) or _DOUBT.search(sentence))
 
 
 def is_tentative(sentence: str) -> bool:
-    """Say whether the sentence is hedged, or claims only a plan, a proposal or a trial."""
-    return is_hedged(sentence) or _PLAN.search(claim_of(sentence)) is not None
+    """Say whether the sentence's claim is hedged, or is only a plan, a proposal or a trial."""
+    claim = claim_of(sentence)
+    return is_hedged(claim) or _PLAN.search(claim) is not None
 
 
 def claim_of(sentence: str) -> str:
-    """Drop the reason, which may well be unsure: "We chose SQS because Kafka might lag"."""
-    return _REASON.split(sentence, maxsplit=1)[0].strip() or sentence
+    """Drop a statement's reason, which may be unsure: "We chose SQS because Kafka might lag"."""
+    claim = _REASON.split(sentence, maxsplit=1)[0].strip()
+    return claim if claim and not _QUESTION.search(sentence) else sentence

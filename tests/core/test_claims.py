@@ -1,6 +1,6 @@
 import pytest
 
-from teamlore_core.claims import is_hedged, is_negated, is_tentative
+from teamlore_core.claims import claim_of, is_hedged, is_negated, is_tentative
 
 
 @pytest.mark.parametrize(
@@ -42,3 +42,8 @@ def test_a_plan_is_tentative_though_its_writer_is_sure(sentence):
 )
 def test_an_unsure_reason_or_a_query_string_leaves_a_claim_firm(sentence):
     assert not is_tentative(sentence)
+
+
+def test_doubt_in_a_reason_hedges_the_sentence_but_not_its_claim():
+    sentence = "It fails because the cache is probably stale."
+    assert is_hedged(sentence) and claim_of(sentence) == "It fails"

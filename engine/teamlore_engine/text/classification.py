@@ -2,7 +2,7 @@
 
 import re
 
-from teamlore_core.claims import is_hedged
+from teamlore_core.claims import claim_of, is_hedged
 from teamlore_core.models.memories import Recognised
 from teamlore_core.sentences import split_sentences
 from teamlore_core.tokens import count_tokens
@@ -66,7 +66,7 @@ _TOKENS_PER_CUE = 250
 
 def recognise(text: str) -> Recognised | None:
     """Return whether the text tells of a dead end, a fix, a decision or a constraint."""
-    sentences = [each for each in split_sentences(text[:4000]) if not is_hedged(each)]
+    sentences = [each for each in split_sentences(text[:4000]) if not is_hedged(claim_of(each))]
     if _FAILED_ATTEMPT.search(" ".join(sentences)):
         return "dead_end"
     for kind, cues in _KIND_PATTERNS.items():
