@@ -54,7 +54,8 @@ __all__ = [
     "prune",
 ]
 
-_HOMES = {
+# Where each name is defined. The rest are errors.
+_MODULES = {
     "teamlore.sdk.client": ("AsyncClient", "Client"),
     "teamlore.sdk.pruning": ("prune",),
     "teamlore_core": ("__version__",),
@@ -73,8 +74,8 @@ if not TYPE_CHECKING:
     def __getattr__(name: str) -> object:
         if name not in __all__:
             raise AttributeError(f"module 'teamlore' has no attribute {name!r}")
-        homes = (module for module, names in _HOMES.items() if name in names)
-        return getattr(import_module(next(homes, "teamlore_core.errors")), name)
+        modules = (module for module, names in _MODULES.items() if name in names)
+        return getattr(import_module(next(modules, "teamlore_core.errors")), name)
 
     def __dir__() -> list[str]:
         return __all__

@@ -1,4 +1,4 @@
-"""The `teamlore` command. A hook goes round the others, whose imports would be most of its time."""
+"""The `teamlore` command. Hooks bypass the CLI, whose imports would be most of their time."""
 
 import sys
 

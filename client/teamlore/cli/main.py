@@ -4,11 +4,11 @@ import inspect
 import io
 import json
 import sys
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from functools import wraps
 from importlib import import_module
 from importlib.metadata import entry_points
-from typing import Annotated, Any, NoReturn, get_args
+from typing import Annotated, Any, NamedTuple, NoReturn, get_args
 
 import typer
 
@@ -18,7 +18,8 @@ from teamlore.cli.help import Command, Group
 from teamlore_core import __version__
 from teamlore_core.errors import TeamloreError
 
-# For each section of the help: the modules of `cli.commands`, and the commands in each.
+# For each section of the help: the modules of `cli.commands`, and the commands in each. Several
+# words are a group and its subcommands: "job list show" is `job list` and `job show`.
 # The command `job list` is the function `job_list_command`, and its docstring is its help.
 _COMMANDS = {
     "Everyday commands": {
@@ -26,7 +27,7 @@ _COMMANDS = {
         "memories": ["save"],
         "code": ["why"],
         "check": ["check"],
-        "imports": ["import docs", "import git", "import code"],
+        "imports": ["import docs git code"],
         "transcripts": ["import transcript"],
         "login": ["browse"],
     },
@@ -43,10 +44,7 @@ _COMMANDS = {
     },
     "Working with agents": {
         "context": ["context", "checkpoint", "promote", "review"],
-        "tasks": [
-            *("task start", "task update", "task show", "task list"),
-            *("task next", "task fail", "task close"),
-        ],
+        "tasks": ["task start update show list next fail close"],
         "sync": ["sync"],
         "migrate": ["migrate"],
         "analyze": ["analyze"],
@@ -54,16 +52,12 @@ _COMMANDS = {
         "agents": ["hook", "mcp"],
     },
     "Administration": {
-        "users": [
-            *("user add", "user list", "user disable", "user enable", "user admin"),
-            *("token create", "token rotate", "token list", "token revoke"),
-        ],
+        "users": ["user add list disable enable admin", "token create rotate list revoke"],
         "namespaces": [
-            *("namespace list", "namespace create", "namespace rename", "namespace delete"),
-            *("namespace grant", "namespace revoke", "namespace members", "namespace default-role"),
+            "namespace list create rename delete grant revoke members default-role",
             "audit",
         ],
-        "jobs": ["job list", "job show", "job cancel", "job retry", "reindex"],
+        "jobs": ["job list show cancel retry", "reindex"],
         "archives": ["export", "backup", "restore"],
     },
 }
@@ -83,8 +77,16 @@ or else one that runs on this machine."""
 _Json = Annotated[bool, typer.Option("--json", help="Print the result, or the error, as JSON.")]
 
 
+class _Listed(NamedTuple):
+    """A command as `_COMMANDS` lists it."""
+
+    section: str
+    module: str
+    words: tuple[str, ...]
+
+
 def run_command() -> None:
-    # httpx would load a command line of its own, which is slow, unless that cannot be imported.
+    # Keep httpx from importing its own command line, which is slow and which it can do without.
     sys.modules.setdefault("httpx._main", None)  # type: ignore[arg-type]
     for stream in (sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):  # Old Windows consoles cannot show every letter.
@@ -115,13 +117,8 @@ def build(arguments: Sequence[str] = ()) -> typer.Typer:
     app.callback()(_global_options)
     if arguments[:1] == ["--version"]:
         return app
-    commands = [
-        (section, module, name.split())
-        for section, modules in _COMMANDS.items()
-        for module, names in modules.items()
-        for name in names
-    ]
-    named = [each for each in commands if each[2] == list(arguments[: len(each[2])])]
+    commands = list(_client_commands())
+    named = [each for each in commands if each.words == tuple(arguments[: len(each.words)])]
     server_commands = {} if named else _server_commands()
     if not (arguments and arguments[0] in server_commands):
         _add_client_commands(app, named or commands)
@@ -132,7 +129,15 @@ def build(arguments: Sequence[str] = ()) -> typer.Typer:
     return app
 
 
-def _add_client_commands(app: typer.Typer, commands: list[tuple[str, str, list[str]]]) -> None:
+def _client_commands() -> Iterator[_Listed]:
+    for section, modules in _COMMANDS.items():
+        for module, entries in modules.items():
+            for first, *subcommands in map(str.split, entries):
+                for words in [(first, each) for each in subcommands] or [(first,)]:
+                    yield _Listed(section, module, words)
+
+
+def _add_client_commands(app: typer.Typer, commands: list[_Listed]) -> None:
     groups: dict[str, typer.Typer] = {}
     for section, module, words in commands:
         name = "_".join([*words, "command"]).replace("-", "_")

@@ -19,6 +19,7 @@ T = TypeVar("T")
 _UNSAFE = re.compile("[\x00-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069]")
 _PIPED_WIDTH = 10_000
 _INDENT = 4
+_DONE = {"create": "Created", "update": "Updated", "delete": "Deleted"}
 
 # Whether the running command was given --json. `main` sets it before each command.
 as_json = False
@@ -83,6 +84,14 @@ def progress_bar() -> "Progress":
     console = Console(stderr=True)
     columns = (*Progress.get_default_columns()[:3], TimeElapsedColumn())
     return Progress(*columns, console=console, transient=True, disable=not console.is_terminal)
+
+
+def say_file_change(action: str, path: object, diff: str | None, remark: str = "") -> None:
+    """Say that a file was changed or, with the `diff` of a dry run, that it would be."""
+    if diff is None:
+        say(f"{_DONE[action]} {path}{remark}")
+    else:
+        say(f"Would {action} {path}{remark}", diff)
 
 
 def text(value: object, style: str = "") -> Text:

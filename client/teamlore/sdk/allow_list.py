@@ -25,14 +25,14 @@ T = TypeVar("T")
 _MEMORIES = "/v1/memories/"
 
 
-def question_before(call: Call[Any], request: httpx.Request) -> Call[AllowList] | None:
+def fetch_call_for(call: Call[Any], request: httpx.Request) -> Call[AllowList] | None:
     """Return the call that fetches the list, if this request has personal data masked."""
     if PERSONAL_KINDS.isdisjoint(masked_kinds(request.content.decode())):
         return None
     return Call("GET", "/v1/allow-list", AllowList, {"memory": _edited_memory_id(call)})
 
 
-def with_answer(call: Call[T], url: str, allowed: AllowList) -> Call[T]:
+def with_fetched(call: Call[T], url: str, allowed: AllowList) -> Call[T]:
     """Return the call with the list applied, and keep a copy of the list."""
     if not _edited_memory_id(call):  # The list for an edit also has what that one memory holds.
         with suppress(OSError):

@@ -160,9 +160,9 @@ class Client(_Api):
         retries = RetryPolicy(self._timeout, repeatable=call.is_repeatable)
         with network_errors(self.url):
             request = call.request(self._http)
-            if fetch_list := allow_list.question_before(call, request):
+            if fetch_list := allow_list.fetch_call_for(call, request):
                 with suppress(NotFound):  # Then the call itself says what is wrong.
-                    call = allow_list.with_answer(call, self.url, self._send(fetch_list))
+                    call = allow_list.with_fetched(call, self.url, self._send(fetch_list))
                     request = call.request(self._http)
             while pause := retries.pause_after(response := self._http.send(request)):
                 time.sleep(pause)
@@ -211,9 +211,9 @@ class AsyncClient(_Api):
         retries = RetryPolicy(self._timeout, repeatable=call.is_repeatable)
         with network_errors(self.url):
             request = call.request(self._http)
-            if fetch_list := allow_list.question_before(call, request):
+            if fetch_list := allow_list.fetch_call_for(call, request):
                 with suppress(NotFound):
-                    call = allow_list.with_answer(call, self.url, await self._send(fetch_list))
+                    call = allow_list.with_fetched(call, self.url, await self._send(fetch_list))
                     request = call.request(self._http)
             while pause := retries.pause_after(response := await self._http.send(request)):
                 await asyncio.sleep(pause)

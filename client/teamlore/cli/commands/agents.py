@@ -12,10 +12,9 @@ from teamlore.agents.hooks.status import Status, hook_status
 from teamlore.agents.setup.install import Report, set_up
 from teamlore.agents.setup.program import Program
 from teamlore.cli.options import DryRun, Namespace
-from teamlore.cli.output import emit, say, warn
+from teamlore.cli.output import emit, say, say_file_change, warn
 
 _TOOLS = "claude-code, codex, gemini, cursor, vscode, opencode, openclaw, antigravity, aider, git"
-_DONE = {"create": "Created", "update": "Updated", "delete": "Deleted"}
 
 
 def setup_command(
@@ -28,7 +27,6 @@ def setup_command(
     Adds Teamlore's MCP server and hooks to the tool's settings. For git, it adds hooks to this
     repository.
     """
-
     emit(set_up(tool, Program.running(), dry_run=dry_run, undo=undo), _show_setup)
 
 
@@ -37,7 +35,6 @@ def status_command(namespace: Namespace = None) -> None:
 
     Also sends the writes that wait on this machine. Exits with 1 if it finds a problem.
     """
-
     found = hook_status(str(Path.cwd()), namespace)
     emit(found, _show_status)
     if found.problems:
@@ -71,12 +68,8 @@ def mcp_command(
 
 def _show_setup(report: Report) -> None:
     for file in report.files:
-        if file.action == "keep":
-            continue
-        if file.diff is None:
-            say(f"{_DONE[file.action]} {file.path}")
-        else:
-            say(f"Would {file.action} {file.path}", file.diff)
+        if file.action != "keep":
+            say_file_change(file.action, file.path, file.diff)
     if not report.changed and report.undo:
         say("There is nothing to undo.")
     elif not report.changed and report.files:

@@ -34,7 +34,6 @@ def analyze_command(
     Reads logs of Claude Code, Codex and Aider, and needs no server. Exactly two logs or folders
     are compared; any other number is counted as one run.
     """
-
     runs = [[each] for each in logs] if len(logs) == 2 and not together else [logs]
     emit({"runs": [analysis.analyze(find_logs(run)) for run in runs]}, _show)
 

@@ -24,11 +24,13 @@ _STANDARD_OUTPUT = Path("-")
 # A server is silent while it copies its namespaces, or embeds a long document.
 _TIMEOUT_SECONDS = 3600
 
+_Destination = Annotated[
+    Path, Argument(help="The file to write, gzipped if it ends in .gz; - is standard output.")
+]
+
 
 def export_command(
-    path: Annotated[
-        Path, Argument(help="The file to write, gzipped if it ends in .gz; - is standard output.")
-    ] = _STANDARD_OUTPUT,
+    path: _Destination = _STANDARD_OUTPUT,
     namespace: Namespace = None,
     everything: Annotated[bool, Option("--all", help="Export every namespace you read.")] = False,
     vectors: Annotated[bool, Option("--vectors", help="Include the embeddings.")] = False,
@@ -39,10 +41,8 @@ def export_command(
 ) -> None:
     """Write a namespace's memories to a file.
 
-    The file is JSON Lines. It holds the memories that you may read, with their relations and
-    history.
+    The file is JSON Lines. It holds what you may read, with relations and history.
     """
-
     if markdown and (vectors or path == _STANDARD_OUTPUT):
         raise Invalid("--markdown needs a folder to write to, and holds no vectors.")
     name = None if everything else current_namespace(namespace)
@@ -57,17 +57,11 @@ def export_command(
     emit({"path": str(path), "records": counts}, f"Wrote the pages to {path}.")
 
 
-def backup_command(
-    file: Annotated[
-        Path, Argument(help="The file to write, gzipped if it ends in .gz; - is standard output.")
-    ],
-    yes: Yes = False,
-) -> None:
+def backup_command(file: _Destination, yes: Yes = False) -> None:
     """Write everything that the running server holds to a file.
 
     That includes users, roles and personal memories.
     """
-
     with ArchiveClient(timeout=_TIMEOUT_SECONDS) as client:
         _save(file, client.backup(), yes)
 
@@ -85,7 +79,6 @@ def restore_command(
 
     It is safe to run again after an interruption.
     """
-
     archive = Archive(file)
     with progress_bar() as progress:
         progress.add_task("Reading", total=None)
@@ -151,7 +144,6 @@ def _namesakes(client: Client, summary: Summary) -> list[str]:
 
 
 def _save(file: Path, lines: Iterator[bytes], yes: bool) -> None:
-
     if file == _STANDARD_OUTPUT:
         sys.stdout.buffer.writelines(lines)
         return

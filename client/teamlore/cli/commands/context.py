@@ -32,7 +32,9 @@ def context_command(
     files: Annotated[
         list[str] | None, Option("--file", help="Include the notes and rules for this file.")
     ] = None,
-    memories: Annotated[_Ids, Option("--memory", metavar="ID", help="Summarise this one.")] = None,
+    memories: Annotated[
+        _Ids, Option("--memory", metavar="ID", help="Summarise this memory.")
+    ] = None,
     weights: Annotated[
         list[str] | None,
         Option(

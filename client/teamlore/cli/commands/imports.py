@@ -124,7 +124,7 @@ def import_code_command(
 
 
 def _namespace_of_documents(path: Path, given: str | None) -> str:
-    """Another project's documents may be meant for either project, so the user has to say."""
+    """Choose where documents go. If they are in another project, the user has to say."""
     if given:
         return given
     own = find_namespace(path if path.is_dir() else path.parent)
@@ -138,10 +138,8 @@ def _namespace_of_documents(path: Path, given: str | None) -> str:
 
 
 def namespace_of_repository(path: Path, given: str | None) -> str:
-    """Code and commits go to their own project, whichever one the command is run in."""
-    return (
-        given or find_namespace(path if path.is_dir() else path.parent) or current_namespace(None)
-    )
+    """Choose where code and commits go: to their own project, wherever the command is run."""
+    return current_namespace(given or find_namespace(path if path.is_dir() else path.parent))
 
 
 def _run_jobs(
@@ -152,11 +150,12 @@ def _run_jobs(
 ) -> list[Job]:
     """Send the items as jobs and wait for them, with a progress bar."""
     with progress_bar() as progress:
+        # Each item takes two steps: it is stored, and then linked unless it was left as it is.
         bar = progress.add_task("Sending", total=2 * len(items))
         *earlier, last = batches(items)
         finished: list[Job] = []
 
-        def advance(job: Job) -> None:
+        def show_progress(job: Job) -> None:
             counts = job.progress
             steps = 2 * (counts.done - counts.created - counts.updated)
             steps += counts.created + counts.updated + counts.linked
@@ -168,11 +167,11 @@ def _run_jobs(
             )
 
         for receipt in [send(batch, manifest_follows=manifest is not None) for batch in earlier]:
-            finished.append(client.wait(receipt.job_id, on_progress=advance))
+            finished.append(client.wait(receipt.job_id, on_progress=show_progress))
         # The manifest goes last, or a file whose new name is not stored yet would count as removed.
         is_whole = all(job.state == "completed" for job in finished)
         receipt = send(last, manifest=manifest if is_whole else None)
-        finished.append(client.wait(receipt.job_id, on_progress=advance))
+        finished.append(client.wait(receipt.job_id, on_progress=show_progress))
     return finished
 
 

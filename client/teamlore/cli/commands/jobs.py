@@ -39,7 +39,7 @@ def job_show_command(job_id: _JobId) -> None:
 
 
 def job_cancel_command(job_id: _JobId) -> None:
-    """Stop a job. What it has stored stays."""
+    """Stop a job, keeping what it has stored."""
     with Client() as client:
         emit(client.cancel_job(job_id), _show_job)
 

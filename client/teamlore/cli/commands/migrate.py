@@ -42,7 +42,6 @@ def migrate_command(
 
     It shows a preview and asks first. The files themselves are not changed.
     """
-
     files = files or []
     if not undo and (missing := [file for file in files if not file.is_file()]):
         raise Invalid(f"{missing[0]} is not a file.")

@@ -1,4 +1,4 @@
-"""`namespace` and `audit`: namespaces, who may use them, and what they changed."""
+"""`namespace` and `audit`: namespaces, who may use them, and who changed what."""
 
 from typing import Annotated, Literal
 
@@ -38,7 +38,7 @@ def namespace_create_command(
 def namespace_rename_command(
     name: _Name, new_name: Annotated[str, Argument(help="Its new name.")]
 ) -> None:
-    """Rename a namespace. The old name goes on working."""
+    """Rename a namespace; the old name goes on working."""
     with Client() as client:
         renamed = client.edit_namespace(name, name=new_name)
     emit(renamed, f"Renamed it to {renamed.name}. The old name still works.")

@@ -58,7 +58,7 @@ def prune_command(
         pruned = prune(given.messages, window, system=system, tools=tools)
     except RecursionError:
         raise Invalid("The input is nested too deeply to be a list of messages.") from None
-    # Written by `json`, which escapes the half characters that cut-off tool output often holds.
+    # Unlike msgspec, `json` can write the lone surrogates that cut-off tool output often holds.
     if output.as_json:
         print(json.dumps(msgspec.to_builtins(pruned)))
     else:

@@ -31,9 +31,7 @@ _VERBS = {
 }
 _WEAK_SCORE = 0.3
 
-
 _Query = Annotated[str | None, Argument(help="The question. If left out, it is read from stdin.")]
-_Mode = Annotated[Mode, Option(help="Whether to match by meaning, by keywords or by both.")]
 _Why = Annotated[bool, Option("--why", help="Explain each result's rank.")]
 
 
@@ -54,6 +52,8 @@ class _Filters(TypedDict):
 
 
 class _RecallOptions(_Filters):
+    limit: Annotated[int | None, Option(min=1, metavar="N", help="Show this many instead of 10.")]
+    mode: Annotated[Mode | None, Option(help="Match by meaning, by keywords or (default) by both.")]
     budget: Annotated[int | None, Option(min=0, metavar="N", help="Use at most this many tokens.")]
     min_score: Annotated[
         float | None, Option(min=0, max=1, metavar="N", help="Drop results below this, 0 to 1.")
@@ -64,8 +64,6 @@ class _RecallOptions(_Filters):
 
 def recall_command(
     query: _Query = None,
-    limit: Limit = 10,
-    mode: _Mode = "hybrid",
     why: _Why = False,
     namespace: Namespace = None,
     **options: Unpack[_RecallOptions],
@@ -75,13 +73,11 @@ def recall_command(
     In a terminal, each result comes with a link to it in the browser.
     """
     namespace = current_namespace(namespace, otherwise=GLOBAL)
-    _ask(namespace, query, limit, mode, options, with_namespace=False, with_why=why)
+    _ask(namespace, query, options, with_namespace=False, why=why)
 
 
 def search_command(
     query: _Query = None,
-    limit: Limit = 10,
-    mode: _Mode = "hybrid",
     why: _Why = False,
     namespace: Annotated[
         str | None, Option("--namespace", "-n", help="Search only this namespace.")
@@ -92,8 +88,7 @@ def search_command(
 
     TEAMLORE_NAMESPACE does not narrow the search; --namespace does.
     """
-    namespace = namespace or EVERY_NAMESPACE
-    _ask(namespace, query, limit, mode, options, with_namespace=True, with_why=why)
+    _ask(namespace or EVERY_NAMESPACE, query, options, with_namespace=True, why=why)
 
 
 def list_command(
@@ -131,18 +126,12 @@ def impact_command(memory_id: MemoryId) -> None:
 
 
 def _ask(
-    namespace: str,
-    query: str | None,
-    limit: int,
-    mode: Mode,
-    options: _RecallOptions,
-    **shown: bool,
+    namespace: str, query: str | None, options: _RecallOptions, *, with_namespace: bool, why: bool
 ) -> None:
     options["files"] = repository_paths(options["files"]) or None
     with open_client() as client:
-        question = text_or_stdin(query, "query")
-        recalled = client.recall(namespace, question, limit=limit, mode=mode, **options)
-    emit(recalled, lambda _: _show_results(recalled, server=client.url, **shown))
+        recalled = client.recall(namespace, text_or_stdin(query, "query"), **options)
+    emit(recalled, lambda _: _show_results(recalled, client.url, with_namespace, why))
 
 
 def _show_page(page: Page[Memory]) -> None:
@@ -152,7 +141,7 @@ def _show_page(page: Page[Memory]) -> None:
         say("There are more; raise --limit to see them.")
 
 
-def _show_results(recalled: Recalled, *, server: str, with_namespace: bool, with_why: bool) -> None:
+def _show_results(recalled: Recalled, server: str, with_namespace: bool, why: bool) -> None:
     for warning in recalled.warnings:
         warn(warning)
     if not recalled.results:
@@ -172,7 +161,7 @@ def _show_results(recalled: Recalled, *, server: str, with_namespace: bool, with
         for relation in typed or result.relations[:2]:
             say(indented(_relation_line(relation, result.id)))
         _show_cautions(result)
-        if with_why:
+        if why:
             say(indented(text("why: " + "; ".join(result.why), "dim")))
         if is_terminal():
             say(f"    {memory_link(server, result.id)}")
@@ -248,7 +237,7 @@ def _facts(memory: Memory, with_namespace: bool) -> list[str]:
     held += f" to {memory.valid_to:%Y-%m-%d}" if memory.valid_to else ""
     facts = [
         memory.ref,
-        memory.namespace if with_namespace or memory.namespace == "global" else None,
+        memory.namespace if with_namespace or memory.namespace == GLOBAL else None,
         f"captured by {memory.author}'s agent" if memory.captured else memory.author,
         held,
         None if memory.scope == "shared" else memory.scope,

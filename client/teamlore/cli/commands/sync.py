@@ -9,15 +9,13 @@ import typer
 from typer import Option
 
 from teamlore.cli.options import DryRun, Namespace
-from teamlore.cli.output import emit, say, warn
+from teamlore.cli.output import emit, say, say_file_change, warn
 from teamlore.instructions.sync.runner import Report, Sync
 from teamlore.instructions.sync.watch import watch
 from teamlore.local.git import repository_root
 from teamlore.local.project import find_namespace
 from teamlore.sdk.client import Client
 from teamlore_core.errors import Invalid
-
-_DONE = {"create": "Created", "update": "Updated", "delete": "Deleted"}
 
 
 def sync_command(
@@ -42,7 +40,6 @@ def sync_command(
 
     It first saves any changes that you made in your memory folders.
     """
-
     if watches and (dry_run or check or undo):
         raise Invalid("--watch cannot be combined with --dry-run, --check or --undo.")
     root = repository_root(Path.cwd())
@@ -96,10 +93,7 @@ def _show(report: Report, *, dry_run: bool = False) -> None:
     for file in (each for each in report.files if each.action != "keep"):
         left_out = f", {file.left_out} left out" if file.left_out else ""
         count = f" (memories: {file.memories}{left_out})" if file.memories else ""
-        if file.diff is None:
-            say(f"{_DONE[file.action]} {file.path}{count}")
-        else:
-            say(f"Would {file.action} {file.path}{count}", file.diff)
+        say_file_change(file.action, file.path, file.diff, count)
     if not (_did_something(report) or report.problems):
         say("Nothing to change.")
     say(*(f"- {each}" for each in report.notes))

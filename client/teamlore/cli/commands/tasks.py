@@ -1,7 +1,7 @@
 """`task`: a task's todos and iterations, kept on the server."""
 
 from pathlib import Path
-from typing import Annotated
+from typing import Annotated, TypedDict, Unpack
 
 import typer
 from typer import Argument, Option
@@ -12,7 +12,7 @@ from teamlore.cli.output import emit, emit_table, say, table
 from teamlore.cli.project import current_namespace, current_root, current_task
 from teamlore.cli.spool import open_client
 from teamlore.local.branches import close_merged_tasks
-from teamlore.local.git import git
+from teamlore.local.git import resolve_commit
 from teamlore.sdk.pagination import fetch_all
 from teamlore_core.errors import Invalid, NotFound
 from teamlore_core.models.tasks import ITERATIONS, Closing, Phase, Task, Verdict
@@ -22,34 +22,32 @@ _REPLY_CHARS = 10_000
 _MARKS = {"pending": "[ ]", "in_progress": "[>]", "completed": "[x]"}
 _Todos = Annotated[list[str] | None, Option("--todo", help="Add a todo.")]
 _Phase = Annotated[Phase | None, Option(help="How far the task has come.")]
-_Promise = Annotated[str | None, Option(help="The reply that ends the loop, such as DONE.")]
-_Limit = Annotated[
-    int | None, Option(min=1, max=ITERATIONS, metavar="N", help="Stop after this many iterations.")
-]
+
+
+class _Loop(TypedDict):
+    promise: Annotated[str | None, Option(help="The reply that ends the loop, such as DONE.")]
+    limit: Annotated[
+        int | None,
+        Option(min=1, max=ITERATIONS, metavar="N", help="Stop after this many iterations."),
+    ]
 
 
 def task_start_command(
     todos: _Todos = None,
     phase: _Phase = "intent",
-    promise: _Promise = None,
-    limit: _Limit = None,
     task: TaskName = None,
     namespace: Namespace = None,
+    **loop: Unpack[_Loop],
 ) -> None:
     """Start a task, or reset its counts of iterations and failures.
 
     The current commit is recorded as the last good one.
     """
+    namespace, name = current_namespace(namespace), current_task(task)
+    listed = [{"content": each} for each in todos] if todos else None
     with open_client() as client:
         started = client.update_task(
-            current_namespace(namespace),
-            current_task(task),
-            todos=[{"content": each} for each in todos] if todos else None,
-            phase=phase,
-            promise=promise,
-            limit=limit,
-            good_commit=_head(),
-            restart=True,
+            namespace, name, todos=listed, phase=phase, good_commit=_head(), restart=True, **loop
         )
     emit(started, _show)
 
@@ -61,10 +59,9 @@ def task_update_command(
         Option(metavar="N", help="Finish this todo, and record the current commit as good."),
     ] = None,
     phase: _Phase = None,
-    promise: _Promise = None,
-    limit: _Limit = None,
     task: TaskName = None,
     namespace: Namespace = None,
+    **loop: Unpack[_Loop],
 ) -> None:
     """Add or finish todos, or change the phase, the promise or the limit."""
     namespace, name = current_namespace(namespace), current_task(task)
@@ -76,14 +73,9 @@ def task_update_command(
             if not 1 <= number <= len(listed):
                 raise Invalid(f"The task {name} has {len(listed)} todos, so none is {number}.")
             listed[number - 1]["status"] = "completed"
+        new_todos, commit = listed if todos or done else None, _head() if done else None
         changed = client.update_task(
-            namespace,
-            name,
-            todos=listed if todos or done else None,
-            phase=phase,
-            promise=promise,
-            limit=limit,
-            good_commit=_head() if done else None,
+            namespace, name, todos=new_todos, phase=phase, good_commit=commit, **loop
         )
     emit(changed, _show)
 
@@ -180,7 +172,7 @@ def task_close_command(
 
 
 def _head() -> str | None:
-    return git(Path.cwd(), "rev-parse", "--verify", "--quiet", "HEAD")
+    return resolve_commit(Path.cwd(), "HEAD")
 
 
 def _report_verdict(verdict: Verdict) -> None:

@@ -40,7 +40,6 @@ def import_transcript_command(
 
     Only this project's logs are read, and nothing is sent twice.
     """
-
     if follow and dry_run:
         raise Invalid("Give --follow or --dry-run, not both.")
     root = current_root()

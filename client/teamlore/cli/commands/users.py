@@ -48,11 +48,11 @@ def user_add_command(
             granted = client.grant(where, user.name, role or ("reader" if bot else "writer"))
         token = client.issue_token(user.name, days=days)
 
-    as_what = f"as {granted.role} of {granted.namespace}" if granted else "with no role yet"
+    with_role = f"as {granted.role} of {granted.namespace}" if granted else "with no role yet"
     membership = {"namespace": granted and granted.namespace, "role": granted and granted.role}
     emit(
         msgspec.structs.asdict(token) | membership,
-        lambda _: _show_token(f"Added {user.name} {as_what}.", token, bot),
+        lambda _: _show_token(f"Added {user.name} {with_role}.", token, bot),
     )
 
 
@@ -66,7 +66,7 @@ def user_list_command() -> None:
 
 
 def user_disable_command(name: _Name) -> None:
-    """Disable a user and end their tokens. Their shared memories stay."""
+    """Disable a user and end their tokens, but keep their shared memories."""
     with Client() as client:
         tokens = fetch_all(client.tokens).items
         user = client.edit_user(name, disabled=True)

@@ -106,9 +106,7 @@ class _Draft:
 
     def __init__(self, messages: Sequence[Message], fixed_tokens: int, count: Count) -> None:
         self._count = count
-        self._sizes = {
-            message: _MESSAGE_TOKENS + measure(message.fields, count) for message in messages
-        }
+        self._sizes = {each: _MESSAGE_TOKENS + measure(each.fields, count) for each in messages}
         self._shortened: dict[Message, list[Removal]] = {}
         self._dropped: list[Removal] = []
         self.tokens = fixed_tokens + sum(self._sizes.values())
@@ -127,9 +125,7 @@ class _Draft:
         self._shortened.setdefault(message, []).append(removal)
 
     def drop(self, steps: Iterable[Step], reason: Reason) -> None:
-        for message in [
-            message for step in steps for message in step.messages if message in self._sizes
-        ]:
+        for message in [each for step in steps for each in step.messages if each in self._sizes]:
             size = self._sizes.pop(message)
             self.tokens -= size
             size += sum(earlier.tokens for earlier in self._shortened.pop(message, []))
@@ -151,6 +147,7 @@ def _reaches(draft: _Draft, percent: int, window: int) -> bool:
 
 
 def _compact(draft: _Draft, messages: Sequence[Message], window: int) -> None:
+    """Make one cut after another, the least harmful first, until the target is met."""
     steps = steps_of(messages)
     turns = turns_of(steps)
     kept = protect(steps, turns)
