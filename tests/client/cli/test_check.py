@@ -14,6 +14,7 @@ from teamlore.cli.check.markdown import COMMENT_BYTES, as_markdown, as_text
 from teamlore.cli.check.report import Report
 from teamlore.cli.check.sarif import as_sarif
 from teamlore.sdk.links import memory_link
+from teamlore_deploy.ports import free_ports
 from tests.client.cli.test_check_diffs import file_diff
 
 CARTS = "src/my cärts.py"
@@ -63,8 +64,9 @@ def test_a_saved_diff_becomes_sarif(shell, writer, decision):
     assert f"[Carts \\[live\\] in Postgres]({writer.url}/#/" in result["message"]["text"]
 
 
-def test_mistakes_are_named(shell, writer):
-    shell.act_as(writer)
+def test_mistakes_are_named_before_the_server_is_asked(shell):
+    away = f"http://127.0.0.1:{free_ports(1)[0]}"
+    shell.environment |= {"TEAMLORE_URL": away, "TEAMLORE_TOKEN": "x", "TEAMLORE_NAMESPACE": "shop"}
     assert "not a unified diff" in shell.run("check", "--diff", "-", stdin=b"hi", expect=2).stderr
     assert "no kind of finding" in shell.run("check", "--fail-on", "all", expect=2).stderr
     assert "no git repository" in shell.run("check", expect=2).stderr

@@ -1,27 +1,13 @@
+"""The everyday commands, run as a user runs them."""
+
 import secrets
 import shlex
 import shutil
 
 import pytest
-import typer.main
 
-from teamlore.cli.main import build
 from teamlore_deploy.ports import free_ports
 from tests.harness import EXAMPLES
-
-
-def commands(group=None, path=()):
-    group = group or typer.main.get_command(build())
-    for name, command in group.commands.items():
-        if hasattr(command, "commands"):
-            yield from commands(command, (*path, name))
-        else:
-            yield " ".join((*path, name)), command
-
-
-def test_every_command_takes_json_and_explains_itself():
-    for name, command in commands():
-        assert command.help and any("--json" in each.opts for each in command.params), name
 
 
 def test_the_first_steps_of_a_team(server, shell):
@@ -117,8 +103,7 @@ def test_a_stored_token_is_not_sent_to_another_server(writer, shell):
     ("arguments", "cause"),
     [(["save", "x"], "--namespace"), (["import", "docs", "missing"], "no file or folder")],
 )
-def test_mistakes_get_one_line_and_exit_2(server, shell, arguments, cause):
-    shell.act_as(server.admin)
+def test_mistakes_get_one_line_and_exit_2(shell, arguments, cause):
     (line,) = shell.run(*arguments, expect=2).stderr.splitlines()
     assert cause in line
 

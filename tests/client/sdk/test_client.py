@@ -8,7 +8,7 @@ import pytest
 import teamlore
 from teamlore import AsyncClient, Client, Invalid, NotFound, Unavailable
 from teamlore.sdk.batches import batches
-from teamlore.sdk.calls import memories
+from teamlore.sdk.calls import jobs, memories
 from teamlore_deploy.ports import free_ports
 
 
@@ -21,6 +21,14 @@ def test_both_clients_have_the_same_methods_and_parameters():
     for name in public(Client):
         blocking, awaitable = getattr(Client, name), getattr(AsyncClient, name)
         assert inspect.signature(blocking).parameters == inspect.signature(awaitable).parameters
+
+
+def test_a_method_blocks_or_awaits_and_shows_its_own_help():
+    assert inspect.iscoroutinefunction(AsyncClient.job) and not inspect.iscoroutinefunction(
+        Client.job
+    )
+    assert Client.job.__doc__ == jobs.job.__doc__
+    assert list(inspect.signature(Client.job).parameters) == ["self", "job_id"]
 
 
 def test_the_async_client_saves_waits_and_recalls(writer):
