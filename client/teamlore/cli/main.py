@@ -82,7 +82,7 @@ class _Listed(NamedTuple):
 
     section: str
     module: str
-    words: tuple[str, ...]
+    words: list[str]
 
 
 def run_command() -> None:
@@ -115,10 +115,10 @@ def build(arguments: Sequence[str] = ()) -> typer.Typer:
         context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 100},
     )
     app.callback()(_global_options)
-    if arguments[:1] == ["--version"]:
+    if "--version" in arguments[:1]:
         return app
     commands = list(_client_commands())
-    named = [each for each in commands if each.words == tuple(arguments[: len(each.words)])]
+    named = [each for each in commands if each.words == list(arguments[: len(each.words)])]
     server_commands = {} if named else _server_commands()
     if not (arguments and arguments[0] in server_commands):
         _add_client_commands(app, named or commands)
@@ -133,7 +133,7 @@ def _client_commands() -> Iterator[_Listed]:
     for section, modules in _COMMANDS.items():
         for module, entries in modules.items():
             for first, *subcommands in map(str.split, entries):
-                for words in [(first, each) for each in subcommands] or [(first,)]:
+                for words in [[first, each] for each in subcommands] or [[first]]:
                     yield _Listed(section, module, words)
 
 

@@ -7,13 +7,14 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 from markdown_it import MarkdownIt
-from msgspec.structs import replace
 
 from teamlore.cli.check.diffs import PART_CHARS, check_diff
 from teamlore.cli.check.markdown import COMMENT_BYTES, as_markdown, as_text
 from teamlore.cli.check.report import Report
 from teamlore.cli.check.sarif import as_sarif
 from teamlore.sdk.links import memory_link
+from teamlore_core.models.check import Checked, Finding
+from teamlore_core.models.memories import Memory
 from teamlore_deploy.ports import free_ports
 from tests.client.cli.test_check_diffs import file_diff
 
@@ -72,13 +73,17 @@ def test_mistakes_are_named_before_the_server_is_asked(shell):
     assert "no git repository" in shell.run("check", expect=2).stderr
 
 
-def test_links_only_holds_no_stored_text_and_a_comment_fits(writer, decision):
-    checked = writer.check(writer.namespace, files=[CARTS])
-    finding = replace(checked.findings[0], successor=decision, evidence="Postgres")
-    many = replace(checked, findings=[finding] * 900)
-    report = Report(writer.namespace, many, writer.url, links_only=True)
+def test_links_only_holds_no_stored_text_and_a_comment_fits():
+    stated = {"id": "m-17", "title": "Postgres", "content": "Use Postgres.", "author": "alice"}
+    memory = Memory(**dict.fromkeys(Memory.__struct_fields__) | stated)
+    place = {"file": CARTS, "files": [CARTS]}
+    finding = Finding(
+        kind="governed", memory=memory, successor=memory, evidence="Postgres", **place
+    )
+    many = Checked(findings=[finding] * 900, files=1, dismissed=0, warnings=[])
+    report = Report("shop", many, "https://lore.example", links_only=True)
     for shown in (report.entries, report.as_json(), as_markdown(report), as_sarif(report)):
-        assert decision.id in str(shown) and not re.search(f"Postgres|{writer.name}", str(shown))
+        assert memory.id in str(shown) and not re.search("Postgres|alice", str(shown))
     comment = as_markdown(report)
     assert len(comment.encode()) <= COMMENT_BYTES and "for which there is no room" in comment
 

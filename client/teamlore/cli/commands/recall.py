@@ -53,7 +53,7 @@ class _Filters(TypedDict):
 
 class _RecallOptions(_Filters):
     limit: Annotated[int | None, Option(min=1, metavar="N", help="Show this many instead of 10.")]
-    mode: Annotated[Mode | None, Option(help="Match by meaning, by keywords or (default) by both.")]
+    mode: Annotated[Mode | None, Option(help="Match by meaning, by words or both (default).")]
     budget: Annotated[int | None, Option(min=0, metavar="N", help="Use at most this many tokens.")]
     min_score: Annotated[
         float | None, Option(min=0, max=1, metavar="N", help="Drop results below this, 0 to 1.")
