@@ -14,19 +14,13 @@ from teamlore_core.models.recall import RecallRequest
 from teamlore_engine.accounts.authentication import authenticate
 from teamlore_engine.embedding.models import EmbeddingModels
 from teamlore_engine.memories import save
-from teamlore_engine.recall.search import Recaller
+from teamlore_engine.recall.search import recall
 from teamlore_graph.database import View
 from teamlore_workers.jobs.runner import run_job
 from tests.client.agents.hook_harness import Agent, repo
 from tests.harness import Team
 
 __all__ = ["repo"]
-
-
-def in_process(backend, member):
-    """Return the member as a caller, and a recaller, for tests that watch what the server does."""
-    caller = authenticate(backend, member.token)
-    return caller, Recaller(backend.database, backend.models, backend.settings)
 
 
 def test_a_name_that_two_namespaces_share_leads_nowhere_across(server, writer):
@@ -67,10 +61,10 @@ def test_the_embedder_is_never_given_a_password(backend, writer, monkeypatch):
     for name in ("embed_passages", "embed_queries"):
         real = getattr(embedder, name)
         monkeypatch.setattr(embedder, name, lambda t, real=real: given.append(t) or real(t))
-    caller, recaller = in_process(backend, writer)
+    caller = authenticate(backend, writer.token)
     text = "The password changes weekly. Use mysql://shop:fern-2207@db.example/shop"
     save.save(backend, caller, NewMemory(namespace=writer.namespace, content=text))
-    recaller.recall(caller, RecallRequest(namespace=writer.namespace, query=text))
+    recall(backend, caller, RecallRequest(namespace=writer.namespace, query=text))
     assert str(given).count("The password changes weekly.") >= 2
     assert "fern" not in str(given)
 
@@ -176,7 +170,7 @@ def test_a_small_namespace_gets_its_own_matches_beside_a_crowd_of_better_ones(
 
 def test_recall_never_scans_the_store(backend, writer, graph, monkeypatch):
     writer.send("notes", [{"content": f"Service{n} uses Redis for locks"} for n in range(10)])
-    caller, recaller = in_process(backend, writer)
+    caller = authenticate(backend, writer.token)
     sent, rows = {}, View.rows
 
     def recording(view, query, /, **parameters):
@@ -185,7 +179,7 @@ def test_recall_never_scans_the_store(backend, writer, graph, monkeypatch):
 
     monkeypatch.setattr(View, "rows", recording)
     for filters in ({}, {"tags": ["dependency"], "as_of": "2999-01-01"}):
-        recaller.recall(caller, RecallRequest(namespace=writer.namespace, query="Redis", **filters))
+        recall(backend, caller, RecallRequest(namespace=writer.namespace, query="Redis", **filters))
 
     plans = [graph._run(f"CYPHER 25 EXPLAIN {q}", p).consume().plan for q, p in sent.items()]
     operators = set(re.findall(r"'operatorType': '(\w+)", str(plans)))

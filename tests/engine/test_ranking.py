@@ -48,8 +48,9 @@ def test_a_bad_ranking_is_named(text):
         Weights.parse(text)
 
 
-def test_a_setting_that_names_the_retired_signal_is_still_read():
-    assert Weights.parse("facts=0.2, keyword=0.5") == Weights(keyword=0.5)
+def test_an_unknown_signal_is_answered_with_the_known_ones():
+    with pytest.raises(Misconfigured, match=r"named facts\. Use vector, keyword, exact"):
+        Weights.parse("facts=0.2")
 
 
 def test_a_memory_that_both_indexes_found_beats_the_leader_of_either():

@@ -3,7 +3,7 @@
 from collections.abc import Callable, Collection, Iterable, Sequence
 from concurrent.futures import Future, ThreadPoolExecutor
 from functools import partial
-from typing import Any, TypeVar
+from typing import TypeVar
 
 from teamlore_core.errors import Invalid, Misconfigured, Unavailable
 from teamlore_core.models.context import ContextRequest
@@ -11,17 +11,15 @@ from teamlore_core.models.recall import EVERY_NAMESPACE, Recalled, RecallRequest
 from teamlore_core.names import GLOBAL
 from teamlore_core.privacy import without_private
 from teamlore_core.redaction import redact
-from teamlore_core.settings import Settings
 from teamlore_core.times import now, parse_time
 from teamlore_engine.backend import Backend
-from teamlore_engine.embedding.models import EmbeddingModels
 from teamlore_engine.inference.model import Model
 from teamlore_engine.recall import ranking, results
 from teamlore_engine.recall.query import Query
 from teamlore_engine.recall.ranking import Candidate, Chunk
 from teamlore_engine.recall.weights import Weights
 from teamlore_graph.access import Caller
-from teamlore_graph.database import Database, View
+from teamlore_graph.database import View
 from teamlore_graph.selection import Selection, visible_audiences
 from teamlore_graph.store import search
 from teamlore_graph.store.search import ChunkMatch, MemoryNode, RecallHit
@@ -44,14 +42,6 @@ def recall(backend: Backend, caller: Caller, request: RecallRequest) -> Recalled
     return backend.recall_cache.answer(
         backend.database, caller, request, lambda: _Search(backend, caller, request).run()
     )
-
-
-class Recaller:
-    """Only tests/test_pitfalls.py still uses this."""
-
-    def __init__(self, database: Database, models: EmbeddingModels, settings: Settings) -> None:
-        queue: Any = None
-        self.recall = partial(recall, Backend(settings, database, models, queue, None, None))
 
 
 def recall_code(

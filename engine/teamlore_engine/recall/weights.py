@@ -1,4 +1,4 @@
-"""How much each signal counts in the ranking."""
+"""How much each signal counts in the ranking, as `TEAMLORE_RANKING` sets it."""
 
 from typing import Annotated, Self
 
@@ -10,7 +10,7 @@ from teamlore_core.errors import Misconfigured
 _Weight = Annotated[float, Meta(ge=0, le=100)]
 
 
-class Weights(Struct, frozen=True, kw_only=True, forbid_unknown_fields=True):
+class Weights(Struct, frozen=True, kw_only=True):
     vector: _Weight = 1.0
     keyword: _Weight = 0.9
     exact: _Weight = 4.0
@@ -28,8 +28,10 @@ class Weights(Struct, frozen=True, kw_only=True, forbid_unknown_fields=True):
             name, is_pair, value = map(str.strip, part.partition("="))
             if not is_pair and name not in PRESETS:
                 raise Misconfigured(f"TEAMLORE_RANKING: the presets are {', '.join(PRESETS)}.")
+            if is_pair and name not in cls.__struct_fields__:
+                signals = ", ".join(cls.__struct_fields__)
+                raise Misconfigured(f"TEAMLORE_RANKING: no signal is named {name}. Use {signals}.")
             values |= {name: value} if is_pair else PRESETS[name]
-        values.pop("facts", None)  # Release 0.1.0 had this signal, so settings may still name it.
         try:
             return msgspec.convert(values, cls, strict=False)
         except msgspec.ValidationError as error:
