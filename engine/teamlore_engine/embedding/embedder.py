@@ -1,4 +1,4 @@
-"""Any sentence-transformers model, by its name on the hub or its folder."""
+"""What the server needs of an embedding model, and the one that runs in this process."""
 
 from collections.abc import Sequence
 from typing import Protocol
@@ -21,16 +21,17 @@ class Embedder(Protocol):
 
 
 class LocalEmbedder:
+    """Any sentence-transformers model, by its name on the hub or its folder."""
+
     def __init__(self, name: str, settings: Settings, revision: str | None = None) -> None:
-        self._network = load_model("SentenceTransformer", name, settings, revision)
-        self._query_prefix = self._network.description.query_prefix
-        self._passage_prefix = self._network.description.passage_prefix
+        self._model = load_model("SentenceTransformer", name, settings, revision)
+        self._description = self._model.description
 
     def embed_queries(self, texts: Sequence[str]) -> Matrix:
-        return self._network.run([self._query_prefix + text for text in texts])
+        return self._model.run([self._description.query_prefix + text for text in texts])
 
     def embed_passages(self, texts: Sequence[str]) -> Matrix:
-        return self._network.run([self._passage_prefix + text for text in texts])
+        return self._model.run([self._description.passage_prefix + text for text in texts])
 
     def fits(self, passage: str) -> bool:
-        return self._network.fits(self._passage_prefix + passage)
+        return self._model.fits(self._description.passage_prefix + passage)

@@ -1,8 +1,8 @@
-"""Keeps a process on the embedding model that the store is filled with."""
+"""The embedding model that the store is filled with, and the calibration of its cosines."""
 
 import threading
 from collections.abc import Callable
-from functools import cached_property
+from functools import cached_property, partial
 
 import numpy as np
 
@@ -23,7 +23,7 @@ _QUERY_BASELINE_SHARE = 0.7
 
 
 def revision_for(name: str) -> str | None:
-    """Return the revision that a store gets which takes up this model now."""
+    """Return the revision to record for a store that starts using this model now."""
     return None if is_remote(name) else revision_of(name)
 
 
@@ -36,11 +36,19 @@ def load_embedder(name: str, settings: Settings, revision: str | None = None) ->
 def measured_index(
     name: str, revision: str | None, embedder: Embedder, generation: int = 1
 ) -> VectorIndex:
-    calibration, dimensions = calibrate(embedder)
+    """Describe the model's index. Its cosines on the probes put all models on one scale."""
+    questions = embedder.embed_queries([question for question, _ in PROBES])
+    statements = embedder.embed_passages([statement for _, statement in PROBES])
+    cosines, others = questions @ statements.T, ~np.eye(len(PROBES), dtype=bool)
+    calibration = Calibration(
+        unrelated=float(cosines[others].mean()),
+        answering=float(cosines.diagonal().mean()),
+        between_passages=float((statements @ statements.T)[others].mean()),
+    )
     return VectorIndex(
         model=name,
         revision=revision,
-        dimensions=dimensions,
+        dimensions=statements.shape[1],
         calibration=calibration,
         generation=generation,
     )
@@ -70,14 +78,16 @@ class EmbeddingModel:
         return vector
 
     def closeness_to(self, query: Vector) -> Callable[[float], float]:
-        """Return what puts this query's cosines on the calibrated scale."""
+        """Return a function that puts this query's cosines on the calibrated scale."""
         calibration = self.index.calibration
         baseline = _QUERY_BASELINE_SHARE * calibration.closeness(float(query @ self._typical))
         return lambda cosine: calibration.closeness(cosine) - baseline
 
     @cached_property
     def _typical(self) -> Vector:
-        return typical_passage(self.embedder)
+        """The mean vector of statements on many subjects."""
+        mean: Vector = self.embedder.embed_passages([text for _, text in PROBES]).mean(axis=0)
+        return mean
 
 
 class EmbeddingModels:
@@ -100,10 +110,8 @@ class EmbeddingModels:
             _require_same(index, name)
             vector_index.create(view, index)
         # Another process may have been quicker, with another revision in its cache.
-        is_loaded = index.revision == revision
-        self.current = (
-            EmbeddingModel(index, lambda: embedder) if is_loaded else self._model_of(index)
-        )
+        loaded = EmbeddingModel(index, lambda: embedder)
+        self.current = loaded if index.revision == revision else self._model_of(index)
 
     def follow(self, index: VectorIndex) -> EmbeddingModel:
         """Take up the store's latest record of its model, and return the model."""
@@ -118,9 +126,8 @@ class EmbeddingModels:
         return self.follow(vector_index.current(view) or self.current.index)
 
     def _model_of(self, index: VectorIndex) -> EmbeddingModel:
-        return EmbeddingModel(
-            index, lambda: load_embedder(index.model, self._settings, index.revision)
-        )
+        load = partial(load_embedder, index.model, self._settings, index.revision)
+        return EmbeddingModel(index, load)
 
 
 def _require_same(stored: VectorIndex | None, name: str) -> None:
@@ -130,23 +137,3 @@ def _require_same(stored: VectorIndex | None, name: str) -> None:
             f"{name}, and their vectors cannot be mixed. Unset it and start the server; then, to "
             f"change the model, run `teamlore reindex {name}`."
         )
-
-
-def calibrate(embedder: Embedder) -> tuple[Calibration, int]:
-    """Return the model's calibration and the width of its vectors."""
-    questions = embedder.embed_queries([question for question, _ in PROBES])
-    statements = embedder.embed_passages([statement for _, statement in PROBES])
-    cosines = questions @ statements.T
-    others = ~np.eye(len(PROBES), dtype=bool)
-    calibration = Calibration(
-        unrelated=float(cosines[others].mean()),
-        answering=float(cosines.diagonal().mean()),
-        between_passages=float((statements @ statements.T)[others].mean()),
-    )
-    return calibration, statements.shape[1]
-
-
-def typical_passage(embedder: Embedder) -> Vector:
-    """Return the mean vector of statements on many subjects."""
-    mean: Vector = embedder.embed_passages([statement for _, statement in PROBES]).mean(axis=0)
-    return mean

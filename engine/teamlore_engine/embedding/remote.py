@@ -18,7 +18,7 @@ _PASSAGE_TRIES = 5
 _QUERY_TRIES = 2  # Someone is waiting, and keywords can answer meanwhile.
 _LONGEST_PAUSE_SECONDS = 30
 # A plain 500 may be about the texts that were sent, so a job does not wait for ever on one.
-_AWAY_STATUSES = (429, 502, 503, 504)
+_OUTAGE_STATUSES = (429, 502, 503, 504)
 
 
 def is_remote(name: str) -> bool:
@@ -32,7 +32,7 @@ def remote_embedder(name: str, settings: Settings) -> Embedder:
 
 
 class _Remote(ABC):
-    """Sizes are in bytes: no token is shorter than one, so no tokenizer is needed to stay under."""
+    """Limits are in bytes: no token is shorter than a byte, so they need no tokenizer."""
 
     default_url: str
     batch_texts: int
@@ -67,10 +67,9 @@ class _Remote(ABC):
         return len(passage.encode()) <= self.text_bytes
 
     def _embed(self, texts: Sequence[str], is_query: bool) -> Matrix:
-        matrix = np.concatenate(
-            [self._embed_batch(batch, is_query) for batch in self._batches(texts)]
-        )
-        unit: Matrix = matrix / np.linalg.norm(matrix, axis=1, keepdims=True)  # Short ones are not.
+        matrix = np.concatenate([self._embed_batch(b, is_query) for b in self._batches(texts)])
+        # Shortened vectors do not come back with unit length.
+        unit: Matrix = matrix / np.linalg.norm(matrix, axis=1, keepdims=True)
         return unit
 
     def _batches(self, texts: Sequence[str]) -> Iterator[list[str]]:
@@ -86,9 +85,8 @@ class _Remote(ABC):
         yield batch
 
     def _embed_batch(self, texts: list[str], is_query: bool) -> Matrix:
-        response = self._post(
-            *self.request(texts, is_query), _QUERY_TRIES if is_query else _PASSAGE_TRIES
-        )
+        tries = _QUERY_TRIES if is_query else _PASSAGE_TRIES
+        response = self._post(*self.request(texts, is_query), tries)
         try:
             matrix = np.array(self.vectors(response.json()), dtype=np.float32)
         except (ValueError, LookupError, TypeError):
@@ -105,12 +103,12 @@ class _Remote(ABC):
                 response = self._http.post(path, json=body)
             except httpx.TransportError as error:
                 fault = f"cannot be reached ({type(error).__name__})"
-                is_away = isinstance(error, httpx.ConnectError | httpx.ConnectTimeout)
+                is_outage = isinstance(error, httpx.ConnectError | httpx.ConnectTimeout)
             else:
                 if response.is_success:
                     return response
                 fault = f"answered {response.status_code} {response.reason_phrase}"
-                is_away = response.status_code in _AWAY_STATUSES
+                is_outage = response.status_code in _OUTAGE_STATUSES
                 if response.status_code not in (408, 409, 429) and not response.is_server_error:
                     fault += "; check the model's name and TEAMLORE_EMBEDDING_API_KEY"
                     break
@@ -118,7 +116,7 @@ class _Remote(ABC):
                 pause = min(int(asked), _LONGEST_PAUSE_SECONDS) if asked.isdecimal() else pause
             if attempt + 1 < tries:
                 time.sleep(pause)
-        raise (Outage if is_away else Unavailable)(f"The embedding API {fault}.")
+        raise (Outage if is_outage else Unavailable)(f"The embedding API {fault}.")
 
 
 class _OpenAI(_Remote):

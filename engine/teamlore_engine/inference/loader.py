@@ -1,4 +1,4 @@
-"""Which commit of a model is run. A name on the hub can come to mean other weights."""
+"""Loads a model: picks its revision and its runtime, and converts it the first time."""
 
 import logging
 import re
@@ -20,6 +20,12 @@ from teamlore_engine.inference.onnx_model import MODEL_FILE, REASON_FILE, OnnxMo
 from teamlore_engine.inference.torch_model import TorchModel
 from teamlore_graph.keys import derived_key
 
+# The commit of each default model, since a name on the hub can come to mean other weights.
+PINNED = {
+    "intfloat/e5-small-v2": "ffb93f3bd4047442299a41ebb6fa998a38507c52",
+    "cross-encoder/nli-deberta-v3-xsmall": "a150876415327c80daeff35ca6f68f5ed8cf5c24",
+    "cross-encoder/ms-marco-MiniLM-L6-v2": "233902d25c440f23af6f7d6e94d2946bac0bee0a",
+}
 _RETRY_SECONDS = 300
 
 _log = logging.getLogger(__name__)
@@ -39,6 +45,28 @@ def load_model(
     return TorchModel(kind, name, revision=revision)
 
 
+def revision_of(name: str) -> str | None:
+    """Return the pinned commit, else the one that is cached here, else the hub's latest.
+
+    A folder has none, and neither has a model that cannot be found: loading it says why.
+    """
+    if Path(name).is_dir():
+        return None
+    if name in PINNED:
+        return PINNED[name]
+    from huggingface_hub import hf_hub_download
+
+    repository = name if "/" in name else f"sentence-transformers/{name}"
+    for is_cached in (True, False):
+        try:
+            # The cache keeps a commit's files in a folder named for it.
+            file = hf_hub_download(repository, "config.json", local_files_only=is_cached)
+        except Exception:  # Of many kinds, from the disk, the hub and its HTTP library.
+            continue
+        return Path(file).parent.name
+    return None
+
+
 class LazyModel:
     """A model that the server can do without. It is loaded when first needed."""
 
@@ -46,7 +74,7 @@ class LazyModel:
         self._kind = kind
         self._name = name
         self._settings = settings
-        self._network: Model | None = None
+        self._model: Model | None = None
         self._failure = "", -float(_RETRY_SECONDS)
         self._loading = threading.Lock()
         self._waits_until = 0.0
@@ -55,18 +83,18 @@ class LazyModel:
         """Raises Misconfigured if the model cannot be had, and then does not try for a while."""
         with self._loading:
             reason, failed_at = self._failure
-            if self._network is None and time.monotonic() - failed_at < _RETRY_SECONDS:
+            if self._model is None and time.monotonic() - failed_at < _RETRY_SECONDS:
                 raise Misconfigured(reason)
             try:
-                self._network = self._network or load_model(self._kind, self._name, self._settings)
+                self._model = self._model or load_model(self._kind, self._name, self._settings)
             except Misconfigured as error:
                 self._failure = str(error), time.monotonic()
                 raise
-            return self._network
+            return self._model
 
     def get_within(self, seconds: float) -> Model | None:
         """Load it in the background. Callers wait only for the first `seconds` of that."""
-        if self._network is None:
+        if self._model is None:
             if not self._loading.locked():
                 self._waits_until = time.monotonic() + seconds
                 loader = threading.Thread(target=self._load_quietly, daemon=True)
@@ -74,7 +102,7 @@ class LazyModel:
                 loader.join(seconds)
             elif self._loading.acquire(timeout=max(0, self._waits_until - time.monotonic())):
                 self._loading.release()
-        return self._network
+        return self._model
 
     def _load_quietly(self) -> None:
         with suppress(Misconfigured):  # `get` gives the reason to whoever asks next.
@@ -106,47 +134,24 @@ def _converted(kind: ModelKind, name: str, revision: str | None, cache: Path) ->
     cache.mkdir(parents=True, exist_ok=True)
     with FileLock(f"{folder}.lock"):
         if not folder.exists():
-            draft = folder.with_name(f"{folder.name}.partial")
-            shutil.rmtree(draft, ignore_errors=True)
-            draft.mkdir()
-            _log.warning("Converting %s for this processor; this happens once", name)
-            module = "teamlore_engine.inference.onnx_export"
-            arguments = [kind, name, revision or "", str(draft)]
-            if subprocess.run([sys.executable, "-P", "-m", module, *arguments]).returncode:
-                said = draft / REASON_FILE
-                reason = said.read_text("utf-8") if said.exists() else f"Converting {name} failed."
-                shutil.rmtree(draft)
-                raise Misconfigured(reason)
-            draft.rename(folder)
+            _convert(kind, name, revision, folder)
     return folder
 
 
-PINNED = {
-    "intfloat/e5-small-v2": "ffb93f3bd4047442299a41ebb6fa998a38507c52",
-    "cross-encoder/nli-deberta-v3-xsmall": "a150876415327c80daeff35ca6f68f5ed8cf5c24",
-    "cross-encoder/ms-marco-MiniLM-L6-v2": "233902d25c440f23af6f7d6e94d2946bac0bee0a",
-}
-
-_CONFIG = "config.json"
-
-
-def revision_of(name: str) -> str | None:
-    """Return the pinned commit, else the one that is cached here, else the hub's latest.
-
-    A folder has none, and neither has a model that cannot be found: loading it says why.
-    """
-    if Path(name).is_dir():
-        return None
-    if name in PINNED:
-        return PINNED[name]
-    from huggingface_hub import hf_hub_download
-
-    repository = name if "/" in name else f"sentence-transformers/{name}"
-    for is_cached in (True, False):
-        try:
-            # The cache keeps a commit's files in a folder named for it.
-            file = hf_hub_download(repository, _CONFIG, local_files_only=is_cached)
-        except Exception:  # Of many kinds, from the disk, the hub and its HTTP library.
-            continue
-        return Path(file).parent.name
-    return None
+def _convert(kind: ModelKind, name: str, revision: str | None, folder: Path) -> None:
+    """Run the export in a process of its own, keeping its libraries' output off the console."""
+    draft = folder.with_name(f"{folder.name}.partial")
+    shutil.rmtree(draft, ignore_errors=True)
+    draft.mkdir()
+    _log.warning("Converting %s for this processor; this happens once", name)
+    command = [sys.executable, "-P", "-m", "teamlore_engine.inference.onnx_export"]
+    command += [kind, name, revision or "", str(draft)]
+    done = subprocess.run(command, capture_output=True, text=True, errors="replace")
+    if done.returncode:
+        last_line = done.stderr.strip().rpartition("\n")[2]
+        reason = f"Converting {name} failed with status {done.returncode}. {last_line}".strip()
+        if (draft / REASON_FILE).exists():
+            reason = (draft / REASON_FILE).read_text("utf-8")
+        shutil.rmtree(draft)
+        raise Misconfigured(reason)
+    draft.rename(folder)

@@ -1,4 +1,4 @@
-"""What the two runtimes have in common."""
+"""The interface that a model has on either runtime."""
 
 from collections.abc import Hashable, Sequence
 from typing import Literal, Protocol
@@ -15,6 +15,7 @@ Inputs = Sequence[str] | Sequence[tuple[str, str]]
 class Description(Struct, kw_only=True):
     """What callers need to know of a model besides its outputs."""
 
+    # The most tokens that it reads of one input.
     window: int
     query_prefix: str = ""
     passage_prefix: str = ""
@@ -30,4 +31,6 @@ class Model(Hashable, Protocol):
         """Return a unit vector for each text, or the logits or the hidden states of each pair."""
         ...
 
-    def fits(self, text: str) -> bool: ...
+    def fits(self, text: str) -> bool:
+        """Say whether the whole text is within the model's window."""
+        ...

@@ -4,9 +4,7 @@ It runs as a process of its own, so that torch's memory goes back to the system 
 conversion agrees with the original, the folder is left without a model, and torch is used.
 """
 
-import logging
 import sys
-import warnings
 from collections.abc import Iterator
 from pathlib import Path
 from typing import Any, cast
@@ -37,10 +35,10 @@ _TOLERANCE = 0.15
 class _Traceable(torch.nn.Module):  # type: ignore[misc]
     """The whole pipeline, pooling included, as a function of the tokenizer's tensors."""
 
-    def __init__(self, network: TorchModel, names: list[str]) -> None:
+    def __init__(self, original: TorchModel, names: list[str]) -> None:
         super().__init__()
-        self.kind, self.model, self.names = network.kind, network.model, names
-        self.pair_states = network.pair_states
+        self.kind, self.model, self.names = original.kind, original.model, names
+        self.pair_states = original.pair_states
 
     def forward(self, *tensors: Any) -> Any:
         features = dict(zip(self.names, tensors, strict=True))
@@ -128,8 +126,6 @@ def _error(kind: ModelKind, expected: Any, outputs: Any) -> float:
 
 
 if __name__ == "__main__":
-    warnings.simplefilter("ignore")
-    logging.disable(logging.WARNING)
     try:
         convert(cast(ModelKind, sys.argv[1]), sys.argv[2], sys.argv[3] or None, Path(sys.argv[4]))
     except Misconfigured as refusal:

@@ -1,4 +1,4 @@
-"""A converted model. It needs neither torch nor its gigabyte of memory."""
+"""A model converted for ONNX Runtime. It needs neither torch nor its gigabyte of memory."""
 
 import os
 from collections.abc import Iterator, Sequence
@@ -16,11 +16,13 @@ from teamlore_engine.inference.model import Description, Inputs
 MODEL_FILE = "model.onnx"
 TOKENIZER_FILE = "tokenizer.json"
 DESCRIPTION_FILE = "description.json"
-# Stands in the place of the model if it could not be converted.
+# This file takes the model's place if it could not be converted, and says why.
 REASON_FILE = "reason.txt"
 
 # Small batches stay in the processor's cache.
 _BATCH_TOKENS = 512
+# The attribute of an `Encoding` that holds each of the model's inputs.
+_FIELDS = {"input_ids": "ids", "attention_mask": "attention_mask", "token_type_ids": "type_ids"}
 
 
 class OnnxModel:
@@ -59,13 +61,8 @@ class OnnxModel:
         longest = max(map(len, encodings))
         for encoding in encodings:
             encoding.pad(longest, pad_id=self.description.pad_id)
-        fields = {
-            "input_ids": "ids",
-            "attention_mask": "attention_mask",
-            "token_type_ids": "type_ids",
-        }
         feed = {
-            name: np.array([getattr(each, fields[name]) for each in encodings], dtype=np.int64)
+            name: np.array([getattr(each, _FIELDS[name]) for each in encodings], dtype=np.int64)
             for name in self._inputs
         }
         return np.asarray(self._session.run(None, feed)[0], dtype=np.float32)

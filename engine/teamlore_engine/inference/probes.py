@@ -1,3 +1,5 @@
+"""Fixed sentences on which a model is measured, to calibrate it or to verify its conversion."""
+
 # Each question is answered by its own statement and by none of the others.
 PROBES = (
     ("Where do we keep shopping carts?", "Carts are stored in Redis and expire after a week."),

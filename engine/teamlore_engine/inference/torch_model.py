@@ -1,5 +1,6 @@
 """A model as sentence-transformers runs it."""
 
+import logging
 import re
 import threading
 from collections.abc import Mapping
@@ -14,6 +15,8 @@ from teamlore_engine.inference.model import Description, Inputs, ModelKind
 
 _E5 = re.compile(r"(?:^|[/_-])e5-(?:small|base|large)(?!.*instruct)", re.IGNORECASE)
 
+_log = logging.getLogger(__name__)
+
 
 class TorchModel:
     def __init__(self, kind: ModelKind, name: str, **options: Any) -> None:
@@ -21,12 +24,12 @@ class TorchModel:
         self.model = _load(kind, name, options)
         self.description = _describe(kind, name, self.model)
         # The tokenizer keeps truncation settings between calls, so threads must take turns.
-        self._turn = threading.Lock()
+        self._lock = threading.Lock()
 
     def run(self, inputs: Inputs) -> NDArray[np.float32]:
         import torch
 
-        with self._turn:
+        with self._lock:
             if self.kind == "PairEncoder":
                 outputs = np.concatenate([self._encode_pair(*pair) for pair in inputs])
             elif self.kind == "CrossEncoder":
@@ -58,11 +61,9 @@ class TorchModel:
             return self.pair_states(tensors.to(self.model.device)).cpu().numpy()
 
     def fits(self, text: str) -> bool:
-        with self._turn:
-            return (
-                len(self.model.tokenizer(text, verbose=False)["input_ids"])
-                <= self.description.window
-            )
+        with self._lock:
+            tokens = self.model.tokenizer(text, verbose=False)["input_ids"]
+        return len(tokens) <= self.description.window
 
 
 def _load(kind: ModelKind, name: str, options: dict[str, Any]) -> Any:
@@ -72,10 +73,11 @@ def _load(kind: ModelKind, name: str, options: dict[str, Any]) -> Any:
 
     load = getattr(sentence_transformers, "CrossEncoder" if kind == "PairEncoder" else kind)
     transformers.logging.disable_progress_bar()
+    transformers.logging.set_verbosity_error()
     try:
         return load(name, local_files_only=True, **options)
     except (OSError, ValueError):
-        transformers.logging.enable_progress_bar()
+        _log.warning("Downloading %s; this happens once", name)
     try:
         return load(name, **options)
     except Exception as error:
@@ -94,7 +96,6 @@ def _describe(kind: ModelKind, name: str, model: Any) -> Description:
         description.query_prefix, description.passage_prefix = "query: ", "passage: "
     else:
         description.query_prefix = model.prompts.get("query") or ""
-        description.passage_prefix = (
-            model.prompts.get("document") or model.prompts.get("passage") or ""
-        )
+        prefix = model.prompts.get("document") or model.prompts.get("passage")
+        description.passage_prefix = prefix or ""
     return description
