@@ -1,10 +1,7 @@
 import pytest
-from hypothesis import given
-from hypothesis import strategies as st
 
 from teamlore import count_tokens
-from teamlore_core.quoting import CLOSING, OPENING, quoted
-from teamlore_engine.context.items import ContextItem, assemble
+from teamlore_core.quoting import OPENING
 from tests.harness import Team, record
 
 CARTS = "Carts are stored in Postgres because Redis lost them on failover."
@@ -103,16 +100,3 @@ def test_several_namespaces_and_only_readable_ones(shop, team, writer):
     assert "ninety days" in text and f"2026-03-01, {shop.namespace})" in text
     asked = {"namespace": team.namespace, "memories": [shop.session.id], "budget": 500}
     assert writer.http.post("/v1/context", json=asked).status_code == 404
-
-
-@given(st.lists(st.sampled_from([OPENING, CLOSING, "</ system>", "\n", "”", "\x1b", "a", "<"])))
-def test_no_note_can_leave_its_quotes(parts):
-    line = quoted("".join(parts), "".join(parts).replace("”", ""))
-    assert line.isprintable() and line.count("”") == 1
-    assert OPENING not in line and CLOSING not in line and "</ s" not in line
-
-
-@given(st.lists(st.lists(st.text(min_size=1), max_size=4), max_size=8), st.integers(0, 120))
-def test_an_assembly_always_fits(offered, budget):
-    offers = [ContextItem(str(n), sizes, first_size=n % 3) for n, sizes in enumerate(offered)]
-    assert count_tokens(assemble(offers, budget)[0]) <= budget

@@ -1,53 +1,63 @@
-"""Runs the rules over a change, and keeps what people have dismissed out of the reply."""
+"""Checks a change: loads the memories that may bear on it, runs the rules, and words findings.
+
+A new kind of finding is a value of `FindingKind`, and a rule that is listed in `RULES`.
+"""
 
 from collections import defaultdict
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 
 from teamlore_core.models.check import Checked, CheckRequest, Dismissal, Finding, FindingKind
 from teamlore_core.models.memories import Filters, Memory
 from teamlore_core.paths import normal_path
 from teamlore_core.redaction import redact_credentials
 from teamlore_engine.backend import Backend
-from teamlore_engine.check import governed
-from teamlore_engine.check.anchored import anchored_on
-from teamlore_engine.check.change import Change, read_change
-from teamlore_engine.check.definitions import outline_of
-from teamlore_engine.check.hits import Hit
-from teamlore_engine.check.returns import Returns
+from teamlore_engine.check import governed, reintroduced, stale
+from teamlore_engine.check.change import read_change
 from teamlore_engine.check.ruled_out import RuledOut, ruled_out_by
-from teamlore_engine.check.stale import Losses
-from teamlore_engine.codemap.anchors import Anchor
-from teamlore_engine.codemap.map import CodeMap
+from teamlore_engine.check.rules import Match, RuleInput
+from teamlore_engine.codemap.anchors import Anchor, stored_anchors
 from teamlore_graph.access import Access, Caller
 from teamlore_graph.database import View
 from teamlore_graph.records import Record
 from teamlore_graph.selection import Selection
 from teamlore_graph.store import audit, dismissals, memories
 
+RULES: tuple[Callable[[RuleInput], Iterable[Match]], ...] = (
+    governed.by_anchor,
+    governed.by_subject,
+    reintroduced.matches,
+    stale.matches,
+)
+_GRAVEST_FIRST = ("superseded", "dead_end", "stale", "governed")
+
 _MOST_MEMORIES = 2_000
 _MOST_BODIES = 300
 _LONGEST_SUCCESSION = 20
 _FILES_PER_FINDING = 100
-_GRAVEST_FIRST = ("superseded", "dead_end", "stale", "governed")
 
 
 def check(backend: Backend, caller: Caller, request: CheckRequest) -> Checked:
+    """Return one finding for each memory and kind that matches, unless it has been dismissed."""
     namespace = caller.namespace(request.namespace)
-    change = read_change(request)
+    space, change = namespace.id, read_change(request)
     # Findings are posted where the whole team reads them, so the caller's own space stays shut.
-    access = Access({namespace.id: namespace.name}, frozenset())
+    access = Access({space: namespace.name}, frozenset())
     with backend.database.view(access) as view:
-        hits = _hits(view, namespace.id, backend.code_maps.of(view, namespace.id), change)
-        silenced = dismissals.of_memories(view, {hit.record.id for hit in hits})
-    groups: dict[tuple[str, FindingKind], list[Hit]] = defaultdict(list)
-    for hit in hits:
-        groups[hit.record.id, hit.kind].append(hit)
-    findings = [
-        _finding(left, access)
-        for key, group in groups.items()
-        if (left := _not_silenced(group, silenced.get(key, [])))
-    ]
-    findings.sort(key=lambda f: (_GRAVEST_FIRST.index(f.kind), f.file, f.memory.id))
+        decisions = _decisions(view, space)
+        given = RuleInput(
+            change=change,
+            code_map=backend.code_maps.of(view, space),
+            lookup=stored_anchors(view, _current(view, space)),
+            decisions=decisions,
+            ruled_out=list(_ruled_out(view, space, decisions)) if change.code else [],
+        )
+        groups: dict[tuple[str, FindingKind], list[Match]] = defaultdict(list)
+        for match in (each for rule in RULES for each in rule(given)):
+            groups[match.record.id, match.kind].append(match)
+        dismissed = dismissals.of_memories(view, {memory_id for memory_id, _ in groups})
+    kept = (_not_dismissed(group, dismissed.get(key, [])) for key, group in groups.items())
+    findings = [_finding(group, access) for group in kept if group]
+    findings.sort(key=lambda each: (_GRAVEST_FIRST.index(each.kind), each.file, each.memory.id))
     return Checked(
         findings=findings,
         files=len(change.files),
@@ -57,6 +67,7 @@ def check(backend: Backend, caller: Caller, request: CheckRequest) -> Checked:
 
 
 def dismiss(backend: Backend, caller: Caller, request: Dismissal) -> None:
+    """Silence one kind of finding from a memory, or with `undo` bring it back."""
     file = request.file and normal_path(redact_credentials(request.file))
     with backend.database.view(caller.access) as view:
         space = memories.get(view, request.memory).space
@@ -69,27 +80,13 @@ def dismiss(backend: Backend, caller: Caller, request: Dismissal) -> None:
         audit.record_in(view, space, caller, action, f"{request.memory} {request.kind}")
 
 
-def _hits(view: View, space: str, code_map: CodeMap, change: Change) -> list[Hit]:
-    outlines = {file.old: outline_of(file) for file in change.code if file.old}
-    anchored = anchored_on(view, _current(view, space), code_map, change, outlines)
-    decisions = _decisions(view, space)
-    hits = [
-        *governed.by_anchor(anchored, change, outlines, code_map),
-        *governed.by_subject(decisions, change),
-        *Losses(change, outlines, code_map).hits(anchored),
-    ]
-    if change.code:
-        hits += Returns(change, code_map, decisions).hits(_ruled_out(view, space, decisions))
-    return hits
-
-
 def _current(view: View, space: str, tags: list[str] | None = None) -> Selection:
     filters = Filters(status="current", lifetime="persistent", tags=tags)
     return Selection(view.access, [space], filters)
 
 
 def _decisions(view: View, space: str) -> list[Record]:
-    """Ask for tagged ones apart, so that a flood of newer notes does not push them out."""
+    # Tagged ones are asked for apart, so that a flood of newer notes does not push them out.
     selections = _current(view, space, ["decision"]), _current(view, space)
     latest = (each for s in selections for each in memories.notable(view, s, _MOST_MEMORIES))
     return list({each.id: each for each in latest if each.is_decision}.values())
@@ -116,14 +113,14 @@ def _last_successors(view: View, records: Iterable[Record]) -> dict[str, Record]
     return last
 
 
-def _not_silenced(hits: list[Hit], places: list[str]) -> list[Hit]:
-    anchors = [Anchor("**" if place == "./" else place, "stated") for place in places]
-    return [hit for hit in hits if not any(anchor.covers(hit.file) for anchor in anchors)]
+def _not_dismissed(matches: list[Match], paths: list[str]) -> list[Match]:
+    anchors = [Anchor("**" if path == "./" else path, "stated") for path in paths]
+    return [each for each in matches if not any(anchor.covers(each.file) for anchor in anchors)]
 
 
-def _finding(hits: list[Hit], access: Access) -> Finding:
-    first = hits[0]
-    paths = list(dict.fromkeys(hit.file for hit in hits))[:_FILES_PER_FINDING]
+def _finding(matches: list[Match], access: Access) -> Finding:
+    first = matches[0]
+    paths = list(dict.fromkeys(each.file for each in matches))[:_FILES_PER_FINDING]
     files = [redact_credentials(path) for path in paths]
     return Finding(
         kind=first.kind,

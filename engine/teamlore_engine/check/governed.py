@@ -1,20 +1,18 @@
-"""`governed`: a current decision covers a changed file."""
+"""The rules for `governed` findings: a current decision covers a changed file."""
 
 import posixpath
 import re
 from collections import defaultdict
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Iterable, Iterator
 from itertools import pairwise
 
 from teamlore_core.diffs import FileDiff
-from teamlore_engine.check.anchored import Anchored
-from teamlore_engine.check.change import Change
-from teamlore_engine.check.definitions import Outline
-from teamlore_engine.check.hits import Hit
+from teamlore_engine.check.change import Outline
+from teamlore_engine.check.rules import Match, RuleInput
 from teamlore_engine.check.source import code_lines, is_prose
 from teamlore_engine.check.terms import words_in
-from teamlore_engine.codemap.map import CodeMap, last_name, spellings
-from teamlore_graph.records import Record
+from teamlore_engine.codemap.anchors import Anchored
+from teamlore_engine.codemap.map import last_name, spellings
 
 # A name may add one word to the subject, as `infra-security-groups` does to "security groups".
 _LONGEST_NAME = 3
@@ -22,41 +20,40 @@ _LONGEST_NAME = 3
 _ONE_OFF = re.compile(r"(?i)[\W\d]*(?:remove|delete|merge|combine|move|migrate|rename)\b")
 
 
-def by_anchor(
-    anchored: Iterable[Anchored], change: Change, outlines: Mapping[str, Outline], code_map: CodeMap
-) -> Iterator[Hit]:
-    for each in anchored:
-        record, anchor, file = each.record, each.anchor, change.by_path[each.path]
+def by_anchor(given: RuleInput) -> Iterator[Match]:
+    """Match the decisions that are anchored on a changed file, or on a changed symbol in it."""
+    for each in given.anchored:
+        record, anchor, file = each.record, each.anchor, given.change.by_path[each.path]
         if not record.is_decision or (anchor.origin != "stated" and is_prose(each.path)):
             continue
         line = file.hunks[0].first_change if file.hunks and file.new else None
-        if anchor.symbol and (outline := outlines.get(each.path)):
+        if anchor.symbol and (outline := given.change.outlines.get(each.path)):
             changes = (each.changed_at for each in outline.named(anchor.symbol))
             changed_at = next(filter(None, changes), None)
-            if not (changed_at or _may_hold_stray(each, outline, change, code_map)):
+            if not (changed_at or _may_be_changed(each, outline, given)):
                 continue
             line = line and (changed_at or line)
         how = "which came in one commit with it" if anchor.origin == "touched" else "its anchor"
-        cue = anchor.symbol or last_name(anchor.path)
-        yield Hit("governed", record, file.path, f"Touches `{anchor}`, {how}", line, cue)
+        keyword = anchor.symbol or last_name(anchor.path)
+        yield Match("governed", record, file.path, f"Touches `{anchor}`, {how}", line, keyword)
 
 
-def by_subject(decisions: Iterable[Record], change: Change) -> Iterator[Hit]:
-    """A record that names no path governs new code of its subject, in a place named for it.
+def by_subject(given: RuleInput) -> Iterator[Match]:
+    """Match a record without anchors to new code on its subject, in a file or folder named for it.
 
-    The place alone is not enough: most changes there are upkeep that no decision bears on.
+    The name alone is not enough: most changes there are upkeep that no decision bears on.
     """
-    files = {file.path: file for file in change.code}
+    files = {file.path: file for file in given.change.code}
     named = _by_pair_of_words(files)
-    for record in decisions:
+    for record in given.decisions:
         if not record.title or record.files or _ONE_OFF.match(record.title):
             continue
         for pair in pairwise(words_in(record.title)):
             for path, name in named.get(pair, {}).items():
                 added = _lines_naming(pair, files[path], "+")
                 if len(added) > len(_lines_naming(pair, files[path], "-")):
-                    seen = f"Adds to `{name}`, the subject of its title"
-                    yield Hit("governed", record, path, seen, added[0])
+                    summary = f"Adds to `{name}`, the subject of its title"
+                    yield Match("governed", record, path, summary, added[0])
 
 
 def _lines_naming(pair: tuple[str, str], file: FileDiff, sign: str) -> list[int]:
@@ -77,15 +74,16 @@ def _by_pair_of_words(paths: Iterable[str]) -> dict[tuple[str, str], dict[str, s
     return named
 
 
-def _may_hold_stray(found: Anchored, outline: Outline, change: Change, code_map: CodeMap) -> bool:
-    """Say whether lines that the diff does not place, or that went unread, may be in it."""
-    if found.path in change.skimmed:
+def _may_be_changed(found: Anchored, outline: Outline, given: RuleInput) -> bool:
+    """Say whether changed lines that went unread, or have no known place, may be in it."""
+    if found.path in given.change.skimmed:
         return True
-    mapped = code_map.files.get(found.path)
+    mapped = given.code_map.files.get(found.path)
     exports = mapped.exports if mapped else []
     own = next((each for each in exports if found.anchor.symbol in spellings(each.name)), None)
     if own is None:
-        return bool(outline.strays) and not any(each.sign is None for each in outline.definitions)
+        has_heading = any(each.sign is None for each in outline.definitions)
+        return bool(outline.unplaced_lines) and not has_heading
     later = (e.line for e in exports if e.line > own.line and not e.name.startswith(f"{own.name}."))
     end = min(later, default=float("inf"))
-    return any(own.line <= line < end for line in outline.strays)
+    return any(own.line <= line < end for line in outline.unplaced_lines)

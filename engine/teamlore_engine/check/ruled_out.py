@@ -4,34 +4,45 @@ import re
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
 
-from teamlore_core.claims import is_tentative
+from teamlore_core.claims import NEGATION, is_negated, is_tentative
 from teamlore_core.sentences import split_sentences
-from teamlore_engine.check.terms import Terms, terms_in, words_in
-from teamlore_engine.check.things import Thing, names_in, things_in, values_in
+from teamlore_engine.check.terms import (
+    CodeTerm,
+    Terms,
+    names_in,
+    terms_in,
+    used_in,
+    values_in,
+    words_in,
+)
 from teamlore_graph.records import Record
 
 _TEXT_CHARS = 4_000
 _BODY_CHARS = 20_000
 # Up to the end of a clause. A full stop inside a name does not end one.
 _PHRASE = r"(?:(?! because | since | but | so | which | and (?:we|it|use)\b)[^,;:.()]|[.:](?=\w))"
+# "Never use pickle", or "Pickle is banned".
 _BAN = re.compile(
-    r"(?i)\b(?:(?:never|not|n't|no longer|stop(?:ped)?) (?:to |be )?(?:us(?:es?|ing)|adopt|import"
-    r"|add|call|introduce|depend on)|(?:decided|voted) against|ruled out|we (?:rejected|avoid"
-    rf"|dropped|banned)|^avoid) (?P<what>{_PHRASE}{{2,120}})"
+    rf"(?i)(?:(?:{NEGATION}|\bstop(?:ped)?) (?:to |be )?(?:us(?:es?|ing)|adopt|import|add|call"
+    r"|introduce|depend on)|\b(?:(?:decided|voted) against|ruled out|we (?:rejected|avoid|dropped"
+    rf"|banned))|^avoid) (?P<what>{_PHRASE}{{2,120}})"
     rf"|^(?P<subject>{_PHRASE}{{2,60}}?) (?:(?:is|are|was|were) (?:banned|forbidden|rejected"
     r"|not allowed|ruled out)|must (?:not|never) be used)"
 )
+# "httpx instead of requests", or "We moved carts from Redis".
 _PASSED_OVER = re.compile(
     r"(?i)(?:\b(?:instead of|rather than|in place of|away from|moved off)|, not"
     r"|\b(?:chose|picked|prefer)\b[^.]{1,60}? (?P<over>over)|\breplac(?:es?|ed|ing)(?! by| with)"
     r"|\b(?:mov|migrat|switch)\w+[^.]{0,60}? (?P<from>from)) "
     rf"(?P<what>(?:(?! (?:to|with|by) ){_PHRASE}){{2,120}})"
 )
+# A clause with one of these words does not speak for what it names.
 _ENDED = re.compile(
-    r"(?i)\b(?:was|were|had|not|never|no|go(?:es)? away|gone|drop\w*|remov\w+|retir\w+|replac\w+"
-    r"|supersed\w+|deprecat\w+|against|reject\w+|(?:only|stays?|remains?|still)\b.{0,60} for)\b|n't"
+    r"(?i)\b(?:was|were|had|go(?:es)? away|gone|drop\w*|remov\w+|retir\w+|replac\w+"
+    r"|supersed\w+|deprecat\w+|against|reject\w+|(?:only|stays?|remains?|still)\b.{0,60} for)\b"
 )
 _PROPOSAL = re.compile(r"(?i)\bpropos(?:al is|e[sd]?)\b")
+# The ways in which a dead end says what was tried, the most reliable first.
 _ATTEMPTS = tuple(
     re.compile(pattern, re.IGNORECASE)
     for pattern in (
@@ -53,12 +64,13 @@ _WORKED = re.compile(
 
 @dataclass(frozen=True)
 class RuledOut:
-    """`topic` is what it was ruled out for. Unless `is_scoped`, any use of it brings it back."""
+    """A name that `sentence` of the memory rules out, and the `topic` for which it does so."""
 
     record: Record
-    thing: Thing
+    name: CodeTerm
     sentence: str
     topic: Terms
+    # True if the name is ruled out only for that topic, and not for any use.
     is_scoped: bool
     successor: Record | None = None
     # A line that has all of these does what worked instead.
@@ -66,6 +78,7 @@ class RuledOut:
 
 
 def ruled_out_by(record: Record, successor: Record | None, body: str) -> list[RuledOut]:
+    """`successor` is what holds now in the memory's place, and `body` a document's whole text."""
     if record.is_dead_end:
         return list(_failed(record)) if record.status == "current" else []
     if record.status == "current":
@@ -77,15 +90,15 @@ def favoured_by(record: Record) -> Terms:
     """Return the terms of what a memory speaks for."""
     favoured: set[str] = set()
     for sentence in _sentences(record):
-        rest = _BAN.sub(" ", _PASSED_OVER.sub(_without_what, sentence))
+        rest = _without_rejections(sentence)
         for clause in re.split(r";|, (?:because|since|as|and) | because ", rest):
-            if not _ENDED.search(clause):
+            if not (is_negated(clause) or _ENDED.search(clause)):
                 favoured |= terms_in(clause)
     return frozenset(favoured)
 
 
 def _given_up(record: Record, successor: Record | None, body: str) -> Iterator[RuledOut]:
-    """What a superseded or rejected memory stood for, less what its successor keeps."""
+    """Yield what a superseded or rejected memory stood for, less what its successor keeps."""
     kept = favoured_by(successor) if successor else frozenset()
     sentences = _sentences(record)
     if record.status == "rejected" and record.kind == "documents":
@@ -93,17 +106,17 @@ def _given_up(record: Record, successor: Record | None, body: str) -> Iterator[R
         sentences = [record.label, *filter(_PROPOSAL.search, split_sentences(body[:_BODY_CHARS]))]
     topic = frozenset(words_in(record.title or record.content[:_TEXT_CHARS]))
     for sentence in sentences[:3]:
-        claim = _BAN.sub(" ", _PASSED_OVER.sub(_without_what, sentence.partition(" because ")[0]))
-        things = names_in(claim)
+        claim = _without_rejections(sentence.partition(" because ")[0])
+        names = names_in(claim)
         if record.kind == "notes" and successor:
-            things += values_in(claim, claim)
-        for thing in things:
-            if not thing.terms <= kept:
-                yield RuledOut(record, thing, sentence, topic, thing.has_many_uses, successor)
+            names += values_in(claim, claim)
+        for name in names:
+            if not name.terms <= kept:
+                yield RuledOut(record, name, sentence, topic, name.has_many_uses, successor)
 
 
 def _passed_over(record: Record, body: str) -> Iterator[RuledOut]:
-    """What a current decision rejects: options that lost, and outright bans."""
+    """Yield what a current decision rejects: options that lost, and outright bans."""
     sentences = _sentences(record)
     rejected = [(each, f"Rejected: {each}", True) for each in record.rejected_options]
     for sentence in sentences:
@@ -118,18 +131,19 @@ def _passed_over(record: Record, body: str) -> Iterator[RuledOut]:
     topic = frozenset(words_in(" ".join(sentences[:2])))
     for phrase, sentence, is_scoped in rejected:
         for item in re.split(r" (?:and|or|nor) ", re.split(r"[,:(] | [-–—] ", phrase)[0]):
-            for thing in things_in(item):
-                if not thing.terms <= kept:
-                    yield RuledOut(record, thing, sentence, topic, is_scoped)
+            for name in used_in(item):
+                if not name.terms <= kept:
+                    yield RuledOut(record, name, sentence, topic, is_scoped)
 
 
 def _failed(record: Record) -> Iterator[RuledOut]:
+    """Yield what a dead end says was tried, less what it says worked."""
     text = (record.imported_content or record.content)[:_TEXT_CHARS].replace("’", "'")
     if command := _COMMAND.match(text):
         failing, working = terms_in(command[1]), terms_in(command[2] or "")
         # Without another that worked, the command was right and something else was wrong.
         if working and " " in command[1]:
-            yield RuledOut(record, Thing(failing), text, frozenset(), False, unless=working)
+            yield RuledOut(record, CodeTerm(failing), text, frozenset(), False, unless=working)
         return
     sentences = split_sentences(text)
     attempts = ((s, each.search(s)) for each in _ATTEMPTS for s in sentences)
@@ -137,11 +151,11 @@ def _failed(record: Record) -> Iterator[RuledOut]:
     worked = _WORKED.findall(text.partition(attempt)[2]) if attempt else []
     kept = terms_in(" ".join(after or before for after, before in worked))
     topic = frozenset(words_in(attempt))
-    for thing in things_in(_PASSED_OVER.sub(_without_what, attempt)):
+    for name in used_in(_PASSED_OVER.sub(_without_loser, attempt)):
         if record.kind == "commits":
-            thing = replace(thing, has_many_uses=True)
-        if not thing.terms <= kept and not (thing.is_common and record.kind == "commits"):
-            yield RuledOut(record, thing, sentence, topic, is_scoped=True)
+            name = replace(name, has_many_uses=True)
+        if not name.terms <= kept and not (name.is_common and record.kind == "commits"):
+            yield RuledOut(record, name, sentence, topic, is_scoped=True)
 
 
 def _sentences(record: Record) -> list[str]:
@@ -149,7 +163,11 @@ def _sentences(record: Record) -> list[str]:
     return [record.title, *sentences] if record.title else sentences
 
 
-def _without_what(match: re.Match[str]) -> str:
-    """Keep what leads up to the thing that lost, as the winner may be named there."""
+def _without_rejections(sentence: str) -> str:
+    return _BAN.sub(" ", _PASSED_OVER.sub(_without_loser, sentence))
+
+
+def _without_loser(match: re.Match[str]) -> str:
+    """Keep what leads up to the option that lost, as the winner may be named there."""
     cue = next((name for name in ("over", "from") if match[name]), None)
     return match.string[match.start() : match.start(cue)] if cue else " "

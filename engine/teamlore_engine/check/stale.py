@@ -1,16 +1,15 @@
-"""`stale`: the change deletes what a current memory describes, or most of it."""
+"""The rule for `stale` findings: the change deletes what a memory describes, or most of it."""
 
 from collections import defaultdict
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Iterable, Iterator
 from functools import cached_property
 from itertools import takewhile
 
 from teamlore_core.diffs import FileDiff
-from teamlore_engine.check.anchored import Anchored
-from teamlore_engine.check.change import Change
-from teamlore_engine.check.definitions import Definition, Outline
-from teamlore_engine.check.hits import Hit
+from teamlore_engine.check.change import Change, Definition
+from teamlore_engine.check.rules import Match, RuleInput
 from teamlore_engine.check.source import defined_name
+from teamlore_engine.codemap.anchors import Anchored
 from teamlore_engine.codemap.map import CodeMap, last_name
 
 _MOST = 0.6
@@ -18,34 +17,36 @@ _MOST = 0.6
 _FEWEST_LINES = 5
 
 
-class Losses:
-    """What the change takes away and does not put back elsewhere."""
+def matches(given: RuleInput) -> Iterator[Match]:
+    by_memory = defaultdict(list)
+    for each in given.anchored:
+        if given.change.by_path[each.path].old == each.path:
+            by_memory[each.record.id].append(each)
+    losses = _Losses(given.change, given.code_map)
+    for found in by_memory.values():
+        yield from losses.of_symbols(found)
+        yield from losses.of_files(found)
+        yield from losses.of_folders(found)
 
-    def __init__(self, change: Change, outlines: Mapping[str, Outline], code_map: CodeMap) -> None:
-        self._change, self._outlines, self._map = change, outlines, code_map
+
+class _Losses:
+    """What the change takes away and does not put back elsewhere. `found` is all of one memory."""
+
+    def __init__(self, change: Change, code_map: CodeMap) -> None:
+        self._change, self._outlines, self._map = change, change.outlines, code_map
         self._deleted: dict[str, bool] = {}
 
-    def hits(self, anchored: Iterable[Anchored]) -> Iterator[Hit]:
-        by_memory = defaultdict(list)
-        for each in anchored:
-            if self._change.by_path[each.path].old == each.path:
-                by_memory[each.record.id].append(each)
-        for found in by_memory.values():
-            yield from self._of_symbols(found)
-            yield from self._of_files(found)
-            yield from self._of_folders(found)
-
-    def _of_symbols(self, found: list[Anchored]) -> Iterator[Hit]:
+    def of_symbols(self, found: list[Anchored]) -> Iterator[Match]:
         for each in found:
             file, symbol = self._change.by_path[each.path], each.anchor.symbol
             outline = self._outlines.get(each.path)
             for definition in outline.named(symbol) if symbol and outline else ():
                 if extent := self._loss_of(definition):
-                    seen = f"Removes {extent} `{each.anchor}`"
+                    summary = f"Removes {extent} `{each.anchor}`"
                     line = definition.changed_at if file.new else None
-                    yield Hit("stale", each.record, file.path, seen, line, definition.name)
+                    yield Match("stale", each.record, file.path, summary, line, definition.name)
 
-    def _of_files(self, found: list[Anchored]) -> Iterator[Hit]:
+    def of_files(self, found: list[Anchored]) -> Iterator[Match]:
         # A memory that names a symbol in a file is about the symbol, and follows it.
         narrowed = {
             each.path for each in found if each.anchor.symbol and each.path in self._outlines
@@ -61,10 +62,11 @@ class Losses:
         touched = sum(each.anchor.origin == "touched" for each, _ in lost)
         for each, extent in lost:
             if each.anchor.origin != "touched" or touched > _MOST * len(each.record.touched):
-                path, seen = self._change.by_path[each.path].path, f"Deletes {extent} `{each.path}`"
-                yield Hit("stale", each.record, path, seen, cue=last_name(each.path))
+                path = self._change.by_path[each.path].path
+                summary = f"Deletes {extent} `{each.path}`"
+                yield Match("stale", each.record, path, summary, keyword=last_name(each.path))
 
-    def _of_folders(self, found: list[Anchored]) -> Iterator[Hit]:
+    def of_folders(self, found: list[Anchored]) -> Iterator[Match]:
         within = defaultdict(list)
         for each in found:
             if last_name(each.anchor.path) != last_name(each.path):
@@ -76,24 +78,24 @@ class Losses:
             held = sum(map(anchor.covers, self._map.files))
             # Without a map, the sign is that several files go and none that stays is touched.
             if len(gone) > _MOST * held if held else len(gone) == len(changed) > 1:
-                seen = f"Deletes {len(gone)} of the files in `{anchor}`"
+                summary = f"Deletes {len(gone)} of the files in `{anchor}`"
                 for path in gone:
-                    yield Hit("stale", found[0].record, path, seen, cue=last_name(anchor.path))
+                    yield Match(
+                        "stale", found[0].record, path, summary, keyword=last_name(anchor.path)
+                    )
 
     def _loss_of(self, definition: Definition) -> str | None:
+        """Return how much of it is lost, in the words of the finding, or None if little is."""
         removed = [line[1:] for line in definition.lines if line[0] == "-"]
-        if definition.sign == "-" and definition.name not in self._defined:
+        added_names, added_lines = self._added_definitions
+        if definition.sign == "-" and definition.name not in added_names:
             # A rename keeps the body, and the first line but for the name.
-            is_renamed = _nameless(removed[0], definition.name) in self._nameless_definitions
+            is_renamed = _nameless(removed[0], definition.name) in added_lines
             lost = self._lost(removed[is_renamed:])
             return "all of" if lost > len(definition.lines) / 2 else None
-        if definition.sign == " " and definition.is_whole and removed:
-            return (
-                "most of"
-                if self._is_most(removed, len(self._fresh), len(definition.lines))
-                else None
-            )
-        return None
+        is_shrunk = definition.sign == " " and definition.is_whole and removed
+        is_most = is_shrunk and self._is_most(removed, len(self._new_lines), len(definition.lines))
+        return "most of" if is_most else None
 
     def _loss_of_file(self, file: FileDiff) -> str | None:
         if file.new is None:
@@ -124,7 +126,7 @@ class Losses:
         return sum(not self._change.adds(line) for line in removed if line.strip())
 
     @cached_property
-    def _fresh(self) -> frozenset[str]:
+    def _new_lines(self) -> frozenset[str]:
         return self._change.added - self._change.removed - {""}
 
     @cached_property
@@ -136,16 +138,10 @@ class Losses:
         return frozenset(map(last_name, self._created))
 
     @cached_property
-    def _added_definitions(self) -> list[tuple[str, str]]:
-        return [(name, line) for line in self._change.added if (name := defined_name(line))]
-
-    @cached_property
-    def _defined(self) -> frozenset[str]:
-        return frozenset(name for name, _ in self._added_definitions)
-
-    @cached_property
-    def _nameless_definitions(self) -> frozenset[str]:
-        return frozenset(_nameless(line, name) for name, line in self._added_definitions)
+    def _added_definitions(self) -> tuple[set[str], set[str]]:
+        """The names that the added lines define, and those lines without their names."""
+        found = [(name, line) for line in self._change.added if (name := defined_name(line))]
+        return {name for name, _ in found}, {_nameless(line, name) for name, line in found}
 
 
 def _nameless(line: str, name: str) -> str:

@@ -1,7 +1,7 @@
 """Finds files: by meaning, and by what they export, where they are and what they import."""
 
 import re
-from fnmatch import fnmatchcase
+from itertools import compress
 
 from teamlore_core import limits
 from teamlore_core.errors import Invalid, NotFound
@@ -26,11 +26,13 @@ from teamlore_graph.keywords import index_terms, query_terms
 
 _BY_MEANING = 5
 _EXPORTS_SHOWN = 3
+# A test has all the words of the file that it tests, so it is moved down by so many places.
 _TEST_SETBACK = 4.5
 _SEPARATORS = re.compile(r"::|[/.]")
 
 
 def find(backend: Backend, caller: Caller, request: FindRequest) -> FoundFiles:
+    """Return the files that meet the exact conditions, ranked by `query` if there is one."""
     code_map = _code_map(backend, caller, request.namespace)
     query = (request.query or "").strip()
     is_exact = bool(request.exports or request.under or request.depends_on)
@@ -38,24 +40,19 @@ def find(backend: Backend, caller: Caller, request: FindRequest) -> FoundFiles:
         raise Invalid("Say what to find: give `query`, `exports`, `under` or `depends_on`.")
     if not code_map.files:
         raise NotFound(f"{request.namespace} has no code map yet. Run `teamlore import code`.")
-    meeting = {path: file for path, file in code_map.files.items() if _meets(file, request)}
+    matching = {path: file for path, file in code_map.files.items() if meets(file, request)}
     if not query:
-        listed = list(meeting.values())[: request.limit or limits.PAGE_ITEMS]
-        return FoundFiles(
-            files=[_found(file, request, None) for file in listed], total=len(meeting)
-        )
+        listed = list(matching.values())[: request.limit or limits.PAGE_ITEMS]
+        return FoundFiles(files=[_found(each, request) for each in listed], total=len(matching))
 
     limit = min(request.limit or _BY_MEANING, limits.RECALL_RESULTS // 2)
     asked = RecallRequest(namespace=request.namespace, query=query, limit=2 * limit)
-    results = recall_code(backend, caller, asked, meeting if is_exact else None).results
-    ranked = [(meeting[result.ref], result.score) for result in results if result.ref in meeting]
-    if "test" not in query_terms(query):  # A test has all the words of the file that it tests.
-        places = {
-            file.ref: place + _TEST_SETBACK * file.is_test for place, (file, _) in enumerate(ranked)
-        }
-        ranked.sort(key=lambda each: places[each[0].ref])
-    found = [_found(file, request, score) for file, score in ranked[:limit]]
-    return FoundFiles(files=found, total=len(meeting))
+    results = recall_code(backend, caller, asked, matching if is_exact else None).results
+    setback = 0 if "test" in query_terms(query) else _TEST_SETBACK
+    scored = [(matching[each.ref], each.score) for each in results if each.ref in matching]
+    ranked = sorted(enumerate(scored), key=lambda each: each[0] + setback * each[1][0].is_test)
+    found = [_found(file, request, score) for _, (file, score) in ranked[:limit]]
+    return FoundFiles(files=found, total=len(matching))
 
 
 def list_code(
@@ -77,42 +74,37 @@ def symbol_of(export: Export) -> Symbol:
     return Symbol(name=export.name, kind=export.kind, line=export.line)
 
 
-def _code_map(backend: Backend, caller: Caller, namespace: str) -> CodeMap:
-    with backend.database.view(caller.access) as view:
-        return backend.code_maps.of(view, caller.namespace(namespace).id)
-
-
-def _meets(file: CodeFile, request: FindRequest) -> bool:
+def meets(file: CodeFile, request: FindRequest) -> bool:
+    """Say whether the file meets the request's `under`, `depends_on` and `exports`."""
     under, wanted = normal_path(request.under or ".").rstrip("/"), request.depends_on
     is_under = under == "." or f"{file.ref}/".startswith(f"{under}/")
     return (
         (is_under or (is_glob(under) and glob_matches(f"{under}/**", file.ref)))
         and (not wanted or any(_is_named(each, wanted) for each in (*file.imports, *file.packages)))
-        and (not request.exports or bool(_matching(file, request.exports)))
+        and (not request.exports or bool(_exports_named(file, request.exports)))
     )
+
+
+def _code_map(backend: Backend, caller: Caller, namespace: str) -> CodeMap:
+    with backend.database.view(caller.access) as view:
+        return backend.code_maps.of(view, caller.namespace(namespace).id)
 
 
 def _is_named(imported: str, wanted: str) -> bool:
     """`session` names `core/session.ts`, `session/index.ts` and `session.store`, not `sessions`."""
-    names, asked = _SEPARATORS.split(imported), _SEPARATORS.split(normal_path(wanted).strip("/"))
-    return any(
-        all(map(fnmatchcase, names[at : at + len(asked)], asked))
-        for at in range(len(names) - len(asked) + 1)
-    )
+    path, pattern = (_SEPARATORS.sub("/", each) for each in (imported, normal_path(wanted)))
+    return glob_matches(f"**/{pattern.strip('/')}/**", path)
 
 
-def _matching(file: CodeFile, pattern: str) -> list[Export]:
+def _exports_named(file: CodeFile, pattern: str) -> list[Export]:
     """A member goes by its own name, unless the pattern names an owner too."""
-    return [
-        each
-        for each in file.exports
-        if fnmatchcase(each.name if "." in pattern else each.name.rpartition(".")[2], pattern)
-    ]
+    names = [each.name if "." in pattern else each.name.rpartition(".")[2] for each in file.exports]
+    return list(compress(file.exports, (glob_matches(pattern, name) for name in names)))
 
 
-def _found(file: CodeFile, request: FindRequest, score: float | None) -> FoundFile:
+def _found(file: CodeFile, request: FindRequest, score: float | None = None) -> FoundFile:
     if request.exports:
-        exports = _matching(file, request.exports)
+        exports = _exports_named(file, request.exports)
     else:
         terms = set(query_terms(request.query or ""))
         shared = [(len(terms.intersection(index_terms(e.name))), e) for e in file.exports]

@@ -1,3 +1,6 @@
+"""Detects the files and folders that were renamed between two imports of a code map."""
+
+from collections import defaultdict
 from collections.abc import Mapping, Sequence
 
 import msgspec
@@ -7,29 +10,26 @@ from teamlore_core.paths import folders_above
 from teamlore_core.sketches import FILE_SKETCH, share_kept
 from teamlore_engine.codemap.map import last_name
 
-# Git takes a file for renamed from the same likeness.
+# Git uses the same threshold for renames.
 _RENAME_LIKENESS = 0.5
-
-
 _MOVES_KEPT = 20_000
 
 
 def detect_moves(gone: Sequence[CodeFile], new: Sequence[CodeFile]) -> dict[str, str]:
-    """Pair each file that left with the new one that is most like it, and folders likewise."""
-    holders: dict[int, list[CodeFile]] = {}
+    """Map each path that is gone to that of the new file most like it, and folders likewise."""
+    by_hash = defaultdict(list)
     for file in new:
         for value in file.sketch:
-            holders.setdefault(value, []).append(file)
+            by_hash[value].append(file)
     pairs = []
     for old in gone:
         # Files that are alike share some of their smallest hashes, which spares comparing all.
-        for file in {f.ref: f for v in old.sketch[:8] for f in holders.get(v, ())[:200]}.values():
+        for file in {f.ref: f for value in old.sketch[:8] for f in by_hash[value][:200]}.values():
             sketches = old.sketch, file.sketch
             likeness = min(share_kept(*each, FILE_SKETCH) for each in (sketches, sketches[::-1]))
             if likeness >= _RENAME_LIKENESS:
-                pairs.append(
-                    (likeness, last_name(old.ref) == last_name(file.ref), old.ref, file.ref)
-                )
+                keeps_name = last_name(old.ref) == last_name(file.ref)
+                pairs.append((likeness, keeps_name, old.ref, file.ref))
     moves: dict[str, str] = {}
     taken: set[str] = set()
     for *_, old_path, new_path in sorted(pairs, reverse=True):
@@ -47,12 +47,10 @@ def with_moves(stored: str, moves: Mapping[str, str]) -> str:
 
 
 def _folder_moves(moves: Mapping[str, str]) -> dict[str, str]:
-    """A folder has moved if all the files that left it kept their places under one new folder."""
-    targets: dict[str, set[str | None]] = {}
+    """A folder has moved if the files that kept their place in it all went to one new folder."""
+    targets = defaultdict(set)
     for old, new in moves.items():
         for folder in folders_above(old):
-            rest = old[len(folder) - 1 :]
-            target = new.removesuffix(rest) + "/" if new.endswith(rest) else None
-            targets.setdefault(folder, set()).add(target)
-    agreed = {old: found - {None} for old, found in targets.items()}
-    return {old: new for old, found in agreed.items() if len(found) == 1 for new in found if new}
+            if new.endswith(rest := old[len(folder) - 1 :]):
+                targets[folder].add(new.removesuffix(rest) + "/")
+    return {old: found.pop() for old, found in targets.items() if len(found) == 1}

@@ -1,4 +1,4 @@
-"""Whether the code has moved on from a memory. Pure: the map comes in as an argument."""
+"""Keeps memories in step with the code map: their anchors follow it, or they are marked stale."""
 
 from collections.abc import Mapping, Sequence
 
@@ -17,6 +17,9 @@ from teamlore_graph.records import Record
 from teamlore_graph.store import aliases, audit, code, memories, sources
 
 _BATCH = 500
+# A file or symbol has changed a great deal once less than this is left of it.
+_LEAST_KEPT = 0.4
+_REASONS_GIVEN = 2
 
 
 def review(view: View, maps: CodeMaps, records: Sequence[Record]) -> None:
@@ -64,7 +67,7 @@ def _review(
 ) -> None:
     if not code_map.files:
         return
-    judged = ((record, reviewed(record, code_map, moves)) for record in records)
+    judged = ((record, _reviewed(record, code_map, moves)) for record in records)
     changed = [(before, after) for before, after in judged if after != before]
     if changed:
         code.update_anchors(view, [after for _, after in changed])
@@ -74,32 +77,26 @@ def _review(
         aliases.set_anchors(view, records[0].space, moved)
 
 
-# A file or symbol has changed a great deal once less than this is left of it.
-_LEAST_KEPT = 0.4
-_REASONS_GIVEN = 2
+def _reviewed(record: Record, code_map: CodeMap, moves: Mapping[str, str]) -> Record:
+    """Return the memory with its anchors moved along, and marked stale if their code has changed.
 
-_Baselines = dict[str, list[int]]
-
-
-def reviewed(record: Record, code_map: CodeMap, moves: Mapping[str, str]) -> Record:
-    """Return the memory with its anchors moved along, and judged against their baselines.
-
-    An anchor gets its baseline when the map first has it, so one that it never had is never stale.
+    An anchor's baseline is a sketch of its code, taken when the map first has it. So an anchor
+    that the map never had is never stale.
     """
     record = replace(
         record,
         files=list(dict.fromkeys(_moved(each, code_map, moves) for each in record.files)),
         touched=[_moved(each, code_map, moves) for each in record.touched],
     )
-    stored = msgspec.json.decode(record.baselines or "{}", type=_Baselines)
+    stored = msgspec.json.decode(record.baselines or "{}", type=dict[str, list[int]])
     baselines = {_moved(key, code_map, moves): sketch for key, sketch in stored.items()}
     for anchor in anchors_of(record, code_map):
         if (present := _sketch_of(anchor, code_map)) is not None:
             baselines.setdefault(str(anchor), present)
 
-    faults = {key: _fault(key, sketch, code_map) for key, sketch in baselines.items()}
-    own = [fault for key, fault in faults.items() if fault and key not in record.touched]
-    touched = [fault for key, fault in faults.items() if key in record.touched]
+    reasons = {key: _stale_reason(key, sketch, code_map) for key, sketch in baselines.items()}
+    own = [reason for key, reason in reasons.items() if reason and key not in record.touched]
+    touched = [reason for key, reason in reasons.items() if key in record.touched]
     # Files that merely came in the same commit say something only when most of them have gone.
     if 2 * sum(map(bool, touched)) > len(touched):
         own += filter(None, touched)
@@ -137,7 +134,7 @@ def _sketch_of(anchor: Anchor, code_map: CodeMap) -> list[int] | None:
     return [] if is_glob and any(map(anchor.covers, code_map.files)) else None
 
 
-def _fault(key: str, baseline: list[int], code_map: CodeMap) -> str | None:
+def _stale_reason(key: str, baseline: list[int], code_map: CodeMap) -> str | None:
     path, _, symbol = key.partition("#")
     present = _sketch_of(Anchor(path, "stated", symbol or None), code_map)
     name = f"{symbol} in {path}" if symbol else path

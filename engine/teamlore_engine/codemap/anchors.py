@@ -1,8 +1,9 @@
-"""What a memory is attached to in the code. Pure: the map comes in as an argument."""
+"""Anchors: the files, folders, globs and symbols that a memory is about."""
 
 import re
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
+from functools import partial
 from typing import Literal
 
 from teamlore_core.paths import folders_above, glob_matches, is_glob
@@ -12,7 +13,10 @@ from teamlore_graph.records import Record
 from teamlore_graph.selection import Selection
 from teamlore_graph.store import code
 
+# A person stated the anchor, the memory's text named it, or the memory's commit touched it.
 Origin = Literal["stated", "named", "touched"]
+# Returns the memories that are filed under any of the keys. See `anchor_keys`.
+AnchorLookup = Callable[[set[str]], list[Record]]
 
 _WITH_SYMBOL = re.compile(r"(.+\.\w+)(?:#|::)([^\W\d][\w.$]*)(?:\(\))?")
 _WITH_LINES = re.compile(r"(?<=\w)(?::\d+(?:[-:]\d+)?|#L\d+(?:-L?\d+)?)$")
@@ -36,6 +40,12 @@ class Anchor:
     def is_file(self) -> bool:
         return not (self.path.endswith("/") or is_glob(self.path))
 
+    @property
+    def closeness(self) -> float:
+        """Return 1 for an anchor on one file, and less the more that it covers."""
+        width = 1.0 if self.is_file else min(0.9, 0.5 + 0.1 * self.path.count("/"))
+        return width * (0.8 if self.origin == "touched" else 1.0)
+
     def covers(self, path: str) -> bool:
         if is_glob(self.path):
             return glob_matches(self.path, path)
@@ -46,10 +56,31 @@ class Anchor:
         return self.path in held or f"{self.path}/" in held
 
 
+@dataclass(frozen=True)
+class Anchored:
+    """A memory, one of its anchors, and a path which that anchor covers."""
+
+    record: Record
+    anchor: Anchor
+    path: str
+
+
+def covering(paths: Sequence[str], code_map: CodeMap, lookup: AnchorLookup) -> Iterator[Anchored]:
+    """Find the memories that are anchored on the paths, or on the folders above them."""
+    for record in lookup(_keys_covering(paths, code_map)):
+        anchors = anchors_of(record, code_map)
+        for path in paths:
+            yield from (Anchored(record, each, path) for each in anchors if each.covers(path))
+
+
+def stored_anchors(view: View, selection: Selection) -> AnchorLookup:
+    return partial(code.anchored_at, view, selection)
+
+
 def anchors_of(record: Record, code_map: CodeMap) -> list[Anchor]:
     """Return the memory's anchors. A name that the map finds in several places is no anchor.
 
-    Where someone has stated the files, a name counts only within them.
+    If someone has stated the memory's files, a symbol that it names counts only within them.
     """
     written = list(filter(None, (_completed(each, code_map) for each in written_anchors(record))))
     anchors, paths = list(written), {anchor.path for anchor in written}
@@ -64,6 +95,7 @@ def anchors_of(record: Record, code_map: CodeMap) -> list[Anchor]:
 
 
 def written_anchors(record: Record) -> Iterator[Anchor]:
+    """Yield the memory's `files` as anchors, without consulting the code map."""
     is_stated = record.own_files or record.kind == "commits"
     for written in record.files:
         origin: Origin = (
@@ -77,45 +109,41 @@ def written_anchors(record: Record) -> Iterator[Anchor]:
 
 
 def anchor_keys(record: Record) -> set[str]:
-    """Return the keys that a memory is filed under. `places_over` gives those to look under."""
+    """Return the keys that a memory is filed under: its symbols, and the ends of its paths."""
     if not record.is_anchored:
         return set()
-    places = {f"anchor:#{name}" for name in record.symbols}
+    keys = {f"anchor:#{name}" for name in record.symbols}
     for anchor in written_anchors(record):
         if is_glob(anchor.path) or anchor.path == "./":
-            places.add(_ANYWHERE)
+            keys.add(_ANYWHERE)
         else:
-            places.add(_place(anchor.path.rstrip("/").split("/")[-2:]))
-    return places
+            keys.add(_path_key(anchor.path.rstrip("/").split("/")[-2:]))
+    return keys
 
 
-def places_over(paths: Iterable[str], code_map: CodeMap) -> set[str]:
-    places = {_ANYWHERE}
+def _keys_covering(paths: Iterable[str], code_map: CodeMap) -> set[str]:
+    keys = {_ANYWHERE}
     for path in paths:
         names = path.rstrip("/").split("/")
         for end in range(1, len(names) + 1):
-            places |= {_place(names[end - 1 : end]), _place(names[max(0, end - 2) : end])}
+            keys |= {_path_key(names[end - 1 : end]), _path_key(names[max(0, end - 2) : end])}
         exports = file.exports if (file := code_map.files.get(path)) else []
-        places |= {f"anchor:#{name}" for each in exports for name in spellings(each.name)}
-    return places
+        keys |= {f"anchor:#{name}" for each in exports for name in spellings(each.name)}
+    return keys
 
 
-def _place(names: list[str]) -> str:
+def _path_key(names: list[str]) -> str:
     return f"anchor:{'/'.join(names)}"
 
 
 def _completed(anchor: Anchor, code_map: CodeMap) -> Anchor | None:
+    """Complete a path that a text named only by its end. Return None if it is ambiguous."""
     path = anchor.path
     if path == "./":
         return replace(anchor, path="**")
-    if f"{path}/" in code_map.folders:
-        return replace(anchor, path=f"{path}/")
-    if (
-        anchor.origin != "named"
-        or is_glob(path)
-        or path in code_map.files
-        or path in code_map.folders
-    ):
+    if known := code_map.known_as(path):
+        return replace(anchor, path=known)
+    if anchor.origin != "named" or is_glob(path):
         return anchor
     candidates = code_map.ending_in(path)
     if len(candidates) > 1:
@@ -123,34 +151,3 @@ def _completed(anchor: Anchor, code_map: CodeMap) -> Anchor | None:
     if candidates:
         return replace(anchor, path=candidates[0])
     return replace(anchor, is_tail=path != last_name(path) or not code_map.files)
-
-
-@dataclass(frozen=True)
-class Cover:
-    """A memory, and for each path that it covers the anchors that do so."""
-
-    record: Record
-    anchors: dict[str, list[Anchor]]
-
-    @property
-    def closeness(self) -> float:
-        """Return 1 for a memory about the file itself, and less the wider its anchor is."""
-        return max(_closeness(each) for anchors in self.anchors.values() for each in anchors)
-
-
-def covering(
-    view: View, selection: Selection, code_map: CodeMap, paths: Sequence[str]
-) -> list[Cover]:
-    """A folder among the paths is covered by what is on it or above it, not by what is in it."""
-    covers = []
-    for record in code.anchored_at(view, selection, places_over(paths, code_map)):
-        anchors = anchors_of(record, code_map)
-        covered = {path: [each for each in anchors if each.covers(path)] for path in paths}
-        if covered := {path: each for path, each in covered.items() if each}:
-            covers.append(Cover(record, covered))
-    return covers
-
-
-def _closeness(anchor: Anchor) -> float:
-    width = 1.0 if anchor.is_file else min(0.9, 0.5 + 0.1 * anchor.path.count("/"))
-    return width * (0.8 if anchor.origin == "touched" else 1.0)

@@ -13,17 +13,25 @@ from teamlore_graph.database import View
 from teamlore_graph.store import code
 
 _MAPS_KEPT = 8
-# A commit does not become visible all at once, so a map that was read this soon is read again.
-_SETTLING = 5 * SECOND
+# A commit does not become visible all at once, so a map that is read this soon is not cached.
+_VISIBLE_AFTER = 5 * SECOND
 
 
 class CodeMap:
+    """It is built from each file of the map, with the source that the file was imported from."""
+
     def __init__(self, files: Iterable[tuple[str | None, CodeFile]] = ()) -> None:
         self.by_source: dict[str | None, list[CodeFile]] = defaultdict(list)
         self.files: dict[str, CodeFile] = {}
         for source, file in sorted(files, key=lambda each: each[1].ref):
             self.by_source[source].append(file)
             self.files[file.ref] = file
+
+    def known_as(self, path: str) -> str | None:
+        """Return the path if the map has it, adding the `/` if it is a folder's."""
+        if f"{path}/" in self.folders:
+            return f"{path}/"
+        return path if path in self.files or path in self.folders else None
 
     def dependants(self, path: str) -> list[str]:
         return self._dependants.get(path, [])
@@ -79,10 +87,10 @@ class CodeMaps:
             return CodeMap()
         with self._lock:
             kept_at, code_map = self._kept.pop(space, (None, CodeMap()))
-        has_settled = now() - changed_at > _SETTLING
+        is_complete = now() - changed_at > _VISIBLE_AFTER
         if kept_at != changed_at:
             code_map = CodeMap(code.files(view, space))
-        if has_settled:
+        if is_complete:
             with self._lock:
                 self._kept[space] = changed_at, code_map
                 while len(self._kept) > _MAPS_KEPT:
@@ -91,6 +99,7 @@ class CodeMaps:
 
 
 def spellings(name: str) -> set[str]:
+    """Return the names that an export goes by: `Cart.total` is also `total`."""
     return {name, name.rpartition(".")[2]}
 
 

@@ -1,35 +1,62 @@
-"""Words a dossier as a briefing that fits a budget."""
+"""Answers `why`: gathers what is known of one path, and words it as a briefing."""
 
-from collections.abc import Iterator, Sequence
+from collections import Counter
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass
 
 from teamlore_core.errors import NotFound
 from teamlore_core.models.code import Briefing, BriefingRequest, CodeFile
-from teamlore_core.models.memories import Filters
+from teamlore_core.models.memories import Filters, Memory
 from teamlore_core.paths import normal_path
 from teamlore_core.quoting import inert, quoted
 from teamlore_core.sentences import clip, split_sentences
+from teamlore_core.times import now
 from teamlore_core.tokens import count_tokens
 from teamlore_engine.backend import Backend
 from teamlore_engine.code.files import symbol_of
+from teamlore_engine.codemap.anchors import Anchored, covering, stored_anchors
 from teamlore_engine.codemap.map import CodeMap
-from teamlore_engine.context import offers
-from teamlore_engine.context.dossier import OVERSIZED_LINES, FileFacts, dossier
-from teamlore_engine.context.items import ContextItem, assemble
-from teamlore_graph.access import Access, Caller
-from teamlore_graph.keys import derived_key
+from teamlore_engine.context.items import ContextItem, assemble, item_key, of_memory
+from teamlore_engine.recall.ranking import in_precedence
+from teamlore_graph.access import Caller
+from teamlore_graph.database import View
 from teamlore_graph.records import Record
 from teamlore_graph.selection import Selection
+from teamlore_graph.store import inbox
 
 _LONG_FILE_LINES = 500
-_SHARE_OF_FILE = 0.02
-# The frame and one decision take about this much.
-_LEAST_BUDGET = 80
+_OVERSIZED_LINES = 1_000
+# The default budget is fixed for a short file. For a long one it is a share of the file's tokens,
+# but at least enough for the frame and one decision.
 _SHORT_FILE_BUDGET = 300
+_SHARE_OF_FILE = 0.02
+_LEAST_BUDGET = 80
+# A commit of more files than this says little of any one of them.
+_SWEEPING_FILES = 20
+_COMMITS_SHOWN = 5
+_CO_CHANGES_SHOWN = 3
+# So many decisions and gotchas come before the file's structure, and the others after it.
 _LEADING = 3
-_LIST_SIZES = (1, 2, 3, 4, 6, 8, 12, 20, 40, 80)
+_LIST_LENGTHS = (1, 2, 3, 4, 6, 8, 12, 20, 40, 80)
+
+
+@dataclass(frozen=True)
+class FileFacts:
+    """What is known of a path. Each list has the most important first."""
+
+    path: str
+    file: CodeFile | None
+    dependants: list[str]
+    tests: list[str]
+    changes_with: list[str]
+    decisions: list[Memory]
+    gotchas: list[Memory]
+    lookups: list[Memory]
+    history: list[Memory]
 
 
 def why(backend: Backend, caller: Caller, request: BriefingRequest) -> Briefing:
+    """Say what a file does, what governs it, and what to know before changing it."""
     namespace = caller.namespace(request.namespace)
     filters = Filters(task=request.task, session=request.session)
     if request.shared_only:
@@ -37,30 +64,92 @@ def why(backend: Backend, caller: Caller, request: BriefingRequest) -> Briefing:
     with backend.database.view(caller.access) as view:
         code_map = backend.code_maps.of(view, namespace.id)
         selection = Selection(caller.access, caller.spaces(namespace), filters)
-        known = dossier(view, selection, code_map, _path_in(code_map, request.path))
-    offered = list(offers_of(known, caller.access, namespace.name))
-    budget = default_budget(known.file) if request.budget is None else request.budget
-    text, given = assemble(offered, budget)
-    file = known.file or CodeFile(ref=known.path, digest="")
-    lists = ("decisions", "gotchas", "lookups", "history")
+        facts = facts_about(_completed_path(request.path, code_map), view, selection, code_map)
+    items = list(items_of(facts, namespace.name))
+    budget = default_budget(facts.file) if request.budget is None else request.budget
+    text, given = assemble(items, budget)
+    file = facts.file or CodeFile(ref=facts.path, digest="")
     return Briefing(
-        path=known.path,
+        path=facts.path,
         text=text,
         tokens=count_tokens(text),
         budget=budget,
-        left_out=len(offered) - len(given),
+        left_out=len(items) - len(given),
         digest=file.digest or None,
         summary=file.summary,
         lines=file.lines,
         file_tokens=file.tokens,
-        oversized=file.lines > OVERSIZED_LINES,
+        oversized=file.lines > _OVERSIZED_LINES,
         exports=list(map(symbol_of, file.exports)),
         imports=file.imports + file.packages,
-        dependants=known.dependants,
-        tests=known.tests,
-        changes_with=known.changes_with,
-        **{name: [known.reply(r, caller.access) for r in getattr(known, name)] for name in lists},
+        dependants=facts.dependants,
+        tests=facts.tests,
+        changes_with=facts.changes_with,
+        decisions=facts.decisions,
+        gotchas=facts.gotchas,
+        lookups=facts.lookups,
+        history=facts.history,
     )
+
+
+def facts_about(path: str, view: View, selection: Selection, code_map: CodeMap) -> FileFacts:
+    anchored = sorted(covering([path], code_map, stored_anchors(view, selection)), key=_closest)
+    records, at = {each.record.id: each.record for each in anchored}, now()
+    in_effect = [r.id for r in records.values() if r.status == "current" and r.valid_from <= at]
+    disputes = inbox.disputed_by(view, in_effect, selection.audiences, at)
+    newer = {id_: [ref.id for ref in disputes.get(id_, ())] for id_ in in_effect}
+    current = [records[id_] for id_ in in_precedence(in_effect, newer) if id_ in newer]
+
+    def replies(found: Iterable[Record]) -> list[Memory]:
+        return [r.reply(view.access, Memory, disputed_by=disputes.get(r.id, [])) for r in found]
+
+    notes = [r for r in current if r.kind != "commits" and not r.is_decision]
+    gotchas = [r for r in notes if r.captured != "trace" and (r.kind == "notes" or r.recognised_as)]
+    commits = [r for r in current if r.kind == "commits" and len(r.files) <= _SWEEPING_FILES]
+    notable = sorted(commits, key=lambda r: (not r.is_dead_end, not r.recognised_as, -r.valid_from))
+    # What was replaced is part of the file's history, and explains what holds now.
+    retired = [r for r in records.values() if r.status in ("superseded", "rejected")]
+    importers = code_map.dependants(path)
+    return FileFacts(
+        path=path,
+        file=code_map.files.get(path),
+        dependants=[each for each in importers if not code_map.files[each].is_test],
+        tests=[each for each in importers if code_map.files[each].is_test],
+        changes_with=_co_changes(path, commits, code_map),
+        decisions=replies(r for r in current if r.is_decision),
+        gotchas=replies(sorted(gotchas, key=lambda r: (not r.is_dead_end, r.captured is not None))),
+        lookups=replies(r for r in notes if r.captured == "trace" and r.repeats),
+        history=replies(sorted(retired + notable[:_COMMITS_SHOWN], key=lambda r: -r.valid_from)),
+    )
+
+
+def items_of(facts: FileFacts, home: str, *, is_being_read: bool = False) -> Iterator[ContextItem]:
+    """Yield first what the file itself cannot tell. Whoever is reading it sees its imports."""
+
+    def remembered(label: str, memories: Sequence[Memory]) -> Iterator[ContextItem]:
+        for each in memories:
+            is_titled_commit = each.kind == "commits" and each.title
+            text = clip(each.content, 400) if is_titled_commit else each.content
+            is_dead_end = each.recognised_as == "dead_end" and not each.captured
+            yield of_memory(each, text, home, label="Dead end" if is_dead_end else label)
+
+    file, path = facts.file, facts.path
+    yield from remembered("Decision", facts.decisions[:_LEADING])
+    yield from remembered("", facts.gotchas[:_LEADING])
+    if file and (not is_being_read or file.lines > _LONG_FILE_LINES):
+        yield _headline(file)
+        # Classes come before their members, so that a short list spans the file.
+        exports = sorted(file.exports, key=lambda each: "." in each.name)
+        yield from _listing(path, "Exports", [f"{each.name}:{each.line}" for each in exports])
+    yield from _listing(path, "Used by", facts.dependants)
+    yield from _listing(path, "Tested by", facts.tests)
+    yield from _listing(path, "Usually changes with", facts.changes_with)
+    yield from remembered("Often looked up", facts.lookups)
+    yield from remembered("Decision", facts.decisions[_LEADING:])
+    yield from remembered("", facts.gotchas[_LEADING:])
+    if file and not is_being_read:
+        yield from _listing(path, "Imports", file.imports + file.packages)
+    yield from remembered("History", facts.history)
 
 
 def default_budget(file: CodeFile | None) -> int:
@@ -69,74 +158,47 @@ def default_budget(file: CodeFile | None) -> int:
     return max(_LEAST_BUDGET, round(_SHARE_OF_FILE * file.tokens))
 
 
-def offers_of(
-    known: FileFacts, access: Access, home: str, *, is_being_read: bool = False
-) -> Iterator[ContextItem]:
-    """Yield first what the file itself cannot tell. One that is being read tells its own names."""
-
-    def remembered(label: str, records: Sequence[Record]) -> Iterator[ContextItem]:
-        for record in records:
-            memory = known.reply(record, access)
-            kind = "Dead end" if record.is_dead_end and not record.captured else label
-            is_titled = record.kind == "commits" and record.title
-            text = clip(record.content, 400) if is_titled else record.content
-            yield offers.of_memory(memory, text, (), home=home, asked_for=False, label=kind)
-
-    file = known.file
-    yield from remembered("Decision", known.decisions[:_LEADING])
-    yield from remembered("", known.gotchas[:_LEADING])
-    if file and (not is_being_read or file.lines > _LONG_FILE_LINES):
-        yield _headline(file)
-        # Owners before members, so that a short list spans the file.
-        exports = sorted(file.exports, key=lambda each: "." in each.name)
-        yield from _listing(known, "Exports", [f"{each.name}:{each.line}" for each in exports])
-    yield from _listing(known, "Used by", known.dependants)
-    yield from _listing(known, "Tested by", known.tests)
-    yield from _listing(known, "Usually changes with", known.changes_with)
-    yield from remembered("Often looked up", known.lookups)
-    yield from remembered("Decision", known.decisions[_LEADING:])
-    yield from remembered("", known.gotchas[_LEADING:])
-    if file and not is_being_read:
-        yield from _listing(known, "Imports", file.imports + file.packages)
-    yield from remembered("History", known.history)
-
-
-def _path_in(code_map: CodeMap, asked: str) -> str:
-    """Complete a folder's `/`, or the end of a path. One that is unknown may be about to exist."""
+def _completed_path(asked: str, code_map: CodeMap) -> str:
+    """Complete a folder's `/`, or the end of a path. An unknown path may be about to exist."""
     path = normal_path(asked)
-    if path in code_map.files or path in code_map.folders:
-        return path
-    if f"{path}/" in code_map.folders:
-        return f"{path}/"
+    if known := code_map.known_as(path):
+        return known
     candidates = [] if asked.startswith("./") else code_map.ending_in(path)
     if len(candidates) > 1:
         raise NotFound(f"{path} could be any of these: {', '.join(candidates[:10])}.")
     return candidates[0] if candidates else path
 
 
-def _headline(file: CodeFile) -> ContextItem:
-    size = f"{file.lines} lines" + (", oversized" if file.lines > OVERSIZED_LINES else "")
-    summaries = dict.fromkeys([*split_sentences(file.summary)[:1], file.summary])
-    sizes = [quoted(each, file.ref, size) for each in summaries if each]
-    return ContextItem(
-        _key(file.ref, "headline"), [f"- {inert(file.ref)}, {size}", *sizes], first_size=1
-    )
+def _closest(found: Anchored) -> tuple[bool, float, int, str]:
+    record = found.record
+    closeness = found.anchor.closeness * record.confidence
+    return bool(record.stale), -closeness, -record.valid_from, record.id
 
 
-def _listing(known: FileFacts, label: str, names: Sequence[str]) -> Iterator[ContextItem]:
-    folder = known.path.rpartition("/")[0] + "/"
-    short = [
-        "./" + name.removeprefix(folder) if name.startswith(folder) else name for name in names
+def _co_changes(path: str, commits: list[Record], code_map: CodeMap) -> list[str]:
+    """Return the files that came in at least two of the path's commits, and in half of them."""
+    counts = Counter(file for commit in commits for file in commit.files if file != path)
+    return [
+        file
+        for file, count in counts.most_common(_CO_CHANGES_SHOWN)
+        if count >= max(2, len(commits) / 2) and (file in code_map.files or not code_map.files)
     ]
-    counts = sorted({min(size, len(names)) for size in (*_LIST_SIZES, len(names))})
-    sizes = [
+
+
+def _headline(file: CodeFile) -> ContextItem:
+    size = f"{file.lines} lines" + (", oversized" if file.lines > _OVERSIZED_LINES else "")
+    summaries = filter(None, dict.fromkeys([*split_sentences(file.summary)[:1], file.summary]))
+    versions = [f"- {inert(file.ref)}, {size}", *(quoted(s, file.ref, size) for s in summaries)]
+    return ContextItem(item_key("file", file.ref, "headline"), versions, first_version=1)
+
+
+def _listing(path: str, label: str, names: Sequence[str]) -> Iterator[ContextItem]:
+    folder = path.rpartition("/")[0] + "/"
+    short = ["./" + each[len(folder) :] if each.startswith(folder) else each for each in names]
+    versions = [
         inert(f"- {label}: {', '.join(short[:count])}")
         + (f" +{len(names) - count}" if count < len(names) else "")
-        for count in counts
+        for count in sorted({min(each, len(names)) for each in (*_LIST_LENGTHS, len(names))})
     ]
     if names:
-        yield ContextItem(_key(known.path, label), sizes)
-
-
-def _key(path: str, part: str) -> str:
-    return f"file:{derived_key(path, part)[:16]}"
+        yield ContextItem(item_key("file", path, label), versions)

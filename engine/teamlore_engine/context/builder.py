@@ -1,14 +1,15 @@
-"""Answers a request for context: selects memories, weighs them, and has them assembled."""
+"""Answers a request for context: selects memories, weighs them, and fits them into a budget."""
 
 import math
+import re
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
 from itertools import islice
+from typing import Any
 
-from msgspec.structs import asdict, replace
+from msgspec.structs import replace
 
 from teamlore_core import limits
-from teamlore_core.models.accounts import Namespace
 from teamlore_core.models.context import Context, ContextRequest
 from teamlore_core.models.memories import LONGEST_FIRST, Filters, Memory
 from teamlore_core.models.recall import EVERY_NAMESPACE, RecallRequest, Result
@@ -20,12 +21,10 @@ from teamlore_core.sentences import split_sentences
 from teamlore_core.times import DAY, SECOND, now, to_datetime, to_micros
 from teamlore_core.tokens import count_tokens
 from teamlore_engine.backend import Backend
-from teamlore_engine.codemap.anchors import covering
+from teamlore_engine.codemap.anchors import covering, stored_anchors
 from teamlore_engine.codemap.map import CodeMap
-from teamlore_engine.context import briefing, offers
-from teamlore_engine.context.dossier import dossier
-from teamlore_engine.context.items import ContextItem, assemble, fitted
-from teamlore_engine.context.locations import definitions, searched_names
+from teamlore_engine.context import briefing, items
+from teamlore_engine.context.items import ContextItem
 from teamlore_engine.recall.ranking import in_precedence
 from teamlore_engine.recall.search import namespaces_in, recall, spaces_in
 from teamlore_graph.access import Caller
@@ -36,18 +35,27 @@ from teamlore_graph.selection import Selection
 from teamlore_graph.store import inbox, lifetimes, memories, tasks
 
 _RECALLED = 10
-_SENTENCES_ASKED = 3
-_TERMS_OF_A_SUBJECT = 4
 _LISTED = 40
 _FILES_BRIEFED = 10
-_HALF_LIFE = 365 * DAY
-_GLOBAL_FACTOR = 0.6
+# So many of a prompt's sentences are also searched singly, if they have so many terms.
+_SENTENCES_SEARCHED = 3
+_FEWEST_TERMS = 4
+# A listed memory is worth up to 1, a recalled one up to 2, and one that was asked for this much.
 _ASKED_FOR = 100.0
+_GLOBAL_FACTOR = 0.6
+_HALF_LIFE = 365 * DAY
 _MINUTE = 60 * SECOND
 
+_REGEX_ESCAPE = re.compile(r"\\[A-Za-z]")
+_NAME = re.compile(r"[^\W\d][\w$]{2,}")
+_KEYWORDS = frozenset(
+    {"class", "const", "def", "enum", "export", "func", "function", "interface", "struct", "type"}
+)
+_NAMES_LOCATED = 4
 
-@dataclass(frozen=True)
-class _Pick:
+
+@dataclass
+class _Candidate:
     memory: Memory
     text: str
     worth: float
@@ -55,205 +63,180 @@ class _Pick:
 
 def context(backend: Backend, caller: Caller, request: ContextRequest) -> Context:
     """Return quoted notes for an agent, within the request's budget of tokens."""
-    names = namespaces_in(request)
-    home = None if names[0] == EVERY_NAMESPACE else caller.namespace(names[0])
-    query, search = (without_private(each or "") for each in (request.query, request.search))
-    request = replace(request, query=query.strip() or None, search=search or None)
-    terms = query_terms(request.query or "")
-    picks = [
-        *_recalled(backend, caller, names, request),
-        *_traced(backend, caller, names, request),
-    ]
-    with backend.database.view(caller.access) as view:
-        code_map = (
-            backend.code_maps.of(view, home.id)
-            if home and (request.files or request.search)
-            else CodeMap()
-        )
-        picks += _marked(view, request, list(_listed(view, caller, names, request, code_map)))
-        briefed = _briefings(view, caller, home, request, code_map)
-        task = home and request.task and tasks.find(view, home.id, redact_credentials(request.task))
-
-    excluded = set(request.exclude or ())
-    offered: list[ContextItem | None] = [offers.of_task(task) if task else None]
-    offered += [*briefed, *definitions(code_map, request.search or "")]
-    offered += [
-        offers.of_memory(
-            pick.memory,
-            pick.text,
-            terms,
-            home=home.name if home else "",
-            asked_for=pick.memory.id in (request.memories or ()),
-        )
-        for pick in _weighed(picks, request.weights or {})
-        if pick.memory.id not in excluded  # Spares digesting what was said already.
-    ]
-    offered += [offers.of_rule(rule, terms) for rule in request.rules or ()]
-    fresh = {each.key: each for each in reversed(offered) if each and each.key not in excluded}
-    text, given = assemble([o for o in offered if o and fresh.get(o.key) is o], request.budget)
+    builder = _Builder(backend, caller, request)
+    wanted: dict[str, ContextItem] = {}
+    for item in builder.items():
+        if item.key not in builder.excluded:
+            wanted.setdefault(item.key, item)
+    text, given = items.assemble(list(wanted.values()), request.budget)
     return Context(
         text=text,
         tokens=count_tokens(text),
-        memory_ids=[offer.key for offer in given if offer.is_memory],
-        delivered=[offer.key for offer in given],
-        role=home.role if home else None,
+        memory_ids=[item.key for item in given if item.is_memory],
+        delivered=[item.key for item in given],
+        role=builder.home.role if builder.home else None,
         token_expires_at=to_datetime(caller.token_expires_at),
     )
 
 
-def _filters(request: ContextRequest) -> Filters:
-    """What has yet to take effect is never volunteered."""
-    until = to_datetime(now()).isoformat()
-    return Filters(task=request.task, session=request.session, tool=request.tool, until=until)
+class _Builder:
+    """Gathers all that could be said. The task and the files are those of `home`."""
+
+    def __init__(self, backend: Backend, caller: Caller, request: ContextRequest) -> None:
+        self._backend, self._caller, self._request = backend, caller, request
+        first = namespaces_in(request)[0]
+        self.home = None if first == EVERY_NAMESPACE else caller.namespace(first)
+        self.excluded = set(request.exclude or ())
+        self._query = without_private(request.query or "").strip()
+        self._search = without_private(request.search or "")
+        self._paths = [normal_path(path) for path in request.files or ()]
+        self._task = request.task and redact_credentials(request.task)
+        # What has yet to take effect is never volunteered.
+        until = to_datetime(now()).isoformat()
+        self._filters = Filters(
+            task=request.task, session=request.session, tool=request.tool, until=until
+        )
+
+    def items(self) -> Iterator[ContextItem]:
+        """Yield the items in the order in which they get room."""
+        request, home, terms = self._request, self.home, query_terms(self._query)
+        candidates = [*self._recalled(), *self._earlier_searches()]
+        with self._backend.database.view(self._caller.access) as view:
+            code_map = CodeMap()
+            if home and (self._paths or self._search):
+                code_map = self._backend.code_maps.of(view, home.id)
+            candidates += self._listed(view, code_map)
+            if home and self._task and (task := tasks.find(view, home.id, self._task)):
+                yield from items.of_task(task)
+            yield from self._briefings(view, code_map)
+        names = _names_in(self._search)
+        # Several words without a `|` are a phrase, whose words are not being looked for singly.
+        for name in names[:_NAMES_LOCATED] if len(names) == 1 or "|" in self._search else ():
+            yield from items.of_definition(name, code_map)
+        for each in _in_order(candidates, request.weights or {}):
+            if each.memory.id not in self.excluded:  # Spares summarising what was said already.
+                yield items.of_memory(
+                    each.memory,
+                    each.text,
+                    home.name if home else "",
+                    terms=terms,
+                    is_asked_for=each.memory.id in (request.memories or ()),
+                )
+        yield from (items.of_rule(rule, terms) for rule in request.rules or ())
+
+    def _recalled(self) -> Iterator[_Candidate]:
+        """Search for the prompt, and for its first sentences, as it may ask for several things."""
+        sentences = (part for line in self._query.splitlines() for part in split_sentences(line))
+        long_enough = (each for each in sentences if len(query_terms(each)) >= _FEWEST_TERMS)
+        queries = dict.fromkeys([self._query, *islice(long_enough, _SENTENCES_SEARCHED)])
+        limit = min(limits.RECALL_RESULTS, max(_RECALLED, self._request.budget // 100))
+        for query in filter(None, queries):
+            found = self._recall(query, limit=limit, min_score=self._request.min_score)
+            for rank, each in enumerate(found):
+                # Recall's order decides between equal scores.
+                yield _Candidate(each, each.passage or each.content, 1 + each.score - rank / 1_000)
+
+    def _earlier_searches(self) -> Iterator[_Candidate]:
+        """Yield the traces of earlier searches that had all the words of this one."""
+        if names := _names_in(self._search):
+            traces = {"captured": "trace", "stale": False, "status": "current"}
+            for each in self._recall(" ".join(names), mode="keyword", **traces):
+                if set(map(str.lower, names)) <= set(_names_in(each.content.lower())):
+                    yield _Candidate(each, each.content, 1 + each.score)
+
+    def _recall(self, query: str, **options: Any) -> list[Result]:
+        at, request = now(), self._request
+        asked = RecallRequest(
+            query=query,
+            namespaces=namespaces_in(request),
+            task=request.task,
+            session=request.session,
+            tool=request.tool,
+            # Asking up to the end of this minute, and not up to now, lets a repeat hit the cache.
+            until=to_datetime(at - at % _MINUTE + _MINUTE).isoformat(),
+            **options,
+        )
+        results = recall(self._backend, self._caller, asked).results
+        return [result for result in results if to_micros(result.valid_from) <= at]
+
+    def _listed(self, view: View, code_map: CodeMap) -> list[_Candidate]:
+        """Return what needs no search: memories by id, those on the files, or else a digest."""
+        access, (asked, global_spaces) = view.access, spaces_in(self._caller, self._request)
+        named = [memories.get(view, memory_id) for memory_id in self._request.memories or ()]
+        bodies = memories.bodies(view, named)
+        found = [(each, bodies.get(each.id, each.content), _ASKED_FOR) for each in named]
+        records: list[Record] = []
+        if self._paths and not self._request.brief:
+            records = self._on_files(view, code_map, asked)
+        elif not (self._query or named or self._paths or self._search):
+            records = self._digest(view, asked, global_spaces)
+        for record in records:
+            factor = _GLOBAL_FACTOR if record.space in global_spaces else 1
+            found.append((record, record.content, _importance(record) * factor))
+        visible = Selection(access, access.readable, self._filters).audiences
+        disputes = inbox.disputed_by(view, (record.id for record, *_ in found), visible, now())
+        return [
+            _Candidate(r.reply(access, Memory, disputed_by=disputes.get(r.id, [])), text, worth)
+            for r, text, worth in found
+        ]
+
+    def _on_files(self, view: View, code_map: CodeMap, spaces: set[str]) -> list[Record]:
+        current = replace(self._filters, status="current")
+        lookup = stored_anchors(view, Selection(view.access, spaces, current))
+        anchored = covering(self._paths, code_map, lookup)
+        records = list({each.record.id: each.record for each in anchored}.values())
+        if folders := [path for path in self._paths if path.endswith("/")]:
+            inside = Selection(view.access, spaces, replace(current, files=folders))
+            records += memories.newest(view, inside, None, _LISTED).items
+        return [record for record in records if record.kind != "commits"]
+
+    def _digest(self, view: View, spaces: set[str], global_spaces: set[str]) -> list[Record]:
+        """Return the latest notes and decisions, and the memories of this task and session."""
+        current = replace(self._filters, status="current")
+        selection = Selection(view.access, spaces | global_spaces, current)
+        own = lifetimes.temporary(view, spaces, task=self._task) if self._task else []
+        if selection.session:
+            own += lifetimes.temporary(view, spaces, session=selection.session)
+        own = [each for each in own if each.status == "current" and each.valid_from <= now()]
+        latest = memories.notable(view, selection, max(_LISTED, self._request.budget // 30))
+        return latest + [each for each in own if selection.admits_scope(each.scope)]
+
+    def _briefings(self, view: View, code_map: CodeMap) -> Iterator[ContextItem]:
+        """Yield the items of the files' briefings, each within its own default budget."""
+        if self._request.brief and self.home:
+            selection = Selection(view.access, self._caller.spaces(self.home), self._filters)
+            for path in self._paths[:_FILES_BRIEFED]:
+                facts = briefing.facts_about(path, view, selection, code_map)
+                told = briefing.items_of(facts, self.home.name, is_being_read=True)
+                fresh = [each for each in told if each.key not in self.excluded]
+                yield from items.fit(fresh, briefing.default_budget(facts.file))
 
 
-def _recalled(
-    backend: Backend, caller: Caller, names: list[str], request: ContextRequest
-) -> Iterator[_Pick]:
-    if not request.query:
-        return
-    asked = RecallRequest(
-        query=request.query,
-        namespaces=names,
-        limit=min(limits.RECALL_RESULTS, max(_RECALLED, request.budget // 100)),
-        min_score=request.min_score,
-        **asdict(_filters(request)),
-    )
-    for query in _subjects(request.query):
-        for rank, result in enumerate(_in_effect(backend, caller, replace(asked, query=query))):
-            # Above all that is merely listed, and in recall's order where scores tie.
-            yield _Pick(result, result.passage or result.content, 1 + result.score - rank / 1_000)
+def _names_in(pattern: str) -> list[str]:
+    """Return the words of a regular expression, without the keywords that declare a name."""
+    words = _NAME.findall(_REGEX_ESCAPE.sub(" ", pattern))
+    return [word for word in dict.fromkeys(words) if word not in _KEYWORDS]
 
 
-def _in_effect(backend: Backend, caller: Caller, request: RecallRequest) -> list[Result]:
-    """Recall the memories that have taken effect by now.
-
-    The request asks up to the end of this minute, so that its repeats are cache hits.
-    """
-    at = now()
-    until = to_datetime(at - at % _MINUTE + _MINUTE).isoformat()
-    results = recall(backend, caller, replace(request, until=until)).results
-    return [result for result in results if to_micros(result.valid_from) <= at]
-
-
-def _subjects(prompt: str) -> list[str]:
-    """Return the prompt, and its first sentences singly, since it may ask for several things."""
-    sentences = (part for line in prompt.splitlines() for part in split_sentences(line))
-    telling = (each for each in sentences if len(query_terms(each)) >= _TERMS_OF_A_SUBJECT)
-    return list(dict.fromkeys([prompt, *islice(telling, _SENTENCES_ASKED)]))
-
-
-def _traced(
-    backend: Backend, caller: Caller, names: list[str], request: ContextRequest
-) -> Iterator[_Pick]:
-    """Yield the traces of earlier searches that had all the words of this one."""
-    words = searched_names(request.search or "")
-    if not words:
-        return
-    filters = asdict(replace(_filters(request), captured="trace", stale=False, status="current"))
-    asked = RecallRequest(query=" ".join(words), namespaces=names, mode="keyword", **filters)
-    for result in _in_effect(backend, caller, asked):
-        if set(map(str.lower, words)) <= set(searched_names(result.content.lower())):
-            yield _Pick(result, result.content, 1 + result.score)
-
-
-def _briefings(
-    view: View, caller: Caller, home: Namespace | None, request: ContextRequest, code_map: CodeMap
-) -> list[ContextItem]:
-    """Return the files' briefings, each within its own default budget."""
-    if not (request.brief and home and request.files):
-        return []
-    selection = Selection(caller.access, caller.spaces(home), _filters(request))
-    paths = map(normal_path, request.files[:_FILES_BRIEFED])
-    offered: list[ContextItem] = []
-    for known in (dossier(view, selection, code_map, path) for path in paths):
-        own = briefing.offers_of(known, caller.access, home.name, is_being_read=True)
-        fresh = [each for each in own if each.key not in (request.exclude or ())]
-        offered += fitted(fresh, briefing.default_budget(known.file))
-    return offered
-
-
-def _listed(
-    view: View, caller: Caller, names: list[str], request: ContextRequest, code_map: CodeMap
-) -> Iterator[_Pick]:
-    """Yield what needs no search: memories by id, those on the files, or else a digest."""
-    named = [memories.get(view, memory_id) for memory_id in request.memories or ()]
-    bodies = memories.bodies(view, named)
-    for record in named:
-        text = bodies.get(record.id, record.content)
-        yield _Pick(record.reply(caller.access, Memory), text, _ASKED_FOR)
-
-    asked, outer = spaces_in(caller, request)
-    current = replace(_filters(request), status="current")
-    records: list[Record] = []
-    if request.files and not request.brief:
-        paths = [normal_path(path) for path in request.files]
-        inside = [path for path in paths if path.endswith("/")]
-        covers = covering(view, Selection(caller.access, asked, current), code_map, paths)
-        records = [cover.record for cover in covers]
-        if inside:
-            within = Selection(caller.access, asked, replace(current, files=inside))
-            records += memories.newest(view, within, None, _LISTED).items
-        records = [record for record in records if record.kind != "commits"]
-    elif not (request.query or named or request.files or request.search):
-        selection = Selection(caller.access, asked | outer, current)
-        records = memories.notable(view, selection, max(_LISTED, request.budget // 30))
-        records += _of_this_work(view, selection, asked, request)
-    for record in records:
-        worth = _standing(record) * (_GLOBAL_FACTOR if record.space in outer else 1)
-        yield _Pick(record.reply(caller.access, Memory), record.content, worth)
-
-
-def _marked(view: View, request: ContextRequest, picks: list[_Pick]) -> Iterator[_Pick]:
-    """Say of each what disputes it, as recall does."""
-    visible = Selection(view.access, view.access.readable, _filters(request)).audiences
-    disputed = inbox.disputed_by(view, (pick.memory.id for pick in picks), visible, now())
-    for pick in picks:
-        memory = replace(pick.memory, disputed_by=disputed.get(pick.memory.id, []))
-        yield _Pick(memory, pick.text, pick.worth)
-
-
-def _of_this_work(
-    view: View, selection: Selection, spaces: set[str], request: ContextRequest
-) -> list[Record]:
-    records: list[Record] = []
-    if request.task:
-        records += lifetimes.temporary(view, spaces, task=redact_credentials(request.task))
-    if selection.session:
-        records += lifetimes.temporary(view, spaces, session=selection.session)
-    return [
-        record
-        for record in records
-        if record.status == "current"
-        and record.valid_from <= now()
-        and selection.admits_scope(record.scope)
-    ]
-
-
-def _standing(record: Record) -> float:
+def _importance(record: Record) -> float:
     """Return what a memory is worth, from 0 to 1, to someone who has asked nothing yet."""
-    telling = 1.0 if record.recognised_as or record.captured == "dead_end" else 0.7
+    kind = 1.0 if record.recognised_as or record.captured == "dead_end" else 0.7
     fresh = 0.5 ** (max(0, now() - (record.repeated_at or record.valid_from)) / _HALF_LIFE)
-    return float(telling * (0.7 if record.stale else 1) * record.confidence * (0.6 + 0.4 * fresh))
+    return float(kind * (0.7 if record.stale else 1) * record.confidence * (0.6 + 0.4 * fresh))
 
 
-def _weighed(picks: list[_Pick], weights: Mapping[str, float]) -> list[_Pick]:
-    """Order by lifetime, then by worth times every weight that names the memory.
+def _in_order(candidates: list[_Candidate], weights: Mapping[str, float]) -> list[_Candidate]:
+    """Order by lifetime, then by worth times each weight that names the memory.
 
-    A memory follows those that dispute it.
+    A memory that was found twice counts at its higher worth, and follows those that dispute it.
     """
     factors = {name_key(name): weight for name, weight in weights.items()}
-    best: dict[str, _Pick] = {}
-    for pick in sorted(picks, key=lambda each: each.worth):
-        memory = pick.memory
-        named = {memory.id, name_key(memory.namespace), memory.lifetime, *memory.tags}
-        best[memory.id] = _Pick(
-            memory, pick.text, pick.worth * math.prod(factors.get(name, 1) for name in named)
-        )
-    ordered = sorted(
-        (pick for pick in best.values() if pick.worth > 0),
-        key=lambda pick: (LONGEST_FIRST.index(pick.memory.lifetime), -pick.worth),
-    )
-    kept = {pick.memory.id: pick for pick in ordered}
-    newer = {id_: [each.id for each in pick.memory.disputed_by] for id_, pick in kept.items()}
-    return [kept[id_] for id_ in in_precedence(kept, newer) if id_ in kept]
+    best = {each.memory.id: each for each in sorted(candidates, key=lambda each: each.worth)}
+    for each in best.values():
+        memory = each.memory
+        names = {memory.id, name_key(memory.namespace), memory.lifetime, *memory.tags}
+        each.worth *= math.prod(factors.get(name, 1) for name in names)
+    kept = [each for each in best.values() if each.worth > 0]
+    kept.sort(key=lambda each: (LONGEST_FIRST.index(each.memory.lifetime), -each.worth))
+    newer = {each.memory.id: [ref.id for ref in each.memory.disputed_by] for each in kept}
+    return [best[id_] for id_ in in_precedence(newer, newer) if id_ in newer]

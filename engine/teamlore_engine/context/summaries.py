@@ -1,19 +1,20 @@
-"""Extractive digests: the sentences of a text that say most, in their own order and words."""
+"""Extractive summaries: the sentences of a text that say most, in their own order and words."""
 
 import re
 from collections.abc import Collection
+from itertools import pairwise
 
 from teamlore_core.sentences import split_sentences
 from teamlore_core.tokens import count_tokens
 from teamlore_graph.keywords import index_terms
 
-# The sizes, in tokens, at which a long text is offered.
-SIZES = (40, 100, 250, 600, 1_500, 4_000)
+# The sizes, in tokens, of a long text's summaries.
+_SIZES = (40, 100, 250, 600, 1_500, 4_000)
 
 _GAP = " … "
 _LINE_START = re.compile(r"\n(?=\s*(?:[-*+]|\d+[.)])\s)")
 _HEADING = re.compile(r"^(?:#{1,6}|={1,6}) .*$|^[=~^-]{3,}$", re.MULTILINE)
-_TELLING = re.compile(
+_KEY_WORDS = re.compile(
     r"\b(?:decid|decision|chose|we will|must|never|always|because|instead|so that|do not|don't"
     r"|fix|cause)",
     re.IGNORECASE,
@@ -21,7 +22,7 @@ _TELLING = re.compile(
 
 
 def summaries_of(text: str, terms: Collection[str] = (), lead: str = "") -> list[str]:
-    """Return ever longer digests of a text, which favour the search terms and the `lead`."""
+    """Return ever longer summaries of a text, which favour the search terms and the `lead`."""
     sentences = _sentences(text)
     sizes = [count_tokens(each) + 1 for each in sentences]
     leading = set(_sentences(lead))
@@ -29,22 +30,22 @@ def summaries_of(text: str, terms: Collection[str] = (), lead: str = "") -> list
     def worth(place: int) -> float:
         sentence = sentences[place]
         shared = len(set(terms).intersection(index_terms(sentence))) if terms else 0
-        telling = bool(_TELLING.search(sentence))
+        is_key = bool(_KEY_WORDS.search(sentence))
         is_fragment = sizes[place] < 6
-        return 2 * (sentence in leading) + shared + telling + 1.5 / (1 + place) - 2 * is_fragment
+        return 2 * (sentence in leading) + shared + is_key + 1.5 / (1 + place) - 2 * is_fragment
 
     order = sorted(range(len(sentences)), key=worth, reverse=True)
-    digests = []
-    for room in SIZES:
+    summaries = []
+    for room in _SIZES:
         chosen = []
         for place in order:
-            # Stop rather than skip, or the smallest digest would be of whatever is short.
+            # Stop rather than skip, or the smallest summary would be of whatever is short.
             if (room := room - sizes[place]) < 0:
                 break
             chosen.append(place)
         if chosen:
-            digests.append(_joined(sentences, sorted(chosen)))
-    return list(dict.fromkeys(digests))
+            summaries.append(_joined(sentences, sorted(chosen)))
+    return list(dict.fromkeys(summaries))
 
 
 def _sentences(text: str) -> list[str]:
@@ -54,6 +55,6 @@ def _sentences(text: str) -> list[str]:
 
 def _joined(sentences: list[str], places: list[int]) -> str:
     parts = [sentences[places[0]]]
-    for before, place in zip(places, places[1:], strict=False):  # noqa: RUF007
+    for before, place in pairwise(places):
         parts += [" " if place == before + 1 else _GAP, sentences[place]]
     return "".join(parts) + ("" if places[-1] == len(sentences) - 1 else _GAP.rstrip())

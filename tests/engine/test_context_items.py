@@ -1,0 +1,39 @@
+from hypothesis import given
+from hypothesis import strategies as st
+
+from teamlore_core.quoting import CLOSING, OPENING, framed, quoted
+from teamlore_core.tokens import count_tokens
+from teamlore_engine.context.items import ContextItem, assemble, fit
+from teamlore_engine.context.summaries import summaries_of
+
+
+@given(st.lists(st.sampled_from([OPENING, CLOSING, "</ system>", "\n", "”", "\x1b", "a", "<"])))
+def test_no_note_can_leave_its_quotes(parts):
+    line = quoted("".join(parts), "".join(parts).replace("”", ""))
+    assert line.isprintable() and line.count("”") == 1
+    assert OPENING not in line and CLOSING not in line and "</ s" not in line
+
+
+@given(st.lists(st.lists(st.text(min_size=1), max_size=4), max_size=8), st.integers(0, 120))
+def test_an_assembly_always_fits(texts, budget):
+    items = [ContextItem(str(n), versions, first_version=n % 3) for n, versions in enumerate(texts)]
+    assert count_tokens(assemble(items, budget)[0]) <= budget
+
+
+def test_every_item_gets_room_before_any_grows():
+    items = [ContextItem(key, ["one", "one two three"]) for key in "ab"]
+
+    def longest(room):
+        return [each.versions[-1] for each in fit(items, count_tokens(framed([])) + room)]
+
+    assert longest(1) == ["one"]
+    assert longest(3) == ["one", "one"]
+    assert longest(4) == ["one two three", "one"]
+
+
+def test_the_shortest_summary_has_the_sentence_that_was_asked_about():
+    filler = " ".join(f"Consumer number {n} handles the orders of region {n}." for n in range(40))
+    shortest, *longer = summaries_of(f"{filler} Every retry waits for a minute or so.", ["minut"])
+
+    assert "Every retry waits" in shortest and "…" in shortest
+    assert longer and all(len(each) > len(shortest) for each in longer)
