@@ -74,7 +74,7 @@ class ParsedDocument:
 
     @cached_property
     def is_template_or_index(self) -> bool:
-        """Whether it is a template or an index, whose statuses and links are not its own."""
+        """The statuses and links in such a document are examples, or those of other records."""
         return bool(self.ref) and is_template_or_index(self.ref, self.title, self.sections)
 
     @cached_property

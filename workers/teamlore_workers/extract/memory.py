@@ -38,7 +38,8 @@ def extract(
         file = msgspec.json.decode(body or "", type=CodeFile)
         files = [Entity(path, "File") for path in (file.ref, *file.imports)]
         return Extraction(Episode(record, record.content, files, []), [], [])
-    document = ParsedDocument((record.ref or "") if body else "", body or record.content)
+    ref = record.ref if body else None  # Only a document has a body, in the markup of its ref.
+    document = ParsedDocument(ref or "", body or record.content)
     # Mentions are read from the imported text, so that editing a revert does not undo it.
     is_edited = record.imported_content and not body
     as_sent = ParsedDocument("", record.imported_content or "") if is_edited else document

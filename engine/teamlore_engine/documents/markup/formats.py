@@ -26,10 +26,8 @@ _PARSERS: dict[str, Callable[[str], Outline]] = {
 
 def parse_outline(ref: str, source: str) -> Outline:
     """Parse a whole file. Its front matter and its header become fields."""
-    front_matter, body = split_front_matter(tidied(source))
-    fields = [
-        Block("field", parse_inline(text), name=field_name(key)) for key, text in front_matter
-    ]
+    front, body = split_front_matter(tidied(source))
+    fields = [Block("field", parse_inline(text), name=field_name(key)) for key, text in front]
     outline = parser_for(ref)(body)
     return Outline([*fields, *with_header_as_fields(outline.blocks)], outline.labels)
 

@@ -42,11 +42,8 @@ def find_status(
 ) -> StatedStatus | None:
     """Return the status. A notice of retirement outweighs a field, which is often stale."""
     stated = _in_header(sections, is_record=is_record)
-    said = (
-        *_in_labels(ref, title, sections),
-        *_in_banners(sections, has_status=stated is not None),
-    )
-    notices = list(filter(None, said))
+    banners = _in_banners(sections, has_status=stated is not None)
+    notices = list(filter(None, (*_in_labels(ref, title, sections), *banners)))
     retired = [each for each in (stated, *notices) if each and each.status in _RETIRED]
     if stated and stated.status in _RETIRED:
         dates = (each.date for each in retired if each.date)
@@ -116,7 +113,7 @@ def _in_labels(ref: str, title: str, sections: Sequence[Section]) -> Iterator[St
     for block in sections[0].blocks:
         if block.name and block.text.plain.strip().lower() in ("true", "yes"):  # `draft: true`
             yield _label(block.name)
-    yield from (_label(label[label.lastindex or 0]) for label in _TITLE_LABEL.finditer(title))
+    yield from (_label(match[match.lastindex or 0]) for match in _TITLE_LABEL.finditer(title))
     yield from map(_label, _FILE_NAME_LABEL.findall(posixpath.basename(refs.split_ref(ref)[0])))
 
 
@@ -142,6 +139,7 @@ def _in_banners(sections: Sequence[Section], *, has_status: bool) -> Iterator[St
 
 
 def _label(words: str) -> StatedStatus | None:
+    """Read a status that stands alone, as in "[Rejected]" but not "Deprecated APIs"."""
     words = re.sub(r"^\W+|[\s!.]+$", "", words)
     word = vocabulary.PLAIN_STATUS.match(words)
     is_alone = word and re.match(r"$| by\b| in favou?r|[ ,:]+(?:\d|see\b)", words[word.end() :])
