@@ -10,6 +10,8 @@ from teamlore_engine.text.classification import assign_tags, recognise
         ("Turns out the clock was skewed; fixed by syncing it.", "fix"),
         ("Migrations must be reversible.", "constraint"),
         ("Never log card numbers", "constraint"),
+        ("We tried a cache, but it didn’t help.", "dead_end"),
+        ("We chose SQS because Kafka might lag.", "decision"),
         ("Should we go with SQS?", None),
         ("ok thanks", None),
     ],

@@ -66,7 +66,8 @@ _TOKENS_PER_CUE = 250
 
 def recognise(text: str) -> Recognised | None:
     """Return whether the text tells of a dead end, a fix, a decision or a constraint."""
-    sentences = [each for each in split_sentences(text[:4000]) if not is_hedged(claim_of(each))]
+    text = text[:4000].replace("’", "'")
+    sentences = [each for each in split_sentences(text) if not is_hedged(claim_of(each))]
     if _FAILED_ATTEMPT.search(" ".join(sentences)):
         return "dead_end"
     for kind, cues in _KIND_PATTERNS.items():
