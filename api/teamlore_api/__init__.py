@@ -1,1 +1,1 @@
-"""The HTTP API."""
+"""Transport only: the HTTP API, MCP over HTTP and the browser's files."""

@@ -1,4 +1,4 @@
-"""The browser's cookie, and the defence against other sites that make it send one."""
+"""The browser's sign-in cookie, and its CSRF token."""
 
 import hashlib
 import hmac
@@ -16,7 +16,10 @@ def secret_in(connection: Connection) -> str | None:
 
 
 def header(connection: Connection, secret: str, seconds: int) -> dict[str, str]:
-    """With no `Path`, it goes to `/v1` alone, wherever a proxy mounts that."""
+    """Return the header that sets the cookie.
+
+    It has no `Path`, so browsers send it to `/v1` only, wherever a proxy has mounted that.
+    """
     is_secure = connection.headers.get("origin", connection.url.scheme).startswith("https")
     cookie = f"{_name(connection)}={secret}; Max-Age={seconds}; HttpOnly; SameSite=Strict"
     return {"Set-Cookie": f"{cookie}; Secure" if is_secure else cookie}
@@ -27,7 +30,7 @@ def csrf_for(secret: str) -> str:
 
 
 def require_csrf(connection: Connection, secret: str) -> None:
-    """SameSite is not enough: it counts other ports and sibling hosts as this site."""
+    """SameSite is not enough, because other ports and sibling hosts count as the same site."""
     given = connection.headers.get("x-csrf-token", "").encode(errors="replace")
     if not hmac.compare_digest(given, csrf_for(secret).encode()):
         raise Forbidden("The header X-CSRF-Token is missing or wrong. Reload the page.")

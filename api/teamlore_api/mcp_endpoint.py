@@ -58,7 +58,7 @@ class _EngineOperations:
         def bound(use_case: Callable[..., Any]) -> Callable[..., Any]:
             return lambda asked: use_case(backend, caller, checked(asked))
 
-        self.place = Defaults(namespace=query.get("namespace"), tool=query.get("tool") or None)
+        self.defaults = Defaults(namespace=query.get("namespace"), tool=query.get("tool") or None)
         self.save = bound(save)
         self.recall = bound(recall)
         self.context = bound(context)

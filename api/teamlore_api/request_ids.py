@@ -1,4 +1,4 @@
-"""The id of the request being served. Apart, so that a worker's log need not import Litestar."""
+"""The id of the request being served. It is separate so that workers need not import Litestar."""
 
 from contextvars import ContextVar
 

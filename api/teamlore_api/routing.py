@@ -3,7 +3,7 @@
 from collections.abc import Callable
 from functools import partial
 from inspect import iscoroutinefunction
-from typing import Annotated, Any
+from typing import Annotated, Any, cast
 
 import litestar
 from litestar.di import NamedDependency, Provide
@@ -63,11 +63,11 @@ class Routes:
         return add
 
 
-def _backend(request: AnyRequest) -> Any:
-    return request.app.state.backend
+def _backend(request: AnyRequest) -> Backend:
+    return cast(Backend, request.app.state.backend)
 
 
-def _caller(request: AnyRequest) -> Any:
+def _caller(request: litestar.Request[Caller, Any, Any]) -> Caller:
     return request.user
 
 

@@ -32,23 +32,14 @@ from teamlore_engine.pipeline.redaction import redacted
 from teamlore_graph.access import Caller
 from teamlore_graph.cursors import page_by_name
 from teamlore_graph.database import View
-from teamlore_graph.store import (
-    audit,
-    lifetimes,
-    memories,
-    tasks,
-)
+from teamlore_graph.store import audit, lifetimes, memories, tasks
 
 _ERROR_CHARS = 300
 _CLOSED = "Stop: the task is closed."
 
 
 def list_tasks(
-    backend: Backend,
-    caller: Caller,
-    namespace: str,
-    name: str | None,
-    paging: Paging,
+    backend: Backend, caller: Caller, namespace: str, name: str | None, paging: Paging
 ) -> Page[Task]:
     """List the open tasks, with those that have only memories so far; or the one named."""
     shared, private = caller.spaces(caller.namespace(namespace))
@@ -85,7 +76,7 @@ def update(backend: Backend, caller: Caller, changes: TaskChanges) -> Task:
 def iterate(backend: Backend, caller: Caller, request: Iteration) -> Verdict:
     """Say whether a loop should run once more, and count that run."""
     with _updating(backend, caller, request) as (_, task):
-        if task.promise and _has_promise(request.text, task.promise):
+        if task.promise and has_promise(request.text, task.promise):
             task.promise_kept, task.phase = True, "completion"
         reason = _reason_to_stop(task)
         if reason is None:
@@ -97,15 +88,13 @@ def iterate(backend: Backend, caller: Caller, request: Iteration) -> Verdict:
 def fail(backend: Backend, caller: Caller, failure: Failure, key: str | None = None) -> Verdict:
     """Count a failure of a todo. The third becomes a dead end that the team is told of."""
     failure = redacted(failure, backend.settings)
-    space, idempotency = (
-        caller.namespace(failure.namespace).id,
-        Idempotency.of(caller, key, failure),
-    )
+    space = caller.namespace(failure.namespace).id
+    failure_id = Idempotency.of(caller, key, failure).job_id
     with _updating(backend, caller, failure) as (view, task):
         if task.closed:  # Not an error, or a client would resend its spooled failure for ever.
             return Verdict(go_on=False, reason=_CLOSED, task=task)
         todo = _failed_todo(task, failure.todo)
-        todo.failures += tasks.is_new_failure(view, space, task.name, idempotency.job_id)
+        todo.failures += tasks.is_new_failure(view, space, task.name, failure_id)
     if todo.failures < FAILURES_PER_TODO:
         reason = _reason_to_stop(task)
         count = f"That was failure {todo.failures} of {FAILURES_PER_TODO} for “{todo.content}”."
@@ -146,17 +135,13 @@ def _put(view: View, space: str, task: Task, caller: Caller) -> None:
 
 
 def _apply(changes: TaskChanges, task: Task) -> None:
+    """Change the task. A todo keeps its count of failures, and new work reopens a kept promise."""
     failures = {} if changes.restart else {_todo_key(t.content): t.failures for t in task.todos}
     todos = task.todos if changes.todos is None else changes.todos
-    has_new_work = any(
-        t.status != "completed" and _todo_key(t.content) not in failures for t in todos
-    )
-    task.todos = [
-        replace(each, failures=failures.get(_todo_key(each.content), 0)) for each in todos
-    ]
-    if task.promise_kept and (
-        changes.restart or has_new_work or changes.promise not in (None, task.promise)
-    ):
+    unfinished = {_todo_key(todo.content) for todo in todos if todo.status != "completed"}
+    task.todos = [replace(t, failures=failures.get(_todo_key(t.content), 0)) for t in todos]
+    has_new_goal = unfinished - failures.keys() or changes.promise not in (None, task.promise)
+    if task.promise_kept and (changes.restart or has_new_goal):
         task.promise_kept, task.phase = False, None
     if changes.restart:
         task.iteration = 0
@@ -211,14 +196,14 @@ def _reason_to_stop(task: Task) -> str | None:
 
 
 def _escalation(task: Task, todo: Todo) -> str:
-    commit = f"The last good commit is {task.good_commit}." if task.good_commit else ""
-    return f"Stop and escalate to a person: “{todo.content}” has failed {todo.failures} times. " + (
-        commit or "No good commit is on record."
-    )
+    stop = f"Stop and escalate to a person: “{todo.content}” has failed {todo.failures} times."
+    if task.good_commit:
+        return f"{stop} The last good commit is {task.good_commit}."
+    return f"{stop} No good commit is on record."
 
 
-def _has_promise(reply: str, promise: str) -> bool:
-    """The promise counts in its tag or on a line of its own, so "not DONE yet" ends nothing."""
+def has_promise(reply: str, promise: str) -> bool:
+    """Look for the promise in its tag or as a sentence of its own, but not in "not DONE yet"."""
     word = re.escape(promise)
     alone = rf"(?:^|[.!?] )[ \t*`]*{word}[ \t\r*`.!]*$"
     return bool(re.search(rf"<promise>\s*{word}\s*</promise>|{alone}", reply, re.MULTILINE))

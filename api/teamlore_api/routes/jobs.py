@@ -4,14 +4,7 @@ from typing import Annotated
 
 from litestar.params import FromPath, JSONBody, QueryParameter
 
-from teamlore_api.routing import (
-    IdempotencyKey,
-    Name,
-    Routes,
-    WithBackend,
-    WithCaller,
-    WithPaging,
-)
+from teamlore_api.routing import IdempotencyKey, Name, Routes, WithBackend, WithCaller, WithPaging
 from teamlore_core.models import Page
 from teamlore_core.models.jobs import IngestRequest, Job, JobState, Receipt, Source
 from teamlore_engine.ingest import intake, jobs

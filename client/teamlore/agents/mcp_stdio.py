@@ -37,7 +37,7 @@ def serve(folder: Path, namespace: str | None, tool: str | None) -> None:
     def service_for(_: object) -> Iterator[Operations]:
         # Found anew for each call: the user may switch branch, or log in, while this runs.
         root = repository_root(folder) or folder
-        place = Defaults(
+        defaults = Defaults(
             namespace=namespace or find_namespace(folder),
             tool=tool,
             task=current_branch(root),
@@ -45,7 +45,7 @@ def serve(folder: Path, namespace: str | None, tool: str | None) -> None:
             worktree=worktree_key(root),
         )
         with Client() as client:
-            yield _Remote(client, root, place)
+            yield _Remote(client, root, defaults)
 
     async def run() -> None:
         server = mcp_server(service_for)
@@ -59,7 +59,7 @@ def serve(folder: Path, namespace: str | None, tool: str | None) -> None:
 class _Remote:
     client: Client
     root: Path
-    place: Defaults
+    defaults: Defaults
 
     def save(self, request: NewMemory) -> SavedMemory:
         return self._post("memories", request, SavedMemory)

@@ -25,11 +25,16 @@ _Request = TypeVar("_Request", bound=Request)
 
 
 def checked(request: _Request) -> _Request:
-    """Apply the limits that a request built in code would have met as a body."""
+    """Validate a request that was built in code, as it would be if it had come as a body."""
     try:
         return msgspec.convert(msgspec.to_builtins(request), type(request))
     except msgspec.ValidationError as error:
-        raise Invalid(redact(clip(str(error), 300))) from None
+        raise Invalid(safe_message(error)) from None
+
+
+def safe_message(error: Exception) -> str:
+    """Return a validation error's message, cut short and masked, as it may quote the input."""
+    return redact(clip(str(error), 300))
 
 
 class Page(Struct, Generic[T]):

@@ -75,7 +75,7 @@ class FoundFile(Struct, kw_only=True):
     score: float | None = None
 
     def line(self) -> str:
-        """Return it in as few words as tell a reader whether to open it."""
+        """Return one short line, from which a reader can tell whether to open the file."""
         names = ", ".join(f"{each.name}:{each.line}" for each in self.exports)
         summary = clip("".join(split_sentences(self.summary)[:1]), 100)
         return self.path + (f" ({names})" if names else "") + (f": {summary}" if summary else "")

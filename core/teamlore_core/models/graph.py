@@ -1,4 +1,4 @@
-"""A part of the graph, and what in it waits for a person."""
+"""A part of the graph, and the entries of the inbox."""
 
 from datetime import datetime
 from typing import Literal

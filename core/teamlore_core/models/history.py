@@ -1,4 +1,4 @@
-"""How a memory came to be what it is, and what rests on it."""
+"""A memory's edits, its predecessors and successors, and what depends on it."""
 
 from datetime import datetime
 

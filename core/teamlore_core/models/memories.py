@@ -15,7 +15,7 @@ Lifetime = Literal["persistent", "task", "session"]
 LONGEST_FIRST: tuple[Lifetime, ...] = get_args(Lifetime)
 Kind = Literal["notes", "conversation", "documents", "commits", "code"]
 Recognised = Literal["decision", "fix", "constraint", "dead_end"]
-# What was drawn from an agent's work, rather than written by someone.
+# The kinds of memory that are captured from an agent's work, rather than written by someone.
 Captured = Literal["trace", "discovery", "environment", "dead_end", "decision"]
 
 Content = Annotated[str, Meta(min_length=1, max_length=limits.CONTENT_CHARS)]
@@ -78,7 +78,7 @@ class Memory(Struct, kw_only=True):
         return "undated" if self.undated else f"{self.valid_from:%Y-%m-%d}"
 
     def attribution(self, home: str | None = None) -> list[str | None]:
-        """Return what a reader needs to weigh it. `home` is the namespace that goes unsaid."""
+        """Return the labels of a quote from it. The namespace is left out if it is `home`."""
         return [
             None if self.status == "current" else self.status.upper(),
             self.status_as_written and f"its status reads “{self.status_as_written}”",

@@ -1,4 +1,7 @@
-"""Each tool is a class: its docstring and fields are what the agent reads, so they are short."""
+"""The MCP tools. Each is a class whose docstring and fields the agent reads, so they are short.
+
+To add one, write its class and list it in `TOOLS`.
+"""
 
 from typing import Annotated, ClassVar
 
@@ -16,18 +19,19 @@ from teamlore_core.quoting import framed, inert, quoted, without_frames
 from teamlore_core.sentences import clip
 from teamlore_core.tools.operations import Operations
 
+_Budget = Annotated[int, Meta(ge=0, le=20_000)]
 _Limit = Annotated[int, Meta(ge=1, le=50)]
 _SHOWN_CHARS = 700
 _LISTED_CHARS = 160
 _NAMESPACES_SHOWN = 30
-# The agent has asked, so it is shown weaker matches than would be injected unasked.
+# An agent that asks is shown weaker matches than a hook would inject.
 _MIN_SCORE = 0.2
 
 
 class Tool(Request, kw_only=True):
     reads_only: ClassVar[bool] = True
 
-    def run(self, service: Operations) -> str:
+    def run(self, operations: Operations) -> str:
         raise NotImplementedError
 
 
@@ -50,21 +54,21 @@ class Save(Tool, kw_only=True):
     session: str | None = None
     namespace: str | None = None
 
-    def run(self, service: Operations) -> str:
-        place = service.place
+    def run(self, operations: Operations) -> str:
+        defaults = operations.defaults
         replaced = [self.supersedes] if self.supersedes else []
-        saved = service.save(
+        saved = operations.save(
             NewMemory(
-                namespace=place.namespace_or(self.namespace),
+                namespace=defaults.namespace_or(self.namespace),
                 content=without_frames(self.content),
                 title=self.title,
                 tags=self.tags or None,
                 files=self.files,
                 scope=self.scope,
                 lifetime=self.lifetime,
-                task=self.task or place.task,
-                session=self.session or place.session,
-                worktree=place.worktree if self.lifetime == "session" else None,
+                task=self.task or defaults.task,
+                session=self.session or defaults.session,
+                worktree=defaults.worktree if self.lifetime == "session" else None,
                 keep_personal_data=self.keep_personal_data,
                 relations=[StatedRelation(type="SUPERSEDES", target=each) for each in replaced],
             )
@@ -73,9 +77,7 @@ class Save(Tool, kw_only=True):
         lines = [f"{'Already known as' if saved.duplicate else 'Saved'} {saved.id}."]
         lines += notices.of_masking(saved.masked, to_keep)
         if saved.may_replace:
-            lines.append(
-                framed([quoted(each.title, f"id {each.id}") for each in saved.may_replace])
-            )
+            lines.append(framed([quoted(m.title, f"id {m.id}") for m in saved.may_replace]))
             lines.append(
                 "It may replace that. If it does, call link with "
                 f"source {saved.id}, type SUPERSEDES and target {saved.may_replace[0].id}."
@@ -90,14 +92,14 @@ class Search(Tool, kw_only=True):
     limit: _Limit = 5
     tags: list[str] | None = None
 
-    def run(self, service: Operations) -> str:
-        return self._found(service, EVERY_NAMESPACE, None, None)
+    def run(self, operations: Operations) -> str:
+        return self._search(operations, EVERY_NAMESPACE, None, None)
 
-    def _found(
-        self, service: Operations, namespace: str, files: list[str] | None, session: str | None
+    def _search(
+        self, operations: Operations, namespace: str, files: list[str] | None, session: str | None
     ) -> str:
-        place = service.place
-        recalled = service.recall(
+        defaults = operations.defaults
+        recalled = operations.recall(
             RecallRequest(
                 namespace=namespace,
                 query=self.query,
@@ -105,9 +107,9 @@ class Search(Tool, kw_only=True):
                 min_score=_MIN_SCORE,
                 tags=self.tags,
                 files=files,
-                task=place.task,
-                session=session or place.session,
-                tool=place.tool,
+                task=defaults.task,
+                session=session or defaults.session,
+                tool=defaults.tool,
             )
         )
         lines = [
@@ -124,9 +126,9 @@ class Recall(Search, kw_only=True):
     session: str | None = None
     namespace: str | None = None
 
-    def run(self, service: Operations) -> str:
-        namespace = service.place.namespace_or(self.namespace)
-        return self._found(service, namespace, self.files, self.session)
+    def run(self, operations: Operations) -> str:
+        namespace = operations.defaults.namespace_or(self.namespace)
+        return self._search(operations, namespace, self.files, self.session)
 
 
 class Context(Tool, kw_only=True):
@@ -134,43 +136,43 @@ class Context(Tool, kw_only=True):
 
     query: str | None = None
     files: list[str] | None = None
-    budget: Annotated[int, Meta(ge=0, le=20_000)] = 800
+    budget: _Budget = 800
     task: str | None = None
     session: str | None = None
     namespace: str | None = None
 
-    def run(self, service: Operations) -> str:
-        place = service.place
+    def run(self, operations: Operations) -> str:
+        defaults = operations.defaults
         request = ContextRequest(
-            namespace=place.namespace_or(self.namespace),
+            namespace=defaults.namespace_or(self.namespace),
             query=self.query,
             files=self.files,
-            rules=service.rules(self.files) if self.files else None,
+            rules=operations.rules(self.files) if self.files else None,
             budget=self.budget,
-            task=self.task or place.task,
-            session=self.session or place.session,
-            tool=place.tool,
+            task=self.task or defaults.task,
+            session=self.session or defaults.session,
+            tool=defaults.tool,
         )
-        return service.context(request).text or "Nothing relevant."
+        return operations.context(request).text or "Nothing relevant."
 
 
 class Why(Tool, kw_only=True):
     """Before changing a file: what it does, who uses it, and the decisions and gotchas on it."""
 
     path: str
-    budget: Annotated[int, Meta(ge=0, le=20_000)] | None = None
+    budget: _Budget | None = None
     namespace: str | None = None
 
-    def run(self, service: Operations) -> str:
-        place = service.place
+    def run(self, operations: Operations) -> str:
+        defaults = operations.defaults
         request = BriefingRequest(
-            namespace=place.namespace_or(self.namespace),
+            namespace=defaults.namespace_or(self.namespace),
             path=self.path,
             budget=self.budget,
-            task=place.task,
-            session=place.session,
+            task=defaults.task,
+            session=defaults.session,
         )
-        briefing = service.why(request)
+        briefing = operations.why(request)
         more = f"\n{briefing.left_out} more need a larger budget." if briefing.left_out else ""
         return (briefing.text + more).strip() or "Nothing is known of that path."
 
@@ -185,11 +187,10 @@ class Find(Tool, kw_only=True):
     limit: _Limit = 5
     namespace: str | None = None
 
-    def run(self, service: Operations) -> str:
-        namespace = service.place.namespace_or(self.namespace)
+    def run(self, operations: Operations) -> str:
         asked = asdict(self)
-        asked.update(namespace=namespace)
-        found = service.find(FindRequest(**asked))
+        asked["namespace"] = operations.defaults.namespace_or(self.namespace)
+        found = operations.find(FindRequest(**asked))
         lines = [f"- {inert(each.line())}" for each in found.files]
         more = 0 if self.query else found.total - len(lines)
         return framed(lines) + (f"\n{more} more." if more else "") if lines else "No file matches."
@@ -203,10 +204,13 @@ class List(Tool, kw_only=True):
     cursor: str | None = None
     namespace: str | None = None
 
-    def run(self, service: Operations) -> str:
-        place, namespace = service.place, service.place.namespace_or(self.namespace)
-        filters = Filters(tags=self.tags, task=place.task, session=place.session, tool=place.tool)
-        page = service.memories(namespace, filters, self.cursor, self.limit)
+    def run(self, operations: Operations) -> str:
+        defaults = operations.defaults
+        namespace = defaults.namespace_or(self.namespace)
+        filters = Filters(
+            tags=self.tags, task=defaults.task, session=defaults.session, tool=defaults.tool
+        )
+        page = operations.memories(namespace, filters, self.cursor, self.limit)
         lines = [_line(each, clip(each.content, _LISTED_CHARS), namespace) for each in page.items]
         more = f"\nMore: cursor {page.next}" if page.next else ""
         return framed(lines) + more if lines else "No memories."
@@ -218,8 +222,8 @@ class Forget(Tool, kw_only=True):
     reads_only: ClassVar[bool] = False
     id: Key
 
-    def run(self, service: Operations) -> str:
-        revived = service.forget(self.id).revived
+    def run(self, operations: Operations) -> str:
+        revived = operations.forget(self.id).revived
         return inert(" ".join(["Forgotten.", *notices.of_revivals(revived)]))
 
 
@@ -231,21 +235,21 @@ class Link(Tool, kw_only=True):
     type: RelationType
     target: str
 
-    def run(self, service: Operations) -> str:
-        service.link(NewRelation(source=self.source, type=self.type, target=self.target))
+    def run(self, operations: Operations) -> str:
+        operations.link(NewRelation(source=self.source, type=self.type, target=self.target))
         return "Linked."
 
 
 class Health(Tool, kw_only=True):
     """Check the server, and list your namespaces."""
 
-    def run(self, service: Operations) -> str:
-        health, here = service.health(), service.place.namespace
+    def run(self, operations: Operations) -> str:
+        health, here = operations.health(), operations.defaults.namespace
         facts = [
             f"Teamlore is {health.status}. You are {health.user.name}.",
             *health.problems,
             f"This project: {here}." if here else "",
-            f"Namespaces: {', '.join(service.namespaces()[:_NAMESPACES_SHOWN])}.",
+            f"Namespaces: {', '.join(operations.namespaces()[:_NAMESPACES_SHOWN])}.",
         ]
         return inert(" ".join(facts))
 
@@ -256,7 +260,7 @@ TOOLS: dict[str, type[Tool]] = {
 }
 
 
-def _line(memory: Memory, text: str, home: str) -> str:
+def _line(memory: Memory, text: str, namespace: str) -> str:
     titled = memory.title and not text.startswith(memory.title)
     shown = f"{memory.title}: {text}" if titled else text
-    return quoted(shown, *memory.attribution(home), f"id {memory.id}")
+    return quoted(shown, *memory.attribution(namespace), f"id {memory.id}")

@@ -1,4 +1,4 @@
-"""What the tools need from whoever serves them."""
+"""What the tools need from the transport that serves them."""
 
 from dataclasses import dataclass
 from typing import Protocol
@@ -15,7 +15,7 @@ from teamlore_core.models.relations import NewRelation, Relation
 
 @dataclass(frozen=True, kw_only=True)
 class Defaults:
-    """Where the agent works, as far as the transport can tell. It fills in what a call omits."""
+    """Values for what a call leaves out, as far as the transport can tell where the agent works."""
 
     namespace: str | None = None
     tool: str | None = None
@@ -30,9 +30,9 @@ class Defaults:
 
 
 class Operations(Protocol):
-    """The API calls the store itself. The stdio server calls the API."""
+    """Over HTTP these call the engine, and over stdio they call the API."""
 
-    place: Defaults
+    defaults: Defaults
 
     def save(self, request: NewMemory) -> SavedMemory: ...
     def recall(self, request: RecallRequest) -> Recalled: ...

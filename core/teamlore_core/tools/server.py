@@ -1,4 +1,4 @@
-"""Offers the tools through the MCP SDK. The transport is the caller's affair."""
+"""Serves the tools through the MCP SDK, over whichever transport the caller runs it on."""
 
 from collections.abc import Callable
 from contextlib import AbstractContextManager
@@ -12,16 +12,16 @@ from mcp.server.lowlevel import Server
 
 from teamlore_core import __version__
 from teamlore_core.errors import Invalid, TeamloreError
-from teamlore_core.redaction import redact
-from teamlore_core.sentences import clip
+from teamlore_core.models import safe_message
 from teamlore_core.tools.definitions import TOOLS, Forget, Tool
 from teamlore_core.tools.operations import Operations
 
 Call = ServerRequestContext[Any, Any]
 
 
-def mcp_server(service_for: Callable[[Call], AbstractContextManager[Operations]]) -> Server[Any]:
-    listed = types.ListToolsResult(tools=[_described(*each) for each in TOOLS.items()])
+def mcp_server(connect: Callable[[Call], AbstractContextManager[Operations]]) -> Server[Any]:
+    """Return the server. `connect` gives the operations that one call of a tool may use."""
+    listed = types.ListToolsResult(tools=[_describe(*each) for each in TOOLS.items()])
 
     def answer(call: Call, asked: types.CallToolRequestParams) -> str:
         if asked.name not in TOOLS:
@@ -29,10 +29,10 @@ def mcp_server(service_for: Callable[[Call], AbstractContextManager[Operations]]
         try:
             given = {k: v for k, v in (asked.arguments or {}).items() if v is not None}
             tool = msgspec.convert(given, TOOLS[asked.name], strict=False)
-            with service_for(call) as service:
-                return tool.run(service)
+            with connect(call) as operations:
+                return tool.run(operations)
         except msgspec.ValidationError as error:
-            raise Invalid(redact(clip(str(error), 300))) from None
+            raise Invalid(safe_message(error)) from None
 
     async def list_tools(call: Call, _: object) -> types.ListToolsResult:
         return listed
@@ -47,11 +47,10 @@ def mcp_server(service_for: Callable[[Call], AbstractContextManager[Operations]]
     return Server("teamlore", version=__version__, on_list_tools=list_tools, on_call_tool=call_tool)
 
 
-def _described(name: str, tool: type[Tool]) -> types.Tool:
-    """Every token of a schema is paid for in every conversation, so nulls and limits go unsaid."""
+def _describe(name: str, tool: type[Tool]) -> types.Tool:
     [_], shapes = msgspec.json.schema_components([tool])
     shape = shapes[tool.__name__]
-    properties = {field: _plain(each) for field, each in shape["properties"].items()}
+    properties = {field: _compact(each) for field, each in shape["properties"].items()}
     return types.Tool(
         name=name,
         description=shape["description"],
@@ -62,7 +61,8 @@ def _described(name: str, tool: type[Tool]) -> types.Tool:
     )
 
 
-def _plain(schema: dict[str, Any]) -> dict[str, Any]:
-    said = schema | schema.get("anyOf", [{}])[0]
+def _compact(schema: dict[str, Any]) -> dict[str, Any]:
+    """Leave out nulls and limits: an agent pays for a schema's tokens in every conversation."""
+    merged = schema | schema.get("anyOf", [{}])[0]
     kept = ("type", "items", "enum", "description", "default")
-    return {"type": "string"} | {key: said[key] for key in kept if said.get(key) is not None}
+    return {"type": "string"} | {key: merged[key] for key in kept if merged.get(key) is not None}

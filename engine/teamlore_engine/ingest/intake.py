@@ -7,10 +7,11 @@ from msgspec.structs import replace
 
 from teamlore_core import limits
 from teamlore_core.errors import Invalid, TooLarge
+from teamlore_core.models import safe_message
 from teamlore_core.models.jobs import Commit, IngestRequest, ItemError, Progress, Receipt, Revision
 from teamlore_core.models.memories import Kind, Note
 from teamlore_core.paths import normal_path
-from teamlore_core.redaction import redact, redact_credentials
+from teamlore_core.redaction import redact_credentials
 from teamlore_core.sentences import clip
 from teamlore_core.times import parse_time
 from teamlore_engine.backend import Backend
@@ -112,8 +113,7 @@ def _validated(
             drafts.validate(item)
             accepted[position], masked[position] = item, masked_in(sent, item)
         except (msgspec.ValidationError, Invalid) as error:
-            message = redact(clip(str(error), 300))
-            errors.append(ItemError(index=position, ref=_ref_of(raw), error=message))
+            errors.append(ItemError(index=position, ref=_ref_of(raw), error=safe_message(error)))
     commits = {position: item for position, item in accepted.items() if isinstance(item, Commit)}
     for position, keep in zip(commits, worth_keeping(list(commits.values())), strict=True):
         if not keep:
@@ -149,9 +149,7 @@ def _manifest_item(space: str, kind: Kind, manifest: list[str]) -> JobItem:
     refs = map(redact_credentials, manifest)
     spelt = [normal_path(ref) if kind in ("documents", "code") else ref for ref in refs]
     return JobItem(
-        position=jobs.MANIFEST_POSITION,
-        space=space,
-        payload=msgspec.json.encode(spelt).decode(),
+        position=jobs.MANIFEST_POSITION, space=space, payload=msgspec.json.encode(spelt).decode()
     )
 
 

@@ -9,11 +9,7 @@ from teamlore_engine.backend import Backend
 from teamlore_engine.pipeline.drafts import Submission
 from teamlore_graph.access import Caller
 from teamlore_graph.cursors import page_by_name
-from teamlore_graph.store import (
-    audit,
-    jobs,
-    sources,
-)
+from teamlore_graph.store import audit, jobs, sources
 from teamlore_graph.store.jobs import JobRecord
 
 
@@ -39,11 +35,7 @@ def show_job(backend: Backend, caller: Caller, job_id: str) -> Job:
 
 
 def list_jobs(
-    backend: Backend,
-    caller: Caller,
-    namespace: str,
-    state: JobState | None,
-    paging: Paging,
+    backend: Backend, caller: Caller, namespace: str, state: JobState | None, paging: Paging
 ) -> Page[Job]:
     spaces = caller.spaces(caller.namespace(namespace))
     with backend.database.view(caller.access) as view:
@@ -80,9 +72,8 @@ def retry(backend: Backend, caller: Caller, job_id: str) -> Job:
     with backend.database.writing(caller.access) as view:
         job = jobs.locked(view, job_id)
         caller.access.require_write(job.space)
-        restored = (
-            jobs.requeue_failed_items(view, job_id) if job.state in FINISHED_STATES else set()
-        )
+        has_finished = job.state in FINISHED_STATES
+        restored = jobs.requeue_failed_items(view, job_id) if has_finished else set()
         if job.state != "failed" and not restored:
             raise Conflict(f"The job is {job.state}, and has nothing to retry.")
         report = job.report

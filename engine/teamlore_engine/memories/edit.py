@@ -1,18 +1,17 @@
 """Edits a memory, which may move it between the shared space and a private one."""
 
-import msgspec
-from msgspec.structs import replace
+from msgspec.structs import asdict, replace
 
 from teamlore_core.errors import Conflict, Forbidden, Invalid
 from teamlore_core.models.memories import EditedMemory, MemoryChanges
 from teamlore_core.times import parse_time
 from teamlore_engine.backend import Backend
 from teamlore_engine.ingest.jobs import new_job
-from teamlore_engine.pipeline import commit, drafts, plan
-from teamlore_engine.pipeline.commit import require_version
+from teamlore_engine.pipeline import drafts
+from teamlore_engine.pipeline.commit import commit_steps, require_version
 from teamlore_engine.pipeline.drafts import Submission
 from teamlore_engine.pipeline.duplicates import is_same_statement
-from teamlore_engine.pipeline.plan import with_overridden
+from teamlore_engine.pipeline.plan import revision_of, with_overridden
 from teamlore_engine.pipeline.redaction import masked_in, redacted
 from teamlore_engine.pipeline.vectors import embed
 from teamlore_engine.queue import INTERACTIVE
@@ -52,7 +51,8 @@ def edit(
     require_version(before, changes.if_version)
     submission = Submission.of(caller, keys.namespace_id_of(before.space), keys.new_id())
     safe = redacted(changes, backend.settings, edited=before)
-    after = _with_changes(before, safe, submission, body, for_review)
+    after = _with_changes(before, safe, for_review, is_document=bool(body))
+    after = _as_new_version(after, before, submission, body)
     moves = after.space != before.space
     if moves and before.saved_by != caller.user.name:
         raise Forbidden(f"Only {before.saved_by}, who saved it, can take it from the team.")
@@ -66,12 +66,13 @@ def edit(
         # An import of code may have marked it stale meanwhile, which is not a competing edit.
         require_version(replace(stored, stale=before.stale), before.version)
         _refuse_duplicate(view, stored, after)
-        chained = deletion.unlink(view, [memory_id]) if moves else []
+        left_behind = []
         if moves:
+            left_behind = deletion.unlink(view, [memory_id])
             deletion.add_tombstones(view, [before])  # Or the next import would share it again.
-        step = plan.revision_of(stored, draft)
-        revived = commit.commit_steps(view, backend.models, [step], embedded, caller.user.name)
-        revived += statuses.recompute(view, chained)
+        step = revision_of(stored, draft)
+        revived = commit_steps(view, backend.models, [step], embedded, caller.user.name)
+        revived += statuses.recompute(view, left_behind)
         if revived and not (changes.status or changes.valid_from):
             _keep_retired(view, revived, memory_id)
             revived = []
@@ -90,22 +91,18 @@ def edit(
 
 
 def _with_changes(
-    before: Record,
-    changes: MemoryChanges,
-    submission: Submission,
-    body: str | None,
-    for_review: bool,
+    before: Record, changes: MemoryChanges, for_review: bool, *, is_document: bool
 ) -> Record:
-    given = {
-        name: value
-        for name, value in msgspec.structs.asdict(changes).items()
-        if value is not None and name in Record.__struct_fields__
-    }
-    before = with_overridden(before, given)
     if before.kind == "code":
         raise Invalid("This is a file of the code map, which only `teamlore import code` changes.")
-    if body and "content" in given:
+    if is_document and changes.content is not None:
         raise Invalid("This memory is a document: edit the file, and import it again.")
+    given = {
+        name: value
+        for name, value in asdict(changes).items()
+        if value is not None and name in Record.__struct_fields__
+    }
+    after = with_overridden(before, given)
     if "status" in given:
         given |= {"stated_status": given.pop("status"), "status_as_written": None}
     if changes.valid_from:
@@ -115,7 +112,7 @@ def _with_changes(
         given |= {"ended_at": None, "in_review": False}
     if changes.scope and not given.get("ended_at", before.ended_at):
         given["in_review"] = for_review
-    after = replace(before, **given)
+    after = replace(after, **given)
     after.content, after.title = after.content.strip(), drafts.tidy_title(after.title)
     drafts.validate(after)
 
@@ -124,6 +121,13 @@ def _with_changes(
         _reclassify(after, before)
     _update_anchors(after, changes)
     after.tags, after.files = drafts.tidy_tags(after.tags), drafts.tidy_files(after.files)
+    return after
+
+
+def _as_new_version(
+    after: Record, before: Record, submission: Submission, body: str | None
+) -> Record:
+    """Update what follows from the changed fields: the space, the hashes and the times."""
     after.space = submission.space_for(after)
     if after.kind == "notes" or after.space != before.space:
         sent = before.sent_fingerprint or before.fingerprint

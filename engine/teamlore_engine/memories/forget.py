@@ -43,7 +43,7 @@ def forget_matching(backend: Backend, caller: Caller, request: ForgetRequest) ->
         found = {space: memories.written_by(view, space, **filters) for space in (shared, private)}
         ids = [memory_id for space in spaces for memory_id in found[space]]
         shown = memories.by_id(view, ids[:_MAX_LISTED])
-    if found[shared] and not ids:
+    if found[shared] and not ids:  # A reader is refused, rather than told that nothing matched.
         caller.access.require_write(shared)
     revived = []
     for space in () if request.preview else spaces:

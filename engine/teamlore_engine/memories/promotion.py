@@ -23,12 +23,7 @@ from teamlore_graph.access import Access, Caller
 from teamlore_graph.cursors import page_by_name
 from teamlore_graph.database import View
 from teamlore_graph.records import Record
-from teamlore_graph.store import (
-    audit,
-    deletion,
-    lifetimes,
-    memories,
-)
+from teamlore_graph.store import audit, deletion, lifetimes, memories
 
 # A closed task's memories can still be promoted by their ids for this long.
 _KEPT_AFTER_CLOSING = 30 * DAY

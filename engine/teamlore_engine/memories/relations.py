@@ -11,12 +11,7 @@ from teamlore_graph.access import Access, Caller
 from teamlore_graph.database import View
 from teamlore_graph.records import Record
 from teamlore_graph.selection import Selection, visible_audiences
-from teamlore_graph.store import (
-    audit,
-    memories,
-    relations,
-    statuses,
-)
+from teamlore_graph.store import audit, memories, relations, statuses
 from teamlore_graph.store.relations import Edge
 
 
@@ -59,11 +54,7 @@ def unrelate(backend: Backend, caller: Caller, relation_id: str) -> None:
 
 
 def list_relations(
-    backend: Backend,
-    caller: Caller,
-    namespace: str,
-    type_: RelationType | None,
-    paging: Paging,
+    backend: Backend, caller: Caller, namespace: str, type_: RelationType | None, paging: Paging
 ) -> Page[Relation]:
     selection = Selection(caller.access, caller.spaces(caller.namespace(namespace)), Filters())
     visible = visible_audiences(caller.access.readable, None)
