@@ -46,4 +46,4 @@ def test_two_runs_are_compared(shell, monkeypatch):
         (shell.folder / f"{name}.jsonl").write_text(json.dumps(line) + "\n")
     printed = desk.run("analyze", "without.jsonl", "with.jsonl").stdout
     assert "Task tokens 40 (100%) 10 (100%) -75%" in " ".join(printed.split())
-    assert "none.jsonl" in desk.run("analyze", "none.jsonl", expect=2).stderr
+    assert "none.jsonl" in shell.run("analyze", "none.jsonl", expect=2).stderr
