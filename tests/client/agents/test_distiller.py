@@ -126,6 +126,7 @@ def test_an_edit_that_broke_the_tests_and_was_undone_is_a_dead_end(tmp_path):
         ("Let me use a search because the file is long.", None),
         ("I'll use the Read tool because the file is long.", None),
         ("Maybe we decided on Postgres for carts?", None),
+        ("Mocking the clock doesn't work because the driver probably reads it in C.", None),
         ("That doesn't work because it is empty.", None),
         ("`tax.py` - Added a check for the empty list of items.", None),
         ("`other.py` computes the rate for each country and product class.", None),

@@ -5,6 +5,7 @@ from collections.abc import Iterator
 
 from teamlore.agents.transcripts.paths import Checkout
 from teamlore.agents.transcripts.rules.note import Note
+from teamlore_core.claims import is_hedged
 from teamlore_core.models.memories import Captured
 from teamlore_core.sentences import split_sentences
 
@@ -60,10 +61,8 @@ _LOCATED = cue(
     r"|set|validated)) in \0|^(?:implemented|built) (?:the|an?) .{5,60} in \0"
 )
 _CHANGE = cue(r"\s*(?:\w+ed|add|update|fix|remove|new|now|no)\b(?!, )")
-_UNSURE = cue(
-    r"\?|\b(?:might|maybe|perhaps|probably|likely|seems?|could|would|if you|let me|whether"
-    r"|haven't|not yet)\b|:$"
-)
+# In a chat these mark an offer or a lead-in, which `is_hedged` does not look for.
+_OFFERED = cue(r"\b(?:could|would|if you|let me|haven't|not yet)\b|:$")
 _NEEDS_CONTEXT = cue(
     r"^(?:this|that|it(?! turns)|these|those|they)\b|\b(?:those|these|above|below)\b"
 )
@@ -104,7 +103,7 @@ def by_agent(sentence: str, following: str, checkout: Checkout) -> Iterator[Note
     if not _stands_alone(sentence := _without_pleasantry(sentence)):
         return
     if _FAILED.search(sentence):
-        has_remedy = _INSTEAD.search(following) and not _UNSURE.search(following)
+        has_remedy = _INSTEAD.search(following) and not _is_unsure(following)
         remedy = f" {_without_pleasantry(following)}" if has_remedy else ""
         yield _note("dead_end", sentence + remedy, checkout)
     elif _DECIDED.search(sentence) or _CHOSEN.search(sentence):
@@ -145,5 +144,9 @@ def _note(kind: Captured, sentence: str, checkout: Checkout) -> Note:
 
 
 def _stands_alone(sentence: str) -> bool:
-    is_doubtful = _UNSURE.search(sentence) or _NEEDS_CONTEXT.search(sentence)
+    is_doubtful = _is_unsure(sentence) or _NEEDS_CONTEXT.search(sentence)
     return len(sentence.split()) in _WORDS and not is_doubtful
+
+
+def _is_unsure(sentence: str) -> bool:
+    return is_hedged(sentence) or _OFFERED.search(sentence) is not None
