@@ -125,8 +125,6 @@ def build(arguments: Sequence[str] = ()) -> typer.Typer:
     for name, command in server_commands.items():
         app.command(name, cls=Command, rich_help_panel="Server")(command)
     return app
-    _add_client_commands(app, named or commands)
-    return app
 
 
 def _client_commands() -> Iterator[_Listed]:

@@ -30,6 +30,8 @@ class Changed(ToolError):
 
 
 class Files:
+    """The files of one namespace and scope. Every failure is raised as a `ToolError`."""
+
     def __init__(self, client: Client, namespace: str, scope: Scope) -> None:
         self._client, self._namespace, self._scope = client, namespace, scope
 
@@ -100,7 +102,7 @@ class Files:
 
 
 def checked_path(given: str) -> str:
-    """Return the path in its one spelling, or refuse it."""
+    """Return the path normalised, or refuse one that is unsafe or outside the root."""
     if len(given) >= limits.KEY_CHARS:
         raise ToolError(f"A path must have under {limits.KEY_CHARS} characters.")
     parts = [part for part in map(str.strip, given.split("/")) if part not in ("", ".")]

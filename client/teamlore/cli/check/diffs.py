@@ -73,14 +73,15 @@ def prepare_diff(diff: str, part_chars: int = PART_CHARS) -> PreparedDiff:
     """Keep the lines of as many files as fit in one part, and the names of all."""
     whole = _files(diff)
     files = [(head, "" if _is_for_secrets(head) else lines) for head, lines in whole]
+    # The smallest files go first, so that one huge file costs no other its lines.
     kept, room = set(), part_chars - min(sum(len(head) for head, _ in files), part_chars // 2)
-    for place in sorted(range(len(files)), key=lambda place: len(files[place][1])):
-        room -= len(files[place][1])
+    for index in sorted(range(len(files)), key=lambda index: len(files[index][1])):
+        room -= len(files[index][1])
         if room >= 0:
-            kept.add(place)
+            kept.add(index)
     texts = [
-        head + (redact_diff(lines) if place in kept else "")
-        for place, (head, lines) in enumerate(files)
+        head + (redact_diff(lines) if index in kept else "")
+        for index, (head, lines) in enumerate(files)
     ]
     garbled = [_name_in(head) for head, lines in files if "\ufffd" in lines]
     secret = sum(map(ne, whole, files))

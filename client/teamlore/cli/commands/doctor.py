@@ -101,6 +101,7 @@ def _check_network(url: str) -> Iterator[Check]:
 
 
 def _remedy(error: TeamloreError) -> str:
+    """Return advice for a server that did not answer, by the error behind the error."""
     causes = list(_causes(error))
     if any(isinstance(each, ssl.SSLCertVerificationError) for each in causes):
         return "If not, its certificate has expired or is for another name."
@@ -146,7 +147,7 @@ def _check_spool(url: str) -> Check:
         backlog = Spool(url).backlog()
     except OSError as error:
         fault = f"{error.filename} cannot be used: {error.strerror}."
-        return Check("Spool", False, f"{fault} Mend that, or set TEAMLORE_STATE_DIR.")
+        return Check("Spool", False, f"{fault} Fix that, or set TEAMLORE_STATE_DIR.")
     if backlog.refusals:
         return Check(
             "Spool",

@@ -101,7 +101,7 @@ def edit_command(
     outlasts later imports.
     """
     changes = [value for name, value in fields.items() if name != "keep_personal_data"]
-    if not (text or any(changes) or fields["title"] == ""):  # An empty title removes the title.
+    if not (text or any(changes) or fields["title"] == ""):  # An empty title is a change too.
         raise Invalid("Say what to change; `teamlore edit --help` lists the options.")
     fields["files"] = repository_paths(fields["files"]) or None
     with open_client() as client:
