@@ -8,6 +8,7 @@ from pathlib import Path
 import msgspec
 import typer.main
 
+from teamlore.cli.help import parameter_rows, sections
 from teamlore.cli.main import build
 from teamlore_core.settings import Settings, variable_for
 
@@ -32,37 +33,23 @@ def _with_part(page, part):
 
 def _command_list():
     """List the commands under the headings, and in the order, of `teamlore --help`."""
-    sections = {}
-    for name, command in typer.main.get_command(build()).commands.items():
-        panel = command.rich_help_panel
-        heading = panel if isinstance(panel, str) else "Commands"
-        sections.setdefault(heading, []).extend(_command_lines(name, command))
-    return "\n\n".join("\n".join([f"## {title}\n", *lines]) for title, lines in sections.items())
+    return "\n\n".join(
+        "\n".join([f"## {title}\n", *_command_lines(commands)])
+        for title, commands in sections(typer.main.get_command(build())).items()
+    )
 
 
-def _command_lines(name, command):
-    if command.hidden:
-        return
-    if hasattr(command, "commands"):
-        for child_name, child in command.commands.items():
-            yield from _command_lines(f"{name} {child_name}", child)
-        return
-    arguments = [_argument(each) for each in command.params if each.param_type_name == "argument"]
-    options = [
-        f"`{each.opts[0]}`"
-        for each in command.params
-        if each.param_type_name == "option" and each.opts[0] not in _SHARED_OPTIONS
-    ]
-    summary = " ".join(command.help.split("\n\n")[0].split())
-    line = f"- **`{' '.join([name, *arguments])}`**: {summary}"
-    yield f"{line}<br>{' '.join(options)}" if options else line
-
-
-def _argument(argument):
-    name = (argument.metavar or argument.name).upper().strip("[].")
-    if argument.nargs == -1:
-        name += "..."
-    return name if argument.required else f"[{name}]"
+def _command_lines(commands, group=()):
+    for name, command in commands.items():
+        if hasattr(command, "commands"):
+            yield from _command_lines(command.commands, (*group, name))
+            continue
+        arguments = [label for label, _ in parameter_rows(command, "argument")]
+        usage = " ".join([*group, name, *arguments])
+        summary = " ".join(command.help.split("\n\n")[0].split())
+        flags = [each.opts[0] for each in command.params if each.param_type_name == "option"]
+        options = " ".join(f"`{flag}`" for flag in flags if flag not in _SHARED_OPTIONS)
+        yield f"- **`{usage}`**: {summary}" + (f"<br>{options}" if options else "")
 
 
 def _settings():

@@ -8,9 +8,13 @@ import pytest
 
 import teamlore
 from docs import generate
+from teamlore_core.tools.definitions import TOOLS
 
 ROOT = Path(__file__).parents[1]
 PAGES = sorted([*ROOT.glob("*.md"), *ROOT.glob("docs/**/*.md")])
+SOURCE_PATH = re.compile(r"(api|bench|client|core|deploy|engine|examples|graph|tests|workers)/\S*")
+# As in: `fuse` and `rank` in `engine/teamlore_engine/recall/ranking.py`.
+NAMES_IN_A_FILE = re.compile(r"(?:`(\w+)` and )?`(\w+)` in `(\S+\.py)`")
 every_page = pytest.mark.parametrize("page", PAGES, ids=lambda page: str(page.relative_to(ROOT)))
 
 
@@ -49,6 +53,14 @@ def test_every_public_name_of_the_sdk_is_documented():
     assert {*methods, *teamlore.__all__} - {"Client", "__version__"} <= code_spans("api.md")
 
 
+def test_every_mcp_tool_is_documented_with_its_arguments():
+    section = prose("api.md").partition("## MCP tools")[2]
+    rows = re.findall(r"(?m)^\| `(\w+)` \|(.*?)\|", section)
+    documented = {name: set(re.findall(r"\w+", arguments)) for name, arguments in rows}
+    offered = {name: set(tool.__struct_fields__) - {"namespace"} for name, tool in TOOLS.items()}
+    assert documented == offered
+
+
 def test_the_documented_routes_are_the_served_ones(server):
     paths = httpx.get(f"{server.url}/schema/openapi.json").json()["paths"]
     served = {f"{method.upper()} {path}" for path, methods in paths.items() for method in methods}
@@ -66,3 +78,12 @@ def test_links_lead_somewhere(page):
     for file, heading in links(page):
         assert file.exists()
         assert not heading or heading in headings(file), f"{file.name}#{heading}"
+
+
+@every_page
+def test_the_source_that_a_page_names_exists(page):
+    for path in filter(SOURCE_PATH.fullmatch, code_spans(page)):
+        assert (ROOT / path).exists()
+    for first, second, path in NAMES_IN_A_FILE.findall(" ".join(prose(page).split())):
+        for name in filter(None, (first, second)):
+            assert re.search(rf"(?m)^(def |class )?{name}\b", (ROOT / path).read_text()), name

@@ -1,5 +1,6 @@
 """The tutorial works as written: its commands run in a real shell, and print what it shows."""
 
+import os
 import re
 import secrets
 import subprocess
@@ -14,17 +15,20 @@ DATE_OR_SCORE = re.compile(r"\d{4}-\d\d-\d\d|(?<=score )[\d.]+")
 END = "The command has ended."
 
 
-def test_a_newcomer_can_follow_the_tutorial(server, shell):
+def test_a_newcomer_can_follow_the_tutorial(server, tmp_path):
     eventually(lambda: not server.is_fetching_models(), 600)
-    shell.environment |= {
-        "PATH": f"{Path(COMMAND).parent}:{shell.environment['PATH']}",
+    # Nothing else is inherited, so the tester's own agent settings are out of reach.
+    environment = {
+        "HOME": str(tmp_path),
+        "PATH": f"{Path(COMMAND).parent}:{os.environ['PATH']}",
+        "GIT_CONFIG_NOSYSTEM": "1",
         "TEAMLORE_DATA": str(server.data),
         "TEAMLORE_HOOK_SECONDS": "4",
         # As on a terminal, standard output and standard error then keep their order.
         "PYTHONUNBUFFERED": "1",
     }
     copied = {}  # The real value of each id and token that the page has shown.
-    with start_bash(shell.environment) as bash:
+    with start_bash(environment) as bash:
         for command, shown in steps(tutorial_for(server)):
             printed = run(bash, as_typed(command, copied))
             match = re.fullmatch(pattern_of(shown, copied), comparable(printed))
