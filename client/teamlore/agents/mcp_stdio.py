@@ -34,7 +34,7 @@ def serve(folder: Path, namespace: str | None, tool: str | None) -> None:
     session = f"mcp-{secrets.token_hex(6)}"
 
     @contextmanager
-    def service_for(_: object) -> Iterator[Operations]:
+    def operations(_: object) -> Iterator[Operations]:
         # Found anew for each call: the user may switch branch, or log in, while this runs.
         root = repository_root(folder) or folder
         defaults = Defaults(
@@ -48,15 +48,17 @@ def serve(folder: Path, namespace: str | None, tool: str | None) -> None:
             yield _Remote(client, root, defaults)
 
     async def run() -> None:
-        server = mcp_server(service_for)
-        async with stdio_server() as (reading, writing):
-            await server.run(reading, writing, server.create_initialization_options())
+        server = mcp_server(operations)
+        async with stdio_server() as (incoming, outgoing):
+            await server.run(incoming, outgoing, server.create_initialization_options())
 
     anyio.run(run)
 
 
 @dataclass
 class _Remote:
+    """The `Operations` behind the MCP tools, as calls to the server's API."""
+
     client: Client
     root: Path
     defaults: Defaults

@@ -138,6 +138,11 @@ def test_what_the_agent_says_counts_if_it_is_sure_and_stands_alone(log, said, ki
     assert [(each.kind, each.content) for each in found] == ([(kind, said)] if kind else [])
 
 
+@pytest.mark.parametrize("opening", ["Okay, ", "Understood: ", "Great! "])
+def test_a_pleasantry_is_no_part_of_a_note(log, opening):
+    assert log.says(opening + DECISION).notes() == [DECISION]
+
+
 def test_the_users_words_stay_personal_even_in_the_agents_mouth(log):
     log.user("We decided to bill in cents. Carts belong in Postgres, checkout needs transactions.")
     log.says("Got it, we decided to bill in cents.").says(DECISION)

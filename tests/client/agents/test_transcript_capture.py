@@ -103,6 +103,14 @@ def test_a_reply_that_the_log_lacked_counts_once(offline, log):
     assert [capture_exchange("", DECISION, offline, session="new") for _ in range(2)] == [1, 0]
 
 
+def test_choices_that_an_earlier_release_stored_can_be_overruled(offline, tmp_path):
+    file = tmp_path / "choices"
+    stored = {"finding": {"kind": "decision", "content": DECISION}, "by_user": False, "age": 0}
+    file.write_text(json.dumps([stored]))
+    capture_exchange("No, don't do that.", "", offline, session="one", choices=file)
+    assert file.read_text() == "[]"
+
+
 def test_memory_does_not_feed_on_itself(writer, project, tmp_path):
     known = writer.remember("We decided to keep carts in Redis because reads dominate.")
     briefing = writer.context(writer.namespace, "carts", budget=200).text

@@ -1,4 +1,4 @@
-"""A hook's requests to the server. They go round the SDK, which takes too long to import."""
+"""A hook's requests to the server. They bypass the SDK, which takes too long to import."""
 
 import json
 import os
@@ -26,7 +26,7 @@ _MAX_REPLY_BYTES = 1024 * 1024
 
 
 def connect() -> Connection:
-    """Find the server as the SDK does, but cache where its files are, which is slow to find."""
+    """Find the server as the SDK does, but cache the paths of the files that name it."""
     key = ("connection", *map(os.environ.get, _FOLDER_VARIABLES))
     return find_connection(files=cached(key, lambda: (connection_files(), [])))
 

@@ -37,9 +37,7 @@ from teamlore_core.names import name_key
 from teamlore_core.redaction import redact
 
 _RECENT_REPLIES = 20
-
 _WAIT_SECONDS = 30
-
 _SESSIONS_KEPT = 200
 
 
@@ -111,7 +109,7 @@ def capture_exchange(
     """Spool what one prompt and its reply hold, and return how many notes.
 
     They are read as the end of the session's log, if `capture_log` has seen one. Otherwise, put
-    the notes that were injected in `prompt`, so that the reply's echo of them is known, and
+    the notes that were injected in `prompt`, so that a reply that repeats them is recognised, and
     name a file in which the session's `choices` can wait for a later exchange to overrule them.
     """
     with _open_progress(project.url, project.namespace) as stored:
@@ -134,10 +132,10 @@ def spool_new(
     with _open_progress(project.url, project.namespace) as stored:
         progress = stored.progress
         _record_overruled(stored, distilled, session)
-        new = [f for f in distilled.notes if progress.spooled.isdisjoint(_keys(f, session))]
-        # What a crash left half done goes again as the same call, on which the server acts once.
-        again = [f for f in new if not progress.spooling.isdisjoint(_keys(f, session))]
-        fresh = [f for f in new if progress.spooling.isdisjoint(_keys(f, session))]
+        new = [n for n in distilled.notes if progress.spooled.isdisjoint(_keys(n, session))]
+        # Notes that a crash left half spooled form the same call again, which the server dedupes.
+        again = [n for n in new if not progress.spooling.isdisjoint(_keys(n, session))]
+        fresh = [n for n in new if progress.spooling.isdisjoint(_keys(n, session))]
         for group in filter(None, (again, fresh)):
             keys = {key for note in group for key in _keys(note, session)}
             progress.spooling |= keys

@@ -1,7 +1,7 @@
 """Turns a log's events into the few notes that a colleague could act on. No model is used.
 
 A note depends only on the events before it, so a log that has grown yields what it did
-before, and then more. The exception is a choice, which is withdrawn if it is overruled.
+before, and then more. The exception is a choice, which is dropped if it is overruled.
 """
 
 import re
@@ -186,10 +186,8 @@ class _Session:
             yield from self._dead_ends.edited(call, files)
 
     def _track_recalled(self, call: ToolCall) -> None:
-        told = (
-            [call.output, call.arguments] if call.action == "memory" else framed_parts(call.output)
-        )
-        for text in told:
+        is_recall = call.action == "memory"
+        for text in [call.output, call.arguments] if is_recall else framed_parts(call.output):
             self._recalled.add_notes(text)
         if call.action == "read" and any(map(_INSTRUCTION_FILE.search, call.paths)):
             self._recalled.add_instructions(call.output)

@@ -19,7 +19,7 @@ _CODE_BLOCK = re.compile(r"^[ \t]*(```|~~~).*?(?:^[ \t]*\1|\Z)", re.DOTALL | re.
 _MARKUP = re.compile(r"^\s*(?:[-*•+]|\d+[.)])\s+|\*\*")
 _LINK = re.compile(r"\[([^\]\n]{1,200})\]\([^)\s]{1,400}\)")
 _PLEASANTRY = cue(
-    r"^(?:ok(?:ay)?|yes|no|so|now|also|actually|great|perfect|thanks|classify)[,!:] +"
+    r"^(?:ok(?:ay)?|yes|no|so|now|also|actually|great|perfect|thanks|understood)[,!:] +"
 )
 _PATH = re.compile(r"(?<![\w/.-])`?((?:[A-Z]:)?[\w@./\\-]+\.[A-Za-z]\w{0,9})(?::\d+(?:-\d+)?)?`?")
 
