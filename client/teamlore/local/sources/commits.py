@@ -11,8 +11,8 @@ from teamlore_core.errors import Invalid
 
 # NUL separates the fields, as it is the one character that no message or path can hold.
 _LOG = (
-    "log", "--root", "--raw", "--no-abbrev", "-z", "--no-show-signature", "--no-color",
-    "--encoding=UTF-8", "--format=%H%x00%aI%x00%aN%x00%P%x00%B",
+    "log", "--date-order", "--root", "--raw", "--no-abbrev", "-z", "--no-show-signature",
+    "--no-color", "--encoding=UTF-8", "--format=%H%x00%aI%x00%aN%x00%P%x00%B",
 )  # fmt: skip
 
 
@@ -60,7 +60,7 @@ def read_commits(root: Path, tip: str, imported: str | None) -> list[dict[str, A
 
 
 def read_log(root: Path, *arguments: str) -> Iterator[Commit]:
-    """Yield commits as git finds them, so that a caller may stop early. Merges have no changes."""
+    """Yield commits, children first, while git is still reading. Merges have no changes."""
     with start_git(root, *_LOG, *arguments, "--") as log:
         assert log.stdout
         fields, commit = _fields(log.stdout), None

@@ -119,4 +119,4 @@ def _joined(ours: _Names, theirs: _Names) -> _Names:
 def _commits(root: Path) -> Iterator[Commit]:
     """Yield the commits, children first, as far as git can read them."""
     with suppress(Invalid):
-        yield from read_log(root, "--date-order", "--find-renames", "HEAD")
+        yield from read_log(root, "--find-renames", "HEAD")
