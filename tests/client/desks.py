@@ -42,10 +42,10 @@ class Desk:
 
 
 @pytest.fixture
-def desk(shell, writer, monkeypatch):
-    desk = Desk(shell, monkeypatch)
-    desk.act_as(writer)
-    return desk
+def machine(shell, writer, monkeypatch):
+    machine = Desk(shell, monkeypatch)
+    machine.act_as(writer)
+    return machine
 
 
 def contents(member, namespace=None, **filters):

@@ -4,6 +4,7 @@ from hypothesis import strategies as st
 
 from teamlore.instructions.block import check_unedited, with_block, without_block
 from teamlore.instructions.sync.markdown import safe_lines
+from teamlore.local.textfiles import TextFile
 from teamlore_core.errors import Conflict
 
 AWKWARD = ["\n", "\r\n", "\r", " ", "a", "é", "# ", "```", "~~~", "---", "@", "<!--", "-->", "\x85"]
@@ -14,7 +15,7 @@ notes = st.lists(st.sampled_from(AWKWARD + MARKERS)).map("".join)
 
 @given(texts, notes)
 def test_whatever_a_note_says_the_block_comes_out_as_it_went_in(text, note):
-    body = "\n".join(piece.text for piece in safe_lines(note))
+    body = "\n".join(line.text for line in safe_lines(note))
     synced = with_block(text, body)
 
     check_unedited(synced)
@@ -22,6 +23,23 @@ def test_whatever_a_note_says_the_block_comes_out_as_it_went_in(text, note):
     assert with_block(synced, body) == synced
     assert without_block(synced) == text
     assert without_block(with_block(synced, "- Another note")) == text
+
+
+@given(
+    st.lists(st.sampled_from(["Mine", " café", "\n", "\r\n", "\r", "```", "- ", " "])).map("".join),
+    st.sampled_from(["utf-8", "utf-8-sig", "utf-16"]),
+)
+def test_a_file_in_any_encoding_gets_every_byte_back(tmp_path, text, encoding):
+    path = tmp_path / "GEMINI.md"
+    path.write_bytes(original := text.encode(encoding))
+
+    file = TextFile.read(path)
+    file.write(with_block(file.text, "- For all ✓."))
+    assert path.read_bytes().startswith(original)
+    file = TextFile.read(path)
+    assert file.action_for(with_block(file.text, "- For all ✓.")) == "keep"
+    file.write(without_block(file.text))
+    assert path.read_bytes() == original
 
 
 def test_text_on_both_sides_of_the_block_stays():

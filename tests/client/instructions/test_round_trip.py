@@ -2,9 +2,9 @@ from hypothesis import example, given, settings
 from hypothesis import strategies as st
 
 from teamlore.instructions.passages import read_passages
-from tests.client.desks import contents, desk
+from tests.client.desks import contents, machine
 
-__all__ = ["desk"]
+__all__ = ["machine"]
 
 KEPT = "Invoices are kept for ten years."
 LINES = [
@@ -34,23 +34,23 @@ LINES = [
 )
 @example(lines=LINES, line_end="\r\n", ending=0, encoding="utf-16")
 def test_a_file_ends_as_it_began_after_migrate_sync_and_undo(
-    desk, writer, lines, line_end, ending, encoding
+    machine, writer, lines, line_end, ending, encoding
 ):
     writer.save(writer.namespace, KEPT)
     original = (line_end.join(lines) + line_end * ending).encode(encoding)
-    file = desk.write("CLAUDE.local.md", original)
-    pieces = read_passages(file)
+    file = machine.write("CLAUDE.local.md", original)
+    passages = read_passages(file)
 
-    desk.migrate("--share-home")
+    machine.migrate("--share-home")
     assert file.read_bytes() == original
-    desk.run("sync", "--tool", "claude-code")
+    machine.run("sync", "--tool", "claude-code")
     synced = file.read_bytes()
     assert KEPT in synced.decode(encoding)
-    assert read_passages(file) == pieces
-    desk.run("sync", "--tool", "claude-code")
+    assert read_passages(file) == passages
+    machine.run("sync", "--tool", "claude-code")
     assert file.read_bytes() == synced
 
-    desk.run("sync", "--undo")
-    desk.migrate("--undo")
+    machine.run("sync", "--undo")
+    machine.migrate("--undo")
     assert file.read_bytes() == original
     assert contents(writer) == {KEPT}

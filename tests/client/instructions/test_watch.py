@@ -8,10 +8,10 @@ import pytest
 from teamlore.instructions.sync import watch
 from teamlore_core.errors import Conflict
 from tests.client.agents.hook_harness import Relay
-from tests.client.desks import contents, desk
+from tests.client.desks import contents, machine
 from tests.harness import COMMAND, eventually
 
-__all__ = ["desk"]
+__all__ = ["machine"]
 
 
 class Outage(Relay):
@@ -33,20 +33,20 @@ class Outage(Relay):
 
 
 @pytest.fixture
-def wire(desk, server):
+def wire(machine, server):
     between = Outage(server.url)
-    desk.shell.environment["TEAMLORE_URL"] = between.url
+    machine.shell.environment["TEAMLORE_URL"] = between.url
     yield between
     between.close()
 
 
 @pytest.fixture
-def watcher(desk, wire):
-    desk.write("CLAUDE.local.md", "# Mine\n")
-    with (desk.home / "log").open("w") as log:
+def watcher(machine, wire):
+    machine.write("CLAUDE.local.md", "# Mine\n")
+    with (machine.home / "log").open("w") as log:
         process = subprocess.Popen(
             [COMMAND, "sync", "--watch", "--tool", "claude-code"],
-            env=desk.shell.environment,
+            env=machine.shell.environment,
             stdout=log,
             stderr=log,
         )
@@ -55,15 +55,15 @@ def watcher(desk, wire):
     process.wait()
 
 
-def test_a_watch_follows_colleagues_and_my_folder_through_an_outage(desk, team, wire, watcher):
+def test_a_watch_follows_colleagues_and_my_folder_through_an_outage(machine, team, wire, watcher):
     colleague = team.member("writer")
-    written, log = (desk.folder / "CLAUDE.local.md").read_text, (desk.home / "log").read_text
+    written, log = (machine.folder / "CLAUDE.local.md").read_text, (machine.home / "log").read_text
     colleague.save(team.namespace, "Prices are whole cents.")
     eventually(lambda: "whole cents" in written(), 30)
 
     wire.stop()
     eventually(lambda: "Waiting for the server" in log(), 30)
-    desk.write(".teamlore/memory/shared/carts.md", "- Carts expire in a week.\n")
+    machine.write(".teamlore/memory/shared/carts.md", "- Carts expire in a week.\n")
     assert "whole cents" in written()
 
     wire.mode = "open"
@@ -74,12 +74,12 @@ def test_a_watch_follows_colleagues_and_my_folder_through_an_outage(desk, team, 
     assert log().count("Waiting for the server") == 1
 
 
-def test_a_watch_syncs_once_for_each_change_and_outlasts_a_refusal(desk, writer, monkeypatch):
+def test_a_watch_syncs_once_for_each_change_and_outlasts_a_refusal(machine, writer, monkeypatch):
     steps = [
         lambda: None,
-        lambda: desk.write(".teamlore/memory/shared/carts.md", "- Carts expire.\n"),
-        lambda: desk.shell.git("switch", "--quiet", "--create", "refunds"),
-        lambda: desk.write("CLAUDE.local.md", "What a sync writes is not watched.\n"),
+        lambda: machine.write(".teamlore/memory/shared/carts.md", "- Carts expire.\n"),
+        lambda: machine.shell.git("switch", "--quiet", "--create", "refunds"),
+        lambda: machine.write("CLAUDE.local.md", "What a sync writes is not watched.\n"),
         lambda: signal.raise_signal(signal.SIGTERM),
     ]
     syncs, counts = [], []

@@ -125,14 +125,6 @@ def test_a_record_is_anchored_on_the_code_that_came_with_it(repo, writer):
     assert writer.by_ref()["1.md"].files == files
 
 
-def test_where_a_shallow_clone_ends_nothing_is_anchored(repo):
-    repo.commit("one", {"old.py": "old"})
-    repo.commit("two", {"adr/1.md": REDIS, "carts.py": "carts"})
-    repo.commit("three", {"adr/2.md": "We send mail.", "mail.py": "mail"})
-    repo.git("clone", "--depth=2", repo.folder.as_uri(), repo.home / "clone")
-    assert companions(repo.home / "clone/adr") == {"2.md": ["mail.py"]}
-
-
 def test_another_repositorys_documents_need_a_namespace(repo, writer):
     repo.git("remote", "add", "origin", "git@git.example:acme/shop.git")
     repo.commit("one", {"adr/1.md": REDIS})

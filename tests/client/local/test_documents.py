@@ -288,3 +288,14 @@ def test_a_program_called_git_in_the_repository_is_not_run(repo, monkeypatch, en
     assert git_program() == installed and git(repo.folder, "--version").startswith("git version")
     monkeypatch.setenv("PATH", entry)
     assert git(repo.folder, "--version") is None
+
+
+def test_where_a_shallow_clone_ends_nothing_is_anchored(repo):
+    repo.commit("one", {"old.py": "old"})
+    repo.commit("two", {"adr/1.md": "Carts are in Redis.", "carts.py": "carts"})
+    repo.commit("three", {"adr/2.md": "We send mail.", "mail.py": "mail"})
+    repo.git("clone", "--depth=2", repo.folder.as_uri(), repo.home / "clone")
+    items = read_documents(repo.home / "clone/adr").items
+    assert {item["ref"]: item["files"] for item in items if "files" in item} == {
+        "2.md": ["mail.py"]
+    }

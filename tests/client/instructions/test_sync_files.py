@@ -5,8 +5,6 @@ import os
 from datetime import UTC, datetime, timedelta
 
 import pytest
-from hypothesis import given, settings
-from hypothesis import strategies as st
 
 from teamlore.instructions.rules import applicable_rules
 from teamlore.instructions.sync.manifest import Manifest
@@ -324,12 +322,11 @@ def test_a_limit_counts_the_users_text_and_keeps_insights_then_the_newest(here):
     assert not job(here).write({"project": notes}).changed
 
 
-@settings(max_examples=25)
-@given(
-    st.lists(st.sampled_from(["Mine", " café", "\n", "\r\n", "\r", "```", "- ", " "])).map("".join),
-    st.sampled_from(["utf-8", "utf-8-sig", "utf-16"]),
+@pytest.mark.parametrize(
+    ("text", "encoding"),
+    [("", "utf-8"), ("Mine\r\n café\r\n", "utf-16"), ("```\n- Mine\r ", "utf-8-sig")],
 )
-def test_any_file_ends_as_it_began(here, text, encoding):
+def test_a_users_file_ends_as_it_began(here, text, encoding):
     file, layers = here.folder / "GEMINI.md", {"project": [note("For all ✓.")]}
     file.write_bytes(original := text.encode(encoding))
 
