@@ -18,7 +18,6 @@ from teamlore.instructions.block import without_block
 from teamlore.local import tools
 from teamlore.local.git import git
 from teamlore.local.textfiles import TextFile
-from teamlore.local.tools import usual_name
 from teamlore_core.decoding import normal_text
 from teamlore_core.errors import Invalid
 from teamlore_core.models.memories import Scope
@@ -146,15 +145,15 @@ def load_tools() -> list[SyncTool]:
     except (tomllib.TOMLDecodeError, msgspec.ValidationError) as error:
         raise Invalid(f"{file.path} is no table of tools: {error}") from None
     for name, fields in changes.items():
-        rows.setdefault(usual_name(name), {}).update(_lower_keys(fields))
+        rows.setdefault(tools.usual_name(name), {}).update(_lower_keys(fields))
     return [_tool(name, fields) for name, fields in rows.items()]
 
 
-def named_tool(tools: list[SyncTool], name: str) -> SyncTool:
-    for tool in tools:
-        if tool.name == usual_name(name):
+def named_tool(table: list[SyncTool], name: str) -> SyncTool:
+    for tool in table:
+        if tool.name == tools.usual_name(name):
             return tool
-    names = ", ".join(tool.name for tool in tools)
+    names = ", ".join(tool.name for tool in table)
     raise Invalid(f"There is no tool called {name!r}. The tools are {names}.")
 
 
@@ -176,6 +175,7 @@ def listed_files(config: Path) -> list[Path]:
 
 
 def read_entry(files: list[Path]) -> str:
+    """Return the line of Aider's settings that makes it read these files."""
     return f"read: {json.dumps([file.as_posix() for file in files], ensure_ascii=False)}"
 
 

@@ -10,16 +10,16 @@ from teamlore.local.textfiles import LINE_END
 from teamlore_core.models.memories import Memory
 
 _FENCE = re.compile(r"(?P<indent> *)(?P<mark>`{3,}(?=[^`]*$)|~{3,})")
-_LEAD = re.compile(r"\s*(?:(?:[-*+>]|#+|\d+[.)])\s+)*(?:\[[^\[\]]*\]\s)?")
-_UNSEEN = re.compile(
+_BULLET_AND_LABEL = re.compile(r"\s*(?:(?:[-*+>]|#+|\d+[.)])\s+)*(?:\[[^\[\]]*\]\s)?")
+_INVISIBLE = re.compile(
     "[\x00-\x08\x0b\x0c\x0e-\x1f\x7f-\x9f\u2028-\u202e\u2066-\u2069\ufeff\U000e0000-\U000e007f]"
 )
 _GAP = r"[\s\xad\u200b-\u200f\u2060-\u2064]*+"
 _OUR_TAGS = re.compile(rf"<(?={_GAP}/?{_GAP}(?:team-notes|system)|!--\s*teamlore)", re.IGNORECASE)
 _COMMENT_OR_CLOSING_TAG = re.compile(r"<(?=!--|/[A-Za-z])")
 _IMPORT = re.compile(r"(?<![A-Za-z0-9])@(?=\S)")
-# Tools follow no import in a fence, where `@` is mostly a decorator. This is for any that does.
-_IMPORT_FROM_AFAR = re.compile(r"(?<![A-Za-z0-9])@(?=[~./\\]|[A-Za-z]:[/\\]|\S*\.\.)")
+# In a fence `@` is mostly a decorator, so only one before a path is replaced there.
+_PATH_IMPORT = re.compile(r"(?<![A-Za-z0-9])@(?=[~./\\]|[A-Za-z]:[/\\]|\S*\.\.)")
 _WIDE_AT = "\uff20"
 _LIST_LINE = re.compile(r"^\s|^\d+[.)]\s|[:：][*_]*$")
 
@@ -37,16 +37,17 @@ class Line:
 
     @property
     def key(self) -> str:
-        """The same for a repeat, whatever its bullet, case and spacing. Empty for no statement."""
+        """Equal for lines that differ only in bullet, case or spacing. Empty if it says nothing."""
         if self.is_fence:
             return self.text
-        text = unicodedata.normalize("NFKC", _LEAD.sub("", self.text, count=1))
+        text = unicodedata.normalize("NFKC", _BULLET_AND_LABEL.sub("", self.text, count=1))
         key = " ".join(text.casefold().split()).rstrip(".;!")
         return key if any(map(str.isalnum, key)) and not self.is_heading else ""
 
 
 def safe_lines(text: str) -> list[Line]:
-    lines = (_UNSEEN.sub(" ", line).rstrip() for line in LINE_END.split(text))
+    """Split a text into sanitized lines, keeping each code fence whole."""
+    lines = (_INVISIBLE.sub(" ", line).rstrip() for line in LINE_END.split(text))
     return [
         _fence(opening, lines) if (opening := _FENCE.match(line)) else Line(sanitized(line))
         for line in lines
@@ -59,7 +60,7 @@ def keys_of(text: str) -> set[str]:
 
 def sanitized(line: str) -> str:
     """Return a line that ends no block, hides nothing in a comment, and imports no file."""
-    line = _OUR_TAGS.sub("‹", _UNSEEN.sub(" ", line))
+    line = _OUR_TAGS.sub("‹", _INVISIBLE.sub(" ", line))
     return _IMPORT.sub(_WIDE_AT, _COMMENT_OR_CLOSING_TAG.sub("‹", line))
 
 
@@ -73,7 +74,7 @@ def _fence(opening: re.Match[str], lines: Iterator[str]) -> Line:
             break
         taken.append(dedented)
     code = _OUR_TAGS.sub("‹", "\n".join([*taken, mark]))
-    return Line(_IMPORT_FROM_AFAR.sub(_WIDE_AT, code), is_fence=True)
+    return Line(_PATH_IMPORT.sub(_WIDE_AT, code), is_fence=True)
 
 
 class Repeats:

@@ -38,6 +38,7 @@ class Room:
         self._encoding, self._eol = file.encoding, usual_line_end(file.text)
         own = without_block(file.text) if file.exists else target.preamble
         used = self._measure(with_block(own, ""))
+        # Each of these tuples counts lines, characters and bytes.
         self._left: tuple[float, ...] = (inf, _BLOCK_CHARS, inf)
         for slot in target.slots:
             most_bytes = min(slot.max_bytes or inf, (slot.max_total_bytes or inf) - bytes_elsewhere)
@@ -138,8 +139,6 @@ def _body(sections: Mapping[Layer, list[str]], left_out: int) -> str:
         if layer in sections:
             lines += ["", heading, "", *sections[layer]]
     if left_out:
-        lines += [
-            "",
-            f"Left out for lack of room: {left_out} or more. `teamlore recall` finds them.",
-        ]
+        notice = f"Left out for lack of room: {left_out} or more. `teamlore recall` finds them."
+        lines += ["", notice]
     return "\n".join([*lines, "", CLOSING])

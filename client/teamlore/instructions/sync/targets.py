@@ -36,7 +36,7 @@ class Target:
 
 
 class Router:
-    """`present` are all the tools in use here, whether or not they are being synced."""
+    """Finds the `targets`. `present` are all the tools in use here, even those not being synced."""
 
     def __init__(
         self, where: Locations, present: list[SyncTool], manifest: Manifest, *, tracked: bool
