@@ -2,7 +2,7 @@ import json
 
 from teamlore.agents.analysis import Lookup, analyze
 from teamlore.agents.transcripts.events import Boilerplate, Prompt, ToolCall, Usage
-from tests.client.desks import Desk
+from tests.client.machine import Machine
 
 
 def call(action, path, tokens, **fields):
@@ -39,7 +39,7 @@ def test_tokens_are_split_by_what_they_were_for():
 
 
 def test_two_runs_are_compared(shell, monkeypatch):
-    desk = Desk(shell, monkeypatch)
+    desk = Machine(shell, monkeypatch)
     for name, words in (("without", 40), ("with", 10)):
         message = {"role": "user", "content": "w " * words}
         line = {"type": "user", "uuid": "1", "sessionId": name, "message": message}

@@ -13,7 +13,7 @@ from teamlore.agents.transcripts.capture import (
 from teamlore.local.spool import Spool
 from teamlore_core.quoting import framed, quoted
 from tests.client.agents.sample_logs import ClaudeLog, CodexLog, aider_log
-from tests.client.desks import Desk
+from tests.client.machine import Machine
 from tests.harness import COMMAND, eventually
 
 DECISION = "I chose a queue for invoices because rendering is slow."
@@ -182,7 +182,7 @@ def test_importing_a_folder_shows_then_sends_then_skips(writer, shell, tmp_path)
 
 
 def test_only_this_projects_logs_are_taken_whatever_names_the_namespace(shell, monkeypatch):
-    desk = Desk(shell, monkeypatch)
+    desk = Machine(shell, monkeypatch)
     shell.git("remote", "add", "origin", "https://example.com/acme/shop")
     shell.git("init", str(hobby := shell.home / "hobby"))
     shell.git("-C", str(hobby), "remote", "add", "origin", "https://example.com/me/hobby")

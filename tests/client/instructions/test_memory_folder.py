@@ -3,7 +3,7 @@ import json
 import pytest
 
 from teamlore.instructions.sync.upload import upload_memory_folders
-from tests.client.desks import contents, machine
+from tests.client.machine import contents, machine
 
 __all__ = ["machine"]
 

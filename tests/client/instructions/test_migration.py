@@ -1,7 +1,7 @@
 import pytest
 
 from teamlore_core.errors import Forbidden, Invalid
-from tests.client.desks import contents, machine
+from tests.client.machine import contents, machine
 
 __all__ = ["machine"]
 

@@ -2,7 +2,7 @@ from hypothesis import example, given, settings
 from hypothesis import strategies as st
 
 from teamlore.instructions.passages import read_passages
-from tests.client.desks import contents, machine
+from tests.client.machine import contents, machine
 
 __all__ = ["machine"]
 

@@ -8,7 +8,7 @@ import pytest
 from teamlore.instructions.sync import watch
 from teamlore_core.errors import Conflict
 from tests.client.agents.hook_harness import Relay
-from tests.client.desks import contents, machine
+from tests.client.machine import contents, machine
 from tests.harness import COMMAND, eventually
 
 __all__ = ["machine"]

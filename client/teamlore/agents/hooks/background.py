@@ -9,7 +9,7 @@ from filelock import FileLock, Timeout
 
 from teamlore.agents.hooks.queue import URGENT_SUFFIX, CaptureQueue
 from teamlore.agents.hooks.server_state import record_error
-from teamlore.local import disk
+from teamlore.local import state_files
 
 _BATCH_SECONDS = 30
 _POLL_SECONDS = 0.1
@@ -40,7 +40,7 @@ def _run_batches(url: str, queue: CaptureQueue) -> None:
     try:
         while files := queue.files():
             is_urgent = any(file.endswith(URGENT_SUFFIX) for file in files)
-            if not is_urgent and disk.age(files[0]) < _BATCH_SECONDS:
+            if not is_urgent and state_files.age(files[0]) < _BATCH_SECONDS:
                 time.sleep(_POLL_SECONDS)
                 continue
             done = [file for file in files if is_urgent or not _may_lag(file)]
@@ -48,9 +48,9 @@ def _run_batches(url: str, queue: CaptureQueue) -> None:
             from teamlore.agents.hooks.batch import run_batch
 
             # If the batch as a whole fails, its items stay for the next process.
-            run_batch(url, [item for file in files if (item := disk.read(file))])
+            run_batch(url, [item for file in files if (item := state_files.read(file))])
             for file in done:
-                disk.remove(file)
+                state_files.remove(file)
     finally:
         idle.set()
         heartbeat.join()
@@ -58,7 +58,7 @@ def _run_batches(url: str, queue: CaptureQueue) -> None:
 
 
 def _may_lag(file: str) -> bool:
-    return disk.age(file) < _LAG_SECONDS and "log" in disk.read(file)
+    return state_files.age(file) < _LAG_SECONDS and "log" in state_files.read(file)
 
 
 if __name__ == "__main__":

@@ -16,7 +16,7 @@ from teamlore.agents.transcripts.capture import (
     capture_log,
     retire_overruled,
 )
-from teamlore.local import disk
+from teamlore.local import state_files
 from teamlore.local.branches import close_merged_tasks
 from teamlore.local.breaker import Breaker
 from teamlore.local.spool import Backlog, Spool
@@ -65,7 +65,7 @@ def run_batch(url: str, stored: list[dict[str, Any]]) -> None:
             for namespace in writable:
                 retire_overruled(client, namespace)
     if any(item.starts for item in items):
-        disk.clean_up()
+        state_files.clean_up()
 
 
 def fetch_role(client: Client, namespace: str) -> str | None:
@@ -144,14 +144,14 @@ def _escalate_stuck_tasks(client: Client, items: list[QueueItem]) -> None:
         return
     for namespace, name in {(each.namespace, each.task) for each in items if each.task}:
         task = next(iter(client.tasks(namespace, task=name).items), None)
-        marker = disk.file_for("stuck", client.url, namespace, name)
+        marker = state_files.file_for("stuck", client.url, namespace, name)
         if not task or task.closed or not (todo := task.stuck_on):
-            disk.remove(marker)
-        elif disk.read(marker).get("todo") != todo.content:
+            state_files.remove(marker)
+        elif state_files.read(marker).get("todo") != todo.content:
             for item in items:
                 if (item.namespace, item.task) == (namespace, name):
                     Session(item.session).put("stuck", _escalation(task, todo))
-            disk.write(marker, {"todo": todo.content})
+            state_files.write(marker, {"todo": todo.content})
 
 
 def _escalation(task: Task, todo: Todo) -> str:

@@ -4,7 +4,7 @@ import json
 import os
 import re
 
-from teamlore.local.disk import name_for
+from teamlore.local.state_files import name_for
 from teamlore_core.errors import Invalid
 
 TYPE_CHECKING = False

@@ -10,7 +10,7 @@ from teamlore.agents.hooks.repository import Repository
 from teamlore.agents.hooks.session import InjectionState, Session
 from teamlore.agents.hooks.tool_use import files_used, search_pattern
 from teamlore.instructions.sync.delivered import delivered_by_sync
-from teamlore.local.disk import name_for
+from teamlore.local.state_files import name_for
 from teamlore.sdk.connection import Connection
 from teamlore_core import limits
 from teamlore_core.privacy import without_private

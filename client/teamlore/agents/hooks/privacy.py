@@ -3,7 +3,7 @@
 import re
 
 from teamlore.agents.hooks.session import Session
-from teamlore.local.disk import name_for
+from teamlore.local.state_files import name_for
 from teamlore_core.privacy import private_words, without_private
 
 _MAX_CHARS = 20_000

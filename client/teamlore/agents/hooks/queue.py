@@ -9,7 +9,7 @@ from teamlore.agents.hooks.events import COMPACTING, END, PROMPT, REPLIED, START
 from teamlore.agents.hooks.privacy import redacted, redacted_reply, remember_private_words
 from teamlore.agents.hooks.repository import Repository
 from teamlore.agents.hooks.session import Session
-from teamlore.local import disk
+from teamlore.local import state_files
 from teamlore.sdk.state import state_folder
 
 TYPE_CHECKING = False
@@ -72,16 +72,16 @@ class CaptureQueue:
 
     def __init__(self, url: str) -> None:
         self._url = url
-        self._folder = state_folder("hooks", "chores", disk.name_for(url))
+        self._folder = state_folder("hooks", "chores", state_files.name_for(url))
         self._heartbeat = os.path.join(self._folder, "heartbeat")
         self.lock_file = os.path.join(self._folder, "lock")
 
     def add(self, item: "dict[str, Any]", *, urgent: bool) -> None:
         suffix = URGENT_SUFFIX if urgent else _BATCHED_SUFFIX
         name = f"{time.time_ns():020}-{os.urandom(4).hex()}{suffix}"
-        disk.write(os.path.join(self._folder, name), item)
+        state_files.write(os.path.join(self._folder, name), item)
         # An urgent item may be the last, so it cannot rely on a process that may have just died.
-        if urgent or disk.age(self._heartbeat) > _HEARTBEAT_SECONDS:
+        if urgent or state_files.age(self._heartbeat) > _HEARTBEAT_SECONDS:
             self.beat()
             self._start_process()
 
@@ -95,7 +95,7 @@ class CaptureQueue:
             os.utime(self._heartbeat)
 
     def stop_beating(self) -> None:
-        disk.remove(self._heartbeat)
+        state_files.remove(self._heartbeat)
 
     def _start_process(self) -> None:
         import subprocess

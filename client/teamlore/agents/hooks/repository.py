@@ -2,7 +2,7 @@
 
 import os
 
-from teamlore.local.disk import cached
+from teamlore.local.state_files import cached
 
 _BRANCH = "ref: refs/heads/"
 # What HEAD names in a repository that keeps its refs in a reftable.

@@ -6,7 +6,7 @@ import time
 
 from teamlore.agents.hooks.deadline import run_until
 from teamlore.local.breaker import Breaker
-from teamlore.local.disk import cached
+from teamlore.local.state_files import cached
 from teamlore.sdk.connection import (
     Connection,
     connection_files,

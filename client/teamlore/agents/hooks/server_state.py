@@ -3,7 +3,7 @@
 import time
 from contextlib import suppress
 
-from teamlore.local import disk
+from teamlore.local import state_files
 from teamlore_core.errors import TeamloreError
 
 TYPE_CHECKING = False
@@ -17,14 +17,14 @@ _ERROR_CHARS = 500
 
 def record_role(url: str, namespace: str, role: str | None) -> None:
     """The role is None for a namespace that does not exist, or that the user may not see."""
-    file = disk.file_for("roles", url, namespace)
-    if disk.read(file) != {"role": role}:
-        disk.write(file, {"role": role})
+    file = state_files.file_for("roles", url, namespace)
+    if state_files.read(file) != {"role": role}:
+        state_files.write(file, {"role": role})
 
 
 def may_write(url: str, namespace: str) -> bool | None:
     """Return None if the server has never said."""
-    known = disk.read(disk.file_for("roles", url, namespace))
+    known = state_files.read(state_files.file_for("roles", url, namespace))
     return known.get("role") in ("writer", "admin") if known else None
 
 
@@ -35,14 +35,15 @@ def expires_soon(expiry: str) -> bool:
 
 def record_backlog(url: str, waiting: int, oldest_seconds: float, refused: int) -> None:
     since = time.time() - oldest_seconds
-    disk.write(
-        disk.file_for("spools", url), {"waiting": waiting, "since": since, "refused": refused}
+    state_files.write(
+        state_files.file_for("spools", url),
+        {"waiting": waiting, "since": since, "refused": refused},
     )
 
 
 def stuck_captures(url: str) -> int:
     """Count the spooled calls that were refused, or have long been waiting."""
-    backlog = disk.read(disk.file_for("spools", url))
+    backlog = state_files.read(state_files.file_for("spools", url))
     is_old = time.time() - backlog.get("since", time.time()) > _STUCK_SECONDS
     return int(backlog.get("refused", 0) + (backlog["waiting"] if is_old else 0))
 
@@ -55,11 +56,11 @@ def record_error(doing: str, error: Exception) -> None:
     at = _timestamp(time.time())
     entry = {"at": at, "doing": redact(doing), "error": redact(cause)[:_ERROR_CHARS]}
     with suppress(OSError):
-        disk.write(disk.file_for("errors"), entry)
+        state_files.write(state_files.file_for("errors"), entry)
 
 
 def last_error() -> "dict[str, Any] | None":
-    return disk.read(disk.file_for("errors")) or None
+    return state_files.read(state_files.file_for("errors")) or None
 
 
 def _timestamp(seconds: float) -> str:

@@ -3,7 +3,7 @@
 import time
 
 from teamlore.agents.hooks.deadline import hook_timeout
-from teamlore.local import disk
+from teamlore.local import state_files
 from teamlore_core import limits
 
 
@@ -11,24 +11,24 @@ class Session:
     """Named texts that one hook leaves for a later one, or for the background process."""
 
     def __init__(self, name: str) -> None:
-        self._stem = disk.file_for("sessions", name)
+        self._stem = state_files.file_for("sessions", name)
 
     def file(self, key: str) -> str:
         return f"{self._stem}.{key}"
 
     def get(self, key: str) -> str:
-        return str(disk.read(self.file(key)).get("text", ""))
+        return str(state_files.read(self.file(key)).get("text", ""))
 
     def put(self, key: str, text: str) -> None:
-        disk.write(self.file(key), {"text": text})
+        state_files.write(self.file(key), {"text": text})
 
     def pop(self, key: str) -> str:
         if text := self.get(key):
-            disk.remove(self.file(key))
+            state_files.remove(self.file(key))
         return text
 
     def is_first_time(self, subject: str) -> bool:
-        return disk.claim(self.file(f"once-{disk.name_for(subject)}"))
+        return state_files.claim(self.file(f"once-{state_files.name_for(subject)}"))
 
     def first_folder(self, current: str) -> str:
         """Return the folder in which the session was first seen."""
@@ -45,14 +45,14 @@ class InjectionState:
         self._deadline = deadline
 
     def __enter__(self) -> "InjectionState":
-        while not disk.claim(self._lock):
+        while not state_files.claim(self._lock):
             if time.monotonic() > self._deadline:
                 raise TimeoutError("another hook of this session took all the time")
             # No hook lives longer, so an older lock was left by one that died.
-            if hook_timeout() < disk.age(self._lock) < float("inf"):
-                disk.remove(self._lock)
+            if hook_timeout() < state_files.age(self._lock) < float("inf"):
+                state_files.remove(self._lock)
             time.sleep(0.005)
-        stored = disk.read(self._file)
+        stored = state_files.read(self._file)
         self.briefed: bool = stored.get("briefed", False)
         self.delivered: list[str] = stored.get("delivered", [])
         self.asked_about: list[str] = stored.get("asked_about", [])
@@ -63,9 +63,11 @@ class InjectionState:
     def __exit__(self, *_: object) -> None:
         self.delivered = self.delivered[-limits.EXCLUDED_KEYS :]
         try:
-            disk.write(self._file, {k: v for k, v in vars(self).items() if not k.startswith("_")})
+            state_files.write(
+                self._file, {k: v for k, v in vars(self).items() if not k.startswith("_")}
+            )
         finally:
-            disk.remove(self._lock)
+            state_files.remove(self._lock)
 
     def reset(self) -> None:
         self.briefed, self.delivered, self.asked_about = False, [], []

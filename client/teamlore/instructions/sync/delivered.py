@@ -2,7 +2,7 @@
 
 import os
 
-from teamlore.local import disk
+from teamlore.local import state_files
 from teamlore.sdk.state import state_folder
 
 MANIFEST_VERSION = 1
@@ -13,7 +13,7 @@ def manifest_file() -> str:
 
 
 def delivered_by_sync(tool: str, root: str | None) -> list[str]:
-    manifest = disk.read(manifest_file())
+    manifest = state_files.read(manifest_file())
     if manifest.get("version") != MANIFEST_VERSION:
         return []
     return [

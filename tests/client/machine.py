@@ -9,7 +9,7 @@ from typer.testing import CliRunner
 from teamlore.cli.main import build
 
 
-class Desk:
+class Machine:
     def __init__(self, shell, monkeypatch):
         self.shell, self.monkeypatch, self.app = shell, monkeypatch, build()
         self.folder, self.home = shell.folder, shell.home
@@ -43,7 +43,7 @@ class Desk:
 
 @pytest.fixture
 def machine(shell, writer, monkeypatch):
-    machine = Desk(shell, monkeypatch)
+    machine = Machine(shell, monkeypatch)
     machine.act_as(writer)
     return machine
 
