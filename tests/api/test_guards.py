@@ -8,6 +8,7 @@ import pytest
 from litestar import Litestar
 from litestar.testing import TestClient
 
+from teamlore_api.app import openapi_schema
 from teamlore_api.openapi import openapi_config
 from tests.archiving import HEADER
 from tests.harness import Team
@@ -197,3 +198,8 @@ def test_the_schema_page_follows_a_public_url_with_a_path():
     with TestClient(app) as client:
         assert client.get("/schema").text.count('="/lore/static/swagger/') == 4
         assert client.get("/schema/openapi.json").json()["servers"] == [{"url": "/lore"}]
+
+
+def test_the_schema_is_the_same_without_a_server(server):
+    served = httpx.get(f"{server.url}/schema/openapi.json").json()
+    assert json.loads(json.dumps(openapi_schema())) == served

@@ -138,6 +138,13 @@ def test_a_rate_limit_comes_back_evenly_and_forgets_idle_keys():
     assert len(limit) == 1
 
 
+def test_a_rate_of_zero_is_no_limit():
+    limit = RateLimit(0, "Too many.")
+    for _ in range(1000):
+        limit.take("a", now=100)
+    assert len(limit) == 1
+
+
 def test_a_token_has_one_rate_over_rest_and_mcp_and_so_has_signing_in(backend, team, monkeypatch):
     strict = dataclasses.replace(backend, settings=replace(backend.settings, requests_per_minute=2))
     monkeypatch.setattr(limits, "SIGN_INS_PER_MINUTE", 1)

@@ -44,22 +44,22 @@ def test_a_bot_without_a_role_reads_latency_queues_and_failures_but_no_names(tea
 
 def test_a_waiting_job_shows_in_its_queues_depth_and_age(backend, writer, held_back):
     job = held_back("The codename is Quokka")
-    vitals = server_status(backend)
-    assert vitals.unfinished["unserved"] >= 1
-    assert vitals.oldest_seconds["unserved"] > 0
+    status = server_status(backend)
+    assert status.unfinished["unserved"] >= 1
+    assert status.oldest_seconds["unserved"] > 0
     writer.cancel_job(job)
 
 
 def test_health_names_the_part_that_is_missing(backend):
     assert count_workers(backend.settings, ["unserved"]) == {"unserved": 0}
     no_redis = replace(backend.settings, redis_url=f"redis://127.0.0.1:{free_ports(1)[0]}")
-    vitals = server_status(dataclasses.replace(backend, settings=no_redis))
-    assert "Redis is not answering" in next(problems_in(vitals, is_admin=False))
+    status = server_status(dataclasses.replace(backend, settings=no_redis))
+    assert "Redis is not answering" in next(problems_in(status, is_admin=False))
 
-    vitals = dataclasses.replace(vitals, workers={"bulk": 0}, backup_error="/srv is read-only.")
-    (for_all,) = problems_in(vitals, is_admin=False)
+    status = dataclasses.replace(status, workers={"bulk": 0}, backup_error="/srv is read-only.")
+    (for_all,) = problems_in(status, is_admin=False)
     assert "teamlore worker --queue bulk" in for_all
-    assert "/srv is read-only" in list(problems_in(vitals, is_admin=True))[1]
+    assert "/srv is read-only" in list(problems_in(status, is_admin=True))[1]
 
 
 @pytest.mark.parametrize(

@@ -6,24 +6,24 @@ from teamlore import Conflict, Forbidden, Invalid, NotFound
 from teamlore_core import limits
 from teamlore_core.models.memories import NewMemory
 from teamlore_engine.accounts.authentication import authenticate
-from teamlore_engine.memories import save as saving
+from teamlore_engine.memories.save import save
 from teamlore_engine.pipeline.vectors import embed
 from tests.harness import record, stored_anywhere
 
 
 def test_a_save_answers_201_and_its_duplicate_200_with_the_same_memory(writer):
-    def save(content):
+    def post(content):
         return writer.http.post(
             "/v1/memories", json={"namespace": writer.namespace, "content": content}
         )
 
     first, again, reworded = map(
-        save, ["The timeout is 30 s", "the  timeout is 30 s.", "Timeout is set to 30 seconds"]
+        post, ["The timeout is 30 s", "the  timeout is 30 s.", "Timeout is set to 30 seconds"]
     )
     assert (first.status_code, again.status_code, reworded.status_code) == (201, 200, 200)
     assert first.json()["id"] == again.json()["id"] == reworded.json()["id"]
     assert first.json()["tags"] == ["config"]
-    assert save("The timeout is 60 s").status_code == 201
+    assert post("The timeout is 60 s").status_code == 201
 
 
 def test_ten_equal_saves_at_once_make_one_memory_and_one_entity(team, writer, graph):
@@ -269,7 +269,7 @@ def test_a_save_that_a_later_one_overtakes_answers_with_what_is_stored(
         writer.save(writer.namespace, "Port 81", ref="port")
         return embed(*arguments)
 
-    monkeypatch.setattr(saving, "embed", overtaken)
+    monkeypatch.setattr("teamlore_engine.memories.save.embed", overtaken)
     caller = authenticate(backend, writer.token)
     slow = NewMemory(namespace=writer.namespace, content="Port 80", ref="port")
-    assert writer.memory(saving.save(backend, caller, slow).id).content == "Port 81"
+    assert writer.memory(save(backend, caller, slow).id).content == "Port 81"

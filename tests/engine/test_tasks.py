@@ -27,20 +27,25 @@ def test_a_colleague_resumes_a_task(team, writer):
 
 
 @pytest.mark.parametrize(
-    ("reply", "goes_on"),
+    ("reply", "is_promise"),
     [
-        ("DONE", False),
-        ("The tests pass.\n\n**DONE**", False),
-        ("It is <promise>DONE</promise> now", False),
-        ("I am not DONE yet", True),
-        ("I will say DONE when the tests pass", True),
-        ("ABANDONED", True),
+        ("DONE", True),
+        ("The tests pass.\n\n**DONE**", True),
+        ("It is <promise>DONE</promise> now", True),
+        ("I am not DONE yet", False),
+        ("I will say DONE when the tests pass", False),
+        ("ABANDONED", False),
     ],
 )
-def test_the_promise_ends_the_loop(team, writer, reply, goes_on):
+def test_the_promise_counts_only_in_its_tag_or_alone(reply, is_promise):
+    assert tasks.has_promise(reply, "DONE") is is_promise
+
+
+def test_the_promise_ends_the_loop(team, writer):
     writer.update_task(team.namespace, "loop", promise="DONE")
-    assert writer.next_iteration(team.namespace, "loop", reply).go_on is goes_on
-    assert writer.next_iteration(team.namespace, "loop").go_on is goes_on
+    replies = ["I am not DONE yet", "", "DONE", ""]
+    verdicts = [writer.next_iteration(team.namespace, "loop", reply) for reply in replies]
+    assert [each.go_on for each in verdicts] == [True, True, False, False]
 
 
 def test_the_limit_ends_the_loop_until_a_restart(team, writer):
