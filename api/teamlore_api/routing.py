@@ -24,6 +24,7 @@ PUBLIC = "public"
 _NOT_FILTERS = ("namespace", "cursor", "limit")
 
 AnyRequest = litestar.Request[Any, Any, Any]
+# Query parameters: one that is required, and one that is not.
 Name = FromQuery[str]
 Text = FromQuery[str | None]
 IdempotencyKey = Annotated[str | None, HeaderParameter(name="Idempotency-Key")]

@@ -19,8 +19,8 @@ from teamlore_core.errors import Invalid, TooLarge, TooManyRequests
 LARGE_BYTES = 256 * 1024
 LARGE_AT_ONCE = 4
 TURN_SECONDS = 20
-UPLOAD_SECONDS = 300
 
+_UPLOAD_SECONDS = 300
 _SLICE_BYTES = 256 * 1024
 _NOT_STRUCTURE = bytes(set(range(256)) - set(b'"[]{},'))
 _AS_SQUARE = bytes.maketrans(b"{}", b"[]")
@@ -47,7 +47,7 @@ class BoundBodies(ASGIMiddleware):
 
     async def _read(self, receive: Receive, limit: int, until_answered: AsyncExitStack) -> bytes:
         chunks, size = [], 0
-        with anyio.move_on_after(UPLOAD_SECONDS):
+        with anyio.move_on_after(_UPLOAD_SECONDS):
             while (message := await receive())["type"] == "http.request":
                 chunks.append(message.get("body", b""))
                 before, size = size, size + len(chunks[-1])
@@ -57,7 +57,8 @@ class BoundBodies(ASGIMiddleware):
                     await until_answered.enter_async_context(self._turn())
                 if not message.get("more_body"):
                     return b"".join(chunks)
-        raise HTTPException(f"The body did not arrive within {UPLOAD_SECONDS} s.", status_code=408)
+        detail = f"The body did not arrive within {_UPLOAD_SECONDS} s."
+        raise HTTPException(detail, status_code=408)
 
     @asynccontextmanager
     async def _turn(self) -> AsyncIterator[None]:
@@ -95,7 +96,7 @@ def check_shape(body: bytes) -> None:
 
 
 def _structure(body: bytes) -> Iterator[np.ndarray]:
-    """Yield the brackets and commas that stand outside strings, a little of the body at a time."""
+    """Yield the brackets and commas outside strings, a slice at a time, with `{}` as `[]`."""
     unescaped, in_string = body.replace(b"\\\\", b"").replace(b'\\"', b""), False
     for start in range(0, len(unescaped), _SLICE_BYTES):
         kept = unescaped[start : start + _SLICE_BYTES].translate(_AS_SQUARE, _NOT_STRUCTURE)
@@ -139,8 +140,8 @@ class BoundedHeads(HttpToolsProtocol):
         self._pending += len(data)
         super().data_received(data)
         if self._pending > limits.HEAD_BYTES and not self.transport.is_closing():
-            limit = limits.HEAD_BYTES // 1024
-            self.send_400_response(f"A request's URL and headers may be at most {limit} KB.")
+            kilobytes = limits.HEAD_BYTES // 1024
+            self.send_400_response(f"A request's URL and headers may be at most {kilobytes} KB.")
 
     def on_headers_complete(self) -> None:
         self._pending = 0

@@ -80,6 +80,7 @@ def test_lists_have_limits_in_bodies_and_in_queries(writer):
     assert "length <= 1000" in refusal(writer.http.post("/v1/recall", json=asked))
     with pytest.raises(Invalid, match=r"length <= 30 - at `\$\.tags`"):
         writer.listed(tags=[f"t{number}" for number in range(31)])
+    assert refusal(writer.http.get("/v1/tokens?limit=0")).startswith("422 `limit`: Expected")
 
 
 @given(values)

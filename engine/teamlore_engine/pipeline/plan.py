@@ -4,7 +4,7 @@ import dataclasses
 from collections import defaultdict
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
-from itertools import dropwhile
+from itertools import chain, dropwhile
 from typing import Literal
 
 from msgspec.structs import replace
@@ -45,10 +45,10 @@ def plan_steps(view: View, drafts: Sequence[Draft], *, heed_tombstones: bool) ->
     """
     records = [draft.record for draft in drafts]
     stored = memories.having(view, "identity", (record.identity for record in records))
-    twins = memories.possible_duplicates(view, [record for record in records if record.text_key])
-    later = relations.later_neighbours(view, [twin.id for twin in twins])
+    similar = memories.possible_duplicates(view, [record for record in records if record.text_key])
+    later = relations.later_neighbours(view, [each.id for each in similar])
     known: dict[str, dict[str, Record]] = defaultdict(dict)
-    _index(known, sorted(stored + twins, key=lambda each: each.valid_from))
+    _index(known, sorted(stored + similar, key=lambda each: each.valid_from))
     excluded = _excluded(view, records) if heed_tombstones else set()
     steps: list[Step] = []
     for draft in drafts:
@@ -125,14 +125,14 @@ def _changes_back(
 
 def _excluded(view: View, records: Sequence[Record]) -> set[str]:
     """Return the ids of the drafts that were forgotten, or that someone has made private."""
-    marks = deletion.tombstoned(
-        view, (mark for each in records for mark in deletion.tombstone_keys(each))
-    )
-    marks |= deletion.withheld(view, (each.identity for each in records))
-    return {each.id for each in records if marks & {each.identity, *deletion.tombstone_keys(each)}}
+    keys_by_id = {each.id: deletion.tombstone_keys(each) for each in records}
+    found = deletion.tombstoned(view, chain(*keys_by_id.values()))
+    found |= deletion.withheld(view, (each.identity for each in records))
+    return {each.id for each in records if found & {each.identity, *keys_by_id[each.id]}}
 
 
 def _step(draft: Draft, match: Record | None, excluded: bool) -> Step:
+    """Decide what a draft is, given the stored memory that it matches, if any."""
     new = draft.record
     if match and new.ref is None and not _is_merged(match, new):
         repeated = _resent(match, new) if new.from_side_branch else _merge_repeat(match, new)
