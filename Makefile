@@ -72,7 +72,8 @@ lint: install-dev
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy
 	$(BIN)/lint-imports
-	$(BIN)/python -m teamlore_api.openapi | $(NPM) run --silent types
+	$(BIN)/python -c 'import json, teamlore_api.app as api; print(json.dumps(api.openapi_schema()))' \
+		| $(NPM) run --silent types
 	$(NPM) run --silent lint
 
 format: install-dev
