@@ -7,6 +7,7 @@ import msgspec
 import pytest
 
 from teamlore.local.archives import transfer
+from teamlore_api.authentication import Authenticator
 from teamlore_core.errors import Conflict, Forbidden, Invalid
 from teamlore_core.models.archives import RestoreRequest
 from teamlore_engine.archives import restores
@@ -57,6 +58,11 @@ def _namespaces(admin):
     return admin.namespaces(limit=1000).items
 
 
+@pytest.fixture
+def administrator(backend, server):
+    return Authenticator(backend).admit(server.admin.token)[0]
+
+
 @pytest.fixture(scope="module")
 def furnished(server):
     return Moved(server)
@@ -93,7 +99,7 @@ def test_an_export_comes_back_whole_and_the_namespace_works_on(moved, shell):
 
 @pytest.mark.parametrize("is_same_model", [True, False])
 def test_vectors_are_used_only_by_the_model_that_made_them(
-    moved, backend, tmp_path, monkeypatch, is_same_model
+    moved, backend, administrator, tmp_path, monkeypatch, is_same_model
 ):
     embed, embedded = LocalEmbedder.embed_passages, []
 
@@ -103,7 +109,7 @@ def test_vectors_are_used_only_by_the_model_that_made_them(
 
     def send_in_process(client, call):
         request = msgspec.convert(msgspec.to_builtins(call.fields), RestoreRequest)
-        return restores.restore(backend, moved.admin.health().user, request)
+        return restores.restore(backend, administrator, request)
 
     monkeypatch.setattr(LocalEmbedder, "embed_passages", embed_passages)
     monkeypatch.setattr(transfer.ArchiveClient, "_send", send_in_process)
@@ -260,10 +266,10 @@ def test_an_export_of_each_version_is_restored(server, version, linked):
         server.admin.delete_namespace(reader.namespace)
 
 
-def test_a_newer_format_is_refused_by_the_server_too(backend, server):
+def test_a_newer_format_is_refused_by_the_server_too(backend, administrator):
     step = {"id": secrets.token_hex(16), "header": HEADER | {"version": 99}, "total": 0}
     with pytest.raises(Invalid, match="Upgrade Teamlore on the server"):
-        restores.restore(backend, None, msgspec.convert(step, RestoreRequest))
+        restores.restore(backend, administrator, msgspec.convert(step, RestoreRequest))
 
 
 def test_a_path_that_looks_like_an_address_survives_as_a_files_content(team, writer, tmp_path):

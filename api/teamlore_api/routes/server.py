@@ -32,15 +32,13 @@ def export(
 @archive_routes.post("/v1/backup", status_code=200, media_type=_JSON_LINES)
 def backup(backend: WithBackend, caller: WithCaller) -> Stream:
     """Everything, with accounts and personal memories. For server administrators, and audited."""
-    caller.require_admin()
-    return Stream(backups.copy_server(backend, caller.user.name))
+    return Stream(backups.backup(backend, caller))
 
 
 @archive_routes.post("/v1/restore", status_code=200)
 def restore(backend: WithBackend, caller: WithCaller, data: JSONBody[RestoreRequest]) -> Restored:
     """One step of `teamlore restore`. For server administrators."""
-    caller.require_admin()
-    return restores.restore(backend, caller.user, data)
+    return restores.restore(backend, caller, data)
 
 
 @store_routes.post("/v1/reindex", status_code=202)

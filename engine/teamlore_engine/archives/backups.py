@@ -1,4 +1,8 @@
-"""Scheduled backups."""
+"""Backs up the whole server while it takes writes, on request or on a schedule.
+
+Neo4j has no snapshot reads. So each namespace is read once without locks and, if it was written to
+meanwhile, again under them. The copies wait on disk, so that a slow download holds up no writer.
+"""
 
 import logging
 import tempfile
@@ -11,6 +15,7 @@ from typing import IO
 
 import msgspec
 
+from teamlore_core.atomic import DRAFT_SUFFIX
 from teamlore_core.errors import NotFound, TeamloreError, Unavailable
 from teamlore_core.models import archives
 from teamlore_core.settings import Settings
@@ -19,28 +24,81 @@ from teamlore_engine.archives.exports import encoded, line
 from teamlore_engine.backend import Backend
 from teamlore_engine.heartbeat import repeating
 from teamlore_graph import disk
-from teamlore_graph.access import Access
+from teamlore_graph.access import Access, Caller
 from teamlore_graph.archives import dump, files, load, schedule
 from teamlore_graph.archives.dump import Place, Places
 from teamlore_graph.archives.schedule import latest
 from teamlore_graph.database import Database, View
-from teamlore_graph.disk import LAST_MB
 from teamlore_graph.keys import new_id
 from teamlore_graph.store import audit
 from teamlore_graph.store.vector_index import VectorIndex
 
 _MEMORIES_PER_PAGE = 50
+_PREFIX = "scheduled"
+_LEASE_SECONDS = 60
+_RETRY = 600 * SECOND
+_RECENT = 2 * DAY
 
 _decode = msgspec.json.Decoder(archives.Record).decode
+_log = logging.getLogger(__name__)
+
+
+def backup(backend: Backend, caller: Caller) -> Iterator[bytes]:
+    """Stream everything, with accounts and personal memories, to a server administrator."""
+    caller.require_admin()
+    return copy_server(backend, caller.user.name)
 
 
 def copy_server(backend: Backend, actor: str) -> Iterator[bytes]:
+    """Stream a backup, and log that `actor` took it."""
     with backend.database.view(Access.nothing()) as view:
         audit.record(view, actor, "store.backup", "everything")
     index = backend.models.current.index
     yield from encoded("backup", index, _server_records(backend.database, index))
     with backend.database.view(Access.nothing()) as view:
         schedule.note_copy(view)
+
+
+def take_if_due(backend: Backend) -> None:
+    """Take a scheduled backup. Any number of workers may call this, and only one will take it."""
+    folder, period = backend.settings.backup_dir, _period(backend.settings)
+    if not (folder and period):
+        return
+    holder, began_at = new_id(), now()
+    with backend.database.view(Access.nothing()) as view:
+        # An empty server's backups must not displace those that it will be restored from.
+        if not load.holds_memories(view) or load.is_under_way(view):
+            return
+        if not schedule.claim(view, holder, period, _expiry()):
+            return
+        try:
+            with repeating(partial(_renew, backend, holder), _LEASE_SECONDS / 4):
+                file = _write_backup(backend, Path(folder).expanduser(), began_at)
+        except Exception as error:
+            # Other libraries' messages may quote a memory, so they stay in the log.
+            is_known = isinstance(error, TeamloreError | OSError)
+            reason = str(error) if is_known else f"{type(error).__name__}; see the worker's log."
+            _log.error("The scheduled backup failed: %s", reason, exc_info=not is_known)
+            schedule.fail(view, holder, reason, now() + min(period, _RETRY))
+        else:
+            _log.info("Backed up to %s", file)
+            schedule.succeed(view, holder, began_at)
+
+
+def warning(view: View, settings: Settings) -> str | None:
+    """Return a warning if the store has memories but no recent backup, scheduled or manual."""
+    at = schedule.copied_at(view)
+    is_recent = at and now() - at < max(_RECENT, 2 * _period(settings))
+    if is_recent or not load.holds_memories(view):
+        return None
+    if not settings.backup_dir:
+        remedy = "Set TEAMLORE_BACKUP_DIR to schedule them, or run `teamlore backup FILE`."
+    elif not settings.backup_hours:
+        remedy = "Unset TEAMLORE_BACKUP_HOURS to schedule them, or run `teamlore backup FILE`."
+    else:
+        remedy = "A scheduled one is due: if this lasts, see the bulk worker's log."
+    since = f" since {to_datetime(at):%Y-%m-%d}" if at else ""
+    return f"The store has memories, and has had no backup{since}. {remedy}"
 
 
 def _server_records(database: Database, index: VectorIndex) -> Iterator[archives.Record]:
@@ -51,9 +109,9 @@ def _server_records(database: Database, index: VectorIndex) -> Iterator[archives
     with tempfile.TemporaryFile() as copy:
         for namespace in namespaces:
             with suppress(NotFound):  # It was deleted meanwhile.
-                spaces |= dict.fromkeys(_copy(database, namespace, copy), namespace.name)
+                spaces |= dict.fromkeys(_copy_namespace(database, namespace, copy), namespace.name)
                 names[namespace.id] = namespace.name
-        # Afterwards, so that every user whom the copies name is among them.
+        # Users are read afterwards, so that they include everyone whom the copies name.
         with database.changing_accounts() as view:
             users = dump.all_users(view)
             grants: list[archives.Record] = [*dump.tokens(view), *dump.members(view, names)]
@@ -62,42 +120,43 @@ def _server_records(database: Database, index: VectorIndex) -> Iterator[archives
         with database.view(Access(spaces, frozenset())) as view:
             yield from _replayed(view, index, copy)
             yield from dump.logs(view, names)
-        # Last, so that no old token writes to a server that is half restored.
+        # Tokens and roles come last, so that nobody writes to a server that is half restored.
         yield from grants
 
 
-def _copy(database: Database, namespace: archives.Namespace, copy: IO[bytes]) -> Places:
-    """Append the namespace as it stood at one moment, or nothing."""
+def _copy_namespace(database: Database, namespace: archives.Namespace, copy: IO[bytes]) -> Places:
+    """Append the namespace as it was at one moment. If it is deleted, append nothing and raise."""
     with database.view(Access.nothing()) as view:
         owners = dump.owners(view, namespace.id)
     places = {space: Place(namespace=namespace.name, owner=user) for space, user in owners.items()}
     access = Access(dict.fromkeys(places, namespace.name), frozenset(places))
     start = copy.tell()
-    # The locks wait out whoever is writing, and count as one write.
-    with database.writing(access, *places, least_mb=LAST_MB) as view:
+    # Taking the locks waits for any writer. Taking them again below will count as one write.
+    with database.writing(access, *places, least_mb=disk.LAST_MB) as view:
         undisturbed = {key: n + 1 for key, n in dump.writes(view, namespace.id).items()}
     with database.view(access) as view:
-        copy.writelines(map(line, _holdings(view, places)))
+        copy.writelines(map(line, _contents(view, places)))
     try:
-        with database.writing(access, *places, least_mb=LAST_MB) as view:
+        with database.writing(access, *places, least_mb=disk.LAST_MB) as view:
             if dump.writes(view, namespace.id) == undisturbed:
                 return places
-            _cut(copy, start)
+            _truncate(copy, start)
             if dump.owners(view, namespace.id) == owners:
-                copy.writelines(map(line, _holdings(view, places)))
+                copy.writelines(map(line, _contents(view, places)))
                 return places
     except NotFound:
-        _cut(copy, start)
+        _truncate(copy, start)
         raise
-    return _copy(database, namespace, copy)  # It has a new private space, which was not locked.
+    # It has gained a private space, which was not locked.
+    return _copy_namespace(database, namespace, copy)
 
 
-def _cut(copy: IO[bytes], at: int) -> None:
+def _truncate(copy: IO[bytes], at: int) -> None:
     copy.seek(at)
     copy.truncate()
 
 
-def _holdings(view: View, places: Places) -> Iterator[archives.Record]:
+def _contents(view: View, places: Places) -> Iterator[archives.Record]:
     pages = dump.memory_pages(view, places)
     for ids in pages:
         yield from dump.memories(view, places, ids)
@@ -110,7 +169,7 @@ def _holdings(view: View, places: Places) -> Iterator[archives.Record]:
 
 
 def _replayed(view: View, index: VectorIndex, copy: IO[bytes]) -> Iterator[archives.Record]:
-    """Add the vectors, and put relations last, since they cross from one namespace to another."""
+    """Read the copies back with their vectors. Relations come last, as they cross namespaces."""
     inside: set[str] = set()
     for _, records in groupby(_read(copy), type):
         while page := list(islice(records, _MEMORIES_PER_PAGE)):
@@ -130,63 +189,16 @@ def _read(copy: IO[bytes]) -> Iterator[archives.Record]:
 
 __all__ = ["latest", "take_if_due", "warning"]
 
-_PREFIX = "scheduled"
-_LEASE_SECONDS = 60
-_RETRY = 600 * SECOND
-_RECENT = 2 * DAY
-
-_log = logging.getLogger(__name__)
-
-
-def take_if_due(backend: Backend) -> None:
-    """Any number of workers may call this: Neo4j gives each period's turn to one of them."""
-    folder, period = backend.settings.backup_dir, _period(backend.settings)
-    if not (folder and period):
-        return
-    holder, began_at = new_id(), now()
-    with backend.database.view(Access.nothing()) as view:
-        # A new server must not push the backups that it is about to be restored from out.
-        if not load.holds_memories(view) or load.is_under_way(view):
-            return
-        if not schedule.claim(view, holder, period, _expiry()):
-            return
-        try:
-            with repeating(partial(_renew, backend, holder), _LEASE_SECONDS / 4):
-                file = _write_backup(backend, Path(folder).expanduser(), began_at)
-        except Exception as error:
-            reason = _reason(error)
-            _log.error("The scheduled backup failed: %s", reason, exc_info=not _is_known(error))
-            schedule.fail(view, holder, reason, now() + min(period, _RETRY))
-        else:
-            _log.info("Backed up to %s", file)
-            schedule.succeed(view, holder, began_at)
-
-
-def warning(view: View, settings: Settings) -> str | None:
-    """Say so if the store has memories, and no recent backup, whether scheduled or by hand."""
-    at = schedule.copied_at(view)
-    is_recent = at and now() - at < max(_RECENT, 2 * _period(settings))
-    if is_recent or not load.holds_memories(view):
-        return None
-    if not settings.backup_dir:
-        remedy = "Set TEAMLORE_BACKUP_DIR to schedule them, or run `teamlore backup FILE`."
-    elif not settings.backup_hours:
-        remedy = "Unset TEAMLORE_BACKUP_HOURS to schedule them, or run `teamlore backup FILE`."
-    else:
-        remedy = "A scheduled one is due: if this lasts, see the bulk worker's log."
-    since = f" since {to_datetime(at):%Y-%m-%d}" if at else ""
-    return f"The store has memories, and has had no backup{since}. {remedy}"
-
 
 def _period(settings: Settings) -> int:
     return int(settings.backup_hours * 3600 * SECOND)
 
 
 def _write_backup(backend: Backend, folder: Path, at: int) -> Path:
-    for abandoned in folder.glob(f"{_PREFIX}-*{files.DRAFT_SUFFIX}"):
+    for abandoned in folder.glob(f"{_PREFIX}-*{DRAFT_SUFFIX}"):
         abandoned.unlink()
     file = folder / files.dated_name(_PREFIX, at)
-    files.write_whole(file, _while_there_is_room(folder, copy_server(backend, "(schedule)")))
+    files.write_compressed(file, _while_there_is_room(folder, copy_server(backend, "(schedule)")))
     earlier = sorted(set(folder.glob(f"{_PREFIX}-*{files.SUFFIX}")) - {file}, reverse=True)
     for old in earlier[backend.settings.backups_kept - 1 :]:
         old.unlink()
@@ -207,12 +219,3 @@ def _renew(backend: Backend, holder: str) -> None:
 
 def _expiry() -> int:
     return now() + _LEASE_SECONDS * SECOND
-
-
-def _is_known(error: Exception) -> bool:
-    return isinstance(error, TeamloreError | OSError)
-
-
-def _reason(error: Exception) -> str:
-    """Other libraries' messages may quote a memory, so they go unsaid."""
-    return str(error) if _is_known(error) else f"{type(error).__name__}; see the worker's log."

@@ -22,7 +22,7 @@ _PIECE_BYTES = 256 * 1024
 
 
 def export(backend: Backend, caller: Caller, name: str | None, *, vectors: bool) -> Iterator[bytes]:
-    """Return one namespace or, without a name, all that the caller reads."""
+    """Stream one namespace or, without a name, all that the caller can read."""
     chosen = [caller.namespace(name)] if name else caller.namespaces
     index = backend.models.current.index if vectors else None
     return encoded("export", index, _records(backend, caller, chosen, index))
@@ -31,7 +31,7 @@ def export(backend: Backend, caller: Caller, name: str | None, *, vectors: bool)
 def encoded(
     kind: Literal["export", "backup"], index: VectorIndex | None, records: Iterable[archives.Record]
 ) -> Iterator[bytes]:
-    """Yield a file in pieces. If the records fail, it lacks its closing line."""
+    """Yield an archive in pieces. If reading the records fails, it lacks its closing line."""
     header = archives.Header(
         version=archives.VERSION,
         kind=kind,
@@ -64,11 +64,11 @@ def _records(
         for each in chosen:
             if each.id in places:
                 yield archives.Namespace(id=each.id, name=each.name, former_names=each.former_names)
-        yield from _holdings(view, places, index)
+        yield from _contents(view, places, index)
 
 
 def _places(view: View, caller: Caller, chosen: Sequence[Namespace]) -> Places:
-    """Leave out an empty `global` and empty private spaces, which only hinder a restore."""
+    """Return the spaces to export. An empty `global` or private one would only hinder a restore."""
     places: dict[str, Place] = {}
     for namespace in chosen:
         shared, private = caller.spaces(namespace)
@@ -79,10 +79,10 @@ def _places(view: View, caller: Caller, chosen: Sequence[Namespace]) -> Places:
     return places
 
 
-def _holdings(view: View, places: Places, index: VectorIndex | None) -> Iterator[archives.Record]:
+def _contents(view: View, places: Places, index: VectorIndex | None) -> Iterator[archives.Record]:
     pages = dump.memory_pages(view, places)
     inside = {memory_id for ids in pages for memory_id in ids}
-    # Before the memories: one that is linked meanwhile is then linked twice, rather than never.
+    # Read before the memories, so that one that is linked meanwhile is linked twice, not never.
     unlinked = dump.unlinked(view, places)
     for ids in pages:
         page = dump.memories(view, places, ids)

@@ -1,4 +1,4 @@
-"""Stores restored memories, and builds again what an archive leaves out: chunks, terms, handles."""
+"""Stores restored memories, and rebuilds what an archive leaves out: chunks, terms and aliases."""
 
 import dataclasses
 from collections import defaultdict
@@ -27,8 +27,8 @@ from teamlore_graph.store import aliases, code, episodes, memories
 from teamlore_graph.vectors import Matrix, Vector
 
 
-class Rebuilder:
-    """`prepare` does the slow work, `write` needs the locks."""
+class MemoryBatch:
+    """The memories of one request. `prepare` does the slow work, and `write` needs the locks."""
 
     def __init__(
         self, models: EmbeddingModels, restore: Restore, batch: Sequence[archives.Memory]
@@ -44,34 +44,32 @@ class Rebuilder:
     def prepare(self, view: View, embedded_with: str | None) -> None:
         index = self._model.index
         known = _vectors_in(self._batch, index.dimensions) if embedded_with == index.model else {}
-        embedder = _Remembering(self._model.embedder, known)
+        embedder = _CachedEmbedder(self._model.embedder, known)
         self._embedded = embed(EmbeddingModel(index, lambda: embedder), list(self._drafts.values()))
-        self._embed_what_is_new(view, list(self._episodes.values()))
+        embed_entities(view, self._model.embedder, list(self._episodes.values()), self._vectors)
 
     def write(self, view: View) -> None:
         from teamlore_graph import graphiti  # Slow to import, and the API needs it only here.
 
         if self._models.refresh(view) is not self._model:
             raise Unavailable("The embedding model has just changed. Try again.")
-        records = _fitting(view, [draft.record for draft in self._drafts.values()])
+        records = _without_known_items(view, [draft.record for draft in self._drafts.values()])
         ready = [dataclasses.replace(self._embedded[each.id], record=each) for each in records]
         memories.put(view, self._model.index, ready)
         load.dismissals(view, self._batch)
-        told = [self._episodes[record.id] for record in records]
-        graphiti.write_episodes(view, told, self._embed_what_is_new(view, told), self._vectors)
+        batch = [self._episodes[record.id] for record in records]
+        known = embed_entities(view, self._model.embedder, batch, self._vectors)
+        graphiti.write_episodes(view, batch, known, self._vectors)
         episodes.attach(view, [record.id for record in records])
         by_space: dict[str, list[Draft]] = defaultdict(list)
         for record in records:
             by_space[record.space].append(self._drafts[record.id])
         for space, drafted in by_space.items():
-            _file_under_handles(view, space, drafted)
-
-    def _embed_what_is_new(self, view: View, told: Sequence[Episode]) -> set[str]:
-        return embed_entities(view, self._model.embedder, told, self._vectors)
+            _store_aliases(view, space, drafted)
 
 
-class _Remembering:
-    """An embedder that is spared the passages whose vectors came with the file."""
+class _CachedEmbedder:
+    """An embedder that reuses the vectors that came with the file."""
 
     def __init__(self, embedder: Embedder, known: dict[str, Vector]) -> None:
         self._embedder = embedder
@@ -90,7 +88,7 @@ class _Remembering:
 
 
 def _vectors_in(batch: Sequence[archives.Memory], dimensions: int) -> dict[str, Vector]:
-    """Return those that are unit vectors of the model's width. The others are made anew."""
+    """Return the file's vectors, by their text, if they are unit vectors of the model's width."""
     vectors = {
         passage.text: np.frombuffer(passage.vector, "<f4")
         for memory in batch
@@ -101,7 +99,7 @@ def _vectors_in(batch: Sequence[archives.Memory], dimensions: int) -> dict[str, 
 
 
 def _draft(restore: Restore, memory: archives.Memory) -> Draft:
-    record = mapping.stored(memory, restore.space(memory))
+    record = mapping.memory_to_stored(memory, restore.space(memory))
     if memory.owner in restore.renumbered:
         record.fingerprint = drafts.text_fingerprint(record.space, memory.text or memory.content)
         record.sent_fingerprint = None
@@ -122,20 +120,20 @@ def _entity(entity: archives.Entity) -> Entity:
     return Entity(entity.name, entity.kind)
 
 
-def _fitting(view: View, records: list[Record]) -> list[Record]:
-    """Give way to what is stored: leave out an item that is there."""
-    there = memories.having(view, "identity", (record.identity for record in records))
-    identities = {each.identity for each in there}
-    fitting = []
+def _without_known_items(view: View, records: list[Record]) -> list[Record]:
+    """Leave out each item whose source and ref are stored already, or came earlier."""
+    stored = memories.having(view, "identity", (record.identity for record in records))
+    identities = {each.identity for each in stored}
+    new = []
     for record in records:
         if not (record.identity and record.identity in identities):
             identities.add(record.identity)
-            fitting.append(record)
-    return fitting
+            new.append(record)
+    return new
 
 
-def _file_under_handles(view: View, space: str, drafted: Sequence[Draft]) -> None:
-    """So that `why` finds the memories, and later imports can cite them and be cited."""
+def _store_aliases(view: View, space: str, drafted: Sequence[Draft]) -> None:
+    """Let `why` find the memories, and let later imports cite them and be cited by them."""
     names = {each.record.id: aliases_of(each.record, each.document) for each in drafted}
     aliases.set_names(view, space, {id_: each for id_, each in names.items() if each}, None)
     aliases.set_citations(view, space, {each.record.id: _cited(each) for each in drafted})

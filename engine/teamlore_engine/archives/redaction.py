@@ -20,6 +20,7 @@ _DERIVED_PROSE = frozenset({"evidence", "rejected_options"})
 
 
 def masked(record: archives.Record, line: int, *, urls: bool) -> archives.Record:
+    """Return the record with its credentials masked. `line` is its place in the file."""
     try:
         plain = msgspec.to_builtins(_masked(record, "", urls), builtin_types=(bytes, datetime))
         return msgspec.convert(plain, type(record))
@@ -35,12 +36,10 @@ def _masked(value: Any, field: str, urls: bool) -> Any:
     if isinstance(value, Struct):
         fields = msgspec.structs.asdict(value)
         safe = {name: _masked(each, name, urls) for name, each in fields.items()}
-        if (
-            isinstance(value, archives.Memory)
-            and value.kind != "notes"
-            and value.content == value.ref
-        ):
-            safe["content"] = safe["ref"]  # A file without a summary goes by its path, a key.
+        # A file without a summary has its path as its content, and a path is not prose.
+        is_file = isinstance(value, archives.Memory) and value.kind != "notes"
+        if is_file and fields["content"] == fields["ref"]:
+            safe["content"] = safe["ref"]
         return type(value)(**safe)
     if isinstance(value, list):
         return [_masked(each, field, urls) for each in value]

@@ -1,18 +1,20 @@
-"""Reads what only a backup holds: accounts, logs and jobs. It spans all spaces."""
+"""Reads the store as the records of an archive."""
 
 from collections.abc import Iterator, Mapping, Sequence
 from typing import Any, TypedDict, get_args
 
 import msgspec
 import numpy as np
+from msgspec.structs import asdict
 
 from teamlore_core.models import archives
 from teamlore_core.models.code import CodeFile
-from teamlore_graph.archives.mapping import archived, dates
+from teamlore_core.times import to_datetime
+from teamlore_graph.archives.mapping import memory_to_archive, to_archive
 from teamlore_graph.database import View
 from teamlore_graph.entities import EntityKind
 from teamlore_graph.records import Chunk, record_from
-from teamlore_graph.store import audit, jobs, relations, sources, users
+from teamlore_graph.store import audit, jobs, relations, sources
 from teamlore_graph.store.vector_index import VectorIndex
 
 _PAGE = 500
@@ -22,7 +24,7 @@ _EDITS_PER_PAGE = 100
 
 
 class Place(TypedDict):
-    """What an archive calls a space."""
+    """How an archive names a space."""
 
     namespace: str
     owner: str | None
@@ -39,15 +41,13 @@ def holds_anything(view: View, space: str) -> bool:
 
 def memory_pages(view: View, places: Places) -> list[list[str]]:
     """Return the ids of the memories, oldest first, in groups that are small enough to read."""
-    rows = view.rows(
-        """
+    query = """
         UNWIND $spaces AS space
         MATCH (m:Memory {space: space}) WHERE space IN $readable
         OPTIONAL MATCH (body:Body)-[:BODY_OF]->(m)
         RETURN m.id, size(coalesce(body.text, m.content)) ORDER BY m.recorded_at, m.id
-        """,
-        spaces=list(places),
-    )
+        """
+    rows = view.rows(query, spaces=list(places))
     pages: list[list[str]] = []
     filled = _PAGE_CHARS
     for memory_id, chars in rows:
@@ -60,8 +60,7 @@ def memory_pages(view: View, places: Places) -> list[list[str]]:
 
 
 def memories(view: View, places: Places, ids: Sequence[str]) -> list[archives.Memory]:
-    rows = view.column(
-        """
+    query = """
         UNWIND $ids AS id
         MATCH (m:Memory {id: id}) WHERE m.space IN $spaces AND m.space IN $readable
         OPTIONAL MATCH (m)-[:FROM]->(episode:Episodic)
@@ -69,8 +68,7 @@ def memories(view: View, places: Places, ids: Sequence[str]) -> list[archives.Me
             memory: properties(m),
             body: head([(body:Body)-[:BODY_OF]->(m) | body.text]),
             dismissals: COLLECT {
-                MATCH (d:Dismissal)-[:DISMISSAL_OF]->(m)
-                RETURN d {.kind, .file, .by, .at} ORDER BY d.at
+                MATCH (d:Dismissal)-[:DISMISSAL_OF]->(m) RETURN properties(d) ORDER BY d.at
             },
             entities: COLLECT {
                 MATCH (m)-[:ABOUT]->(e:Entity) RETURN [e.name, labels(e)] ORDER BY e.name
@@ -78,62 +76,52 @@ def memories(view: View, places: Places, ids: Sequence[str]) -> list[archives.Me
             facts: COLLECT {
                 UNWIND episode.entity_edges AS uuid
                 MATCH (a)-[f:RELATES_TO {uuid: uuid}]->(b)
-                RETURN [[a.name, labels(a)], f.name, [b.name, labels(b)], f.fact, f.origin]
+                RETURN [[a.name, labels(a)], [b.name, labels(b)], f {.name, .origin, text: f.fact}]
                 ORDER BY f.fact, f.name, a.name, b.name
             }
         }
-        """,
-        ids=ids,
-        spaces=list(places),
-    )
+        """
+    rows = view.column(query, ids=ids, spaces=list(places))
     return [_memory(row, places) for row in rows]
 
 
 def edits(view: View, places: Places, ids: Sequence[str]) -> Iterator[archives.Edit]:
-    """Yield the memories' earlier versions, but for those that lie in other spaces."""
-    found = view.column(
-        """
+    """Yield the memories' earlier versions, except those that belong to other spaces."""
+    query = """
         UNWIND $ids AS id
         MATCH (e:Edit)-[:EDIT_OF]->(:Memory {id: id})
         WHERE e.space IN $spaces AND e.space IN $readable
         RETURN elementId(e) ORDER BY e.at, id
-        """,
-        ids=ids,
-        spaces=list(places),
-    )
+        """
+    found = view.column(query, ids=ids, spaces=list(places))
     for start in range(0, len(found), _EDITS_PER_PAGE):
-        rows = view.rows(
-            """
+        query = """
             UNWIND $found AS element
             MATCH (e:Edit)-[:EDIT_OF]->(m) WHERE elementId(e) = element
                 AND m.id IN $ids AND e.space IN $spaces
-            RETURN e.space, e {.at, .by, .changed, .content, .title, .ref, .status, memory: m.id}
-            """,
-            found=found[start : start + _EDITS_PER_PAGE],
-            ids=ids,
-            spaces=list(places),
+            RETURN e {.*, memory: m.id}
+            """
+        stored = view.column(
+            query, found=found[start : start + _EDITS_PER_PAGE], ids=ids, spaces=list(places)
         )
-        for space, edit in rows:
-            yield archives.Edit(**places[space], **edit | dates(edit, ["at"]))
+        yield from (to_archive(archives.Edit, each, **places[each["space"]]) for each in stored)
 
 
 def add_passages(view: View, index: VectorIndex, page: Sequence[archives.Memory]) -> None:
     """Give the memories their vectors, except those that have been changed since they were read."""
     by_id = {memory.id: memory for memory in page}
-    rows = view.rows(
-        f"""
+    query = f"""
         UNWIND $ids AS id
         MATCH (c:Chunk)-[:PART_OF]->(m:Memory {{id: id}})
         WHERE m.space IN $readable AND c.{index.property} IS NOT NULL
-        RETURN id, m {{.submitted_at}}, c.context, c.text,
+        RETURN id, m.submitted_at, c.context, c.text,
             vector(c.{index.property}, {index.dimensions}, FLOAT32)
         ORDER BY c.position
-        """,
-        ids=list(by_id),
-    )
-    for memory_id, version, context, text, vector in rows:
+        """
+    rows = view.rows(query, ids=list(by_id))
+    for memory_id, submitted_at, context, text, vector in rows:
         memory = by_id[memory_id]
-        if dates(version, version)["submitted_at"] == memory.submitted_at:
+        if to_datetime(submitted_at) == memory.submitted_at:
             floats = np.frombuffer(vector.raw(), ">f4").astype("<f4")
             passage = Chunk(context, text).searched_text
             memory.passages.append(archives.Passage(text=passage, vector=floats.tobytes()))
@@ -141,94 +129,46 @@ def add_passages(view: View, index: VectorIndex, page: Sequence[archives.Memory]
 
 def links(view: View, ids: Sequence[str]) -> list[archives.Link]:
     """Return the relations that start at the memories, wherever they lead."""
-    rows = view.rows(
-        f"""
+    query = f"""
         UNWIND $ids AS id
         MATCH (a:Memory {{id: id}})-[r:{relations.ANY_TYPE}|DISMISSED]->(b:Memory)
         WHERE a.space IN $readable
-        RETURN type(r) = 'DISMISSED', r.type, id, b.id, r.by,
-            r {{.evidence, .confidence, .origin, .basis, .stated_in, .partial, .confirmed_by}}
+        RETURN type(r) = 'DISMISSED', r {{.*, source: id, target: b.id}}
         ORDER BY id, b.id, r.type, r.basis, r.stated_in
-        """,
-        ids=ids,
-    )
+        """
     return [
-        archives.DismissedRelation(type=type_, source=source, target=target, by=by)
+        to_archive(archives.DismissedRelation, edge)
         if is_dismissed
-        else archives.Relation(type=type_, source=source, target=target, **grounds)
-        for is_dismissed, type_, source, target, by, grounds in rows
+        else to_archive(archives.Relation, edge)
+        for is_dismissed, edge in view.rows(query, ids=ids)
     ]
 
 
 def unlinked(view: View, places: Places) -> list[archives.Unlinked]:
-    rows = view.rows(
-        """
+    """Return the memories that a job has yet to link."""
+    query = """
         MATCH (m:Memory) USING INDEX m:Memory(link_job)
         WHERE m.link_job IS NOT NULL AND m.space IN $spaces AND m.space IN $readable
         RETURN m.id, m.link_job ORDER BY m.recorded_at
-        """,
-        spaces=list(places),
-    )
+        """
+    rows = view.rows(query, spaces=list(places))
     return [archives.Unlinked(memory=memory_id, job_id=job_id) for memory_id, job_id in rows]
 
 
 def bookkeeping(view: View, places: Places) -> Iterator[archives.Record]:
     """Yield the tasks, sources and tombstones."""
-    among = "WHERE n.space IN $spaces AND n.space IN $readable"
-    query = f"MATCH (n:Task) {among} RETURN properties(n) ORDER BY n.key"
-    for task in view.column(query, spaces=list(places)):
+    among = "WHERE n.space IN $spaces AND n.space IN $readable RETURN properties(n)"
+    for task in view.column(f"MATCH (n:Task) {among} ORDER BY n.key", spaces=list(places)):
         yield _task(task, places[task["space"]])
     for source in sources.of_spaces(view, places):
-        yield archives.Source(
-            **places[source.space],
-            kind=source.kind,
-            name=source.name,
-            commit=source.commit,
-            **dates(msgspec.structs.asdict(source), ("committed_at", "manifest_at")),
-            moves=msgspec.json.decode(source.moves),
-        )
-    query = f"MATCH (n:Tombstone) {among} RETURN properties(n) ORDER BY n.fingerprint"
-    for grave in view.column(query, spaces=list(places)):
-        yield archives.Tombstone(
-            **places[grave["space"]], **dates(grave, ["at"]), fingerprint=grave["fingerprint"]
-        )
+        moves = msgspec.json.decode(source.moves)
+        yield to_archive(archives.Source, asdict(source), moves=moves, **places[source.space])
+    query = f"MATCH (n:Tombstone) {among} ORDER BY n.fingerprint"
+    for tombstone in view.column(query, spaces=list(places)):
+        yield to_archive(archives.Tombstone, tombstone, **places[tombstone["space"]])
 
 
-def _memory(row: dict[str, Any], places: Places) -> archives.Memory:
-    record = record_from(row["memory"])
-    is_code = record.kind == "code"
-    return archived(
-        record,
-        **places[record.space],
-        text=None if is_code else row["body"],
-        code=msgspec.json.decode(row["body"], type=CodeFile) if is_code else None,
-        dismissals=[archives.Dismissal(**d | dates(d, ["at"])) for d in row["dismissals"]],
-        entities=[_entity(*entity) for entity in row["entities"]],
-        facts=[
-            archives.Fact(
-                subject=_entity(*subject),
-                name=name,
-                target=_entity(*target),
-                text=text,
-                origin=origin,
-            )
-            for subject, name, target, text, origin in row["facts"]
-        ],
-    )
-
-
-def _entity(name: str, labels: list[str]) -> archives.Entity:
-    kinds: tuple[EntityKind, ...] = get_args(EntityKind)
-    return archives.Entity(name=name, kind=next((k for k in kinds if k in labels), "Name"))
-
-
-def _task(stored: dict[str, Any], place: Place) -> archives.Task:
-    fields = msgspec.json.decode(stored["state"]) | dates(stored, ("planned_at", "closed_at"))
-    fields |= {**place, "failure_keys": stored.get("failure_keys", [])}
-    return msgspec.convert(fields, archives.Task)
-
-
-_PAGE = 500
+# The functions below read what only a backup holds. They span all spaces.
 
 
 def namespaces(view: View) -> list[archives.Namespace]:
@@ -260,48 +200,32 @@ def writes(view: View, namespace_id: str) -> dict[str, int]:
 
 
 def all_users(view: View) -> list[archives.User]:
-    return [
-        archives.User(id=u.id, name=u.name, bot=u.bot, admin=u.admin, disabled=u.disabled)
-        for u in sorted(users.everyone(view), key=lambda user: user.name)
-    ]
+    stored = view.column("MATCH (u:User) RETURN properties(u) ORDER BY u.name")
+    return [to_archive(archives.User, each) for each in stored]
 
 
 def tokens(view: View) -> list[archives.Token]:
-    stored = view.column(
-        """
-        MATCH (t:Token)-[:OF]->(u:User)
-        RETURN t {
-            .id, .hash, .label, .issued_by, .created_by, .created_at, .expires_at, user: u.name
-        }
-        ORDER BY t.created_at
-        """
-    )
-    return [archives.Token(**each | dates(each, ("created_at", "expires_at"))) for each in stored]
+    query = "MATCH (t:Token)-[:OF]->(u:User) RETURN t {.*, user: u.name} ORDER BY t.created_at"
+    return [to_archive(archives.Token, each) for each in view.column(query)]
 
 
 def members(view: View, names: Mapping[str, str]) -> list[archives.Member]:
-    """`names` are those of the namespaces, by their ids."""
-    rows = view.rows(
-        """
+    """Return the grants in some namespaces. `names` maps the namespaces' ids to their names."""
+    query = """
         MATCH (u:User)-[member:MEMBER]->(n:Namespace) WHERE n.id IN $ids
         RETURN n.id, u.name, member.role ORDER BY n.name, u.name
-        """,
-        ids=list(names),
-    )
+        """
+    rows = view.rows(query, ids=list(names))
     return [archives.Member(namespace=names[id_], user=user, role=role) for id_, user, role in rows]
 
 
 def logs(view: View, names: Mapping[str, str]) -> Iterator[archives.Audit]:
     for space in (audit.SERVER, *names):
         for entry in _in_order(view, "Audit", "at", space):
+            reaches = names.get(entry.get("reaches", ""))
             # Nobody can see the entry of a relation that led into a deleted namespace.
-            if "reaches" not in entry or entry["reaches"] in names:
-                yield archives.Audit(
-                    namespace=names.get(space),
-                    reaches=names.get(entry.get("reaches", "")),
-                    **{name: entry[name] for name in ("id", "actor", "action", "subject")},
-                    **dates(entry, ["at"]),
-                )
+            if reaches or "reaches" not in entry:
+                yield to_archive(archives.Audit, entry, namespace=names.get(space), reaches=reaches)
 
 
 def jobs_in(view: View, places: Places) -> Iterator[archives.Job | archives.JobInput]:
@@ -309,43 +233,55 @@ def jobs_in(view: View, places: Places) -> Iterator[archives.Job | archives.JobI
     query = "MATCH (i:JobItem) WHERE i.space IN $spaces RETURN DISTINCT i.job_id"
     with_input = set(view.column(query, spaces=list(places)))
     for space, place in places.items():
-        for stored in _in_order(view, "Job", "created_at", space):
-            report = msgspec.json.decode(stored["report"], type=jobs.Report)
-            alike = ("id", "kind", "source", "side_branch", "error", "request_digest", "saved_id")
-            fields: dict[str, Any] = {name: stored.get(name) for name in alike}
-            yield archives.Job(
-                **place,
-                **fields,
-                **dates(stored, ("created_at", "finished_at")),
-                user=stored["user_name"],
-                state="pending" if stored["state"] == "running" else stored["state"],
-                progress=report.progress,
-                errors=report.errors,
-                warnings=report.warnings,
-            )
-            if stored["id"] in with_input:
-                yield from _input_of(view, places, stored["id"])
+        for job in _in_order(view, "Job", "created_at", space):
+            job |= asdict(msgspec.json.decode(job["report"], type=jobs.Report))
+            state = "pending" if job["state"] == "running" else job["state"]
+            yield to_archive(archives.Job, job, user=job["user_name"], state=state, **place)
+            if job["id"] in with_input:
+                yield from _input_of(view, places, job["id"])
+
+
+def _memory(row: dict[str, Any], places: Places) -> archives.Memory:
+    record = record_from(row["memory"])
+    is_code = record.kind == "code"
+    return memory_to_archive(
+        record,
+        **places[record.space],
+        text=None if is_code else row["body"],
+        code=msgspec.json.decode(row["body"], type=CodeFile) if is_code else None,
+        dismissals=[to_archive(archives.Dismissal, each) for each in row["dismissals"]],
+        entities=[_entity(*entity) for entity in row["entities"]],
+        facts=[
+            archives.Fact(subject=_entity(*subject), target=_entity(*target), **fact)
+            for subject, target, fact in row["facts"]
+        ],
+    )
+
+
+def _entity(name: str, labels: list[str]) -> archives.Entity:
+    kinds: tuple[EntityKind, ...] = get_args(EntityKind)
+    return archives.Entity(name=name, kind=next((k for k in kinds if k in labels), "Name"))
+
+
+def _task(stored: dict[str, Any], place: Place) -> archives.Task:
+    fields = msgspec.json.decode(stored["state"]) | place
+    fields |= {at: to_datetime(stored[at]) for at in ("planned_at", "closed_at") if at in stored}
+    return msgspec.convert(fields | {"failure_keys": stored.get("failure_keys", [])}, archives.Task)
 
 
 def _input_of(view: View, places: Places, job_id: str) -> Iterator[archives.JobInput]:
-    """One request brought it all, so it is small enough to read at once."""
-    stored = view.column(
-        """
+    """A job's input came in one request, so it is small enough to read at once."""
+    query = """
         MATCH (i:JobItem {job_id: $job_id}) WHERE i.position >= 0 AND i.space IN $spaces
-        RETURN i {.space, .payload, .position, .failed, .fingerprint, .session, .author_key}
-        ORDER BY i.position
-        """,
-        job_id=job_id,
-        spaces=list(places),
-    )
-    for item in stored:
-        place, payload = places[item.pop("space")], item.pop("payload")
-        yield archives.JobInput(
-            **place, **item, job_id=job_id, payload=msgspec.json.decode(payload or "null")
-        )
+        RETURN properties(i) ORDER BY i.position
+        """
+    for item in view.column(query, job_id=job_id, spaces=list(places)):
+        payload = msgspec.json.decode(item.get("payload", "null"))
+        yield to_archive(archives.JobInput, item, payload=payload, **places[item["space"]])
 
 
 def _in_order(view: View, label: str, time: str, space: str) -> Iterator[dict[str, Any]]:
+    """Page through a space's nodes of one label, in the order of a time property."""
     after = {time: 0, "id": ""}
     while page := view.column(
         f"""

@@ -1,15 +1,13 @@
-"""Writes the server's own backups."""
+"""The files in the server's backup folder."""
 
 import gzip
-import os
-import tempfile
 from collections.abc import Iterable
 from pathlib import Path
 
+from teamlore_core.atomic import DRAFT_SUFFIX, atomic_open
 from teamlore_core.times import to_datetime
 
 SUFFIX = ".jsonl.gz"
-DRAFT_SUFFIX = ".partial"
 
 
 def dated_name(prefix: str, at: int) -> str:
@@ -22,21 +20,8 @@ def backups_in(folder: Path) -> list[Path]:
     return sorted({*folder.glob(dated), *folder.glob(f"{dated}.*{DRAFT_SUFFIX}")})
 
 
-def write_whole(file: Path, pieces: Iterable[bytes]) -> None:
-    """Compress into a file of mode 0600, which gets its name only once all of it is on disk."""
+def write_compressed(file: Path, pieces: Iterable[bytes]) -> None:
+    """Write a gzip file of mode 0600, which gets its name only once all of it is on disk."""
     file.parent.mkdir(mode=0o700, parents=True, exist_ok=True)
-    descriptor, draft = tempfile.mkstemp(DRAFT_SUFFIX, f"{file.name}.", file.parent)
-    try:
-        with os.fdopen(descriptor, "wb") as stream:
-            with gzip.GzipFile("", "wb", compresslevel=1, fileobj=stream) as compressed:
-                compressed.writelines(pieces)
-            stream.flush()
-            os.fsync(descriptor)
-        Path(draft).replace(file)
-    finally:
-        Path(draft).unlink(missing_ok=True)
-    folder = os.open(file.parent, os.O_RDONLY)
-    try:
-        os.fsync(folder)
-    finally:
-        os.close(folder)
+    with atomic_open(file, durable=True) as stream, gzip.GzipFile("", "wb", 1, stream) as packed:
+        packed.writelines(pieces)

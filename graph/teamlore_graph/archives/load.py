@@ -1,4 +1,4 @@
-"""Writes an archive's records where the store's usual writers would give them new ids or times."""
+"""Stores an archive's records with their own ids and times, and tracks each restore's progress."""
 
 from collections.abc import Iterable, Sequence
 from typing import Any, Literal
@@ -13,30 +13,30 @@ from teamlore_core.models.tasks import Task
 from teamlore_core.names import GLOBAL, name_key
 from teamlore_core.times import SECOND, now
 from teamlore_graph import keys
-from teamlore_graph.archives.mapping import micros
+from teamlore_graph.archives.mapping import to_stored
 from teamlore_graph.database import View
-from teamlore_graph.store import audit, relations, sources, tasks
+from teamlore_graph.store import audit, history, relations, sources, tasks
 from teamlore_graph.store.relations import Edge
 
-_IS_WHOLE = "all(id IN r.namespace_ids WHERE EXISTS { (:Namespace {id: id}) })"
+_IS_INTACT = "all(id IN r.namespace_ids WHERE EXISTS { (:Namespace {id: id}) })"
 _ABANDONED_AFTER = 600 * SECOND
 
 
 class Restore(Struct, kw_only=True):
-    """Committed with each batch, so that no record is taken twice.
+    """The progress of a restore. It is committed with each batch, so no record is taken twice.
 
-    It may write only to the `namespaces` that it has made. They and the `users` are ids, by name.
+    `namespaces` and `users` map the file's names to ids. It may write only to those namespaces.
     """
 
     id: str
     kind: Literal["export", "backup"]
     keep_tokens: bool = False
-    # Until the records of an older format have been brought up to date.
+    # True until records of an older format have been upgraded.
     is_outdated: bool = False
     taken: int = 0
     namespaces: dict[str, str] = {}
     users: dict[str, str] = {}
-    # Users who have another id here than in the file, which voids the hashes of their texts.
+    # Users who have another id here than in the file, so the hashes of their texts differ too.
     renumbered: list[str] = []
 
     def namespace_id(self, name: str) -> str:
@@ -53,12 +53,14 @@ class Restore(Struct, kw_only=True):
         shared = self.namespace_id(record.namespace)
         return keys.private_space(shared, self.user_id(record.owner)) if record.owner else shared
 
+    def properties(self, record: archives.Placed) -> dict[str, Any]:
+        return to_stored(record) | {"space": self.space(record)}
+
 
 def find(view: View, restore_id: str) -> Restore | None:
     """Return the restore, unless a namespace that it made has since been deleted."""
-    stored = view.value(
-        f"MATCH (r:Restore {{id: $id}}) WHERE {_IS_WHOLE} RETURN r.state", id=restore_id
-    )
+    query = f"MATCH (r:Restore {{id: $id}}) WHERE {_IS_INTACT} RETURN r.state"
+    stored = view.value(query, id=restore_id)
     return msgspec.json.decode(stored, type=Restore) if stored else None
 
 
@@ -68,11 +70,12 @@ def locked(view: View, restore_id: str) -> Restore | None:
 
 
 def put(view: View, restore: Restore, *, is_finished: bool = False) -> None:
-    view.run(
-        """
+    query = """
         MERGE (r:Restore {id: $id})
         SET r.state = $state, r.namespace_ids = $namespace_ids, r.busy_until = $busy_until
-        """,
+        """
+    view.run(
+        query,
         id=restore.id,
         busy_until=None if is_finished else now() + _ABANDONED_AFTER,
         state=msgspec.json.encode(restore).decode(),
@@ -81,7 +84,7 @@ def put(view: View, restore: Restore, *, is_finished: bool = False) -> None:
 
 
 def is_under_way(view: View) -> bool:
-    query = f"RETURN EXISTS {{ MATCH (r:Restore) WHERE r.busy_until > $now AND {_IS_WHOLE} }}"
+    query = f"RETURN EXISTS {{ MATCH (r:Restore) WHERE r.busy_until > $now AND {_IS_INTACT} }}"
     return bool(view.value(query, now=now()))
 
 
@@ -96,7 +99,7 @@ def is_new(view: View) -> bool:
 
 
 def has_namespace(view: View, namespace: archives.Namespace) -> bool:
-    """Count one under any of its names, and one that is still being purged."""
+    """Say whether the namespace exists under any of its names, or is still being purged."""
     query = """
         RETURN EXISTS { (name:NamespaceName WHERE name.key IN $keys) }
             OR EXISTS { (:Namespace {id: $id}) } OR EXISTS { (:Space {namespace_id: $id}) }
@@ -112,100 +115,77 @@ def spaces_of(view: View, memory_ids: Iterable[str]) -> dict[str, str]:
 
 
 def start_jobs(view: View, restore: Restore) -> None:
-    """Restored jobs have no due time, so that none runs on half of its namespace."""
-    view.run(
-        """
+    """Make the restored jobs due. Until now they were not, so none ran on half a namespace."""
+    query = """
         MATCH (s:Space) WHERE s.namespace_id IN $ids
         MATCH (j:Job {space: s.key}) WHERE j.created_at IS NOT NULL
             AND j.state = 'pending' AND j.due_at IS NULL
         SET j.due_at = $now
-        """,
-        ids=list(restore.namespaces.values()),
-        now=now(),
-    )
+        """
+    view.run(query, ids=list(restore.namespaces.values()), now=now())
+
+
+# The functions below each store one kind of record.
 
 
 def put_user(view: View, user: archives.User, instead_of: str | None = None) -> None:
-    """Create the user or, keeping their tokens, give these properties to the one with that id."""
-    view.run(
-        "MERGE (u:User {id: $id}) SET u = $user, u.key = $key",
-        id=instead_of or user.id,
-        user=asdict(user),
-        key=name_key(user.name),
-    )
+    """Create the user. With `instead_of`, replace the user with that id and keep their tokens."""
+    query = "MERGE (u:User {id: $id}) SET u = $user, u.key = $key"
+    view.run(query, id=instead_of or user.id, user=asdict(user), key=name_key(user.name))
 
 
 def create_namespace(view: View, namespace_id: str) -> None:
-    view.run(
-        """
+    query = """
         MERGE (:Namespace {id: $id})
         MERGE (s:Space {key: $id}) ON CREATE SET s.namespace_id = $id, s.writes = 0
-        """,
-        id=namespace_id,
-    )
+        """
+    view.run(query, id=namespace_id)
 
 
 def tokens(view: View, restore: Restore, records: Sequence[archives.Token]) -> None:
-    view.run(
-        """
+    """Tokens come back only on request, since some may have been revoked after the backup."""
+    if not restore.keep_tokens:
+        return
+    tokens = [to_stored(each) | {"user": restore.user_id(each.user)} for each in records]
+    query = """
         UNWIND $tokens AS token
         MATCH (u:User {id: token.user})
         WHERE NOT EXISTS { (:Token {id: token.id}) } AND NOT EXISTS { (:Token {hash: token.hash}) }
         CREATE (t:Token)-[:OF]->(u) SET t = token REMOVE t.user
-        """,
-        tokens=[
-            _stored(each, "created_at", "expires_at") | {"user": restore.user_id(each.user)}
-            for each in records
-        ],
-    )
+        """
+    view.run(query, tokens=tokens)
 
 
 def members(view: View, restore: Restore, records: Sequence[archives.Member]) -> None:
-    view.run(
-        """
+    grants = [[restore.user_id(m.user), restore.namespace_id(m.namespace), m.role] for m in records]
+    query = """
         UNWIND $members AS member
         MATCH (u:User {id: member[0]}), (n:Namespace {id: member[1]})
         MERGE (u)-[granted:MEMBER]->(n) SET granted.role = member[2]
-        """,
-        members=[
-            [restore.user_id(each.user), restore.namespace_id(each.namespace), each.role]
-            for each in records
-        ],
-    )
+        """
+    view.run(query, members=grants)
 
 
 def log_entries(view: View, restore: Restore, records: Sequence[archives.Audit]) -> None:
-    entries = [
-        _stored(each, "at")
-        | {
-            "space": restore.namespace_id(each.namespace) if each.namespace else audit.SERVER,
-            "reaches": each.reaches and restore.namespace_id(each.reaches),
-        }
-        for each in records
-    ]
+    entries = []
+    for record in records:
+        space = restore.namespace_id(record.namespace) if record.namespace else audit.SERVER
+        reaches = record.reaches and restore.namespace_id(record.reaches)
+        entries.append(to_stored(record) | {"space": space, "reaches": reaches})
     view.run("UNWIND $entries AS entry CREATE (a:Audit) SET a = entry", entries=entries)
 
 
 def dismissals(view: View, memories: Sequence[archives.Memory]) -> None:
-    view.run(
-        """
+    query = """
         UNWIND $dismissals AS dismissal
         MATCH (m:Memory {id: dismissal[0]}) WHERE m.space IN $readable
         CREATE (d:Dismissal)-[:DISMISSAL_OF]->(m) SET d = dismissal[1], d.space = m.space
-        """,
-        dismissals=[[m.id, _stored(each, "at")] for m in memories for each in m.dismissals],
-    )
+        """
+    view.run(query, dismissals=[[m.id, to_stored(each)] for m in memories for each in m.dismissals])
 
 
 def edits(view: View, restore: Restore, records: Sequence[archives.Edit]) -> None:
-    view.run(
-        """
-        UNWIND $edits AS edit
-        MATCH (m:Memory {id: edit.memory}) WHERE m.space IN $readable
-        CREATE (e:Edit)-[:EDIT_OF]->(m) SET e = edit REMOVE e.memory
-        """,
-        edits=[_stored(each, "at") | {"space": restore.space(each)} for each in records],
-    )
+    history.add_edits(view, [restore.properties(each) for each in records])
 
 
 def edges(view: View, restore: Restore, records: Sequence[archives.Relation]) -> None:
@@ -213,60 +193,41 @@ def edges(view: View, restore: Restore, records: Sequence[archives.Relation]) ->
 
 
 def dismissed(view: View, restore: Restore, records: Sequence[archives.DismissedRelation]) -> None:
-    view.run(
-        """
+    query = """
         UNWIND $dismissed AS edge
         MATCH (a:Memory {id: edge.source}), (b:Memory {id: edge.target})
         WHERE a.space IN $readable AND b.space IN $readable
         MERGE (a)-[d:DISMISSED {type: edge.type}]->(b) SET d.by = edge.by
-        """,
-        dismissed=[asdict(each) for each in records],
-    )
+        """
+    view.run(query, dismissed=[asdict(each) for each in records])
 
 
 def task_states(view: View, restore: Restore, records: Sequence[archives.Task]) -> None:
+    query = "MATCH (t:Task {space: $space, state: $state}) SET t += $more"
     for record in records:
         space, task = restore.space(record), msgspec.convert(record, Task, from_attributes=True)
         tasks.put(view, space, task)
-        view.run(
-            "MATCH (t:Task {space: $space, state: $state}) SET t += $more",
-            space=space,
-            state=msgspec.json.encode(task).decode(),
-            more=micros(record, ("planned_at", "closed_at"))
-            | {"failure_keys": record.failure_keys},
-        )
+        more = {key: to_stored(record)[key] for key in ("planned_at", "closed_at", "failure_keys")}
+        view.run(query, space=space, state=msgspec.json.encode(task).decode(), more=more)
 
 
 def source_states(view: View, restore: Restore, records: Sequence[archives.Source]) -> None:
     for record in records:
-        source = sources.SourceRecord(
-            space=restore.space(record),
-            kind=record.kind,
-            name=record.name,
-            commit=record.commit,
-            **micros(record, ("committed_at", "manifest_at")),
-            moves=msgspec.json.encode(record.moves).decode(),
-        )
-        sources.put(view, source)
+        source = restore.properties(record) | {"moves": msgspec.json.encode(record.moves).decode()}
+        sources.put(view, sources.SourceRecord(**source))
 
 
 def tombstones(view: View, restore: Restore, records: Sequence[archives.Tombstone]) -> None:
-    view.run(
+    query = """
+        UNWIND $tombstones AS tombstone
+        MERGE (t:Tombstone {fingerprint: tombstone.fingerprint}) ON CREATE SET t += tombstone
         """
-        UNWIND $graves AS grave
-        MERGE (t:Tombstone {fingerprint: grave[0]})
-        ON CREATE SET t.space = grave[1], t.at = grave[2]
-        """,
-        graves=[
-            [each.fingerprint, restore.space(each), micros(each, ["at"])["at"]]
-            for each in records
-            if each.owner not in restore.renumbered
-        ],
-    )
+    usable = [each for each in records if each.owner not in restore.renumbered]
+    view.run(query, tombstones=[restore.properties(each) for each in usable])
 
 
 def job_input(view: View, restore: Restore, records: Sequence[archives.JobInput]) -> None:
-    """An item's offset is the size of its job's input up to and with it."""
+    """Store waiting items. An item's offset is the size of its job's input up to its own end."""
     query = """
         MATCH (i:JobItem {job_id: $job_id}) WHERE i.position >= 0
         RETURN coalesce(max(i.offset), 0)
@@ -276,11 +237,6 @@ def job_input(view: View, restore: Restore, records: Sequence[archives.JobInput]
     for record in records:
         payload = None if record.payload is None else msgspec.json.encode(record.payload).decode()
         sizes[record.job_id] += len(payload or "")
-        placed = {"space": restore.space(record), "offset": sizes[record.job_id]}
-        items.append(_stored(record) | placed | {"payload": payload})
+        offset = sizes[record.job_id]
+        items.append(restore.properties(record) | {"payload": payload, "offset": offset})
     view.run("UNWIND $items AS item CREATE (i:JobItem) SET i = item", items=items)
-
-
-def _stored(part: archives.Part, *times: str) -> dict[str, Any]:
-    fields = asdict(part) | micros(part, times)
-    return {name: value for name, value in fields.items() if name not in ("namespace", "owner")}

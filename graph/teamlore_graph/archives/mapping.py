@@ -1,8 +1,13 @@
-"""Between an archive's memory and the store's. When the store changes, this is what follows."""
+"""Converts between an archive's records and stored properties.
 
-from collections.abc import Iterable, Mapping
+Most fields have the same name in both. Times are dates in an archive and microseconds in the store.
+An archive's format is fixed, so when the store changes, the difference is made up here.
+"""
+
+from collections.abc import Mapping
 from datetime import datetime
-from typing import Any
+from functools import cache
+from typing import Any, TypeVar
 
 import msgspec
 
@@ -10,43 +15,42 @@ from teamlore_core.models import archives
 from teamlore_core.times import to_datetime, to_micros
 from teamlore_graph.records import OPEN_ENDED, Record
 
-_ALIKE = """id kind title content tags own_tags recognised_as captured in_review confidence
-    rejected_options scope lifetime task session worktree status stated_status successor_id
-    from_side_branch files own_files touched symbols stale author saved_by source thread ref
-    sequence dated repeats job_id created_by_job digest fingerprint sent_fingerprint
-    saved_singly authors status_as_written overridden reader_version imported_content""".split()  # noqa: SIM905
-_TIMES = """valid_from retired_at recorded_at updated_at submitted_at ended_at
-    repeated_at""".split()  # noqa: SIM905
+_Part = TypeVar("_Part", bound=archives.Part)
 
 
-def archived(record: Record, **more: Any) -> archives.Memory:
-    stored = msgspec.structs.asdict(record)
-    return archives.Memory(
-        **{name: stored[name] for name in _ALIKE},
-        **dates(stored, _TIMES),
-        valid_to=None if record.valid_to == OPEN_ENDED else to_datetime(record.valid_to),
-        baselines=msgspec.json.decode(record.baselines or "{}"),
-        **more,
-    )
+def to_archive(shape: type[_Part], stored: Mapping[str, Any], /, **given: Any) -> _Part:
+    """Build a record from the `given` fields, and the stored properties that match its others."""
+    fields = {
+        name: to_datetime(stored[name]) if name in _time_fields(shape) else stored[name]
+        for name in shape.__struct_fields__
+        if stored.get(name) is not None and name not in given
+    }
+    return shape(**fields, **given)
 
 
-def stored(memory: archives.Memory, space: str) -> Record:
-    return Record(
-        **{name: getattr(memory, name) for name in _ALIKE},
-        **micros(memory, _TIMES),
-        space=space,
-        valid_to=to_micros(memory.valid_to) if memory.valid_to else OPEN_ENDED,
-        baselines=msgspec.json.encode(memory.baselines).decode() if memory.baselines else None,
-    )
+def to_stored(part: archives.Part) -> dict[str, Any]:
+    """Return a record's fields as properties, except the two that say which space it is in."""
+    return {
+        name: to_micros(value) if isinstance(value, datetime) else value
+        for name, value in msgspec.structs.asdict(part).items()
+        if name not in ("namespace", "owner")
+    }
 
 
-def dates(properties: Mapping[str, Any], names: Iterable[str]) -> dict[str, Any]:
-    """Return those stored times as an archive has them."""
-    times = {name: properties.get(name) for name in names}
-    return {name: None if at is None else to_datetime(at) for name, at in times.items()}
+def memory_to_archive(record: Record, **given: Any) -> archives.Memory:
+    valid_to = None if record.valid_to == OPEN_ENDED else to_datetime(record.valid_to)
+    given |= {"valid_to": valid_to, "baselines": msgspec.json.decode(record.baselines or "{}")}
+    return to_archive(archives.Memory, msgspec.structs.asdict(record), **given)
 
 
-def micros(part: archives.Part, names: Iterable[str]) -> dict[str, Any]:
-    """Return those times of an archive as the store has them."""
-    times: dict[str, datetime | None] = {name: getattr(part, name) for name in names}
-    return {name: at and to_micros(at) for name, at in times.items()}
+def memory_to_stored(memory: archives.Memory, space: str) -> Record:
+    valid_to = to_micros(memory.valid_to) if memory.valid_to else OPEN_ENDED
+    baselines = msgspec.json.encode(memory.baselines).decode() if memory.baselines else None
+    converted = {"space": space, "valid_to": valid_to, "baselines": baselines}
+    return msgspec.convert(to_stored(memory) | converted, Record)
+
+
+@cache
+def _time_fields(shape: type[archives.Part]) -> set[str]:
+    times = (archives.Time, archives.Time | None)
+    return {field.name for field in msgspec.structs.fields(shape) if field.type in times}

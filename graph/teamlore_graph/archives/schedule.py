@@ -1,4 +1,4 @@
-"""The store's record of its backups, by which any number of workers take one between them."""
+"""The state of scheduled backups, through which all workers agree on who takes the next."""
 
 from typing import NamedTuple
 
@@ -19,6 +19,7 @@ def latest(view: View) -> Latest:
 
 
 def note_copy(view: View) -> None:
+    """Record that a backup, scheduled or not, has been read to its end."""
     view.run("MATCH (s:Store {singleton: true}) SET s.copied_at = $now", now=now())
 
 
@@ -31,34 +32,26 @@ def copied_at(view: View) -> int | None:
 
 def reset(view: View) -> None:
     """Record that there is no backup, which makes one due."""
-    view.run(
-        """
+    query = """
         MATCH (s:Store {singleton: true})
         REMOVE s.copied_at, s.backup_began_at, s.backup_finished_at, s.backup_held_until
         """
-    )
+    view.run(query)
 
 
 def claim(view: View, holder: str, period: int, until: int) -> bool:
-    """Take the turn if a period has passed since the last backup began, and nobody has it."""
+    """Take the lease on the next backup, if one is due and no other worker holds it."""
     is_due = """coalesce(s.backup_began_at, 0) <= $now - $period
         AND coalesce(s.backup_held_until, 0) < $now"""
-    # Asked twice: first without the lock, which every writer needs, and then with it.
-    return bool(
-        view.value(
-            f"""
-            MATCH (s:Store {{singleton: true}}) WHERE {is_due}
-            SET s.singleton = true
-            WITH s WHERE {is_due}
-            SET s.backup_holder = $holder, s.backup_held_until = $until
-            RETURN true
-            """,
-            holder=holder,
-            now=now(),
-            period=period,
-            until=until,
-        )
-    )
+    # Checked first without the store's lock, which every writer needs, and then again with it.
+    query = f"""
+        MATCH (s:Store {{singleton: true}}) WHERE {is_due}
+        SET s.singleton = true
+        WITH s WHERE {is_due}
+        SET s.backup_holder = $holder, s.backup_held_until = $until
+        RETURN true
+        """
+    return bool(view.value(query, holder=holder, now=now(), period=period, until=until))
 
 
 def renew(view: View, holder: str, until: int) -> None:

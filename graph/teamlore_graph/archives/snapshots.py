@@ -28,14 +28,14 @@ from teamlore_graph.database import Database, View
 ROLL_BACK = f"roll-back{files.SUFFIX}"
 
 _BATCH = 200
-# Processes that start together share one snapshot, and so does a start that fails again and again.
+# A snapshot this recent is reused: by processes that start together, and by repeated failed starts.
 _FRESH = 3600 * SECOND
 
 _log = logging.getLogger(__name__)
 
 
 class _Line(Struct, tag_field="record", tag=lambda name: name.removeprefix("_").lower()):
-    pass
+    """A line of a snapshot. The last one is `_Complete`."""
 
 
 class _Node(_Line):
@@ -67,14 +67,11 @@ def take_before_migrating(database: Database, folder: Path | None, version: int)
     file = folder / files.dated_name(f"before-migration-schema{version}", now())
     with database.writing(Access.nothing()) as view:
         # The lock keeps other processes from migrating under the copy.
-        is_wanted = view.value(
-            """
+        query = """
             MATCH (s:Store) SET s.schema_version = s.schema_version
             WITH s RETURN s.schema_version = $version AND coalesce(s.snapshot_at, 0) < $stale
-            """,
-            version=version,
-            stale=now() - _FRESH,
-        )
+            """
+        is_wanted = view.value(query, version=version, stale=now() - _FRESH)
         if not is_wanted:
             return
         try:
@@ -93,13 +90,13 @@ def roll_back_if_asked(view: View, folder: Path) -> None:
     """Fill an empty store from the snapshot that an operator has put in place."""
     file = folder / ROLL_BACK
     if not os.access(file, os.F_OK):
-        if _is_under_way(view):
+        if _is_loading(view):
             raise Misconfigured(f"The store is half loaded. Put {file} back, and start again.")
         return
     with FileLock(folder / "roll-back.lock"):
         if not file.exists():  # Another process has loaded it.
             return
-        if view.value("RETURN EXISTS { () }") and not _is_under_way(view):
+        if view.value("RETURN EXISTS { () }") and not _is_loading(view):
             raise Misconfigured(
                 f"{file} is loaded only into an empty store, and this one was not touched. "
                 "Move the store aside, or remove the file."
@@ -110,13 +107,21 @@ def roll_back_if_asked(view: View, folder: Path) -> None:
 
 
 def write(view: View, file: Path) -> None:
-    files.write_whole(file, map(_encoded, _lines(view)))
+    files.write_compressed(file, map(_encoded, _lines(view)))
 
 
 def load(view: View, file: Path) -> None:
     """Replace all that the store holds."""
-    _require_whole(file)
-    _load(view, file)
+    _require_complete(file)
+    # This index finds nodes by their old ids. While it exists, it marks the load as unfinished.
+    view.run("CREATE INDEX rolling_back IF NOT EXISTS FOR (n:RollingBack) ON n.rolling_back")
+    _empty(view)
+    for _, lines in groupby(_read(file), type):
+        while batch := list(islice(lines, _BATCH)):
+            _create(view, batch)
+    view.run(
+        "MATCH (n:RollingBack) CALL (n) { REMOVE n:RollingBack, n.rolling_back } IN TRANSACTIONS"
+    )
     view.run("DROP INDEX rolling_back")
 
 
@@ -157,7 +162,7 @@ def _encoded(line: _Line) -> bytes:
 
 
 def _as_json(value: object) -> object:
-    """A property is never a map, so a map can stand for what JSON lacks."""
+    """Encode a date as a map, which is unambiguous because no property is ever a map."""
     if isinstance(value, neo4j.time.DateTime):
         return {"datetime": value.to_native().isoformat()}
     raise Misconfigured(f"A {type(value).__name__} in the store cannot be backed up.")
@@ -169,7 +174,7 @@ def _read(file: Path) -> Iterator[_Line]:
         yield from map(decoder.decode, stream)
 
 
-def _require_whole(file: Path) -> None:
+def _require_complete(file: Path) -> None:
     try:
         fault = "" if sum(line == _Complete() for line in _read(file)) else "It is cut off."
     except (OSError, EOFError, zlib.error, msgspec.DecodeError) as error:
@@ -178,13 +183,11 @@ def _require_whole(file: Path) -> None:
         raise Misconfigured(f"{file} is not a whole `before-migration` backup. {fault}")
 
 
-def _is_under_way(view: View) -> bool:
+def _is_loading(view: View) -> bool:
     return "rolling_back" in view.column("SHOW INDEXES YIELD name")
 
 
-def _load(view: View, file: Path) -> None:
-    """The index finds nodes by their old ids and, while it exists, says that this is unfinished."""
-    view.run("CREATE INDEX rolling_back IF NOT EXISTS FOR (n:RollingBack) ON n.rolling_back")
+def _empty(view: View) -> None:
     view.run("MATCH (n) CALL (n) { DETACH DELETE n } IN TRANSACTIONS")
     for name in view.column("SHOW CONSTRAINTS YIELD name"):
         view.run("DROP CONSTRAINT $name", name=name)
@@ -192,15 +195,6 @@ def _load(view: View, file: Path) -> None:
     for name in view.column(f"{others} RETURN name"):
         view.run("DROP INDEX $name", name=name)
     view.run("CALL db.awaitIndexes(3600)")
-    for _, lines in groupby(_read(file), type):
-        while batch := list(islice(lines, _BATCH)):
-            _create(view, batch)
-    view.run(
-        """
-        MATCH (n:RollingBack)
-        CALL (n) { REMOVE n:RollingBack, n.rolling_back } IN TRANSACTIONS
-        """
-    )
 
 
 def _create(view: View, batch: list[_Line]) -> None:
