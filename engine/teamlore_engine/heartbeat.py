@@ -7,6 +7,7 @@ from contextlib import contextmanager
 
 @contextmanager
 def repeating(beat: Callable[[], None], seconds: float) -> Iterator[None]:
+    """Call `beat` every so many seconds until the block ends."""
     done = threading.Event()
 
     def repeat() -> None:

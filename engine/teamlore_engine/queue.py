@@ -1,4 +1,8 @@
-"""The Celery queues. A message is only a job's id, so Redis can be wiped without loss."""
+"""All that goes through Redis: the Celery queues, and the workers' signs of life.
+
+A message is only a job's id, so Redis can be wiped without loss. Other applications and other
+stores may share it, so every key has a prefix.
+"""
 
 import logging
 import os
@@ -6,7 +10,7 @@ import secrets
 import ssl
 import threading
 import time
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from contextlib import closing, suppress
 from functools import cache
 from queue import Full, Queue
@@ -26,6 +30,8 @@ RUN_JOB = "teamlore.run_job"
 
 _MOST_UNSENT = 10_000
 _RETRY_SECONDS = 0.5
+_BEAT_SECONDS = 2
+_SILENT_SECONDS = 30
 
 _log = logging.getLogger(__name__)
 
@@ -68,7 +74,7 @@ class JobQueue:
             return False
 
     def notify(self, job_id: str, queue: str) -> None:
-        """Tell the workers of a job, without waiting for Redis. The sweeper resends any loss."""
+        """Tell the workers of a job, without waiting for Redis. A worker resends what is lost."""
         with suppress(Full):
             self._unsent.put_nowait((job_id, queue))
 
@@ -79,26 +85,20 @@ class JobQueue:
                 time.sleep(_RETRY_SECONDS)
             try:
                 self.celery.send_task(RUN_JOB, [job_id], queue=queue)
-            except Exception as error:  # Of many kinds, and none may end this thread.
-                _log.warning("Job %s waits for the sweeper: %r", job_id, error)
-
-
-_BEAT_SECONDS = 2
-
-
-_SILENT_SECONDS = 30
+            except Exception as error:  # No error may end this thread.
+                _log.warning("Job %s was not sent, and will be sent again: %r", job_id, error)
 
 
 def announce_worker(settings: Settings, queues: Sequence[str]) -> None:
-    """Go on announcing this process until it ends."""
+    """Keep saying that this worker is alive, so that a queue without one is noticed."""
     worker = secrets.token_hex(8)
 
     def beat() -> None:
         while True:
-            # A wrong setting, or a Neo4j that has not started, is the backend's to report.
+            # `open_backend` reports a wrong setting, or a Neo4j that has not started.
             with suppress(RedisError, TeamloreError), open_redis(settings) as redis:
                 seconds = _clock(redis)
-                for key in (_key(settings, queue) for queue in queues):
+                for key in (_workers_key(settings, queue) for queue in queues):
                     redis.zadd(key, {worker: seconds})
                     redis.zremrangebyscore(key, 0, seconds - _SILENT_SECONDS)
             time.sleep(_BEAT_SECONDS)
@@ -111,21 +111,10 @@ def count_workers(settings: Settings, queues: Sequence[str]) -> dict[str, int] |
     try:
         with open_redis(settings) as redis:
             since = _clock(redis) - _SILENT_SECONDS
-            return {
-                queue: cast(int, redis.zcount(_key(settings, queue), since, "+inf"))
-                for queue in queues
-            }
+            counts = (redis.zcount(_workers_key(settings, each), since, "+inf") for each in queues)
+            return dict(zip(queues, cast(Iterator[int], counts), strict=True))
     except RedisError:
         return None
-
-
-def _clock(redis: Redis) -> int:
-    """Redis's, as the machines' own may differ."""
-    return redis.time()[0]
-
-
-def _key(settings: Settings, queue: str) -> str:
-    return f"{key_prefix(settings)}workers:{queue}"
 
 
 def open_redis(settings: Settings) -> Redis:
@@ -146,3 +135,12 @@ def key_prefix(settings: Settings) -> str:
     """Return what all of this store's keys start with. The first call asks Neo4j."""
     with closing(Database(settings)) as database, database.view(Access.nothing()) as view:
         return f"teamlore:{store_id(view)[:16].lower()}:"
+
+
+def _clock(redis: Redis) -> int:
+    """Return Redis's time, as the machines' own clocks may differ."""
+    return redis.time()[0]
+
+
+def _workers_key(settings: Settings, queue: str) -> str:
+    return f"{key_prefix(settings)}workers:{queue}"

@@ -16,7 +16,7 @@ from teamlore_core.models.archives import VERSION
 from teamlore_engine.archives import backups
 from teamlore_engine.backend import open_backend
 from teamlore_graph.access import Access
-from teamlore_graph.archives import dump, snapshots
+from teamlore_graph.archives import dump, schedule, snapshots
 from teamlore_graph.schema import MIGRATIONS, migrate
 from tests.archiving import (
     FIXTURES,
@@ -223,7 +223,7 @@ def test_workers_take_one_backup_a_period_between_them_and_keep_the_latest(site,
         with ThreadPoolExecutor() as pool:
             list(pool.map(backups.take_if_due, [backend] * 4))
         with backend.database.view(Access.nothing()) as view:
-            return backups.latest(view)
+            return schedule.latest(view)
 
     old = [f"scheduled-2020010{day}T000000Z.jsonl.gz" for day in (1, 2)]
     for name in (*old, f"{old[0]}.x.partial", "notes.txt"):

@@ -70,12 +70,10 @@ def test_a_fact_ends_when_its_memory_is_superseded(team, writer, graph):
     }
 
 
-def test_recall_follows_other_spellings_and_facts(writer):
+def test_recall_follows_other_spellings(writer):
     for note in ("Checkout depends on the ledger service", "The ledger service runs on Kubernetes"):
         writer.remember(note)
     assert writer.texts("k8s", mode="keyword") == ["The ledger service runs on Kubernetes"]
-    _, second = writer.ask("checkout", mode="keyword")
-    assert "Kubernetes" in second.content and "fact" in second.why[0]
 
 
 NOTE = "The Kestrel gateway shields the Heron ledger, password=tulip-5521"

@@ -88,7 +88,7 @@ def test_old_jobs_are_pruned_unless_a_retry_has_work_left(
         age=int((backend.settings.job_history_days + 1) * DAY),
     )
 
-    prune_history(backend, threading.Event())
+    list(prune_history(backend))
     kept = {job.id for job in writer.jobs(writer.namespace).items}
     assert kept == {recent, with_input, unlinked, waiting}
     assert len(writer.listed()) == 3

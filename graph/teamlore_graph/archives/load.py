@@ -214,7 +214,7 @@ def task_states(view: View, restore: Restore, records: Sequence[archives.Task]) 
 def source_states(view: View, restore: Restore, records: Sequence[archives.Source]) -> None:
     for record in records:
         source = restore.properties(record) | {"moves": msgspec.json.encode(record.moves).decode()}
-        sources.put(view, sources.SourceRecord(**source))
+        sources.put(view, msgspec.convert(source, sources.SourceRecord))
 
 
 def tombstones(view: View, restore: Restore, records: Sequence[archives.Tombstone]) -> None:

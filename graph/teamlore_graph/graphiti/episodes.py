@@ -43,7 +43,7 @@ def write_episodes(
         nodes.append(episode_node(episode, list(stated)))
         for entity in episode.all_entities:
             uuid = entity.uuid(record.space)
-            ends = {"source_node_uuid": record.id, "target_node_uuid": uuid}
+            ends: dict[str, Any] = {"source_node_uuid": record.id, "target_node_uuid": uuid}
             mentions.append(EpisodicEdge(uuid=derived_key(record.id, uuid), **ends, **common))
             if uuid not in known_entities:
                 # No summary: one would outlive the memories that it was drawn from.

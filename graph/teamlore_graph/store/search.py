@@ -19,6 +19,7 @@ from teamlore_graph.vectors import Vector
 SEARCH_BREADTH = 350
 _WIDENING = 8
 _LINKS_PER_MEMORY = 12
+# How many typed relations a hit lists, and how many of the type RELATED_TO.
 _RELATIONS_SHOWN = (8, 3)
 
 
@@ -55,21 +56,35 @@ class MemoryNode(NamedTuple):
     turns: Sequence[tuple[int, str]] = ()
 
 
+@dataclass(frozen=True)
+class RecallHit:
+    """A recalled memory. `passage`, `terms` and `cosine` are those of the chunk that matched."""
+
+    record: Record
+    passage: str | None
+    terms: str
+    cosine: float | None
+    relations: list[Relation]
+    rests_on_superseded: list[MemoryRef]
+    disputed_by: list[MemoryRef]
+
+
 def nearest(
     view: View, index: VectorIndex, selection: Selection, vector: Vector, wanted: int
 ) -> list[ChunkMatch]:
     """Return the closest chunks, widening the search while tag or file filters leave too few."""
     breadth = max(wanted, SEARCH_BREADTH)
     while True:
-        ((seen, hits),) = view.rows(
-            f"""
+        query = f"""
             MATCH (c:Chunk)
             SEARCH c IN (VECTOR INDEX {index.name} FOR $vector
                 WHERE {selection.on_chunk("c")} LIMIT $breadth) SCORE AS score
             WITH count(*) AS seen,
                 collect(CASE WHEN {_passes(selection)} THEN [c, score] END) AS hits
             RETURN seen, [h IN hits[..$wanted] | [h[0].memory_id, h[0].position, 2 * h[1] - 1]]
-            """,
+            """
+        ((seen, hits),) = view.rows(
+            query,
             vector=packed(vector),
             breadth=breadth,
             wanted=wanted,
@@ -88,15 +103,16 @@ def by_words(
         return []
     # Hits come best first. With filters that the index lacks, it is read until enough pass.
     options = "{limit: $wanted}" if selection.is_unfiltered else "{}"
-    hits = view.value(
-        f"""
+    query = f"""
         RETURN COLLECT {{
             CALL db.index.fulltext.queryNodes('chunk_terms', $lucene, {options})
             YIELD node AS c, score WHERE {selection.on_chunk("c")} AND {_passes(selection)}
             RETURN [c.memory_id, c.position, score,
                 CASE WHEN toLower(c.text) CONTAINS $phrase THEN c.text END] LIMIT $wanted
         }}
-        """,
+        """
+    hits = view.value(
+        query,
         lucene=lucene_query(selection.audiences, terms),
         phrase=phrase,
         wanted=wanted,
@@ -113,8 +129,7 @@ def neighbourhood(
     view: View, selection: Selection, ids: Sequence[str], seeds: int
 ) -> dict[str, MemoryNode]:
     """Return the memories, their successors, and the neighbours of the first `seeds` of them."""
-    ((around, described),) = view.rows(
-        f"""
+    query = f"""
         WITH COLLECT {{
             UNWIND $ids[..$seeds] AS id
             MATCH (seed:Memory {{id: id}})
@@ -139,11 +154,8 @@ def neighbourhood(
             RETURN [m.id, m.space, m.status, m.successor_id, m.valid_from, m.confidence,
                 m.author_key, m.label, m.stale IS NOT NULL]
         }}
-        """,
-        ids=ids,
-        seeds=seeds,
-        **selection.parameters_in(view),
-    )
+        """
+    ((around, described),) = view.rows(query, ids=ids, seeds=seeds, **selection.parameters_in(view))
     nodes = {each[0]: MemoryNode(*each) for each in described}
     for seed, links, turns in around:
         if seed in nodes:
@@ -152,25 +164,6 @@ def neighbourhood(
                 turns=[turn for turn in turns if turn[1] in nodes],
             )
     return nodes
-
-
-def _passes(selection: Selection) -> str:
-    if selection.fits_index:
-        return "true"
-    return f"EXISTS {{ (c)-[:PART_OF]->(m) WHERE {selection.on_memory('m')} }}"
-
-
-@dataclass(frozen=True)
-class RecallHit:
-    """A recalled memory. `passage`, `terms` and `cosine` are those of the chunk that matched."""
-
-    record: Record
-    passage: str | None
-    terms: str
-    cosine: float | None
-    relations: list[Relation]
-    rests_on_superseded: list[MemoryRef]
-    disputed_by: list[MemoryRef]
 
 
 def load_hits(
@@ -182,8 +175,7 @@ def load_hits(
     at: int,
 ) -> dict[str, RecallHit]:
     """Load the chosen (memory id, chunk position) pairs with their passages and relations."""
-    rows = view.value(
-        f"""
+    query = f"""
         UNWIND $chosen AS chosen
         MATCH (c:Chunk {{position: chosen[1]}})-[:PART_OF]->(m:Memory {{id: chosen[0]}})
         WHERE m.audience IN $visible
@@ -193,7 +185,9 @@ def load_hits(
             CASE WHEN EXISTS {{ (m)-[:DEPENDS_ON]->() }}
                 THEN {history.superseded_dependencies_cypher("m")} ELSE [] END,
             {inbox.disputing("m")}])
-        """,
+        """
+    rows = view.value(
+        query,
         chosen=chosen,
         vector=None if vector is None else packed(vector),
         visible=visible,
@@ -204,17 +198,15 @@ def load_hits(
 
 def passages(view: View, chosen: Sequence[tuple[str, int]]) -> dict[str, str]:
     """Return each chosen chunk with its date, and its headings or the turn before it."""
-    rows = view.rows(
-        """
+    query = """
         UNWIND $chosen AS chosen
         MATCH (c:Chunk {position: chosen[1]})-[:PART_OF]->(m:Memory {id: chosen[0]})
         WHERE m.space IN $readable
         OPTIONAL MATCH (before:Memory)-[:NEXT]->(m) WHERE before.audience = m.audience
         RETURN m.id, coalesce(right(before.content, 120) + ' ', '') + c.context + ' ' + c.text,
             CASE WHEN m.dated THEN m.valid_from END
-        """,
-        chosen=chosen,
-    )
+        """
+    rows = view.rows(query, chosen=chosen)
     return {id_: text if at is None else f"{date_in_words(at)}. {text}" for id_, text, at in rows}
 
 
@@ -222,8 +214,7 @@ def bots_and_texts(
     view: View, authors: Iterable[str], chosen: Sequence[tuple[str, int]]
 ) -> tuple[list[str], list[str]]:
     """Return those of the authors that are bots, and the texts of the chosen chunks."""
-    ((bots, texts),) = view.rows(
-        """
+    query = """
         RETURN COLLECT {
             UNWIND $names AS name MATCH (u:User {key: name[1]}) WHERE u.bot RETURN name[0]
         }, COLLECT {
@@ -232,11 +223,18 @@ def bots_and_texts(
             WHERE m.space IN $readable
             RETURN coalesce(m.title + ' ', '') + c.text
         }
-        """,
-        names=[(name, name_key(name)) for name in authors],
-        chosen=chosen,
+        """
+    ((bots, texts),) = view.rows(
+        query, names=[(name, name_key(name)) for name in authors], chosen=chosen
     )
     return bots, texts
+
+
+def _passes(selection: Selection) -> str:
+    """Return the condition on the chunk `c` for the filters that the index cannot apply."""
+    if selection.fits_index:
+        return "true"
+    return f"EXISTS {{ (c)-[:PART_OF]->(m) WHERE {selection.on_memory('m')} }}"
 
 
 def _hit_from(row: list[Any]) -> RecallHit:

@@ -1,1 +1,1 @@
-"""Durable jobs: taking them in, running them, and the Celery worker that does."""
+"""Runs durable jobs: their leases, their stages, and the Celery worker."""

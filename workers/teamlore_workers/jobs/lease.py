@@ -1,4 +1,4 @@
-"""A worker's hold on a job. If the worker dies, the hold runs out and another takes over."""
+"""A worker's lease on a job. If the worker dies, the lease runs out and another takes over."""
 
 import logging
 from collections.abc import Iterator
@@ -45,7 +45,7 @@ class Lease:
 
     @cached_property
     def access(self) -> Access:
-        """Accepted work is finished even if its sender has since lost their role."""
+        """The sender's access. A job that was accepted is finished even if they lose their role."""
         namespace_id = self.submission.namespace_id
         own = (namespace_id, keys.private_space(namespace_id, self.job.user_id))
         with self.backend.database.view(Access.nothing()) as view:
@@ -55,22 +55,26 @@ class Lease:
     def kept_alive(self) -> AbstractContextManager[None]:
         return repeating(self._renew, self.backend.settings.job_lease_seconds / 4)
 
+    def reading(self) -> AbstractContextManager[View]:
+        return self.backend.database.view(self.access)
+
     @contextmanager
     def writing(self, *spaces: str) -> Iterator[tuple[View, JobRecord]]:
-        """Open a transaction that commits work together with the job's record of it."""
+        """Open a transaction that commits work together with the changes to the job's record."""
         try:
             with self.backend.database.writing(self.access, *spaces) as view:
                 job = jobs.locked(view, self.job.id)
                 if job.lease != self.job.lease:
                     raise LeaseLost
                 yield view, job
-                if job.lease:  # Only now, since no renewal gets past this transaction's lock.
+                if job.lease:  # Renew here, as this transaction's lock has blocked the heartbeat.
                     job.due_at = _expiry(self.backend)
                 jobs.update(view, job)
         except NotFound as error:
             raise LeaseLost from error
 
     def release(self, pause_seconds: float = 0, reason: str | None = None) -> None:
+        """Hand the job back, without using up one of its attempts."""
         due_at = now() + int(pause_seconds * SECOND)
         with self.backend.database.view(Access.nothing()) as view:
             jobs.release(view, self.job.id, self.job.lease or "", due_at, reason)

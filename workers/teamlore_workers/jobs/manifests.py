@@ -1,4 +1,4 @@
-"""Follows a source's removals and renames: of files by its manifest, and of a log's entries."""
+"""Applies a source's removals and renames: of files by its manifest, and of a log's entries."""
 
 from collections import defaultdict
 from collections.abc import Sequence
@@ -21,14 +21,15 @@ from teamlore_graph.store.jobs import JobItem
 from teamlore_workers.jobs.lease import Lease
 
 _BATCH = 100
-_BRANCH_LIFE = limits.UNMERGED_DAYS * DAY
+_BRANCH_LIFETIME = limits.UNMERGED_DAYS * DAY
 
 
 def apply_manifest(lease: Lease, item: JobItem) -> None:
+    """Remove or rename the source's memories that its list of refs no longer has."""
     job = lease.job
     if item.payload:
         refs = msgspec.json.decode(item.payload, type=list[str])
-        with lease.backend.database.view(lease.access) as view:
+        with lease.reading() as view:
             if job.kind == "documents":
                 files, entries = set(refs), sources.entry_refs(view, item.space, job.source)
                 refs += (ref for ref in entries if split_ref(ref)[0] in files)
@@ -38,7 +39,7 @@ def apply_manifest(lease: Lease, item: JobItem) -> None:
             )
         if job.kind == "code":
             _note_renames(lease, item.space, gone, new)
-        _follow(lease, item.space, gone, new if job.kind == "documents" else [])
+        _rename_or_remove(lease, item.space, gone, new if job.kind == "documents" else [])
         if job.kind == "code":
             staleness.review_all(lease.backend, item.space)
     with lease.writing(item.space) as (view, job):
@@ -48,9 +49,9 @@ def apply_manifest(lease: Lease, item: JobItem) -> None:
 
 
 def follow_entries(lease: Lease) -> None:
-    """Remove the entries that the logs in this job no longer have."""
+    """Remove or rename the entries that this job's decision logs no longer have."""
     job, space = lease.job, lease.submission.namespace_id
-    with lease.backend.database.view(lease.access) as view:
+    with lease.reading() as view:
         logs = {split_ref(ref)[0] for ref in sources.entry_refs(view, space, job.source)}
         stored = sources.documents_of_files(view, space, job.source, logs) if logs else []
     by_file = defaultdict(list)
@@ -60,11 +61,14 @@ def follow_entries(lease: Lease) -> None:
         # All that the file now holds was stored in one step, with the time of this job.
         if any(record.submitted_at == job.created_at for record in records):
             gone = [record for record in records if record.submitted_at < job.created_at]
-            _follow(lease, space, gone, [each for each in records if each.created_by_job == job.id])
+            new = [record for record in records if record.created_by_job == job.id]
+            _rename_or_remove(lease, space, gone, new)
 
 
-def _follow(lease: Lease, space: str, gone: Sequence[Record], new: Sequence[Record]) -> None:
-    renamed = _renamed(gone, new)
+def _rename_or_remove(
+    lease: Lease, space: str, gone: Sequence[Record], new: Sequence[Record]
+) -> None:
+    renamed = _pair_renames(gone, new)
     for old in gone:
         if old.id in renamed:
             _rename(lease, old, renamed[old.id])
@@ -73,28 +77,23 @@ def _follow(lease: Lease, space: str, gone: Sequence[Record], new: Sequence[Reco
 
 
 def _may_yet_be_merged(record: Record) -> bool:
-    return record.from_side_branch and record.submitted_at > now() - _BRANCH_LIFE
+    return record.from_side_branch and record.submitted_at > now() - _BRANCH_LIFETIME
 
 
 def _note_renames(lease: Lease, space: str, gone: Sequence[Record], new: Sequence[Record]) -> None:
-    """Record where code files went before they are removed, for anchors to follow."""
+    """Record where code files have moved before they are removed, so that anchors can follow."""
     if not (gone and new):
         return
     with lease.writing(space) as (view, job):
-        left, came = (
-            [
-                msgspec.json.decode(body, type=CodeFile)
-                for body in memories.bodies(view, each).values()
-            ]
-            for each in (gone, new)
-        )
+        decode = msgspec.json.Decoder(CodeFile).decode
+        left, came = (list(map(decode, memories.bodies(view, e).values())) for e in (gone, new))
         source = sources.get(view, space, job.kind, job.source)
         moves = with_moves(source.moves, detect_moves(left, came))
         sources.put(view, replace(source, moves=moves))
 
 
-def _renamed(gone: Sequence[Record], new: Sequence[Record]) -> dict[str, Record]:
-    """Pair each record that left with one that came with its text, its title or its gist."""
+def _pair_renames(gone: Sequence[Record], new: Sequence[Record]) -> dict[str, Record]:
+    """Pair each record that left with a new one that has the same text, title or summary."""
     pairs: dict[str, Record] = {}
     for key in ("fingerprint", "title", "content"):
         paired = {record.id for record in pairs.values()}
@@ -107,7 +106,7 @@ def _renamed(gone: Sequence[Record], new: Sequence[Record]) -> dict[str, Record]
 
 def _rename(lease: Lease, old: Record, new: Record) -> None:
     """Give the old memory the new one's place, so that its id, links and history live on."""
-    with lease.backend.database.view(lease.access) as view:
+    with lease.reading() as view:
         body = memories.bodies(view, [new]).get(new.id)
     draft = redraft(replace(new, link_job=lease.job.id), body)
     embedded = embed(lease.backend.models.current, [draft])

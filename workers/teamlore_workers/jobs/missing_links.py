@@ -1,4 +1,4 @@
-"""Tells an import of each supersession that a record states, but whose other end is not found."""
+"""Warns of each supersession that a document states, but whose other end cannot be found."""
 
 import re
 from collections.abc import Iterator
@@ -13,7 +13,7 @@ from teamlore_workers.extract.references import unlinked_supersessions
 from teamlore_workers.jobs.lease import Lease
 
 _BATCH = 25
-# Reading a document is slow, and most say nothing of the kind.
+# Parsing a document is slow, so this first rules out the many that mention no supersession.
 _MAY_STATE_ONE = re.compile(
     rf"{PREDECESSOR_NAME}|{SUCCESSOR_NAME}|super[sc]e+d|obsolet|replaced[\W_]+(?:by|with|in fav)"
     r"|(?:deprecat|retir|revok|revers|invalidat)e[sd]"
@@ -21,13 +21,13 @@ _MAY_STATE_ONE = re.compile(
 
 
 def report_missing_links(lease: Lease) -> Iterator[None]:
-    """Yields after each batch. It comes last, as the other end may be anywhere in the import."""
+    """Yield after each batch. This runs last, as the other end may be anywhere in the import."""
     job, space = lease.job, lease.submission.namespace_id
     sent_at = job.created_at if job.checks_links_of == "job" else None
-    with lease.backend.database.view(lease.access) as view:
+    with lease.reading() as view:
         ids = sources.document_ids(view, space, job.source, sent_at)
     for start in range(0, len(ids), _BATCH):
-        with lease.backend.database.view(lease.access) as view:
+        with lease.reading() as view:
             records = memories.by_id(view, ids[start : start + _BATCH])
             warnings = [
                 warning
@@ -44,9 +44,9 @@ def report_missing_links(lease: Lease) -> Iterator[None]:
 def _warnings(view: View, record: Record, body: str) -> Iterator[str]:
     document = ParsedDocument(record.ref or "", body)
     mentions = find_mentions(record, document)
-    cited = {handle for mention in mentions for handle in mention.aliases}
-    bearers = aliases.resolve(view, record.space, cited)
-    for other in unlinked_supersessions(record, document, mentions, bearers):
+    cited = {alias for mention in mentions for alias in mention.aliases}
+    resolved = aliases.resolve(view, record.space, cited)
+    for other in unlinked_supersessions(record, document, mentions, resolved):
         yield (
             f'{record.ref}: cannot find "{other}", which it supersedes or is superseded by; '
             "import that record, or link to its file"

@@ -1,8 +1,8 @@
-"""Runs one attempt at a job, and records how it ended."""
+"""Runs an attempt at a job. Each batch commits, so the job can stop and resume anywhere."""
 
 import logging
 from collections.abc import Callable, Iterator, Sequence
-from itertools import chain, groupby
+from itertools import chain
 from threading import Event
 from typing import TypeVar
 
@@ -28,20 +28,28 @@ from teamlore_workers.jobs.poison_items import PoisonGuard
 from teamlore_workers.readers import kinds
 
 RETRIES = 3
+# A batch holds its space's lock while it commits, and saves wait for that.
+BATCH = 125
+_BATCH_CHARS = 40_000
+_POISON = (
+    "The worker died twice on this item alone, perhaps for lack of memory or of time "
+    "(TEAMLORE_JOB_STEP_SECONDS); see its log."
+)
 _RELEASE_SECONDS = 0.25
 
+_Work = TypeVar("_Work", JobItem, Record)
 _log = logging.getLogger(__name__)
 
 
 def run_job(backend: Backend, job_id: str, stopping: Event) -> None:
-    """Safe to call any number of times for one job, from any number of workers."""
+    """Run the job if it is pending. Any number of workers may call this for the same job."""
     try:
         if lease := Lease.take(backend, job_id):
             with lease.kept_alive():
                 try:
                     _attempt(lease, stopping)
                 except Outage as outage:
-                    _sit_out(lease, outage, stopping)
+                    _wait_out(lease, outage, stopping)
     except LeaseLost:
         _log.info("Job %s was cancelled or taken over", job_id)
     except Unavailable as error:
@@ -49,7 +57,7 @@ def run_job(backend: Backend, job_id: str, stopping: Event) -> None:
 
 
 def _attempt(lease: Lease, stopping: Event) -> None:
-    stages = Stages(lease)
+    stages = _Stages(lease)
     try:
         for _ in stages.run():
             if stopping.is_set():
@@ -59,7 +67,7 @@ def _attempt(lease: Lease, stopping: Event) -> None:
         raise
     except Exception as error:
         _log.exception("An attempt at job %s failed", lease.job.id)
-        _fail(lease, describe(error))
+        _fail(lease, _describe(error))
         return
     if unlinked := list(stages.unlinked.values()):
         _fail(lease, f"Stored, but not linked: {unlinked[0].error}", unlinked)
@@ -86,7 +94,7 @@ def _fail(lease: Lease, reason: str, errors: Sequence[ItemError] = ()) -> None:
             job.wait_until(now() + int(pause * SECOND), reason)
 
 
-def _sit_out(lease: Lease, outage: Outage, stopping: Event) -> None:
+def _wait_out(lease: Lease, outage: Outage, stopping: Event) -> None:
     """Hand the job back once Neo4j answers, or the outage would look like this worker's death."""
     _log.warning("Job %s waits: %s", lease.job.id, outage)
     while True:
@@ -98,116 +106,103 @@ def _sit_out(lease: Lease, outage: Outage, stopping: Event) -> None:
                 raise
 
 
-_Work = TypeVar("_Work", JobItem, Record)
-
-# A batch holds its space's lock while it commits, and saves wait for that.
-BATCH = 125
-_BATCH_CHARS = 40_000
-_DEADLY = (
-    "The worker died twice on this item alone, perhaps for lack of memory or of time "
-    "(TEAMLORE_JOB_STEP_SECONDS); see its log."
-)
-
-_log = logging.getLogger(__name__)
-
-
-class Stages:
+class _Stages:
     def __init__(self, lease: Lease) -> None:
         self._lease = lease
         self._backend = lease.backend
-        self._care = PoisonGuard(lease)
+        self._guard = PoisonGuard(lease)
         self.unlinked: dict[str, ItemError] = {}
 
     def run(self) -> Iterator[None]:
-        """Store, apply the manifest, link, and say what is missing. Yields after each batch."""
+        """Store the items, apply the manifest, link, and report. Yield after each batch."""
         job = self._lease.job
         while (items := self._waiting_items()) and items[0].position != jobs.MANIFEST_POSITION:
-            self._do(self._store, items, self._set_aside)
+            self._run_batch(self._store, items, self._fail_item)
             yield
         if job.kind == "documents" and not job.side_branch:
             follow_entries(self._lease)
         if items:
-            self._do(self._apply_manifest, items, _give_up)
+            self._run_batch(lambda batch: apply_manifest(self._lease, batch[0]), items, _give_up)
             yield
         while records := self._awaiting_links():
-            for _, group in groupby(sorted(records, key=_space), key=_space):
-                self._do(self._link, list(group), self._leave_unlinked)
+            for space in sorted({record.space for record in records}):
+                in_space = [record for record in records if record.space == space]
+                self._run_batch(self._link, in_space, self._leave_unlinked)
             yield
         if job.checks_links_of:
             yield from report_missing_links(self._lease)
 
-    def _do(
+    def _run_batch(
         self,
         work: Callable[[Sequence[_Work]], None],
         batch: Sequence[_Work],
         on_failure: Callable[[_Work, Exception], None],
     ) -> None:
         for each in batch:
-            if self._care.is_deadly(_name(each)):
-                on_failure(each, TeamloreError(_DEADLY))
-        if harmless := [each for each in batch if not self._care.is_deadly(_name(each))]:
-            with self._care.step([_name(each) for each in harmless]):
-                _isolating(work, harmless, on_failure)
+            if self._guard.is_poison(_name(each)):
+                on_failure(each, TeamloreError(_POISON))
+        if harmless := [each for each in batch if not self._guard.is_poison(_name(each))]:
+            with self._guard.step([_name(each) for each in harmless]):
+                _bisect(work, harmless, on_failure)
 
     def _batch_size(self) -> int:
-        return 1 if self._care.goes_one_by_one else BATCH
+        return 1 if self._guard.goes_one_by_one else BATCH
 
     def _waiting_items(self) -> list[JobItem]:
-        with self._backend.database.view(self._lease.access) as view:
+        with self._lease.reading() as view:
             return jobs.waiting_items(view, self._lease.job.id, self._batch_size(), _BATCH_CHARS)
 
     def _awaiting_links(self) -> list[Record]:
-        with self._backend.database.view(self._lease.access) as view:
-            return memories.awaiting_links(
-                view, self._lease.job.id, self.unlinked, self._batch_size()
-            )
-
-    def _apply_manifest(self, items: Sequence[JobItem]) -> None:
-        apply_manifest(self._lease, items[0])
+        job_id = self._lease.job.id
+        with self._lease.reading() as view:
+            return memories.awaiting_links(view, job_id, self.unlinked, self._batch_size())
 
     def _store(self, items: Sequence[JobItem]) -> None:
         models = self._backend.models
-        drafted = {item.position: self._drafts(item) for item in items if item.payload}
-        with self._backend.database.view(self._lease.access) as view:
-            # A log that was forgotten whole does not come back as its entries.
-            logs = {
-                i.position: i.fingerprint or ""
-                for i in items
-                if len(drafted.get(i.position, ())) > 1
-            }
-            buried = deletion.tombstoned(view, logs.values()) if logs else set()
-            drafted = {at: each for at, each in drafted.items() if logs.get(at) not in buried}
+        drafted = self._draft(items)
+        # Plan once without the lock, to learn what must be embedded, and then again with it.
+        with self._lease.reading() as view:
             for stated in (each for draft in chain(*drafted.values()) for each in draft.relations):
-                memories.get(view, stated.target)
-            foreseen = plan.plan_steps(view, list(chain(*drafted.values())), heed_tombstones=True)
-        embedded = embed(models.current, [step.draft for step in foreseen if step.writes])
+                memories.get(view, stated.target)  # Raises if there is no such memory.
+            expected = plan.plan_steps(view, list(chain(*drafted.values())), heed_tombstones=True)
+        embedded = embed(models.current, [step.draft for step in expected if step.writes])
 
         with self._lease.writing(*{item.space for item in items}) as (view, job):
-            whole = jobs.take_items(view, job.id, (item.position for item in items))
-            kept = [each for position, each in drafted.items() if position in whole]
+            with_payload = jobs.take_items(view, job.id, (item.position for item in items))
+            kept = [each for position, each in drafted.items() if position in with_payload]
             steps = plan.plan_steps(view, list(chain(*kept)), heed_tombstones=True)
             revived = commit.commit_steps(view, models, steps, embedded, job.user_name)
             job.report.warn(notices.of_revivals([record.reference() for record in revived]))
             job.report.progress.total += len(steps) - len(kept)  # Each entry counts as an item.
             _count(job, steps, forgotten=len(items) - len(kept))
 
-    def _drafts(self, item: JobItem) -> list[Draft]:
-        return kinds.read(
-            self._lease.job.kind, item.payload or "", self._lease.submission, item.position
-        )
+    def _draft(self, items: Sequence[JobItem]) -> dict[int, list[Draft]]:
+        """Return each item's drafts by its position. A decision log has one for each entry."""
+        kind, submission = self._lease.job.kind, self._lease.submission
+        drafted = {
+            item.position: kinds.read(kind, item.payload, submission, item.position)
+            for item in items
+            if item.payload
+        }
+        # A log that was forgotten as a whole must not come back as its entries.
+        for log in (item for item in items if len(drafted.get(item.position, ())) > 1):
+            with self._lease.reading() as view:
+                if deletion.tombstoned(view, [log.fingerprint or ""]):
+                    del drafted[log.position]
+        return drafted
 
-    def _set_aside(self, item: JobItem, error: Exception) -> None:
+    def _fail_item(self, item: JobItem, error: Exception) -> None:
         ref = msgspec.json.decode(item.payload or "{}").get("ref")
         with self._lease.writing() as (view, job):
             jobs.mark_item_failed(view, job.id, item.position)
-            fault = ItemError(index=item.position, ref=ref, error=describe(error), retriable=True)
+            fault = ItemError(index=item.position, ref=ref, error=_describe(error), retriable=True)
             job.report.errors.append(fault)
             job.report.progress.done += 1
             job.report.progress.failed += 1
 
     def _link(self, records: Sequence[Record]) -> None:
         linker = Linker(self._backend, records[0].space)
-        with self._backend.database.view(self._lease.access) as view:
+        with self._lease.reading() as view:
             linker.extract(view, records)
         with self._lease.writing(records[0].space) as (view, job):
             job.report.progress.linked += linker.write(view)
@@ -215,30 +210,30 @@ class Stages:
             job.attempts = 1
 
     def _leave_unlinked(self, record: Record, error: Exception) -> None:
-        self.unlinked[record.id] = ItemError(ref=record.ref or record.id, error=describe(error))
+        self.unlinked[record.id] = ItemError(ref=record.ref or record.id, error=_describe(error))
 
 
-def describe(error: Exception) -> str:
-    """Say what went wrong. Other libraries' messages may quote the input, so they go unsaid."""
+def _describe(error: Exception) -> str:
+    """Say what went wrong. Other libraries' messages may quote the input, so they are left out."""
     if isinstance(error, TeamloreError):
         return str(error)
     return f"{type(error).__name__} in the worker; its log has the details."
 
 
-def _isolating(
+def _bisect(
     work: Callable[[Sequence[_Work]], None],
     batch: Sequence[_Work],
     on_failure: Callable[[_Work, Exception], None],
 ) -> None:
-    """Do the work; if it fails, halve the batch until what is at fault stands alone."""
+    """Do the work. If it fails, split the batch in halves until the faulty item is alone."""
     try:
         work(batch)
     except (LeaseLost, Unavailable):
         raise
     except Exception as error:
         if len(batch) > 1:
-            _isolating(work, batch[: len(batch) // 2], on_failure)
-            _isolating(work, batch[len(batch) // 2 :], on_failure)
+            _bisect(work, batch[: len(batch) // 2], on_failure)
+            _bisect(work, batch[len(batch) // 2 :], on_failure)
             return
         if not isinstance(error, TeamloreError):
             _log.exception("An item failed")
@@ -256,7 +251,7 @@ def _count(job: JobRecord, steps: Sequence[plan.Step], forgotten: int) -> None:
 
 
 def _warnings(step: plan.Step) -> Iterator[str]:
-    """What could not be read is said at every import, until it is mended."""
+    """Yield a document's problems. Every import repeats them until they are fixed."""
     if step.outcome == "skipped" or step.draft.document is None:
         return
     yield from step.draft.document.warnings
@@ -272,12 +267,8 @@ def _warnings(step: plan.Step) -> Iterator[str]:
 
 
 def _give_up(item: JobItem, error: Exception) -> None:
-    raise TeamloreError(f"The manifest was not applied: {describe(error)}")
+    raise TeamloreError(f"The manifest was not applied: {_describe(error)}")
 
 
 def _name(work: JobItem | Record) -> str:
     return str(work.position) if isinstance(work, JobItem) else work.id
-
-
-def _space(record: Record) -> str:
-    return record.space

@@ -1,10 +1,10 @@
-"""The Celery worker, and the chores that run beside it."""
+"""The Celery worker, and the periodic tasks that run beside it."""
 
 import logging
 import os
 import socket
-import threading
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
+from threading import Event, Thread
 
 from celery import signals
 
@@ -27,14 +27,15 @@ _BACKUP_SECONDS = 5.0
 _GRACE_SECONDS = 2.0
 _PRUNED_AT_ONCE = 1000
 
-_Chore = Callable[[Backend, threading.Event], None]
+# A long task yields after each batch, so that the worker can stop in between.
+_PeriodicTask = Callable[[Backend], Iterator[object] | None]
 
 _log = logging.getLogger(__name__)
 
 
 def run_worker(backend: Backend, queues: Sequence[str]) -> None:
-    """Work on the queues until SIGTERM, which hands a job in hand back after its batch."""
-    stopping = threading.Event()
+    """Work on the queues until SIGTERM. A running job is then handed back after its batch."""
+    stopping = Event()
     celery = backend.queue.celery
 
     def run(job_id: str) -> None:
@@ -42,20 +43,18 @@ def run_worker(backend: Backend, queues: Sequence[str]) -> None:
 
     celery.task(name=RUN_JOB)(run)
     signals.worker_shutting_down.connect(lambda **_: stopping.set(), weak=False)
-    signals.setup_logging.connect(lambda **_: None, weak=False)  # Keeps our own.
-    chores: list[tuple[_Chore, float]] = [(_requeue_overdue, _SWEEP_SECONDS)]
+    signals.setup_logging.connect(lambda **_: None, weak=False)  # Celery leaves logging alone.
+    tasks: dict[_PeriodicTask, float] = {_requeue_overdue: _SWEEP_SECONDS}
     if BULK in queues:
-        chores += [
-            (_reindex, _SWEEP_SECONDS),
-            (_retire, _SWEEP_SECONDS),
-            (_purge, _PURGE_SECONDS),
-            (prune_history, _PURGE_SECONDS),
-            (_back_up, _BACKUP_SECONDS),
-        ]
-    for chore, seconds in chores:
-        threading.Thread(
-            target=_repeat, args=(chore, seconds, backend, stopping), daemon=True
-        ).start()
+        tasks |= {
+            reindex.run_batches: _SWEEP_SECONDS,
+            relations.supersede_due: _SWEEP_SECONDS,
+            _purge: _PURGE_SECONDS,
+            prune_history: _PURGE_SECONDS,
+            backups.take_if_due: _BACKUP_SECONDS,
+        }
+    for task, period in tasks.items():
+        Thread(target=_repeat, args=(task, period, backend, stopping), daemon=True).start()
     # Two imports at once, so that one is embedded while Neo4j stores or links the other.
     celery.Worker(
         hostname=f"{'+'.join(queues)}-{os.getpid()}@{socket.gethostname()}",
@@ -69,23 +68,25 @@ def run_worker(backend: Backend, queues: Sequence[str]) -> None:
     ).start()
 
 
-def _repeat(chore: _Chore, seconds: float, backend: Backend, stopping: threading.Event) -> None:
+def _repeat(task: _PeriodicTask, seconds: float, backend: Backend, stopping: Event) -> None:
     is_waiting = False
     while not stopping.wait(seconds):
         try:
-            chore(backend, stopping)
+            for _ in task(backend) or ():
+                if stopping.is_set():
+                    return
             is_waiting = False
         except Unavailable as error:
             if not is_waiting:
-                _log.warning("%s waits: %s", chore.__name__, error)
+                _log.warning("%s waits: %s", task.__name__, error)
             is_waiting = True
         except Exception:
-            _log.exception("%s failed", chore.__name__)
+            _log.exception("%s failed", task.__name__)
             stopping.wait(_PURGE_SECONDS)
 
 
-def _requeue_overdue(backend: Backend, stopping: threading.Event) -> None:
-    """Every worker does this, and Neo4j gives each job to one of them."""
+def _requeue_overdue(backend: Backend) -> None:
+    """Queue the jobs that are due, or whose lease ran out. Neo4j gives each to one worker."""
     if backend.database.seconds_since_outage() < _GRACE_SECONDS or not backend.queue.is_up():
         return
     backend.database.require_room()
@@ -96,28 +97,15 @@ def _requeue_overdue(backend: Backend, stopping: threading.Event) -> None:
         backend.queue.notify(job_id, queue)
 
 
-def prune_history(backend: Backend, stopping: threading.Event) -> None:
+def prune_history(backend: Backend) -> Iterator[None]:
+    """Delete the records of old jobs."""
     before = now() - int(backend.settings.job_history_days * DAY)
     with backend.database.view(Access.nothing()) as view:
-        while jobs.prune(view, before, _PRUNED_AT_ONCE) and not stopping.is_set():
-            pass
+        while jobs.prune(view, before, _PRUNED_AT_ONCE):
+            yield
 
 
-def _reindex(backend: Backend, stopping: threading.Event) -> None:
-    for _ in reindex.run_batches(backend):
-        if stopping.is_set():
-            return
-
-
-def _retire(backend: Backend, stopping: threading.Event) -> None:
-    relations.supersede_due(backend)
-
-
-def _back_up(backend: Backend, stopping: threading.Event) -> None:
-    backups.take_if_due(backend)
-
-
-def _purge(backend: Backend, stopping: threading.Event) -> None:
+def _purge(backend: Backend) -> None:
     purge_deleted(backend.database)
     promotion.expire(backend)
     with backend.database.view(Access.nothing()) as view:
