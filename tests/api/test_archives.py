@@ -7,9 +7,9 @@ import msgspec
 import pytest
 
 from teamlore.local.archives import transfer
-from teamlore_api.authentication import Authenticator
 from teamlore_core.errors import Conflict, Forbidden, Invalid
 from teamlore_core.models.archives import RestoreRequest
+from teamlore_engine.accounts.authentication import authenticate
 from teamlore_engine.archives import restores
 from teamlore_engine.embedding.embedder import LocalEmbedder
 from tests.archiving import (
@@ -60,7 +60,7 @@ def _namespaces(admin):
 
 @pytest.fixture
 def administrator(backend, server):
-    return Authenticator(backend).admit(server.admin.token)[0]
+    return authenticate(backend, server.admin.token)
 
 
 @pytest.fixture(scope="module")

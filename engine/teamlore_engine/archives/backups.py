@@ -27,7 +27,6 @@ from teamlore_graph import disk
 from teamlore_graph.access import Access, Caller
 from teamlore_graph.archives import dump, files, load, schedule
 from teamlore_graph.archives.dump import Place, Places
-from teamlore_graph.archives.schedule import latest
 from teamlore_graph.database import Database, View
 from teamlore_graph.keys import new_id
 from teamlore_graph.store import audit
@@ -185,9 +184,6 @@ def _replayed(view: View, index: VectorIndex, copy: IO[bytes]) -> Iterator[archi
 def _read(copy: IO[bytes]) -> Iterator[archives.Record]:
     copy.seek(0)
     return map(_decode, copy)
-
-
-__all__ = ["latest", "take_if_due", "warning"]
 
 
 def _period(settings: Settings) -> int:
