@@ -38,7 +38,7 @@ def test_a_job_that_keeps_failing_says_why_keeps_the_note_and_can_be_retried(
 ):
     job_id = held_back("Invoices are numbered per year")
     with monkeypatch.context() as broken:
-        broken.setattr(runner.Linker, "study", lambda *_: 1 / 0)
+        broken.setattr(runner.Linker, "extract", lambda *_: 1 / 0)
         for _ in range(RETRIES):
             run(backend, job_id)
             assert writer.job(job_id).state == "pending"
@@ -79,7 +79,7 @@ def test_old_jobs_are_pruned_unless_a_retry_has_work_left(
         held_back("Invoices are numbered per year"),
         held_back("Releases are weekly"),
     )
-    monkeypatch.setattr(runner.Linker, "study", lambda *_: 1 / 0)
+    monkeypatch.setattr(runner.Linker, "extract", lambda *_: 1 / 0)
     for _ in range(RETRIES + 1):
         run(backend, unlinked)
     graph.run(
