@@ -29,7 +29,7 @@ class Backend:
     reranker: LazyModel | None
     recall_cache: RecallCache = field(default_factory=RecallCache)
     code_maps: CodeMaps = field(default_factory=CodeMaps)
-    # By user id, each with the revision of the accounts at which it was read.
+    # The accounts by user id, each with the revision of the accounts at which it was read.
     accounts: dict[str, tuple[int, Account]] = field(default_factory=dict)
 
 

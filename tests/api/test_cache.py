@@ -24,7 +24,7 @@ def searches(monkeypatch):
 @pytest.fixture
 def second_api(backend):
     backend = dataclasses.replace(backend, recall_cache=cache.RecallCache())
-    with TestClient(create_app(backend), base_url="http://localhost") as client:
+    with TestClient(create_app(backend), base_url="http://127.0.0.1") as client:
         yield client
 
 

@@ -28,7 +28,7 @@ def by_anchor(given: RuleInput) -> Iterator[Match]:
             continue
         line = file.hunks[0].first_change if file.hunks and file.new else None
         if anchor.symbol and (outline := given.change.outlines.get(each.path)):
-            changes = (each.changed_at for each in outline.named(anchor.symbol))
+            changes = (definition.changed_at for definition in outline.named(anchor.symbol))
             changed_at = next(filter(None, changes), None)
             if not (changed_at or _may_be_changed(each, outline, given)):
                 continue
@@ -63,19 +63,19 @@ def _lines_naming(pair: tuple[str, str], file: FileDiff, sign: str) -> list[int]
 
 def _by_pair_of_words(paths: Iterable[str]) -> dict[tuple[str, str], dict[str, str]]:
     """File each path under the last two words of its own name, and of each folder's."""
-    holders = defaultdict(list)
+    by_name = defaultdict(list)
     for path in paths:
         for name in posixpath.splitext(path)[0].split("/"):
-            holders[name].append(path)
+            by_name[name].append(path)
     named: dict[tuple[str, str], dict[str, str]] = defaultdict(dict)
-    for name, held in holders.items():
+    for name, held in by_name.items():
         if 2 <= len(words := words_in(name)) <= _LONGEST_NAME:
             named[words[-2], words[-1]] |= dict.fromkeys(held, name)
     return named
 
 
 def _may_be_changed(found: Anchored, outline: Outline, given: RuleInput) -> bool:
-    """Say whether changed lines that went unread, or have no known place, may be in it."""
+    """Say whether the symbol may hold changed lines that went unread, or could not be placed."""
     if found.path in given.change.skimmed:
         return True
     mapped = given.code_map.files.get(found.path)

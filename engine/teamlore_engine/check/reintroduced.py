@@ -78,6 +78,8 @@ class _LineIndex:
 
 
 class _Finder:
+    """Looks for ruled-out names in a change, whose lines it indexes once for them all."""
+
     def __init__(self, given: RuleInput) -> None:
         self._change, self._map, self._decisions = given.change, given.code_map, given.decisions
         self._added = _LineIndex(given.change.code, "+", moved=given.change.removed)
@@ -109,8 +111,8 @@ class _Finder:
         return ruled.record.is_dead_end and self._is_anchored(ruled.record, line.path)
 
     def _is_on_topic(self, ruled: RuledOut, line: _Line) -> bool:
-        holders = filter(None, (ruled.record, ruled.successor))
-        if any(self._is_anchored(record, line.path) for record in holders):
+        records = filter(None, (ruled.record, ruled.successor))
+        if any(self._is_anchored(record, line.path) for record in records):
             return True
         topic = ruled.topic - ruled.name.terms
         topic -= {word for word in topic if any(word in each for each in ruled.name.terms)}

@@ -12,6 +12,7 @@ from teamlore_engine.check.source import defined_name
 from teamlore_engine.codemap.anchors import Anchored
 from teamlore_engine.codemap.map import CodeMap, last_name
 
+# The share of a definition, a file or a folder that counts as "most of" it.
 _MOST = 0.6
 # Of something that stays, fewer lines than this are an edit, whatever their share.
 _FEWEST_LINES = 5
@@ -34,7 +35,6 @@ class _Losses:
 
     def __init__(self, change: Change, code_map: CodeMap) -> None:
         self._change, self._outlines, self._map = change, change.outlines, code_map
-        self._deleted: dict[str, bool] = {}
 
     def of_symbols(self, found: list[Anchored]) -> Iterator[Match]:
         for each in found:
@@ -72,17 +72,15 @@ class _Losses:
             if last_name(each.anchor.path) != last_name(each.path):
                 within[each.anchor].append(each.path)
         for anchor, changed in within.items():
-            gone = [path for path in changed if self._is_deleted(self._change.by_path[path])]
+            gone = [path for path in changed if path in self._deleted]
             if not gone or any(map(anchor.covers, self._created)):
                 continue
             held = sum(map(anchor.covers, self._map.files))
             # Without a map, the sign is that several files go and none that stays is touched.
             if len(gone) > _MOST * held if held else len(gone) == len(changed) > 1:
                 summary = f"Deletes {len(gone)} of the files in `{anchor}`"
-                for path in gone:
-                    yield Match(
-                        "stale", found[0].record, path, summary, keyword=last_name(anchor.path)
-                    )
+                record, name = found[0].record, last_name(anchor.path)
+                yield from (Match("stale", record, path, summary, keyword=name) for path in gone)
 
     def _loss_of(self, definition: Definition) -> str | None:
         """Return how much of it is lost, in the words of the finding, or None if little is."""
@@ -99,7 +97,7 @@ class _Losses:
 
     def _loss_of_file(self, file: FileDiff) -> str | None:
         if file.new is None:
-            return "all of" if self._is_deleted(file) else None
+            return "all of" if file.path in self._deleted else None
         mapped = self._map.files.get(file.old or "")
         length = mapped.lines if mapped else _length_shown(file)
         removed = file.signed("-")
@@ -107,20 +105,10 @@ class _Losses:
         return "most of" if is_most else None
 
     def _is_most(self, removed: list[str], added: int, length: int) -> bool:
-        """Lines that are rewritten are not lost, so only the net loss counts."""
+        # Lines that are rewritten are not lost, so only the net loss counts.
         blank = sum(not line.strip() for line in removed)
         lost = self._lost(removed) - added
         return lost >= _FEWEST_LINES and lost > _MOST * (length - blank)
-
-    def _is_deleted(self, file: FileDiff) -> bool:
-        """A diff that was made without rename detection shows a move as a deletion."""
-        if file.new is None and file.path not in self._deleted:
-            lines = [line for line in file.signed("-") if line.strip()]
-            is_namesake_new = last_name(file.path) in self._created_names
-            self._deleted[file.path] = (
-                self._lost(lines) > len(lines) / 2 if lines else not is_namesake_new
-            )
-        return file.new is None and self._deleted[file.path]
 
     def _lost(self, removed: Iterable[str]) -> int:
         return sum(not self._change.adds(line) for line in removed if line.strip())
@@ -134,8 +122,15 @@ class _Losses:
         return [file.new for file in self._change.files if file.new and file.new != file.old]
 
     @cached_property
-    def _created_names(self) -> frozenset[str]:
-        return frozenset(map(last_name, self._created))
+    def _deleted(self) -> set[str]:
+        """The files that are really gone. Without rename detection, a move looks the same."""
+        new_names, deleted = set(map(last_name, self._created)), set()
+        for file in (each for each in self._change.files if each.new is None):
+            lines = [line for line in file.signed("-") if line.strip()]
+            is_namesake_new = last_name(file.path) in new_names
+            if self._lost(lines) > len(lines) / 2 if lines else not is_namesake_new:
+                deleted.add(file.path)
+        return deleted
 
     @cached_property
     def _added_definitions(self) -> tuple[set[str], set[str]]:

@@ -26,16 +26,16 @@ def review(view: View, maps: CodeMaps, records: Sequence[Record]) -> None:
     """Judge memories of one space against their namespace's map. Hold the space's lock."""
     records = [each for each in records if each.is_anchored and each.kind != "commits"]
     if records:
-        shared = namespace_id_of(records[0].space)
-        if (code_map := maps.of(view, shared)).files:
-            _review(view, code_map, _moves(view, shared), records)
+        namespace_id = namespace_id_of(records[0].space)
+        if (code_map := maps.of(view, namespace_id)).files:
+            _review(view, code_map, _moves(view, namespace_id), records)
 
 
-def review_all(backend: Backend, shared: str) -> None:
+def review_all(backend: Backend, namespace_id: str) -> None:
     """Judge every anchored memory of a namespace, private ones too, one space at a time."""
-    with backend.database.view(Access.to(shared)) as view:
-        code_map, moves = backend.code_maps.of(view, shared), _moves(view, shared)
-        spaces = code.spaces_of(view, shared)
+    with backend.database.view(Access.to(namespace_id)) as view:
+        code_map, moves = backend.code_maps.of(view, namespace_id), _moves(view, namespace_id)
+        spaces = code.spaces_of(view, namespace_id)
     for space in spaces:
         with backend.database.view(Access.to(space)) as view:
             ids = code.anchored_ids(view, space)
@@ -57,8 +57,8 @@ def confirm(backend: Backend, caller: Caller, memory_id: str) -> Memory:
         return memories.get(view, memory_id).reply(caller.access, Memory)
 
 
-def _moves(view: View, shared: str) -> dict[str, str]:
-    stored = (each.moves for each in sources.of_spaces(view, [shared]))
+def _moves(view: View, namespace_id: str) -> dict[str, str]:
+    stored = (each.moves for each in sources.of_spaces(view, [namespace_id]))
     return {old: new for each in stored for old, new in msgspec.json.decode(each).items()}
 
 
@@ -115,9 +115,9 @@ def _moved(written: str, code_map: CodeMap, moves: Mapping[str, str]) -> str:
         path = ending[0] if len(ending) == 1 else path
     if path not in code_map.files and path not in code_map.folders:
         path = moves.get(path, path)
-    homes = [home for home, _ in code_map.exporting(symbol)]
-    if len(homes) == 1 and _sketch_of(Anchor(path, "stated", symbol), code_map) is None:
-        path = homes[0]
+    exporters = [each for each, _ in code_map.exporting(symbol)]
+    if len(exporters) == 1 and _sketch_of(Anchor(path, "stated", symbol), code_map) is None:
+        path = exporters[0]
     return path + mark + symbol
 
 

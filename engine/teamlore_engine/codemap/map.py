@@ -18,7 +18,7 @@ _VISIBLE_AFTER = 5 * SECOND
 
 
 class CodeMap:
-    """It is built from each file of the map, with the source that the file was imported from."""
+    """The files of a repository. Each is given with the source that it was imported from."""
 
     def __init__(self, files: Iterable[tuple[str | None, CodeFile]] = ()) -> None:
         self.by_source: dict[str | None, list[CodeFile]] = defaultdict(list)

@@ -35,6 +35,8 @@ class _Remote(ABC):
     """Limits are in bytes: no token is shorter than a byte, so they need no tokenizer."""
 
     default_url: str
+    # The header that carries the API key, and what comes before the key in it.
+    key_header: tuple[str, str]
     batch_texts: int
     batch_bytes: int
     text_bytes: int
@@ -42,14 +44,12 @@ class _Remote(ABC):
     def __init__(self, model: str, settings: Settings) -> None:
         self.model = model
         self.dimensions = settings.embedding_dimensions
+        (header, prefix), key = self.key_header, settings.embedding_api_key
         self._http = httpx.Client(
             base_url=settings.embedding_url or self.default_url,
-            headers=self.headers(settings.embedding_api_key) if settings.embedding_api_key else {},
+            headers={header: prefix + key} if key else {},
             timeout=httpx.Timeout(60, connect=5),
         )
-
-    @abstractmethod
-    def headers(self, key: str) -> dict[str, str]: ...
 
     @abstractmethod
     def request(self, texts: list[str], is_query: bool) -> tuple[str, dict[str, Any]]: ...
@@ -122,9 +122,7 @@ class _Remote(ABC):
 class _OpenAI(_Remote):
     default_url = "https://api.openai.com/v1"
     batch_texts, batch_bytes, text_bytes = 2_048, 300_000, 8_000
-
-    def headers(self, key: str) -> dict[str, str]:
-        return {"Authorization": f"Bearer {key}"}
+    key_header = "Authorization", "Bearer "
 
     def request(self, texts: list[str], is_query: bool) -> tuple[str, dict[str, Any]]:
         shortened = {"dimensions": self.dimensions} if self.dimensions else {}
@@ -137,9 +135,7 @@ class _OpenAI(_Remote):
 class _Gemini(_Remote):
     default_url = "https://generativelanguage.googleapis.com/v1beta"
     batch_texts, batch_bytes, text_bytes = 100, 200_000, 2_000
-
-    def headers(self, key: str) -> dict[str, str]:
-        return {"x-goog-api-key": key}
+    key_header = "x-goog-api-key", ""
 
     def request(self, texts: list[str], is_query: bool) -> tuple[str, dict[str, Any]]:
         common = {

@@ -8,6 +8,7 @@ import sys
 import threading
 import time
 from contextlib import suppress
+from functools import partial
 from importlib.metadata import version
 from pathlib import Path
 
@@ -71,22 +72,20 @@ class LazyModel:
     """A model that the server can do without. It is loaded when first needed."""
 
     def __init__(self, kind: ModelKind, name: str, settings: Settings) -> None:
-        self._kind = kind
-        self._name = name
-        self._settings = settings
+        self._load = partial(load_model, kind, name, settings)
         self._model: Model | None = None
         self._failure = "", -float(_RETRY_SECONDS)
         self._loading = threading.Lock()
         self._waits_until = 0.0
 
     def get(self) -> Model:
-        """Raises Misconfigured if the model cannot be had, and then does not try for a while."""
+        """Return the model, or raise Misconfigured. A failure is remembered for a while."""
         with self._loading:
             reason, failed_at = self._failure
             if self._model is None and time.monotonic() - failed_at < _RETRY_SECONDS:
                 raise Misconfigured(reason)
             try:
-                self._model = self._model or load_model(self._kind, self._name, self._settings)
+                self._model = self._model or self._load()
             except Misconfigured as error:
                 self._failure = str(error), time.monotonic()
                 raise
@@ -124,7 +123,8 @@ def _has_gpu() -> bool:
 
 
 def _converted(kind: ModelKind, name: str, revision: str | None, cache: Path) -> Path:
-    # A local folder can change under its name.
+    """Return the folder of the converted model, converting it if no process has yet."""
+    # A local folder has no revision, and can change under its name.
     files = sorted(Path(name).rglob("*")) if Path(name).is_dir() else []
     weights = revision or [file.stat().st_mtime_ns for file in files]
     key = derived_key(kind, name, version("onnxruntime"), weights)
