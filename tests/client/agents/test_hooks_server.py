@@ -11,12 +11,13 @@ from teamlore.sdk.connection import Connection
 from teamlore_core.errors import Invalid, TeamloreError, Unavailable
 
 CHUNKED = b'HTTP/1.1 200 OK\r\nTransfer-Encoding: Chunked\r\n\r\n3\r\n{"a\r\n4\r\n":1}\r\n'
+TLS_HANDSHAKE = b"\x16\x03"
 
 
 class Handler(socketserver.BaseRequestHandler):
     def handle(self):
         request = b""
-        while not request.endswith(b"{}") and not request.startswith(b"CONNECT"):
+        while not request.endswith(b"{}") and not request.startswith((b"CONNECT", TLS_HANDSHAKE)):
             request += self.request.recv(65536)
         self.server.requests.append(request)
         self.request.sendall(self.server.reply)
@@ -78,9 +79,9 @@ def test_a_url_that_cannot_be_used_is_named(canned):
         ask("http://127.0.0.1:port")
 
 
-@pytest.mark.parametrize("scheme", ["https", "socks5"])
-def test_a_proxy_that_is_not_plain_http_is_refused(canned, monkeypatch, scheme):
-    monkeypatch.setenv("ALL_PROXY", canned.url.replace("http://", f"{scheme}://ada:pw@"))
-    with pytest.raises(Invalid, match="only a proxy"):
+def test_a_proxy_over_tls_is_not_sent_its_password_in_clear(canned, monkeypatch):
+    monkeypatch.setenv("ALL_PROXY", canned.url.replace("http://", "https://ada:pw@"))
+    with pytest.raises(Unavailable):
         ask(canned.url.replace("http:", "https:"))
-    assert canned.requests == []
+    [request] = canned.requests
+    assert request.startswith(TLS_HANDSHAKE) and b"YWRhOnB3" not in request

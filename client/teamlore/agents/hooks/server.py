@@ -43,6 +43,7 @@ def post(
     headers = {
         "Authorization": f"Bearer {connection.token}",
         "User-Agent": f"teamlore/{__version__}",
+        "Connection": "close",
         "Content-Type": "application/json",
     }
     url, data = connection.url + path, json.dumps(body, ensure_ascii=False).encode(errors="replace")
@@ -51,8 +52,7 @@ def post(
         reply = _parse_reply(status, content)
     except OSError as error:
         breaker.failed()
-        cause = getattr(error, "reason", error)  # urllib wraps what the socket raised.
-        raise Unavailable(f"Cannot reach Teamlore at {connection.url}: {cause}") from None
+        raise Unavailable(f"Cannot reach Teamlore at {connection.url}: {error}") from None
     except Unavailable:
         breaker.failed()
         raise
@@ -61,32 +61,44 @@ def post(
 
 
 def _request(url: str, headers: dict[str, str], data: bytes) -> tuple[int, bytes]:
-    """POST, through the same proxy as the SDK, and return the reply's status and body."""
+    """POST, and return the reply's status and body. No redirect is followed with the token."""
     # These take longer to import than all the rest of a hook, and most events make no request.
-    from http.client import HTTPException, InvalidURL
-    from urllib import request
+    from http.client import HTTPConnection, HTTPException, HTTPSConnection, InvalidURL
     from urllib.parse import quote, urlsplit
 
-    scheme = url.partition(":")[0]
-    proxies = {} if is_plain_and_local(url) else request.getproxies()
-    proxy = proxies.get(scheme) or proxies.get("all") or ""
-    if "://" in proxy.removeprefix("http://"):  # urllib would send its password unencrypted.
-        raise Invalid("Hooks can use only a proxy whose URL starts with http://.")
-    # Unlike `urlopen`, this opener follows no redirect, which would take the token elsewhere.
-    opener = request.OpenerDirector()
-    opener.add_handler(request.ProxyHandler({scheme: proxy} if proxy else {}))
-    opener.add_handler(request.HTTPHandler())
-    if scheme == "https":
-        opener.add_handler(request.HTTPSHandler(context=_tls_context()))
     try:
-        host = urlsplit(url).hostname or ""
-        ascii_url = quote(url.replace(host, host.encode("idna").decode(), 1), safe=":/%[]")
-        with opener.open(request.Request(ascii_url, data, headers)) as response:
+        parts = urlsplit(url)
+        if not is_plain_and_local(url) and _has_proxy(parts.scheme, parts.netloc):
+            return _request_through_proxy(url, headers, data)
+        host = parts.netloc.rpartition("@")[2]
+        if parts.scheme == "https":
+            connection: HTTPConnection = HTTPSConnection(host, context=_tls_context())
+        else:
+            connection = HTTPConnection(host)
+        connection.request("POST", quote(parts.path, safe="/%"), data, headers)
+        with connection.getresponse() as response:
             return response.status, response.read(_MAX_REPLY_BYTES)
-    except (InvalidURL, ValueError):  # Its message may quote the proxy's password.
+    except (InvalidURL, ValueError, ImportError):  # Their messages may quote the proxy's password.
         raise Invalid("The server's URL cannot be used, or else the proxy's.") from None
     except HTTPException:
         raise ConnectionError("the reply was cut off, or is not HTTP") from None
+
+
+def _has_proxy(scheme: str, host: str) -> bool:
+    from urllib.request import getproxies, proxy_bypass
+
+    return bool(getproxies().keys() & {scheme, "all"}) and not proxy_bypass(host)
+
+
+def _request_through_proxy(url: str, headers: dict[str, str], data: bytes) -> tuple[int, bytes]:
+    """Use the SDK's library, as `http.client` cannot reach a proxy over TLS."""
+    import httpx
+
+    try:
+        response = httpx.post(url, headers=headers, content=data)
+    except httpx.TransportError as error:
+        raise ConnectionError(str(error) or type(error).__name__) from None
+    return response.status_code, response.content
 
 
 def _tls_context() -> "SSLContext":
