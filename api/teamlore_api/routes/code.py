@@ -24,7 +24,7 @@ def list_code(
     paging: WithPaging,
 ) -> Page[MappedFile]:
     """The files of the code map, each with the digest that it was sent with."""
-    return files.list_code(backend, caller, namespace, source, *paging)
+    return files.list_code(backend, caller, namespace, source, paging)
 
 
 @routes.post("/v1/why", status_code=200)

@@ -5,7 +5,7 @@ from itertools import compress
 
 from teamlore_core import limits
 from teamlore_core.errors import Invalid, NotFound
-from teamlore_core.models import Page
+from teamlore_core.models import Page, Paging
 from teamlore_core.models.code import (
     CodeFile,
     Export,
@@ -56,17 +56,12 @@ def find(backend: Backend, caller: Caller, request: FindRequest) -> FoundFiles:
 
 
 def list_code(
-    backend: Backend,
-    caller: Caller,
-    namespace: str,
-    source: str | None,
-    cursor: str | None,
-    limit: int,
+    backend: Backend, caller: Caller, namespace: str, source: str | None, paging: Paging
 ) -> Page[MappedFile]:
     """List the files of the code map, or of one source, each with the digest it was sent with."""
     code_map = _code_map(backend, caller, namespace)
     files = code_map.by_source.get(source, []) if source else list(code_map.files.values())
-    page = page_by_name(files, cursor, limit, lambda each: each.ref)
+    page = page_by_name(files, *paging, lambda each: each.ref)
     return Page([MappedFile(ref=each.ref, digest=each.digest) for each in page.items], page.next)
 
 
