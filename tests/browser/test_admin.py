@@ -53,7 +53,7 @@ def test_a_failed_job_says_why_and_is_followed_through_its_retry(
 ):
     job_id = held_back("Invoices are numbered per year")
     with monkeypatch.context() as broken:
-        broken.setattr(runner.Linker, "study", lambda *_: 1 / 0)
+        broken.setattr(runner.Linker, "extract", lambda *_: 1 / 0)
         for _ in range(RETRIES + 1):
             run(backend, job_id)
     page = visit(writer, view("jobs", team))
