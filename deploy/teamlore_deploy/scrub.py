@@ -61,9 +61,8 @@ def scrub(settings: Settings, data: Path, *, delete_backups: bool) -> Outcome:
         folder.clear_staging()
         _require_scrubbable(folder)
         try:
-            _build_new_store(
-                folder, Programs(settings.cache_folder, console), settings, delete_backups
-            )
+            programs = Programs(settings.cache_folder, console)
+            _build_new_store(folder, programs, settings, delete_backups)
             folder.replace_store()
         except OSError as error:
             raise Misconfigured(f"The store was not scrubbed: {error}.") from None

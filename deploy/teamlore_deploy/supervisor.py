@@ -34,7 +34,7 @@ class Child:
     stop_seconds: float = 10
     # A server, such as Neo4j, is stopped after the children that use it.
     is_server: bool = False
-    # A task is meant to end. Its standard output is for the user, and only its errors are logged.
+    # A task is meant to end. Its standard output goes to the user, and the rest to its log.
     is_task: bool = False
     # Given the child's latest output, says whether it needs a restart although it is running.
     is_broken: Callable[[bytes], bool] | None = None
@@ -78,7 +78,7 @@ class Supervisor:
         self._children.remove(task)
         self._write_pid_file()
         if task.process and task.process.returncode:
-            raise Misconfigured(f"The {task.name} failed: {self._last_words(task)}")
+            raise Misconfigured(f"The {task.name} failed: {self._last_log_line(task)}")
 
     def watch_until(self, done: Callable[[], bool], *, starting: bool = True) -> None:
         """Keep the children alive. While `starting`, one that keeps dying is an error."""
@@ -89,7 +89,7 @@ class Supervisor:
                 elif not starting and child.process and child.process.poll() is not None:
                     self._children.remove(child)
                     if child.process.returncode:
-                        self._warn(f"The {child.name} failed: {self._last_words(child)}")
+                        self._warn(f"The {child.name} failed: {self._last_log_line(child)}")
             time.sleep(0.1)
 
     def stop(self) -> None:
@@ -121,7 +121,7 @@ class Supervisor:
         was_steady = time.monotonic() - child.started_at > _STEADY_SECONDS
         child.deaths_in_a_row = 1 if was_steady else child.deaths_in_a_row + 1
         if starting and (code == MISCONFIGURED_EXIT or child.deaths_in_a_row >= _TRIES_AT_START):
-            raise Misconfigured(f"The {child.name} does not start: {self._last_words(child)}")
+            raise Misconfigured(f"The {child.name} does not start: {self._last_log_line(child)}")
         log = self._log_of(child)
         self._warn(f"The {child.name} ended with status {code}; starting it again (see {log})")
         pause = min(0.25 * 2 ** min(child.deaths_in_a_row, 10), _LONGEST_PAUSE_SECONDS)
@@ -140,7 +140,7 @@ class Supervisor:
             return b""
         return output
 
-    def _last_words(self, child: Child) -> str:
+    def _last_log_line(self, child: Child) -> str:
         log = self._log_of(child)
         lines = log.read_text(errors="replace").strip().splitlines()
         return f"{''.join(lines[-1:])} (see {log})"

@@ -23,7 +23,7 @@ class Entity:
         return self.name if self.kind == "File" else entity_key(self.name)
 
     def uuid(self, space: str) -> str:
-        return entity_uuid(space, self.key)
+        return derived_key("entity", space, self.key)
 
 
 @dataclass(frozen=True)
@@ -60,7 +60,3 @@ def entity_key(name: str) -> str:
     """Give one key to `Postgres` and `PostgreSQL`, and to `checkout-service` and `Checkout`."""
     name = canonical_technology(name) or name
     return re.sub(r"[\s_-]+", " ", name.casefold()).removesuffix(" service")
-
-
-def entity_uuid(space: str, key: str) -> str:
-    return derived_key("entity", space, key)

@@ -1,6 +1,7 @@
 """A memory as it is stored. The field names are Neo4j property names, and cannot change."""
 
 from dataclasses import dataclass
+from datetime import datetime
 from typing import Any, TypeVar
 
 import msgspec
@@ -133,6 +134,11 @@ class Record(Struct, kw_only=True):
         return keys.audience(self.space, self.session if self.lifetime == "session" else None)
 
     @property
+    def valid_until(self) -> datetime | None:
+        """`valid_to` as a date, or None while the memory has no end."""
+        return None if self.valid_to == OPEN_ENDED else to_datetime(self.valid_to)
+
+    @property
     def version(self) -> str:
         return keys.derived_key(self.updated_at, self.stale)
 
@@ -225,7 +231,7 @@ class Record(Struct, kw_only=True):
             undated=self.valid_from == UNDATED,
             version=self.version,
             valid_from=to_datetime(self.valid_from),
-            valid_to=None if self.valid_to == OPEN_ENDED else to_datetime(self.valid_to),
+            valid_to=self.valid_until,
             recorded_at=to_datetime(self.recorded_at),
             updated_at=to_datetime(self.updated_at),
         )

@@ -44,7 +44,7 @@ class Selection:
         self.as_of = as_of
         self.statuses = _listed(filters.status)
         self.audiences = visible_audiences(self.spaces, self.session)
-        self.parameters: dict[str, Any] = {"audiences": self.audiences}
+        self._parameters: dict[str, Any] = {"audiences": self.audiences}
         # Chunks copy the fields that the vector index can filter on; the rest need the memory.
         self._indexed = ["{0}.audience IN $audiences"]
         self._unindexed: list[str] = []
@@ -52,26 +52,26 @@ class Selection:
         self._add_indexed(filters)
         self._add_unindexed(filters)
 
-    def parameters_in(self, view: View) -> dict[str, Any]:
-        """Return `parameters`, plus the stored paths that match the `files` filter by a glob.
+    def parameters(self, view: View) -> dict[str, Any]:
+        """Return the conditions' parameters, with the stored paths that match `files` by a glob.
 
         Cypher has no globs. Matching them first keeps each query exact, and so its limit and pages.
         """
-        asked = self.parameters.get("files")
+        asked = self._parameters.get("files")
         if asked and self._globbed is None:
             asks_glob = any(map(is_glob, asked))
             held = view.column(_MAYBE_GLOBBED, audiences=self.audiences, asks_glob=asks_glob)
             self._globbed = [
                 each for each in held if any(_globs_match(each, path) for path in asked)
             ]
-        return {**self.parameters, "globbed": self._globbed or []}
+        return {**self._parameters, "globbed": self._globbed or []}
 
     def narrow_to_code(self, paths: Collection[str] | None) -> None:
         """Select files of the code map instead of memories: all of them, or those paths."""
         self.audiences[:] = map(code_audience, self.spaces)
         if paths is not None:
             self._unindexed.append("{0}.ref IN $paths")
-            self.parameters["paths"] = list(paths)
+            self._parameters["paths"] = list(paths)
 
     @property
     def fits_index(self) -> bool:
@@ -83,7 +83,7 @@ class Selection:
         return self.fits_index and len(self._indexed) == 1
 
     def admits_scope(self, scope: str) -> bool:
-        return scope in self.parameters.get("scopes", [scope])
+        return scope in self._parameters.get("scopes", [scope])
 
     def on_chunk(self, variable: str) -> str:
         """Return the conditions that a chunk can answer, for the Cypher variable of that name."""
@@ -115,7 +115,7 @@ class Selection:
         ):
             if value is not None:
                 self._indexed.append(condition)
-                self.parameters[name] = value
+                self._parameters[name] = value
 
     def _add_unindexed(self, filters: Filters) -> None:
         ref = _as_stored(filters.ref) or ""
@@ -129,7 +129,7 @@ class Selection:
         ):
             if value:
                 self._unindexed.append(condition)
-                self.parameters[name] = value
+                self._parameters[name] = value
         for name, wanted in (("decided_in", filters.decision), ("stale", filters.stale)):
             if wanted is not None:
                 self._unindexed.append(f"{{0}}.{name} IS {'NOT NULL' if wanted else 'NULL'}")

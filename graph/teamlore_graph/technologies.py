@@ -50,75 +50,51 @@ _BY_CATEGORY = {
     "tracker": "Jira, Linear!, Trello, Asana",
 }
 _WORD = re.compile(r"\.NET\b|Pub/Sub|\w++(?:\.js\b|\+\+|#)?")
+_ENTRIES = [
+    (category, [" ".join(spelling.split()) for spelling in entry.split("=")])
+    for category, entries in _BY_CATEGORY.items()
+    for entry in entries.split(",")
+]
+_CATEGORIES = {names[0].rstrip("!"): category for category, names in _ENTRIES}
+# Each spelling in lower case, with the usual name.
+_SPELLINGS = {
+    name.rstrip("!").casefold(): names[0].rstrip("!") for _, names in _ENTRIES for name in names
+}
+_COMMON_WORDS = {
+    name[:-1].casefold(): name[:-1] for _, names in _ENTRIES for name in names if name[-1] == "!"
+}
+_PHRASE_STARTS = {spelling.split()[0] for spelling in _SPELLINGS if " " in spelling}
 
 
 def canonical_technology(name: str) -> str | None:
-    return _spellings().get(name.casefold())
+    return _SPELLINGS.get(name.casefold())
 
 
 @cache
 def technology_aliases() -> dict[str, str]:
     """Map one-word spellings to the usual one, in lower case: `k8s` to `kubernetes`."""
-    return {
-        spelling: name.lower()
-        for spelling, name in _spellings().items()
-        if spelling.isalnum() and name.isalnum()
-    }
+    return {key: name.lower() for key, name in _SPELLINGS.items() if (key + name).isalnum()}
 
 
 def category_of(name: str) -> str | None:
     """Return what a technology is for, such as `queue` for Kafka."""
-    return _categories().get(canonical_technology(name) or "")
+    return _CATEGORIES.get(canonical_technology(name) or "")
 
 
 def find_technologies(text: str) -> list[tuple[str, int, int]]:
     """Return the canonical name, start and end of each technology that the text names."""
     words = list(_WORD.finditer(text))
-    spellings, found, index = _spellings(), [], 0
+    found, index = [], 0
     while index < len(words):
         start = words[index].start()
-        longest = 3 if words[index][0].casefold() in _phrase_starts() else 1
+        longest = 3 if words[index][0].casefold() in _PHRASE_STARTS else 1
         for count in range(min(longest, len(words) - index), 0, -1):
             end = words[index + count - 1].end()
             written = text[start:end]
             folded = written.casefold()
-            if folded in spellings and _common_words().get(folded, written) == written:
-                found.append((spellings[folded], start, end))
+            if folded in _SPELLINGS and _COMMON_WORDS.get(folded, written) == written:
+                found.append((_SPELLINGS[folded], start, end))
                 index += count - 1
                 break
         index += 1
     return found
-
-
-@cache
-def _entries() -> list[tuple[str, list[str]]]:
-    return [
-        (category, [" ".join(spelling.split()) for spelling in entry.split("=")])
-        for category, entries in _BY_CATEGORY.items()
-        for entry in entries.split(",")
-    ]
-
-
-@cache
-def _spellings() -> dict[str, str]:
-    return {
-        spelling.rstrip("!").casefold(): spellings[0].rstrip("!")
-        for _, spellings in _entries()
-        for spelling in spellings
-    }
-
-
-@cache
-def _categories() -> dict[str, str]:
-    return {spellings[0].rstrip("!"): category for category, spellings in _entries()}
-
-
-@cache
-def _common_words() -> dict[str, str]:
-    marked = (each[:-1] for _, spellings in _entries() for each in spellings if each[-1] == "!")
-    return {spelling.casefold(): spelling for spelling in marked}
-
-
-@cache
-def _phrase_starts() -> frozenset[str]:
-    return frozenset(spelling.split()[0] for spelling in _spellings() if " " in spelling)

@@ -2,6 +2,9 @@ import shutil
 import signal
 import sys
 
+import pytest
+
+from teamlore_core.errors import Misconfigured
 from teamlore_deploy.data_folder import DataFolder
 from teamlore_deploy.supervisor import Child, Supervisor
 
@@ -36,3 +39,16 @@ def test_a_copy_of_a_data_folder_does_not_stop_the_originals_children(tmp_path):
         assert child.process.poll() is None
         Supervisor(folder, print).stop_leftovers()
     assert child.process.wait(60) == -signal.SIGTERM
+
+
+def test_a_task_speaks_to_the_user_and_its_libraries_to_the_log(tmp_path, capfd):
+    script = r"import sys; print('Backed up'); sys.exit('Loading: 50%\nNo')"
+    folder = DataFolder(tmp_path)
+    task = Child("set-up", [sys.executable, "-c", script], is_task=True)
+    with folder.claimed():
+        supervisor = Supervisor(folder, print)
+        supervisor.start(task)
+        with pytest.raises(Misconfigured, match=r"The set-up failed: No \(see .*set-up\.log"):
+            supervisor.wait_for(task)
+    assert capfd.readouterr() == ("", "Backed up\n")
+    assert "Loading: 50%" in (folder.logs / "set-up.log").read_text()

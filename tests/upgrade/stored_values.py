@@ -70,7 +70,7 @@ def of_request(kind, items):
 
 def word_lists():
     """A word that is added changes what is stored as much as one that is removed."""
-    spellings = sorted(technologies._spellings())
+    spellings = sorted(technologies._SPELLINGS)
     return {
         "stop words": " ".join(sorted(keywords.STOP_WORDS)),
         "technology terms": " ".join(

@@ -224,7 +224,7 @@ def _add_namespaces(
         state.namespaces[record.name] = record.id
         if record.name == GLOBAL and not is_backup:
             continue
-        load.create_namespace(view, record.id)
+        namespaces.reserve(view, record.id)
         role = record.default_role if is_backup else None
         for name in (*record.former_names, record.name):
             namespace = Namespace(id=record.id, name=name, former_names=[], default_role=role)

@@ -47,10 +47,9 @@ def memory_pages(view: View, places: Places) -> list[list[str]]:
         OPTIONAL MATCH (body:Body)-[:BODY_OF]->(m)
         RETURN m.id, size(coalesce(body.text, m.content)) ORDER BY m.recorded_at, m.id
         """
-    rows = view.rows(query, spaces=list(places))
     pages: list[list[str]] = []
     filled = _PAGE_CHARS
-    for memory_id, chars in rows:
+    for memory_id, chars in view.rows(query, spaces=list(places)):
         if filled >= _PAGE_CHARS or len(pages[-1]) == _PAGE:
             pages.append([])
             filled = 0
@@ -94,17 +93,17 @@ def edits(view: View, places: Places, ids: Sequence[str]) -> Iterator[archives.E
         RETURN elementId(e) ORDER BY e.at, id
         """
     found = view.column(query, ids=ids, spaces=list(places))
+    # Their texts are read a page at a time, as one memory may have any number of edits.
+    query = """
+        UNWIND $found AS element
+        MATCH (e:Edit)-[:EDIT_OF]->(m) WHERE elementId(e) = element
+            AND m.id IN $ids AND e.space IN $spaces
+        RETURN e {.*, memory: m.id}
+        """
     for start in range(0, len(found), _EDITS_PER_PAGE):
-        query = """
-            UNWIND $found AS element
-            MATCH (e:Edit)-[:EDIT_OF]->(m) WHERE elementId(e) = element
-                AND m.id IN $ids AND e.space IN $spaces
-            RETURN e {.*, memory: m.id}
-            """
-        stored = view.column(
-            query, found=found[start : start + _EDITS_PER_PAGE], ids=ids, spaces=list(places)
-        )
-        yield from (to_archive(archives.Edit, each, **places[each["space"]]) for each in stored)
+        page = found[start : start + _EDITS_PER_PAGE]
+        for edit in view.column(query, found=page, ids=ids, spaces=list(places)):
+            yield to_archive(archives.Edit, edit, **places[edit["space"]])
 
 
 def add_passages(view: View, index: VectorIndex, page: Sequence[archives.Memory]) -> None:
@@ -282,16 +281,13 @@ def _input_of(view: View, places: Places, job_id: str) -> Iterator[archives.JobI
 
 def _in_order(view: View, label: str, time: str, space: str) -> Iterator[dict[str, Any]]:
     """Page through a space's nodes of one label, in the order of a time property."""
-    after = {time: 0, "id": ""}
-    while page := view.column(
-        f"""
+    query = f"""
         MATCH (n:{label} {{space: $space}}) WHERE n.{time} >= $after.{time} AND n.id IS NOT NULL
         WITH n ORDER BY n.space, n.{time}, n.id
         WITH n WHERE n.{time} > $after.{time} OR n.id > $after.id
         RETURN properties(n) LIMIT {_PAGE}
-        """,
-        space=space,
-        after=after,
-    ):
+        """
+    after = {time: 0, "id": ""}
+    while page := view.column(query, space=space, after=after):
         yield from page
         after = {name: page[-1][name] for name in after}

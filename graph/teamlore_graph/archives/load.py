@@ -134,14 +134,6 @@ def put_user(view: View, user: archives.User, instead_of: str | None = None) -> 
     view.run(query, id=instead_of or user.id, user=asdict(user), key=name_key(user.name))
 
 
-def create_namespace(view: View, namespace_id: str) -> None:
-    query = """
-        MERGE (:Namespace {id: $id})
-        MERGE (s:Space {key: $id}) ON CREATE SET s.namespace_id = $id, s.writes = 0
-        """
-    view.run(query, id=namespace_id)
-
-
 def tokens(view: View, restore: Restore, records: Sequence[archives.Token]) -> None:
     """Tokens come back only on request, since some may have been revoked after the backup."""
     if not restore.keep_tokens:

@@ -38,8 +38,8 @@ def to_stored(part: archives.Part) -> dict[str, Any]:
 
 
 def memory_to_archive(record: Record, **given: Any) -> archives.Memory:
-    valid_to = None if record.valid_to == OPEN_ENDED else to_datetime(record.valid_to)
-    given |= {"valid_to": valid_to, "baselines": msgspec.json.decode(record.baselines or "{}")}
+    given["valid_to"] = record.valid_until
+    given["baselines"] = msgspec.json.decode(record.baselines or "{}")
     return to_archive(archives.Memory, msgspec.structs.asdict(record), **given)
 
 

@@ -15,7 +15,7 @@ from teamlore_core.times import now, to_datetime
 from teamlore_graph.database import View
 from teamlore_graph.entities import Episode, Fact
 from teamlore_graph.keys import derived_key
-from teamlore_graph.records import OPEN_ENDED, Record
+from teamlore_graph.records import Record
 
 
 def create_indexes(view: View) -> None:
@@ -98,7 +98,7 @@ def _fact_edge(record: Record, fact: Fact, vector: list[float]) -> EntityEdge:
         fact_embedding=vector,
         episodes=[record.id],
         valid_at=to_datetime(record.valid_from),
-        invalid_at=None if record.valid_to == OPEN_ENDED else to_datetime(record.valid_to),
+        invalid_at=record.valid_until,
         expired_at=to_datetime(now()) if record.status == "superseded" else None,
         reference_time=to_datetime(record.valid_from),
         attributes={"origin": fact.origin},

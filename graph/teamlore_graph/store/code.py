@@ -49,12 +49,8 @@ def anchored_at(view: View, selection: Selection, places: Iterable[str]) -> list
         }}
         WITH DISTINCT m RETURN properties(m)
         """
-    stored = view.column(
-        query,
-        keys=[derived_key(space, place) for place in set(places) for space in selection.spaces],
-        **selection.parameters,
-    )
-    return records_from(stored)
+    keys = [derived_key(space, place) for place in set(places) for space in selection.spaces]
+    return records_from(view.column(query, keys=keys, **selection.parameters(view)))
 
 
 def anchored_ids(view: View, space: str) -> list[str]:
@@ -74,6 +70,5 @@ def update_anchors(view: View, records: Iterable[Record]) -> None:
         UNWIND $changes AS change
         MATCH (m:Memory {id: change.id}) WHERE m.space IN $readable SET m += change
         """
-    view.run(
-        query, changes=[{name: getattr(record, name) for name in fields} for record in records]
-    )
+    changes = [{name: getattr(record, name) for name in fields} for record in records]
+    view.run(query, changes=changes)

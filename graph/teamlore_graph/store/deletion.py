@@ -60,22 +60,14 @@ def tombstone_keys(record: Record) -> set[str]:
 def add_tombstones(view: View, records: Iterable[Record]) -> None:
     """Leave tombstones, and blank the same text wherever it still waits in a job."""
     query = """
-        UNWIND $tombstones AS tombstone
-        WITH tombstone WHERE tombstone.space IN $readable
-        MERGE (t:Tombstone {fingerprint: tombstone.fingerprint})
-        SET t.space = tombstone.space, t.at = $now
-        WITH tombstone
-        MATCH (item:JobItem {fingerprint: tombstone.fingerprint}) REMOVE item.payload
+        UNWIND $keys AS key
+        WITH key[0] AS space, key[1] AS fingerprint WHERE space IN $readable
+        MERGE (t:Tombstone {fingerprint: fingerprint}) SET t.space = space, t.at = $now
+        WITH fingerprint
+        MATCH (item:JobItem {fingerprint: fingerprint}) REMOVE item.payload
         """
-    view.run(
-        query,
-        tombstones=[
-            {"space": record.space, "fingerprint": fingerprint}
-            for record in records
-            for fingerprint in tombstone_keys(record)
-        ],
-        now=now(),
-    )
+    keys = [(record.space, key) for record in records for key in tombstone_keys(record)]
+    view.run(query, keys=keys, now=now())
 
 
 def tombstoned(view: View, fingerprints: Iterable[str], since: int = 0) -> set[str]:

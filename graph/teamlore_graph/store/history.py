@@ -103,15 +103,15 @@ def differences(before: Record, after: Record) -> list[str]:
 def _walk(view: View, start: str, arrow: str, visible: list[str]) -> Iterator[Dependant]:
     """Search breadth first, so that each memory is reached once, by its shortest path."""
     seen, frontier, depth = {start}, [start], 0
+    query = f"""
+        UNWIND $ids AS id
+        MATCH (:Memory {{id: id}}){arrow}(m:Memory)
+        WHERE m.audience IN $visible
+        RETURN m {{.id, .ref, .status, title: m.label}}, id, r.evidence
+        ORDER BY r.basis = 'person', r.confidence DESC
+        """
     while frontier:
         depth += 1
-        query = f"""
-            UNWIND $ids AS id
-            MATCH (:Memory {{id: id}}){arrow}(m:Memory)
-            WHERE m.audience IN $visible
-            RETURN m {{.id, .ref, .status, title: m.label}}, id, r.evidence
-            ORDER BY r.basis = 'person', r.confidence DESC
-            """
         rows = view.rows(query, ids=frontier, visible=visible)
         frontier = []
         for memory, via, evidence in rows:

@@ -6,6 +6,7 @@ from typing import Any, Literal, NamedTuple
 
 import msgspec
 from msgspec import Struct, field
+from msgspec.structs import asdict
 
 from teamlore_core.errors import NotFound
 from teamlore_core.models import Page
@@ -115,14 +116,8 @@ def create(view: View, job: JobRecord, items: Sequence[JobItem] = ()) -> None:
         WITH j UNWIND $items AS item
         CREATE (i:JobItem) SET i = item, i.job_id = j.id, i.failed = false
         """
-    view.run(
-        query,
-        job=_properties(job),
-        items=[
-            msgspec.structs.asdict(item) | {"offset": offset}
-            for item, offset in zip(items, offsets, strict=True)
-        ],
-    )
+    placed = [asdict(item) | {"offset": end} for item, end in zip(items, offsets, strict=True)]
+    view.run(query, job=_properties(job), items=placed)
 
 
 def update(view: View, job: JobRecord) -> None:
@@ -308,8 +303,7 @@ def prune(view: View, finished_before: int, limit: int) -> int:
 def backlog(view: View) -> dict[str, Backlog]:
     """Return what waits or runs, by queue, on the whole server. An empty queue is left out."""
     query = "MATCH (j:Job) WHERE j.due_at IS NOT NULL RETURN j.queue, count(*), min(j.created_at)"
-    rows = view.rows(query)
-    return {queue: Backlog(unfinished, oldest) for queue, unfinished, oldest in rows}
+    return {queue: Backlog(count, oldest) for queue, count, oldest in view.rows(query)}
 
 
 def failed_count(view: View) -> int:
@@ -319,7 +313,7 @@ def failed_count(view: View) -> int:
 
 
 def _properties(job: JobRecord) -> dict[str, Any]:
-    return msgspec.structs.asdict(job) | {"report": msgspec.json.encode(job.report).decode()}
+    return asdict(job) | {"report": msgspec.json.encode(job.report).decode()}
 
 
 def _job_from(stored: dict[str, Any]) -> JobRecord:

@@ -63,12 +63,8 @@ def end(view: View, records: Iterable[Record], offered: Collection[str]) -> None
         REMOVE m.text_key, m.wording_key, m.notable_in, m.decided_in
         WITH m MATCH (c:Chunk)-[:PART_OF]->(m) SET {COPY_FILTER_FIELDS}
         """
-    view.run(
-        query,
-        ending=[[record.id, ended_audience(record.space)] for record in records],
-        offered=list(offered),
-        now=now(),
-    )
+    ending = [[record.id, ended_audience(record.space)] for record in records]
+    view.run(query, ending=ending, offered=list(offered), now=now())
 
 
 # The functions below search all spaces for a background sweep, and so return only ids.

@@ -14,12 +14,26 @@ from teamlore_graph.selection import Selection
 from teamlore_graph.store.vector_index import FILTER_FIELDS, VectorIndex
 from teamlore_graph.vectors import Matrix
 
-LookupKey = Literal["id", "identity"]
+_UniqueKey = Literal["id", "identity"]
 # Chunks carry a copy of the fields that the vector index filters on.
 COPY_FILTER_FIELDS = ", ".join(f"c.{name} = m.{name}" for name in FILTER_FIELDS)
 # What a duplicate may change in the memory that it repeats. None of it is copied to chunks.
-_REPEAT_FIELDS = """anchored_in decided_in updated_at submitted_at unmerged_since repeats
-    repeated_at tags own_tags confidence files own_files touched link_job""".split()  # noqa: SIM905
+_REPEAT_FIELDS = (
+    "anchored_in",
+    "decided_in",
+    "updated_at",
+    "submitted_at",
+    "unmerged_since",
+    "repeats",
+    "repeated_at",
+    "tags",
+    "own_tags",
+    "confidence",
+    "files",
+    "own_files",
+    "touched",
+    "link_job",
+)
 
 
 @dataclass(frozen=True)
@@ -34,7 +48,7 @@ class Embedded:
     generation: int
 
 
-def having(view: View, key: LookupKey, values: Iterable[str | None]) -> list[Record]:
+def having(view: View, key: _UniqueKey, values: Iterable[str | None]) -> list[Record]:
     """Return the memories whose `key` is one of the values."""
     wanted = [value for value in set(values) if value]
     if not wanted:
@@ -108,7 +122,7 @@ def notable(view: View, selection: Selection, limit: int) -> list[Record]:
         }}
         RETURN properties(m)
         """
-    return records_from(view.column(query, limit=limit, **selection.parameters_in(view)))
+    return records_from(view.column(query, limit=limit, **selection.parameters(view)))
 
 
 def disfavoured(view: View, space: str, limit: int) -> list[Record]:
@@ -191,14 +205,7 @@ def put(view: View, index: VectorIndex, memories: Sequence[Embedded]) -> None:
             CALL db.create.setNodeVectorProperty(c, '{index.property}', chunk.vector)
         }}
         """
-    view.run(
-        query,
-        generation=index.generation,
-        memories=[
-            {"record": each.record.properties(), "body": each.body, "chunks": _chunks(each)}
-            for each in memories
-        ],
-    )
+    view.run(query, generation=index.generation, memories=list(map(_as_parameter, memories)))
     _chain_turns(view, [each.record.id for each in memories if each.record.sequence])
 
 
@@ -237,30 +244,19 @@ def _latest(
         }}
         RETURN properties(m), m.{time} AS at, tie ORDER BY at DESC, tie DESC LIMIT $limit
         """
-    rows = view.rows(
-        query,
-        before=before,
-        before_tie=before_tie,
-        limit=limit + 1,
-        **selection.parameters_in(view),
-    )
+    parameters = selection.parameters(view)
+    rows = view.rows(query, before=before, before_tie=before_tie, limit=limit + 1, **parameters)
     page = cursors.page(rows, limit, lambda row: (row["at"], row["tie"]))
     return Page([record_from(row[0]) for row in page.items], page.next)
 
 
-def _chunks(memory: Embedded) -> list[dict[str, object]]:
-    return [
-        {
-            "properties": {
-                "position": position,
-                "context": chunk.context,
-                "text": chunk.text,
-                "terms": " ".join(index_terms(f"{chunk.searched_text}\n{memory.keywords}")),
-            },
-            "vector": packed(vector),
-        }
-        for position, (chunk, vector) in enumerate(zip(memory.chunks, memory.vectors, strict=True))
-    ]
+def _as_parameter(memory: Embedded) -> dict[str, object]:
+    chunks = []
+    for position, (chunk, vector) in enumerate(zip(memory.chunks, memory.vectors, strict=True)):
+        terms = " ".join(index_terms(f"{chunk.searched_text}\n{memory.keywords}"))
+        stored = {"position": position, "context": chunk.context, "text": chunk.text}
+        chunks.append({"properties": stored | {"terms": terms}, "vector": packed(vector)})
+    return {"record": memory.record.properties(), "body": memory.body, "chunks": chunks}
 
 
 def _chain_turns(view: View, turn_ids: list[str]) -> None:

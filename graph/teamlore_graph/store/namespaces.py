@@ -32,31 +32,33 @@ _CONTENTS = (
 
 def create(view: View, name: str, default_role: DefaultRole | None) -> Namespace:
     namespace = Namespace(id=new_id(), name=name, former_names=[], default_role=default_role)
-    # Create its shared space too, so that a purge finds its log even if nothing is ever saved.
-    query = "CREATE (:Namespace {id: $id}), (:Space {key: $id, namespace_id: $id, writes: 0})"
-    view.run(query, id=namespace.id)
+    reserve(view, namespace.id)
     update(view, namespace)
     return namespace
 
 
+def reserve(view: View, namespace_id: str) -> None:
+    """Create a namespace that has no name yet, unless it exists."""
+    # With its shared space, so that a purge finds its log even if nothing is ever saved.
+    query = """
+        MERGE (:Namespace {id: $id})
+        MERGE (s:Space {key: $id}) ON CREATE SET s.namespace_id = $id, s.writes = 0
+        """
+    view.run(query, id=namespace_id)
+
+
 def update(view: View, namespace: Namespace) -> None:
     """Store the name and default role. Earlier names keep pointing at the namespace."""
+    name, key = namespace.name, name_key(namespace.name)
     query = "MATCH (:NamespaceName {key: $key})-[:NAMES]->(n:Namespace) RETURN n.id"
-    owner = view.value(query, key=name_key(namespace.name))
-    if owner not in (None, namespace.id):
-        raise Conflict(f"The name {namespace.name!r} is taken by another namespace, now or before.")
+    if view.value(query, key=key) not in (None, namespace.id):
+        raise Conflict(f"The name {name!r} is taken by another namespace, now or before.")
     query = """
         MATCH (n:Namespace {id: $id}) SET n.name = $name, n.default_role = $default_role
         MERGE (name:NamespaceName {key: $key}) SET name.name = $name
         MERGE (name)-[:NAMES]->(n)
         """
-    view.run(
-        query,
-        id=namespace.id,
-        name=namespace.name,
-        key=name_key(namespace.name),
-        default_role=namespace.default_role,
-    )
+    view.run(query, id=namespace.id, name=name, key=key, default_role=namespace.default_role)
 
 
 def delete(view: View, namespace: Namespace) -> None:
@@ -67,13 +69,9 @@ def delete(view: View, namespace: Namespace) -> None:
 
 def purge_deleted(database: Database) -> None:
     """Remove what deleted namespaces held. It works in batches, so it can be interrupted."""
+    orphaned = "MATCH (s:Space) WHERE NOT EXISTS { (:Namespace {id: s.namespace_id}) } RETURN s.key"
     with database.view(Access.nothing()) as view:
-        query = """
-            MATCH (s:Space) WHERE NOT EXISTS { (:Namespace {id: s.namespace_id}) }
-            RETURN s.key
-            """
-        orphaned = view.column(query)
-        for space in orphaned:
+        for space in view.column(orphaned):
             for nodes, parts in _CONTENTS:
                 delete_parts = f"CALL (n) {{ MATCH {parts} DETACH DELETE part }}" if parts else ""
                 # Taking the lock waits out a writer that began before the namespace was deleted.

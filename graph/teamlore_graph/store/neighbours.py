@@ -63,13 +63,8 @@ def closest(
         WITH m, other, max(2 * score - 1) AS cosine ORDER BY cosine DESC
         RETURN m.id, collect([{_FIELDS}, cosine])[..$wanted]
         """
-    rows = view.rows(
-        query,
-        ids=[record.id for record in records],
-        k=breadth,
-        wanted=wanted,
-        min_cosine=min_cosine,
-    )
+    ids = [record.id for record in records]
+    rows = view.rows(query, ids=ids, k=breadth, wanted=wanted, min_cosine=min_cosine)
     return {memory_id: [Neighbour(*each) for each in found] for memory_id, found in rows}
 
 

@@ -238,16 +238,15 @@ def starting_in(
     _, after = cursors.position_of(cursor, cursors.FIRST)
     found: list[Relation] = []
     from_memory = after.partition("-")[0]
+    parameters = selection.parameters(view) | {"limit": limit + 1, "visible": visible}
+    query = f"""
+        MATCH (m:Memory) WHERE m.id >= $from_memory AND {selection.on_memory("m")}
+            AND EXISTS {{ (m)-[:{type_ or ANY_TYPE}]->() }}
+        WITH m ORDER BY m.id LIMIT $limit
+        RETURN m {{.id, .ref, .status, title: m.label}}, {edges_around("m")}
+        """
     while len(found) <= limit:
-        query = f"""
-            MATCH (m:Memory) WHERE m.id >= $from_memory AND {selection.on_memory("m")}
-                AND EXISTS {{ (m)-[:{type_ or ANY_TYPE}]->() }}
-            WITH m ORDER BY m.id LIMIT $limit
-            RETURN m {{.id, .ref, .status, title: m.label}}, {edges_around("m")}
-            """
-        rows = view.rows(
-            query, from_memory=from_memory, limit=limit + 1, visible=visible, **selection.parameters
-        )
+        rows = view.rows(query, from_memory=from_memory, **parameters)
         for end, around in rows:
             found += [
                 relation
@@ -256,7 +255,7 @@ def starting_in(
                 and relation.id > after
                 and type_ in (None, relation.type)
             ]
-            from_memory = end["id"] + "~"
+            from_memory = end["id"] + "~"  # Sorts just after that id.
         if len(rows) <= limit:
             break
     return cursors.page(sorted(found, key=lambda each: each.id), limit, lambda each: (0, each.id))

@@ -88,7 +88,7 @@ def nearest(
             vector=packed(vector),
             breadth=breadth,
             wanted=wanted,
-            **selection.parameters_in(view),
+            **selection.parameters(view),
         )
         if selection.fits_index or seen < breadth or len(hits) >= wanted:
             return [ChunkMatch(*hit) for hit in hits]
@@ -116,7 +116,7 @@ def by_words(
         lucene=lucene_query(selection.audiences, terms),
         phrase=phrase,
         wanted=wanted,
-        **selection.parameters_in(view),
+        **selection.parameters(view),
     )
     return [ChunkMatch(*hit) for hit in hits]
 
@@ -155,7 +155,7 @@ def neighbourhood(
                 m.author_key, m.label, m.stale IS NOT NULL]
         }}
         """
-    ((around, described),) = view.rows(query, ids=ids, seeds=seeds, **selection.parameters_in(view))
+    ((around, described),) = view.rows(query, ids=ids, seeds=seeds, **selection.parameters(view))
     nodes = {each[0]: MemoryNode(*each) for each in described}
     for seed, links, turns in around:
         if seed in nodes:

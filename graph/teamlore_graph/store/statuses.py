@@ -4,7 +4,7 @@ from collections.abc import Collection, Iterable
 
 from msgspec.structs import replace
 
-from teamlore_core.times import now, to_datetime
+from teamlore_core.times import now
 from teamlore_graph.database import View
 from teamlore_graph.records import OPEN_ENDED, Record
 from teamlore_graph.store import memories, relations
@@ -12,8 +12,16 @@ from teamlore_graph.store.memories import COPY_FILTER_FIELDS
 from teamlore_graph.store.relations import Edge
 from teamlore_graph.succession import Claim, bridges, validities
 
-_STATUS_FIELDS = """stated_status status valid_to successor_id retired_at disfavoured_in
-    changes_at""".split()  # noqa: SIM905
+# The properties that a change of status affects.
+_STATUS_FIELDS = (
+    "stated_status",
+    "status",
+    "valid_to",
+    "successor_id",
+    "retired_at",
+    "disfavoured_in",
+    "changes_at",
+)
 
 
 def recompute(view: View, ids: Iterable[str]) -> list[Record]:
@@ -87,14 +95,14 @@ def _chains(view: View, start: set[str]) -> tuple[dict[str, Record], set[Claim]]
     """Load all memories and claims that SUPERSEDES edges connect to these memories."""
     claims: set[Claim] = set()
     seen, frontier = set(start), start
+    query = """
+        UNWIND $ids AS id
+        MATCH (m:Memory {id: id})-[r:SUPERSEDES]-(other:Memory)
+        WHERE m.space IN $readable AND other.space = m.space
+        RETURN r.source, r.target, r.partial, r.stated_in = r.target AND r.basis = 'reference',
+            r.basis = 'person'
+        """
     while frontier:
-        query = """
-            UNWIND $ids AS id
-            MATCH (m:Memory {id: id})-[r:SUPERSEDES]-(other:Memory)
-            WHERE m.space IN $readable AND other.space = m.space
-            RETURN r.source, r.target, r.partial, r.stated_in = r.target AND r.basis = 'reference',
-                r.basis = 'person'
-            """
         rows = view.rows(query, ids=list(frontier))
         claims |= {Claim(*row) for row in rows}
         frontier = {end for row in rows for end in (row[0], row[1])} - seen
@@ -103,7 +111,7 @@ def _chains(view: View, start: set[str]) -> tuple[dict[str, Record], set[Claim]]
 
 
 def _store(view: View, record: Record) -> None:
-    properties = record.properties()
+    fields = {name: value for name, value in record.properties().items() if name in _STATUS_FIELDS}
     query = f"""
         MATCH (m:Memory {{id: $id}}) SET m += $fields
         WITH m
@@ -114,9 +122,4 @@ def _store(view: View, record: Record) -> None:
         SET fact.invalid_at = $ended,
             fact.expired_at = CASE WHEN m.status = 'superseded' THEN datetime() END
         """
-    view.run(
-        query,
-        id=record.id,
-        fields={name: properties[name] for name in _STATUS_FIELDS},
-        ended=None if record.valid_to == OPEN_ENDED else to_datetime(record.valid_to),
-    )
+    view.run(query, id=record.id, fields=fields, ended=record.valid_until)

@@ -154,11 +154,8 @@ def create_sign_in(view: View, token_hash: str, expires_at: int, *, is_link: boo
         WITH t WHERE properties(t).hash = $token_hash
         CREATE (:SignIn $sign_in)-[:WITH]->(t)
         """
-    view.run(
-        query,
-        token_hash=token_hash,
-        sign_in={"hash": hashed(secret), "expires_at": expires_at, "is_link": is_link},
-    )
+    sign_in = {"hash": hashed(secret), "expires_at": expires_at, "is_link": is_link}
+    view.run(query, token_hash=token_hash, sign_in=sign_in)
     return secret
 
 

@@ -10,7 +10,16 @@ from teamlore_graph.database import View
 from teamlore_graph.vectors import Calibration
 
 # The properties of a chunk that a search can filter on inside the index.
-FILTER_FIELDS = "audience scope lifetime status author_key task_key valid_from valid_to".split()  # noqa: SIM905
+FILTER_FIELDS = (
+    "audience",
+    "scope",
+    "lifetime",
+    "status",
+    "author_key",
+    "task_key",
+    "valid_from",
+    "valid_to",
+)
 
 
 class VectorIndex(Struct, frozen=True, kw_only=True):
@@ -94,10 +103,8 @@ def outdated_ids(view: View, index: VectorIndex, space: str) -> list[str]:
 
 def reindex_progress(view: View, index: VectorIndex) -> tuple[int, int]:
     """Return how many memories are done, and how many there are."""
-    ((done, total),) = view.rows(
-        "MATCH (m:Memory) RETURN count(CASE WHEN m.generation >= $generation THEN 1 END), count(*)",
-        generation=index.generation,
-    )
+    query = "MATCH (m:Memory) RETURN count(CASE WHEN m.generation >= $new THEN 1 END), count(*)"
+    ((done, total),) = view.rows(query, new=index.generation)
     return done, total
 
 
