@@ -67,7 +67,7 @@ def neo4j_child(
 
 def redis_child(folder: DataFolder, programs: Programs, port: int) -> Child:
     config = folder.run / "redis.conf"
-    # Nothing is saved: Redis carries only job ids, and the sweeper sends those again.
+    # Nothing is saved: Redis carries only job ids, and the workers send those again.
     write_private(
         config,
         f'bind {LOOPBACK}\nport {port}\nrequirepass {folder.password("redis")}\nsave ""\n'
