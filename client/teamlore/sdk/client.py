@@ -47,7 +47,7 @@ class _Method(Generic[P, T]):
         own = inspect.Parameter("self", inspect.Parameter.POSITIONAL_ONLY)
         for method in (blocking, awaitable):
             method.__name__, method.__doc__ = describe.__name__, describe.__doc__
-            method.__signature__ = signature.replace(  # type: ignore[attr-defined]
+            method.__signature__ = signature.replace(  # type: ignore[union-attr]
                 parameters=[own, *signature.parameters.values()],
                 return_annotation=get_args(signature.return_annotation)[0],
             )
