@@ -5,7 +5,7 @@ from pathlib import Path
 
 from bench import datasets
 from bench.stack import load, publish, running, table
-from teamlore.sdk.pagination import fetch_all
+from teamlore.sdk.client import fetch_all
 from tests.harness import Server, Team
 
 

@@ -12,7 +12,7 @@ from pathlib import Path
 from bench.note_pairs import Row, labelled, real_notes
 from bench.stack import load, publish, running, table
 from teamlore.instructions.passages import Passage
-from teamlore.sdk.pagination import fetch_all
+from teamlore.sdk.client import fetch_all
 from tests.harness import Member, Server, Team
 
 

@@ -8,8 +8,7 @@ from pathlib import Path
 from teamlore.cli.output import note
 from teamlore.local.git import current_branch, repository_root
 from teamlore.local.project import find_namespace
-from teamlore.sdk.client import Client
-from teamlore.sdk.pagination import fetch_all
+from teamlore.sdk.client import Client, fetch_all
 from teamlore_core.errors import Conflict, Forbidden, Invalid
 from teamlore_core.names import name_key
 from teamlore_core.paths import normal_path

@@ -12,8 +12,7 @@ from teamlore.instructions.passages import Passage, digest, read_passages, save_
 from teamlore.instructions.tool_files import instruction_files
 from teamlore.local.git import git_ignores, git_tracks, is_on_side_branch
 from teamlore.local.textfiles import real_path
-from teamlore.sdk.client import Client
-from teamlore.sdk.pagination import fetch_all
+from teamlore.sdk.client import Client, fetch_all
 from teamlore_core.errors import Conflict, Forbidden, Gone, Invalid, NotFound
 from teamlore_core.models.memories import Memory, Scope
 from teamlore_core.names import GLOBAL, name_key

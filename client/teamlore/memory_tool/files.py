@@ -11,8 +11,7 @@ from urllib.parse import unquote
 
 from anthropic.lib.tools import ToolError
 
-from teamlore.sdk.client import Client
-from teamlore.sdk.pagination import fetch_all
+from teamlore.sdk.client import Client, fetch_all
 from teamlore_core import limits
 from teamlore_core.errors import Conflict, NotFound, TeamloreError
 from teamlore_core.models.memories import Memory, SavedMemory, Scope

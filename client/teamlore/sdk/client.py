@@ -19,8 +19,9 @@ from teamlore.sdk.calls import memories as memory_calls
 from teamlore.sdk.calls.jobs import Ingested
 from teamlore.sdk.connection import Connection, find_connection, is_plain_and_local
 from teamlore.sdk.transport import Call, RetryPolicy, network_errors
-from teamlore_core import __version__
+from teamlore_core import __version__, limits
 from teamlore_core.errors import Invalid, NotFound
+from teamlore_core.models import Page
 from teamlore_core.models.jobs import FINISHED_STATES, Job
 
 P = ParamSpec("P")
@@ -254,3 +255,19 @@ def _poll_pause(job: Job, started: float, timeout: float | None) -> float:
     if timeout is not None and waited >= timeout:
         raise TimeoutError(f"The job {job.id} is still {job.state}.")
     return min(0.02 + waited / 10, _LONGEST_POLL_SECONDS)
+
+
+T = TypeVar("T")
+
+
+def fetch_all(
+    method: Callable[..., Page[T]], *args: Any, most: int | None = None, **kwargs: Any
+) -> Page[T]:
+    """Call a client's list method page by page, to the end or until there are `most` items."""
+    whole: Page[T] = Page([])
+    while True:
+        wanted = min(limits.PAGE_ITEMS, most - len(whole.items)) if most else limits.PAGE_ITEMS
+        page = method(*args, cursor=whole.next, limit=wanted, **kwargs)
+        whole = Page(whole.items + page.items, page.next)
+        if page.next is None or len(whole.items) == most:
+            return whole

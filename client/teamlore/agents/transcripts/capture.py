@@ -26,8 +26,7 @@ from teamlore.local.branches import commit_at
 from teamlore.local.spool import Spool
 from teamlore.sdk.batches import batches
 from teamlore.sdk.calls import context, jobs
-from teamlore.sdk.client import Client
-from teamlore.sdk.pagination import fetch_all
+from teamlore.sdk.client import Client, fetch_all
 from teamlore.sdk.state import state_folder
 from teamlore_core.atomic import atomic_write
 from teamlore_core.decoding import normal_text

@@ -15,8 +15,7 @@ from teamlore.cli.project import current_namespace
 from teamlore.local.archives import writer
 from teamlore.local.archives.reader import Archive, Summary
 from teamlore.local.archives.transfer import ArchiveClient
-from teamlore.sdk.client import Client
-from teamlore.sdk.pagination import fetch_all
+from teamlore.sdk.client import Client, fetch_all
 from teamlore_core.errors import Invalid
 from teamlore_core.names import name_key
 

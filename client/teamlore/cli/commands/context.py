@@ -15,8 +15,7 @@ from teamlore.cli.spool import open_client
 from teamlore.instructions.rules import applicable_rules
 from teamlore.local.branches import update_tasks, worktree_key
 from teamlore.local.git import current_branch
-from teamlore.sdk.client import Client
-from teamlore.sdk.pagination import fetch_all
+from teamlore.sdk.client import Client, fetch_all
 from teamlore_core.errors import Invalid, NotFound
 from teamlore_core.models import Page
 from teamlore_core.models.memories import Memory

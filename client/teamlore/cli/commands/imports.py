@@ -19,9 +19,8 @@ from teamlore.local.project import find_namespace
 from teamlore.local.sources.commits import read_commits
 from teamlore.local.sources.documents import read_documents, source_name
 from teamlore.sdk.batches import batches
-from teamlore.sdk.client import Client
+from teamlore.sdk.client import Client, fetch_all
 from teamlore.sdk.links import decisions_link
-from teamlore.sdk.pagination import fetch_all
 from teamlore_core.errors import Invalid
 from teamlore_core.models.jobs import Job, Receipt
 from teamlore_core.names import name_key

@@ -9,8 +9,7 @@ from typer import Argument, Option
 from teamlore.cli.options import Limit, Namespace
 from teamlore.cli.output import emit, emit_table, progress_bar, say, warn
 from teamlore.cli.project import current_namespace
-from teamlore.sdk.client import Client
-from teamlore.sdk.pagination import fetch_all
+from teamlore.sdk.client import Client, fetch_all
 from teamlore_core.models.jobs import Job, JobState
 from teamlore_core.sentences import clip
 

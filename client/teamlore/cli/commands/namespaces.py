@@ -7,8 +7,7 @@ from typer import Argument, Option
 from teamlore.cli.options import Limit, Namespace, Yes, confirm
 from teamlore.cli.output import emit, emit_table
 from teamlore.cli.project import current_namespace
-from teamlore.sdk.client import Client
-from teamlore.sdk.pagination import fetch_all
+from teamlore.sdk.client import Client, fetch_all
 from teamlore_core.models.accounts import DefaultRole, Role
 
 _Name = Annotated[str, Argument(help="The namespace's name.")]

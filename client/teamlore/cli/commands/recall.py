@@ -11,8 +11,8 @@ from teamlore.cli.options import Limit, MemoryId, Namespace, text_or_stdin
 from teamlore.cli.output import emit, indented, is_terminal, say, table, text, warn
 from teamlore.cli.project import current_namespace, repository_paths
 from teamlore.cli.spool import open_client
+from teamlore.sdk.client import fetch_all
 from teamlore.sdk.links import memory_link
-from teamlore.sdk.pagination import fetch_all
 from teamlore_core.models import Page
 from teamlore_core.models.history import Dependant, History
 from teamlore_core.models.memories import Lifetime, Memory, MemoryDetail, Scope

@@ -13,7 +13,7 @@ from teamlore.cli.project import current_namespace, current_root, current_task
 from teamlore.cli.spool import open_client
 from teamlore.local.branches import close_merged_tasks
 from teamlore.local.git import resolve_commit
-from teamlore.sdk.pagination import fetch_all
+from teamlore.sdk.client import fetch_all
 from teamlore_core.errors import Invalid, NotFound
 from teamlore_core.models.tasks import ITERATIONS, Closing, Phase, Task, Verdict
 from teamlore_core.privacy import without_private

@@ -13,8 +13,7 @@ from teamlore.cli.options import Namespace, Yes, confirm
 from teamlore.cli.output import emit, emit_table, note, say, warn
 from teamlore.cli.project import current_namespace
 from teamlore.local.project import find_namespace
-from teamlore.sdk.client import Client
-from teamlore.sdk.pagination import fetch_all
+from teamlore.sdk.client import Client, fetch_all
 from teamlore_core.models.accounts import IssuedToken, Role, Token, descendants
 
 _Name = Annotated[str, Argument(help="The user's name.")]

@@ -19,8 +19,7 @@ from teamlore.instructions.sync.upload import upload_memory_folders
 from teamlore.instructions.tool_files import Layer, Locations, SyncTool, load_tools, named_tool
 from teamlore.local.git import current_branch
 from teamlore.local.textfiles import Action
-from teamlore.sdk.client import Client
-from teamlore.sdk.pagination import fetch_all
+from teamlore.sdk.client import Client, fetch_all
 from teamlore_core import limits
 from teamlore_core.errors import Conflict, Invalid, NotFound
 from teamlore_core.models.memories import Memory

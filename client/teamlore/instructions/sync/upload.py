@@ -22,8 +22,7 @@ from teamlore.instructions.sync.memory_folder import (
     scope_of,
 )
 from teamlore.local.git import current_branch, is_on_side_branch, repository_root
-from teamlore.sdk.client import Client
-from teamlore.sdk.pagination import fetch_all
+from teamlore.sdk.client import Client, fetch_all
 from teamlore_core.errors import Conflict, Forbidden, Gone, Invalid, NotFound, TooLarge
 from teamlore_core.models.memories import Memory, MemoryDetail, Scope
 from teamlore_core.names import name_key
