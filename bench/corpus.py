@@ -10,7 +10,7 @@ import numpy as np
 from bench import datasets
 from bench.stack import OUT
 from teamlore_core.redaction import redact
-from teamlore_core.sentences import split_sentences
+from teamlore_core.text import split_sentences
 from teamlore_engine.documents.document import ParsedDocument
 from teamlore_engine.embedding.embedder import Embedder
 from teamlore_engine.pipeline.duplicates import plain_form

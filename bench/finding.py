@@ -22,7 +22,7 @@ import msgspec
 from bench.stack import publish, running, table
 from teamlore.local import file_kinds
 from teamlore_core.models.code import FoundFiles
-from teamlore_core.tokens import count_tokens
+from teamlore_core.text import count_tokens
 from teamlore_graph.keywords import STOP_WORDS, stem
 from tests.harness import COMMAND, Server, Shell, Team
 

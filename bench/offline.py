@@ -8,7 +8,7 @@ from teamlore_core.times import now
 from teamlore_engine.pipeline.aliases import aliases_of
 from teamlore_engine.pipeline.drafts import Draft, Submission
 from teamlore_workers.extract.references import ByAlias
-from teamlore_workers.readers.documents import draft_document
+from teamlore_workers.readers.kinds import draft_document
 
 
 def draft_all(documents: Iterable[Document], source: str) -> tuple[list[Draft], ByAlias]:

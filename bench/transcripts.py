@@ -11,7 +11,7 @@ from teamlore.agents.transcripts.events import Boilerplate, Event, Prompt, Reply
 from teamlore.agents.transcripts.logs import lines_of, read_log
 from teamlore.agents.transcripts.rules.note import Note
 from teamlore_core.models.memories import Captured
-from teamlore_core.tokens import count_tokens
+from teamlore_core.text import count_tokens
 
 _KINDS = get_args(Captured)
 

@@ -12,7 +12,7 @@ from teamlore_api.guards import advice_if_newer
 from teamlore_api.routing import AnyRequest
 from teamlore_core.errors import TeamloreError, TooManyRequests
 from teamlore_core.redaction import redact
-from teamlore_core.sentences import clip
+from teamlore_core.text import clip
 
 _MEDIA_TYPE = "application/problem+json"
 _HEADERS = {401: {"WWW-Authenticate": "Bearer"}, 503: {"Retry-After": "2"}}

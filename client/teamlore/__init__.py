@@ -26,7 +26,7 @@ if TYPE_CHECKING:
     from teamlore_core.models.recall import Recalled, Result
     from teamlore_core.models.relations import Relation
     from teamlore_core.models.tasks import Task, Verdict
-    from teamlore_core.tokens import count_tokens
+    from teamlore_core.text import count_tokens
 
 __all__ = [
     "AsyncClient",
@@ -66,7 +66,7 @@ _MODULES = {
     "teamlore_core.models.recall": ("Recalled", "Result"),
     "teamlore_core.models.relations": ("Relation",),
     "teamlore_core.models.tasks": ("Task", "Verdict"),
-    "teamlore_core.tokens": ("count_tokens",),
+    "teamlore_core.text": ("count_tokens",),
 }
 
 if not TYPE_CHECKING:

@@ -15,7 +15,7 @@ from filelock import FileLock
 from rich.console import Console
 
 from teamlore_core.errors import Misconfigured
-from teamlore_core.sentences import clip
+from teamlore_core.text import clip
 
 _OLDEST_JAVA = 21
 _TRUST_STORES = ("/etc/ssl/certs/java/cacerts", "/etc/pki/java/cacerts")

@@ -11,9 +11,8 @@ import httpx
 from filelock import FileLock
 from rich.console import Console
 
-from teamlore_core.cleartext import cleartext_warning
 from teamlore_core.errors import Misconfigured
-from teamlore_core.locations import default_data_folder
+from teamlore_core.locations import cleartext_warning, default_data_folder
 from teamlore_core.settings import Settings, variable_for
 from teamlore_deploy.data_folder import SET_UP_LOCK_VARIABLE, DataFolder
 from teamlore_deploy.embedded import neo4j_child, redis_child

@@ -22,7 +22,7 @@ from teamlore_core.models.tasks import (
     Verdict,
 )
 from teamlore_core.redaction import redact_credentials
-from teamlore_core.sentences import clip
+from teamlore_core.text import clip
 from teamlore_core.times import now, parse_time, to_datetime
 from teamlore_engine.backend import Backend
 from teamlore_engine.ingest.idempotency import Idempotency

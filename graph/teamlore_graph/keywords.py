@@ -12,7 +12,7 @@ from itertools import pairwise
 
 import Stemmer
 
-from teamlore_core.tokens import CJK
+from teamlore_core.text import CJK
 from teamlore_graph.technologies import technology_aliases
 
 # Lucene refuses a query of more than 1,024 clauses.

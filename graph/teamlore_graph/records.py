@@ -10,7 +10,7 @@ from msgspec import Struct, field
 from teamlore_core.limits import LABEL_CHARS
 from teamlore_core.models.memories import Captured, Kind, Lifetime, Memory, Recognised, Scope
 from teamlore_core.models.relations import MemoryRef, Status
-from teamlore_core.sentences import clip
+from teamlore_core.text import clip
 from teamlore_core.times import UNDATED, to_datetime
 from teamlore_graph import keys
 from teamlore_graph.access import Access

@@ -1,7 +1,7 @@
 from hypothesis import given
 from hypothesis import strategies as st
 
-from teamlore_core.sentences import clip, split_sentences
+from teamlore_core.text import clip, split_sentences
 
 
 def test_sentences_do_not_end_at_abbreviations_or_versions():

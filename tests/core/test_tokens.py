@@ -1,7 +1,7 @@
 from hypothesis import given
 from hypothesis import strategies as st
 
-from teamlore_core.tokens import count_tokens
+from teamlore_core.text import count_tokens
 
 
 def test_the_token_count_is_as_documented():

@@ -16,7 +16,7 @@ from teamlore_engine.check.rules import RuleInput
 from teamlore_engine.codemap.anchors import anchor_keys
 from teamlore_engine.codemap.map import CodeMap
 from teamlore_engine.pipeline.drafts import Submission, draft_note
-from teamlore_workers.readers.documents import draft_document
+from teamlore_workers.readers.kinds import draft_document
 from tests.harness import record
 
 SUBMISSION = Submission("space", "user", "dev", None, "job", 0)

@@ -2,7 +2,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from teamlore_core.limits import CHUNK_TOKENS
-from teamlore_core.tokens import count_tokens
+from teamlore_core.text import count_tokens
 from teamlore_engine.documents.document import ParsedDocument
 from teamlore_engine.pipeline.chunks import chunk_sections, chunk_text
 

@@ -1,7 +1,7 @@
 import pytest
 
 from teamlore_core.models.jobs import Commit
-from teamlore_engine.text.commits import without_trailers, worth_keeping
+from teamlore_engine.text.classification import without_trailers, worth_keeping
 
 
 @pytest.mark.parametrize(

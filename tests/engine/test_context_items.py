@@ -2,7 +2,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from teamlore_core.quoting import CLOSING, OPENING, framed, quoted
-from teamlore_core.tokens import count_tokens
+from teamlore_core.text import count_tokens
 from teamlore_engine.context.items import ContextItem, assemble, fit
 from teamlore_engine.context.summaries import summaries_of
 

@@ -5,7 +5,7 @@ import pytest
 from teamlore_core.models.jobs import Document
 from teamlore_core.times import to_micros
 from teamlore_engine.documents.document import ParsedDocument
-from teamlore_workers.readers.documents import record_fields
+from teamlore_workers.readers.kinds import record_fields
 
 BODY = "\n\n## Context\n\nCarts get lost.\n\n## Decision\n\nWe keep carts in Postgres.\n"
 

@@ -8,7 +8,7 @@ from hypothesis import strategies as st
 from teamlore_core.models.memories import Note
 from teamlore_core.redaction import redact
 from teamlore_engine.documents.document import ParsedDocument
-from teamlore_engine.documents.markup.to_markdown import as_markdown
+from teamlore_engine.documents.markup.formats import as_markdown
 from teamlore_engine.pipeline.drafts import Submission, draft_note
 from teamlore_engine.pipeline.mentions import find_mentions
 

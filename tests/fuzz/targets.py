@@ -20,9 +20,9 @@ from teamlore_core.errors import Conflict, Invalid
 from teamlore_core.models.memories import Note
 from teamlore_core.models.relations import Status
 from teamlore_core.redaction import redact, redact_credentials
-from teamlore_core.redaction.diffs import redact_diff
+from teamlore_core.redaction.credentials import redact_diff
 from teamlore_engine.documents.document import ParsedDocument
-from teamlore_engine.documents.markup.to_markdown import as_markdown
+from teamlore_engine.documents.markup.formats import as_markdown
 
 TOKEN = "ghp_" + "a1B2c3D4" * 4
 

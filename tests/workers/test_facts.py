@@ -1,6 +1,6 @@
 import pytest
 
-from teamlore_workers.extract.facts import find_facts
+from teamlore_engine.text.entities import find_facts
 
 
 @pytest.mark.parametrize(

@@ -15,8 +15,7 @@ from teamlore_api.routing import (
     WithPaging,
 )
 from teamlore_core.models import Page
-from teamlore_core.models.graph import Rendition
-from teamlore_core.models.history import Dependant, History
+from teamlore_core.models.graph import Dependant, History, Rendition
 from teamlore_core.models.memories import (
     AllowList,
     Changes,

@@ -9,7 +9,7 @@ from msgspec import Struct, field
 
 from teamlore.agents.transcripts.events import Boilerplate, Event, Prompt, Reply, ToolCall, Usage
 from teamlore_core.redaction import redact_credentials
-from teamlore_core.tokens import count_tokens
+from teamlore_core.text import count_tokens
 
 Use = Literal["task", "navigation", "rediscovery", "boilerplate"]
 USES: tuple[Use, ...] = get_args(Use)

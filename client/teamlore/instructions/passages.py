@@ -21,7 +21,7 @@ from teamlore_core.models.memories import SavedMemory
 from teamlore_core.privacy import leaves_private_open, without_private
 from teamlore_core.quoting import CLOSING, OPENING, framed_parts, without_frames
 from teamlore_core.redaction import redact_fields
-from teamlore_core.sentences import clip
+from teamlore_core.text import clip
 
 _EVERY_FILE = ("**", "**/*")
 # In a list, a name such as `@types/node` is more likely a package.

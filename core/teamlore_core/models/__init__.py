@@ -8,7 +8,7 @@ from msgspec import Meta, Struct
 from teamlore_core import limits
 from teamlore_core.errors import Invalid
 from teamlore_core.redaction import redact
-from teamlore_core.sentences import clip
+from teamlore_core.text import clip
 
 T = TypeVar("T")
 

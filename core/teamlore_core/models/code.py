@@ -7,8 +7,8 @@ from msgspec import Meta, Struct
 from teamlore_core import limits
 from teamlore_core.models import Key, Request
 from teamlore_core.models.memories import Memory
-from teamlore_core.sentences import clip, split_sentences
 from teamlore_core.sketches import FILE_SKETCH, SYMBOL_SKETCH
+from teamlore_core.text import clip, split_sentences
 
 _Summary = Annotated[str, Meta(max_length=limits.SUMMARY_CHARS)]
 _Names = Annotated[list[Key], Meta(max_length=limits.NAMES_PER_FILE)]

@@ -53,3 +53,31 @@ class Rendition(Struct, kw_only=True):
     """A memory's whole text as CommonMark, whatever markup it was written in."""
 
     markdown: str
+
+
+class Edit(Struct, kw_only=True):
+    """One change. `content`, `title`, `ref` and `status` are as they were before it."""
+
+    at: datetime
+    by: str
+    changed: list[str]
+    content: str
+    title: str | None
+    ref: str | None
+    status: Status
+
+
+class History(Struct, kw_only=True):
+    """`chain` is the memory with its predecessors and successors. Both lists are oldest first."""
+
+    chain: list[Memory]
+    edits: list[Edit]
+
+
+class Dependant(Struct, kw_only=True):
+    """A memory that depends on `via`, which is `depth` - 1 steps from the one asked about."""
+
+    memory: MemoryRef
+    depth: int
+    via: str
+    evidence: str

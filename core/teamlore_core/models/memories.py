@@ -1,5 +1,6 @@
 """Memories, and the requests that write, select and forget them."""
 
+from collections.abc import Sequence
 from datetime import datetime
 from typing import Annotated, Literal, get_args
 
@@ -8,7 +9,8 @@ from msgspec import Meta, Struct
 from teamlore_core import limits
 from teamlore_core.models import Key, Request, Share, Timestamp
 from teamlore_core.models.relations import MemoryRef, Relation, StatedRelation, Status
-from teamlore_core.sentences import clip
+from teamlore_core.redaction.personal import PERSONAL_KINDS
+from teamlore_core.text import clip
 
 Scope = Literal["shared", "coding", "personal"]
 Lifetime = Literal["persistent", "task", "session"]
@@ -235,3 +237,17 @@ class AllowList(Struct, kw_only=True):
     """Addresses and numbers that are not masked. In one, `*` stands for any text."""
 
     entries: list[str]
+
+
+def masking_notice(masked: Sequence[str], to_keep: str) -> list[str]:
+    """Name what was redacted. `to_keep` tells this caller how to keep personal data."""
+    if not masked:
+        return []
+    notice = f"Masked or dropped: {', '.join(masked).replace('_', ' ')}."
+    if PERSONAL_KINDS.intersection(masked):
+        notice += f" If the note needs that personal data, {to_keep}."
+    return [notice]
+
+
+def revival_notices(revived: Sequence[MemoryRef]) -> list[str]:
+    return [f"“{each.title}” ({each.id}) was superseded, and is current again." for each in revived]

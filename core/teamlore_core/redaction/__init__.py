@@ -50,7 +50,7 @@ def redact_fields(
     if not isinstance(value, str):
         return value
     if field == "diff":
-        from teamlore_core.redaction.diffs import redact_diff
+        from teamlore_core.redaction.credentials import redact_diff
 
         return redact_credentials(redact_diff(value))
     return (

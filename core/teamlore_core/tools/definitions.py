@@ -8,15 +8,22 @@ from typing import Annotated, ClassVar
 from msgspec import Meta
 from msgspec.structs import asdict
 
-from teamlore_core import notices
 from teamlore_core.models import Key, Request
 from teamlore_core.models.code import BriefingRequest, FindRequest
 from teamlore_core.models.context import ContextRequest
-from teamlore_core.models.memories import Filters, Lifetime, Memory, NewMemory, Scope
+from teamlore_core.models.memories import (
+    Filters,
+    Lifetime,
+    Memory,
+    NewMemory,
+    Scope,
+    masking_notice,
+    revival_notices,
+)
 from teamlore_core.models.recall import EVERY_NAMESPACE, RecallRequest
 from teamlore_core.models.relations import NewRelation, RelationType, StatedRelation
 from teamlore_core.quoting import framed, inert, quoted, without_frames
-from teamlore_core.sentences import clip
+from teamlore_core.text import clip
 from teamlore_core.tools.operations import Operations
 
 _Budget = Annotated[int, Meta(ge=0, le=20_000)]
@@ -75,7 +82,7 @@ class Save(Tool, kw_only=True):
         )
         to_keep = "forget it and save it again with keep_personal_data"
         lines = [f"{'Already known as' if saved.duplicate else 'Saved'} {saved.id}."]
-        lines += notices.of_masking(saved.masked, to_keep)
+        lines += masking_notice(saved.masked, to_keep)
         if saved.may_replace:
             lines.append(framed([quoted(m.title, f"id {m.id}") for m in saved.may_replace]))
             lines.append(
@@ -224,7 +231,7 @@ class Forget(Tool, kw_only=True):
 
     def run(self, operations: Operations) -> str:
         revived = operations.forget(self.id).revived
-        return inert(" ".join(["Forgotten.", *notices.of_revivals(revived)]))
+        return inert(" ".join(["Forgotten.", *revival_notices(revived)]))
 
 
 class Link(Tool, kw_only=True):

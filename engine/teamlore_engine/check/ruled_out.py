@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass, replace
 
 from teamlore_core.claims import NEGATION, is_negated, is_tentative
-from teamlore_core.sentences import split_sentences
+from teamlore_core.text import split_sentences
 from teamlore_engine.check.terms import (
     CodeTerm,
     Terms,

@@ -9,7 +9,7 @@ from functools import cached_property
 from teamlore_core.models.check import FindingKind
 from teamlore_core.models.code import CodeFile, Export
 from teamlore_core.redaction import redact
-from teamlore_core.sentences import clip, split_sentences
+from teamlore_core.text import clip, split_sentences
 from teamlore_engine.check.change import Change, Outline
 from teamlore_engine.check.ruled_out import RuledOut
 from teamlore_engine.codemap.anchors import (

@@ -9,9 +9,8 @@ from teamlore_core.models.code import Briefing, BriefingRequest, CodeFile
 from teamlore_core.models.memories import Filters, Memory
 from teamlore_core.paths import normal_path
 from teamlore_core.quoting import inert, quoted
-from teamlore_core.sentences import clip, split_sentences
+from teamlore_core.text import clip, count_tokens, split_sentences
 from teamlore_core.times import now
-from teamlore_core.tokens import count_tokens
 from teamlore_engine.backend import Backend
 from teamlore_engine.code.files import symbol_of
 from teamlore_engine.codemap.anchors import Anchored, covering, stored_anchors

@@ -17,9 +17,8 @@ from teamlore_core.names import name_key
 from teamlore_core.paths import normal_path
 from teamlore_core.privacy import without_private
 from teamlore_core.redaction import redact_credentials
-from teamlore_core.sentences import split_sentences
+from teamlore_core.text import count_tokens, split_sentences
 from teamlore_core.times import DAY, SECOND, now, to_datetime, to_micros
-from teamlore_core.tokens import count_tokens
 from teamlore_engine.backend import Backend
 from teamlore_engine.codemap.anchors import covering, stored_anchors
 from teamlore_engine.codemap.map import CodeMap

@@ -7,9 +7,8 @@ from teamlore_core.models.context import Rule
 from teamlore_core.models.memories import Memory
 from teamlore_core.models.tasks import Task
 from teamlore_core.quoting import framed, inert, quoted
-from teamlore_core.sentences import clip
+from teamlore_core.text import clip, count_tokens
 from teamlore_core.times import DAY, now, to_micros
-from teamlore_core.tokens import count_tokens
 from teamlore_engine.codemap.map import CodeMap
 from teamlore_engine.context.summaries import summaries_of
 from teamlore_graph.keys import derived_key

@@ -4,8 +4,7 @@ import re
 from collections.abc import Collection
 from itertools import pairwise
 
-from teamlore_core.sentences import split_sentences
-from teamlore_core.tokens import count_tokens
+from teamlore_core.text import count_tokens, split_sentences
 from teamlore_graph.keywords import index_terms
 
 # The sizes, in tokens, of a long text's summaries.

@@ -9,7 +9,7 @@ from pathlib import PurePosixPath
 from teamlore_core import limits
 from teamlore_core.errors import Invalid
 from teamlore_core.models.relations import Status
-from teamlore_core.sentences import clip, split_sentences
+from teamlore_core.text import clip, split_sentences
 from teamlore_engine.documents import refs, vocabulary
 from teamlore_engine.documents.markup.formats import parse_outline
 from teamlore_engine.documents.markup.outline import Block

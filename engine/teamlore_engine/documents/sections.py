@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
 
-from teamlore_core.sentences import clip
+from teamlore_core.text import clip
 from teamlore_engine.documents.markup.fields import prose_blocks
 from teamlore_engine.documents.markup.outline import Block, Text, field_name
 from teamlore_engine.documents.vocabulary import STATUS_NAME

@@ -10,7 +10,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from teamlore_core.errors import Misconfigured
-from teamlore_core.sentences import clip
+from teamlore_core.text import clip
 from teamlore_engine.inference.model import Description, Inputs, ModelKind
 
 _E5 = re.compile(r"(?:^|[/_-])e5-(?:small|base|large)(?!.*instruct)", re.IGNORECASE)

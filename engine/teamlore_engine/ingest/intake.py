@@ -12,7 +12,7 @@ from teamlore_core.models.jobs import Commit, IngestRequest, ItemError, Progress
 from teamlore_core.models.memories import Kind, Note
 from teamlore_core.paths import normal_path
 from teamlore_core.redaction import redact_credentials
-from teamlore_core.sentences import clip
+from teamlore_core.text import clip
 from teamlore_core.times import parse_time
 from teamlore_engine.backend import Backend
 from teamlore_engine.ingest.idempotency import Idempotency
@@ -21,7 +21,7 @@ from teamlore_engine.pipeline import drafts
 from teamlore_engine.pipeline.drafts import AnyItem, Submission
 from teamlore_engine.pipeline.redaction import masked_in, redacted
 from teamlore_engine.queue import BULK, INTERACTIVE
-from teamlore_engine.text.commits import worth_keeping
+from teamlore_engine.text.classification import worth_keeping
 from teamlore_graph.access import Caller
 from teamlore_graph.database import View
 from teamlore_graph.store import audit, jobs, sources

@@ -1,12 +1,11 @@
 """Reads memories: one with its relations, history or dependants, or a filtered list."""
 
 from teamlore_core.models import Page, Paging
-from teamlore_core.models.graph import Rendition
-from teamlore_core.models.history import Dependant, History
+from teamlore_core.models.graph import Dependant, History, Rendition
 from teamlore_core.models.memories import AllowList, Changes, Filters, Memory, MemoryDetail
 from teamlore_core.names import GLOBAL
 from teamlore_engine.backend import Backend
-from teamlore_engine.documents.markup.to_markdown import as_markdown
+from teamlore_engine.documents.markup.formats import as_markdown
 from teamlore_engine.pipeline.redaction import allow_list
 from teamlore_graph.access import Caller
 from teamlore_graph.cursors import page_by_name

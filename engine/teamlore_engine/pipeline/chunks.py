@@ -6,9 +6,8 @@ from collections.abc import Callable, Iterator, Sequence
 
 from teamlore_core import limits
 from teamlore_core.models.code import CodeFile, Export
-from teamlore_core.sentences import clip, sentence_spans
+from teamlore_core.text import clip, count_tokens, sentence_spans
 from teamlore_core.times import date_in_words
-from teamlore_core.tokens import count_tokens
 from teamlore_engine.documents.markup.outline import Block
 from teamlore_engine.documents.sections import Section
 from teamlore_engine.pipeline.drafts import Draft

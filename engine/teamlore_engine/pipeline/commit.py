@@ -7,7 +7,7 @@ from dataclasses import replace
 from teamlore_core.errors import Conflict
 from teamlore_core.limits import EVIDENCE_CHARS
 from teamlore_core.models.relations import StatedRelation
-from teamlore_core.sentences import clip
+from teamlore_core.text import clip
 from teamlore_engine.codemap.anchors import anchor_keys
 from teamlore_engine.embedding.models import EmbeddingModels
 from teamlore_engine.pipeline.aliases import aliases_of

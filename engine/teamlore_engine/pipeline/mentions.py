@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
 
-from teamlore_core.sentences import sentence_spans
+from teamlore_core.text import sentence_spans
 from teamlore_engine.documents.document import ParsedDocument
 from teamlore_engine.documents.markup.outline import REFERENCE, Block, Text
 from teamlore_engine.documents.sections import Section

@@ -11,7 +11,7 @@ from teamlore_core.privacy import check_private_tags, hide_private, without_priv
 from teamlore_core.redaction import masked_kinds, redact_fields
 from teamlore_core.redaction.personal import personal_data_in
 from teamlore_core.settings import Settings
-from teamlore_engine.text.commits import without_trailers
+from teamlore_engine.text.classification import without_trailers
 from teamlore_graph.records import Record
 
 _Item = TypeVar("_Item", bound=Struct)

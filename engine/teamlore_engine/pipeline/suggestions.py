@@ -10,7 +10,7 @@ from typing import NamedTuple
 from teamlore_core.errors import TeamloreError
 from teamlore_core.limits import EVIDENCE_CHARS
 from teamlore_core.models.relations import MemoryRef
-from teamlore_core.sentences import clip
+from teamlore_core.text import clip
 from teamlore_engine.backend import Backend
 from teamlore_engine.inference.model import Model
 from teamlore_engine.text import conflicts

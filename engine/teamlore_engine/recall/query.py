@@ -5,7 +5,7 @@ from collections.abc import Iterable
 from functools import cached_property
 from itertools import pairwise
 
-from teamlore_core.tokens import CJK
+from teamlore_core.text import CJK
 from teamlore_graph.keywords import STOP_WORDS, query_terms
 
 _WORD = re.compile(r"\w+(?:[.-]\w+)*")

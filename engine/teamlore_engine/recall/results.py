@@ -5,8 +5,7 @@ from collections.abc import Callable, Iterable, Mapping, Sequence
 from msgspec.structs import replace
 
 from teamlore_core.models.recall import Recalled, RecallRequest, Result
-from teamlore_core.sentences import sentence_spans
-from teamlore_core.tokens import count_tokens
+from teamlore_core.text import count_tokens, sentence_spans
 from teamlore_engine.recall.query import Query
 from teamlore_engine.recall.ranking import Candidate, sigmoid
 from teamlore_graph.access import Access

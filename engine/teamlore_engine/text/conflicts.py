@@ -21,7 +21,7 @@ import numpy as np
 from msgspec import Struct
 
 from teamlore_core.errors import Misconfigured
-from teamlore_core.sentences import clip, split_sentences
+from teamlore_core.text import clip, split_sentences
 from teamlore_engine.inference.model import Model
 from teamlore_graph.keywords import STOP_WORDS, stem
 from teamlore_graph.technologies import technology_aliases

@@ -16,8 +16,8 @@ from graphiti_core.utils.maintenance.edge_operations import extract_edges
 from graphiti_core.utils.maintenance.node_operations import extract_nodes
 
 from teamlore_core.redaction import redact
-from teamlore_core.sentences import clip
 from teamlore_core.settings import Settings
+from teamlore_core.text import clip
 from teamlore_graph.entities import Entity, Episode, Fact, entity_key
 from teamlore_graph.graphiti.episodes import episode_node
 from teamlore_graph.technologies import canonical_technology, find_technologies

@@ -3,7 +3,7 @@
 from collections.abc import Iterator, Sequence
 from typing import Any
 
-from teamlore_core.models.history import Dependant, Edit
+from teamlore_core.models.graph import Dependant, Edit
 from teamlore_core.models.relations import MemoryRef
 from teamlore_core.times import to_datetime
 from teamlore_graph.database import View

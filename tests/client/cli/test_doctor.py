@@ -6,7 +6,7 @@ from teamlore import Client
 from teamlore.cli.commands.doctor import diagnose
 from teamlore.local.spool import Spool
 from teamlore.sdk.calls import memories
-from teamlore_core.cleartext import cleartext_warning
+from teamlore_core.locations import cleartext_warning
 from teamlore_deploy.ports import free_ports
 
 

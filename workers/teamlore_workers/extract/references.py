@@ -5,7 +5,7 @@ from collections.abc import Iterator, Mapping, Sequence
 
 from teamlore_core.limits import EVIDENCE_CHARS
 from teamlore_core.models.relations import Origin
-from teamlore_core.sentences import clip
+from teamlore_core.text import clip
 from teamlore_engine.documents.document import ParsedDocument
 from teamlore_engine.documents.metadata.status import UNFILLED
 from teamlore_engine.documents.refs import split_ref

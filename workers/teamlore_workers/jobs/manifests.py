@@ -6,8 +6,9 @@ from collections.abc import Sequence
 import msgspec
 from msgspec.structs import replace
 
-from teamlore_core import limits, notices
+from teamlore_core import limits
 from teamlore_core.models.code import CodeFile
+from teamlore_core.models.memories import revival_notices
 from teamlore_core.times import DAY, now
 from teamlore_engine.code import staleness
 from teamlore_engine.code.moves import detect_moves, with_moves
@@ -124,5 +125,5 @@ def _remove(lease: Lease, space: str, ids: list[str]) -> None:
     for start in range(0, len(ids), _BATCH):
         with lease.writing(space) as (view, job):
             revived = deletion.erase(view, ids[start : start + _BATCH])
-            job.report.warn(notices.of_revivals([record.reference() for record in revived]))
+            job.report.warn(revival_notices([record.reference() for record in revived]))
             job.report.progress.removed += len(ids[start : start + _BATCH])

@@ -8,9 +8,9 @@ from typing import TypeVar
 
 import msgspec
 
-from teamlore_core import notices
 from teamlore_core.errors import TeamloreError, Unavailable
 from teamlore_core.models.jobs import ItemError
+from teamlore_core.models.memories import revival_notices
 from teamlore_core.times import SECOND, now
 from teamlore_engine.backend import Backend
 from teamlore_engine.pipeline import commit, plan
@@ -172,7 +172,7 @@ class _Stages:
             kept = [each for position, each in drafted.items() if position in with_payload]
             steps = plan.plan_steps(view, list(chain(*kept)), heed_tombstones=True)
             revived = commit.commit_steps(view, models, steps, embedded, job.user_name)
-            job.report.warn(notices.of_revivals([record.reference() for record in revived]))
+            job.report.warn(revival_notices([record.reference() for record in revived]))
             job.report.progress.total += len(steps) - len(kept)  # Each entry counts as an item.
             _count(job, steps, forgotten=len(items) - len(kept))
 

@@ -24,7 +24,7 @@ from teamlore.sdk.client import Client
 from teamlore_core.errors import Forbidden, NotFound, Unavailable
 from teamlore_core.models.tasks import Task, Todo
 from teamlore_core.quoting import inert
-from teamlore_core.sentences import clip
+from teamlore_core.text import clip
 
 _TIMEOUT_SECONDS = 10
 

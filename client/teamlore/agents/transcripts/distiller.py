@@ -25,7 +25,7 @@ from teamlore_core import limits
 from teamlore_core.models.tasks import Todo
 from teamlore_core.quoting import framed_parts, inert
 from teamlore_core.redaction import redact
-from teamlore_core.sentences import clip
+from teamlore_core.text import clip
 
 _INSTRUCTION_FILE = re.compile(
     r"(?:AGENTS|CLAUDE|GEMINI|MEMORY)[\w.]*\.md$|instructions\.md$|\.mdc$"

@@ -15,8 +15,8 @@ from teamlore_core import limits
 from teamlore_core.decoding import normal_text
 from teamlore_core.errors import Invalid
 from teamlore_core.models.check import Checked, Finding
-from teamlore_core.redaction.diffs import redact_diff
-from teamlore_core.sentences import clip
+from teamlore_core.redaction.credentials import redact_diff
+from teamlore_core.text import clip
 
 # JSON spends up to six bytes on a character, and a mask can be longer than its secret.
 PART_CHARS = limits.REQUEST_BYTES // 8

@@ -6,7 +6,7 @@ import re
 from teamlore.cli.check.report import MEANINGS, Citation, Entry, Report
 from teamlore_core.names import name_key
 from teamlore_core.quoting import inert
-from teamlore_core.sentences import clip
+from teamlore_core.text import clip
 
 COMMENT_BYTES = 65_536
 

@@ -13,7 +13,7 @@ from teamlore.sdk.links import memory_link
 from teamlore_core.errors import Invalid
 from teamlore_core.models.check import Checked, Finding, FindingKind
 from teamlore_core.models.memories import Memory
-from teamlore_core.sentences import clip, counted
+from teamlore_core.text import clip, counted
 
 KINDS: tuple[FindingKind, ...] = get_args(FindingKind)
 # In order, from the most serious.

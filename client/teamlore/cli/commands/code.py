@@ -16,7 +16,7 @@ from teamlore.local.git import current_branch
 from teamlore.sdk.links import memory_link
 from teamlore_core.errors import Invalid
 from teamlore_core.models.code import Briefing
-from teamlore_core.sentences import clip
+from teamlore_core.text import clip
 
 
 def why_command(

@@ -23,9 +23,8 @@ from teamlore.local.spool import Spool
 from teamlore.sdk.client import Client
 from teamlore.sdk.connection import connection_files
 from teamlore_core import __version__
-from teamlore_core.cleartext import cleartext_warning
 from teamlore_core.errors import Invalid, TeamloreError, Unauthorized, Unavailable
-from teamlore_core.locations import LISTENING_FILE
+from teamlore_core.locations import LISTENING_FILE, cleartext_warning
 
 _TIMEOUT_SECONDS = 10
 _LOW_DISK_BYTES = 2**30

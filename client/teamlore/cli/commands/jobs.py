@@ -11,7 +11,7 @@ from teamlore.cli.output import emit, emit_table, progress_bar, say, warn
 from teamlore.cli.project import current_namespace
 from teamlore.sdk.client import Client, fetch_all
 from teamlore_core.models.jobs import Job, JobState
-from teamlore_core.sentences import clip
+from teamlore_core.text import clip
 
 _JobId = Annotated[str, Argument(metavar="ID", help="The job's id.")]
 

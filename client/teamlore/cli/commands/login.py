@@ -17,7 +17,7 @@ from teamlore.local.project import find_namespace, pin_namespace
 from teamlore.sdk import links
 from teamlore.sdk.client import Client
 from teamlore.sdk.connection import find_connection, save_login
-from teamlore_core.cleartext import cleartext_warning
+from teamlore_core.locations import cleartext_warning
 
 
 def login_command(

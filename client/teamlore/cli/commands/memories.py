@@ -16,9 +16,15 @@ from teamlore.local.git import current_branch
 from teamlore.sdk.calls import memories as memory_calls
 from teamlore.sdk.client import Client
 from teamlore.sdk.links import memory_link
-from teamlore_core import notices
 from teamlore_core.errors import Invalid
-from teamlore_core.models.memories import EditedMemory, Forgotten, Lifetime, Scope
+from teamlore_core.models.memories import (
+    EditedMemory,
+    Forgotten,
+    Lifetime,
+    Scope,
+    masking_notice,
+    revival_notices,
+)
 from teamlore_core.models.relations import RelationType, Status
 
 _SPOOLED = (
@@ -177,7 +183,7 @@ def unlink_command(
 
 def _notices(written: EditedMemory) -> list[str]:
     to_keep = f"give the text again to `teamlore edit {written.id} --keep-personal-data`"
-    return notices.of_masking(written.masked, to_keep) + notices.of_revivals(written.revived)
+    return masking_notice(written.masked, to_keep) + revival_notices(written.revived)
 
 
 def _show_forgotten(forgotten: Forgotten) -> None:
@@ -185,4 +191,4 @@ def _show_forgotten(forgotten: Forgotten) -> None:
         table(("ID", "MEMORY"), ((each.id, each.title) for each in forgotten.memories))
     say(f"{'Would forget' if forgotten.preview else 'Forgot'} {count_memories(forgotten.count)}.")
     if forgotten.count and not forgotten.preview:
-        say(*notices.of_revivals(forgotten.revived), _BYTES_REMAIN)
+        say(*revival_notices(forgotten.revived), _BYTES_REMAIN)

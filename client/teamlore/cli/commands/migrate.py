@@ -19,7 +19,7 @@ from teamlore.sdk.client import Client
 from teamlore_core import limits
 from teamlore_core.errors import Invalid
 from teamlore_core.names import GLOBAL
-from teamlore_core.sentences import clip, counted
+from teamlore_core.text import clip, counted
 
 
 def migrate_command(

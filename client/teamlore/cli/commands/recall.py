@@ -14,12 +14,12 @@ from teamlore.cli.spool import open_client
 from teamlore.sdk.client import fetch_all
 from teamlore.sdk.links import memory_link
 from teamlore_core.models import Page
-from teamlore_core.models.history import Dependant, History
+from teamlore_core.models.graph import Dependant, History
 from teamlore_core.models.memories import Lifetime, Memory, MemoryDetail, Scope
 from teamlore_core.models.recall import EVERY_NAMESPACE, Mode, Recalled, Result
 from teamlore_core.models.relations import Relation, Status
 from teamlore_core.names import GLOBAL
-from teamlore_core.sentences import clip
+from teamlore_core.text import clip
 
 # How a relation reads from its source, and from its target.
 _VERBS = {

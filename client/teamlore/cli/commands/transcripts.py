@@ -20,7 +20,7 @@ from teamlore.local.project import find_namespace
 from teamlore.sdk.client import Client
 from teamlore_core.errors import Invalid
 from teamlore_core.names import name_key
-from teamlore_core.sentences import counted
+from teamlore_core.text import counted
 
 _POLL_SECONDS = 2
 

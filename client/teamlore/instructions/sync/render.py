@@ -13,7 +13,7 @@ from teamlore.instructions.tool_files import Layer
 from teamlore.local.textfiles import LINE_END, TextFile, usual_line_end
 from teamlore_core.models.memories import Memory
 from teamlore_core.quoting import CLOSING, OPENING
-from teamlore_core.sentences import clip
+from teamlore_core.text import clip
 
 # Every session pays for the block, even with a tool that sets no limit.
 _BLOCK_CHARS = 24_000

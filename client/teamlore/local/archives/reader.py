@@ -18,7 +18,7 @@ from teamlore_core.errors import Invalid
 from teamlore_core.models import archives
 from teamlore_core.names import name_key
 from teamlore_core.redaction import redact
-from teamlore_core.sentences import clip
+from teamlore_core.text import clip
 
 # The largest document, with its passages and their vectors, stays well below this.
 _LINE_CHARS = 128 * 1024 * 1024

@@ -18,9 +18,8 @@ import msgspec
 from teamlore_core import limits
 from teamlore_core.atomic import DRAFT_SUFFIX, atomic_open
 from teamlore_core.errors import Invalid
-from teamlore_core.markdown import escaped, fenced
 from teamlore_core.models import archives
-from teamlore_core.sentences import clip
+from teamlore_core.text import clip, escaped, fenced
 
 _FRONT_MATTER = """id namespace kind status scope lifetime task tags files author source thread ref
     valid_from valid_to recorded_at""".split()  # noqa: SIM905

@@ -8,7 +8,7 @@ from tree_sitter import Node
 from teamlore.local.codemap.syntax import is_comment, text
 from teamlore_core.privacy import without_private
 from teamlore_core.redaction import redact
-from teamlore_core.sentences import clip, split_sentences
+from teamlore_core.text import clip, split_sentences
 
 # Both are well under the server's limit, as its own redaction may make a summary longer.
 _FILE_CHARS = 400

@@ -22,9 +22,8 @@ from teamlore.sdk.state import state_folder
 from teamlore_core import __version__, limits
 from teamlore_core.atomic import atomic_write
 from teamlore_core.models.code import Export
-from teamlore_core.sentences import clip
 from teamlore_core.sketches import FILE_SKETCH, SYMBOL_SKETCH, sketch
-from teamlore_core.tokens import count_tokens
+from teamlore_core.text import clip, count_tokens
 
 _PARSED_CHARS = 1_000_000
 _NAME_CHARS = 200

@@ -16,7 +16,7 @@ from teamlore.local.sources.history import Addition, histories, retired_at, says
 from teamlore.local.sources.trees import CommittedTree, Tree, WorkingTree
 from teamlore_core.decoding import decode_text
 from teamlore_core.errors import Invalid
-from teamlore_core.sentences import clip
+from teamlore_core.text import clip
 
 SUFFIXES = (".md", ".markdown", ".mdx", ".rst", ".adoc", ".asciidoc", ".txt")
 _LOCK_FILE = re.compile(

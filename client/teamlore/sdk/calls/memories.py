@@ -7,7 +7,7 @@ from typing import Any, TypedDict, Unpack
 
 from teamlore.sdk.transport import Call, path
 from teamlore_core.models import Page
-from teamlore_core.models.history import Dependant, History
+from teamlore_core.models.graph import Dependant, History
 from teamlore_core.models.memories import (
     Captured,
     Changes,

@@ -26,7 +26,7 @@ from teamlore.sdk.pruning.messages import (
     read_message,
 )
 from teamlore_core.errors import Invalid
-from teamlore_core.tokens import count_tokens
+from teamlore_core.text import count_tokens
 
 _WARN_PERCENT, _COMPACT_PERCENT = 70, 85
 # Well under the warning, because each compaction also empties the provider's prompt cache.

@@ -2,14 +2,18 @@
 
 import re
 from collections.abc import Callable
+from itertools import groupby, starmap
 from pathlib import PurePosixPath
+from urllib.parse import quote
 
 from teamlore_core.decoding import normal_text
+from teamlore_core.models.memories import MemoryDetail
+from teamlore_core.text import escaped, fenced
 from teamlore_engine.documents.markup.asciidoc import parse_asciidoc
 from teamlore_engine.documents.markup.fields import with_header_as_fields
 from teamlore_engine.documents.markup.front_matter import split_front_matter
 from teamlore_engine.documents.markup.markdown import parse_inline, parse_markdown
-from teamlore_engine.documents.markup.outline import Block, Outline, field_name
+from teamlore_engine.documents.markup.outline import Block, Outline, Text, field_name
 from teamlore_engine.documents.markup.plain import parse_plain
 from teamlore_engine.documents.markup.restructuredtext import parse_restructuredtext
 from teamlore_engine.documents.refs import split_ref
@@ -39,3 +43,50 @@ def parser_for(ref: str) -> Callable[[str], Outline]:
 def tidied(source: str) -> str:
     """Remove what pasting leaves: no-break spaces that hide markup, and terminal colour codes."""
     return re.sub(r"\x1b\[[0-9;]*m", "", normal_text(source)).replace("\xa0", " ")
+
+
+_TITLE = re.compile(r"\s*+(?:#[ \t]+.*|.+\n={2,}[ \t]*)(?:\n|\Z)")
+
+
+_CODE = re.compile(r"(`[^`\n]+`)")
+
+
+def as_markdown(memory: MemoryDetail) -> str:
+    """Return the memory's text without its title, which is shown separately."""
+    if memory.text is None or memory.kind != "documents":
+        return memory.content
+    parse, body = parser_for(memory.ref or ""), split_front_matter(tidied(memory.text))[1]
+    if parse is parse_markdown:
+        return body[title.end() :] if (title := _TITLE.match(body)) else body
+    blocks = parse(body).blocks
+    title_block = next((block for block in blocks if block.kind == "heading"), None)
+    if title_block and title_block.text.plain == memory.title:
+        blocks.remove(title_block)
+    return "\n\n".join(
+        ("\n" if kind in ("item", "field") else "\n\n").join(map(_block, run))
+        for kind, run in groupby(blocks, key=lambda block: block.kind)
+    )
+
+
+def _block(block: Block) -> str:
+    match block.kind:
+        case "code":
+            return fenced(block.text.plain)
+        case "heading":
+            return f"{'#' * min(max(block.level, 1), 6)} {_inline(block.text)}"
+        case "item":
+            return f"- {_inline(block.text)}"
+        case "field":
+            return f"- **{block.name.capitalize()}:** {_inline(block.text)}"
+        case "paragraph":
+            return _inline(block.text)
+
+
+def _inline(text: Text) -> str:
+    return " ".join("".join(starmap(_piece, text.pieces())).split())
+
+
+def _piece(plain: str, target: str | None) -> str:
+    parts = _CODE.split(plain)
+    shown = "".join(part if index % 2 else escaped(part) for index, part in enumerate(parts))
+    return shown if target is None else f"[{shown}]({quote(target, safe='/:?#@&=%+,;~')})"

@@ -9,7 +9,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
 from teamlore_core.claims import is_negated
-from teamlore_core.sentences import clip, split_sentences
+from teamlore_core.text import clip, split_sentences
 from teamlore_engine.documents.markup.outline import field_name
 from teamlore_engine.documents.sections import Section
 

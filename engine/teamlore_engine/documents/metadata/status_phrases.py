@@ -7,7 +7,7 @@ from datetime import datetime
 from typing import cast
 
 from teamlore_core.models.relations import Status
-from teamlore_core.sentences import clip
+from teamlore_core.text import clip
 from teamlore_engine.documents.markup.outline import REFERENCE, Text
 from teamlore_engine.documents.metadata.dates import DATE, date_in_prose
 from teamlore_engine.documents.vocabulary import ANY_STATUS, PLAIN_STATUS, PREDECESSOR_NAME

@@ -11,7 +11,7 @@ from teamlore.agents.transcripts.outcome import Step, step_succeeded, steps_of
 from teamlore.agents.transcripts.paths import Checkout
 from teamlore.agents.transcripts.rules.note import Note
 from teamlore.agents.transcripts.shell import Words, pipelines, program
-from teamlore_core.sentences import clip
+from teamlore_core.text import clip
 
 Purpose = Literal["test", "build", "types", "lint", "serve", "install"]
 

@@ -8,8 +8,7 @@ from teamlore.agents.transcripts.events import ToolCall
 from teamlore.agents.transcripts.outcome import is_setup_fault
 from teamlore.agents.transcripts.rules.commands import Run
 from teamlore.agents.transcripts.rules.note import Note
-from teamlore_core.sentences import clip
-from teamlore_core.tokens import count_tokens
+from teamlore_core.text import clip, count_tokens
 
 # After so many other commands, a success is no longer taken for the answer to a failure.
 _RUNS_TO_FIX_A_CHECK, _RUNS_TO_FIX = 20, 4

@@ -6,7 +6,7 @@ from collections.abc import Iterable
 from contextlib import suppress
 
 from teamlore.agents.transcripts.events import Prompt
-from teamlore_core.sentences import split_sentences
+from teamlore_core.text import split_sentences
 
 _WORD = re.compile(r"\w+")
 _FILLER = re.compile(

@@ -7,7 +7,7 @@ from teamlore.agents.transcripts.paths import Checkout
 from teamlore.agents.transcripts.rules.note import Note
 from teamlore_core.claims import is_hedged
 from teamlore_core.models.memories import Captured
-from teamlore_core.sentences import split_sentences
+from teamlore_core.text import split_sentences
 
 
 def cue(pattern: str) -> re.Pattern[str]:

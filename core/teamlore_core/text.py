@@ -1,4 +1,4 @@
-"""Splits technical prose into sentences, and shortens or pluralises it for messages."""
+"""Writes text into CommonMark so that it stays text."""
 
 import re
 
@@ -34,3 +34,25 @@ def clip(text: str, chars: int) -> str:
 
 def counted(count: int, noun: str) -> str:
     return f"{count} {noun}{'' if count == 1 else 's'}"
+
+
+CJK = "\u3040-\u30ff\u3400-\u4dbf\u4e00-\u9fff\uac00-\ud7af\uf900-\ufaff"
+
+_TOKEN = re.compile(rf"[A-Za-z]{{1,6}}|[0-9]{{1,3}}|[{CJK}]|[^\W\x00-\x7f{CJK}]{{1,2}}|\S")
+
+
+def count_tokens(text: str) -> int:
+    """Count six ASCII letters, three digits, two other letters or any other mark as one token."""
+    return len(_TOKEN.findall(text))
+
+
+_MARKUP = re.compile(r"[\\`*_\[\]<>|~&]|^[#+=-]|(?<=\d)[.)](?=\s|$)", re.MULTILINE)
+
+
+def escaped(text: str) -> str:
+    return _MARKUP.sub(r"\\\g<0>", text)
+
+
+def fenced(code: str) -> str:
+    fence = "`" * max(3, 1 + max(map(len, re.findall("`+", code)), default=0))
+    return f"{fence}\n{code}\n{fence}"
