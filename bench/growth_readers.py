@@ -12,7 +12,7 @@ from teamlore.agents.transcripts.distiller import distil
 from teamlore.agents.transcripts.logs import read_log
 from teamlore.instructions.block import with_block, without_block
 from teamlore.instructions.passages import split
-from teamlore.instructions.sync.markdown import safe_lines
+from teamlore.instructions.sync.render import safe_lines
 from teamlore_core.diffs import parse_diff
 from teamlore_core.redaction import redact
 from teamlore_engine.documents.document import ParsedDocument

@@ -13,7 +13,7 @@ from teamlore.agents.transcripts.distiller import distil
 from teamlore.agents.transcripts.logs import NotALog, read_log
 from teamlore.instructions.block import check_unedited, checksum_in, with_block, without_block
 from teamlore.instructions.passages import split
-from teamlore.instructions.sync.markdown import safe_lines
+from teamlore.instructions.sync.render import safe_lines
 from teamlore_core import limits
 from teamlore_core.diffs import parse_diff
 from teamlore_core.errors import Conflict, Invalid

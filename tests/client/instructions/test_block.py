@@ -3,7 +3,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from teamlore.instructions.block import check_unedited, with_block, without_block
-from teamlore.instructions.sync.markdown import safe_lines
+from teamlore.instructions.sync.render import safe_lines
 from teamlore.local.textfiles import TextFile
 from teamlore_core.errors import Conflict
 

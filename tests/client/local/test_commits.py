@@ -1,6 +1,6 @@
 import pytest
 
-from teamlore.local.sources.commits import read_commits
+from teamlore.local.sources.history import read_commits
 from teamlore_core.errors import Invalid
 
 

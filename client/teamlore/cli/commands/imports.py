@@ -16,8 +16,8 @@ from teamlore.cli.project import current_namespace, ensure_namespace
 from teamlore.cli.spool import open_client
 from teamlore.local.git import is_shallow, main_line_commit, repository_root, revision
 from teamlore.local.project import find_namespace
-from teamlore.local.sources.commits import read_commits
 from teamlore.local.sources.documents import read_documents, source_name
+from teamlore.local.sources.history import read_commits
 from teamlore.sdk.batches import batches
 from teamlore.sdk.client import Client, fetch_all
 from teamlore.sdk.links import decisions_link

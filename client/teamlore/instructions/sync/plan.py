@@ -9,11 +9,16 @@ from pathlib import Path
 from msgspec.structs import replace
 
 from teamlore.instructions import block
-from teamlore.instructions.sync.git_status import RepositoryFile, is_tracked, links_outside
 from teamlore.instructions.sync.manifest import Manifest, Record
-from teamlore.instructions.sync.markdown import keys_of
-from teamlore.instructions.sync.render import Layers, Rendered, Room, render
-from teamlore.instructions.sync.targets import Router, Skipped, Target
+from teamlore.instructions.sync.render import Layers, Rendered, Room, keys_of, render
+from teamlore.instructions.sync.targets import (
+    RepositoryFile,
+    Router,
+    Skipped,
+    Target,
+    is_tracked,
+    links_outside,
+)
 from teamlore.instructions.tool_files import Locations, SyncTool, listed_files, read_entry
 from teamlore.local.textfiles import Action, TextFile, real_path
 from teamlore_core.errors import Conflict, Invalid

@@ -11,10 +11,10 @@ from filelock import FileLock
 from msgspec import Struct
 
 from teamlore.instructions.sync.delivered import manifest_file
-from teamlore.instructions.sync.git_status import is_tracked
 from teamlore.instructions.sync.manifest import Manifest
 from teamlore.instructions.sync.plan import Edit, Plan
 from teamlore.instructions.sync.render import Layers, Rendered
+from teamlore.instructions.sync.targets import is_tracked
 from teamlore.instructions.sync.upload import upload_memory_folders
 from teamlore.instructions.tool_files import Layer, Locations, SyncTool, load_tools, named_tool
 from teamlore.local.git import current_branch
