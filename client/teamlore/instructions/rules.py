@@ -22,6 +22,7 @@ _GLOB = re.compile(r"(?:\{[^{}]*+\}|[^\s,\"'\[\]])+")
 _TRUE = re.compile(r"\s*true\b", re.IGNORECASE)
 _SYNC_MARKER = re.compile(r"^<!-- teamlore:(?:begin|end) .*", re.MULTILINE)
 _PER_FOLDER = ("AGENTS.override.md", "AGENTS.md")
+_USUAL_NAMES = ("AGENTS.md", "CLAUDE.md", "GEMINI.md")
 # Each folder of rules, the front matter key that scopes one, and whether it applies without that.
 _RULE_FOLDERS = (
     (".claude/rules", "paths", True),
@@ -89,9 +90,10 @@ def _markdown_under(root: str, folder: str) -> list[str]:
 
 
 def _read(root: str, path: str) -> str:
-    file = os.path.realpath(os.path.join(root, path))
-    # A repository must not be able to send a file from elsewhere by linking to it.
-    if not file.startswith(os.path.join(os.path.realpath(root), "")):
+    root = os.path.realpath(root)
+    named = os.path.normpath(os.path.join(root, path))
+    file = os.path.realpath(named)
+    if file != named and not _may_follow_link(root, file):
         return ""
     try:
         with open(file, "rb") as stream:
@@ -102,3 +104,17 @@ def _read(root: str, path: str) -> str:
         return str(refusal)
     text = _SYNC_MARKER.sub("", without_frames(without_private(text)))
     return text[: CONTENT_CHARS // 2].strip()
+
+
+def _may_follow_link(root: str, target: str) -> bool:
+    """A repository must not be able to have a private file, such as `.env`, sent as a rule."""
+    # The usual link is to another tool's instruction file, and needs no slow import or git process.
+    if os.path.dirname(target) == root and os.path.basename(target) in _USUAL_NAMES:
+        return True
+    from pathlib import Path
+
+    from teamlore.local.file_kinds import is_for_secrets
+    from teamlore.local.git import link_target
+
+    path = link_target(Path(root), Path(target))
+    return path is not None and not is_for_secrets(path)

@@ -16,7 +16,8 @@ from msgspec import Meta, Struct
 
 from teamlore.instructions.block import without_block
 from teamlore.local import tools
-from teamlore.local.git import git
+from teamlore.local.file_kinds import is_for_secrets
+from teamlore.local.git import git, has_tracked_link, link_target
 from teamlore.local.textfiles import TextFile
 from teamlore_core.decoding import normal_text
 from teamlore_core.errors import Invalid
@@ -162,7 +163,7 @@ def instruction_files(root: Path | None) -> dict[Path, bool]:
     where, found = Locations(root), dict[Path, bool]()
     for tool in load_tools():
         for path, in_home in _files_of(tool, where):
-            if path.is_file():
+            if path.is_file() and not _is_private(root, path):
                 found.setdefault(path.resolve(), in_home)
     return found
 
@@ -186,6 +187,13 @@ def _files_of(tool: SyncTool, where: Locations) -> Iterator[tuple[Path, bool]]:
     for config in where.paths(slot.listed_in for slot in tool.files if slot.listed_in):
         for path in listed_files(config):
             yield path, not (where.root and path.resolve().is_relative_to(where.root.resolve()))
+
+
+def _is_private(root: Path | None, path: Path) -> bool:
+    """A repository must not be able to have a private file read, by listing or linking to it."""
+    if is_for_secrets(path.resolve().name):
+        return True
+    return root is not None and has_tracked_link(root, path) and not link_target(root, path)
 
 
 def _tool(name: str, fields: dict[str, Any]) -> SyncTool:

@@ -91,6 +91,28 @@ def git_ignores(root: Path, path: str | Path) -> bool:
     return git(root, "check-ignore", "--quiet", "--", str(path)) is not None
 
 
+def link_target(root: Path, file: Path) -> str | None:
+    """Return the path from the root that links lead to, or None if that place is private.
+
+    A repository must not be able to have a file sent by linking to it, unless the file is one of
+    its own: within it, outside `.git`, and not ignored by it or by a submodule.
+    """
+    real = Path(os.path.realpath(file))
+    if not real.is_relative_to(root):
+        return None
+    path = real.relative_to(root)
+    repositories = (root / each for each in path.parents if os.path.lexists(root / each / ".git"))
+    if ".git" in map(str.lower, path.parts) or any(git_ignores(r, real) for r in repositories):
+        return None
+    return path.as_posix()
+
+
+def has_tracked_link(root: Path, path: Path) -> bool:
+    """Say whether the path, or a folder on it, is a link that came with the repository."""
+    links = (each for each in (path, *path.parents) if root in each.parents and each.is_symlink())
+    return any(git_tracks(root, link.relative_to(root).as_posix()) for link in links)
+
+
 def resolve_commit(folder: Path, name: str) -> str | None:
     """Return the id of the commit that a name stands for, if this clone has it."""
     return git(folder, "rev-parse", "--verify", "--quiet", "--end-of-options", f"{name}^{{commit}}")

@@ -224,6 +224,23 @@ def test_a_committed_link_cannot_lead_sync_out_of_the_repository(here):
     assert (here.home / "notes.txt").read_text() == "Mine.\n"
 
 
+def test_a_committed_link_cannot_lead_sync_into_a_file_of_secrets(here):
+    (here.folder / "GEMINI.md").symlink_to(".env")
+    here.commit("Start", {".gitignore": ".env", ".env": "KEY=1\n"})
+    assert "a link" in job(here, "gemini").write(everything()).notes[0]
+    assert (here.folder / ".env").read_text() == "KEY=1\n"
+
+
+def test_a_repository_cannot_make_migrate_read_a_private_file(here):
+    (here.home / "diary.md").write_text("Mine.")
+    links = {"CLAUDE.md": "guide.md", "AGENTS.md": "notes.md", "GEMINI.md": here.home / "diary.md"}
+    for name, target in links.items():
+        (here.folder / name).symlink_to(target)
+    files = dict.fromkeys(("guide.md", "notes.md", ".env"), "Text.")
+    here.commit("Start", files | {".gitignore": "notes.md\n.env", ".aider.conf.yml": "read: .env"})
+    assert list(instruction_files(here.folder)) == [here.folder / "guide.md"]
+
+
 def test_undo_in_one_worktree_leaves_the_other_clean(here, tmp_path):
     here.commit("Start", {"a.py": ""})
     here.git("worktree", "add", "--quiet", "../second")

@@ -177,3 +177,11 @@ def test_private_text_in_a_doc_comment_stays_out_of_the_map(tmp_path):
     (tmp_path / "cart.py").write_text(f"{doc}\ndef total():\n    {doc}\n")
     mapped = repr(scan_code(tmp_path).files["cart.py"]).lower()
     assert mapped.count("adds up carts.") == 2 and not ("quokka" in mapped or "marmot" in mapped)
+
+
+def test_a_link_to_an_ignored_file_is_not_mapped(mapped, shell):
+    shell.git("init", "--quiet")
+    for name, target in {"a.py": "mine.py", "b.py": ".git/config", "c.py": "ours.py"}.items():
+        (shell.folder / name).symlink_to(target)
+    files = mapped({".gitignore": "mine.py", "mine.py": "MINE = 1", "ours.py": "OURS = 1"})
+    assert files.keys() == {".gitignore", "c.py", "ours.py"}

@@ -11,7 +11,8 @@ from teamlore.instructions.block import checksum_in, holds_only
 from teamlore.instructions.rules import applicable_rules
 from teamlore.instructions.sync.manifest import Manifest
 from teamlore.instructions.tool_files import Layer, Locations, Slot, SyncTool, listed_files
-from teamlore.local.git import git, git_ignores, git_tracks, repository_root
+from teamlore.local.file_kinds import is_for_secrets
+from teamlore.local.git import git, git_ignores, git_tracks, has_tracked_link, repository_root
 from teamlore.local.textfiles import TextFile, real_path
 from teamlore_core.errors import Invalid
 
@@ -81,12 +82,10 @@ def is_tracked(path: Path) -> bool:
 
 
 def links_outside(root: Path, path: Path) -> bool:
-    """Say whether a link that came with the repository leads out of its working files."""
+    """Say whether a link that came with the repository leads out of it, or to its secrets."""
     target = real_path(path)
-    if target.is_relative_to(root) and ".git" not in target.relative_to(root).parts:
-        return False
-    links = (each for each in (path, *path.parents) if root in each.parents and each.is_symlink())
-    return any(git_tracks(root, link.relative_to(root).as_posix()) for link in links)
+    is_inside = target.is_relative_to(root) and ".git" not in target.relative_to(root).parts
+    return (not is_inside or is_for_secrets(target.name)) and has_tracked_link(root, path)
 
 
 # Git ignores a private file, lists a visible one as untracked, and would commit a tracked one.
@@ -188,7 +187,7 @@ class Router:
 
     def _obstacle(self, slot: Slot, path: Path, exposure: Exposure) -> str | None:
         if self._where.root and links_outside(self._where.root, path):
-            return f"a link in the repository leads {path} out of it."
+            return f"a link in the repository leads {path} out of it, or to secrets."
         if exposure != "private" and slot.holds[0] in ("task", "session"):
             return f"git would commit {path}."
         if exposure == "tracked" and not self._may_write_tracked:

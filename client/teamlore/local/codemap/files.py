@@ -13,7 +13,7 @@ import msgspec
 from pathspec import GitIgnoreSpec
 
 from teamlore.local.file_kinds import is_left_out, language_of
-from teamlore.local.git import git, repository_root
+from teamlore.local.git import git, link_target, repository_root
 from teamlore.local.textfiles import real_path
 from teamlore_core import limits
 from teamlore_core.decoding import decode_text
@@ -70,7 +70,7 @@ def list_files(folder: Path) -> Listing:
     tags = _known_to_git(root) if root else dict.fromkeys(_walk(folder), "")
     root = root or folder
     wanted = [ref for ref in tags if not is_left_out(ref) and _is_storable(ref)]
-    present = {ref for ref in wanted if _is_file_within(root, ref)}
+    present = {ref for ref in wanted if _is_own_file(root, ref)}
     absent = {ref for ref in wanted if tags[ref] == _OUTSIDE_SPARSE_CHECKOUT} - present
     return Listing(root, frozenset(present | absent), frozenset(absent))
 
@@ -168,10 +168,10 @@ def _is_storable(ref: str) -> bool:
     return is_text and len(ref) <= limits.KEY_CHARS and redact_credentials(normal_path(ref)) == ref
 
 
-def _is_file_within(root: Path, ref: str) -> bool:
-    # A link out of the repository could hand the team any file on this machine.
+def _is_own_file(root: Path, ref: str) -> bool:
+    """A link could hand the team any file on this machine, or one that git ignores."""
     real = real_path(root / ref)
     try:
-        return real.is_relative_to(root) and real.is_file()
+        return (real == root / ref or bool(link_target(root, real))) and real.is_file()
     except PermissionError:
         return True  # Reading it reports the cause, and the map keeps what it had.

@@ -10,11 +10,10 @@ from teamlore.local.git import (
     Blobs,
     git,
     git_entries,
-    git_ignores,
+    link_target,
     require_document_size,
     resolve_commit,
 )
-from teamlore.local.textfiles import real_path
 from teamlore_core.errors import Invalid
 
 _SKIPPED_FOLDERS = ("node_modules", "site-packages", "__pycache__")
@@ -87,13 +86,7 @@ class WorkingTree(Tree):
 
     def target(self, ref: str) -> str | None:
         file, root = self.folder / ref, self.root or self.folder
-        if not file.is_symlink():
-            return self.prefix + ref
-        real = real_path(file)
-        if not real.is_relative_to(root):
-            return None
-        path = real.relative_to(root).as_posix()
-        return None if git_ignores(root, path) or path.startswith(".git/") else path
+        return link_target(root, file) if file.is_symlink() else self.prefix + ref
 
     def read(self, ref: str) -> bytes:
         file = self.folder / ref
