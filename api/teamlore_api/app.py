@@ -4,7 +4,7 @@ import asyncio
 from concurrent.futures import ThreadPoolExecutor
 from typing import Any
 
-from litestar import Litestar
+from litestar import Litestar, Router
 from litestar.datastructures import State
 from litestar.types import ControllerRouterHandler
 
@@ -12,17 +12,7 @@ from teamlore_api import browser, openapi
 from teamlore_api.guards import Guards
 from teamlore_api.mcp_endpoint import mcp_endpoint
 from teamlore_api.problems import problem
-from teamlore_api.routes import (
-    accounts,
-    code,
-    jobs,
-    memories,
-    recall,
-    relations,
-    server,
-    sign_in,
-    tasks,
-)
+from teamlore_api.routes import ROUTES
 from teamlore_api.routing import DEPENDENCIES
 from teamlore_api.size_limits import BoundBodies
 from teamlore_core import __version__, limits
@@ -30,21 +20,6 @@ from teamlore_core.versions import VERSION_HEADER
 from teamlore_engine.backend import Backend
 
 _ROUTE_THREADS = 48
-# In the order in which the schema lists them.
-_ROUTES = (
-    memories.routes,
-    recall.routes,
-    relations.routes,
-    jobs.routes,
-    accounts.namespace_routes,
-    accounts.user_routes,
-    sign_in.routes,
-    tasks.routes,
-    code.routes,
-    server.archive_routes,
-    server.store_routes,
-    server.health_routes,
-)
 
 
 def create_app(backend: Backend) -> Litestar:
@@ -70,8 +45,9 @@ def openapi_schema() -> dict[str, Any]:
 
 def _api(public_url: str | None, *others: ControllerRouterHandler, **options: Any) -> Litestar:
     """Return an application with everything that the schema depends on."""
+    tagged = (Router("/", route_handlers=routes, tags=[tag]) for tag, routes in ROUTES.items())
     return Litestar(
-        route_handlers=[*(routes.router for routes in _ROUTES), *others],
+        route_handlers=[*tagged, *others],
         dependencies=DEPENDENCIES,
         response_headers={VERSION_HEADER: __version__},
         openapi_config=openapi.openapi_config(public_url),

@@ -25,7 +25,7 @@ from teamlore_engine.context.builder import context
 from teamlore_engine.health import show_health
 from teamlore_engine.memories.forget import forget
 from teamlore_engine.memories.read import list_memories
-from teamlore_engine.memories.relations import relate
+from teamlore_engine.memories.relations import add_relation
 from teamlore_engine.memories.save import save
 from teamlore_engine.recall.search import recall
 
@@ -64,7 +64,7 @@ class _EngineOperations:
         self.context = bound(context)
         self.why = bound(why)
         self.find = bound(find)
-        self.link = bound(relate)
+        self.link = bound(add_relation)
         self.forget = partial(forget, backend, caller)
         self.health = partial(show_health, backend, caller)
         self._backend, self._caller = backend, caller
@@ -79,7 +79,7 @@ class _EngineOperations:
         self, namespace: str, filters: Filters, cursor: str | None, limit: int
     ) -> Page[Memory]:
         paging = Paging(cursor, limit)
-        return list_memories(self._backend, self._caller, namespace, checked(filters), paging)
+        return list_memories(self._backend, self._caller, checked(filters), namespace, paging)
 
 
 def _security(public_url: str | None) -> TransportSecuritySettings:

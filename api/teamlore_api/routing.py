@@ -1,14 +1,30 @@
-"""How routes are declared, and the parameters that they share."""
+"""Turns a plain function, usually a use case of the engine, into a route.
+
+Unless a parameter has one of Litestar's own annotations, these rules say what it is given:
+- A name in `DEPENDENCIES` gets that dependency, and `key` gets the header Idempotency-Key.
+- A struct gets the body.
+- A name that ends in a parameter of the path gets that: `memory_id` gets `{id:str}`.
+- Any other is a query parameter, which is optional if it has a default or may be None.
+"""
 
 from collections.abc import Callable
 from functools import partial
-from inspect import iscoroutinefunction
-from typing import Annotated, Any, cast
+from inspect import Parameter, iscoroutinefunction, signature
+from types import NoneType
+from typing import Annotated, Any, TypeVar, cast, get_args, get_origin
 
 import litestar
 from litestar.di import NamedDependency, Provide
 from litestar.handlers import HTTPRouteHandler
-from litestar.params import FromQuery, HeaderParameter, QueryParameter, SkipValidation
+from litestar.params import (
+    FromPath,
+    FromQuery,
+    HeaderParameter,
+    JSONBody,
+    QueryParameter,
+    SkipValidation,
+)
+from msgspec import Struct
 
 from teamlore_core import limits
 from teamlore_core.errors import Invalid
@@ -24,44 +40,66 @@ PUBLIC = "public"
 _NOT_FILTERS = ("namespace", "cursor", "limit")
 
 AnyRequest = litestar.Request[Any, Any, Any]
-# Query parameters: one that is required, and one that is not.
-Name = FromQuery[str]
-Text = FromQuery[str | None]
-IdempotencyKey = Annotated[str | None, HeaderParameter(name="Idempotency-Key")]
-
-# Litestar fills these in from `DEPENDENCIES`, by the parameter's name.
-WithBackend = NamedDependency[SkipValidation[Backend]]
-WithCaller = NamedDependency[SkipValidation[Caller]]
-WithServerUrl = NamedDependency[SkipValidation[str]]
-WithPaging = NamedDependency[SkipValidation[Paging]]
-WithFilters = NamedDependency[SkipValidation[Filters]]
+_Text = FromQuery[str | None]
+_T = TypeVar("_T")
+_Dependency = NamedDependency[SkipValidation[_T]]
+_IdempotencyKey = Annotated[_T, HeaderParameter(name="Idempotency-Key")]
 
 
-class Routes:
-    """Collects the routes that the schema lists under one tag.
+def _route(
+    method: type[HTTPRouteHandler],
+    path: str,
+    function: Callable[..., Any],
+    operation_id: str | None = None,
+    *,
+    public: bool = False,
+    **options: Any,
+) -> HTTPRouteHandler:
+    """Return the route. The engine blocks, so a function runs in a thread unless it is `async`."""
+    own = signature(function)
+    parameters = {name: _for_litestar(each, path) for name, each in own.parameters.items()}
 
-    The engine blocks, so a route runs in a thread unless it is `async`.
-    """
+    def call(**given: Any) -> Any:
+        return function(**{name: given[each.name] for name, each in parameters.items()})
 
-    def __init__(self, tag: str) -> None:
-        self.router = litestar.Router("/", route_handlers=[], tags=[tag])
-        self.get = partial(self._route, litestar.get)
-        self.post = partial(self._route, litestar.post)
-        self.put = partial(self._route, litestar.put)
-        self.patch = partial(self._route, litestar.patch)
-        self.delete = partial(self._route, litestar.delete)
+    async def call_async(**given: Any) -> Any:
+        return await call(**given)
 
-    def _route(
-        self, method: type[HTTPRouteHandler], path: str, *, public: bool = False, **options: Any
-    ) -> Callable[[Callable[..., Any]], None]:
-        if public:
-            options |= {"opt": {PUBLIC: True}, "security": [{}]}
+    handler: Any = call_async if iscoroutinefunction(function) else call
+    handler.__name__, handler.__doc__ = operation_id or function.__name__, function.__doc__
+    handler.__signature__ = own.replace(parameters=list(parameters.values()))
+    handler.__annotations__ = {each.name: each.annotation for each in parameters.values()}
+    handler.__annotations__["return"] = own.return_annotation
+    if public:
+        options |= {"opt": {PUBLIC: True}, "security": [{}]}
+    return method(path, sync_to_thread=handler is call or None, **options)(handler)
 
-        def add(function: Callable[..., Any]) -> None:
-            in_thread = None if iscoroutinefunction(function) else True
-            self.router.register(method(path, sync_to_thread=in_thread, **options)(function))
 
-        return add
+get = partial(_route, litestar.get)
+post = partial(_route, litestar.post)
+put = partial(_route, litestar.put)
+patch = partial(_route, litestar.patch)
+delete = partial(_route, litestar.delete)
+
+
+def _for_litestar(parameter: Parameter, path: str) -> Parameter:
+    """Return the parameter with the name, annotation and default that Litestar goes by."""
+    name, kind, default = parameter.name, parameter.annotation, parameter.default
+    last_word = name.rpartition("_")[2]
+    source: Any = FromQuery
+    if kind == AnyRequest or get_origin(kind) is Annotated:  # It is in Litestar's terms already.
+        return parameter.replace(kind=Parameter.KEYWORD_ONLY)
+    if name in DEPENDENCIES:
+        source = _Dependency
+    elif name == "key":
+        source, default = _IdempotencyKey, None
+    elif isinstance(kind, type) and issubclass(kind, Struct):
+        source, name = JSONBody, "data"
+    elif f"{{{last_word}:" in path:
+        source, name = FromPath, last_word
+    elif NoneType in get_args(kind):
+        default = None
+    return Parameter(name, Parameter.KEYWORD_ONLY, default=default, annotation=source[kind])
 
 
 def _backend(request: AnyRequest) -> Backend:
@@ -72,12 +110,12 @@ def _caller(request: litestar.Request[Caller, Any, Any]) -> Caller:
     return request.user
 
 
-def _server_url(backend: WithBackend, request: AnyRequest) -> str:
-    return (backend.settings.public_url or str(request.base_url)).rstrip("/")
+def _server_url(request: AnyRequest) -> str:
+    return (_backend(request).settings.public_url or str(request.base_url)).rstrip("/")
 
 
 def _paging(
-    cursor: Text = None, limit: Annotated[int, QueryParameter(ge=1, le=limits.PAGE_ITEMS)] = 100
+    cursor: _Text = None, limit: Annotated[int, QueryParameter(ge=1, le=limits.PAGE_ITEMS)] = 100
 ) -> Paging:
     return Paging(cursor, limit)
 
@@ -90,16 +128,16 @@ def _filters(
     status: FromQuery[list[Status] | None] = None,
     files: FromQuery[list[str] | None] = None,
     captured: FromQuery[list[Captured] | None] = None,
-    ref: Text = None,
+    ref: _Text = None,
     kind: FromQuery[list[Kind] | None] = None,
     decision: FromQuery[bool | None] = None,
     stale: FromQuery[bool | None] = None,
-    author: Text = None,
-    since: Text = None,
-    until: Text = None,
-    task: Text = None,
-    session: Text = None,
-    tool: Text = None,
+    author: _Text = None,
+    since: _Text = None,
+    until: _Text = None,
+    task: _Text = None,
+    session: _Text = None,
+    tool: _Text = None,
 ) -> Filters:
     # A misspelt filter would quietly widen the list.
     if unknown := set(request.query_params) - {*Filters.__struct_fields__, *_NOT_FILTERS}:

@@ -33,6 +33,7 @@ class ServerStatus:
 
 
 def show_health(backend: Backend, caller: Caller) -> Health:
+    """Who you are, and how the server is doing."""
     problems = list(problems_in(server_status(backend), is_admin=caller.user.admin))
     index = backend.models.current.index
     if not index.complete:

@@ -1,4 +1,7 @@
-"""Changes the store's embedding model, in committed batches that any worker can take up."""
+"""Changes the store's embedding model, in committed batches that any worker can take up.
+
+Recall goes by keywords until the workers have caught up.
+"""
 
 import dataclasses
 from collections.abc import Iterator, Sequence
@@ -21,8 +24,8 @@ from teamlore_graph.store import audit, episodes, memories, vector_index
 _BATCH = 32
 
 
-def start(backend: Backend, caller: Caller, request: NewModel) -> Reindexing:
-    """Switch the store to the model. Recall goes by keywords until the workers have caught up."""
+def start_reindex(backend: Backend, caller: Caller, request: NewModel) -> Reindexing:
+    """Change the embedding model. For server administrators."""
     caller.require_admin()
     name, revision = request.model, revision_for(request.model)
     try:
@@ -36,10 +39,11 @@ def start(backend: Backend, caller: Caller, request: NewModel) -> Reindexing:
             vector_index.create(view, index)
             vector_index.switch(view, index)
             audit.record(view, caller.user.name, "store.reindex", name)
-    return status(backend, caller)
+    return show_reindex(backend, caller)
 
 
-def status(backend: Backend, caller: Caller) -> Reindexing:
+def show_reindex(backend: Backend, caller: Caller) -> Reindexing:
+    """How far a change of model has come. For server administrators."""
     caller.require_admin()
     with backend.database.view(Access.nothing()) as view:
         index = backend.models.refresh(view).index

@@ -39,23 +39,23 @@ _CLOSED = "Stop: the task is closed."
 
 
 def list_tasks(
-    backend: Backend, caller: Caller, namespace: str, name: str | None, paging: Paging
+    backend: Backend, caller: Caller, namespace: str, task: str | None, paging: Paging
 ) -> Page[Task]:
-    """List the open tasks, with those that have only memories so far; or the one named."""
+    """The open tasks, or with `task` that one, open or not."""
     shared, private = caller.spaces(caller.namespace(namespace))
     with backend.database.view(caller.access) as view:
+        # A task is also open if it has only memories so far.
         found = {each: Task(name=each) for each in lifetimes.task_names(view, (shared, private))}
-        if name is None:
-            found |= {task.name: task for task in tasks.open_in(view, shared)}
+        if task is None:
+            found |= {each.name: each for each in tasks.open_in(view, shared)}
         else:
-            name = redact_credentials(name)
-            task = tasks.find(view, shared, name) or found.get(name)
-            found = {name: task} if task else {}
+            name = redact_credentials(task)
+            named = tasks.find(view, shared, name) or found.get(name)
+            found = {name: named} if named else {}
     return page_by_name(list(found.values()), *paging, lambda each: each.name)
 
 
-def update(backend: Backend, caller: Caller, changes: TaskChanges) -> Task:
-    """Set the given fields. A closed task opens afresh, since branch names are used again."""
+def update_task(backend: Backend, caller: Caller, changes: TaskChanges) -> Task:
     changes = redacted(changes, backend.settings)
     at = min(parse_time(changes.at, "at"), now()) if changes.at else None
     space = caller.namespace(changes.namespace).id
@@ -64,7 +64,7 @@ def update(backend: Backend, caller: Caller, changes: TaskChanges) -> Task:
         # Captured todos arrive late, so only a newer list of todos makes them outdated.
         if task and at is not None and tasks.planned_at(view, space, task.name) > at:
             return task
-        if task is None or task.closed:
+        if task is None or task.closed:  # It opens afresh, since branch names are used again.
             task = Task(name=changes.task)
         _apply(changes, task)
         _put(view, space, task, caller)
@@ -85,8 +85,10 @@ def iterate(backend: Backend, caller: Caller, request: Iteration) -> Verdict:
     return Verdict(go_on=reason is None, reason=reason or going_on, task=task)
 
 
-def fail(backend: Backend, caller: Caller, failure: Failure, key: str | None = None) -> Verdict:
-    """Count a failure of a todo. The third becomes a dead end that the team is told of."""
+def fail_todo(
+    backend: Backend, caller: Caller, failure: Failure, key: str | None = None
+) -> Verdict:
+    """Count a failure. The third of one todo records a dead end and stops the loop."""
     failure = redacted(failure, backend.settings)
     space = caller.namespace(failure.namespace).id
     failure_id = Idempotency.of(caller, key, failure).job_id
@@ -103,8 +105,8 @@ def fail(backend: Backend, caller: Caller, failure: Failure, key: str | None = N
     return Verdict(go_on=False, reason=_escalation(task, todo), task=task, dead_end=dead_end.id)
 
 
-def close(backend: Backend, caller: Caller, request: TaskName) -> Closing:
-    """Close the task and end its memories. Those worth keeping are offered for promotion."""
+def close_task(backend: Backend, caller: Caller, request: TaskName) -> Closing:
+    """End the task's memories, and offer its decisions for promotion."""
     shared, private = caller.spaces(caller.namespace(request.namespace))
     name = redact_credentials(request.task)
     with backend.database.writing(caller.access, shared, private) as view:

@@ -99,7 +99,7 @@ def test_what_was_spooled_before_a_merge_leaves_the_task_closed(team, writer, ba
 def test_a_failure_sent_again_with_its_key_counts_once(team, writer, backend):
     caller = authenticate(backend, writer.token)
     failure = Failure(namespace=team.namespace, task="refunds", message="timeout", todo="Migrate")
-    verdicts = [tasks.fail(backend, caller, failure, key) for key in "aab"]
+    verdicts = [tasks.fail_todo(backend, caller, failure, key) for key in "aab"]
     assert [each.task.todos[0].failures for each in verdicts] == [1, 1, 2]
 
 

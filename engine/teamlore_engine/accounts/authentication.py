@@ -65,8 +65,9 @@ def sign_out(backend: Backend, secret: str) -> None:
 
 
 def make_sign_in_link(backend: Backend, caller: Caller, server_url: str) -> SignInLink:
-    """Return a one-time link. Its code is in the fragment, which reaches no server and no log."""
+    """A link that signs one browser in as you, within an hour."""
     expires_at = min(now() + _LINK_SECONDS * SECOND, caller.token_expires_at)
     with backend.database.view(Access.nothing()) as view:
         code = users.create_sign_in(view, caller.token_hash, expires_at, is_link=True)
+    # The code is in the fragment, which reaches no server and no log.
     return SignInLink(url=f"{server_url}/#/sign-in/{code}", expires_at=to_datetime(expires_at))

@@ -20,10 +20,10 @@ from teamlore_graph.access import Access, Caller, unknown_namespace
 from teamlore_graph.cursors import page_by_name
 from teamlore_graph.database import View
 from teamlore_graph.store import audit, namespaces, users
-from teamlore_graph.store.namespaces import purge_deleted
 
 
-def create(backend: Backend, caller: Caller, request: NewNamespace) -> Namespace:
+def create_namespace(backend: Backend, caller: Caller, request: NewNamespace) -> Namespace:
+    """For server administrators. The creator becomes the namespace's administrator."""
     caller.require_admin()
     name = checked_name(request.name, "namespace")
     with backend.database.changing_accounts() as view:
@@ -38,7 +38,8 @@ def list_namespaces(backend: Backend, caller: Caller, paging: Paging) -> Page[Na
         return page_by_name(_visible(view, caller), *paging, lambda each: each.name)
 
 
-def change(backend: Backend, caller: Caller, changes: NamespaceChanges) -> Namespace:
+def change_namespace(backend: Backend, caller: Caller, changes: NamespaceChanges) -> Namespace:
+    """Rename a namespace, whose old name goes on working, or set its default role."""
     with backend.database.changing_accounts() as view:
         namespace = _managed(view, caller, changes.namespace)
         old_name = namespace.name
@@ -53,57 +54,60 @@ def change(backend: Backend, caller: Caller, changes: NamespaceChanges) -> Names
         return next(e for e in namespaces.with_roles_of(view, caller.user) if e.id == namespace.id)
 
 
-def delete(backend: Backend, caller: Caller, name: str) -> None:
+def delete_namespace(backend: Backend, caller: Caller, namespace: str) -> None:
+    """Delete a namespace with all its memories, personal ones too."""
     with backend.database.changing_accounts() as view:
-        namespace = _managed(view, caller, name)
-        _refuse_global(namespace, "deleted")
-        namespaces.delete(view, namespace)
-        audit.record(view, caller.user.name, "namespace.delete", namespace.name)
-    purge_deleted(backend.database)
+        managed = _managed(view, caller, namespace)
+        _refuse_global(managed, "deleted")
+        namespaces.delete(view, managed)
+        audit.record(view, caller.user.name, "namespace.delete", managed.name)
+    namespaces.purge_deleted(backend.database)
 
 
-def list_members(backend: Backend, caller: Caller, name: str, paging: Paging) -> Page[Membership]:
+def list_members(
+    backend: Backend, caller: Caller, namespace: str, paging: Paging
+) -> Page[Membership]:
     with backend.database.view(Access.nothing()) as view:
-        members = namespaces.members(view, _managed(view, caller, name))
+        members = namespaces.members(view, _managed(view, caller, namespace))
     return page_by_name(members, *paging, lambda member: member.user)
 
 
 def grant_role(backend: Backend, caller: Caller, request: Membership) -> Membership:
-    with backend.database.changing_accounts() as view:
-        namespace, user = _set_role(view, caller, request.namespace, request.user, request.role)
+    namespace, user = _set_role(backend, caller, request.namespace, request.user, request.role)
     return replace(request, namespace=namespace.name, user=user.name)
 
 
-def revoke_role(backend: Backend, caller: Caller, name: str, user_name: str) -> None:
-    with backend.database.changing_accounts() as view:
-        _set_role(view, caller, name, user_name, None)
+def revoke_role(backend: Backend, caller: Caller, namespace: str, user: str) -> None:
+    _set_role(backend, caller, namespace, user, None)
 
 
 def list_audit(
-    backend: Backend, caller: Caller, name: str | None, paging: Paging
+    backend: Backend, caller: Caller, namespace: str | None, paging: Paging
 ) -> Page[AuditEntry]:
-    """Return a namespace's log or, without a name, the server's.
+    """Who changed what in a namespace, newest first. For its administrators.
 
-    Even a server administrator needs the namespace's `admin` role to read its log.
+    Without `namespace`, the changes to users, tokens, namespaces and roles. For server
+    administrators.
     """
-    if name is None:
+    if namespace is None:
         caller.require_admin()
         log = audit.SERVER
-    elif (namespace := caller.namespace(name)).role == "admin":
-        log = namespace.id
-    else:
-        raise Forbidden(f"Only an administrator of {namespace.name} can read its audit log.")
+    elif (named := caller.namespace(namespace)).role == "admin":
+        log = named.id
+    else:  # Even a server administrator needs the namespace's `admin` role.
+        raise Forbidden(f"Only an administrator of {named.name} can read its audit log.")
     with backend.database.view(caller.access) as view:
         return audit.newest(view, log, *paging)
 
 
 def _set_role(
-    view: View, caller: Caller, name: str, user_name: str, role: Role | None
+    backend: Backend, caller: Caller, name: str, user_name: str, role: Role | None
 ) -> tuple[Namespace, User]:
-    namespace, user = _managed(view, caller, name), users.named(view, user_name)
-    namespaces.set_role(view, namespace, user, role)
-    outcome = f"{user.name} in {namespace.name}: {role or 'none'}"
-    _record(view, namespace, caller, "member.set", outcome)
+    with backend.database.changing_accounts() as view:
+        namespace, user = _managed(view, caller, name), users.named(view, user_name)
+        namespaces.set_role(view, namespace, user, role)
+        outcome = f"{user.name} in {namespace.name}: {role or 'none'}"
+        _record(view, namespace, caller, "member.set", outcome)
     return namespace, user
 
 

@@ -27,6 +27,7 @@ _CONSOLE = "(server console)"
 
 
 def add_user(backend: Backend, caller: Caller, request: NewUser) -> User:
+    """Add a person or a bot. For server administrators."""
     caller.require_admin()
     name = checked_name(request.name, "user")
     with backend.database.changing_accounts() as view:
@@ -35,12 +36,14 @@ def add_user(backend: Backend, caller: Caller, request: NewUser) -> User:
 
 
 def list_users(backend: Backend, caller: Caller, paging: Paging) -> Page[User]:
+    """For server administrators."""
     caller.require_admin()
     with backend.database.view(Access.nothing()) as view:
         return page_by_name(users.everyone(view), *paging, lambda user: user.name)
 
 
 def change_user(backend: Backend, caller: Caller, name: str, changes: UserChanges) -> User:
+    """Appoint, disable or enable a user. Disabling ends their tokens and keeps their memories."""
     caller.require_admin()
     given = {flag: value for flag, value in asdict(changes).items() if value is not None}
     with backend.database.changing_accounts() as view:
@@ -52,7 +55,10 @@ def change_user(backend: Backend, caller: Caller, name: str, changes: UserChange
     return user
 
 
-def issue_token(backend: Backend, caller: Caller, request: NewToken, url: str) -> IssuedToken:
+def issue_token(
+    backend: Backend, caller: Caller, request: NewToken, server_url: str
+) -> IssuedToken:
+    """Issue a token for yourself or, as a server administrator, for anyone."""
     is_own = name_key(request.user) in (name_key(caller.user.name), caller.user.id)
     if not is_own or caller.user.bot:  # A leaked CI token must not be able to renew itself.
         caller.require_admin()
@@ -70,22 +76,24 @@ def issue_token(backend: Backend, caller: Caller, request: NewToken, url: str) -
             token, secret = _rotate(view, actor, caller.token_id, request.days, label)
         else:
             token, secret = _issue(view, actor, user, request.days, label, caller.token_id)
-    return IssuedToken(**asdict(token), token=secret, url=url)
+    return IssuedToken(**asdict(token), token=secret, url=server_url)
 
 
 def list_tokens(backend: Backend, caller: Caller, paging: Paging) -> Page[Token]:
+    """Your tokens or, for a server administrator, everyone's."""
     with backend.database.view(Access.nothing()) as view:
         tokens = users.tokens(view, None if caller.user.admin else caller.user)
     return page_by_name(tokens, *paging, lambda token: f"{token.user} {token.id}")
 
 
 def revoke_token(backend: Backend, caller: Caller, token_id: str) -> None:
-    """End a token and its descendants, since whoever stole it may have issued those."""
+    """End a token, the tokens that were issued with it, and theirs in turn."""
     with backend.database.changing_accounts() as view:
         tokens = {each.id: each for each in users.tokens(view, None)}
         allowed = {t.id for t in tokens.values() if caller.user.admin or t.user == caller.user.name}
         if token_id not in allowed:
             raise NotFound("There is no token with that id. `teamlore token list` shows them.")
+        # Whoever stole it may have issued its descendants.
         revoked = [tokens[token_id], *descendants(token_id, tokens.values())]
         if any(each.id not in allowed for each in revoked):
             raise Forbidden(

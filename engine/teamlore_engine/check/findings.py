@@ -1,5 +1,6 @@
 """Checks a change: loads the memories that may bear on it, runs the rules, and words findings.
 
+There is one finding for each memory and kind that matches, unless it has been dismissed.
 A new kind of finding is a value of `FindingKind`, and a rule that is listed in `RULES`.
 """
 
@@ -16,6 +17,7 @@ from teamlore_engine.check.change import read_change
 from teamlore_engine.check.ruled_out import RuledOut, ruled_out_by
 from teamlore_engine.check.rules import Match, RuleInput
 from teamlore_engine.codemap.anchors import Anchor, stored_anchors
+from teamlore_engine.memories.read import get_record, last_successors
 from teamlore_graph.access import Access, Caller
 from teamlore_graph.database import View
 from teamlore_graph.records import Record
@@ -32,12 +34,11 @@ _GRAVEST_FIRST = ("superseded", "dead_end", "stale", "governed")
 
 _MOST_MEMORIES = 2_000
 _MOST_BODIES = 300
-_LONGEST_SUCCESSION = 20
 _FILES_PER_FINDING = 100
 
 
 def check(backend: Backend, caller: Caller, request: CheckRequest) -> Checked:
-    """Return one finding for each memory and kind that matches, unless it has been dismissed."""
+    """What the team remembers that bears on a change. Nothing of the change is kept."""
     namespace = caller.namespace(request.namespace)
     space, change = namespace.id, read_change(request)
     # Findings are posted where the whole team reads them, so the caller's own space stays shut.
@@ -67,10 +68,9 @@ def check(backend: Backend, caller: Caller, request: CheckRequest) -> Checked:
 
 
 def dismiss(backend: Backend, caller: Caller, request: Dismissal) -> None:
-    """Silence one kind of finding from a memory, or with `undo` bring it back."""
+    """Silence one kind of finding from a memory, or with `undo` let it speak again."""
     file = request.file and normal_path(redact_credentials(request.file))
-    with backend.database.view(caller.access) as view:
-        space = memories.get(view, request.memory).space
+    space = get_record(backend, caller, request.memory).space
     with backend.database.writing(caller.access, space) as view:
         if request.undo:
             dismissals.remove(view, request.memory, request.kind, file)
@@ -97,20 +97,9 @@ def _ruled_out(view: View, space: str, decisions: list[Record]) -> Iterator[Rule
     records = list({each.id: each for each in candidates if each.lifetime == "persistent"}.values())
     documents = [each for each in records if each.kind == "documents" and not each.successor_id]
     bodies = memories.bodies(view, documents[:_MOST_BODIES])
-    successors = _last_successors(view, records)
+    successors = last_successors(view, records)
     for record in records:
         yield from ruled_out_by(record, successors.get(record.id), bodies.get(record.id, ""))
-
-
-def _last_successors(view: View, records: Iterable[Record]) -> dict[str, Record]:
-    last: dict[str, Record] = {}
-    following = {each.id: each.successor_id for each in records if each.successor_id}
-    for _ in range(_LONGEST_SUCCESSION):
-        found = memories.by_id(view, following.values())
-        reached = {first: found[then] for first, then in following.items() if then in found}
-        last |= reached
-        following = {first: r.successor_id for first, r in reached.items() if r.successor_id}
-    return last
 
 
 def _not_dismissed(matches: list[Match], paths: list[str]) -> list[Match]:

@@ -32,7 +32,7 @@ _SEPARATORS = re.compile(r"::|[/.]")
 
 
 def find(backend: Backend, caller: Caller, request: FindRequest) -> FoundFiles:
-    """Return the files that meet the exact conditions, ranked by `query` if there is one."""
+    """Files by meaning, or exactly by their exports, folder and imports."""
     code_map = _code_map(backend, caller, request.namespace)
     query = (request.query or "").strip()
     is_exact = bool(request.exports or request.under or request.depends_on)
@@ -58,7 +58,7 @@ def find(backend: Backend, caller: Caller, request: FindRequest) -> FoundFiles:
 def list_code(
     backend: Backend, caller: Caller, namespace: str, source: str | None, paging: Paging
 ) -> Page[MappedFile]:
-    """List the files of the code map, or of one source, each with the digest it was sent with."""
+    """The files of the code map, each with the digest that it was sent with."""
     code_map = _code_map(backend, caller, namespace)
     files = code_map.by_source.get(source, []) if source else list(code_map.files.values())
     page = page_by_name(files, *paging, lambda each: each.ref)

@@ -46,7 +46,7 @@ def review_all(backend: Backend, namespace_id: str) -> None:
 
 
 def confirm(backend: Backend, caller: Caller, memory_id: str) -> Memory:
-    """Take a person's word that the memory holds for the code as it is now."""
+    """Say that a possibly stale memory holds for the code as it is now."""
     with backend.database.view(caller.access) as view:
         space = memories.get(view, memory_id).space
     with backend.database.writing(caller.access, space) as view:

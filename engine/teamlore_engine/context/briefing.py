@@ -55,7 +55,7 @@ class FileFacts:
 
 
 def why(backend: Backend, caller: Caller, request: BriefingRequest) -> Briefing:
-    """Say what a file does, what governs it, and what to know before changing it."""
+    """What a file does, what governs it, and what to know before changing it."""
     namespace = caller.namespace(request.namespace)
     filters = Filters(task=request.task, session=request.session)
     if request.shared_only:

@@ -61,7 +61,7 @@ class _Candidate:
 
 
 def context(backend: Backend, caller: Caller, request: ContextRequest) -> Context:
-    """Return quoted notes for an agent, within the request's budget of tokens."""
+    """Quoted notes for an agent, within a budget of tokens. Empty if nothing is relevant."""
     builder = _Builder(backend, caller, request)
     wanted: dict[str, ContextItem] = {}
     for item in builder.items():

@@ -1,4 +1,4 @@
-"""Accepts bulk input: checks and redacts it, and commits it as a job."""
+"""Accepts bulk input: checks and redacts it, and commits it as a job. Invalid items fail alone."""
 
 from typing import Any
 
@@ -49,7 +49,7 @@ _SIDE_BRANCH_CODE = (
 def submit(
     backend: Backend, caller: Caller, request: IngestRequest, key: str | None = None
 ) -> Receipt:
-    """Redact the items, store them as a job and queue it. An invalid item fails alone."""
+    """Store a batch durably and queue it."""
     shared, private = caller.spaces(caller.namespace(request.namespace))
     if request.kind != "notes" or request.manifest is not None or request.revision:
         caller.access.require_write(shared)

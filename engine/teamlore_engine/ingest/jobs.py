@@ -44,14 +44,15 @@ def list_jobs(
 
 
 def list_sources(backend: Backend, caller: Caller, namespace: str, paging: Paging) -> Page[Source]:
+    """The sources that were imported with a manifest or a revision."""
     with backend.database.view(caller.access) as view:
         stored = sources.of_spaces(view, caller.spaces(caller.namespace(namespace)))
     found = [Source(kind=each.kind, name=each.name, commit=each.commit) for each in stored]
     return page_by_name(found, *paging, lambda each: f"{each.kind} {each.name}")
 
 
-def cancel(backend: Backend, caller: Caller, job_id: str) -> Job:
-    """Stop the job and drop its waiting input. What it has stored stays."""
+def cancel_job(backend: Backend, caller: Caller, job_id: str) -> Job:
+    """Stop a job and drop its waiting input. What it has stored stays."""
     with backend.database.writing(caller.access) as view:
         job = jobs.locked(view, job_id)
         caller.access.require_write(job.space)
@@ -67,7 +68,7 @@ def cancel(backend: Backend, caller: Caller, job_id: str) -> Job:
     return job.reply(caller.access)
 
 
-def retry(backend: Backend, caller: Caller, job_id: str) -> Job:
+def retry_job(backend: Backend, caller: Caller, job_id: str) -> Job:
     """Run a failed job, or the failed items of a completed one, again."""
     with backend.database.writing(caller.access) as view:
         job = jobs.locked(view, job_id)

@@ -30,14 +30,20 @@ class DuplicateMemory(Conflict):
         self.original_id = original_id
 
 
+def edit_memory(
+    backend: Backend, caller: Caller, memory_id: str, changes: MemoryChanges
+) -> EditedMemory:
+    return edit(backend, caller, memory_id, changes, "memory.edit")
+
+
 def edit(
     backend: Backend,
     caller: Caller,
     memory_id: str,
     changes: MemoryChanges,
+    action: str,
     *,
     for_review: bool = False,
-    action: str = "memory.edit",
 ) -> EditedMemory:
     """Apply the changes, and queue the memory to be linked again.
 

@@ -25,7 +25,7 @@ def forget(
 
 
 def forget_matching(backend: Backend, caller: Caller, request: ForgetRequest) -> Forgotten:
-    """Forget all that the caller may write from a session, an author or a job."""
+    """Forget all from a session, an author or a job, or with `preview` only list it."""
     filters = {
         "session": request.session and redact_credentials(request.session),
         "author": request.author,

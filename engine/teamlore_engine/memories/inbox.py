@@ -5,12 +5,12 @@ from typing import Literal, NamedTuple
 from teamlore_core.models import Page, Paging
 from teamlore_core.models.graph import Concern
 from teamlore_core.models.memories import Memory
-from teamlore_core.models.relations import MemoryRef, Relation
+from teamlore_core.models.relations import Relation
 from teamlore_engine.backend import Backend
+from teamlore_engine.memories.read import last_successors
 from teamlore_graph.access import Caller
 from teamlore_graph.cursors import page_by_name
 from teamlore_graph.database import View
-from teamlore_graph.records import Record
 from teamlore_graph.store import inbox, memories, relations
 
 _RELATION_OF = {"contradiction": "CONTRADICTS", "foundation": "DEPENDS_ON", "stale": ""}
@@ -27,6 +27,7 @@ class _Found(NamedTuple):
 
 
 def list_inbox(backend: Backend, caller: Caller, namespace: str, paging: Paging) -> Page[Concern]:
+    """Contradictions, possibly stale memories, and those that rest on superseded ones."""
     audiences = list(caller.spaces(caller.namespace(namespace)))
     with backend.database.view(caller.access) as view:
         pairs = {frozenset(pair): pair for pair in inbox.contradictions(view, audiences)}
@@ -41,12 +42,12 @@ def list_inbox(backend: Backend, caller: Caller, namespace: str, paging: Paging)
 
 def _concerns(view: View, found: list[_Found]) -> list[Concern]:
     records = memories.by_id(view, (end for each in found for end in (each.memory, each.other)))
-    successors = _latest_successors(view, records)
-    edges: dict[tuple[str, ...], Relation] = {
-        (relation.type, *ends): relation
-        for relation in relations.among(view, [record.reference() for record in records.values()])
-        for ends in _ends(relation.type, relation.source.id, relation.target.id)
-    }
+    successors = last_successors(view, records.values())
+    edges: dict[tuple[str, str, str], Relation] = {}
+    for relation in relations.among(view, [record.reference() for record in records.values()]):
+        edges[relation.type, relation.source.id, relation.target.id] = relation
+        if relation.type in relations.SYMMETRIC:
+            edges[relation.type, relation.target.id, relation.source.id] = relation
     replies = {key: record.reply(view.access, Memory) for key, record in records.items()}
     described = (
         Concern(
@@ -55,30 +56,10 @@ def _concerns(view: View, found: list[_Found]) -> list[Concern]:
             memory=replies[each.memory],
             other=replies.get(each.other),
             relation=edges.get((_RELATION_OF[each.kind], each.memory, each.other)),
-            successor=successors.get(each.other),
+            successor=successors[each.other].reference() if each.other in successors else None,
         )
         for each in found
         if each.memory in replies
     )
     # A contradiction has no relation left once one of the two supersedes the other.
     return [each for each in described if each.relation or each.kind == "stale"]
-
-
-def _ends(type_: str, source: str, target: str) -> list[tuple[str, str]]:
-    both_ways = type_ in relations.SYMMETRIC
-    return [(source, target), (target, source)] if both_ways else [(source, target)]
-
-
-def _latest_successors(view: View, records: dict[str, Record]) -> dict[str, MemoryRef]:
-    """Follow each superseded record's chain to its end, or as far as the caller may."""
-    latest: dict[str, MemoryRef] = {}
-    ahead = {key: record.successor_id for key, record in records.items() if record.successor_id}
-    seen = set(ahead.items())
-    while ahead:
-        found = memories.by_id(view, ahead.values())
-        reached = {key: found[step] for key, step in ahead.items() if step in found}
-        latest |= {key: record.reference() for key, record in reached.items()}
-        steps = {(key, each.successor_id) for key, each in reached.items() if each.successor_id}
-        ahead = dict(steps - seen)
-        seen |= steps
-    return latest

@@ -18,7 +18,7 @@ from teamlore_core.redaction import redact_credentials
 from teamlore_core.times import DAY, now
 from teamlore_engine.backend import Backend
 from teamlore_engine.memories.edit import DuplicateMemory, edit
-from teamlore_engine.memories.read import get_record
+from teamlore_engine.memories.read import get_record, replies
 from teamlore_graph.access import Access, Caller
 from teamlore_graph.cursors import page_by_name
 from teamlore_graph.database import View
@@ -30,6 +30,7 @@ _KEPT_AFTER_CLOSING = 30 * DAY
 
 
 def promote(backend: Backend, caller: Caller, memory_id: str, request: Promotion) -> Memory:
+    """Lengthen a memory's lifetime."""
     record = get_record(backend, caller, memory_id)
     caller.access.require_write(record.space)
     if LONGEST_FIRST.index(request.lifetime) > LONGEST_FIRST.index(record.lifetime):
@@ -39,25 +40,26 @@ def promote(backend: Backend, caller: Caller, memory_id: str, request: Promotion
 
 
 def list_review(backend: Backend, caller: Caller, namespace: str, paging: Paging) -> Page[Memory]:
+    """What waits to be accepted or forgotten, oldest first."""
     with backend.database.view(caller.access) as view:
         waiting = lifetimes.in_review(view, caller.spaces(caller.namespace(namespace)))
     page = page_by_name(waiting, *paging, lambda each: f"{each.recorded_at:019} {each.id}")
-    return Page([record.reply(caller.access, Memory) for record in page.items], page.next)
+    return replies(caller, page)
 
 
 def accept(backend: Backend, caller: Caller, memory_id: str, request: Acceptance) -> Memory:
-    """Keep a memory that waits for review: share it, or promote it if its task has closed."""
     record = get_record(backend, caller, memory_id)
     caller.access.require_write(record.space)
     if not record.in_review:
         raise Conflict("That memory is not waiting for review.")
+    # Accepting shares it, and also promotes it if its task has closed.
     lifetime = "persistent" if record.ended_at else record.lifetime
     changes = MemoryChanges(scope=request.scope, lifetime=lifetime, confidence=1.0)
     return _edit_or_merge(backend, caller, record, changes)
 
 
 def checkpoint(backend: Backend, caller: Caller, request: CheckpointRequest) -> Checkpoint:
-    """Clear session memories, but first send those that are worth keeping to review."""
+    """Clear your session memories. Decisions, fixes and constraints among them go to review."""
     if not (request.session or request.worktree):
         raise Invalid("Say whose session memories to clear: give `worktree` or `session`.")
     _, private = caller.spaces(caller.namespace(request.namespace))
@@ -140,9 +142,7 @@ def _edit_or_merge(
 ) -> Memory:
     """Apply the changes. If they would make it a duplicate, delete it and return the original."""
     try:
-        return edit(
-            backend, caller, record.id, changes, for_review=for_review, action="memory.promote"
-        )
+        return edit(backend, caller, record.id, changes, "memory.promote", for_review=for_review)
     except DuplicateMemory as duplicate:
         original = get_record(backend, caller, duplicate.original_id)
         if original.content != record.content and original.ref:

@@ -1,5 +1,7 @@
 """Reads memories: one with its relations, history or dependants, or a filtered list."""
 
+from collections.abc import Iterable
+
 from teamlore_core.models import Page, Paging
 from teamlore_core.models.graph import Dependant, History, Rendition
 from teamlore_core.models.memories import AllowList, Changes, Filters, Memory, MemoryDetail
@@ -9,7 +11,7 @@ from teamlore_engine.documents.markup.formats import as_markdown
 from teamlore_engine.pipeline.redaction import allow_list
 from teamlore_graph.access import Caller
 from teamlore_graph.cursors import page_by_name
-from teamlore_graph.database import write_ticks
+from teamlore_graph.database import View, write_ticks
 from teamlore_graph.keys import derived_key
 from teamlore_graph.records import Record
 from teamlore_graph.selection import Selection
@@ -29,10 +31,12 @@ def show_memory(backend: Backend, caller: Caller, memory_id: str) -> MemoryDetai
 
 
 def show_markdown(backend: Backend, caller: Caller, memory_id: str) -> Rendition:
+    """The whole text as CommonMark, whatever markup it was written in. It may hold raw HTML."""
     return Rendition(markdown=as_markdown(show_memory(backend, caller, memory_id)))
 
 
 def show_history(backend: Backend, caller: Caller, memory_id: str) -> History:
+    """The memory's predecessors and successors, and its edits."""
     with backend.database.view(caller.access) as view:
         visible = _visible_from(caller, memories.get(view, memory_id))
         chain = memories.having(view, "id", history.chain(view, memory_id, visible))
@@ -44,6 +48,7 @@ def show_history(backend: Backend, caller: Caller, memory_id: str) -> History:
 def show_impact(
     backend: Backend, caller: Caller, memory_id: str, paging: Paging
 ) -> Page[Dependant]:
+    """All that depends on the memory, directly or not, nearest first."""
     with backend.database.view(caller.access) as view:
         visible = _visible_from(caller, memories.get(view, memory_id))
         found = history.dependants(view, memory_id, visible)
@@ -51,38 +56,63 @@ def show_impact(
 
 
 def list_memories(
-    backend: Backend,
-    caller: Caller,
-    namespace: str,
-    filters: Filters,
-    paging: Paging,
-    *,
-    decisions: bool = False,
+    backend: Backend, caller: Caller, filters: Filters, namespace: str, paging: Paging
 ) -> Page[Memory]:
-    selection = Selection(caller.access, caller.spaces(caller.namespace(namespace)), filters)
-    latest = memories.decisions if decisions else memories.newest
+    """Newest first."""
     with backend.database.view(caller.access) as view:
-        page = latest(view, selection, *paging)
-    return Page([record.reply(caller.access, Memory) for record in page.items], page.next)
+        return replies(caller, memories.newest(view, selected(caller, namespace, filters), *paging))
+
+
+def list_decisions(
+    backend: Backend, caller: Caller, filters: Filters, namespace: str, paging: Paging
+) -> Page[Memory]:
+    """The records and notes that decide something, the latest to hold first."""
+    with backend.database.view(caller.access) as view:
+        page = memories.decisions(view, selected(caller, namespace, filters), *paging)
+    return replies(caller, page)
 
 
 def show_changes(backend: Backend, caller: Caller, namespace: str) -> Changes:
-    """Return a mark that changes with every write. It is a hash, so it gives no count away."""
+    """A mark that differs once the namespace or `global` has changed. It is cheap to poll."""
     asked = filter(None, (caller.namespace(namespace), caller.find_namespace(GLOBAL)))
     spaces = [space for each in asked for space in caller.spaces(each)]
     with backend.database.view(caller.access) as view:
-        return Changes(mark=derived_key(write_ticks(view, spaces)))
+        return Changes(mark=derived_key(write_ticks(view, spaces)))  # A hash gives no count away.
 
 
-def show_allow_list(backend: Backend, caller: Caller, memory_id: str | None) -> AllowList:
-    """Return the personal data that is not masked: in any text, or in an edit of the memory."""
-    edited = get_record(backend, caller, memory_id) if memory_id else None
+def show_allow_list(backend: Backend, caller: Caller, memory: str | None) -> AllowList:
+    """The personal data that is not masked. With `memory`, also what an edit of it may keep."""
+    edited = get_record(backend, caller, memory) if memory else None
     return AllowList(entries=allow_list(backend.settings, edited))
 
 
 def get_record(backend: Backend, caller: Caller, memory_id: str) -> Record:
     with backend.database.view(caller.access) as view:
         return memories.get(view, memory_id)
+
+
+def selected(caller: Caller, namespace: str, filters: Filters) -> Selection:
+    """Select from the namespace's shared space and the caller's private one."""
+    return Selection(caller.access, caller.spaces(caller.namespace(namespace)), filters)
+
+
+def replies(caller: Caller, page: Page[Record]) -> Page[Memory]:
+    return Page([record.reply(caller.access, Memory) for record in page.items], page.next)
+
+
+def last_successors(view: View, records: Iterable[Record]) -> dict[str, Record]:
+    """Follow each superseded record's chain to its end, or as far as the view may."""
+    last: dict[str, Record] = {}
+    ahead = {each.id: each.successor_id for each in records if each.successor_id}
+    seen = set(ahead.items())
+    while ahead:
+        found = memories.by_id(view, ahead.values())
+        reached = {first: found[step] for first, step in ahead.items() if step in found}
+        last |= reached
+        steps = {(first, each.successor_id) for first, each in reached.items() if each.successor_id}
+        ahead = dict(steps - seen)
+        seen |= steps
+    return last
 
 
 def _visible_from(caller: Caller, record: Record) -> list[str]:

@@ -5,18 +5,18 @@ from teamlore_core.models import Page, Paging
 from teamlore_core.models.memories import Filters
 from teamlore_core.models.relations import NewRelation, Relation, RelationType
 from teamlore_engine.backend import Backend
-from teamlore_engine.memories.read import get_record
+from teamlore_engine.memories.read import get_record, selected
 from teamlore_engine.pipeline.commit import already_superseded, require_supersedable
 from teamlore_graph.access import Access, Caller
 from teamlore_graph.database import View
 from teamlore_graph.records import Record
-from teamlore_graph.selection import Selection, visible_audiences
+from teamlore_graph.selection import visible_audiences
 from teamlore_graph.store import audit, memories, relations, statuses
 from teamlore_graph.store.relations import Edge
 
 
-def relate(backend: Backend, caller: Caller, request: NewRelation) -> Relation:
-    """Add the relation, or confirm it if it was found automatically."""
+def add_relation(backend: Backend, caller: Caller, request: NewRelation) -> Relation:
+    """Add a relation, or confirm one that was found automatically."""
     space = get_record(backend, caller, request.source).space
     with backend.database.writing(caller.access, space) as view:
         source, target = memories.get(view, request.source), memories.get(view, request.target)
@@ -45,7 +45,8 @@ def relate(backend: Backend, caller: Caller, request: NewRelation) -> Relation:
     return relation
 
 
-def unrelate(backend: Backend, caller: Caller, relation_id: str) -> None:
+def remove_relation(backend: Backend, caller: Caller, relation_id: str) -> None:
+    """Remove a relation. No later import brings it back."""
     type_, *ends = relations.parse_id(relation_id)
     space = get_record(backend, caller, ends[0]).space
     with backend.database.writing(caller.access, space) as view:
@@ -54,12 +55,13 @@ def unrelate(backend: Backend, caller: Caller, relation_id: str) -> None:
 
 
 def list_relations(
-    backend: Backend, caller: Caller, namespace: str, type_: RelationType | None, paging: Paging
+    backend: Backend, caller: Caller, namespace: str, type: RelationType | None, paging: Paging
 ) -> Page[Relation]:
-    selection = Selection(caller.access, caller.spaces(caller.namespace(namespace)), Filters())
+    """The relations whose source is in the namespace."""
+    selection = selected(caller, namespace, Filters())
     visible = visible_audiences(caller.access.readable, None)
     with backend.database.view(caller.access) as view:
-        return relations.starting_in(view, selection, visible, type_, *paging)
+        return relations.starting_in(view, selection, visible, type, *paging)
 
 
 def supersede_due(backend: Backend) -> None:

@@ -38,7 +38,7 @@ _T = TypeVar("_T")
 
 
 def recall(backend: Backend, caller: Caller, request: RecallRequest) -> Recalled:
-    """Return the memories that best answer the query, best first."""
+    """The memories that best answer a query, best first. `global` is included, ranked lower."""
     return backend.recall_cache.answer(
         backend.database, caller, request, lambda: _Search(backend, caller, request).run()
     )
