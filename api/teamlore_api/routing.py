@@ -139,29 +139,14 @@ def _filters(
     session: _Text = None,
     tool: _Text = None,
 ) -> Filters:
+    # Litestar needs each filter as a parameter, and reserves the name `scope`.
+    given = {name: value for name, value in locals().items() if name in Filters.__struct_fields__}
     # A misspelt filter would quietly widen the list.
     if unknown := set(request.query_params) - {*Filters.__struct_fields__, *_NOT_FILTERS}:
         known = ", ".join(Filters.__struct_fields__)
         raise Invalid(f"There is no filter {redact(min(unknown))!r}. The filters are {known}.")
-    filters = Filters(
-        tags=tags and [tag for listed in tags for tag in listed.split(",") if tag],
-        scope=scopes,
-        lifetime=lifetime,
-        status=status,
-        files=files,
-        captured=captured,
-        ref=ref,
-        kind=kind,
-        decision=decision,
-        stale=stale,
-        author=author,
-        since=since,
-        until=until,
-        task=task,
-        session=session,
-        tool=tool,
-    )
-    return checked(filters)
+    given["tags"] = tags and [tag for listed in tags for tag in listed.split(",") if tag]
+    return checked(Filters(scope=scopes, **given))
 
 
 DEPENDENCIES = {

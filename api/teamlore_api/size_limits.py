@@ -1,7 +1,7 @@
 """Bounds the size of each request's headers and body, before anything decodes them."""
 
-from collections.abc import AsyncIterator, Iterator
-from contextlib import AsyncExitStack, asynccontextmanager
+from collections.abc import Iterator
+from contextlib import AsyncExitStack
 
 import anyio
 import anyio.to_thread
@@ -54,14 +54,14 @@ class BoundBodies(ASGIMiddleware):
                 if size > limit:
                     raise _too_large(limit)
                 if before <= LARGE_BYTES < size:
-                    await until_answered.enter_async_context(self._turn())
+                    await self._take_turn()
+                    until_answered.callback(self._turns.release)
                 if not message.get("more_body"):
                     return b"".join(chunks)
         detail = f"The body did not arrive within {_UPLOAD_SECONDS} s."
         raise HTTPException(detail, status_code=408)
 
-    @asynccontextmanager
-    async def _turn(self) -> AsyncIterator[None]:
+    async def _take_turn(self) -> None:
         try:
             with anyio.fail_after(TURN_SECONDS):
                 await self._turns.acquire()
@@ -71,10 +71,6 @@ class BoundBodies(ASGIMiddleware):
                 "time. Try again in 2 s.",
                 retry_after=2,
             ) from None
-        try:
-            yield
-        finally:
-            self._turns.release()
 
 
 def check_shape(body: bytes) -> None:

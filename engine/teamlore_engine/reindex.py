@@ -10,12 +10,8 @@ from contextlib import suppress
 from teamlore_core.errors import Invalid, Misconfigured, NotFound
 from teamlore_core.models.accounts import NewModel, Reindexing
 from teamlore_engine.backend import Backend
-from teamlore_engine.embedding.models import (
-    EmbeddingModel,
-    load_embedder,
-    measured_index,
-    revision_for,
-)
+from teamlore_engine.embedding.embedder import load_embedder, revision_for
+from teamlore_engine.embedding.models import EmbeddingModel, measured_index
 from teamlore_engine.pipeline.drafts import redraft
 from teamlore_engine.pipeline.vectors import embed
 from teamlore_graph.access import Access, Caller

@@ -3,7 +3,7 @@ import pytest
 
 from teamlore import Unavailable
 from teamlore_core.settings import Settings
-from teamlore_engine.embedding.models import load_embedder
+from teamlore_engine.embedding.embedder import load_embedder
 from teamlore_graph.outages import Outage
 from tests.stand_ins import stand_in
 

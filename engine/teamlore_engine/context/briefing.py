@@ -2,7 +2,8 @@
 
 from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
-from dataclasses import dataclass
+
+from msgspec.structs import replace
 
 from teamlore_core.errors import NotFound
 from teamlore_core.models.code import Briefing, BriefingRequest, CodeFile
@@ -39,21 +40,6 @@ _LEADING = 3
 _LIST_LENGTHS = (1, 2, 3, 4, 6, 8, 12, 20, 40, 80)
 
 
-@dataclass(frozen=True)
-class FileFacts:
-    """What is known of a path. Each list has the most important first."""
-
-    path: str
-    file: CodeFile | None
-    dependants: list[str]
-    tests: list[str]
-    changes_with: list[str]
-    decisions: list[Memory]
-    gotchas: list[Memory]
-    lookups: list[Memory]
-    history: list[Memory]
-
-
 def why(backend: Backend, caller: Caller, request: BriefingRequest) -> Briefing:
     """What a file does, what governs it, and what to know before changing it."""
     namespace = caller.namespace(request.namespace)
@@ -65,33 +51,14 @@ def why(backend: Backend, caller: Caller, request: BriefingRequest) -> Briefing:
         selection = Selection(caller.access, caller.spaces(namespace), filters)
         facts = facts_about(_completed_path(request.path, code_map), view, selection, code_map)
     items = list(items_of(facts, namespace.name))
-    budget = default_budget(facts.file) if request.budget is None else request.budget
+    budget = facts.budget if request.budget is None else request.budget
     text, given = assemble(items, budget)
-    file = facts.file or CodeFile(ref=facts.path, digest="")
-    return Briefing(
-        path=facts.path,
-        text=text,
-        tokens=count_tokens(text),
-        budget=budget,
-        left_out=len(items) - len(given),
-        digest=file.digest or None,
-        summary=file.summary,
-        lines=file.lines,
-        file_tokens=file.tokens,
-        oversized=file.lines > _OVERSIZED_LINES,
-        exports=list(map(symbol_of, file.exports)),
-        imports=file.imports + file.packages,
-        dependants=facts.dependants,
-        tests=facts.tests,
-        changes_with=facts.changes_with,
-        decisions=facts.decisions,
-        gotchas=facts.gotchas,
-        lookups=facts.lookups,
-        history=facts.history,
-    )
+    left_out = len(items) - len(given)
+    return replace(facts, text=text, tokens=count_tokens(text), budget=budget, left_out=left_out)
 
 
-def facts_about(path: str, view: View, selection: Selection, code_map: CodeMap) -> FileFacts:
+def facts_about(path: str, view: View, selection: Selection, code_map: CodeMap) -> Briefing:
+    """Return a briefing that has no text yet. Each of its lists has the most important first."""
     anchored = sorted(covering([path], code_map, stored_anchors(view, selection)), key=_closest)
     records, at = {each.record.id: each.record for each in anchored}, now()
     in_effect = [r.id for r in records.values() if r.status == "current" and r.valid_from <= at]
@@ -109,9 +76,20 @@ def facts_about(path: str, view: View, selection: Selection, code_map: CodeMap) 
     # What was replaced is part of the file's history, and explains what holds now.
     retired = [r for r in records.values() if r.status in ("superseded", "rejected")]
     importers = code_map.dependants(path)
-    return FileFacts(
+    file = code_map.files.get(path) or CodeFile(ref=path, digest="")
+    return Briefing(
         path=path,
-        file=code_map.files.get(path),
+        text="",
+        tokens=0,
+        left_out=0,
+        budget=_default_budget(file),
+        digest=file.digest or None,
+        summary=file.summary,
+        lines=file.lines,
+        file_tokens=file.tokens,
+        oversized=file.lines > _OVERSIZED_LINES,
+        exports=list(map(symbol_of, file.exports)),
+        imports=file.imports + file.packages,
         dependants=[each for each in importers if not code_map.files[each].is_test],
         tests=[each for each in importers if code_map.files[each].is_test],
         changes_with=_co_changes(path, commits, code_map),
@@ -122,7 +100,7 @@ def facts_about(path: str, view: View, selection: Selection, code_map: CodeMap) 
     )
 
 
-def items_of(facts: FileFacts, home: str, *, is_being_read: bool = False) -> Iterator[ContextItem]:
+def items_of(facts: Briefing, home: str, *, is_being_read: bool = False) -> Iterator[ContextItem]:
     """Yield first what the file itself cannot tell. Whoever is reading it sees its imports."""
 
     def remembered(label: str, memories: Sequence[Memory]) -> Iterator[ContextItem]:
@@ -132,13 +110,13 @@ def items_of(facts: FileFacts, home: str, *, is_being_read: bool = False) -> Ite
             is_dead_end = each.recognised_as == "dead_end" and not each.captured
             yield of_memory(each, text, home, label="Dead end" if is_dead_end else label)
 
-    file, path = facts.file, facts.path
+    path, is_mapped = facts.path, facts.digest is not None
     yield from remembered("Decision", facts.decisions[:_LEADING])
     yield from remembered("", facts.gotchas[:_LEADING])
-    if file and (not is_being_read or file.lines > _LONG_FILE_LINES):
-        yield _headline(file)
+    if is_mapped and (not is_being_read or facts.lines > _LONG_FILE_LINES):
+        yield _headline(facts)
         # Classes come before their members, so that a short list spans the file.
-        exports = sorted(file.exports, key=lambda each: "." in each.name)
+        exports = sorted(facts.exports, key=lambda each: "." in each.name)
         yield from _listing(path, "Exports", [f"{each.name}:{each.line}" for each in exports])
     yield from _listing(path, "Used by", facts.dependants)
     yield from _listing(path, "Tested by", facts.tests)
@@ -146,13 +124,13 @@ def items_of(facts: FileFacts, home: str, *, is_being_read: bool = False) -> Ite
     yield from remembered("Often looked up", facts.lookups)
     yield from remembered("Decision", facts.decisions[_LEADING:])
     yield from remembered("", facts.gotchas[_LEADING:])
-    if file and not is_being_read:
-        yield from _listing(path, "Imports", file.imports + file.packages)
+    if not is_being_read:
+        yield from _listing(path, "Imports", facts.imports)
     yield from remembered("History", facts.history)
 
 
-def default_budget(file: CodeFile | None) -> int:
-    if file is None or file.lines <= _LONG_FILE_LINES:
+def _default_budget(file: CodeFile) -> int:
+    if file.lines <= _LONG_FILE_LINES:
         return _SHORT_FILE_BUDGET
     return max(_LEAST_BUDGET, round(_SHARE_OF_FILE * file.tokens))
 
@@ -184,11 +162,11 @@ def _co_changes(path: str, commits: list[Record], code_map: CodeMap) -> list[str
     ]
 
 
-def _headline(file: CodeFile) -> ContextItem:
-    size = f"{file.lines} lines" + (", oversized" if file.lines > _OVERSIZED_LINES else "")
-    summaries = filter(None, dict.fromkeys([*split_sentences(file.summary)[:1], file.summary]))
-    versions = [f"- {inert(file.ref)}, {size}", *(quoted(s, file.ref, size) for s in summaries)]
-    return ContextItem(item_key("file", file.ref, "headline"), versions, first_version=1)
+def _headline(facts: Briefing) -> ContextItem:
+    path, size = facts.path, f"{facts.lines} lines" + (", oversized" if facts.oversized else "")
+    summaries = filter(None, dict.fromkeys([*split_sentences(facts.summary)[:1], facts.summary]))
+    versions = [f"- {inert(path)}, {size}", *(quoted(each, path, size) for each in summaries)]
+    return ContextItem(item_key("file", path, "headline"), versions, first_version=1)
 
 
 def _listing(path: str, label: str, names: Sequence[str]) -> Iterator[ContextItem]:

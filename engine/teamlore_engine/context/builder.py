@@ -112,14 +112,12 @@ class _Builder:
         # Several words without a `|` are a phrase, whose words are not being looked for singly.
         for name in names[:_NAMES_LOCATED] if len(names) == 1 or "|" in self._search else ():
             yield from items.of_definition(name, code_map)
+        home_name = home.name if home else ""
         for each in _in_order(candidates, request.weights or {}):
             if each.memory.id not in self.excluded:  # Spares summarising what was said already.
+                is_asked_for = each.memory.id in (request.memories or ())
                 yield items.of_memory(
-                    each.memory,
-                    each.text,
-                    home.name if home else "",
-                    terms=terms,
-                    is_asked_for=each.memory.id in (request.memories or ()),
+                    each.memory, each.text, home_name, terms=terms, is_asked_for=is_asked_for
                 )
         yield from (items.of_rule(rule, terms) for rule in request.rules or ())
 
@@ -208,7 +206,7 @@ class _Builder:
                 facts = briefing.facts_about(path, view, selection, code_map)
                 told = briefing.items_of(facts, self.home.name, is_being_read=True)
                 fresh = [each for each in told if each.key not in self.excluded]
-                yield from items.fit(fresh, briefing.default_budget(facts.file))
+                yield from items.fit(fresh, facts.budget)
 
 
 def _names_in(pattern: str) -> list[str]:

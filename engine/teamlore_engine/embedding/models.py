@@ -8,9 +8,7 @@ import numpy as np
 
 from teamlore_core.errors import Misconfigured, Unavailable
 from teamlore_core.settings import DEFAULT_MODEL, Settings
-from teamlore_engine.embedding.embedder import Embedder, LocalEmbedder
-from teamlore_engine.embedding.remote import is_remote, remote_embedder
-from teamlore_engine.inference.loader import revision_of
+from teamlore_engine.embedding.embedder import Embedder, load_embedder, revision_for
 from teamlore_engine.inference.probes import PROBES
 from teamlore_graph.access import Access
 from teamlore_graph.database import Database, View
@@ -20,17 +18,6 @@ from teamlore_graph.vectors import Calibration, Vector
 
 # Some queries lie close to every text. This much of that is taken off their cosines.
 _QUERY_BASELINE_SHARE = 0.7
-
-
-def revision_for(name: str) -> str | None:
-    """Return the revision to record for a store that starts using this model now."""
-    return None if is_remote(name) else revision_of(name)
-
-
-def load_embedder(name: str, settings: Settings, revision: str | None = None) -> Embedder:
-    if is_remote(name):
-        return remote_embedder(name, settings)
-    return LocalEmbedder(name, settings, revision)
 
 
 def measured_index(
