@@ -9,7 +9,7 @@ from pathlib import Path
 
 from bench import datasets
 from teamlore_engine.documents.document import ParsedDocument
-from teamlore_engine.pipeline.chunks import Fits, chunk_sections
+from teamlore_engine.pipeline.vectors import Fits, chunk_sections
 
 
 @dataclass(frozen=True)

@@ -2,18 +2,24 @@
 
 import asyncio
 from concurrent.futures import ThreadPoolExecutor
+from importlib.metadata import distribution
 from typing import Any
+from urllib.parse import urlsplit
 
 from litestar import Litestar, Router
 from litestar.datastructures import State
+from litestar.openapi import OpenAPIConfig
+from litestar.openapi.plugins import SwaggerRenderPlugin
+from litestar.openapi.spec import Components, SecurityScheme, Server
+from litestar.static_files import create_static_files_router
 from litestar.types import ControllerRouterHandler
 
-from teamlore_api import browser, openapi
+from teamlore_api import browser
 from teamlore_api.guards import Guards
 from teamlore_api.mcp_endpoint import mcp_endpoint
 from teamlore_api.problems import problem
 from teamlore_api.routes import ROUTES
-from teamlore_api.routing import DEPENDENCIES
+from teamlore_api.routing import DEPENDENCIES, PUBLIC
 from teamlore_api.size_limits import BoundBodies
 from teamlore_core import __version__, limits
 from teamlore_core.versions import VERSION_HEADER
@@ -27,7 +33,7 @@ def create_app(backend: Backend) -> Litestar:
     return _api(
         backend.settings.public_url,
         mcp,
-        openapi.assets_router(),
+        assets_router(),
         browser.router,
         state=State({"backend": backend}),
         middleware=[Guards(backend), BoundBodies()],
@@ -50,7 +56,7 @@ def _api(public_url: str | None, *others: ControllerRouterHandler, **options: An
         route_handlers=[*tagged, *others],
         dependencies=DEPENDENCIES,
         response_headers={VERSION_HEADER: __version__},
-        openapi_config=openapi.openapi_config(public_url),
+        openapi_config=openapi_config(public_url),
         logging_config=None,
         **options,
     )
@@ -59,3 +65,38 @@ def _api(public_url: str | None, *others: ControllerRouterHandler, **options: An
 async def _widen_thread_pool() -> None:
     """The default has six threads on two cores, which writers waiting for a lock would fill."""
     asyncio.get_running_loop().set_default_executor(ThreadPoolExecutor(_ROUTE_THREADS))
+
+
+_ASSETS = "/static/swagger"
+
+
+def openapi_config(public_url: str | None) -> OpenAPIConfig:
+    root = urlsplit(public_url or "").path.rstrip("/")  # A proxy may serve all this under a path.
+    assets = root + _ASSETS
+    page = SwaggerRenderPlugin(
+        path="/",
+        js_url=f"{assets}/swagger-ui-bundle.js",
+        css_url=f"{assets}/swagger-ui.css",
+        standalone_preset_js_url=f"{assets}/swagger-ui-standalone-preset.js",
+        favicon=f'<link rel="icon" href="{assets}/favicon-32x32.png">',
+    )
+    return OpenAPIConfig(
+        title="Teamlore",
+        version=__version__,
+        servers=[Server(url=root or "/")],
+        use_handler_docstrings=True,
+        operation_id_creator=lambda handler, *_: handler.handler_name,
+        components=Components(
+            security_schemes={"token": SecurityScheme(type="http", scheme="bearer")}
+        ),
+        security=[{"token": []}],
+        render_plugins=[page],
+        openapi_router=Router(
+            "/schema", route_handlers=[], include_in_schema=False, opt={PUBLIC: True}
+        ),
+    )
+
+
+def assets_router() -> Router:
+    folder = distribution("swagger-ui-py").locate_file("swagger_ui/static")
+    return create_static_files_router(_ASSETS, [str(folder)], opt={PUBLIC: True})

@@ -25,7 +25,7 @@ from teamlore_core.redaction import redact_credentials
 from teamlore_core.text import clip
 from teamlore_core.times import now, parse_time, to_datetime
 from teamlore_engine.backend import Backend
-from teamlore_engine.ingest.idempotency import Idempotency
+from teamlore_engine.ingest.jobs import Idempotency
 from teamlore_engine.memories.promotion import end_memories
 from teamlore_engine.memories.save import save
 from teamlore_engine.pipeline.redaction import redacted

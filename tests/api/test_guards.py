@@ -8,8 +8,7 @@ import pytest
 from litestar import Litestar
 from litestar.testing import TestClient
 
-from teamlore_api.app import openapi_schema
-from teamlore_api.openapi import openapi_config
+from teamlore_api.app import openapi_config, openapi_schema
 from tests.archiving import HEADER
 from tests.harness import Team
 

@@ -4,7 +4,7 @@ from hypothesis import strategies as st
 from teamlore_core.limits import CHUNK_TOKENS
 from teamlore_core.text import count_tokens
 from teamlore_engine.documents.document import ParsedDocument
-from teamlore_engine.pipeline.chunks import chunk_sections, chunk_text
+from teamlore_engine.pipeline.vectors import chunk_sections, chunk_text
 
 
 def test_chunks_follow_headings_and_know_them():

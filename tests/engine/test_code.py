@@ -5,7 +5,7 @@ import pytest
 from teamlore_core.models.code import CodeFile, Export, FindRequest
 from teamlore_core.sketches import FILE_SKETCH, sketch
 from teamlore_engine.code.files import meets
-from teamlore_engine.code.moves import detect_moves, with_moves
+from teamlore_engine.code.staleness import detect_moves, with_moves
 
 
 def file(ref, name):

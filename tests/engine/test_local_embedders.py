@@ -6,7 +6,7 @@ from teamlore_core.settings import DEFAULT_MODEL, Settings
 from teamlore_engine.embedding import models
 from teamlore_engine.embedding.embedder import LocalEmbedder
 from teamlore_engine.inference.loader import PINNED, load_model
-from teamlore_engine.inference.probes import PROBES
+from teamlore_engine.inference.model import PROBES
 from teamlore_graph.store import vector_index
 
 

@@ -16,7 +16,7 @@ from teamlore.local.codemap.files import content_hash, digest_of
 from teamlore_core.models.jobs import IngestRequest
 from teamlore_core.sketches import FILE_SKETCH, sketch
 from teamlore_engine.codemap.anchors import anchor_keys
-from teamlore_engine.ingest.idempotency import Idempotency
+from teamlore_engine.ingest.jobs import Idempotency
 from teamlore_engine.pipeline import drafts, duplicates
 from teamlore_engine.pipeline.aliases import aliases_of
 from teamlore_graph import keys, keywords, technologies

@@ -1,17 +1,19 @@
 """The lines that an agent is given, each at several lengths, and how they share a budget."""
 
+import re
 from collections.abc import Collection, Iterator, Sequence
 from dataclasses import dataclass, replace
+from itertools import pairwise
 
 from teamlore_core.models.context import Rule
 from teamlore_core.models.memories import Memory
 from teamlore_core.models.tasks import Task
 from teamlore_core.quoting import framed, inert, quoted
-from teamlore_core.text import clip, count_tokens
+from teamlore_core.text import clip, count_tokens, split_sentences
 from teamlore_core.times import DAY, now, to_micros
 from teamlore_engine.codemap.map import CodeMap
-from teamlore_engine.context.summaries import summaries_of
 from teamlore_graph.keys import derived_key
+from teamlore_graph.keywords import index_terms
 
 # A note this short is one statement, and half of it could say the opposite of the whole.
 _STATEMENT_TOKENS = 120
@@ -128,3 +130,55 @@ def of_definition(name: str, code_map: CodeMap) -> Iterator[ContextItem]:
 
 def item_key(kind: str, *identity: object) -> str:
     return f"{kind}:{derived_key(*identity)[:16]}"
+
+
+# The sizes, in tokens, of a long text's summaries.
+_SIZES = (40, 100, 250, 600, 1_500, 4_000)
+
+_GAP = " … "
+_LINE_START = re.compile(r"\n(?=\s*(?:[-*+]|\d+[.)])\s)")
+_HEADING = re.compile(r"^(?:#{1,6}|={1,6}) .*$|^[=~^-]{3,}$", re.MULTILINE)
+_KEY_WORDS = re.compile(
+    r"\b(?:decid|decision|chose|we will|must|never|always|because|instead|so that|do not|don't"
+    r"|fix|cause)",
+    re.IGNORECASE,
+)
+
+
+def summaries_of(text: str, terms: Collection[str] = (), lead: str = "") -> list[str]:
+    """Return ever longer summaries of a text, which favour the search terms and the `lead`."""
+    sentences = _sentences(text)
+    sizes = [count_tokens(each) + 1 for each in sentences]
+    leading = set(_sentences(lead))
+
+    def worth(place: int) -> float:
+        sentence = sentences[place]
+        shared = len(set(terms).intersection(index_terms(sentence))) if terms else 0
+        is_key = bool(_KEY_WORDS.search(sentence))
+        is_fragment = sizes[place] < 6
+        return 2 * (sentence in leading) + shared + is_key + 1.5 / (1 + place) - 2 * is_fragment
+
+    order = sorted(range(len(sentences)), key=worth, reverse=True)
+    summaries = []
+    for room in _SIZES:
+        chosen = []
+        for place in order:
+            # Stop rather than skip, or the smallest summary would be of whatever is short.
+            if (room := room - sizes[place]) < 0:
+                break
+            chosen.append(place)
+        if chosen:
+            summaries.append(_joined(sentences, sorted(chosen)))
+    return list(dict.fromkeys(summaries))
+
+
+def _sentences(text: str) -> list[str]:
+    paragraphs = _LINE_START.sub("\n\n", _HEADING.sub("", text))
+    return list(dict.fromkeys(" ".join(each.split()) for each in split_sentences(paragraphs)))
+
+
+def _joined(sentences: list[str], places: list[int]) -> str:
+    parts = [sentences[places[0]]]
+    for before, place in pairwise(places):
+        parts += [" " if place == before + 1 else _GAP, sentences[place]]
+    return "".join(parts) + ("" if places[-1] == len(sentences) - 1 else _GAP.rstrip())

@@ -9,7 +9,7 @@ import numpy as np
 from teamlore_core.errors import Misconfigured, Unavailable
 from teamlore_core.settings import DEFAULT_MODEL, Settings
 from teamlore_engine.embedding.embedder import Embedder, load_embedder, revision_for
-from teamlore_engine.inference.probes import PROBES
+from teamlore_engine.inference.model import PROBES
 from teamlore_graph.access import Access
 from teamlore_graph.database import Database, View
 from teamlore_graph.store import vector_index

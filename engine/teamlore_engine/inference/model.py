@@ -34,3 +34,24 @@ class Model(Hashable, Protocol):
     def fits(self, text: str) -> bool:
         """Say whether the whole text is within the model's window."""
         ...
+
+
+# Each question is answered by its own statement and by none of the others.
+PROBES = (
+    ("Where do we keep shopping carts?", "Carts are stored in Redis and expire after a week."),
+    ("Can I release at the end of the week?", "Nobody deploys to production on a Friday."),
+    ("How are passwords protected?", "User passwords are hashed with Argon2 before storage."),
+    ("Why is the report page slow?", "The monthly report runs one SQL query for every row."),
+    ("Who approves a schema change?", "Database migrations need a review from the data team."),
+    ("What is the largest file one can send?", "Uploads are limited to 20 MB by the gateway."),
+    ("How do I run the tests?", "Use make test; it starts the containers that the suite needs."),
+    ("Which time zone do the logs use?", "All timestamps are written in UTC, including in logs."),
+    ("What happens when a payment fails?", "A declined charge is retried twice, a day apart."),
+    ("How long are backups kept?", "Nightly snapshots are retained for thirty-five days."),
+    ("Which browsers must work?", "We support the last two versions of Firefox and Chrome."),
+    ("Why did the mobile app crash?", "The Android build died at launch on a missing font file."),
+    ("When does the team meet?", "Stand-up is at half past nine, every day but Monday."),
+    ("How is money represented?", "Amounts are whole cents with a currency code, never floats."),
+    ("Where do translations come from?", "An agency delivers the German and French strings."),
+    ("Who gets woken at night?", "The on-call engineer is paged when the error rate doubles."),
+)

@@ -17,7 +17,7 @@ from onnxruntime.quantization import QuantType, quantize_dynamic
 from onnxruntime.transformers.optimizer import optimize_model
 
 from teamlore_core.errors import Misconfigured
-from teamlore_engine.inference.model import Inputs, ModelKind
+from teamlore_engine.inference.model import PROBES, Inputs, ModelKind
 from teamlore_engine.inference.onnx_model import (
     DESCRIPTION_FILE,
     MODEL_FILE,
@@ -25,7 +25,6 @@ from teamlore_engine.inference.onnx_model import (
     TOKENIZER_FILE,
     OnnxModel,
 )
-from teamlore_engine.inference.probes import PROBES
 from teamlore_engine.inference.torch_model import TorchModel
 
 # The error that a conversion may add, as a share of how much the model's outputs vary.

@@ -15,8 +15,7 @@ from teamlore_core.redaction import redact_credentials
 from teamlore_core.text import clip
 from teamlore_core.times import parse_time
 from teamlore_engine.backend import Backend
-from teamlore_engine.ingest.idempotency import Idempotency
-from teamlore_engine.ingest.jobs import new_job
+from teamlore_engine.ingest.jobs import Idempotency, new_job
 from teamlore_engine.pipeline import drafts
 from teamlore_engine.pipeline.drafts import AnyItem, Submission
 from teamlore_engine.pipeline.redaction import masked_in, redacted

@@ -9,8 +9,7 @@ from teamlore_core.models.jobs import Progress
 from teamlore_core.models.memories import NewMemory, SavedMemory
 from teamlore_core.times import parse_time
 from teamlore_engine.backend import Backend
-from teamlore_engine.ingest.idempotency import Idempotency
-from teamlore_engine.ingest.jobs import new_job
+from teamlore_engine.ingest.jobs import Idempotency, new_job
 from teamlore_engine.pipeline.commit import commit_steps, require_version
 from teamlore_engine.pipeline.drafts import Draft, Submission, draft_note
 from teamlore_engine.pipeline.plan import Outcome, Step, plan_steps

@@ -1,13 +1,21 @@
 """Embeds memories, and the entities and facts that they mention."""
 
-from collections.abc import Sequence
+import posixpath
+import re
+from collections.abc import Callable, Iterator, Sequence
 
+from teamlore_core import limits
+from teamlore_core.models.code import CodeFile, Export
+from teamlore_core.text import clip, count_tokens, sentence_spans
+from teamlore_core.times import date_in_words
+from teamlore_engine.documents.markup.outline import Block
+from teamlore_engine.documents.sections import Section
 from teamlore_engine.embedding.embedder import Embedder
 from teamlore_engine.embedding.models import EmbeddingModel
-from teamlore_engine.pipeline.chunks import chunk_draft, keywords_of
 from teamlore_engine.pipeline.drafts import Draft
 from teamlore_graph.database import View
 from teamlore_graph.entities import Episode
+from teamlore_graph.records import Chunk
 from teamlore_graph.store import episodes
 from teamlore_graph.store.memories import Embedded
 
@@ -40,3 +48,128 @@ def embed_entities(
     if missing := sorted(texts - vectors.keys()):
         vectors.update(zip(missing, embedder.embed_passages(missing).tolist(), strict=True))
     return known
+
+
+Fits = Callable[[str], bool]
+
+# Well under the limit: a vector of fewer topics finds its passage more surely.
+_TARGET_TOKENS = 256
+_CONTEXT_CHARS = 200
+_CERTAINLY_FITS_CHARS = 16
+# One short passage finds a file as surely as several that list all its names, in half the time.
+_GIST_CHARS = 600
+_WORD = re.compile(r"[A-Z]+(?![a-z])|[A-Z]?[a-z]+|[^\W_]+")
+
+
+def chunk_draft(draft: Draft, fits: Fits) -> list[Chunk]:
+    """Return a memory's chunks. `fits` says whether the embedding model takes a text whole."""
+    record = draft.record
+    if draft.code:
+        return _chunk_code(draft.code, fits)
+    if draft.document:
+        return chunk_sections(record.title or "", draft.document.sections, fits)
+    context = f"{record.author}:" if record.kind == "conversation" else record.title or ""
+    return chunk_text(context, record.content, fits)
+
+
+def keywords_of(draft: Draft) -> str:
+    """Return the words that a memory is searched by besides those of its chunks."""
+    if file := draft.code:
+        names = [export.name for export in file.exports]
+        documented = dict.fromkeys(word for each in file.exports for word in each.summary.split())
+        return " ".join([file.ref, *names, *file.words, *documented])
+    record = draft.record
+    words = [record.ref or ""] if draft.document else record.files[:20]
+    return " ".join([*words, date_in_words(record.valid_from) if record.dated else ""])
+
+
+def chunk_text(context: str, text: str, fits: Fits) -> list[Chunk]:
+    """Return the text whole if it fits, and otherwise in pieces."""
+    context = clip(context, _CONTEXT_CHARS)
+    if _is_small(Chunk(context, text), fits):
+        return [Chunk(context, text)]
+    return list(_pack(context, text.split("\n\n"), fits))
+
+
+def chunk_sections(title: str, sections: Sequence[Section], fits: Fits) -> list[Chunk]:
+    """Return chunks that never span two sections; each knows its title and headings."""
+    chunks: list[Chunk] = []
+    for section in sections:
+        paragraphs = [text for block in section.blocks if (text := _block_text(block))]
+        if section.is_status and sum(map(len, paragraphs)) < 40:
+            continue
+        context = clip(" > ".join((title, *section.path)), _CONTEXT_CHARS)
+        chunks += _pack(context, paragraphs, fits)
+    return chunks or chunk_text("", title, fits)
+
+
+def _block_text(block: Block) -> str:
+    text = block.text.plain.strip("\n")
+    if not text.strip() or block.name in ("status", "date", "title"):
+        return ""
+    if block.kind == "field":
+        return f"{block.name}: {text}"
+    return f"- {text}" if block.kind == "item" else text
+
+
+def _pack(context: str, paragraphs: Sequence[str], fits: Fits) -> Iterator[Chunk]:
+    """Join paragraphs up to the target size, and split those that are too long."""
+    held: list[str] = []
+    tokens = 0
+    for paragraph in paragraphs:
+        size = count_tokens(paragraph)
+        if held and tokens + size > _TARGET_TOKENS:
+            yield from _split_to_fit(context, "\n\n".join(held), fits)
+            held, tokens = [], 0
+        held.append(paragraph)
+        tokens += size
+    yield from _split_to_fit(context, "\n\n".join(held), fits)
+
+
+def _split_to_fit(context: str, text: str, fits: Fits) -> Iterator[Chunk]:
+    if not text.strip():
+        return
+    chunk = Chunk(context, text.strip("\n"))
+    if len(text) <= _CERTAINLY_FITS_CHARS or _is_small(chunk, fits):
+        yield chunk
+        return
+    middle = _break_near_middle(text)
+    yield from _split_to_fit(context, text[:middle], fits)
+    yield from _split_to_fit(context, text[middle:], fits)
+
+
+def _is_small(chunk: Chunk, fits: Fits) -> bool:
+    text = chunk.searched_text
+    if len(text) > 16 * limits.CHUNK_TOKENS:  # Spares counting what cannot fit.
+        return False
+    return count_tokens(text) <= limits.CHUNK_TOKENS and fits(text)
+
+
+def _break_near_middle(text: str) -> int:
+    """Return where to cut: after a sentence if possible, or else after a line or a word."""
+    middle, reach = len(text) // 2, min(len(text) // 4, 1_000)
+    start = middle - reach
+    window = text[start : middle + reach]
+    for breaks in (
+        [begin for begin, _ in sentence_spans(window)[1:]],
+        [at + 1 for at, char in enumerate(window) if char == "\n"],
+        [at + 1 for at, char in enumerate(window) if char == " "],
+    ):
+        if breaks:
+            return start + min(breaks, key=lambda at: abs(at - reach))
+    return middle
+
+
+def _chunk_code(file: CodeFile, fits: Fits) -> list[Chunk]:
+    described = (_export_text(export, file) for export in file.exports if "." not in export.name)
+    gist = clip(" ".join([file.summary, *described]), _GIST_CHARS)
+    return chunk_text(_in_words(posixpath.splitext(file.ref)[0]), gist or file.ref, fits)
+
+
+def _in_words(name: str) -> str:
+    return " ".join(_WORD.findall(name)).lower()
+
+
+def _export_text(export: Export, file: CodeFile) -> str:
+    name = _in_words(export.name)
+    return name if export.summary in file.summary else f"{name}: {export.summary}"

@@ -11,7 +11,7 @@ from teamlore_core.models.code import CodeFile
 from teamlore_core.models.memories import revival_notices
 from teamlore_core.times import DAY, now
 from teamlore_engine.code import staleness
-from teamlore_engine.code.moves import detect_moves, with_moves
+from teamlore_engine.code.staleness import detect_moves, with_moves
 from teamlore_engine.documents.refs import split_ref
 from teamlore_engine.pipeline import commit, plan
 from teamlore_engine.pipeline.drafts import redraft
