@@ -10,8 +10,7 @@ _HUNK = re.compile(r"@@ -(\d{1,9})(?:,(\d{1,9}))? \+(\d{1,9})(?:,(\d{1,9}))? @@ 
 _COLOUR = re.compile(r"\x1b\[[0-9;]{0,30}m")
 _QUOTED = re.compile(r'"((?:[^"\\]|\\.)*+)"')
 _ESCAPE = re.compile(rb"\\([0-3][0-7]{2}|.)", re.DOTALL)
-_ESCAPED = {b"a": b"\a", b"b": b"\b", b"f": b"\f", b"n": b"\n", b"r": b"\r", b"t": b"\t"}
-_ESCAPED |= {b"v": b"\v"}
+_ESCAPED = bytes.maketrans(b"abfnrtv", b"\a\b\f\n\r\t\v")
 # `diff --new-file` dates a missing file at the epoch, in local time.
 _MISSING = re.compile(r"/dev/null(?:\t|$)|.*\t(?:1970-01-01|1969-12-31) ")
 _BINARY = re.compile(r"Binary files (.{1,4096}?) and (.{1,4096}) differ")
@@ -48,7 +47,6 @@ class FileDiff:
 
     old: str | None
     new: str | None
-    is_binary: bool = False
     hunks: list[Hunk] = field(default_factory=list)
 
     @property
@@ -84,10 +82,10 @@ class _Reader:
             line = self._peek()
             if line.startswith(("diff --git ", "diff --cc ", "diff --combined ")):
                 yield self._git_file()
-            elif self._at_names():
+            elif self._at_plain_file():
                 yield self._with_hunks(FileDiff(*self._names()))
             elif binary := _BINARY.fullmatch(self._take()):
-                yield FileDiff(*_plain_paths(binary[1], binary[2]), is_binary=True)
+                yield FileDiff(*_plain_paths(binary[1], binary[2]))
 
     def _peek(self, ahead: int = 0) -> str:
         return self._lines[self._at + ahead] if self._at + ahead < len(self._lines) else ""
@@ -97,11 +95,10 @@ class _Reader:
         return self._peek(-1)
 
     def _at_names(self) -> bool:
-        return (
-            self._peek().startswith("--- ")
-            and self._peek(1).startswith("+++ ")
-            and self._peek(2).startswith("@@")
-        )
+        return self._peek().startswith("--- ") and self._peek(1).startswith("+++ ")
+
+    def _at_plain_file(self) -> bool:
+        return self._at_names() and self._peek(2).startswith("@@")
 
     def _names(self) -> tuple[str | None, str | None]:
         return _plain_paths(self._take()[4:], self._take()[4:])
@@ -113,17 +110,14 @@ class _Reader:
         while name := _GIT_FIELD.match(self._peek()):
             fields[name[0]] = _unquoted(self._take()[name.end() + 1 :])
         is_new, is_gone = "new file mode" in fields, "deleted file mode" in fields
-        if self._peek().startswith("--- ") and self._peek(1).startswith("+++ "):
+        if self._at_names():
             before, after = self._names()
             is_new, is_gone = is_new or not before, is_gone or not after
             if before and after:
                 old, new = before, after
-        file = FileDiff(
-            None if is_new or "copy from" in fields else fields.get("rename from", old),
-            None if is_gone else fields.get("rename to") or fields.get("copy to", new),
-            is_binary="Binary files" in fields or "GIT binary" in fields,
-        )
-        return self._with_hunks(file)
+        source = None if is_new or "copy from" in fields else fields.get("rename from", old)
+        target = None if is_gone else fields.get("rename to") or fields.get("copy to", new)
+        return self._with_hunks(FileDiff(source, target))
 
     def _with_hunks(self, file: FileDiff) -> FileDiff:
         while self._peek().startswith("@@") and not self._peek().startswith("@@@"):
@@ -141,7 +135,7 @@ class _Reader:
             sign = line[:1]
             if sign not in " +-\\" or (not is_counted and line in ("", "-- ", "--")):
                 break
-            if line.startswith("--- ") and (olds, news) != (1, 1) and self._at_names():
+            if line.startswith("--- ") and (olds, news) != (1, 1) and self._at_plain_file():
                 break
             self._at = at + 1
             if sign != "\\":
@@ -191,4 +185,4 @@ def _unquoted(name: str) -> str:
 
 def _unescaped(escape: re.Match[bytes]) -> bytes:
     code = escape[1]
-    return bytes([int(code, 8)]) if len(code) == 3 else _ESCAPED.get(code, code)
+    return bytes([int(code, 8)]) if len(code) == 3 else code.translate(_ESCAPED)

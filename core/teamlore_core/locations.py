@@ -1,4 +1,4 @@
-"""Where a local server keeps the files that the client looks for."""
+"""Where a client finds a local server, and whether an address is safe for tokens."""
 
 from ipaddress import ip_address
 from pathlib import Path

@@ -1,22 +1,23 @@
-"""Writes text into CommonMark so that it stays text."""
+"""Splits technical prose into sentences, counts its tokens, and fits it into messages."""
 
 import re
+
+CJK = "\u3040-\u30ff\u3400-\u4dbf\u4e00-\u9fff\uac00-\ud7af\uf900-\ufaff"
 
 _BOUNDARY = re.compile(
     r"(?<=[.!?])(?<!\b[eE]\.g\.)(?<!\b[iI]\.e\.)(?<!\bvs\.)(?<!\bcf\.)(?<!\b[nN]o\.)\s++(?![a-z])"
     r"|(?<=[。！？])"
     r"|\n[ \t]*+\n\s*+"
 )
+# Six ASCII letters, three digits, two other letters or any other mark make one token.
+_TOKEN = re.compile(rf"[A-Za-z]{{1,6}}|[0-9]{{1,3}}|[{CJK}]|[^\W\x00-\x7f{CJK}]{{1,2}}|\S")
+_MARKDOWN_SYNTAX = re.compile(r"[\\`*_\[\]<>|~&]|^[#+=-]|(?<=\d)[.)](?=\s|$)", re.MULTILINE)
 
 
 def sentence_spans(text: str) -> list[tuple[int, int]]:
     """Return the start and end of each sentence."""
-    starts, ends = [0], []
-    for boundary in _BOUNDARY.finditer(text):
-        ends.append(boundary.start())
-        starts.append(boundary.end())
-    ends.append(len(text))
-    return [(a, b) for a, b in zip(starts, ends, strict=True) if text[a:b].strip()]
+    edges = [0, *(at for boundary in _BOUNDARY.finditer(text) for at in boundary.span()), len(text)]
+    return [(a, b) for a, b in zip(edges[::2], edges[1::2], strict=True) if text[a:b].strip()]
 
 
 def split_sentences(text: str) -> list[str]:
@@ -36,21 +37,13 @@ def counted(count: int, noun: str) -> str:
     return f"{count} {noun}{'' if count == 1 else 's'}"
 
 
-CJK = "\u3040-\u30ff\u3400-\u4dbf\u4e00-\u9fff\uac00-\ud7af\uf900-\ufaff"
-
-_TOKEN = re.compile(rf"[A-Za-z]{{1,6}}|[0-9]{{1,3}}|[{CJK}]|[^\W\x00-\x7f{CJK}]{{1,2}}|\S")
-
-
 def count_tokens(text: str) -> int:
-    """Count six ASCII letters, three digits, two other letters or any other mark as one token."""
+    """Return the count behind every budget. It needs no vocabulary, so it works offline."""
     return len(_TOKEN.findall(text))
 
 
-_MARKUP = re.compile(r"[\\`*_\[\]<>|~&]|^[#+=-]|(?<=\d)[.)](?=\s|$)", re.MULTILINE)
-
-
 def escaped(text: str) -> str:
-    return _MARKUP.sub(r"\\\g<0>", text)
+    return _MARKDOWN_SYNTAX.sub(r"\\\g<0>", text)
 
 
 def fenced(code: str) -> str:

@@ -109,11 +109,11 @@ def test_a_mail_with_a_binary_file_a_mode_change_and_a_rename(shell):
 
     files = parse_diff(output(shell, "git", "format-patch", "-1", "--stdout"))
 
-    assert [(f.old, f.new, f.is_binary) for f in files] == [
-        (None, "lögo.png", True),
-        ("old.py", "new.py", False),
-        ("run me.sh", "run me.sh", False),
-        ("z.py", "z.py", False),
+    assert [(f.old, f.new) for f in files] == [
+        (None, "lögo.png"),
+        ("old.py", "new.py"),
+        ("run me.sh", "run me.sh"),
+        ("z.py", "z.py"),
     ]
     assert files[-1].hunks[0].lines == ["-1", "+2"]
 

@@ -1,4 +1,4 @@
-"""A part of the graph, and the entries of the inbox."""
+"""Views of the graph: a part of it, the inbox, and one memory's history and dependants."""
 
 from datetime import datetime
 from typing import Literal

@@ -6,7 +6,7 @@ the time taken grows in proportion to the text.
 
 import re
 
-from teamlore_core.redaction.credentials import redact_credentials
+from teamlore_core.redaction.credentials import redact_credentials, redact_diff
 from teamlore_core.redaction.personal import EVERYTHING, redact_personal_data
 
 TYPE_CHECKING = False  # Hooks redact, and `typing` is slow to import.
@@ -16,18 +16,7 @@ if TYPE_CHECKING:
 
 __all__ = ["masked_kinds", "redact", "redact_credentials", "redact_fields"]
 
-_PROSE_FIELDS = (
-    "content",
-    "title",
-    "text",
-    "message",
-    "tags",
-    "query",
-    "label",
-    "summary",
-    "search",
-)
-
+_PROSE = ("content", "title", "text", "message", "tags", "query", "label", "summary", "search")
 _URL = re.compile(r"\b[A-Za-z][A-Za-z0-9+]{1,20}://(?:\[REDACTED_[A-Z_]+\]|[^\s<>\"'`)\]])+")
 
 
@@ -49,13 +38,9 @@ def redact_fields(
         return [redact_fields(each, urls=urls, keep=keep, field=field) for each in value]
     if not isinstance(value, str):
         return value
-    if field == "diff":
-        from teamlore_core.redaction.credentials import redact_diff
-
-        return redact_credentials(redact_diff(value))
-    return (
-        redact(value, urls=urls, keep=keep) if field in _PROSE_FIELDS else redact_credentials(value)
-    )
+    if field in _PROSE:
+        return redact(value, urls=urls, keep=keep)
+    return redact_credentials(redact_diff(value) if field == "diff" else value)
 
 
 def masked_kinds(text: str) -> list[str]:

@@ -81,9 +81,9 @@ def assigned_secrets(text: str, hints: Iterator[re.Match[str]]) -> Iterator[Secr
             continue
         key = _Key(text, hint)
         done = key.end
-        if key.meaning:
+        if key.kind:
             for value in key.secrets():
-                yield value.start, value.end, key.meaning[0]
+                yield value.start, value.end, key.kind
                 if text.find("\n", key.end, value.start) < 0:  # A table's heading has more keys.
                     done = max(done, value.end)
 
@@ -103,9 +103,9 @@ class _Key:
         # In prose, the word before belongs to it: "API key", "page token".
         word = re.search(r"[A-Za-z]+ $", self._before[-20:]) if self._name.isalpha() else None
         is_phrase = word and self._name.lower() in ("key", "token") and not self._name.isupper()
-        self.meaning = meaning_of(word[0] + self._name if word and is_phrase else self._name)
-        self._kind, self._needs = self.meaning or ("", ANY)
-        self._is_password = self._kind == "PASSWORD"
+        meaning = meaning_of(word[0] + self._name if word and is_phrase else self._name)
+        self.kind, self._needs = meaning or ("", ANY)
+        self._is_password = self.kind == "PASSWORD"
 
     def secrets(self) -> Iterator[Value]:
         for value, needs in self._values():
@@ -242,10 +242,8 @@ class _Key:
     def _in_cell(self, cell: Value, *, is_only: bool) -> tuple[Value, int]:
         if not self._is_password:
             return cell, LONG_RANDOM
-        return (
-            cell,
-            ANY if is_only and " " not in cell.text and not cell.names_a_secret else UNUSUAL,
-        )
+        is_sure = is_only and " " not in cell.text and not cell.names_a_secret
+        return cell, ANY if is_sure else UNUSUAL
 
 
 def _cells_in(text: str, start: int, end: int) -> Iterator[Value]:

@@ -57,6 +57,10 @@ _LOGIN_HINT = re.compile(
     r"""@| --?\w|["'],| [\w="']{1,80}/|ctl |String |chpasswd"""
     r"""|net user|db2 |(?i:identified|cred|login)"""
 )
+# These are for diffs, and are not compiled here, where every hook would pay for it.
+_KEY_START = r"-----BEGIN [A-Z0-9 ]{0,30}PRIVATE KEY"
+_KEY_DATA = r"[A-Za-z0-9+/=]{32,}|^\s*+[A-Za-z0-9+/]++=*+$"
+_REMOVED_WORD = r"(?m)(?<=^-)\w[\w.-]{15,}"
 
 
 def redact_credentials(text: str) -> str:
@@ -67,6 +71,28 @@ def redact_credentials(text: str) -> str:
         if text == before:
             break
     return text
+
+
+def redact_diff(hunks: str) -> str:
+    """Mask what the rules for prose would get wrong in a diff.
+
+    They would miss a token right after a `-`, and fold a private key's lines into one.
+    """
+    hunks = re.sub(_REMOVED_WORD, lambda word: redact_credentials(word[0]), hunks)
+    if not re.search(_KEY_START, hunks):
+        return hunks
+    lines, in_key = [], False
+    for line in hunks.split("\n"):
+        sign, text = line[:1], line[1:]
+        if in_key:
+            text = re.sub(_KEY_DATA, "[REDACTED_PRIVATE_KEY]", text)
+        if re.search(_KEY_START, line):
+            text = re.sub(_KEY_START, "[REDACTED_PRIVATE_KEY]", redact_credentials(text))
+            in_key = True
+        # A key that is replaced has two bodies, and may have two ends.
+        in_key = in_key and not ("-----END " in line and sign != "-")
+        lines.append(sign + text)
+    return "\n".join(lines)
 
 
 def _masked_once(text: str) -> str:
@@ -95,33 +121,3 @@ def _masked(text: str, found: list[tuple[int, int, str]]) -> str:
             parts += [text[done:start], f"[REDACTED_{kind}]"]
         done = max(done, end)
     return "".join([*parts, text[done:]])
-
-
-_KEY_START = re.compile(r"-----BEGIN [A-Z0-9 ]{0,30}PRIVATE KEY")
-
-
-_KEY_DATA = re.compile(r"[A-Za-z0-9+/=]{32,}|^\s*+[A-Za-z0-9+/]++=*+$")
-
-
-_REMOVED_WORD = re.compile(r"(?<=^-)\w[\w.-]{15,}", re.MULTILINE)
-
-
-def redact_diff(hunks: str) -> str:
-    """Mask what the rules for prose would get wrong in a diff.
-
-    They would miss a token right after a `-`, and fold a private key's lines into one.
-    """
-    hunks = _REMOVED_WORD.sub(lambda word: redact_credentials(word[0]), hunks)
-    if not _KEY_START.search(hunks):
-        return hunks
-    lines, in_key = [], False
-    for line in hunks.split("\n"):
-        sign, text = line[:1], line[1:]
-        if in_key:
-            text = _KEY_DATA.sub("[REDACTED_PRIVATE_KEY]", text)
-        if _KEY_START.search(line):
-            text, in_key = _KEY_START.sub("[REDACTED_PRIVATE_KEY]", redact_credentials(text)), True
-        # A key that is replaced has two bodies, and may have two ends.
-        in_key = in_key and not ("-----END " in line and sign != "-")
-        lines.append(sign + text)
-    return "\n".join(lines)

@@ -21,10 +21,7 @@ _CARD = re.compile(
     _START + r"(?:[2-6]\d{12,18}|[2-6]\d{3}([ -])(?:\d{4}\1\d{4}\1\d{4}|\d{6}\1\d{4,5}))" + _END,
     re.ASCII,
 )
-_SSN = re.compile(
-    _START + r"(?!000|666)\d{3}-(?!00)\d{2}-(?!0000)\d{4}" + _END,
-    re.ASCII,
-)
+_SSN = re.compile(_START + r"(?!000|666)\d{3}-(?!00)\d{2}-(?!0000)\d{4}" + _END, re.ASCII)
 _LABELLED_SSN = re.compile(
     r"(\b(?:ssn|social security(?: number)?)(?: is)?[ :=#\"']{1,4})(\d{3} ?\d{2} ?\d{4})\b",
     re.IGNORECASE,

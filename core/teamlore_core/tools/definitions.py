@@ -3,7 +3,7 @@
 To add one, write its class and list it in `TOOLS`.
 """
 
-from typing import Annotated, ClassVar
+from typing import Annotated, Any, ClassVar, TypeVar
 
 from msgspec import Meta
 from msgspec.structs import asdict
@@ -34,12 +34,23 @@ _NAMESPACES_SHOWN = 30
 # An agent that asks is shown weaker matches than a hook would inject.
 _MIN_SCORE = 0.2
 
+_Request = TypeVar("_Request", bound=Request)
+
 
 class Tool(Request, kw_only=True):
     reads_only: ClassVar[bool] = True
 
     def run(self, operations: Operations) -> str:
         raise NotImplementedError
+
+    def _request(self, kind: type[_Request], operations: Operations, **given: Any) -> _Request:
+        """Fill a request by field name: from `given`, else from this call, else from defaults."""
+        own = asdict(self)
+        defaults = {k: own.get(k) or each for k, each in vars(operations.defaults).items()}
+        values = own | defaults | given
+        if "namespace" in kind.__struct_fields__:
+            values["namespace"] = operations.defaults.namespace_or(values["namespace"])
+        return kind(**{name: values[name] for name in kind.__struct_fields__ if name in values})
 
 
 class Save(Tool, kw_only=True):
@@ -62,24 +73,16 @@ class Save(Tool, kw_only=True):
     namespace: str | None = None
 
     def run(self, operations: Operations) -> str:
-        defaults = operations.defaults
         replaced = [self.supersedes] if self.supersedes else []
-        saved = operations.save(
-            NewMemory(
-                namespace=defaults.namespace_or(self.namespace),
-                content=without_frames(self.content),
-                title=self.title,
-                tags=self.tags or None,
-                files=self.files,
-                scope=self.scope,
-                lifetime=self.lifetime,
-                task=self.task or defaults.task,
-                session=self.session or defaults.session,
-                worktree=defaults.worktree if self.lifetime == "session" else None,
-                keep_personal_data=self.keep_personal_data,
-                relations=[StatedRelation(type="SUPERSEDES", target=each) for each in replaced],
-            )
+        request = self._request(
+            NewMemory,
+            operations,
+            content=without_frames(self.content),
+            tags=self.tags or None,
+            worktree=operations.defaults.worktree if self.lifetime == "session" else None,
+            relations=[StatedRelation(type="SUPERSEDES", target=each) for each in replaced],
         )
+        saved = operations.save(request)
         to_keep = "forget it and save it again with keep_personal_data"
         lines = [f"{'Already known as' if saved.duplicate else 'Saved'} {saved.id}."]
         lines += masking_notice(saved.masked, to_keep)
@@ -100,24 +103,11 @@ class Search(Tool, kw_only=True):
     tags: list[str] | None = None
 
     def run(self, operations: Operations) -> str:
-        return self._search(operations, EVERY_NAMESPACE, None, None)
+        return self._search(operations, EVERY_NAMESPACE)
 
-    def _search(
-        self, operations: Operations, namespace: str, files: list[str] | None, session: str | None
-    ) -> str:
-        defaults = operations.defaults
+    def _search(self, operations: Operations, namespace: str) -> str:
         recalled = operations.recall(
-            RecallRequest(
-                namespace=namespace,
-                query=self.query,
-                limit=self.limit,
-                min_score=_MIN_SCORE,
-                tags=self.tags,
-                files=files,
-                task=defaults.task,
-                session=session or defaults.session,
-                tool=defaults.tool,
-            )
+            self._request(RecallRequest, operations, namespace=namespace, min_score=_MIN_SCORE)
         )
         lines = [
             _line(each, clip(each.passage or each.content, _SHOWN_CHARS), namespace)
@@ -134,8 +124,7 @@ class Recall(Search, kw_only=True):
     namespace: str | None = None
 
     def run(self, operations: Operations) -> str:
-        namespace = operations.defaults.namespace_or(self.namespace)
-        return self._search(operations, namespace, self.files, self.session)
+        return self._search(operations, operations.defaults.namespace_or(self.namespace))
 
 
 class Context(Tool, kw_only=True):
@@ -149,17 +138,8 @@ class Context(Tool, kw_only=True):
     namespace: str | None = None
 
     def run(self, operations: Operations) -> str:
-        defaults = operations.defaults
-        request = ContextRequest(
-            namespace=defaults.namespace_or(self.namespace),
-            query=self.query,
-            files=self.files,
-            rules=operations.rules(self.files) if self.files else None,
-            budget=self.budget,
-            task=self.task or defaults.task,
-            session=self.session or defaults.session,
-            tool=defaults.tool,
-        )
+        request = self._request(ContextRequest, operations)
+        request.rules = operations.rules(self.files) if self.files else None
         return operations.context(request).text or "Nothing relevant."
 
 
@@ -171,15 +151,7 @@ class Why(Tool, kw_only=True):
     namespace: str | None = None
 
     def run(self, operations: Operations) -> str:
-        defaults = operations.defaults
-        request = BriefingRequest(
-            namespace=defaults.namespace_or(self.namespace),
-            path=self.path,
-            budget=self.budget,
-            task=defaults.task,
-            session=defaults.session,
-        )
-        briefing = operations.why(request)
+        briefing = operations.why(self._request(BriefingRequest, operations))
         more = f"\n{briefing.left_out} more need a larger budget." if briefing.left_out else ""
         return (briefing.text + more).strip() or "Nothing is known of that path."
 
@@ -195,9 +167,7 @@ class Find(Tool, kw_only=True):
     namespace: str | None = None
 
     def run(self, operations: Operations) -> str:
-        asked = asdict(self)
-        asked["namespace"] = operations.defaults.namespace_or(self.namespace)
-        found = operations.find(FindRequest(**asked))
+        found = operations.find(self._request(FindRequest, operations))
         lines = [f"- {inert(each.line())}" for each in found.files]
         more = 0 if self.query else found.total - len(lines)
         return framed(lines) + (f"\n{more} more." if more else "") if lines else "No file matches."
@@ -212,11 +182,8 @@ class List(Tool, kw_only=True):
     namespace: str | None = None
 
     def run(self, operations: Operations) -> str:
-        defaults = operations.defaults
-        namespace = defaults.namespace_or(self.namespace)
-        filters = Filters(
-            tags=self.tags, task=defaults.task, session=defaults.session, tool=defaults.tool
-        )
+        namespace = operations.defaults.namespace_or(self.namespace)
+        filters = self._request(Filters, operations)
         page = operations.memories(namespace, filters, self.cursor, self.limit)
         lines = [_line(each, clip(each.content, _LISTED_CHARS), namespace) for each in page.items]
         more = f"\nMore: cursor {page.next}" if page.next else ""

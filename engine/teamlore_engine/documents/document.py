@@ -13,11 +13,10 @@ from teamlore_core.text import clip, split_sentences
 from teamlore_engine.documents import refs, vocabulary
 from teamlore_engine.documents.markup.formats import parse_outline
 from teamlore_engine.documents.markup.outline import Block
-from teamlore_engine.documents.metadata import options
+from teamlore_engine.documents.metadata import options, templates
 from teamlore_engine.documents.metadata.dates import DATE, date_in_prose, read_date
 from teamlore_engine.documents.metadata.status import find_status
 from teamlore_engine.documents.metadata.status_phrases import StatedStatus
-from teamlore_engine.documents.metadata.templates import is_template_or_index
 from teamlore_engine.documents.sections import DECISION, header_sections, split_sections
 
 _GIST_CHARS = 600
@@ -75,7 +74,8 @@ class ParsedDocument:
     @cached_property
     def is_template_or_index(self) -> bool:
         """The statuses and links in such a document are examples, or those of other records."""
-        return bool(self.ref) and is_template_or_index(self.ref, self.title, self.sections)
+        parts = self.ref, self.title, self.sections
+        return bool(self.ref) and (templates.is_template(*parts) or templates.is_index(*parts))
 
     @cached_property
     def is_decision(self) -> bool:

@@ -1,4 +1,4 @@
-"""Classifies a text by its cue words: what kind of statement it makes, and its tags."""
+"""Classifies a text by its cue words: its kind, its tags, and whether a commit is routine."""
 
 import re
 from collections.abc import Sequence
@@ -28,6 +28,8 @@ _KIND_CUES: dict[Recognised, str] = {
 _KIND_PATTERNS = {
     kind: re.compile(rf"\b(?:{cues})", re.IGNORECASE) for kind, cues in _KIND_CUES.items()
 }
+# Such a clause asserts nothing, but its sentence may: "Always check whether it is locked".
+_OPEN_QUESTION = re.compile(r"\bwhether\b(?:[^,;.?!\n]|\.(?=\w)|\n(?=[a-z]))*+", re.IGNORECASE)
 # How an attempt ended is often told a sentence or two later.
 _FAILED_ATTEMPT = re.compile(
     r"\b(?:tried|attempted|had a go at|experimented with|spent \w+ (?:hour|day|week)s?):? .{0,200}"
@@ -65,32 +67,7 @@ _TAG_PATTERNS = {
 _READ_CHARS = 20_000
 _TOKENS_PER_CUE = 250
 
-
-def recognise(text: str) -> Recognised | None:
-    """Return whether the text tells of a dead end, a fix, a decision or a constraint."""
-    text = text[:4000].replace("’", "'")
-    sentences = [each for each in split_sentences(text) if not is_hedged(claim_of(each))]
-    if _FAILED_ATTEMPT.search(" ".join(sentences)):
-        return "dead_end"
-    for kind, cues in _KIND_PATTERNS.items():
-        if any(map(cues.search, sentences)):
-            return kind
-    return None
-
-
-def assign_tags(text: str, recognised: Recognised | None = None, *given: str) -> list[str]:
-    """Return the tags that fit. A long text must come back to a subject to be tagged with it."""
-    text = text[:_READ_CHARS]
-    if recognised:
-        given += ("bug" if recognised in ("fix", "dead_end") else "decision",)
-    needed = 1 + count_tokens(text) // _TOKENS_PER_CUE
-    return [
-        tag
-        for tag, cues in _TAG_PATTERNS.items()
-        if tag in given or len(cues.findall(text)) >= needed
-    ]
-
-
+# Commit messages.
 _TRAILER = re.compile(
     r"^(?:[\w-]+-(?:by|id|on|to)|cc|refs?|closes|see-also): .*$|^\(cherry picked from commit"
     r" \w+\)$",
@@ -115,6 +92,31 @@ _INFORMATIVE = re.compile(
 _REVERT = re.compile(r'reverts commit ([0-9a-f]{7})|^revert:? "(.+)"', re.IGNORECASE)
 _BODY_WORDS = 5
 _SUBJECT_WORDS = 4
+
+
+def recognise(text: str) -> Recognised | None:
+    """Return whether the text tells of a dead end, a fix, a decision or a constraint."""
+    text = _OPEN_QUESTION.sub("", text[:4000].replace("’", "'"))
+    sentences = [each for each in split_sentences(text) if not is_hedged(claim_of(each))]
+    if _FAILED_ATTEMPT.search(" ".join(sentences)):
+        return "dead_end"
+    for kind, cues in _KIND_PATTERNS.items():
+        if any(map(cues.search, sentences)):
+            return kind
+    return None
+
+
+def assign_tags(text: str, recognised: Recognised | None = None, *given: str) -> list[str]:
+    """Return the tags that fit. A long text must come back to a subject to be tagged with it."""
+    text = text[:_READ_CHARS]
+    if recognised:
+        given += ("bug" if recognised in ("fix", "dead_end") else "decision",)
+    needed = 1 + count_tokens(text) // _TOKENS_PER_CUE
+    return [
+        tag
+        for tag, cues in _TAG_PATTERNS.items()
+        if tag in given or len(cues.findall(text)) >= needed
+    ]
 
 
 def without_trailers(message: str) -> str:

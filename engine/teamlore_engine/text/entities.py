@@ -1,4 +1,4 @@
-"""Finds the files, technologies, services and other names that a text is about."""
+"""Finds the files, technologies and other names in a text, and the facts that join them."""
 
 import re
 from collections import Counter
@@ -38,46 +38,6 @@ _SYMBOL = re.compile(
 _MOST_ENTITIES = 16
 _MOST_SYMBOLS = 30
 
-
-def find_files(text: str) -> list[str]:
-    paths = (match[0] for pattern in (_PATH, _GLOB) for match in pattern.finditer(text))
-    return list(
-        dict.fromkeys(normal_path(path) for path in paths if not canonical_technology(path))
-    )
-
-
-def find_symbols(text: str) -> list[str]:
-    """Return what may be names in the code. A plain word counts only if it is called."""
-    names = (
-        match[0]
-        for match in _SYMBOL.finditer(text)
-        if not (match[0].isalpha() and match[0].islower()) or text.startswith("(", match.end())
-    )
-    found = (name for name in names if not (canonical_technology(name) or _PATH.fullmatch(name)))
-    return list(dict.fromkeys(found))[:_MOST_SYMBOLS]
-
-
-def find_entities(text: str, files: Iterable[str]) -> list[Entity]:
-    """Return the memory's files, and the names that its text uses most."""
-    by_key: dict[str, Entity] = {}
-    counts: Counter[str] = Counter()
-    for entity in named_entities(text):
-        by_key.setdefault(entity.key, entity)
-        counts[entity.key] += 1
-    named = [by_key[key] for key, _ in counts.most_common(_MOST_ENTITIES)]
-    return [Entity(path, "File") for path in list(files)[:_MOST_ENTITIES]] + named
-
-
-def named_entities(text: str) -> Iterator[Entity]:
-    yield from (Entity(name, "Technology") for name, _, _ in find_technologies(text))
-    for match in _SERVICE.finditer(text):
-        if match[1].lower() not in STOP_WORDS and not _NOT_A_SERVICE.fullmatch(match[1].lower()):
-            yield Entity(match[0], "Service")
-    for name in _NAME.findall(text):
-        if name.lower() not in STOP_WORDS and not _CALENDAR.fullmatch(name):
-            yield Entity(name, "Name")
-
-
 _PREDICATES = {
     "USES": r"uses?|(?:is|are) (?:backed|powered) by|(?:moved|migrated|switched)\b.{0,80}? to",
     "DEPENDS_ON": r"depends? on|relies on|requires",
@@ -112,30 +72,68 @@ _SENTENCE_CHARS = 400
 _MOST_FACTS = 8
 
 
+def find_files(text: str) -> list[str]:
+    paths = (match[0] for pattern in (_PATH, _GLOB) for match in pattern.finditer(text))
+    return list(
+        dict.fromkeys(normal_path(path) for path in paths if not canonical_technology(path))
+    )
+
+
+def find_symbols(text: str) -> list[str]:
+    """Return what may be names in the code. A plain word counts only if it is called."""
+    names = (
+        match[0]
+        for match in _SYMBOL.finditer(text)
+        if not (match[0].isalpha() and match[0].islower()) or text.startswith("(", match.end())
+    )
+    found = (name for name in names if not (canonical_technology(name) or _PATH.fullmatch(name)))
+    return list(dict.fromkeys(found))[:_MOST_SYMBOLS]
+
+
+def find_entities(text: str, files: Iterable[str]) -> list[Entity]:
+    """Return the memory's files, and the names that its text uses most."""
+    by_key: dict[str, Entity] = {}
+    counts: Counter[str] = Counter()
+    for entity in _named_entities(text):
+        by_key.setdefault(entity.key, entity)
+        counts[entity.key] += 1
+    named = [by_key[key] for key, _ in counts.most_common(_MOST_ENTITIES)]
+    return [Entity(path, "File") for path in list(files)[:_MOST_ENTITIES]] + named
+
+
 def find_facts(text: str) -> list[Fact]:
+    """Return what the text says holds between two things, such as Checkout USES Redis."""
     facts: dict[tuple[str, str, str], Fact] = {}
     for sentence in split_sentences(text)[:20]:
-        for fact in _in_sentence(" ".join(sentence.split())):
+        for fact in _facts_in(" ".join(sentence.split())):
             facts.setdefault((fact.subject.key, fact.name, fact.target.key), fact)
     return list(facts.values())[:_MOST_FACTS]
 
 
-def _in_sentence(sentence: str) -> Iterator[Fact]:
+def _named_entities(text: str) -> Iterator[Entity]:
+    yield from (Entity(name, "Technology") for name, _, _ in find_technologies(text))
+    for match in _SERVICE.finditer(text):
+        if match[1].lower() not in STOP_WORDS and not _NOT_A_SERVICE.fullmatch(match[1].lower()):
+            yield Entity(match[0], "Service")
+    for name in _NAME.findall(text):
+        if name.lower() not in STOP_WORDS and not _CALENDAR.fullmatch(name):
+            yield Entity(name, "Name")
+
+
+def _facts_in(sentence: str) -> Iterator[Fact]:
     match = _WE_USE.match(sentence) or _WE_MOVED.match(sentence) or _SENTENCE.match(sentence)
-    if not match or len(sentence) > _SENTENCE_CHARS or not _is_asserted(sentence):
+    if not match or len(sentence) > _SENTENCE_CHARS:
+        return
+    claim = claim_of(sentence)
+    if is_tentative(sentence) or is_negated(claim) or _NOT_IN_FORCE.search(claim):
         return
     subject = _subject(match["subject"])
     name = next((name for name in _PREDICATES if match.groupdict().get(name)), "USES")
     object_ = _OBJECT_END.split(match["object"], maxsplit=1)[0]
     # A capital marks a name only in the middle of a sentence, hence the "to".
-    for target in named_entities(f"to {object_}"):
+    for target in _named_entities(f"to {object_}"):
         if subject and target.key != subject.key:
             yield Fact(subject, name, target, sentence)
-
-
-def _is_asserted(sentence: str) -> bool:
-    claim = claim_of(sentence)
-    return not (is_tentative(sentence) or is_negated(claim) or _NOT_IN_FORCE.search(claim))
 
 
 def _subject(phrase: str) -> Entity | None:

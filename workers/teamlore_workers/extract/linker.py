@@ -30,7 +30,7 @@ _RELATED_LIKENESS = 0.4
 
 
 @dataclass(frozen=True)
-class Extraction:
+class _Extraction:
     episode: Episode
     mentions: list[Mention]
     similarities: list[Edge]
@@ -38,46 +38,6 @@ class Extraction:
     @property
     def record(self) -> Record:
         return self.episode.record
-
-
-def extract(
-    record: Record, body: str | None, neighbours: Sequence[Neighbour], calibration: Calibration
-) -> Extraction:
-    if record.kind == "code":
-        file = msgspec.json.decode(body or "", type=CodeFile)
-        files = [Entity(path, "File") for path in (file.ref, *file.imports)]
-        return Extraction(Episode(record, record.content, files, []), [], [])
-    ref = record.ref if body else None  # Only a document has a body, in the markup of its ref.
-    document = ParsedDocument(ref or "", body or record.content)
-    # Mentions are read from the imported text, so that editing a revert does not undo it.
-    is_edited = record.imported_content and not body
-    as_sent = ParsedDocument("", record.imported_content or "") if is_edited else document
-    entities = find_entities(f"{record.title or ''}\n\n{document.prose}", record.files)
-    # Facts come from a document's decision only, since its context describes the past.
-    facts = find_facts(record.content) if record.stated_status in ("current", "superseded") else []
-    return Extraction(
-        Episode(record, body or record.content, entities, facts),
-        find_mentions(record, as_sent),
-        list(_similarity_edges(record, neighbours, calibration)),
-    )
-
-
-def _similarity_edges(
-    record: Record, neighbours: Sequence[Neighbour], calibration: Calibration
-) -> Iterator[Edge]:
-    for other in neighbours[:_RELATED_PER_MEMORY]:
-        likeness = min(1.0, calibration.likeness(other.cosine))
-        if likeness >= _RELATED_LIKENESS:
-            yield Edge(
-                type="RELATED_TO",
-                source=record.id,
-                target=other.id,
-                basis="similarity",
-                stated_in=record.id,
-                origin="model",
-                confidence=round(likeness, 2),
-                evidence="Their texts are close in meaning.",
-            )
 
 
 class Linker:
@@ -88,7 +48,7 @@ class Linker:
         self._backend = backend
         self._space = space
         self._model = backend.models.current
-        self._extracted: list[Extraction] = []
+        self._extracted: list[_Extraction] = []
         self._suggested: list[suggestions.Suggestion] = []
         self._vectors: dict[str, list[float]] = {}
 
@@ -99,7 +59,7 @@ class Linker:
         prose = [record for record in records if record.kind != "code"]
         near = suggestions.closest(view, index, prose)
         self._extracted = [
-            extract(record, bodies.get(record.id), near.get(record.id, []), index.calibration)
+            _extract(record, bodies.get(record.id), near.get(record.id, []), index.calibration)
             for record in records
         ]
         self._find_conflicts(view, prose, near)
@@ -132,7 +92,7 @@ class Linker:
         memories.set_link_job(view, ids, None)
         return len(ids)
 
-    def _write_relations(self, view: View, batch: list[Extraction], relinked: list[str]) -> None:
+    def _write_relations(self, view: View, batch: list[_Extraction], relinked: list[str]) -> None:
         cited = {
             each.record.id: {alias for mention in each.mentions for alias in mention.aliases}
             for each in batch
@@ -169,9 +129,49 @@ class Linker:
             for each, episode in zip(self._extracted, enriched, strict=True)
         ]
 
-    def _embed_entities(self, view: View, batch: Sequence[Extraction]) -> set[str]:
+    def _embed_entities(self, view: View, batch: Sequence[_Extraction]) -> set[str]:
         own = [each.episode for each in batch]
         return embed_entities(view, self._model.embedder, own, self._vectors)
+
+
+def _extract(
+    record: Record, body: str | None, neighbours: Sequence[Neighbour], calibration: Calibration
+) -> _Extraction:
+    if record.kind == "code":
+        file = msgspec.json.decode(body or "", type=CodeFile)
+        files = [Entity(path, "File") for path in (file.ref, *file.imports)]
+        return _Extraction(Episode(record, record.content, files, []), [], [])
+    ref = record.ref if body else None  # Only a document has a body, in the markup of its ref.
+    document = ParsedDocument(ref or "", body or record.content)
+    # Mentions are read from the imported text, so that editing a revert does not undo it.
+    is_edited = record.imported_content and not body
+    as_sent = ParsedDocument("", record.imported_content or "") if is_edited else document
+    entities = find_entities(f"{record.title or ''}\n\n{document.prose}", record.files)
+    # Facts come from a document's decision only, since its context describes the past.
+    facts = find_facts(record.content) if record.stated_status in ("current", "superseded") else []
+    return _Extraction(
+        Episode(record, body or record.content, entities, facts),
+        find_mentions(record, as_sent),
+        list(_similarity_edges(record, neighbours, calibration)),
+    )
+
+
+def _similarity_edges(
+    record: Record, neighbours: Sequence[Neighbour], calibration: Calibration
+) -> Iterator[Edge]:
+    for other in neighbours[:_RELATED_PER_MEMORY]:
+        likeness = min(1.0, calibration.likeness(other.cosine))
+        if likeness >= _RELATED_LIKENESS:
+            yield Edge(
+                type="RELATED_TO",
+                source=record.id,
+                target=other.id,
+                basis="similarity",
+                stated_in=record.id,
+                origin="model",
+                confidence=round(likeness, 2),
+                evidence="Their texts are close in meaning.",
+            )
 
 
 def _is_same_version(stored: Record, extracted: Record) -> bool:

@@ -41,11 +41,10 @@ def reference_edges(
                 continue  # A later commit with the same subject, not the one reverted.
             if target.kind != "commits":  # A commit that edits a record does not replace it.
                 cue = Cue("RELATED_TO", cue.confidence)
-        ends = (target.id, citer.id) if cue.reversed else (citer.id, target.id)
         yield Edge(
             type=cue.type,
-            source=ends[0],
-            target=ends[1],
+            source=target.id if cue.reversed else citer.id,
+            target=citer.id if cue.reversed else target.id,
             basis="reference",
             stated_in=citer.id,
             origin=origin,

@@ -21,7 +21,7 @@ from teamlore_core.text import clip
 from teamlore_core.times import UNDATED, parse_time, to_micros
 from teamlore_engine.documents.document import ParsedDocument
 from teamlore_engine.documents.metadata.status import folder_status
-from teamlore_engine.documents.metadata.status_phrases import StatedStatus
+from teamlore_engine.documents.metadata.status_phrases import RETIRED, StatedStatus
 from teamlore_engine.documents.refs import is_numbered
 from teamlore_engine.pipeline.drafts import (
     ITEM_TYPES,
@@ -39,10 +39,56 @@ from teamlore_workers.readers.decision_logs import split_log
 # Raise this when the readers change, so that the next import reads unchanged files again.
 READER_VERSION = 2
 
-_RETIRED = ("rejected", "superseded")
+
+def read(kind: Kind, payload: str, submission: Submission, position: int = 0) -> list[Draft]:
+    """Return the memories in one item of a job. `payload` is the redacted item as JSON."""
+    item = msgspec.json.decode(payload, type=ITEM_TYPES[kind])
+    return READERS[kind](item, dataclasses.replace(submission, position=position))
 
 
-def read_document(item: Document, submission: Submission) -> list[Draft]:
+def _read_note(note: Note, submission: Submission) -> list[Draft]:
+    return [draft_note(note, submission)]
+
+
+def _read_turn(turn: Turn, submission: Submission) -> list[Draft]:
+    content = normal_text(turn.text).strip()
+    fields = _classified(content, "conversation")
+    fields.update(files=tidy_files(find_files(content)), author=turn.speaker)
+    record = new_record(
+        "conversation", turn, submission, _time_of(turn), thread=thread_of(turn), **fields
+    )
+    # Turns with one time keep the order in which they were sent. The offset keeps times positive.
+    record.sequence = f"{record.valid_from + 2**56:019}{submission.at:019}{submission.position:04}"
+    return [Draft(record)]
+
+
+def _read_commit(commit: Commit, submission: Submission) -> list[Draft]:
+    content = without_trailers(commit.message) or commit.ref
+    title = clip(content.partition("\n")[0], limits.TITLE_CHARS)
+    fields = _classified(content, "code")
+    fields.update(title=title, files=tidy_files(commit.files or ()), author=commit.author)
+    return [Draft(new_record("commits", commit, submission, _time_of(commit), **fields))]
+
+
+def _classified(content: str, tag: str) -> dict[str, Any]:
+    kind = recognise(content)
+    return {"content": content, "recognised_as": kind, "tags": assign_tags(content, kind, tag)}
+
+
+def _time_of(item: Turn | Commit) -> int | None:
+    return parse_time(item.at, "at") if item.at else None
+
+
+def _read_code(item: CodeFile, submission: Submission) -> list[Draft]:
+    file = replace(item, ref=normal_path(item.ref))
+    content = file.summary or file.ref
+    record = new_record(
+        "code", file, submission, None, content=content, tags=["code"], files=[file.ref]
+    )
+    return [Draft(record, body=msgspec.json.encode(file).decode(), code=file)]
+
+
+def _read_document(item: Document, submission: Submission) -> list[Draft]:
     """Return the document's draft and, if it is a decision log, one for each of its entries."""
     (_, rest), *entries = split_log(item.ref, normal_text(item.text)).items()
     file = replace(item, text=rest) if entries else item
@@ -63,6 +109,7 @@ def draft_document(item: Document, submission: Submission) -> Draft:
 
 
 def record_fields(item: Document, document: ParsedDocument, source: str | None) -> dict[str, Any]:
+    """What a document says of itself comes before what its sender knows of it."""
     recognised: Recognised | None = "decision" if document.is_decision else None
     committed = parse_time(item.at, "at") if item.at else UNDATED
     stated = _stated_status(document, source) or StatedStatus("current", "")
@@ -94,82 +141,22 @@ def _stated_status(document: ParsedDocument, source: str | None) -> StatedStatus
     A folder such as `rejected/` wins, because the file was moved there after it was written.
     """
     own = document.stated_status
-    filed = folder_status(f"{_folders_of(source or '')}/{posixpath.dirname(document.ref)}")
+    # The repository's own name is left out, as it could look like a status.
+    first, *rest = (source or "").split("/")
+    folders = rest[2:] if "." in first else rest
+    filed = folder_status("/".join([*folders, posixpath.dirname(document.ref)]))
     is_record = document.is_decision or is_numbered(document.ref)
     if filed is None or document.is_template_or_index:
         return own
-    if filed.status in _RETIRED and document.status not in _RETIRED:
+    if filed.status in RETIRED and document.status not in RETIRED:
         return filed
     return own or (filed if filed.status or is_record else None)
-
-
-def _folders_of(source: str) -> str:
-    """Return a source's path without the repository's name, which could look like a status."""
-    first, *rest = source.split("/")
-    return "/".join(rest[2:] if "." in first else rest)
-
-
-def read(kind: Kind, payload: str, submission: Submission, position: int = 0) -> list[Draft]:
-    """Return the memories in one item of a job. `payload` is the redacted item as JSON."""
-    item = msgspec.json.decode(payload, type=ITEM_TYPES[kind])
-    return READERS[kind](item, dataclasses.replace(submission, position=position))
-
-
-def _read_note(note: Note, submission: Submission) -> list[Draft]:
-    return [draft_note(note, submission)]
-
-
-def _read_turn(turn: Turn, submission: Submission) -> list[Draft]:
-    content = normal_text(turn.text).strip()
-    recognised = recognise(content)
-    record = new_record(
-        "conversation",
-        turn,
-        submission,
-        parse_time(turn.at, "at") if turn.at else None,
-        content=content,
-        tags=assign_tags(content, recognised, "conversation"),
-        recognised_as=recognised,
-        files=tidy_files(find_files(content)),
-        author=turn.speaker,
-        thread=thread_of(turn),
-    )
-    # Turns with one time keep the order in which they were sent. The offset keeps times positive.
-    record.sequence = f"{record.valid_from + 2**56:019}{submission.at:019}{submission.position:04}"
-    return [Draft(record)]
-
-
-def _read_commit(commit: Commit, submission: Submission) -> list[Draft]:
-    content = without_trailers(commit.message) or commit.ref
-    recognised = recognise(content)
-    record = new_record(
-        "commits",
-        commit,
-        submission,
-        parse_time(commit.at, "at") if commit.at else None,
-        content=content,
-        title=clip(content.partition("\n")[0], limits.TITLE_CHARS),
-        tags=assign_tags(content, recognised, "code"),
-        recognised_as=recognised,
-        files=tidy_files(commit.files or ()),
-        author=commit.author,
-    )
-    return [Draft(record)]
-
-
-def _read_code(item: CodeFile, submission: Submission) -> list[Draft]:
-    file = msgspec.structs.replace(item, ref=normal_path(item.ref))
-    content = file.summary or file.ref
-    record = new_record(
-        "code", file, submission, None, content=content, tags=["code"], files=[file.ref]
-    )
-    return [Draft(record, body=msgspec.json.encode(file).decode(), code=file)]
 
 
 READERS: dict[Kind, Callable[[Any, Submission], list[Draft]]] = {
     "notes": _read_note,
     "conversation": _read_turn,
-    "documents": read_document,
+    "documents": _read_document,
     "commits": _read_commit,
     "code": _read_code,
 }

@@ -1,4 +1,4 @@
-"""Chooses the parser for a file by its suffix."""
+"""Parses a file in the markup of its suffix, or converts it to Markdown for the browser."""
 
 import re
 from collections.abc import Callable
@@ -26,36 +26,23 @@ _PARSERS: dict[str, Callable[[str], Outline]] = {
     ".adoc": parse_asciidoc,
     ".asciidoc": parse_asciidoc,
 }
+_TITLE = re.compile(r"\s*+(?:#[ \t]+.*|.+\n={2,}[ \t]*)(?:\n|\Z)")
+_CODE = re.compile(r"(`[^`\n]+`)")
 
 
 def parse_outline(ref: str, source: str) -> Outline:
     """Parse a whole file. Its front matter and its header become fields."""
-    front, body = split_front_matter(tidied(source))
+    front, body = split_front_matter(_tidied(source))
     fields = [Block("field", parse_inline(text), name=field_name(key)) for key, text in front]
-    outline = parser_for(ref)(body)
+    outline = _parser_for(ref)(body)
     return Outline([*fields, *with_header_as_fields(outline.blocks)], outline.labels)
-
-
-def parser_for(ref: str) -> Callable[[str], Outline]:
-    return _PARSERS.get(PurePosixPath(split_ref(ref)[0]).suffix.lower(), parse_plain)
-
-
-def tidied(source: str) -> str:
-    """Remove what pasting leaves: no-break spaces that hide markup, and terminal colour codes."""
-    return re.sub(r"\x1b\[[0-9;]*m", "", normal_text(source)).replace("\xa0", " ")
-
-
-_TITLE = re.compile(r"\s*+(?:#[ \t]+.*|.+\n={2,}[ \t]*)(?:\n|\Z)")
-
-
-_CODE = re.compile(r"(`[^`\n]+`)")
 
 
 def as_markdown(memory: MemoryDetail) -> str:
     """Return the memory's text without its title, which is shown separately."""
     if memory.text is None or memory.kind != "documents":
         return memory.content
-    parse, body = parser_for(memory.ref or ""), split_front_matter(tidied(memory.text))[1]
+    parse, body = _parser_for(memory.ref or ""), split_front_matter(_tidied(memory.text))[1]
     if parse is parse_markdown:
         return body[title.end() :] if (title := _TITLE.match(body)) else body
     blocks = parse(body).blocks
@@ -63,30 +50,39 @@ def as_markdown(memory: MemoryDetail) -> str:
     if title_block and title_block.text.plain == memory.title:
         blocks.remove(title_block)
     return "\n\n".join(
-        ("\n" if kind in ("item", "field") else "\n\n").join(map(_block, run))
+        ("\n" if kind in ("item", "field") else "\n\n").join(map(_block_markdown, run))
         for kind, run in groupby(blocks, key=lambda block: block.kind)
     )
 
 
-def _block(block: Block) -> str:
+def _parser_for(ref: str) -> Callable[[str], Outline]:
+    return _PARSERS.get(PurePosixPath(split_ref(ref)[0]).suffix.lower(), parse_plain)
+
+
+def _tidied(source: str) -> str:
+    """Remove what pasting leaves: no-break spaces that hide markup, and terminal colour codes."""
+    return re.sub(r"\x1b\[[0-9;]*m", "", normal_text(source)).replace("\xa0", " ")
+
+
+def _block_markdown(block: Block) -> str:
     match block.kind:
         case "code":
             return fenced(block.text.plain)
         case "heading":
-            return f"{'#' * min(max(block.level, 1), 6)} {_inline(block.text)}"
+            return f"{'#' * min(max(block.level, 1), 6)} {_text_markdown(block.text)}"
         case "item":
-            return f"- {_inline(block.text)}"
+            return f"- {_text_markdown(block.text)}"
         case "field":
-            return f"- **{block.name.capitalize()}:** {_inline(block.text)}"
+            return f"- **{block.name.capitalize()}:** {_text_markdown(block.text)}"
         case "paragraph":
-            return _inline(block.text)
+            return _text_markdown(block.text)
 
 
-def _inline(text: Text) -> str:
-    return " ".join("".join(starmap(_piece, text.pieces())).split())
+def _text_markdown(text: Text) -> str:
+    return " ".join("".join(starmap(_piece_markdown, text.pieces())).split())
 
 
-def _piece(plain: str, target: str | None) -> str:
+def _piece_markdown(plain: str, target: str | None) -> str:
     parts = _CODE.split(plain)
     shown = "".join(part if index % 2 else escaped(part) for index, part in enumerate(parts))
     return shown if target is None else f"[{shown}]({quote(target, safe='/:?#@&=%+,;~')})"

@@ -29,9 +29,8 @@ class Text:
 
     @classmethod
     def join(cls, parts: Iterable["Text"], separator: str = "") -> "Text":
-        pieces: list[str] = []
+        pieces, offset = [], 0
         links: list[Link] = []
-        offset = 0
         for part in parts:
             links += (Link(offset + at.start, offset + at.end, at.target) for at in part.links)
             pieces.append(part.plain)

@@ -1,6 +1,7 @@
 """Reads dates as people write them. One that could be day or month first is never guessed."""
 
 import re
+from contextlib import suppress
 from datetime import UTC, datetime
 
 from dateutil import parser
@@ -29,6 +30,7 @@ _SHORT_YEAR = re.compile(
     rf"(?:\d\d?([-/.])\d\d?\1|{_DAY}[ -]{_MONTH}[ -])(?P<year>\d\d)", re.IGNORECASE
 )
 _YEAR_AND_MONTH = re.compile(rf"({_YEAR})[-/](0[1-9]|1[0-2])")
+_FIRST_OF_THE_MONTH = datetime(2000, 1, 1, tzinfo=UTC)
 
 # A date, to build into other patterns.
 DATE = (
@@ -39,8 +41,7 @@ DATE = (
 
 def read_date(text: str) -> datetime:
     """Return the date that a field holds, or raise Invalid. Of a range, return one end."""
-    text = " ".join(text[:200].split())
-    spelt = text
+    spelt = text = " ".join(text[:200].split())
     if short := _SHORT_YEAR.fullmatch(text):
         spelt = f"{text[:-2]}{parser.parserinfo().convertyear(int(short['year']))}"
     elif _YEAR_AND_MONTH.fullmatch(text):
@@ -58,18 +59,14 @@ def date_in_prose(text: str) -> datetime | None:
 
 
 def _first_date(text: str) -> datetime | None:
-    try:
+    with suppress(ValueError, OverflowError):
         if match := _YEAR_FIRST.search(text):
             year, month, day = (int(part) for part in match.groups() if part)
             return datetime(year, month, day, tzinfo=UTC)
         if match := _IN_WORDS.search(_START_OF_RANGE.sub("", text)):
-            return parser.parse(
-                match[0].replace(",", " "), default=datetime(2000, 1, 1, tzinfo=UTC)
-            )
+            return parser.parse(match[0].replace(",", " "), default=_FIRST_OF_THE_MONTH)
         if match := _YEAR_LAST.search(text):
             return _day_and_month(match)
-    except (ValueError, OverflowError):
-        pass
     return None
 
 

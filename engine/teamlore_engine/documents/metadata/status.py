@@ -7,6 +7,7 @@ from collections.abc import Iterator, Sequence
 from teamlore_engine.documents import refs, vocabulary
 from teamlore_engine.documents.markup.outline import Text, field_name
 from teamlore_engine.documents.metadata.status_phrases import (
+    RETIRED,
     StatedStatus,
     latest,
     read_banner,
@@ -34,7 +35,6 @@ UNFILLED = re.compile(
     r"|leave|ninguno|aucun|keine)\b|(?:[a-z]+[ -]?)?(?:[nx]{3,}|0+)\b)|\s*[({<][^\d]*$"
 )
 _BANNER_BLOCKS = 12
-_RETIRED = ("rejected", "superseded")
 
 
 def find_status(
@@ -44,8 +44,8 @@ def find_status(
     stated = _in_header(sections, is_record=is_record)
     banners = _in_banners(sections, has_status=stated is not None)
     notices = list(filter(None, (*_in_labels(ref, title, sections), *banners)))
-    retired = [each for each in (stated, *notices) if each and each.status in _RETIRED]
-    if stated and stated.status in _RETIRED:
+    retired = [each for each in (stated, *notices) if each and each.status in RETIRED]
+    if stated and stated.status in RETIRED:
         dates = (each.date for each in retired if each.date)
         return StatedStatus(stated.status, stated.written, next(dates, None))
     return latest(retired) or stated or latest(notices)

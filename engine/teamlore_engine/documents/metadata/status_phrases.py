@@ -12,7 +12,8 @@ from teamlore_engine.documents.markup.outline import REFERENCE, Text
 from teamlore_engine.documents.metadata.dates import DATE, date_in_prose
 from teamlore_engine.documents.vocabulary import ANY_STATUS, PLAIN_STATUS, PREDECESSOR_NAME
 
-_STAGES = ("proposed", "current", "rejected", "superseded")
+RETIRED = ("rejected", "superseded")
+_STAGES = ("proposed", "current", *RETIRED)
 _READ_CHARS = 3_000
 _WRITTEN_CHARS = 80
 
@@ -214,11 +215,10 @@ def _statements(sentence: str, words: re.Pattern[str], *, is_first: bool) -> Ite
             before, after = sentence[start:at], sentence[word.end() :]
             is_lenient = is_first and status != "superseded" and words is ANY_STATUS
             is_label = not (is_first or subject) and _LABELS_ANOTHER.match(after)
-            if is_label or _CONDITION.match(after) or _BY_NOTHING.match(after):
+            is_void = is_label or _CONDITION.match(after) or _BY_NOTHING.match(after)
+            if is_void or not (is_lenient or _ENDS_STATEMENT.match(after)):
                 return
-            if not (is_lenient or _ENDS_STATEMENT.match(after)):
-                return
-            if status in ("superseded", "rejected") and _is_partial(status, before, after):
+            if status in RETIRED and _is_partial(status, before, after):
                 status = "current"
             date = date_in_prose(after[:120]) or date_in_prose(sentence[:start])
             yield StatedStatus(status, clip(clause, _WRITTEN_CHARS), date)

@@ -29,11 +29,7 @@ _PLACEHOLDER = re.compile(
 _LISTING = re.compile(r"index|toc|contents|table of contents|summary|readme|log|overview")
 
 
-def is_template_or_index(ref: str, title: str, sections: Sequence[Section]) -> bool:
-    return _is_template(ref, title, sections) or _is_index(ref, title, sections)
-
-
-def _is_template(ref: str, title: str, sections: Sequence[Section]) -> bool:
+def is_template(ref: str, title: str, sections: Sequence[Section]) -> bool:
     """A template shows by its name, by a title that is all placeholder, or by several signs."""
     if _TEMPLATE_NAME.fullmatch(field_name(refs.split_ref(ref)[1] or refs.name_of(ref))):
         return True
@@ -53,7 +49,7 @@ def _is_template(ref: str, title: str, sections: Sequence[Section]) -> bool:
     return (blank_status or blank_date) and signs >= needed
 
 
-def _is_index(ref: str, title: str, sections: Sequence[Section]) -> bool:
+def is_index(ref: str, title: str, sections: Sequence[Section]) -> bool:
     """An index lists records. So does a log, once its entries have been taken out."""
     if refs.split_ref(ref)[1]:
         return False

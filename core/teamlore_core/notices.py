@@ -1,1 +1,0 @@
-"""Messages about the side effects of a write, shared by the CLI, the MCP tools and jobs."""

@@ -1,1 +1,0 @@
-"""Masks secrets in a diff, and keeps each of its lines."""

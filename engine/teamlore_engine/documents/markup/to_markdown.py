@@ -1,1 +1,0 @@
-"""Converts a document to Markdown, the one markup that the browser renders."""
