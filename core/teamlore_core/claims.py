@@ -10,6 +10,7 @@ NEGATION = r"(?:\b(?:not|never|cannot|no longer|neither|nor)|n['’]t)\b"
 
 _NEGATED = re.compile(rf"(?!(?<=, )not\b){NEGATION}|\bno\b", re.IGNORECASE)
 _REASON = re.compile(r"\b(?:because|since|so that|which|in order to)\b|, so\b", re.IGNORECASE)
+_SUBCLAUSE = re.compile(r"\b(?:that|whether)\b|, as\b", re.IGNORECASE)
 _QUESTION = re.compile(r"\?[\"'”)*_]*(?!\S)")
 # "We could use SQS" is unsure, but "the worker would crash" reports what happened.
 _DOUBT = re.compile(
@@ -40,6 +41,14 @@ def is_tentative(sentence: str) -> bool:
     """Say whether the sentence's claim is hedged, or is only a plan, a proposal or a trial."""
     claim = claim_of(sentence)
     return is_hedged(claim) or _PLAN.search(claim) is not None
+
+
+def sure_part(sentence: str) -> str:
+    """Return what is not hedged: the whole sentence, or its main clause, or nothing."""
+    if _QUESTION.search(sentence):
+        return ""
+    main = _SUBCLAUSE.split(claim_of(sentence), maxsplit=1)[0]
+    return next((part for part in (sentence, main) if not _DOUBT.search(part)), "")
 
 
 def claim_of(sentence: str) -> str:

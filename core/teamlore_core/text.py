@@ -43,9 +43,11 @@ def count_tokens(text: str) -> int:
 
 
 def escaped(text: str) -> str:
+    """Escape text so that Markdown shows it as it is."""
     return _MARKDOWN_SYNTAX.sub(r"\\\g<0>", text)
 
 
 def fenced(code: str) -> str:
+    """Return a Markdown code block, in a fence that the code cannot close."""
     fence = "`" * max(3, 1 + max(map(len, re.findall("`+", code)), default=0))
     return f"{fence}\n{code}\n{fence}"

@@ -1,6 +1,12 @@
 import pytest
 
-from teamlore_engine.text.classification import assign_tags, recognise
+from teamlore_core.models.jobs import Commit
+from teamlore_engine.text.classification import (
+    assign_tags,
+    recognise,
+    without_trailers,
+    worth_keeping,
+)
 
 
 @pytest.mark.parametrize(
@@ -15,6 +21,9 @@ from teamlore_engine.text.classification import assign_tags, recognise
         ("Always check whether the lock is still held.", "constraint"),
         ("Fixed the test of whether a user is an admin.", "fix"),
         ("I wonder whether to go with SQS.", None),
+        ("OK, so maybe we go with SQS.", None),
+        ("Fixed a crash that seems to happen on Mondays.", "fix"),
+        ("We chose SQS, as it is the most likely to scale.", "decision"),
         ("Should we go with SQS?", None),
         ("ok thanks", None),
     ],
@@ -43,3 +52,26 @@ def test_each_tag_has_its_cues(tag, text):
 
 def test_one_passing_word_does_not_tag_a_long_text():
     assert assign_tags("The weather was mild that day. " * 100 + "It was slow.") == []
+
+
+@pytest.mark.parametrize(
+    ("message", "is_kept"),
+    [
+        ("Store carts in Postgres instead of Redis", True),
+        ("Carts\n\nThey were lost whenever the cache restarted.", True),
+        ("Fix a typo in the readme", False),
+        ("Merge branch 'carts'\n\nThis brings in the work on the carts.", False),
+        ("Update carts", False),
+    ],
+)
+def test_a_commit_is_kept_if_it_explains_something(message, is_kept):
+    assert worth_keeping([Commit(ref="a" * 40, message=message)]) == [is_kept]
+
+
+def test_a_revert_keeps_the_commit_that_it_reverts():
+    revert = Commit(ref="b" * 40, message='Revert "Update carts"')
+    assert worth_keeping([Commit(ref="a" * 40, message="Update carts"), revert]) == [True, True]
+
+
+def test_trailers_are_dropped():
+    assert without_trailers("Pin httpx\n\nSigned-off-by: Web team\n") == "Pin httpx"

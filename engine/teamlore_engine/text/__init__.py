@@ -1,1 +1,1 @@
-"""Rules and small models over plain text: tags, entities, commit messages and conflicts."""
+"""Rules and small models over plain text: tags, entities, facts, commit messages and conflicts."""

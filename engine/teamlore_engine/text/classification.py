@@ -3,7 +3,7 @@
 import re
 from collections.abc import Sequence
 
-from teamlore_core.claims import claim_of, is_hedged
+from teamlore_core.claims import sure_part
 from teamlore_core.decoding import normal_text
 from teamlore_core.models.jobs import Commit
 from teamlore_core.models.memories import Recognised
@@ -28,8 +28,6 @@ _KIND_CUES: dict[Recognised, str] = {
 _KIND_PATTERNS = {
     kind: re.compile(rf"\b(?:{cues})", re.IGNORECASE) for kind, cues in _KIND_CUES.items()
 }
-# Such a clause asserts nothing, but its sentence may: "Always check whether it is locked".
-_OPEN_QUESTION = re.compile(r"\bwhether\b(?:[^,;.?!\n]|\.(?=\w)|\n(?=[a-z]))*+", re.IGNORECASE)
 # How an attempt ended is often told a sentence or two later.
 _FAILED_ATTEMPT = re.compile(
     r"\b(?:tried|attempted|had a go at|experimented with|spent \w+ (?:hour|day|week)s?):? .{0,200}"
@@ -96,8 +94,7 @@ _SUBJECT_WORDS = 4
 
 def recognise(text: str) -> Recognised | None:
     """Return whether the text tells of a dead end, a fix, a decision or a constraint."""
-    text = _OPEN_QUESTION.sub("", text[:4000].replace("’", "'"))
-    sentences = [each for each in split_sentences(text) if not is_hedged(claim_of(each))]
+    sentences = [sure_part(each) for each in split_sentences(text[:4000].replace("’", "'"))]
     if _FAILED_ATTEMPT.search(" ".join(sentences)):
         return "dead_end"
     for kind, cues in _KIND_PATTERNS.items():

@@ -38,6 +38,7 @@ _SYMBOL = re.compile(
 _MOST_ENTITIES = 16
 _MOST_SYMBOLS = 30
 
+# The name of each kind of fact, and the words that state it.
 _PREDICATES = {
     "USES": r"uses?|(?:is|are) (?:backed|powered) by|(?:moved|migrated|switched)\b.{0,80}? to",
     "DEPENDS_ON": r"depends? on|relies on|requires",
@@ -124,8 +125,8 @@ def _facts_in(sentence: str) -> Iterator[Fact]:
     match = _WE_USE.match(sentence) or _WE_MOVED.match(sentence) or _SENTENCE.match(sentence)
     if not match or len(sentence) > _SENTENCE_CHARS:
         return
-    claim = claim_of(sentence)
-    if is_tentative(sentence) or is_negated(claim) or _NOT_IN_FORCE.search(claim):
+    claim = claim_of(sentence.replace(" so ", ", so "))  # After a fact, any "so" opens its reason.
+    if is_tentative(claim) or is_negated(claim) or _NOT_IN_FORCE.search(claim):
         return
     subject = _subject(match["subject"])
     name = next((name for name in _PREDICATES if match.groupdict().get(name)), "USES")

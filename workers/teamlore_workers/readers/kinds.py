@@ -75,7 +75,7 @@ def _classified(content: str, tag: str) -> dict[str, Any]:
     return {"content": content, "recognised_as": kind, "tags": assign_tags(content, kind, tag)}
 
 
-def _time_of(item: Turn | Commit) -> int | None:
+def _time_of(item: Turn | Commit | Document) -> int | None:
     return parse_time(item.at, "at") if item.at else None
 
 
@@ -111,7 +111,7 @@ def draft_document(item: Document, submission: Submission) -> Draft:
 def record_fields(item: Document, document: ParsedDocument, source: str | None) -> dict[str, Any]:
     """What a document says of itself comes before what its sender knows of it."""
     recognised: Recognised | None = "decision" if document.is_decision else None
-    committed = parse_time(item.at, "at") if item.at else UNDATED
+    committed = _time_of(item) or UNDATED
     stated = _stated_status(document, source) or StatedStatus("current", "")
     retired_at = parse_time(item.retired_at, "retired_at") if item.retired_at else None
     if stated.status == "superseded" and stated.date:
