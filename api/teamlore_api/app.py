@@ -1,4 +1,4 @@
-"""Assembles the Litestar application."""
+"""Assembles the Litestar application, with its OpenAPI schema and a page that needs no CDN."""
 
 import asyncio
 from concurrent.futures import ThreadPoolExecutor
@@ -26,14 +26,16 @@ from teamlore_core.versions import VERSION_HEADER
 from teamlore_engine.backend import Backend
 
 _ROUTE_THREADS = 48
+_ASSETS = "/static/swagger"
 
 
 def create_app(backend: Backend) -> Litestar:
     mcp, mcp_lifespan = mcp_endpoint(backend)
+    swagger = distribution("swagger-ui-py").locate_file("swagger_ui/static")
     return _api(
         backend.settings.public_url,
         mcp,
-        assets_router(),
+        create_static_files_router(_ASSETS, [str(swagger)], opt={PUBLIC: True}),
         browser.router,
         state=State({"backend": backend}),
         middleware=[Guards(backend), BoundBodies()],
@@ -67,9 +69,6 @@ async def _widen_thread_pool() -> None:
     asyncio.get_running_loop().set_default_executor(ThreadPoolExecutor(_ROUTE_THREADS))
 
 
-_ASSETS = "/static/swagger"
-
-
 def openapi_config(public_url: str | None) -> OpenAPIConfig:
     root = urlsplit(public_url or "").path.rstrip("/")  # A proxy may serve all this under a path.
     assets = root + _ASSETS
@@ -95,8 +94,3 @@ def openapi_config(public_url: str | None) -> OpenAPIConfig:
             "/schema", route_handlers=[], include_in_schema=False, opt={PUBLIC: True}
         ),
     )
-
-
-def assets_router() -> Router:
-    folder = distribution("swagger-ui-py").locate_file("swagger_ui/static")
-    return create_static_files_router(_ASSETS, [str(folder)], opt={PUBLIC: True})

@@ -23,6 +23,9 @@ _BATCH = 500
 # A file or symbol has changed a great deal once less than this is left of it.
 _LEAST_KEPT = 0.4
 _REASONS_GIVEN = 2
+# Git uses the same threshold for renames.
+_RENAME_LIKENESS = 0.5
+_MOVES_KEPT = 20_000
 
 
 def review(view: View, maps: CodeMaps, records: Sequence[Record]) -> None:
@@ -146,11 +149,6 @@ def _stale_reason(key: str, baseline: list[int], code_map: CodeMap) -> str | Non
     if share_kept(baseline, present, SYMBOL_SKETCH if symbol else FILE_SKETCH) < _LEAST_KEPT:
         return f"{name} has changed a great deal"
     return None
-
-
-# Git uses the same threshold for renames.
-_RENAME_LIKENESS = 0.5
-_MOVES_KEPT = 20_000
 
 
 def detect_moves(gone: Sequence[CodeFile], new: Sequence[CodeFile]) -> dict[str, str]:

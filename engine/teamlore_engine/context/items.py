@@ -22,6 +22,17 @@ _UNASKED_TOKENS = 300
 _FIRST_TODOS = 3
 _TASK_ABANDONED = 30 * DAY
 _MOST_DEFINITIONS = 3
+# The sizes of a long text's summaries.
+_SUMMARY_TOKENS = (40, 100, 250, 600, 1_500, 4_000)
+
+_GAP = " … "
+_LINE_START = re.compile(r"\n(?=\s*(?:[-*+]|\d+[.)])\s)")
+_HEADING = re.compile(r"^(?:#{1,6}|={1,6}) .*$|^[=~^-]{3,}$", re.MULTILINE)
+_KEY_WORDS = re.compile(
+    r"\b(?:decid|decision|chose|we will|must|never|always|because|instead|so that|do not|don't"
+    r"|fix|cause)",
+    re.IGNORECASE,
+)
 
 
 @dataclass(frozen=True)
@@ -132,21 +143,11 @@ def item_key(kind: str, *identity: object) -> str:
     return f"{kind}:{derived_key(*identity)[:16]}"
 
 
-# The sizes, in tokens, of a long text's summaries.
-_SIZES = (40, 100, 250, 600, 1_500, 4_000)
-
-_GAP = " … "
-_LINE_START = re.compile(r"\n(?=\s*(?:[-*+]|\d+[.)])\s)")
-_HEADING = re.compile(r"^(?:#{1,6}|={1,6}) .*$|^[=~^-]{3,}$", re.MULTILINE)
-_KEY_WORDS = re.compile(
-    r"\b(?:decid|decision|chose|we will|must|never|always|because|instead|so that|do not|don't"
-    r"|fix|cause)",
-    re.IGNORECASE,
-)
-
-
 def summaries_of(text: str, terms: Collection[str] = (), lead: str = "") -> list[str]:
-    """Return ever longer summaries of a text, which favour the search terms and the `lead`."""
+    """Return ever longer summaries: the sentences that say most, in their own order and words.
+
+    They favour the search terms and the `lead`.
+    """
     sentences = _sentences(text)
     sizes = [count_tokens(each) + 1 for each in sentences]
     leading = set(_sentences(lead))
@@ -160,7 +161,7 @@ def summaries_of(text: str, terms: Collection[str] = (), lead: str = "") -> list
 
     order = sorted(range(len(sentences)), key=worth, reverse=True)
     summaries = []
-    for room in _SIZES:
+    for room in _SUMMARY_TOKENS:
         chosen = []
         for place in order:
             # Stop rather than skip, or the smallest summary would be of whatever is short.

@@ -1,4 +1,4 @@
-"""The interface that a model has on either runtime."""
+"""The interface that a model has on either runtime, and the sentences that it is measured on."""
 
 from collections.abc import Hashable, Sequence
 from typing import Literal, Protocol
@@ -36,7 +36,7 @@ class Model(Hashable, Protocol):
         ...
 
 
-# Each question is answered by its own statement and by none of the others.
+# These calibrate a model and verify its conversion. Each statement answers only its own question.
 PROBES = (
     ("Where do we keep shopping carts?", "Carts are stored in Redis and expire after a week."),
     ("Can I release at the end of the week?", "Nobody deploys to production on a Friday."),

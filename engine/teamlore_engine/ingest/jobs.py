@@ -1,4 +1,4 @@
-"""Jobs and their sources: making, listing, cancelling and retrying them."""
+"""Makes, lists, cancels and retries jobs. A request that is sent again finds its first job."""
 
 from dataclasses import dataclass
 from typing import Self

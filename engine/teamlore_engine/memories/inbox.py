@@ -42,7 +42,7 @@ def list_inbox(backend: Backend, caller: Caller, namespace: str, paging: Paging)
 
 def _concerns(view: View, found: list[_Found]) -> list[Concern]:
     records = memories.by_id(view, (end for each in found for end in (each.memory, each.other)))
-    successors = last_successors(view, records.values())
+    last = {key: each.reference() for key, each in last_successors(view, records.values()).items()}
     edges: dict[tuple[str, str, str], Relation] = {}
     for relation in relations.among(view, [record.reference() for record in records.values()]):
         edges[relation.type, relation.source.id, relation.target.id] = relation
@@ -56,7 +56,7 @@ def _concerns(view: View, found: list[_Found]) -> list[Concern]:
             memory=replies[each.memory],
             other=replies.get(each.other),
             relation=edges.get((_RELATION_OF[each.kind], each.memory, each.other)),
-            successor=successors[each.other].reference() if each.other in successors else None,
+            successor=last.get(each.other),
         )
         for each in found
         if each.memory in replies

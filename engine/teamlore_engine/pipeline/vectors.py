@@ -1,4 +1,4 @@
-"""Embeds memories, and the entities and facts that they mention."""
+"""Cuts memories into chunks, and embeds those and the entities and facts that they mention."""
 
 import posixpath
 import re
@@ -19,20 +19,30 @@ from teamlore_graph.records import Chunk
 from teamlore_graph.store import episodes
 from teamlore_graph.store.memories import Embedded
 
+Fits = Callable[[str], bool]
+
+# Well under the limit: a vector of fewer topics finds its passage more surely.
+_TARGET_TOKENS = 256
+_CONTEXT_CHARS = 200
+_CERTAINLY_FITS_CHARS = 16
+# One short passage finds a file as surely as several that list all its names, in half the time.
+_GIST_CHARS = 600
+_WORD = re.compile(r"[A-Z]+(?![a-z])|[A-Z]?[a-z]+|[^\W_]+")
+
 
 def embed(model: EmbeddingModel, drafts: Sequence[Draft]) -> dict[str, Embedded]:
     """Return each draft's chunks and vectors, by the id of its record."""
     if not drafts:
         return {}
     embedder = model.embedder
-    chunked = [(draft, chunk_draft(draft, embedder.fits)) for draft in drafts]
+    chunked = [(draft, _chunk_draft(draft, embedder.fits)) for draft in drafts]
     texts = [chunk.searched_text for _, chunks in chunked for chunk in chunks]
     vectors = embedder.embed_passages(texts)
     embedded, start = {}, 0
     for draft, chunks in chunked:
         own, start = vectors[start : start + len(chunks)], start + len(chunks)
         embedded[draft.record.id] = Embedded(
-            draft.record, draft.body, chunks, own, keywords_of(draft), model.index.generation
+            draft.record, draft.body, chunks, own, _keywords_of(draft), model.index.generation
         )
     return embedded
 
@@ -50,18 +60,7 @@ def embed_entities(
     return known
 
 
-Fits = Callable[[str], bool]
-
-# Well under the limit: a vector of fewer topics finds its passage more surely.
-_TARGET_TOKENS = 256
-_CONTEXT_CHARS = 200
-_CERTAINLY_FITS_CHARS = 16
-# One short passage finds a file as surely as several that list all its names, in half the time.
-_GIST_CHARS = 600
-_WORD = re.compile(r"[A-Z]+(?![a-z])|[A-Z]?[a-z]+|[^\W_]+")
-
-
-def chunk_draft(draft: Draft, fits: Fits) -> list[Chunk]:
+def _chunk_draft(draft: Draft, fits: Fits) -> list[Chunk]:
     """Return a memory's chunks. `fits` says whether the embedding model takes a text whole."""
     record = draft.record
     if draft.code:
@@ -72,7 +71,7 @@ def chunk_draft(draft: Draft, fits: Fits) -> list[Chunk]:
     return chunk_text(context, record.content, fits)
 
 
-def keywords_of(draft: Draft) -> str:
+def _keywords_of(draft: Draft) -> str:
     """Return the words that a memory is searched by besides those of its chunks."""
     if file := draft.code:
         names = [export.name for export in file.exports]
