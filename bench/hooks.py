@@ -130,7 +130,7 @@ def _let_background_end(shell: Shell) -> None:
     """Take its queue away, so that it does not compete with the next run."""
     for file in shell.home.glob("hooks/chores/*/[0h]*"):
         file.unlink(missing_ok=True)
-    mine = f"teamlore.agents.hooks.background {shell.environment['TEAMLORE_URL']}"
+    mine = f"teamlore.agents.hooks.queue {shell.environment['TEAMLORE_URL']}"
     eventually(
         lambda: (
             not any(

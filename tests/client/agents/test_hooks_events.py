@@ -9,9 +9,8 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from teamlore.agents.hooks.events import HOOKS, Event, parse_payload
-from teamlore.agents.hooks.injection import query_for
+from teamlore.agents.hooks.injection import files_used, query_for, search_pattern
 from teamlore.agents.hooks.repository import Repository
-from teamlore.agents.hooks.tool_use import files_used, search_pattern
 from tests.harness import Shell
 
 

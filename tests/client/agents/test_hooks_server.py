@@ -3,6 +3,7 @@
 import socketserver
 import threading
 import time
+import urllib.request
 
 import pytest
 
@@ -85,3 +86,19 @@ def test_a_proxy_over_tls_is_not_sent_its_password_in_clear(canned, monkeypatch)
         ask(canned.url.replace("http:", "https:"))
     [request] = canned.requests
     assert request.startswith(TLS_HANDSHAKE) and b"YWRhOnB3" not in request
+
+
+def test_the_route_is_found_once_and_again_when_the_proxy_settings_change(canned, monkeypatch):
+    url, lookups = canned.url.replace("http:", "https:"), []
+    getproxies = urllib.request.getproxies_environment
+    monkeypatch.setattr("urllib.request.getproxies", lambda: lookups.append(1) or getproxies())
+    for _ in range(2):
+        with pytest.raises(Unavailable):
+            ask(url)
+    assert len(lookups) == 1
+
+    monkeypatch.setenv("https_proxy", canned.url)
+    canned.reply = b"HTTP/1.1 403 Forbidden\r\n\r\n"
+    with pytest.raises(Unavailable, match="403"):
+        ask(url)
+    assert canned.requests[-1].startswith(b"CONNECT")

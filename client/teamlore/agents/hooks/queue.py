@@ -1,70 +1,26 @@
-"""The queue of what is to be captured. Hooks add to it, and a background process empties it."""
+"""The queue of what is to be captured. Hooks add to it; run as a program, this empties it."""
 
 import os
 import sys
 import time
+from contextlib import contextmanager, suppress
 
-from teamlore.agents.hooks import server_state
-from teamlore.agents.hooks.events import COMPACTING, END, PROMPT, REPLIED, START, Event
-from teamlore.agents.hooks.privacy import redacted, redacted_reply, remember_private_words
-from teamlore.agents.hooks.repository import Repository
-from teamlore.agents.hooks.session import Session
+from teamlore.agents.hooks.server_state import record_error
 from teamlore.local import state_files
 from teamlore.sdk.state import state_folder
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
+    from collections.abc import Iterator
     from typing import Any
 
-URGENT_SUFFIX, _BATCHED_SUFFIX = ".now", ".later"
+_URGENT_SUFFIX, _BATCHED_SUFFIX = ".now", ".later"
 # Without a heartbeat for this long, the background process is taken to have ended.
 _HEARTBEAT_SECONDS = 10
-
-
-def queue_capture(event: Event, url: str, repository: Repository) -> None:
-    """Queue what the event adds to its session. `batch.QueueItem` lists an item's fields."""
-    if not (repository.root and repository.namespace) or repository.is_overridden:
-        return
-    urgent = event.kind in (START, COMPACTING, END) and event.agent == event.session
-    may_write = server_state.may_write(url, repository.namespace) is not False
-    work = {}
-    if event.has_readable_log():
-        # The user is waiting on a start or a prompt, and another event always follows.
-        work = {} if event.kind in (START, PROMPT) else _from_log(event)
-        if event.kind == REPLIED and may_write and event.reply:
-            work["reply"] = redacted(event.reply)  # The log may not have it yet.
-    elif may_write:
-        work = _from_payload(event)
-    else:
-        Session(event.agent).pop("prompt")  # Drop one that came before the role was known.
-    if urgent or (work and may_write):
-        item = {
-            "namespace": repository.namespace,
-            "root": repository.root,
-            "task": repository.task,
-            "session": event.session,
-            "starts": urgent and event.kind == START,
-            "at": time.time(),
-        }
-        CaptureQueue(url).add(item | work, urgent=urgent)
-
-
-def _from_log(event: Event) -> dict[str, str | bool]:
-    Session(event.agent).pop("prompt")  # Drop one that came before the log existed.
-    session, log = (event.agent, event.agent_log) if event.agent_log else (event.session, event.log)
-    return {"session": session, "log": log, "final": event.kind == END and session == event.agent}
-
-
-def _from_payload(event: Event) -> dict[str, str | bool]:
-    """Only Gemini CLI repeats the prompt with the reply, so for the others it is kept till then."""
-    own, main = Session(event.agent), Session(event.session)
-    remember_private_words(main, event.prompt)
-    if event.kind == PROMPT:
-        own.put("prompt", redacted(event.prompt))
-    if event.kind not in (REPLIED, END):
-        return {}
-    prompt, reply = own.pop("prompt") or redacted(event.prompt), redacted_reply(main, event.reply)
-    return {"session": event.agent, "prompt": prompt, "reply": reply} if prompt or reply else {}
+_BATCH_SECONDS = 30
+_POLL_SECONDS = 0.1
+# A log can lag behind its hook, so an item this young is done again in the next batch.
+_LAG_SECONDS = 2
 
 
 class CaptureQueue:
@@ -77,25 +33,64 @@ class CaptureQueue:
         self.lock_file = os.path.join(self._folder, "lock")
 
     def add(self, item: "dict[str, Any]", *, urgent: bool) -> None:
-        suffix = URGENT_SUFFIX if urgent else _BATCHED_SUFFIX
+        suffix = _URGENT_SUFFIX if urgent else _BATCHED_SUFFIX
         name = f"{time.time_ns():020}-{os.urandom(4).hex()}{suffix}"
         state_files.write(os.path.join(self._folder, name), item)
         # An urgent item may be the last, so it cannot rely on a process that may have just died.
         if urgent or state_files.age(self._heartbeat) > _HEARTBEAT_SECONDS:
-            self.beat()
+            self._beat()
             self._start_process()
 
     def files(self) -> list[str]:
         """Return the items' files, oldest first."""
         files = (os.path.join(self._folder, name) for name in sorted(os.listdir(self._folder)))
-        return [file for file in files if file.endswith((URGENT_SUFFIX, _BATCHED_SUFFIX))]
+        return [file for file in files if file.endswith((_URGENT_SUFFIX, _BATCHED_SUFFIX))]
 
-    def beat(self) -> None:
+    def drain(self) -> None:
+        """Run batches until no item is left, unless another process is doing so."""
+        from filelock import FileLock, Timeout
+
+        # A hook may add an item just as the last is done, and take this process to be at work.
+        with suppress(Timeout):
+            while self.files():
+                with FileLock(self.lock_file, blocking=False), self._beating():
+                    self._run_batches()
+
+    def _run_batches(self) -> None:
+        while files := self.files():
+            is_urgent = any(file.endswith(_URGENT_SUFFIX) for file in files)
+            if not is_urgent and state_files.age(files[0]) < _BATCH_SECONDS:
+                time.sleep(_POLL_SECONDS)
+                continue
+            done = [file for file in files if is_urgent or not _may_lag(file)]
+            # Imported late, because most of these processes find the lock taken and end at once.
+            from teamlore.agents.hooks.batch import run_batch
+
+            # If the batch as a whole fails, its items stay for the next process.
+            run_batch(self._url, [item for file in files if (item := state_files.read(file))])
+            for file in done:
+                state_files.remove(file)
+
+    @contextmanager
+    def _beating(self) -> "Iterator[None]":
+        import threading
+
+        def keep_beating() -> None:
+            while not idle.wait(1):
+                self._beat()
+
+        idle, heartbeat = threading.Event(), threading.Thread(target=keep_beating, daemon=True)
+        heartbeat.start()
+        try:
+            yield
+        finally:
+            idle.set()
+            heartbeat.join()
+            state_files.remove(self._heartbeat)
+
+    def _beat(self) -> None:
         with open(self._heartbeat, "wb"):
             os.utime(self._heartbeat)
-
-    def stop_beating(self) -> None:
-        state_files.remove(self._heartbeat)
 
     def _start_process(self) -> None:
         import subprocess
@@ -107,7 +102,7 @@ class CaptureQueue:
         # It gets none of the tool's pipes, which the tool would wait on, and -P keeps the modules
         # of the folder that it runs in off its path.
         subprocess.Popen(
-            [sys.executable, "-P", "-m", "teamlore.agents.hooks.background", self._url],
+            [sys.executable, "-P", "-m", "teamlore.agents.hooks.queue", self._url],
             cwd=state,
             env=os.environ | {"TEAMLORE_STATE_DIR": state},
             stdin=subprocess.DEVNULL,
@@ -116,3 +111,16 @@ class CaptureQueue:
             start_new_session=True,
             creationflags=flags,
         )
+
+
+def _may_lag(file: str) -> bool:
+    return state_files.age(file) < _LAG_SECONDS and "log" in state_files.read(file)
+
+
+if __name__ == "__main__":
+    if sys.platform != "win32":
+        os.nice(5)
+    try:
+        CaptureQueue(sys.argv[1]).drain()
+    except Exception as error:
+        record_error("capture", error)

@@ -1,10 +1,11 @@
-"""A hook's requests to the server. They bypass the SDK, which takes too long to import."""
+"""A hook's requests and their time limits. They bypass the SDK, which takes too long to import."""
 
+import _thread
 import json
 import os
 import time
+from functools import cache
 
-from teamlore.agents.hooks.deadline import run_until
 from teamlore.local.breaker import Breaker
 from teamlore.local.state_files import cached
 from teamlore.sdk.connection import (
@@ -18,11 +19,60 @@ from teamlore_core.errors import Invalid, TeamloreError, Unavailable, error_for_
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
+    from collections.abc import Callable
     from ssl import SSLContext
-    from typing import Any
+    from typing import Any, TypeVar
+
+    T = TypeVar("T")
 
 _FOLDER_VARIABLES = ("HOME", "USERPROFILE", "XDG_CONFIG_HOME", "XDG_DATA_HOME", "TEAMLORE_DATA")
 _MAX_REPLY_BYTES = 1024 * 1024
+# With Python's own start, a hook then takes under two seconds.
+_DEFAULT_SECONDS = 1.5
+_GRACE_SECONDS = 0.2
+_MAX_SECONDS = 60
+
+
+def server_timeout() -> float:
+    """Return how many seconds after its start a hook stops waiting for the server."""
+    try:
+        seconds = float(os.environ.get("TEAMLORE_HOOK_SECONDS") or _DEFAULT_SECONDS)
+    except ValueError:
+        seconds = 0
+    if not 0 < seconds <= _MAX_SECONDS:
+        raise ValueError(f"TEAMLORE_HOOK_SECONDS must be above 0 and at most {_MAX_SECONDS}.")
+    return seconds
+
+
+def hook_timeout() -> float:
+    """Return how many seconds after its start a hook exits, whatever it is doing."""
+    return server_timeout() + _GRACE_SECONDS
+
+
+def run_until(deadline: float, work: "Callable[[], T]") -> "T":
+    """Run the work in a thread, and raise TimeoutError if `time.monotonic()` reaches the deadline.
+
+    This bounds anything: a name lookup, a slow reply, an open pipe. The thread is then left to end
+    with the process.
+    """
+    results: list[T] = []
+    errors: list[Exception] = []
+
+    def attempt() -> None:
+        try:
+            results.append(work())
+        except Exception as error:
+            errors.append(error)
+        finally:
+            working.release()
+
+    working = _thread.allocate_lock()
+    working.acquire()
+    _thread.start_new_thread(attempt, ())
+    working.acquire(timeout=max(0, deadline - time.monotonic()))
+    if results:
+        return results[0]
+    raise errors[0] if errors else TimeoutError("it took too long")
 
 
 def connect() -> Connection:
@@ -48,8 +98,7 @@ def post(
     }
     url, data = connection.url + path, json.dumps(body, ensure_ascii=False).encode(errors="replace")
     try:
-        status, content = run_until(deadline, lambda: _request(url, headers, data))
-        reply = _parse_reply(status, content)
+        reply = _parse_reply(*run_until(deadline, lambda: _request(url, headers, data)))
     except OSError as error:
         breaker.failed()
         raise Unavailable(f"Cannot reach Teamlore at {connection.url}: {error}") from None
@@ -68,13 +117,14 @@ def _request(url: str, headers: dict[str, str], data: bytes) -> tuple[int, bytes
 
     try:
         parts = urlsplit(url)
-        if not is_plain_and_local(url) and _has_proxy(parts.scheme, parts.netloc):
+        route = {} if is_plain_and_local(url) else _route(parts.scheme, parts.netloc)
+        if route.get("proxied"):
             return _request_through_proxy(url, headers, data)
-        host = parts.netloc.rpartition("@")[2]
         if parts.scheme == "https":
-            connection: HTTPConnection = HTTPSConnection(host, context=_tls_context())
+            context = _tls_context(route["certifi"])
+            connection: HTTPConnection = HTTPSConnection(parts.netloc, context=context)
         else:
-            connection = HTTPConnection(host)
+            connection = HTTPConnection(parts.netloc)
         connection.request("POST", quote(parts.path, safe="/%"), data, headers)
         with connection.getresponse() as response:
             return response.status, response.read(_MAX_REPLY_BYTES)
@@ -84,10 +134,19 @@ def _request(url: str, headers: dict[str, str], data: bytes) -> tuple[int, bytes
         raise ConnectionError("the reply was cut off, or is not HTTP") from None
 
 
-def _has_proxy(scheme: str, host: str) -> bool:
-    from urllib.request import getproxies, proxy_bypass
+def _route(scheme: str, host: str) -> "dict[str, Any]":
+    """Return whether a proxy applies, and certifi's file. Both need slow imports, so are cached."""
 
-    return bool(getproxies().keys() & {scheme, "all"}) and not proxy_bypass(host)
+    def find() -> "tuple[dict[str, Any], list[str]]":
+        from urllib.request import getproxies, proxy_bypass
+
+        import certifi
+
+        proxied = bool(getproxies().keys() & {scheme, "all"}) and not proxy_bypass(host)
+        return {"proxied": proxied, "certifi": certifi.where()}, [certifi.where()]
+
+    proxies = sorted(each for each in os.environ.items() if each[0].lower().endswith("_proxy"))
+    return cached(("route", scheme, host, proxies), find)
 
 
 def _request_through_proxy(url: str, headers: dict[str, str], data: bytes) -> tuple[int, bytes]:
@@ -101,17 +160,15 @@ def _request_through_proxy(url: str, headers: dict[str, str], data: bytes) -> tu
     return response.status_code, response.content
 
 
-def _tls_context() -> "SSLContext":
-    """Trust the same authorities as the SDK."""
+@cache
+def _tls_context(certifi_file: str) -> "SSLContext":
+    """Trust the same authorities as the SDK. They are slow to load, so requests share them."""
     import ssl
 
-    if file := os.environ.get("SSL_CERT_FILE"):
-        return ssl.create_default_context(cafile=file)
-    if folder := os.environ.get("SSL_CERT_DIR"):
+    file, folder = os.environ.get("SSL_CERT_FILE"), os.environ.get("SSL_CERT_DIR")
+    if folder and not file:
         return ssl.create_default_context(capath=folder)
-    import certifi
-
-    return ssl.create_default_context(cafile=certifi.where())
+    return ssl.create_default_context(cafile=file or certifi_file)
 
 
 def _parse_reply(status: int, content: bytes) -> "dict[str, Any]":

@@ -1,10 +1,24 @@
-"""What hooks remember of one agent's session, in small files in the state folder."""
+"""What hooks remember of an agent's session, and the redaction of its text before it is kept."""
 
+import re
 import time
 
-from teamlore.agents.hooks.deadline import hook_timeout
+from teamlore.agents.hooks.server import hook_timeout
 from teamlore.local import state_files
+from teamlore.local.state_files import name_for
 from teamlore_core import limits
+from teamlore_core.privacy import private_words, without_private
+
+_MAX_CHARS = 20_000
+# Redaction looks this far past a cut, so that it sees the whole of a secret that lies across it.
+_MARGIN = 5_000
+
+
+def redacted(text: str, chars: int = _MAX_CHARS) -> str:
+    """Return the start of a text without secrets or private parts, fit to send or to store."""
+    from teamlore_core.redaction import redact
+
+    return redact(without_private(text)[: chars + _MARGIN])[:chars].strip()
 
 
 class Session:
@@ -28,13 +42,27 @@ class Session:
         return text
 
     def is_first_time(self, subject: str) -> bool:
-        return state_files.claim(self.file(f"once-{state_files.name_for(subject)}"))
+        return state_files.claim(self.file(f"once-{name_for(subject)}"))
 
     def first_folder(self, current: str) -> str:
         """Return the folder in which the session was first seen."""
         if not (known := self.get("home")):
             self.put("home", current)
         return known or current
+
+    def remember_private_words(self, prompt: str) -> None:
+        """Store digests of the names in a prompt's private parts, which a reply may repeat."""
+        known = set(self.get("hidden").split())
+        if new := set(map(name_for, private_words(prompt))) - known:
+            self.put("hidden", " ".join(known | new))
+
+    def redacted_reply(self, reply: str) -> str:
+        """Redact a reply, and drop the lines that repeat a word from a private part of a prompt."""
+        lines = without_private(reply).split("\n")
+        if hidden := set(self.get("hidden").split()):
+            words = (map(name_for, re.findall(r"\w+", line.lower())) for line in lines)
+            lines = [line for line, its in zip(lines, words, strict=True) if hidden.isdisjoint(its)]
+        return redacted("\n".join(lines))
 
 
 class InjectionState:
@@ -62,10 +90,9 @@ class InjectionState:
 
     def __exit__(self, *_: object) -> None:
         self.delivered = self.delivered[-limits.EXCLUDED_KEYS :]
+        public = {name: value for name, value in vars(self).items() if not name.startswith("_")}
         try:
-            state_files.write(
-                self._file, {k: v for k, v in vars(self).items() if not k.startswith("_")}
-            )
+            state_files.write(self._file, public)
         finally:
             state_files.remove(self._lock)
 
