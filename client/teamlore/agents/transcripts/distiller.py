@@ -139,7 +139,7 @@ class _Session:
     def end(self) -> None:
         self._keep(self._dead_ends.given_up())
 
-    def read_later_prompts(self, prompts: list[Prompt]) -> None:
+    def read_later_prompts(self, prompts: Iterable[Prompt]) -> None:
         """Let what the user told a sub-agent's parent later overrule the choices that it names."""
         self._choices.begin_prompt()
         for prompt in prompts if self._choices.current else ():

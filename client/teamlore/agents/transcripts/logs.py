@@ -6,7 +6,7 @@ import json
 import os
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 from datetime import UTC, datetime
 from itertools import islice
 from pathlib import Path
@@ -20,9 +20,7 @@ _READERS = {"codex": codex, "claude-code": claude_code, "aider": aider}
 _LINES_TO_RECOGNISE = 200
 # A log that is being written may end in the middle of a character.
 _CUT_SHORT = ("unexpected end of data", "truncated data")
-
 _NEVER_HOLD_LOGS = {".git", ".venv", "node_modules"}
-
 _MAX_NESTING = 20
 
 
@@ -48,7 +46,7 @@ class ParentPrompts:
     `is_complete` is false if one of those is missing. What was said in private is then unknown.
     """
 
-    prompts: list[Prompt] = field(default_factory=list)
+    prompts: Sequence[Prompt] = ()
     is_complete: bool = True
 
 
@@ -113,10 +111,8 @@ def parent_prompts(log: Log) -> ParentPrompts:
 
 
 def is_sub_agent_log(log: Log) -> bool:
-    is_in_subagents_folder = (
-        log.tool == "claude-code" and "subagents" in log.path.absolute().parts[-4:]
-    )
-    return is_in_subagents_folder or any(event.in_subagent for event in islice(log, 1))
+    is_filed_as_one = log.tool == "claude-code" and "subagents" in log.path.absolute().parts[-4:]
+    return is_filed_as_one or any(event.in_subagent for event in islice(log, 1))
 
 
 def _start_time(log: Log) -> datetime:
@@ -139,7 +135,8 @@ def _session_logs(log: Log, path: Path) -> Iterator[Path]:
 
 def _rollouts_of_parent(path: Path) -> Iterator[Path]:
     """A rollout's name ends in its id. The parent may be from another day, or archived."""
-    if not (parent := codex.thread_of(lines_of(path)).parent):
+    _, parent = codex.thread_of(lines_of(path))
+    if not parent:
         return
     stores = ("sessions", "archived_sessions")
     home = next((folder.parent for folder in path.parents if folder.name in stores), None)
@@ -148,5 +145,5 @@ def _rollouts_of_parent(path: Path) -> Iterator[Path]:
         yield from folder.rglob(f"*{glob.escape(parent)}.jsonl")
     for renamed in path.parent.glob("*.jsonl"):
         with suppress(Invalid):
-            if codex.thread_of(lines_of(renamed)).id == parent:
+            if codex.thread_of(lines_of(renamed))[0] == parent:
                 yield renamed

@@ -1,15 +1,12 @@
 """Whether a command succeeded, judged by its exit status and its output, and why it did not."""
 
 import re
-from dataclasses import dataclass
 from itertools import takewhile
 
-from teamlore.agents.transcripts import outcome
+from teamlore.agents.transcripts.shell import Step
 from teamlore_core.quoting import without_frames
 from teamlore_core.redaction import redact
 
-# Quotations, escapes and redirections are matched too, so that no operator is found in them.
-_OPERATOR = re.compile(r"""'[^']*'|"(?:\\.|[^"\\])*"|\\.|[<>]&|&>|(&&|\|\||\|&?|;|&)""")
 _PIPEFAIL = re.compile(r"set [-\w ]*-\w*o pipefail")
 _ECHOED = re.compile(r"(?:echo|printf) (.*?)\$(?:\?|\{PIPESTATUS\[0\]\})")
 
@@ -60,29 +57,6 @@ _LINE_CHARS = 1_000
 _LINES = 400
 
 
-@dataclass(frozen=True)
-class Step:
-    """One program with its arguments, from `start` to `end` of the line, and the next operator."""
-
-    text: str
-    start: int
-    end: int
-    then: str
-
-    @property
-    def is_piped(self) -> bool:
-        return self.then in ("|", "|&")
-
-
-def steps_of(line: str) -> list[Step]:
-    steps, start = [], 0
-    for found in _OPERATOR.finditer(line):
-        if found[1]:
-            steps.append(Step(line[start : found.start()].strip(), start, found.start(), found[1]))
-            start = found.end()
-    return [*steps, Step(line[start:].strip(), start, len(line), "")]
-
-
 def step_succeeded(steps: list[Step], at: int, status: bool | None, output: str) -> bool | None:
     """Judge `steps[at]` by the line's `status` if that is its own, and else by the output.
 
@@ -96,7 +70,7 @@ def step_succeeded(steps: list[Step], at: int, status: bool | None, output: str)
         return echoed == 0
     # What the line prints by itself, as with `|| echo passed`, is no evidence.
     printed = " ".join(step.text for step in steps[at + 1 :])
-    return outcome.verdict("\n".join(each for each in output.split("\n") if each not in printed))
+    return verdict("\n".join(each for each in output.split("\n") if each not in printed))
 
 
 def verdict(output: str) -> bool | None:

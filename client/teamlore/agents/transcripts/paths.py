@@ -6,7 +6,6 @@ from contextlib import suppress
 from pathlib import Path
 
 _ABSOLUTE = re.compile(r"/|~|\$|[A-Za-z]:/")
-
 _HOME = r"(?:~|\$HOME|/root|(?:[A-Za-z]:|/mnt/[a-z]|/var)?[/\\]+(?:home|Users)[/\\]+[^/\\\s'\"`]+)"
 _IN_HOME = re.compile(rf"(?<![\w.]){_HOME}(?:[/\\][^\s'\"`)]*|(?<!~)(?![\w-]))")
 _HOME_OR_ABOVE = re.compile(rf"{_HOME}|(?:[A-Za-z]:)?/?(?:home|Users)?")

@@ -1,9 +1,10 @@
-"""Tells from a shell command's words whether it reads, searches or edits files."""
+"""Splits a shell command, and tells from its words whether it reads, searches or edits files."""
 
 import re
 import shlex
-from dataclasses import replace
-from itertools import dropwhile, pairwise, takewhile
+from collections.abc import Iterable
+from dataclasses import dataclass, replace
+from itertools import chain, dropwhile, pairwise, takewhile
 
 from teamlore.agents.transcripts.events import ToolCall
 from teamlore.agents.transcripts.paths import resolved
@@ -18,6 +19,8 @@ _TAKES_VALUE = {"-A", "-B", "-C", "-m", "-g", "-t", "-T", "-f", "-e", "--glob", 
 _TAKES_VALUE |= {"--include", "--exclude", "--exclude-dir", "--max-count", "--context"}
 _AS_MODULE = (["-m", "teamlore"], ["run", "teamlore"])
 
+# Quotations, escapes and redirections are matched too, so that no operator is found in them.
+_OPERATOR = re.compile(r"""'[^']*'|"(?:\\.|[^"\\])*"|\\.|[<>]&|&>|(&&|\|\||\|&?|[;&\n])\s*""")
 _HEREDOC = re.compile(r"<<-?\s*(['\"]?)(\w+)\1([^\n]*)\n.*?(?:^\s*\2\s*$|\Z)", re.DOTALL | re.M)
 _DISCARDED = re.compile(r"\s[12&]?>\s*(?:&[12]|/dev/null|\$null)")
 _ASSIGNMENT = re.compile(r"\w+=")
@@ -26,46 +29,57 @@ _PRINTED_LINES = re.compile(r"(\d{1,9}),(\d{1,9})p")
 _LONGEST_PARSED = 4_000
 
 
-def classify(call: ToolCall) -> ToolCall:
-    """Return a shell call as a read, a search or an edit, if that is all that it does."""
-    steps = pipelines(call.command or "")
-    for words, *_ in takewhile(lambda step: program(step[0]) == "cd", steps):
-        call = replace(call, workdir=resolved(words[-1] if words[1:] else "~", call.workdir))
-    if "*** Begin Patch" in (call.command or ""):
-        return replace(call, action="edit", paths=patched_files(call.command or "", call.workdir))
-    steps = [step for step in steps if program(step[0]) not in _IGNORED or _files_written(step[-1])]
-    programs = [words for step in steps for words in step]
-    if any(program(words) == "teamlore" or words[1:3] in _AS_MODULE for words in programs):
-        return replace(call, action="memory")
-    if not steps:
-        return call
-    if all(_files_written(step[-1]) for step in steps):
-        paths = [path for step in steps for path in _files_written(step[-1])]
-        return replace(call, action="edit", paths=_resolved(paths, call))
-    if len(steps) == 1 and (restored := _files_restored(steps[0][0])):
-        return replace(call, action="edit", paths=_resolved(restored, call), reverts=True)
-    if all(_is_read_only(step) for step in steps):
-        return _as_lookup(call, programs)
-    return call
+@dataclass(frozen=True)
+class Step:
+    """One program with its arguments, the offset at which it ends, and the operator after it."""
+
+    text: str
+    end: int
+    then: str
+
+    @property
+    def is_piped(self) -> bool:
+        return self.then in ("|", "|&")
 
 
-def pipelines(command: str) -> list[list[Words]]:
-    """Split a command into pipelines, and those into the words of each program."""
-    text = _DISCARDED.sub("", _HEREDOC.sub(r"\3", command)).replace("\\\n", " ")
-    lexer = shlex.shlex(text[:_LONGEST_PARSED], posix=True, punctuation_chars="();<>|&\n")
-    lexer.whitespace, lexer.whitespace_split, lexer.commenters = " \t\r", True, ""
-    found: list[list[Words]] = [[[]]]
+def steps_of(line: str) -> list[Step]:
+    steps, start = [], 0
+    for found in _OPERATOR.finditer(line):
+        if found[1]:
+            steps.append(Step(line[start : found.start()].strip(), found.start(), found[1]))
+            start = found.end()
+    return [*steps, Step(line[start:].strip(), len(line), "")]
+
+
+def words_of(step: str) -> Words:
+    """Split a step's text as the shell does. There are no words if a quotation is not closed."""
+    lexer = shlex.shlex(_DISCARDED.sub("", step), posix=True, punctuation_chars=True)
+    lexer.whitespace_split, lexer.commenters = True, ""
     try:
-        for word in lexer:
-            if word == "|":
-                found[-1].append([])
-            elif word and not word.strip(";&|\n"):
-                found.append([[]])
-            else:
-                found[-1][-1].append(word)
+        return list(lexer)
     except ValueError:
         return []
-    return [each for each in found if all(each)]
+
+
+def classify(call: ToolCall) -> ToolCall:
+    """Return a shell call as a read, a search or an edit, if that is all that it does."""
+    command = call.command or ""
+    pipes = _pipelines(command)
+    for words, *_ in takewhile(lambda pipe: program(pipe[0]) == "cd", pipes):
+        call = replace(call, workdir=resolved(words[-1] if words[1:] else "~", call.workdir))
+    if "*** Begin Patch" in command:
+        return replace(call, action="edit", paths=patched_files(command, call.workdir))
+    pipes = [pipe for pipe in pipes if program(pipe[0]) not in _IGNORED or _files_written(pipe[-1])]
+    programs = list(chain(*pipes))
+    if any(program(words) == "teamlore" or words[1:3] in _AS_MODULE for words in programs):
+        return replace(call, action="memory")
+    if not pipes:
+        return call
+    if all(written := [_files_written(pipe[-1]) for pipe in pipes]):
+        return replace(call, action="edit", paths=_resolved(chain(*written), call))
+    if len(pipes) == 1 and (restored := _files_restored(programs[0])):
+        return replace(call, action="edit", paths=_resolved(restored, call), reverts=True)
+    return _as_lookup(call, programs) if all(map(_is_read_only, pipes)) else call
 
 
 def program(words: Words) -> str:
@@ -77,6 +91,19 @@ def patched_files(patch: str, cwd: str | None) -> tuple[str, ...]:
     return tuple(dict.fromkeys(resolved(path.strip(), cwd) for path in _PATCHED.findall(patch)))
 
 
+def _pipelines(command: str) -> list[list[Words]]:
+    """Split a command into pipelines, and those into the words of each program."""
+    text = _HEREDOC.sub(r"\3", command).replace("\\\n", " ")
+    found: list[list[Words]] = [[]]
+    for step in steps_of(text[:_LONGEST_PARSED]):
+        found[-1].append(words := words_of(step.text))
+        if step.text and not words:
+            return []
+        if not step.is_piped:
+            found.append([])
+    return [pipe for pipe in found if pipe and all(pipe)]
+
+
 def _as_lookup(call: ToolCall, programs: list[Words]) -> ToolCall:
     first = programs[0][1:] if program(programs[0]) == "git" else programs[0]
     if program(first) in _TEXT_SEARCHES and "--files" not in first:
@@ -84,12 +111,9 @@ def _as_lookup(call: ToolCall, programs: list[Words]) -> ToolCall:
         paths = _resolved(places, call)
         return replace(call, action="search", pattern=pattern, in_text=True, paths=paths)
     if program(first) not in _READERS:
-        names = _after("-name", first) + _after("-iname", first)
+        names = "|".join(_after("-name", first) + _after("-iname", first))
         places = list(takewhile(lambda word: word[:1] not in "-(!", first[1:])) or _operands(first)
-        pattern = "|".join(names)
-        return replace(
-            call, action="search", pattern=pattern or None, paths=_resolved(places, call)
-        )
+        return replace(call, action="search", pattern=names or None, paths=_resolved(places, call))
     readers = [words for words in programs if program(words) in _READERS]
     files = [path for words in readers for path in _files_read(words)]
     shown = _PRINTED_LINES.search(call.command or "")
@@ -97,10 +121,10 @@ def _as_lookup(call: ToolCall, programs: list[Words]) -> ToolCall:
     return replace(call, action="read", paths=_resolved(files, call), line_range=line_range)
 
 
-def _is_read_only(step: list[Words]) -> bool:
-    first = step[0]
+def _is_read_only(pipe: list[Words]) -> bool:
+    first = pipe[0]
     looks = program(first) in _READERS | _TEXT_SEARCHES | _NAME_SEARCHES
-    acts = any(_files_written(words) or {"-delete", "rm", "mv"} & set(words) for words in step)
+    acts = any(_files_written(words) or {"-delete", "rm", "mv"} & set(words) for words in pipe)
     return (looks or first[:2] in (["git", "grep"], ["git", "ls-files"])) and not acts
 
 
@@ -134,5 +158,5 @@ def _after(flag: str, words: Words) -> list[str]:
     return [word for before, word in pairwise(words) if before == flag]
 
 
-def _resolved(paths: list[str], call: ToolCall) -> tuple[str, ...]:
+def _resolved(paths: Iterable[str], call: ToolCall) -> tuple[str, ...]:
     return tuple(dict.fromkeys(resolved(path, call.workdir) for path in paths if path))

@@ -2,6 +2,8 @@
 
 import re
 from collections.abc import Iterable, Iterator
+from dataclasses import replace
+from functools import partial
 from itertools import groupby
 from typing import Literal
 
@@ -80,40 +82,23 @@ def _attributed(lines: Iterable[str]) -> Iterator[tuple[Speaker, int, str]]:
 
 def _run(command: str, output: str, fields: EventFields) -> ToolCall:
     """Aider logs no exit code, so the output has to tell."""
-    call = ToolCall(
-        tool="run",
-        action="shell",
-        arguments=command,
-        command=command,
-        output=output,
-        succeeded=outcome.verdict(output),
-        **fields,
-    )
-    return shell.classify(call)
+    call = ToolCall(tool="run", action="shell", arguments=command, command=command, **fields)
+    return shell.classify(replace(call, output=output, succeeded=outcome.verdict(output)))
 
 
 def _reported(text: str, fields: EventFields) -> Iterator[Event]:
     yield from messages.boilerplate(text, fields)
     for sent, received in _TOKENS.findall(text):
         yield Usage(input_tokens=_count(sent), output_tokens=_count(received), **fields)
+    call = partial(ToolCall, succeeded=True, **fields)
     for path in _ADDED.findall(text):
-        paths = (resolved(path, None),)
-        yield ToolCall(tool="add", action="read", paths=paths, succeeded=True, **fields)
+        yield call(tool="add", action="read", paths=(resolved(path, None),))
     for applied, subject in _APPLIED.findall(text):
         names = (line.removeprefix("Applied edit to ") for line in applied.splitlines())
-        paths_edited = tuple(resolved(name, None) for name in names)
-        yield ToolCall(
-            tool="edit",
-            action="edit",
-            paths=paths_edited,
-            summary=subject or None,
-            succeeded=True,
-            **fields,
-        )
+        paths = tuple(resolved(name, None) for name in names)
+        yield call(tool="edit", action="edit", paths=paths, summary=subject or None)
     for subject in _UNDONE.findall(text):
-        yield ToolCall(
-            tool="undo", action="edit", summary=subject, reverts=True, succeeded=True, **fields
-        )
+        yield call(tool="undo", action="edit", summary=subject, reverts=True)
 
 
 def _count(written: str) -> int:

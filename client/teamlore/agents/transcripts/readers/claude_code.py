@@ -6,18 +6,7 @@ from collections.abc import Iterable, Iterator
 from teamlore.agents.transcripts.events import Event, EventFields, Usage
 from teamlore.agents.transcripts.paths import slashed
 from teamlore.agents.transcripts.readers import messages
-from teamlore.agents.transcripts.readers.records import (
-    Record,
-    mapping,
-    mappings,
-    number,
-    parsed,
-    records,
-    string,
-    text_of,
-    texts_of,
-    timestamp,
-)
+from teamlore.agents.transcripts.readers.records import Record, parsed, records, timestamp
 from teamlore.agents.transcripts.readers.tool_calls import PendingCalls
 
 _BOOKKEEPING = ("summary", "file-history-snapshot", "queue-operation", "permission-mode")
@@ -37,59 +26,59 @@ def read(lines: Iterable[str]) -> Iterator[Event]:
     # One reply spans several records, and only the last has its whole count.
     usages: dict[str, Usage] = {}
     for line, record in records(lines):
-        fields, message = _fields(line, record), mapping(record.get("message"))
+        fields, message = _fields(line, record), record.child("message")
         match record.get("type"):
             case "assistant" if not record.get("isApiErrorMessage"):
                 yield from _from_agent(message, calls, fields)
-                if counts := mapping(message.get("usage")):
-                    usages[string(message.get("id")) or str(line)] = _usage(counts, fields)
+                if counts := message.child("usage"):
+                    read = sum(map(counts.number, _INPUT_COUNTS))
+                    written, key = counts.number("output_tokens"), message.string("id") or str(line)
+                    usages[key] = Usage(input_tokens=read, output_tokens=written, **fields)
             case "user":
                 yield from _from_user(record, calls, fields)
             case "system" | "attachment" if record.get("subtype") != "compact_boundary":
-                yield from _attached(mapping(record.get("attachment")) or record, fields)
+                yield from _attached(record.child("attachment") or record, fields)
     yield from calls.unanswered()
     yield from usages.values()
 
 
 def _from_agent(message: Record, calls: PendingCalls, fields: EventFields) -> Iterator[Event]:
-    yield from messages.from_agent(text_of(message.get("content")), fields)
-    for block in mappings(message.get("content")):
+    yield from messages.from_agent(message.text("content"), fields)
+    for block in message.children("content"):
         if block.get("type") == "thinking":
-            yield from messages.from_agent(string(block.get("thinking")), fields, is_thought=True)
+            yield from messages.from_agent(block.string("thinking"), fields, is_thought=True)
         elif block.get("type") == "tool_use":
-            key, tool = string(block.get("id")), string(block.get("name"))
-            calls.begin(key, tool, mapping(block.get("input")), fields)
+            calls.begin(block.string("id"), block.string("name"), block.child("input"), fields)
 
 
 def _from_user(record: Record, calls: PendingCalls, fields: EventFields) -> Iterator[Event]:
-    content = mapping(record.get("message")).get("content")
-    result = mapping(record.get("toolUseResult"))
+    message, result = record.child("message"), record.child("toolUseResult")
     is_unfinished = result.get("interrupted") or result.get("backgroundTaskId")
-    for block in mappings(content):
+    for block in message.children("content"):
         if block.get("type") == "tool_result":
-            key, output = string(block.get("tool_use_id")), text_of(block.get("content"))
+            key, output = block.string("tool_use_id"), block.text("content")
             succeeded = None if is_unfinished else not block.get("is_error")
             yield from calls.finish(key, output, succeeded, fields)
             if succeeded is False and (refusal := _REFUSAL.match(output)):
                 yield from messages.from_user(refusal[1], fields)
-    yield from messages.from_user(texts_of(content), fields, is_generated=_is_generated(record))
+    typed = message.texts("content")
+    yield from messages.from_user(typed, fields, is_generated=_is_generated(record))
 
 
 def _attached(attachment: Record, fields: EventFields) -> Iterator[Event]:
     """A queued command is what the user typed while the agent worked, or else a notification."""
     if attachment.get("type") != "queued_command":
-        return messages.boilerplate(text_of(attachment.get("content")), fields)
+        return messages.boilerplate(attachment.text("content"), fields)
     is_generated = _is_generated(attachment) or attachment.get("commandMode", "prompt") != "prompt"
-    prompt = texts_of(attachment.get("prompt"))
-    return messages.from_user(prompt, fields, is_generated=is_generated)
+    return messages.from_user(attachment.texts("prompt"), fields, is_generated=is_generated)
 
 
 def _is_generated(record: Record) -> bool:
     """Whether the record says that no person typed it. Older releases often do not."""
-    blocks = mappings(mapping(record.get("message")).get("content"))
+    blocks = record.child("message").children("content")
     return (
         any(map(record.get, _GENERATED))
-        or mapping(record.get("origin")).get("kind", "human") != "human"
+        or record.child("origin").get("kind", "human") != "human"
         or record.get("promptSource") == "system"
         or any(block.get("type") == "tool_result" for block in blocks)
     )
@@ -98,13 +87,8 @@ def _is_generated(record: Record) -> bool:
 def _fields(line: int, record: Record) -> EventFields:
     return EventFields(
         line=line,
-        at=timestamp(record.get("timestamp")),
-        cwd=slashed(string(record.get("cwd"))) or None,
-        session=string(record.get("sessionId")) or None,
+        at=timestamp(record.string("timestamp")),
+        cwd=slashed(record.string("cwd")) or None,
+        session=record.string("sessionId") or None,
         in_subagent=bool(record.get("isSidechain")),
     )
-
-
-def _usage(counts: Record, fields: EventFields) -> Usage:
-    read = sum(number(counts.get(key)) for key in _INPUT_COUNTS)
-    return Usage(input_tokens=read, output_tokens=number(counts.get("output_tokens")), **fields)

@@ -2,24 +2,13 @@
 
 import re
 from collections.abc import Iterable, Iterator
-from dataclasses import dataclass
 from itertools import islice
 
 from teamlore.agents.transcripts import outcome
 from teamlore.agents.transcripts.events import Event, EventFields, Usage
 from teamlore.agents.transcripts.paths import slashed
 from teamlore.agents.transcripts.readers import messages
-from teamlore.agents.transcripts.readers.records import (
-    Record,
-    mapping,
-    number,
-    parsed,
-    records,
-    string,
-    text_of,
-    texts_of,
-    timestamp,
-)
+from teamlore.agents.transcripts.readers.records import Record, parsed, records, timestamp
 from teamlore.agents.transcripts.readers.tool_calls import PendingCalls
 
 _TYPES = ("session_meta", "turn_context", "response_item", "event_msg", "compacted")
@@ -31,24 +20,16 @@ _REFUSED = re.compile(r"apply_patch verification failed|failed (?:in|to) |.{0,30
 _LINES_TO_META = 20
 
 
-@dataclass(frozen=True)
-class Thread:
-    """A sub-agent has a rollout of its own. Not every kind of them names its `parent`."""
-
-    id: str = ""
-    parent: str = ""
-    is_sub_agent: bool = False
-
-
 def recognises(line: str) -> bool:
     record = parsed(line)
     return record.get("type") in _TYPES and "payload" in record
 
 
-def thread_of(lines: Iterable[str]) -> Thread:
+def thread_of(lines: Iterable[str]) -> tuple[str, str]:
+    """Return a rollout's id, and its parent's if it is a sub-agent's and names one."""
     start = (record for _, record in records(islice(lines, _LINES_TO_META)))
-    meta = next((record for record in start if record.get("type") == "session_meta"), {})
-    return _thread(mapping(meta.get("payload")))
+    meta = next((record for record in start if record.get("type") == "session_meta"), Record())
+    return meta.child("payload").string("id"), _parent(meta.child("payload"))
 
 
 def read(lines: Iterable[str]) -> Iterator[Event]:
@@ -56,31 +37,32 @@ def read(lines: Iterable[str]) -> Iterator[Event]:
     calls, turn, fields = PendingCalls(), _UsersTurn(), EventFields()
     counted: object = None
     for line, record in records(lines):
-        payload = mapping(record.get("payload"))
-        fields |= EventFields(line=line, at=timestamp(record.get("timestamp")))
+        payload = record.child("payload")
+        fields |= EventFields(line=line, at=timestamp(record.string("timestamp")))
         match record.get("type"):
             case "session_meta":
                 # A forked sub-agent's rollout goes on with a copy of its parent's, this record too.
-                fields.setdefault("in_subagent", _thread(payload).is_sub_agent)
-                fields["session"] = string(payload.get("id")) or None
-                fields["cwd"] = slashed(string(payload.get("cwd"))) or None
-                yield from messages.boilerplate(text_of(payload.get("base_instructions")), fields)
+                is_sub_agent = bool(_parent(payload)) or "subagent" in payload.child("source")
+                fields.setdefault("in_subagent", is_sub_agent)
+                fields["session"] = payload.string("id") or None
+                fields["cwd"] = slashed(payload.string("cwd")) or None
+                yield from messages.boilerplate(payload.text("base_instructions"), fields)
             case "turn_context":
-                fields["cwd"] = slashed(string(payload.get("cwd"))) or fields.get("cwd")
+                fields["cwd"] = slashed(payload.string("cwd")) or fields.get("cwd")
             case "response_item" if payload.get("role") == "user":
-                turn.add(texts_of(payload.get("content")), fields)
+                turn.add(payload.texts("content"), fields)
             case "event_msg" if payload.get("type") == "user_message":
-                turn.typed(string(payload.get("message")))
+                turn.typed(payload.string("message"))
             case "response_item":
                 yield from turn.end() if payload.get("role") != "developer" else ()
                 yield from _item(payload, calls, fields)
             case "compacted":
                 yield from turn.end()
-                yield from messages.boilerplate(string(payload.get("message")), fields)
+                yield from messages.boilerplate(payload.string("message"), fields)
             case "event_msg" if payload.get("type") == "token_count":
-                if (info := mapping(payload.get("info"))) and info != counted:
+                if (info := payload.child("info")) and info != counted:
                     counted = info
-                    yield _usage(mapping(info.get("last_token_usage")), fields)
+                    yield _usage(info.child("last_token_usage"), fields)
     yield from turn.end()
     yield from calls.unanswered()
 
@@ -108,38 +90,36 @@ class _UsersTurn:
         self._messages, self._typed = [], []
 
 
-def _thread(meta: Record) -> Thread:
-    source = mapping(meta.get("source"))
-    spawn = mapping(mapping(source.get("subagent")).get("thread_spawn"))
-    parent = string(meta.get("parent_thread_id")) or string(spawn.get("parent_thread_id"))
-    return Thread(string(meta.get("id")), parent, bool(parent) or "subagent" in source)
+def _parent(meta: Record) -> str:
+    spawn = meta.child("source").child("subagent").child("thread_spawn")
+    return meta.string("parent_thread_id") or spawn.string("parent_thread_id")
 
 
 def _item(item: Record, calls: PendingCalls, fields: EventFields) -> Iterator[Event]:
-    key = string(item.get("call_id"))
-    tool = string(item.get("namespace")) + string(item.get("name"))
+    key = item.string("call_id")
+    tool = item.string("namespace") + item.string("name")
     match item.get("type"):
         case "message" if item.get("role") == "assistant":
-            yield from messages.from_agent(text_of(item.get("content")), fields)
+            yield from messages.from_agent(item.text("content"), fields)
         case "message":
-            yield from messages.boilerplate(text_of(item.get("content")), fields)
+            yield from messages.boilerplate(item.text("content"), fields)
         case "reasoning":
-            yield from messages.from_agent(text_of(item.get("summary")), fields, is_thought=True)
+            yield from messages.from_agent(item.text("summary"), fields, is_thought=True)
         case "function_call":
-            calls.begin(key, tool, parsed(string(item.get("arguments"))), fields)
+            calls.begin(key, tool, parsed(item.string("arguments")), fields)
         case "custom_tool_call":
-            calls.begin(key, tool, {"input": item.get("input")}, fields)
+            calls.begin(key, tool, Record(input=item.get("input")), fields)
         case "local_shell_call":
-            calls.begin(key, "local_shell", mapping(item.get("action")), fields)
+            calls.begin(key, "local_shell", item.child("action"), fields)
         case "function_call_output" | "custom_tool_call_output":
-            result = _result(text_of(item.get("output")), is_command=calls.is_command(key))
+            result = _result(item.text("output"), is_command=calls.is_command(key))
             yield from calls.finish(key, *result, fields)
 
 
 def _result(output: str, *, is_command: bool) -> tuple[str, bool | None]:
     """Separate the output from its exit code, which comes in JSON or in a header, by release."""
-    if (code := mapping(parsed(output).get("metadata")).get("exit_code")) is not None:
-        return string(parsed(output).get("output")), code == 0
+    if (code := parsed(output).child("metadata").get("exit_code")) is not None:
+        return parsed(output).string("output"), code == 0
     if header := _HEADER.match(output):
         exited = _EXIT_CODE.search(header[0])
         return output[header.end() :], exited[1] == "0" if exited else None
@@ -147,5 +127,5 @@ def _result(output: str, *, is_command: bool) -> tuple[str, bool | None]:
 
 
 def _usage(counts: Record, fields: EventFields) -> Usage:
-    read, written = number(counts.get("input_tokens")), number(counts.get("output_tokens"))
+    read, written = counts.number("input_tokens"), counts.number("output_tokens")
     return Usage(input_tokens=read, output_tokens=written, **fields)

@@ -6,11 +6,33 @@ from collections.abc import Iterable, Iterator
 from datetime import UTC, datetime
 from typing import Any
 
-from teamlore_core.privacy import without_private
-
-Record = dict[str, Any]
-
 _SURROGATE = re.compile("[\ud800-\udfff]")
+
+
+class Record(dict[str, Any]):
+    """A JSON object. Its methods return an empty value for a field that is not of their type."""
+
+    def child(self, key: str) -> "Record":
+        return _record(self.get(key))
+
+    def children(self, key: str) -> list["Record"]:
+        listed = value if isinstance(value := self.get(key), list) else []
+        return [Record(each) for each in listed if isinstance(each, dict)]
+
+    def string(self, *keys: str) -> str:
+        """Return the value of the first of these fields that has one."""
+        return string(next(filter(None, map(self.get, keys)), None))
+
+    def number(self, key: str) -> int:
+        return value if isinstance(value := self.get(key), int) else 0
+
+    def texts(self, key: str) -> list[str]:
+        """Return the texts of a string, or of a list of strings and blocks."""
+        parts = value if isinstance(value := self.get(key), list) else [value]
+        return list(filter(None, (string(_record(each).get("text", each)) for each in parts)))
+
+    def text(self, key: str) -> str:
+        return "\n".join(self.texts(key))
 
 
 def records(lines: Iterable[str]) -> Iterator[tuple[int, Record]]:
@@ -22,17 +44,9 @@ def records(lines: Iterable[str]) -> Iterator[tuple[int, Record]]:
 
 def parsed(text: str) -> Record:
     try:
-        return mapping(json.loads(text.rstrip(", \n")))
+        return _record(json.loads(text.rstrip(", \n")))
     except (ValueError, RecursionError):
-        return {}
-
-
-def mapping(value: object) -> Record:
-    return value if isinstance(value, dict) else {}
-
-
-def mappings(value: object) -> list[Record]:
-    return [each for each in value if isinstance(each, dict)] if isinstance(value, list) else []
+        return Record()
 
 
 def string(value: object) -> str:
@@ -40,32 +54,13 @@ def string(value: object) -> str:
     return _SURROGATE.sub("\ufffd", value) if isinstance(value, str) else ""
 
 
-def number(value: object) -> int:
-    return value if isinstance(value, int) else 0
-
-
-def timestamp(value: object) -> datetime | None:
+def timestamp(written: str) -> datetime | None:
     try:
-        at = datetime.fromisoformat(string(value))
+        at = datetime.fromisoformat(written)
     except ValueError:
         return None
     return at if at.tzinfo else at.replace(tzinfo=UTC)
 
 
-def text_of(content: object) -> str:
-    return "\n".join(texts_of(content))
-
-
-def texts_of(content: object) -> list[str]:
-    """Return the texts of a string, or of a list of strings and blocks."""
-    parts = content if isinstance(content, list) else [content]
-    return list(filter(None, (string(mapping(each).get("text", each)) for each in parts)))
-
-
-def without_private_parts(value: Any) -> Any:
-    """Return a value without the private parts of any string in it."""
-    if isinstance(value, dict):
-        return {string(key): without_private_parts(each) for key, each in value.items()}
-    if isinstance(value, list):
-        return [without_private_parts(each) for each in value]
-    return without_private(string(value)) if isinstance(value, str) else value
+def _record(value: object) -> Record:
+    return Record(value if isinstance(value, dict) else ())

@@ -5,7 +5,7 @@ import re
 import shlex
 from collections.abc import Iterator
 from dataclasses import replace
-from typing import cast, get_args
+from typing import Any, cast, get_args
 
 from msgspec import structs
 
@@ -13,14 +13,9 @@ from teamlore.agents.transcripts import shell
 from teamlore.agents.transcripts.events import Action, Event, EventFields, ToolCall
 from teamlore.agents.transcripts.paths import resolved
 from teamlore.agents.transcripts.readers.messages import split_output
-from teamlore.agents.transcripts.readers.records import (
-    Record,
-    mappings,
-    number,
-    string,
-    without_private_parts,
-)
+from teamlore.agents.transcripts.readers.records import Record, string
 from teamlore_core.models.tasks import Todo, TodoStatus
+from teamlore_core.privacy import without_private
 
 _TOOLS: dict[Action, str] = {
     "read": "Read NotebookRead read_file view_image",
@@ -44,7 +39,7 @@ class PendingCalls:
         self._tasks: dict[str, Todo] = {}
 
     def begin(self, key: str, tool: str, arguments: Record, fields: EventFields) -> None:
-        arguments = without_private_parts(arguments)
+        arguments = Record(_without_private_parts(arguments))
         self._waiting[key] = (_parse_call(tool, arguments, fields), arguments)
 
     def is_command(self, key: str) -> bool:
@@ -70,7 +65,7 @@ class PendingCalls:
 
     def _todos_after(self, call: ToolCall, arguments: Record) -> tuple[Todo, ...] | None:
         if call.tool in ("TodoWrite", "update_plan"):
-            listed = map(_todo, mappings(arguments.get("todos") or arguments.get("plan")))
+            listed = map(_todo, arguments.children("todos") or arguments.children("plan"))
             return tuple(todo for todo in listed if todo.content)
         key = str(arguments.get("taskId"))
         if call.tool == "TaskCreate":
@@ -81,29 +76,27 @@ class PendingCalls:
         elif arguments.get("status") == "deleted":
             del self._tasks[key]
         else:
-            self._tasks[key] = _todo(structs.asdict(self._tasks[key]) | arguments)
+            self._tasks[key] = _todo(Record(structs.asdict(self._tasks[key]) | arguments))
         return tuple(todo for todo in self._tasks.values() if todo.content)
 
 
 def _parse_call(tool: str, arguments: Record, fields: EventFields) -> ToolCall:
     action = "memory" if _MEMORY_TOOL.search(tool) else _ACTIONS.get(tool, "other")
-    written = json.dumps(arguments, ensure_ascii=False)
-    call = ToolCall(
-        tool=tool, action=action, arguments=written, workdir=fields.get("cwd"), **fields
-    )
+    written, cwd = json.dumps(arguments, ensure_ascii=False), fields.get("cwd")
+    call = ToolCall(tool=tool, action=action, arguments=written, workdir=cwd, **fields)
     if action == "shell":
-        folder = string(arguments.get("workdir") or arguments.get("working_directory"))
-        workdir = resolved(folder, call.cwd) if folder else call.cwd
+        folder = arguments.string("workdir", "working_directory")
+        workdir = resolved(folder, cwd) if folder else cwd
         return shell.classify(replace(call, command=_command(arguments), workdir=workdir))
     if tool == "apply_patch":
-        return replace(call, paths=shell.patched_files(string(arguments.get("input")), call.cwd))
-    named = filter(None, (string(arguments.get(key)) for key in _PATH_KEYS))
-    first, count = max(1, number(arguments.get("offset"))), number(arguments.get("limit"))
+        return replace(call, paths=shell.patched_files(arguments.string("input"), cwd))
+    named = filter(None, map(arguments.string, _PATH_KEYS))
+    first, count = max(1, arguments.number("offset")), arguments.number("limit")
     return replace(
         call,
-        paths=tuple(resolved(path, call.cwd) for path in named),
+        paths=tuple(resolved(path, cwd) for path in named),
         line_range=(first, first + count - 1) if action == "read" and count > 0 else None,
-        pattern=string(arguments.get("pattern")) or None,
+        pattern=arguments.string("pattern") or None,
         in_text=tool in ("Grep", "grep_files"),
     )
 
@@ -118,7 +111,14 @@ def _command(arguments: Record) -> str:
 
 
 def _todo(fields: Record) -> Todo:
-    content = string(fields.get("subject") or fields.get("step") or fields.get("content"))
-    status = fields.get("status")
+    content, status = fields.string("subject", "step", "content"), fields.get("status")
     known = status if status in get_args(TodoStatus) else "pending"
     return Todo(content=content.strip(), status=cast(TodoStatus, known))
+
+
+def _without_private_parts(value: Any) -> Any:
+    if isinstance(value, dict):
+        return {string(key): _without_private_parts(each) for key, each in value.items()}
+    if isinstance(value, list):
+        return [_without_private_parts(each) for each in value]
+    return without_private(string(value)) if isinstance(value, str) else value

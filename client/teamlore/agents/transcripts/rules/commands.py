@@ -7,10 +7,9 @@ from typing import Literal
 
 from teamlore.agents.transcripts import outcome
 from teamlore.agents.transcripts.events import ToolCall
-from teamlore.agents.transcripts.outcome import Step, step_succeeded, steps_of
 from teamlore.agents.transcripts.paths import Checkout
 from teamlore.agents.transcripts.rules.note import Note
-from teamlore.agents.transcripts.shell import Words, pipelines, program
+from teamlore.agents.transcripts.shell import Step, Words, program, steps_of, words_of
 from teamlore_core.text import clip
 
 Purpose = Literal["test", "build", "types", "lint", "serve", "install"]
@@ -141,7 +140,7 @@ def run_of(call: ToolCall, checkout: Checkout) -> Run | None:
     if folder is None or len(command) > _COMMAND_CHARS or checkout.scrubbed(command) != command:
         return None
     words = programs[at]
-    succeeded = step_succeeded(steps, at, call.succeeded, call.output)
+    succeeded = outcome.step_succeeded(steps, at, call.succeeded, call.output)
     error = outcome.error_line(call.output) if succeeded is False else None
     if question := outcome.open_question(call.output):
         succeeded, error = False, f"no answer to: {question}"
@@ -159,8 +158,7 @@ def run_of(call: ToolCall, checkout: Checkout) -> Run | None:
 
 def _program_of(step: Step) -> Words:
     """Return the words of what a step runs, and none for housekeeping such as `cd` or `git`."""
-    parsed = pipelines(_REDIRECTED.sub("", step.text).strip("() "))
-    words = _launched(parsed[0][0]) if parsed else []
+    words = _launched(words_of(_REDIRECTED.sub("", step.text).strip("() ")))
     return [] if words and _HOUSEKEEPING.fullmatch(words[0]) else words
 
 
