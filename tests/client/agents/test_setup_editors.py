@@ -8,9 +8,9 @@ import pytest
 from hypothesis import assume, given, settings
 from hypothesis import strategies as st
 
-from teamlore.agents.setup.changes import Target, apply, prepare
 from teamlore.agents.setup.editors import Json5Document, JsonDocument
 from teamlore.agents.setup.entries import HookEntries, McpEntry
+from teamlore.agents.setup.install import Target, apply, prepare
 from teamlore.agents.setup.program import Program
 from teamlore.agents.setup.tools import find_tool
 from teamlore.local.textfiles import TextFile

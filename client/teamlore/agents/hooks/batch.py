@@ -10,12 +10,7 @@ import msgspec
 
 from teamlore.agents.hooks import server_state
 from teamlore.agents.hooks.session import Session
-from teamlore.agents.transcripts.capture import (
-    Project,
-    capture_exchange,
-    capture_log,
-    retire_overruled,
-)
+from teamlore.agents.transcripts import capture
 from teamlore.local import state_files
 from teamlore.local.branches import close_merged_tasks
 from teamlore.local.breaker import Breaker
@@ -55,7 +50,7 @@ def run_batch(url: str, stored: list[dict[str, Any]]) -> None:
             with _errors_recorded("capture"):
                 has_left = item.task != last_task.get(item.session)
                 left_at = datetime.fromtimestamp(item.at, UTC) if has_left else None
-                project = Project(url, item.namespace, Path(item.root), item.task, left_at)
+                project = capture.Project(url, item.namespace, Path(item.root), item.task, left_at)
                 _capture(project, item, is_latest=item == latest.get(item.session))
         with _errors_recorded("replay"):
             _replay(client)
@@ -63,7 +58,7 @@ def run_batch(url: str, stored: list[dict[str, Any]]) -> None:
             for namespace, root in {(each.namespace, each.root) for each in allowed if each.starts}:
                 close_merged_tasks(client, namespace, Path(root))
             for namespace in writable:
-                retire_overruled(client, namespace)
+                capture.retire_overruled(client, namespace)
     if any(item.starts for item in items):
         state_files.clean_up()
 
@@ -114,20 +109,20 @@ def _may_write(client: Client, namespace: str) -> bool:
     return server_state.may_write(client.url, namespace) is True
 
 
-def _capture(project: Project, item: QueueItem, *, is_latest: bool) -> None:
+def _capture(project: capture.Project, item: QueueItem, *, is_latest: bool) -> None:
     if item.log:
         log = Path(item.log)
-        capture_log(log, project, session=item.session, final=item.final)
+        capture.capture_log(log, project, session=item.session, final=item.final)
         # A sub-agent that was interrupted has had no end of its own.
         for each in log.with_suffix("").glob("subagents/agent-*.jsonl") if item.final else ():
             session = f"{item.session}/{each.stem.removeprefix('agent-')}"
-            capture_log(each, project, session=session, final=True)
+            capture.capture_log(each, project, session=session, final=True)
     # Only the latest reply can be missing from a log.
     if (item.prompt or item.reply) and (is_latest or not item.log):
         state = Session(item.session)
         prompt = f"{state.get('given')}\n\n{item.prompt}".strip()
         choices = Path(state.file("choices"))
-        capture_exchange(prompt, item.reply, project, session=item.session, choices=choices)
+        capture.capture_exchange(prompt, item.reply, project, session=item.session, choices=choices)
 
 
 def _replay(client: Client) -> None:

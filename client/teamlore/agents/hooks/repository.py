@@ -50,18 +50,13 @@ def _inspect(start: str) -> tuple[dict[str, str | None], list[str]]:
     head = None
     if root:
         asked = [part for name in ("HEAD", "config", "logs/HEAD") for part in ("--git-path", name)]
-        paths = (git(root, "rev-parse", *asked) or "").splitlines()
-        head, config, log = (root / path for path in paths)
+        head, config, log = map(root.joinpath, (git(root, "rev-parse", *asked) or "").splitlines())
         # Without a remote, it is the first commit that gives a repository its name.
         watched += [config, Path.home() / ".gitconfig", *([] if namespace else [log])]
     else:
         root = next((each for each in above if (each / PROJECT_FILE).is_file()), None)
-    found = {
-        "namespace": namespace,
-        "root": str(root) if root else None,
-        "head": str(head) if head else None,
-    }
-    return found, [str(each) for each in watched]
+    paths = {"root": str(root) if root else None, "head": str(head) if head else None}
+    return {"namespace": namespace, **paths}, [str(each) for each in watched]
 
 
 def _branch(head_file: str, folder: str) -> str | None:

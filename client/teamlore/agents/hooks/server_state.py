@@ -34,11 +34,8 @@ def expires_soon(expiry: str) -> bool:
 
 
 def record_backlog(url: str, waiting: int, oldest_seconds: float, refused: int) -> None:
-    since = time.time() - oldest_seconds
-    state_files.write(
-        state_files.file_for("spools", url),
-        {"waiting": waiting, "since": since, "refused": refused},
-    )
+    backlog = {"waiting": waiting, "since": time.time() - oldest_seconds, "refused": refused}
+    state_files.write(state_files.file_for("spools", url), backlog)
 
 
 def stuck_captures(url: str) -> int:

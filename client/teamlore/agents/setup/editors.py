@@ -19,7 +19,6 @@ from teamlore_core.errors import Invalid
 Keys = tuple[str | int, ...]
 
 _INDENTED = re.compile(r"[\r\n]([ \t]+)[^\s/*]")
-
 _TOML_ERROR = re.compile(r"(.*) \(at (?:line (\d+), column \d+|end of document)\)", re.DOTALL)
 
 
@@ -93,12 +92,9 @@ class JsonDocument(Document):
             if parent and not self.text[parent.value_start + 1 : parent.end - 1].strip():
                 self.remove(keys[:-1])
 
-    @property
-    def _scanner(self) -> Scanner:
-        return Scanner(self.text, self.json5)
-
     def _parse(self, text: str) -> Any:
-        return Scanner(text, self.json5).settings()
+        self._scanner = Scanner(text, self.json5)
+        return self._scanner.settings()
 
     def _line_of(self, keys: Keys) -> int:
         container, item, _ = self._descend(keys)
@@ -106,13 +102,12 @@ class JsonDocument(Document):
 
     def _descend(self, keys: Keys) -> tuple[Container, Item | None, Keys]:
         """Follow the keys as far as they exist. Return the container, its item and the rest."""
-        scanner = self._scanner
-        start = scanner.skip(0)
+        start = self._scanner.skip(0)
         while True:
-            container = scanner.container(start)
+            container = self._scanner.container(start)
             found = [item for item in container.items if item.key == keys[0]]
             if len(found) > 1:
-                raise scanner.error(found[1].start, f"`{keys[0]}` is given twice")
+                raise self._scanner.error(found[1].start, f"`{keys[0]}` is given twice")
             if not found or len(keys) == 1 or not isinstance(found[0].value, dict | list):
                 return container, found[0] if found else None, keys
             start, keys = found[0].value_start, keys[1:]
@@ -160,13 +155,12 @@ class JsonDocument(Document):
 
     def _indent_within(self, container: Container) -> str | None:
         """Return the indentation of the container's items, or None if it is on one line."""
-        if container.items and not LINE_END.search(self.text, container.start, container.close):
+        items, start = container.items, container.start
+        if items and not LINE_END.search(self.text, start, container.close):
             return None
-        if container.items and LINE_END.search(
-            self.text, container.start, container.items[-1].start
-        ):
-            return self._indent_at(container.items[-1].start)
-        return self._indent_at(container.start) + self._indent_step()
+        if items and LINE_END.search(self.text, start, items[-1].start):
+            return self._indent_at(items[-1].start)
+        return self._indent_at(start) + self._indent_step()
 
     def _indent_at(self, at: int) -> str:
         line = self.text[max(self.text.rfind(end, 0, at) for end in "\r\n") + 1 : at]
@@ -205,7 +199,8 @@ class TomlDocument(Document):
         # tomlkit would delete a table with the comments after it, which belong to the next one.
         tree, table = self._open(keys)
         _empty(table)
-        name = r"[ \t]*\.[ \t]*".join(map(_spellings, keys))
+        bare = (re.escape(str(key)) for key in keys)
+        name = r"[ \t]*\.[ \t]*".join(f"(?:{key}|\"{key}\"|'{key}')" for key in bare)
         header = rf"(?m)(?:^\r?\n)?^[ \t]*\[[ \t]*{name}[ \t]*(?:\.[^\]\n]+)?\].*\n?"
         self._load(re.sub(header, "", tree.as_string()))
         if self.get(keys) is not None:
@@ -249,12 +244,6 @@ def _nested(keys: Keys, value: Any) -> Any:
     for key in reversed(keys):
         value = [value] if isinstance(key, int) else {key: value}
     return value
-
-
-def _spellings(key: str | int) -> str:
-    """Return a pattern for a TOML key, bare or quoted."""
-    bare = re.escape(str(key))
-    return f"(?:{bare}|\"{bare}\"|'{bare}')"
 
 
 def _empty(table: Any) -> None:

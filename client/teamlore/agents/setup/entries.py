@@ -146,9 +146,11 @@ class HookEntries:
         return (keys for keys in handlers if _is_as_written(_words_of(document.get(keys))))
 
     def _handlers_running_teamlore(self, document: JsonDocument, event: str) -> Iterator[Keys]:
+        # The program may be installed anywhere, and started through any wrapper.
+        runs_it = rf"""(?:^|[\s/\\"'])teamlore(?:\.exe)?["']? hook {re.escape(self.tool)}(?:\s|$)"""
         for entry in _elements(document, ("hooks", event)):
             for keys in _elements(document, (*entry, "hooks")) if self.form.grouped else [entry]:
-                if _runs_teamlore(" ".join(_words_of(document.get(keys))), "hook", self.tool):
+                if re.search(runs_it, " ".join(_words_of(document.get(keys)))):
                     yield keys
 
     def _whole_entry(self, document: JsonDocument, handler: Keys) -> Keys:
@@ -202,13 +204,6 @@ def _set(document: JsonDocument, keys: Keys, fields: dict[str, Any]) -> None:
             document.remove((*keys, name))
         else:
             document.put((*keys, name), value)
-
-
-def _runs_teamlore(command_line: str, *arguments: str) -> bool:
-    """Say whether the line starts Teamlore with these arguments, wherever it was installed."""
-    wanted = re.escape(" ".join(arguments))
-    pattern = rf"""(?:^|[\s/\\"'])teamlore(?:\.exe)?["']? {wanted}(?:\s|$)"""
-    return re.search(pattern, command_line) is not None
 
 
 def _is_teamlore_alone(words: list[str]) -> bool:

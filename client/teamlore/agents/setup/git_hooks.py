@@ -5,7 +5,6 @@ import re
 from dataclasses import dataclass
 from pathlib import Path
 
-from teamlore.agents.setup.changes import Plan, Target
 from teamlore.agents.setup.program import Program
 from teamlore.local.git import git, repository_root
 from teamlore.local.textfiles import TextFile
@@ -49,27 +48,29 @@ class ShellBlock:
         return found
 
 
-def plan_git(folder: Path, program: Program, *, undo: bool) -> Plan:
+def plan_hooks(
+    folder: Path, program: Program, *, undo: bool
+) -> tuple[dict[Path, ShellBlock], list[str]]:
+    """Return the block for each hook that may be edited, and notes for the user."""
     root = repository_root(folder)
     hooks_path = root and git(root, "rev-parse", "--git-path", "hooks")
     if not (root and hooks_path):
         raise Invalid("This folder is in no git repository. Run `teamlore setup git` in one.")
-    hooks, plan = (root / hooks_path).resolve(), Plan()
+    hooks, blocks, notes = (root / hooks_path).resolve(), {}, []
     for name, arguments in _COMMANDS.items():
         hook = hooks / name
         obstacle = _obstacle(hook)
         if obstacle and not (undo and _has_block(hook)):
             line = _in_background(f"teamlore {' '.join(arguments)}")
-            plan.notes.append(f"{hook} was left alone: {obstacle}. Have it run: {line}")
+            notes.append(f"{hook} was left alone: {obstacle}. Have it run: {line}")
         else:
-            line = _UNLESS_REBASING + _in_background(program.for_sh(*arguments))
-            plan.targets.append(Target(hook, [ShellBlock(line)], new_mode=0o777))
-    if plan.targets and git(root, "config", "core.hooksPath"):
-        plan.notes.append(
+            blocks[hook] = ShellBlock(_UNLESS_REBASING + _in_background(program.for_sh(*arguments)))
+    if blocks and git(root, "config", "core.hooksPath"):
+        notes.append(
             f"core.hooksPath puts the hooks in {hooks}, so they run for every repository that uses "
             "that folder. They name a path on this machine: do not commit them."
         )
-    return plan
+    return blocks, notes
 
 
 def _in_background(command: str) -> str:

@@ -225,11 +225,8 @@ def _spool_todos(
         at = distilled.todos_at and distilled.todos_at.isoformat()
         begun = distilled.begun_at
         good = commit_at(project.root, project.task, begun) if begun else None
-        spool.add(
-            context.update_task(
-                project.namespace, project.task, todos=todos, good_commit=good, at=at
-            )
-        )
+        namespace, task = project.namespace, project.task
+        spool.add(context.update_task(namespace, task, todos=todos, good_commit=good, at=at))
         stored.progress.spooled.add(key)
         stored.save()
 

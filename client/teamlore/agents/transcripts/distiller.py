@@ -32,6 +32,7 @@ _INSTRUCTION_FILE = re.compile(
 )
 _QUOTATION_WORDS, _QUOTATION_WORDS_IN_TITLE = 6, 4
 _TODO_CHARS = 250
+_NO_PARENTS = ParentPrompts()
 
 
 @dataclass
@@ -57,7 +58,7 @@ def distil(
     root: Path,
     *,
     final: bool = True,
-    parents: ParentPrompts | None = None,
+    parents: ParentPrompts = _NO_PARENTS,
     choices: Iterable[Choice] = (),
 ) -> Distilled:
     """Return the notes and todos in a log's events.
@@ -65,11 +66,10 @@ def distil(
     `final` says that the last session is over, so that what still fails was not fixed.
     `choices` are those that the first session made before these events.
     """
-    distilled, checkout = Distilled(), Checkout(root)
-    recalled, user_text = RecalledText(), UserText()
-    for prompt in parents.prompts if parents else ():
+    distilled, checkout = Distilled(choices=list(choices)), Checkout(root)
+    recalled, user_text, session = RecalledText(), UserText(), None
+    for prompt in parents.prompts:
         user_text.add(prompt)
-    session, distilled.choices = None, list(choices)
     spoken = (event for event in events if not isinstance(event, Usage))
     for distilled.session, group in groupby(spoken, key=lambda event: event.session):
         if session:
@@ -80,37 +80,33 @@ def distil(
             session.read(event)
         distilled.choices = made.current
     if session:
-        if parents and parents.prompts:
+        if parents.prompts:
             session.read_later_prompts(parents.prompts)
         distilled.todo_failures = session.todo_failures()
         if final:
             session.end()
     overruled = set(map(id, distilled.overruled))
     distilled.notes = [each for each in distilled.notes if id(each) not in overruled]
-    if parents and not parents.is_complete:
+    if not parents.is_complete:
         distilled.notes = [replace(each, is_personal=True) for each in distilled.notes]
     return distilled
 
 
+@dataclass
 class _Session:
     """Passes one session's events to each rule, and keeps the notes that are new and safe."""
 
-    def __init__(
-        self,
-        distilled: Distilled,
-        checkout: Checkout,
-        recalled: RecalledText,
-        user_text: UserText,
-        choices: Choices,
-    ) -> None:
-        self._distilled, self._checkout, self._choices = distilled, checkout, choices
-        self._recalled, self._user_text = recalled, user_text
+    _distilled: Distilled
+    _checkout: Checkout
+    _recalled: RecalledText
+    _user_text: UserText
+    _choices: Choices
+
+    def __post_init__(self) -> None:
         self._dead_ends, self._environment = DeadEnds(), EnvironmentFacts()
-        self._traces = SearchTraces(checkout)
-        self._stated = SentenceIndex()
+        self._traces, self._stated = SearchTraces(self._checkout), SentenceIndex()
         self._kept: set[str] = set()
-        self._latest = Event()
-        self._has_user = False
+        self._latest, self._has_user = Event(), False
 
     def read(self, event: Event) -> None:
         self._checkout.locate(event.cwd)
@@ -120,7 +116,7 @@ class _Session:
             case Boilerplate(kind="notes"):
                 self._recalled.add_notes(event.text)
             case Boilerplate():
-                self._recalled.add_instructions(event.text)
+                self._recalled.instructions.add(event.text)
             case Prompt():
                 self._user_text.add(event)
                 self._has_user |= not event.in_subagent
@@ -190,7 +186,7 @@ class _Session:
         for text in [call.output, call.arguments] if is_recall else framed_parts(call.output):
             self._recalled.add_notes(text)
         if call.action == "read" and any(map(_INSTRUCTION_FILE.search, call.paths)):
-            self._recalled.add_instructions(call.output)
+            self._recalled.instructions.add(call.output)
 
     def _track_todos(self, call: ToolCall) -> None:
         if call.todos is None or call.in_subagent:

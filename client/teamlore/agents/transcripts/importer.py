@@ -2,22 +2,16 @@
 
 import os
 from collections.abc import Iterator, Sequence
+from contextlib import suppress
 from dataclasses import dataclass, field
 from functools import cache
 from itertools import islice
 from pathlib import Path
 from typing import Any
 
+from teamlore.agents.transcripts import logs
 from teamlore.agents.transcripts.capture import Project, retire_overruled, spool_new
 from teamlore.agents.transcripts.distiller import Distilled, distil
-from teamlore.agents.transcripts.logs import (
-    Log,
-    NotALog,
-    no_logs_error,
-    parent_prompts,
-    possible_logs,
-    read_log,
-)
 from teamlore.local.git import repository_root
 from teamlore.local.project import find_namespace
 from teamlore.local.spool import Spool
@@ -27,6 +21,7 @@ from teamlore_core.models.jobs import Job
 from teamlore_core.names import name_key
 
 _EVENTS_TO_FIND_FOLDER = 50
+_namespace_of = cache(find_namespace)
 
 
 @dataclass
@@ -100,31 +95,29 @@ class Import:
             if size == earlier:
                 continue
             try:
-                log = read_log(file)
+                log = logs.read_log(file)
                 if not self._is_ours(log):
                     outcome.skipped.append(str(file))
                     continue
-                final, parents = not self.follows, parent_prompts(log)
+                final, parents = not self.follows, logs.parent_prompts(log)
                 distilled = distil(log, self.root, final=final, parents=parents)
             except Invalid as error:
                 is_expected = file not in self.paths or (self.follows and not size)
-                if not (is_expected and isinstance(error, NotALog)):
+                if not (is_expected and isinstance(error, logs.NotALog)):
                     outcome.unreadable[str(file)] = str(error)
                 continue
             outcome.logs.append(str(file))
             yield distilled, earlier is not None
         if not (self.follows or outcome.logs or outcome.skipped or outcome.unreadable):
-            raise no_logs_error(self.paths)
+            raise logs.no_logs_error(self.paths)
 
     def _files(self) -> Iterator[tuple[Path, int]]:
         for path in self.paths:
-            for file in possible_logs(path) if path.is_dir() else [path]:
-                try:
+            for file in logs.possible_logs(path) if path.is_dir() else [path]:
+                with suppress(FileNotFoundError):
                     yield file, file.stat().st_size
-                except FileNotFoundError:
-                    continue
 
-    def _is_ours(self, log: Log) -> bool:
+    def _is_ours(self, log: logs.Log) -> bool:
         """A tool keeps every project's logs in one folder, and another's must not be shared."""
         if self.of_any_project:
             return True
@@ -152,8 +145,3 @@ class Import:
         if self.here is None or own != _namespace_of(self.here):
             return False
         return own is not None or (repository_root(folder) or folder) == self.root
-
-
-@cache
-def _namespace_of(folder: Path) -> str | None:
-    return find_namespace(folder)

@@ -31,9 +31,9 @@ def read(lines: Iterable[str]) -> Iterator[Event]:
             case "assistant" if not record.get("isApiErrorMessage"):
                 yield from _from_agent(message, calls, fields)
                 if counts := message.child("usage"):
-                    read = sum(map(counts.number, _INPUT_COUNTS))
+                    sent = sum(map(counts.number, _INPUT_COUNTS))
                     written, key = counts.number("output_tokens"), message.string("id") or str(line)
-                    usages[key] = Usage(input_tokens=read, output_tokens=written, **fields)
+                    usages[key] = Usage(input_tokens=sent, output_tokens=written, **fields)
             case "user":
                 yield from _from_user(record, calls, fields)
             case "system" | "attachment" if record.get("subtype") != "compact_boundary":

@@ -45,7 +45,7 @@ class RecalledText:
     """What the team's memory and its instruction files have told the agent."""
 
     def __init__(self) -> None:
-        self._notes, self._instructions = SentenceIndex(), SentenceIndex()
+        self._notes, self.instructions = SentenceIndex(), SentenceIndex()
         self._texts: set[str] = set()
 
     def add_notes(self, text: str) -> None:
@@ -53,11 +53,8 @@ class RecalledText:
             self._texts.add(words)
             self._notes.add(text.replace("\\n", "\n"))
 
-    def add_instructions(self, text: str) -> None:
-        self._instructions.add(text)
-
     def has_said(self, sentence: str) -> bool:
-        return self._notes.has(sentence) or self._instructions.has(sentence)
+        return self._notes.has(sentence) or self.instructions.has(sentence)
 
     def has_note(self, content: str) -> bool:
         """A note's start is enough, since a note may have been cut to fit a budget."""

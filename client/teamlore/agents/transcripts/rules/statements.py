@@ -108,10 +108,8 @@ def by_agent(sentence: str, following: str, checkout: Checkout) -> Iterator[Note
         yield _note("dead_end", sentence + remedy, checkout)
     elif _DECIDED.search(sentence) or _CHOSEN.search(sentence):
         yield _note("decision", sentence, checkout)
-    elif _LEARNT.search(sentence):
+    elif _LEARNT.search(sentence) or _describes_a_file(sentence, checkout):
         yield _note("discovery", sentence, checkout)
-    else:
-        yield from _about_a_file(sentence, checkout)
 
 
 def cause_in(text: str) -> str | None:
@@ -124,17 +122,15 @@ def _without_pleasantry(sentence: str) -> str:
     return _PLEASANTRY.sub("", sentence)
 
 
-def _about_a_file(sentence: str, checkout: Checkout) -> Iterator[Note]:
+def _describes_a_file(sentence: str, checkout: Checkout) -> bool:
     path = next((each for each in _PATH.finditer(sentence) if checkout.mentioned(each[1])), None)
     if path is None:
-        return
+        return False
     shape = f"{sentence[: path.start()]}\0{sentence[path.end() :]}"
     described = _DESCRIBED.fullmatch(shape)
     if described and len(_PATH.sub("", described[1]).split()) >= _DESCRIPTION_WORDS:
-        if not _CHANGE.match(described[1]):
-            yield _note("discovery", sentence, checkout)
-    elif _LOCATED.search(shape):
-        yield _note("discovery", sentence, checkout)
+        return not _CHANGE.match(described[1])
+    return _LOCATED.search(shape) is not None
 
 
 def _note(kind: Captured, sentence: str, checkout: Checkout) -> Note:
