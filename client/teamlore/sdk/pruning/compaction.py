@@ -7,24 +7,8 @@ from typing import Any, Literal
 
 from msgspec import Struct
 
-from teamlore.sdk.pruning.conversation import (
-    Protected,
-    Step,
-    Turn,
-    importance,
-    protect,
-    steps_of,
-    turns_of,
-)
-from teamlore.sdk.pruning.messages import (
-    Count,
-    Message,
-    ToolOutput,
-    as_text,
-    measure,
-    plain,
-    read_message,
-)
+from teamlore.sdk.pruning.conversation import Step, importance, protect, steps_of, turns_of
+from teamlore.sdk.pruning.messages import Count, Message, ToolOutput, as_text, measure, plain
 from teamlore_core.errors import Invalid
 from teamlore_core.text import count_tokens
 
@@ -82,14 +66,14 @@ def prune(
         raise Invalid(f"The window must be a whole number of tokens above 0, not {window!r}.")
     if isinstance(messages, str | bytes) or not isinstance(messages, Sequence):
         raise Invalid(f"The messages must be a list, not {type(messages).__name__}.")
-    parsed = [read_message(index, message) for index, message in enumerate(messages)]
+    parsed = [Message(index, message) for index, message in enumerate(messages)]
     fixed = measure(plain(system), count) + (count(as_text(plain(tools))) if tools else 0)
-    draft = _Draft(parsed, fixed, count)
+    draft = _Draft(parsed, fixed, window, count)
     before = draft.tokens
-    if _reaches(draft, _COMPACT_PERCENT, window):
-        _compact(draft, parsed, window)
+    if draft.reaches(_COMPACT_PERCENT):
+        _Compaction(draft, parsed).run()
     removed = draft.removals()
-    state: State = "warn" if _reaches(draft, _WARN_PERCENT, window) else "ok"
+    state: State = "warn" if draft.reaches(_WARN_PERCENT) else "ok"
     return Pruned(
         messages=draft.messages(messages),
         state="compacted" if removed else state,
@@ -104,18 +88,21 @@ def prune(
 class _Draft:
     """A list of messages as it shrinks, with the record of what it has lost."""
 
-    def __init__(self, messages: Sequence[Message], fixed_tokens: int, count: Count) -> None:
-        self._count = count
+    def __init__(self, messages: list[Message], fixed: int, window: int, count: Count) -> None:
+        self._window, self._count = window, count
         self._sizes = {each: _MESSAGE_TOKENS + measure(each.fields, count) for each in messages}
         self._shortened: dict[Message, list[Removal]] = {}
         self._dropped: list[Removal] = []
-        self.tokens = fixed_tokens + sum(self._sizes.values())
+        self.tokens = fixed + sum(self._sizes.values())
+
+    def reaches(self, percent: int) -> bool:
+        return self.tokens * 100 >= percent * self._window
 
     def size_of(self, output: ToolOutput) -> int:
-        return measure(output.holder.get(output.key), self._count)
+        return measure(output.content, self._count)
 
-    def shorten(self, message: Message, output: ToolOutput, text: str, reason: Reason) -> None:
-        saved = self.size_of(output) - self._count(text)
+    def shorten(self, output: ToolOutput, text: str, reason: Reason) -> None:
+        message, saved = output.message, self.size_of(output) - self._count(text)
         if message not in self._sizes or saved <= 0:
             return
         output.holder[output.key] = text
@@ -142,70 +129,61 @@ class _Draft:
         return sorted(self._dropped + shortened, key=lambda removal: removal.index)
 
 
-def _reaches(draft: _Draft, percent: int, window: int) -> bool:
-    return draft.tokens * 100 >= percent * window
+class _Compaction:
+    """Makes one cut after another, the least harmful first, until the target is met."""
 
+    def __init__(self, draft: _Draft, messages: list[Message]) -> None:
+        self._draft, self._length = draft, len(messages)
+        self._steps = steps_of(messages)
+        self._turns = turns_of(self._steps)
+        self._kept = protect(self._steps, self._turns)
 
-def _compact(draft: _Draft, messages: Sequence[Message], window: int) -> None:
-    """Make one cut after another, the least harmful first, until the target is met."""
-    steps = steps_of(messages)
-    turns = turns_of(steps)
-    kept = protect(steps, turns)
-    for cut in chain(
-        _duplicate_calls(draft, steps, kept),
-        _verbose_outputs(draft, steps, kept),
-        _least_important(draft, turns, kept, len(messages)),
-    ):
-        cut()
-        if not _reaches(draft, _TARGET_PERCENT, window):
-            return
-    # The opening request usually states the task, so it goes only if it must.
-    may_go = turns and kept.steps.isdisjoint(turns[0].steps)
-    if may_go and _reaches(draft, _COMPACT_PERCENT, window):
-        draft.drop(turns[0].steps, "unimportant")
+    def run(self) -> None:
+        for cut in chain(self._duplicate_calls(), self._verbose_outputs(), self._least_important()):
+            cut()
+            if not self._draft.reaches(_TARGET_PERCENT):
+                return
+        # The opening request usually states the task, so it goes only if it must.
+        may_go = self._turns and self._kept.steps.isdisjoint(self._turns[0])
+        if may_go and self._draft.reaches(_COMPACT_PERCENT):
+            self._draft.drop(self._turns[0], "unimportant")
 
+    def _duplicate_calls(self) -> Iterator[_Cut]:
+        """Drop a round that only made calls that were made again; otherwise, just their output."""
+        newest = {(call.name, call.arguments): call for step in self._steps for call in step.calls}
+        for step in self._steps:
+            calls = step.calls
+            repeated = {call.id for call in calls if newest[call.name, call.arguments] is not call}
+            is_all = calls and all(call.id in repeated for call in calls)
+            is_silent = not any(message.prose for message in step.messages)
+            if is_all and is_silent and step.is_round and step not in self._kept.steps:
+                yield partial(self._draft.drop, [step], "duplicate")
+                continue
+            for output in filter(self._may_shorten, step.outputs):
+                if output.call_id in repeated:
+                    yield partial(self._draft.shorten, output, _REPEATED, "duplicate")
 
-def _duplicate_calls(draft: _Draft, steps: Sequence[Step], kept: Protected) -> Iterator[_Cut]:
-    """Drop a round that only made calls that were made again; otherwise, just their output."""
-    newest = {(call.name, call.arguments): call for step in steps for call in step.calls}
-    for step in steps:
-        calls = step.calls
-        repeated = {call.id for call in calls if newest[call.name, call.arguments] is not call}
-        is_all = calls and all(call.id in repeated for call in calls)
-        is_silent = not any(message.prose for message in step.messages)
-        if is_all and is_silent and step.is_round and step not in kept.steps:
-            yield partial(draft.drop, [step], "duplicate")
-            continue
-        for message, output in _shortenable_outputs(step, kept):
-            if output.call_id in repeated:
-                yield partial(draft.shorten, message, output, _REPEATED, "duplicate")
+    def _verbose_outputs(self) -> Iterator[_Cut]:
+        for output in (output for step in self._steps for output in step.outputs):
+            tokens = self._draft.size_of(output) if self._may_shorten(output) else 0
+            if tokens > _VERBOSE_TOKENS:
+                yield partial(self._draft.shorten, output, _excerpt(output, tokens), "verbose")
 
+    def _least_important(self) -> Iterator[_Cut]:
+        """Drop steps by importance. A request goes with its answer, after the rounds between."""
+        ranked: list[tuple[float, list[Step]]] = []
+        for turn in self._turns:
+            loose = [step for step in turn if step.is_round and step not in self._kept.steps]
+            rounds = [(importance([step], self._length), [step]) for step in loose]
+            ranked += rounds
+            if turn is not self._turns[0] and self._kept.steps.isdisjoint(turn):
+                own = importance([step for step in turn if not step.is_round], self._length)
+                ranked.append((max([own, *(weight for weight, _ in rounds)]), turn))
+        for _, steps in sorted(ranked, key=lambda each: each[0]):
+            yield partial(self._draft.drop, steps, "unimportant")
 
-def _verbose_outputs(draft: _Draft, steps: Sequence[Step], kept: Protected) -> Iterator[_Cut]:
-    for step in steps:
-        for message, output in _shortenable_outputs(step, kept):
-            if (tokens := draft.size_of(output)) > _VERBOSE_TOKENS:
-                yield partial(draft.shorten, message, output, _excerpt(output, tokens), "verbose")
-
-
-def _least_important(
-    draft: _Draft, turns: Sequence[Turn], kept: Protected, length: int
-) -> Iterator[_Cut]:
-    """Drop steps by importance. A request goes with its answer, after the rounds between them."""
-    ranked: list[tuple[float, list[Step]]] = []
-    for turn in turns:
-        loose = [step for step in turn.rounds if step not in kept.steps]
-        rounds = [(importance([step], length), [step]) for step in loose]
-        ranked += rounds
-        if turn is not turns[0] and kept.steps.isdisjoint(turn.steps):
-            own = importance([step for step in turn.steps if not step.is_round], length)
-            ranked.append((max([own, *(weight for weight, _ in rounds)]), turn.steps))
-    for _, steps in sorted(ranked, key=lambda each: each[0]):
-        yield partial(draft.drop, steps, "unimportant")
-
-
-def _shortenable_outputs(step: Step, kept: Protected) -> list[tuple[Message, ToolOutput]]:
-    return [(m, out) for m, out in step.outputs if out.is_replaceable and out not in kept.outputs]
+    def _may_shorten(self, output: ToolOutput) -> bool:
+        return output.is_replaceable and output not in self._kept.outputs
 
 
 def _excerpt(output: ToolOutput, tokens: int) -> str:

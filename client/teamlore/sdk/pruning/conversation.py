@@ -7,7 +7,7 @@ import re
 from collections.abc import Hashable, Iterator, Sequence
 from dataclasses import dataclass
 
-from teamlore.sdk.pruning.messages import Message, Speaker, ToolCall, ToolOutput
+from teamlore.sdk.pruning.messages import Message, ToolCall, ToolOutput
 
 _RECENT_EXCHANGES = 5
 # With more replies than this, a request is an agent's run, and each reply is an exchange.
@@ -34,51 +34,21 @@ _CODE = re.compile(
 _LINK = re.compile(r"\bhttps?://(?!localhost\b|127\.0\.0\.1\b)\w")
 
 
-@dataclass(eq=False)
 class Step:
     """A user's or a system message, or one reply of the model with the results of its calls."""
 
-    messages: list[Message]
-
-    @property
-    def speaker(self) -> Speaker:
-        return self.messages[0].speaker
-
-    @property
-    def calls(self) -> list[ToolCall]:
-        return [call for message in self.messages for call in message.calls]
-
-    @property
-    def outputs(self) -> list[tuple[Message, ToolOutput]]:
-        return [(message, output) for message in self.messages for output in message.outputs]
-
-    @property
-    def kinds(self) -> set[str]:
-        return {kind for message in self.messages for kind in message.kinds}
-
-    @property
-    def has_request(self) -> bool:
-        return any(message.has_request for message in self.messages)
-
-    @property
-    def is_round(self) -> bool:
-        """Whether it ends in tool results. Without such a step, the speakers still alternate."""
-        return self.messages[-1].speaker == "tool"
+    def __init__(self, messages: list[Message]) -> None:
+        self.messages, self.speaker = messages, messages[0].speaker
+        self.calls = [call for message in messages for call in message.calls]
+        self.outputs = [output for message in messages for output in message.outputs]
+        self.kinds = {kind for message in messages for kind in message.kinds}
+        self.has_request = any(message.has_request for message in messages)
+        # A round ends in tool results. If it is dropped, the speakers still alternate.
+        self.is_round = messages[-1].speaker == "tool"
 
 
-@dataclass(eq=False)
-class Turn:
-    """A user's request and all that answers it."""
-
-    steps: list[Step]
-
-    @property
-    def replies(self) -> list[Step]:
-        return [step for step in self.steps if step.speaker != "user"]
-
-    @property
-    def rounds(self) -> list[Step]:
-        return [step for step in self.steps if step.is_round]
+# A user's request and all that answers it.
+Turn = list[Step]
 
 
 @dataclass(frozen=True)
@@ -91,15 +61,16 @@ class Protected:
 
 def steps_of(messages: Sequence[Message]) -> list[Step]:
     last_results = _last_results(messages)
-    steps: list[Step] = []
+    groups: list[list[Message]] = []
     open_until = -1
     for message in messages:
-        if steps and (message.index <= open_until or _continues(steps[-1].messages[-1], message)):
-            steps[-1].messages.append(message)
-        else:
-            steps.append(Step([message]))
+        # One reply may be several items, as when reasoning comes before the call that it led to.
+        continues = groups and groups[-1][-1].speaker == message.speaker == "model"
+        if not (continues or message.index <= open_until):
+            groups.append([])
+        groups[-1].append(message)
         open_until = max(open_until, last_results.get(message.index, -1))
-    return steps
+    return list(map(Step, groups))
 
 
 def turns_of(steps: Sequence[Step]) -> list[Turn]:
@@ -108,32 +79,32 @@ def turns_of(steps: Sequence[Step]) -> list[Turn]:
     for step in steps:
         if step.speaker == "system":
             continue
-        if not turns or (step.speaker == "user" and turns[-1].steps[-1].speaker != "user"):
-            turns.append(Turn([]))
-        turns[-1].steps.append(step)
+        if not turns or (step.speaker == "user" and turns[-1][-1].speaker != "user"):
+            turns.append([])
+        turns[-1].append(step)
     return turns
 
 
 def protect(steps: Sequence[Step], turns: Sequence[Turn]) -> Protected:
     """Return what always stays: recent exchanges, instructions and the newest todos."""
     recent = [step for exchange in _exchanges(turns)[-_RECENT_EXCHANGES:] for step in exchange]
-    kept = Protected(set(recent), {output for step in recent for _, output in step.outputs})
+    kept = Protected(set(recent), {output for step in recent for output in step.outputs})
     kept.steps.update(filter(_is_structural, steps))
     kept.steps.update([step for step in steps if step.has_request][-1:])
     if turns:
         # With thinking on, Anthropic wants the turn under way to begin with its thinking.
-        kept.steps.update(step for step in turns[-1].replies[:1] if step.kinds & _THINKING)
+        kept.steps.update(step for step in _replies(turns[-1])[:1] if step.kinds & _THINKING)
 
     newest = {topic: (step, call) for step in steps for topic, call in _lasting_topics(step)}
     for step, call in newest.values():
         kept.steps.add(step)
-        kept.outputs.update(out for _, out in step.outputs if call and out.call_id == call.id)
+        kept.outputs.update(out for out in step.outputs if call and out.call_id == call.id)
     return kept
 
 
 def importance(steps: Sequence[Step], length: int) -> float:
     """Weigh steps that would go together, in a list of `length` messages."""
-    outputs = [output.text for step in steps for _, output in step.outputs]
+    outputs = [output.text for step in steps for output in step.outputs]
     arguments = [call.arguments.replace("\\n", "\n") for step in steps for call in step.calls]
     prose = [message.prose for step in steps for message in step.messages]
     text = "\n".join([*prose, *arguments, *outputs])
@@ -146,9 +117,8 @@ def importance(steps: Sequence[Step], length: int) -> float:
     )
 
 
-def _continues(previous: Message, message: Message) -> bool:
-    """One reply may be several items, as when reasoning comes before the call that it led to."""
-    return previous.speaker == message.speaker == "model"
+def _replies(turn: Turn) -> list[Step]:
+    return [step for step in turn if step.speaker != "user"]
 
 
 def _last_results(messages: Sequence[Message]) -> dict[int, int]:
@@ -166,12 +136,12 @@ def _last_results(messages: Sequence[Message]) -> dict[int, int]:
 def _exchanges(turns: Sequence[Turn]) -> list[list[Step]]:
     exchanges: list[list[Step]] = []
     for turn in turns:
-        if len(replies := turn.replies) > _REPLIES_PER_EXCHANGE:
+        if len(replies := _replies(turn)) > _REPLIES_PER_EXCHANGE:
             exchanges += [[reply] for reply in replies]
         elif replies or not exchanges:
-            exchanges.append(list(turn.steps))
+            exchanges.append(list(turn))
         else:  # A request that awaits its answer does not push a whole exchange out.
-            exchanges[-1] += turn.steps
+            exchanges[-1] += turn
     return exchanges
 
 

@@ -45,53 +45,43 @@ class ToolCall:
 
 @dataclass(eq=False)
 class ToolOutput:
-    """A tool's result, which is `holder[key]` within its message's `fields`."""
+    """A tool's result, which is `holder[key]` within the `fields` of its message."""
 
+    message: "Message"
     call_id: str
     holder: Fields
     key: str
     may_be_text: bool
 
     @property
+    def content(self) -> object:
+        return self.holder.get(self.key)
+
+    @property
     def text(self) -> str:
-        return _text_of(self.holder.get(self.key))
+        return _text_of(self.content)
 
     @property
     def is_replaceable(self) -> bool:
-        kinds = _kinds_of(self.holder.get(self.key))
-        return self.may_be_text and kinds <= _REPLACEABLE_PARTS
+        return self.may_be_text and _kinds_of(self.content) <= _REPLACEABLE_PARTS
 
 
-@dataclass(eq=False)
 class Message:
     """One message or item. `fields` is a copy, so the caller's own is never changed."""
 
-    index: int
-    fields: Fields
-    speaker: Speaker
-    prose: str
-    kinds: set[str]
-    calls: list[ToolCall]
-    outputs: list[ToolOutput]
-
-    @property
-    def has_request(self) -> bool:
-        """Whether a user speaks in it. Anthropic lets their words follow tool results."""
-        return self.speaker == "user" or (self.speaker == "tool" and bool(self.prose))
-
-
-def read_message(index: int, message: object) -> Message:
-    fields = plain(message)
-    if fault := _fault_in(fields):
-        raise Invalid(f"The message at index {index} {fault}.")
-    role, content = fields.get("role"), fields.get("content")
-    calls, outputs = list(_calls_in(fields)), list(_outputs_in(fields))
-    speaker = _SPEAKERS[role] if role else "model"
-    prose = _text_of(content) if role and speaker != "tool" else ""
-    if outputs and (speaker == "user" or not (role or calls)):
-        speaker = "tool"
-    kinds = _kinds_of([fields]) | _kinds_of(content)
-    return Message(index, fields, speaker, prose, kinds, calls, outputs)
+    def __init__(self, index: int, original: object) -> None:
+        self.index, self.fields = index, plain(original)
+        if fault := _fault_in(self.fields):
+            raise Invalid(f"The message at index {index} {fault}.")
+        role, content = self.fields.get("role"), self.fields.get("content")
+        self.kinds = _kinds_of([self.fields]) | _kinds_of(content)
+        self.calls, self.outputs = list(_calls_in(self.fields)), list(_outputs_in(self))
+        self.speaker: Speaker = _SPEAKERS[role] if role else "model"
+        self.prose = _text_of(content) if role and self.speaker != "tool" else ""
+        if self.outputs and (self.speaker == "user" or not (role or self.calls)):
+            self.speaker = "tool"
+        # Anthropic lets a user's words follow tool results in one message.
+        self.has_request = self.speaker == "user" or (self.speaker == "tool" and bool(self.prose))
 
 
 def measure(value: Any, count: Count) -> int:
@@ -164,27 +154,24 @@ def _call(call_id: object, details: Fields) -> ToolCall:
     if isinstance(arguments, str):
         with suppress(ValueError):  # So that spacing and the order of keys hide no duplicate.
             arguments = json.loads(arguments)
-    return ToolCall(
-        str(call_id), str(details.get("name") or details.get("type")), as_text(arguments)
-    )
+    name = details.get("name") or details.get("type")
+    return ToolCall(str(call_id), str(name), as_text(arguments))
 
 
-def _outputs_in(fields: Fields) -> Iterator[ToolOutput]:
+def _outputs_in(message: Message) -> Iterator[ToolOutput]:
+    fields, kind = message.fields, str(message.fields.get("type"))
     for block in _parts(fields.get("content")):
         if call_id := block.get("tool_use_id"):
-            yield ToolOutput(
-                str(call_id), block, "content", str(block.get("type")) in _TEXT_OUTPUTS
-            )
-    kind = str(fields.get("type"))
+            may_be_text = str(block.get("type")) in _TEXT_OUTPUTS
+            yield ToolOutput(message, str(call_id), block, "content", may_be_text)
     if fields.get("role") in ("tool", "function"):
-        yield ToolOutput(
-            str(fields.get("tool_call_id") or fields.get("name")), fields, "content", True
-        )
+        call_id = fields.get("tool_call_id") or fields.get("name")
+        yield ToolOutput(message, str(call_id), fields, "content", may_be_text=True)
     elif call_id := fields.get("approval_request_id"):
-        yield ToolOutput(str(call_id), fields, "output", False)
+        yield ToolOutput(message, str(call_id), fields, "output", may_be_text=False)
     elif kind.endswith("_output"):
         call_id = fields.get("call_id") or fields.get("id")
-        yield ToolOutput(str(call_id), fields, "output", kind in _TEXT_OUTPUTS)
+        yield ToolOutput(message, str(call_id), fields, "output", kind in _TEXT_OUTPUTS)
 
 
 def _parts(content: object) -> list[Fields]:
