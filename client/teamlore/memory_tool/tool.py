@@ -57,10 +57,7 @@ class MemoryTool(BetaAbstractMemoryTool):
 
     def str_replace(self, command: beta.BetaMemoryTool20250818StrReplaceCommand) -> str:
         path = _path_argument(command, "path")
-        old, new = (
-            _text_argument(command, "old_str"),
-            _text_argument(command, "new_str", default=""),
-        )
+        old, new = _text_argument(command, "old_str"), _text_argument(command, "new_str", "")
         before, saved = self._files.edit(path, lambda text: replaced(text, old, new)[0])
         text, line = replaced(before, old, new)
         header = f"The memory file has been edited.{_masking_note(text, saved)}"

@@ -227,6 +227,19 @@ class AsyncClient(_Api):
         return Ingested(job_id=(await self._send(last)).job_id, earlier=earlier)
 
 
+def fetch_all(
+    method: Callable[..., Page[T]], *args: Any, most: int | None = None, **kwargs: Any
+) -> Page[T]:
+    """Call a client's list method page by page, to the end or until there are `most` items."""
+    whole: Page[T] = Page([])
+    while True:
+        wanted = min(limits.PAGE_ITEMS, most - len(whole.items)) if most else limits.PAGE_ITEMS
+        page = method(*args, cursor=whole.next, limit=wanted, **kwargs)
+        whole = Page(whole.items + page.items, page.next)
+        if page.next is None or len(whole.items) == most:
+            return whole
+
+
 def _open_http(http: Callable[..., T], to: Connection, timeout: float) -> T:
     headers = {"Authorization": f"Bearer {to.token}", "User-Agent": f"teamlore/{__version__}"}
     with network_errors(to.url):
@@ -255,19 +268,3 @@ def _poll_pause(job: Job, started: float, timeout: float | None) -> float:
     if timeout is not None and waited >= timeout:
         raise TimeoutError(f"The job {job.id} is still {job.state}.")
     return min(0.02 + waited / 10, _LONGEST_POLL_SECONDS)
-
-
-T = TypeVar("T")
-
-
-def fetch_all(
-    method: Callable[..., Page[T]], *args: Any, most: int | None = None, **kwargs: Any
-) -> Page[T]:
-    """Call a client's list method page by page, to the end or until there are `most` items."""
-    whole: Page[T] = Page([])
-    while True:
-        wanted = min(limits.PAGE_ITEMS, most - len(whole.items)) if most else limits.PAGE_ITEMS
-        page = method(*args, cursor=whole.next, limit=wanted, **kwargs)
-        whole = Page(whole.items + page.items, page.next)
-        if page.next is None or len(whole.items) == most:
-            return whole

@@ -29,8 +29,6 @@ NULL = object()
 _UNTRUSTED = "If a private authority signed it, set SSL_CERT_FILE to its certificate."
 # These only read. They are POSTs because their input is too large for a URL.
 _READING_POSTS = ("/v1/recall", "/v1/context", "/v1/check", "/v1/why", "/v1/find")
-
-
 # An outage seldom ends in a moment, so a 503 is retried only a few times.
 _REPEATS_WHILE_AWAY = 3
 _SHORTEST_PAUSE = 0.1

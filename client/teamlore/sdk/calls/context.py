@@ -66,11 +66,7 @@ def accept(memory_id: str, *, scope: Scope = "shared") -> Call[Memory]:
 
 
 def tasks(
-    namespace: str,
-    *,
-    task: str | None = None,
-    cursor: str | None = None,
-    limit: int | None = None,
+    namespace: str, *, task: str | None = None, cursor: str | None = None, limit: int | None = None
 ) -> Call[Page[Task]]:
     """List the open tasks, or only the one named, open or not."""
     return Call("GET", "/v1/tasks", Page[Task], locals())

@@ -77,17 +77,9 @@ def save(
     **fields: Unpack[Fields],
 ) -> Call[SavedMemory]:
     """Save one memory. Each of `relations` has a `type` and a `target` id."""
-    body = {"namespace": namespace, "content": content, "ref": ref, "relations": relations}
-    more = {
-        "captured": captured,
-        "in_review": in_review,
-        "verbatim": verbatim,
-        "worktree": worktree,
-        "if_absent": if_absent,
-        "unless_forgotten_since": unless_forgotten_since,
-        "side_branch": side_branch,
-    }
-    return Call("POST", "/v1/memories", SavedMemory, {**body, **more, **fields}, idempotency_key)
+    body = dict(locals())
+    del body["idempotency_key"], body["fields"]
+    return Call("POST", "/v1/memories", SavedMemory, {**body, **fields}, idempotency_key)
 
 
 def recall(
