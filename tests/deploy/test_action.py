@@ -14,7 +14,7 @@ import pytest
 import yaml
 
 from teamlore.cli.check import action
-from teamlore.cli.check.markdown import marker
+from teamlore.cli.check.formats import marker
 from tests.harness import record
 from tests.stand_ins import stand_in
 

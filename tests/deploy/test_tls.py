@@ -14,7 +14,7 @@ from mcp import Client, StdioServerParameters
 from mcp.client.streamable_http import streamable_http_client
 from playwright.sync_api import Error, expect, sync_playwright
 
-from teamlore.cli.exit_codes import EXIT_CODES
+from teamlore.cli.output import EXIT_CODES
 from teamlore_core.errors import Unavailable
 from teamlore_core.limits import REQUEST_BYTES
 from tests.client.agents.hook_harness import Agent, repo

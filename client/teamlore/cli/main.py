@@ -1,19 +1,18 @@
 """Lists the commands, loads the one that is run, and turns errors into exit codes."""
 
-import inspect
 import io
 import json
 import sys
 from collections.abc import Callable, Iterator, Sequence
-from functools import wraps
+from functools import partial, wraps
 from importlib import import_module
 from importlib.metadata import entry_points
+from inspect import Parameter, Signature, signature
 from typing import Annotated, Any, NamedTuple, NoReturn, get_args
 
 import typer
 
 from teamlore.cli import output
-from teamlore.cli.exit_codes import EXIT_CODES
 from teamlore.cli.help import Command, Group
 from teamlore_core import __version__
 from teamlore_core.errors import TeamloreError
@@ -47,13 +46,14 @@ _COMMANDS = {
         "tasks": ["task start update show list next fail close"],
         "sync": ["sync"],
         "migrate": ["migrate"],
-        "analyze": ["analyze"],
+        "transcripts": ["analyze"],
         "prune": ["prune"],
         "agents": ["hook", "mcp"],
     },
     "Administration": {
-        "users": ["user add list disable enable admin", "token create rotate list revoke"],
-        "namespaces": [
+        "accounts": [
+            "user add list disable enable admin",
+            "token create rotate list revoke",
             "namespace list create rename delete grant revoke members default-role",
             "audit",
         ],
@@ -167,17 +167,26 @@ def _with_options(command: Callable[..., None]) -> Callable[..., None]:
         output.as_json = as_json
         command(**arguments)
 
-    def option(name: str, annotation: object, default: object = None) -> inspect.Parameter:
-        kind = inspect.Parameter.KEYWORD_ONLY
-        return inspect.Parameter(name, kind, default=default, annotation=annotation)
-
-    parameters = list(inspect.signature(command).parameters.values())
-    if parameters and parameters[-1].kind is inspect.Parameter.VAR_KEYWORD:
-        (typed_dict,) = get_args(parameters.pop().annotation)
-        parameters += [option(*each) for each in typed_dict.__annotations__.items()]
-    parameters.append(option("as_json", _Json, default=False))
-    run.__signature__ = inspect.Signature(parameters)  # type: ignore[attr-defined]
+    keyword = partial(Parameter, kind=Parameter.KEYWORD_ONLY, default=None)
+    parameters = list(signature(command).parameters.values())
+    if parameters and parameters[-1].kind is Parameter.VAR_KEYWORD:
+        (options,) = get_args(parameters.pop().annotation)
+        parameters += [keyword(key, annotation=of) for key, of in options.__annotations__.items()]
+    parameters.append(keyword("as_json", annotation=_Json, default=False))
+    parameters = list(map(_spelled_out, parameters))
+    # Typer reads both of these.
+    run.__signature__ = Signature(parameters)  # type: ignore[attr-defined]
+    run.__annotations__ = {each.name: each.annotation for each in parameters}
     return run
+
+
+def _spelled_out(parameter: Parameter) -> Parameter:
+    """Turn `dry_run: Annotated[bool, "Help."]` into the option `--dry-run`, with that help."""
+    match get_args(parameter.annotation):
+        case (value_type, str(help_text)):
+            option = typer.Option(f"--{parameter.name.replace('_', '-')}", help=help_text)
+            return parameter.replace(annotation=Annotated[value_type, option])
+    return parameter
 
 
 def _print_version(asked: bool) -> None:
@@ -198,4 +207,4 @@ def _fail(error: TeamloreError) -> NoReturn:
     if "--json" in sys.argv:  # The error may be from before the options were read.
         print(json.dumps({"error": type(error).__name__, "detail": str(error)}))
     output.warn(str(error), label="Error")
-    sys.exit(EXIT_CODES.get(type(error), 1))
+    sys.exit(output.EXIT_CODES.get(type(error), 1))

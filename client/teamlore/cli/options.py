@@ -1,6 +1,7 @@
 """Arguments and options that several commands share, and input from the user."""
 
 import sys
+from pathlib import Path
 from typing import Annotated
 
 import typer
@@ -35,6 +36,13 @@ def text_or_stdin(given: str | None, what: str) -> str:
     if typed := decode_text(sys.stdin.buffer.read(), "Standard input").strip():
         return typed
     raise Invalid(f"Standard input was empty; give the {what}.")
+
+
+def read_file(name: str) -> bytes:
+    try:
+        return Path(name).read_bytes()
+    except OSError as error:
+        raise Invalid(f"Cannot read {name}: {error.strerror}.") from None
 
 
 def confirm(question: str, yes: bool) -> None:

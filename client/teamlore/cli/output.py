@@ -1,4 +1,4 @@
-"""Printing. Stored text is always printed as text: never as markup or terminal commands."""
+"""What commands print, and their exit codes. Stored text never acts as markup or controls."""
 
 import re
 import sys
@@ -10,10 +10,25 @@ from rich.console import Console, RenderableType
 from rich.padding import Padding
 from rich.text import Text
 
+from teamlore_core import errors
+
 if TYPE_CHECKING:
     from rich.progress import Progress
 
 T = TypeVar("T")
+
+# The exit codes that scripts rely on. Any other failure exits with 1.
+EXIT_CODES: dict[type[errors.TeamloreError], int] = {
+    errors.Invalid: 2,
+    errors.TooLarge: 2,
+    errors.NotFound: 3,
+    errors.Unauthorized: 4,
+    errors.Forbidden: 4,
+    errors.Unavailable: 5,
+    errors.TooManyRequests: 5,
+}
+# No error has this code, so that a script can tell "stop the loop" from "something broke".
+STOP_LOOP = 10
 
 # Control characters, and the overrides that make text read backwards.
 _UNSAFE = re.compile("[\x00-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069]")
@@ -59,6 +74,14 @@ def say(*lines: RenderableType) -> None:
         console.print(text(line) if is_plain else line, soft_wrap=is_plain)
 
 
+def say_indented(line: str | Text, style: str = "") -> None:
+    content = text(line, style) if isinstance(line, str) else line
+    if is_terminal():
+        say(Padding(content, (0, 0, 0, _INDENT), expand=False))
+    else:
+        say(Text("\n").join(Text(" " * _INDENT) + each for each in content.split("\n")))
+
+
 def warn(message: str, label: str = "Warning") -> None:
     Console(stderr=True).print(text(f"{label}: ", "bold red") + text(message), soft_wrap=True)
 
@@ -96,12 +119,6 @@ def say_file_change(action: str, path: object, diff: str | None, remark: str = "
 
 def text(value: object, style: str = "") -> Text:
     return Text(_UNSAFE.sub("\ufffd", str(value)), style=style)
-
-
-def indented(content: Text) -> RenderableType:
-    if is_terminal():
-        return Padding(content, (0, 0, 0, _INDENT), expand=False)
-    return Text("\n").join(Text(" " * _INDENT) + line for line in content.split("\n"))
 
 
 def is_terminal() -> bool:

@@ -9,9 +9,8 @@ from hypothesis import strategies as st
 from markdown_it import MarkdownIt
 
 from teamlore.cli.check.diffs import PART_CHARS, check_diff
-from teamlore.cli.check.markdown import COMMENT_BYTES, as_markdown, as_text
+from teamlore.cli.check.formats import COMMENT_BYTES, as_markdown, as_sarif, as_text
 from teamlore.cli.check.report import Report
-from teamlore.cli.check.sarif import as_sarif
 from teamlore.sdk.links import memory_link
 from teamlore_core.models.check import Checked, Finding
 from teamlore_core.models.memories import Memory

@@ -108,9 +108,9 @@ def test_a_path_that_names_nothing_is_refused_and_a_deleted_one_is_not(repo):
 def test_a_file_of_secrets_is_sent_by_name_alone(repo):
     for name in (".env", "secrets.prod.yml", "secrets.tfstate", "password.rb"):
         (repo.folder / name).write_text(f"NAME=inside{name}\n")
-    prepared = prepare_diff(working_changes(repo.folder, find_base(repo.folder, None)))
-    assert "b/.env" in prepared.parts[0] and prepared.secret == 3
-    assert re.findall("inside(.*)", prepared.parts[0]) == ["password.rb"]
+    parts, warnings = prepare_diff(working_changes(repo.folder, find_base(repo.folder, None)))
+    assert "b/.env" in parts[0] and "may hold secrets (3)" in warnings[0]
+    assert re.findall("inside(.*)", parts[0]) == ["password.rb"]
 
 
 def test_the_main_branchs_own_changes_are_left_out(forked):
@@ -160,9 +160,9 @@ def test_a_saved_diff_reads_like_a_clean_one(encoding, line_end):
 
 def test_a_file_in_another_encoding_is_named_and_spoils_no_other():
     clean, legacy = file_diff("a.py", "+Zürich"), file_diff("old.py", "+import café, redis")
-    prepared = prepare_diff(decode_diff(clean.encode() + legacy.encode("cp1252")))
-    assert prepared.parts == [clean + legacy.replace("é", "\ufffd")]
-    assert prepared.garbled == ["old.py"]
+    parts, warnings = prepare_diff(decode_diff(clean.encode() + legacy.encode("cp1252")))
+    assert parts == [clean + legacy.replace("é", "\ufffd")]
+    assert [each.partition("UTF-8: ")[2] for each in warnings] == ["old.py."]
 
 
 def test_redaction_takes_the_secrets_and_leaves_every_line():
@@ -173,7 +173,7 @@ def test_redaction_takes_the_secrets_and_leaves_every_line():
         + file_diff("notes.md", f" {begin}", f"-{old}", "-Old1==", f"+{new}", f" {end}")
         + file_diff("keys.txt", f"-{token}")
     )
-    (sent,) = map(redact_credentials, prepare_diff(diff).parts)
+    (sent,) = map(redact_credentials, prepare_diff(diff)[0])
     assert not re.search("Old|New|Abc", sent) and "+import redis" in sent
     assert [line[:1] for line in sent.split("\n")] == [line[:1] for line in diff.split("\n")]
 
@@ -181,8 +181,9 @@ def test_redaction_takes_the_secrets_and_leaves_every_line():
 @given(st.lists(st.lists(st.text("ab @-+", max_size=40), min_size=1, max_size=20), max_size=30))
 def test_parts_fit_and_name_every_file(contents):
     files = [file_diff(n, *(f"+{line}" for line in lines)) for n, lines in enumerate(contents)]
-    prepared = prepare_diff("".join(files), part_chars=600)
-    sent = "".join(prepared.parts)
-    assert all(len(part) <= 600 for part in prepared.parts)
+    parts, warnings = prepare_diff("".join(files), part_chars=600)
+    sent = "".join(parts)
+    assert all(len(part) <= 600 for part in parts)
     assert re.findall(r"^diff --git a/(\d+)", sent, re.MULTILINE) == [*map(str, range(len(files)))]
-    assert sum(file not in sent for file in files) == prepared.by_name
+    by_name = sum(map(int, re.findall(r"largest files \((\d+)\)", " ".join(warnings))))
+    assert by_name == sum(file not in sent for file in files)

@@ -43,6 +43,12 @@ def test_an_option_is_shown_with_its_choices_and_its_default():
     assert "sarif. Default: text. --links-only Print" in shown
 
 
+def test_a_flag_is_named_after_its_parameter_and_has_no_opposite():
+    flags = dict(commands())["check",].params
+    (links_only,) = (each for each in flags if each.name == "links_only")
+    assert (links_only.opts, links_only.secondary_opts) == (["--links-only"], [])
+
+
 def test_a_mistyped_command_gets_a_suggestion():
     for typo, meant in ((["recal"], "recall"), (["job", "cancle"], "cancel")):
         assert f"Did you mean '{meant}'" in CliRunner().invoke(build(typo), typo).output

@@ -1,9 +1,11 @@
 """The GitHub Action in deploy/github-action: checks a pull request, and imports what is merged."""
 
+import json
 import os
 import subprocess
 import sys
 from contextlib import closing
+from itertools import count
 from pathlib import Path
 from typing import Any
 
@@ -12,20 +14,9 @@ import msgspec
 
 from teamlore.cli.check.changes import committed_changes, find_base
 from teamlore.cli.check.diffs import check_diff
-from teamlore.cli.check.github import (
-    Comments,
-    action_input,
-    add_summary,
-    annotate,
-    boolean_input,
-    open_github,
-    read_event,
-    set_output,
-)
-from teamlore.cli.check.markdown import as_markdown, marker
+from teamlore.cli.check.formats import as_markdown, as_sarif, marker
 from teamlore.cli.check.report import Report, parse_kinds
-from teamlore.cli.check.sarif import as_sarif
-from teamlore.cli.exit_codes import EXIT_CODES
+from teamlore.cli.output import EXIT_CODES
 from teamlore.local.git import (
     Blobs,
     git,
@@ -38,24 +29,28 @@ from teamlore.local.project import PROJECT_FILE, namespace_in
 from teamlore.sdk.client import Client
 from teamlore_core.errors import Invalid, TeamloreError, Unavailable
 
+_WORKFLOW_USER = "github-actions[bot]"
+_COMMENTS_PER_PAGE = 100
+
 
 def run() -> int:
     """Return the step's exit status."""
+    event = json.loads(Path(os.environ["GITHUB_EVENT_PATH"]).read_bytes())
     try:
-        return _run_for_event(os.environ["GITHUB_EVENT_NAME"], read_event())
+        return _run_for_event(os.environ["GITHUB_EVENT_NAME"], event)
     except TeamloreError as error:
-        annotate("error", str(error))
+        _annotate("error", str(error))
         return EXIT_CODES.get(type(error), 1)
 
 
 def _run_for_event(name: str, event: dict[str, Any]) -> int:
-    needs_server = boolean_input("fail-if-unreachable", default=bool(action_input("fail-on")))
+    needs_server = _boolean_input("fail-if-unreachable", default=bool(_input("fail-on")))
     repository = event.get("repository", {})
     branch = repository.get("default_branch")
     is_on_default_branch = os.environ.get("GITHUB_REF") == f"refs/heads/{branch}"
     try:
         if name == "pull_request":
-            links_only = boolean_input("links-only", default=repository.get("private") is not True)
+            links_only = _boolean_input("links-only", default=repository.get("private") is not True)
             return _check(event["pull_request"], links_only)
         if name in ("push", "workflow_dispatch") and is_on_default_branch:
             return _import(branch)
@@ -67,20 +62,20 @@ def _run_for_event(name: str, event: dict[str, Any]) -> int:
 
 
 def _check(pull_request: dict[str, Any], links_only: bool) -> int:
-    failing = parse_kinds([action_input("fail-on")])
-    if not (action_input("url") and action_input("token")):
+    failing = parse_kinds([_input("fail-on")])
+    if not (_input("url") and _input("token")):
         return _skip("No url or token was given. Pull requests from forks get no secrets.")
     root = _checkout()
     base = _base(root, pull_request)
     # The pull request's author can edit the project file, and can branch from before it was added.
     target = resolve_commit(root, f"refs/remotes/origin/{pull_request['base']['ref']}") or base
     namespace, diff = _namespace(root, target), committed_changes(root, base)
-    with Client(action_input("url"), action_input("token")) as client:
+    with Client(_input("url"), _input("token")) as client:
         checked = check_diff(client, namespace, diff)
     report = Report(namespace, checked, client.url, links_only=links_only)
     _publish(report, pull_request["number"])
     if failed := sorted(failing & report.kinds()):
-        annotate("error", f"The change has findings that fail the check: {', '.join(failed)}.")
+        _annotate("error", f"The change has findings that fail the check: {', '.join(failed)}.")
     return 1 if failed else 0
 
 
@@ -99,33 +94,60 @@ def _base(root: Path, pull_request: dict[str, Any]) -> str:
 
 def _publish(report: Report, number: int) -> None:
     print(report.summary())
-    add_summary(as_markdown(report))
-    set_output("findings", len(report.entries))
-    if name := action_input("sarif-file"):
+    _append("GITHUB_STEP_SUMMARY", as_markdown(report))
+    _append("GITHUB_OUTPUT", f"findings={len(report.entries)}")
+    if name := _input("sarif-file"):
         try:
             Path(name).parent.mkdir(parents=True, exist_ok=True)
             Path(name).write_bytes(msgspec.json.encode(as_sarif(report)))
         except OSError as error:
             raise Invalid(f"Cannot write {name}: {error.strerror}.") from None
-        set_output("sarif-file", name)
-    if action_input("github-token"):
+        _append("GITHUB_OUTPUT", f"sarif-file={name}")
+    if _input("github-token"):
         try:
             _comment(report, number)
         except httpx.HTTPError as error:
-            annotate("warning", f"No comment was posted; see the job's summary. {_cause(error)}")
+            _annotate("warning", f"No comment was posted; see the job's summary. {_cause(error)}")
 
 
 def _comment(report: Report, number: int) -> None:
-    with open_github(os.environ["GITHUB_API_URL"], action_input("github-token")) as github:
-        comments = Comments(github, os.environ["GITHUB_REPOSITORY"], number)
-        body = as_markdown(report)
-        if earlier := comments.own_comment(
-            marker(report.namespace), action_input("comment-author")
-        ):
-            gone = "" if report.entries else "\n\nThe earlier findings are gone."
-            comments.edit(earlier, body + gone)
+    """Comment on the pull request, or bring our earlier comment up to date."""
+    headers = {
+        "Authorization": f"Bearer {_input('github-token')}",
+        "Accept": "application/vnd.github+json",
+        "X-GitHub-Api-Version": "2022-11-28",
+    }
+    issues = f"/repos/{os.environ['GITHUB_REPOSITORY']}/issues"
+    comments, body = f"{issues}/{number}/comments", as_markdown(report)
+    with httpx.Client(base_url=os.environ["GITHUB_API_URL"], headers=headers, timeout=30) as github:
+        if earlier := _own_comment(github, comments, marker(report.namespace)):
+            body += "" if report.entries else "\n\nThe earlier findings are gone."
+            if earlier["body"] != body:
+                comment = f"{issues}/comments/{earlier['id']}"
+                github.patch(comment, json={"body": body}).raise_for_status()
         elif report.entries:
-            comments.add(body)
+            github.post(comments, json={"body": body}).raise_for_status()
+
+
+def _own_comment(github: httpx.Client, comments: str, marker: str) -> dict[str, Any] | None:
+    """Find our earlier comment. Anyone can paste the marker, so the author must match too."""
+    author = (_input("comment-author") or _token_owner(github)).casefold()
+    for page in count(1):
+        response = github.get(comments, params={"per_page": _COMMENTS_PER_PAGE, "page": page})
+        for comment in response.raise_for_status().json():
+            login = (comment.get("user") or {}).get("login", "")
+            if login.casefold() == author and (comment.get("body") or "").startswith(marker):
+                return dict(comment)
+        if "next" not in response.links:
+            break
+    return None
+
+
+def _token_owner(github: httpx.Client) -> str:
+    response = github.get("/user")
+    if response.status_code == httpx.codes.FORBIDDEN:  # A workflow's token has no user.
+        return _WORKFLOW_USER
+    return str(response.raise_for_status().json()["login"])
 
 
 def _cause(error: httpx.HTTPError) -> str:
@@ -136,7 +158,7 @@ def _cause(error: httpx.HTTPError) -> str:
 
 
 def _import(branch: str) -> int:
-    if not (action_input("url") and action_input("write-token")):
+    if not (_input("url") and _input("write-token")):
         return _skip("No url or write-token was given, so nothing was imported.")
     root = _checkout()
     if is_shallow(root):  # Records are dated and anchored by the commits that added them.
@@ -144,11 +166,11 @@ def _import(branch: str) -> int:
     # Without this, a default branch with an unusual name could be taken for a side branch.
     git(root, "remote", "set-head", "origin", branch)
     environment = os.environ | {
-        "TEAMLORE_URL": action_input("url"),
-        "TEAMLORE_TOKEN": action_input("write-token"),
+        "TEAMLORE_URL": _input("url"),
+        "TEAMLORE_TOKEN": _input("write-token"),
         "TEAMLORE_NAMESPACE": _namespace(root, "HEAD"),
     }
-    folders = filter(None, map(str.strip, action_input("docs").splitlines()))
+    folders = filter(None, map(str.strip, _input("docs").splitlines()))
     worst = 0
     for source in [*(("docs", "--", folder) for folder in folders), ("code", "--", str(root))]:
         command = [sys.executable, "-I", "-m", "teamlore", "import", *source]
@@ -166,18 +188,42 @@ def _checkout() -> Path:
 
 
 def _namespace(root: Path, commit: str) -> str:
-    if not action_input("namespace") and git(root, "ls-tree", commit, "--", PROJECT_FILE):
+    if not _input("namespace") and git(root, "ls-tree", commit, "--", PROJECT_FILE):
         name = f"{commit}:{PROJECT_FILE}"
         with closing(Blobs(root)) as blobs:
             return namespace_in(blobs.read(name), name)
-    if namespace := action_input("namespace") or repository_name(root):
+    if namespace := _input("namespace") or repository_name(root):
         return namespace
     raise Invalid("The checkout has no remote to name it by. Give the input namespace.")
 
 
 def _skip(reason: str, level: str = "notice") -> int:
-    annotate(level, f"Skipped. {reason}")
+    _annotate(level, f"Skipped. {reason}")
     return 0
+
+
+def _input(name: str) -> str:
+    """Return one of the action's inputs, which action.yml puts in the environment."""
+    return os.environ.get(f"INPUT_{name.upper().replace('-', '_')}", "").strip()
+
+
+def _boolean_input(name: str, *, default: bool) -> bool:
+    """Return a true or false input. Anything else fails: a typo must not count as false."""
+    value = _input(name).lower()
+    if value not in ("true", "false", ""):
+        raise Invalid(f"The input {name} takes true or false, not {value!r}.")
+    return value == "true" if value else default
+
+
+def _annotate(level: str, message: str) -> None:
+    escaped = message.replace("%", "%25").replace("\r", "%0D").replace("\n", "%0A")
+    print(f"::{level} title=Teamlore::{escaped}", flush=True)
+
+
+def _append(variable: str, text: str) -> None:
+    if file := os.environ.get(variable):
+        with Path(file).open("a", encoding="utf-8", newline="\n") as stream:
+            stream.write(f"{text}\n")
 
 
 if __name__ == "__main__":

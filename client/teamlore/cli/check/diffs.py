@@ -3,7 +3,6 @@
 import json
 import re
 from collections.abc import Sequence
-from dataclasses import dataclass
 from itertools import pairwise
 from operator import ne
 
@@ -28,37 +27,11 @@ _NAME = re.compile(r"^(?:---|\+\+\+) ([^\t\n]+)", re.MULTILINE)
 _LINES = re.compile(r"^(?:@@|GIT binary patch$)", re.MULTILINE)
 
 
-@dataclass(frozen=True)
-class PreparedDiff:
-    parts: list[str]
-    # How many files are sent by name only: for their size, and because they may hold secrets.
-    by_name: int
-    secret: int
-    # The files with characters that could not be decoded.
-    garbled: list[str]
-
-
 def check_diff(client: Client, namespace: str, diff: str) -> Checked:
     """Return the findings, with a warning for whatever was not read whole."""
-    prepared = prepare_diff(diff)
-    checked = _merged([client.check(namespace, diff=part) for part in prepared.parts])
-    if prepared.by_name:
-        checked.warnings.append(
-            f"The change is too large to read whole, so its largest files ({prepared.by_name}) "
-            "were checked by name only."
-        )
-    if prepared.secret:
-        checked.warnings.append(
-            f"Files that may hold secrets ({prepared.secret}) were checked by name only."
-        )
-    if prepared.garbled:
-        checked.warnings.append(
-            "Some characters were not read, as the encoding of these files is not UTF-8: "
-            f"{clip(', '.join(prepared.garbled), 300)}."
-        )
-    if len(prepared.parts) > 1:
-        checked.warnings.append(f"The change was checked in {len(prepared.parts)} parts.")
-    return checked
+    parts, warnings = prepare_diff(diff)
+    checked = _merged([client.check(namespace, diff=part) for part in parts])
+    return replace(checked, warnings=checked.warnings + warnings)
 
 
 def decode_diff(data: bytes) -> str:
@@ -69,8 +42,8 @@ def decode_diff(data: bytes) -> str:
     return _COLOUR.sub("", normal_text("\n".join(tidied)))
 
 
-def prepare_diff(diff: str, part_chars: int = PART_CHARS) -> PreparedDiff:
-    """Keep the lines of as many files as fit in one part, and the names of all."""
+def prepare_diff(diff: str, part_chars: int = PART_CHARS) -> tuple[list[str], list[str]]:
+    """Return the parts to send, and warnings. Files that do not fit go by name only."""
     whole = _files(diff)
     files = [(head, "" if _is_for_secrets(head) else lines) for head, lines in whole]
     # The smallest files go first, so that one huge file costs no other its lines.
@@ -83,9 +56,20 @@ def prepare_diff(diff: str, part_chars: int = PART_CHARS) -> PreparedDiff:
         head + (redact_diff(lines) if index in kept else "")
         for index, (head, lines) in enumerate(files)
     ]
-    garbled = [_name_in(head) for head, lines in files if "\ufffd" in lines]
-    secret = sum(map(ne, whole, files))
-    return PreparedDiff(_packed(texts, part_chars), len(files) - len(kept), secret, garbled)
+    parts, warnings = _packed(texts, part_chars), []
+    if by_name := len(files) - len(kept):
+        warnings.append(
+            f"The change is too large to read whole, so its largest files ({by_name}) "
+            "were checked by name only."
+        )
+    if secret := sum(map(ne, whole, files)):
+        warnings.append(f"Files that may hold secrets ({secret}) were checked by name only.")
+    if garbled := [_name_in(head) for head, lines in files if "\ufffd" in lines]:
+        unread = "Some characters were not read, as the encoding of these files is not UTF-8"
+        warnings.append(f"{unread}: {clip(', '.join(garbled), 300)}.")
+    if len(parts) > 1:
+        warnings.append(f"The change was checked in {len(parts)} parts.")
+    return parts, warnings
 
 
 def _files(diff: str) -> list[tuple[str, str]]:

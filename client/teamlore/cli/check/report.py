@@ -3,7 +3,7 @@
 With `links_only`, stored text is dropped here, so that no format can print it.
 """
 
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from dataclasses import dataclass
 from typing import Any, get_args
 
@@ -24,6 +24,7 @@ MEANINGS: dict[FindingKind, str] = {
     "governed": "A decision covers this code",
 }
 
+_FILES_NAMED = 5
 _TITLE_CHARS = 160
 _TEXT_CHARS = 500
 
@@ -50,10 +51,12 @@ class Entry:
     successor: Citation | None
     evidence: str | None
 
-    def places(self, most: int = 5) -> tuple[list[str], int]:
-        """Return the first few files, and how many more there are."""
+    def places(self, quote: Callable[[str], str] = str) -> str:
+        """Name the first few files, and say how many more there are."""
         first = f"{self.files[0]}:{self.line}" if self.line else self.files[0]
-        return [first, *self.files[1:most]], len(self.files[most:])
+        named = ", ".join(map(quote, [first, *self.files[1:_FILES_NAMED]]))
+        more = len(self.files) - _FILES_NAMED
+        return f"{named} and {more} more" if more > 0 else named
 
     def dismissal(self) -> str:
         return f"teamlore dismiss {self.memory.id} {self.kind}"

@@ -1,1 +1,5 @@
-"""The commands, by subject. Each parses its arguments, calls the SDK, and prints."""
+"""The commands, by subject. Each parses its arguments, calls the SDK, and prints.
+
+Parameters are declared as Typer has it, with one shorthand: `Annotated[T, "Help."]` is an option
+that is named after its parameter.
+"""

@@ -3,8 +3,7 @@
 from pathlib import Path
 from typing import Annotated
 
-import typer
-from typer import Argument, Option
+from typer import Argument, Exit, Option
 
 from teamlore.agents.hooks.entry import run_hook
 from teamlore.agents.hooks.events import HOOKS
@@ -20,7 +19,7 @@ _TOOLS = "claude-code, codex, gemini, cursor, vscode, opencode, openclaw, antigr
 def setup_command(
     tool: Annotated[str, Argument(help=f"The tool to connect. One of: {_TOOLS}.")],
     dry_run: DryRun = False,
-    undo: Annotated[bool, Option("--undo", help="Remove what setup added.")] = False,
+    undo: Annotated[bool, "Remove what setup added."] = False,
 ) -> None:
     """Connect a coding agent, or git, to Teamlore.
 
@@ -38,7 +37,7 @@ def status_command(namespace: Namespace = None) -> None:
     found = hook_status(str(Path.cwd()), namespace)
     emit(found, _show_status)
     if found.problems:
-        raise typer.Exit(1)
+        raise Exit(1)
 
 
 def hook_command(
@@ -53,7 +52,7 @@ def hook_command(
 
 
 def mcp_command(
-    tool: Annotated[str | None, Option(help="The name of the agent that runs it.")] = None,
+    tool: Annotated[str | None, "The name of the agent that runs it."] = None,
     project: Annotated[Path, Option(metavar="FOLDER", help="A folder of the project.")] = Path(),
     namespace: Namespace = None,
 ) -> None:

@@ -32,10 +32,8 @@ def export_command(
     path: _Destination = _STANDARD_OUTPUT,
     namespace: Namespace = None,
     everything: Annotated[bool, Option("--all", help="Export every namespace you read.")] = False,
-    vectors: Annotated[bool, Option("--vectors", help="Include the embeddings.")] = False,
-    markdown: Annotated[
-        bool, Option("--markdown", help="Write a folder of pages to read. It cannot be restored.")
-    ] = False,
+    vectors: Annotated[bool, "Include the embeddings."] = False,
+    markdown: Annotated[bool, "Write a folder of pages to read. It cannot be restored."] = False,
     yes: Yes = False,
 ) -> None:
     """Write a namespace's memories to a file.
@@ -67,9 +65,7 @@ def backup_command(file: _Destination, yes: Yes = False) -> None:
 
 def restore_command(
     file: Annotated[Path, Argument(help="A file from `export` or `backup`.")],
-    keep_tokens: Annotated[
-        bool, Option("--keep-tokens", help="Restore a backup's tokens, even if revoked since.")
-    ] = False,
+    keep_tokens: Annotated[bool, "Restore a backup's tokens, even if revoked since."] = False,
     yes: Annotated[
         bool, Option("--yes", "-y", help="Assume that a user of the same name is the same person.")
     ] = False,

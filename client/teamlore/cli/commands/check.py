@@ -2,26 +2,22 @@
 
 import sys
 from pathlib import Path
-from typing import Annotated, Literal
+from typing import Annotated
 
-import typer
-from typer import Argument, Option
+from typer import Argument, Exit, Option
 
 from teamlore.cli import output
 from teamlore.cli.check.changes import find_base, working_changes
 from teamlore.cli.check.diffs import check_diff, decode_diff
-from teamlore.cli.check.markdown import as_markdown
-from teamlore.cli.check.report import KINDS, MEANINGS, Entry, Report, parse_kinds
-from teamlore.cli.check.sarif import as_sarif
-from teamlore.cli.options import MemoryId, Namespace
-from teamlore.cli.output import emit, indented, say, text, warn, write_json
+from teamlore.cli.check.formats import Format, print_report
+from teamlore.cli.check.report import KINDS, Report, parse_kinds
+from teamlore.cli.options import MemoryId, Namespace, read_file
+from teamlore.cli.output import emit
 from teamlore.cli.project import current_namespace, repository_paths
 from teamlore.local.git import repository_root
 from teamlore.sdk.client import Client
 from teamlore_core.errors import Invalid
 from teamlore_core.models.check import FindingKind
-
-Format = Literal["text", "json", "markdown", "sarif"]
 
 
 def check_command(
@@ -36,9 +32,7 @@ def check_command(
         str | None, Option(metavar="FILE", help="Check this diff; - is standard input.")
     ] = None,
     format_: Annotated[Format, Option("--format", help="How to print the findings.")] = "text",
-    links_only: Annotated[
-        bool, Option("--links-only", help="Print links to memories, and none of their text.")
-    ] = False,
+    links_only: Annotated[bool, "Print links to memories, and none of their text."] = False,
     fail_on: Annotated[
         list[str] | None,
         Option(metavar="KIND", help=f"Exit with 1 on this finding: {', '.join(KINDS)} or any."),
@@ -63,9 +57,9 @@ def check_command(
             change = _local_changes(base, paths) if diff is None else _read_diff(diff)
             checked = check_diff(client, namespace, change)
     report = Report(namespace, checked, client.url, links_only=links_only)
-    _print(report, "json" if output.as_json else format_)
+    print_report(report, "json" if output.as_json else format_)
     if failing & report.kinds():
-        raise typer.Exit(1)
+        raise Exit(1)
 
 
 def dismiss_command(
@@ -74,7 +68,7 @@ def dismiss_command(
     file: Annotated[
         str | None, Option(metavar="PATH", help="Dismiss it only for this file, folder/ or glob.")
     ] = None,
-    undo: Annotated[bool, Option("--undo", help="Report the finding again.")] = False,
+    undo: Annotated[bool, "Report the finding again."] = False,
 ) -> None:
     """Stop `check` from reporting a finding, for the whole team."""
     path = repository_paths([file])[0] if file else None
@@ -93,37 +87,4 @@ def _local_changes(base: str | None, paths: list[str]) -> str:
 
 
 def _read_diff(name: str) -> str:
-    try:
-        return decode_diff(sys.stdin.buffer.read() if name == "-" else Path(name).read_bytes())
-    except OSError as error:
-        raise Invalid(f"Cannot read {name}: {error.strerror}.") from None
-
-
-def _print(report: Report, format_: Format) -> None:
-    for warning in report.warnings:
-        warn(warning)
-    if format_ == "text":
-        for entry in report.entries:
-            _show(entry)
-        say(report.summary())
-    elif format_ == "markdown":  # As UTF-8, whatever the console's code page.
-        sys.stdout.buffer.write(as_markdown(report).encode() + b"\n")
-    else:
-        write_json(report.as_json() if format_ == "json" else as_sarif(report))
-
-
-def _show(entry: Entry) -> None:
-    places, more = entry.places()
-    memory, successor = entry.memory, entry.successor
-    say(
-        text(f"{entry.kind} ", "cyan" if entry.kind == "governed" else "yellow")
-        + text(", ".join(places) + (f" and {more} more" if more else ""), "bold")
-    )
-    facts = {
-        MEANINGS[entry.kind]: memory.title + (f" ({memory.origin})" if memory.origin else ""),
-        "It says": memory.gist,
-        "Evidence": entry.evidence,
-        "What holds now": successor and f"{successor.title} ({successor.link})",
-    }
-    say(*(indented(text(f"{label}: {fact}")) for label, fact in facts.items() if fact))
-    say(f"    {memory.link}", f"    To dismiss: {entry.dismissal()}", "")
+    return decode_diff(sys.stdin.buffer.read() if name == "-" else read_file(name))

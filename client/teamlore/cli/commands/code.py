@@ -4,8 +4,7 @@ from functools import partial
 from pathlib import Path
 from typing import Annotated
 
-import typer
-from typer import Argument, Option
+from typer import Argument, Exit, Option
 
 from teamlore.cli.options import MemoryId, Namespace
 from teamlore.cli.output import emit, is_terminal, note, say, write
@@ -28,9 +27,7 @@ def why_command(
     save: Annotated[
         bool, Option("--write", help="Save the briefings; without a path, refresh those saved.")
     ] = False,
-    check: Annotated[
-        bool, Option("--check", help="List the saved briefings that are outdated, and exit with 1.")
-    ] = False,
+    check: Annotated[bool, "List the saved briefings that are outdated, and exit with 1."] = False,
     namespace: Namespace = None,
 ) -> None:
     """Show what to know about a file before you change it.
@@ -118,4 +115,4 @@ def _check_sidecars(sidecars: Sidecars, paths: list[str]) -> None:
     lines = [f"{path}: {fault}" for path, fault in faults.items()]
     emit({"outdated": faults}, "\n".join(lines) or "No sidecar is outdated.")
     if faults:
-        raise typer.Exit(1)
+        raise Exit(1)

@@ -43,8 +43,8 @@ def context_command(
         ),
     ] = None,
     task: TaskName = None,
-    session: Annotated[str | None, Option(help="Include this session's memories.")] = None,
-    tool: Annotated[str | None, Option(help="The name of the agent that will read it.")] = None,
+    session: Annotated[str | None, "Include this session's memories."] = None,
+    tool: Annotated[str | None, "The name of the agent that will read it."] = None,
     namespaces: Annotated[
         list[str] | None,
         Option(
@@ -77,7 +77,7 @@ def context_command(
 
 
 def checkpoint_command(
-    session: Annotated[str | None, Option(help="Clear only this session, in any worktree.")] = None,
+    session: Annotated[str | None, "Clear only this session, in any worktree."] = None,
     quiet: Quiet = False,
     namespace: Namespace = None,
 ) -> None:
@@ -88,9 +88,8 @@ def checkpoint_command(
     """
     namespace, root = current_namespace(namespace), current_root()
     with open_client() as client:
-        done = client.checkpoint(
-            namespace, session=session, worktree=None if session else worktree_key(root)
-        )
+        worktree = None if session else worktree_key(root)
+        done = client.checkpoint(namespace, session=session, worktree=worktree)
         update_tasks(client, namespace, root)
     kept = f" {len(done.kept)} wait for `teamlore review`." if done.kept else ""
     if not quiet:

@@ -11,8 +11,8 @@ from pathlib import Path
 from urllib.request import getproxies
 
 import httpx
-import typer
 from msgspec import Struct
+from typer import Exit
 
 from teamlore.agents.hooks import server_state
 from teamlore.agents.hooks.batch import fetch_role
@@ -54,7 +54,7 @@ def doctor_command(namespace: Namespace = None) -> None:
     is_well = all(check.ok for check in checks)
     emit({"ok": is_well, "checks": checks}, lambda _: say(*map(_format, checks)))
     if not is_well:
-        raise typer.Exit(1)
+        raise Exit(1)
 
 
 def diagnose(folder: Path, namespace: str | None) -> list[Check]:
@@ -133,12 +133,9 @@ def _check_project(client: Client, folder: Path, namespace: str | None) -> Check
         return Check("Project", True, "none in this folder")
     if role:
         return Check("Project", True, f"{namespace}, as {role}")
-    return Check(
-        "Project",
-        False,
-        f"The namespace {namespace} does not exist, or you have no role in it. "
-        "Run `teamlore init`, or ask its admin for `teamlore namespace grant`.",
-    )
+    fault = f"The namespace {namespace} does not exist, or you have no role in it."
+    advice = "Run `teamlore init`, or ask its admin for `teamlore namespace grant`."
+    return Check("Project", False, f"{fault} {advice}")
 
 
 def _check_spool(url: str) -> Check:
@@ -148,12 +145,9 @@ def _check_spool(url: str) -> Check:
         fault = f"{error.filename} cannot be used: {error.strerror}."
         return Check("Spool", False, f"{fault} Fix that, or set TEAMLORE_STATE_DIR.")
     if backlog.refusals:
-        return Check(
-            "Spool",
-            False,
-            f"Refused: {len(backlog.refusals)}. {backlog.refusals[0]} `teamlore status` tries "
-            f"again; to give up, delete the .refused files in {backlog.folder}.",
-        )
+        fault = f"Refused: {len(backlog.refusals)}. {backlog.refusals[0]}"
+        give_up = f"to give up, delete the .refused files in {backlog.folder}."
+        return Check("Spool", False, f"{fault} `teamlore status` tries again; {give_up}")
     if backlog.waiting:
         advice = "`teamlore status` sends them once the server answers."
         return Check("Spool", False, f"Waiting to be sent: {backlog.waiting}. {advice}")

@@ -6,8 +6,7 @@ from pathlib import Path
 from typing import Annotated, Any
 
 import msgspec
-import typer
-from typer import Argument, Option
+from typer import Argument, Exit, Option
 
 from teamlore.cli.commands.jobs import job_summary, show_problems
 from teamlore.cli.options import Namespace
@@ -36,9 +35,7 @@ def import_docs_command(
         str | None, Option(metavar="NAME", help="A name for the folder, instead of its git path.")
     ] = None,
     force: _Force = False,
-    working_tree: Annotated[
-        bool, Option("--working-tree", help="Read the files on disk, committed or not.")
-    ] = False,
+    working_tree: Annotated[bool, "Read the files on disk, committed or not."] = False,
     namespace: Namespace = None,
 ) -> None:
     """Import decision records and design documents.
@@ -190,7 +187,7 @@ def _report(
     for job in jobs:
         show_problems(job)
     if unreadable or any(job.errors or job.state != "completed" for job in jobs):
-        raise typer.Exit(1)
+        raise Exit(1)
 
 
 def _imported(namespace: str, jobs: list[Job]) -> str:

@@ -4,7 +4,7 @@ import time
 from collections.abc import Iterable
 from typing import Annotated
 
-from typer import Argument, Option
+from typer import Argument
 
 from teamlore.cli.options import Limit, Namespace
 from teamlore.cli.output import emit, emit_table, progress_bar, say, warn
@@ -17,7 +17,7 @@ _JobId = Annotated[str, Argument(metavar="ID", help="The job's id.")]
 
 
 def job_list_command(
-    state: Annotated[JobState | None, Option(help="Only jobs in this state.")] = None,
+    state: Annotated[JobState | None, "Only jobs in this state."] = None,
     limit: Limit = 20,
     namespace: Namespace = None,
 ) -> None:

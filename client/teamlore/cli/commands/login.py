@@ -7,7 +7,7 @@ from pathlib import Path
 from typing import Annotated
 
 import typer
-from typer import Argument, Option
+from typer import Argument
 
 from teamlore.cli import output
 from teamlore.cli.options import Namespace, text_or_stdin
@@ -23,7 +23,7 @@ from teamlore_core.locations import cleartext_warning
 def login_command(
     url: Annotated[str, Argument(help="The server's URL.")],
     token: Annotated[
-        str | None, Option(help="Your token. If left out, it is asked for or read from stdin.")
+        str | None, "Your token. If left out, it is asked for or read from stdin."
     ] = None,
 ) -> None:
     """Check your token and keep it for later commands.
@@ -67,11 +67,9 @@ def health_command() -> None:
     """
     with Client() as client:
         state = client.health()
-    emit(
-        state,
-        f"Teamlore {state.version} at {client.url} is {state.status}. "
-        f"You are {state.user.name}. The embedding model is {state.embedding_model}.",
-    )
+    server = f"Teamlore {state.version} at {client.url} is {state.status}."
+    model = f"The embedding model is {state.embedding_model}."
+    emit(state, f"{server} You are {state.user.name}. {model}")
     for problem in (*state.problems, *state.warnings):
         warn(problem)
     if state.status != "ok":

@@ -40,22 +40,20 @@ _Ids = list[str] | None
 
 
 class _Fields(TypedDict):
-    title: Annotated[str | None, Option(help="A short name for the memory.")]
+    title: Annotated[str | None, "A short name for the memory."]
     tags: Annotated[list[str] | None, Option("--tag", help="A tag, instead of automatic ones.")]
     files: Annotated[
         list[str] | None, Option("--file", help="A file, folder/, glob or file#symbol it is about.")
     ]
-    scope: Annotated[Scope | None, Option(help="Who sees it: the team, coding tools or only you.")]
-    lifetime: Annotated[Lifetime | None, Option(help="How long it is kept.")]
-    status: Annotated[Status | None, Option(help="Whether it holds.")]
-    task: Annotated[str | None, Option(help="The task that it belongs to, such as a git branch.")]
-    session: Annotated[str | None, Option(help="The id of the session that it belongs to.")]
+    scope: Annotated[Scope | None, "Who sees it: the team, coding tools or only you."]
+    lifetime: Annotated[Lifetime | None, "How long it is kept."]
+    status: Annotated[Status | None, "Whether it holds."]
+    task: Annotated[str | None, "The task that it belongs to, such as a git branch."]
+    session: Annotated[str | None, "The id of the session that it belongs to."]
     valid_from: Annotated[
         str | None, Option(metavar="DATE", help="The ISO 8601 date or time from which it holds.")
     ]
-    keep_personal_data: Annotated[
-        bool | None, Option("--keep-personal-data", help="Do not mask addresses and numbers in it.")
-    ]
+    keep_personal_data: Annotated[bool | None, "Do not mask addresses and numbers in it."]
 
 
 def save_command(
@@ -64,7 +62,7 @@ def save_command(
     ] = None,
     supersedes: Annotated[_Ids, Option(metavar="ID", help="A memory that it replaces.")] = None,
     depends_on: Annotated[_Ids, Option(metavar="ID", help="A memory that it relies on.")] = None,
-    spool: Annotated[bool, Option("--spool", help="Use the spool even if CI is set.")] = False,
+    spool: Annotated[bool, "Use the spool even if CI is set."] = False,
     namespace: Namespace = None,
     **fields: Unpack[_Fields],
 ) -> None:
@@ -117,9 +115,9 @@ def edit_command(
 
 def forget_command(
     memory_id: Annotated[str | None, Argument(metavar="ID", help="The memory to delete.")] = None,
-    session: Annotated[str | None, Option(help="Delete all memories of this session.")] = None,
-    author: Annotated[str | None, Option(help="Delete all memories by this author.")] = None,
-    job: Annotated[str | None, Option(help="Delete all memories that this job created.")] = None,
+    session: Annotated[str | None, "Delete all memories of this session."] = None,
+    author: Annotated[str | None, "Delete all memories by this author."] = None,
+    job: Annotated[str | None, "Delete all memories that this job created."] = None,
     dry_run: DryRun = False,
     yes: Yes = False,
     namespace: Namespace = None,
@@ -157,16 +155,13 @@ def link_command(
         ),
     ],
     target: Annotated[str, Argument(help="The id of the second memory.")],
-    partial: Annotated[
-        bool, Option("--partial", help="Supersede only a part, so that the target stays current.")
-    ] = False,
+    partial: Annotated[bool, "Supersede only a part, so that the target stays current."] = False,
 ) -> None:
     """Relate two memories, or confirm a suggested relation."""
     type_ = relation.upper().replace("-", "_")
     if type_ not in _TYPES:
-        raise Invalid(
-            f"The type must be one of {', '.join(_TYPES)}: teamlore link SOURCE TYPE TARGET"
-        )
+        usage = "teamlore link SOURCE TYPE TARGET"
+        raise Invalid(f"The type must be one of {', '.join(_TYPES)}: {usage}")
     with open_client() as client:
         made = client.link(source, cast(RelationType, type_), target, partial=partial)
     emit(made, f"“{made.source.title}” {made.type} “{made.target.title}” ({made.id})")

@@ -4,8 +4,7 @@ from functools import partial
 from pathlib import Path
 from typing import Annotated
 
-import typer
-from typer import Argument, Option
+from typer import Argument, Exit
 
 from teamlore.cli import output
 from teamlore.cli.options import DryRun, Namespace, Yes, confirm
@@ -29,13 +28,9 @@ def migrate_command(
     ] = None,
     dry_run: DryRun = False,
     yes: Yes = False,
-    undo: Annotated[bool, Option("--undo", help="Forget the memories that it added.")] = False,
-    share_home: Annotated[
-        bool, Option("--share-home", help="Share your home and personal files with the team.")
-    ] = False,
-    include_forgotten: Annotated[
-        bool, Option("--include-forgotten", help="Also save passages that were forgotten.")
-    ] = False,
+    undo: Annotated[bool, "Forget the memories that it added."] = False,
+    share_home: Annotated[bool, "Share your home and personal files with the team."] = False,
+    include_forgotten: Annotated[bool, "Also save passages that were forgotten."] = False,
     namespace: Namespace = None,
 ) -> None:
     """Turn instruction files, such as CLAUDE.md, into memories.
@@ -49,8 +44,7 @@ def migrate_command(
     with Client() as client, open_manifest(client, "migrations", Migrated) as manifest:
         migration = Migration(client, manifest, namespace or GLOBAL, include_forgotten)
         if undo:
-            undo_plan = migration.plan_undo({real_path(file) for file in files})
-            _undo(migration, undo_plan, dry_run, yes)
+            _undo(migration, migration.plan_undo(set(map(real_path, files))), dry_run, yes)
             return
         if not namespace:
             note("this folder is in no project, so using global; see --namespace.")
@@ -78,7 +72,7 @@ def _migrate(migration: Migration, plan: Plan, dry_run: bool, yes: bool) -> None
     if any(each.new and each.source.is_unmerged for each in plan.files):
         advice = "Migrate again on the main branch to make them current."
         note(f"on a side branch, the team's memories are only proposed. {advice}")
-    listed = [
+    files = [
         {
             **vars(each.source),
             "path": str(each.source.path),
@@ -88,15 +82,10 @@ def _migrate(migration: Migration, plan: Plan, dry_run: bool, yes: bool) -> None
         }
         for each in plan.files
     ]
-    reply = {
-        "dry_run": dry_run,
-        "added": plan.count,
-        "files": listed,
-        "unreadable": plan.unreadable,
-    }
+    reply = {"dry_run": dry_run, "added": plan.count, "files": files, "unreadable": plan.unreadable}
     emit(reply, _outcome(plan, dry_run))
     if plan.unreadable:
-        raise typer.Exit(1)
+        raise Exit(1)
 
 
 def _undo(migration: Migration, undo_plan: UndoPlan, dry_run: bool, yes: bool) -> None:

@@ -4,15 +4,13 @@ import json
 import sys
 from collections import Counter
 from dataclasses import dataclass
-from pathlib import Path
 from typing import Annotated, Any
 
 import msgspec
-import typer
-from typer import Argument, Option
+from typer import Argument, Exit, Option
 
 from teamlore.cli import output
-from teamlore.cli.options import text_or_stdin
+from teamlore.cli.options import read_file, text_or_stdin
 from teamlore.cli.output import warn
 from teamlore.sdk.pruning import Pruned, prune
 from teamlore_core.decoding import decode_text
@@ -66,7 +64,7 @@ def prune_command(
         print(_summary(pruned), file=sys.stderr)
     if not pruned.fits:
         warn(f"what must stay takes {pruned.tokens_after:,} tokens; the window is {window:,}.")
-        raise typer.Exit(1)
+        raise Exit(1)
 
 
 def read_messages(text: str) -> MessageFile:
@@ -104,16 +102,12 @@ def _json_values(text: str) -> list[Any]:
 def _read(file: str | None) -> str:
     if file is None or file == "-":
         return text_or_stdin(file, "messages")
-    try:
-        return decode_text(Path(file).read_bytes(), file)
-    except OSError as error:
-        raise Invalid(f"Cannot read {file}: {error.strerror}.") from None
+    return decode_text(read_file(file), file)
 
 
 def _summary(pruned: Pruned) -> str:
-    share = (
-        f"{pruned.tokens_after:,} tokens, {pruned.tokens_after / pruned.window:.0%} of the window"
-    )
+    after = pruned.tokens_after
+    share = f"{after:,} tokens, {after / pruned.window:.0%} of the window"
     if not pruned.removed:
         return f"{pruned.state}: {share}."
     saved: Counter[str] = Counter()

@@ -8,7 +8,7 @@ from rich.text import Text
 from typer import Argument, Option
 
 from teamlore.cli.options import Limit, MemoryId, Namespace, text_or_stdin
-from teamlore.cli.output import emit, indented, is_terminal, say, table, text, warn
+from teamlore.cli.output import emit, is_terminal, say, say_indented, table, text, warn
 from teamlore.cli.project import current_namespace, repository_paths
 from teamlore.cli.spool import open_client
 from teamlore.sdk.client import fetch_all
@@ -41,24 +41,24 @@ class _Filters(TypedDict):
         list[str] | None,
         Option("--file", help="Only those about this file, folder/, glob or file#symbol."),
     ]
-    scope: Annotated[Scope | None, Option(help="Only those with this scope.")]
-    lifetime: Annotated[Lifetime | None, Option(help="Only those with this lifetime.")]
-    status: Annotated[Status | None, Option(help="Only those with this status.")]
-    author: Annotated[str | None, Option(help="Only those that this person wrote or said.")]
+    scope: Annotated[Scope | None, "Only those with this scope."]
+    lifetime: Annotated[Lifetime | None, "Only those with this lifetime."]
+    status: Annotated[Status | None, "Only those with this status."]
+    author: Annotated[str | None, "Only those that this person wrote or said."]
     since: Annotated[str | None, Option(metavar="DATE", help="Only from this ISO 8601 date on.")]
     until: Annotated[str | None, Option(metavar="DATE", help="Only up to this ISO 8601 date.")]
-    task: Annotated[str | None, Option(help="Leave out the memories of other tasks.")]
-    session: Annotated[str | None, Option(help="Include the memories of this session of yours.")]
+    task: Annotated[str | None, "Leave out the memories of other tasks."]
+    session: Annotated[str | None, "Include the memories of this session of yours."]
 
 
 class _RecallOptions(_Filters):
     limit: Annotated[int | None, Option(min=1, metavar="N", help="Show this many instead of 10.")]
-    mode: Annotated[Mode | None, Option(help="Match by meaning, by words or both (default).")]
+    mode: Annotated[Mode | None, "Match by meaning, by words or both (default)."]
     budget: Annotated[int | None, Option(min=0, metavar="N", help="Use at most this many tokens.")]
     min_score: Annotated[
         float | None, Option(min=0, max=1, metavar="N", help="Drop results below this, 0 to 1.")
     ]
-    rerank: Annotated[bool | None, Option("--rerank", help="Rank more accurately, but slower.")]
+    rerank: Annotated[bool | None, "Rank more accurately, but slower."]
     as_of: Annotated[str | None, Option(metavar="DATE", help="Answer with what held at that date.")]
 
 
@@ -93,9 +93,7 @@ def search_command(
 
 def list_command(
     limit: Limit = 50,
-    stale: Annotated[
-        bool, Option("--stale", help="Only those that a change of the code may have outdated.")
-    ] = False,
+    stale: Annotated[bool, "Only those that a change of the code may have outdated."] = False,
     namespace: Namespace = None,
     **filters: Unpack[_Filters],
 ) -> None:
@@ -151,25 +149,22 @@ def _show_results(recalled: Recalled, server: str, with_namespace: bool, why: bo
     for rank, result in enumerate(recalled.results, start=1):
         say(text(f"[{rank}] ", "dim") + _headline(result))
         if result.title or result.passage:
-            say(indented(text(clip(result.passage or result.content, 400))))
-        facts = [f"score {result.score:.2f}", *_facts(result, with_namespace)]
-        say(indented(text(" · ".join(facts), "dim")))
+            say_indented(clip(result.passage or result.content, 400))
+        say_indented(f"score {result.score:.2f} · {_facts(result, with_namespace)}", "dim")
         # Relations of mere similarity are shown only if there are no others.
-        typed = [
-            each for each in result.relations if each.origin != "model" or each.type != "RELATED_TO"
-        ]
+        typed = [r for r in result.relations if (r.origin, r.type) != ("model", "RELATED_TO")]
         for relation in typed or result.relations[:2]:
-            say(indented(_relation_line(relation, result.id)))
+            say_indented(_relation_line(relation, result.id))
         _show_cautions(result)
         if why:
-            say(indented(text("why: " + "; ".join(result.why), "dim")))
+            say_indented("why: " + "; ".join(result.why), "dim")
         if is_terminal():
             say(f"    {memory_link(server, result.id)}")
         say("")
 
 
 def _show_memory(memory: MemoryDetail, *, server: str) -> None:
-    say(_headline(memory), text(" · ".join(_facts(memory, with_namespace=True)), "dim"))
+    say(_headline(memory), text(_facts(memory, with_namespace=True), "dim"))
     say(memory_link(server, memory.id))
     if memory.title:
         say("", text(memory.text or memory.content))
@@ -184,18 +179,17 @@ def _show_memory(memory: MemoryDetail, *, server: str) -> None:
     _show_cautions(memory)
     for relation in memory.relations:
         say(_relation_line(relation, memory.id))
-        quoted = (
-            f"{relation.evidence} ({relation.origin}, {relation.confidence:.2f}, {relation.id})"
-        )
-        say(indented(text(quoted, "dim")))
+        source = f"{relation.origin}, {relation.confidence:.2f}, {relation.id}"
+        say_indented(f"{relation.evidence} ({source})", "dim")
 
 
 def _show_history(history: History) -> None:
     for memory in history.chain:
-        say(_headline(memory), indented(text(" · ".join(_facts(memory, False)), "dim")))
+        say(_headline(memory))
+        say_indented(_facts(memory, with_namespace=False), "dim")
     for edit in history.edits:
         say("", f"{edit.at:%Y-%m-%d %H:%M} {edit.by} changed {', '.join(edit.changed)}")
-        say(indented(text(f"before: {clip(edit.content, 300)}", "dim")))
+        say_indented(f"before: {clip(edit.content, 300)}", "dim")
 
 
 def _show_impact(page: Page[Dependant]) -> None:
@@ -218,9 +212,9 @@ def _label(memory: Memory) -> str:
 
 def _show_cautions(memory: Result | MemoryDetail) -> None:
     if memory.stale:
-        say(indented(text(f"possibly stale: {memory.stale}", "yellow")))
+        say_indented(f"possibly stale: {memory.stale}", "yellow")
     for each in memory.rests_on_superseded:
-        say(indented(text(f"rests on a superseded decision: {each.title}", "yellow")))
+        say_indented(f"rests on a superseded decision: {each.title}", "yellow")
 
 
 def _headline(memory: Memory) -> Text:
@@ -232,19 +226,17 @@ def _headline(memory: Memory) -> Text:
     return headline + text(f" [{': '.join(marks)}]", "yellow") if marks else headline
 
 
-def _facts(memory: Memory, with_namespace: bool) -> list[str]:
-    held = memory.day()
-    held += f" to {memory.valid_to:%Y-%m-%d}" if memory.valid_to else ""
+def _facts(memory: Memory, with_namespace: bool) -> str:
     facts = [
         memory.ref,
         memory.namespace if with_namespace or memory.namespace == GLOBAL else None,
         f"captured by {memory.author}'s agent" if memory.captured else memory.author,
-        held,
+        f"{memory.day()} to {memory.valid_to:%Y-%m-%d}" if memory.valid_to else memory.day(),
         None if memory.scope == "shared" else memory.scope,
         None if memory.lifetime == "persistent" else memory.lifetime,
         memory.id,
     ]
-    return [fact for fact in facts if fact]
+    return " · ".join(filter(None, facts))
 
 
 def _relation_line(relation: Relation, seen_from: str) -> Text:

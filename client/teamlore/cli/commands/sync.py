@@ -5,13 +5,12 @@ from functools import partial
 from pathlib import Path
 from typing import Annotated
 
-import typer
-from typer import Option
+from typer import Exit, Option
 
 from teamlore.cli.options import DryRun, Namespace
 from teamlore.cli.output import emit, say, say_file_change, warn
 from teamlore.instructions.sync.runner import Report, Sync
-from teamlore.instructions.sync.watch import watch
+from teamlore.instructions.sync.watch import watch as watch_changes
 from teamlore.local.git import repository_root
 from teamlore.local.project import find_namespace
 from teamlore.sdk.client import Client
@@ -22,17 +21,13 @@ def sync_command(
     tools: Annotated[
         list[str] | None, Option("--tool", help="Write for this tool, not for all installed ones.")
     ] = None,
-    watches: Annotated[
-        bool, Option("--watch", help="Keep running, and sync whenever a memory changes.")
-    ] = False,
+    watch: Annotated[bool, "Keep running, and sync whenever a memory changes."] = False,
     dry_run: DryRun = False,
-    check: Annotated[
-        bool, Option("--check", help="Change nothing, and exit with 1 if a file is outdated.")
-    ] = False,
-    undo: Annotated[bool, Option("--undo", help="Remove what sync wrote.")] = False,
-    tracked: Annotated[bool, Option("--tracked", help="Also write files that git tracks.")] = False,
+    check: Annotated[bool, "Change nothing, and exit with 1 if a file is outdated."] = False,
+    undo: Annotated[bool, "Remove what sync wrote."] = False,
+    tracked: Annotated[bool, "Also write files that git tracks."] = False,
     session: Annotated[
-        str | None, Option(help="Put this session's memories in Claude Code's auto-memory.")
+        str | None, "Put this session's memories in Claude Code's auto-memory."
     ] = None,
     namespace: Namespace = None,
 ) -> None:
@@ -40,7 +35,7 @@ def sync_command(
 
     It first saves any changes that you made in your memory folders.
     """
-    if watches and (dry_run or check or undo):
+    if watch and (dry_run or check or undo):
         raise Invalid("--watch cannot be combined with --dry-run, --check or --undo.")
     root = repository_root(Path.cwd())
     namespace = namespace or find_namespace(Path.cwd())
@@ -53,13 +48,13 @@ def sync_command(
         dry_run=dry_run or check,
         only_tracked=check and tracked,
     )
-    if watches:
+    if watch:
         _watch(job)
         return
     report = job.undo() if undo else _sync_once(job)
     emit(report, partial(_show, dry_run=job.dry_run))
     if report.problems or (check and report.changed):
-        raise typer.Exit(1)
+        raise Exit(1)
 
 
 def _sync_once(job: Sync) -> Report:
@@ -79,7 +74,7 @@ def _watch(job: Sync) -> None:
         last_said = report.notes, report.problems
 
     with Client() as client:
-        watch(client, job.namespace, sync_and_tell, warn)
+        watch_changes(client, job.namespace, sync_and_tell, warn)
 
 
 def _did_something(report: Report) -> bool:

@@ -3,12 +3,10 @@
 from pathlib import Path
 from typing import Annotated, TypedDict, Unpack
 
-import typer
-from typer import Argument, Option
+from typer import Argument, Exit, Option
 
-from teamlore.cli.exit_codes import STOP_LOOP
 from teamlore.cli.options import Namespace, Quiet, TaskName, text_or_stdin
-from teamlore.cli.output import emit, emit_table, say, table
+from teamlore.cli.output import STOP_LOOP, emit, emit_table, say, table
 from teamlore.cli.project import current_namespace, current_root, current_task
 from teamlore.cli.spool import open_client
 from teamlore.local.branches import close_merged_tasks
@@ -25,7 +23,7 @@ _Phase = Annotated[Phase | None, Option(help="How far the task has come.")]
 
 
 class _Loop(TypedDict):
-    promise: Annotated[str | None, Option(help="The reply that ends the loop, such as DONE.")]
+    promise: Annotated[str | None, "The reply that ends the loop, such as DONE."]
     limit: Annotated[
         int | None,
         Option(min=1, max=ITERATIONS, metavar="N", help="Stop after this many iterations."),
@@ -121,7 +119,7 @@ def task_fail_command(
         str | None, Argument(help="What went wrong. If left out, it is read from stdin.")
     ] = None,
     todo: Annotated[
-        str | None, Option(help="The todo's text or number, if it is not the one in progress.")
+        str | None, "The todo's text or number, if it is not the one in progress."
     ] = None,
     task: TaskName = None,
     namespace: Namespace = None,
@@ -136,16 +134,12 @@ def task_fail_command(
     # Of a command's whole output, the team needs the line that says what went wrong.
     message = ("\n" in printed and error_line(printed)) or printed[-_REPLY_CHARS:] or "not given"
     with open_client() as client:
-        verdict = client.fail_todo(
-            current_namespace(namespace), current_task(task), message, todo=todo
-        )
-    _report_verdict(verdict)
+        namespace, name = current_namespace(namespace), current_task(task)
+        _report_verdict(client.fail_todo(namespace, name, message, todo=todo))
 
 
 def task_close_command(
-    merged: Annotated[
-        bool, Option("--merged", help="Close every task whose branch is merged.")
-    ] = False,
+    merged: Annotated[bool, "Close every task whose branch is merged."] = False,
     quiet: Quiet = False,
     task: TaskName = None,
     namespace: Namespace = None,
@@ -160,13 +154,10 @@ def task_close_command(
     with open_client() as client:
         if merged:
             closed = close_merged_tasks(client, namespace, current_root())
-        else:
-            name = current_task(task)
-            if not client.tasks(namespace, task=name).items:
-                raise NotFound(
-                    f"There is no task {name}. `teamlore task list` shows the open ones."
-                )
+        elif client.tasks(namespace, task=(name := current_task(task))).items:
             closed = {name: client.close_task(namespace, name)}
+        else:
+            raise NotFound(f"There is no task {name}. `teamlore task list` shows the open ones.")
     if not quiet:
         emit(closed, _show_closed)
 
@@ -178,7 +169,7 @@ def _head() -> str | None:
 def _report_verdict(verdict: Verdict) -> None:
     emit(verdict, verdict.reason)
     if not verdict.go_on:
-        raise typer.Exit(STOP_LOOP)
+        raise Exit(STOP_LOOP)
 
 
 def _show(task: Task) -> None:

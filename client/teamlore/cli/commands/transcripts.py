@@ -1,19 +1,21 @@
-"""`import transcript`: drawing notes from agents' logs."""
+"""`import transcript` and `analyze`: what agents' logs tell of the work, and of its cost."""
 
 import sys
 import time
 from collections import Counter
+from collections.abc import Iterator
 from contextlib import suppress
 from pathlib import Path
 from typing import Annotated
 
-import typer
-from typer import Argument, Option
+from typer import Argument, Context, Exit
 
+from teamlore.agents.analysis import Analysis, analyze
 from teamlore.agents.transcripts.importer import Import, Outcome
+from teamlore.agents.transcripts.logs import find_logs
 from teamlore.cli.commands.jobs import job_summary, show_problems
 from teamlore.cli.options import DryRun, Namespace
-from teamlore.cli.output import emit, note, say, warn
+from teamlore.cli.output import emit, note, say, table, warn
 from teamlore.cli.project import current_namespace, current_root, ensure_namespace
 from teamlore.local.git import current_branch
 from teamlore.local.project import find_namespace
@@ -23,17 +25,27 @@ from teamlore_core.names import name_key
 from teamlore_core.text import counted
 
 _POLL_SECONDS = 2
+_COUNTS = {
+    "Logs": "logs",
+    "Billed input tokens": "billed_input",
+    "Billed output tokens": "billed_output",
+    "Reads and searches": "lookups",
+    "Reads before the first edit": "reads_before_first_edit",
+    "Memory calls": "memory_calls",
+    "Memory injections": "memory_injections",
+    "Memory tokens": "memory_tokens",
+}
+
+_Logs = Annotated[list[Path], Argument(metavar="LOG", help="A log file, or a folder of logs.")]
 
 
 def import_transcript_command(
-    context: typer.Context,
-    paths: Annotated[list[Path], Argument(metavar="LOG", help="A log file, or a folder of logs.")],
-    follow: Annotated[bool, Option("--follow", help="Keep reading as the logs grow.")] = False,
+    context: Context,
+    paths: _Logs,
+    follow: Annotated[bool, "Keep reading as the logs grow."] = False,
     dry_run: DryRun = False,
-    all_projects: Annotated[
-        bool, Option("--all-projects", help="Also read logs from other projects.")
-    ] = False,
-    task: Annotated[str | None, Option(help="The task that the notes belong to.")] = None,
+    all_projects: Annotated[bool, "Also read logs from other projects."] = False,
+    task: Annotated[str | None, "The task that the notes belong to."] = None,
     namespace: Namespace = None,
 ) -> None:
     """Draw notes from the logs of Claude Code, Codex or Aider.
@@ -64,10 +76,23 @@ def import_transcript_command(
                 _follow(work, client)
                 return
     if outcome.has_errors:
-        raise typer.Exit(1)
+        raise Exit(1)
 
 
-def _is_misdirected(context: typer.Context, namespace: str | None) -> bool:
+def analyze_command(
+    logs: _Logs,
+    together: Annotated[bool, "Count two logs as one run instead of comparing them."] = False,
+) -> None:
+    """Show where an agent's tokens went, or compare two runs.
+
+    Reads logs of Claude Code, Codex and Aider, and needs no server. Exactly two logs or folders
+    are compared; any other number is counted as one run.
+    """
+    runs = [[each] for each in logs] if len(logs) == 2 and not together else [logs]
+    emit({"runs": [analyze(find_logs(run)) for run in runs]}, _show_runs)
+
+
+def _is_misdirected(context: Context, namespace: str | None) -> bool:
     """Whether TEAMLORE_NAMESPACE, set for one project, is about to get another one's work."""
     source, own = context.get_parameter_source("namespace"), find_namespace(Path.cwd())
     if not (namespace and own and source and source.name == "ENVIRONMENT"):
@@ -129,3 +154,31 @@ def _found(outcome: Outcome) -> str:
 
 def _kind(captured: str) -> str:
     return captured.replace("_", " ")
+
+
+def _show_runs(reply: dict[str, list[Analysis]]) -> None:
+    runs = reply["runs"]
+    names = ["FIRST", "SECOND"] if len(runs) == 2 else ["RUN"]
+    table(["", *names, *(["CHANGE"] if len(runs) == 2 else [])], _run_rows(runs))
+    for name, run in zip(names, runs, strict=True):
+        if run.repeated_lookups:
+            say("", "Most repeated lookups" + (f", {name.lower()}:" if len(runs) == 2 else ":"))
+            say(*(f"  {each.times}x {each.what}" for each in run.repeated_lookups))
+
+
+def _run_rows(runs: list[Analysis]) -> Iterator[list[str]]:
+    totals = [sum(run.tokens.values()) for run in runs]
+    for use in runs[0].tokens:
+        counts = [run.tokens[use] for run in runs]
+        cells = [f"{n:,} ({n / (total or 1):.0%})" for n, total in zip(counts, totals, strict=True)]
+        yield [f"{use.capitalize()} tokens", *cells, *_change(counts)]
+    counted = {label: [getattr(run, name) for run in runs] for label, name in _COUNTS.items()}
+    for label, counts in ({"All tokens": totals} | counted).items():
+        yield [label, *(f"{count:,}" for count in counts), *_change(counts)]
+
+
+def _change(counts: list[int]) -> list[str]:
+    if len(counts) < 2:
+        return []
+    first, second = counts
+    return [f"{second / first - 1:+.0%}" if first else f"{second:+,}"]

@@ -1,35 +1,34 @@
-"""`user` and `token`: people, bots and their tokens."""
+"""`user`, `token`, `namespace` and `audit`: who may do what, and who did."""
 
 import shlex
 import sys
 from pathlib import Path
-from typing import Annotated
+from typing import Annotated, Literal
 from urllib.parse import urlsplit
 
 import msgspec
 from typer import Argument, Option
 
-from teamlore.cli.options import Namespace, Yes, confirm
+from teamlore.cli.options import Limit, Namespace, Yes, confirm
 from teamlore.cli.output import emit, emit_table, note, say, warn
 from teamlore.cli.project import current_namespace
 from teamlore.local.project import find_namespace
 from teamlore.sdk.client import Client, fetch_all
-from teamlore_core.models.accounts import IssuedToken, Role, Token, descendants
+from teamlore_core.models.accounts import DefaultRole, IssuedToken, Role, Token, descendants
 
-_Name = Annotated[str, Argument(help="The user's name.")]
+_User = Annotated[str, Argument(help="The user's name.")]
+_Name = Annotated[str, Argument(help="The namespace's name.")]
 _Days = Annotated[
     float | None, Option(metavar="N", help="Days until the token expires. Default: 365.")
 ]
 
 
 def user_add_command(
-    name: _Name,
-    role: Annotated[
-        Role | None, Option(help="Their role here, instead of writer (reader for a bot).")
-    ] = None,
-    no_role: Annotated[bool, Option("--no-role", help="Grant no role anywhere.")] = False,
-    bot: Annotated[bool, Option("--bot", help="Add a bot, which gets no default roles.")] = False,
-    admin: Annotated[bool, Option("--admin", help="Make them a server administrator.")] = False,
+    name: _User,
+    role: Annotated[Role | None, "Their role here, instead of writer (reader for a bot)."] = None,
+    no_role: Annotated[bool, "Grant no role anywhere."] = False,
+    bot: Annotated[bool, "Add a bot, which gets no default roles."] = False,
+    admin: Annotated[bool, "Make them a server administrator."] = False,
     days: _Days = None,
     namespace: Namespace = None,
 ) -> None:
@@ -49,10 +48,8 @@ def user_add_command(
 
     with_role = f"as {granted.role} of {granted.namespace}" if granted else "with no role yet"
     membership = {"namespace": granted and granted.namespace, "role": granted and granted.role}
-    emit(
-        msgspec.structs.asdict(token) | membership,
-        lambda _: _show_token(f"Added {user.name} {with_role}.", token, bot),
-    )
+    reply = msgspec.structs.asdict(token) | membership
+    emit(reply, lambda _: _show_token(f"Added {user.name} {with_role}.", token, bot))
 
 
 def user_list_command() -> None:
@@ -64,7 +61,7 @@ def user_list_command() -> None:
     emit_table(page, ("NAME", ""), rows, "No users.")
 
 
-def user_disable_command(name: _Name) -> None:
+def user_disable_command(name: _User) -> None:
     """Disable a user and end their tokens, but keep their shared memories."""
     with Client() as client:
         tokens = fetch_all(client.tokens).items
@@ -74,7 +71,7 @@ def user_disable_command(name: _Name) -> None:
         note(f"the tokens that they issued for others still work:\n{_listed(left)}")
 
 
-def user_enable_command(name: _Name) -> None:
+def user_enable_command(name: _User) -> None:
     """Let a disabled user have tokens again."""
     with Client() as client:
         user = client.edit_user(name, disabled=False)
@@ -82,8 +79,7 @@ def user_enable_command(name: _Name) -> None:
 
 
 def user_admin_command(
-    name: _Name,
-    remove: Annotated[bool, Option("--remove", help="Take that role away instead.")] = False,
+    name: _User, remove: Annotated[bool, "Take that role away instead."] = False
 ) -> None:
     """Make a user a server administrator."""
     with Client() as client:
@@ -93,7 +89,7 @@ def user_admin_command(
 
 def token_create_command(
     user: Annotated[str | None, Argument(help="The user it is for, if not you.")] = None,
-    label: Annotated[str | None, Option(help="A reminder of what it is for.")] = None,
+    label: Annotated[str | None, "A reminder of what it is for."] = None,
     days: _Days = None,
 ) -> None:
     """Issue a token, and print it this once."""
@@ -135,6 +131,92 @@ def token_revoke_command(
         client.revoke_token(token_id)
     outcome = f", and these that were issued with it:\n{_listed(issued)}" if issued else "."
     emit({"revoked": token_id, "descendants": issued}, f"Revoked the token{outcome}")
+
+
+def namespace_list_command() -> None:
+    """List the namespaces that you can see."""
+    with Client() as client:
+        page = fetch_all(client.namespaces)
+    rows = ((e.name, e.role, e.default_role, ", ".join(e.former_names)) for e in page.items)
+    emit_table(page, ("NAME", "YOUR ROLE", "DEFAULT", "FORMERLY"), rows)
+
+
+def namespace_create_command(
+    name: _Name,
+    default_role: Annotated[DefaultRole | None, "The role that every person has."] = None,
+) -> None:
+    """Create a namespace."""
+    with Client() as client:
+        made = client.create_namespace(name, default_role=default_role)
+    emit(made, f"Created {made.name}.")
+
+
+def namespace_rename_command(
+    name: _Name, new_name: Annotated[str, Argument(help="Its new name.")]
+) -> None:
+    """Rename a namespace; the old name goes on working."""
+    with Client() as client:
+        renamed = client.edit_namespace(name, name=new_name)
+    emit(renamed, f"Renamed it to {renamed.name}. The old name still works.")
+
+
+def namespace_delete_command(name: _Name, yes: Yes = False) -> None:
+    """Delete a namespace with all its memories, personal ones too."""
+    confirm(f"Delete {name} and all its memories for good?", yes)
+    with Client(timeout=3600) as client:
+        client.delete_namespace(name)
+    emit({"deleted": name}, f"Deleted {name}.")
+
+
+def namespace_default_role_command(
+    role: Annotated[Literal["reader", "writer", "none"], Argument(help="The role.")],
+    namespace: Namespace = None,
+) -> None:
+    """Set the role that every person has in a namespace.
+
+    A grant overrides it. Bots always need a grant.
+    """
+    with Client() as client:
+        changed = client.edit_namespace(current_namespace(namespace), default_role=role)
+    emit(changed, f"The default role in {changed.name} is {role}.")
+
+
+def namespace_grant_command(
+    user: _User, role: Annotated[Role, Argument(help="The role.")], namespace: Namespace = None
+) -> None:
+    """Give a user a role in a namespace."""
+    with Client() as client:
+        member = client.grant(current_namespace(namespace), user, role)
+    emit(member, f"{member.user} is now {member.role} of {member.namespace}.")
+
+
+def namespace_revoke_command(user: _User, namespace: Namespace = None) -> None:
+    """Take away the role that a user was granted."""
+    namespace = current_namespace(namespace)
+    with Client() as client:
+        client.revoke(namespace, user)
+    emit({"namespace": namespace, "user": user}, f"{user} has no grant in {namespace} now.")
+
+
+def namespace_members_command(namespace: Namespace = None) -> None:
+    """List who has been granted a role in a namespace."""
+    with Client() as client:
+        page = fetch_all(client.members, current_namespace(namespace))
+    rows = ((member.user, member.role) for member in page.items)
+    emit_table(page, ("USER", "ROLE"), rows, "No members.")
+
+
+def audit_command(
+    accounts: Annotated[bool, "List changes to users, tokens and roles instead."] = False,
+    limit: Limit = 50,
+    namespace: Namespace = None,
+) -> None:
+    """List who changed what in a namespace, newest first."""
+    with Client() as client:
+        name = None if accounts else current_namespace(namespace)
+        page = fetch_all(client.audit, name, most=limit)
+    rows = ((f"{e.at:%Y-%m-%d %H:%M:%S}", e.actor, e.action, e.subject) for e in page.items)
+    emit_table(page, ("UTC", "WHO", "ACTION", "SUBJECT"), rows, "No entries.")
 
 
 def _listed(tokens: list[Token]) -> str:
