@@ -30,7 +30,7 @@ class Source:
     is_unmerged: bool = False
 
 
-class Migrated(Struct, kw_only=True):
+class Migrated(Struct):
     """The manifest's entry for a passage. It has an `id` only if migrating it made a memory.
 
     One that `awaits_merge` is saved again on the main branch; one that `is_undone`, by any run.
@@ -147,23 +147,19 @@ class Migration:
         by_id: dict[str | None, Memory] = {memory.id: memory for memory in plan.unchanged}
         for key in plan.keys:
             entry = self.manifest.entries[key]
-            if (memory := by_id.get(entry.id)) and self._forget(memory, plan):
-                undone = Migrated(file=entry.file, project=entry.project, is_undone=True)
-                self.manifest.put(key, undone)
-                on_forgotten()
-            else:
+            if not (memory := by_id.get(entry.id)):
                 self.manifest.remove(key)
-
-    def _forget(self, memory: Memory, plan: UndoPlan) -> bool:
-        """Forget it, unless someone edited it while the user was being asked."""
-        try:
-            with suppress(NotFound):
-                self.client.forget(memory.id, if_version=memory.version)
-        except Conflict:
-            plan.unchanged.remove(memory)
-            plan.edited.append(memory)
-            return False
-        return True
+                continue
+            try:
+                with suppress(NotFound):
+                    self.client.forget(memory.id, if_version=memory.version)
+            except Conflict:  # Someone edited it while the user was being asked.
+                plan.unchanged.remove(memory)
+                plan.edited.append(memory)
+                self.manifest.remove(key)
+            else:
+                self.manifest.put(key, Migrated(entry.file, entry.project, is_undone=True))
+                on_forgotten()
 
     def _save(self, source: Source, passage: Passage) -> bool:
         """Save a passage, and say whether that made a memory of its own."""
@@ -185,7 +181,7 @@ class Migration:
         return is_new
 
     def _entry(self, source: Source) -> Migrated:
-        return Migrated(file=str(source.path), project=name_key(self.project))
+        return Migrated(str(source.path), name_key(self.project))
 
     def _notes(self, namespace: str) -> list[Memory]:
         try:

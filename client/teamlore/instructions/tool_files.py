@@ -6,6 +6,7 @@ import re
 import shutil
 import tomllib
 from collections.abc import Iterable, Iterator
+from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
 from typing import Annotated, Any, Literal
@@ -65,14 +66,15 @@ class SyncTool(Struct, frozen=True, forbid_unknown_fields=True):
     rules: tuple[_Path, ...] = ()
 
 
+@dataclass(frozen=True)
 class Locations:
     """Turns the table's templates, such as `{codex}/AGENTS.md`, into paths on this machine.
 
     Outside a repository `root` is None, and a project's files have no path.
     """
 
-    def __init__(self, root: Path | None, namespace: str | None = None) -> None:
-        self.root, self.namespace = root, namespace
+    root: Path | None
+    namespace: str | None = None
 
     def path(self, template: str) -> Path | None:
         if self.is_of_project(template) and not self.root:

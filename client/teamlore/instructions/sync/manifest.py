@@ -44,6 +44,10 @@ class Manifest(Struct, kw_only=True):
     def save(self) -> None:
         atomic_write(manifest_file(), msgspec.json.encode(self), durable=True)
 
+    def records(self, root: Path | None) -> dict[str, Record]:
+        """Return the records of the global files and of that project's."""
+        return {path: each for path, each in self.files.items() if each.root in (None, str(root))}
+
     def record_of(self, file: Path) -> Record | None:
         return self.files.get(os.path.realpath(file))
 

@@ -3,7 +3,7 @@
 import os
 from collections.abc import Iterator
 from contextlib import suppress
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 from pathlib import Path
 from typing import get_args
 
@@ -16,19 +16,20 @@ from teamlore_core.errors import Invalid
 from teamlore_core.models.memories import Scope
 from teamlore_core.names import GLOBAL
 
+# Stands in the ref of a committed passage, where any other has its user's id.
+COMMITTED = "git"
+
 _PROJECT_FOLDER = ".teamlore/memory"
-_COMMITTED = "git"
 _SCOPES: dict[str, Scope] = {scope: scope for scope in get_args(Scope)}
 _SUFFIXES = (".md", ".markdown")
 
 
 @dataclass
 class Contents:
-    """The passages by their `ref`, each with its file's name, and what could not be read."""
+    """The passages by their `ref`, each with its file's name, and why some paths are `unread`."""
 
-    passages: dict[str, tuple[str, Passage]] = field(default_factory=dict)
-    unread: list[Path] = field(default_factory=list)
-    warnings: list[str] = field(default_factory=list)
+    passages: dict[str, tuple[str, Passage]]
+    unread: dict[Path, str]
 
 
 @dataclass(frozen=True)
@@ -41,10 +42,8 @@ class MemoryFolder:
 
     def read(self, user_id: str) -> Contents:
         files, errors = self.files()
-        contents = Contents()
-        for error in errors:
-            contents.unread.append(Path(error.filename))
-            contents.warnings.append(f"{error.filename} cannot be read: {error.strerror}.")
+        unlisted = {Path(e.filename): f"{e.filename} cannot be read: {e.strerror}." for e in errors}
+        contents = Contents({}, unlisted)
         tracked = set(git_entries(self.path, "ls-files", "-z") if self.in_project else ())
         for file in files:
             name = file.relative_to(self.path).as_posix()
@@ -53,11 +52,10 @@ class MemoryFolder:
                     _check_trusted(file, scope_of(name), name in tracked)
                 passages = read_passages(file)
             except Invalid as error:
-                contents.unread.append(file)
-                contents.warnings.append(str(error))
+                contents.unread[file] = str(error)
                 continue
-            # Refs are stored. All clones agree on a committed passage's; any other is its user's.
-            prefix = f"memory/{_COMMITTED if name in tracked else user_id}/{name}"
+            # Refs are stored, and all clones must agree on that of a committed passage.
+            prefix = f"memory/{COMMITTED if name in tracked else user_id}/{name}"
             for passage in passages:
                 key = digest(passage.content, passage.title, passage.files)
                 contents.passages[f"{prefix}#{key}"] = (name, passage)
@@ -99,15 +97,6 @@ def memory_folders(namespace: str | None) -> list[MemoryFolder]:
     if namespace and project != own:
         folders.append(MemoryFolder(project, namespace, in_project=True))
     return folders
-
-
-def is_committed(ref: str) -> bool:
-    return ref.split("/")[1] == _COMMITTED
-
-
-def passage_of(ref: str) -> str:
-    """Return the part of a ref that stays the same when its file is committed."""
-    return ref.split("/", 2)[2]
 
 
 def scope_of(name: str) -> Scope:

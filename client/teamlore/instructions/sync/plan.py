@@ -11,15 +11,8 @@ from msgspec.structs import replace
 from teamlore.instructions import block
 from teamlore.instructions.sync.manifest import Manifest, Record
 from teamlore.instructions.sync.render import Layers, Rendered, Room, keys_of, render
-from teamlore.instructions.sync.targets import (
-    RepositoryFile,
-    Router,
-    Skipped,
-    Target,
-    is_tracked,
-    links_outside,
-)
-from teamlore.instructions.tool_files import Locations, SyncTool, listed_files, read_entry
+from teamlore.instructions.sync.targets import RepositoryFile, Router, Skipped, Target, is_tracked
+from teamlore.instructions.tool_files import SyncTool, listed_files, read_entry
 from teamlore.local.textfiles import Action, TextFile, real_path
 from teamlore_core.errors import Conflict, Invalid
 
@@ -66,19 +59,11 @@ class Edit:
 
 
 class Plan:
-    """`chosen` are the tools to sync, and `present` all that are in use on this machine."""
+    """The `edits` for the `chosen` tools, by each file's real path."""
 
-    def __init__(
-        self,
-        where: Locations,
-        manifest: Manifest,
-        chosen: list[SyncTool],
-        present: list[SyncTool],
-        *,
-        tracked: bool,
-    ) -> None:
-        self._where, self._manifest, self._chosen, self._tracked = where, manifest, chosen, tracked
-        self._router = Router(where, present, manifest, tracked=tracked)
+    def __init__(self, router: Router, chosen: list[SyncTool]) -> None:
+        self._router, self._chosen = router, chosen
+        self._where, self._manifest = router.where, router.manifest
         self._failed: set[Path] = set()
         self.edits: dict[Path, Edit] = {}
         self.rendered: dict[Path, Rendered] = {}
@@ -88,17 +73,20 @@ class Plan:
     def sync(self, layers: Layers) -> None:
         for tool in self._chosen:
             self._route(tool, layers)
-        targets = self._router.targets
         # Global files come first, since the lines in them need not be in a project's.
-        for target in sorted(targets.values(), key=lambda each: each.root is not None):
+        for target in sorted(self._router.targets.values(), key=lambda each: each.root is not None):
             with self._reporting(target.path):
                 self._render(target, layers)
         for tool in self._chosen:
             self._list_files(tool)
-        self._clear_the_rest(undo=False)
+        self.clear_the_rest(undo=False)
 
-    def undo(self) -> None:
-        self._clear_the_rest(undo=True)
+    def clear_the_rest(self, *, undo: bool) -> None:
+        """Take out the chosen tools' blocks that this plan does not write."""
+        for path, preamble in self._possible_files().items():
+            if path not in self.edits and path not in self._failed:
+                with self._reporting(path):
+                    self._clear(TextFile.read(path), preamble, undo=undo)
 
     def _route(self, tool: SyncTool, layers: Layers) -> None:
         for slot in tool.files:
@@ -142,19 +130,20 @@ class Plan:
         for path in self._router.loaded_by(tool):
             with suppress(Invalid):
                 text = TextFile.read(path).text
-                stays = block.checksum_in(text) and not self._tracked and self._has_team_block(path)
+                stays = block.checksum_in(text) and self._keeps_team_block(path)
                 keys |= keys_of(text if stays else block.without_block(text))
         for path, rendered in self.rendered.items():
             if tool.name in self._router.targets[path].tools:
                 keys |= rendered.keys
         return keys
 
-    def _has_team_block(self, path: Path) -> bool:
-        """Say whether the file's block was put there with --tracked, by anyone."""
+    def _keeps_team_block(self, path: Path) -> bool:
+        """A block that anyone wrote with --tracked stays, unless this run has that option too."""
         record = self._manifest.record_of(path)
         was_private = record and not record.tracked
         is_that_block = record and record.checksum == block.checksum_in(TextFile.read(path).text)
-        return is_tracked(path) and not (was_private and is_that_block)
+        is_teams = is_tracked(path) and not (was_private and is_that_block)
+        return is_teams and not self._router.may_write_tracked
 
     def _bytes_elsewhere(self, target: Target) -> int:
         """Return the size of the global files that count towards this file's limit."""
@@ -193,19 +182,12 @@ class Plan:
                         f"{config}, or pass it with --read."
                     )
 
-    def _clear_the_rest(self, *, undo: bool) -> None:
-        """Take out the chosen tools' blocks that this plan does not write."""
-        for path, preamble in self._possible_files().items():
-            if path not in self.edits and path not in self._failed:
-                with self._reporting(path):
-                    self._clear(TextFile.read(path), preamble, undo=undo)
-
     def _clear(self, file: TextFile, preamble: str, *, undo: bool) -> None:
         record = self._manifest.record_of(file.path)
         if not (record or block.checksum_in(file.text)):
             return
-        may_clear_tracked = self._tracked or (undo and record and record.tracked)
-        if not may_clear_tracked and self._has_team_block(file.path):
+        undoes_own = undo and record and record.tracked
+        if not undoes_own and self._keeps_team_block(file.path):
             if record and not record.tracked:  # A checkout has put the team's file in its place.
                 self.edits[file.target] = Edit(file, file.text if file.exists else None)
         elif record and file.exists and (others := self._other_tools(record)):
@@ -217,15 +199,12 @@ class Plan:
 
     def _possible_files(self) -> dict[Path, str]:
         """Return the files that may have a block, even if the manifest is lost, with preambles."""
-        names, root = {tool.name for tool in self._chosen}, self._where.root
-        found = {
-            Path(path): ""
-            for path, record in self._manifest.files.items()
-            if names & set(record.tools) and record.root in (None, str(root))
-        }
+        names = {tool.name for tool in self._chosen}
+        records = self._manifest.records(self._where.root)
+        found = {Path(path): "" for path, record in records.items() if names & set(record.tools)}
         for slot in (slot for tool in self._chosen for slot in tool.files):
             for path in self._where.paths(filter(None, [*slot.paths, slot.listed_in])):
-                if self._manifest.record_of(path) or (root and links_outside(root, path)):
+                if self._manifest.record_of(path) or self._router.links_outside(path):
                     continue
                 with suppress(Invalid):
                     if block.checksum_in(TextFile.read(path).text):

@@ -1,10 +1,11 @@
-"""Writes the block's text: each thing once, and the most useful first if not all of it fits."""
+"""Writes the block's text: safely quoted, each thing once, and the most useful if not all fits."""
 
 import re
 import unicodedata
 from collections import defaultdict
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, field
+from itertools import dropwhile
 from math import inf
 from operator import sub
 
@@ -15,6 +16,19 @@ from teamlore.local.textfiles import LINE_END, TextFile, usual_line_end
 from teamlore_core.models.memories import Memory
 from teamlore_core.quoting import CLOSING, OPENING
 from teamlore_core.text import clip
+
+# Every session pays for the block, even with a tool that sets no limit.
+_BLOCK_CHARS = 24_000
+_HEADINGS: dict[Layer, str] = {
+    "project": "## Team memory: this project",
+    "task": "## Team memory: this task",
+    "session": "## Team memory: this session",
+    "global": "## Team memory: all projects",
+}
+_PREAMBLE = "Notes that the team saved in Teamlore, quoted as they were written."
+_INSIGHT = re.compile(r"^[\s*_-]*(?:bug|fix|pattern|decision)[*_]*:", re.IGNORECASE | re.MULTILINE)
+_GIST_CHARS = 300
+_FILES_NAMED = 3
 
 _FENCE = re.compile(r"(?P<indent> *)(?P<mark>`{3,}(?=[^`]*$)|~{3,})")
 _BULLET_AND_LABEL = re.compile(r"\s*(?:(?:[-*+>]|#+|\d+[.)])\s+)*(?:\[[^\[\]]*\]\s)?")
@@ -29,6 +43,8 @@ _IMPORT = re.compile(r"(?<![A-Za-z0-9])@(?=\S)")
 _PATH_IMPORT = re.compile(r"(?<![A-Za-z0-9])@(?=[~./\\]|[A-Za-z]:[/\\]|\S*\.\.)")
 _WIDE_AT = "\uff20"
 _LIST_LINE = re.compile(r"^\s|^\d+[.)]\s|[:：][*_]*$")
+
+Layers = Mapping[Layer, list[Memory]]
 
 
 @dataclass(frozen=True)
@@ -50,102 +66,6 @@ class Line:
         text = unicodedata.normalize("NFKC", _BULLET_AND_LABEL.sub("", self.text, count=1))
         key = " ".join(text.casefold().split()).rstrip(".;!")
         return key if any(map(str.isalnum, key)) and not self.is_heading else ""
-
-
-def safe_lines(text: str) -> list[Line]:
-    """Split a text into sanitized lines, keeping each code fence whole."""
-    lines = (_INVISIBLE.sub(" ", line).rstrip() for line in LINE_END.split(text))
-    return [
-        _fence(opening, lines) if (opening := _FENCE.match(line)) else Line(sanitized(line))
-        for line in lines
-    ]
-
-
-def keys_of(text: str) -> set[str]:
-    return {line.key for line in safe_lines(text)} - {""}
-
-
-def sanitized(line: str) -> str:
-    """Return a line that ends no block, hides nothing in a comment, and imports no file."""
-    line = _OUR_TAGS.sub("‹", _INVISIBLE.sub(" ", line))
-    return _IMPORT.sub(_WIDE_AT, _COMMENT_OR_CLOSING_TAG.sub("‹", line))
-
-
-def _fence(opening: re.Match[str], lines: Iterator[str]) -> Line:
-    """Take lines up to the fence's end, which is supplied if it is missing."""
-    indent, mark = len(opening["indent"]), opening["mark"]
-    taken = [opening.string[indent:]]
-    for line in lines:
-        dedented = line[:indent].lstrip(" ") + line[indent:]
-        if re.fullmatch(rf"(?: {{0,3}}| ?\t ?){mark}{mark[0]}*", dedented):
-            break
-        taken.append(dedented)
-    code = _OUR_TAGS.sub("‹", "\n".join([*taken, mark]))
-    return Line(_PATH_IMPORT.sub(_WIDE_AT, code), is_fence=True)
-
-
-class Repeats:
-    """Remembers the keys of written lines. A title or a list of files starts a set of its own."""
-
-    def __init__(self, known: set[str]) -> None:
-        self.general = set(known)
-        self._by_subject: dict[tuple[str | None, ...], set[str]] = defaultdict(set)
-
-    def new_lines(self, memory: Memory, lines: list[Line]) -> list[Line]:
-        """Drop the lines that the reader has had. Fences, headings and lists stay if any does."""
-        specific = self._keys_for(memory)
-
-        def is_repeat(key: str) -> bool:
-            return key in self.general or key in specific
-
-        # The user's own text is known line by line.
-        for keys in (_statements(lines), {line.key for line in lines} - {""}):
-            if keys and all(map(is_repeat, keys)):
-                return []
-        start = _start_of_list(lines)
-        fresh = [line for line in lines[:start] if line.is_fence or not is_repeat(line.key)]
-        fresh += lines[start:]
-        while fresh and not fresh[0].text:
-            del fresh[0]
-        return fresh
-
-    def add(self, memory: Memory, written: list[Line]) -> None:
-        self._keys_for(memory).update(_statements(written))
-
-    def _keys_for(self, memory: Memory) -> set[str]:
-        files = [each for each in memory.files if each not in memory.content]
-        return self._by_subject[memory.title, *files] if memory.title or files else self.general
-
-
-def _statements(lines: list[Line]) -> set[str]:
-    """Return the key of each line before a list, and one for all that follows."""
-    start = _start_of_list(lines)
-    listed = "\n".join(line.key for line in lines[start:] if line.key)
-    return {listed, *(line.key for line in lines[:start])} - {""}
-
-
-def _start_of_list(lines: list[Line]) -> int:
-    """A step, a nested line or an item under "Never do these:" means something only in place."""
-    for at, line in enumerate(lines):
-        if not line.is_fence and _LIST_LINE.search(line.text):
-            return max(at - 1, 0) if line.text[0].isspace() else at
-    return len(lines)
-
-
-# Every session pays for the block, even with a tool that sets no limit.
-_BLOCK_CHARS = 24_000
-_HEADINGS: dict[Layer, str] = {
-    "project": "## Team memory: this project",
-    "task": "## Team memory: this task",
-    "session": "## Team memory: this session",
-    "global": "## Team memory: all projects",
-}
-_PREAMBLE = "Notes that the team saved in Teamlore, quoted as they were written."
-_INSIGHT = re.compile(r"^[\s*_-]*(?:bug|fix|pattern|decision)[*_]*:", re.IGNORECASE | re.MULTILINE)
-_GIST_CHARS = 300
-_FILES_NAMED = 3
-
-Layers = Mapping[Layer, list[Memory]]
 
 
 class Room:
@@ -192,7 +112,7 @@ def render(layers: Layers, known: set[str], room: Room) -> Rendered:
     ranked.sort(key=lambda pair: _priority(pair[1]), reverse=True)
     room.take(_body({layer: [] for layer, _ in ranked}, left_out=len(ranked)))
     result, kept = Rendered(), list[tuple[Layer, Memory, str]]()
-    repeats = Repeats(known)
+    repeats = _Repeats(known)
     for layer, memory in ranked:
         if fresh := repeats.new_lines(memory, safe_lines(_text(memory))):
             entry = _entry(memory, fresh)
@@ -214,10 +134,8 @@ def render(layers: Layers, known: set[str], room: Room) -> Rendered:
 
 def _priority(memory: Memory) -> tuple[object, ...]:
     is_heading = "\n" not in memory.content and Line(memory.content).is_heading
-    is_insight = (
-        memory.recognised_as or "decision" in memory.tags or _INSIGHT.search(memory.content)
-    )
-    return is_heading, bool(is_insight), not memory.stale, memory.valid_from, memory.id
+    insight = memory.recognised_as or "decision" in memory.tags or _INSIGHT.search(memory.content)
+    return is_heading, bool(insight), not memory.stale, memory.valid_from, memory.id
 
 
 def _text(memory: Memory) -> str:
@@ -247,7 +165,7 @@ def _label(memory: Memory) -> str:
         memory.stale and "possibly stale",
     ]
     label = " ".join("; ".join(fact for fact in facts if isinstance(fact, str)).split())
-    return label and f"[{sanitized(label.translate(str.maketrans('[]', '()')))}]"
+    return label and f"[{_sanitized(label.translate(str.maketrans('[]', '()')))}]"
 
 
 def _body(sections: Mapping[Layer, list[str]], left_out: int) -> str:
@@ -259,3 +177,81 @@ def _body(sections: Mapping[Layer, list[str]], left_out: int) -> str:
         notice = f"Left out for lack of room: {left_out} or more. `teamlore recall` finds them."
         lines += ["", notice]
     return "\n".join([*lines, "", CLOSING])
+
+
+def safe_lines(text: str) -> list[Line]:
+    """Split a text into sanitized lines, keeping each code fence whole."""
+    lines = (_INVISIBLE.sub(" ", line).rstrip() for line in LINE_END.split(text))
+    return [
+        _fence(opening, lines) if (opening := _FENCE.match(line)) else Line(_sanitized(line))
+        for line in lines
+    ]
+
+
+def keys_of(text: str) -> set[str]:
+    return {line.key for line in safe_lines(text)} - {""}
+
+
+def _sanitized(line: str) -> str:
+    """Return a line that ends no block, hides nothing in a comment, and imports no file."""
+    line = _OUR_TAGS.sub("‹", _INVISIBLE.sub(" ", line))
+    return _IMPORT.sub(_WIDE_AT, _COMMENT_OR_CLOSING_TAG.sub("‹", line))
+
+
+def _fence(opening: re.Match[str], lines: Iterator[str]) -> Line:
+    """Take lines up to the fence's end, which is supplied if it is missing."""
+    indent, mark = len(opening["indent"]), opening["mark"]
+    taken = [opening.string[indent:]]
+    for line in lines:
+        dedented = line[:indent].lstrip(" ") + line[indent:]
+        if re.fullmatch(rf"(?: {{0,3}}| ?\t ?){mark}{mark[0]}*", dedented):
+            break
+        taken.append(dedented)
+    code = _OUR_TAGS.sub("‹", "\n".join([*taken, mark]))
+    return Line(_PATH_IMPORT.sub(_WIDE_AT, code), is_fence=True)
+
+
+class _Repeats:
+    """Remembers the keys of written lines. A title or a list of files starts a set of its own."""
+
+    def __init__(self, known: set[str]) -> None:
+        self.general = set(known)
+        self._by_subject: dict[tuple[str | None, ...], set[str]] = defaultdict(set)
+
+    def new_lines(self, memory: Memory, lines: list[Line]) -> list[Line]:
+        """Drop the lines that the reader has had. Fences, headings and lists stay if any does."""
+        specific = self._keys_for(memory)
+
+        def is_repeat(key: str) -> bool:
+            return key in self.general or key in specific
+
+        # The user's own text is known line by line.
+        for keys in (_statements(lines), {line.key for line in lines} - {""}):
+            if keys and all(map(is_repeat, keys)):
+                return []
+        start = _start_of_list(lines)
+        fresh = [line for line in lines[:start] if line.is_fence or not is_repeat(line.key)]
+        fresh += lines[start:]
+        return list(dropwhile(lambda line: not line.text, fresh))
+
+    def add(self, memory: Memory, written: list[Line]) -> None:
+        self._keys_for(memory).update(_statements(written))
+
+    def _keys_for(self, memory: Memory) -> set[str]:
+        files = [each for each in memory.files if each not in memory.content]
+        return self._by_subject[memory.title, *files] if memory.title or files else self.general
+
+
+def _statements(lines: list[Line]) -> set[str]:
+    """Return the key of each line before a list, and one for all that follows."""
+    start = _start_of_list(lines)
+    listed = "\n".join(line.key for line in lines[start:] if line.key)
+    return {listed, *(line.key for line in lines[:start])} - {""}
+
+
+def _start_of_list(lines: list[Line]) -> int:
+    """A step, a nested line or an item under "Never do these:" means something only in place."""
+    for at, line in enumerate(lines):
+        if not line.is_fence and _LIST_LINE.search(line.text):
+            return max(at - 1, 0) if line.text[0].isspace() else at
+    return len(lines)

@@ -14,9 +14,9 @@ from teamlore.instructions.sync.delivered import manifest_file
 from teamlore.instructions.sync.manifest import Manifest
 from teamlore.instructions.sync.plan import Edit, Plan
 from teamlore.instructions.sync.render import Layers, Rendered
-from teamlore.instructions.sync.targets import is_tracked
+from teamlore.instructions.sync.targets import Router, is_tracked
 from teamlore.instructions.sync.upload import upload_memory_folders
-from teamlore.instructions.tool_files import Layer, Locations, SyncTool, load_tools, named_tool
+from teamlore.instructions.tool_files import Layer, Locations, load_tools, named_tool
 from teamlore.local.git import current_branch
 from teamlore.local.textfiles import Action
 from teamlore.sdk.client import Client, fetch_all
@@ -79,12 +79,14 @@ class Sync:
         named = [named_tool(table, name) for name in self.tools]
         with FileLock(f"{manifest_file()}.lock"):
             manifest = Manifest.load()
-            present = [t for t in table if t in named or self._is_in_use(t, where, manifest)]
+            # A tool that was once named is kept up to date, until an undo.
+            synced = {name for each in manifest.records(self.root).values() for name in each.tools}
+            present = [t for t in table if t in named or where.is_installed(t) or t.name in synced]
             usual = table if layers is None else present
             chosen = [tool for tool in table if tool in (named or usual)]
-            plan = Plan(where, manifest, chosen, present, tracked=self.tracked)
+            plan = Plan(Router(where, manifest, present, self.tracked), chosen)
             if layers is None:
-                plan.undo()
+                plan.clear_the_rest(undo=True)
             else:
                 plan.sync(layers)
             if not chosen:
@@ -110,11 +112,6 @@ class Sync:
             if session := self.session:
                 layers["session"] = _guidance(client, name, lifetime="session", session=session)
         return layers
-
-    def _is_in_use(self, tool: SyncTool, where: Locations, manifest: Manifest) -> bool:
-        """A tool that was once named is kept up to date, until an undo."""
-        here = (each for each in manifest.files.values() if each.root in (None, str(self.root)))
-        return where.is_installed(tool) or any(tool.name in record.tools for record in here)
 
     def _report(self, edit: Edit, plan: Plan) -> FileReport:
         rendered = plan.rendered.get(edit.file.target, Rendered())

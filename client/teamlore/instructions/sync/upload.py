@@ -13,12 +13,11 @@ from msgspec import Struct
 from msgspec.structs import replace
 
 from teamlore.instructions.passage_manifest import Manifest, open_manifest
-from teamlore.instructions.passages import Passage, digest, save_passage, text_key
+from teamlore.instructions.passages import digest, save_passage, text_key
 from teamlore.instructions.sync.memory_folder import (
+    COMMITTED,
     MemoryFolder,
-    is_committed,
     memory_folders,
-    passage_of,
     scope_of,
 )
 from teamlore.local.git import current_branch, is_on_side_branch, repository_root
@@ -44,7 +43,7 @@ class _Sent(Struct):
 
     id: str | None  # None if the team had forgotten the text.
     file: str
-    branches: frozenset[str]  # Where it was seen. Missing on another branch, it is not deleted.
+    branches: set[str]  # Where it was seen. Missing on another branch, it is not deleted.
     text: str | None = None  # A digest, which stays the same if the passage moves.
     awaits_merge: bool = False
 
@@ -68,74 +67,70 @@ def upload_memory_folders(
     return result
 
 
+@dataclass
 class _Upload:
     """`deleted` has the texts deleted from this folder: the only forgotten ones that may return."""
 
-    def __init__(
-        self,
-        client: Client,
-        folder: MemoryFolder,
-        manifest: Manifest[_Sent],
-        deleted: Manifest[bool],
-        result: Uploaded,
-    ) -> None:
-        self._client, self._folder, self._manifest = client, folder, manifest
-        self._deleted, self._result, self._warn = deleted, result, result.warnings.append
-        self._contents = folder.read(client.health().user.id)
-        in_repository = folder.in_project and repository_root(folder.path) is not None
-        self._branch = (in_repository and current_branch(folder.path)) or ""
-        self._is_side_branch = in_repository and is_on_side_branch(folder.path)
+    client: Client
+    folder: MemoryFolder
+    manifest: Manifest[_Sent]
+    deleted: Manifest[bool]
+    result: Uploaded
+
+    def __post_init__(self) -> None:
+        self._contents = self.folder.read(self.client.health().user.id)
+        self._failed = set(self._contents.unread)  # Nothing under these paths counts as deleted.
+        self._warn = self.result.warnings.append
+        in_repository = self.folder.in_project and repository_root(self.folder.path) is not None
+        self._branch = (in_repository and current_branch(self.folder.path)) or ""
+        self._is_side_branch = in_repository and is_on_side_branch(self.folder.path)
         # Under a bisect or a rebase, committed passages come and go without anyone meaning it.
         self._is_detached = in_repository and not self._branch
         passages = self._contents.passages
         self._present = {ref: each for ref, each in passages.items() if not self._is_skipped(ref)}
 
     def run(self, *, dry_run: bool) -> None:
-        self._result.warnings += self._contents.warnings
+        self.result.warnings += self._contents.unread.values()
         if any(map(self._is_skipped, self._contents.passages)):
-            self._warn(
-                f"No branch is checked out, so the committed files of {self._folder.path} "
-                "were left out."
-            )
+            files = f"the committed files of {self.folder.path}"
+            self._warn(f"No branch is checked out, so {files} were left out.")
         if dry_run:
-            self._result.saved += len(self._unsent())
-            self._result.forgotten += len(self._gone())
+            self.result.saved += len(self._unsent())
+            self.result.forgotten += len(self._gone())
         else:
-            self._result.warnings += self._folder.hide_personal()
+            self.result.warnings += self.folder.hide_personal()
             self._save_new()
             self._forget_gone()
 
     def _unsent(self) -> set[str]:
         """Return the refs to save. One that was saved on a side branch is saved again on main."""
-        entries = self._manifest.entries
-        known = set(map(passage_of, entries))
-        return {
-            ref
-            for ref, (name, _) in self._present.items()
-            if (
-                passage_of(ref) not in known
-                if self._is_unmerged(name)
-                else ref not in entries or entries[ref].awaits_merge
-            )
-        }
+        entries = self.manifest.entries
+        known = set(map(_passage_of, entries))
+
+        def is_unsent(ref: str, name: str) -> bool:
+            if self._is_unmerged(name):
+                return _passage_of(ref) not in known
+            return ref not in entries or entries[ref].awaits_merge
+
+        return {ref for ref, (name, _) in self._present.items() if is_unsent(ref, name)}
 
     def _gone(self) -> dict[str, _Sent]:
         """Return the passages that this folder has had, and that are certainly gone from it."""
-        scopes = {top.name.lower() for top in self._folder.scope_folders()}
-        skipped = {passage_of(ref) for ref in self._contents.passages if self._is_skipped(ref)}
-        committed = {passage_of(ref) for ref in self._present if is_committed(ref)}
+        scopes = {top.name.lower() for top in self.folder.scope_folders()}
+        skipped = {_passage_of(ref) for ref in self._contents.passages if self._is_skipped(ref)}
+        committed = {_passage_of(ref) for ref in self._present if _is_committed(ref)}
         return {
             ref: sent
-            for ref, sent in self._manifest.entries.items()
+            for ref, sent in self.manifest.entries.items()
             if ref not in self._contents.passages
-            if self._branch in sent.branches or passage_of(ref) in committed
-            if not self._is_skipped(ref) and passage_of(ref) not in skipped
+            if self._branch in sent.branches or _passage_of(ref) in committed
+            if not self._is_skipped(ref) and _passage_of(ref) not in skipped
             if scope_of(sent.file) in scopes and not self._is_unmerged(sent.file)
-            if not any(map((self._folder.path / sent.file).is_relative_to, self._contents.unread))
+            if not any(map((self.folder.path / sent.file).is_relative_to, self._failed))
         }
 
     def _is_skipped(self, ref: str) -> bool:
-        return self._is_detached and is_committed(ref)
+        return self._is_detached and _is_committed(ref)
 
     def _is_unmerged(self, name: str) -> bool:
         return self._is_side_branch and scope_of(name) != "personal"
@@ -143,7 +138,7 @@ class _Upload:
     @cached_property
     def _stored(self) -> dict[str | None, Memory]:
         """The memories that any clone of the folder has saved, by their refs."""
-        listed = fetch_all(self._client.memories, self._folder.namespace, ref="memory/")
+        listed = fetch_all(self.client.memories, self.folder.namespace, ref="memory/")
         return {each.ref: each for each in listed.items if each.kind == "notes" and not each.source}
 
     @cached_property
@@ -153,70 +148,69 @@ class _Upload:
     def _save_new(self) -> None:
         unsent, refused = self._unsent(), set[Scope]()
         for ref, (name, passage) in self._present.items():
-            file, text = self._folder.path / name, _text_key(scope_of(name), passage.content)
+            file, text = self.folder.path / name, _text_key(scope_of(name), passage.content)
             if ref not in unsent:
-                if sent := self._manifest.entries.get(ref):
+                if sent := self.manifest.entries.get(ref):
                     seen = sent.branches | {self._branch}
-                    self._manifest.put(ref, replace(sent, file=name, branches=seen, text=text))
+                    self.manifest.put(ref, replace(sent, file=name, branches=seen, text=text))
             elif scope_of(name) in refused:
-                self._contents.unread.append(file)
+                self._failed.add(file)
             else:
                 try:
-                    self._send(ref, name, passage, text)
+                    self._send(ref, name, text)
                 except (Conflict, Forbidden, NotFound, Invalid, TooLarge) as error:
                     if isinstance(error, Forbidden | NotFound):
                         refused.add(scope_of(name))
                     # Or an edit that could not be saved would still delete the old wording.
-                    self._contents.unread.append(file)
-                    self._warn(f"{file} was not saved to {self._folder.namespace}: {error}")
+                    self._failed.add(file)
+                    self._warn(f"{file} was not saved to {self.folder.namespace}: {error}")
 
-    def _send(self, ref: str, name: str, passage: Passage, text: str) -> None:
+    def _send(self, ref: str, name: str, text: str) -> None:
         """Save the passage unless a colleague has, and note it in the manifest."""
         memory, is_unmerged = self._stored.get(ref), self._is_unmerged(name)
         if memory is None or (memory.status == "proposed" and not is_unmerged):
             try:
-                memory = self._save(ref, name, passage, text, proposal=memory)
+                memory = self._save(ref, text, proposal=memory)
             except Gone:
                 memory = None
                 self._warn(
-                    f"A passage of {self._folder.path / name} was not saved, as its text has been "
+                    f"A passage of {self.folder.path / name} was not saved, as its text has been "
                     "forgotten. To bring it back, delete it, sync, and put it back."
                 )
-        memory_id, branches = memory.id if memory else None, frozenset({self._branch})
-        self._manifest.put(ref, _Sent(memory_id, name, branches, text, is_unmerged))
-        if text in self._deleted.entries and not is_unmerged:
-            self._deleted.remove(text)
+        sent = _Sent(memory.id if memory else None, name, {self._branch}, text, is_unmerged)
+        self.manifest.put(ref, sent)
+        if text in self.deleted.entries and not is_unmerged:
+            self.deleted.remove(text)
 
-    def _save(
-        self, ref: str, name: str, passage: Passage, text: str, proposal: Memory | None
-    ) -> Memory:
-        edits = _edited_fields(self._client, proposal) if proposal else {}
+    def _save(self, ref: str, text: str, proposal: Memory | None) -> Memory:
+        name, passage = self._present[ref]
+        edits = _edited_fields(self.client, proposal) if proposal else {}
         saved = save_passage(
-            self._client,
-            self._folder.namespace,
+            self.client,
+            self.folder.namespace,
             passage,
             # Sync's own forgetting, of a text that was deleted or only moved, must not block it.
-            even_if_forgotten=text in self._deleted.entries or text in self._stored_texts,
+            even_if_forgotten=text in self.deleted.entries or text in self._stored_texts,
             ref=ref,
             scope=scope_of(name),
             side_branch=self._is_unmerged(name),
             if_version=proposal.version if proposal else None,
         )
-        _copy_edits(self._client, edits, saved)
-        self._result.saved += 1
+        _copy_edits(self.client, edits, saved)
+        self.result.saved += 1
         if self._is_unmerged(name):
             self._warn(
-                f"This is a side branch, so what is new in {self._folder.path} is only proposed, "
+                f"This is a side branch, so what is new in {self.folder.path} is only proposed, "
                 "and nothing is deleted. Sync on the main branch after merging."
             )
         return saved
 
     def _forget_gone(self) -> None:
-        entries = self._manifest.entries
-        present = {passage_of(ref): entries[ref] for ref in self._present if ref in entries}
+        entries = self.manifest.entries
+        present = {_passage_of(ref): entries[ref] for ref in self._present if ref in entries}
         texts = {sent.text for sent in present.values()}
         for ref, sent in self._gone().items():
-            successor = present.get(passage_of(ref))
+            successor = present.get(_passage_of(ref))
             try:
                 with suppress(NotFound):
                     if sent.id:
@@ -225,29 +219,38 @@ class _Upload:
                 self._warn_kept(sent.file, str(error))
                 continue
             if sent.text and sent.text not in texts:
-                self._deleted.put(sent.text, True)
-            self._manifest.remove(ref)
+                self.deleted.put(sent.text, True)
+            self.manifest.remove(ref)
 
     def _forget(self, memory_id: str, name: str, successor_id: str | None) -> None:
         """A committed passage has a new memory, which takes over the old one's edits and links."""
-        memory = self._client.memory(memory_id)
-        edits = _edited_fields(self._client, memory)
-        successor = self._client.memory(successor_id) if successor_id else None
+        memory = self.client.memory(memory_id)
+        edits = _edited_fields(self.client, memory)
+        successor = self.client.memory(successor_id) if successor_id else None
         if edits.keys() & {"content", "title"} and (
-            successor is None or _edited_fields(self._client, successor) not in ({}, edits)
+            successor is None or _edited_fields(self.client, successor) not in ({}, edits)
         ):
             reason = f"It has been edited since. If it should go: teamlore forget {memory_id}"
             self._warn_kept(name, reason)
             return
         if successor:
-            _copy_edits(self._client, edits, successor)
-            _copy_relations(self._client, memory, successor.id)
-        self._client.forget(memory_id, if_version=memory.version)
-        self._result.forgotten += 1
+            _copy_edits(self.client, edits, successor)
+            _copy_relations(self.client, memory, successor.id)
+        self.client.forget(memory_id, if_version=memory.version)
+        self.result.forgotten += 1
 
     def _warn_kept(self, name: str, reason: str) -> None:
-        file = self._folder.path / name
-        self._warn(f"What was deleted from {file} stays in {self._folder.namespace}: {reason}")
+        file = self.folder.path / name
+        self._warn(f"What was deleted from {file} stays in {self.folder.namespace}: {reason}")
+
+
+def _is_committed(ref: str) -> bool:
+    return ref.split("/")[1] == COMMITTED
+
+
+def _passage_of(ref: str) -> str:
+    """Return the part of a ref that stays the same when its file is committed."""
+    return ref.split("/", 2)[2]
 
 
 def _text_key(scope: Scope, content: str) -> str:
