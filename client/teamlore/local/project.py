@@ -26,8 +26,7 @@ def pin_namespace(folder: Path, namespace: str) -> Path:
     import tomlkit
 
     root = repository_root(folder)
-    file = _nearest_file(folder, root) if root else None
-    file = file or (root or folder) / PROJECT_FILE
+    file = (root and _nearest_file(folder, root)) or (root or folder) / PROJECT_FILE
     values = tomlkit.parse(decode_text(file.read_bytes(), str(file)) if file.exists() else "")
     values[next((key for key in values if key.lower() == "namespace"), "namespace")] = namespace
     file.write_text(values.as_string(), "utf-8")

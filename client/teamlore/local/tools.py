@@ -66,9 +66,8 @@ def opencode_files() -> list[Path]:
 
 
 def openclaw_file() -> Path:
-    folder = _path_from_env(
-        "OPENCLAW_STATE_DIR", _path_from_env("OPENCLAW_HOME", Path.home()) / ".openclaw"
-    )
+    home = _path_from_env("OPENCLAW_HOME", Path.home())
+    folder = _path_from_env("OPENCLAW_STATE_DIR", home / ".openclaw")
     return _path_from_env("OPENCLAW_CONFIG_PATH", folder / "openclaw.json")
 
 

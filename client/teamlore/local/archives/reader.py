@@ -49,17 +49,13 @@ class Archive:
         except (msgspec.DecodeError, RecursionError):
             fields = {}
         if fields.get("record") == "node":
-            raise self.fault(
-                number, "This backup from before a migration goes in `roll-back.jsonl.gz`"
-            )
+            remedy = "This backup from before a migration goes in `roll-back.jsonl.gz`"
+            raise self.fault(number, remedy)
         if fields.get("record") != "header":
             raise self.fault(number, "This is not the start of a Teamlore export or backup")
         if isinstance(version := fields.get("version"), int) and version > archives.VERSION:
-            raise self.fault(
-                number,
-                f"It has format version {version}, and this Teamlore reads only up to "
-                f"{archives.VERSION}. Upgrade Teamlore",
-            )
+            limit = f"this Teamlore reads only up to {archives.VERSION}. Upgrade Teamlore"
+            raise self.fault(number, f"It has format version {version}, and {limit}")
         try:
             return msgspec.convert(fields, archives.Header)
         except msgspec.ValidationError as error:
@@ -167,9 +163,9 @@ def _needed_by(record: archives.Record) -> Iterator[tuple[str, str]]:
         fields |= {"source": "memory", "target": "memory"}
     if isinstance(record, archives.JobInput):
         fields["job_id"] = "job"
-    return (
-        (what, name) for field, what in fields.items() if (name := getattr(record, field, None))
-    )
+    for field, what in fields.items():
+        if name := getattr(record, field, None):
+            yield what, name
 
 
 def _introduced_by(record: archives.Record) -> Iterator[tuple[str, str]]:

@@ -46,9 +46,8 @@ class ArchiveClient(Client):
         accept_namesakes: bool = False,
     ) -> int:
         """Check, then send, what earlier tries have not. Return how many records they had sent."""
-        step = partial(
-            self._step, summary, keep_tokens=keep_tokens, accept_namesakes=accept_namesakes
-        )
+        options = {"keep_tokens": keep_tokens, "accept_namesakes": accept_namesakes}
+        step = partial(self._step, summary, **options)
         if step(check=True) is None:  # There was no earlier try.
             for offset, batch in _batches(archive, 0, with_vectors=False):
                 step(offset=offset, records=batch, check=True)

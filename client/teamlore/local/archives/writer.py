@@ -63,16 +63,35 @@ def new_folder(folder: Path) -> Iterator[Path]:
 
 def write_pages(folder: Path, lines: Iterable[bytes]) -> None:
     """Write a page for each memory of an export, with its edits and relations."""
-    pages = _Pages(folder)
+    folders: dict[str, str] = {}  # By namespace.
+    paths: dict[str, str] = {}  # By memory id, as are the labels.
+    labels: dict[str, str] = {}
+
+    def append(memory_id: str, text: str) -> None:
+        if path := paths.get(memory_id):
+            (folder / path).parent.mkdir(parents=True, exist_ok=True)
+            with (folder / path).open("ab") as stream:
+                stream.write(text.encode())
+
     for record in map(_decode, lines):
-        if isinstance(record, archives.Namespace):
-            pages.add_namespace(record)
-        elif isinstance(record, archives.Memory) and record.kind != "code":
-            pages.add_memory(record)
-        elif isinstance(record, archives.Edit):
-            pages.add_edit(record)
-        elif isinstance(record, archives.Relation):
-            pages.add_relation(record)
+        match record:
+            case archives.Namespace():
+                name = _safe_name(record.name)
+                folders[record.name] = f"{name}-{record.id}" if name in folders.values() else name
+            case archives.Memory() if record.kind != "code":
+                label = " ".join((record.title or clip(record.content, limits.LABEL_CHARS)).split())
+                group = f"{folders[record.namespace]}/{'personal' if record.owner else record.kind}"
+                paths[record.id] = f"{group}/{_safe_name(label)}-{record.id}.md"
+                labels[record.id] = label
+                append(record.id, f"---\n{_front_matter(record)}---\n\n{_body(record)}\n")
+            case archives.Edit():
+                heading = f"Until {record.at:%Y-%m-%d}, when {escaped(record.by)} changed it:"
+                append(record.memory, f"\n{heading}\n\n{fenced(record.content)}\n")
+            case archives.Relation() if record.target in paths and record.basis != "similarity":
+                verb = record.type.replace("_", " ").capitalize()
+                link = f"[{escaped(labels[record.target])}](../../{paths[record.target]})"
+                evidence = escaped(" ".join(record.evidence.split()))
+                append(record.source, f"\n- {verb} {link}: {evidence}\n")
 
 
 @contextmanager
@@ -91,43 +110,6 @@ def _safe_name(text: str) -> str:
     words = re.findall(r"[^\W_]+", unicodedata.normalize("NFKC", text).casefold())
     name = "-".join(words).encode()[:_NAME_BYTES].decode(errors="ignore").strip("-")
     return f"{name}-0".lstrip("-") if not name or _WINDOWS_DEVICE.fullmatch(name) else name
-
-
-class _Pages:
-    def __init__(self, folder: Path) -> None:
-        self._folder = folder
-        self._folders: dict[str, str] = {}  # By namespace.
-        self._paths: dict[str, str] = {}  # By memory id.
-        self._labels: dict[str, str] = {}
-
-    def add_namespace(self, namespace: archives.Namespace) -> None:
-        name = _safe_name(namespace.name)
-        is_taken = name in self._folders.values()
-        self._folders[namespace.name] = f"{name}-{namespace.id}" if is_taken else name
-
-    def add_memory(self, memory: archives.Memory) -> None:
-        label = " ".join((memory.title or clip(memory.content, limits.LABEL_CHARS)).split())
-        group = "personal" if memory.owner else memory.kind
-        path = f"{self._folders[memory.namespace]}/{group}/{_safe_name(label)}-{memory.id}.md"
-        self._paths[memory.id], self._labels[memory.id] = path, label
-        (self._folder / path).parent.mkdir(parents=True, exist_ok=True)
-        self._append(memory.id, f"---\n{_front_matter(memory)}---\n\n{_body(memory)}\n")
-
-    def add_edit(self, edit: archives.Edit) -> None:
-        heading = f"Until {edit.at:%Y-%m-%d}, when {escaped(edit.by)} changed it:"
-        self._append(edit.memory, f"\n{heading}\n\n{fenced(edit.content)}\n")
-
-    def add_relation(self, relation: archives.Relation) -> None:
-        if (path := self._paths.get(relation.target)) and relation.basis != "similarity":
-            verb = relation.type.replace("_", " ").capitalize()
-            evidence = escaped(" ".join(relation.evidence.split()))
-            link = f"[{escaped(self._labels[relation.target])}](../../{path})"
-            self._append(relation.source, f"\n- {verb} {link}: {evidence}\n")
-
-    def _append(self, memory_id: str, text: str) -> None:
-        if path := self._paths.get(memory_id):
-            with (self._folder / path).open("ab") as stream:
-                stream.write(text.encode())
 
 
 def _front_matter(memory: archives.Memory) -> str:

@@ -5,6 +5,7 @@ import os
 import posixpath
 import re
 from collections.abc import Iterator
+from contextlib import suppress
 from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
@@ -44,7 +45,7 @@ class Listing:
 
     root: Path
     refs: frozenset[str]
-    absent: frozenset[str] = frozenset()
+    absent: frozenset[str]
 
     def named(self, name: str) -> list[str]:
         return self._by_name.get(name, [])
@@ -67,7 +68,7 @@ class Listing:
 def list_files(folder: Path) -> Listing:
     """List the whole repository that the folder is in, since imports lead anywhere in it."""
     root = repository_root(folder)
-    tags = _known_to_git(root) if root else dict.fromkeys(_walk(folder), "")
+    tags = _known_to_git(root) if root else dict.fromkeys(_walk(folder, "", []), "")
     root = root or folder
     wanted = [ref for ref in tags if not is_left_out(ref) and _is_storable(ref)]
     present = {ref for ref in wanted if _is_own_file(root, ref)}
@@ -102,14 +103,12 @@ def digest_of(content: str, file: CodeFile) -> str:
 def has_digest(file: Path, digest: str) -> bool:
     """Say whether a file on disk still has the text from which the digest was made."""
     content = digest.partition("-")[0]
-    try:
-        if not file.is_file():
-            return False
-        return content == UNREAD or (
-            (text := text_of(file)) is not None and content_hash(text) == content
-        )
-    except (OSError, Invalid):
-        return False
+    with suppress(OSError, Invalid):
+        if content == UNREAD:
+            return file.is_file()
+        text = text_of(file) if file.is_file() else None
+        return text is not None and content_hash(text) == content
+    return False
 
 
 def _hash(data: bytes) -> str:
@@ -124,27 +123,21 @@ def _known_to_git(root: Path) -> dict[str, str]:
     return {entry[2:]: entry[0] for entry in listed.split("\0") if entry}
 
 
-def _walk(root: Path) -> Iterator[str]:
-    waiting: list[tuple[str, _Rules]] = [("", [])]
-    while waiting:
-        prefix, rules = waiting.pop()
-        try:
-            entries = list(os.scandir(root / prefix))
-            if (ignore := root / prefix / ".gitignore").is_file():
-                lines = decode_text(ignore.read_bytes(), str(ignore)).split("\n")
-                rules = [(prefix, GitIgnoreSpec.from_lines(filter(_is_pattern, lines))), *rules]
-        except OSError as error:
-            # Going on would report the folder's files as removed.
-            raise Invalid(f"Cannot read {error.filename}: {error.strerror}.") from None
-        for entry in entries:
-            is_folder = entry.is_dir(follow_symlinks=False)
-            ref = prefix + entry.name + ("/" if is_folder else "")
-            if is_left_out(ref) or _is_ignored(ref, rules):
-                continue
-            if is_folder:
-                waiting.append((ref, rules))
-            else:
-                yield ref
+def _walk(root: Path, prefix: str, rules: _Rules) -> Iterator[str]:
+    """List a folder that is in no repository, heeding its .gitignore files as git would."""
+    try:
+        entries = list(os.scandir(root / prefix))
+        if (ignore := root / prefix / ".gitignore").is_file():
+            lines = decode_text(ignore.read_bytes(), str(ignore)).split("\n")
+            rules = [(prefix, GitIgnoreSpec.from_lines(filter(_is_pattern, lines))), *rules]
+    except OSError as error:
+        # Going on would report the folder's files as removed.
+        raise Invalid(f"Cannot read {error.filename}: {error.strerror}.") from None
+    for entry in entries:
+        is_folder = entry.is_dir(follow_symlinks=False)
+        ref = prefix + entry.name + ("/" if is_folder else "")
+        if not (is_left_out(ref) or _is_ignored(ref, rules)):
+            yield from _walk(root, ref, rules) if is_folder else [ref]
 
 
 def _is_pattern(line: str) -> bool:

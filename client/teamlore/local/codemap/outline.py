@@ -34,6 +34,8 @@ _WORD = re.compile(r"[A-Z]+(?![a-z])|[A-Z]?[^\W\d_A-Z]+")
 
 
 class Outline(Struct, kw_only=True, omit_defaults=True):
+    """The fields of a `CodeFile` that depend on the text alone."""
+
     summary: str = ""
     exports: list[Export] = []
     imports: list[Import] = []

@@ -5,6 +5,8 @@ from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
 
+from msgspec.structs import asdict
+
 from teamlore.local import file_kinds
 from teamlore.local.codemap.files import UNREAD, content_hash, digest_of, list_files, text_of
 from teamlore.local.codemap.imports import Package, Resolver
@@ -33,9 +35,8 @@ class CodeScan:
 
     def covers(self, ref: str) -> bool:
         is_within = self.part == "." or f"{ref}/".startswith(f"{self.part}/")
-        return is_within and not any(
-            ref in refs for refs in (self.absent, self.unreadable, self.undecodable)
-        )
+        is_unread = ref in self.absent or ref in self.unreadable or ref in self.undecodable
+        return is_within and not is_unread
 
     def changed(self, known: Mapping[str, str]) -> list[CodeFile]:
         return [file for ref, file in self.files.items() if known.get(ref) != file.digest]
@@ -67,9 +68,8 @@ def scan_code(path: Path, track: Callable[[Sequence[str]], Iterable[str]] = iter
             found.undecodable[ref] = str(error)
     cache.save(drop_unused=found.part == ".")
     if not (found.files or found.unreadable or found.undecodable):
-        raise Invalid(
-            f"{path} has no files to map: all are ignored, binary, generated or vendored."
-        )
+        reason = "all are ignored, binary, generated or vendored"
+        raise Invalid(f"{path} has no files to map: {reason}.")
     return found
 
 
@@ -92,19 +92,10 @@ def _code_file(ref: str, content: str, outline: Outline, resolver: Resolver | No
             imports.update(found)
         elif _PACKAGE_NAME.fullmatch(found.name):
             packages.add(found.name)
-    file = CodeFile(
-        ref=ref,
-        digest=content,
-        language=file_kinds.language_of(ref),
-        summary=outline.summary,
-        exports=outline.exports,
-        imports=sorted(imports - {ref})[: limits.NAMES_PER_FILE],
-        packages=sorted(packages)[: limits.NAMES_PER_FILE],
-        words=outline.words,
-        lines=outline.lines,
-        tokens=outline.tokens,
-        is_test=file_kinds.is_test(ref),
-        sketch=outline.sketch,
-    )
+    fields = asdict(outline)
+    fields["imports"] = sorted(imports - {ref})[: limits.NAMES_PER_FILE]
+    fields["packages"] = sorted(packages)[: limits.NAMES_PER_FILE]
+    language, is_test = file_kinds.language_of(ref), file_kinds.is_test(ref)
+    file = CodeFile(ref=ref, digest=content, language=language, is_test=is_test, **fields)
     file.digest = digest_of(content, file)
     return file

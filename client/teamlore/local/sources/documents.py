@@ -67,16 +67,15 @@ def read_documents(path: Path, *, working_tree: bool = False) -> Documents:
     path = path.resolve()
     folder, only = (path, None) if path.is_dir() else (path.parent, path.name)
     found, root = Documents(source_name(folder), revision(folder)), repository_root(folder)
-    tree: Tree = (
-        CommittedTree(folder, root, deep=not only)
-        if root and not working_tree
-        else WorkingTree(folder, root, deep=not only)
-    )
-    with closing(tree):
+    tree: Tree
+    if root and not working_tree:
+        with closing(CommittedTree(folder, root, deep=not only)) as tree:
+            documents = _read_all(tree, only, found)
+        _note_uncommitted(tree, only, documents, found)
+    else:
+        tree = WorkingTree(folder, root, deep=not only)
         documents = _read_all(tree, only, found)
-        if isinstance(tree, CommittedTree):
-            _note_uncommitted(tree, only, documents, found)
-        missing = [ref for ref in tree.absent() if ref.lower().endswith((*SUFFIXES, "/"))]
+    missing = [ref for ref in tree.absent() if ref.lower().endswith((*SUFFIXES, "/"))]
     if not (documents or found.unreadable):
         raise Invalid(_explain_empty(path, tree, found.skipped))
     documents = [each for each in documents if each.text.strip()]
@@ -193,7 +192,8 @@ def _facts_from_git(
         for document in (each for each in documents if prefix + each.ref in past):
             known: dict[str, Any] = {}
             if first := past[prefix + document.ref].addition:
-                known = {"at": first.at, "author": first.author, "files": _code_of(first, prefix)}
+                at, author = first.commit.at, first.commit.author
+                known = {"at": at, "author": author, "files": _code_of(first, prefix)}
             if says_retired(document.ref, document.text):
                 paths = (prefix + ref for ref in (document.side_file, document.ref) if ref)
                 times = (retired_at(past[path], blobs, prefix) for path in paths if path in past)
@@ -204,11 +204,14 @@ def _facts_from_git(
 
 def _code_of(addition: Addition, folder: str) -> list[str]:
     """Return the code that came with a record. A large commit says little about any one file."""
-    records = [p for p in addition.added if p.startswith(folder) and _is_document(p, folder)]
-    if addition.is_first or len(records) > 1:
+    added = [path for status, path in addition.files if path and status == "A"]
+    records = [path for path in added if path.startswith(folder) and _is_document(path, folder)]
+    if not addition.commit.parents or len(records) > 1:
         return []
-    code = [p for p in addition.changed if not (_is_document(p, folder) or _LOCK_FILE.search(p))]
-    return sorted(code) if len(code) + addition.deleted <= _MOST_CHANGED_FILES else []
+    kept = [path for status, path in addition.files if path and status != "D"]
+    code = [path for path in kept if not (_is_document(path, folder) or _LOCK_FILE.search(path))]
+    deleted = len(addition.files) - len(kept)
+    return sorted(code) if len(code) + deleted <= _MOST_CHANGED_FILES else []
 
 
 def _is_document(path: str, folder: str) -> bool:

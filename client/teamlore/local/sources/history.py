@@ -1,4 +1,4 @@
-"""When git shows a document being added and retired, following it through renames.
+"""Reads `git log`: the commits to import, and when each document was added and retired.
 
 Whether a record is retired is for the server to say. This module knows only the plain ways of
 saying so, and for any other gives no date rather than a wrong one.
@@ -22,6 +22,27 @@ _LOG = (
     "log", "--date-order", "--root", "--raw", "--no-abbrev", "-z", "--no-show-signature",
     "--no-color", "--encoding=UTF-8", "--format=%H%x00%aI%x00%aN%x00%P%x00%B",
 )  # fmt: skip
+
+_WORD = r"(?:super[sc]e+ded|deprecated|obsoleted?|replaced|retired)"
+_RECORD = r"(?:decision|record|document|proposal|design|adr|rf[cd]|[a-z]ep|[a-z]ip)"
+_MARKUP = r"(?:[\W_](?<!\[ )){0,40}"  # Up to an empty tick box.
+_BY_NOTHING = r"(?![ _-]by[^\w\n]*+(?:$|n/?a\b|none\b|null\b))"
+_STATEMENT = re.compile(
+    rf"""(?: ^(?:[^\w\n]|_)*+ (?:status|state) {_MARKUP} {_WORD}  # A field, a cell or a section
+           | \[x\] [^\w\n]*+ {_WORD}
+           | ^\#.* [(\[] {_WORD} [)\]]
+           | \bthis\ (?:\w+\ )?{_RECORD}\ (?:is|was|has\ been)\ (?:now\ )? [*_]*+ {_WORD}
+           | ^["']? {_WORD} (?=[_-]by\b)
+           # A line of its own. The capital tells it from the middle of a wrapped sentence.
+           | ^(?:[^\w\n[\#]|_)*+ (?-i:(?=[A-Z])) {_WORD} (?=[^\w\n:]*+(?:$|(?:by|on|since)\b|\d))
+        ) (?![a-z]) {_BY_NOTHING}""",
+    re.IGNORECASE | re.MULTILINE | re.VERBOSE,
+)
+_COMMENT_OR_CODE = re.compile(r"<!--.*?(?:-->|\Z)|```.*?```", re.DOTALL)
+_FOLDER = re.compile(rf"(?:^|/)[\d_-]*(?:{_WORD}|archived?)/", re.IGNORECASE)
+
+# What each renamed path of a commit is called now; None if another file has taken its name.
+_Names = dict[str, str | None]
 
 
 @dataclass(frozen=True)
@@ -51,6 +72,22 @@ class Commit:
     changes: list[Change] = field(default_factory=list)
 
 
+@dataclass(frozen=True)
+class Addition:
+    """The commit that added a file, and the status and present path of all that it changed."""
+
+    commit: Commit
+    files: list[tuple[str, str | None]]
+
+
+@dataclass
+class History:
+    """`edits` are dated, newest first. There is no `addition` if a shallow clone ends before it."""
+
+    edits: list[tuple[str, Change]] = field(default_factory=list)
+    addition: Addition | None = None
+
+
 def read_commits(root: Path, tip: str, imported: str | None) -> list[dict[str, Any]]:
     """Return the commits up to `tip`, oldest first, without merges and those already imported."""
     known = imported and resolve_commit(root, imported)
@@ -63,101 +100,28 @@ def read_commits(root: Path, tip: str, imported: str | None) -> list[dict[str, A
             "message": commit.message.strip()[: limits.CONTENT_CHARS // 2],
             "files": [change.after.path for change in commit.changes[: limits.FILES_PER_MEMORY]],
         }
-        for commit in read_log(root, "--no-merges", "--reverse", "--no-renames", *span)
+        for commit in _read_log(root, "--no-merges", "--reverse", "--no-renames", *span)
     ]
 
 
-def read_log(root: Path, *arguments: str) -> Iterator[Commit]:
-    """Yield commits, children first, while git is still reading. Merges have no changes."""
-    with start_git(root, *_LOG, *arguments, "--") as log:
-        assert log.stdout
-        fields, commit = _fields(log.stdout), None
-        for text in map(str.strip, fields):
-            if commit and text.startswith(":"):
-                *_, old_blob, new_blob, status = text.split()
-                old_path = next(fields, "")
-                new_path = next(fields, "") if status[0] in "RC" else old_path
-                before, after = Version(old_path, old_blob), Version(new_path, new_blob)
-                commit.changes.append(Change(status[0], before, after))
-            elif text:
-                yield from [commit] if commit else []
-                at, author, parents, message = (next(fields, "") for _ in range(4))
-                commit = Commit(text, at, author, parents.split(), message)
-        yield from [commit] if commit else []
-    if log.returncode:
-        raise Invalid(f"git could not read the history of {root}.")
-
-
-def _fields(stream: IO[bytes]) -> Iterator[str]:
-    rest = b""
-    while block := stream.read(READ_BYTES):
-        *fields, rest = (rest + block).split(b"\0")
-        yield from (each.decode(errors="replace") for each in fields)
-
-
-_WORD = r"(?:super[sc]e+ded|deprecated|obsoleted?|replaced|retired)"
-_RECORD = r"(?:decision|record|document|proposal|design|adr|rf[cd]|[a-z]ep|[a-z]ip)"
-_MARKUP = r"(?:[\W_](?<!\[ )){0,40}"  # Up to an empty tick box.
-_BY_NOTHING = r"(?![ _-]by[^\w\n]*+(?:$|n/?a\b|none\b|null\b))"
-_STATEMENT = re.compile(
-    rf"""(?: ^(?:[^\w\n]|_)*+ (?:status|state) {_MARKUP} {_WORD}  # A field, a cell or a section
-           | \[x\] [^\w\n]*+ {_WORD}
-           | ^\#.* [(\[] {_WORD} [)\]]
-           | \bthis\ (?:\w+\ )?{_RECORD}\ (?:is|was|has\ been)\ (?:now\ )? [*_]*+ {_WORD}
-           | ^["']? {_WORD} (?=[_-]by\b)
-           # A line of its own. The capital tells it from the middle of a wrapped sentence.
-           | ^(?:[^\w\n[\#]|_)*+ (?-i:(?=[A-Z])) {_WORD} (?=[^\w\n:]*+(?:$|(?:by|on|since)\b|\d))
-        ) (?![a-z]) {_BY_NOTHING}""",
-    re.IGNORECASE | re.MULTILINE | re.VERBOSE,
-)
-_COMMENT_OR_CODE = re.compile(r"<!--.*?(?:-->|\Z)|```.*?```", re.DOTALL)
-_FOLDER = re.compile(rf"(?:^|/)[\d_-]*(?:{_WORD}|archived?)/", re.IGNORECASE)
-
-# What each renamed path of a commit is called now; None if another file has taken its name.
-_Names = dict[str, str | None]
-
-
-@dataclass(frozen=True)
-class Addition:
-    """The commit that added a file. Paths start at the root, and follow later renames."""
-
-    at: str
-    author: str
-    is_first: bool
-    added: list[str]
-    changed: list[str]
-    deleted: int
-
-
-@dataclass
-class History:
-    """`edits` are dated, newest first. There is no `addition` if a shallow clone ends before it."""
-
-    edits: list[tuple[str, Change]] = field(default_factory=list)
-    addition: Addition | None = None
-
-
 def histories(root: Path, paths: Iterable[str]) -> dict[str, History]:
-    """Return the history of each committed path, reading back only as far as needed."""
+    """Return the history of each committed path through renames, reading no further than needed."""
     wanted = set(paths) & set(git_entries(root, "ls-tree", "-r", "-z", "--name-only", "HEAD"))
     found = {path: History() for path in wanted}
     is_cut_off = is_shallow(root)
     # By commit, since two branches may each add an `0014.md` before one of them is renumbered.
     names: dict[str, _Names] = {}
-    for commit in _commits(root) if wanted else ():
+    for commit in _read_log(root, "--find-renames", "HEAD", strict=False) if wanted else ():
         today = names.pop(commit.id, {})
         named = [(c, today.get(c.after.path, c.after.path)) for c in commit.changes]
         for change, name in named:
             if name in wanted and change.status in "MR":
                 found[name].edits.append((commit.at, change))
         added = [name for change, name in named if name and change.status == "A"]
-        changed = [name for change, name in named if name and change.status != "D"]
-        deleted = len(named) - len(changed)
-        is_first = not commit.parents
-        addition = Addition(commit.at, commit.author, is_first, added, changed, deleted)
+        addition = Addition(commit, [(change.status, name) for change, name in named])
         # Where a shallow clone ends, every file seems to have been added.
         for name in wanted.intersection(added):
-            found[name].addition = None if is_first and is_cut_off else addition
+            found[name].addition = addition if commit.parents or not is_cut_off else None
         wanted.difference_update(added)
         if not wanted:
             break
@@ -195,7 +159,29 @@ def _joined(ours: _Names, theirs: _Names) -> _Names:
     return ours | {path: name for path, name in theirs.items() if name or path not in ours}
 
 
-def _commits(root: Path) -> Iterator[Commit]:
-    """Yield the commits, children first, as far as git can read them."""
-    with suppress(Invalid):
-        yield from read_log(root, "--find-renames", "HEAD")
+def _read_log(root: Path, *arguments: str, strict: bool = True) -> Iterator[Commit]:
+    """Yield commits, children first. Merges have no changes. If `strict`, git must read all."""
+    with start_git(root, *_LOG, *arguments, "--") as log:
+        assert log.stdout
+        fields, commit = _fields(log.stdout), None
+        for text in map(str.strip, fields):
+            if commit and text.startswith(":"):
+                *_, old_blob, new_blob, status = text.split()
+                old_path = next(fields, "")
+                new_path = next(fields, "") if status[0] in "RC" else old_path
+                before, after = Version(old_path, old_blob), Version(new_path, new_blob)
+                commit.changes.append(Change(status[0], before, after))
+            elif text:
+                yield from [commit] if commit else []
+                at, author, parents, message = (next(fields, "") for _ in range(4))
+                commit = Commit(text, at, author, parents.split(), message)
+        yield from [commit] if commit else []
+    if strict and log.returncode:
+        raise Invalid(f"git could not read the history of {root}.")
+
+
+def _fields(stream: IO[bytes]) -> Iterator[str]:
+    rest = b""
+    while block := stream.read(READ_BYTES):
+        *fields, rest = (rest + block).split(b"\0")
+        yield from (each.decode(errors="replace") for each in fields)

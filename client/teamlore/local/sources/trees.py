@@ -1,19 +1,14 @@
-"""Lists and reads a folder's files, either as they are committed or as they are on disk."""
+"""Lists and reads a folder's files, either as they are on disk or as they are committed.
+
+A ref is a path from the folder, and `prefix` leads to the folder from the repository's root.
+Without `deep`, only the files that lie directly in the folder are listed.
+"""
 
 import os
-from abc import ABC, abstractmethod
-from collections.abc import Iterator
-from dataclasses import dataclass
 from pathlib import Path
+from typing import NamedTuple
 
-from teamlore.local.git import (
-    Blobs,
-    git,
-    git_entries,
-    link_target,
-    require_document_size,
-    resolve_commit,
-)
+from teamlore.local.git import Blobs, git, git_entries, link_target, require_document_size
 from teamlore_core.errors import Invalid
 
 _SKIPPED_FOLDERS = ("node_modules", "site-packages", "__pycache__")
@@ -22,42 +17,13 @@ _MOST_LINKS = 40
 _LFS_POINTER = b"version https://git-lfs.github.com/spec/"
 
 
-class Tree(ABC):
-    """A ref is a path from the folder. `prefix` leads to the folder from the repository's root.
-
-    Without `deep`, only the files that lie directly in the folder are listed.
-    """
-
+class WorkingTree:
     def __init__(self, folder: Path, root: Path | None, *, deep: bool) -> None:
-        self.folder, self.root, self._deep = folder, root, deep
+        self.folder, self._root, self._deep = folder, root or folder, deep
         self.prefix = (root and git(folder, "rev-parse", "--show-prefix")) or ""
 
-    @abstractmethod
     def refs(self) -> list[str]:
         """List the files, without those that are hidden, ignored or someone else's packages."""
-
-    @abstractmethod
-    def has(self, ref: str) -> bool:
-        """Say whether there is such a file, listed or not."""
-
-    @abstractmethod
-    def absent(self) -> list[str]:
-        """List what is not checked out. A submodule ends in a slash."""
-
-    @abstractmethod
-    def target(self, ref: str) -> str | None:
-        """Return the file's path from the root, past links; None if they lead somewhere private."""
-
-    @abstractmethod
-    def read(self, ref: str) -> bytes:
-        """Return the content, or raise Invalid."""
-
-    def close(self) -> None:  # noqa: B027
-        """End any processes that were started."""
-
-
-class WorkingTree(Tree):
-    def refs(self) -> list[str]:
         options = ("-z", "--others", "--ignored", "--exclude-standard", "--directory")
         ignored = {self.folder / name for name in git_entries(self.folder, "ls-files", *options)}
         refs = []
@@ -72,9 +38,11 @@ class WorkingTree(Tree):
         return sorted(refs)
 
     def has(self, ref: str) -> bool:
+        """Say whether there is such a file, listed or not."""
         return os.path.lexists(self.folder / ref)
 
     def absent(self) -> list[str]:
+        """List what is not checked out. A submodule ends in a slash."""
         absent = []
         for entry in git_entries(self.folder, "ls-files", "-z", "-t", "--stage"):
             facts, _, ref = entry.partition("\t")
@@ -85,8 +53,9 @@ class WorkingTree(Tree):
         return absent
 
     def target(self, ref: str) -> str | None:
-        file, root = self.folder / ref, self.root or self.folder
-        return link_target(root, file) if file.is_symlink() else self.prefix + ref
+        """Return the file's path from the root, past links; None if they lead somewhere private."""
+        file = self.folder / ref
+        return link_target(self._root, file) if file.is_symlink() else self.prefix + ref
 
     def read(self, ref: str) -> bytes:
         file = self.folder / ref
@@ -99,32 +68,34 @@ class WorkingTree(Tree):
             raise Invalid(f"{error.strerror or error}.") from None
 
 
-@dataclass(frozen=True)
-class _Entry:
+class _Entry(NamedTuple):
     repository: Path
     mode: str
     id: str
 
 
-class CommittedTree(Tree):
-    """HEAD, with each submodule at the commit that HEAD records for it."""
+class CommittedTree:
+    """Like `WorkingTree`, but reads HEAD, with each submodule at the commit recorded for it."""
 
     def __init__(self, folder: Path, root: Path, *, deep: bool) -> None:
-        super().__init__(folder, root, deep=deep)
+        self.folder, self._deep = folder, deep
+        self.prefix = git(folder, "rev-parse", "--show-prefix") or ""
         self._blobs: dict[Path, Blobs] = {}
         listed = self._listed(root, "HEAD", "")
-        if listed is None and resolve_commit(root, "HEAD"):
+        if listed is None and git(root, "rev-parse", "--verify", "--quiet", "HEAD"):
             raise Invalid(f"git cannot list the files of {root}; `git fsck` there will say why.")
         self._entries = listed or {}
+        ordered = sorted(self._entries.items())
+        self._modes = {ref: entry.mode for path, entry in ordered if (ref := self._ref_of(path))}
 
     def refs(self) -> list[str]:
-        return [ref for ref, entry in self._within() if entry.mode != _SUBMODULE]
+        return [ref for ref, mode in self._modes.items() if mode != _SUBMODULE]
 
     def has(self, ref: str) -> bool:
         return self.prefix + ref in self._entries
 
     def absent(self) -> list[str]:
-        return [f"{ref}/" for ref, entry in self._within() if entry.mode == _SUBMODULE]
+        return [f"{ref}/" for ref, mode in self._modes.items() if mode == _SUBMODULE]
 
     def target(self, ref: str) -> str | None:
         # Links are followed a name at a time, as the system does, but among the committed files.
@@ -179,11 +150,6 @@ class CommittedTree(Tree):
             entries |= {path: _Entry(repository, mode, object_id)} if inner is None else inner
         return entries
 
-    def _within(self) -> Iterator[tuple[str, _Entry]]:
-        for path in sorted(self._entries):
-            if ref := self._ref_of(path):
-                yield ref, self._entries[path]
-
     def _ref_of(self, path: str) -> str | None:
         ref = path.removeprefix(self.prefix)
         is_listed = path.startswith(self.prefix) and (self._deep or "/" not in ref)
@@ -193,6 +159,9 @@ class CommittedTree(Tree):
         if entry.repository not in self._blobs:
             self._blobs[entry.repository] = Blobs(entry.repository)
         return self._blobs[entry.repository].read(entry.id)
+
+
+Tree = WorkingTree | CommittedTree
 
 
 def _is_visible(ref: str) -> bool:

@@ -22,7 +22,6 @@ _GROUPS = {
 _SHAPES = {"struct_type": "struct", "interface_type": "interface"}
 _MEMBER_KINDS = {"field_declaration": "field", "method_elem": "method"}
 _RECEIVER_TYPE = re.compile(r"(\w+)\s*(?:\[[^\[\]]*\])?[\s,]*\)$")
-
 _MODULE = re.compile(r'^[ \t]*module[ \t]+"?([^\s"]+)', re.MULTILINE)
 
 
@@ -44,9 +43,8 @@ def _definitions(node: Node) -> Iterator[Definition]:
             yield Definition(f"{owner[1]}.{field_text(node)}", "method", node, comment_above(node))
     elif node.type in _GROUPS:
         for spec in children(node, ("var_spec_list",)):
-            yield from _specified(
-                spec, _GROUPS[node.type], comment_above(spec) or comment_above(node)
-            )
+            doc = comment_above(spec) or comment_above(node)
+            yield from _specified(spec, _GROUPS[node.type], doc)
 
 
 def _specified(spec: Node, kind: str, doc: str) -> Iterator[Definition]:

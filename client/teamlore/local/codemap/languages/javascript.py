@@ -38,9 +38,6 @@ _MEMBER_KINDS = {
 }
 _COMMON_JS = re.compile(r"module\.exports|(?:module\.)?exports\.(?P<name>[\w$]+)")
 _PATTERNS = ("object_pattern", "array_pattern", "pair_pattern", "rest_pattern")
-
-_Declared = dict[str, list[Definition]]
-
 _SUFFIXES = (".ts", ".tsx", ".js", ".jsx", ".mjs", ".cjs", ".mts", ".cts", ".d.ts", ".json")
 _COMPILED_FROM = {
     ".js": (".ts", ".tsx", ".d.ts"),
@@ -51,6 +48,7 @@ _COMPILED_FROM = {
 _CONFIGS = ("tsconfig.json", "jsconfig.json")
 _PACKAGE = re.compile(r"((?:@[^/]+/)?[^/]*)/?(.*)", re.DOTALL)
 
+_Declared = dict[str, list[Definition]]
 # A pattern with at most one `*`, and the paths from the root that it stands for.
 _Aliases = list[tuple[str, list[str]]]
 
@@ -108,15 +106,13 @@ def _assigned_to_exports(statement: Node, declared: _Declared) -> Iterator[Defin
     assignment = next(children(statement), statement)
     target = _COMMON_JS.fullmatch(field_text(assignment, "left"))
     value = assignment.child_by_field_name("right")
-    if not (target and value):
-        return
-    if target["name"] or value.type != "object":
+    if target and value and (target["name"] or value.type != "object"):
         yield from _exported_value(target["name"] or "default", value, statement, declared)
-        return
-    for entry in children(value):
-        name = field_text(entry, "key") or field_text(entry) or text(entry)
-        member = entry.child_by_field_name("value") or entry
-        yield from _exported_value(name, member, entry, declared)
+    elif target:
+        for entry in children(value):
+            name = field_text(entry, "key") or field_text(entry) or text(entry)
+            member = entry.child_by_field_name("value") or entry
+            yield from _exported_value(name, member, entry, declared)
 
 
 def _exported_value(name: str, value: Node, place: Node, declared: _Declared) -> list[Definition]:
@@ -232,9 +228,7 @@ class JsResolver(Resolver):
             others = _strings(settings.get("extends"))[::-1]
             others += _strings([each.get("path") for each in referred if isinstance(each, dict)])
             for other in others:
-                chain += [
-                    each for each in self._file(joined(ref, "..", other)) if each not in chain
-                ]
+                chain += set(self._file(joined(ref, "..", other))) - set(chain)
 
     @cached_property
     def _workspaces(self) -> dict[str, tuple[str, list[str]]]:
@@ -255,6 +249,5 @@ class JsResolver(Resolver):
 
 
 def _strings(value: object) -> list[str]:
-    return [
-        each for each in (value if isinstance(value, list) else [value]) if isinstance(each, str)
-    ]
+    values = value if isinstance(value, list) else [value]
+    return [each for each in values if isinstance(each, str)]

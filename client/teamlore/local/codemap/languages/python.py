@@ -20,7 +20,6 @@ _WRAPPERS = frozenset(
 )
 _IMPORTS = ("import_statement", "import_from_statement", "future_import_statement")
 _SEQUENCES = ("list", "tuple", "expression_list", "parenthesized_expression", "binary_operator")
-
 _ENDINGS = ("/__init__.py", ".py", "/__init__.pyi", ".pyi")
 _PROJECT_FILES = ("pyproject.toml", "setup.py", "setup.cfg")
 
@@ -74,11 +73,8 @@ def _listed_names(root: Node) -> set[str] | None:
             values += node.children_by_field_name("right")
         elif node.type == "call" and field_text(node, "function").startswith("__all__."):
             values += children(node.child_by_field_name("arguments"))
-    items = [
-        item
-        for value in values
-        for item in (children(value, _SEQUENCES) if value.type in _SEQUENCES else [value])
-    ]
+    groups = (children(each, _SEQUENCES) if each.type in _SEQUENCES else [each] for each in values)
+    items = [item for group in groups for item in group]
     if not values or any(item.type != "string" for item in items):
         return None
     return set(map(_content, items))

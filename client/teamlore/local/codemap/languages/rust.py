@@ -12,15 +12,7 @@ from tree_sitter import Node
 
 from teamlore.local.codemap.comments import comment_above, leading_comments, without_marks
 from teamlore.local.codemap.imports import Import, Package, Resolver, joined, parents
-from teamlore.local.codemap.syntax import (
-    Definition,
-    Module,
-    Syntax,
-    children,
-    field_text,
-    is_comment,
-    text,
-)
+from teamlore.local.codemap.syntax import Definition, Module, Syntax, children, field_text, text
 
 _KINDS = {
     **dict.fromkeys(("function_item", "function_signature_item"), "function"),
@@ -34,15 +26,14 @@ _KINDS = {
     "field_declaration": "field",
 }
 _PREAMBLE = ("use_declaration", "extern_crate_declaration", "inner_attribute_item")
-
 _CRATE_ROOTS = ("lib.rs", "main.rs")
 _FOLDERS_OF_CRATES = ("bin", "tests", "examples", "benches")
 
 
 def read(syntax: Syntax) -> Module:
     root = syntax.root
-    comments = (text(node) for node in root.named_children if is_comment(node))
-    inner = "\n".join(without_marks(each) for each in comments if each[2:3] == "!")
+    nodes = map(text, root.named_children)
+    inner = "\n".join(without_marks(each) for each in nodes if each.startswith(("//!", "/*!")))
     definitions = [each for node in children(root) for each in _definitions(node)]
     return Module(inner or leading_comments(root, _PREAMBLE), definitions, list(_imports(syntax)))
 
@@ -70,7 +61,7 @@ def _is_public(node: Node) -> bool:
     if node.type != "macro_definition":
         return any(part.type == "visibility_modifier" for part in children(node))
     above = node.prev_named_sibling
-    while above and (above.type == "attribute_item" or is_comment(above)):
+    while above and above.type in ("attribute_item", "line_comment", "block_comment"):
         if text(above).startswith("#[macro_export"):
             return True
         above = above.prev_named_sibling
