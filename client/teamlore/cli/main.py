@@ -46,7 +46,7 @@ _COMMANDS = {
         "tasks": ["task start update show list next fail close"],
         "sync": ["sync"],
         "migrate": ["migrate"],
-        "transcripts": ["analyze"],
+        "analyze": ["analyze"],
         "prune": ["prune"],
         "agents": ["hook", "mcp"],
     },

@@ -11,6 +11,7 @@ from teamlore_core.decoding import decode_text
 from teamlore_core.errors import Invalid
 
 MemoryId = Annotated[str, Argument(metavar="ID", help="The memory's id.")]
+Logs = Annotated[list[Path], Argument(metavar="LOG", help="A log file, or a folder of logs.")]
 Namespace = Annotated[
     str | None,
     Option(

@@ -1,21 +1,18 @@
-"""`import transcript` and `analyze`: what agents' logs tell of the work, and of its cost."""
+"""`import transcript`: drawing notes from agents' logs."""
 
 import sys
 import time
 from collections import Counter
-from collections.abc import Iterator
 from contextlib import suppress
 from pathlib import Path
 from typing import Annotated
 
-from typer import Argument, Context, Exit
+from typer import Context, Exit
 
-from teamlore.agents.analysis import Analysis, analyze
 from teamlore.agents.transcripts.importer import Import, Outcome
-from teamlore.agents.transcripts.logs import find_logs
 from teamlore.cli.commands.jobs import job_summary, show_problems
-from teamlore.cli.options import DryRun, Namespace
-from teamlore.cli.output import emit, note, say, table, warn
+from teamlore.cli.options import DryRun, Logs, Namespace
+from teamlore.cli.output import emit, note, warn
 from teamlore.cli.project import current_namespace, current_root, ensure_namespace
 from teamlore.local.git import current_branch
 from teamlore.local.project import find_namespace
@@ -25,23 +22,11 @@ from teamlore_core.names import name_key
 from teamlore_core.text import counted
 
 _POLL_SECONDS = 2
-_COUNTS = {
-    "Logs": "logs",
-    "Billed input tokens": "billed_input",
-    "Billed output tokens": "billed_output",
-    "Reads and searches": "lookups",
-    "Reads before the first edit": "reads_before_first_edit",
-    "Memory calls": "memory_calls",
-    "Memory injections": "memory_injections",
-    "Memory tokens": "memory_tokens",
-}
-
-_Logs = Annotated[list[Path], Argument(metavar="LOG", help="A log file, or a folder of logs.")]
 
 
 def import_transcript_command(
     context: Context,
-    paths: _Logs,
+    paths: Logs,
     follow: Annotated[bool, "Keep reading as the logs grow."] = False,
     dry_run: DryRun = False,
     all_projects: Annotated[bool, "Also read logs from other projects."] = False,
@@ -71,25 +56,12 @@ def import_transcript_command(
         with Client() as client:
             ensure_namespace(client, work.namespace)
             outcome = work.send(client)
-            _report(outcome, [_summary(outcome)])
+            _report(outcome, _summary(outcome))
             if follow:
                 _follow(work, client)
                 return
     if outcome.has_errors:
         raise Exit(1)
-
-
-def analyze_command(
-    logs: _Logs,
-    together: Annotated[bool, "Count two logs as one run instead of comparing them."] = False,
-) -> None:
-    """Show where an agent's tokens went, or compare two runs.
-
-    Reads logs of Claude Code, Codex and Aider, and needs no server. Exactly two logs or folders
-    are compared; any other number is counted as one run.
-    """
-    runs = [[each] for each in logs] if len(logs) == 2 and not together else [logs]
-    emit({"runs": [analyze(find_logs(run)) for run in runs]}, _show_runs)
 
 
 def _is_misdirected(context: Context, namespace: str | None) -> bool:
@@ -109,11 +81,11 @@ def _follow(work: Import, client: Client) -> None:
             outcome = work.send(client)
             sent = outcome.notes or outcome.jobs or outcome.withdrawn
             if sent or outcome.unreadable or outcome.refused:
-                _report(outcome, [_summary(outcome)])
+                _report(outcome, _summary(outcome))
 
 
-def _report(outcome: Outcome, lines: list[str]) -> None:
-    emit(outcome, lambda _: say(*lines))
+def _report(outcome: Outcome, description: str) -> None:
+    emit(outcome, description)
     if outcome.skipped:
         count = counted(len(outcome.skipped), "log")
         advice = "--all-projects takes all."
@@ -128,12 +100,12 @@ def _report(outcome: Outcome, lines: list[str]) -> None:
         show_problems(job)
 
 
-def _preview(outcome: Outcome) -> list[str]:
+def _preview(outcome: Outcome) -> str:
     lines = [
         f"{_kind(each['captured'])}{' (personal)' * ('in_review' in each)}: {each['content']}"
         for each in outcome.notes
     ]
-    return [*lines, f"{_found(outcome)}. Nothing was sent."]
+    return "\n".join([*lines, f"{_found(outcome)}. Nothing was sent."])
 
 
 def _summary(outcome: Outcome) -> str:
@@ -154,31 +126,3 @@ def _found(outcome: Outcome) -> str:
 
 def _kind(captured: str) -> str:
     return captured.replace("_", " ")
-
-
-def _show_runs(reply: dict[str, list[Analysis]]) -> None:
-    runs = reply["runs"]
-    names = ["FIRST", "SECOND"] if len(runs) == 2 else ["RUN"]
-    table(["", *names, *(["CHANGE"] if len(runs) == 2 else [])], _run_rows(runs))
-    for name, run in zip(names, runs, strict=True):
-        if run.repeated_lookups:
-            say("", "Most repeated lookups" + (f", {name.lower()}:" if len(runs) == 2 else ":"))
-            say(*(f"  {each.times}x {each.what}" for each in run.repeated_lookups))
-
-
-def _run_rows(runs: list[Analysis]) -> Iterator[list[str]]:
-    totals = [sum(run.tokens.values()) for run in runs]
-    for use in runs[0].tokens:
-        counts = [run.tokens[use] for run in runs]
-        cells = [f"{n:,} ({n / (total or 1):.0%})" for n, total in zip(counts, totals, strict=True)]
-        yield [f"{use.capitalize()} tokens", *cells, *_change(counts)]
-    counted = {label: [getattr(run, name) for run in runs] for label, name in _COUNTS.items()}
-    for label, counts in ({"All tokens": totals} | counted).items():
-        yield [label, *(f"{count:,}" for count in counts), *_change(counts)]
-
-
-def _change(counts: list[int]) -> list[str]:
-    if len(counts) < 2:
-        return []
-    first, second = counts
-    return [f"{second / first - 1:+.0%}" if first else f"{second:+,}"]
