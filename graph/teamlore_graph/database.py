@@ -1,25 +1,18 @@
 """The connection to Neo4j, its locks and its clocks. Every query runs through a View."""
 
 import os
+import re
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
 from functools import cached_property
 from pathlib import Path
-from typing import Any
+from typing import Any, TypeVar
 
+import msgspec
 import neo4j
 import neo4j.vector
-from neo4j.exceptions import (
-    AuthError,
-    ConnectionPoolError,
-    DatabaseError,
-    DriverError,
-    Forbidden,
-    Neo4jError,
-    ServiceUnavailable,
-    SessionExpired,
-    TransientError,
-)
+from neo4j import exceptions
+from neo4j.exceptions import DriverError, Neo4jError
 
 from teamlore_core.errors import Misconfigured, NotFound, Unavailable
 from teamlore_core.settings import Settings
@@ -34,6 +27,12 @@ _DATABASE = "neo4j"
 _UNAVAILABLE_CODES = ("DatabaseUnavailable", "DatabaseNotFound", "Terminated", "LockClientStopped")
 # What it answers once a write has failed, until it is restarted.
 _BROKEN_CODES = ("TransactionLogError", "TransactionStartFailed")
+# The driver's errors for a lost connection, and for failures that are no fault of the query.
+_LOST = (exceptions.ServiceUnavailable, exceptions.SessionExpired, exceptions.ConnectionPoolError)
+_FAILED = (DriverError, exceptions.TransientError, exceptions.DatabaseError)
+_LEADING_UNWIND = re.compile(r"\s*UNWIND (?:keys\()?\$(\w+)\)? AS ")
+
+_Shape = TypeVar("_Shape")
 
 
 def packed(vector: Vector) -> neo4j.vector.Vector:
@@ -42,7 +41,10 @@ def packed(vector: Vector) -> neo4j.vector.Vector:
 
 
 class View:
-    """Runs queries for one Access, whose spaces they receive as the parameter `$readable`."""
+    """Runs queries for one Access, whose spaces they receive as the parameter `$readable`.
+
+    A query that starts by unwinding an empty parameter is not sent, and returns no rows.
+    """
 
     def __init__(self, run: Callable[..., neo4j.Result], access: Access) -> None:
         self._run = run
@@ -54,6 +56,8 @@ class View:
     def rows(self, query: str, /, **parameters: Any) -> list[Any]:
         if "$readable" in query:
             parameters["readable"] = list(self.access.readable)
+        if (unwound := _LEADING_UNWIND.match(query)) and not parameters[unwound[1]]:
+            return []
         return list(self._run("CYPHER 25 " + query, parameters))
 
     def column(self, query: str, /, **parameters: Any) -> list[Any]:
@@ -63,11 +67,21 @@ class View:
         """Return the first value of the first row, or None."""
         return next(iter(self.column(query, **parameters)), None)
 
+    def many(self, shape: type[_Shape], query: str, /, **parameters: Any) -> list[_Shape]:
+        """Convert each row's first value, such as a node's properties, to the given type."""
+        return [msgspec.convert(each, shape) for each in self.column(query, **parameters)]
+
+    def one(self, shape: type[_Shape], query: str, /, **parameters: Any) -> _Shape | None:
+        found = self.value(query, **parameters)
+        return None if found is None else msgspec.convert(found, shape)
+
     def run(self, query: str, /, **parameters: Any) -> None:
         self.rows(query, **parameters)
 
 
 class Database:
+    """Opens views and transactions, and turns the driver's errors into Teamlore's."""
+
     def __init__(self, settings: Settings) -> None:
         if not settings.neo4j_uri:
             raise Misconfigured("Set TEAMLORE_NEO4J_URI, or let `teamlore serve` start Neo4j.")
@@ -160,7 +174,7 @@ class Database:
         with self.view(Access.nothing()) as view:
             try:
                 folder = view.value("SHOW SETTINGS 'server.directories.data' YIELD value")
-            except Forbidden:
+            except exceptions.Forbidden:
                 return None
         is_here = folder and os.access(Path(folder, "databases", _DATABASE), os.F_OK)
         return Path(folder) if is_here else None
@@ -179,7 +193,7 @@ class Database:
         try:
             with self._driver.session(database=_DATABASE) as session:
                 yield session
-        except AuthError:
+        except exceptions.AuthError:
             raise Misconfigured(
                 "Neo4j refused the password. Check TEAMLORE_NEO4J_USER and TEAMLORE_NEO4J_PASSWORD."
             ) from None
@@ -191,7 +205,7 @@ class Database:
                     message = f"Neo4j has stopped ({cause}). Check whether its disk is full."
                 self._monitor.report(message)
                 raise Outage(message) from error
-            if isinstance(error, DriverError | TransientError | DatabaseError):
+            if isinstance(error, _FAILED):
                 raise Unavailable(f"Neo4j failed ({cause}). Try again shortly.") from error
             raise
 
@@ -222,7 +236,7 @@ def write_ticks(view: View, spaces: Iterable[str]) -> list[list[object]]:
 def _is_outage(error: DriverError | Neo4jError) -> bool:
     if isinstance(error, Neo4jError):
         return (error.code or "").endswith(_UNAVAILABLE_CODES + _BROKEN_CODES)
-    return isinstance(error, ServiceUnavailable | SessionExpired | ConnectionPoolError)
+    return isinstance(error, _LOST)
 
 
 def _lock(view: View, space: str) -> None:
@@ -232,8 +246,7 @@ def _lock(view: View, space: str) -> None:
         SET s.writes = s.writes + 1
         RETURN true
         """
-    locked = view.value(query, space=space, namespace_id=namespace_id_of(space))
-    if not locked:
+    if not view.value(query, space=space, namespace_id=namespace_id_of(space)):
         raise NotFound("The namespace has been deleted.")
 
 

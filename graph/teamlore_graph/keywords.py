@@ -48,18 +48,6 @@ def query_terms(text: str) -> list[str]:
     return list(dict.fromkeys(terms))[:MAX_QUERY_TERMS]
 
 
-def _literals(text: str) -> list[str]:
-    """Return the tokens whose punctuation matters, such as `C++` or `/v2/orders/{id}`."""
-    found = []
-    for token in _SPACED.findall(text):
-        if token.isalnum():
-            continue
-        bare = token.lstrip("([<'*").rstrip(".:!?)]>'*(") or token
-        if not _PROSE_WORD.fullmatch(bare):
-            found.append(bare)
-    return found
-
-
 def stem(word: str) -> str:
     if not hasattr(_per_thread, "stemmer"):
         _per_thread.stemmer = Stemmer.Stemmer("english")
@@ -84,7 +72,11 @@ def _word_terms(text: str, *, cjk_singles: bool) -> list[str]:
 
 
 def _literal_terms(text: str) -> list[str]:
-    return [f"0x{zlib.crc32(token.casefold().encode()):08x}x" for token in _literals(text)]
+    """Hash the tokens whose punctuation matters, such as `C++` or `/v2/orders/{id}`."""
+    tokens = (token for token in _SPACED.findall(text) if not token.isalnum())
+    trimmed = (token.lstrip("([<'*").rstrip(".:!?)]>'*(") or token for token in tokens)
+    literals = (token for token in trimmed if not _PROSE_WORD.fullmatch(token))
+    return [f"0x{zlib.crc32(token.casefold().encode()):08x}x" for token in literals]
 
 
 def _fold(word: str) -> str:

@@ -245,10 +245,6 @@ def record_from(properties: dict[str, Any]) -> Record:
     return msgspec.convert(properties, Record)
 
 
-def records_from(nodes: list[dict[str, Any]]) -> list[Record]:
-    return msgspec.convert(nodes, list[Record])
-
-
 @dataclass(frozen=True)
 class Chunk:
     """A searchable piece of a memory. `context` (title, headings, speaker) is searched too."""

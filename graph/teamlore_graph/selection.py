@@ -12,9 +12,6 @@ from teamlore_graph.database import View
 from teamlore_graph.keys import audience, code_audience, namespace_id_of
 from teamlore_graph.records import OPEN_ENDED
 
-_CODING_TOOLS = """aider antigravity claude-code codex copilot cursor gemini gemini-cli opencode
-    vs-code vscode""".split()  # noqa: SIM905
-
 _FILES_OVERLAP = """any(held IN {0}.files WHERE held IN $globbed OR any(asked IN $files WHERE
     held = asked OR held STARTS WITH asked + '#'
     OR (asked ENDS WITH '/' AND held STARTS WITH asked)
@@ -95,7 +92,7 @@ class Selection:
 
     def _add_indexed(self, filters: Filters) -> None:
         scopes = _listed(filters.scope)
-        if filters.tool and "-".join(filters.tool.lower().split()) not in _CODING_TOOLS:
+        if filters.tool and not is_coding_tool(filters.tool):
             scopes = [scope for scope in scopes or ("shared", "personal") if scope != "coding"]
             scopes = scopes or ["none"]
         since = parse_time(filters.since, "since") if filters.since else None
@@ -153,3 +150,12 @@ def _listed(value: str | Iterable[str] | None) -> list[str]:
 def _as_stored(value: str | None) -> str | None:
     """Redact a filter's value in the way that the stored value was redacted."""
     return redact_credentials(value) if value else None
+
+
+CODING_TOOLS = """aider antigravity claude-code codex copilot cursor gemini gemini-cli opencode
+    vs-code vscode""".split()  # noqa: SIM905
+
+
+def is_coding_tool(name: str) -> bool:
+    """Say whether the tool gets memories of the scope `coding`. An unknown tool does not."""
+    return "-".join(name.lower().split()) in CODING_TOOLS

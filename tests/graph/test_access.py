@@ -1,11 +1,14 @@
+import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+from teamlore.agents.setup.tools import TOOLS
 from teamlore_core.models.accounts import Namespace, User
 from teamlore_core.models.memories import Filters
 from teamlore_graph.access import Access, Account
+from teamlore_graph.database import View
 from teamlore_graph.selection import Selection
-from teamlore_graph.store import memories
+from teamlore_graph.store import memories, relations
 
 grants = st.dictionaries(st.sampled_from("abcd"), st.sampled_from(["reader", "writer", "admin"]))
 
@@ -42,3 +45,16 @@ def test_an_empty_access_finds_nothing(backend, team, writer):
         assert memories.by_id(view, [saved.id]) == {}
         selection = Selection(view.access, [team.space], Filters())
         assert memories.newest(view, selection, None, 10).items == []
+
+
+def test_asking_for_nothing_needs_no_connection():
+    view = View(None, Access.to("space"))
+    assert memories.by_id(view, []) == {}
+    assert memories.having(view, "identity", [None]) == []
+    relations.requote(view, {})
+
+
+@pytest.mark.parametrize("name", [tool.name for tool in TOOLS if tool.name != "git"])
+def test_every_tool_that_can_be_set_up_gets_coding_memories_except_the_assistant(name):
+    selection = Selection(Access.to("space"), ["space"], Filters(tool=name))
+    assert selection.admits_scope("coding") == (name != "openclaw")

@@ -18,7 +18,8 @@ from teamlore_engine.pipeline.aliases import aliases_of
 from teamlore_engine.pipeline.drafts import Draft
 from teamlore_engine.pipeline.mentions import find_mentions
 from teamlore_engine.pipeline.vectors import embed, embed_entities
-from teamlore_graph.archives import load, mapping
+from teamlore_graph import mapping
+from teamlore_graph.archives import load
 from teamlore_graph.archives.load import Restore
 from teamlore_graph.database import View
 from teamlore_graph.entities import Entity, Episode, Fact

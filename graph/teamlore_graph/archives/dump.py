@@ -10,11 +10,12 @@ from msgspec.structs import asdict
 from teamlore_core.models import archives
 from teamlore_core.models.code import CodeFile
 from teamlore_core.times import to_datetime
-from teamlore_graph.archives.mapping import memory_to_archive, to_archive
 from teamlore_graph.database import View
 from teamlore_graph.entities import EntityKind
+from teamlore_graph.mapping import from_stored, memory_to_archive
 from teamlore_graph.records import Chunk, record_from
 from teamlore_graph.store import audit, jobs, relations, sources
+from teamlore_graph.store.namespaces import FORMER_NAMES
 from teamlore_graph.store.vector_index import VectorIndex
 
 _PAGE = 500
@@ -80,8 +81,7 @@ def memories(view: View, places: Places, ids: Sequence[str]) -> list[archives.Me
             }
         }
         """
-    rows = view.column(query, ids=ids, spaces=list(places))
-    return [_memory(row, places) for row in rows]
+    return [_memory(row, places) for row in view.column(query, ids=ids, spaces=list(places))]
 
 
 def edits(view: View, places: Places, ids: Sequence[str]) -> Iterator[archives.Edit]:
@@ -103,7 +103,7 @@ def edits(view: View, places: Places, ids: Sequence[str]) -> Iterator[archives.E
     for start in range(0, len(found), _EDITS_PER_PAGE):
         page = found[start : start + _EDITS_PER_PAGE]
         for edit in view.column(query, found=page, ids=ids, spaces=list(places)):
-            yield to_archive(archives.Edit, edit, **places[edit["space"]])
+            yield from_stored(archives.Edit, edit, **places[edit["space"]])
 
 
 def add_passages(view: View, index: VectorIndex, page: Sequence[archives.Memory]) -> None:
@@ -117,8 +117,7 @@ def add_passages(view: View, index: VectorIndex, page: Sequence[archives.Memory]
             vector(c.{index.property}, {index.dimensions}, FLOAT32)
         ORDER BY c.position
         """
-    rows = view.rows(query, ids=list(by_id))
-    for memory_id, submitted_at, context, text, vector in rows:
+    for memory_id, submitted_at, context, text, vector in view.rows(query, ids=list(by_id)):
         memory = by_id[memory_id]
         if to_datetime(submitted_at) == memory.submitted_at:
             floats = np.frombuffer(vector.raw(), ">f4").astype("<f4")
@@ -136,9 +135,9 @@ def links(view: View, ids: Sequence[str]) -> list[archives.Link]:
         ORDER BY id, b.id, r.type, r.basis, r.stated_in
         """
     return [
-        to_archive(archives.DismissedRelation, edge)
+        from_stored(archives.DismissedRelation, edge)
         if is_dismissed
-        else to_archive(archives.Relation, edge)
+        else from_stored(archives.Relation, edge)
         for is_dismissed, edge in view.rows(query, ids=ids)
     ]
 
@@ -161,23 +160,18 @@ def bookkeeping(view: View, places: Places) -> Iterator[archives.Record]:
         yield _task(task, places[task["space"]])
     for source in sources.of_spaces(view, places):
         moves = msgspec.json.decode(source.moves)
-        yield to_archive(archives.Source, asdict(source), moves=moves, **places[source.space])
+        yield from_stored(archives.Source, asdict(source), moves=moves, **places[source.space])
     query = f"MATCH (n:Tombstone) {among} ORDER BY n.fingerprint"
     for tombstone in view.column(query, spaces=list(places)):
-        yield to_archive(archives.Tombstone, tombstone, **places[tombstone["space"]])
+        yield from_stored(archives.Tombstone, tombstone, **places[tombstone["space"]])
 
 
 # The functions below read what only a backup holds. They span all spaces.
 
 
 def namespaces(view: View) -> list[archives.Namespace]:
-    query = """
-        MATCH (n:Namespace)
-        RETURN n {.id, .name, .default_role, former_names: COLLECT {
-            MATCH (old:NamespaceName)-[:NAMES]->(n) WHERE old.name <> n.name
-            RETURN old.name ORDER BY old.name
-        }} ORDER BY n.name
-        """
+    described = f"n {{.id, .name, .default_role, former_names: {FORMER_NAMES}}}"
+    query = f"MATCH (n:Namespace) RETURN {described} ORDER BY n.name"
     return [archives.Namespace(**each) for each in view.column(query)]
 
 
@@ -200,12 +194,12 @@ def writes(view: View, namespace_id: str) -> dict[str, int]:
 
 def all_users(view: View) -> list[archives.User]:
     stored = view.column("MATCH (u:User) RETURN properties(u) ORDER BY u.name")
-    return [to_archive(archives.User, each) for each in stored]
+    return [from_stored(archives.User, each) for each in stored]
 
 
 def tokens(view: View) -> list[archives.Token]:
     query = "MATCH (t:Token)-[:OF]->(u:User) RETURN t {.*, user: u.name} ORDER BY t.created_at"
-    return [to_archive(archives.Token, each) for each in view.column(query)]
+    return [from_stored(archives.Token, each) for each in view.column(query)]
 
 
 def members(view: View, names: Mapping[str, str]) -> list[archives.Member]:
@@ -224,7 +218,9 @@ def logs(view: View, names: Mapping[str, str]) -> Iterator[archives.Audit]:
             reaches = names.get(entry.get("reaches", ""))
             # Nobody can see the entry of a relation that led into a deleted namespace.
             if reaches or "reaches" not in entry:
-                yield to_archive(archives.Audit, entry, namespace=names.get(space), reaches=reaches)
+                yield from_stored(
+                    archives.Audit, entry, namespace=names.get(space), reaches=reaches
+                )
 
 
 def jobs_in(view: View, places: Places) -> Iterator[archives.Job | archives.JobInput]:
@@ -235,7 +231,7 @@ def jobs_in(view: View, places: Places) -> Iterator[archives.Job | archives.JobI
         for job in _in_order(view, "Job", "created_at", space):
             job |= asdict(msgspec.json.decode(job["report"], type=jobs.Report))
             state = "pending" if job["state"] == "running" else job["state"]
-            yield to_archive(archives.Job, job, user=job["user_name"], state=state, **place)
+            yield from_stored(archives.Job, job, user=job["user_name"], state=state, **place)
             if job["id"] in with_input:
                 yield from _input_of(view, places, job["id"])
 
@@ -248,7 +244,7 @@ def _memory(row: dict[str, Any], places: Places) -> archives.Memory:
         **places[record.space],
         text=None if is_code else row["body"],
         code=msgspec.json.decode(row["body"], type=CodeFile) if is_code else None,
-        dismissals=[to_archive(archives.Dismissal, each) for each in row["dismissals"]],
+        dismissals=[from_stored(archives.Dismissal, each) for each in row["dismissals"]],
         entities=[_entity(*entity) for entity in row["entities"]],
         facts=[
             archives.Fact(subject=_entity(*subject), target=_entity(*target), **fact)
@@ -276,7 +272,7 @@ def _input_of(view: View, places: Places, job_id: str) -> Iterator[archives.JobI
         """
     for item in view.column(query, job_id=job_id, spaces=list(places)):
         payload = msgspec.json.decode(item.get("payload", "null"))
-        yield to_archive(archives.JobInput, item, payload=payload, **places[item["space"]])
+        yield from_stored(archives.JobInput, item, payload=payload, **places[item["space"]])
 
 
 def _in_order(view: View, label: str, time: str, space: str) -> Iterator[dict[str, Any]]:

@@ -13,8 +13,8 @@ from teamlore_core.models.tasks import Task
 from teamlore_core.names import GLOBAL, name_key
 from teamlore_core.times import SECOND, now
 from teamlore_graph import keys
-from teamlore_graph.archives.mapping import to_stored
 from teamlore_graph.database import View
+from teamlore_graph.mapping import to_stored
 from teamlore_graph.store import audit, history, relations, sources, tasks
 from teamlore_graph.store.relations import Edge
 
@@ -74,13 +74,9 @@ def put(view: View, restore: Restore, *, is_finished: bool = False) -> None:
         MERGE (r:Restore {id: $id})
         SET r.state = $state, r.namespace_ids = $namespace_ids, r.busy_until = $busy_until
         """
-    view.run(
-        query,
-        id=restore.id,
-        busy_until=None if is_finished else now() + _ABANDONED_AFTER,
-        state=msgspec.json.encode(restore).decode(),
-        namespace_ids=list(restore.namespaces.values()),
-    )
+    state, ids = msgspec.json.encode(restore).decode(), list(restore.namespaces.values())
+    busy_until = None if is_finished else now() + _ABANDONED_AFTER
+    view.run(query, id=restore.id, state=state, namespace_ids=ids, busy_until=busy_until)
 
 
 def is_under_way(view: View) -> bool:
@@ -195,12 +191,10 @@ def dismissed(view: View, restore: Restore, records: Sequence[archives.Dismissed
 
 
 def task_states(view: View, restore: Restore, records: Sequence[archives.Task]) -> None:
-    query = "MATCH (t:Task {space: $space, state: $state}) SET t += $more"
     for record in records:
-        space, task = restore.space(record), msgspec.convert(record, Task, from_attributes=True)
-        tasks.put(view, space, task)
-        more = {key: to_stored(record)[key] for key in ("planned_at", "closed_at", "failure_keys")}
-        view.run(query, space=space, state=msgspec.json.encode(task).decode(), more=more)
+        task, stored = msgspec.convert(record, Task, from_attributes=True), to_stored(record)
+        more = {key: stored[key] for key in ("planned_at", "closed_at", "failure_keys")}
+        tasks.put(view, restore.space(record), task, **more)
 
 
 def source_states(view: View, restore: Restore, records: Sequence[archives.Source]) -> None:

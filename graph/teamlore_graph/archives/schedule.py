@@ -26,8 +26,7 @@ def note_copy(view: View) -> None:
 def copied_at(view: View) -> int | None:
     """Return when the last backup of any kind was read to its end."""
     query = "MATCH (s:Store {singleton: true}) RETURN coalesce(s.copied_at, s.backup_finished_at)"
-    at: int | None = view.value(query)
-    return at
+    return view.one(int, query)
 
 
 def reset(view: View) -> None:

@@ -71,8 +71,7 @@ def take_before_migrating(database: Database, folder: Path | None, version: int)
             MATCH (s:Store) SET s.schema_version = s.schema_version
             WITH s RETURN s.schema_version = $version AND coalesce(s.snapshot_at, 0) < $stale
             """
-        is_wanted = view.value(query, version=version, stale=now() - _FRESH)
-        if not is_wanted:
+        if not view.value(query, version=version, stale=now() - _FRESH):
             return
         try:
             with database.view(Access.nothing()) as reader:
@@ -107,7 +106,8 @@ def roll_back_if_asked(view: View, folder: Path) -> None:
 
 
 def write(view: View, file: Path) -> None:
-    files.write_compressed(file, map(_encoded, _lines(view)))
+    encode = msgspec.json.Encoder(enc_hook=_as_json).encode
+    files.write_compressed(file, (encode(line) + b"\n" for line in _lines(view)))
 
 
 def load(view: View, file: Path) -> None:
@@ -157,10 +157,6 @@ def _id_ranges(view: View, pattern: str) -> Iterator[list[int]]:
     return (list(range(start, start + _BATCH)) for start in range(0, end, _BATCH))
 
 
-def _encoded(line: _Line) -> bytes:
-    return msgspec.json.encode(line, enc_hook=_as_json) + b"\n"
-
-
 def _as_json(value: object) -> object:
     """Encode a date as a map, which is unambiguous because no property is ever a map."""
     if isinstance(value, neo4j.time.DateTime):
@@ -198,20 +194,18 @@ def _empty(view: View) -> None:
 
 
 def _create(view: View, batch: list[_Line]) -> None:
-    if nodes := [_as_parameter(line) for line in batch if isinstance(line, _Node)]:
-        query = """
-            UNWIND $nodes AS node
-            CREATE (n:RollingBack:$(node.labels)) SET n = node.properties, n.rolling_back = node.id
-            """
-        view.run(query, nodes=nodes)
-    if edges := [_as_parameter(line) for line in batch if isinstance(line, _Edge)]:
-        query = """
-            UNWIND $edges AS edge
-            MATCH (a:RollingBack {rolling_back: edge.start}) USING INDEX a:RollingBack(rolling_back)
-            MATCH (b:RollingBack {rolling_back: edge.end}) USING INDEX b:RollingBack(rolling_back)
-            CREATE (a)-[r:$(edge.type)]->(b) SET r = edge.properties
-            """
-        view.run(query, edges=edges)
+    query = """
+        UNWIND $nodes AS node
+        CREATE (n:RollingBack:$(node.labels)) SET n = node.properties, n.rolling_back = node.id
+        """
+    view.run(query, nodes=[_as_parameter(line) for line in batch if isinstance(line, _Node)])
+    query = """
+        UNWIND $edges AS edge
+        MATCH (a:RollingBack {rolling_back: edge.start}) USING INDEX a:RollingBack(rolling_back)
+        MATCH (b:RollingBack {rolling_back: edge.end}) USING INDEX b:RollingBack(rolling_back)
+        CREATE (a)-[r:$(edge.type)]->(b) SET r = edge.properties
+        """
+    view.run(query, edges=[_as_parameter(line) for line in batch if isinstance(line, _Edge)])
     for line in batch:
         if isinstance(line, _Index):
             view.run(line.statement)

@@ -19,8 +19,6 @@ def set_names(
     view: View, space: str, names: Mapping[str, Collection[str]], job_id: str | None
 ) -> None:
     """Set each memory's aliases, and have the job relink the memories that cite a changed one."""
-    if not names:
-        return
     query = """
         UNWIND $memories AS memory
         MATCH (m:Memory {id: memory.id}) WHERE m.space IN $readable
@@ -53,7 +51,7 @@ def resolve(view: View, space: str, names: Iterable[str]) -> dict[str, list[Reco
         MATCH (m:Memory)-[:KNOWN_AS]->(:Handle {key: key}) WHERE m.space IN $readable
         RETURN key, properties(m)
         """
-    for key, stored in view.rows(query, keys=list(name_of)) if name_of else ():
+    for key, stored in view.rows(query, keys=list(name_of)):
         found[name_of[key]].append(record_from(stored))
     return found
 
@@ -66,8 +64,6 @@ def _hashed(space: str, names: Mapping[str, Collection[str]]) -> list[dict[str, 
 
 
 def _replace(view: View, space: str, use: _Use, names: Mapping[str, Collection[str]]) -> None:
-    if not names:
-        return
     query = f"""
         UNWIND $memories AS memory
         MATCH (m:Memory {{id: memory.id, space: $space}}) WHERE m.space IN $readable

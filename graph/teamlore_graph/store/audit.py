@@ -8,11 +8,12 @@ from collections.abc import Iterable
 from teamlore_core.models import Page
 from teamlore_core.models.accounts import AuditEntry
 from teamlore_core.models.relations import RelationType
-from teamlore_core.times import now, to_datetime, to_micros
+from teamlore_core.times import now, to_micros
 from teamlore_graph import cursors
 from teamlore_graph.access import Caller
 from teamlore_graph.database import View
 from teamlore_graph.keys import namespace_id_of, new_id
+from teamlore_graph.mapping import from_stored
 from teamlore_graph.records import Record
 from teamlore_graph.store.relations import relation_id
 
@@ -27,7 +28,7 @@ def record(view: View, actor: str, action: str, subject: str) -> None:
 
 def record_in(view: View, space: str, caller: Caller, action: str, *subjects: str) -> None:
     """Add an entry for each subject to a namespace's log, unless the space is private."""
-    if subjects and _is_shared(space):
+    if _is_shared(space):
         _add(view, caller.user.name, action, subjects, space=space)
 
 
@@ -52,7 +53,7 @@ def newest(view: View, space: str, cursor: str | None, limit: int) -> Page[Audit
     stored = view.column(
         query, space=space, server=SERVER, before=before, before_id=before_id, limit=limit + 1
     )
-    entries = [AuditEntry(**entry | {"at": to_datetime(entry["at"])}) for entry in stored]
+    entries = [from_stored(AuditEntry, entry) for entry in stored]
     return cursors.page(entries, limit, lambda entry: (to_micros(entry.at), entry.id))
 
 

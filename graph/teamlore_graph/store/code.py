@@ -8,8 +8,9 @@ from teamlore_core.models.code import CodeFile
 from teamlore_core.times import now
 from teamlore_graph.database import View
 from teamlore_graph.keys import code_audience, derived_key
-from teamlore_graph.records import Record, records_from
+from teamlore_graph.records import Record
 from teamlore_graph.selection import Selection
+from teamlore_graph.store import memories
 
 # A file that every commit touches must not make its briefing slow.
 _MOST_PER_PLACE = 500
@@ -22,8 +23,7 @@ def mark_changed(view: View, space: str) -> None:
 def changed_at(view: View, space: str) -> int | None:
     """Return when the space's map last changed, or None if it has none."""
     query = "MATCH (s:Space {key: $space}) WHERE s.key IN $readable RETURN s.code_changed_at"
-    at: int | None = view.value(query, space=space)
-    return at
+    return view.one(int, query, space=space)
 
 
 def files(view: View, space: str) -> list[tuple[str | None, CodeFile]]:
@@ -50,7 +50,7 @@ def anchored_at(view: View, selection: Selection, places: Iterable[str]) -> list
         WITH DISTINCT m RETURN properties(m)
         """
     keys = [derived_key(space, place) for place in set(places) for space in selection.spaces]
-    return records_from(view.column(query, keys=keys, **selection.parameters(view)))
+    return view.many(Record, query, keys=keys, **selection.parameters(view))
 
 
 def anchored_ids(view: View, space: str) -> list[str]:
@@ -65,10 +65,4 @@ def spaces_of(view: View, namespace_id: str) -> list[str]:
 
 def update_anchors(view: View, records: Iterable[Record]) -> None:
     """Store the memories' files, baselines and staleness. Hold the space's lock."""
-    fields = ("id", "files", "touched", "baselines", "stale")
-    query = """
-        UNWIND $changes AS change
-        MATCH (m:Memory {id: change.id}) WHERE m.space IN $readable SET m += change
-        """
-    changes = [{name: getattr(record, name) for name in fields} for record in records]
-    view.run(query, changes=changes)
+    memories.update(view, records, ("files", "touched", "baselines", "stale"))

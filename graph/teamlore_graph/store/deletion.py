@@ -84,5 +84,4 @@ def tombstoned(view: View, fingerprints: Iterable[str], since: int = 0) -> set[s
 def withheld(view: View, identities: Iterable[str | None]) -> set[str]:
     """Return the identities of shared items that someone has made private, and still keeps."""
     query = "UNWIND $identities AS identity MATCH (:Memory {withheld: identity}) RETURN identity"
-    asked = [each for each in identities if each]
-    return set(view.column(query, identities=asked)) if asked else set()
+    return set(view.column(query, identities=[each for each in identities if each]))

@@ -34,5 +34,4 @@ def of_memories(view: View, ids: Iterable[str]) -> dict[tuple[str, str], list[st
         MATCH (m:Memory {id: id})<-[:DISMISSAL_OF]-(d:Dismissal) WHERE m.space IN $readable
         RETURN id, d.kind, collect(d.file)
         """
-    rows = view.rows(query, ids=list(ids))
-    return {(memory_id, kind): files for memory_id, kind, files in rows}
+    return {(id_, kind): files for id_, kind, files in view.rows(query, ids=list(ids))}

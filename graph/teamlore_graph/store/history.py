@@ -5,8 +5,8 @@ from typing import Any
 
 from teamlore_core.models.graph import Dependant, Edit
 from teamlore_core.models.relations import MemoryRef
-from teamlore_core.times import to_datetime
 from teamlore_graph.database import View
+from teamlore_graph.mapping import from_stored
 from teamlore_graph.records import Record
 
 _TRACKED = (
@@ -50,8 +50,7 @@ def add_edits(view: View, edits: list[dict[str, Any]]) -> None:
         MATCH (m:Memory {id: edit.memory}) WHERE m.space IN $readable
         CREATE (e:Edit)-[:EDIT_OF]->(m) SET e = edit REMOVE e.memory
         """
-    if edits:
-        view.run(query, edits=edits)
+    view.run(query, edits=edits)
 
 
 def edits(view: View, memory_id: str) -> list[Edit]:
@@ -60,8 +59,7 @@ def edits(view: View, memory_id: str) -> list[Edit]:
         WHERE m.space IN $readable AND e.space IN $readable
         RETURN e {.at, .by, .changed, .content, .title, .ref, .status} ORDER BY e.at
         """
-    stored = view.column(query, id=memory_id)
-    return [Edit(**each | {"at": to_datetime(each["at"])}) for each in stored]
+    return [from_stored(Edit, each) for each in view.column(query, id=memory_id)]
 
 
 def chain(view: View, memory_id: str, visible: list[str]) -> set[str]:

@@ -22,8 +22,7 @@ def contradictions(view: View, audiences: list[str]) -> list[tuple[str, str]]:
             AND a.status = 'current' AND b.status = 'current'
         RETURN DISTINCT a.id, b.id ORDER BY a.id DESC LIMIT $most
         """
-    rows = view.rows(query, audiences=audiences, most=_MOST)
-    return [(source, target) for source, target in rows]
+    return [tuple(row) for row in view.rows(query, audiences=audiences, most=_MOST)]
 
 
 def stale(view: View, audiences: list[str]) -> list[str]:
@@ -48,8 +47,7 @@ def on_superseded(view: View, audiences: list[str]) -> list[tuple[str, str]]:
             AND NOT EXISTS { (m)-[:SUPERSEDES]->(base) }
         RETURN DISTINCT m.id, base.id ORDER BY m.id DESC LIMIT $most
         """
-    rows = view.rows(query, audiences=audiences, most=_MOST)
-    return [(source, target) for source, target in rows]
+    return [tuple(row) for row in view.rows(query, audiences=audiences, most=_MOST)]
 
 
 def disputing(variable: str) -> str:
@@ -74,8 +72,7 @@ def disputed_by(
         MATCH (m:Memory {{id: id}}) WHERE m.space IN $readable
         RETURN id, {disputing("m")}
         """
-    wanted = list(set(ids))
-    rows = view.rows(query, ids=wanted, visible=visible, at=at) if wanted else []
+    rows = view.rows(query, ids=list(set(ids)), visible=visible, at=at)
     return {id_: [MemoryRef(**each) for each in found] for id_, found in rows if found}
 
 
@@ -86,5 +83,4 @@ def may_replace(view: View, memory_id: str) -> list[MemoryRef]:
         WHERE new.space IN $readable AND old.audience = new.audience AND {_UNRESOLVED}
         RETURN old {{.id, .ref, .status, title: old.label}} ORDER BY r.confidence DESC, old.id
         """
-    found = view.column(query, id=memory_id)
-    return [MemoryRef(**each) for each in found]
+    return [MemoryRef(**each) for each in view.column(query, id=memory_id)]

@@ -12,10 +12,11 @@ from teamlore_core.errors import NotFound
 from teamlore_core.models import Page
 from teamlore_core.models.jobs import FINISHED_STATES, ItemError, Job, JobState, Progress
 from teamlore_core.models.memories import Kind
-from teamlore_core.times import now, to_datetime
+from teamlore_core.times import now
 from teamlore_graph import cursors
 from teamlore_graph.access import Access
 from teamlore_graph.database import View
+from teamlore_graph.mapping import from_stored
 
 # The manifest is kept as an item that comes after all the others.
 MANIFEST_POSITION = 2**31
@@ -86,21 +87,8 @@ class JobRecord(Struct, kw_only=True):
         self.on_trial, self.single_steps, self.died_on = False, 0, []
 
     def reply(self, access: Access) -> Job:
-        return Job(
-            id=self.id,
-            namespace=access.readable[self.space],
-            kind=self.kind,
-            source=self.source,
-            state=self.state,
-            progress=self.report.progress,
-            errors=self.report.errors,
-            error=self.error,
-            warnings=self.report.warnings,
-            attempts=self.attempts,
-            submitted_by=self.user_name,
-            created_at=to_datetime(self.created_at),
-            finished_at=to_datetime(self.finished_at) if self.finished_at else None,
-        )
+        stored, namespace = asdict(self) | asdict(self.report), access.readable[self.space]
+        return from_stored(Job, stored, namespace=namespace, submitted_by=self.user_name)
 
 
 class Backlog(NamedTuple):
@@ -158,23 +146,21 @@ def newest(
     stored = view.column(
         query, spaces=list(spaces), state=state, before=before, before_id=before_id, limit=limit + 1
     )
-    found = [_job_from(each) for each in stored]
-    return cursors.page(found, limit, lambda job: (job.created_at, job.id))
+    return cursors.page(list(map(_job_from, stored)), limit, lambda job: (job.created_at, job.id))
 
 
 def waiting_items(view: View, job_id: str, limit: int, chars: int) -> list[JobItem]:
     """Return the next items that fit in `chars`, and at least one. A manifest comes alone."""
-    query = """
-        MATCH (i:JobItem {job_id: $job_id}) USING INDEX i:JobItem(job_id, position)
+    query = f"""
+        MATCH (i:JobItem {{job_id: $job_id}}) USING INDEX i:JobItem(job_id, position)
         WHERE i.position >= 0 AND NOT i.failed AND i.space IN $readable
         WITH i ORDER BY i.job_id, i.position LIMIT $limit
         WITH collect(i) AS items
         UNWIND [i IN items WHERE i = items[0]
-            OR (i.offset < items[0].offset + $chars AND i.position < $manifest)] AS i
+            OR (i.offset < items[0].offset + $chars AND i.position < {MANIFEST_POSITION})] AS i
         RETURN properties(i)
         """
-    stored = view.column(query, job_id=job_id, limit=limit, chars=chars, manifest=MANIFEST_POSITION)
-    return msgspec.convert(stored, list[JobItem])
+    return view.many(JobItem, query, job_id=job_id, limit=limit, chars=chars)
 
 
 def take_items(view: View, job_id: str, positions: Iterable[int]) -> set[int]:
@@ -287,8 +273,8 @@ def take_overdue(view: View, again_at: int, single_steps: int) -> list[tuple[str
     return view.rows(query, now=now(), again_at=again_at, single_steps=single_steps)
 
 
-def prune(view: View, finished_before: int, limit: int) -> int:
-    """Delete old jobs that have no work left for a retry, and return how many."""
+def prune(view: View, before: int, limit: int) -> int:
+    """Delete jobs that ended before then with no work left for a retry, and return how many."""
     query = """
         MATCH (j:Job) WHERE j.state IN $finished AND j.finished_at < $before
             AND NOT EXISTS { (i:JobItem {job_id: j.id}) WHERE i.position >= 0 }
@@ -296,8 +282,7 @@ def prune(view: View, finished_before: int, limit: int) -> int:
         WITH j LIMIT $limit
         DELETE j RETURN count(*)
         """
-    pruned = view.value(query, finished=list(FINISHED_STATES), before=finished_before, limit=limit)
-    return int(pruned)
+    return int(view.value(query, finished=list(FINISHED_STATES), before=before, limit=limit))
 
 
 def backlog(view: View) -> dict[str, Backlog]:

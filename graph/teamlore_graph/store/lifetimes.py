@@ -5,7 +5,7 @@ from collections.abc import Collection, Iterable
 from teamlore_core.times import now
 from teamlore_graph.database import View
 from teamlore_graph.keys import ended_audience
-from teamlore_graph.records import Record, records_from
+from teamlore_graph.records import Record
 from teamlore_graph.store.memories import COPY_FILTER_FIELDS
 
 
@@ -26,8 +26,8 @@ def temporary(
             AND ($worktree IS NULL OR m.worktree = $worktree)
         RETURN properties(m) ORDER BY m.recorded_at
         """
-    return records_from(
-        view.column(query, spaces=list(spaces), task=task, session=session, worktree=worktree)
+    return view.many(
+        Record, query, spaces=list(spaces), task=task, session=session, worktree=worktree
     )
 
 
@@ -47,7 +47,7 @@ def in_review(view: View, spaces: Iterable[str]) -> list[Record]:
         UNWIND $spaces AS space
         MATCH (m:Memory {reviewed_in: space}) WHERE space IN $readable RETURN properties(m)
         """
-    return records_from(view.column(query, spaces=list(spaces)))
+    return view.many(Record, query, spaces=list(spaces))
 
 
 def end(view: View, records: Iterable[Record], offered: Collection[str]) -> None:

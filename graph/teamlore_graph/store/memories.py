@@ -9,7 +9,7 @@ from teamlore_core.models import Page
 from teamlore_graph import cursors
 from teamlore_graph.database import View, packed
 from teamlore_graph.keywords import index_terms
-from teamlore_graph.records import Chunk, Record, record_from, records_from
+from teamlore_graph.records import Chunk, Record, record_from
 from teamlore_graph.selection import Selection
 from teamlore_graph.store.vector_index import FILTER_FIELDS, VectorIndex
 from teamlore_graph.vectors import Matrix
@@ -19,20 +19,9 @@ _UniqueKey = Literal["id", "identity"]
 COPY_FILTER_FIELDS = ", ".join(f"c.{name} = m.{name}" for name in FILTER_FIELDS)
 # What a duplicate may change in the memory that it repeats. None of it is copied to chunks.
 _REPEAT_FIELDS = (
-    "anchored_in",
-    "decided_in",
-    "updated_at",
-    "submitted_at",
-    "unmerged_since",
-    "repeats",
-    "repeated_at",
-    "tags",
-    "own_tags",
-    "confidence",
-    "files",
-    "own_files",
-    "touched",
-    "link_job",
+    *("repeats", "repeated_at", "updated_at", "submitted_at", "unmerged_since", "link_job"),
+    *("tags", "own_tags", "decided_in", "confidence"),
+    *("files", "own_files", "touched", "anchored_in"),
 )
 
 
@@ -50,16 +39,13 @@ class Embedded:
 
 def having(view: View, key: _UniqueKey, values: Iterable[str | None]) -> list[Record]:
     """Return the memories whose `key` is one of the values."""
-    wanted = [value for value in set(values) if value]
-    if not wanted:
-        return []
     query = f"""
         UNWIND $values AS value
         MATCH (m:Memory {{{key}: value}}) USING INDEX m:Memory({key})
         WHERE m.space IN $readable
         RETURN properties(m)
         """
-    return records_from(view.column(query, values=wanted))
+    return view.many(Record, query, values=[value for value in set(values) if value])
 
 
 def possible_duplicates(view: View, notes: list[Record]) -> list[Record]:
@@ -74,8 +60,7 @@ def possible_duplicates(view: View, notes: list[Record]) -> list[Record]:
         WITH m WHERE m.space IN $readable AND (m.status = 'current' OR m.unmerged_since IS NOT NULL)
         RETURN properties(m)
         """
-    keys = [[note.text_key, note.wording_key] for note in notes]
-    return records_from(view.column(query, keys=keys)) if keys else []
+    return view.many(Record, query, keys=[[note.text_key, note.wording_key] for note in notes])
 
 
 def by_id(view: View, ids: Iterable[str]) -> dict[str, Record]:
@@ -96,7 +81,7 @@ def bodies(view: View, records: Iterable[Record]) -> dict[str, str]:
         MATCH (body:Body)-[:BODY_OF]->(m:Memory {id: id}) WHERE m.space IN $readable
         RETURN id, body.text
         """
-    return dict(view.rows(query, ids=ids)) if ids else {}
+    return dict(view.rows(query, ids=ids))
 
 
 def newest(view: View, selection: Selection, cursor: str | None, limit: int) -> Page[Record]:
@@ -122,7 +107,7 @@ def notable(view: View, selection: Selection, limit: int) -> list[Record]:
         }}
         RETURN properties(m)
         """
-    return records_from(view.column(query, limit=limit, **selection.parameters(view)))
+    return view.many(Record, query, limit=limit, **selection.parameters(view))
 
 
 def disfavoured(view: View, space: str, limit: int) -> list[Record]:
@@ -132,7 +117,7 @@ def disfavoured(view: View, space: str, limit: int) -> list[Record]:
         WHERE m.space IN $readable AND m.audience = m.space
         RETURN properties(m) ORDER BY m.valid_from DESC LIMIT $limit
         """
-    return records_from(view.column(query, space=space, limit=limit))
+    return view.many(Record, query, space=space, limit=limit)
 
 
 def written_by(
@@ -180,7 +165,7 @@ def awaiting_links(view: View, job_id: str, skipping: Iterable[str], limit: int)
         WITH m ORDER BY m.recorded_at LIMIT $limit
         RETURN properties(m)
         """
-    return records_from(view.column(query, job_id=job_id, skipping=list(skipping), limit=limit))
+    return view.many(Record, query, job_id=job_id, skipping=list(skipping), limit=limit)
 
 
 def put(view: View, index: VectorIndex, memories: Sequence[Embedded]) -> None:
@@ -212,9 +197,17 @@ def put(view: View, index: VectorIndex, memories: Sequence[Embedded]) -> None:
 def store_repeat(view: View, record: Record) -> None:
     """Store the fields that change when a duplicate merges into the memory."""
     view.access.require_write(record.space)
-    properties = record.properties()
-    fields = {name: properties[name] for name in _REPEAT_FIELDS}
-    view.run("MATCH (m:Memory {id: $id}) SET m += $fields", id=record.id, fields=fields)
+    update(view, [record], _REPEAT_FIELDS)
+
+
+def update(view: View, records: Iterable[Record], fields: Sequence[str]) -> None:
+    """Store some of the memories' properties. Their chunks are left as they are."""
+    query = """
+        UNWIND $changes AS change
+        MATCH (m:Memory {id: change.id}) WHERE m.space IN $readable SET m += change
+        """
+    stored = (record.properties() for record in records)
+    view.run(query, changes=[{name: each[name] for name in ("id", *fields)} for each in stored])
 
 
 def set_link_job(view: View, ids: Iterable[str], job_id: str | None) -> None:
@@ -261,8 +254,6 @@ def _as_parameter(memory: Embedded) -> dict[str, object]:
 
 def _chain_turns(view: View, turn_ids: list[str]) -> None:
     """Insert each turn at its place in its thread's chain of NEXT edges."""
-    if not turn_ids:
-        return
     query = """
         UNWIND $ids AS id
         MATCH (m:Memory {id: id})

@@ -9,6 +9,11 @@ from teamlore_graph.access import Access, Account
 from teamlore_graph.database import Database, View
 from teamlore_graph.keys import new_id
 
+# Cypher for the earlier names of the namespace `n`.
+FORMER_NAMES = """COLLECT {
+    MATCH (old:NamespaceName)-[:NAMES]->(n) WHERE old.name <> n.name
+    RETURN old.name ORDER BY old.name }"""
+
 _BATCH = 500
 # What a purge deletes: patterns for the nodes of one space, and for the parts of those nodes.
 _CONTENTS = (
@@ -87,28 +92,17 @@ def purge_deleted(database: Database) -> None:
 
 def with_roles_of(view: View, user: User) -> list[Namespace]:
     """Return every namespace, each with the role that the user holds in it, if any."""
-    query = """
+    query = f"""
         MATCH (n:Namespace)
-        OPTIONAL MATCH (:User {id: $user})-[member:MEMBER]->(n)
-        RETURN n.id, n.name, n.default_role, member.role,
-            [(old:NamespaceName)-[:NAMES]->(n) WHERE old.name <> n.name | old.name]
+        OPTIONAL MATCH (:User {{id: $user}})-[member:MEMBER]->(n)
+        RETURN n {{.id, .name, .default_role, role: member.role, former_names: {FORMER_NAMES}}}
         """
-    rows = view.rows(query, user=user.id)
-    return [
-        Namespace(
-            id=id_,
-            name=name,
-            former_names=sorted(former),
-            default_role=default_role,
-            role=_role(user, name, default_role, granted),
-        )
-        for id_, name, default_role, granted, former in rows
-    ]
+    found = (Namespace(**each) for each in view.column(query, user=user.id))
+    return [msgspec.structs.replace(each, role=_role(user, each)) for each in found]
 
 
 def account_of(view: View, user_id: str) -> Account:
-    stored = view.value("MATCH (u:User {id: $id}) RETURN properties(u)", id=user_id)
-    user = msgspec.convert(stored, User)
+    (user,) = view.many(User, "MATCH (u:User {id: $id}) RETURN properties(u)", id=user_id)
     return Account(user, tuple(each for each in with_roles_of(view, user) if each.role))
 
 
@@ -127,10 +121,12 @@ def members(view: View, namespace: Namespace) -> list[Membership]:
     return [Membership(namespace=namespace.name, user=user, role=role) for user, role in rows]
 
 
-def _role(user: User, name: str, default: Role | None, granted: Role | None) -> Role | None:
-    if name == GLOBAL:
+def _role(user: User, namespace: Namespace) -> Role | None:
+    """Return the role that the user holds. `namespace.role` is the one that they were granted."""
+    default: Role | None = namespace.default_role
+    if namespace.name == GLOBAL:
         if user.admin:
             return "admin"
         default = default or "reader"
     # A grant wins over the default, so that one person can be held to reading.
-    return granted or (None if user.bot else default)
+    return namespace.role or (None if user.bot else default)

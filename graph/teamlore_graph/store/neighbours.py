@@ -87,5 +87,5 @@ def sharing_words(view: View, records: Sequence[Record], wanted: int) -> dict[st
         for record in records
         if (terms := query_terms(record.content[:_CHARS])[:_TERMS])
     ]
-    rows = view.rows(query, asked=asked, read=_MATCHES_READ, wanted=wanted) if asked else []
+    rows = view.rows(query, asked=asked, read=_MATCHES_READ, wanted=wanted)
     return {memory_id: [Neighbour(*each) for each in found] for memory_id, found in rows}

@@ -55,8 +55,6 @@ def parse_id(relation: str) -> tuple[RelationType, str, str]:
 
 def add(view: View, edges: Sequence[Edge]) -> None:
     """Store the edges, except automatic ones that a person has removed before."""
-    if not edges:
-        return
     query = """
         UNWIND $edges AS edge
         MATCH (a:Memory {id: edge.source}), (b:Memory {id: edge.target})
@@ -95,8 +93,7 @@ def withdraw_comparisons(view: View, ids: Sequence[str]) -> None:
         WHERE m.space IN $readable
         DELETE r
         """
-    if ids:
-        view.run(query, ids=ids)
+    view.run(query, ids=ids)
 
 
 def requote(view: View, evidence: Mapping[str, str]) -> None:
@@ -107,39 +104,32 @@ def requote(view: View, evidence: Mapping[str, str]) -> None:
         WHERE m.space IN $readable
         SET r.evidence = $evidence[id]
         """
-    if evidence:
-        view.run(query, evidence=evidence)
+    view.run(query, evidence=evidence)
 
 
 def dismiss(view: View, type_: RelationType, source: str, target: str, by: str) -> bool:
     """Remove a relation if it is there, and remember that, so that linking leaves it out."""
+    arrow = "-" if type_ in SYMMETRIC else "->"
     query = f"""
-        MATCH (a:Memory {{id: $source}})-[r:{type_}]-(b:Memory {{id: $target}})
+        MATCH (a:Memory {{id: $source}})-[r:{type_}]{arrow}(b:Memory {{id: $target}})
         WHERE a.space IN $readable AND b.space IN $readable
-            AND (startNode(r) = a OR $type IN $symmetric)
         DELETE r
         WITH DISTINCT a, b
         MERGE (a)-[d:DISMISSED {{type: $type}}]->(b) SET d.by = $by
         RETURN true
         """
-    removed = view.value(
-        query, type=type_, source=source, target=target, by=by, symmetric=SYMMETRIC
-    )
-    return bool(removed)
+    return bool(view.value(query, type=type_, source=source, target=target, by=by))
 
 
 def dismissed_by(view: View, type_: RelationType, source: str, target: str) -> str | None:
     """Return who removed a relation, unless it has been added again."""
+    arrow = "-" if type_ in SYMMETRIC else "->"
     query = f"""
-        MATCH (a:Memory {{id: $source}})-[d:DISMISSED {{type: $type}}]-(b:Memory {{id: $target}})
-        WHERE a.space IN $readable AND b.space IN $readable
-            AND (startNode(d) = a OR $type IN $symmetric) AND NOT EXISTS {{ (a)-[:{type_}]-(b) }}
+        MATCH (a:Memory {{id: $a}})-[d:DISMISSED {{type: $type}}]{arrow}(b:Memory {{id: $b}})
+        WHERE a.space IN $readable AND b.space IN $readable AND NOT EXISTS {{ (a)-[:{type_}]-(b) }}
         RETURN d.by LIMIT 1
         """
-    by: str | None = view.value(
-        query, type=type_, source=source, target=target, symmetric=SYMMETRIC
-    )
-    return by
+    return view.one(str, query, type=type_, a=source, b=target)
 
 
 def later_neighbours(view: View, ids: Sequence[str]) -> dict[str, list[tuple[str, int, bool]]]:
@@ -151,7 +141,7 @@ def later_neighbours(view: View, ids: Sequence[str]) -> dict[str, list[tuple[str
             AND later.valid_from > m.valid_from
         RETURN id, collect([later.content, later.valid_from, type(r) = 'CONTRADICTS'])
         """
-    return dict(view.rows(query, ids=ids)) if ids else {}
+    return dict(view.rows(query, ids=ids))
 
 
 def edges_around(variable: str, most: tuple[int, int] | None = None) -> str:
@@ -189,8 +179,7 @@ def merged(memory: MemoryRef, around: list[list[Any]]) -> list[Relation]:
 
 def of_memory(view: View, memory: MemoryRef, visible: list[str]) -> list[Relation]:
     query = f"MATCH (m:Memory {{id: $id}}) WHERE m.space IN $readable RETURN {edges_around('m')}"
-    around = view.value(query, id=memory.id, visible=visible)
-    return merged(memory, around or [])
+    return merged(memory, view.value(query, id=memory.id, visible=visible) or [])
 
 
 def among(view: View, ends: Sequence[MemoryRef]) -> list[Relation]:

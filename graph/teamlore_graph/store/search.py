@@ -73,23 +73,17 @@ def nearest(
     view: View, index: VectorIndex, selection: Selection, vector: Vector, wanted: int
 ) -> list[ChunkMatch]:
     """Return the closest chunks, widening the search while tag or file filters leave too few."""
+    query = f"""
+        MATCH (c:Chunk)
+        SEARCH c IN (VECTOR INDEX {index.name} FOR $vector
+            WHERE {selection.on_chunk("c")} LIMIT $breadth) SCORE AS score
+        WITH count(*) AS seen, collect(CASE WHEN {_passes(selection)} THEN [c, score] END) AS hits
+        RETURN seen, [h IN hits[..$wanted] | [h[0].memory_id, h[0].position, 2 * h[1] - 1]]
+        """
+    parameters = selection.parameters(view) | {"vector": packed(vector), "wanted": wanted}
     breadth = max(wanted, SEARCH_BREADTH)
     while True:
-        query = f"""
-            MATCH (c:Chunk)
-            SEARCH c IN (VECTOR INDEX {index.name} FOR $vector
-                WHERE {selection.on_chunk("c")} LIMIT $breadth) SCORE AS score
-            WITH count(*) AS seen,
-                collect(CASE WHEN {_passes(selection)} THEN [c, score] END) AS hits
-            RETURN seen, [h IN hits[..$wanted] | [h[0].memory_id, h[0].position, 2 * h[1] - 1]]
-            """
-        ((seen, hits),) = view.rows(
-            query,
-            vector=packed(vector),
-            breadth=breadth,
-            wanted=wanted,
-            **selection.parameters(view),
-        )
+        ((seen, hits),) = view.rows(query, breadth=breadth, **parameters)
         if selection.fits_index or seen < breadth or len(hits) >= wanted:
             return [ChunkMatch(*hit) for hit in hits]
         breadth *= _WIDENING
@@ -111,13 +105,8 @@ def by_words(
                 CASE WHEN toLower(c.text) CONTAINS $phrase THEN c.text END] LIMIT $wanted
         }}
         """
-    hits = view.value(
-        query,
-        lucene=lucene_query(selection.audiences, terms),
-        phrase=phrase,
-        wanted=wanted,
-        **selection.parameters(view),
-    )
+    lucene, parameters = lucene_query(selection.audiences, terms), selection.parameters(view)
+    hits = view.value(query, lucene=lucene, phrase=phrase, wanted=wanted, **parameters)
     return [ChunkMatch(*hit) for hit in hits]
 
 
@@ -186,13 +175,8 @@ def load_hits(
                 THEN {history.superseded_dependencies_cypher("m")} ELSE [] END,
             {inbox.disputing("m")}])
         """
-    rows = view.value(
-        query,
-        chosen=chosen,
-        vector=None if vector is None else packed(vector),
-        visible=visible,
-        at=at,
-    )
+    asked = None if vector is None else packed(vector)
+    rows = view.value(query, chosen=chosen, vector=asked, visible=visible, at=at) or ()
     return {hit.record.id: hit for hit in map(_hit_from, rows)}
 
 
@@ -224,9 +208,8 @@ def bots_and_texts(
             RETURN coalesce(m.title + ' ', '') + c.text
         }
         """
-    ((bots, texts),) = view.rows(
-        query, names=[(name, name_key(name)) for name in authors], chosen=chosen
-    )
+    names = [(name, name_key(name)) for name in authors]
+    ((bots, texts),) = view.rows(query, names=names, chosen=chosen)
     return bots, texts
 
 

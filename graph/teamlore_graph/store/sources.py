@@ -5,13 +5,13 @@ A decision log holds several entries. Each has its file's ref, then `#` and its 
 
 from collections.abc import Iterable
 
-import msgspec
 from msgspec import Struct
+from msgspec.structs import asdict
 
 from teamlore_core.models.memories import Kind
 from teamlore_graph.database import View
 from teamlore_graph.keys import derived_key
-from teamlore_graph.records import Record, records_from
+from teamlore_graph.records import Record
 
 _OF_SOURCE = """
     MATCH (m:Memory {space: $space, kind: 'documents'})
@@ -35,27 +35,19 @@ class SourceRecord(Struct, kw_only=True):
 def get(view: View, space: str, kind: Kind, name: str | None) -> SourceRecord:
     """Return the source, which is blank if nothing has been recorded of it."""
     query = "MATCH (s:Source {key: $key}) WHERE s.space IN $readable RETURN properties(s)"
-    stored = view.value(query, key=derived_key(space, kind, name))
-    blank = SourceRecord(space=space, kind=kind, name=name)
-    return msgspec.convert(stored, SourceRecord) if stored else blank
+    stored = view.one(SourceRecord, query, key=derived_key(space, kind, name))
+    return stored or SourceRecord(space=space, kind=kind, name=name)
 
 
 def put(view: View, source: SourceRecord) -> None:
     view.access.require_write(source.space)
-    query = "MERGE (s:Source {key: $key}) SET s += $source"
-    view.run(
-        query,
-        key=derived_key(source.space, source.kind, source.name),
-        source=msgspec.structs.asdict(source),
-    )
+    key = derived_key(source.space, source.kind, source.name)
+    view.run("MERGE (s:Source {key: $key}) SET s += $source", key=key, source=asdict(source))
 
 
 def of_spaces(view: View, spaces: Iterable[str]) -> list[SourceRecord]:
-    stored = view.column(
-        "MATCH (s:Source) WHERE s.space IN $spaces AND s.space IN $readable RETURN properties(s)",
-        spaces=list(spaces),
-    )
-    return msgspec.convert(stored, list[SourceRecord])
+    query = "MATCH (s:Source) WHERE s.space IN $spaces AND s.space IN $readable RETURN s {.*}"
+    return view.many(SourceRecord, query, spaces=list(spaces))
 
 
 def document_ids(view: View, space: str, source: str | None, sent_at: int | None) -> list[str]:
@@ -79,4 +71,4 @@ def documents_of_files(
         AND any(file IN $files WHERE m.ref = file OR m.ref STARTS WITH file + '#')
         RETURN properties(m)
         """
-    return records_from(view.column(query, space=space, source=source, files=list(files)))
+    return view.many(Record, query, space=space, source=source, files=list(files))

@@ -10,18 +10,10 @@ from teamlore_graph.records import OPEN_ENDED, Record
 from teamlore_graph.store import memories, relations
 from teamlore_graph.store.memories import COPY_FILTER_FIELDS
 from teamlore_graph.store.relations import Edge
-from teamlore_graph.succession import Claim, bridges, validities
+from teamlore_graph.succession import Claim, Validity, bridges, validities
 
 # The properties that a change of status affects.
-_STATUS_FIELDS = (
-    "stated_status",
-    "status",
-    "valid_to",
-    "successor_id",
-    "retired_at",
-    "disfavoured_in",
-    "changes_at",
-)
+_STATUS_FIELDS = (*Validity._fields, "stated_status", "retired_at", "disfavoured_in", "changes_at")
 
 
 def recompute(view: View, ids: Iterable[str]) -> list[Record]:
@@ -56,18 +48,17 @@ def bridge(view: View, leaving: Collection[str]) -> None:
         # It still ended when it did, and not when its new successor began.
         if target.valid_to != OPEN_ENDED:
             _store(view, replace(target, retired_at=target.valid_to))
-        edges.append(
-            Edge(
-                type="SUPERSEDES",
-                source=successor.id,
-                target=target.id,
-                basis="caller",
-                stated_in=successor.id,
-                origin="stated",
-                confidence=1.0,
-                evidence="A memory that stood between the two has been deleted.",
-            )
+        edge = Edge(
+            type="SUPERSEDES",
+            source=successor.id,
+            target=target.id,
+            basis="caller",
+            stated_in=successor.id,
+            origin="stated",
+            confidence=1.0,
+            evidence="A memory that stood between the two has been deleted.",
         )
+        edges.append(edge)
     relations.add(view, edges)
 
 

@@ -6,7 +6,7 @@ from teamlore_core.models.tasks import Task
 from teamlore_core.times import now
 from teamlore_graph.database import View
 
-_FAILURE_KEYS_KEPT = 200
+_FAILURES_KEPT = 200
 
 
 def find(view: View, space: str, name: str) -> Task | None:
@@ -17,34 +17,23 @@ def find(view: View, space: str, name: str) -> Task | None:
 
 def open_in(view: View, space: str) -> list[Task]:
     query = "MATCH (t:Task {space: $space}) WHERE t.space IN $readable AND t.open RETURN t.state"
-    stored = view.column(query, space=space)
-    return [msgspec.json.decode(each, type=Task) for each in stored]
+    return [msgspec.json.decode(each, type=Task) for each in view.column(query, space=space)]
 
 
-def put(view: View, space: str, task: Task) -> None:
+def put(view: View, space: str, task: Task, **more: object) -> None:
+    """Store the task, and any further properties that a restore brings."""
     view.access.require_write(space)
-    query = """
-        MERGE (t:Task {key: $key})
-        SET t.space = $space, t.state = $state, t.open = NOT $closed,
-            t.closed_at = CASE WHEN $closed THEN $now ELSE t.closed_at END
-        """
-    view.run(
-        query,
-        key=_key(space, task.name),
-        space=space,
-        state=msgspec.json.encode(task).decode(),
-        closed=task.closed,
-        now=now(),
-    )
+    state = {"space": space, "state": msgspec.json.encode(task).decode(), "open": not task.closed}
+    closing = {"closed_at": now()} if task.closed else {}
+    query = "MERGE (t:Task {key: $key}) SET t += $properties"
+    view.run(query, key=_key(space, task.name), properties=state | closing | more)
 
 
 def planned_at(view: View, space: str, name: str) -> int:
     """Return when the task's todos were last set, or it was closed; 0 if never."""
-    times = view.value(
-        "MATCH (t:Task {key: $key}) WHERE t.space IN $readable RETURN [t.planned_at, t.closed_at]",
-        key=_key(space, name),
-    )
-    return max(filter(None, times or ()), default=0)
+    query = "MATCH (t:Task {key: $key}) WHERE t.space IN $readable RETURN t.planned_at, t.closed_at"
+    times = [at for row in view.rows(query, key=_key(space, name)) for at in row if at]
+    return max(times, default=0)
 
 
 def set_planned_at(view: View, space: str, name: str, at: int) -> None:
@@ -61,9 +50,7 @@ def is_new_failure(view: View, space: str, name: str, failure_key: str) -> bool:
         SET t.failure_keys = ([$failure] + seen)[..$kept]
         RETURN true
         """
-    return bool(
-        view.value(query, key=_key(space, name), failure=failure_key, kept=_FAILURE_KEYS_KEPT)
-    )
+    return bool(view.value(query, key=_key(space, name), failure=failure_key, kept=_FAILURES_KEPT))
 
 
 def _key(space: str, name: str) -> str:

@@ -3,16 +3,17 @@
 import hashlib
 import secrets
 from collections.abc import Iterable
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import msgspec
 
 from teamlore_core.errors import Conflict, NotFound
 from teamlore_core.models.accounts import Token, User
 from teamlore_core.names import name_key
-from teamlore_core.times import DAY, now, to_datetime
+from teamlore_core.times import DAY, now
 from teamlore_graph.database import View
 from teamlore_graph.keys import new_id
+from teamlore_graph.mapping import from_stored
 
 _TOKEN_PREFIX = "tlore_"
 
@@ -44,8 +45,7 @@ def find(view: View, name: str) -> User | None:
         MATCH (u:User) WHERE u.key = $key OR u.id = $key
         WITH u ORDER BY u.key = $key DESC RETURN properties(u)
         """
-    found = view.value(query, key=name_key(name))
-    return msgspec.convert(found, User) if found else None
+    return view.one(User, query, key=name_key(name))
 
 
 def named(view: View, name: str) -> User:
@@ -55,7 +55,7 @@ def named(view: View, name: str) -> User:
 
 
 def everyone(view: View) -> list[User]:
-    return msgspec.convert(view.column("MATCH (u:User) RETURN properties(u)"), list[User])
+    return view.many(User, "MATCH (u:User) RETURN properties(u)")
 
 
 def update(view: View, user: User) -> None:
@@ -87,7 +87,7 @@ def issue_token(
         "expires_at": now() + int(days * DAY),
     }
     view.run("MATCH (u:User {id: $id}) CREATE (:Token $token)-[:OF]->(u)", id=user.id, token=token)
-    return _token_from(token, user.name), secret
+    return from_stored(Token, token, user=user.name), secret
 
 
 def rotate_token(view: View, token_id: str, *, days: float, label: str | None) -> tuple[Token, str]:
@@ -100,12 +100,11 @@ def rotate_token(view: View, token_id: str, *, days: float, label: str | None) -
         MATCH (t:Token {id: $id})-[:OF]->(u:User)
         SET t.hash = $hash, t.expires_at = $expires_at, t.label = coalesce($label, t.label)
         CALL (t) { MATCH (i:SignIn)-[:WITH]->(t) DETACH DELETE i }
-        RETURN properties(t), u.name
+        RETURN t {.*, user: u.name}
         """
-    ((token, user),) = view.rows(
-        query, id=token_id, hash=hashed(secret), expires_at=now() + int(days * DAY), label=label
-    )
-    return _token_from(token, user), secret
+    expires_at = now() + int(days * DAY)
+    token = view.value(query, id=token_id, hash=hashed(secret), expires_at=expires_at, label=label)
+    return from_stored(Token, token), secret
 
 
 def has_token(view: View, token_hash: str) -> bool:
@@ -116,10 +115,9 @@ def tokens(view: View, owner: User | None) -> list[Token]:
     """Return one user's tokens, or everyone's."""
     query = """
         MATCH (t:Token)-[:OF]->(u:User) WHERE $owner IS NULL OR u.id = $owner
-        RETURN properties(t), u.name
+        RETURN t {.*, user: u.name}
         """
-    rows = view.rows(query, owner=owner and owner.id)
-    return [_token_from(token, name) for token, name in rows]
+    return [from_stored(Token, each) for each in view.column(query, owner=owner and owner.id)]
 
 
 def delete_tokens(view: View, deleted: Iterable[Token]) -> None:
@@ -165,12 +163,10 @@ def redeem_link(view: View, code: str, expires_at: int) -> str | None:
     query = """
         MATCH (i:SignIn {hash: $code}) SET i.expires_at = i.expires_at
         WITH i WHERE i.is_link AND i.expires_at > $now
-        SET i.is_link = false, i.hash = $hash, i.expires_at = $expires_at
+        SET i.is_link = false, i.hash = $hash, i.expires_at = $end
         RETURN true
         """
-    redeemed = view.value(
-        query, code=hashed(code), hash=hashed(secret), expires_at=expires_at, now=now()
-    )
+    redeemed = view.value(query, code=hashed(code), hash=hashed(secret), end=expires_at, now=now())
     return secret if redeemed else None
 
 
@@ -189,15 +185,3 @@ def hashed(secret: str) -> str:
 
 def _new_secret() -> str:
     return _TOKEN_PREFIX + secrets.token_hex(24)
-
-
-def _token_from(stored: dict[str, Any], user: str) -> Token:
-    return Token(
-        id=stored["id"],
-        user=user,
-        label=stored.get("label"),
-        created_by=stored["created_by"],
-        issued_by=stored.get("issued_by"),
-        created_at=to_datetime(stored["created_at"]),
-        expires_at=to_datetime(stored["expires_at"]),
-    )

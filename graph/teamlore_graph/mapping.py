@@ -1,6 +1,6 @@
-"""Converts between an archive's records and stored properties.
+"""Converts between stored properties and the models of the API and of archives.
 
-Most fields have the same name in both. Times are dates in an archive and microseconds in the store.
+Most fields have the same name in both. Times are dates in a model and microseconds in the store.
 An archive's format is fixed, so when the store changes, the difference is made up here.
 """
 
@@ -15,21 +15,19 @@ from teamlore_core.models import archives
 from teamlore_core.times import to_datetime, to_micros
 from teamlore_graph.records import OPEN_ENDED, Record
 
-_Part = TypeVar("_Part", bound=archives.Part)
+_Model = TypeVar("_Model", bound=msgspec.Struct)
 
 
-def to_archive(shape: type[_Part], stored: Mapping[str, Any], /, **given: Any) -> _Part:
-    """Build a record from the `given` fields, and the stored properties that match its others."""
-    fields = {
-        name: to_datetime(stored[name]) if name in _time_fields(shape) else stored[name]
-        for name in shape.__struct_fields__
-        if stored.get(name) is not None and name not in given
-    }
-    return shape(**fields, **given)
+def from_stored(shape: type[_Model], stored: Mapping[str, Any], /, **given: Any) -> _Model:
+    """Build a model from the `given` fields, and the stored properties that match its others."""
+    fields = {name: stored[name] for name in shape.__struct_fields__ if name in stored}
+    times = _time_fields(shape).difference(given)
+    dates = {name: to_datetime(fields[name]) for name in times if fields.get(name) is not None}
+    return shape(**fields | dates | given)
 
 
 def to_stored(part: archives.Part) -> dict[str, Any]:
-    """Return a record's fields as properties, except the two that say which space it is in."""
+    """Return an archive's record as properties, without the two fields that name its space."""
     return {
         name: to_micros(value) if isinstance(value, datetime) else value
         for name, value in msgspec.structs.asdict(part).items()
@@ -38,9 +36,9 @@ def to_stored(part: archives.Part) -> dict[str, Any]:
 
 
 def memory_to_archive(record: Record, **given: Any) -> archives.Memory:
-    given["valid_to"] = record.valid_until
-    given["baselines"] = msgspec.json.decode(record.baselines or "{}")
-    return to_archive(archives.Memory, msgspec.structs.asdict(record), **given)
+    baselines = msgspec.json.decode(record.baselines or "{}")
+    stored = msgspec.structs.asdict(record) | {"baselines": baselines}
+    return from_stored(archives.Memory, stored, valid_to=record.valid_until, **given)
 
 
 def memory_to_stored(memory: archives.Memory, space: str) -> Record:
@@ -51,6 +49,6 @@ def memory_to_stored(memory: archives.Memory, space: str) -> Record:
 
 
 @cache
-def _time_fields(shape: type[archives.Part]) -> set[str]:
-    times = (archives.Time, archives.Time | None)
+def _time_fields(shape: type[msgspec.Struct]) -> set[str]:
+    times = (datetime, datetime | None, archives.Time, archives.Time | None)
     return {field.name for field in msgspec.structs.fields(shape) if field.type in times}

@@ -4,7 +4,7 @@ import msgspec
 import pytest
 
 from teamlore_core.models import archives
-from teamlore_graph.archives import mapping
+from teamlore_graph import mapping
 from teamlore_graph.records import Record
 from tests.archiving import FIXTURES
 
@@ -36,4 +36,4 @@ def test_times_are_stored_as_microseconds_and_come_back_as_dates(shape):
     times = [value for name, value in stored.items() if name.split("_")[-1] == "at" and value]
     assert all(isinstance(time, int) for time in times)
     place = {name: getattr(record, name, None) for name in ("namespace", "owner")}
-    assert mapping.to_archive(shape, stored | place) == record
+    assert mapping.from_stored(shape, stored | place) == record
