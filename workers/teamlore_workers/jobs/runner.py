@@ -1,6 +1,7 @@
 """Runs an attempt at a job. Each batch commits, so the job can stop and resume anywhere."""
 
 import logging
+import re
 from collections.abc import Callable, Iterator, Sequence
 from itertools import chain
 from threading import Event
@@ -13,17 +14,21 @@ from teamlore_core.models.jobs import ItemError
 from teamlore_core.models.memories import revival_notices
 from teamlore_core.times import SECOND, now
 from teamlore_engine.backend import Backend
+from teamlore_engine.documents.document import ParsedDocument
+from teamlore_engine.documents.vocabulary import PREDECESSOR_NAME, SUCCESSOR_NAME
 from teamlore_engine.pipeline import commit, plan
 from teamlore_engine.pipeline.drafts import Draft
+from teamlore_engine.pipeline.mentions import find_mentions
 from teamlore_engine.pipeline.vectors import embed
+from teamlore_graph.database import View
 from teamlore_graph.outages import Outage
 from teamlore_graph.records import Record
-from teamlore_graph.store import deletion, jobs, memories
+from teamlore_graph.store import aliases, deletion, jobs, memories, sources
 from teamlore_graph.store.jobs import JobItem, JobRecord
 from teamlore_workers.extract.linker import Linker
+from teamlore_workers.extract.references import unlinked_supersessions
 from teamlore_workers.jobs.lease import Lease, LeaseLost
 from teamlore_workers.jobs.manifests import apply_manifest, follow_entries
-from teamlore_workers.jobs.missing_links import report_missing_links
 from teamlore_workers.jobs.poison_items import PoisonGuard
 from teamlore_workers.readers import kinds
 
@@ -36,6 +41,12 @@ _POISON = (
     "(TEAMLORE_JOB_STEP_SECONDS); see its log."
 )
 _RELEASE_SECONDS = 0.25
+_DOCUMENTS_READ = 25
+# Parsing a document is slow, so this first rules out the many that mention no supersession.
+_MAY_STATE_ONE = re.compile(
+    rf"{PREDECESSOR_NAME}|{SUCCESSOR_NAME}|super[sc]e+d|obsolet|replaced[\W_]+(?:by|with|in fav)"
+    r"|(?:deprecat|retir|revok|revers|invalidat)e[sd]"
+)
 
 _Work = TypeVar("_Work", JobItem, Record)
 _log = logging.getLogger(__name__)
@@ -130,7 +141,7 @@ class _Stages:
                 self._run_batch(self._link, in_space, self._leave_unlinked)
             yield
         if job.checks_links_of:
-            yield from report_missing_links(self._lease)
+            yield from _report_missing_links(self._lease)
 
     def _run_batch(
         self,
@@ -211,6 +222,42 @@ class _Stages:
 
     def _leave_unlinked(self, record: Record, error: Exception) -> None:
         self.unlinked[record.id] = ItemError(ref=record.ref or record.id, error=_describe(error))
+
+
+def _report_missing_links(lease: Lease) -> Iterator[None]:
+    """Warn of each supersession that a document states, but whose other end cannot be found.
+
+    This runs last, as the other end may be anywhere in the import. It yields after each batch.
+    """
+    job, space = lease.job, lease.submission.namespace_id
+    sent_at = job.created_at if job.checks_links_of == "job" else None
+    with lease.reading() as view:
+        ids = sources.document_ids(view, space, job.source, sent_at)
+    for start in range(0, len(ids), _DOCUMENTS_READ):
+        with lease.reading() as view:
+            records = memories.by_id(view, ids[start : start + _DOCUMENTS_READ])
+            warnings = [
+                warning
+                for memory_id, body in memories.bodies(view, records.values()).items()
+                if _MAY_STATE_ONE.search(body.lower())
+                for warning in _missing_links(view, records[memory_id], body)
+            ]
+        if warnings:
+            with lease.writing() as (_, job):
+                job.report.warn(warnings)
+        yield
+
+
+def _missing_links(view: View, record: Record, body: str) -> Iterator[str]:
+    document = ParsedDocument(record.ref or "", body)
+    mentions = find_mentions(record, document)
+    cited = {alias for mention in mentions for alias in mention.aliases}
+    resolved = aliases.resolve(view, record.space, cited)
+    for other in unlinked_supersessions(record, document, mentions, resolved):
+        yield (
+            f'{record.ref}: cannot find "{other}", which it supersedes or is superseded by; '
+            "import that record, or link to its file"
+        )
 
 
 def _describe(error: Exception) -> str:
