@@ -41,3 +41,12 @@ def namespace_of_remote(remote: str) -> str | None:
     if host == "dev.azure.com":  # Its ssh and https paths differ.
         path = path.removeprefix("v3/").replace("/_git/", "/")
     return f"{host}/{path}"
+
+
+CODING_TOOLS = """aider antigravity claude-code codex copilot cursor gemini gemini-cli opencode
+    vs-code vscode""".split()  # noqa: SIM905
+
+
+def is_coding_tool(name: str) -> bool:
+    """Say whether the tool gets memories of the scope `coding`. An unknown tool does not."""
+    return "-".join(name.lower().split()) in CODING_TOOLS

@@ -4,6 +4,7 @@ from collections.abc import Collection, Iterable
 from typing import Any
 
 from teamlore_core.models.memories import Filters
+from teamlore_core.names import is_coding_tool
 from teamlore_core.paths import glob_matches, is_glob, normal_path
 from teamlore_core.redaction import redact_credentials
 from teamlore_core.times import parse_time
@@ -150,12 +151,3 @@ def _listed(value: str | Iterable[str] | None) -> list[str]:
 def _as_stored(value: str | None) -> str | None:
     """Redact a filter's value in the way that the stored value was redacted."""
     return redact_credentials(value) if value else None
-
-
-CODING_TOOLS = """aider antigravity claude-code codex copilot cursor gemini gemini-cli opencode
-    vs-code vscode""".split()  # noqa: SIM905
-
-
-def is_coding_tool(name: str) -> bool:
-    """Say whether the tool gets memories of the scope `coding`. An unknown tool does not."""
-    return "-".join(name.lower().split()) in CODING_TOOLS

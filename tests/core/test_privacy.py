@@ -11,7 +11,7 @@ from teamlore_core.errors import Invalid
 from teamlore_core.models import archives
 from teamlore_core.privacy import check_private_tags, with_private_emptied, without_private
 from teamlore_core.redaction import redact, redact_fields
-from teamlore_engine.archives.redaction import masked
+from teamlore_engine.archives.restores import masked
 
 
 @pytest.mark.parametrize(
