@@ -1,11 +1,14 @@
-"""Between stored properties and an archive's records, on the records of a real backup."""
+"""Between stored properties and models, mostly on the records of a real backup."""
 
 import msgspec
 import pytest
 
 from teamlore_core.models import archives
+from teamlore_core.times import to_datetime
 from teamlore_graph import mapping
+from teamlore_graph.access import Access
 from teamlore_graph.records import Record
+from teamlore_graph.store.jobs import JobRecord
 from tests.archiving import FIXTURES
 
 _, *LINES, _ = (FIXTURES / f"backup-{archives.VERSION}.jsonl").read_bytes().splitlines()
@@ -37,3 +40,16 @@ def test_times_are_stored_as_microseconds_and_come_back_as_dates(shape):
     assert all(isinstance(time, int) for time in times)
     place = {name: getattr(record, name, None) for name in ("namespace", "owner")}
     assert mapping.from_stored(shape, stored | place) == record
+
+
+def test_a_job_is_shown_with_its_report_and_its_times_as_dates():
+    sender = {"user_id": "u", "user_name": "ana"}
+    job = JobRecord(id="j", space="s", kind="notes", queue="bulk", created_at=7, **sender)
+    job.report.warn(["Too long"])
+    shown = job.reply(Access({"s": "shop"}, frozenset()))
+    assert (shown.namespace, shown.submitted_by, shown.warnings) == (
+        "shop",
+        "ana",
+        ["Too long"],
+    )
+    assert (shown.created_at, shown.finished_at, shown.source) == (to_datetime(7), None, None)

@@ -7,7 +7,6 @@ from functools import partial
 from typing import Any
 
 import msgspec
-from msgspec import Struct
 from msgspec.structs import asdict, replace
 
 from teamlore_core.errors import Conflict, Invalid
@@ -32,6 +31,8 @@ _Writer = Callable[[View, Restore, Sequence[Any]], None]
 
 _ACCOUNTS = (archives.User, archives.Namespace, archives.Token, archives.Member)
 _DELETED = "A namespace of this restore has been deleted. Run it again."
+# Prose that was derived from a memory's text, and so has no field in any other request.
+_DERIVED_PROSE = frozenset({"evidence", "rejected_options"})
 
 
 def restore(backend: Backend, caller: Caller, request: RestoreRequest) -> Restored:
@@ -314,12 +315,12 @@ def _new_linking_job(operator: User, view: View, state: Restore, space: str) -> 
     return job.id
 
 
-# Prose that was derived from a memory's text, and so has no field in any other request.
-_DERIVED_PROSE = frozenset({"evidence", "rejected_options"})
-
-
 def masked(record: archives.Record, line: int, *, urls: bool) -> archives.Record:
-    """Return the record with its credentials masked. `line` is its place in the file."""
+    """Return the record with its credentials masked. `line` is its place in the file.
+
+    Personal data and `<private>` text stay. A server stored them, so masking them now would lose
+    what someone chose to keep.
+    """
     try:
         plain = msgspec.to_builtins(_masked(record, "", urls), builtin_types=(bytes, datetime))
         return msgspec.convert(plain, type(record))
@@ -332,8 +333,8 @@ def _masked(value: Any, field: str, urls: bool) -> Any:
         return value
     if isinstance(value, archives.Entity) and value.kind != "File":
         return archives.Entity(name=redact(value.name, urls=urls, keep=EVERYTHING), kind=value.kind)
-    if isinstance(value, Struct):
-        fields = msgspec.structs.asdict(value)
+    if isinstance(value, msgspec.Struct):
+        fields = asdict(value)
         safe = {name: _masked(each, name, urls) for name, each in fields.items()}
         # A file without a summary has its path as its content, and a path is not prose.
         is_file = isinstance(value, archives.Memory) and value.kind != "notes"
