@@ -132,6 +132,7 @@ class Supervisor:
             self._report(message)
 
     def _latest_output(self, child: Child) -> bytes:
+        """Return what the child has logged since it started, or since the last call."""
         try:
             with self._log_of(child).open("rb") as log:
                 log.seek(min(child.log_read_to, log.seek(0, os.SEEK_END)))
@@ -141,9 +142,9 @@ class Supervisor:
         return output
 
     def _last_log_line(self, child: Child) -> str:
-        log = self._log_of(child)
-        lines = log.read_text(errors="replace").strip().splitlines()
-        return f"{''.join(lines[-1:])} (see {log})"
+        child.log_read_to = 0
+        lines = self._latest_output(child).decode(errors="replace").strip().splitlines()
+        return f"{''.join(lines[-1:])} (see {self._log_of(child)})"
 
     def _log_of(self, child: Child) -> Path:
         return self._folder.logs / f"{child.name}.log"

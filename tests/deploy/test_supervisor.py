@@ -52,3 +52,14 @@ def test_a_task_speaks_to_the_user_and_its_libraries_to_the_log(tmp_path, capfd)
             supervisor.wait_for(task)
     assert capfd.readouterr() == ("", "Backed up\n")
     assert "Loading: 50%" in (folder.logs / "set-up.log").read_text()
+
+
+def test_a_failed_task_whose_log_is_gone_does_not_end_the_server(tmp_path):
+    folder, said = DataFolder(tmp_path), []
+    script = "import os, sys; os.remove(sys.argv[1]); sys.exit(1)"
+    command = [sys.executable, "-c", script, str(folder.logs / "fetcher.log")]
+    with folder.claimed():
+        supervisor = Supervisor(folder, said.append)
+        supervisor.start(Child("fetcher", command, is_task=True))
+        supervisor.watch_until(lambda: said, starting=False)
+    assert said[0].startswith("The fetcher failed")
