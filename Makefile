@@ -58,8 +58,9 @@ chromium: install-dev
 		apt-get install -qq --no-install-recommends chromium fonts-dejavu-core >/dev/null; then :; \
 	else $(BIN)/playwright install --only-shell chromium; fi
 
+# A third process uses the cores while the tests of faults wait for leases and restarts.
 test: chromium
-	$(BIN)/pytest $(or $(ARGS),--numprocesses 2 -m "not slow")
+	$(BIN)/pytest $(or $(ARGS),--numprocesses 3 -m "not slow")
 
 test-fast: install-dev
 	$(BIN)/pytest --numprocesses 2 -m "not server and not slow" $(ARGS)

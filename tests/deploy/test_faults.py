@@ -200,7 +200,7 @@ def test_a_worker_that_hangs_says_where_and_dies(writer, held_back, fragile_work
     log = tmp_path / "worker.log"
     with log.open("w") as output, fragile_worker(output, TEAMLORE_JOB_STEP_SECONDS="3") as worker:
         assert worker.wait(300) == 1
-    assert "Timeout" in log.read_text() and "stages.py" in log.read_text()
+    assert "Timeout" in log.read_text() and "runner.py" in log.read_text()
     assert ENDLESS not in log.read_text()
     eventually(lambda: writer.job(job_id).state == "pending")
     writer.cancel_job(job_id)
