@@ -18,7 +18,7 @@ def in_session(member, content, session="s", worktree="here"):
 def test_a_checkpoint_clears_one_worktree_and_sets_its_decisions_aside(team, writer, graph):
     colleague = team.member("writer")
     decision = in_session(writer, DECISION)
-    in_session(writer, "Looking at the Quoll module")
+    in_session(writer, "Looking at the Zorilla module")
     left = [
         in_session(writer, "Elsewhere", "other", "there"),
         writer.save(team.namespace, "Lasting", session="s"),
@@ -28,7 +28,7 @@ def test_a_checkpoint_clears_one_worktree_and_sets_its_decisions_aside(team, wri
     done = writer.checkpoint(team.namespace, worktree="here")
 
     assert (done.cleared, [each.id for each in done.kept]) == (1, [decision.id])
-    assert stored_anywhere(graph, "Quoll") == []
+    assert stored_anywhere(graph, "Zorilla") == []
     assert all(writer.memory(each.id) for each in left) and colleague.memory(theirs.id)
     assert [each.id for each in writer.review(team.namespace).items] == [decision.id]
     assert DECISION not in colleague.texts("prices")
