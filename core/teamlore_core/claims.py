@@ -1,6 +1,7 @@
 """Tells whether an English sentence asserts something, or denies, doubts or only plans it.
 
-Stored keys and fitted weights depend on word lists of their own, which must not change.
+Duplicate detection and the two fitted classifiers keep their own lists of such words, because
+stored keys and fitted weights depend on them.
 """
 
 import re

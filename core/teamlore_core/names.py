@@ -43,10 +43,35 @@ def namespace_of_remote(remote: str) -> str | None:
     return f"{host}/{path}"
 
 
-CODING_TOOLS = """aider antigravity claude-code codex copilot cursor gemini gemini-cli opencode
-    vs-code vscode""".split()  # noqa: SIM905
+# Each tool's usual name, and the others that a user may type.
+TOOL_NAMES = {
+    "claude-code": ("claude", "claude-cli"),
+    "codex": ("codex-cli", "openai-codex"),
+    "gemini": ("gemini-cli", "google-gemini"),
+    "cursor": ("cursor-agent", "cursor-cli"),
+    "vscode": ("code", "visual-studio-code", "copilot", "github-copilot"),
+    "opencode": (),
+    "openclaw": (),
+    "antigravity": ("agy", "antigravity-cli", "google-antigravity"),
+    "aider": ("aider-chat",),
+}
+
+
+def tool_name(name: str) -> str:
+    """Return the usual name of a tool, given any of its names in any case and spacing.
+
+    A name that is not listed comes back in lower case.
+    """
+    for usual, aliases in TOOL_NAMES.items():
+        if _letters(name) in map(_letters, (usual, *aliases)):
+            return usual
+    return name.strip().casefold()
 
 
 def is_coding_tool(name: str) -> bool:
     """Say whether the tool gets memories of the scope `coding`. An unknown tool does not."""
-    return "-".join(name.lower().split()) in CODING_TOOLS
+    return tool_name(name) in TOOL_NAMES.keys() - {"openclaw"}
+
+
+def _letters(name: str) -> str:
+    return re.sub(r"[\W_]", "", name.casefold())

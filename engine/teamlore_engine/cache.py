@@ -13,7 +13,7 @@ from teamlore_graph.access import Caller
 from teamlore_graph.database import Database, last_write
 
 ENTRIES = 1_000
-# A backstop: a process that is killed just after its commit has not moved the clock.
+# A backstop, for a process that is killed between its commit and raising the store's write counter.
 _SECONDS = 60
 
 

@@ -193,9 +193,12 @@ class Record(Struct, kw_only=True):
             "task_key": self.task if self.lifetime == "task" else "",
             "label": self.label,
             # These are null on most memories, so their indexes find the few without a scan.
+            # The first marks a memory of a task or a session.
             "fleeting_in": None if self.lifetime == "persistent" else self.space,
+            # It awaits review.
             "reviewed_in": self.space if self.in_review else None,
             "anchored_in": self.space if self.is_anchored and self.kind != "commits" else None,
+            # It rules something out.
             "disfavoured_in": self.space if self.is_disfavoured else None,
             "notable_in": self.audience if self.is_notable else None,
             "decided_in": self.audience if self.is_decision else None,

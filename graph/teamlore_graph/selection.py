@@ -66,6 +66,7 @@ class Selection:
 
     def narrow_to_code(self, paths: Collection[str] | None) -> None:
         """Select files of the code map instead of memories: all of them, or those paths."""
+        # In place, as the query parameters hold the same list.
         self.audiences[:] = map(code_audience, self.spaces)
         if paths is not None:
             self._unindexed.append("{0}.ref IN $paths")
@@ -95,7 +96,7 @@ class Selection:
         scopes = _listed(filters.scope)
         if filters.tool and not is_coding_tool(filters.tool):
             scopes = [scope for scope in scopes or ("shared", "personal") if scope != "coding"]
-            scopes = scopes or ["none"]
+            scopes = scopes or ["none"]  # No memory has this scope; an empty list would admit all.
         since = parse_time(filters.since, "since") if filters.since else None
         until = parse_time(filters.until, "until", end_of_day=True) if filters.until else None
         latest = min((time for time in (until, self.as_of) if time is not None), default=None)

@@ -1,7 +1,7 @@
 import pytest
 
 from teamlore_core.errors import Invalid
-from teamlore_core.names import checked_name, namespace_of_remote
+from teamlore_core.names import checked_name, is_coding_tool, namespace_of_remote
 
 
 @pytest.mark.parametrize(
@@ -28,3 +28,15 @@ def test_a_folder_is_no_name(remote):
 def test_unfit_names_are_refused(name):
     with pytest.raises(Invalid):
         checked_name(name, "namespace")
+
+
+@pytest.mark.parametrize(
+    "name", ["claude", "Claude Code", "codex-cli", "GitHub_Copilot", "vs-code"]
+)
+def test_a_coding_tool_is_known_by_any_of_its_names(name):
+    assert is_coding_tool(name)
+
+
+@pytest.mark.parametrize("name", ["OpenClaw", "notepad", ""])
+def test_an_assistant_or_an_unknown_tool_is_no_coding_tool(name):
+    assert not is_coding_tool(name)

@@ -21,3 +21,8 @@ from teamlore_core.tools.definitions import TOOLS
 )
 def test_no_argument_of_a_tool_is_lost_on_the_way_to_its_request(tool, kind, used_otherwise):
     assert set(TOOLS[tool].__struct_fields__) - set(kind.__struct_fields__) == used_otherwise
+
+
+def test_only_the_tools_that_change_nothing_are_offered_as_read_only():
+    changing = {name: tool.effect for name, tool in TOOLS.items() if tool.effect != "reads"}
+    assert changing == {"save": "writes", "link": "writes", "forget": "deletes"}

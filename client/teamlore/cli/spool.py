@@ -38,7 +38,7 @@ def open_client() -> Iterator[Client]:
 def save_or_spool(
     client: Client, call: Call[SavedMemory], *, may_spool: bool
 ) -> SavedMemory | Spooled:
-    """Send a save, or put it in the spool if the server is away."""
+    """Send a save, or put it in the spool if the server is unreachable."""
     # A save may be stored although no answer comes, so the spool repeats it under the same key.
     call = replace(call, idempotency_key=secrets.token_hex(16))
     # It is dated now, or it would count as later than all that is saved while it waits.

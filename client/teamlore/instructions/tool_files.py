@@ -23,7 +23,7 @@ from teamlore.local.textfiles import TextFile
 from teamlore_core.decoding import normal_text
 from teamlore_core.errors import Invalid
 from teamlore_core.models.memories import Scope
-from teamlore_core.names import name_key
+from teamlore_core.names import name_key, tool_name
 
 # Aider reads only the files that its settings list under `read:`.
 _READ = re.compile(r"""^["']?read["']?[ \t]*:(.*(?:\n(?:[ \t#\]-].*)?$)*)""", re.MULTILINE)
@@ -148,13 +148,13 @@ def load_tools() -> list[SyncTool]:
     except (tomllib.TOMLDecodeError, msgspec.ValidationError) as error:
         raise Invalid(f"{file.path} is no table of tools: {error}") from None
     for name, fields in changes.items():
-        rows.setdefault(tools.usual_name(name), {}).update(_lower_keys(fields))
+        rows.setdefault(tool_name(name), {}).update(_lower_keys(fields))
     return [_tool(name, fields) for name, fields in rows.items()]
 
 
 def named_tool(table: list[SyncTool], name: str) -> SyncTool:
     for tool in table:
-        if tool.name == tools.usual_name(name):
+        if tool.name == tool_name(name):
             return tool
     names = ", ".join(tool.name for tool in table)
     raise Invalid(f"There is no tool called {name!r}. The tools are {names}.")

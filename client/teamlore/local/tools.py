@@ -1,33 +1,8 @@
-"""The names that coding tools go by, and the folders in which they keep the user's settings."""
+"""The folders in which coding tools keep the user's settings."""
 
 import os
-import re
 import sys
 from pathlib import Path
-
-# Each tool's usual name, and the others that a user may type.
-_ALIASES = {
-    "claude-code": ("claude", "claude-cli"),
-    "codex": ("codex-cli", "openai-codex"),
-    "gemini": ("gemini-cli", "google-gemini"),
-    "cursor": ("cursor-agent", "cursor-cli"),
-    "vscode": ("code", "visual-studio-code", "copilot", "github-copilot"),
-    "opencode": (),
-    "openclaw": (),
-    "antigravity": ("agy", "antigravity-cli", "google-antigravity"),
-    "aider": ("aider-chat",),
-}
-
-
-def usual_name(name: str) -> str:
-    """Return the usual name of a tool, given any of its names in any case and spacing.
-
-    A name that is not listed comes back in lower case.
-    """
-    for usual, aliases in _ALIASES.items():
-        if _letters(name) in map(_letters, (usual, *aliases)):
-            return usual
-    return name.strip().casefold()
 
 
 def claude_state() -> Path:
@@ -75,10 +50,6 @@ def antigravity_files() -> list[Path]:
     """Return the file that Antigravity's products now share, then those of earlier releases."""
     folders = ("config", "antigravity", "antigravity-cli")
     return [Path.home() / ".gemini" / folder / "mcp_config.json" for folder in folders]
-
-
-def _letters(name: str) -> str:
-    return re.sub(r"[\s_-]", "", name.casefold())
 
 
 def _xdg_config() -> Path:

@@ -8,7 +8,8 @@ from teamlore_core import limits
 from teamlore_core.models import Key, Request
 from teamlore_core.models.memories import Memory
 
-FindingKind = Literal["governed", "superseded", "dead_end", "stale"]
+# From the most serious, which is the order of a report.
+FindingKind = Literal["superseded", "dead_end", "stale", "governed"]
 
 
 class CheckRequest(Request, kw_only=True):

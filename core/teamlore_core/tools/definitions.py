@@ -3,7 +3,7 @@
 To add one, write its class and list it in `TOOLS`.
 """
 
-from typing import Annotated, Any, ClassVar, TypeVar
+from typing import Annotated, Any, ClassVar, Literal, TypeVar
 
 from msgspec import Meta
 from msgspec.structs import asdict
@@ -38,7 +38,8 @@ _Request = TypeVar("_Request", bound=Request)
 
 
 class Tool(Request, kw_only=True):
-    reads_only: ClassVar[bool] = True
+    # Agents may call a tool that only reads without asking, so a tool must say that it does.
+    effect: ClassVar[Literal["reads", "writes", "deletes"]] = "writes"
 
     def run(self, operations: Operations) -> str:
         raise NotImplementedError
@@ -59,7 +60,6 @@ class Save(Tool, kw_only=True):
     Secrets, personal data and <private> text are removed.
     """
 
-    reads_only: ClassVar[bool] = False
     content: str
     title: str | None = None
     tags: list[str] | None = None
@@ -98,6 +98,7 @@ class Save(Tool, kw_only=True):
 class Search(Tool, kw_only=True):
     """Search the memory of every project that you can read."""
 
+    effect = "reads"
     query: str
     limit: _Limit = 5
     tags: list[str] | None = None
@@ -130,6 +131,7 @@ class Recall(Search, kw_only=True):
 class Context(Tool, kw_only=True):
     """Get the notes for a query or files, or with neither a digest, within a token budget."""
 
+    effect = "reads"
     query: str | None = None
     files: list[str] | None = None
     budget: _Budget = 800
@@ -146,6 +148,7 @@ class Context(Tool, kw_only=True):
 class Why(Tool, kw_only=True):
     """Before changing a file: what it does, who uses it, and the decisions and gotchas on it."""
 
+    effect = "reads"
     path: str
     budget: _Budget | None = None
     namespace: str | None = None
@@ -159,6 +162,7 @@ class Why(Tool, kw_only=True):
 class Find(Tool, kw_only=True):
     """Find code files by meaning, or exactly by exports (a glob), folder and import."""
 
+    effect = "reads"
     query: str | None = None
     exports: str | None = None
     under: str | None = None
@@ -176,6 +180,7 @@ class Find(Tool, kw_only=True):
 class List(Tool, kw_only=True):
     """List this project's memories, newest first."""
 
+    effect = "reads"
     limit: _Limit = 20
     tags: list[str] | None = None
     cursor: str | None = None
@@ -193,7 +198,7 @@ class List(Tool, kw_only=True):
 class Forget(Tool, kw_only=True):
     """Delete a memory for good. If it is merely outdated, save its successor instead."""
 
-    reads_only: ClassVar[bool] = False
+    effect = "deletes"
     id: Key
 
     def run(self, operations: Operations) -> str:
@@ -204,7 +209,6 @@ class Forget(Tool, kw_only=True):
 class Link(Tool, kw_only=True):
     """Relate two memories by their ids."""
 
-    reads_only: ClassVar[bool] = False
     source: str
     type: RelationType
     target: str
@@ -216,6 +220,8 @@ class Link(Tool, kw_only=True):
 
 class Health(Tool, kw_only=True):
     """Check the server, and list your namespaces."""
+
+    effect = "reads"
 
     def run(self, operations: Operations) -> str:
         health, here = operations.health(), operations.defaults.namespace

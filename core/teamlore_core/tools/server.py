@@ -13,7 +13,7 @@ from mcp.server.lowlevel import Server
 from teamlore_core import __version__
 from teamlore_core.errors import Invalid, TeamloreError
 from teamlore_core.models import safe_message
-from teamlore_core.tools.definitions import TOOLS, Forget, Tool
+from teamlore_core.tools.definitions import TOOLS, Tool
 from teamlore_core.tools.operations import Operations
 
 Call = ServerRequestContext[Any, Any]
@@ -56,7 +56,7 @@ def _describe(name: str, tool: type[Tool]) -> types.Tool:
         description=shape["description"],
         input_schema={"type": "object", "properties": properties, "required": shape["required"]},
         annotations=types.ToolAnnotations(
-            read_only_hint=tool.reads_only, destructive_hint=tool is Forget
+            read_only_hint=tool.effect == "reads", destructive_hint=tool.effect == "deletes"
         ),
     )
 

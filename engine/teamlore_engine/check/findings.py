@@ -6,6 +6,7 @@ A new kind of finding is a value of `FindingKind`, and a rule that is listed in 
 
 from collections import defaultdict
 from collections.abc import Callable, Iterable, Iterator
+from typing import get_args
 
 from teamlore_core.models.check import Checked, CheckRequest, Dismissal, Finding, FindingKind
 from teamlore_core.models.memories import Filters, Memory
@@ -30,7 +31,7 @@ RULES: tuple[Callable[[RuleInput], Iterable[Match]], ...] = (
     reintroduced.matches,
     stale.matches,
 )
-_GRAVEST_FIRST = ("superseded", "dead_end", "stale", "governed")
+_GRAVEST_FIRST = get_args(FindingKind)
 
 _MOST_MEMORIES = 2_000
 _MOST_BODIES = 300

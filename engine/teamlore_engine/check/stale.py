@@ -13,7 +13,7 @@ from teamlore_engine.codemap.anchors import Anchored
 from teamlore_engine.codemap.map import CodeMap, last_name
 
 # The share of a definition, a file or a folder that counts as "most of" it.
-_MOST = 0.6
+_DELETED_SHARE = 0.6
 # Of something that stays, fewer lines than this are an edit, whatever their share.
 _FEWEST_LINES = 5
 
@@ -61,7 +61,9 @@ class _Losses:
         ]
         touched = sum(each.anchor.origin == "touched" for each, _ in lost)
         for each, extent in lost:
-            if each.anchor.origin != "touched" or touched > _MOST * len(each.record.touched):
+            if each.anchor.origin != "touched" or touched > _DELETED_SHARE * len(
+                each.record.touched
+            ):
                 path = self._change.by_path[each.path].path
                 summary = f"Deletes {extent} `{each.path}`"
                 yield Match("stale", each.record, path, summary, keyword=last_name(each.path))
@@ -77,7 +79,7 @@ class _Losses:
                 continue
             held = sum(map(anchor.covers, self._map.files))
             # Without a map, the sign is that several files go and none that stays is touched.
-            if len(gone) > _MOST * held if held else len(gone) == len(changed) > 1:
+            if len(gone) > _DELETED_SHARE * held if held else len(gone) == len(changed) > 1:
                 summary = f"Deletes {len(gone)} of the files in `{anchor}`"
                 record, name = found[0].record, last_name(anchor.path)
                 yield from (Match("stale", record, path, summary, keyword=name) for path in gone)
@@ -108,7 +110,7 @@ class _Losses:
         # Lines that are rewritten are not lost, so only the net loss counts.
         blank = sum(not line.strip() for line in removed)
         lost = self._lost(removed) - added
-        return lost >= _FEWEST_LINES and lost > _MOST * (length - blank)
+        return lost >= _FEWEST_LINES and lost > _DELETED_SHARE * (length - blank)
 
     def _lost(self, removed: Iterable[str]) -> int:
         return sum(not self._change.adds(line) for line in removed if line.strip())

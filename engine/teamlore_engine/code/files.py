@@ -27,7 +27,7 @@ from teamlore_graph.keywords import index_terms, query_terms
 _BY_MEANING = 5
 _EXPORTS_SHOWN = 3
 # A test has all the words of the file that it tests, so it is moved down by so many places.
-_TEST_SETBACK = 4.5
+_TEST_RANK_PENALTY = 4.5
 _SEPARATORS = re.compile(r"::|[/.]")
 
 
@@ -48,7 +48,7 @@ def find(backend: Backend, caller: Caller, request: FindRequest) -> FoundFiles:
     limit = min(request.limit or _BY_MEANING, limits.RECALL_RESULTS // 2)
     asked = RecallRequest(namespace=request.namespace, query=query, limit=2 * limit)
     results = recall_code(backend, caller, asked, matching if is_exact else None).results
-    setback = 0 if "test" in query_terms(query) else _TEST_SETBACK
+    setback = 0 if "test" in query_terms(query) else _TEST_RANK_PENALTY
     scored = [(matching[each.ref], each.score) for each in results if each.ref in matching]
     ranked = sorted(enumerate(scored), key=lambda each: each[0] + setback * each[1][0].is_test)
     found = [_found(file, request, score) for _, (file, score) in ranked[:limit]]

@@ -1,4 +1,4 @@
-"""Orders the memories that a search found. All functions here are pure.
+"""Orders the memories that a search found. Nothing here does I/O.
 
 `fuse` scores how well each matched, `rank` adds what the graph knows of it, `rerank` is optional,
 and `order_conflicts` has the last word. A new signal is a field of `Weights`, and a few lines in

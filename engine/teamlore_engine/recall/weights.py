@@ -40,6 +40,6 @@ class Weights(Struct, frozen=True, kw_only=True):
 
 PRESETS: dict[str, dict[str, float]] = {
     "default": {},
-    "70-20-10": dict.fromkeys(("passages", "thread", "relations", "author"), 0.0)
-    | {"vector": 0.7, "keyword": 0.2, "recency": 0.1},
+    "70-20-10": dict.fromkeys(Weights.__struct_fields__, 0.0)
+    | {"vector": 0.7, "keyword": 0.2, "exact": Weights().exact, "recency": 0.1},
 }

@@ -1,6 +1,6 @@
 """The reader of each kind of item.
 
-To add a kind of source, give its item a model and an entry in `ITEM_TYPES`, and write a reader.
+docs/architecture.md lists the steps for adding a kind of source.
 """
 
 import dataclasses

@@ -25,11 +25,11 @@ class Hook:
     """An event that `setup` subscribes to. `event` and `matcher` are in the tool's own words."""
 
     def __init__(
-        self, event: str, kind: str, matcher: str | None = None, *, is_mute: bool = False
+        self, event: str, kind: str, matcher: str | None = None, *, ignores_output: bool = False
     ) -> None:
         self.event, self.kind, self.matcher = event, kind, matcher
         # Whether the tool passes the hook's output on to the agent.
-        self.takes_context = kind in (START, PROMPT, TOOL_USED, TOOL_FAILED) and not is_mute
+        self.takes_context = kind in (START, PROMPT, TOOL_USED, TOOL_FAILED) and not ignores_output
 
 
 _CLAUDE_TOOLS = "Read|Edit|MultiEdit|Write|NotebookEdit|Grep|Glob|Bash|TodoWrite|TaskUpdate"
@@ -70,7 +70,7 @@ HOOKS: dict[str, tuple[Hook, ...]] = {
     ),
     "cursor": (
         Hook("sessionStart", START),
-        Hook("beforeSubmitPrompt", PROMPT, is_mute=True),
+        Hook("beforeSubmitPrompt", PROMPT, ignores_output=True),
         Hook("postToolUse", TOOL_USED),
         Hook("afterAgentResponse", REPLIED),
         Hook("preCompact", COMPACTING),

@@ -18,7 +18,7 @@ TYPE_CHECKING = False
 if TYPE_CHECKING:
     from typing import Any
 
-# A token is at most seven characters, and Claude Code and Codex show 10,000 of a hook's.
+# Claude Code and Codex cut a hook's output at 10,000 characters, and a token has at most seven.
 _EVENT_TOKENS = 1_200
 _DIGEST_TOKENS = 700
 _PROMPT_TOKENS = 500

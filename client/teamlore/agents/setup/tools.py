@@ -1,6 +1,6 @@
 """The coding tools that `teamlore setup` knows, one row each.
 
-A tool's other names, and the folders that sync also uses, are in `teamlore.local.tools`.
+A tool's other names are in `teamlore_core.names`, and its folders in `teamlore.local.tools`.
 """
 
 from dataclasses import dataclass
@@ -9,6 +9,7 @@ from teamlore.agents.setup.editors import Json5Document, TomlDocument
 from teamlore.agents.setup.entries import HookFormat, McpFormat
 from teamlore.local import tools
 from teamlore_core.errors import Invalid
+from teamlore_core.names import tool_name
 
 
 @dataclass(frozen=True)
@@ -147,7 +148,7 @@ TOOLS = (
 
 def find_tool(name: str) -> Tool:
     for tool in TOOLS:
-        if tool.name == tools.usual_name(name):
+        if tool.name == tool_name(name):
             return tool
     names = ", ".join(tool.name for tool in TOOLS)
     raise Invalid(f"There is no tool called {name!r}. The tools are {names}.")

@@ -16,7 +16,6 @@ from teamlore_core.models.memories import Memory
 from teamlore_core.text import clip, counted
 
 KINDS: tuple[FindingKind, ...] = get_args(FindingKind)
-# In order, from the most serious.
 MEANINGS: dict[FindingKind, str] = {
     "superseded": "Brings back what was replaced or rejected",
     "dead_end": "Was tried before, and failed",
@@ -67,7 +66,7 @@ class Report:
         self._checked, self._server, self._links_only = checked, server, links_only
         self.namespace = namespace
         self.warnings = checked.warnings
-        gravest_first = sorted(checked.findings, key=lambda each: list(MEANINGS).index(each.kind))
+        gravest_first = sorted(checked.findings, key=lambda each: KINDS.index(each.kind))
         self.entries = [self._entry(finding) for finding in gravest_first]
 
     def kinds(self) -> set[FindingKind]:

@@ -12,8 +12,9 @@ from teamlore.agents.setup.install import Report, set_up
 from teamlore.agents.setup.program import Program
 from teamlore.cli.options import DryRun, Namespace
 from teamlore.cli.output import emit, say, say_file_change, warn
+from teamlore_core.names import TOOL_NAMES
 
-_TOOLS = "claude-code, codex, gemini, cursor, vscode, opencode, openclaw, antigravity, aider, git"
+_TOOLS = ", ".join([*TOOL_NAMES, "git"])
 
 
 def setup_command(
