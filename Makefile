@@ -3,7 +3,7 @@ BIN := .venv/bin
 # The folder of evaluation data, which docs/reference/benchmarks.md describes.
 DATA ?= ../shared/data
 UV_VERSION := 0.13.15
-INSTALL := $(BIN)/uv pip install --python $(BIN)/python --compile-bytecode \
+INSTALL := $(BIN)/uv pip install --quiet --python $(BIN)/python --compile-bytecode \
 	--constraints constraints.txt
 PRODUCT := --editable . --group bundle
 BROWSER := api/browser
@@ -22,21 +22,21 @@ install-dev: install .venv/installed-dev
 $(BIN)/uv:
 	@$(PYTHON) -c 'import sys; sys.exit(sys.version_info < (3, 11) and \
 		"Teamlore needs Python 3.11 or newer: run make with PYTHON=/path/to/python3.11")'
-	$(PYTHON) -m venv .venv
-	$(BIN)/python -m pip install --quiet uv==$(UV_VERSION)
+	@$(PYTHON) -m venv .venv
+	@$(BIN)/python -m pip install --quiet --disable-pip-version-check uv==$(UV_VERSION)
 
 # PyPI's torch brings several GB of CUDA, so a machine without a GPU tries the CPU build first.
 .venv/installed: pyproject.toml constraints.txt | $(BIN)/uv
+	@echo "Installing Python packages. This takes a few minutes the first time."
 	@if command -v nvidia-smi >/dev/null; then $(INSTALL) $(PRODUCT); else \
-		echo "Installing Python packages with the CPU build of torch..."; \
 		UV_HTTP_RETRIES=0 $(INSTALL) $(PRODUCT) --torch-backend cpu 2>.venv/cpu-build.log || { \
-			echo "That build is out of reach (see .venv/cpu-build.log); taking the default one."; \
+			echo "torch's CPU build is out of reach (see .venv/cpu-build.log); taking the larger one."; \
 			$(INSTALL) $(PRODUCT); }; \
 	fi
 	@touch $@
 
 .venv/installed-dev: .venv/installed $(BROWSER)/package-lock.json | $(PAGE)
-	$(INSTALL) --quiet --group dev
+	$(INSTALL) --group dev
 	$(NPM) install --silent --no-save
 	@touch $@
 
@@ -89,7 +89,7 @@ chaos: install-dev
 	$(BIN)/python -m tests.chaos $(ARGS)
 
 fuzz: install-dev
-	$(INSTALL) --quiet --group fuzz
+	$(INSTALL) --group fuzz
 	$(BIN)/python -m tests.fuzz $(ARGS)
 
 bench: install-dev

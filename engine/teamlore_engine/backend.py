@@ -47,6 +47,7 @@ def open_backend(settings: Settings) -> Backend:
             queue = JobQueue(settings, key_prefix(settings))
             return Backend(settings, database, models, queue, conflicts, reranker)
         except Unavailable as error:
-            _log.log(logging.WARNING if waited % 30 == 29 else logging.DEBUG, "Waiting: %s", error)
+            level = logging.WARNING if waited % 60 == 59 else logging.DEBUG
+            _log.log(level, "Still waiting, and will keep trying. The last answer: %s", error)
             time.sleep(1)
             waited += 1
