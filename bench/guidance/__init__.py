@@ -1,0 +1,1 @@
+"""Whether an agent is given the note that matters, or nothing: `python -m bench.guidance`."""
