@@ -132,6 +132,7 @@ def _filters(
     kind: FromQuery[list[Kind] | None] = None,
     decision: FromQuery[bool | None] = None,
     stale: FromQuery[bool | None] = None,
+    pinned: FromQuery[bool | None] = None,
     author: _Text = None,
     since: _Text = None,
     until: _Text = None,

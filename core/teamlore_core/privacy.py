@@ -58,7 +58,8 @@ def hide_private(value: "Any", hide: "Callable[[str], str]") -> "Any":
 def check_private_tags(fields: "Mapping[str, Any]", main: str = "content") -> None:
     """Refuse a memory whose tags are unbalanced, or whose whole text is private."""
     tags = fields.get("tags")
-    for text in (fields.get(main), fields.get("title"), *(tags if isinstance(tags, list) else ())):
+    texts = map(fields.get, (main, "title", "when"))
+    for text in (*texts, *(tags if isinstance(tags, list) else ())):
         parts = _PrivateParts(text if isinstance(text, str) else "")
         if (is_open := parts.open_from is not None) or parts.closes_nothing:
             fault = "<private> tag is never closed" if is_open else "</private> tag is never opened"

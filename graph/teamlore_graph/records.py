@@ -22,6 +22,8 @@ _VISIBILITY = ("scope", "lifetime", "task", "session")
 # The fields that a person can edit, each with the stored fields that an import must then keep.
 OVERRIDABLE: dict[str, tuple[str, ...]] = {
     "title": ("title",),
+    "when": ("when",),
+    "pinned": ("pinned",),
     "tags": ("tags", "own_tags"),
     "files": ("files", "own_files", "touched"),
     "status": ("stated_status", "status_as_written"),
@@ -42,6 +44,8 @@ class Record(Struct, kw_only=True):
     # A commit's message, once a person has edited it. What it reverts is read from this.
     imported_content: str | None = None
     title: str | None = None
+    when: str | None = None
+    pinned: bool = False
     tags: list[str]
     recognised_as: Recognised | None = None
     captured: Captured | None = None
@@ -100,7 +104,7 @@ class Record(Struct, kw_only=True):
     # Its latest version came from a single save, so no import's manifest can remove it.
     saved_singly: bool = False
     repeats: int = 0
-    # When a duplicate last confirmed it.
+    # When a duplicate or a person last confirmed it.
     repeated_at: int | None = None
     # The job that wrote its latest version, and the one that wrote its first.
     job_id: str
@@ -177,11 +181,13 @@ class Record(Struct, kw_only=True):
         return self.kind in ("notes", "documents") and (is_tagged or is_recognised)
 
     @property
-    def is_notable(self) -> bool:
-        """Whether it belongs in a digest of its namespace."""
+    def is_guidance(self) -> bool:
+        """Whether it may be told to an agent unasked. All else is evidence, which only explains."""
+        if self.pinned:
+            return True
         if self.captured:
             return self.captured not in ("trace", "discovery")
-        return self.kind == "notes" or (self.kind, self.recognised_as) == ("documents", "decision")
+        return self.kind == "notes" or self.is_decision
 
     def properties(self) -> dict[str, Any]:
         """Return the node's properties: the fields, and what the indexes need besides."""
@@ -197,10 +203,11 @@ class Record(Struct, kw_only=True):
             "fleeting_in": None if self.lifetime == "persistent" else self.space,
             # It awaits review.
             "reviewed_in": self.space if self.in_review else None,
+            "pinned_in": self.space if self.pinned else None,
             "anchored_in": self.space if self.is_anchored and self.kind != "commits" else None,
             # It rules something out.
             "disfavoured_in": self.space if self.is_disfavoured else None,
-            "notable_in": self.audience if self.is_notable else None,
+            "notable_in": self.audience if self.is_guidance else None,
             "decided_in": self.audience if self.is_decision else None,
             "unmerged_since": self.submitted_at if self._is_unmerged_note else None,
             "changes_at": self._changes_at(),

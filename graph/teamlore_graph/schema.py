@@ -156,8 +156,20 @@ def _recover_overrides(view: View, space: str) -> None:
         )
 
 
+def _index_for_digests(view: View) -> None:
+    for names in map(str.split, ("pinned_in", "notable_in kind valid_from", "notable_in repeats")):
+        view.run(
+            f"CREATE INDEX memory_{'_'.join(names)} IF NOT EXISTS "
+            f"FOR (n:Memory) ON ({', '.join(f'n.{name}' for name in names)})"
+        )
+
+
 # Append only. A migration may be interrupted or run by two processes, so it must be idempotent.
-MIGRATIONS: tuple[Migration, ...] = (_create_first_schema, _store_only_what_was_stated)
+MIGRATIONS: tuple[Migration, ...] = (
+    _create_first_schema,
+    _store_only_what_was_stated,
+    _index_for_digests,
+)
 
 
 def migrate(

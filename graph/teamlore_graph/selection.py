@@ -129,7 +129,11 @@ class Selection:
             if value:
                 self._unindexed.append(condition)
                 self._parameters[name] = value
-        for name, wanted in (("decided_in", filters.decision), ("stale", filters.stale)):
+        for name, wanted in (
+            ("decided_in", filters.decision),
+            ("stale", filters.stale),
+            ("pinned_in", filters.pinned),
+        ):
             if wanted is not None:
                 self._unindexed.append(f"{{0}}.{name} IS {'NOT NULL' if wanted else 'NULL'}")
 

@@ -39,6 +39,7 @@ _COMMANDS = {
         "recall": ["search", "list", "show", "history", "impact"],
         "code": ["find", "confirm"],
         "memories": ["edit", "forget", "link", "unlink"],
+        "pins": ["pin", "unpin"],
         "check": ["dismiss"],
     },
     "Working with agents": {

@@ -145,6 +145,8 @@ class Memory(Placed, kw_only=True, tag="memory"):
     kind: Kind
     title: str | None = None
     content: str
+    when: str | None = None
+    pinned: bool = False
     imported_content: str | None = None
     # A document's whole text, and a file's entry in the code map.
     text: str | None = None

@@ -22,6 +22,13 @@ Captured = Literal["trace", "discovery", "environment", "dead_end", "decision"]
 
 Content = Annotated[str, Meta(min_length=1, max_length=limits.CONTENT_CHARS)]
 Title = Annotated[str, Meta(max_length=limits.TITLE_CHARS)]
+When = Annotated[
+    str,
+    Meta(
+        max_length=limits.WHEN_CHARS,
+        description="When it applies, such as “when changing retries or timeouts”.",
+    ),
+]
 Tag = Annotated[str, Meta(min_length=1, max_length=limits.TAG_CHARS)]
 Tags = Annotated[list[Tag], Meta(max_length=limits.TAGS_PER_MEMORY)]
 Files = Annotated[list[Key], Meta(max_length=limits.FILES_PER_MEMORY)]
@@ -71,6 +78,10 @@ class Memory(Struct, kw_only=True):
     disputed_by: list[MemoryRef] = []
     # Changes with every write. Send it as `if_version`.
     version: str = ""
+    # When it applies, in its writer's words.
+    when: str | None = None
+    # A person has put it in every digest.
+    pinned: bool = False
 
     def reference(self) -> MemoryRef:
         title = self.title or clip(self.content, limits.LABEL_CHARS)
@@ -86,6 +97,7 @@ class Memory(Struct, kw_only=True):
             self.status_as_written and f"its status reads “{self.status_as_written}”",
             *(f"DISPUTED by the later note {each.id}" for each in self.disputed_by[:1]),
             self.stale and f"possibly stale: {self.stale}",
+            self.when and f"applies “{self.when.replace('”', chr(34))}”",
             self.captured and self.captured.replace("_", " "),
             f"{self.author}'s agent" if self.captured and not self.in_review else self.author,
             self.day(),
@@ -122,6 +134,7 @@ class Note(Request, kw_only=True):
 
     content: Annotated[str, Meta(max_length=limits.CONTENT_CHARS)]
     title: Title | None = None
+    when: When | None = None
     ref: Key | None = None
     scope: Scope = "shared"
     lifetime: Lifetime = "persistent"
@@ -145,9 +158,11 @@ class NewMemory(Note, kw_only=True):
 
     With `unless_forgotten_since`, a text that was forgotten after that time gets a 410.
     `side_branch` adds a proposal that expires unless it is saved again without it.
+    `source` names where it comes from, such as an instruction file.
     """
 
     namespace: Key
+    source: Key | None = None
     if_absent: bool = False
     if_version: Key | None = None
     unless_forgotten_since: Timestamp | None = None
@@ -158,10 +173,12 @@ class NewMemory(Note, kw_only=True):
 
 
 class MemoryChanges(Request, kw_only=True):
-    """The fields to change. An empty `title` removes it. Another `version` gets a 409."""
+    """The fields to change. An empty `title` or `when` removes it. Another `version` gets a 409."""
 
     content: Content | None = None
     title: Title | None = None
+    when: When | None = None
+    pinned: bool | None = None
     scope: Scope | None = None
     lifetime: Lifetime | None = None
     task: Key | None = None
@@ -200,6 +217,7 @@ class Filters(Request, kw_only=True):
     captured: Captured | Annotated[list[Captured], _FEW] | None = None
     decision: bool | None = None
     stale: bool | None = None
+    pinned: bool | None = None
     since: Timestamp | None = None
     until: Timestamp | None = None
     task: Key | None = None

@@ -17,7 +17,10 @@ if TYPE_CHECKING:
 __all__ = ["masked_kinds", "redact", "redact_credentials", "redact_fields"]
 
 # Personal data is masked in fields of these names, so list every request field that holds prose.
-_PROSE = ("content", "title", "text", "message", "tags", "query", "label", "summary", "search")
+_PROSE = (
+    *("content", "title", "when", "text", "message", "tags"),
+    *("query", "label", "summary", "search"),
+)
 _URL = re.compile(r"\b[A-Za-z][A-Za-z0-9+]{1,20}://(?:\[REDACTED_[A-Z_]+\]|[^\s<>\"'`)\]])+")
 
 

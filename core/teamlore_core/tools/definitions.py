@@ -28,6 +28,9 @@ from teamlore_core.tools.operations import Operations
 
 _Budget = Annotated[int, Meta(ge=0, le=20_000)]
 _Limit = Annotated[int, Meta(ge=1, le=50)]
+_When = Annotated[
+    str, Meta(description="Always give the work that calls for it: 'when changing retries'")
+]
 _SHOWN_CHARS = 700
 _LISTED_CHARS = 160
 _NAMESPACES_SHOWN = 30
@@ -61,6 +64,7 @@ class Save(Tool, kw_only=True):
     """
 
     content: str
+    when: _When | None = None
     title: str | None = None
     tags: list[str] | None = None
     files: list[str] | None = None

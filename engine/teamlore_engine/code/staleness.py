@@ -10,6 +10,7 @@ from teamlore_core.models.code import CodeFile
 from teamlore_core.models.memories import Memory
 from teamlore_core.paths import folders_above
 from teamlore_core.sketches import FILE_SKETCH, SYMBOL_SKETCH, share_kept
+from teamlore_core.times import now
 from teamlore_engine.backend import Backend
 from teamlore_engine.codemap.anchors import Anchor, anchor_keys, anchors_of
 from teamlore_engine.codemap.map import CodeMap, CodeMaps, last_name, spellings
@@ -57,6 +58,8 @@ def confirm(backend: Backend, caller: Caller, memory_id: str) -> Memory:
         space = memories.get(view, memory_id).space
     with backend.database.writing(caller.access, space) as view:
         record = replace(memories.get(view, memory_id), baselines=None, stale=None)
+        record.repeats, record.repeated_at = record.repeats + 1, now()
+        memories.update(view, [record], ("repeats", "repeated_at"))
         code.update_anchors(view, [record])
         review(view, backend.code_maps, [record])
         audit.record_in(view, space, caller, "memory.confirm", memory_id)

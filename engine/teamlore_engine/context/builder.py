@@ -1,5 +1,6 @@
 """Answers a request for context: selects memories, weighs them, and fits them into a budget."""
 
+import dataclasses
 import math
 import re
 from collections.abc import Iterator, Mapping
@@ -18,11 +19,11 @@ from teamlore_core.paths import normal_path
 from teamlore_core.privacy import without_private
 from teamlore_core.redaction import redact_credentials
 from teamlore_core.text import count_tokens, split_sentences
-from teamlore_core.times import DAY, SECOND, now, to_datetime, to_micros
+from teamlore_core.times import SECOND, now, to_datetime, to_micros
 from teamlore_engine.backend import Backend
 from teamlore_engine.codemap.anchors import covering, stored_anchors
 from teamlore_engine.codemap.map import CodeMap
-from teamlore_engine.context import briefing, items
+from teamlore_engine.context import briefing, digest, items
 from teamlore_engine.context.items import ContextItem
 from teamlore_engine.recall.ranking import in_precedence
 from teamlore_engine.recall.search import namespaces_in, recall, spaces_in
@@ -31,7 +32,7 @@ from teamlore_graph.database import View
 from teamlore_graph.keywords import query_terms
 from teamlore_graph.records import Record
 from teamlore_graph.selection import Selection
-from teamlore_graph.store import inbox, lifetimes, memories, tasks
+from teamlore_graph.store import inbox, memories, tasks
 
 _RECALLED = 10
 _LISTED = 40
@@ -39,10 +40,8 @@ _FILES_BRIEFED = 10
 # So many of a prompt's sentences are also searched singly, if they have so many terms.
 _SENTENCES_SEARCHED = 3
 _FEWEST_TERMS = 4
-# A listed memory is worth up to 1, a recalled one up to 2, and one that was asked for this much.
+# A memory on a file is worth up to 1, a recalled one up to 2, and one that was asked for this much.
 _ASKED_FOR = 100.0
-_GLOBAL_FACTOR = 0.6
-_HALF_LIFE = 365 * DAY
 _MINUTE = 60 * SECOND
 
 _REGEX_ESCAPE = re.compile(r"\\[A-Za-z]")
@@ -58,6 +57,7 @@ class _Candidate:
     memory: Memory
     text: str
     worth: float
+    is_reserved: bool = False
 
 
 def context(backend: Backend, caller: Caller, request: ContextRequest) -> Context:
@@ -116,9 +116,10 @@ class _Builder:
         for each in _in_order(candidates, request.weights or {}):
             if each.memory.id not in self.excluded:  # Spares summarising what was said already.
                 is_asked_for = each.memory.id in (request.memories or ())
-                yield items.of_memory(
+                item = items.of_memory(
                     each.memory, each.text, home_name, terms=terms, is_asked_for=is_asked_for
                 )
+                yield dataclasses.replace(item, is_reserved=each.is_reserved)
         yield from (items.of_rule(rule, terms) for rule in request.rules or ())
 
     def _recalled(self) -> Iterator[_Candidate]:
@@ -161,20 +162,23 @@ class _Builder:
         access, (asked, global_spaces) = view.access, spaces_in(self._caller, self._request)
         named = [memories.get(view, memory_id) for memory_id in self._request.memories or ()]
         bodies = memories.bodies(view, named)
-        found = [(each, bodies.get(each.id, each.content), _ASKED_FOR) for each in named]
-        records: list[Record] = []
+        found = [digest.Entry(each, _ASKED_FOR) for each in named]
         if self._paths and not self._request.brief:
-            records = self._on_files(view, code_map, asked)
+            on_files = self._on_files(view, code_map, asked)
+            found += [digest.Entry(r, digest.importance(r, global_spaces)) for r in on_files]
         elif not (self._query or named or self._paths or self._search):
-            records = self._digest(view, asked, global_spaces)
-        for record in records:
-            factor = _GLOBAL_FACTOR if record.space in global_spaces else 1
-            found.append((record, record.content, _importance(record) * factor))
+            filters = replace(self._filters, task=self._task)
+            found = digest.entries(view, asked, global_spaces, filters, self._request.budget)
         visible = Selection(access, access.readable, self._filters).audiences
         disputes = inbox.disputed_by(view, (record.id for record, *_ in found), visible, now())
         return [
-            _Candidate(r.reply(access, Memory, disputed_by=disputes.get(r.id, [])), text, worth)
-            for r, text, worth in found
+            _Candidate(
+                r.reply(access, Memory, disputed_by=disputes.get(r.id, [])),
+                bodies.get(r.id, r.content),
+                worth,
+                is_reserved,
+            )
+            for r, worth, is_reserved in found
         ]
 
     def _on_files(self, view: View, code_map: CodeMap, spaces: set[str]) -> list[Record]:
@@ -186,17 +190,6 @@ class _Builder:
             inside = Selection(view.access, spaces, replace(current, files=folders))
             records += memories.newest(view, inside, None, _LISTED).items
         return [record for record in records if record.kind != "commits"]
-
-    def _digest(self, view: View, spaces: set[str], global_spaces: set[str]) -> list[Record]:
-        """Return the latest notes and decisions, and the memories of this task and session."""
-        current = replace(self._filters, status="current")
-        selection = Selection(view.access, spaces | global_spaces, current)
-        own = lifetimes.temporary(view, spaces, task=self._task) if self._task else []
-        if selection.session:
-            own += lifetimes.temporary(view, spaces, session=selection.session)
-        own = [each for each in own if each.status == "current" and each.valid_from <= now()]
-        latest = memories.notable(view, selection, max(_LISTED, self._request.budget // 30))
-        return latest + [each for each in own if selection.admits_scope(each.scope)]
 
     def _briefings(self, view: View, code_map: CodeMap) -> Iterator[ContextItem]:
         """Yield the items of the files' briefings, each within its own default budget."""
@@ -213,13 +206,6 @@ def _names_in(pattern: str) -> list[str]:
     """Return the words of a regular expression, without the keywords that declare a name."""
     words = _NAME.findall(_REGEX_ESCAPE.sub(" ", pattern))
     return [word for word in dict.fromkeys(words) if word not in _KEYWORDS]
-
-
-def _importance(record: Record) -> float:
-    """Return what a memory is worth, from 0 to 1, to someone who has asked nothing yet."""
-    kind = 1.0 if record.recognised_as or record.captured == "dead_end" else 0.7
-    fresh = 0.5 ** (max(0, now() - (record.repeated_at or record.valid_from)) / _HALF_LIFE)
-    return float(kind * (0.7 if record.stale else 1) * record.confidence * (0.6 + 0.4 * fresh))
 
 
 def _in_order(candidates: list[_Candidate], weights: Mapping[str, float]) -> list[_Candidate]:

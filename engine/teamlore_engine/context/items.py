@@ -44,6 +44,8 @@ class ContextItem:
     is_memory: bool = False
     # The index of the longest version that it may take before later items have had any room.
     first_version: int = 0
+    # It gets its room before the others, wherever it stands among them.
+    is_reserved: bool = False
 
 
 def assemble(items: Sequence[ContextItem], budget: int) -> tuple[str, list[ContextItem]]:
@@ -61,7 +63,7 @@ def fit(items: Sequence[ContextItem], budget: int) -> list[ContextItem]:
     room = budget - count_tokens(framed([]))
     costs = [[count_tokens(text) for text in item.versions] for item in items]
     chosen: dict[int, int] = {}
-    for at, item in enumerate(items):
+    for at, item in sorted(enumerate(items), key=lambda each: not each[1].is_reserved):
         fitting = [n for n, cost in enumerate(costs[at][: item.first_version + 1]) if cost <= room]
         if fitting:
             chosen[at] = fitting[-1]
@@ -70,7 +72,8 @@ def fit(items: Sequence[ContextItem], budget: int) -> list[ContextItem]:
         for at, n in chosen.items():
             if n + 1 < len(costs[at]) and (more := costs[at][n + 1] - costs[at][n]) <= room:
                 chosen[at], room = n + 1, room - more
-    return [replace(items[at], versions=items[at].versions[: n + 1]) for at, n in chosen.items()]
+    kept = sorted(chosen.items())
+    return [replace(items[at], versions=items[at].versions[: n + 1]) for at, n in kept]
 
 
 def of_memory(
@@ -128,7 +131,7 @@ def of_task(task: Task) -> Iterator[ContextItem]:
     head = "- " + inert(f"Task {task.name}: {stated} ({changed})")
     lines = [f"  {quoted(todo.content, todo.status.replace('_', ' '))}" for todo in waiting]
     versions = ["\n".join([head, *lines[:count]]) for count in (0, 1, _FIRST_TODOS, len(lines))]
-    yield ContextItem(item_key("task", versions[-1]), versions, first_version=2)
+    yield ContextItem(item_key("task", versions[-1]), versions, first_version=2, is_reserved=True)
 
 
 def of_definition(name: str, code_map: CodeMap) -> Iterator[ContextItem]:

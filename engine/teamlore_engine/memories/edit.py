@@ -33,7 +33,8 @@ class DuplicateMemory(Conflict):
 def edit_memory(
     backend: Backend, caller: Caller, memory_id: str, changes: MemoryChanges
 ) -> EditedMemory:
-    return edit(backend, caller, memory_id, changes, "memory.edit")
+    action = {True: "memory.pin", False: "memory.unpin", None: "memory.edit"}[changes.pinned]
+    return edit(backend, caller, memory_id, changes, action)
 
 
 def edit(
@@ -119,7 +120,8 @@ def _with_changes(
     if changes.scope and not given.get("ended_at", before.ended_at):
         given["in_review"] = for_review
     after = replace(after, **given)
-    after.content, after.title = after.content.strip(), drafts.tidy_title(after.title)
+    after.content = after.content.strip()
+    after.title, after.when = drafts.tidy_line(after.title), drafts.tidy_line(after.when)
     drafts.validate(after)
 
     after.own_tags = before.own_tags or changes.tags is not None

@@ -7,6 +7,8 @@ from typing import NamedTuple
 from teamlore_core.errors import Conflict, Gone, Invalid
 from teamlore_core.models.jobs import Progress
 from teamlore_core.models.memories import NewMemory, SavedMemory
+from teamlore_core.privacy import without_private
+from teamlore_core.redaction import redact_credentials
 from teamlore_core.times import parse_time
 from teamlore_engine.backend import Backend
 from teamlore_engine.ingest.jobs import Idempotency, new_job
@@ -41,7 +43,8 @@ def save(
     namespace_id = caller.namespace(request.namespace).id
     note = redacted(request.note(), backend.settings)
     idempotency = Idempotency.of(caller, key, (namespace_id, note))
-    submission = Submission.of(caller, namespace_id, idempotency.job_id)
+    source = request.source and redact_credentials(without_private(request.source))
+    submission = Submission.of(caller, namespace_id, idempotency.job_id, source or None)
     draft = draft_note(note, dataclasses.replace(submission, side_branch=request.side_branch))
     draft.record.saved_singly = True
     space = draft.record.space

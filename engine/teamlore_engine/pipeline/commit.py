@@ -9,7 +9,7 @@ from teamlore_core.limits import EVIDENCE_CHARS
 from teamlore_core.models.relations import StatedRelation
 from teamlore_core.text import clip
 from teamlore_engine.codemap.anchors import anchor_keys
-from teamlore_engine.embedding.models import EmbeddingModels
+from teamlore_engine.embedding.models import EmbeddingModel, EmbeddingModels
 from teamlore_engine.pipeline.aliases import aliases_of
 from teamlore_engine.pipeline.plan import Step
 from teamlore_engine.pipeline.vectors import embed
@@ -35,22 +35,29 @@ def commit_steps(
     # Of several versions of one memory, only the last is written.
     written = list({step.record.id: step for step in steps if step.writes}.values())
     model = models.refresh(view) if written else models.current
-    ready = {id_: each for id_, each in ready.items() if each.generation == model.index.generation}
-    late = [step.draft for step in written if step.draft.record.id not in ready]
+    late = [s.draft for s in written if not _suits(ready.get(s.draft.record.id), s.record, model)]
     embedded = {**ready, **embed(model, late)}
     if written:
         versions = [replace(embedded[s.draft.record.id], record=s.record) for s in written]
         memories.put(view, model.index, versions)
         history.record_edits(view, [(s.previous, s.record) for s in written if s.previous], by)
+    last = {step.record.id: step.record for step in steps}
     for step in steps:
         if step.outcome == "unchanged" and not step.writes and step.record != step.previous:
-            memories.store_repeat(view, step.record)
+            memories.store_repeat(view, last[step.record.id])
     # A new alias marks the memories that cite it for linking. Storing a repeat would undo that.
     _store_aliases(view, written)
     _store_anchors(view, steps)
     _store_relations(view, steps, by)
     changed = [step.record.id for step in steps if _may_change_statuses(step)]
     return statuses.recompute(view, changed)
+
+
+def _suits(ready: Embedded | None, record: Record, model: EmbeddingModel) -> bool:
+    """Say whether chunks still hold. The plan may have kept a title or `when` that a person set."""
+    if ready is None or ready.generation != model.index.generation:
+        return False
+    return (ready.record.title, ready.record.when) == (record.title, record.when)
 
 
 def _store_aliases(view: View, steps: Sequence[Step]) -> None:

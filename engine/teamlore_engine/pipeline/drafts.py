@@ -83,7 +83,7 @@ class Draft:
 def draft_note(note: Note, submission: Submission) -> Draft:
     content = note.content if note.verbatim else normal_text(note.content).strip()
     recognised = "decision" if note.captured == "decision" else recognise(content)
-    title = tidy_title(note.title)
+    title = tidy_line(note.title)
     tags = tidy_tags(note.tags) if note.tags else guess_tags(title, content, recognised)
     record = new_record(
         "notes",
@@ -92,6 +92,7 @@ def draft_note(note: Note, submission: Submission) -> Draft:
         parse_time(note.valid_from, "valid_from") if note.valid_from else None,
         content=content,
         title=title,
+        when=tidy_line(note.when),
         tags=tags,
         recognised_as=recognised,
         own_tags=bool(note.tags),
@@ -197,8 +198,8 @@ def guess_tags(title: str | None, content: str, recognised: Recognised | None) -
     return assign_tags(f"{title or ''}\n{content}", recognised)
 
 
-def tidy_title(title: str | None) -> str | None:
-    return " ".join((title or "").split()) or None
+def tidy_line(text: str | None) -> str | None:
+    return " ".join((text or "").split()) or None
 
 
 def tidy_tags(tags: Iterable[str]) -> list[str]:

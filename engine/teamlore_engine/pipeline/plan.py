@@ -9,9 +9,10 @@ from typing import Literal
 
 from msgspec.structs import replace
 
+from teamlore_core.limits import WHEN_CHARS
 from teamlore_core.times import SECOND, UNDATED
 from teamlore_engine.pipeline.drafts import Draft, tidy_files, tidy_tags
-from teamlore_engine.pipeline.duplicates import gives_another_value, is_same_statement
+from teamlore_engine.pipeline.duplicates import gives_another_value, is_same_statement, plain_form
 from teamlore_graph.database import View
 from teamlore_graph.records import OVERRIDABLE, Record
 from teamlore_graph.store import deletion, history, memories, relations
@@ -30,12 +31,12 @@ class Step:
     outcome: Outcome
     record: Record
     previous: Record | None = None
-    # An unchanged document that newer readers have read again.
-    is_reread: bool = False
+    # Its text is unchanged, but its chunks are not: newer readers read it, or it gained a `when`.
+    is_rewritten: bool = False
 
     @property
     def writes(self) -> bool:
-        return self.outcome in ("created", "updated") or self.is_reread
+        return self.outcome in ("created", "updated") or self.is_rewritten
 
 
 def plan_steps(view: View, drafts: Sequence[Draft], *, heed_tombstones: bool) -> list[Step]:
@@ -135,8 +136,7 @@ def _step(draft: Draft, match: Record | None, excluded: bool) -> Step:
     """Decide what a draft is, given the stored memory that it matches, if any."""
     new = draft.record
     if match and new.ref is None and not _is_merged(match, new):
-        repeated = _resent(match, new) if new.from_side_branch else _merge_repeat(match, new)
-        return Step(draft, "unchanged", repeated, match)
+        return _repeat(match, draft)
     is_outdated = match and (
         match.submitted_at > new.submitted_at
         or (new.from_side_branch and not match.from_side_branch)
@@ -150,6 +150,16 @@ def _step(draft: Draft, match: Record | None, excluded: bool) -> Step:
     if excluded or is_outdated:
         return Step(draft, "skipped", match or new, match)
     return revision_of(match, draft) if match else Step(draft, "created", new)
+
+
+def _repeat(original: Record, draft: Draft) -> Step:
+    new = draft.record
+    record = _resent(original, new) if new.from_side_branch else _merge_repeat(original, new)
+    if record.when == original.when:
+        return Step(draft, "unchanged", record, original)
+    record.submitted_at = max(original.submitted_at, new.submitted_at)
+    draft = dataclasses.replace(draft, record=record)
+    return Step(draft, "unchanged", record, original, is_rewritten=True)
 
 
 def _is_merged(stored: Record, new: Record) -> bool:
@@ -175,7 +185,7 @@ def _reread(stored: Record, draft: Draft) -> Step:
         record.author = stored.author
     step = revision_of(stored, dataclasses.replace(draft, record=record))
     outcome: Outcome = "updated" if history.differences(stored, step.record) else "unchanged"
-    return dataclasses.replace(step, outcome=outcome, is_reread=True)
+    return dataclasses.replace(step, outcome=outcome, is_rewritten=True)
 
 
 def _keeps_its_date(stored: Record, new: Record) -> bool:
@@ -203,7 +213,7 @@ def _resent(stored: Record, new: Record) -> Record:
 
 
 def _merge_repeat(original: Record, repeat: Record) -> Record:
-    """Count a repeat. Stated tags and files add up, and replace those that were guessed."""
+    """Count a repeat. Stated tags, files and `when`s add up, and replace what was guessed."""
     both = (original, repeat)
     tagged = [each for each in both if each.own_tags] or [original]
     anchored = [each for each in both if each.own_files] or both
@@ -211,6 +221,7 @@ def _merge_repeat(original: Record, repeat: Record) -> Record:
         original,
         updated_at=repeat.updated_at,
         repeats=original.repeats + 1,
+        when=_both_whens(original.when, repeat.when),
         confidence=_repeat_confidence(original, repeat),
         repeated_at=max(original.repeated_at or repeat.valid_from, repeat.valid_from),
         files=tidy_files(path for each in anchored for path in each.files),
@@ -218,6 +229,14 @@ def _merge_repeat(original: Record, repeat: Record) -> Record:
         own_files=original.own_files or repeat.own_files,
         own_tags=original.own_tags or repeat.own_tags,
     )
+
+
+def _both_whens(first: str | None, second: str | None) -> str | None:
+    """Keep both while they fit: a note that is written again was missed where it was needed."""
+    if not (first and second):
+        return first or second
+    both = f"{first}; {second}"
+    return first if plain_form(second) in plain_form(first) or len(both) > WHEN_CHARS else both
 
 
 def _repeat_confidence(original: Record, repeat: Record) -> float:
@@ -229,8 +248,9 @@ def _repeat_confidence(original: Record, repeat: Record) -> float:
 
 
 def with_overridden(record: Record, fields: Iterable[str]) -> Record:
-    """Mark fields as set by a person, so that imports keep them. Only a ref is imported again."""
-    names = {*record.overridden, *fields} & OVERRIDABLE.keys() if record.ref else set()
+    """Mark fields as set by a person, so that imports keep them."""
+    may_be_replaced = record.ref or record.from_side_branch
+    names = {*record.overridden, *fields} & OVERRIDABLE.keys() if may_be_replaced else set()
     return replace(record, overridden=sorted(names))
 
 

@@ -32,7 +32,7 @@ def redacted(item: _Item, settings: Settings, *, edited: Record | None = None) -
 
 def allow_list(settings: Settings, edited: Record | None = None) -> list[str]:
     """Return the personal data that is not masked. An edit keeps what its memory already holds."""
-    held = [edited.content, edited.title or "", *edited.tags] if edited else []
+    held = [edited.content, edited.title or "", edited.when or "", *edited.tags] if edited else []
     return [*settings.allow_list, *personal_data_in("\n".join(held))]
 
 

@@ -130,7 +130,7 @@ def _paired(one: Neighbour, other: Neighbour) -> Candidate:
 
 def _is_compared(memory: Neighbour) -> bool:
     """Leave out commits, turns, traces and dead ends, which describe one moment only."""
-    return memory.is_notable and memory.status == "current" and memory.captured != "dead_end"
+    return memory.is_guidance and memory.status == "current" and memory.captured != "dead_end"
 
 
 def _comparable(own: Neighbour, other: Neighbour) -> bool:

@@ -15,7 +15,7 @@ from teamlore_engine.embedding.models import EmbeddingModel
 from teamlore_engine.pipeline.drafts import Draft
 from teamlore_graph.database import View
 from teamlore_graph.entities import Episode
-from teamlore_graph.records import Chunk
+from teamlore_graph.records import Chunk, Record
 from teamlore_graph.store import episodes
 from teamlore_graph.store.memories import Embedded
 
@@ -35,7 +35,7 @@ def embed(model: EmbeddingModel, drafts: Sequence[Draft]) -> dict[str, Embedded]
     if not drafts:
         return {}
     embedder = model.embedder
-    chunked = [(draft, _chunk_draft(draft, embedder.fits)) for draft in drafts]
+    chunked = [(d, _chunk_draft(d, embedder.fits) + _when_chunks(d.record)) for d in drafts]
     texts = [chunk.searched_text for _, chunks in chunked for chunk in chunks]
     vectors = embedder.embed_passages(texts)
     embedded, start = {}, 0
@@ -71,6 +71,11 @@ def _chunk_draft(draft: Draft, fits: Fits) -> list[Chunk]:
     return chunk_text(context, record.content, fits)
 
 
+def _when_chunks(record: Record) -> list[Chunk]:
+    """A `when` gets a vector of its own. The chunk has no text, so it is never a passage."""
+    return [Chunk(record.when, "")] if record.when else []
+
+
 def _keywords_of(draft: Draft) -> str:
     """Return the words that a memory is searched by besides those of its chunks."""
     if file := draft.code:
@@ -79,7 +84,8 @@ def _keywords_of(draft: Draft) -> str:
         return " ".join([file.ref, *names, *file.words, *documented])
     record = draft.record
     words = [record.ref or ""] if draft.document else record.files[:20]
-    return " ".join([*words, date_in_words(record.valid_from) if record.dated else ""])
+    day = date_in_words(record.valid_from) if record.dated else ""
+    return " ".join([*words, day, record.when or ""])
 
 
 def chunk_text(context: str, text: str, fits: Fits) -> list[Chunk]:

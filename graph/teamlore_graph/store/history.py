@@ -12,6 +12,8 @@ from teamlore_graph.records import Record
 _TRACKED = (
     "content",
     "title",
+    "when",
+    "pinned",
     "stated_status",
     "scope",
     "lifetime",

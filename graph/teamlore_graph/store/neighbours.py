@@ -27,7 +27,7 @@ class Neighbour(NamedTuple):
     valid_from: int
     recorded_at: int
     captured: Captured | None
-    is_notable: bool
+    is_guidance: bool
     cosine: float = -1.0
 
     @classmethod
@@ -40,7 +40,7 @@ class Neighbour(NamedTuple):
             record.valid_from,
             record.recorded_at,
             record.captured,
-            record.is_notable,
+            record.is_guidance,
         )
 
 

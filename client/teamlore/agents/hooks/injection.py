@@ -20,7 +20,6 @@ if TYPE_CHECKING:
 
 # Claude Code and Codex cut a hook's output at 10,000 characters, and a token has at most seven.
 _EVENT_TOKENS = 1_200
-_DIGEST_TOKENS = 700
 _PROMPT_TOKENS = 500
 _FILE_TOKENS = 400
 _SEARCH_TOKENS = 200
@@ -115,11 +114,11 @@ class Injection:
             # This is also when a tool reads its files, so a later sync has not reached it.
             synced = delivered_by_sync(self._event.tool, self._repository.root)
             state.delivered = list(dict.fromkeys(state.delivered + synced))
-            self._ask(_DIGEST_TOKENS)
+            self._ask(limits.DIGEST_TOKENS)
             state.briefed = True
         elif self._event.kind == START:
             # A resumed session still has its digest, but the task may have moved on.
-            self._ask(_DIGEST_TOKENS, weights={"persistent": 0})
+            self._ask(limits.DIGEST_TOKENS, weights={"persistent": 0})
 
     def _ask_about_prompt(self) -> None:
         event = self._event

@@ -41,6 +41,7 @@ _Ids = list[str] | None
 
 class _Fields(TypedDict):
     title: Annotated[str | None, "A short name for the memory."]
+    when: Annotated[str | None, 'When it applies, such as "when changing retries or timeouts".']
     tags: Annotated[list[str] | None, Option("--tag", help="A tag, instead of automatic ones.")]
     files: Annotated[
         list[str] | None, Option("--file", help="A file, folder/, glob or file#symbol it is about.")
@@ -105,7 +106,7 @@ def edit_command(
     outlasts later imports.
     """
     changes = [value for name, value in fields.items() if name != "keep_personal_data"]
-    if not (text or any(changes) or fields["title"] == ""):  # An empty title is a change too.
+    if not (text or any(changes) or "" in (fields["title"], fields["when"])):  # "" removes one.
         raise Invalid("Say what to change; `teamlore edit --help` lists the options.")
     fields["files"] = repository_paths(fields["files"]) or None
     with open_client() as client:

@@ -94,14 +94,16 @@ def search_command(
 def list_command(
     limit: Limit = 50,
     stale: Annotated[bool, "Only those that a change of the code may have outdated."] = False,
+    pinned: Annotated[bool, "Only those that are pinned."] = False,
     namespace: Namespace = None,
     **filters: Unpack[_Filters],
 ) -> None:
     """List memories, newest first."""
     namespace = current_namespace(namespace, otherwise=GLOBAL)
     filters["files"] = repository_paths(filters["files"]) or None
+    flags = {"stale": stale or None, "pinned": pinned or None}
     with open_client() as client:
-        page = fetch_all(client.memories, namespace, most=limit, stale=stale or None, **filters)
+        page = fetch_all(client.memories, namespace, most=limit, **flags, **filters)
     emit(page, _show_page)
 
 
@@ -150,6 +152,8 @@ def _show_results(recalled: Recalled, server: str, with_namespace: bool, why: bo
         say(text(f"[{rank}] ", "dim") + _headline(result))
         if result.title or result.passage:
             say_indented(clip(result.passage or result.content, 400))
+        if result.when:
+            say_indented(f"applies: {result.when}")
         say_indented(f"score {result.score:.2f} · {_facts(result, with_namespace)}", "dim")
         # Relations of mere similarity are shown only if there are no others.
         typed = [r for r in result.relations if (r.origin, r.type) != ("model", "RELATED_TO")]
@@ -169,6 +173,7 @@ def _show_memory(memory: MemoryDetail, *, server: str) -> None:
     if memory.title:
         say("", text(memory.text or memory.content))
     details = {
+        "Applies": [memory.when] if memory.when else [],
         "Authors": memory.authors if len(memory.authors) > 1 else [],
         "Tags": memory.tags,
         "Files": memory.files,
@@ -234,6 +239,7 @@ def _facts(memory: Memory, with_namespace: bool) -> str:
         f"{memory.day()} to {memory.valid_to:%Y-%m-%d}" if memory.valid_to else memory.day(),
         None if memory.scope == "shared" else memory.scope,
         None if memory.lifetime == "persistent" else memory.lifetime,
+        "pinned" if memory.pinned else None,
         memory.id,
     ]
     return " · ".join(filter(None, facts))

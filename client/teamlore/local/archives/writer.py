@@ -21,8 +21,8 @@ from teamlore_core.errors import Invalid
 from teamlore_core.models import archives
 from teamlore_core.text import clip, escaped, fenced
 
-_FRONT_MATTER = """id namespace kind status scope lifetime task tags files author source thread ref
-    valid_from valid_to recorded_at""".split()  # noqa: SIM905
+_FRONT_MATTER = """id namespace kind status scope lifetime task tags files when pinned author
+    source thread ref valid_from valid_to recorded_at""".split()  # noqa: SIM905
 _NAME_BYTES = 80
 _WINDOWS_DEVICE = re.compile(r"con|prn|aux|nul|(?:com|lpt)\w")
 # YAML refuses these characters, or takes them for line ends, so they are escaped.

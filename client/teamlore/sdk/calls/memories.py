@@ -23,11 +23,12 @@ from teamlore_core.models.memories import (
 from teamlore_core.models.recall import Mode, Recalled
 from teamlore_core.models.relations import Relation, RelationType, Status
 
-When = date | str
+Time = date | str
 
 
 class Fields(TypedDict, total=False):
     title: str | None
+    when: str | None
     scope: Scope | None
     lifetime: Lifetime | None
     task: str | None
@@ -36,7 +37,7 @@ class Fields(TypedDict, total=False):
     confidence: float | None
     tags: Sequence[str] | None
     files: Sequence[str] | None
-    valid_from: When | None
+    valid_from: Time | None
     keep_personal_data: bool | None
     if_version: str | None
 
@@ -53,8 +54,9 @@ class Filters(TypedDict, total=False):
     kind: Kind | Sequence[Kind] | None
     decision: bool | None
     stale: bool | None
-    since: When | None
-    until: When | None
+    pinned: bool | None
+    since: Time | None
+    until: Time | None
     task: str | None
     session: str | None
     tool: str | None
@@ -65,13 +67,14 @@ def save(
     content: str,
     *,
     ref: str | None = None,
+    source: str | None = None,
     relations: Sequence[Mapping[str, Any]] | None = None,
     captured: Captured | None = None,
     in_review: bool | None = None,
     verbatim: bool | None = None,
     worktree: str | None = None,
     if_absent: bool | None = None,
-    unless_forgotten_since: When | None = None,
+    unless_forgotten_since: Time | None = None,
     side_branch: bool | None = None,
     idempotency_key: str | None = None,
     **fields: Unpack[Fields],
@@ -89,7 +92,7 @@ def recall(
     limit: int | None = None,
     mode: Mode | None = None,
     budget: int | None = None,
-    as_of: When | None = None,
+    as_of: Time | None = None,
     rerank: bool | None = None,
     min_score: float | None = None,
     **filters: Unpack[Filters],
@@ -137,10 +140,15 @@ def impact(
 
 
 def edit(
-    memory_id: str, *, content: str | None = None, **fields: Unpack[Fields]
+    memory_id: str,
+    *,
+    content: str | None = None,
+    pinned: bool | None = None,
+    **fields: Unpack[Fields],
 ) -> Call[EditedMemory]:
     """Change the given fields. `scope="personal"` takes a memory out of the team's sight."""
-    return Call("PATCH", path("memories", memory_id), EditedMemory, {"content": content, **fields})
+    body = {"content": content, "pinned": pinned, **fields}
+    return Call("PATCH", path("memories", memory_id), EditedMemory, body)
 
 
 def forget(memory_id: str, *, if_version: str | None = None) -> Call[Forgotten]:
