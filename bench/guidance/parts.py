@@ -3,6 +3,7 @@
 import csv
 import random
 from collections.abc import Sequence
+from itertools import islice
 from pathlib import Path
 
 from bench import datasets
@@ -10,13 +11,17 @@ from bench.guidance import history, reviews
 from bench.guidance.cases import Case, Item, Namespace
 from bench.guidance.history import Repository
 from bench.guidance.reviews import Rule
+from teamlore_core.text import split_sentences
 
 REPOSITORIES = {
     "tuning": (
-        Repository("kamp-us/phoenix", ".decisions", cut="c06f160b9d4a", head="10a1617112b9"),
-        Repository("Rul1an/assay", "docs/architecture", cut="1e3c87ec9638", head="f919ce8628ad"),
+        Repository("kamp-us/phoenix", ".decisions", "c06f160b9d4a", "10a1617112b9"),
+        Repository("Rul1an/assay", "docs/architecture", "1e3c87ec9638", "f919ce8628ad"),
     ),
-    "held-out": (),
+    "held-out": (
+        Repository("rjmurillo/ai-agents", ".agents/architecture", "0e295c6bda38", "5bd671cb6e5a"),
+        Repository("objectstack-ai/framework", "docs/adr", "ae175e5d4081", "e38568b6c4fc"),
+    ),
 }
 _COMMITS = 300
 _OTHER_NOTES = 1_000
@@ -34,6 +39,16 @@ def read_part(data: Path, part: str) -> list[Namespace]:
     for place, row in enumerate(_rows(part, "chores")):
         spaces[place % len(spaces)].cases.append(Case("chores", row["prompt"]))
     return [*spaces, _of_reviews(data, rules[:_OTHER_NOTES])]
+
+
+def large_namespace(data: Path, size: int) -> Namespace:
+    """Return a repository's records and commits, made up to `size` with sentences of the rules."""
+    space = _of_repository(data, REPOSITORIES["tuning"][0], [])
+    texts = (rule.text for half in reviews.halves(data) for rule in half)
+    sentences = dict.fromkeys(each for text in texts for each in split_sentences(text))
+    wanted = size - len(space.records) - len(space.commits)
+    notes = [{"ref": str(n), "content": each} for n, each in enumerate(islice(sentences, wanted))]
+    return Namespace("large", space.records, space.commits, notes)
 
 
 def _of_repository(data: Path, repository: Repository, others: list[Item]) -> Namespace:
