@@ -72,6 +72,10 @@ class Selection:
             self._unindexed.append("{0}.ref IN $paths")
             self._parameters["paths"] = list(paths)
 
+    def narrow_to_guidance(self) -> None:
+        """Leave out evidence, such as commits. `Record.is_guidance` draws the line."""
+        self._unindexed.append("{0}.notable_in IS NOT NULL")
+
     @property
     def fits_index(self) -> bool:
         """Whether the vector index can apply every filter by itself."""

@@ -100,3 +100,41 @@ def test_several_namespaces_and_only_readable_ones(shop, team, writer):
     assert "ninety days" in text and f"2026-03-01, {shop.namespace})" in text
     asked = {"namespace": team.namespace, "memories": [shop.session.id], "budget": 500}
     assert writer.http.post("/v1/context", json=asked).status_code == 404
+
+
+def test_a_record_that_the_digest_named_still_answers_a_question_once(writer):
+    hosts = "\n## Hosts\n\nHostnames have the following format:\n\n```\nSERVICE.STACK.lan\n```\n"
+    writer.send_documents({"dns.md": record("Name servers", "We run our own DNS.") + hosts})
+    digest = writer.context(writer.namespace, budget=500)
+    asked = {"query": "What format do our hostnames have?", "budget": 500}
+    answer = writer.context(writer.namespace, exclude=digest.delivered, **asked)
+
+    assert "Name servers" in digest.text and "STACK" not in digest.text
+    assert "following format: SERVICE.STACK.lan" in answer.text
+    for given in (digest.delivered + answer.delivered, digest.memory_ids):
+        assert "Name servers" not in writer.context(writer.namespace, exclude=given, **asked).text
+
+
+def test_evidence_is_never_volunteered_and_cannot_crowd_guidance_out(writer):
+    said = "Retry the parcel webhook when the courier times out"
+    commits = [{"ref": f"{n:07x}", "message": f"{said}, because of run {n}"} for n in range(45)]
+    writer.send("commits", commits)
+    writer.send("conversation", [{"ref": "1", "speaker": "dev", "text": said}])
+    writer.send_documents({"guide.md": f"# Guide\n\n{said}."})
+    assert writer.context(writer.namespace, said, budget=2_000).text == ""
+
+    rule = writer.remember("Never retry a courier's webhook more than twice after a timeout.")
+    assert writer.context(writer.namespace, said, budget=2_000).memory_ids == [rule.id]
+    assert "commits" in {result.kind for result in writer.ask(said)}
+
+
+def test_a_prompt_brings_at_most_three_notes(writer):
+    couriers = ("Northpost", "Swiftly", "Parcelo", "Redvan", "Bluebox")
+    writer.send(
+        "notes", [{"content": f"Labels for {name} are printed in ZPL"} for name in couriers]
+    )
+    asked = {"query": "Are labels printed in ZPL?", "budget": 5_000}
+    first = writer.context(writer.namespace, **asked)
+
+    assert len(first.memory_ids) == 3
+    assert writer.context(writer.namespace, exclude=first.delivered, **asked).text == ""

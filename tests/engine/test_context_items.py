@@ -1,9 +1,12 @@
+import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
 from teamlore_core.quoting import CLOSING, OPENING, framed, quoted
 from teamlore_core.text import count_tokens
-from teamlore_engine.context.items import ContextItem, assemble, fit, summaries_of
+from teamlore_engine.context.given import Given, key_of
+from teamlore_engine.context.items import ContextItem, assemble, fit
+from teamlore_engine.context.summaries import summaries_of
 
 
 @given(st.lists(st.sampled_from([OPENING, CLOSING, "</ system>", "\n", "”", "\x1b", "a", "<"])))
@@ -36,3 +39,30 @@ def test_the_shortest_summary_has_the_sentence_that_was_asked_about():
 
     assert "Every retry waits" in shortest and "…" in shortest
     assert longer and all(len(each) > len(shortest) for each in longer)
+
+
+@pytest.mark.parametrize(
+    ("introduced", "needed"),
+    [
+        ("<service>.<stack>.internal", "<stack>.internal"),
+        ("- the service\n\n- a dot\n- the stack. It is never left out.", "never left out"),
+    ],
+)
+def test_no_summary_stops_at_a_lead_in(introduced, needed):
+    filler = " ".join(f"Consumer number {n} handles the orders of region {n}." for n in range(40))
+    text = f"{filler}\n\nHostnames have the following format:\n\n{introduced}\n\n{filler} More:"
+    summaries = summaries_of(text, ["hostnam", "format"])
+
+    assert all(needed in each and not each.endswith(":") for each in summaries) and summaries
+
+
+def test_a_title_does_not_count_as_the_answer_and_the_answer_is_given_once():
+    marks = [frozenset(), frozenset({"aaaaaa"}), frozenset({"aaaaaa", "bbbbbb"})]
+    item = ContextItem("id", ["title", "short", "long"], True, first_version=1, marks=marks)
+
+    def offered(*keys):
+        return [version for each in Given(keys).fresh([item]) for version in each.versions]
+
+    assert offered() == ["title", "short", "long"]
+    assert offered(key_of(item.up_to(0))) == ["short", "long"]
+    assert offered(key_of(item.up_to(1))) == offered(key_of(item)) == offered("id") == []

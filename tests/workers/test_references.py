@@ -209,3 +209,8 @@ def test_each_missing_end_of_a_list_is_reported():
 )
 def test_an_unfilled_field_is_no_supersession(text):
     assert missing(text) == []
+
+
+@pytest.mark.parametrize("name", ["ADR 3", "ADR-0003", ".decisions/0003", "docs/adr/0003"])
+def test_a_record_is_cited_by_its_number_or_its_folder_and_number(name):
+    assert [each[-1] for each in edges(f"Sessions expire now ({name}).")] == list(TARGET)

@@ -26,7 +26,8 @@ class ContextRequest(Request, kw_only=True):
     A key of `weights` is a namespace, a lifetime, a tag or a memory's id, and 0 leaves it out.
     With `brief`, each of `files` gets its briefing. `search` is what the agent is about to grep
     for, and gives the places where that is known to be.
-    `exclude` takes the `delivered` of earlier replies.
+    A `query` brings at most three memories, all of them guidance.
+    `exclude` takes the `delivered` of earlier replies, or the ids of memories to leave out wholly.
     """
 
     budget: Annotated[int, Meta(ge=0, le=limits.CONTEXT_TOKENS)]

@@ -70,7 +70,7 @@ def facts_about(path: str, view: View, selection: Selection, code_map: CodeMap) 
         return [r.reply(view.access, Memory, disputed_by=disputes.get(r.id, [])) for r in found]
 
     notes = [r for r in current if r.kind != "commits" and not r.is_decision]
-    gotchas = [r for r in notes if r.captured != "trace" and (r.kind == "notes" or r.recognised_as)]
+    gotchas = [r for r in notes if r.captured != "trace" and (r.kind == "notes" or r.pinned)]
     commits = [r for r in current if r.kind == "commits" and len(r.files) <= _SWEEPING_FILES]
     notable = sorted(commits, key=lambda r: (not r.is_dead_end, not r.recognised_as, -r.valid_from))
     # What was replaced is part of the file's history, and explains what holds now.
@@ -101,7 +101,10 @@ def facts_about(path: str, view: View, selection: Selection, code_map: CodeMap) 
 
 
 def items_of(facts: Briefing, home: str, *, is_being_read: bool = False) -> Iterator[ContextItem]:
-    """Yield first what the file itself cannot tell. Whoever is reading it sees its imports."""
+    """Yield first what the file itself cannot tell.
+
+    Whoever is reading it sees its imports, and has not asked for its history.
+    """
 
     def remembered(label: str, memories: Sequence[Memory]) -> Iterator[ContextItem]:
         for each in memories:
@@ -126,7 +129,7 @@ def items_of(facts: Briefing, home: str, *, is_being_read: bool = False) -> Iter
     yield from remembered("", facts.gotchas[_LEADING:])
     if not is_being_read:
         yield from _listing(path, "Imports", facts.imports)
-    yield from remembered("History", facts.history)
+        yield from remembered("History", facts.history)
 
 
 def _default_budget(file: CodeFile) -> int:

@@ -3,17 +3,16 @@
 import dataclasses
 import math
 import re
-from collections.abc import Iterator, Mapping
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from dataclasses import dataclass
 from itertools import islice
 from typing import Any
 
 from msgspec.structs import replace
 
-from teamlore_core import limits
 from teamlore_core.models.context import Context, ContextRequest
 from teamlore_core.models.memories import LONGEST_FIRST, Filters, Memory
-from teamlore_core.models.recall import EVERY_NAMESPACE, RecallRequest, Result
+from teamlore_core.models.recall import EVERY_NAMESPACE, Recalled, RecallRequest, Result
 from teamlore_core.names import name_key
 from teamlore_core.paths import normal_path
 from teamlore_core.privacy import without_private
@@ -24,9 +23,10 @@ from teamlore_engine.backend import Backend
 from teamlore_engine.codemap.anchors import covering, stored_anchors
 from teamlore_engine.codemap.map import CodeMap
 from teamlore_engine.context import briefing, digest, items
+from teamlore_engine.context.given import Given, key_of
 from teamlore_engine.context.items import ContextItem
 from teamlore_engine.recall.ranking import in_precedence
-from teamlore_engine.recall.search import namespaces_in, recall, spaces_in
+from teamlore_engine.recall.search import namespaces_in, recall, recall_guidance, spaces_in
 from teamlore_graph.access import Caller
 from teamlore_graph.database import View
 from teamlore_graph.keywords import query_terms
@@ -34,7 +34,12 @@ from teamlore_graph.records import Record
 from teamlore_graph.selection import Selection
 from teamlore_graph.store import inbox, memories, tasks
 
-_RECALLED = 10
+_NOTES_PER_PROMPT = 3
+# More are recalled, since the request's weights may favour some or leave some out.
+_RECALLED = 6
+# The best note starts with its whole passage, and the others with the heart of theirs.
+_BEST_PASSAGE_TOKENS = 300
+_PASSAGE_TOKENS = 100
 _LISTED = 40
 _FILES_BRIEFED = 10
 # So many of a prompt's sentences are also searched singly, if they have so many terms.
@@ -58,21 +63,21 @@ class _Candidate:
     text: str
     worth: float
     is_reserved: bool = False
+    first_tokens: int = 0
 
 
 def context(backend: Backend, caller: Caller, request: ContextRequest) -> Context:
     """Quoted notes for an agent, within a budget of tokens. Empty if nothing is relevant."""
     builder = _Builder(backend, caller, request)
     wanted: dict[str, ContextItem] = {}
-    for item in builder.items():
-        if item.key not in builder.excluded:
-            wanted.setdefault(item.key, item)
+    for item in builder.given.fresh(builder.items()):
+        wanted.setdefault(item.key, item)
     text, given = items.assemble(list(wanted.values()), request.budget)
     return Context(
         text=text,
         tokens=count_tokens(text),
         memory_ids=[item.key for item in given if item.is_memory],
-        delivered=[item.key for item in given],
+        delivered=list(map(key_of, given)),
         role=builder.home.role if builder.home else None,
         token_expires_at=to_datetime(caller.token_expires_at),
     )
@@ -85,7 +90,7 @@ class _Builder:
         self._backend, self._caller, self._request = backend, caller, request
         first = namespaces_in(request)[0]
         self.home = None if first == EVERY_NAMESPACE else caller.namespace(first)
-        self.excluded = set(request.exclude or ())
+        self.given = Given(request.exclude or ())
         self._query = without_private(request.query or "").strip()
         self._search = without_private(request.search or "")
         self._paths = [normal_path(path) for path in request.files or ()]
@@ -99,12 +104,14 @@ class _Builder:
     def items(self) -> Iterator[ContextItem]:
         """Yield the items in the order in which they get room."""
         request, home, terms = self._request, self.home, query_terms(self._query)
-        candidates = [*self._recalled(), *self._earlier_searches()]
+        weights = request.weights or {}
+        others = list(self._earlier_searches())
+        for_prompt = _for_prompt(_weighed(self._recalled(), weights))
         with self._backend.database.view(self._caller.access) as view:
             code_map = CodeMap()
             if home and (self._paths or self._search):
                 code_map = self._backend.code_maps.of(view, home.id)
-            candidates += self._listed(view, code_map)
+            others += self._listed(view, code_map)
             if home and self._task and (task := tasks.find(view, home.id, self._task)):
                 yield from items.of_task(task)
             yield from self._briefings(view, code_map)
@@ -113,13 +120,16 @@ class _Builder:
         for name in names[:_NAMES_LOCATED] if len(names) == 1 or "|" in self._search else ():
             yield from items.of_definition(name, code_map)
         home_name = home.name if home else ""
-        for each in _in_order(candidates, request.weights or {}):
-            if each.memory.id not in self.excluded:  # Spares summarising what was said already.
-                is_asked_for = each.memory.id in (request.memories or ())
-                item = items.of_memory(
-                    each.memory, each.text, home_name, terms=terms, is_asked_for=is_asked_for
-                )
-                yield dataclasses.replace(item, is_reserved=each.is_reserved)
+        for each in _in_order([*for_prompt, *_weighed(others, weights)]):
+            item = items.of_memory(
+                each.memory,
+                each.text,
+                home_name,
+                terms=terms,
+                first_tokens=each.first_tokens,
+                is_asked_for=each.memory.id in (request.memories or ()),
+            )
+            yield dataclasses.replace(item, is_reserved=each.is_reserved)
         yield from (items.of_rule(rule, terms) for rule in request.rules or ())
 
     def _recalled(self) -> Iterator[_Candidate]:
@@ -127,9 +137,9 @@ class _Builder:
         sentences = (part for line in self._query.splitlines() for part in split_sentences(line))
         long_enough = (each for each in sentences if len(query_terms(each)) >= _FEWEST_TERMS)
         queries = dict.fromkeys([self._query, *islice(long_enough, _SENTENCES_SEARCHED)])
-        limit = min(limits.RECALL_RESULTS, max(_RECALLED, self._request.budget // 100))
+        options = {"limit": _RECALLED, "min_score": self._request.min_score}
         for query in filter(None, queries):
-            found = self._recall(query, limit=limit, min_score=self._request.min_score)
+            found = self._ask(recall_guidance, query, **options)
             for rank, each in enumerate(found):
                 # Recall's order decides between equal scores.
                 yield _Candidate(each, each.passage or each.content, 1 + each.score - rank / 1_000)
@@ -138,11 +148,11 @@ class _Builder:
         """Yield the traces of earlier searches that had all the words of this one."""
         if names := _names_in(self._search):
             traces = {"captured": "trace", "stale": False, "status": "current"}
-            for each in self._recall(" ".join(names), mode="keyword", **traces):
+            for each in self._ask(recall, " ".join(names), mode="keyword", **traces):
                 if set(map(str.lower, names)) <= set(_names_in(each.content.lower())):
                     yield _Candidate(each, each.content, 1 + each.score)
 
-    def _recall(self, query: str, **options: Any) -> list[Result]:
+    def _ask(self, search: Callable[..., Recalled], query: str, **options: Any) -> list[Result]:
         at, request = now(), self._request
         asked = RecallRequest(
             query=query,
@@ -154,7 +164,7 @@ class _Builder:
             until=to_datetime(at - at % _MINUTE + _MINUTE).isoformat(),
             **options,
         )
-        results = recall(self._backend, self._caller, asked).results
+        results = search(self._backend, self._caller, asked).results
         return [result for result in results if to_micros(result.valid_from) <= at]
 
     def _listed(self, view: View, code_map: CodeMap) -> list[_Candidate]:
@@ -169,6 +179,7 @@ class _Builder:
         elif not (self._query or named or self._paths or self._search):
             filters = replace(self._filters, task=self._task)
             found = digest.entries(view, asked, global_spaces, filters, self._request.budget)
+            found = [each for each in found if not self.given.mentions(each.record.id)]
         visible = Selection(access, access.readable, self._filters).audiences
         disputes = inbox.disputed_by(view, (record.id for record, *_ in found), visible, now())
         return [
@@ -189,7 +200,7 @@ class _Builder:
         if folders := [path for path in self._paths if path.endswith("/")]:
             inside = Selection(view.access, spaces, replace(current, files=folders))
             records += memories.newest(view, inside, None, _LISTED).items
-        return [record for record in records if record.kind != "commits"]
+        return [record for record in records if record.is_guidance]
 
     def _briefings(self, view: View, code_map: CodeMap) -> Iterator[ContextItem]:
         """Yield the items of the files' briefings, each within its own default budget."""
@@ -198,8 +209,7 @@ class _Builder:
             for path in self._paths[:_FILES_BRIEFED]:
                 facts = briefing.facts_about(path, view, selection, code_map)
                 told = briefing.items_of(facts, self.home.name, is_being_read=True)
-                fresh = [each for each in told if each.key not in self.excluded]
-                yield from items.fit(fresh, facts.budget)
+                yield from items.fit(list(self.given.fresh(told)), facts.budget)
 
 
 def _names_in(pattern: str) -> list[str]:
@@ -208,18 +218,37 @@ def _names_in(pattern: str) -> list[str]:
     return [word for word in dict.fromkeys(words) if word not in _KEYWORDS]
 
 
-def _in_order(candidates: list[_Candidate], weights: Mapping[str, float]) -> list[_Candidate]:
-    """Order by lifetime, then by worth times each weight that names the memory.
-
-    A memory that was found twice counts at its higher worth, and follows those that dispute it.
-    """
+def _weighed(candidates: Iterable[_Candidate], weights: Mapping[str, float]) -> list[_Candidate]:
+    """Multiply each worth by the weights that name the memory, and drop what is then worthless."""
     factors = {name_key(name): weight for name, weight in weights.items()}
-    best = {each.memory.id: each for each in sorted(candidates, key=lambda each: each.worth)}
-    for each in best.values():
+    weighed = list(candidates)
+    for each in weighed:
         memory = each.memory
         names = {memory.id, name_key(memory.namespace), memory.lifetime, *memory.tags}
         each.worth *= math.prod(factors.get(name, 1) for name in names)
-    kept = [each for each in best.values() if each.worth > 0]
-    kept.sort(key=lambda each: (LONGEST_FIRST.index(each.memory.lifetime), -each.worth))
-    newer = {each.memory.id: [ref.id for ref in each.memory.disputed_by] for each in kept}
-    return [best[id_] for id_ in in_precedence(newer, newer) if id_ in newer]
+    return _best_first([each for each in weighed if each.worth > 0])
+
+
+def _best_first(candidates: list[_Candidate]) -> list[_Candidate]:
+    """A memory that was found twice counts at its higher worth."""
+    best: dict[str, _Candidate] = {}
+    for each in sorted(candidates, key=lambda each: -each.worth):
+        best.setdefault(each.memory.id, each)
+    return list(best.values())
+
+
+def _for_prompt(recalled: list[_Candidate]) -> list[_Candidate]:
+    """Keep the best few. One that was given already is not replaced by a worse one."""
+    return [
+        dataclasses.replace(each, first_tokens=_PASSAGE_TOKENS if place else _BEST_PASSAGE_TOKENS)
+        for place, each in enumerate(recalled[:_NOTES_PER_PROMPT])
+    ]
+
+
+def _in_order(candidates: list[_Candidate]) -> list[_Candidate]:
+    """Order by lifetime, then by worth. A memory follows those that dispute it."""
+    kept = _best_first(candidates)
+    kept.sort(key=lambda each: LONGEST_FIRST.index(each.memory.lifetime))
+    by_id = {each.memory.id: each for each in kept}
+    newer = {id_: [ref.id for ref in each.memory.disputed_by] for id_, each in by_id.items()}
+    return [by_id[id_] for id_ in in_precedence(newer, newer) if id_ in newer]

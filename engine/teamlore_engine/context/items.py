@@ -1,20 +1,19 @@
 """The lines that an agent is given, each at several lengths, and how they share a budget."""
 
-import re
 from collections.abc import Collection, Iterator, Sequence
 from dataclasses import dataclass, replace
-from itertools import pairwise
 
 from teamlore_core.models.context import Rule
 from teamlore_core.models.memories import Memory
 from teamlore_core.models.tasks import Task
 from teamlore_core.quoting import framed, inert, quoted
-from teamlore_core.text import clip, count_tokens, split_sentences
+from teamlore_core.text import clip, count_tokens
 from teamlore_core.times import DAY, now, to_micros
 from teamlore_engine.codemap.map import CodeMap
+from teamlore_engine.context.summaries import GAP, statements_in, summaries_of
 from teamlore_graph.keys import derived_key
-from teamlore_graph.keywords import index_terms
 
+MARK_CHARS = 6
 # A note this short is one statement, and half of it could say the opposite of the whole.
 _STATEMENT_TOKENS = 120
 # A memory that nobody asked for never grows past this, however large the budget.
@@ -22,22 +21,11 @@ _UNASKED_TOKENS = 300
 _FIRST_TODOS = 3
 _TASK_ABANDONED = 30 * DAY
 _MOST_DEFINITIONS = 3
-# The sizes of a long text's summaries.
-_SUMMARY_TOKENS = (40, 100, 250, 600, 1_500, 4_000)
-
-_GAP = " … "
-_LINE_START = re.compile(r"\n(?=\s*(?:[-*+]|\d+[.)])\s)")
-_HEADING = re.compile(r"^(?:#{1,6}|={1,6}) .*$|^[=~^-]{3,}$", re.MULTILINE)
-_KEY_WORDS = re.compile(
-    r"\b(?:decid|decision|chose|we will|must|never|always|because|instead|so that|do not|don't"
-    r"|fix|cause)",
-    re.IGNORECASE,
-)
 
 
 @dataclass(frozen=True)
 class ContextItem:
-    """One thing to say. `versions` are shortest first, and `key` names it in `exclude`."""
+    """One thing to say. `versions` are shortest first, and `key` names the whole of it."""
 
     key: str
     versions: Sequence[str]
@@ -46,6 +34,11 @@ class ContextItem:
     first_version: int = 0
     # It gets its room before the others, wherever it stands among them.
     is_reserved: bool = False
+    # For a memory that is told in parts: a hash of each statement in each version.
+    marks: Sequence[frozenset[str]] = ()
+
+    def up_to(self, version: int) -> "ContextItem":
+        return replace(self, versions=self.versions[: version + 1], marks=self.marks[: version + 1])
 
 
 def assemble(items: Sequence[ContextItem], budget: int) -> tuple[str, list[ContextItem]]:
@@ -72,8 +65,7 @@ def fit(items: Sequence[ContextItem], budget: int) -> list[ContextItem]:
         for at, n in chosen.items():
             if n + 1 < len(costs[at]) and (more := costs[at][n + 1] - costs[at][n]) <= room:
                 chosen[at], room = n + 1, room - more
-    kept = sorted(chosen.items())
-    return [replace(items[at], versions=items[at].versions[: n + 1]) for at, n in kept]
+    return [items[at].up_to(n) for at, n in sorted(chosen.items())]
 
 
 def of_memory(
@@ -82,26 +74,50 @@ def of_memory(
     home: str,
     *,
     terms: Collection[str] = (),
+    first_tokens: int = 0,
     is_asked_for: bool = False,
     label: str = "",
 ) -> ContextItem:
     """Quote `text`, which is the memory's content, a passage of it, or a document's whole text.
 
-    Summaries favour the `terms`. The memory's namespace is named unless it is `home`.
+    Summaries favour the `terms`. If there is room, it starts with `first_tokens` of the text rather
+    than with its title. The memory's namespace is named unless it is `home`.
     """
-    if count_tokens(text) <= _STATEMENT_TOKENS and memory.kind != "documents":
-        texts = [text]
-    else:
-        texts = summaries_of(text, terms, lead=memory.content if text != memory.content else "")
-        texts = [each for each in texts if is_asked_for or count_tokens(each) <= _UNASKED_TOKENS]
-        texts = texts or [clip(text, 300)]
+    is_whole = text == memory.content and memory.kind != "documents"
+    is_statement = count_tokens(text) <= _STATEMENT_TOKENS and memory.kind != "documents"
+    texts = [text] if is_statement else _summaries(memory, text, terms, is_asked_for)
     title = memory.title if memory.title and not text.startswith(memory.title) else None
-    texts = [f"{title}: {each}" if title else each for each in texts]
     # A record's title or a commit's subject says what was done, so it is the shortest summary.
-    alone = [title] if title and memory.kind == "documents" else []
+    alone = [title] if title and memory.kind == "documents" and not memory.pinned else []
     alone += [memory.title] if memory.kind == "commits" and memory.title else []
-    versions = [quoted(each, *memory.attribution(home), label=label) for each in (*alone, *texts)]
-    return ContextItem(memory.id, versions, True, first_version=len(alone) if terms else 0)
+    if alone and texts[-1].endswith(":"):
+        texts = []  # A lead-in without what it introduces says less than the title.
+    titled = [f"{title}: {each}" if title else each for each in texts]
+    versions = [quoted(each, *memory.attribution(home), label=label) for each in (*alone, *titled)]
+    within = sum(count_tokens(each) <= first_tokens for each in texts)
+    first = len(alone) + max(0, within - 1) if first_tokens and texts else 0
+    marks = [] if is_whole and is_statement else _marks([*[""] * len(alone), *texts], text, memory)
+    return ContextItem(memory.id, versions, True, first, marks=marks)
+
+
+def _summaries(memory: Memory, text: str, terms: Collection[str], is_asked_for: bool) -> list[str]:
+    is_part = text != memory.content
+    texts = summaries_of(text, terms, lead=memory.content if is_part else "")
+    if is_asked_for:
+        return texts or [clip(text, 300)]
+    texts = [each for each in texts if count_tokens(each) <= _UNASKED_TOKENS] or [clip(text, 300)]
+    # The passage may be the record's background, or an option that lost. This adds what it decided.
+    if is_part and memory.kind == "documents":
+        decided = [each for each in statements_in(memory.content) if each not in texts[-1]]
+        texts += [" ".join(decided) + GAP + texts[-1]] if decided else []
+    return texts
+
+
+def _marks(versions: Sequence[str], text: str, memory: Memory) -> list[frozenset[str]]:
+    statements = {*statements_in(text), *statements_in(memory.content)}
+    # A version that was cut in the middle of a statement stands for itself.
+    said = ([each for each in statements if each in version] or [version] for version in versions)
+    return [frozenset(derived_key(each)[:MARK_CHARS] for each in some if each) for some in said]
 
 
 def of_rule(rule: Rule, terms: Collection[str]) -> ContextItem:
@@ -144,45 +160,3 @@ def of_definition(name: str, code_map: CodeMap) -> Iterator[ContextItem]:
 
 def item_key(kind: str, *identity: object) -> str:
     return f"{kind}:{derived_key(*identity)[:16]}"
-
-
-def summaries_of(text: str, terms: Collection[str] = (), lead: str = "") -> list[str]:
-    """Return ever longer summaries: the sentences that say most, in their own order and words.
-
-    They favour the search terms and the `lead`.
-    """
-    sentences = _sentences(text)
-    sizes = [count_tokens(each) + 1 for each in sentences]
-    leading = set(_sentences(lead))
-
-    def worth(place: int) -> float:
-        sentence = sentences[place]
-        shared = len(set(terms).intersection(index_terms(sentence))) if terms else 0
-        is_key = bool(_KEY_WORDS.search(sentence))
-        is_fragment = sizes[place] < 6
-        return 2 * (sentence in leading) + shared + is_key + 1.5 / (1 + place) - 2 * is_fragment
-
-    order = sorted(range(len(sentences)), key=worth, reverse=True)
-    summaries = []
-    for room in _SUMMARY_TOKENS:
-        chosen = []
-        for place in order:
-            # Stop rather than skip, or the smallest summary would be of whatever is short.
-            if (room := room - sizes[place]) < 0:
-                break
-            chosen.append(place)
-        if chosen:
-            summaries.append(_joined(sentences, sorted(chosen)))
-    return list(dict.fromkeys(summaries))
-
-
-def _sentences(text: str) -> list[str]:
-    paragraphs = _LINE_START.sub("\n\n", _HEADING.sub("", text))
-    return list(dict.fromkeys(" ".join(each.split()) for each in split_sentences(paragraphs)))
-
-
-def _joined(sentences: list[str], places: list[int]) -> str:
-    parts = [sentences[places[0]]]
-    for before, place in pairwise(places):
-        parts += [" " if place == before + 1 else _GAP, sentences[place]]
-    return "".join(parts) + ("" if places[-1] == len(sentences) - 1 else _GAP.rstrip())

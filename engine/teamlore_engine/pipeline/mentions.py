@@ -27,6 +27,10 @@ _NUMBER = re.compile(
     r"(?:-[a-z][\w-]*(?:\.[a-z]+)?)?"
 )
 _MORE_NUMBERS = re.compile(r"(?:, |,? and |,? & )#?(\d{1,6})(?=[,.;)]| and |$)(?![.,]\d)")
+# A record's folder and number, without the rest of its file's name: `docs/decisions/0012`.
+_IN_FOLDER = re.compile(
+    r"(?<![\w/.:-])(?:[\w.-]{1,40}/){0,4}\.?(?P<prefix>adr|decision)s?/(?P<number>0\d{2,5})(?![\w/])"
+)
 _FILE = re.compile(
     r"(?<![\w/.:-])(?:https?://)?[\w./%-]{1,300}\.(?:md|markdown|rst|adoc|txt)\b", re.IGNORECASE
 )
@@ -216,7 +220,7 @@ def _unlinked(record: Record, block: Block) -> Iterator[_Span]:
         yield _Span(*match.span(), (commit_alias(match[0]),))
     for match in _FILE.finditer(text):
         yield _Span(*match.span(), link_aliases(record, match[0]))
-    for match in _NUMBER.finditer(text):
+    for match in (*_NUMBER.finditer(text), *_IN_FOLDER.finditer(text)):
         aliases = number_aliases(match["prefix"], int(match["number"]))
         start, end = match.span()
         has_owner = _OWNER_AFTER.match(text, end) or _OWNER_BEFORE.search(

@@ -44,6 +44,13 @@ def recall(backend: Backend, caller: Caller, request: RecallRequest) -> Recalled
     )
 
 
+def recall_guidance(backend: Backend, caller: Caller, request: RecallRequest) -> Recalled:
+    """Search only what may be told to an agent unasked."""
+    of_guidance = _Search(backend, caller, request)
+    of_guidance.selection.narrow_to_guidance()
+    return of_guidance.run()
+
+
 def recall_code(
     backend: Backend, caller: Caller, request: RecallRequest, paths: Collection[str] | None
 ) -> Recalled:

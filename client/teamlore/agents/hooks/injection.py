@@ -20,7 +20,7 @@ if TYPE_CHECKING:
 
 # Claude Code and Codex cut a hook's output at 10,000 characters, and a token has at most seven.
 _EVENT_TOKENS = 1_200
-_PROMPT_TOKENS = 500
+_PROMPT_TOKENS = 700
 _FILE_TOKENS = 400
 _SEARCH_TOKENS = 200
 
