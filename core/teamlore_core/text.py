@@ -24,6 +24,11 @@ def split_sentences(text: str) -> list[str]:
     return [text[start:end].strip() for start, end in sentence_spans(text)]
 
 
+def is_lead_in(text: str) -> bool:
+    """Say whether a text ends in a colon, and so means little without what follows it."""
+    return text.rstrip().rstrip("*_").endswith((":", "："))
+
+
 def clip(text: str, chars: int) -> str:
     """Return text on one line, cut at a word and marked with an ellipsis if it is too long."""
     line = " ".join(text.split())

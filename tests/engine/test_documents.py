@@ -245,3 +245,16 @@ def test_another_markup_is_shown_as_markdown_without_its_title():
     assert as_markdown(memory) == (
         "## Why\n\nSee [the\\_first](a%281%29.adoc) and `a_b`.\n\n- One\n- Two"
     )
+
+
+@pytest.mark.parametrize(
+    ("body", "end"),
+    [
+        ("## Decision\n\nUse this format:\n\n```\ntype: subject\n```", "format: `type: subject`"),
+        ("Decision: we keep two stores:\n\n- Redis\n- Postgres", "two stores: Redis; Postgres"),
+        (f"## Decision\n\n{'We agree. ' * 58}We keep:\n\n- {'Redis ' * 20}", "Redis Redis"),
+        ("## Decision\n\nWe use Redis.\n\n```\nimport redis\n```", "We use Redis."),
+    ],
+)
+def test_a_gist_goes_on_to_what_a_lead_in_announces(body, end):
+    assert ParsedDocument("0001-a.md", f"# A\n\n{body}\n").gist.endswith(end)

@@ -1,7 +1,7 @@
 """A parsed document: its sections, and what it says of itself."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from datetime import datetime
 from functools import cached_property
 from pathlib import PurePosixPath
@@ -9,7 +9,7 @@ from pathlib import PurePosixPath
 from teamlore_core import limits
 from teamlore_core.errors import Invalid
 from teamlore_core.models.relations import Status
-from teamlore_core.text import clip, split_sentences
+from teamlore_core.text import clip, is_lead_in, split_sentences
 from teamlore_engine.documents import refs, vocabulary
 from teamlore_engine.documents.markup.formats import parse_outline
 from teamlore_engine.documents.markup.outline import Block
@@ -17,9 +17,12 @@ from teamlore_engine.documents.metadata import options, templates
 from teamlore_engine.documents.metadata.dates import DATE, date_in_prose, read_date
 from teamlore_engine.documents.metadata.status import find_status
 from teamlore_engine.documents.metadata.status_phrases import StatedStatus
-from teamlore_engine.documents.sections import DECISION, header_sections, split_sections
+from teamlore_engine.documents.passages import prose_with_examples
+from teamlore_engine.documents.sections import DECISION, Section, header_sections, split_sections
 
 _GIST_CHARS = 600
+# What a lead-in announces gets this much room, even in a gist that is full.
+_ANNOUNCED_CHARS = 200
 _ENTRY_TITLE_CHARS = 120
 _SUMMARIES = (
     re.compile(r"(?:simple |executive )?summary|abstract|tl ?dr|overview"),
@@ -132,11 +135,10 @@ class ParsedDocument:
     def gist(self) -> str:
         """The decision itself, or failing that the summary, or the first prose."""
         summaries = (_opening(self._prose_under(names)) for names in _SUMMARIES)
-        body = "\n\n".join(each.prose for each in self.sections[:8] if not each.is_status)
-        labelled = _DECISION_LINE.search(body[:10_000])
+        body = _prose_of(self.sections[:8])
         return (
             self.decision
-            or _opening(labelled[1] if labelled else self.field("decision") or "")
+            or _opening(_labelled_decision(body) or self.field("decision") or "")
             or self.field("description", "summary")
             or next(filter(None, summaries), None)
             or _opening(body)
@@ -161,7 +163,18 @@ class ParsedDocument:
 
     def _prose_under(self, names: re.Pattern[str]) -> str:
         under = (each for each in self.sections if any(map(names.fullmatch, each.names[:2])))
-        return "\n\n".join(each.prose for each in under if not each.is_status)
+        return _prose_of(under)
+
+
+def _prose_of(sections: Iterable[Section]) -> str:
+    return "\n\n".join(prose_with_examples(each) for each in sections if not each.is_status)
+
+
+def _labelled_decision(prose: str) -> str | None:
+    """Return what follows a label such as "Decision:"."""
+    if not (labelled := _DECISION_LINE.search(prose[:10_000])):
+        return None
+    return prose[labelled.start(1) :] if is_lead_in(labelled[1]) else labelled[1]
 
 
 def _authors_in(text: str) -> Iterator[str]:
@@ -172,10 +185,12 @@ def _authors_in(text: str) -> Iterator[str]:
 
 
 def _opening(prose: str) -> str:
-    """Return the first sentences, on one line."""
+    """Return the first sentences, on one line. They do not stop at a lead-in."""
     opening = ""
     for sentence in split_sentences(prose[: 4 * _GIST_CHARS]):
-        if opening and len(opening) + len(sentence) > _GIST_CHARS:
+        room = _GIST_CHARS - len(opening)
+        if opening and len(sentence) > room and not is_lead_in(opening):
             break
-        opening += ("; " if opening[-1:].isalnum() else " ") + sentence
-    return clip(opening, _GIST_CHARS)
+        opening += "; " if opening[-1:].isalnum() else " "
+        opening += clip(sentence, max(room, _ANNOUNCED_CHARS))
+    return opening.strip()

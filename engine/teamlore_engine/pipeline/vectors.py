@@ -6,9 +6,9 @@ from collections.abc import Callable, Iterator, Sequence
 
 from teamlore_core import limits
 from teamlore_core.models.code import CodeFile, Export
-from teamlore_core.text import clip, count_tokens, sentence_spans
+from teamlore_core.text import clip, count_tokens, is_lead_in, sentence_spans
 from teamlore_core.times import date_in_words
-from teamlore_engine.documents.markup.outline import Block
+from teamlore_engine.documents.passages import passages_of
 from teamlore_engine.documents.sections import Section
 from teamlore_engine.embedding.embedder import Embedder
 from teamlore_engine.embedding.models import EmbeddingModel
@@ -24,9 +24,11 @@ Fits = Callable[[str], bool]
 # Well under the limit: a vector of fewer topics finds its passage more surely.
 _TARGET_TOKENS = 256
 _CONTEXT_CHARS = 200
+_LOOK_AHEAD = 50
 _CERTAINLY_FITS_CHARS = 16
 # One short passage finds a file as surely as several that list all its names, in half the time.
 _GIST_CHARS = 600
+_PARAGRAPH_END = re.compile(r"(?<![:：])\n\n")
 _WORD = re.compile(r"[A-Z]+(?![a-z])|[A-Z]?[a-z]+|[^\W_]+")
 
 
@@ -93,28 +95,19 @@ def chunk_text(context: str, text: str, fits: Fits) -> list[Chunk]:
     context = clip(context, _CONTEXT_CHARS)
     if _is_small(Chunk(context, text), fits):
         return [Chunk(context, text)]
-    return list(_pack(context, text.split("\n\n"), fits))
+    return list(_pack(context, _PARAGRAPH_END.split(text), fits))
 
 
 def chunk_sections(title: str, sections: Sequence[Section], fits: Fits) -> list[Chunk]:
     """Return chunks that never span two sections; each knows its title and headings."""
     chunks: list[Chunk] = []
-    for section in sections:
-        paragraphs = [text for block in section.blocks if (text := _block_text(block))]
+    for at, section in enumerate(sections, 1):
+        paragraphs = list(passages_of(section, sections[at : at + _LOOK_AHEAD], _TARGET_TOKENS))
         if section.is_status and sum(map(len, paragraphs)) < 40:
             continue
         context = clip(" > ".join((title, *section.path)), _CONTEXT_CHARS)
         chunks += _pack(context, paragraphs, fits)
     return chunks or chunk_text("", title, fits)
-
-
-def _block_text(block: Block) -> str:
-    text = block.text.plain.strip("\n")
-    if not text.strip() or block.name in ("status", "date", "title"):
-        return ""
-    if block.kind == "field":
-        return f"{block.name}: {text}"
-    return f"- {text}" if block.kind == "item" else text
 
 
 def _pack(context: str, paragraphs: Sequence[str], fits: Fits) -> Iterator[Chunk]:
@@ -151,7 +144,10 @@ def _is_small(chunk: Chunk, fits: Fits) -> bool:
 
 
 def _break_near_middle(text: str) -> int:
-    """Return where to cut: after a sentence if possible, or else after a line or a word."""
+    """Return where to cut: after a sentence if possible, or else after a line or a word.
+
+    A lead-in is never parted from what follows it.
+    """
     middle, reach = len(text) // 2, min(len(text) // 4, 1_000)
     start = middle - reach
     window = text[start : middle + reach]
@@ -160,8 +156,8 @@ def _break_near_middle(text: str) -> int:
         [at + 1 for at, char in enumerate(window) if char == "\n"],
         [at + 1 for at, char in enumerate(window) if char == " "],
     ):
-        if breaks:
-            return start + min(breaks, key=lambda at: abs(at - reach))
+        if allowed := [at for at in breaks if not is_lead_in(window[:at])]:
+            return start + min(allowed, key=lambda at: abs(at - reach))
     return middle
 
 

@@ -37,7 +37,7 @@ from teamlore_engine.text.entities import find_files, find_symbols
 from teamlore_workers.readers.decision_logs import split_log
 
 # Raise this when the readers change, so that the next import reads unchanged files again.
-READER_VERSION = 2
+READER_VERSION = 3
 
 
 def read(kind: Kind, payload: str, submission: Submission, position: int = 0) -> list[Draft]:

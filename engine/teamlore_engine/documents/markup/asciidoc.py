@@ -20,7 +20,8 @@ _LINK = re.compile(
     r"(?:(?:link|xref):|(?=https?://))(?P<target>[^\s\[]{1,500}+)\[(?P<text>[^\]]{0,500}+)\]"
     r"|<<(?P<anchor>[^,<>]{1,500}+)(?:,\s*(?P<caption>[^<>]{1,500}+))?>>"
 )
-_STRUCK = re.compile(r"\[\.?line-through\]#[^#\n]*+#")
+# What is struck out, and images.
+_UNREAD = re.compile(r"\[\.?line-through\]#[^#\n]*+#|\bimage:[^\s\[]{1,500}+\[[^\]\n]{0,500}+\]")
 _EMPHASIS = re.compile(r"(?<!\w)(\*{1,2}|_{1,2})(?=\S)([^*_\n]{1,200})\1(?!\w)")
 
 
@@ -83,4 +84,4 @@ def _rows(table: str) -> list[list[Text]]:
 
 
 def _text(source: str) -> Text:
-    return Text.with_links(_EMPHASIS.sub(r"\2", _STRUCK.sub("", source)), _LINK)
+    return Text.with_links(_EMPHASIS.sub(r"\2", _UNREAD.sub("", source)), _LINK)

@@ -50,7 +50,9 @@ def _parse(source: str) -> Outline:
     targets = list(document.findall(nodes.target))
     urls = {name: each["refuri"] for each in targets if "refuri" in each for name in each["names"]}
     labels = [name for each in targets if "refuri" not in each for name in each["names"]]
-    return Outline(list(_Walker(urls).blocks(document, level=0, lists=0)), labels)
+    defined = document.substitution_defs.items()
+    images = {name for name, each in defined if each.next_node(nodes.image) is not None}
+    return Outline(list(_Walker(urls, images).blocks(document, level=0, lists=0)), labels)
 
 
 def _bounded_inliner() -> Inliner:
@@ -91,10 +93,14 @@ def _realigned(table: re.Match[str]) -> str:
 
 
 class _Walker:
-    """Flattens a docutils tree into blocks. `urls` resolves named links."""
+    """Flattens a docutils tree into blocks. `urls` resolves named links.
 
-    def __init__(self, urls: dict[str, str]) -> None:
+    `images` names the substitutions, such as `|build|`, that stand for a picture.
+    """
+
+    def __init__(self, urls: dict[str, str], images: set[str]) -> None:
         self._urls = urls
+        self._images = images
 
     def blocks(self, parent: nodes.Element, level: int, lists: int) -> Iterator[Block]:
         for node in parent.children:
@@ -126,6 +132,8 @@ class _Walker:
         if isinstance(node, nodes.Text):
             return Text(node.astext())
         if isinstance(node, nodes.system_message | nodes.target):
+            return Text()
+        if isinstance(node, nodes.substitution_reference) and node["refname"] in self._images:
             return Text()
         if isinstance(node, nodes.literal):
             return Text(f"`{node.astext()}`")
