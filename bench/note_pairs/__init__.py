@@ -23,7 +23,7 @@ def labelled(pattern: str) -> dict[str, list[Row]]:
 
 
 def real_notes(folder: Path) -> dict[str, list[Passage]]:
-    """Split the instruction files in each project's folder as `teamlore migrate` does."""
+    """Split the instruction files in each project's folder by paragraph and bullet."""
 
     def pieces(project: Path) -> list[Passage]:
         found = (piece for file in sorted(project.iterdir()) for piece in read_passages(file))

@@ -13,6 +13,7 @@ from teamlore.agents.transcripts.distiller import distil
 from teamlore.agents.transcripts.logs import NotALog, read_log
 from teamlore.instructions.block import check_unedited, checksum_in, with_block, without_block
 from teamlore.instructions.passages import split
+from teamlore.instructions.statements import statements_of
 from teamlore.instructions.sync.render import safe_lines
 from teamlore_core import limits
 from teamlore_core.diffs import parse_diff
@@ -80,7 +81,8 @@ def sync_block(text):
 
 def instructions(text):
     """An instruction file's statements say something, and fit a memory."""
-    for piece in split(text):
+    passages = split(text)
+    for piece in [*passages, *(each.passage for each in statements_of(passages))]:
         assert piece.content.strip() and len(piece.title or "") <= limits.TITLE_CHARS
         assert len(piece.files) <= limits.FILES_PER_MEMORY and all(piece.files)
 

@@ -8,7 +8,15 @@ from pathlib import Path
 from msgspec import Struct
 
 from teamlore.instructions.passage_manifest import Manifest
-from teamlore.instructions.passages import Passage, digest, read_passages, save_passage, text_key
+from teamlore.instructions.passages import (
+    Passage,
+    digest,
+    read_passages,
+    save_passage,
+    split,
+    text_key,
+)
+from teamlore.instructions.statements import Part, statements_of
 from teamlore.instructions.tool_files import instruction_files
 from teamlore.local.git import git_ignores, git_tracks, is_on_side_branch
 from teamlore.local.textfiles import real_path
@@ -22,9 +30,13 @@ _PERSONAL_SUFFIXES = {".local", ".override"}
 
 @dataclass(frozen=True)
 class Source:
-    """A file, and where its passages go. It `is_unmerged` if it is the team's, on a side branch."""
+    """A file, and where its passages go. It `is_unmerged` if it is the team's, on a side branch.
+
+    Its memories give `name` as their source, which says nothing of this machine's folders.
+    """
 
     path: Path
+    name: str
     namespace: str
     scope: Scope
     is_unmerged: bool = False
@@ -34,6 +46,7 @@ class Migrated(Struct):
     """The manifest's entry for a passage. It has an `id` only if migrating it made a memory.
 
     One that `awaits_merge` is saved again on the main branch; one that `is_undone`, by any run.
+    `parts` has the keys of the passages that it was joined from.
     """
 
     file: str
@@ -42,6 +55,7 @@ class Migrated(Struct):
     saved_as: str | None = None
     awaits_merge: bool = False
     is_undone: bool = False
+    parts: list[str] = []
 
 
 @dataclass
@@ -50,6 +64,7 @@ class FilePlan:
     new: list[Passage] = field(default_factory=list)
     known: list[Passage] = field(default_factory=list)
     forgotten: list[Passage] = field(default_factory=list)
+    parts: dict[Passage, list[str]] = field(default_factory=dict)
 
 
 @dataclass
@@ -71,6 +86,30 @@ class UndoPlan:
     edited: list[Memory] = field(default_factory=list)
 
 
+@dataclass
+class _Seen:
+    """The keys of what is `known` or `proposed`, and of the `parts` of what is known."""
+
+    known: set[str] = field(default_factory=set)
+    proposed: set[str] = field(default_factory=set)
+    parts: set[str] = field(default_factory=set)
+
+    def add(self, namespace: str, note: Memory) -> None:
+        self.known.add(_key(namespace, note.scope, note.content))
+        parts = split(note.content) if "\n" in note.content else [Passage(note.content)]
+        titled = (replace(each, title=note.title) for each in parts)
+        self.parts.update(_part_key(namespace, note.scope, each) for each in titled)
+
+    def has(self, source: Source, passage: Passage) -> bool:
+        key, shared = _key_of(source, passage), _key(source.namespace, "shared", passage.content)
+        is_proposed = source.is_unmerged and key in self.proposed
+        return key in self.known or shared in self.known or is_proposed
+
+    def holds(self, source: Source, part: Passage) -> bool:
+        scopes: tuple[Scope, ...] = (source.scope, "shared")
+        return any(_part_key(source.namespace, scope, part) in self.parts for scope in scopes)
+
+
 @dataclass(frozen=True)
 class Migration:
     """`project` is the namespace that the command runs in, or `global` outside a project."""
@@ -84,18 +123,17 @@ class Migration:
         namespaces = {source.namespace for source in sources}
         notes = [(name, note) for name in namespaces for note in self._notes(name)]
         # Superseded notes count too, or an old file would bring back what no longer holds.
-        known = {
-            _key(namespace, note.scope, note.content)
-            for namespace, note in notes
-            if note.status != "proposed" and not note.in_review
-        }
-        plan, stored, proposed = Plan(), {note.id for _, note in notes}, set[str]()
+        plan, seen, stored = Plan(), _Seen(), {note.id for _, note in notes}
+        for namespace, note in notes:
+            if note.status != "proposed" and not note.in_review:
+                seen.add(namespace, note)
         for key, entry in self.manifest.entries.items():
             if not entry.is_undone and (entry.id in stored or not self.includes_forgotten):
-                (proposed if entry.awaits_merge else known).add(key)
+                (seen.proposed if entry.awaits_merge else seen.known).add(key)
+                seen.parts.update(() if entry.awaits_merge else entry.parts)
         for source in sources:
             try:
-                plan.files.append(_plan_file(source, known, proposed))
+                plan.files.append(_plan_file(source, seen))
             except Invalid as error:
                 plan.unreadable.append(str(error))
         return plan
@@ -117,16 +155,16 @@ class Migration:
             planned, file.new = file.new, []
             for passage in planned:
                 try:
-                    (file.new if self._save(file.source, passage) else file.known).append(passage)
+                    (file.new if self._save(file, passage) else file.known).append(passage)
                 except Gone:
                     file.forgotten.append(passage)
-                    self.manifest.put(_key_of(file.source, passage), self._entry(file.source))
+                    self.manifest.put(_key_of(file.source, passage), self._entry(file, passage))
                 on_saved()
             # Noted too, so that a memory which the team forgets later is not brought back.
             for passage in file.known:
                 entry = self.manifest.entries.get(key := _key_of(file.source, passage))
                 if entry is None or entry.is_undone:
-                    self.manifest.put(key, self._entry(file.source))
+                    self.manifest.put(key, self._entry(file, passage))
 
     def plan_undo(self, only: Collection[Path]) -> UndoPlan:
         """Find what was migrated from the given files, or else by any run in this project."""
@@ -161,27 +199,29 @@ class Migration:
                 self.manifest.put(key, Migrated(entry.file, entry.project, is_undone=True))
                 on_forgotten()
 
-    def _save(self, source: Source, passage: Passage) -> bool:
+    def _save(self, file: FilePlan, passage: Passage) -> bool:
         """Save a passage, and say whether that made a memory of its own."""
+        source, entry = file.source, self._entry(file, passage)
         key = _key_of(source, passage)
-        earlier = self.manifest.entries.get(key) or self._entry(source)
+        earlier = self.manifest.entries.get(key, entry)
         saved = save_passage(
             self.client,
             source.namespace,
             passage,
             even_if_forgotten=self.includes_forgotten or earlier.is_undone,
             scope=source.scope,
+            source=source.name,
             side_branch=source.is_unmerged,
         )
-        entry, is_new = self._entry(source), not saved.duplicate or saved.id == earlier.id
+        is_new = not saved.duplicate or saved.id == earlier.id
         entry.awaits_merge = saved.status == "proposed"
         if is_new:
             entry.id, entry.saved_as = saved.id, _content_digest(saved)
         self.manifest.put(key, entry)
         return is_new
 
-    def _entry(self, source: Source) -> Migrated:
-        return Migrated(str(source.path), name_key(self.project))
+    def _entry(self, file: FilePlan, passage: Passage) -> Migrated:
+        return Migrated(str(file.source.path), name_key(self.project), parts=file.parts[passage])
 
     def _notes(self, namespace: str) -> list[Memory]:
         try:
@@ -207,7 +247,8 @@ def find_sources(
         else:
             target, is_personal = namespace, found.get(file, False) or _is_personal(file, root)
         scope: Scope = "personal" if is_personal and not share else "shared"
-        sources.append(Source(file, target, scope, is_side_branch and not is_personal))
+        name = file.relative_to(root).as_posix() if file.is_relative_to(root) else file.name
+        sources.append(Source(file, name, target, scope, is_side_branch and not is_personal))
     return sorted(sources, key=lambda source: source.scope == "personal")
 
 
@@ -221,16 +262,38 @@ def _is_personal(file: Path, root: Path) -> bool:
     )
 
 
-def _plan_file(source: Source, known: set[str], proposed: set[str]) -> FilePlan:
-    """Tell the new from the known, and add the new to `known` for the files that follow."""
-    plan = FilePlan(source)
-    for passage in _made_distinct(read_passages(source.path)):
-        key = _key_of(source, passage)
-        is_known = key in known or _key(source.namespace, "shared", passage.content) in known
-        is_known |= source.is_unmerged and key in proposed
-        (plan.known if is_known else plan.new).append(passage)
-        known.add(key)
+def _plan_file(source: Source, seen: _Seen) -> FilePlan:
+    """Tell the new from the known, and add the new to `seen` for the files that follow."""
+    plan, found = FilePlan(source), list(_without_overlap(source, seen))
+    distinct = _made_distinct([passage for passage, _ in found])
+    for passage, (_, parts) in zip(distinct, found, strict=True):
+        (plan.known if seen.has(source, passage) else plan.new).append(passage)
+        plan.parts[passage] = [_part_key(source.namespace, source.scope, each) for each in parts]
+        seen.known.add(_key_of(source, passage))
     return plan
+
+
+def _without_overlap(source: Source, seen: _Seen) -> Iterator[tuple[Passage, list[Passage]]]:
+    """Yield the file's statements, each with its parts, so that no part is saved a second time.
+
+    A part that has a memory of its own is yielded alone. One that is within another is left out.
+    """
+    passages = read_passages(source.path)
+    alone = dict(zip(passages, _made_distinct(passages), strict=True))
+
+    def is_saved(passage: Passage) -> bool:
+        return seen.has(source, passage) or _key_of(source, passage) in seen.proposed
+
+    def is_new(part: Part) -> bool:
+        return not is_saved(alone[part.written]) and not seen.holds(source, part.passage)
+
+    for statement in statements_of(passages):
+        if not is_saved(statement.passage):
+            written = (alone[part.written] for part in statement.parts)
+            yield from ((each, []) for each in written if is_saved(each))
+            statement = statement.only(is_new)
+        if statement.parts:
+            yield statement.passage, [part.passage for part in statement.parts]
 
 
 def _made_distinct(passages: list[Passage]) -> Iterator[Passage]:
@@ -248,6 +311,11 @@ def _key_of(source: Source, passage: Passage) -> str:
 
 def _key(namespace: str, scope: Scope, content: str) -> str:
     return digest(name_key(namespace), scope == "personal", text_key(content))
+
+
+def _part_key(namespace: str, scope: Scope, part: Passage) -> str:
+    """Under another heading, the same words may be a step of something else."""
+    return digest(_key(namespace, scope, part.content), part.title)
 
 
 def _content_digest(memory: Memory) -> str:

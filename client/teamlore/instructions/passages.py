@@ -1,10 +1,13 @@
-"""Splits Markdown by heading and bullet into passages, each of which becomes one memory."""
+"""Splits Markdown by heading and bullet into passages.
+
+Refs and manifests know a passage by its text, so where the cuts fall must never change.
+"""
 
 import hashlib
 import re
 import unicodedata
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
@@ -21,7 +24,7 @@ from teamlore_core.models.memories import SavedMemory
 from teamlore_core.privacy import leaves_private_open, without_private
 from teamlore_core.quoting import CLOSING, OPENING, framed_parts, without_frames
 from teamlore_core.redaction import redact_fields
-from teamlore_core.text import clip
+from teamlore_core.text import clip, is_lead_in
 
 _EVERY_FILE = ("**", "**/*")
 # In a list, a name such as `@types/node` is more likely a package.
@@ -30,7 +33,6 @@ _IMPORT = re.compile(r"\s*(?:@\S+|[-*+]\s+@\S+\.(?:mdc?|txt))\s*", re.I)
 _LINE_START = re.compile(r"^[ \xa0]*(?:(?:[-*+]|#+|\d+[.)])\xa0)?", re.M)
 _BULLET = re.compile(r" {0,3}[-*+](?:[ \t]{1,4}|$)", re.M)
 _COMMENT = re.compile(r"<!--.*?(?:-->|\Z)", re.DOTALL)
-_LEAD_IN = re.compile(r"[:：][*_]*\Z")
 # These belong to the passage before them.
 _EXAMPLES = frozenset({"fence", "code_block", "table_open"})
 _DIVIDERS = frozenset({"heading_open", "hr", "bullet_list_open"})
@@ -44,6 +46,7 @@ class Passage:
     content: str
     title: str | None = None
     files: tuple[str, ...] = ()
+    is_item: bool = field(default=False, compare=False)  # Of a list with bullets.
 
 
 def read_passages(file: Path) -> list[Passage]:
@@ -71,9 +74,9 @@ def split(text: str) -> list[Passage]:
     files, text = _globs(matter), matter.body
     tokens = MarkdownIt("commonmark").enable("table").disable("inline").parse(text)
     return [
-        Passage(content, title, files)
-        for title, content in _passages(tokens, _content_lines(text, tokens))
-        if any(char.isalnum() for char in content)
+        Passage(_without_bullet(block), title, files, is_item=bool(_BULLET.match(block)))
+        for title, block in _passages(tokens, _content_lines(text, tokens))
+        if any(char.isalnum() for char in block)
     ]
 
 
@@ -143,19 +146,19 @@ def _passages(tokens: list[Token], lines: dict[int, str]) -> Iterator[tuple[str 
         if current and (is_introduced or token.type in _EXAMPLES):
             current, splits_list = range(current.start, _span(token).stop), False
             continue
-        yield _title(headings), _without_bullet(text_of(current))
+        yield _title(headings), text_of(current)
         # Numbered steps need each other, so only bullets are taken one by one.
         splits_list = is_bullet or token.type == "bullet_list_open"
         current = range(0) if token.type in _DIVIDERS else _span(token)
         if token.type == "heading_open":
             headings = {tag: name for tag, name in headings.items() if tag < token.tag}
             headings[token.tag] = " ".join(tokens[at + 1].content.split())
-    yield _title(headings), _without_bullet(text_of(current))
+    yield _title(headings), text_of(current)
 
 
 def _ends_with_lead_in(lines: dict[int, str], span: range) -> bool:
     from_the_end = (lines.get(number, "").rstrip() for number in reversed(span))
-    return _LEAD_IN.search(next(filter(None, from_the_end), "")) is not None
+    return is_lead_in(next(filter(None, from_the_end), ""))
 
 
 def _span(token: Token) -> range:

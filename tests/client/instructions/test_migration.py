@@ -24,7 +24,7 @@ def test_migrating_previews_adds_only_what_is_new_and_can_be_undone(machine, wri
     assert machine.migrate()["added"] == 0
     guide.write_text(guide.read_text() + "- Invoices are kept for ten years.\n")
     assert machine.migrate()["added"] == 1
-    assert writer.listed()[0].title == "Money"
+    assert (writer.listed()[0].title, writer.listed()[0].source) == ("Money", "CLAUDE.md")
 
     assert machine.migrate("--undo", "--dry-run")["forgotten"] == 3
     assert machine.migrate("--undo")["forgotten"] == 3
@@ -39,6 +39,34 @@ def test_the_same_line_under_two_headings_is_two_memories(machine, writer):
     machine.migrate()
     machine.migrate()
     assert contents(writer) == {"Reset the database.", "Never live: Reset the database."}
+
+
+def test_a_section_that_grew_adds_only_its_new_paragraph_for_anyone(machine, team, writer):
+    section = "Run the linter first.\n\nIt also sorts imports."
+    machine.write("AGENTS.md", f"# Lint\n\n{section}\n")
+    machine.migrate()
+    machine.act_as(team.member("writer"))
+    machine.write("AGENTS.md", f"# Lint\n\n{section}\n\nWarnings fail the build.\n")
+    assert [machine.migrate()["added"] for _ in range(2)] == [1, 0]
+    assert contents(writer) == {section, "Warnings fail the build."}
+
+
+def test_a_forgotten_section_does_not_return_when_it_grows(machine, writer):
+    guide = machine.write("AGENTS.md", "# Lint\n\nRun the linter.\n\nIt sorts imports.\n")
+    machine.migrate()
+    writer.forget(writer.listed()[0].id)
+    guide.write_text(guide.read_text() + "\nWarnings fail the build.\n")
+    machine.migrate()
+    assert contents(writer) == {"Warnings fail the build."}
+
+
+def test_paragraphs_that_were_saved_one_by_one_are_not_saved_again_as_one(machine, writer):
+    paragraphs = ["Thank you! Run the linter first.", "It also sorts imports."]
+    for paragraph in paragraphs:
+        writer.save(writer.namespace, paragraph, title="Lint")
+    machine.write("AGENTS.md", "\n\n".join(["# Lint", *paragraphs]))
+    assert machine.migrate()["added"] == 0
+    assert contents(writer) == set(paragraphs)
 
 
 def test_a_colleague_adds_nothing_twice_and_undoes_nothing_of_mine(machine, team, writer):
