@@ -24,7 +24,7 @@ def note(content, **fields):
     number = next(numbers)
     at = datetime(2025, 1, 1, tzinfo=UTC) + timedelta(minutes=number)
     usual = {"id": str(number), "kind": "notes", "scope": "shared", "tags": [], "files": []}
-    empty = dict.fromkeys(Memory.__struct_fields__)
+    empty = dict.fromkeys(Memory.__struct_fields__) | {"pinned": False}
     return Memory(**empty | usual | {"content": content, "valid_from": at} | fields)
 
 
@@ -319,6 +319,14 @@ def test_a_line_that_means_something_else_in_its_place_is_not_a_repeat(here):
 def test_the_block_is_not_passed_on_as_a_rule(here):
     job(here, "codex", "cursor", "claude-code").write(everything())
     assert applicable_rules(str(here.folder), ["a.py"]) == []
+
+
+def test_a_pinned_note_is_kept_however_old_and_says_when_it_applies(here):
+    pinned = note("Cap the backoff.", pinned=True, when="when changing retries")
+    notes = [pinned, *(note(f"Bug: number {n}.") for n in range(300))]
+    assert job(here, "claude-code").write({"project": notes}).files[0].left_out
+    text = "".join(file.read_text() for file in here.folder.glob("CLAUDE*.md"))
+    assert "[applies “when changing retries”] Cap the backoff." in text
 
 
 def test_a_limit_counts_the_users_text_and_keeps_insights_then_the_newest(here):

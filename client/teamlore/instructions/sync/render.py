@@ -135,7 +135,7 @@ def render(layers: Layers, known: set[str], room: Room) -> Rendered:
 def _priority(memory: Memory) -> tuple[object, ...]:
     is_heading = "\n" not in memory.content and Line(memory.content).is_heading
     insight = memory.recognised_as or "decision" in memory.tags or _INSIGHT.search(memory.content)
-    return is_heading, bool(insight), not memory.stale, memory.valid_from, memory.id
+    return is_heading, memory.pinned, bool(insight), not memory.stale, memory.valid_from, memory.id
 
 
 def _text(memory: Memory) -> str:
@@ -161,6 +161,7 @@ def _label(memory: Memory) -> str:
         memory.title if is_document or (memory.title or "") not in memory.content else None,
         is_document and memory.ref and f"see {memory.ref}",
         files and "about " + ", ".join(files[:_FILES_NAMED]),
+        memory.when and f"applies “{memory.when}”",
         memory.captured and "captured from an agent",
         memory.stale and "possibly stale",
     ]

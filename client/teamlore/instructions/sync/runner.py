@@ -131,6 +131,7 @@ def _guidance(client: Client, namespace: str, **filters: Any) -> list[Memory]:
     found = newest(kind="notes", **filters).items
     if len(found) == _NEWEST:
         found += newest(kind="notes", tags=_KEY_TAGS, **filters).items
+        found += newest(kind="notes", pinned=True, **filters).items
     found += newest(kind="documents", tags=["decision"], **filters).items
     return list({memory.id: memory for memory in found if _belongs(memory)}.values())
 
