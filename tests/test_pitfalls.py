@@ -189,7 +189,7 @@ def test_recall_never_scans_the_store(backend, writer, graph, monkeypatch):
 
 def test_a_model_of_another_width_is_refused_with_both_names(backend):
     wider = replace(backend.settings, embedding_model="intfloat/e5-base-v2")
-    with pytest.raises(Misconfigured, match=r"e5-small-v2.*e5-base-v2.*teamlore reindex"):
+    with pytest.raises(Misconfigured, match=r"granite.*e5-base-v2.*teamlore reindex"):
         EmbeddingModels(backend.database, wider)
 
 

@@ -14,7 +14,7 @@ from msgspec import Meta, Struct
 
 from teamlore_core.errors import Misconfigured
 
-DEFAULT_MODEL = "intfloat/e5-small-v2"
+DEFAULT_MODEL = "ibm-granite/granite-embedding-small-english-r2"
 # The value that turns an optional model off.
 NO_MODEL = "none"
 
@@ -43,7 +43,7 @@ class Settings(Struct, frozen=True, kw_only=True):
     """Where downloads are kept. By default, the user's cache folder."""
 
     embedding_model: str | None = None
-    """The embedding model of a new store. By default, `intfloat/e5-small-v2`."""
+    """The embedding model of a new store, in place of the default. The store then keeps it."""
     embedding_url: str | None = None
     """The address of an embedding API, if it is not the provider's own."""
     embedding_api_key: str | None = None

@@ -11,7 +11,7 @@ from teamlore_graph.store import vector_index
 
 
 def test_the_converted_model_agrees_with_the_original_in_a_local_folder(backend, tmp_path):
-    folder = str(tmp_path / "e5-small-v2")
+    folder = str(tmp_path / "copy")
     load_model("SentenceTransformer", DEFAULT_MODEL, Settings(runtime="torch")).model.save(folder)
     original, converted = (
         LocalEmbedder(folder, Settings(runtime="torch")),
@@ -33,7 +33,7 @@ def test_a_multilingual_model_finds_an_answer_in_another_language():
 
 
 def test_every_default_model_is_pinned():
-    assert PINNED.keys() == {DEFAULT_MODEL, Settings().conflict_model, Settings().rerank_model}
+    assert PINNED.keys() >= {DEFAULT_MODEL, Settings().conflict_model, Settings().rerank_model}
 
 
 def test_a_store_without_a_revision_gets_one_and_keeps_it_when_the_pin_moves(

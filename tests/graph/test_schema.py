@@ -71,7 +71,7 @@ def test_every_migration_bears_repeating(graph):
 
 def test_another_model_is_refused_with_both_names_and_the_way_out(backend):
     other = replace(backend.settings, embedding_model="sentence-transformers/all-MiniLM-L6-v2")
-    with pytest.raises(Misconfigured, match=r"e5-small-v2.*all-MiniLM-L6-v2.*teamlore reindex"):
+    with pytest.raises(Misconfigured, match=r"granite.*all-MiniLM-L6-v2.*teamlore reindex"):
         EmbeddingModels(backend.database, other)
 
 

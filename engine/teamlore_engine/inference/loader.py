@@ -21,8 +21,9 @@ from teamlore_engine.inference.onnx_model import MODEL_FILE, REASON_FILE, OnnxMo
 from teamlore_engine.inference.torch_model import TorchModel
 from teamlore_graph.keys import derived_key
 
-# The commit of each default model, since a name on the hub can come to mean other weights.
+# The commit of each default model, past or present, since a name can come to mean other weights.
 PINNED = {
+    "ibm-granite/granite-embedding-small-english-r2": "2ab6fa8ea2d674564defd37171ae19079b864b33",
     "intfloat/e5-small-v2": "ffb93f3bd4047442299a41ebb6fa998a38507c52",
     "cross-encoder/nli-deberta-v3-xsmall": "a150876415327c80daeff35ca6f68f5ed8cf5c24",
     "cross-encoder/ms-marco-MiniLM-L6-v2": "233902d25c440f23af6f7d6e94d2946bac0bee0a",

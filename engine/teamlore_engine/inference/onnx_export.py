@@ -25,10 +25,12 @@ from teamlore_engine.inference.onnx_model import (
     TOKENIZER_FILE,
     OnnxModel,
 )
+from teamlore_engine.inference.smoothing import smooth
 from teamlore_engine.inference.torch_model import TorchModel
 
 # The error that a conversion may add, as a share of how much the model's outputs vary.
 _TOLERANCE = 0.15
+_EXPORTED, _SMOOTHED = "exported.onnx", "smoothed.onnx"
 
 
 class _Traceable(torch.nn.Module):  # type: ignore[misc]
@@ -65,14 +67,15 @@ def convert(kind: ModelKind, name: str, revision: str | None, folder: Path) -> N
     except Exception as error:  # Any architecture may come here, and not all can be traced.
         reason = repr(error)
     finally:
-        (folder / "exported.onnx").unlink(missing_ok=True)
+        for draft in (_EXPORTED, _SMOOTHED):
+            (folder / draft).unlink(missing_ok=True)
     (folder / MODEL_FILE).unlink(missing_ok=True)
     (folder / REASON_FILE).write_text(reason, encoding="utf-8")
 
 
 def _conversions(original: TorchModel, folder: Path) -> Iterator[None]:
     """Write ever more faithful conversions to the folder, starting with the fastest."""
-    exported = folder / "exported.onnx"
+    exported = folder / _EXPORTED
     tokenizer, config = original.model.tokenizer, original.model[0].auto_model.config
     sample = tokenizer(
         ["a short text", "and one that is longer"], padding=True, return_tensors="pt"
@@ -93,11 +96,20 @@ def _conversions(original: TorchModel, folder: Path) -> Iterator[None]:
             str(exported), "bert", config.num_attention_heads, config.hidden_size, opt_level=0
         )
         fused.save_model_to_file(str(exported))
+    yield from _quantizations(exported, folder / MODEL_FILE)
+    text = " ".join(text for pair in PROBES for text in pair)
+    smooth(exported, folder / _SMOOTHED, tokenizer([text], truncation=True, return_tensors="np"))
+    yield from _quantizations(folder / _SMOOTHED, folder / MODEL_FILE)
+    exported.replace(folder / MODEL_FILE)
+    yield
+
+
+def _quantizations(source: Path, target: Path) -> Iterator[None]:
     # Seven bits keep processors without VNNI from overflowing.
     for seven_bits in (False, True):
         quantize_dynamic(
-            exported,
-            folder / MODEL_FILE,
+            source,
+            target,
             op_types_to_quantize=["MatMul", "Attention"],
             per_channel=True,
             reduce_range=seven_bits,
@@ -105,8 +117,6 @@ def _conversions(original: TorchModel, folder: Path) -> Iterator[None]:
             extra_options={"DefaultTensorType": onnx.TensorProto.FLOAT},
         )
         yield
-    exported.replace(folder / MODEL_FILE)
-    yield
 
 
 def _probes(kind: ModelKind) -> Inputs:

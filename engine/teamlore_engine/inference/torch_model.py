@@ -14,6 +14,8 @@ from teamlore_core.text import clip
 from teamlore_engine.inference.model import Description, Inputs, ModelKind
 
 _E5 = re.compile(r"(?:^|[/_-])e5-(?:small|base|large)(?!.*instruct)", re.IGNORECASE)
+# Attention takes time and memory by the square of the length, and no passage is longer than this.
+_LONGEST_WINDOW = 512
 
 _log = logging.getLogger(__name__)
 
@@ -21,7 +23,11 @@ _log = logging.getLogger(__name__)
 class TorchModel:
     def __init__(self, kind: ModelKind, name: str, **options: Any) -> None:
         self.kind = kind
+        # Some checkpoints hold 16-bit weights, which processors run slowly and ONNX cannot take.
+        options["model_kwargs"] = {"dtype": "float32", **options.get("model_kwargs", {})}
         self.model = _load(kind, name, options)
+        window = self.model.max_seq_length or _LONGEST_WINDOW
+        self.model.max_seq_length = min(window, _LONGEST_WINDOW)
         self.description = _describe(kind, name, self.model)
         # The tokenizer keeps truncation settings between calls, so threads must take turns.
         self._lock = threading.Lock()
@@ -87,9 +93,7 @@ def _load(kind: ModelKind, name: str, options: dict[str, Any]) -> Any:
 
 
 def _describe(kind: ModelKind, name: str, model: Any) -> Description:
-    description = Description(
-        window=model.max_seq_length or 512, pad_id=model.tokenizer.pad_token_id or 0
-    )
+    description = Description(window=model.max_seq_length, pad_id=model.tokenizer.pad_token_id or 0)
     if kind != "SentenceTransformer":
         return description
     if _E5.search(name) and not model.prompts.get("query"):  # E5 needs these but does not say so.
