@@ -8,7 +8,7 @@ from contextlib import contextmanager
 from pathlib import Path
 
 from teamlore_core.quoting import framed_parts
-from tests.harness import Member, Shell, eventually
+from tests.harness import Member, Shell
 
 
 class Session:
@@ -22,8 +22,6 @@ class Session:
         shell.environment["TEAMLORE_HOOK_SECONDS"] = "60"
         shell.environment["TEAMLORE_STATE_DIR"] = str(self._state.parent)
         self.digest = self._run("SessionStart", source="startup")
-        # A start leaves a process behind, which ends when it has emptied its queue.
-        eventually(lambda: not any(self._state.glob("chores/*/[0h]*")))
         shutil.copytree(self._state / "sessions", self._at_start)
 
     def prompt(self, text: str) -> list[str]:
@@ -46,10 +44,10 @@ class Session:
 
 @contextmanager
 def started(member: Member) -> Iterator[Session]:
+    """The session runs outside any repository, where hooks give notes but capture nothing."""
     with tempfile.TemporaryDirectory() as scratch:
         shell = Shell(Path(scratch))
         shell.act_as(member)
         # An installed package has its bytecode.
         shell.environment.pop("PYTHONDONTWRITEBYTECODE", None)
-        shell.git("init", "--quiet")
         yield Session(shell)

@@ -10,6 +10,8 @@ import numpy as np
 from bench.guidance.cases import Case
 from bench.speed import Line, milliseconds
 from bench.stack import table
+from teamlore.agents.hooks.injection import _PROMPT_TOKENS
+from teamlore_core import limits
 from tests.harness import Server
 
 _WARMING = 150
@@ -19,10 +21,10 @@ _TIMED = 200
 def measure(server: Server, namespace: str, cases: Sequence[Case]) -> str:
     """The two take turns, so that a slow spell of the machine falls on both."""
     line, numbers = Line(server), count()
-    hook = {"namespace": namespace, "task": "main", "session": "bench", "tool": "claude-code"}
-    digest = json.loads(line.call("/v1/context", hook | {"budget": 700}))
+    hook = {"namespace": namespace, "session": "bench", "tool": "claude-code"}
+    digest = json.loads(line.call("/v1/context", hook | {"budget": limits.DIGEST_TOKENS}))
     requests = (
-        ("/v1/context", hook | {"budget": 500, "exclude": digest["delivered"]}),
+        ("/v1/context", hook | {"budget": _PROMPT_TOKENS, "exclude": digest["delivered"]}),
         ("/v1/recall", {"namespace": namespace}),
     )
 
