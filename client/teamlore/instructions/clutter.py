@@ -42,7 +42,8 @@ def without_images(text: str) -> str:
 def without_greetings(content: str) -> str:
     """Return the text without the greetings that open it."""
     for start, end in sentence_spans(content):
-        if not _GREETING.search(content[start:end]) or _SUBSTANCE.search(content[start:end]):
+        sentence = " ".join(content[start:end].split())
+        if not _GREETING.search(sentence) or _SUBSTANCE.search(sentence):
             return content[start:]
     return ""
 

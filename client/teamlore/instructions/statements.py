@@ -26,10 +26,10 @@ _FRAGMENT_WORDS = 4
 _BOLD = r"(?:\*\*[^*\n]++\*\*|__[^_\n]++__)"
 # A line in bold, or the summary of a folded part, is a heading in all but name.
 _LABEL = re.compile(rf"{_BOLD}(?<![.!]..)|<details\b.*</summary>", re.DOTALL)
-_OWN_TOPIC = re.compile(rf"{_BOLD}(?:(?<=[:.]..)|:|[^\n]{{0,60}}:$|$)|<details\b", re.MULTILINE)
+_OWN_TOPIC = re.compile(rf"{_BOLD}(?:(?<=[:.]..)|:|(?:.{{0,60}}:)? *+$)|<details\b", re.MULTILINE)
 _STEP = re.compile(r" {0,3}(\d{1,9})[.)]\s")
 _STRUCTURE = re.compile(r"^ {0,3}(?:(?:[-*+]|\d{1,9}[.)])\s|```|~~~|\|)", re.MULTILINE)
-_SENTENCE_END = re.compile(r"[.!?。！？][*_)\"”]*+$", re.MULTILINE)
+_SENTENCE_END = re.compile(r"[.!?。！？][*_)\"”]*+ *+$", re.MULTILINE)
 _ADDRESS = re.compile(r"https?://\S+")
 
 

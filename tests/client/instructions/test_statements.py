@@ -32,7 +32,7 @@ The dashboard:
 
 ## Questions
 
-Happy coding!
+Happy\xa0coding!
 """
     (only,) = statements_of(split(guide))
     assert (only.passage.title, only.passage.content) == ("Shop", "Sign your commits.")
