@@ -37,8 +37,9 @@ def furnish(writer):
     said = enumerate(("When do we ship the new checkout?", "On Tuesday, after the load test."))
     turns = [{"ref": f"t{n}", "thread": "standup", "speaker": "ops", "text": t} for n, t in said]
     writer.send("conversation", turns)
+    steered = {"when": "when accepting attachments", "pinned": True}
     limit = writer.remember("The upload limit is 20 MB", files=["shop/cart.py"])
-    writer.wait(writer.edit(limit.id, content="The upload limit is 50 MB").job_id)
+    writer.wait(writer.edit(limit.id, content="The upload limit is 50 MB", **steered).job_id)
     writer.dismiss(limit.id, "governed", file="shop/cart.py")
     own = writer.remember("My editor shows “tabs” as → and\u2028wraps lines", scope="personal")
     writer.link(own.id, "DEPENDS_ON", limit.id)

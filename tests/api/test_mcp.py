@@ -64,12 +64,15 @@ def test_an_agent_uses_every_tool(connect, team, writer, shell):
             assert count_tokens(re.sub(r"\W", " ", json.dumps(listed))) < 90 * len(tools)
 
             text = "Ledger runs on Postgres <private>as Wombat wished</private>"
-            ledger = id_in(await say(agent, "save", content=text))
+            ledger = id_in(await say(agent, "save", content=text, when="when migrating"))
+            assert "applies “when migrating”" in await say(agent, "list")
             backup = id_in(await say(agent, "save", content="Ledger is backed up nightly"))
             await say(agent, "link", source=backup, type="DEPENDS_ON", target=ledger)
             for tool in ("recall", "search", "context"):
                 found = await say(agent, tool, query="what does Ledger run on?")
-                assert f"“Ledger runs on Postgres” ({writer.name}, " in found
+                assert (
+                    f"“Ledger runs on Postgres” (applies “when migrating”, {writer.name}" in found
+                )
                 assert "sold" not in found
             assert [each.memory.id for each in writer.impact(ledger).items] == [backup]
 

@@ -67,6 +67,20 @@ def test_a_writer_adds_edits_and_forgets(visit, shop):
         shop.writer.memory(added.id)
 
 
+def test_a_writer_pins_a_memory_and_says_when_it_applies(visit, shop):
+    note = shop.writer.remember("The carrier bills every call")
+    page = visit(shop.writer, f"#/memory/{note.id}")
+    dialog = begin(page, "Edit")
+    dialog.get_by_label("Applies").fill("when changing <b>retries</b>")
+    finish(dialog, "Save")
+    expect(page.locator(".memory-heading")).to_contain_text("when changing <b>retries</b>")
+
+    press(page, "Pin")
+    expect(page.locator(".memory-heading")).to_contain_text("Pinned")
+    press(page, "Unpin")
+    expect(page.locator(".memory-heading")).not_to_contain_text("Pinned")
+
+
 def test_an_edit_keeps_its_text_through_refusals_and_escape(visit, shop):
     shop.writer.remember("Gift wrap costs two euros")
     note = shop.writer.remember("Parcels leave at noon")
@@ -152,7 +166,7 @@ def test_a_task_note_is_superseded_within_its_task_and_promoted(visit, shop):
 
     finish(begin(page, "Promote"), "Promote")
 
-    expect(actions(page)).to_have_text(["Edit", "Link", "Supersede", "Forget"])
+    expect(actions(page)).to_have_text(["Edit", "Link", "Supersede", "Forget", "Pin"])
     assert shop.writer.memory(successor.id).lifetime == "persistent"
 
 
@@ -166,7 +180,7 @@ def test_a_reader_tends_only_what_is_personal(visit, shop):
     expect(dialog.get_by_label("Scope")).to_have_count(0)
     dialog.get_by_label("Text").fill("My test card ends in 4242")
     finish(dialog, "Save")
-    expect(actions(page)).to_have_text(["Edit", "Link", "Supersede", "Forget"])
+    expect(actions(page)).to_have_text(["Edit", "Link", "Supersede", "Forget", "Pin"])
 
     dialog = begin(page, "Edit")
     dialog.get_by_label("Title").fill("Test card")

@@ -84,6 +84,8 @@ def test_an_export_comes_back_whole_and_the_namespace_works_on(moved, shell):
     moved.assert_is_back()
 
     writer = moved.writer
+    (pin,) = writer.listed(pinned=True)
+    assert writer.texts("attachments", mode="keyword")[0] == pin.content
     assert writer.save(writer.namespace, "the upload limit is 50 MB.").duplicate
     assert writer.send("notes", [{"content": FORGOTTEN}]).progress.skipped == 1
     assert "50 MB" in writer.why(writer.namespace, "shop/cart.py").text

@@ -33,6 +33,11 @@ def test_every_item_gets_room_before_any_grows():
     assert longest(4) == ["one two three", "one"]
 
 
+def test_a_reserved_item_gets_room_first_and_keeps_its_place():
+    items = [ContextItem(key, ["one"], is_reserved=key == "c") for key in "abc"]
+    assert [each.key for each in fit(items, count_tokens(framed([])) + 2)] == ["a", "c"]
+
+
 def test_the_shortest_summary_has_the_sentence_that_was_asked_about():
     filler = " ".join(f"Consumer number {n} handles the orders of region {n}." for n in range(40))
     shortest, *longer = summaries_of(f"{filler} Every retry waits for a minute or so.", ["minut"])

@@ -36,11 +36,13 @@ function Heading({ memory }: { memory: MemoryDetail }) {
       <p class="row muted">
         <StatusBadge status={memory.status} />
         {memory.scope === "personal" && <span class="badge accent">Personal</span>}
+        {memory.pinned && <span class="badge accent">Pinned</span>}
         <span>
           <Day at={memory.valid_from} /> · {memory.authors.join(", ")} ·{" "}
           <a href={href("/decisions", { namespace: memory.namespace })}>{memory.namespace}</a>
         </span>
       </p>
+      {memory.when && <p class="muted">Applies: {memory.when}</p>}
     </div>
   );
 }

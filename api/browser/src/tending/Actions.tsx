@@ -4,6 +4,7 @@ import { canWrite } from "../session";
 import { EditDialog } from "./EditDialog";
 import { ForgetDialog } from "./ForgetDialog";
 import { LinkDialog } from "./LinkDialog";
+import { PinButton } from "./PinButton";
 import { PromoteDialog } from "./PromoteDialog";
 import type { TendingProps } from "./props";
 import { SupersedeDialog } from "./SupersedeDialog";
@@ -47,6 +48,7 @@ export function Actions(props: Omit<TendingProps, "onClose">) {
           {action}
         </button>
       ))}
+      {props.memory.kind !== "code" && <PinButton {...props} />}
       {Open && <Open {...props} onClose={() => setOpen(undefined)} />}
     </div>
   );

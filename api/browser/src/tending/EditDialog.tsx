@@ -11,7 +11,11 @@ import type { TendingProps } from "./props";
 
 type Field = keyof Note;
 
-const noteOf = (memory: Memory): Note => ({ ...memory, title: memory.title ?? "" });
+const noteOf = (memory: Memory): Note => ({
+  ...memory,
+  title: memory.title ?? "",
+  when: memory.when ?? "",
+});
 
 function differing(fields: Field[], one: Note, other: Note): Field[] {
   // A text area turns every line ending into `\n`.

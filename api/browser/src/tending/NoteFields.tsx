@@ -4,15 +4,18 @@ import "./tending.css";
 import type { Memory, Scope, Status } from "../api/types";
 
 const TITLE_CHARS = 300;
+const WHEN_CHARS = 300;
 const STATED: Status[] = ["current", "proposed", "rejected"];
 
 export type Note = Pick<Memory, "content" | "scope" | "status" | "tags" | "files"> & {
   title: string;
+  when: string;
 };
 
 export const BLANK: Note = {
   title: "",
   content: "",
+  when: "",
   scope: "shared",
   status: "current",
   tags: [],
@@ -21,7 +24,7 @@ export const BLANK: Note = {
 
 /** Reads the form. A field that it did not show keeps its value from `initial`. */
 export function noteIn(form: FormData, initial: Note): Note {
-  const text = (name: "title" | "content" | "scope" | "status") =>
+  const text = (name: "title" | "content" | "when" | "scope" | "status") =>
     String(form.get(name) ?? initial[name]);
   const list = (name: "tags" | "files", separator: string) =>
     String(form.get(name))
@@ -31,6 +34,7 @@ export function noteIn(form: FormData, initial: Note): Note {
   return {
     title: text("title"),
     content: text("content"),
+    when: text("when"),
     scope: text("scope") as Scope,
     status: text("status") as Status,
     tags: list("tags", ","),
@@ -92,6 +96,16 @@ export function NoteFields({ initial, scopes, fixedStatus, file }: Props) {
           />
         </label>
       )}
+      <label class="field">
+        <span>Applies</span>
+        <input
+          name="when"
+          defaultValue={initial.when}
+          maxLength={WHEN_CHARS}
+          placeholder="Optional, such as: when changing retries or timeouts"
+          autocomplete="off"
+        />
+      </label>
       <div class="note-fields">
         <label class="field">
           <span>Tags</span>

@@ -27,7 +27,8 @@ async function saveSuccessor(memory: Memory, note: Note, relation: object) {
 export function SupersedeDialog({ memory, onChanged, onClose }: TendingProps) {
   const [way, setWay] = useState<keyof typeof WAYS>("new");
   const [successor, setSuccessor] = useState<Memory>();
-  const initial: Note = { ...BLANK, scope: memory.scope, tags: memory.tags, files: memory.files };
+  const { scope, tags, files } = memory;
+  const initial: Note = { ...BLANK, scope, tags, files, when: memory.when ?? "" };
 
   async function supersede(form: FormData) {
     const relation = { type: "SUPERSEDES", target: memory.id, partial: form.has("partial") };

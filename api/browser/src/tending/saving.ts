@@ -11,6 +11,7 @@ export function save(namespace: string, note: Note, extra: object = {}): Promise
     namespace,
     ...note,
     title: note.title.trim() || null,
+    when: note.when.trim() || null,
     tags: note.tags.length > 0 ? note.tags : null,
     files: note.files.length > 0 ? note.files : null,
     ...extra,
