@@ -66,6 +66,9 @@ class Server:
 
     def start(self, **variables):
         self.launch(**variables)
+        self.wait_until_ready()
+
+    def wait_until_ready(self):
         eventually(lambda: "is ready" in self.output.read_text() or self._died(), _PATIENCE)
         self.admin = Member(self.url, (self.data / "admin.token").read_text().strip(), "admin")
 

@@ -75,6 +75,9 @@ def server_status(backend: Backend) -> ServerStatus:
 def warnings_of(backend: Backend) -> Iterator[str]:
     with backend.database.view(Access.nothing()) as view:
         no_backup = backups.warning(view, backend.settings)
+        upcoming = vector_index.upcoming(view)
+    if upcoming:
+        yield f"The store is moving to {upcoming.model}. `teamlore reindex` shows how far it is."
     if no_backup:
         yield no_backup
     if not backend.database.is_disk_watched:

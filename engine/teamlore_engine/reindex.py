@@ -1,23 +1,34 @@
 """Changes the store's embedding model, in committed batches that any worker can take up.
 
-Recall goes by keywords until the workers have caught up.
+The new vectors are first stored beside the old ones, while the old model goes on serving. Then the
+store switches, and the few memories that are left are rewritten: only then does recall go by
+keywords. Last, the old vectors are deleted.
 """
 
 import dataclasses
-from collections.abc import Iterator, Sequence
+import logging
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import suppress
+from functools import partial
 
-from teamlore_core.errors import Invalid, Misconfigured, NotFound
+from teamlore_core.errors import Conflict, Invalid, Misconfigured, NotFound
 from teamlore_core.models.accounts import NewModel, Reindexing
+from teamlore_core.settings import DEFAULT_MODEL
 from teamlore_engine.backend import Backend
-from teamlore_engine.embedding.embedder import load_embedder, revision_for
+from teamlore_engine.embedding.embedder import Embedder, load_embedder, revision_for
 from teamlore_engine.embedding.models import EmbeddingModel, measured_index
 from teamlore_engine.pipeline.drafts import redraft
 from teamlore_engine.pipeline.vectors import embed
 from teamlore_graph.access import Access, Caller
+from teamlore_graph.database import View
 from teamlore_graph.store import audit, episodes, memories, vector_index
+from teamlore_graph.store.vector_index import VectorIndex
 
+# The defaults of earlier releases.
+_FORMER_DEFAULTS = ("intfloat/e5-small-v2",)
 _BATCH = 32
+
+_log = logging.getLogger(__name__)
 
 
 def start_reindex(backend: Backend, caller: Caller, request: NewModel) -> Reindexing:
@@ -29,11 +40,12 @@ def start_reindex(backend: Backend, caller: Caller, request: NewModel) -> Reinde
     except Misconfigured as error:
         raise Invalid(str(error)) from None
     with backend.database.view(Access.nothing()) as view:
-        known = backend.models.refresh(view).index
-        if known.complete or (known.model, known.revision) != (name, revision):
-            index = measured_index(name, revision, embedder, known.generation + 1)
-            vector_index.create(view, index)
-            vector_index.switch(view, index)
+        known, is_under_way = _target(backend, view)
+        if not (is_under_way and (known.model, known.revision) == (name, revision)):
+            generation = vector_index.next_generation(view)
+            index = measured_index(name, revision, embedder, chosen=True, generation=generation)
+            if not vector_index.plan(view, index):
+                raise Conflict("Another reindex has just begun. Try again.")
             audit.record(view, caller.user.name, "store.reindex", name)
     return show_reindex(backend, caller)
 
@@ -42,49 +54,140 @@ def show_reindex(backend: Backend, caller: Caller) -> Reindexing:
     """How far a change of model has come. For server administrators."""
     caller.require_admin()
     with backend.database.view(Access.nothing()) as view:
-        index = backend.models.refresh(view).index
+        index, is_under_way = _target(backend, view)
         done, total = vector_index.reindex_progress(view, index)
-    return Reindexing(model=index.model, complete=index.complete, done=done, total=total)
+    return Reindexing(model=index.model, complete=not is_under_way, done=done, total=total)
+
+
+def move_to_default(backend: Backend) -> None:
+    """Start a reindex if the store has an earlier release's default, and ours can be loaded."""
+    with backend.database.view(Access.nothing()) as view:
+        generation = vector_index.next_generation(view)
+        known, _ = _target(backend, view)
+    if known.is_chosen or known.model not in _FORMER_DEFAULTS:
+        return
+    revision = revision_for(DEFAULT_MODEL)
+    try:
+        embedder = load_embedder(DEFAULT_MODEL, backend.settings, revision)
+    except Misconfigured as error:
+        _log.warning("The store stays on %s for now. %s", known.model, error)
+        return
+    index = measured_index(DEFAULT_MODEL, revision, embedder, chosen=False, generation=generation)
+    with backend.database.view(Access.nothing()) as view:
+        if vector_index.plan(view, index):
+            audit.record(view, "teamlore", "store.reindex", DEFAULT_MODEL)
 
 
 def run_batches(backend: Backend) -> Iterator[None]:
-    """Do what is left of a reindex, if any. Yields after each batch."""
+    """Do the next stage of a reindex, if any. Yields after each batch."""
+    with backend.database.view(Access.nothing()) as view:
+        upcoming, model = vector_index.upcoming(view), backend.models.refresh(view)
+    if upcoming:
+        yield from _fill_and_switch(backend, upcoming)
+    elif not model.index.complete:
+        yield from _catch_up(backend)
+    elif model.index.has_leftovers:
+        # This is a call later than the switch, so recalls that began before it have ended.
+        yield from _delete_leftovers(backend, model.index)
+
+
+def _target(backend: Backend, view: View) -> tuple[VectorIndex, bool]:
+    """Return the index that the store has or is moving to, and whether it is still moving."""
+    upcoming, present = vector_index.upcoming(view), backend.models.refresh(view).index
+    return upcoming or present, bool(upcoming) or not present.complete
+
+
+def _fill_and_switch(backend: Backend, index: VectorIndex) -> Iterator[None]:
+    embedder = load_embedder(index.model, backend.settings, index.revision)
+    with backend.database.view(Access.nothing()) as view:
+        vector_index.create(view, index)
+    # The second pass takes what was written during the first, which may have been long.
+    for _ in range(2):
+        for access, ids in _batches(backend, partial(vector_index.outdated_ids, index=index)):
+            with backend.database.view(Access.nothing()) as view:
+                if vector_index.upcoming(view) != index:
+                    return
+            with suppress(NotFound):  # Its namespace was deleted meanwhile.
+                _add_vectors(backend, index, embedder, access, ids)
+            yield
+    with backend.database.view(Access.nothing()) as view:
+        if vector_index.upcoming(view) != index:
+            return
+        vector_index.switch(view, index)
+    yield from _catch_up(backend)
+
+
+def _catch_up(backend: Backend) -> Iterator[None]:
+    """Rewrite the memories that still lack their vectors, and open the index to recall."""
     with backend.database.view(Access.nothing()) as view:
         model = backend.models.refresh(view)
-        if model.index.complete:
-            return
-        spaces = vector_index.all_spaces(view)
-    for space in spaces:
-        with suppress(NotFound):  # Its namespace was deleted meanwhile.
-            yield from _reindex_space(backend, model, space)
+    outdated = partial(vector_index.outdated_ids, index=model.index)
+    for access, ids in _batches(backend, outdated):
+        with backend.database.view(Access.nothing()) as view:
+            if _target(backend, view)[0] != model.index:
+                return
+        with suppress(NotFound):
+            _rewrite(backend, model, access, ids)
+        yield
     with backend.database.view(Access.nothing()) as view:
-        spaces = vector_index.all_spaces(view)
-        if not any(vector_index.outdated_ids(view, model.index, each) for each in spaces):
+        is_done = not any(outdated(view, space) for space in vector_index.all_spaces(view))
+        if is_done and not model.index.complete:
             vector_index.finish(view, model.index)
 
 
-def _reindex_space(backend: Backend, model: EmbeddingModel, space: str) -> Iterator[None]:
-    access = Access.to(space)
-    # Taking the lock waits out a writer that began under the old model.
-    with backend.database.writing(access, space) as view:
-        ids = vector_index.outdated_ids(view, model.index, space)
-    for start in range(0, len(ids), _BATCH):
-        if backend.models.current is not model:
-            return
-        _reindex_batch(backend, model, access, ids[start : start + _BATCH])
+def _delete_leftovers(backend: Backend, index: VectorIndex) -> Iterator[None]:
+    with backend.database.view(Access.nothing()) as view:
+        vector_index.drop_earlier_indexes(view, index)
+    for access, ids in _batches(backend, vector_index.memory_ids):
+        with suppress(NotFound), backend.database.writing(access, *access.writable) as view:
+            vector_index.drop_earlier_vectors(view, index, ids)
         yield
+    with backend.database.view(Access.nothing()) as view:
+        vector_index.mark_tidy(view, index)
 
 
-def _reindex_batch(
-    backend: Backend, model: EmbeddingModel, access: Access, ids: Sequence[str]
+def _batches(
+    backend: Backend, ids_in: Callable[[View, str], list[str]]
+) -> Iterator[tuple[Access, list[str]]]:
+    """Go through some of the memories of every space."""
+    with backend.database.view(Access.nothing()) as view:
+        spaces = vector_index.all_spaces(view)
+    for space in spaces:
+        access, ids = Access.to(space), []
+        # Taking the lock waits out a writer that began under the old model.
+        with suppress(NotFound), backend.database.writing(access, space) as view:
+            ids = ids_in(view, space)
+        for start in range(0, len(ids), _BATCH):
+            yield access, ids[start : start + _BATCH]
+
+
+def _add_vectors(
+    backend: Backend, index: VectorIndex, embedder: Embedder, access: Access, ids: Sequence[str]
 ) -> None:
+    """Embed the memories' chunks as they are. One that the model cannot read whole is left out."""
+    with backend.database.view(access) as view:
+        chunks = vector_index.linked_chunks(view, ids)
+    texts = {id_: [chunk.searched_text for chunk in own] for id_, own in chunks.items()}
+    texts = {id_: own for id_, own in texts.items() if all(map(embedder.fits, own))}
+    if not texts:
+        return
+    rows = iter(embedder.embed_passages([text for own in texts.values() for text in own]))
+    vectors = {id_: [next(rows) for _ in own] for id_, own in texts.items()}
+    entities = _entity_vectors(backend, embedder, access, list(texts))
+    with backend.database.writing(access, *access.writable) as view:
+        stored = vector_index.linked_chunks(view, ids)
+        unchanged = {id_: own for id_, own in vectors.items() if stored.get(id_) == chunks[id_]}
+        vector_index.add_vectors(view, index, unchanged)
+        episodes.set_vectors(view, entities)
+
+
+def _rewrite(backend: Backend, model: EmbeddingModel, access: Access, ids: Sequence[str]) -> None:
     """Chunk and embed the memories again. The new model may need smaller chunks."""
     with backend.database.view(access) as view:
         records = memories.having(view, "id", ids)
         bodies = memories.bodies(view, records)
-        texts = episodes.embedded_texts(view, ids)
     embedded = embed(model, [redraft(record, bodies.get(record.id)) for record in records])
-    vectors = model.embedder.embed_passages(list(texts.values())).tolist() if texts else []
+    entities = _entity_vectors(backend, model.embedder, access, ids)
     with backend.database.writing(access, *access.writable) as view:
         if backend.models.refresh(view) is not model:
             return
@@ -95,4 +198,13 @@ def _reindex_batch(
             if stored.submitted_at == embedded[stored.id].record.submitted_at
         ]
         memories.put(view, model.index, unchanged)
-        episodes.set_vectors(view, dict(zip(texts, vectors, strict=True)))
+        episodes.set_vectors(view, entities)
+
+
+def _entity_vectors(
+    backend: Backend, embedder: Embedder, access: Access, ids: Sequence[str]
+) -> dict[str, list[float]]:
+    with backend.database.view(access) as view:
+        texts = episodes.embedded_texts(view, ids)
+    vectors = embedder.embed_passages(list(texts.values())).tolist() if texts else []
+    return dict(zip(texts, vectors, strict=True))

@@ -235,8 +235,7 @@ def test_a_reindex_resumes_after_a_crash_and_its_model_outlasts_a_stop(running, 
     stalled.suspend()
     running.admin.reindex(model)
 
-    meanwhile = writer.recall(writer.namespace, "carts")
-    assert "Redis" in meanwhile.results[0].content and "reindexed" in meanwhile.warnings[0]
+    assert "carts" in writer.texts("where is the basket kept?", mode="vector")[0]
     writer.remember("Invoices go out monthly")
     stalled.resume()
     eventually(lambda: running.admin.reindexing().done > 1)

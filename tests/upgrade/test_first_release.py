@@ -1,14 +1,26 @@
 """What the first release stored opens whole, and its client keeps working."""
 
+from contextlib import closing, suppress
 from types import SimpleNamespace
 
+import msgspec
 import pytest
+from msgspec.structs import replace
 
-from tests.harness import NO_OPTIONAL_MODELS, Shell
+from teamlore_core.settings import DEFAULT_MODEL
+from teamlore_engine import reindex
+from teamlore_engine.backend import open_backend
+from teamlore_engine.embedding.models import EmbeddingModels
+from teamlore_graph.access import Access
+from teamlore_graph.records import Chunk
+from teamlore_graph.store import vector_index
+from tests.chaos.faults import frozen
+from tests.harness import NO_OPTIONAL_MODELS, Shell, eventually
 from tests.upgrade import first_release
 from tests.upgrade.first_release import FILES, NAMESPACE, listed, wait_for_jobs
 
 SPOOLED = "Invoices are numbered per country"
+OLD_MODEL = "intfloat/e5-small-v2"
 
 
 @pytest.fixture(scope="module")
@@ -25,12 +37,69 @@ def upgraded(new_server, tmp_path_factory):
     assert shell.json("save", SPOOLED)["spooled"]
 
     server.prefix = shell.prefix = []
-    server.start(**NO_OPTIONAL_MODELS)
-    server.admin.namespace = NAMESPACE
+    server.launch(**NO_OPTIONAL_MODELS)
+    # With its bulk worker held, the store is seen as it opens, before it moves to the new model.
+    with frozen(eventually(lambda: bulk_worker(server))):
+        server.wait_until_ready()
+        server.admin.namespace = NAMESPACE
+        opened = model_and_answer(server)
+        with closing((backend := open_backend(server.settings())).database):
+            with pytest.MonkeyPatch.context() as patch:
+                patch.setattr(reindex, "DEFAULT_MODEL", str(root / "not/downloaded"))
+                reindex.move_to_default(backend)
+            offline = server.admin.reindexing()
+    eventually(lambda: server.admin.health().embedding_model == DEFAULT_MODEL, 600)
+    eventually(lambda: server.admin.reindexing().complete)
     after = {route: listed(server, route) for route in before}
     return SimpleNamespace(
-        server=server, shell=shell, old_code=old_code, ids=ids, before=before, after=after
+        server=server,
+        shell=shell,
+        old_code=old_code,
+        ids=ids,
+        before=before,
+        after=after,
+        opened=opened,
+        offline=offline,
     )
+
+
+def bulk_worker(server):
+    with suppress(FileNotFoundError):
+        return server.children().get("bulk-worker")
+
+
+def model_and_answer(server):
+    (best, *_) = server.admin.ask("Where are carts kept?", mode="vector")
+    return server.admin.health().embedding_model, best.ref
+
+
+def vector_properties(backend):
+    query = """
+        MATCH (c:Chunk) UNWIND keys(c) AS key
+        WITH key WHERE key STARTS WITH 'embedding' RETURN DISTINCT key
+        """
+    with backend.database.view(Access.nothing()) as view:
+        return view.column(query)
+
+
+def rightly_embedded(backend):
+    """Assert that every chunk has the vector that the store's model gives, and return the texts."""
+    with backend.database.view(Access.nothing()) as view:
+        model = backend.models.refresh(view)
+        rows = view.rows(f"MATCH (c:Chunk) RETURN c.context, c.text, c.{model.index.property}")
+    texts = [Chunk(context, text).searched_text for context, text, _ in rows]
+    expected = model.embedder.embed_passages(texts)
+    assert (expected * [vector for _, _, vector in rows]).sum(axis=1).min() > 0.98
+    return [text for _, text, _ in rows]
+
+
+def test_the_store_opens_on_its_old_model_and_moves_once_the_new_one_can_be_loaded(upgraded):
+    assert upgraded.opened == (OLD_MODEL, "0002-postgres.md")
+    assert (upgraded.offline.model, upgraded.offline.complete) == (OLD_MODEL, True)
+    assert model_and_answer(upgraded.server) == (DEFAULT_MODEL, "0002-postgres.md")
+    with closing((backend := open_backend(upgraded.server.settings())).database):
+        eventually(lambda: vector_properties(backend) == ["embedding_2"])
+        assert "Sessions live in Redis" in rightly_embedded(backend)
 
 
 def test_every_memory_is_as_it_was_but_for_what_no_statement_had_retired(upgraded):
@@ -115,3 +184,49 @@ def test_its_export_is_restored_and_upgraded_as_its_store_was(upgraded, server):
     shell.run("restore", str(upgraded.shell.home / "export.jsonl"), "--yes")
     assert server.admin.memory(upgraded.ids["guessed"]).status == "current"
     assert server.admin.memory(upgraded.ids["edited"]).overridden == ["files", "tags"]
+
+
+@pytest.fixture
+def by_hand(upgraded):
+    """The store in this process, with the bulk worker held so that the test runs each batch."""
+    server = upgraded.server
+    wait_for_jobs(server)
+    with (
+        closing((backend := open_backend(server.settings())).database),
+        frozen(bulk_worker(server)),
+    ):
+        yield backend
+
+
+def test_recall_goes_by_meaning_during_a_reindex_and_a_chosen_model_stays(upgraded, by_hand):
+    server, admin = upgraded.server, upgraded.server.admin
+    admin.reindex(OLD_MODEL)
+    batches = reindex.run_batches(by_hand)
+    while admin.reindexing().done < admin.reindexing().total:
+        next(batches)
+        assert model_and_answer(server) == (DEFAULT_MODEL, "0002-postgres.md")
+    admin.edit(upgraded.ids["personal"], content="I water the plants on Mondays")
+    list(batches)
+
+    assert model_and_answer(server) == (OLD_MODEL, "0002-postgres.md")
+    assert "I water the plants on Mondays" in rightly_embedded(by_hand)
+    reindex.move_to_default(by_hand)
+    assert (admin.reindexing().model, admin.reindexing().complete) == (OLD_MODEL, True)
+
+
+def test_naming_the_old_model_in_the_settings_calls_off_a_move(upgraded, by_hand):
+    admin = upgraded.server.admin
+    with by_hand.database.view(Access.nothing()) as view:
+        index = vector_index.current(view)
+        as_default = msgspec.json.encode(replace(index, chosen=False)).decode()
+        view.run("MATCH (s:Store) SET s.vector_index = $index", index=as_default)
+    reindex.move_to_default(by_hand)
+    batches = reindex.run_batches(by_hand)
+    next(batches)
+    assert admin.reindexing().model == DEFAULT_MODEL
+
+    EmbeddingModels(by_hand.database, replace(by_hand.settings, embedding_model=OLD_MODEL))
+    list(batches)
+    reindex.move_to_default(by_hand)
+    assert (admin.reindexing().model, admin.reindexing().complete) == (OLD_MODEL, True)
+    assert model_and_answer(upgraded.server) == (OLD_MODEL, "0002-postgres.md")

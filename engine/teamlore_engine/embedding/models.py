@@ -21,7 +21,7 @@ _QUERY_BASELINE_SHARE = 0.7
 
 
 def measured_index(
-    name: str, revision: str | None, embedder: Embedder, generation: int = 1
+    name: str, revision: str | None, embedder: Embedder, *, chosen: bool, generation: int = 1
 ) -> VectorIndex:
     """Describe the model's index. Its cosines on the probes put all models on one scale."""
     questions = embedder.embed_queries([question for question, _ in PROBES])
@@ -38,6 +38,7 @@ def measured_index(
         dimensions=statements.shape[1],
         calibration=calibration,
         generation=generation,
+        chosen=chosen,
     )
 
 
@@ -78,18 +79,19 @@ class EmbeddingModel:
 
 
 class EmbeddingModels:
-    """The store's present model. `teamlore reindex` can change it under a running process."""
+    """The store's present model. A reindex can change it under a running process."""
 
     def __init__(self, database: Database, settings: Settings) -> None:
         """Load the store's model at the store's revision. A new store takes the configured one."""
         self._settings = settings
+        named = settings.embedding_model
         with database.view(Access.nothing()) as view:
-            stored = vector_index.current(view)
-        name = settings.embedding_model or (stored.model if stored else DEFAULT_MODEL)
-        _require_same(stored, name)
+            if stored := vector_index.current(view):
+                stored = _with_setting(view, stored, named)
+        name = stored.model if stored else named or DEFAULT_MODEL
         revision = (stored and stored.revision) or revision_for(name)
         embedder = load_embedder(name, settings, revision)
-        first = stored or measured_index(name, revision, embedder)
+        first = stored or measured_index(name, revision, embedder, chosen=bool(named))
         with database.view(Access.nothing()) as view:
             index = stored or vector_index.adopt(view, first)
             if revision and not index.revision:
@@ -117,8 +119,17 @@ class EmbeddingModels:
         return EmbeddingModel(index, load)
 
 
-def _require_same(stored: VectorIndex | None, name: str) -> None:
-    if stored and stored.model != name:
+def _with_setting(view: View, stored: VectorIndex, named: str | None) -> VectorIndex:
+    """Check the setting against the store, and remember that the operator chose its model."""
+    upcoming = vector_index.upcoming(view)
+    if not named or (upcoming and upcoming.model == named):
+        return stored
+    _require_same(stored, named)
+    return stored if stored.is_chosen else vector_index.keep(view, stored)
+
+
+def _require_same(stored: VectorIndex, name: str) -> None:
+    if stored.model != name:
         raise Misconfigured(
             f"The store was embedded with {stored.model}, but TEAMLORE_EMBEDDING_MODEL names "
             f"{name}, and their vectors cannot be mixed. Unset it and start the server; then, to "

@@ -23,6 +23,10 @@ from teamlore_workers.jobs.runner import BATCH, run_job
 _SWEEP_SECONDS = 1.0
 _PURGE_SECONDS = 60.0
 _BACKUP_SECONDS = 5.0
+# A server without a network tries this often to download a new default model.
+_NEW_MODEL_SECONDS = 3600.0
+# Even a rare task first runs this soon after the start.
+_FIRST_RUN_SECONDS = 5.0
 # After an outage, workers that are alive get this long to renew or hand back their leases.
 _GRACE_SECONDS = 2.0
 _PRUNED_AT_ONCE = 1000
@@ -47,6 +51,7 @@ def run_worker(backend: Backend, queues: Sequence[str]) -> None:
     tasks: dict[_PeriodicTask, float] = {_requeue_overdue: _SWEEP_SECONDS}
     if BULK in queues:
         tasks |= {
+            reindex.move_to_default: _NEW_MODEL_SECONDS,
             reindex.run_batches: _SWEEP_SECONDS,
             relations.supersede_due: _SWEEP_SECONDS,
             _purge: _PURGE_SECONDS,
@@ -69,20 +74,20 @@ def run_worker(backend: Backend, queues: Sequence[str]) -> None:
 
 
 def _repeat(task: _PeriodicTask, seconds: float, backend: Backend, stopping: Event) -> None:
-    is_waiting = False
-    while not stopping.wait(seconds):
+    is_waiting, pause = False, min(seconds, _FIRST_RUN_SECONDS)
+    while not stopping.wait(pause):
         try:
             for _ in task(backend) or ():
                 if stopping.is_set():
                     return
-            is_waiting = False
+            is_waiting, pause = False, seconds
         except Unavailable as error:
             if not is_waiting:
                 _log.warning("%s waits: %s", task.__name__, error)
             is_waiting = True
         except Exception:
             _log.exception("%s failed", task.__name__)
-            stopping.wait(_PURGE_SECONDS)
+            pause = max(seconds, _PURGE_SECONDS)
 
 
 def _requeue_overdue(backend: Backend) -> None:

@@ -56,7 +56,7 @@ def reindex_command(
 ) -> None:
     """Change the embedding model, and embed every memory again.
 
-    Until it is done, recall matches by keywords. Ctrl-C does not stop it.
+    Until it is done, recall uses the old model. Ctrl-C does not stop it.
     """
     with Client(timeout=3600) as client, progress_bar() as progress:
         bar = progress.add_task("Loading the model", total=None)
