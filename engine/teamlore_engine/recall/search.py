@@ -27,7 +27,7 @@ from teamlore_graph.vectors import Vector
 
 # At least this many chunks are taken from each index, and this many memories are then ranked.
 _CHUNKS_PER_INDEX = 40
-_MEMORIES_RANKED = 20
+_MEMORIES_RANKED = 40
 # The links and nearby turns of at least this many of the best memories are followed.
 _SEEDS = 10
 _RERANKED = 40

@@ -15,9 +15,9 @@ class Weights(Struct, frozen=True, kw_only=True):
     keyword: _Weight = 0.9
     exact: _Weight = 4.0
     passages: _Weight = 0.3
-    thread: _Weight = 0.4
+    thread: _Weight = 0.6
     relations: _Weight = 0.15
-    author: _Weight = 0.7
+    author: _Weight = 1.5
     recency: _Weight = 0.0
 
     @classmethod
