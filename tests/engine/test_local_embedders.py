@@ -7,6 +7,7 @@ from teamlore_engine.embedding import models
 from teamlore_engine.embedding.embedder import LocalEmbedder
 from teamlore_engine.inference.loader import PINNED, load_model
 from teamlore_engine.inference.model import PROBES
+from teamlore_engine.inference.onnx_model import OnnxModel
 from teamlore_graph.store import vector_index
 
 
@@ -20,6 +21,12 @@ def test_the_converted_model_agrees_with_the_original_in_a_local_folder(backend,
     texts = [*(question for question, _ in PROBES), "word " * 600]
     assert (original.embed_queries(texts) * converted.embed_queries(texts)).sum(axis=1).min() > 0.98
     assert [original.fits(text) for text in texts] == [converted.fits(text) for text in texts]
+
+
+@pytest.mark.server
+def test_the_default_model_needs_no_torch_and_reads_no_more_than_a_passage():
+    model = load_model("SentenceTransformer", DEFAULT_MODEL, Settings(runtime="onnx"))
+    assert isinstance(model, OnnxModel) and model.description.window == 512
 
 
 @pytest.mark.slow
