@@ -37,7 +37,9 @@ def embed(model: EmbeddingModel, drafts: Sequence[Draft]) -> dict[str, Embedded]
     if not drafts:
         return {}
     embedder = model.embedder
-    chunked = [(d, _chunk_draft(d, embedder.fits) + _when_chunks(d.record)) for d in drafts]
+    chunked = [
+        (d, _chunk_draft(d, embedder.fits) + _when_chunks(d.record, embedder.fits)) for d in drafts
+    ]
     texts = [chunk.searched_text for _, chunks in chunked for chunk in chunks]
     vectors = embedder.embed_passages(texts)
     embedded, start = {}, 0
@@ -73,9 +75,9 @@ def _chunk_draft(draft: Draft, fits: Fits) -> list[Chunk]:
     return chunk_text(context, record.content, fits)
 
 
-def _when_chunks(record: Record) -> list[Chunk]:
-    """A `when` gets a vector of its own. The chunk has no text, so it is never a passage."""
-    return [Chunk(record.when, "")] if record.when else []
+def _when_chunks(record: Record, fits: Fits) -> list[Chunk]:
+    """A `when` is embedded with the memory's opening. Alone, it is close to any short prompt."""
+    return chunk_text(record.when, record.content, fits)[:1] if record.when else []
 
 
 def _keywords_of(draft: Draft) -> str:
