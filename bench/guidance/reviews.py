@@ -63,7 +63,7 @@ def threads(rules: Sequence[Rule], count: int) -> list[Case]:
         others = (other for other in rules if other != rule)
         return tuple(o.ref for o in others if _cosine(words[rule], words[o]) >= _ALIKE)
 
-    found = ((rule, thread) for rule in rules if (thread := _first_thread(rule)))
+    found = ((rule, thread) for rule in rules if (thread := first_thread(rule)))
     return [Case("reviews", text, (rule.ref,), alike(rule)) for rule, text in islice(found, count)]
 
 
@@ -75,7 +75,7 @@ def _read(file: Path) -> Rule:
     return Rule(file, fields.get("label", ""), fields.get("title", ""), text)
 
 
-def _first_thread(rule: Rule) -> str | None:
+def first_thread(rule: Rule) -> str | None:
     file = rule.file.with_suffix(".json")
     for thread in json.loads(file.read_bytes()) if file.exists() else ():
         comments = (each["comment_body"] or "" for each in thread["discussion_comments"])

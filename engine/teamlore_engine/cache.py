@@ -37,7 +37,7 @@ class _Entry:
 
 class RecallCache:
     def __init__(self) -> None:
-        self._entries: OrderedDict[tuple[str, bytes], _Entry] = OrderedDict()
+        self._entries: OrderedDict[tuple[str, str, bytes], _Entry] = OrderedDict()
         self._lock = threading.Lock()
 
     def answer(
@@ -46,13 +46,14 @@ class RecallCache:
         caller: Caller,
         request: RecallRequest,
         compute: Callable[[], Recalled],
+        purpose: str = "recall",
     ) -> Recalled:
         """Return the caller's earlier answer if nothing that they read was written since.
 
         The caller's clock was read before `compute` runs, so a write that races with it is
         noticed by the next request.
         """
-        key = caller.user.id, msgspec.json.encode(request)
+        key = caller.user.id, purpose, msgspec.json.encode(request)
         account = caller.user, caller.namespaces
         with self._lock:
             entry = self._entries.pop(key, None)

@@ -1,7 +1,8 @@
 """A caller's filters as Cypher conditions. Values travel as parameters, never as query text."""
 
+import copy
 from collections.abc import Collection, Iterable
-from typing import Any
+from typing import Any, Self
 
 from teamlore_core.models.memories import Filters
 from teamlore_core.names import is_coding_tool
@@ -46,6 +47,7 @@ class Selection:
         # Chunks copy the fields that the vector index can filter on; the rest need the memory.
         self._indexed = ["{0}.audience IN $audiences"]
         self._unindexed: list[str] = []
+        self.is_of_guidance = False
         self._globbed: list[str] | None = None
         self._add_indexed(filters)
         self._add_unindexed(filters)
@@ -72,9 +74,12 @@ class Selection:
             self._unindexed.append("{0}.ref IN $paths")
             self._parameters["paths"] = list(paths)
 
-    def narrow_to_guidance(self) -> None:
-        """Leave out evidence, such as commits. `Record.is_guidance` draws the line."""
-        self._unindexed.append("{0}.notable_in IS NOT NULL")
+    def of_guidance(self) -> Self:
+        """Return a copy that leaves out evidence. `Record.is_guidance` draws the line."""
+        narrowed = copy.copy(self)
+        narrowed._unindexed = [*self._unindexed, "{0}.notable_in IS NOT NULL"]
+        narrowed.is_of_guidance = True
+        return narrowed
 
     @property
     def fits_index(self) -> bool:

@@ -16,8 +16,10 @@ from tests.harness import Team, record
 @pytest.fixture
 def searches(monkeypatch):
     """The queries that were really run, rather than answered from the cache."""
-    run, queries = search._Search.run, []
-    monkeypatch.setattr(search._Search, "run", lambda s: queries.append(s._query.text) or run(s))
+    embed, queries = search.Search._embed, []
+    monkeypatch.setattr(
+        search.Search, "_embed", lambda s: queries.append(s._query.text) or embed(s)
+    )
     return queries
 
 

@@ -5,7 +5,6 @@ import math
 import re
 from collections.abc import Callable, Iterable, Iterator, Mapping
 from dataclasses import dataclass
-from itertools import islice
 from typing import Any
 
 from msgspec.structs import replace
@@ -17,7 +16,7 @@ from teamlore_core.names import name_key
 from teamlore_core.paths import normal_path
 from teamlore_core.privacy import without_private
 from teamlore_core.redaction import redact_credentials
-from teamlore_core.text import count_tokens, split_sentences
+from teamlore_core.text import count_tokens
 from teamlore_core.times import SECOND, now, to_datetime, to_micros
 from teamlore_engine.backend import Backend
 from teamlore_engine.codemap.anchors import covering, stored_anchors
@@ -25,8 +24,9 @@ from teamlore_engine.codemap.map import CodeMap
 from teamlore_engine.context import briefing, digest, items
 from teamlore_engine.context.given import Given, key_of
 from teamlore_engine.context.items import ContextItem
+from teamlore_engine.recall.guidance import recall_guidance
 from teamlore_engine.recall.ranking import in_precedence
-from teamlore_engine.recall.search import namespaces_in, recall, recall_guidance, spaces_in
+from teamlore_engine.recall.search import namespaces_in, recall, spaces_in
 from teamlore_graph.access import Caller
 from teamlore_graph.database import View
 from teamlore_graph.keywords import query_terms
@@ -42,9 +42,6 @@ _BEST_PASSAGE_TOKENS = 300
 _PASSAGE_TOKENS = 100
 _LISTED = 40
 _FILES_BRIEFED = 10
-# So many of a prompt's sentences are also searched singly, if they have so many terms.
-_SENTENCES_SEARCHED = 3
-_FEWEST_TERMS = 4
 # A memory on a file is worth up to 1, a recalled one up to 2, and one that was asked for this much.
 _ASKED_FOR = 100.0
 _MINUTE = 60 * SECOND
@@ -133,13 +130,9 @@ class _Builder:
         yield from (items.of_rule(rule, terms) for rule in request.rules or ())
 
     def _recalled(self) -> Iterator[_Candidate]:
-        """Search for the prompt, and for its first sentences, as it may ask for several things."""
-        sentences = (part for line in self._query.splitlines() for part in split_sentences(line))
-        long_enough = (each for each in sentences if len(query_terms(each)) >= _FEWEST_TERMS)
-        queries = dict.fromkeys([self._query, *islice(long_enough, _SENTENCES_SEARCHED)])
-        options = {"limit": _RECALLED, "min_score": self._request.min_score}
-        for query in filter(None, queries):
-            found = self._ask(recall_guidance, query, **options)
+        if self._query:
+            least = self._request.min_score
+            found = self._ask(recall_guidance, self._query, limit=_RECALLED, min_score=least)
             for rank, each in enumerate(found):
                 # Recall's order decides between equal scores.
                 yield _Candidate(each, each.passage or each.content, 1 + each.score - rank / 1_000)

@@ -7,7 +7,7 @@ from teamlore_core.models.context import Rule
 from teamlore_core.models.memories import Memory
 from teamlore_core.models.tasks import Task
 from teamlore_core.quoting import framed, inert, quoted
-from teamlore_core.text import clip, count_tokens
+from teamlore_core.text import clip, count_tokens, is_lead_in
 from teamlore_core.times import DAY, now, to_micros
 from teamlore_engine.codemap.map import CodeMap
 from teamlore_engine.context.summaries import GAP, statements_in, summaries_of
@@ -90,7 +90,7 @@ def of_memory(
     # A record's title or a commit's subject says what was done, so it is the shortest summary.
     alone = [title] if title and memory.kind == "documents" and not memory.pinned else []
     alone += [memory.title] if memory.kind == "commits" and memory.title else []
-    if alone and texts[-1].endswith(":"):
+    if alone and is_lead_in(texts[-1]):
         texts = []  # A lead-in without what it introduces says less than the title.
     titled = [f"{title}: {each}" if title else each for each in texts]
     versions = [quoted(each, *memory.attribution(home), label=label) for each in (*alone, *titled)]

@@ -4,7 +4,7 @@ import re
 from collections.abc import Collection
 from itertools import pairwise
 
-from teamlore_core.text import count_tokens, split_sentences
+from teamlore_core.text import count_tokens, is_lead_in, split_sentences
 from teamlore_graph.keywords import index_terms
 
 GAP = " … "
@@ -15,7 +15,8 @@ _LIST_TOKENS = 120
 
 _ITEM = r"\s*(?:[-*+]|\d+[.)])\s"
 _PARAGRAPH_BREAK = re.compile(rf"\n[ \t]*\n|\n(?={_ITEM})")
-_HEADING = re.compile(r"^(?:#{1,6}|={1,6}) .*$|^[=~^-]{3,}$", re.MULTILINE)
+# A comment in code looks the same, but has no blank line after it.
+_HEADING = re.compile(r"^(?:#{1,6}|={1,6}) .*\n$|^[=~^-]{3,}$", re.MULTILINE)
 _KEY_WORDS = re.compile(
     r"\b(?:decid|decision|chose|we will|must|never|always|because|instead|so that|do not|don't"
     r"|fix|cause)",
@@ -56,17 +57,17 @@ def statements_in(text: str) -> list[str]:
     is_in_list = False
     for paragraph in filter(str.strip, _PARAGRAPH_BREAK.split(_HEADING.sub("", text))):
         last, is_item = "".join(statements[-1:]), bool(re.match(_ITEM, paragraph))
-        continues = last.endswith(":") or (is_in_list and is_item)
+        continues = is_lead_in(last) or (is_in_list and is_item)
         if continues and count_tokens(last) + count_tokens(paragraph) <= _LIST_TOKENS:
             statements[-1] += " " + _on_one_line(paragraph)
             is_in_list = is_item
             continue
         sentences = list(map(_on_one_line, split_sentences(paragraph)))
-        if last.endswith(":"):
+        if is_lead_in(last):
             statements[-1] += " " + sentences.pop(0)
         statements += sentences
         is_in_list = False
-    if len(statements) > 1 and statements[-1].endswith(":"):
+    if len(statements) > 1 and is_lead_in(statements[-1]):
         statements.pop()  # What it introduces is not in this text.
     return list(dict.fromkeys(statements))
 

@@ -16,9 +16,6 @@ from teamlore_graph.store import vector_index
 from teamlore_graph.store.vector_index import VectorIndex
 from teamlore_graph.vectors import Calibration, Vector
 
-# Some queries lie close to every text. This much of that is taken off their cosines.
-_QUERY_BASELINE_SHARE = 0.7
-
 
 def measured_index(
     name: str, revision: str | None, embedder: Embedder, *, chosen: bool, generation: int = 1
@@ -64,12 +61,6 @@ class EmbeddingModel:
         if len(vector) != len(self._typical) or len(vector) != self.index.dimensions:
             raise Unavailable(f"{self.index.model} has changed its width. Run `teamlore reindex`.")
         return vector
-
-    def closeness_to(self, query: Vector) -> Callable[[float], float]:
-        """Return a function that puts this query's cosines on the calibrated scale."""
-        calibration = self.index.calibration
-        baseline = _QUERY_BASELINE_SHARE * calibration.closeness(float(query @ self._typical))
-        return lambda cosine: calibration.closeness(cosine) - baseline
 
     @cached_property
     def _typical(self) -> Vector:

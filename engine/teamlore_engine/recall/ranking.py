@@ -72,6 +72,11 @@ class Candidate:
     def chunk(self) -> Chunk:
         return self.memory_id, self.position
 
+    @property
+    def matched_chunk(self) -> Chunk:
+        """A successor is judged by its predecessor's passage, if that is what matched."""
+        return (self.replaces or [self.chunk])[-1]
+
     def add(self, strength: float, reason: str) -> None:
         self.strength += strength
         if reason not in self.why:

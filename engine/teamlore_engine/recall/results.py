@@ -1,32 +1,20 @@
-"""Turns ranked memories into a reply: scores each, and fits them into a budget of tokens."""
+"""Turns ranked memories into a reply: gives them scores, and fits them into a budget."""
 
-from collections.abc import Callable, Iterable, Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 
 from msgspec.structs import replace
 
 from teamlore_core.models.recall import Recalled, RecallRequest, Result
 from teamlore_core.text import count_tokens, sentence_spans
-from teamlore_engine.recall.query import Query
-from teamlore_engine.recall.ranking import Candidate, sigmoid
+from teamlore_engine.recall.ranking import Candidate
 from teamlore_graph.access import Access
 from teamlore_graph.store.search import RecallHit
 
-_EXACT_SCORE = 0.9
-# The closeness plus coverage at which a memory is as likely to answer as not, and the slope there.
-_EVEN_ODDS = 1.65
-_STEEPNESS = 3.0
-# Even the shortest note must share this many terms with a longer query to cover it.
-_FEWEST_TERMS = 3
-
-# Puts a cosine on the embedding model's calibrated scale.
-_Closeness = Callable[[float], float]
-
 
 def scored(
-    query: Query,
     ranked: Sequence[Candidate],
     hits: Mapping[str, RecallHit],
-    closeness: _Closeness | None,
+    relevances: Mapping[str, float],
     access: Access,
 ) -> list[Result]:
     """Return the results in their order, each with a score that says how relevant it is itself."""
@@ -34,9 +22,7 @@ def scored(
     # Scores are given from the bottom up, so that they never rise down the list.
     for candidate in reversed([each for each in ranked if each.memory_id in hits]):
         hit = hits[candidate.memory_id]
-        matched = [hit, *(hits[id_] for id_, _ in candidate.replaces if id_ in hits)]
-        relevances = (_relevance(query, each, closeness) for each in matched)
-        score = max(score, _EXACT_SCORE * candidate.is_exact, *relevances)
+        score = max(score, relevances.get(candidate.memory_id, 0.0))
         result = hit.record.reply(
             access,
             Result,
@@ -60,16 +46,6 @@ def reply(results: Iterable[Result], request: RecallRequest, warnings: list[str]
             kept.append(fitting)
             tokens += _tokens_of(fitting)
     return Recalled(results=kept, tokens=tokens, warnings=warnings)
-
-
-def _relevance(query: Query, hit: RecallHit, closeness: _Closeness | None) -> float:
-    held = set(hit.terms.split())
-    shared, asked = sum(term in held for term in query.terms), max(len(query.terms), 1)
-    if closeness is None or hit.cosine is None:
-        return float(_EXACT_SCORE * (shared / asked) ** 1.5)
-    # A prompt says much besides its subject, and a short note cannot hold all its words.
-    coverage = min(1.0, shared / min(asked, max(_FEWEST_TERMS, len(held) / 4, asked / 5)))
-    return sigmoid(_STEEPNESS * (closeness(hit.cosine) + coverage - _EVEN_ODDS))
 
 
 def _fitted(result: Result, budget: int) -> Result | None:

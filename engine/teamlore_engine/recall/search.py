@@ -14,9 +14,10 @@ from teamlore_core.redaction import redact
 from teamlore_core.times import now, parse_time
 from teamlore_engine.backend import Backend
 from teamlore_engine.inference.model import Model
-from teamlore_engine.recall import ranking, results
+from teamlore_engine.recall import ranking, relevance, results
 from teamlore_engine.recall.query import Query
 from teamlore_engine.recall.ranking import Candidate, Chunk
+from teamlore_engine.recall.relevance import Features, Judge
 from teamlore_engine.recall.weights import Weights
 from teamlore_graph.access import Caller
 from teamlore_graph.database import View
@@ -32,6 +33,8 @@ _MEMORIES_RANKED = 40
 _SEEDS = 10
 _RERANKED = 40
 _RERANKED_QUERY_CHARS = 600
+# The least score of a memory that holds the query word for word.
+_EXACT_SCORE = 0.9
 
 _BACKGROUND = ThreadPoolExecutor(16)
 _T = TypeVar("_T")
@@ -40,22 +43,15 @@ _T = TypeVar("_T")
 def recall(backend: Backend, caller: Caller, request: RecallRequest) -> Recalled:
     """The memories that best answer a query, best first. `global` is included, ranked lower."""
     return backend.recall_cache.answer(
-        backend.database, caller, request, lambda: _Search(backend, caller, request).run()
+        backend.database, caller, request, lambda: Search(backend, caller, request).run()
     )
-
-
-def recall_guidance(backend: Backend, caller: Caller, request: RecallRequest) -> Recalled:
-    """Search only what may be told to an agent unasked."""
-    of_guidance = _Search(backend, caller, request)
-    of_guidance.selection.narrow_to_guidance()
-    return of_guidance.run()
 
 
 def recall_code(
     backend: Backend, caller: Caller, request: RecallRequest, paths: Collection[str] | None
 ) -> Recalled:
     """Rank the files of the code map in place of memories: all of them, or only those paths."""
-    of_files = _Search(backend, caller, request)
+    of_files = Search(backend, caller, request)
     of_files.selection.narrow_to_code(paths)
     return of_files.run()
 
@@ -78,8 +74,8 @@ def spaces_in(caller: Caller, request: RecallRequest | ContextRequest) -> tuple[
     return asked, set(caller.spaces(everyones) if everyones else ()) - asked
 
 
-class _Search:
-    """One request on its way through the stages. `run` calls the other methods in their order."""
+class Search:
+    """One request on its way through the stages. `found` calls the other methods in their order."""
 
     def __init__(self, backend: Backend, caller: Caller, request: RecallRequest) -> None:
         text, settings = without_private(request.query), backend.settings
@@ -97,11 +93,26 @@ class _Search:
         self._warnings: list[str] = []
 
     def run(self) -> Recalled:
+        ranked, hits, features = self.found()
+        own = {id_: relevance.score("recall", each) for id_, each in features.items()}
+        relevances = {
+            each.memory_id: max(
+                _EXACT_SCORE * each.is_exact,
+                *(own.get(id_, 0.0) for id_, _ in (each.chunk, *each.replaces)),
+            )
+            for each in ranked
+        }
+        scored = results.scored(ranked, hits, relevances, self._access)
+        return results.reply(scored, self._request, self._warnings)
+
+    def found(self) -> tuple[list[Candidate], dict[str, RecallHit], dict[str, Features]]:
+        """Return the ranking, and by id its memories and the features of their relevance."""
         # The word search needs no vector, so it runs while the query is embedded.
         by_words = self._in_background(self._match_words)
         vector, reranker = self._embed(), self._load_reranker()
         with self._backend.database.view(self._access) as view:
-            fused = self._fuse(self._match_vector(view, vector), by_words.result())
+            fused = self._fuse(self._match_vector(view, vector), by_words.result(), self._wanted)
+            fused = fused[: max(_MEMORIES_RANKED, 2 * self._depth)]
             # Ranking keeps most of the leaders, so they are loaded while it runs.
             leaders = [each.chunk for each in fused[: self._request.limit]]
             preloaded = self._in_background(partial(self._load, chunks=leaders, vector=vector))
@@ -109,9 +120,8 @@ class _Search:
             hits = preloaded.result()
             chunks = [each.chunk for each in ranked] + [c for each in ranked for c in each.replaces]
             hits |= self._load(view, [each for each in chunks if each[0] not in hits], vector)
-        closeness = None if vector is None else self._model.closeness_to(vector)
-        found = results.scored(self._query, ranked, hits, closeness, self._access)
-        return results.reply(found, self._request, self._warnings)
+        judge = Judge(self._query.terms, self._model, vector)
+        return ranked, hits, {id_: judge.of_hit(hit) for id_, hit in hits.items()}
 
     def _match_words(self, view: View) -> list[ChunkMatch]:
         terms = () if self._request.mode == "vector" else self._query.terms
@@ -142,10 +152,11 @@ class _Search:
             return []
         return search.nearest(view, self._model.index, self.selection, vector, self._wanted)
 
-    def _fuse(self, by_vector: list[ChunkMatch], by_words: list[ChunkMatch]) -> list[Candidate]:
-        matches = ranking.Matches(by_vector, by_words, self._wanted, self._model.index.calibration)
-        fused = ranking.fuse(self._query, matches, self._weights)
-        return fused[: max(_MEMORIES_RANKED, 2 * self._depth)]
+    def _fuse(
+        self, by_vector: list[ChunkMatch], by_words: list[ChunkMatch], wanted: int
+    ) -> list[Candidate]:
+        matches = ranking.Matches(by_vector, by_words, wanted, self._model.index.calibration)
+        return ranking.fuse(self._query, matches, self._weights)
 
     def _rank(self, view: View, fused: list[Candidate], reranker: Model | None) -> list[Candidate]:
         selection, ids = self.selection, [each.memory_id for each in fused]
@@ -175,8 +186,7 @@ class _Search:
     def _reranker_logits(
         self, view: View, reranker: Model, candidates: list[Candidate]
     ) -> dict[str, float]:
-        # A successor is judged by its predecessor's passage, since that is what matched.
-        chunks = {each.memory_id: (each.replaces or [each.chunk])[-1] for each in candidates}
+        chunks = {each.memory_id: each.matched_chunk for each in candidates}
         passages = search.passages(view, list(chunks.values()))
         asked = self._query.text[:_RERANKED_QUERY_CHARS]
         pairs = {id_: (asked, passages[of]) for id_, (of, _) in chunks.items() if of in passages}

@@ -19,6 +19,8 @@ from teamlore_graph.vectors import Vector
 SEARCH_BREADTH = 350
 _WIDENING = 8
 _LINKS_PER_MEMORY = 12
+# A long document is taken to be about what so many of its chunks say.
+_CHUNKS_PROFILED = 40
 # How many typed relations a hit lists, and how many of the type RELATED_TO.
 _RELATIONS_SHOWN = (8, 3)
 
@@ -69,6 +71,18 @@ class RecallHit:
     disputed_by: list[MemoryRef]
 
 
+class Profile(NamedTuple):
+    """How a memory compares with a query, and its matching chunk with other matches."""
+
+    is_record: bool
+    # The query's terms that the memory holds, and how many terms the chunk has.
+    shared: list[str]
+    length: int
+    cosine: float | None
+    # Its highest cosines with the chunks of other memories.
+    neighbours: list[float]
+
+
 def nearest(
     view: View, index: VectorIndex, selection: Selection, vector: Vector, wanted: int
 ) -> list[ChunkMatch]:
@@ -86,7 +100,25 @@ def nearest(
         ((seen, hits),) = view.rows(query, breadth=breadth, **parameters)
         if selection.fits_index or seen < breadth or len(hits) >= wanted:
             return [ChunkMatch(*hit) for hit in hits]
+        if selection.is_of_guidance:
+            return _nearest_guidance(view, index, selection, parameters)
         breadth *= _WIDENING
+
+
+def _nearest_guidance(
+    view: View, index: VectorIndex, selection: Selection, parameters: dict[str, Any]
+) -> list[ChunkMatch]:
+    """Where evidence far outnumbers guidance, reading all of that is quicker than the index."""
+    query = f"""
+        UNWIND $audiences AS audience
+        MATCH (m:Memory) USING INDEX m:Memory(notable_in, valid_from)
+        WHERE m.notable_in = audience AND m.valid_from IS NOT NULL AND {selection.on_memory("m")}
+        MATCH (c:Chunk)-[:PART_OF]->(m)
+        WITH c, 2 * vector.similarity.cosine(c.{index.property}, $vector) - 1 AS cosine
+        WHERE cosine IS NOT NULL
+        RETURN c.memory_id, c.position, cosine ORDER BY cosine DESC LIMIT $wanted
+        """
+    return [ChunkMatch(*row) for row in view.rows(query, **parameters)]
 
 
 def by_words(
@@ -153,6 +185,63 @@ def neighbourhood(
                 turns=[turn for turn in turns if turn[1] in nodes],
             )
     return nodes
+
+
+def citations(view: View, selection: Selection, ids: Sequence[str]) -> list[tuple[str, str]]:
+    """Return (citer, cited) for those of the memories that are evidence and cite the selection."""
+    query = f"""
+        UNWIND $ids AS id
+        MATCH (citer:Memory {{id: id}})
+        WHERE citer.audience IN $audiences AND citer.notable_in IS NULL
+        MATCH (citer)-[r:{relations.ANY_TYPE} {{basis: 'reference', stated_in: id}}]-(m:Memory)
+        WHERE {selection.on_memory("m")}
+        RETURN DISTINCT id, m.id
+        """
+    rows = view.rows(query, ids=ids, **selection.parameters(view))
+    return [(citer, cited) for citer, cited in rows]
+
+
+def profiles(
+    view: View,
+    index: VectorIndex,
+    chosen: Sequence[tuple[str, int]],
+    terms: Sequence[str],
+    vector: Vector | None,
+    others: Sequence[ChunkMatch],
+    neighbours: int,
+) -> dict[str, Profile]:
+    """Return a profile of each chosen (memory id, chunk position), with so many `neighbours`."""
+    query = f"""
+        WITH COLLECT {{
+            UNWIND $others AS other
+            MATCH (c:Chunk {{position: other[1]}})-[:PART_OF]->(m:Memory {{id: other[0]}})
+            WHERE m.space IN $readable
+            RETURN [m.id, c.{index.property}]
+        }} AS others
+        UNWIND $chosen AS chosen
+        MATCH (c:Chunk {{position: chosen[1]}})-[:PART_OF]->(m:Memory {{id: chosen[0]}})
+        WHERE m.space IN $readable
+        WITH m, c, others, c.{index.property} AS own, COLLECT {{
+            MATCH (part:Chunk)-[:PART_OF]->(m) WHERE part = c OR part.position < {_CHUNKS_PROFILED}
+            RETURN ' ' + part.terms + ' '
+        }} AS parts
+        RETURN collect([m.id, m.kind = 'documents', c.terms,
+            [term IN $terms WHERE any(part IN parts WHERE part CONTAINS term) | trim(term)],
+            2 * vector.similarity.cosine(own, $vector) - 1,
+            [other IN others WHERE other[0] <> m.id | vector.similarity.cosine(own, other[1])]])
+        """
+    rows = view.value(
+        query,
+        chosen=chosen,
+        terms=[f" {term} " for term in terms],
+        vector=None if vector is None else packed(vector),
+        others=[each[:2] for each in others],
+    )
+    found = {}
+    for id_, is_record, held, shared, cosine, around in rows or ():
+        closest = [2 * each - 1 for each in sorted(filter(None, around))[-neighbours:]]
+        found[id_] = Profile(is_record, shared, len(set(held.split())), cosine, closest)
+    return found
 
 
 def load_hits(
