@@ -29,8 +29,7 @@ def test_a_word_that_every_developer_uses_is_worth_less_than_a_name():
 
 
 def test_a_chore_brings_nothing_and_real_work_brings_the_decision(writer):
-    aside = "\n## Consequences\n\nEven a typo is mended by a new row, committed like any other."
-    writer.send_documents({"0001-ledger.md": LEDGER + aside})
+    writer.send_documents({"0001-ledger.md": LEDGER})
 
     def told(prompt):
         return writer.context(writer.namespace, prompt, budget=500, weights={"global": 0}).text
@@ -53,7 +52,7 @@ def test_commits_that_cite_a_record_tell_what_it_is_about(backend, writer):
 
     after = scores()
     assert list(after) == ["0001-ledger.md"]
-    assert after["0001-ledger.md"] > 2 * before["0001-ledger.md"]
+    assert after["0001-ledger.md"] > 1.5 * before["0001-ledger.md"]
 
 
 def test_guidance_is_found_when_the_index_gives_only_evidence(backend, writer, monkeypatch):

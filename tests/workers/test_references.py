@@ -1,9 +1,12 @@
 import pytest
 
 from bench.offline import draft_all
-from teamlore_core.models.jobs import Document
+from teamlore_core.models.jobs import Commit, Document
+from teamlore_engine.documents.document import ParsedDocument
+from teamlore_engine.pipeline.drafts import Submission
 from teamlore_engine.pipeline.mentions import find_mentions
 from teamlore_workers.extract.references import reference_edges, unlinked_supersessions
+from teamlore_workers.readers.kinds import READERS
 
 TARGET = {"0003-use-redis.md": "# 3. Use Redis for sessions"}
 
@@ -214,3 +217,11 @@ def test_an_unfilled_field_is_no_supersession(text):
 @pytest.mark.parametrize("name", ["ADR 3", "ADR-0003", ".decisions/0003", "docs/adr/0003"])
 def test_a_record_is_cited_by_its_number_or_its_folder_and_number(name):
     assert [each[-1] for each in edges(f"Sessions expire now ({name}).")] == list(TARGET)
+
+
+@pytest.mark.parametrize("body", ["", "\n\nThey filled the disk within a month."])
+def test_a_commit_cites_a_record_in_its_subject(body):
+    commit = Commit(ref="abc1234", message=f"Expire old sessions (ADR 3){body}")
+    (draft,) = READERS["commits"](commit, Submission("space", "id", "sam", None, "job", 1))
+    mentions = find_mentions(draft.record, ParsedDocument("", draft.record.content))
+    assert [each.written for each in mentions] == ["ADR 3"]

@@ -103,8 +103,8 @@ def find_mentions(record: Record, document: ParsedDocument) -> list[Mention]:
     """Return the mentions in order. One in a header has no aliases if it is of another project."""
     if document.is_template_or_index:
         return []
-    mentions: list[Mention] = []
     own = aliases_of(record, document)
+    mentions = list(_in_subject(record, document, own))
     for section in document.sections:
         found: list[Mention] = []
         lead_in = ""
@@ -117,6 +117,14 @@ def find_mentions(record: Record, document: ParsedDocument) -> list[Mention]:
             replace(each, follows_reference=each.sentence != found[0].sentence) for each in found
         )
     return mentions[:_MAX_MENTIONS]
+
+
+def _in_subject(record: Record, document: ParsedDocument, own: set[str]) -> Iterator[Mention]:
+    """A commit's subject is parsed as a title, which is in no section, but it often cites."""
+    if record.kind == "commits" and record.title and record.title not in document.prose:
+        block = Block("paragraph", Text(record.title))
+        found = _in_block(record, own, Section((), [block]), block, "")
+        yield from (each for each in found if not each.is_guess)
 
 
 def _lead_in(block: Block) -> str:
