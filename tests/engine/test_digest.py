@@ -61,7 +61,9 @@ def test_what_is_cited_built_on_or_repeated_goes_before_what_is_new(writer):
 
 
 def test_pins_and_the_tasks_own_notes_get_room_before_the_rest(writer):
-    pin = writer.save(writer.namespace, "Lunch is at noon", valid_from="2020-01-01")
+    # Longer than a rule, so that it cannot slip into the room that the rules leave over.
+    lunch = "Lunch is at noon in the big room downstairs"
+    pin = writer.save(writer.namespace, lunch, valid_from="2020-01-01")
     for animal in ("otter", "heron", "badger", "marten", "beaver"):
         writer.save(writer.namespace, f"Never restart the {animal} service", source="RULES.md")
     own = writer.save(writer.namespace, "The index is half built", lifetime="task", task="a")

@@ -257,8 +257,7 @@ def load_hits(
         UNWIND $chosen AS chosen
         MATCH (c:Chunk {{position: chosen[1]}})-[:PART_OF]->(m:Memory {{id: chosen[0]}})
         WHERE m.audience IN $visible
-        RETURN collect([properties(m), CASE WHEN NOT c.text IN [m.content, ''] THEN c.text END,
-            c.terms,
+        RETURN collect([properties(m), CASE WHEN c.text <> m.content THEN c.text END, c.terms,
             2 * vector.similarity.cosine(c.{index.property}, $vector) - 1,
             {relations.edges_around("m", _RELATIONS_SHOWN)},
             CASE WHEN EXISTS {{ (m)-[:DEPENDS_ON]->() }}
@@ -277,8 +276,7 @@ def passages(view: View, chosen: Sequence[tuple[str, int]]) -> dict[str, str]:
         MATCH (c:Chunk {position: chosen[1]})-[:PART_OF]->(m:Memory {id: chosen[0]})
         WHERE m.space IN $readable
         OPTIONAL MATCH (before:Memory)-[:NEXT]->(m) WHERE before.audience = m.audience
-        RETURN m.id, coalesce(right(before.content, 120) + ' ', '') + c.context + ' '
-                + coalesce(nullIf(c.text, ''), m.content),
+        RETURN m.id, coalesce(right(before.content, 120) + ' ', '') + c.context + ' ' + c.text,
             CASE WHEN m.dated THEN m.valid_from END
         """
     rows = view.rows(query, chosen=chosen)
