@@ -27,7 +27,8 @@ DOCUMENTS = {
     "adr/0003-gifts.md": record("3. Gift cards", "This depends on [ADR 4](0004-ledger.md)."),
 }
 FORGOTTEN = "The launch is called Marmot"
-QUESTIONS = ("where are carts kept?", "upload limit", "when do we ship?", "my editor")
+# Each has one clear best answer, since a near tie could go either way after a restore.
+QUESTIONS = ("where are carts kept?", "upload limit", "the load test", "my editor")
 
 
 def furnish(writer):
