@@ -2,7 +2,7 @@
 
 import threading
 from collections.abc import Callable
-from functools import cached_property, partial
+from functools import partial
 
 import numpy as np
 
@@ -58,15 +58,9 @@ class EmbeddingModel:
         if not self.index.complete:
             raise Unavailable(f"The store is being reindexed with {self.index.model}.")
         vector: Vector = self.embedder.embed_queries([text])[0]
-        if len(vector) != len(self._typical) or len(vector) != self.index.dimensions:
+        if len(vector) != self.index.dimensions:
             raise Unavailable(f"{self.index.model} has changed its width. Run `teamlore reindex`.")
         return vector
-
-    @cached_property
-    def _typical(self) -> Vector:
-        """The mean vector of statements on many subjects."""
-        mean: Vector = self.embedder.embed_passages([text for _, text in PROBES]).mean(axis=0)
-        return mean
 
 
 class EmbeddingModels:
