@@ -27,7 +27,7 @@ from teamlore_graph.vectors import Vector
 # "run the tests" stands word for word in many texts that have nothing to say about it.
 _WEIGHTS = Weights(exact=0)
 # So many memories are judged because they matched, and so many because evidence cites them.
-_MATCHED = 16
+_MATCHED = 24
 _CITED = 5
 _EVIDENCE_CHUNKS = 100
 _EVIDENCE_MEMORIES = 40
@@ -125,10 +125,11 @@ class GuidanceSearch(Search):
             view, self._model.index, chunks, terms, vector, by_vector, relevance.NEIGHBOURS
         )
         judge = Judge(terms, self._model, vector)
+        strongest = max((each.strength for each in ranked), default=0) or 1
         return {
             each.memory_id: judge.of_guidance(
                 profiles[matched],
-                each.strength,
+                each.strength / strongest,
                 sum(support.get(id_, 0) for id_ in {matched, each.memory_id}),
             )
             for each, (matched, _) in zip(ranked, chunks, strict=True)

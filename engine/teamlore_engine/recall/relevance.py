@@ -70,7 +70,7 @@ class Judge:
         return self._of_match(set(hit.terms.split()), hit.cosine)
 
     def of_guidance(self, profile: Profile, strength: float, support: float) -> Features:
-        """`strength` is from the ranking, and `support` from the evidence that cites it."""
+        """`strength` is its share of the best match's. `support` is from what cites it."""
         features = self._of_match(profile.shared, profile.cosine) | {
             "specificity": math.log1p(min(sum(self._rarity.values()), _MOST_SPECIFIC)),
             "support": math.log1p(support),

@@ -12,7 +12,7 @@ _Weight = Annotated[float, Meta(ge=0, le=100)]
 
 class Weights(Struct, frozen=True, kw_only=True):
     vector: _Weight = 1.0
-    keyword: _Weight = 0.9
+    keyword: _Weight = 0.55
     exact: _Weight = 4.0
     passages: _Weight = 0.3
     thread: _Weight = 0.6

@@ -78,6 +78,7 @@ class Profile(NamedTuple):
     # The query's terms that the memory holds, and how many terms the chunk has.
     shared: list[str]
     length: int
+    # That of its closest chunk.
     cosine: float | None
     # Its highest cosines with the chunks of other memories.
     neighbours: list[float]
@@ -223,11 +224,12 @@ def profiles(
         WHERE m.space IN $readable
         WITH m, c, others, c.{index.property} AS own, COLLECT {{
             MATCH (part:Chunk)-[:PART_OF]->(m) WHERE part = c OR part.position < {_CHUNKS_PROFILED}
-            RETURN ' ' + part.terms + ' '
+            RETURN [' ' + part.terms + ' ',
+                vector.similarity.cosine(part.{index.property}, $vector)]
         }} AS parts
         RETURN collect([m.id, m.kind = 'documents', c.terms,
-            [term IN $terms WHERE any(part IN parts WHERE part CONTAINS term) | trim(term)],
-            2 * vector.similarity.cosine(own, $vector) - 1,
+            [term IN $terms WHERE any(part IN parts WHERE part[0] CONTAINS term) | trim(term)],
+            2 * coll.max([part IN parts WHERE part[1] IS NOT NULL | part[1]]) - 1,
             [other IN others WHERE other[0] <> m.id | vector.similarity.cosine(own, other[1])]])
         """
     rows = view.value(
