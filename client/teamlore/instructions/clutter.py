@@ -18,7 +18,7 @@ _TAG = re.compile(r"</?[A-Za-z][\w-]*+(?:\s[^<>]*+)?/?>")
 _GREETING = re.compile(
     r"\b(?:thank you|thanks(?! to\b)|happy (?:coding|hacking|contributing)"
     r"|we(?: are|['’]re) (?:\w+ )?(?:glad|happy|excited|thrilled)|we (?:welcome|appreciate))\b"
-    r"|^\W*+(?:welcome|this (?:file|document|guide) provides guid)",
+    r"|^\W*+(?:welcome|this (?:file|document|guide) \w+s\b|(?:guidance|instructions) for\b)",
     re.I,
 )
 # A greeting that also sets a condition or names something may hold a rule.

@@ -12,6 +12,13 @@ def memories(text):
     return [each.passage.content for each in statements_of(split(text))]
 
 
+@pytest.mark.parametrize(
+    "opening", ["Guidance for coding agents in this repo.", "This guide gets you started."]
+)
+def test_what_a_file_says_of_itself_is_no_memory(opening):
+    assert memories(f"# Shop\n\n{opening}\n\n## Git\n\nNever rebase.\n") == ["Never rebase."]
+
+
 def test_a_guide_loses_its_badges_contents_and_greetings():
     guide = """# Shop [![build](https://ci.example/b.svg)](https://ci.example)
 
