@@ -50,6 +50,14 @@ def test_a_file_brings_its_notes_and_the_rules_that_the_tool_does_not_load(repo,
     assert all(each in told for each in (LEDGER, "whole cents", "tabs"))
 
 
+def test_claude_code_is_given_agents_md_only_where_its_own_file_hides_it(repo, writer):
+    repo.commit("Start", {"AGENTS.md": "Amounts are whole cents.", "pay.py": ""})
+    assert "whole cents" not in Agent(repo).reads("pay.py")
+
+    repo.commit("Add its own", {"CLAUDE.md": "Be brief."})
+    assert "whole cents" in Agent(repo).reads("pay.py")
+
+
 def test_a_file_brings_its_briefing_and_a_search_its_known_places(repo, writer):
     exports = [{"name": "refund", "kind": "function", "line": 12}]
     files = [{"ref": "pay.py", "exports": exports}, {"ref": "shop.py", "imports": ["pay.py"]}]

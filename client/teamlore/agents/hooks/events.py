@@ -166,7 +166,9 @@ class Event:
             return name.startswith("AGENTS.") and working.startswith(os.path.join(folder, ""))
         if self.tool == "gemini":
             return _includes(os.path.join(folder, "GEMINI.md"), name)
-        return path.startswith(".claude/") or _includes(os.path.join(folder, "CLAUDE.md"), name)
+        own = [os.path.join(folder, each) for each in ("CLAUDE.md", "CLAUDE.local.md")]
+        is_fallback = path == "AGENTS.md" and not any(map(os.path.exists, own))
+        return is_fallback or path.startswith(".claude/") or _includes(own[0], name)
 
     def _text(self, *names: str) -> str:
         values = (self._payload.get(name) for name in names)
