@@ -166,11 +166,11 @@ def test_a_briefing_tells_all_that_fits(shop):
         "locking rows deadlocks",
         "“Stores carts.” (shop/carts.py, 1200 lines, oversized)",
         "handle_step_59:600",
-        "Used by: ./checkout.py",
+        "Used by: shop/checkout.py",
         "Tested by: tests/test_carts.py",
-        "Usually changes with: ./checkout.py",
+        "Usually changes with: shop/checkout.py",
         "Often looked up: “Search for",
-        "Imports: ./session.py",
+        "Imports: shop/session.py",
         "History: “Limit carts",
     ):
         assert part in whole

@@ -60,9 +60,13 @@ def _description(parameter: Any) -> str:
         choices and f"One of: {', '.join(choices)}.",
         parameter.multiple and "May be repeated.",
         parameter.envvar and f"Also read from {parameter.envvar}.",
-        default and parameter.show_default and f"Default: {default}.",
+        default and parameter.show_default and f"Default: {_spoken(default)}.",
     ]
     return " ".join(filter(None, sentences))
+
+
+def _spoken(default: object) -> str:
+    return "the current folder" if str(default) == "." else str(default)
 
 
 def _write_section(formatter: "HelpFormatter", title: str, rows: list[tuple[str, str]]) -> None:

@@ -173,10 +173,8 @@ def _headline(facts: Briefing) -> ContextItem:
 
 
 def _listing(path: str, label: str, names: Sequence[str]) -> Iterator[ContextItem]:
-    folder = path.rpartition("/")[0] + "/"
-    short = ["./" + each[len(folder) :] if each.startswith(folder) else each for each in names]
     versions = [
-        inert(f"- {label}: {', '.join(short[:count])}")
+        inert(f"- {label}: {', '.join(names[:count])}")
         + (f" +{len(names) - count}" if count < len(names) else "")
         for count in sorted({min(each, len(names)) for each in (*_LIST_LENGTHS, len(names))})
     ]
