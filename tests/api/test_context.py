@@ -138,3 +138,18 @@ def test_a_prompt_brings_at_most_three_notes(writer):
 
     assert len(first.memory_ids) == 3
     assert writer.context(writer.namespace, exclude=first.delivered, **asked).text == ""
+
+
+def test_a_passage_from_a_records_background_is_marked_as_that(writer):
+    decision = "Store entitlements on the membership:\n\n- Each membership gains a set of them."
+    text = (
+        "# Entitlements\n\nStatus: Accepted\n\n## Context\n\n"
+        f"Roles and billing plans never intersect today.\n\n## Decision\n\n{decision}\n"
+    )
+    writer.send_documents({"0012-entitlements.md": text})
+
+    def told(query):
+        return writer.context(writer.namespace, query=query, budget=700, min_score=0).text
+
+    assert "[Context] Roles and billing plans" in told("do roles and billing plans intersect?")
+    assert told("does each membership gain a set of entitlements?").count("Store entitle") == 1

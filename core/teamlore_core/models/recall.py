@@ -28,13 +28,17 @@ class RecallRequest(Filters, kw_only=True):
 
 
 class Result(Memory, kw_only=True):
-    """A recalled memory. `passage` is the part that matched, where the memory is long."""
+    """A recalled memory. `passage` is the part that matched, where the memory is long.
+
+    `section` has the headings that the passage stands under, such as `Context`.
+    """
 
     score: float
     why: list[str]
     passage: str | None
     relations: list[Relation]
     rests_on_superseded: list[MemoryRef]
+    section: str | None = None
 
 
 class Recalled(Struct, kw_only=True):

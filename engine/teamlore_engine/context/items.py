@@ -5,6 +5,7 @@ from dataclasses import dataclass, replace
 
 from teamlore_core.models.context import Rule
 from teamlore_core.models.memories import Memory
+from teamlore_core.models.recall import Result
 from teamlore_core.models.tasks import Task
 from teamlore_core.quoting import framed, inert, quoted
 from teamlore_core.text import clip, count_tokens, is_lead_in
@@ -18,6 +19,8 @@ MARK_CHARS = 6
 _STATEMENT_TOKENS = 120
 # A memory that nobody asked for never grows past this, however large the budget.
 _UNASKED_TOKENS = 300
+# Two statements that begin with so many of the same letters are one, cut at different places.
+_OPENING_CHARS = 60
 _FIRST_TODOS = 3
 _TASK_ABANDONED = 30 * DAY
 _MOST_DEFINITIONS = 3
@@ -106,11 +109,19 @@ def _summaries(memory: Memory, text: str, terms: Collection[str], is_asked_for: 
     if is_asked_for:
         return texts or [clip(text, 300)]
     texts = [each for each in texts if count_tokens(each) <= _UNASKED_TOKENS] or [clip(text, 300)]
-    # The passage may be the record's background, or an option that lost. This adds what it decided.
-    if is_part and memory.kind == "documents":
-        decided = [each for each in statements_in(memory.content) if each not in texts[-1]]
-        texts += [" ".join(decided) + GAP + texts[-1]] if decided else []
-    return texts
+    if not (is_part and memory.kind == "documents"):
+        return texts
+    # The passage may be the record's background, or an option that lost. So it is given with its
+    # headings, and at greater length with what the record decided.
+    said = _letters(texts[-1])
+    decided = [s for s in statements_in(memory.content) if _letters(s)[:_OPENING_CHARS] not in said]
+    if isinstance(memory, Result) and memory.section:
+        texts = [f"[{memory.section}] {each}" for each in texts]
+    return texts + ([" ".join(decided) + GAP + texts[-1]] if decided else [])
+
+
+def _letters(text: str) -> str:
+    return "".join(filter(str.isalnum, text))
 
 
 def _marks(versions: Sequence[str], text: str, memory: Memory) -> list[frozenset[str]]:

@@ -29,6 +29,7 @@ def scored(
             score=round(score, 4),
             why=candidate.why,
             passage=hit.passage,
+            section=hit.passage and hit.section,
             relations=hit.relations,
             rests_on_superseded=hit.rests_on_superseded,
             disputed_by=hit.disputed_by,

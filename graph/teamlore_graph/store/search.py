@@ -64,6 +64,7 @@ class RecallHit:
 
     record: Record
     passage: str | None
+    section: str | None
     terms: str
     cosine: float | None
     relations: list[Relation]
@@ -259,7 +260,8 @@ def load_hits(
         UNWIND $chosen AS chosen
         MATCH (c:Chunk {{position: chosen[1]}})-[:PART_OF]->(m:Memory {{id: chosen[0]}})
         WHERE m.audience IN $visible
-        RETURN collect([properties(m), CASE WHEN c.text <> m.content THEN c.text END, c.terms,
+        RETURN collect([properties(m), CASE WHEN c.text <> m.content THEN c.text END,
+            c.context, c.terms,
             2 * vector.similarity.cosine(c.{index.property}, $vector) - 1,
             {relations.edges_around("m", _RELATIONS_SHOWN)},
             CASE WHEN EXISTS {{ (m)-[:DEPENDS_ON]->() }}
@@ -312,8 +314,10 @@ def _passes(selection: Selection) -> str:
 
 
 def _hit_from(row: list[Any]) -> RecallHit:
-    stored, passage, terms, cosine, around, *references = row
+    stored, passage, context, terms, cosine, around, *references = row
     record = record_from(stored)
     related = relations.merged(record.reference(), around)
     foundations, disputing = ([MemoryRef(**each) for each in found] for found in references)
-    return RecallHit(record, passage, terms, cosine, related, foundations, disputing)
+    title = f"{record.title} > "
+    section = context.removeprefix(title) if passage and context.startswith(title) else None
+    return RecallHit(record, passage, section, terms, cosine, related, foundations, disputing)
