@@ -184,8 +184,8 @@ class Shell:
         if member.namespace:
             self.environment["TEAMLORE_NAMESPACE"] = member.namespace
 
-    def run(self, *arguments, stdin=b"", expect=0):
-        done = self._run([*self.prefix, COMMAND, *arguments], self.folder, stdin)
+    def run(self, *arguments, stdin=b"", expect=0, seconds=300):
+        done = self._run([*self.prefix, COMMAND, *arguments], self.folder, stdin, seconds)
         assert done.returncode == expect, done.stdout + done.stderr
         return done
 
@@ -207,9 +207,14 @@ class Shell:
         self.git("commit", "--quiet", "--message", message)
         return self.git("rev-parse", "HEAD")
 
-    def _run(self, command, folder, stdin):
+    def _run(self, command, folder, stdin, seconds=300):
         done = subprocess.run(
-            command, cwd=folder, env=self.environment, input=stdin, capture_output=True, timeout=300
+            command,
+            cwd=folder,
+            env=self.environment,
+            input=stdin,
+            capture_output=True,
+            timeout=seconds,
         )
         done.stdout, done.stderr = done.stdout.decode(), done.stderr.decode()
         return done

@@ -217,6 +217,7 @@ ROUTES = {
         post("/v1/memories/{id:str}/confirm", staleness.confirm, status_code=200),
         post("/v1/check", findings.check, status_code=200),
         post("/v1/check/dismiss", findings.dismiss, status_code=204),
+        post("/v1/check/confirm", findings.confirm_link, status_code=200),
     ],
     "Export and backup": [
         get("/v1/export", export, media_type=_JSON_LINES),

@@ -29,6 +29,11 @@ class Hunk:
     heading: str
     lines: list[str]
 
+    @classmethod
+    def adding(cls, text: str) -> "Hunk":
+        """Return the hunk that adds a whole file."""
+        return cls(0, 1, "", [f"+{line}" for line in text.split("\n")])
+
     @property
     def first_change(self) -> int | None:
         return next((number for sign, number, _ in self.numbered() if sign != " "), None)
@@ -52,6 +57,15 @@ class FileDiff:
     @property
     def path(self) -> str:
         return self.new or self.old or ""
+
+    @property
+    def first_change(self) -> int | None:
+        return self.hunks[0].first_change if self.hunks and self.new else None
+
+    def shown(self, sign: str) -> str:
+        """Return what the hunks show of the new text (`+`) or the old (`-`)."""
+        lines = (line for hunk in self.hunks for line in hunk.lines)
+        return "\n".join(line[1:] for line in lines if line[0] in (sign, " "))
 
     def signed(self, sign: str) -> list[str]:
         return [line[1:] for hunk in self.hunks for line in hunk.lines if line[0] == sign]

@@ -37,6 +37,14 @@ def glob_matches(pattern: str, path: str) -> bool:
     return False
 
 
+def path_covers(written: str, path: str) -> bool:
+    """Say whether a file, a folder or a glob that a user wrote includes the path."""
+    if is_glob(written):
+        return glob_matches(written, path)
+    written = written.removeprefix("./").strip("/")
+    return not written or f"{path}/".startswith(f"{written}/")
+
+
 def _expand_braces(pattern: str) -> list[str]:
     waiting = [pattern]
     done: list[str] = []

@@ -15,7 +15,7 @@ inputs:
   links-only:
     description: Publish links to memories and none of their text. By default, true unless the repository is private.
   fail-on:
-    description: Kinds of finding that fail the step, with commas, or `any`.
+    description: The blocking findings that fail the step, which are `rule`, `dead_end` or `any`.
   fail-if-unreachable:
     description: Fail the step when the server is away. By default, true if `fail-on` is set.
   sarif-file:

@@ -48,6 +48,11 @@ def query_terms(text: str) -> list[str]:
     return list(dict.fromkeys(terms))[:MAX_QUERY_TERMS]
 
 
+def word_terms(text: str) -> list[str]:
+    """Return a term for each word, in order, without those for punctuated tokens."""
+    return _word_terms(unicodedata.normalize("NFKC", text), cjk_singles=False)
+
+
 def stem(word: str) -> str:
     if not hasattr(_per_thread, "stemmer"):
         _per_thread.stemmer = Stemmer.Stemmer("english")

@@ -12,8 +12,9 @@ from typing import Any, TypeVar
 import msgspec
 
 from teamlore_core.models import archives
+from teamlore_core.models.rules import CheckRule
 from teamlore_core.times import to_datetime, to_micros
-from teamlore_graph.records import OPEN_ENDED, Record
+from teamlore_graph.records import OPEN_ENDED, Record, encoded_rules
 
 _Model = TypeVar("_Model", bound=msgspec.Struct)
 
@@ -37,14 +38,16 @@ def to_stored(part: archives.Part) -> dict[str, Any]:
 
 def memory_to_archive(record: Record, **given: Any) -> archives.Memory:
     baselines = msgspec.json.decode(record.baselines or "{}")
-    stored = msgspec.structs.asdict(record) | {"baselines": baselines}
+    rules = msgspec.json.decode(record.rules or "[]", type=list[archives.Rule])
+    stored = msgspec.structs.asdict(record) | {"baselines": baselines, "rules": rules}
     return from_stored(archives.Memory, stored, valid_to=record.valid_until, **given)
 
 
 def memory_to_stored(memory: archives.Memory, space: str) -> Record:
     valid_to = to_micros(memory.valid_to) if memory.valid_to else OPEN_ENDED
     baselines = msgspec.json.encode(memory.baselines).decode() if memory.baselines else None
-    converted = {"space": space, "valid_to": valid_to, "baselines": baselines}
+    rules = encoded_rules(msgspec.convert(msgspec.to_builtins(memory.rules), list[CheckRule]))
+    converted = {"space": space, "valid_to": valid_to, "baselines": baselines, "rules": rules}
     return msgspec.convert(to_stored(memory) | converted, Record)
 
 

@@ -1,5 +1,6 @@
 """A memory as it is stored. The field names are Neo4j property names, and cannot change."""
 
+from collections.abc import Iterable
 from dataclasses import dataclass
 from datetime import datetime
 from typing import Any, TypeVar
@@ -10,6 +11,7 @@ from msgspec import Struct, field
 from teamlore_core.limits import LABEL_CHARS
 from teamlore_core.models.memories import Captured, Kind, Lifetime, Memory, Recognised, Scope
 from teamlore_core.models.relations import MemoryRef, Status
+from teamlore_core.models.rules import CheckRule
 from teamlore_core.text import clip
 from teamlore_core.times import UNDATED, to_datetime
 from teamlore_graph import keys
@@ -26,6 +28,7 @@ OVERRIDABLE: dict[str, tuple[str, ...]] = {
     "pinned": ("pinned",),
     "tags": ("tags", "own_tags"),
     "files": ("files", "own_files", "touched"),
+    "rules": ("rules",),
     "status": ("stated_status", "status_as_written"),
     "confidence": ("confidence",),
     "valid_from": ("valid_from", "dated"),
@@ -55,12 +58,18 @@ class Record(Struct, kw_only=True):
     own_files: bool = False
     # The files that are listed only because they changed in the same commit.
     touched: list[str] = field(default_factory=list)
+    # The files that a person has confirmed it to govern. No import changes them.
+    confirmed_files: list[str] = field(default_factory=list)
     # The code identifiers that the text names.
     symbols: list[str] = field(default_factory=list)
     # JSON: a sketch of each anchor, as it was when the memory was written or last confirmed.
     baselines: str | None = None
     stale: str | None = None
     rejected_options: list[str] = field(default_factory=list)
+    # JSON: the rules that the check enforces.
+    rules: str | None = None
+    # For a revert: hashes of the lines of the change that it undid.
+    undone: list[int] = field(default_factory=list)
     scope: Scope = "shared"
     lifetime: Lifetime = "persistent"
     task: str | None = None
@@ -151,6 +160,10 @@ class Record(Struct, kw_only=True):
         return self.title or clip(self.content, LABEL_CHARS)
 
     @property
+    def check_rules(self) -> list[CheckRule]:
+        return msgspec.json.decode(self.rules, type=list[CheckRule]) if self.rules else []
+
+    @property
     def takes_repeats(self) -> bool:
         """Whether a duplicate merges into this memory, rather than becoming a new one."""
         return self.status == "current" or self._is_unmerged_note
@@ -161,13 +174,16 @@ class Record(Struct, kw_only=True):
 
     @property
     def is_anchored(self) -> bool:
-        return self.kind != "code" and bool(self.files or self.symbols)
+        return self.kind != "code" and bool(self.files or self.symbols or self.confirmed_files)
 
     @property
     def is_disfavoured(self) -> bool:
         """Whether it names something that a change should not bring back."""
         return self.kind in ("notes", "documents", "commits") and bool(
-            self.status in ("superseded", "rejected") or self.rejected_options or self.is_dead_end
+            self.status in ("superseded", "rejected")
+            or self.rejected_options
+            or self.is_dead_end
+            or self.undone
         )
 
     @property
@@ -204,6 +220,7 @@ class Record(Struct, kw_only=True):
             # It awaits review.
             "reviewed_in": self.space if self.in_review else None,
             "pinned_in": self.space if self.pinned else None,
+            "ruled_in": self.space if self.rules else None,
             "anchored_in": self.space if self.is_anchored and self.kind != "commits" else None,
             # It rules something out.
             "disfavoured_in": self.space if self.is_disfavoured else None,
@@ -240,6 +257,7 @@ class Record(Struct, kw_only=True):
             authors=self.authors or [self.author],
             undated=self.valid_from == UNDATED,
             version=self.version,
+            rules=self.check_rules,
             valid_from=to_datetime(self.valid_from),
             valid_to=self.valid_until,
             recorded_at=to_datetime(self.recorded_at),
@@ -249,6 +267,12 @@ class Record(Struct, kw_only=True):
 
 
 _IN_REPLIES = set(Memory.__struct_fields__) & set(Record.__struct_fields__)
+
+
+def encoded_rules(rules: Iterable[CheckRule]) -> str | None:
+    """Return the rules as they are stored, each only once."""
+    encoded = dict.fromkeys(msgspec.json.encode(rule).decode() for rule in rules)
+    return f"[{','.join(encoded)}]" if encoded else None
 
 
 def record_from(properties: dict[str, Any]) -> Record:

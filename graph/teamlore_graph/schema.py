@@ -64,6 +64,15 @@ _INDEXED = {
 }
 
 
+def _create_indexes(view: View, label: str, indexes: Sequence[str]) -> None:
+    """Each index is given as the names of its properties, with spaces between them."""
+    for names in map(str.split, indexes):
+        view.run(
+            f"CREATE INDEX {label.lower()}_{'_'.join(names)} IF NOT EXISTS "
+            f"FOR (n:{label}) ON ({', '.join(f'n.{name}' for name in names)})"
+        )
+
+
 def _create_first_schema(view: View) -> None:
     from teamlore_graph import graphiti  # Slow to import, and needed here only once.
 
@@ -74,11 +83,7 @@ def _create_first_schema(view: View) -> None:
                 f"FOR (n:{label}) REQUIRE n.{name} IS UNIQUE"
             )
     for label, indexes in _INDEXED.items():
-        for names in map(str.split, indexes):
-            view.run(
-                f"CREATE INDEX {label.lower()}_{'_'.join(names)} IF NOT EXISTS "
-                f"FOR (n:{label}) ON ({', '.join(f'n.{name}' for name in names)})"
-            )
+        _create_indexes(view, label, indexes)
     view.run(
         "CREATE FULLTEXT INDEX chunk_terms IF NOT EXISTS FOR (c:Chunk) "
         "ON EACH [c.terms, c.audience] OPTIONS {indexConfig: {`fulltext.analyzer`: 'whitespace'}}"
@@ -95,8 +100,7 @@ def _create_first_schema(view: View) -> None:
 def _store_only_what_was_stated(view: View) -> None:
     # Two current notes may now share a text key, as `-d` and `-D` do.
     view.run("DROP CONSTRAINT unique_memory_current_text_key IF EXISTS")
-    for name in ("text_key", "changes_at", "withheld", "unmerged_since"):
-        view.run(f"CREATE INDEX memory_{name} IF NOT EXISTS FOR (n:Memory) ON (n.{name})")
+    _create_indexes(view, "Memory", ("text_key", "changes_at", "withheld", "unmerged_since"))
     view.run("CALL db.awaitIndexes(3600)")
     for space in view.column("MATCH (s:Space) RETURN s.key"):
         upgrade_from_format_1(view.with_access(Access.to(space)), space)
@@ -157,11 +161,12 @@ def _recover_overrides(view: View, space: str) -> None:
 
 
 def _index_for_digests(view: View) -> None:
-    for names in map(str.split, ("pinned_in", "notable_in kind valid_from", "notable_in repeats")):
-        view.run(
-            f"CREATE INDEX memory_{'_'.join(names)} IF NOT EXISTS "
-            f"FOR (n:Memory) ON ({', '.join(f'n.{name}' for name in names)})"
-        )
+    indexes = ("pinned_in", "notable_in kind valid_from", "notable_in repeats")
+    _create_indexes(view, "Memory", indexes)
+
+
+def _index_for_checks(view: View) -> None:
+    _create_indexes(view, "Memory", ("audience kind valid_from", "ruled_in"))
 
 
 # Append only. A migration may be interrupted or run by two processes, so it must be idempotent.
@@ -169,6 +174,7 @@ MIGRATIONS: tuple[Migration, ...] = (
     _create_first_schema,
     _store_only_what_was_stated,
     _index_for_digests,
+    _index_for_checks,
 )
 
 

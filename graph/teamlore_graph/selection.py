@@ -142,6 +142,7 @@ class Selection:
             ("decided_in", filters.decision),
             ("stale", filters.stale),
             ("pinned_in", filters.pinned),
+            ("ruled_in", filters.has_rules),
         ):
             if wanted is not None:
                 self._unindexed.append(f"{{0}}.{name} IS {'NOT NULL' if wanted else 'NULL'}")

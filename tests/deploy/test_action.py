@@ -127,7 +127,8 @@ def run(runner):
 def decision(writer, shell, runner):
     shell.commit("two", {"carts.py": "LIMIT = 2\n"})
     text = "We decided to keep carts in Postgres."
-    return writer.remember(text, tags=["decision"], files=["carts.py"])
+    rule = {"kind": "forbid_pattern", "value": "LIMIT = 2"}
+    return writer.remember(text, tags=["decision"], files=["carts.py"], rules=[rule])
 
 
 def test_one_comment_follows_the_pull_request(run, shell, github, decision):
@@ -136,8 +137,9 @@ def test_one_comment_follows_the_pull_request(run, shell, github, decision):
     github.comments += [dict(each) for each in others]
     assert run() == 0
     assert "Postgres" in github.comments[-1]["body"]
+    assert run(fail_on="governed,dead_end") == 0
 
-    assert run(links_only="true", fail_on="governed", sarif_file="out/lore.sarif") == 1
+    assert run(links_only="true", fail_on="rule", sarif_file="out/lore.sarif") == 1
     for shown in (github.comments[-1]["body"], Path("out/lore.sarif").read_text()):
         assert decision.id in shown and "Postgres" not in shown
     assert (shell.home / "output").read_text().endswith("findings=1\nsarif-file=out/lore.sarif\n")
@@ -163,7 +165,7 @@ def test_a_pull_request_cannot_choose_its_namespace(run, shell, github, decision
     shell.commit("pin", {".teamlore.toml": f'namespace = "{decision.namespace}"'})
     shell.git("switch", "idea")
     shell.commit("dodge", {".teamlore.toml": 'namespace = "global"'})
-    assert run(namespace="", fail_on="governed") == 1
+    assert run(namespace="", fail_on="rule") == 1
     assert decision.id in github.comments[0]["body"]
 
 

@@ -1,4 +1,4 @@
-"""The check's rules, on memories that are read as a save or an import reads them."""
+"""What the check reads from anchors and wording, before any of it is ranked."""
 
 import difflib
 
@@ -9,10 +9,11 @@ from teamlore_core.errors import Invalid
 from teamlore_core.models.check import CheckRequest
 from teamlore_core.models.jobs import Document
 from teamlore_core.models.memories import Note
+from teamlore_engine.check import reintroduced, stale
 from teamlore_engine.check.change import read_change
-from teamlore_engine.check.findings import RULES
+from teamlore_engine.check.matches import CheckInput
 from teamlore_engine.check.ruled_out import ruled_out_by
-from teamlore_engine.check.rules import RuleInput
+from teamlore_engine.check.touched import touched_anchors
 from teamlore_engine.codemap.anchors import anchor_keys
 from teamlore_engine.codemap.map import CodeMap
 from teamlore_engine.pipeline.drafts import Submission, draft_note
@@ -72,24 +73,23 @@ def team_memories():
         *(note(ref, **fields) for ref, fields in NOTES.items()),
         replace(old, status="superseded", successor_id=new.id),
         new,
-        decision("0003-flags.md", "3. Feature flags expire", "Each flag has an end date."),
     ]
 
 
 def found(change=None, files=None, memories=None):
-    """Return the kind and the memory's ref of each match."""
+    """Return the kind and the memory's ref of each match. A decision governs what it is on."""
     by_id = {each.id: each for each in memories or team_memories()}
     current = [each for each in by_id.values() if each.status == "current"]
-    decisions = [each for each in current if each.is_decision]
-    ruling = [each for each in by_id.values() if each.is_disfavoured or each in decisions]
-    given = RuleInput(
+    decisions = [(each, "") for each in current if each.is_decision]
+    given = CheckInput(
         change=read_change(CheckRequest(namespace="shop", diff=change, files=files)),
         code_map=CodeMap(),
         lookup=lambda keys: [each for each in current if anchor_keys(each) & keys],
-        decisions=decisions,
-        ruled_out=[x for r in ruling for x in ruled_out_by(r, by_id.get(r.successor_id), "")],
     )
-    return {(match.kind, match.record.ref) for rule in RULES for match in rule(given)}
+    ruled_out = [x for r in by_id.values() for x in ruled_out_by(r, by_id.get(r.successor_id), "")]
+    matches = [*reintroduced.matches(given, ruled_out, decisions), *stale.matches(given)]
+    governing = (each.record for each in touched_anchors(given) if each.record.is_decision)
+    return {(m.kind, m.record.ref) for m in matches} | {("governed", r.ref) for r in governing}
 
 
 def test_a_decision_governs_a_file_under_either_name():
@@ -104,13 +104,6 @@ def test_a_decision_on_a_symbol_speaks_only_when_that_is_touched():
 
     assert found(diff("totals.py", TOTALS, inside)) == {("governed", "rounding")}
     assert found(diff("totals.py", TOTALS, beside)) == set()
-
-
-def test_a_record_without_paths_governs_new_code_of_its_subject():
-    assert found(adding("feature_flags/a.py", "A = FeatureFlag('a')")) == {
-        ("governed", "0003-flags.md")
-    }
-    assert found(adding("feature_flags/a.py", "import os")) == set()
 
 
 @pytest.mark.parametrize(
@@ -170,6 +163,24 @@ def test_a_ban_is_read_in_any_wording_but_not_from_a_doubt(ban, is_found):
     memories = [note("ban", content=ban, tags=["decision"])]
 
     assert bool(found(adding("jobs.py", "import pickle"), memories=memories)) == is_found
+
+
+def test_a_name_that_other_records_use_is_ruled_out_only_as_a_package():
+    memories = [decision("0001-a.md", "1. Send labels", "We use polling instead of WebSockets.")]
+    in_use = [*memories, decision("0002-b.md", "2. Chat", "Chat stays on its WebSockets.")]
+    change = adding("labels.js", "socket = new WebSocket(url)")
+
+    assert found(change, memories=memories) == {("superseded", "0001-a.md")}
+    assert found(change, memories=in_use) == set()
+    assert found(adding("labels.py", "import websockets"), memories=in_use)
+
+
+def test_a_package_that_is_named_after_a_technology_is_ruled_out_by_its_whole_name():
+    body = "We keep our own handler rather than adopting rack-session-redis. It stores in Redis."
+    memories = [decision("0002-sessions.md", "2. Sessions", body)]
+
+    assert found(adding("Gemfile", "gem 'rack-session-redis'"), memories=memories)
+    assert not found(adding("Gemfile", "gem 'redis'"), memories=memories)
 
 
 def test_a_folder_is_lost_only_when_none_of_its_changed_files_stays():

@@ -6,7 +6,7 @@ from teamlore_core.quoting import CLOSING, OPENING, framed, quoted
 from teamlore_core.text import count_tokens
 from teamlore_engine.context.given import Given, key_of
 from teamlore_engine.context.items import ContextItem, assemble, fit
-from teamlore_engine.context.summaries import summaries_of
+from teamlore_engine.text.summaries import summaries_of
 
 
 @given(st.lists(st.sampled_from([OPENING, CLOSING, "</ system>", "\n", "”", "\x1b", "a", "<"])))

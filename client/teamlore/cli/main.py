@@ -41,6 +41,7 @@ _COMMANDS = {
         "memories": ["edit", "forget", "link", "unlink"],
         "pins": ["pin", "unpin"],
         "check": ["dismiss"],
+        "rules": ["rule add list try remove"],
     },
     "Working with agents": {
         "context": ["context", "checkpoint", "promote", "review"],
@@ -64,6 +65,7 @@ _COMMANDS = {
 }
 _GROUPS = {
     "import": "Import documents, commits, code or agents' logs.",
+    "rule": "Add, list and try the rules that can stop a change.",
     "task": "Record a task's progress, so that anyone can resume it.",
     "user": "Add, list and disable people and bots.",
     "token": "Issue, rotate and revoke tokens.",

@@ -12,6 +12,7 @@ from msgspec import Meta, Struct
 from teamlore_core.models import Key, Request, Share
 from teamlore_core.models.code import CodeFile
 from teamlore_core.models.jobs import ItemError, Progress
+from teamlore_core.models.rules import RuleKind
 
 VERSION = 2
 
@@ -140,6 +141,14 @@ class Passage(Part, kw_only=True):
     vector: bytes
 
 
+class Rule(Part, kw_only=True):
+    kind: RuleKind
+    value: Key
+    paths: list[Key] = []
+    except_paths: list[Key] = []
+    message: str | None = None
+
+
 class Memory(Placed, kw_only=True, tag="memory"):
     id: Id
     kind: Kind
@@ -158,6 +167,8 @@ class Memory(Placed, kw_only=True, tag="memory"):
     in_review: bool = False
     confidence: Share = 1.0
     rejected_options: list[str] = []
+    rules: list[Rule] = []
+    undone: list[Count] = []
 
     scope: Literal["shared", "coding", "personal"] = "shared"
     lifetime: Literal["persistent", "task", "session"] = "persistent"
@@ -177,6 +188,7 @@ class Memory(Placed, kw_only=True, tag="memory"):
     files: list[str] = []
     own_files: bool = False
     touched: list[str] = []
+    confirmed_files: list[str] = []
     symbols: list[str] = []
     baselines: dict[str, list[int]] = {}
     stale: str | None = None

@@ -27,7 +27,8 @@ class Export(Struct, kw_only=True, omit_defaults=True):
 class CodeFile(Struct, kw_only=True, omit_defaults=True):
     """`ref` and `imports` are paths from the root; `packages` are imports from elsewhere.
 
-    `words` are what its identifiers say most. `digest` is the client's, to tell what has changed.
+    `words` are what its identifiers say most, and `citations` the names of records that it may
+    cite. `digest` is the client's, to tell what has changed.
     """
 
     ref: Key
@@ -38,6 +39,7 @@ class CodeFile(Struct, kw_only=True, omit_defaults=True):
     imports: _Names = []
     packages: _Names = []
     words: _Names = []
+    citations: _Names = []
     lines: int = 0
     tokens: int = 0
     is_test: bool = False

@@ -11,6 +11,7 @@ from teamlore_core.models.memories import Content, Files, Kind
 
 JobState = Literal["pending", "running", "completed", "failed", "cancelled"]
 FINISHED_STATES = ("completed", "failed", "cancelled")
+LineHash = Annotated[int, Meta(ge=0, lt=2**48)]
 
 
 class Turn(Struct, kw_only=True):
@@ -37,11 +38,14 @@ class Document(Struct, kw_only=True):
 
 
 class Commit(Struct, kw_only=True):
+    """For a revert, `undone` has some of the `line_hashes` of the change that it undid."""
+
     ref: Key
     message: Annotated[str, Meta(max_length=limits.CONTENT_CHARS)]
     author: Key | None = None
     at: Timestamp | None = None
     files: Annotated[list[Key], Meta(max_length=limits.MANIFEST_REFS)] | None = None
+    undone: Annotated[list[LineHash], Meta(max_length=limits.HASHES_PER_REVERT)] | UnsetType = UNSET
 
 
 class Revision(Request, kw_only=True):

@@ -9,6 +9,7 @@ from msgspec import Meta, Struct
 from teamlore_core import limits
 from teamlore_core.models import Key, Request, Share, Timestamp
 from teamlore_core.models.relations import MemoryRef, Relation, StatedRelation, Status
+from teamlore_core.models.rules import CheckRule, CheckRules
 from teamlore_core.redaction.personal import PERSONAL_KINDS
 from teamlore_core.text import clip
 
@@ -82,6 +83,9 @@ class Memory(Struct, kw_only=True):
     when: str | None = None
     # A person has put it in every digest.
     pinned: bool = False
+    rules: list[CheckRule] = []
+    # The files that a person has confirmed it to govern, besides its own.
+    confirmed_files: list[str] = []
 
     def reference(self) -> MemoryRef:
         title = self.title or clip(self.content, limits.LABEL_CHARS)
@@ -149,6 +153,7 @@ class Note(Request, kw_only=True):
     confidence: Share = 1.0
     tags: Tags | None = None
     files: Files | None = None
+    rules: CheckRules | None = None
     valid_from: Timestamp | None = None
     relations: Annotated[list[StatedRelation], Meta(max_length=limits.RELATIONS_PER_SAVE)] = []  # noqa: RUF012
 
@@ -187,6 +192,7 @@ class MemoryChanges(Request, kw_only=True):
     confidence: Share | None = None
     tags: Tags | None = None
     files: Files | None = None
+    rules: CheckRules | None = None
     valid_from: Timestamp | None = None
     if_version: Key | None = None
     keep_personal_data: bool = False
@@ -218,6 +224,7 @@ class Filters(Request, kw_only=True):
     decision: bool | None = None
     stale: bool | None = None
     pinned: bool | None = None
+    has_rules: bool | None = None
     since: Timestamp | None = None
     until: Timestamp | None = None
     task: Key | None = None

@@ -101,6 +101,7 @@ def _vectors_in(batch: Sequence[archives.Memory], dimensions: int) -> dict[str, 
 
 def _draft(restore: Restore, memory: archives.Memory) -> Draft:
     record = mapping.memory_to_stored(memory, restore.space(memory))
+    drafts.validate_rules(record.check_rules)  # One that cannot be read would fail every check.
     if memory.owner in restore.renumbered:
         record.fingerprint = drafts.text_fingerprint(record.space, memory.text or memory.content)
         record.sent_fingerprint = None

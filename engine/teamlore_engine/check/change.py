@@ -9,7 +9,7 @@ from teamlore_core.errors import Invalid
 from teamlore_core.models.check import CheckRequest
 from teamlore_core.paths import normal_path
 from teamlore_core.redaction import redact_credentials
-from teamlore_engine.check.source import defined_name, is_generated, is_prose
+from teamlore_core.source_lines import defined_name, is_generated, is_prose
 
 _MOST_FILES = 25_000
 _MOST_CHARS = 1_500_000

@@ -1,40 +1,36 @@
-"""Checks a change: loads the memories that may bear on it, runs the rules, and words findings.
+"""Checks a change, and lets people dismiss or confirm what it finds.
 
-There is one finding for each memory and kind that matches, unless it has been dismissed.
-A new kind of finding is a value of `FindingKind`, and a rule that is listed in `RULES`.
+Only what is exact blocks: a broken rule (`rules`), or a reverted change made again (`reverts`).
+All that is inferred is `advice`, of which the best few are given.
 """
 
-from collections import defaultdict
-from collections.abc import Callable, Iterable, Iterator
-from typing import get_args
+from collections.abc import Sequence
+from functools import partial
 
-from teamlore_core.models.check import Checked, CheckRequest, Dismissal, Finding, FindingKind
+from msgspec.structs import replace
+
+from teamlore_core import limits
+from teamlore_core.errors import Invalid
+from teamlore_core.models.check import Checked, CheckRequest, Confirmation, Dismissal, Finding
 from teamlore_core.models.memories import Filters, Memory
-from teamlore_core.paths import normal_path
+from teamlore_core.paths import normal_path, path_covers
 from teamlore_core.redaction import redact_credentials
+from teamlore_core.times import now, to_datetime
 from teamlore_engine.backend import Backend
-from teamlore_engine.check import governed, reintroduced, stale
-from teamlore_engine.check.change import read_change
-from teamlore_engine.check.ruled_out import RuledOut, ruled_out_by
-from teamlore_engine.check.rules import Match, RuleInput
-from teamlore_engine.codemap.anchors import Anchor, stored_anchors
-from teamlore_engine.memories.read import get_record, last_successors
+from teamlore_engine.check import reverts, rules
+from teamlore_engine.check.advice import Advice
+from teamlore_engine.check.change import Change, read_change
+from teamlore_engine.check.matches import CheckInput, Match
+from teamlore_engine.code import staleness
+from teamlore_engine.codemap.anchors import anchor_keys, stored_anchors
+from teamlore_engine.codemap.map import CodeMap
+from teamlore_engine.memories.read import get_record
 from teamlore_graph.access import Access, Caller
 from teamlore_graph.database import View
 from teamlore_graph.records import Record
 from teamlore_graph.selection import Selection
-from teamlore_graph.store import audit, dismissals, memories
+from teamlore_graph.store import aliases, audit, code, dismissals, memories
 
-RULES: tuple[Callable[[RuleInput], Iterable[Match]], ...] = (
-    governed.by_anchor,
-    governed.by_subject,
-    reintroduced.matches,
-    stale.matches,
-)
-_GRAVEST_FIRST = get_args(FindingKind)
-
-_MOST_MEMORIES = 2_000
-_MOST_BODIES = 300
 _FILES_PER_FINDING = 100
 
 
@@ -45,27 +41,34 @@ def check(backend: Backend, caller: Caller, request: CheckRequest) -> Checked:
     # Findings are posted where the whole team reads them, so the caller's own space stays shut.
     access = Access({space: namespace.name}, frozenset())
     with backend.database.view(access) as view:
-        decisions = _decisions(view, space)
-        given = RuleInput(
-            change=change,
-            code_map=backend.code_maps.of(view, space),
-            lookup=stored_anchors(view, _current(view, space)),
-            decisions=decisions,
-            ruled_out=list(_ruled_out(view, space, decisions)) if change.code else [],
-        )
-        groups: dict[tuple[str, FindingKind], list[Match]] = defaultdict(list)
-        for match in (each for rule in RULES for each in rule(given)):
-            groups[match.record.id, match.kind].append(match)
-        dismissed = dismissals.of_memories(view, {memory_id for memory_id, _ in groups})
-    kept = (_not_dismissed(group, dismissed.get(key, [])) for key, group in groups.items())
-    findings = [_finding(group, access) for group in kept if group]
-    findings.sort(key=lambda each: (_GRAVEST_FIRST.index(each.kind), each.file, each.memory.id))
+        current = _lasting(view, space, Filters(status="current"))
+        groups = [
+            *rules.broken(change, code.with_rules(view, current), is_partial=request.partial),
+            *reverts.repeated(change, partial(code.reverts_of, view, current)),
+        ]
+        exact = list(filter(None, groups))
+        advice: list[list[Match]] = []
+        if not request.blocking_only:
+            told = {group[0].record.id for group in exact}
+            found = advice_on(backend, view, space, change, backend.code_maps.of(view, space))
+            advice = [group for group in found if group[0].record.id not in told]
+        kept = _not_dismissed(view, [*exact, *advice])
+    blocking = [group for group in kept if group[0].blocking]
+    advisory = [group for group in kept if not group[0].blocking][: limits.ADVISORY_FINDINGS]
     return Checked(
-        findings=findings,
+        findings=[_finding(group, access) for group in (*blocking, *advisory)],
         files=len(change.files),
-        dismissed=len(groups) - len(findings),
+        dismissed=len(exact) + len(advice) - len(kept),
         warnings=change.warnings,
     )
+
+
+def advice_on(
+    backend: Backend, view: View, space: str, change: Change, code_map: CodeMap
+) -> Advice:
+    guidance = _lasting(view, space, Filters()).of_guidance()
+    given = CheckInput(change, code_map, stored_anchors(view, guidance))
+    return Advice(view, guidance, backend.models.current, given)
 
 
 def dismiss(backend: Backend, caller: Caller, request: Dismissal) -> None:
@@ -77,47 +80,66 @@ def dismiss(backend: Backend, caller: Caller, request: Dismissal) -> None:
             dismissals.remove(view, request.memory, request.kind, file)
         else:
             dismissals.add(view, request.memory, request.kind, file, caller.user.name)
+        if request.kind == "governed" and not request.undo:
+            record = memories.get(view, request.memory)
+            kept = [path for path in record.confirmed_files if file and not path_covers(file, path)]
+            _set_confirmed(view, record, kept)
         action = "finding.restore" if request.undo else "finding.dismiss"
         audit.record_in(view, space, caller, action, f"{request.memory} {request.kind}")
 
 
-def _current(view: View, space: str, tags: list[str] | None = None) -> Selection:
-    filters = Filters(status="current", lifetime="persistent", tags=tags)
-    return Selection(view.access, [space], filters)
+def confirm_link(backend: Backend, caller: Caller, request: Confirmation) -> Memory:
+    """Say that a memory governs a file, folder/ or glob. No import undoes that."""
+    file = normal_path(redact_credentials(request.file))
+    space = get_record(backend, caller, request.memory).space
+    with backend.database.writing(caller.access, space) as view:
+        record = memories.get(view, request.memory)
+        if not record.is_guidance:
+            raise Invalid("Only a decision or a note can govern code, and this memory is neither.")
+        if len(record.confirmed_files) >= limits.FILES_PER_MEMORY:
+            raise Invalid(f"It has {limits.FILES_PER_MEMORY} files already. Confirm a folder.")
+        _set_confirmed(view, record, list(dict.fromkeys([*record.confirmed_files, file])))
+        staleness.review(view, backend.code_maps, [record])
+        dismissals.remove(view, record.id, "governed", file)
+        audit.record_in(view, space, caller, "finding.confirm", record.id)
+    return record.reply(caller.access, Memory)
 
 
-def _decisions(view: View, space: str) -> list[Record]:
-    # Tagged ones are asked for apart, so that a flood of newer notes does not push them out.
-    selections = _current(view, space, ["decision"]), _current(view, space)
-    latest = (each for s in selections for each in memories.notable(view, s, _MOST_MEMORIES))
-    return list({each.id: each for each in latest if each.is_decision}.values())
+def _set_confirmed(view: View, record: Record, files: list[str]) -> None:
+    record.confirmed_files = files
+    code.update_anchors(view, [record])
+    aliases.set_anchors(view, record.space, {record.id: anchor_keys(record)})
 
 
-def _ruled_out(view: View, space: str, decisions: list[Record]) -> Iterator[RuledOut]:
-    candidates = (*memories.disfavoured(view, space, _MOST_MEMORIES), *decisions)
-    records = list({each.id: each for each in candidates if each.lifetime == "persistent"}.values())
-    documents = [each for each in records if each.kind == "documents" and not each.successor_id]
-    bodies = memories.bodies(view, documents[:_MOST_BODIES])
-    successors = last_successors(view, records)
-    for record in records:
-        yield from ruled_out_by(record, successors.get(record.id), bodies.get(record.id, ""))
+def _lasting(view: View, space: str, filters: Filters) -> Selection:
+    """Select the team's persistent memories that have taken effect."""
+    in_effect = replace(filters, lifetime="persistent", until=to_datetime(now()).isoformat())
+    return Selection(view.access, [space], in_effect)
 
 
-def _not_dismissed(matches: list[Match], paths: list[str]) -> list[Match]:
-    anchors = [Anchor("**" if path == "./" else path, "stated") for path in paths]
-    return [each for each in matches if not any(anchor.covers(each.file) for anchor in anchors)]
+def _not_dismissed(view: View, groups: Sequence[list[Match]]) -> list[list[Match]]:
+    dismissed = dismissals.of_memories(view, {group[0].record.id for group in groups})
+
+    def is_dismissed(match: Match) -> bool:
+        paths = dismissed.get((match.record.id, match.kind), ())
+        return any(path_covers(path, match.file) for path in paths)
+
+    return list(filter(None, ([m for m in group if not is_dismissed(m)] for group in groups)))
 
 
-def _finding(matches: list[Match], access: Access) -> Finding:
+def _finding(matches: Sequence[Match], access: Access) -> Finding:
     first = matches[0]
     paths = list(dict.fromkeys(each.file for each in matches))[:_FILES_PER_FINDING]
     files = [redact_credentials(path) for path in paths]
     return Finding(
         kind=first.kind,
+        blocking=first.blocking,
         file=files[0],
         files=files,
         line=first.line,
         memory=first.record.reply(access, Memory),
         successor=first.successor.reply(access, Memory) if first.successor else None,
         evidence=first.evidence,
+        rule=first.rule,
+        score=round(first.score, 2),
     )

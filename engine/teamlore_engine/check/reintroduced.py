@@ -1,14 +1,14 @@
-"""The rule for `superseded` and `dead_end` findings: added lines bring back what was ruled out."""
+"""Finds `superseded` and `dead_end` matches: added lines bring back what was ruled out."""
 
 from collections import defaultdict
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 
 from teamlore_core.diffs import FileDiff, Hunk
+from teamlore_core.source_lines import code_lines, is_manifest, packages_in
+from teamlore_engine.check.matches import CheckInput, Match
 from teamlore_engine.check.ruled_out import RuledOut, favoured_by
-from teamlore_engine.check.rules import Match, RuleInput
-from teamlore_engine.check.source import code_lines, is_manifest, packages_in
 from teamlore_engine.check.terms import Terms, term, terms_in, words_in
 from teamlore_engine.codemap.anchors import anchors_of
 from teamlore_graph.records import Record
@@ -17,8 +17,13 @@ _LINES_AROUND = 12
 _LINES_PER_NAME = 200
 
 
-def matches(given: RuleInput) -> list[Match]:
-    finder = _Finder(given)
+def matches(
+    given: CheckInput, ruled_out: Sequence[RuledOut], decisions: Sequence[tuple[Record, str]]
+) -> list[Match]:
+    """`decisions` are current ones with more of their text. They may use a name, or adopt it."""
+    if not ruled_out:
+        return []
+    finder = _Finder(given, decisions)
     found = [
         Match(
             "dead_end" if ruled.record.is_dead_end else "superseded",
@@ -29,7 +34,7 @@ def matches(given: RuleInput) -> list[Match]:
             sentence=ruled.sentence,
             successor=ruled.successor,
         )
-        for ruled in given.ruled_out
+        for ruled in ruled_out
         for line in finder.new_uses(ruled)
     ]
     # A successor often names what it replaced, and the predecessor's finding cites them both.
@@ -80,8 +85,8 @@ class _LineIndex:
 class _Finder:
     """Looks for ruled-out names in a change, whose lines it indexes once for them all."""
 
-    def __init__(self, given: RuleInput) -> None:
-        self._change, self._map, self._decisions = given.change, given.code_map, given.decisions
+    def __init__(self, given: CheckInput, decisions: Sequence[tuple[Record, str]]) -> None:
+        self._change, self._map, self._decisions = given.change, given.code_map, decisions
         self._added = _LineIndex(given.change.code, "+", moved=given.change.removed)
 
     def new_uses(self, ruled: RuledOut) -> list[_Line]:
@@ -105,10 +110,18 @@ class _Finder:
     def _is_a_use(self, ruled: RuledOut, line: _Line) -> bool:
         if ruled.unless and ruled.unless <= line.terms:
             return False
-        if not ruled.name.is_common or ruled.name.terms <= line.packages:
+        if ruled.name.terms <= line.packages:
             return True
+        if not ruled.name.is_common:
+            return not self._is_everyday(ruled)
         # An ordinary word means something only in the very place where the attempt was made.
         return ruled.record.is_dead_end and self._is_anchored(ruled.record, line.path)
+
+    def _is_everyday(self, ruled: RuledOut) -> bool:
+        """A record that rejects "a GitHub Action" does not ban a name that other records use."""
+        own = {ruled.record.id, ruled.successor and ruled.successor.id}
+        others = (terms for id_, terms in self._mentioned.items() if id_ not in own)
+        return ruled.record.kind == "documents" and any(ruled.name.terms <= e for e in others)
 
     def _is_on_topic(self, ruled: RuledOut, line: _Line) -> bool:
         records = filter(None, (ruled.record, ruled.successor))
@@ -138,9 +151,13 @@ class _Finder:
         )
 
     @cached_property
+    def _mentioned(self) -> dict[str, Terms]:
+        return {r.id: terms_in(f"{r.content}\n{more}") for r, more in self._decisions}
+
+    @cached_property
     def _removed(self) -> _LineIndex:
         return _LineIndex(self._change.code, "-", moved=self._change.added)
 
     @cached_property
     def _favoured(self) -> list[tuple[Record, Terms]]:
-        return [(record, favoured_by(record)) for record in self._decisions]
+        return [(record, favoured_by(record)) for record, _ in self._decisions]

@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Iterator
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 
 from teamlore_core.claims import NEGATION, is_negated, is_tentative
 from teamlore_core.text import split_sentences
@@ -78,7 +78,7 @@ class RuledOut:
 
 
 def ruled_out_by(record: Record, successor: Record | None, body: str) -> list[RuledOut]:
-    """`successor` is what holds now in the memory's place, and `body` a document's whole text."""
+    """`successor` is what holds now in the memory's place, and `body` more of a document."""
     if record.is_dead_end:
         return list(_failed(record)) if record.status == "current" else []
     if record.status == "current":
@@ -138,7 +138,7 @@ def _passed_over(record: Record, body: str) -> Iterator[RuledOut]:
 
 def _failed(record: Record) -> Iterator[RuledOut]:
     """Yield what a dead end says was tried, less what it says worked."""
-    text = (record.imported_content or record.content)[:_TEXT_CHARS].replace("’", "'")
+    text = record.content[:_TEXT_CHARS].replace("’", "'")
     if command := _COMMAND.match(text):
         failing, working = terms_in(command[1]), terms_in(command[2] or "")
         # Without another that worked, the command was right and something else was wrong.
@@ -152,9 +152,7 @@ def _failed(record: Record) -> Iterator[RuledOut]:
     kept = terms_in(" ".join(after or before for after, before in worked))
     topic = frozenset(words_in(attempt))
     for name in used_in(_PASSED_OVER.sub(_without_loser, attempt)):
-        if record.kind == "commits":
-            name = replace(name, has_many_uses=True)
-        if not name.terms <= kept and not (name.is_common and record.kind == "commits"):
+        if not name.terms <= kept:
             yield RuledOut(record, name, sentence, topic, is_scoped=True)
 
 

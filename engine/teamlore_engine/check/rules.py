@@ -1,108 +1,99 @@
-"""What each rule of the check is given, and what it returns. No rule reads the store itself."""
+"""Finds where a change breaks the rules that memories carry.
 
-import posixpath
+A change is blamed only for what it does itself, so a rule can be added to code that breaks it.
+"""
+
 from collections import Counter
-from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
-from functools import cached_property
+from collections.abc import Iterable, Iterator, Sequence
 
-from teamlore_core.models.check import FindingKind
-from teamlore_core.models.code import CodeFile, Export
-from teamlore_core.redaction import redact
-from teamlore_core.text import clip, split_sentences
-from teamlore_engine.check.change import Change, Outline
-from teamlore_engine.check.ruled_out import RuledOut
-from teamlore_engine.codemap.anchors import (
-    Anchor,
-    Anchored,
-    AnchorLookup,
-    covering,
-    written_anchors,
-)
-from teamlore_engine.codemap.map import CodeMap, last_name
+from teamlore_core import rules
+from teamlore_core.diffs import FileDiff
+from teamlore_core.models.rules import CheckRule
+from teamlore_core.paths import path_covers
+from teamlore_engine.check.change import Change
+from teamlore_engine.check.matches import Match
 from teamlore_graph.records import Record
 
-_SUMMARY_CHARS = 200
-_QUOTE_CHARS = 300
-# Each memory that is found is tried on every path of its batch, so a batch holds neighbours.
-_PATHS_PER_BATCH = 500
-# A repository has many files of these names, so one of them alone points nowhere.
-_COMMON_STEMS = frozenset(
-    """__init__ app base common config conftest constants helpers index lib main mod models outputs
-    package routes schema settings setup test tests types urls utils values variables
-    views""".split()  # noqa: SIM905
-)
+_LINE_CHARS = 120
 
 
-@dataclass(frozen=True)
-class Match:
-    """What one rule found in one file. The matches of a memory and a kind make one finding.
-
-    `summary` says what the change does. The evidence goes on to quote `sentence`, or else the
-    memory's first sentence that has the `keyword`.
-    """
-
-    kind: FindingKind
-    record: Record
-    file: str
-    summary: str
-    line: int | None = None
-    keyword: str = ""
-    sentence: str | None = None
-    successor: Record | None = None
-
-    @property
-    def evidence(self) -> str:
-        fitting = (each for each in split_sentences(self.record.content) if self.keyword in each)
-        quote = clip(self.sentence or next(fitting, self.record.content), _QUOTE_CHARS)
-        return f"{clip(redact(self.summary), _SUMMARY_CHARS)} — the memory says: “{quote}”"
+def broken(change: Change, records: Iterable[Record], *, is_partial: bool) -> Iterator[list[Match]]:
+    """Yield the matches of each rule that is broken. In part of a change, a file may yet follow."""
+    for record in records:
+        for rule in record.check_rules:
+            files = [file for file in change.files if rules.applies_to(rule, file.path)]
+            if rule.kind.startswith("forbid_"):
+                matches = list(_forbidden(record, rule, files))
+            elif rule.kind == "require_change":
+                matches = [] if is_partial else list(_alone(record, rule, files, change))
+            else:
+                matches = list(_lacking(record, rule, files))
+            yield from ([each for each in matches if each.blocking == b] for b in (True, False))
 
 
-@dataclass(frozen=True)
-class RuleInput:
-    """A change, and what the team knows. `lookup` and `decisions` give only current memories."""
-
-    change: Change
-    code_map: CodeMap
-    lookup: AnchorLookup
-    decisions: Sequence[Record]
-    ruled_out: Sequence[RuledOut]
-
-    @cached_property
-    def anchored(self) -> list[Anchored]:
-        """The notes and documents that are anchored on what the change touches."""
-        namesakes = Counter(last_name(file.old or file.path) for file in self.change.files)
-        on_paths = self._covering(sorted(self.change.by_path), self.code_map)
-        # The diff is a small code map of its own. It knows private names, and needs no import.
-        shown = CodeMap((None, _as_mapped(*each)) for each in self.change.outlines.items())
-        on_symbols = self._covering([path for path, f in shown.files.items() if f.exports], shown)
-        return [
-            *(each for each in on_paths if not _is_ambiguous(each.anchor, namesakes)),
-            *(each for each in on_symbols if self._means_this_symbol(each)),
-        ]
-
-    def _covering(self, paths: list[str], code_map: CodeMap) -> Iterator[Anchored]:
-        for start in range(0, len(paths), _PATHS_PER_BATCH):
-            found = covering(paths[start : start + _PATHS_PER_BATCH], code_map, self.lookup)
-            yield from (each for each in found if each.record.kind in ("notes", "documents"))
-
-    def _means_this_symbol(self, found: Anchored) -> bool:
-        """Say whether the memory means the symbol in this file, rather than a namesake."""
-        if not found.anchor.symbol:
-            return False
-        if any(anchor.covers(found.path) for anchor in written_anchors(found.record)):
-            return True
-        exporters = {path for path, _ in self.code_map.exporting(found.anchor.symbol)}
-        return not found.record.own_files and exporters <= {found.path}
+def is_waived(files: Iterable[FileDiff]) -> bool:
+    """What concerns no single line is waived by a comment that is added anywhere in its files."""
+    return any(rules.is_waiver(line) for file in files for line in file.signed("+"))
 
 
-def _is_ambiguous(anchor: Anchor, namesakes: Counter[str]) -> bool:
-    is_bare = anchor.is_tail and "/" not in anchor.path
-    stem = posixpath.splitext(anchor.path)[0]
-    return is_bare and (stem in _COMMON_STEMS or namesakes[anchor.path] > 1)
+def _forbidden(record: Record, rule: CheckRule, files: Sequence[FileDiff]) -> Iterator[Match]:
+    """A line that only moved is no new use, nor is one that takes another's place in its file."""
+    removed = [
+        [text.strip() for h in f.hunks for _, text in rules.matching_lines(rule, f.path, h, "-")]
+        for f in files
+    ]
+    added = [
+        [line for hunk in file.hunks for line in rules.forbidden_lines(rule, file.path, hunk)]
+        for file in files
+    ]
+    new_texts = Counter(text.strip() for lines in added for _, text in lines)
+    moved = Counter(text for texts in removed for text in texts) & new_texts
+    arriving = moved.copy()
+    for file, gone, lines in zip(files, removed, added, strict=True):
+        new = [line for line in lines if not _take(arriving, line[1].strip())]
+        replaced = sum(not _take(moved, text) for text in gone)
+        for number, text in new[replaced:]:
+            yield _match(record, rule, file, f"Adds `{text.strip()[:_LINE_CHARS]}`", number)
 
 
-def _as_mapped(path: str, outline: Outline) -> CodeFile:
-    names = dict.fromkeys(each.name for each in outline.definitions if each.sign != "+")
-    exports = [Export(name=name, kind="name", line=0) for name in names]
-    return CodeFile(ref=path, digest=path, exports=exports)
+def _lacking(record: Record, rule: CheckRule, files: Sequence[FileDiff]) -> Iterator[Match]:
+    for file in files:
+        if not (file.new and file.hunks) or is_waived([file]):
+            continue
+        if rules.is_found_in(rule, file.path, file.shown("+")):
+            continue
+        if file.hunks[0].old_start == 0:
+            yield _match(record, rule, file, "Adds a file that lacks it", 1)
+        elif rules.is_found_in(rule, file.path, file.shown("-")):
+            # The rest of the file may have it too. Only the client can tell.
+            summary = "Removes what the file must have"
+            yield _match(record, rule, file, summary, file.first_change, blocking=False)
+
+
+def _alone(
+    record: Record, rule: CheckRule, files: Sequence[FileDiff], change: Change
+) -> Iterator[Match]:
+    if not (any(path_covers(rule.value, path) for path in change.by_path) or is_waived(files)):
+        summary = f"Leaves `{rule.value}` unchanged"
+        yield from (_match(record, rule, file, summary, file.first_change) for file in files)
+
+
+def _take(counts: Counter[str], text: str) -> bool:
+    """Use up one of the text's count, and say whether there was one."""
+    counts[text] -= 1
+    return counts[text] >= 0
+
+
+def _match(
+    record: Record,
+    rule: CheckRule,
+    file: FileDiff,
+    summary: str,
+    line: int | None,
+    *,
+    blocking: bool = True,
+) -> Match:
+    quote = rule.message
+    return Match(
+        "rule", record, file.path, summary, line, sentence=quote, rule=rule, blocking=blocking
+    )

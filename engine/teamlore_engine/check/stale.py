@@ -1,4 +1,4 @@
-"""The rule for `stale` findings: the change deletes what a memory describes, or most of it."""
+"""Finds `stale` matches: the change deletes what a memory describes, or most of it."""
 
 from collections import defaultdict
 from collections.abc import Iterable, Iterator
@@ -6,9 +6,9 @@ from functools import cached_property
 from itertools import takewhile
 
 from teamlore_core.diffs import FileDiff
+from teamlore_core.source_lines import defined_name
 from teamlore_engine.check.change import Change, Definition
-from teamlore_engine.check.rules import Match, RuleInput
-from teamlore_engine.check.source import defined_name
+from teamlore_engine.check.matches import CheckInput, Match
 from teamlore_engine.codemap.anchors import Anchored
 from teamlore_engine.codemap.map import CodeMap, last_name
 
@@ -18,10 +18,10 @@ _DELETED_SHARE = 0.6
 _FEWEST_LINES = 5
 
 
-def matches(given: RuleInput) -> Iterator[Match]:
+def matches(given: CheckInput) -> Iterator[Match]:
     by_memory = defaultdict(list)
     for each in given.anchored:
-        if given.change.by_path[each.path].old == each.path:
+        if given.change.by_path[each.path].old == each.path and each.record.status == "current":
             by_memory[each.record.id].append(each)
     losses = _Losses(given.change, given.code_map)
     for found in by_memory.values():

@@ -144,6 +144,8 @@ def _identifiers(token: str) -> list[CodeTerm]:
         return [CodeTerm(frozenset(words_in(token)))]
     if token.lower().endswith(".js"):
         return [_single(token), _single(token[:-3], is_common=True)]
+    if "-" in token and find_technologies(token.replace("-", " ")):  # As in `django-redis`.
+        return [_single(token)]
     if not _IDENTIFIER.search(token) or not words_in(token):
         return []
     # A module is often imported under another name, so a distinctive member stands for the whole.

@@ -80,9 +80,8 @@ def _review(
     changed = [(before, after) for before, after in judged if after != before]
     if changed:
         code.update_anchors(view, [after for _, after in changed])
-        moved = {
-            after.id: anchor_keys(after) for before, after in changed if after.files != before.files
-        }
+        keys = ((after.id, anchor_keys(before), anchor_keys(after)) for before, after in changed)
+        moved = {memory_id: new for memory_id, old, new in keys if new != old}
         aliases.set_anchors(view, records[0].space, moved)
 
 
@@ -96,6 +95,7 @@ def _reviewed(record: Record, code_map: CodeMap, moves: Mapping[str, str]) -> Re
         record,
         files=list(dict.fromkeys(_moved(each, code_map, moves) for each in record.files)),
         touched=[_moved(each, code_map, moves) for each in record.touched],
+        confirmed_files=[_moved(each, code_map, moves) for each in record.confirmed_files],
     )
     stored = msgspec.json.decode(record.baselines or "{}", type=dict[str, list[int]])
     baselines = {_moved(key, code_map, moves): sketch for key, sketch in stored.items()}

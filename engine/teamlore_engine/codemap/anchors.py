@@ -43,8 +43,7 @@ class Anchor:
     @property
     def closeness(self) -> float:
         """Return 1 for an anchor on one file, and less the more that it covers."""
-        width = 1.0 if self.is_file else min(0.9, 0.5 + 0.1 * self.path.count("/"))
-        return width * (0.8 if self.origin == "touched" else 1.0)
+        return 1.0 if self.is_file else min(0.9, 0.5 + 0.1 * self.path.count("/"))
 
     def covers(self, path: str) -> bool:
         if is_glob(self.path):
@@ -63,6 +62,8 @@ class Anchored:
     record: Record
     anchor: Anchor
     path: str
+    # Where a change touches the anchor's symbol.
+    line: int | None = None
 
 
 def covering(paths: Sequence[str], code_map: CodeMap, lookup: AnchorLookup) -> Iterator[Anchored]:
@@ -95,12 +96,14 @@ def anchors_of(record: Record, code_map: CodeMap) -> list[Anchor]:
 
 
 def written_anchors(record: Record) -> Iterator[Anchor]:
-    """Yield the memory's `files` as anchors, without consulting the code map."""
+    """Yield the memory's files as anchors, without consulting the code map."""
     is_stated = record.own_files or record.kind == "commits"
-    for written in record.files:
-        origin: Origin = (
-            "touched" if written in record.touched else "stated" if is_stated else "named"
-        )
+    origins: dict[str, Origin] = {
+        each: "touched" if each in record.touched else "stated" if is_stated else "named"
+        for each in record.files
+    }
+    origins |= dict.fromkeys(record.confirmed_files, "stated")
+    for written, origin in origins.items():
         path = _WITH_LINES.sub("", written)
         if with_symbol := _WITH_SYMBOL.fullmatch(path):
             yield Anchor(with_symbol[1], origin, with_symbol[2])
@@ -117,8 +120,13 @@ def anchor_keys(record: Record) -> set[str]:
         if is_glob(anchor.path) or anchor.path == "./":
             keys.add(_ANYWHERE)
         else:
-            keys.add(_path_key(anchor.path.rstrip("/").split("/")[-2:]))
+            keys.add(file_key(anchor.path))
     return keys
+
+
+def file_key(path: str) -> str:
+    """Return the key of the memories that are anchored on this file or folder itself."""
+    return _path_key(path.rstrip("/").split("/")[-2:])
 
 
 def _keys_covering(paths: Iterable[str], code_map: CodeMap) -> set[str]:

@@ -2,7 +2,7 @@
 
 import posixpath
 import threading
-from collections import OrderedDict, defaultdict
+from collections import Counter, OrderedDict, defaultdict
 from collections.abc import Iterable
 from functools import cached_property
 
@@ -46,8 +46,9 @@ class CodeMap:
         return self._by_export.get(name, [])
 
     @cached_property
-    def folders(self) -> frozenset[str]:
-        return frozenset(folder for path in self.files for folder in folders_above(path))
+    def folders(self) -> Counter[str]:
+        """Each folder, with the number of files under it."""
+        return Counter(folder for path in self.files for folder in folders_above(path))
 
     @cached_property
     def _dependants(self) -> dict[str, list[str]]:

@@ -8,12 +8,15 @@ from msgspec.structs import replace
 from teamlore_core.errors import NotFound
 from teamlore_core.models.code import Briefing, BriefingRequest, CodeFile
 from teamlore_core.models.memories import Filters, Memory
-from teamlore_core.paths import normal_path
+from teamlore_core.paths import normal_path, path_covers
 from teamlore_core.quoting import inert, quoted
+from teamlore_core.source_lines import is_prose
 from teamlore_core.text import clip, count_tokens, split_sentences
 from teamlore_core.times import now
 from teamlore_engine.backend import Backend
+from teamlore_engine.code import links, ranker
 from teamlore_engine.code.files import symbol_of
+from teamlore_engine.code.ranker import Ranked
 from teamlore_engine.codemap.anchors import Anchored, covering, stored_anchors
 from teamlore_engine.codemap.map import CodeMap
 from teamlore_engine.context.items import ContextItem, assemble, item_key, of_memory
@@ -22,7 +25,7 @@ from teamlore_graph.access import Caller
 from teamlore_graph.database import View
 from teamlore_graph.records import Record
 from teamlore_graph.selection import Selection
-from teamlore_graph.store import inbox
+from teamlore_graph.store import dismissals, inbox
 
 _LONG_FILE_LINES = 500
 _OVERSIZED_LINES = 1_000
@@ -33,6 +36,7 @@ _SHARE_OF_FILE = 0.02
 _LEAST_BUDGET = 80
 # A commit of more files than this says little of any one of them.
 _SWEEPING_FILES = 20
+_MOST_GUIDANCE = 50
 _COMMITS_SHOWN = 5
 _CO_CHANGES_SHOWN = 3
 # So many decisions and gotchas come before the file's structure, and the others after it.
@@ -57,10 +61,16 @@ def why(backend: Backend, caller: Caller, request: BriefingRequest) -> Briefing:
     return replace(facts, text=text, tokens=count_tokens(text), budget=budget, left_out=left_out)
 
 
-def facts_about(path: str, view: View, selection: Selection, code_map: CodeMap) -> Briefing:
+def facts_about(
+    path: str, view: View, selection: Selection, code_map: CodeMap, *, is_asked_for: bool = True
+) -> Briefing:
     """Return a briefing that has no text yet. Each of its lists has the most important first."""
-    anchored = sorted(covering([path], code_map, stored_anchors(view, selection)), key=_closest)
-    records, at = {each.record.id: each.record for each in anchored}, now()
+    anchored = list(covering([path], code_map, stored_anchors(view, selection)))
+    ranked = _guidance(path, view, selection.of_guidance(), code_map, anchored)
+    guidance = [each.record for each in ranked if is_asked_for or each.is_likely_linked]
+    evidence = [each.record for each in anchored if not each.record.is_guidance]
+    evidence.sort(key=lambda each: (-each.valid_from, each.id))
+    records, at = {r.id: r for r in sorted(guidance + evidence, key=lambda r: bool(r.stale))}, now()
     in_effect = [r.id for r in records.values() if r.status == "current" and r.valid_from <= at]
     disputes = inbox.disputed_by(view, in_effect, selection.audiences, at)
     newer = {id_: [ref.id for ref in disputes.get(id_, ())] for id_ in in_effect}
@@ -149,10 +159,25 @@ def _completed_path(asked: str, code_map: CodeMap) -> str:
     return candidates[0] if candidates else path
 
 
-def _closest(found: Anchored) -> tuple[bool, float, int, str]:
-    record = found.record
-    closeness = found.anchor.closeness * record.confidence
-    return bool(record.stale), -closeness, -record.valid_from, record.id
+def _guidance(
+    path: str, view: View, selection: Selection, code_map: CodeMap, anchored: Sequence[Anchored]
+) -> list[Ranked]:
+    file = code_map.files.get(path)
+    found = list(
+        links.from_anchors([each for each in anchored if each.record.is_guidance], code_map)
+    )
+    if not is_prose(path):
+        found += links.from_comments(view, selection, {path: file.citations if file else ()})
+        found += links.from_commits(view, selection, [path])
+    dismissed = dismissals.of_memories(view, {link.memory_id for link in found})
+    # A person's dismissal outweighs what was learnt, but not what another person stated.
+    kept = (
+        link
+        for link in found
+        if link.basis == "stated"
+        or not any(path_covers(p, path) for p in dismissed.get((link.memory_id, "governed"), ()))
+    )
+    return ranker.rank(view, selection, kept, most_linked=_MOST_GUIDANCE)
 
 
 def _co_changes(path: str, commits: list[Record], code_map: CodeMap) -> list[str]:

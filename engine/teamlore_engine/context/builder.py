@@ -200,7 +200,7 @@ class _Builder:
         if self._request.brief and self.home:
             selection = Selection(view.access, self._caller.spaces(self.home), self._filters)
             for path in self._paths[:_FILES_BRIEFED]:
-                facts = briefing.facts_about(path, view, selection, code_map)
+                facts = briefing.facts_about(path, view, selection, code_map, is_asked_for=False)
                 told = briefing.items_of(facts, self.home.name, is_being_read=True)
                 yield from items.fit(list(self.given.fresh(told)), facts.budget)
 

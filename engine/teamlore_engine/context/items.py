@@ -11,7 +11,7 @@ from teamlore_core.quoting import framed, inert, quoted
 from teamlore_core.text import clip, count_tokens, is_lead_in
 from teamlore_core.times import DAY, now, to_micros
 from teamlore_engine.codemap.map import CodeMap
-from teamlore_engine.context.summaries import GAP, statements_in, summaries_of
+from teamlore_engine.text.summaries import GAP, statements_in, summaries_of
 from teamlore_graph.keys import derived_key
 
 MARK_CHARS = 6

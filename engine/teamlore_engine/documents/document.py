@@ -15,6 +15,7 @@ from teamlore_engine.documents.markup.formats import parse_outline
 from teamlore_engine.documents.markup.outline import Block
 from teamlore_engine.documents.metadata import options, templates
 from teamlore_engine.documents.metadata.dates import DATE, date_in_prose, read_date
+from teamlore_engine.documents.metadata.enforcement import Enforcement, read_enforcement
 from teamlore_engine.documents.metadata.status import find_status
 from teamlore_engine.documents.metadata.status_phrases import StatedStatus
 from teamlore_engine.documents.passages import prose_with_examples
@@ -48,7 +49,7 @@ class ParsedDocument:
 
     def __init__(self, ref: str, source: str) -> None:
         outline = parse_outline(ref, source)
-        self.ref = ref
+        self.ref, self._source = ref, source
         self.labels = outline.labels
         self.warnings: list[str] = []
         heading, self.sections = split_sections(outline.blocks)
@@ -79,6 +80,12 @@ class ParsedDocument:
         """The statuses and links in such a document are examples, or those of other records."""
         parts = self.ref, self.title, self.sections
         return bool(self.ref) and (templates.is_template(*parts) or templates.is_index(*parts))
+
+    @cached_property
+    def enforcement(self) -> Enforcement:
+        found = Enforcement() if self.is_template_or_index else read_enforcement(self._source)
+        self.warnings += found.errors
+        return found
 
     @cached_property
     def is_decision(self) -> bool:

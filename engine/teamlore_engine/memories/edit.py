@@ -20,7 +20,7 @@ from teamlore_engine.text.entities import find_files, find_symbols
 from teamlore_graph import keys
 from teamlore_graph.access import Caller
 from teamlore_graph.database import View
-from teamlore_graph.records import Record
+from teamlore_graph.records import Record, encoded_rules
 from teamlore_graph.store import audit, deletion, jobs, memories, relations, statuses
 
 
@@ -104,12 +104,16 @@ def _with_changes(
         raise Invalid("This is a file of the code map, which only `teamlore import code` changes.")
     if is_document and changes.content is not None:
         raise Invalid("This memory is a document: edit the file, and import it again.")
+    if before.kind != "notes" and changes.rules is not None:
+        raise Invalid("Only a note's rules can be set. Write a record's in its front matter.")
     given = {
         name: value
         for name, value in asdict(changes).items()
         if value is not None and name in Record.__struct_fields__
     }
     after = with_overridden(before, given)
+    if changes.rules is not None:
+        given["rules"] = encoded_rules(changes.rules)
     if "status" in given:
         given |= {"stated_status": given.pop("status"), "status_as_written": None}
     if changes.valid_from:

@@ -45,8 +45,7 @@ def aliases_of(record: Record, document: ParsedDocument | None) -> set[str]:
         names.add(title_alias(re.sub(DATE, "", record.title or "")))
         names |= {title_alias(f"{document.date:%Y-%m-%d}")} if document.date else set()
     elif record.ref and document:
-        page = _page(record.ref)
-        names |= {f"path:{page}", f"file:{posixpath.basename(page)}"}
+        names |= {f"path:{_page(record.ref)}", file_alias(record.ref)}
     if document:
         names |= {title_alias(name) for name in (*document.labels, document.field("title")) if name}
     return (names | _own_number_aliases(record, document)) - {title_alias("")}
@@ -58,6 +57,10 @@ def number_of(record: Record) -> int | None:
 
 def title_alias(title: str) -> str:
     return f"title:{field_name(title)}"
+
+
+def file_alias(path: str) -> str:
+    return f"file:{posixpath.basename(_page(path))}"
 
 
 def commit_alias(sha: str) -> str:

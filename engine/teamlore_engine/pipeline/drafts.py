@@ -17,7 +17,9 @@ from teamlore_core.models.code import CodeFile
 from teamlore_core.models.jobs import Commit, Document, Turn
 from teamlore_core.models.memories import Kind, Note, Recognised
 from teamlore_core.models.relations import StatedRelation
+from teamlore_core.models.rules import CheckRule
 from teamlore_core.paths import normal_path
+from teamlore_core.rules import validate_rule
 from teamlore_core.times import now, parse_time
 from teamlore_engine.documents.document import ParsedDocument
 from teamlore_engine.pipeline.duplicates import plain_form, wording
@@ -25,7 +27,7 @@ from teamlore_engine.text.classification import assign_tags, recognise
 from teamlore_engine.text.entities import find_files, find_symbols
 from teamlore_graph import keys
 from teamlore_graph.access import Caller
-from teamlore_graph.records import Record
+from teamlore_graph.records import Record, encoded_rules
 
 AnyItem = Note | Turn | Document | Commit | CodeFile
 ITEM_TYPES: dict[Kind, type[AnyItem]] = {
@@ -99,6 +101,7 @@ def draft_note(note: Note, submission: Submission) -> Draft:
         files=tidy_files(note.files or find_files(content)),
         own_files=bool(note.files),
         symbols=find_symbols(content),
+        rules=encoded_rules(note.rules or ()),
         scope="personal" if note.in_review else note.scope,
         captured=note.captured,
         in_review=note.in_review,
@@ -159,6 +162,16 @@ def validate(item: AnyItem | Record) -> None:
     lifetime = item.lifetime if isinstance(item, Note | Record) else "persistent"
     if lifetime != "persistent" and not getattr(item, lifetime):
         raise Invalid(f"A memory with the lifetime `{lifetime}` needs `{lifetime}`.")
+    if isinstance(item, Note | Record):
+        validate_rules(item.check_rules if isinstance(item, Record) else item.rules or ())
+
+
+def validate_rules(rules: Iterable[CheckRule]) -> None:
+    for number, rule in enumerate(rules, start=1):
+        try:
+            validate_rule(rule)
+        except Invalid as error:
+            raise Invalid(f"Rule {number} cannot be used: {error}.") from None
 
 
 def fingerprint(item: AnyItem, submission: Submission) -> str:

@@ -12,6 +12,7 @@ from teamlore_engine.documents.vocabulary import PREDECESSOR_NAME, SUCCESSOR_NAM
 from teamlore_engine.pipeline.aliases import (
     aliases_of,
     commit_alias,
+    file_alias,
     is_reused,
     link_aliases,
     may_be_elsewhere,
@@ -117,6 +118,14 @@ def find_mentions(record: Record, document: ParsedDocument) -> list[Mention]:
             replace(each, follows_reference=each.sentence != found[0].sentence) for each in found
         )
     return mentions[:_MAX_MENTIONS]
+
+
+def cited_aliases(written: str) -> tuple[str, ...]:
+    """Return what a citation in source code may mean, most exact first."""
+    if _FILE.fullmatch(written):
+        return (file_alias(written),)
+    match = _NUMBER.match(written) or _IN_FOLDER.match(written)
+    return number_aliases(match["prefix"], int(match["number"])) if match else ()
 
 
 def _in_subject(record: Record, document: ParsedDocument, own: set[str]) -> Iterator[Mention]:

@@ -14,7 +14,7 @@ from teamlore_core.times import SECOND, UNDATED
 from teamlore_engine.pipeline.drafts import Draft, tidy_files, tidy_tags
 from teamlore_engine.pipeline.duplicates import gives_another_value, is_same_statement, plain_form
 from teamlore_graph.database import View
-from teamlore_graph.records import OVERRIDABLE, Record
+from teamlore_graph.records import OVERRIDABLE, Record, encoded_rules
 from teamlore_graph.store import deletion, history, memories, relations
 
 Outcome = Literal["created", "updated", "unchanged", "skipped"]
@@ -77,6 +77,7 @@ def revision_of(previous: Record, draft: Draft) -> Step:
         retired_at=new.retired_at or previous.retired_at,
         sequence=previous.sequence if previous.space == new.space else None,
         repeats=previous.repeats,
+        confirmed_files=previous.confirmed_files,
         created_by_job=previous.created_by_job,
         # The commit recomputes these.
         status=previous.status,
@@ -178,7 +179,8 @@ def _has_better_metadata(stored: Record, new: Record) -> bool:
 
 def _reread(stored: Record, draft: Draft) -> Step:
     """Update the metadata of an unchanged text, but keep its anchors and its sender."""
-    same = ("files", "touched", "baselines", "stale", "saved_by")
+    anchors = () if draft.record.own_files else ("files", "touched", "baselines", "stale")
+    same = (*anchors, "saved_by")
     resent = _resent(stored, draft.record)
     record = replace(draft.record, **{name: getattr(resent, name) for name in same})
     if record.author == draft.record.saved_by:  # Neither the text nor git names one.
@@ -213,7 +215,7 @@ def _resent(stored: Record, new: Record) -> Record:
 
 
 def _merge_repeat(original: Record, repeat: Record) -> Record:
-    """Count a repeat. Stated tags, files and `when`s add up, and replace what was guessed."""
+    """Count a repeat. Stated tags, files, rules and `when`s add up, and replace guesses."""
     both = (original, repeat)
     tagged = [each for each in both if each.own_tags] or [original]
     anchored = [each for each in both if each.own_files] or both
@@ -222,6 +224,7 @@ def _merge_repeat(original: Record, repeat: Record) -> Record:
         updated_at=repeat.updated_at,
         repeats=original.repeats + 1,
         when=_both_whens(original.when, repeat.when),
+        rules=encoded_rules(original.check_rules + repeat.check_rules),
         confidence=_repeat_confidence(original, repeat),
         repeated_at=max(original.repeated_at or repeat.valid_from, repeat.valid_from),
         files=tidy_files(path for each in anchored for path in each.files),

@@ -19,7 +19,7 @@ from teamlore_engine.recall.search import Search
 from teamlore_engine.recall.weights import Weights
 from teamlore_graph.access import Caller
 from teamlore_graph.database import View
-from teamlore_graph.store import search
+from teamlore_graph.store import citations, search
 from teamlore_graph.store.search import ChunkMatch, MemoryNode
 from teamlore_graph.vectors import Vector
 
@@ -97,8 +97,9 @@ class GuidanceSearch(Search):
         best = self._fuse(by_vector, by_words.result(), _EVIDENCE_CHUNKS)[:_EVIDENCE_MEMORIES]
         shares = {each.memory_id: each.strength / (best[0].strength or 1) for each in best}
         support: dict[str, float] = defaultdict(float)
-        for evidence, guidance in search.citations(view, self.selection, list(shares)):
-            support[guidance] += shares[evidence] ** 2
+        for evidence, cited in citations.made_by(view, self.selection, list(shares)):
+            for guidance in cited:
+                support[guidance] += shares[evidence] ** 2
         return dict(support)
 
     def _ranked(

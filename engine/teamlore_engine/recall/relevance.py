@@ -30,7 +30,7 @@ _MOST_GENERIC = 0.6
 # Notes count as brief below the larger number of terms, and as no briefer below the smaller.
 _BRIEF_TERMS = (8, 30)
 
-Purpose = Literal["recall", "prompt"]
+Purpose = Literal["recall", "prompt", "change"]
 Features = dict[str, float]
 
 
@@ -57,11 +57,15 @@ def fit_name(purpose: Purpose, has_vectors: bool) -> str:
     return purpose if has_vectors else f"{purpose} by words"
 
 
+def rarity_of(term: str) -> float:
+    return fitted().rarity.get(term, 1.0)
+
+
 class Judge:
     """Gives the features of one query's candidates. Without a vector, only those of its words."""
 
     def __init__(self, terms: Collection[str], model: EmbeddingModel, vector: Vector | None):
-        self._rarity = {term: fitted().rarity.get(term, 1.0) for term in terms}
+        self._rarity = {term: rarity_of(term) for term in terms}
         self._model, self._vector = model, vector
         self._calibration = model.index.calibration
 

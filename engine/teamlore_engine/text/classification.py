@@ -133,7 +133,7 @@ def worth_keeping(commits: Sequence[Commit]) -> list[bool]:
 
 def _explains(commit: Commit) -> bool:
     subject, _, body = without_trailers(commit.message).partition("\n")
-    if _REVERT.search(commit.message):
+    if commit.undone or _REVERT.search(commit.message):
         return True
     if _AUTOMATIC.match(subject) or (commit.author or "").endswith("[bot]"):
         return False

@@ -53,6 +53,28 @@ def anchored_at(view: View, selection: Selection, places: Iterable[str]) -> list
     return view.many(Record, query, keys=keys, **selection.parameters(view))
 
 
+def with_rules(view: View, selection: Selection) -> list[Record]:
+    query = f"""
+        UNWIND $spaces AS space
+        MATCH (m:Memory {{ruled_in: space}}) USING INDEX m:Memory(ruled_in)
+        WHERE {selection.on_memory("m")}
+        RETURN properties(m) ORDER BY m.valid_from, m.id
+        """
+    return view.many(Record, query, spaces=selection.spaces, **selection.parameters(view))
+
+
+def reverts_of(view: View, selection: Selection, hashes: list[int]) -> list[Record]:
+    """Return the selected reverts that undid a line with one of the hashes."""
+    query = f"""
+        UNWIND $spaces AS space
+        MATCH (m:Memory {{disfavoured_in: space}}) USING INDEX m:Memory(disfavoured_in)
+        WHERE any(hash IN m.undone WHERE hash IN $hashes) AND {selection.on_memory("m")}
+        RETURN properties(m) ORDER BY m.valid_from DESC
+        """
+    spaces = selection.spaces if hashes else []
+    return view.many(Record, query, spaces=spaces, hashes=hashes, **selection.parameters(view))
+
+
 def anchored_ids(view: View, space: str) -> list[str]:
     query = "MATCH (m:Memory {anchored_in: $space}) WHERE m.space IN $readable RETURN m.id"
     return view.column(query, space=space)
@@ -65,4 +87,5 @@ def spaces_of(view: View, namespace_id: str) -> list[str]:
 
 def update_anchors(view: View, records: Iterable[Record]) -> None:
     """Store the memories' files, baselines and staleness. Hold the space's lock."""
-    memories.update(view, records, ("files", "touched", "baselines", "stale"))
+    fields = ("files", "touched", "confirmed_files", "anchored_in", "baselines", "stale")
+    memories.update(view, records, fields)

@@ -19,6 +19,7 @@ _TRACKED = (
     "lifetime",
     "tags",
     "files",
+    "rules",
     "ref",
     "valid_from",
 )

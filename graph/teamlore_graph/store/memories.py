@@ -20,7 +20,7 @@ COPY_FILTER_FIELDS = ", ".join(f"c.{name} = m.{name}" for name in FILTER_FIELDS)
 # What a duplicate may change in the memory that it repeats. None of it is copied to chunks.
 _REPEAT_FIELDS = (
     *("repeats", "repeated_at", "updated_at", "submitted_at", "unmerged_since", "link_job"),
-    *("tags", "own_tags", "decided_in", "confidence"),
+    *("tags", "own_tags", "decided_in", "confidence", "rules", "ruled_in"),
     *("files", "own_files", "touched", "anchored_in"),
 )
 
@@ -92,32 +92,6 @@ def decisions(view: View, selection: Selection, cursor: str | None, limit: int) 
     """Page through decisions by date and then by ref, since refs are usually numbered."""
     order = ("decided_in", "valid_from", "coalesce(m.ref, '') + ' ' + m.id")
     return _latest(view, order, selection, cursor, limit)
-
-
-def notable(view: View, selection: Selection, limit: int) -> list[Record]:
-    """Return the latest lasting memories that a digest may hold, for each audience."""
-    query = f"""
-        UNWIND $audiences AS audience
-        CALL (audience) {{
-            MATCH (m:Memory) USING INDEX m:Memory(notable_in, valid_from)
-            WHERE m.notable_in = audience AND m.valid_from IS NOT NULL
-            WITH m ORDER BY m.notable_in DESC, m.valid_from DESC
-            WITH m WHERE m.lifetime = 'persistent' AND {selection.on_memory("m")}
-            RETURN m LIMIT $limit
-        }}
-        RETURN properties(m)
-        """
-    return view.many(Record, query, limit=limit, **selection.parameters(view))
-
-
-def disfavoured(view: View, space: str, limit: int) -> list[Record]:
-    """Return the latest memories that name something replaced, rejected or failed."""
-    query = """
-        MATCH (m:Memory {disfavoured_in: $space})
-        WHERE m.space IN $readable AND m.audience = m.space
-        RETURN properties(m) ORDER BY m.valid_from DESC LIMIT $limit
-        """
-    return view.many(Record, query, space=space, limit=limit)
 
 
 def written_by(

@@ -1,6 +1,6 @@
 """The queries behind recall: both indexes, the candidates' neighbours, and the results."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any, NamedTuple
 
@@ -33,6 +33,13 @@ class ChunkMatch(NamedTuple):
     score: float
     # Given when the chunk may hold the query word for word.
     text: str | None = None
+
+
+class Meaning(NamedTuple):
+    """A text's vector, and the index of the model that made it."""
+
+    model_index: VectorIndex
+    vector: Vector
 
 
 class Link(NamedTuple):
@@ -124,9 +131,9 @@ def _nearest_guidance(
 
 
 def by_words(
-    view: View, selection: Selection, terms: Sequence[str], phrase: str, wanted: int
+    view: View, selection: Selection, terms: Sequence[str], phrase: str | None, wanted: int
 ) -> list[ChunkMatch]:
-    """Return the chunks that best match the terms."""
+    """Return the chunks that best match the terms. A term may have a boost, as in `cart^2`."""
     if not (terms and selection.audiences):
         return []
     # Hits come best first. With filters that the index lacks, it is read until enough pass.
@@ -189,18 +196,30 @@ def neighbourhood(
     return nodes
 
 
-def citations(view: View, selection: Selection, ids: Sequence[str]) -> list[tuple[str, str]]:
-    """Return (citer, cited) for those of the memories that are evidence and cite the selection."""
+def with_passages(
+    view: View, selection: Selection, chunks: Mapping[str, Sequence[int]], meaning: Meaning | None
+) -> list[tuple[Record, list[str], float | None]]:
+    """Return each selected memory, the texts of the given chunks, and its highest cosine."""
+    cosine = (
+        f"vector.similarity.cosine(c.{meaning.model_index.property}, $vector)"
+        if meaning
+        else "null"
+    )
     query = f"""
-        UNWIND $ids AS id
-        MATCH (citer:Memory {{id: id}})
-        WHERE citer.audience IN $audiences AND citer.notable_in IS NULL
-        MATCH (citer)-[r:{relations.ANY_TYPE} {{basis: 'reference', stated_in: id}}]-(m:Memory)
-        WHERE {selection.on_memory("m")}
-        RETURN DISTINCT id, m.id
+        UNWIND keys($chunks) AS id
+        MATCH (m:Memory {{id: id}}) WHERE {selection.on_memory("m")}
+        CALL (m, id) {{
+            MATCH (c:Chunk)-[:PART_OF]->(m)
+            WITH c, c.position IN $chunks[id] AS is_given
+            WHERE is_given OR c.position < {_CHUNKS_PROFILED}
+            RETURN collect(CASE WHEN is_given THEN c.text END) AS texts,
+                2 * max({cosine}) - 1 AS cosine
+        }}
+        RETURN properties(m), texts, cosine
         """
-    rows = view.rows(query, ids=ids, **selection.parameters(view))
-    return [(citer, cited) for citer, cited in rows]
+    asked = packed(meaning.vector) if meaning else None
+    rows = view.rows(query, chunks=chunks, vector=asked, **selection.parameters(view))
+    return [(record_from(stored), texts, cosine) for stored, texts, cosine in rows]
 
 
 def profiles(

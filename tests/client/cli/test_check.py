@@ -14,6 +14,7 @@ from teamlore.cli.check.report import Report
 from teamlore.sdk.links import memory_link
 from teamlore_core.models.check import Checked, Finding
 from teamlore_core.models.memories import Memory
+from teamlore_core.models.rules import CheckRule
 from teamlore_deploy.ports import free_ports
 from tests.client.cli.test_check_diffs import file_diff
 
@@ -36,10 +37,12 @@ def test_a_reader_checks_a_branch_and_a_writer_dismisses_the_finding(shell, team
 
     shell.commit("two", {CARTS: "LIMIT = 2\n"})
     shell.folder /= "src"
-    shown = shell.run("check", "--fail-on", "stale,dead_end").stdout
+    done = shell.run("check", "--fail-on", "governed,dead_end")
+    shown = done.stdout
+    assert "advice, and fail nothing: governed." in done.stderr
     assert f"governed {CARTS}" in shown and decision.content in shown and "Evidence: " in shown
     assert f"{writer.url}/#/memory/{decision.id}" in shown
-    (finding,) = shell.json("check", "--base", "main", "--fail-on", "any", expect=1)["findings"]
+    (finding,) = shell.json("check", "--base", "main", "--fail-on", "any")["findings"]
     assert (finding["file"], finding["memory"]["content"]) == (CARTS, decision.content)
     assert shell.json("check", "--base", "main", "other.py")["findings"] == []
 
@@ -70,6 +73,7 @@ def test_mistakes_are_named_before_the_server_is_asked(shell):
     assert "not a unified diff" in shell.run("check", "--diff", "-", stdin=b"hi", expect=2).stderr
     assert "no kind of finding" in shell.run("check", "--fail-on", "all", expect=2).stderr
     assert "no git repository" in shell.run("check", expect=2).stderr
+    assert "whole change" in shell.run("check", "--staged", "a.py", expect=2).stderr
 
 
 def test_links_only_holds_no_stored_text_and_a_comment_fits():
@@ -77,7 +81,12 @@ def test_links_only_holds_no_stored_text_and_a_comment_fits():
     memory = Memory(**dict.fromkeys(Memory.__struct_fields__) | stated)
     place = {"file": CARTS, "files": [CARTS]}
     finding = Finding(
-        kind="governed", memory=memory, successor=memory, evidence="Postgres", **place
+        kind="rule",
+        rule=CheckRule(kind="forbid_import", value="Postgres"),
+        memory=memory,
+        successor=memory,
+        evidence="Postgres",
+        **place,
     )
     many = Checked(findings=[finding] * 900, files=1, dismissed=0, warnings=[])
     report = Report("shop", many, "https://lore.example", links_only=True)

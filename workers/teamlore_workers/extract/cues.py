@@ -137,7 +137,7 @@ _EXPLAINED = (
 _SUCCESSOR = re.compile(rf"\b(?:{SUCCESSOR_NAME})\b(?! (?:to|of))")
 _PREDECESSOR = re.compile(rf"\b(?:{PREDECESSOR_NAME}|super[sc]e+(?:ding|de(?=:))|replacing)\b")
 _ITS_SUBJECT = rf"\bthis(?: {RECORD_NOUN})? (?:(?:is|was|has|been) )*{_ADVERBS}"
-_OTHER_END = r":? (?P<other>.{1,200}?)(?:[.;] |\.?$|(?<=.{200}))"
+_OTHER_END = r":? (?P<other>.{1,200}?(?=[.;] |\.?$)|.{200})"
 _PROSE_STATES = re.compile(
     rf"{_ITS_SUBJECT}(?:super[sc]e+des|replaces(?= (?:it|that)\b)"
     rf"|(?:super[sc]e+ded|replaced) by){_OTHER_END}",

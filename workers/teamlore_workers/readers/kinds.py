@@ -34,6 +34,7 @@ from teamlore_engine.pipeline.drafts import (
 )
 from teamlore_engine.text.classification import assign_tags, recognise, without_trailers
 from teamlore_engine.text.entities import find_files, find_symbols
+from teamlore_graph.records import encoded_rules
 from teamlore_workers.readers.decision_logs import split_log
 
 # Raise this when the readers change, so that the next import reads unchanged files again.
@@ -67,6 +68,7 @@ def _read_commit(commit: Commit, submission: Submission) -> list[Draft]:
     title = clip(content.partition("\n")[0], limits.TITLE_CHARS)
     fields = _classified(content, "code")
     fields.update(title=title, files=tidy_files(commit.files or ()), author=commit.author)
+    fields["undone"] = commit.undone or []
     return [Draft(new_record("commits", commit, submission, _time_of(commit), **fields))]
 
 
@@ -103,14 +105,17 @@ def draft_document(item: Document, submission: Submission) -> Draft:
     document = ParsedDocument(plain.ref, plain.text)
     fields = record_fields(item, document, submission.source)
     named = tidy_files(fields["files"])
-    touched = [path for path in tidy_files(item.files or ()) if path not in named]
+    committed = () if fields["own_files"] else item.files or ()
+    touched = [path for path in tidy_files(committed) if path not in named]
     fields.update(files=tidy_files(named + touched), touched=touched)
     return Draft(new_record("documents", plain, submission, **fields), plain.text, document)
 
 
 def record_fields(item: Document, document: ParsedDocument, source: str | None) -> dict[str, Any]:
     """What a document says of itself comes before what its sender knows of it."""
-    recognised: Recognised | None = "decision" if document.is_decision else None
+    applies_to, rules = document.enforcement.applies_to, document.enforcement.rules
+    binding: Recognised | None = "constraint" if rules else None
+    recognised: Recognised | None = "decision" if document.is_decision else binding
     committed = _time_of(item) or UNDATED
     stated = _stated_status(document, source) or StatedStatus("current", "")
     retired_at = parse_time(item.retired_at, "retired_at") if item.retired_at else None
@@ -124,7 +129,9 @@ def record_fields(item: Document, document: ParsedDocument, source: str | None) 
         "authors": document.authors,
         "tags": assign_tags(f"{document.title}\n{document.prose}", recognised),
         "recognised_as": recognised,
-        "files": find_files(document.prose),
+        "files": applies_to or find_files(document.prose),
+        "own_files": bool(applies_to),
+        "rules": encoded_rules(rules),
         "symbols": find_symbols(document.prose),
         "rejected_options": document.rejected_options,
         "stated_status": stated.status or "proposed",

@@ -5,6 +5,7 @@ import os
 import subprocess
 import sys
 from contextlib import closing
+from functools import partial
 from itertools import count
 from pathlib import Path
 from typing import Any
@@ -15,7 +16,7 @@ import msgspec
 from teamlore.cli.check.changes import committed_changes, find_base
 from teamlore.cli.check.diffs import check_diff
 from teamlore.cli.check.formats import as_markdown, as_sarif, marker
-from teamlore.cli.check.report import Report, parse_kinds
+from teamlore.cli.check.report import Report, advisory_notice, parse_kinds
 from teamlore.cli.output import EXIT_CODES
 from teamlore.local.git import (
     Blobs,
@@ -26,6 +27,7 @@ from teamlore.local.git import (
     resolve_commit,
 )
 from teamlore.local.project import PROJECT_FILE, namespace_in
+from teamlore.local.rule_trials import read_source
 from teamlore.sdk.client import Client
 from teamlore_core.errors import Invalid, TeamloreError, Unavailable
 
@@ -63,6 +65,8 @@ def _run_for_event(name: str, event: dict[str, Any]) -> int:
 
 def _check(pull_request: dict[str, Any], links_only: bool) -> int:
     failing = parse_kinds([_input("fail-on")])
+    if notice := advisory_notice([_input("fail-on")]):
+        _annotate("warning", notice)
     if not (_input("url") and _input("token")):
         return _skip("No url or token was given. Pull requests from forks get no secrets.")
     root = _checkout()
@@ -71,10 +75,10 @@ def _check(pull_request: dict[str, Any], links_only: bool) -> int:
     target = resolve_commit(root, f"refs/remotes/origin/{pull_request['base']['ref']}") or base
     namespace, diff = _namespace(root, target), committed_changes(root, base)
     with Client(_input("url"), _input("token")) as client:
-        checked = check_diff(client, namespace, diff)
+        checked = check_diff(client, namespace, diff, partial(read_source, root))
     report = Report(namespace, checked, client.url, links_only=links_only)
     _publish(report, pull_request["number"])
-    if failed := sorted(failing & report.kinds()):
+    if failed := sorted(failing & report.blocking_kinds()):
         _annotate("error", f"The change has findings that fail the check: {', '.join(failed)}.")
     return 1 if failed else 0
 
@@ -172,7 +176,8 @@ def _import(branch: str) -> int:
     }
     folders = filter(None, map(str.strip, _input("docs").splitlines()))
     worst = 0
-    for source in [*(("docs", "--", folder) for folder in folders), ("code", "--", str(root))]:
+    documents = (("docs", "--", folder) for folder in folders)
+    for source in [*documents, ("git", "--", str(root)), ("code", "--", str(root))]:
         command = [sys.executable, "-I", "-m", "teamlore", "import", *source]
         status = subprocess.run(command, env=environment).returncode
         if status == EXIT_CODES[Unavailable]:

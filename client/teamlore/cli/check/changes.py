@@ -44,7 +44,7 @@ def find_base(root: Path, name: str | None) -> str:
     """
     head = resolve_commit(root, "HEAD")
     if head is None and name is None:
-        return git(root, "hash-object", "-t", "tree", "--stdin") or ""
+        return _empty_tree(root)
     tips = _tips_named(root, name) if name else main_branch_refs(root)
     base = git(root, "merge-base", "HEAD", *tips) if tips else None
     if head and is_shallow(root) and not (base and _is_certain(root, base, head, tips)):
@@ -58,8 +58,20 @@ def find_base(root: Path, name: str | None) -> str:
     raise Invalid(f"{problem} in this clone. Name another with --base{fetch}")
 
 
-def committed_changes(root: Path, base: str) -> str:
-    return decode_diff(_git(root, "diff-tree", "-r", *_PATCH, base, "HEAD", "--"))
+def committed_changes(root: Path, base: str, head: str = "HEAD", paths: Sequence[str] = ()) -> str:
+    return decode_diff(_git(root, "diff-tree", "-r", *_PATCH, base, head, "--", *paths))
+
+
+def staged_changes(root: Path) -> str:
+    """Return what the next commit would change. A merge is others' work, so it is left out."""
+    if resolve_commit(root, "MERGE_HEAD"):
+        return ""
+    base = resolve_commit(root, "HEAD") or _empty_tree(root)
+    return decode_diff(_git(root, "diff-index", "--cached", *_PATCH, base, "--"))
+
+
+def staged_text(root: Path, path: str) -> str:
+    return _git(root, "cat-file", "blob", f":0:{path}").decode(errors="replace")
 
 
 def working_changes(root: Path, base: str, paths: Sequence[str] = ()) -> str:
@@ -75,6 +87,10 @@ def working_changes(root: Path, base: str, paths: Sequence[str] = ()) -> str:
             if not _git(root, "ls-files", f"--with-tree={base}", "--", path, index=index):
                 raise Invalid(f"There is no {path} here or in the base. Name files or folders.")
         return decode_diff(_git(root, "diff-index", *_PATCH, base, "--", *paths, index=index))
+
+
+def _empty_tree(root: Path) -> str:
+    return git(root, "hash-object", "-t", "tree", "--stdin") or ""
 
 
 def _untracked_entries(root: Path) -> bytes:

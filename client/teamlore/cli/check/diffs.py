@@ -2,7 +2,7 @@
 
 import json
 import re
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from itertools import pairwise
 from operator import ne
 
@@ -15,6 +15,7 @@ from teamlore_core.decoding import normal_text
 from teamlore_core.errors import Invalid
 from teamlore_core.models.check import Checked, Finding
 from teamlore_core.redaction.credentials import redact_diff
+from teamlore_core.rules import is_found_in
 from teamlore_core.text import clip
 
 # JSON spends up to six bytes on a character, and a mask can be longer than its secret.
@@ -27,11 +28,25 @@ _NAME = re.compile(r"^(?:---|\+\+\+) ([^\t\n]+)", re.MULTILINE)
 _LINES = re.compile(r"^(?:@@|GIT binary patch$)", re.MULTILINE)
 
 
-def check_diff(client: Client, namespace: str, diff: str) -> Checked:
-    """Return the findings, with a warning for whatever was not read whole."""
+def check_diff(
+    client: Client,
+    namespace: str,
+    diff: str,
+    read: Callable[[str], str | None] = lambda _: None,
+    *,
+    is_partial: bool = False,
+    blocking_only: bool = False,
+) -> Checked:
+    """Return the findings, with a warning for whatever was not read whole.
+
+    `read` gives a file's text after the change, to settle whether it lacks what a rule requires.
+    """
     parts, warnings = prepare_diff(diff)
-    checked = _merged([client.check(namespace, diff=part) for part in parts])
-    return replace(checked, warnings=checked.warnings + warnings)
+    options = {"partial": is_partial or len(parts) > 1, "blocking_only": blocking_only}
+    checked = _merged([client.check(namespace, diff=part, files=None, **options) for part in parts])
+    findings = filter(None, (_settled(each, read) for each in checked.findings))
+    ordered = sorted(findings, key=lambda each: not each.blocking)
+    return replace(checked, findings=ordered, warnings=checked.warnings + warnings)
 
 
 def decode_diff(data: bytes) -> str:
@@ -108,14 +123,30 @@ def _packed(texts: list[str], part_chars: int) -> list[str]:
     return ["".join(part) for part in parts]
 
 
+def _settled(finding: Finding, read: Callable[[str], str | None]) -> Finding | None:
+    if finding.blocking or not (rule := finding.rule):
+        return finding
+    texts = {path: read(path) for path in finding.files}
+    lacking = [
+        p for p, text in texts.items() if text is not None and not is_found_in(rule, p, text)
+    ]
+    if lacking:
+        line = finding.line if lacking[0] == finding.file else None
+        return replace(finding, blocking=True, file=lacking[0], files=lacking, line=line)
+    return finding if None in texts.values() else None
+
+
 def _merged(replies: Sequence[Checked]) -> Checked:
-    findings: dict[tuple[str, str], Finding] = {}
+    if len(replies) == 1:
+        return replies[0]
+    findings: dict[object, Finding] = {}
     for finding in (finding for reply in replies for finding in reply.findings):
-        key = (finding.memory.id, finding.kind)
+        key = (finding.memory.id, finding.kind, finding.blocking, str(finding.rule))
         first = findings.get(key, finding)
         findings[key] = replace(first, files=list(dict.fromkeys(first.files + finding.files)))
+    best = sorted(findings.values(), key=lambda each: (not each.blocking, -each.score))
     return Checked(
-        findings=list(findings.values()),
+        findings=best[: sum(each.blocking for each in best) + limits.ADVISORY_FINDINGS],
         files=sum(reply.files for reply in replies),
         dismissed=sum(reply.dismissed for reply in replies),
         warnings=list(dict.fromkeys(warning for reply in replies for warning in reply.warnings)),

@@ -44,13 +44,16 @@ def print_report(report: Report, format_: Format) -> None:
 
 def _print_entry(entry: Entry) -> None:
     memory, successor = entry.memory, entry.successor
-    colour = "cyan" if entry.kind == "governed" else "yellow"
-    say(text(f"{entry.kind} ", colour) + text(entry.places(), "bold"))
+    colour = "red" if entry.blocking else "cyan" if entry.kind == "governed" else "yellow"
+    kind = f"{entry.kind} (blocking) " if entry.blocking else f"{entry.kind} "
+    say(text(kind, colour) + text(entry.places(), "bold"))
     facts = {
         MEANINGS[entry.kind]: memory.title + (f" ({memory.origin})" if memory.origin else ""),
-        "It says": memory.gist,
+        "It says": entry.gist,
+        "Rule": entry.rule,
         "Evidence": entry.evidence,
         "What holds now": successor and f"{successor.title} ({successor.link})",
+        "To waive": entry.waiver(),
     }
     for label, fact in facts.items():
         if fact:
@@ -108,13 +111,16 @@ def _code(span: str) -> str:
 def _markdown_entry(entry: Entry) -> str:
     facts = {
         "In": entry.places(lambda place: _code(inert(place))),
-        "It says": as_text(entry.memory.gist or ""),
+        "It says": as_text(entry.gist or ""),
+        "Rule": as_text(entry.rule or ""),
         "Evidence": as_text(entry.evidence or ""),
         "What holds now": entry.successor and _markdown_link(entry.successor),
-        "To dismiss": _code(entry.dismissal()),
+        "To waive": as_text(entry.waiver() or ""),
+        "To dismiss": _code(inert(entry.dismissal())),
     }
     lines = [f"- {label}: {fact}" for label, fact in facts.items() if fact]
-    return "\n".join([f"**{MEANINGS[entry.kind]}:** {_markdown_link(entry.memory)}", *lines])
+    meaning = MEANINGS[entry.kind] + " (blocking)" * entry.blocking
+    return "\n".join([f"**{meaning}:** {_markdown_link(entry.memory)}", *lines])
 
 
 def _markdown_link(memory: Citation) -> str:
@@ -153,14 +159,15 @@ def _sarif_result(entry: Entry) -> dict[str, Any]:
     first, *others = entry.files
     sentences = [
         f"{MEANINGS[entry.kind]}: {_sarif_link(entry.memory)}.",
+        entry.rule and f"Rule: {_sarif_text(entry.rule)}",
         entry.evidence and f"Evidence: {_sarif_text(entry.evidence)}",
         f"What holds now: {_sarif_link(entry.successor)}." if entry.successor else None,
-        f"To dismiss: {entry.dismissal()}",
+        f"To dismiss: {_sarif_text(entry.dismissal())}",
     ]
     return {
         "ruleId": entry.kind,
         "ruleIndex": list(MEANINGS).index(entry.kind),
-        "level": _sarif_level(entry.kind),
+        "level": "error" if entry.blocking else _sarif_level(entry.kind),
         "message": {"text": "\n".join(filter(None, sentences))},
         "locations": [_sarif_location(first, entry.line)],
         "relatedLocations": [

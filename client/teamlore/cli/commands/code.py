@@ -83,10 +83,18 @@ def find_command(
         note(f"{found.total - len(found.files)} more files match.")
 
 
-def confirm_command(memory_id: MemoryId) -> None:
-    """Confirm that a memory marked as stale still holds."""
+def confirm_command(
+    memory_id: MemoryId,
+    file: Annotated[
+        str | None,
+        Option(metavar="PATH", help="Confirm that it governs this file, folder/ or glob."),
+    ] = None,
+) -> None:
+    """Confirm that a memory marked as stale still holds, or that it governs some code."""
+    path = repository_paths([file])[0] if file else None
     with open_client() as client:
-        emit(client.confirm(memory_id), f"Confirmed {memory_id}.")
+        confirmed = client.confirm(memory_id, file=path)
+    emit(confirmed, f"Confirmed {memory_id}{f' for {path}' if path else ''}.")
 
 
 def _show_briefing(briefing: Briefing, *, server: str) -> None:

@@ -65,6 +65,7 @@ def import_docs_command(
 
 def import_git_command(
     path: Annotated[Path, Argument(help="A folder of the repository.")] = Path(),
+    again: Annotated[bool, "Read the whole history, not only the new commits."] = False,
     namespace: Namespace = None,
 ) -> None:
     """Import the main branch's commits that explain something.
@@ -81,7 +82,7 @@ def import_git_command(
         known = fetch_all(client.sources, namespace).items
         reached = next((s.commit for s in known if (s.kind, s.name) == ("commits", source)), None)
         send = partial(client.ingest, namespace, "commits", source=source)
-        jobs = _run_jobs(client, send, read_commits(root, tip, reached), None)
+        jobs = _run_jobs(client, send, read_commits(root, tip, None if again else reached), None)
         # Only a whole import records its commit, or the next one would skip what this one lacks.
         if all(job.state == "completed" for job in jobs) and not is_shallow(root):
             show_problems(client.wait(send([], revision=revision(root, tip)).job_id))

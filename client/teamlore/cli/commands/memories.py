@@ -13,6 +13,7 @@ from teamlore.cli.project import current_namespace, current_root, repository_pat
 from teamlore.cli.spool import Spooled, open_client, save_or_spool
 from teamlore.local.branches import worktree_key
 from teamlore.local.git import current_branch
+from teamlore.local.rule_offers import offered_rule
 from teamlore.sdk.calls import memories as memory_calls
 from teamlore.sdk.client import Client
 from teamlore.sdk.links import memory_link
@@ -89,6 +90,8 @@ def save_command(
         return
     outcome = "Already known as" if saved.duplicate else "Saved"
     lines = [f"{outcome} {saved.id} in {saved.namespace}.", *_notices(saved)]
+    if not saved.rules and (rule := offered_rule(saved.content)):
+        lines.append(f"To enforce it as the rule {rule}: teamlore rule add {saved.id}")
     for older in saved.may_replace:
         lines.append(f"It may replace “{older.title}”. Both stay current until you confirm that:")
         lines.append(f"  teamlore link {saved.id} supersedes {older.id}")

@@ -177,6 +177,8 @@ def _show_memory(memory: MemoryDetail, *, server: str) -> None:
         "Authors": memory.authors if len(memory.authors) > 1 else [],
         "Tags": memory.tags,
         "Files": memory.files,
+        "Confirmed for": memory.confirmed_files,
+        "Rules": list(map(str, memory.rules)),
         "Rejected options": memory.rejected_options,
         "Set by a person, whatever imports say": memory.overridden,
     }

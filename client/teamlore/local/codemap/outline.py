@@ -21,6 +21,7 @@ from teamlore.local.file_kinds import language_of
 from teamlore.sdk.state import state_folder
 from teamlore_core import __version__, limits
 from teamlore_core.atomic import atomic_write
+from teamlore_core.citations import citations_in
 from teamlore_core.models.code import Export
 from teamlore_core.sketches import FILE_SKETCH, SYMBOL_SKETCH, sketch
 from teamlore_core.text import clip, count_tokens
@@ -29,6 +30,7 @@ _PARSED_CHARS = 1_000_000
 _NAME_CHARS = 200
 _MAIN_EXPORTS = 4
 _WORDS = 150
+_CITATIONS = 50
 _WORD_LETTERS = range(3, 30)
 _WORD = re.compile(r"[A-Z]+(?![a-z])|[A-Z]?[^\W\d_A-Z]+")
 
@@ -40,6 +42,7 @@ class Outline(Struct, kw_only=True, omit_defaults=True):
     exports: list[Export] = []
     imports: list[Import] = []
     words: list[str] = []
+    citations: list[str] = []
     lines: int = 0
     tokens: int = 0
     sketch: list[int] = []
@@ -80,6 +83,7 @@ def outline_of(text: str, grammar: str | None) -> Outline:
         lines=text.count("\n") + (text[-1:] not in ("", "\n")),
         tokens=count_tokens(text),
         sketch=sketch(source, FILE_SKETCH),
+        citations=citations_in(text[:_PARSED_CHARS])[:_CITATIONS],
     )
     if grammar and len(text) <= _PARSED_CHARS:
         syntax = Syntax(_parser(grammar).parse(source).root_node)

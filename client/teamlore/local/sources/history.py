@@ -13,6 +13,7 @@ from pathlib import Path
 from typing import IO, Any
 
 from teamlore.local.git import READ_BYTES, Blobs, git_entries, is_shallow, resolve_commit, start_git
+from teamlore.local.sources.reverts import undone_by
 from teamlore_core import limits
 from teamlore_core.decoding import decode_text
 from teamlore_core.errors import Invalid
@@ -100,6 +101,7 @@ def read_commits(root: Path, tip: str, imported: str | None) -> list[dict[str, A
             "message": commit.message.strip()[: limits.CONTENT_CHARS // 2],
             "files": [change.after.path for change in commit.changes[: limits.FILES_PER_MEMORY]],
         }
+        | ({"undone": undone} if (undone := undone_by(root, commit.id, commit.message)) else {})
         for commit in _read_log(root, "--no-merges", "--reverse", "--no-renames", *span)
     ]
 

@@ -48,13 +48,20 @@ def find(
     return Call("POST", "/v1/find", FoundFiles, locals())
 
 
-def confirm(memory_id: str) -> Call[Memory]:
-    """Say that a possibly stale memory holds for the code as it is now."""
+def confirm(memory_id: str, *, file: str | None = None) -> Call[Memory]:
+    """Say that a possibly stale memory holds for the code as it is, or that it governs a file."""
+    if file:
+        return Call("POST", "/v1/check/confirm", Memory, {"memory": memory_id, "file": file})
     return Call("POST", transport.path("memories", memory_id) + "/confirm", Memory)
 
 
 def check(
-    namespace: str, *, diff: str | None = None, files: Sequence[str] | None = None
+    namespace: str,
+    *,
+    diff: str | None = None,
+    files: Sequence[str] | None = None,
+    partial: bool | None = None,
+    blocking_only: bool | None = None,
 ) -> Call[Checked]:
     """Check a unified diff, or a list of changed files, against the team's memory."""
     return Call("POST", "/v1/check", Checked, locals())

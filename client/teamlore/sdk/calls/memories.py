@@ -37,6 +37,7 @@ class Fields(TypedDict, total=False):
     confidence: float | None
     tags: Sequence[str] | None
     files: Sequence[str] | None
+    rules: Sequence[Mapping[str, Any]] | None
     valid_from: Time | None
     keep_personal_data: bool | None
     if_version: str | None
@@ -55,6 +56,7 @@ class Filters(TypedDict, total=False):
     decision: bool | None
     stale: bool | None
     pinned: bool | None
+    has_rules: bool | None
     since: Time | None
     until: Time | None
     task: str | None

@@ -38,7 +38,7 @@ def _values(fence: str, source: str) -> dict[object, object] | None:
     if _TITLE.match(source):
         return None
     try:
-        values = tomllib.loads(source) if fence == "+++" else _yaml(source)
+        values = tomllib.loads(source) if fence == "+++" else parse_yaml(source)
     except (yaml.YAMLError, ValueError, RecursionError):
         # Typically an unquoted colon in a title, or an `@` before a name.
         found = [] if _PROSE.search(source) else _SIMPLE_FIELD.findall(source)
@@ -46,7 +46,7 @@ def _values(fence: str, source: str) -> dict[object, object] | None:
     return values if values and isinstance(values, dict) else None
 
 
-def _yaml(source: str) -> object:
+def parse_yaml(source: str) -> object:
     depth = 0
     for event in yaml.parse(source, yaml.BaseLoader):
         depth += isinstance(event, yaml.CollectionStartEvent)

@@ -15,7 +15,7 @@ _GENERATED_FILE = re.compile(
 )
 _MANIFEST = re.compile(
     r"(?i)(?:^|/)(?:(?:requirements|constraints)[\w./-]{0,60}\.(?:txt|in)|pyproject\.toml|Pipfile"
-    r"|setup\.(?:py|cfg)|(?:package|composer)\.json|go\.mod|Cargo\.toml|Gemfile|pom\.xml"
+    r"|setup\.(?:py|cfg)|(?:package|composer)\.json|go\.mod|Cargo\.toml|Gemfile|gems\.rb|[\w.-]{1,60}\.gemspec|pom\.xml"
     r"|build\.gradle(?:\.kts)?|(?:docker-)?compose[\w.-]{0,30}\.ya?ml)$"
 )
 _STRING_OR_COMMENT = re.compile(
