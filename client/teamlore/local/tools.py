@@ -40,6 +40,10 @@ def opencode_files() -> list[Path]:
     return [folder / "opencode.json", folder / "opencode.jsonc"]
 
 
+def opencode_plugin() -> Path:
+    return _xdg_config() / "opencode/plugins/teamlore.js"
+
+
 def openclaw_file() -> Path:
     home = _path_from_env("OPENCLAW_HOME", Path.home())
     folder = _path_from_env("OPENCLAW_STATE_DIR", home / ".openclaw")

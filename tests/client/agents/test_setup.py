@@ -280,8 +280,9 @@ def test_a_linked_file_with_comments_is_edited_where_it_lies(home, tmp_path):
     link.symlink_to(real)
     set_up("opencode", HERE)
     assert '"dark", // easy\r\n\t"mcp": {\r\n\t\t"teamlore"' in real.read_bytes().decode("utf-16")
-    assert list(link.parent.iterdir()) == [link] and link.is_symlink()
+    assert sorted(link.parent.iterdir()) == [link, link.parent / "plugins"] and link.is_symlink()
     set_up("opencode", HERE, undo=True)
+    assert list(link.parent.iterdir()) == [link]
     assert (real.read_bytes(), real.stat().st_mode & 0o777) == (original, 0o640)
 
 

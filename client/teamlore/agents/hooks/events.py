@@ -14,6 +14,7 @@ if TYPE_CHECKING:
 # The kinds of event. Each tool has its own names for them.
 START = "start"
 PROMPT = "prompt"
+EDITING = "editing"
 TOOL_USED = "tool used"
 TOOL_FAILED = "tool failed"
 REPLIED = "replied"
@@ -41,6 +42,7 @@ HOOKS: dict[str, tuple[Hook, ...]] = {
     "claude-code": (
         Hook("SessionStart", START),
         Hook("UserPromptSubmit", PROMPT),
+        Hook("PreToolUse", EDITING, "Edit|MultiEdit|Write"),
         Hook("PostToolUse", TOOL_USED, _CLAUDE_TOOLS),
         Hook("PostToolUseFailure", TOOL_FAILED, "Bash"),
         Hook("SubagentStart", START),
@@ -52,6 +54,7 @@ HOOKS: dict[str, tuple[Hook, ...]] = {
     "codex": (
         Hook("SessionStart", START),
         Hook("UserPromptSubmit", PROMPT),
+        Hook("PreToolUse", EDITING, "apply_patch"),
         Hook("PostToolUse", TOOL_USED),
         Hook("SubagentStart", START),
         Hook("SubagentStop", END),
@@ -62,12 +65,14 @@ HOOKS: dict[str, tuple[Hook, ...]] = {
     "gemini": (
         Hook("SessionStart", START),
         Hook("BeforeAgent", PROMPT),
+        Hook("BeforeTool", EDITING, "write_file|replace"),
         Hook("AfterTool", TOOL_USED, _GEMINI_TOOLS),
         Hook("AfterAgent", REPLIED),
         # With the trigger `auto` it fires on every turn, whether anything is compressed or not.
         Hook("PreCompress", COMPACTING, "manual"),
         Hook("SessionEnd", END),
     ),
+    "opencode": (Hook("tool.execute.before", EDITING, "edit|write|apply_patch"),),
     "cursor": (
         Hook("sessionStart", START),
         Hook("beforeSubmitPrompt", PROMPT, ignores_output=True),
@@ -192,8 +197,15 @@ class Output:
     def __init__(self) -> None:
         self.context: list[str] = []
         self.warnings: list[str] = []
+        # Why the pending edit must not be made.
+        self.denial: str | None = None
 
     def for_tool(self, tool: str, hook: Hook) -> "dict[str, Any]":
+        if self.denial and tool in ("gemini", "opencode"):
+            return {"decision": "deny", "reason": self.denial}
+        if self.denial:
+            denial = {"permissionDecision": "deny", "permissionDecisionReason": self.denial}
+            return {"hookSpecificOutput": {"hookEventName": hook.event, **denial}}
         if tool == "cursor":
             if hook.kind == PROMPT:
                 return {"continue": True}

@@ -1,7 +1,8 @@
-"""What a hook does with one event: queue the capture, fetch notes, and warn the user."""
+"""What a hook does with one event: check an edit, or queue the capture and fetch notes."""
 
 import os
 import time
+from contextlib import suppress
 
 from teamlore.agents.hooks import events, server, server_state
 from teamlore.agents.hooks.events import COMPACTING, END, PROMPT, REPLIED, START, Event, Output
@@ -59,6 +60,12 @@ def _handle(event: Event, output: Output, deadline: float) -> None:
         _warn_once(event, output, "token", f"Teamlore is off. {error}")
         raise
     url = connection.url
+    if event.kind == events.EDITING:
+        from teamlore.agents.hooks.edit_check import reason_to_stop
+
+        with suppress(NotFound, Forbidden):  # This project is not on the server, or not the user's.
+            output.denial = reason_to_stop(event, connection, current, deadline)
+        return
 
     # Capture comes first, so that it never waits for the server.
     _queue_capture(event, url, current if current.is_same_project(first) else first)

@@ -6,7 +6,7 @@ import time
 
 from teamlore.agents.hooks import server
 from teamlore.agents.hooks.events import COMPACTING, PROMPT, START, TOOL_USED, Event
-from teamlore.agents.hooks.repository import Repository
+from teamlore.agents.hooks.repository import Repository, path_within
 from teamlore.agents.hooks.session import InjectionState, Session, redacted
 from teamlore.instructions.sync.delivered import delivered_by_sync
 from teamlore.local.state_files import name_for
@@ -173,12 +173,8 @@ def query_for(prompt: str) -> str:
 
 def files_used(event: Event, root: str) -> list[str]:
     """Return the files that were read or edited, relative to the root and only within it."""
-    files = []
-    for name in _paths_named(event)[:_MAX_FILES]:
-        file = os.path.realpath(os.path.join(event.folder, name))
-        if os.path.normcase(file).startswith(os.path.normcase(os.path.join(root, ""))):
-            files.append(os.path.relpath(file, root).replace(os.sep, "/"))
-    return list(dict.fromkeys(files))
+    paths = (path_within(root, event.folder, name) for name in _paths_named(event)[:_MAX_FILES])
+    return list(dict.fromkeys(filter(None, paths)))
 
 
 def search_pattern(event: Event) -> str | None:

@@ -36,6 +36,14 @@ class Repository:
         return self.own_namespace == other.own_namespace and bool(self.root) == bool(other.root)
 
 
+def path_within(root: str, folder: str, name: str) -> str | None:
+    """Return the path from the root of a file that was named in the folder, if it is inside."""
+    file = os.path.realpath(os.path.join(folder, name))
+    if not os.path.normcase(file).startswith(os.path.normcase(os.path.join(root, ""))):
+        return None
+    return os.path.relpath(file, root).replace(os.sep, "/")
+
+
 def _inspect(start: str) -> tuple[dict[str, str | None], list[str]]:
     """Return what git and `.teamlore.toml` say, and the files that could change it."""
     from pathlib import Path

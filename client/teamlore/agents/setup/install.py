@@ -22,6 +22,7 @@ import platformdirs
 
 from teamlore.agents.setup.entries import HookEntries, McpEntry
 from teamlore.agents.setup.git_hooks import plan_hooks
+from teamlore.agents.setup.opencode_plugin import OpenCodePlugin
 from teamlore.agents.setup.program import Program
 from teamlore.agents.setup.tools import Tool, find_tool
 from teamlore.local.textfiles import Action, TextFile
@@ -176,6 +177,8 @@ def _plan_tool(tool: Tool, program: Program) -> tuple[list[Target], list[str]]:
             notes += _name_clash(entry, file)
     if tool.hooks:
         edits[tool.hooks.file()].append(HookEntries(tool.name, tool.hooks, program))
+    if tool.plugin:
+        edits[tool.plugin()].append(OpenCodePlugin(program))
     return [Target(file, its_edits) for file, its_edits in edits.items()], notes
 
 

@@ -3,7 +3,9 @@
 A tool's other names are in `teamlore_core.names`, and its folders in `teamlore.local.tools`.
 """
 
+from collections.abc import Callable
 from dataclasses import dataclass
+from pathlib import Path
 
 from teamlore.agents.setup.editors import Json5Document, TomlDocument
 from teamlore.agents.setup.entries import HookFormat, McpFormat
@@ -20,6 +22,7 @@ class Tool:
     title: str
     mcp: McpFormat | None = None
     hooks: HookFormat | None = None
+    plugin: Callable[[], Path] | None = None
     notes: tuple[str, ...] = ()
 
 
@@ -118,7 +121,8 @@ TOOLS = (
         mcp=McpFormat(
             tools.opencode_files, servers=("mcp",), fields={"type": "local"}, command_is_list=True
         ),
-        notes=(_NO_HOOKS,),
+        plugin=tools.opencode_plugin,
+        notes=("Edits are checked, but the agent recalls and saves only by calling MCP.",),
     ),
     Tool(
         "openclaw",
