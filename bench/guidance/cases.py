@@ -4,7 +4,7 @@ from dataclasses import dataclass, field
 from typing import Any, Literal
 
 Item = dict[str, Any]
-CaseSet = Literal["subjects", "reviews", "reworded", "questions", "chores"]
+CaseSet = Literal["subjects", "reviews", "reworded", "questions", "changes", "chores"]
 
 
 @dataclass(frozen=True)

@@ -7,7 +7,7 @@ import re
 import subprocess
 import tempfile
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from itertools import islice
 from pathlib import Path
@@ -40,20 +40,53 @@ class Repository:
     cut: str
     head: str
 
+    @property
+    def short_name(self) -> str:
+        return self.name.partition("/")[2]
+
     def clone(self, data: Path) -> Path:
-        path = data / self.name.partition("/")[2]
+        path = data / self.short_name
         if not path.is_dir():
             raise SystemExit(f"Clone https://github.com/{self.name} into {path}.")
         return path
+
+
+@dataclass(frozen=True)
+class Commit:
+    id: str
+    message: str
+    paths: list[str]
+
+    @property
+    def subject(self) -> str:
+        return uncited(self.message.strip().partition("\n")[0])
+
+    @property
+    def code_paths(self) -> list[str]:
+        return list(filter(_CODE.search, self.paths))
+
+    def answers(self, folder: str, known: Iterable[str]) -> tuple[str, ...] | None:
+        """Return the records that it cites.
+
+        Return None unless it is a focused change to code that cites only known records, and
+        edits none of those.
+        """
+        numbers = {ref: _number(ref) for ref in known}
+        cited = {int(number) for number in _CITED.findall(self.message)}
+        edited = {_number(path.removeprefix(f"{folder}/")) for path in self.paths}
+        is_focused = 0 < len(self.code_paths) <= _MOST_FILES and len(cited) <= _MOST_CITED
+        if is_focused and cited <= set(numbers.values()) - edited:
+            return tuple(ref for ref, number in numbers.items() if number in cited)
+        return None
 
 
 def records(data: Path, repository: Repository) -> list[Item]:
     """Return the numbered records as `import docs` would have read them at the cut."""
     with tempfile.TemporaryDirectory() as scratch:
         root = Path(scratch)
-        _git(repository.clone(data), "clone", "--shared", "--no-checkout", ".", scratch)
-        _git(root, "update-ref", "HEAD", repository.cut)
-        _git(root, "checkout", "HEAD", "--", repository.folder)
+        git(repository.clone(data), "clone", "--shared", "--no-checkout", ".", scratch)
+        git(root, "update-ref", "HEAD", repository.cut)
+        git(root, "checkout", "HEAD", "--", repository.folder)
         items = read_documents(root / repository.folder).items
     return [item for item in items if _RECORD.fullmatch(item["ref"])]
 
@@ -74,32 +107,29 @@ def subjects(data: Path, repository: Repository, known: list[Item], count: int) 
 
 
 def citing(data: Path, repository: Repository, known: list[Item]) -> Iterator[Case]:
-    """Yield the later changes to code that cite only known records, and edit none of those."""
-    numbers = {item["ref"]: _number(item["ref"]) for item in known}
-    for message, paths in _later_commits(repository.clone(data), repository):
-        cited = {int(number) for number in _CITED.findall(message)}
-        edited = {_number(path.removeprefix(f"{repository.folder}/")) for path in paths}
-        files = sum(bool(_CODE.search(path)) for path in paths)
-        is_focused = 0 < files <= _MOST_FILES and 0 < len(cited) <= _MOST_CITED
-        if is_focused and cited <= set(numbers.values()) - edited:
-            subject = _CITATION.sub("", message.strip().partition("\n")[0])
-            yield Case("subjects", subject, tuple(r for r, n in numbers.items() if n in cited))
+    for commit in later_commits(repository.clone(data), repository):
+        if answers := commit.answers(repository.folder, (item["ref"] for item in known)):
+            yield Case("subjects", commit.subject, answers)
+
+
+def uncited(text: str) -> str:
+    return _CITATION.sub("", text)
 
 
 def _number(ref: str) -> int | None:
     return int(match[1]) if (match := _RECORD.fullmatch(ref)) else None
 
 
-def _later_commits(root: Path, repository: Repository) -> Iterator[tuple[str, list[str]]]:
-    """Yield the message and the changed paths of each commit of the main line, oldest first."""
+def later_commits(root: Path, repository: Repository) -> Iterator[Commit]:
+    """Yield the commits of the main line after the cut, oldest first."""
     options = ("--first-parent", "--diff-merges=first-parent", "--reverse", "--no-renames")
     span = f"{repository.cut}..{repository.head}"
-    log = _git(root, "log", *options, "--name-only", "--format=%x00%B%x00", span).split("\0")
-    for message, paths in zip(log[1::2], log[2::2], strict=True):
-        yield message, paths.strip().splitlines()
+    log = git(root, "log", *options, "--name-only", "--format=%x00%H%x00%B%x00", span).split("\0")
+    for commit, message, paths in zip(log[1::3], log[2::3], log[3::3], strict=True):
+        yield Commit(commit, message, paths.strip().splitlines())
 
 
-def _git(root: Path, *arguments: str) -> str:
+def git(root: Path, *arguments: str) -> str:
     done = subprocess.run(["git", "-C", root, *arguments], capture_output=True)
     if done.returncode:
         raise SystemExit(f"git failed in {root}: {done.stderr.decode(errors='replace')}")

@@ -6,14 +6,12 @@ from collections import Counter
 from collections.abc import Sequence
 from pathlib import Path
 
-import msgspec
-
 from bench.guidance import reviews
 from bench.guidance.store import fill
 from bench.relevance import fitting
 from bench.relevance.cases import namespaces
 from bench.relevance.features import asked_of
-from bench.stack import publish, running
+from bench.stack import running
 from teamlore_engine.recall import relevance
 from teamlore_graph.keywords import query_terms
 
@@ -49,10 +47,7 @@ def main() -> None:
     fill(store, spaces)
     with running(store) as server:
         asked = asked_of(server.settings(), server.admin.token, spaces)
-    fitted.fits = {name: fitting.fit(name, each) for name, each in asked.items()}
-    file = Path(relevance.__file__).with_name(relevance.WEIGHTS_FILE)
-    file.write_bytes(msgspec.json.encode(fitted) + b"\n")
-    publish("relevance.md", *(fitting.report(name, each) for name, each in asked.items()))
+    fitting.refit(asked)
 
 
 if __name__ == "__main__":

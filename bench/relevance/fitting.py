@@ -1,9 +1,11 @@
 """Fits one logistic model, sets where it starts to speak, and reports how it does."""
 
 from collections import defaultdict
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
+from pathlib import Path
 from typing import NamedTuple
 
+import msgspec
 import numpy as np
 from scipy.special import expit
 from sklearn.linear_model import LogisticRegression
@@ -11,7 +13,8 @@ from sklearn.preprocessing import StandardScaler
 
 from bench.relevance.cases import SMALL
 from bench.relevance.features import Asked
-from bench.stack import table
+from bench.stack import publish, table
+from teamlore_engine.recall import relevance
 from teamlore_engine.recall.relevance import Fit
 
 _GIVEN = 3
@@ -30,7 +33,19 @@ class Aim(NamedTuple):
 _AIMS = {
     "prompt": Aim(("subjects", "reviews", "reworded", "questions", "chores"), 10, 0.93),
     "recall": Aim(("questions", "chores"), 1, 0.85),
+    # Here a chore is a commit that cites nothing, and many of those do concern a record. A
+    # plain link speaks whatever its score, so the check is silent a little less often than this.
+    "change": Aim(("changes", "chores"), 1, 0.6),
 }
+
+
+def refit(asked: Mapping[str, Sequence[Asked]]) -> None:
+    """Replace the named fits in the product's file, and report on them."""
+    fitted = relevance.fitted()
+    fitted.fits |= {name: fit(name, each) for name, each in asked.items()}
+    file = Path(relevance.__file__).with_name(relevance.WEIGHTS_FILE)
+    file.write_bytes(msgspec.json.encode(fitted) + b"\n")
+    publish("relevance.md", *(report(name, each) for name, each in asked.items()))
 
 
 def fit(name: str, asked: Sequence[Asked]) -> Fit:

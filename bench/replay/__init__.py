@@ -1,0 +1,1 @@
+"""The check, replayed over real histories: `python -m bench.replay`."""
