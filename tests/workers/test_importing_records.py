@@ -61,3 +61,11 @@ def test_an_import_of_several_jobs_names_only_the_links_that_none_of_them_comple
     assert writer.send_documents(first, source="docs", manifest_follows=True).warnings == []
     [warning] = writer.send_documents(last, source="docs", manifest=[*first, *last]).warnings
     assert warning.startswith('0002-b.md: cannot find "ADR-9"')
+
+
+def test_a_missing_predecessor_is_named_whole_however_late_in_its_paragraph(writer):
+    text = (
+        f"# A\n\nStatus: Accepted\n\n{'Each error has an id. ' * 12}This supersedes the old plan."
+    )
+    [warning] = writer.send_documents({"0001-a.md": text}).warnings
+    assert 'cannot find "the old plan"' in warning
