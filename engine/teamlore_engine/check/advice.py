@@ -3,6 +3,7 @@
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
+from functools import partial
 
 from teamlore_core.citations import citations_in
 from teamlore_core.source_lines import is_generated, is_prose
@@ -20,7 +21,7 @@ from teamlore_engine.text.summaries import statements_in
 from teamlore_graph.database import View
 from teamlore_graph.selection import Selection
 
-LIKELY = 0.5
+_LIKELY = 0.5
 # Only so many files' histories and comments are read.
 _LEARNT_FILES = 100
 _REASONS = 2
@@ -93,7 +94,7 @@ class Advice:
         if self._text is None:
             is_likely = candidate.is_likely_linked and candidate.record.is_decision
             return is_likely or candidate.is_certain or candidate.record.id in self._objections
-        return candidate.is_certain or candidate.score >= LIKELY
+        return candidate.is_certain or candidate.score >= _LIKELY
 
     def _governed(self, candidate: Ranked) -> list[Match]:
         record, found = candidate.record, candidate.links
@@ -108,12 +109,8 @@ class Advice:
         places = [(by_path[link.path], link.line) for link in found]
         if self._text and not candidate.is_likely_linked:
             places = [(self._words.closest_file(about), None)]
-        return [
-            Match(
-                "governed", record, file.path, summary, line or file.first_change, sentence=sentence
-            )
-            for file, line in places
-        ]
+        match = partial(Match, "governed", record, summary=summary, sentence=sentence)
+        return [match(file.path, line=line or file.first_change) for file, line in places]
 
     def _sentence(self, candidate: Ranked) -> str:
         """Return the sentence that names the code, or else the one closest to the change."""
@@ -123,8 +120,7 @@ class Advice:
 
         def worth(sentence: str) -> tuple[bool, float]:
             factor = _DECIDED_FACTOR if sentence in decided else 1
-            return any(each in sentence for each in keywords), factor * self._words.overlap(
-                sentence
-            )
+            names_the_code = any(each in sentence for each in keywords)
+            return names_the_code, factor * self._words.overlap(sentence)
 
         return max([*decided, *others], key=worth, default=candidate.record.content)
