@@ -5,6 +5,7 @@ import pytest
 from teamlore_core.errors import Forbidden, Invalid
 from tests.api.test_anchors import about, import_code, mapped
 from tests.api.test_check import adding
+from tests.engine.test_check import diff
 from tests.harness import Team, record
 
 RECORDS = {
@@ -70,8 +71,14 @@ def test_sweeping_commits_and_files_that_change_with_everything_link_nothing(sho
 
 
 def test_a_comment_in_the_diff_counts_without_a_code_map(shop):
-    change = adding("jobs/new.zig", "// See 0002-clock.md\nconst timestamp = clock.now();")
+    change = diff(
+        "jobs/old.zig", "// See 0002-clock.md\nx = 1;\n", "// See 0002-clock.md\nx = 2;\n"
+    )
     assert "cites it as 0002-clock.md" in findings(shop, diff=change)["0002-clock.md"]
+
+
+def test_a_comment_far_from_an_unrelated_change_is_not_enough(shop):
+    assert findings(shop, diff=diff("jobs/tick.zig", "margin = 1;\n", "margin = 2;\n")) == {}
 
 
 def test_the_words_of_a_change_find_a_record_that_has_no_link(shop):

@@ -62,13 +62,14 @@ class Advice:
         code = (f for f in given.change.files if not (is_prose(f.path) or is_generated(f.path)))
         files = {file.old or file.path: file for file in list(code)[:_LEARNT_FILES]}
         yield from links.from_commits(view, selection, files)
-        read = {file.old or file.path: file.hunks for file in given.change.code}
-        written = {}
-        for path in files:
-            shown = "\n".join(line[1:] for hunk in read.get(path, ()) for line in hunk.lines)
-            mapped = given.code_map.files.get(path)
-            written[path] = [*citations_in(shown), *(mapped.citations if mapped else ())]
-        yield from links.from_comments(view, selection, written)
+        mapped = given.code_map.files
+        anywhere = {path: mapped[path].citations for path in files if path in mapped}
+        yield from links.from_comments(view, selection, anywhere)
+        # A comment beside the change is about it. One that the author adds tells them nothing.
+        read = (file for file in given.change.code if file.old in files)
+        beside = {file.old or "": citations_in(file.shown("-")) for file in read}
+        for link in links.from_comments(view, selection, beside):
+            yield replace(link, is_plain=True)
 
     def _objecting(self, view: View, ranked: Sequence[Ranked]) -> Iterator[Match]:
         """Read the candidates' wording for what the change brings back, or takes away."""

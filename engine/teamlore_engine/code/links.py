@@ -7,7 +7,7 @@ what they cite. A link's strength is worked out when it is asked for, so it is n
 import math
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Literal
 
 from teamlore_core.paths import folders_above
@@ -52,6 +52,8 @@ class Link:
     # The sentence of the memory that has this is the one to quote.
     keyword: str = ""
     line: int | None = None
+    # It is reason enough to speak, whatever else is known.
+    is_plain: bool = False
 
 
 def from_anchors(found: Sequence[Anchored], code_map: CodeMap) -> Iterator[Link]:
@@ -69,7 +71,9 @@ def from_anchors(found: Sequence[Anchored], code_map: CodeMap) -> Iterator[Link]
         else:
             reason = f"It came in one commit with `{anchor}`"
         keyword = anchor.symbol or last_name(anchor.path)
-        yield Link(each.record.id, each.path, anchor.origin, strength, reason, keyword, each.line)
+        is_plain = anchor.origin == "stated" or strength >= _STRENGTH["named"]
+        link = Link(each.record.id, each.path, anchor.origin, strength, reason)
+        yield replace(link, keyword=keyword, line=each.line, is_plain=is_plain)
 
 
 def from_comments(

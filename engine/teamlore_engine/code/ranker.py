@@ -25,8 +25,6 @@ _RIVALS = 8
 _PASSAGES_PER_MEMORY = 2
 # With only a path to go by, a weaker link is not worth telling unasked.
 _LIKELY_LINK = 0.3
-# That of the only record which names a file.
-_PLAIN_LINK = 0.6
 # Or a title of two words would be wholly held by many changes.
 _TITLE_DAMPING = 2
 
@@ -56,10 +54,7 @@ class Ranked:
     def is_certain(self) -> bool:
         """Whether it is a decision that plainly applies here, which no score overrules."""
         is_binding = self.record.is_decision and self.record.status == "current"
-        is_plain = any(
-            each.basis == "stated" or each.strength >= _PLAIN_LINK for each in self.links
-        )
-        return is_binding and is_plain
+        return is_binding and any(each.is_plain for each in self.links)
 
     @property
     def is_likely_linked(self) -> bool:
