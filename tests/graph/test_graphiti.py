@@ -93,16 +93,18 @@ def llm(content):
         reply, common = content(body), {"id": "x", "model": body["model"]}
         usage = {"input_tokens": 1, "output_tokens": 1}
         if path == "/v1/messages":
-            call = {
-                "type": "tool_use",
-                "id": "t",
-                "name": body["tool_choice"]["name"],
-                "input": reply,
-            }
+            if body["tool_choice"]["type"] != "auto":  # As newer models do.
+                return 400, {"type": "error", "error": {"type": "invalid_request_error"}}
+            name = body["tools"][0]["name"]
+            assert f"calling the tool {name}" in body["system"]
+            thinking = {"type": "thinking", "thinking": "", "signature": "s"}
+            call = {"type": "tool_use", "id": "t", "name": name, "input": reply}
+            if "edges" in reply:  # A model that is not forced to call may answer in text.
+                call = {"type": "text", "text": json.dumps(reply)}
             return 200, common | {
                 "type": "message",
                 "role": "assistant",
-                "content": [call],
+                "content": [thinking, call],
                 "usage": usage,
             }
         if path == "/v1/responses":
@@ -162,3 +164,11 @@ def test_when_the_llm_fails_the_rules_stand_and_the_job_says_so(
     job = writer.job(job_id)
     assert job.state == "completed" and "the LLM added nothing" in job.warnings[0]
     assert facts(graph, team.space) == {("sessions", "STORED_IN", "Redis", "rule", True)}
+
+
+@pytest.mark.parametrize(("provider", "status"), [("anthropic", 429), ("openai-compatible", 404)])
+def test_the_warning_gives_the_llms_status(backend, writer, held_back, provider, status):
+    job_id = held_back("Sessions live in Redis")
+    with stand_in(lambda *_: (status, {"error": {"message": "no"}})) as (url, _):
+        run_with_llm(backend, job_id, provider, url, seconds=120)
+    assert f"HTTP {status}" in writer.job(job_id).warnings[0]

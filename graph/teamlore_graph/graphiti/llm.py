@@ -33,7 +33,7 @@ class _Ungrounded(Exception):
 
 
 class _AnthropicSdk:
-    """Graphiti always sends `temperature`, which Anthropic's SDK no longer takes."""
+    """Graphiti sends `temperature` and forces a tool call. Newer models refuse both."""
 
     def __init__(self, key: str, url: str | None) -> None:
         from anthropic import AsyncAnthropic
@@ -42,8 +42,16 @@ class _AnthropicSdk:
         self.messages = self
         self.close = self._sdk.close
 
-    async def create(self, *, temperature: float | None = None, **request: Any) -> Any:
-        return await self._sdk.messages.create(**request)
+    async def create(
+        self, *, system: str, tool_choice: dict[str, str], temperature: object, **request: Any
+    ) -> Any:
+        system += f"\n\nAnswer only by calling the tool {tool_choice['name']}, once."
+        reply = await self._sdk.messages.create(
+            system=system, tool_choice={"type": "auto"}, **request
+        )
+        # Without a call, Graphiti reads JSON from the text, but only if no thinking precedes it.
+        reply.content = [block for block in reply.content if block.type in ("tool_use", "text")]
+        return reply
 
 
 def enrich(settings: Settings, episodes: Sequence[Episode]) -> tuple[list[Episode], list[str]]:
@@ -68,7 +76,7 @@ async def _enrich_all(
                     enriched = await asyncio.wait_for(_enrich(llm, episode), settings.llm_seconds)
                 except Exception as error:  # Whatever it does, the rules' result stands.
                     failures_in_a_row += 1
-                    reason = str(error) if isinstance(error, _Ungrounded) else type(error).__name__
+                    reason = _reason(error)
                 else:
                     failures_in_a_row = 0
                     return enriched
@@ -80,6 +88,15 @@ async def _enrich_all(
         return await asyncio.gather(*map(attempt, episodes)), warnings
     finally:
         await cast(Any, llm).client.close()
+
+
+def _reason(error: Exception) -> str:
+    """Other libraries' messages may quote the input, so they are left out."""
+    if isinstance(error, _Ungrounded):
+        return str(error)
+    # Graphiti wraps some of the SDKs' errors in its own.
+    status = getattr(error, "status_code", None) or getattr(error.__cause__, "status_code", None)
+    return f"it answered HTTP {status}" if status else type(error).__name__
 
 
 def _client(settings: Settings) -> LLMClient:
