@@ -18,6 +18,8 @@ from teamlore_graph.vectors import Vector
 # for 100, and over 98% when asked for this many.
 SEARCH_BREADTH = 350
 _WIDENING = 8
+# Lucene refuses a query of more than 1,024 clauses, and each audience and each term is one.
+_AUDIENCES_PER_QUERY = 800
 _LINKS_PER_MEMORY = 12
 # A long document is taken to be about what so many of its chunks say.
 _CHUNKS_PROFILED = 40
@@ -146,9 +148,13 @@ def by_words(
                 CASE WHEN toLower(c.text) CONTAINS $phrase THEN c.text END] LIMIT $wanted
         }}
         """
-    lucene, parameters = lucene_query(selection.audiences, terms), selection.parameters(view)
-    hits = view.value(query, lucene=lucene, phrase=phrase, wanted=wanted, **parameters)
-    return [ChunkMatch(*hit) for hit in hits]
+    parameters = selection.parameters(view) | {"phrase": phrase, "wanted": wanted}
+    matches: list[ChunkMatch] = []
+    for start in range(0, len(selection.audiences), _AUDIENCES_PER_QUERY):
+        lucene = lucene_query(selection.audiences[start : start + _AUDIENCES_PER_QUERY], terms)
+        matches += (ChunkMatch(*hit) for hit in view.value(query, lucene=lucene, **parameters))
+    # BM25 draws on the whole index, so the scores of different queries can be compared.
+    return sorted(matches, key=lambda match: -match.score)[:wanted]
 
 
 def lucene_query(audiences: Iterable[str], terms: Iterable[str]) -> str:
