@@ -30,6 +30,8 @@ class Settings(Struct, frozen=True, kw_only=True):
     """The user name for that Neo4j."""
     neo4j_password: str = ""
     """The password for that Neo4j."""
+    neo4j_database: str = "neo4j"
+    """The database in that Neo4j, which Teamlore takes for itself."""
     neo4j_heap_mb: Annotated[int, Meta(ge=256)] = 1024
     """The heap of the Neo4j that `serve` or Compose starts."""
     neo4j_page_cache_mb: Annotated[int, Meta(ge=16)] = 768
@@ -50,6 +52,8 @@ class Settings(Struct, frozen=True, kw_only=True):
     """The key for an embedding API."""
     embedding_dimensions: Annotated[int, Meta(ge=1, le=4096)] | None = None
     """Asks an embedding API for shorter vectors."""
+    embedding_window: Annotated[int, Meta(ge=256)] | None = None
+    """How many tokens an embedding API's model reads. Set it if that is under 1,000."""
     ranking: str = "default"
     """The weights of recall's ranking signals, as in `keyword=0.5,recency=0.1`."""
     runtime: Literal["auto", "onnx", "torch"] = "auto"
@@ -96,6 +100,8 @@ class Settings(Struct, frozen=True, kw_only=True):
     """How many scheduled backups are kept."""
 
     def __post_init__(self) -> None:
+        if self.neo4j_database != "neo4j" and not self.neo4j_uri:
+            raise Misconfigured("TEAMLORE_NEO4J_DATABASE needs TEAMLORE_NEO4J_URI.")
         if self.llm_provider and not self.llm_model:
             raise Misconfigured("TEAMLORE_LLM_PROVIDER needs TEAMLORE_LLM_MODEL.")
         if self.llm_provider == "openai-compatible" and not self.llm_url:

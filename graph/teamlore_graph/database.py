@@ -22,7 +22,6 @@ from teamlore_graph.keys import namespace_id_of
 from teamlore_graph.outages import Outage, OutageMonitor
 from teamlore_graph.vectors import Vector
 
-_DATABASE = "neo4j"
 # What Neo4j answers while it starts or stops.
 _UNAVAILABLE_CODES = ("DatabaseUnavailable", "DatabaseNotFound", "Terminated", "LockClientStopped")
 # What it answers once a write has failed, until it is restarted.
@@ -98,6 +97,7 @@ class Database:
             )
         except (DriverError, ValueError) as error:
             raise Misconfigured(f"TEAMLORE_NEO4J_URI cannot be used: {error}") from None
+        self._name = settings.neo4j_database
         self._monitor = OutageMonitor(self._is_back)
 
     def close(self) -> None:
@@ -174,14 +174,16 @@ class Database:
         with self.view(Access.nothing()) as view:
             try:
                 folder = view.value("SHOW SETTINGS 'server.directories.data' YIELD value")
-            except exceptions.Forbidden:
+            except exceptions.ClientError as error:  # A hosted Neo4j may not tell.
+                if _is_outage(error):
+                    raise
                 return None
-        is_here = folder and os.access(Path(folder, "databases", _DATABASE), os.F_OK)
+        is_here = folder and os.access(Path(folder, "databases", self._name), os.F_OK)
         return Path(folder) if is_here else None
 
     def _is_back(self) -> bool:
         try:
-            with self._driver.session(database=_DATABASE) as session:
+            with self._driver.session(database=self._name) as session:
                 session.run("RETURN 1").consume()
         except (DriverError, Neo4jError) as error:
             return not _is_outage(error)
@@ -191,7 +193,7 @@ class Database:
     def _session(self) -> Iterator[neo4j.Session]:
         self._monitor.require_up()
         try:
-            with self._driver.session(database=_DATABASE) as session:
+            with self._driver.session(database=self._name) as session:
                 yield session
         except exceptions.AuthError:
             raise Misconfigured(
@@ -203,6 +205,11 @@ class Database:
                 message = f"Neo4j is not answering ({cause}). Try again shortly."
                 if cause.endswith(_BROKEN_CODES):
                     message = f"Neo4j has stopped ({cause}). Check whether its disk is full."
+                elif cause.endswith("DatabaseNotFound"):
+                    message = (
+                        f"Neo4j has no database named {self._name}. "
+                        "Unless it is still starting, check TEAMLORE_NEO4J_DATABASE."
+                    )
                 self._monitor.report(message)
                 raise Outage(message) from error
             if isinstance(error, _FAILED):

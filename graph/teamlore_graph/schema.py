@@ -1,5 +1,6 @@
 """The store's schema version, and the migrations that lead up to it."""
 
+import re
 from collections.abc import Callable, Sequence
 from pathlib import Path
 
@@ -222,5 +223,7 @@ def _require_recent_neo4j(view: View) -> None:
         if not (error.code or "").startswith("Neo.ClientError.Statement"):
             raise
         version = "5.0"  # It does not know Cypher 25.
-    if tuple(int(part) for part in version.split(".")[:2]) < _OLDEST_NEO4J:
+    # Aura keeps itself up to date, but calls every release `5.27-aura`.
+    release = tuple(map(int, re.findall(r"\d+", version)[:2]))
+    if release < _OLDEST_NEO4J and not version.endswith("-aura"):
         raise Misconfigured("Teamlore filters inside the vector index: use Neo4j 2026.07 or later.")

@@ -1,14 +1,16 @@
 import re
+from contextlib import closing, nullcontext
 
 import pytest
 from msgspec.structs import replace
 
-from teamlore_core.errors import Misconfigured
+from teamlore_core.errors import Misconfigured, Unavailable
 from teamlore_core.settings import Settings
 from teamlore_engine.backend import open_backend
 from teamlore_engine.embedding.models import EmbeddingModels
-from teamlore_graph.database import View
-from teamlore_graph.schema import MIGRATIONS, migrate
+from teamlore_graph.access import Access
+from teamlore_graph.database import Database, View
+from teamlore_graph.schema import MIGRATIONS, _require_recent_neo4j, migrate
 
 
 def condition_of(graph):
@@ -78,3 +80,22 @@ def test_another_model_is_refused_with_both_names_and_the_way_out(backend):
 def test_a_bad_setting_is_named():
     with pytest.raises(Misconfigured, match="TEAMLORE_NEO4J_HEAP_MB"):
         Settings.from_environment({"TEAMLORE_NEO4J_HEAP_MB": "plenty"})
+
+
+@pytest.mark.parametrize(
+    ("version", "is_recent"),
+    [("2026.07.0", True), ("2027.01-SNAPSHOT", True), ("5.27-aura", True), ("2026.06.1", False)],
+)
+def test_only_an_old_neo4j_is_refused(version, is_recent):
+    with nullcontext() if is_recent else pytest.raises(Misconfigured, match="or later"):
+        _require_recent_neo4j(View(lambda *_: [[version]], Access.nothing()))
+
+
+def test_the_named_database_is_used_and_a_missing_one_is_named(backend):
+    with (
+        closing(Database(replace(backend.settings, neo4j_database="a1b2c3d4"))) as database,
+        pytest.raises(Unavailable, match=r"a1b2c3d4.*TEAMLORE_NEO4J_DATABASE"),
+    ):
+        migrate(database, None)
+    with pytest.raises(Misconfigured, match="needs TEAMLORE_NEO4J_URI"):
+        Settings(neo4j_database="a1b2c3d4")
