@@ -14,6 +14,10 @@ class Outage(Unavailable):
     """A failure that neither the request nor its input caused. It costs a job no attempt."""
 
 
+class Throttled(Outage):
+    """An API asks for fewer requests. It says the same of a quota that waiting will not refill."""
+
+
 class OutageMonitor:
     """After a failure, one thread probes for the server's return while all others fail at once."""
 

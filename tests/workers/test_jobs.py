@@ -4,7 +4,7 @@ import pytest
 
 from teamlore import Conflict
 from teamlore_core.times import DAY
-from teamlore_graph.outages import Outage
+from teamlore_graph.outages import Outage, Throttled
 from teamlore_graph.store import jobs
 from teamlore_workers.jobs import runner
 from teamlore_workers.jobs.runner import RETRIES, run_job
@@ -67,6 +67,35 @@ def test_outages_use_up_no_attempts(backend, writer, held_back, monkeypatch):
     run(backend, job_id)
     done = writer.job(job_id)
     assert (done.state, done.error, done.progress.linked) == ("completed", None, 1)
+
+
+def test_a_rate_limit_fails_a_job_only_after_an_hour_without_progress(
+    backend, writer, held_back, graph, monkeypatch
+):
+    def refuse(*_):
+        raise Throttled("The embedding API answered 429 Too Many Requests.")
+
+    def run_an_hour_later():
+        query = "MATCH (j:Job {id: $id}) SET j.throttled_at = j.throttled_at - $hour"
+        graph.run(query, id=job_id, hour=DAY // 24 + 1)
+        run(backend, job_id)
+        return writer.job(job_id)
+
+    job_id = held_back("Invoices are numbered per year")
+    with monkeypatch.context() as linking:
+        linking.setattr(runner.Linker, "extract", refuse)
+        with monkeypatch.context() as storing:
+            storing.setattr(runner, "embed", refuse)
+            for _ in range(RETRIES + 2):
+                run(backend, job_id)
+        waiting = run_an_hour_later()  # It stores the note, which starts the hour anew.
+        assert (waiting.state, waiting.progress.created) == ("pending", 1)
+        assert "429" in waiting.error
+        failed = run_an_hour_later()
+        assert failed.state == "failed" and "for an hour" in failed.error
+        writer.retry_job(job_id)
+        assert run_an_hour_later().state == "pending"
+    assert run_an_hour_later().state == "completed"
 
 
 def test_old_jobs_are_pruned_unless_a_retry_has_work_left(

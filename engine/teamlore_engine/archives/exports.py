@@ -12,6 +12,7 @@ from teamlore_core.models.accounts import Namespace
 from teamlore_core.names import GLOBAL
 from teamlore_core.times import now, to_datetime
 from teamlore_engine.backend import Backend
+from teamlore_engine.embedding.models import name_in_archives
 from teamlore_graph.access import Caller
 from teamlore_graph.archives import dump
 from teamlore_graph.archives.dump import Place, Places
@@ -37,7 +38,7 @@ def encoded(
         kind=kind,
         created_at=to_datetime(now()),
         teamlore=__version__,
-        model=index.model if index else None,
+        model=name_in_archives(index) if index else None,
     )
     yield line(header)
     piece, count = bytearray(), 0

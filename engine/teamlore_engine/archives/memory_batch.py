@@ -12,7 +12,7 @@ from teamlore_core.models import archives
 from teamlore_engine.codemap.anchors import anchor_keys
 from teamlore_engine.documents.document import ParsedDocument
 from teamlore_engine.embedding.embedder import Embedder
-from teamlore_engine.embedding.models import EmbeddingModel, EmbeddingModels
+from teamlore_engine.embedding.models import EmbeddingModel, EmbeddingModels, name_in_archives
 from teamlore_engine.pipeline import drafts
 from teamlore_engine.pipeline.aliases import aliases_of
 from teamlore_engine.pipeline.drafts import Draft
@@ -44,7 +44,8 @@ class MemoryBatch:
 
     def prepare(self, view: View, embedded_with: str | None) -> None:
         index = self._model.index
-        known = _vectors_in(self._batch, index.dimensions) if embedded_with == index.model else {}
+        is_same_model = embedded_with == name_in_archives(index)
+        known = _vectors_in(self._batch, index.dimensions) if is_same_model else {}
         embedder = _CachedEmbedder(self._model.embedder, known)
         self._embedded = embed(EmbeddingModel(index, lambda: embedder), list(self._drafts.values()))
         embed_entities(view, self._model.embedder, list(self._episodes.values()), self._vectors)

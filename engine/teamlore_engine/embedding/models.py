@@ -9,6 +9,7 @@ import numpy as np
 from teamlore_core.errors import Misconfigured, Unavailable
 from teamlore_core.settings import DEFAULT_MODEL, Settings
 from teamlore_engine.embedding.embedder import Embedder, load_embedder, revision_for
+from teamlore_engine.embedding.remote import api_of
 from teamlore_engine.inference.model import PROBES
 from teamlore_graph.access import Access
 from teamlore_graph.database import Database, View
@@ -74,7 +75,10 @@ class EmbeddingModels:
             if stored := vector_index.current(view):
                 stored = _with_setting(view, stored, named)
         name = stored.model if stored else named or DEFAULT_MODEL
-        revision = (stored and stored.revision) or revision_for(name)
+        revision = stored.revision if stored else None
+        # An API's revision says how the stored texts were sent, which only a reindex may change.
+        if not revision and not (stored and api_of(name)):
+            revision = revision_for(name)
         embedder = load_embedder(name, settings, revision)
         first = stored or measured_index(name, revision, embedder, chosen=bool(named))
         with database.view(Access.nothing()) as view:
@@ -120,3 +124,9 @@ def _require_same(stored: VectorIndex, name: str) -> None:
             f"{name}, and their vectors cannot be mixed. Unset it and start the server; then, to "
             f"change the model, run `teamlore reindex {name}`."
         )
+
+
+def name_in_archives(index: VectorIndex) -> str:
+    """Name the vectors, so that a restore does not reuse those of texts sent in another way."""
+    is_versioned = index.revision and api_of(index.model)
+    return f"{index.model}@{index.revision}" if is_versioned else index.model

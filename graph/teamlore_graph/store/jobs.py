@@ -66,6 +66,8 @@ class JobRecord(Struct, kw_only=True):
     due_at: int | None = None
     lease: str | None = None
     attempts: int = 0
+    # Since when an API's rate limit has kept the job from getting anywhere.
+    throttled_at: int | None = None
     # These find the item that kills a worker. After a worker dies, the job is `on_trial` and
     # records the item `in_hand`. If one dies again, that item is added to `died_on`, and the next
     # `single_steps` batches have one item each.
@@ -77,13 +79,17 @@ class JobRecord(Struct, kw_only=True):
     finished_at: int | None = None
     report: Report = field(default_factory=Report)
 
+    def note_progress(self) -> None:
+        """Only attempts and waits that get nowhere count against a job."""
+        self.attempts, self.throttled_at = 1, None
+
     def wait_until(self, due_at: int, error: str | None = None) -> None:
         self.state, self.due_at, self.error = "pending", due_at, error
         self.lease = self.finished_at = self.in_hand = None
 
     def end(self, state: JobState, error: str | None = None) -> None:
         self.state, self.finished_at, self.error = state, now(), error
-        self.lease = self.due_at = self.in_hand = None
+        self.lease = self.due_at = self.in_hand = self.throttled_at = None
         self.on_trial, self.single_steps, self.died_on = False, 0, []
 
     def reply(self, access: Access) -> Job:

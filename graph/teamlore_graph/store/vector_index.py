@@ -28,7 +28,7 @@ class VectorIndex(Struct, frozen=True, kw_only=True):
     """Each model gets a property and an index of its own, so that vectors can never mix."""
 
     model: str
-    # The model's commit on the hub. A folder and a remote model have none.
+    # The model's commit on the hub, or the way in which texts are sent to an API's model.
     revision: str | None = None
     dimensions: int
     calibration: Calibration

@@ -21,7 +21,7 @@ from teamlore_engine.pipeline.drafts import Draft
 from teamlore_engine.pipeline.mentions import find_mentions
 from teamlore_engine.pipeline.vectors import embed
 from teamlore_graph.database import View
-from teamlore_graph.outages import Outage
+from teamlore_graph.outages import Outage, Throttled
 from teamlore_graph.records import Record
 from teamlore_graph.store import aliases, deletion, jobs, memories, sources
 from teamlore_graph.store.jobs import JobItem, JobRecord
@@ -41,6 +41,7 @@ _POISON = (
     "(TEAMLORE_JOB_STEP_SECONDS); see its log."
 )
 _RELEASE_SECONDS = 0.25
+_LONGEST_THROTTLE = 3600 * SECOND
 _DOCUMENTS_READ = 25
 # Parsing a document is slow, so this first rules out the many that mention no supersession.
 _MAY_STATE_ONE = re.compile(
@@ -74,6 +75,9 @@ def _attempt(lease: Lease, stopping: Event) -> None:
             if stopping.is_set():
                 lease.release()
                 return
+    except Throttled as refusal:
+        _slow_down(lease, refusal)
+        return
     except (LeaseLost, Outage):
         raise
     except Exception as error:
@@ -103,6 +107,18 @@ def _fail(lease: Lease, reason: str, errors: Sequence[ItemError] = ()) -> None:
         else:
             pause = lease.backend.settings.job_retry_seconds * 2 ** (job.attempts - 1)
             job.wait_until(now() + int(pause * SECOND), reason)
+
+
+def _slow_down(lease: Lease, refusal: Throttled) -> None:
+    """Wait without using up an attempt, but not for ever."""
+    with lease.writing() as (_, job):
+        job.throttled_at = job.throttled_at or now()
+        if now() - job.throttled_at > _LONGEST_THROTTLE:
+            job.end("failed", f"{refusal} It has done so for an hour; check the account's quota.")
+        else:
+            job.attempts -= 1
+            pause = lease.backend.settings.job_retry_seconds
+            job.wait_until(now() + int(pause * SECOND), str(refusal))
 
 
 def _wait_out(lease: Lease, outage: Outage, stopping: Event) -> None:
@@ -218,7 +234,7 @@ class _Stages:
         with self._lease.writing(records[0].space) as (view, job):
             job.report.progress.linked += linker.write(view)
             job.report.warn(linker.warnings)
-            job.attempts = 1
+            job.note_progress()
 
     def _leave_unlinked(self, record: Record, error: Exception) -> None:
         self.unlinked[record.id] = ItemError(ref=record.ref or record.id, error=_describe(error))
@@ -294,7 +310,7 @@ def _count(job: JobRecord, steps: Sequence[plan.Step], forgotten: int) -> None:
     for step in steps:
         setattr(progress, step.outcome, getattr(progress, step.outcome) + 1)
     job.report.warn(f"{step.record.ref}: {each}" for step in steps for each in _warnings(step))
-    job.attempts = 1  # Only attempts that get nowhere count against a job.
+    job.note_progress()
 
 
 def _warnings(step: plan.Step) -> Iterator[str]:

@@ -10,7 +10,7 @@ from typer import Argument, Exit, Option
 
 from teamlore.cli.commands.jobs import job_summary, show_problems
 from teamlore.cli.options import Namespace
-from teamlore.cli.output import emit, progress_bar, warn
+from teamlore.cli.output import emit, progress_bar, text, warn
 from teamlore.cli.project import current_namespace, ensure_namespace
 from teamlore.cli.spool import open_client
 from teamlore.local.git import is_shallow, main_line_commit, repository_root, revision
@@ -152,15 +152,22 @@ def _run_jobs(
         *earlier, last = batches(items)
         finished: list[Job] = []
 
+        told: set[str] = set()
+
         def show_progress(job: Job) -> None:
             counts = job.progress
             steps = 2 * (counts.done - counts.created - counts.updated)
             steps += counts.created + counts.updated + counts.linked
             stage = "Linking" if counts.done == counts.total else "Storing"
+            if job.state == "pending":
+                stage = "Waiting to try again" if job.error else "Waiting for a worker"
+                if job.error and job.error not in told:
+                    told.add(job.error)
+                    progress.console.print(text(f"Waiting: {job.error}"), soft_wrap=True)
             progress.update(
                 bar,
                 completed=2 * sum(each.progress.total for each in finished) + steps,
-                description="Waiting for a worker" if job.state == "pending" else stage,
+                description=stage,
             )
 
         for receipt in [send(batch, manifest_follows=manifest is not None) for batch in earlier]:
