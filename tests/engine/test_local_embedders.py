@@ -61,3 +61,35 @@ def test_a_store_without_a_revision_gets_one_and_keeps_it_when_the_pin_moves(
 def test_a_model_that_does_not_exist_is_named(tmp_path):
     with pytest.raises(Misconfigured, match="nowhere/model could not be loaded"):
         LocalEmbedder(f"{tmp_path}/nowhere/model", Settings(runtime="torch"))
+
+
+@pytest.fixture
+def tokenizer():
+    from tokenizers import Tokenizer
+    from tokenizers.models import WordLevel
+
+    return Tokenizer(WordLevel({"[PAD]": 0, "[UNK]": 1, "cart": 2}, unk_token="[UNK]"))
+
+
+@pytest.mark.server
+def test_a_static_model_is_refused_with_the_reason(tokenizer, tmp_path):
+    from sentence_transformers import SentenceTransformer
+    from sentence_transformers.sentence_transformer.modules import StaticEmbedding
+
+    static = SentenceTransformer(modules=[StaticEmbedding(tokenizer, embedding_dim=4)])
+    static.save(str(tmp_path), create_model_card=False)
+    with pytest.raises(Misconfigured, match="cannot use static embeddings"):
+        LocalEmbedder(str(tmp_path), Settings(runtime="torch"))
+
+
+@pytest.mark.server
+@pytest.mark.parametrize("dtype", ["float16", "bfloat16"])
+def test_sixteen_bit_weights_are_widened(tokenizer, tmp_path, dtype):
+    import torch
+    from transformers import BertConfig, BertModel, PreTrainedTokenizerFast
+
+    small = BertConfig(vocab_size=3, hidden_size=12, num_hidden_layers=1, intermediate_size=4)
+    BertModel(small).to(getattr(torch, dtype)).save_pretrained(tmp_path)
+    PreTrainedTokenizerFast(tokenizer_object=tokenizer, pad_token="[PAD]").save_pretrained(tmp_path)
+    loaded = load_model("SentenceTransformer", str(tmp_path), Settings(runtime="torch"))
+    assert {weights.dtype for weights in loaded.model.parameters()} == {torch.float32}

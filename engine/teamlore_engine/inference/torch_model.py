@@ -26,6 +26,10 @@ class TorchModel:
         # Some checkpoints hold 16-bit weights, which processors run slowly and ONNX cannot take.
         options["model_kwargs"] = {"dtype": "float32", **options.get("model_kwargs", {})}
         self.model = _load(kind, name, options)
+        if not hasattr(getattr(self.model, "tokenizer", None), "pad_token_id"):
+            raise Misconfigured(
+                f"The model {name} is not a transformer. Teamlore cannot use static embeddings."
+            )
         window = self.model.max_seq_length or _LONGEST_WINDOW
         self.model.max_seq_length = min(window, _LONGEST_WINDOW)
         self.description = _describe(kind, name, self.model)
