@@ -31,6 +31,7 @@ def run_api(settings: Settings, host: str, port: int, *, json_logs: bool) -> Non
         app,
         host=host,
         port=port,
+        workers=1,  # Or uvicorn takes WEB_CONCURRENCY, which hosting platforms set, and exits.
         http=BoundedHeads,
         log_config=None,
         access_log=False,

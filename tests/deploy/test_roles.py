@@ -30,6 +30,7 @@ def composed(server, backend, tmp_path_factory):
     """As after `docker compose up --scale bulk-worker=2`, with no backup due yet."""
     folder, backups = tmp_path_factory.mktemp("composed"), tmp_path_factory.mktemp("backups")
     env_file = {"TEAMLORE_BACKUP_DIR": str(backups), "TEAMLORE_BACKUP_HOURS": "24"}
+    env_file["WEB_CONCURRENCY"] = "4"  # Hosting platforms set it.
     names = ("api", "interactive-worker", "bulk-worker", "bulk-worker")
     api, *workers = (Service(name, server, folder, **env_file) for name in names)
     last_backup_began(backend, now())
