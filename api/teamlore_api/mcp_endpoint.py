@@ -35,7 +35,10 @@ _LOOPBACK = ("127.0.0.1", "localhost", "[::1]")
 def mcp_endpoint(backend: Backend) -> tuple[ASGIRouteHandler, AbstractAsyncContextManager[None]]:
     """Return the route and its lifespan. It keeps no session, so any process can answer a call."""
     manager = StreamableHTTPSessionManager(
-        mcp_server(lambda call: nullcontext(_EngineOperations(backend, call.request))),
+        mcp_server(
+            lambda call: nullcontext(_EngineOperations(backend, call.request)),
+            lambda call: bool(cast(Any, call.request).query_params.get("namespace")),
+        ),
         json_response=True,
         stateless=True,
         max_request_body_size=limits.REQUEST_BYTES,

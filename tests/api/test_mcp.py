@@ -4,6 +4,7 @@ import asyncio
 import json
 import re
 from contextlib import asynccontextmanager
+from types import SimpleNamespace
 
 import httpx
 import httpx2
@@ -11,9 +12,8 @@ import pytest
 from mcp import Client, StdioServerParameters
 from mcp.client.streamable_http import streamable_http_client
 
-from teamlore import count_tokens
-from teamlore_deploy.ports import free_ports
 from tests.harness import COMMAND
+from tests.stand_ins import stand_in
 
 TOOLS = {"save", "recall", "search", "forget", "list", "health", "context", "link", "why", "find"}
 
@@ -61,12 +61,15 @@ def test_an_agent_uses_every_tool(connect, team, writer, shell):
             tools = (await agent.list_tools()).tools
             assert {tool.name for tool in tools} >= TOOLS
             listed = [[tool.name, tool.description, tool.input_schema] for tool in tools]
-            assert count_tokens(re.sub(r"\W", " ", json.dumps(listed))) < 90 * len(tools)
+            assert len(json.dumps(listed, separators=(",", ":"))) < 2_200
+            assert not any("namespace" in tool.input_schema["properties"] for tool in tools)
+            assert {tool.annotations.open_world_hint for tool in tools} == {False}
 
             text = "Ledger runs on Postgres <private>as Wombat wished</private>"
             ledger = id_in(await say(agent, "save", content=text, when="when migrating"))
             assert "applies “when migrating”" in await say(agent, "list")
             backup = id_in(await say(agent, "save", content="Ledger is backed up nightly"))
+            assert "More: cursor" in await say(agent, "list", limit=1)
             await say(agent, "link", source=backup, type="DEPENDS_ON", target=ledger)
             for tool in ("recall", "search", "context"):
                 found = await say(agent, tool, query="what does Ledger run on?")
@@ -91,15 +94,36 @@ def test_an_agent_uses_every_tool(connect, team, writer, shell):
     asyncio.run(session())
 
 
-def test_the_tools_are_listed_while_the_server_is_away(writer, shell):
-    writer.url = f"http://127.0.0.1:{free_ports(1)[0]}"
+@pytest.mark.parametrize("ci", ["", "true"])
+def test_while_the_server_is_away_tools_are_listed_and_a_save_waits(ci, shell):
+    answers = [(503, {"detail": "Away."})]
+    shell.environment["CI"] = ci
 
-    async def session():
-        async with over_stdio(writer, shell) as agent:
+    def answer(path, *_):
+        return answers[0] if path == "/v1/memories" else (503, {"detail": "Away."})
+
+    async def session(url, seen):
+        member = SimpleNamespace(url=url, token="x", namespace="example.com/acme/shop")
+        async with over_stdio(member, shell) as agent:
             assert {tool.name for tool in (await agent.list_tools()).tools} >= TOOLS
-            assert "Cannot reach" in await say(agent, "recall", query="carts", fails=True)
+            note = {"content": "Carts <private>Wombat</private>", "files": [f"{shell.folder}/a.py"]}
+            said = await say(agent, "save", fails=bool(ci), **note)
+            assert ("not saved" if ci else "sent later") in said
+            answers[0] = (201, {})
+            seen.clear()
+            for _ in range(2):
+                assert "Away" in await say(agent, "recall", query="carts", fails=True)
+        return [(each["content"], each["files"]) for each in seen if "content" in each]
 
-    asyncio.run(session())
+    with stand_in(answer) as served:
+        sent = asyncio.run(session(*served))
+    assert sent == ([] if ci else [("Carts <private></private>", ["a.py"])])
+
+
+def test_an_agent_in_no_project_is_asked_for_the_namespace(writer):
+    listing = {"jsonrpc": "2.0", "id": 1, "method": "tools/list"}
+    reply = writer.http.post("/mcp", json=listing, headers={"Accept": "application/json"})
+    assert "namespace" in reply.json()["result"]["tools"][0]["inputSchema"]["properties"]
 
 
 def test_the_endpoint_needs_a_token_and_its_own_host(server, writer):

@@ -1,8 +1,9 @@
 """MCP over standard input and output. It lists its tools even while the server is away."""
 
+import os
 import secrets
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from dataclasses import dataclass
 from pathlib import Path
 from typing import TypeVar
@@ -15,8 +16,11 @@ from teamlore.instructions.rules import applicable_rules
 from teamlore.local.branches import worktree_key
 from teamlore.local.git import current_branch, repository_root
 from teamlore.local.project import find_namespace
+from teamlore.local.saving import send_or_spool
+from teamlore.local.spool import Spool
 from teamlore.sdk.client import Client
 from teamlore.sdk.transport import Call
+from teamlore_core.errors import Invalid, Unavailable
 from teamlore_core.models import Page, Request
 from teamlore_core.models.accounts import Health
 from teamlore_core.models.code import Briefing, BriefingRequest, FindRequest, FoundFiles
@@ -47,8 +51,13 @@ def serve(folder: Path, namespace: str | None, tool: str | None) -> None:
         with Client() as client:
             yield _Remote(client, root, defaults)
 
+    def knows_namespace(_: object) -> bool:
+        with suppress(Invalid):  # A call will say what is wrong with the project file.
+            return bool(namespace or find_namespace(folder))
+        return False
+
     async def run() -> None:
-        server = mcp_server(operations)
+        server = mcp_server(operations, knows_namespace)
         async with stdio_server() as (incoming, outgoing):
             await server.run(incoming, outgoing, server.create_initialization_options())
 
@@ -63,8 +72,15 @@ class _Remote:
     root: Path
     defaults: Defaults
 
-    def save(self, request: NewMemory) -> SavedMemory:
-        return self._post("memories", request, SavedMemory)
+    def save(self, request: NewMemory) -> SavedMemory | None:
+        sent = send_or_spool(
+            self.client,
+            self._call("memories", request, SavedMemory),
+            prepare=self._send_spool,
+            may_spool=os.environ.get("CI", "").lower() in ("", "0", "false"),
+            creates_namespace=False,
+        )
+        return None if isinstance(sent, Unavailable) else sent
 
     def recall(self, request: RecallRequest) -> Recalled:
         return self._post("recall", request, Recalled)
@@ -97,14 +113,28 @@ class _Remote:
     def memories(
         self, namespace: str, filters: Filters, cursor: str | None, limit: int
     ) -> Page[Memory]:
+        with suppress(Unavailable):
+            self._send_spool()
         given = msgspec.to_builtins(filters)
         return self.client.memories(namespace, cursor=cursor, limit=limit, **given)
 
     def _post(self, route: str, request: Request, reply: type[_Reply]) -> _Reply:
+        with suppress(Unavailable):  # A server whose disk is full still answers questions.
+            self._send_spool()
+        return self.client._send(self._call(route, request, reply))
+
+    def _send_spool(self) -> None:
+        """Raise only if the server is away. `teamlore status` shows what it refuses."""
+        with suppress(OSError):
+            stopped_by = Spool(self.client.url).replay(self.client, heed_breaker=False).stopped_by
+            if isinstance(stopped_by, Unavailable):
+                raise stopped_by
+
+    def _call(self, route: str, request: Request, reply: type[_Reply]) -> Call[_Reply]:
         body = msgspec.to_builtins(request)
         if body.get("files"):
             body["files"] = self._from_root(body["files"])
-        return self.client._send(Call("POST", f"/v1/{route}", reply, body))
+        return Call("POST", f"/v1/{route}", reply, body)
 
     def _from_root(self, files: list[str]) -> list[str]:
         """Agents name files by their absolute paths, which differ from one clone to the next."""

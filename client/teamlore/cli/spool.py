@@ -1,22 +1,18 @@
 """Keeps a save in the spool while the server is away, and sends the spool once it is back."""
 
-import secrets
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
-from dataclasses import replace
-from datetime import UTC, datetime
 
 import msgspec
 
 from teamlore.cli.output import note, warn
 from teamlore.cli.project import ensure_namespace
+from teamlore.local.saving import send_or_spool
 from teamlore.local.spool import Spool
 from teamlore.sdk.client import Client
 from teamlore.sdk.transport import Call
-from teamlore_core.errors import TeamloreError, Unavailable
+from teamlore_core.errors import Unavailable
 from teamlore_core.models.memories import SavedMemory
-
-_NO_SPOOL = "A CI job's disk seldom outlives it, so the note waits on it only with --spool."
 
 
 class Spooled(msgspec.Struct, kw_only=True):
@@ -39,24 +35,13 @@ def save_or_spool(
     client: Client, call: Call[SavedMemory], *, may_spool: bool
 ) -> SavedMemory | Spooled:
     """Send a save, or put it in the spool if the server is unreachable."""
-    # A save may be stored although no answer comes, so the spool repeats it under the same key.
-    call = replace(call, idempotency_key=secrets.token_hex(16))
-    # It is dated now, or it would count as later than all that is saved while it waits.
-    dated = {"valid_from": call.fields.get("valid_from") or datetime.now(UTC).isoformat()}
-    to_spool = replace(call, fields={**call.fields, **dated})
-    try:
+
+    def prepare() -> None:
         _send_spool(client)
         ensure_namespace(client, call.fields["namespace"])
-        to_spool = call  # The key is good only for the body that the server may now have seen.
-        return client._send(call)
-    except Unavailable as away:
-        if not may_spool:
-            raise Unavailable(f"The note was not saved. {away} {_NO_SPOOL}") from None
-        try:
-            Spool(client.url).add(to_spool, creates_namespace=True, sender=client)
-        except (OSError, TeamloreError) as error:
-            raise Unavailable(f"Nothing was saved. {away} {error}") from None
-        return Spooled(detail=str(away))
+
+    sent = send_or_spool(client, call, prepare=prepare, may_spool=may_spool, creates_namespace=True)
+    return Spooled(detail=str(sent)) if isinstance(sent, Unavailable) else sent
 
 
 def _send_spool(client: Client) -> None:

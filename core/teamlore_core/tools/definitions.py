@@ -28,14 +28,13 @@ from teamlore_core.tools.operations import Operations
 
 _Budget = Annotated[int, Meta(ge=0, le=20_000)]
 _Limit = Annotated[int, Meta(ge=1, le=50)]
-_When = Annotated[
-    str, Meta(description="Always give the work that calls for it: 'when changing retries'")
-]
 _SHOWN_CHARS = 700
 _LISTED_CHARS = 160
 _NAMESPACES_SHOWN = 30
 # An agent that asks is shown weaker matches than a hook would inject.
 _MIN_SCORE = 0.2
+# Arguments that the schemas leave out, as their defaults nearly always serve. They still work.
+UNLISTED = frozenset({"lifetime", "limit", "session", "task", "title"})
 
 _Request = TypeVar("_Request", bound=Request)
 
@@ -58,19 +57,16 @@ class Tool(Request, kw_only=True):
 
 
 class Save(Tool, kw_only=True):
-    """Save one lasting decision, gotcha or fact for the team, with its reason.
-
-    Secrets, personal data and <private> text are removed.
-    """
+    """Save a lasting decision, gotcha or fact, and why. Always give when: 'when adding a job'."""
 
     content: str
-    when: _When | None = None
+    when: str | None = None
     title: str | None = None
     tags: list[str] | None = None
     files: list[str] | None = None
     scope: Scope = "shared"
     lifetime: Lifetime = "persistent"
-    supersedes: Annotated[str, Meta(description="Id of the memory that it replaces")] | None = None
+    supersedes: Annotated[str, Meta(description="An id")] | None = None
     keep_personal_data: bool = False
     task: str | None = None
     session: str | None = None
@@ -87,6 +83,8 @@ class Save(Tool, kw_only=True):
             relations=[StatedRelation(type="SUPERSEDES", target=each) for each in replaced],
         )
         saved = operations.save(request)
+        if saved is None:
+            return "The server is away. The note will be sent later; do not save it again."
         to_keep = "forget it and save it again with keep_personal_data"
         lines = [f"{'Already known as' if saved.duplicate else 'Saved'} {saved.id}."]
         lines += masking_notice(saved.masked, to_keep)
@@ -100,7 +98,7 @@ class Save(Tool, kw_only=True):
 
 
 class Search(Tool, kw_only=True):
-    """Search the memory of every project that you can read."""
+    """Search all projects."""
 
     effect = "reads"
     query: str
@@ -122,7 +120,7 @@ class Search(Tool, kw_only=True):
 
 
 class Recall(Search, kw_only=True):
-    """Ask this project's memory what was decided, tried or learned. Use it before exploring."""
+    """Before exploring: what this team decided or learned."""
 
     files: list[str] | None = None
     session: str | None = None
@@ -133,7 +131,7 @@ class Recall(Search, kw_only=True):
 
 
 class Context(Tool, kw_only=True):
-    """Get the notes for a query or files, or with neither a digest, within a token budget."""
+    """Notes for a query or files, or a digest."""
 
     effect = "reads"
     query: str | None = None
@@ -150,7 +148,7 @@ class Context(Tool, kw_only=True):
 
 
 class Why(Tool, kw_only=True):
-    """Before changing a file: what it does, who uses it, and the decisions and gotchas on it."""
+    """Before editing a file: its decisions and gotchas."""
 
     effect = "reads"
     path: str
@@ -164,7 +162,7 @@ class Why(Tool, kw_only=True):
 
 
 class Find(Tool, kw_only=True):
-    """Find code files by meaning, or exactly by exports (a glob), folder and import."""
+    """Find code by meaning, export, folder or import."""
 
     effect = "reads"
     query: str | None = None
@@ -178,11 +176,12 @@ class Find(Tool, kw_only=True):
         found = operations.find(self._request(FindRequest, operations))
         lines = [f"- {inert(each.line())}" for each in found.files]
         more = 0 if self.query else found.total - len(lines)
-        return framed(lines) + (f"\n{more} more." if more else "") if lines else "No file matches."
+        rest = f"\n{more} more need a larger limit." if more else ""
+        return framed(lines) + rest if lines else "No file matches."
 
 
 class List(Tool, kw_only=True):
-    """List this project's memories, newest first."""
+    """The newest memories."""
 
     effect = "reads"
     limit: _Limit = 20
@@ -200,7 +199,7 @@ class List(Tool, kw_only=True):
 
 
 class Forget(Tool, kw_only=True):
-    """Delete a memory for good. If it is merely outdated, save its successor instead."""
+    """Delete for good. If outdated, supersede it instead."""
 
     effect = "deletes"
     id: Key
@@ -211,7 +210,7 @@ class Forget(Tool, kw_only=True):
 
 
 class Link(Tool, kw_only=True):
-    """Relate two memories by their ids."""
+    """Relate two memory ids."""
 
     source: str
     type: RelationType
@@ -223,7 +222,7 @@ class Link(Tool, kw_only=True):
 
 
 class Health(Tool, kw_only=True):
-    """Check the server, and list your namespaces."""
+    """Status and namespaces."""
 
     effect = "reads"
 
