@@ -72,7 +72,13 @@ def size(messages):
 
 
 def compacted(messages):
-    return prune(messages, size(messages))
+    return prune(messages, size(messages), keep_thinking=True)
+
+
+def thoughtless(message):
+    if not isinstance(message.get("content"), list):
+        return message
+    return message | {"content": [p for p in message["content"] if p["type"] != "thinking"]}
 
 
 def assert_acceptable(messages):
@@ -133,6 +139,20 @@ def test_of_parallel_calls_only_the_repeated_one_loses_its_output(tools):
     assert_acceptable(pruned.messages)
 
 
+def test_thinking_goes_once_anything_before_it_has_changed():
+    start = user("Fix it.") + anthropic(("run", {}, LONG * 3))
+    later = anthropic(("read", {}, "ok"))
+    unsaid = answer([{"type": "redacted_thinking", "data": "c2ln"}])
+    messages = start + later + unsaid + small_talk()
+    pruned = prune(messages, size(messages))
+    assert pruned.messages[:2] == start[:2]
+    assert pruned.messages[3:] == [*map(thoughtless, later), *small_talk()]
+    cuts = [(each.index, each.reason) for each in pruned.removed]
+    assert cuts == [(2, "verbose"), (3, "thinking"), (5, "thinking")]
+    assert pruned.tokens_after == size(pruned.messages)
+    assert compacted(messages).messages[3:] == messages[3:]
+
+
 def test_code_and_links_outlast_newer_chatter():
     words = "word " * 200
     topics = ["```sh\nmake\n```", "https://example.com/spec", "weather", "lunch"]
@@ -150,7 +170,7 @@ def test_a_long_run_keeps_its_request_rules_todos_and_last_five_rounds(tools):
     todos = tools(("TodoWrite", {"todos": ["migrate carts"]}, "ok"))
     work = [tools(("read", {"path": f"{n}.py"}, LONG)) for n in range(300)]
     run = start + tools(("ls", {}, "a")) + old_todos + rules + todos + joined(work)
-    pruned = prune(run, 12_000)
+    pruned = prune(run, 12_000, keep_thinking=True)
 
     assert pruned.fits and pruned.tokens_after < 0.6 * 12_000
     assert all(each in pruned.messages for each in start + rules + todos + joined(work[-5:]))
@@ -217,15 +237,15 @@ TURNS = st.lists(st.lists(st.lists(CALLS, min_size=1, max_size=3), max_size=7), 
 
 
 @settings(max_examples=80)
-@given(st.sampled_from(FORMATS), TURNS, st.integers(1, 130))
-def test_any_conversation_stays_acceptable_and_is_accounted_for(tools, plan, percent):
+@given(st.sampled_from(FORMATS), TURNS, st.integers(1, 130), st.booleans())
+def test_any_conversation_stays_acceptable_and_is_accounted_for(tools, plan, percent, keep):
     turns = [
         [user(f"Request {n}."), *(tools(*calls) for calls in rounds), answer(f"Reply {n}.")]
         for n, rounds in enumerate(plan)
     ]
     messages = [{"role": "system", "content": "Be brief."}, *joined(joined(turns))]
     untouched = copy.deepcopy(messages)
-    pruned = prune(messages, window := 1 + size(messages) * percent // 100)
+    pruned = prune(messages, window := 1 + size(messages) * percent // 100, keep_thinking=keep)
 
     assert messages == untouched
     assert_acceptable(pruned.messages)
@@ -233,11 +253,16 @@ def test_any_conversation_stays_acceptable_and_is_accounted_for(tools, plan, per
     must_stay = messages[:1] + turns[-1][0] + joined(last_replies)
     if all(len(turn) <= 6 for turn in turns[-5:]):
         must_stay += joined(joined(turns[-5:]))
-    assert all(message in pruned.messages for message in must_stay)
+    left = pruned.messages
+    if not keep:
+        for index, message in enumerate(left):
+            assert message == thoughtless(message) or left[:index] == messages[:index]
+        must_stay, left = map(thoughtless, must_stay), list(map(thoughtless, left))
+    assert all(message in left for message in must_stay)
     assert pruned.tokens_after == size(pruned.messages)
     assert pruned.tokens_before - pruned.tokens_after == sum(r.tokens for r in pruned.removed)
     assert pruned.fits == (pruned.tokens_after <= window)
-    assert prune(pruned.messages, window).messages == pruned.messages
+    assert prune(pruned.messages, window, keep_thinking=keep).messages == pruned.messages
 
 
 KEYS = "role type id content text tool_use_id call_id tool_calls function arguments output"

@@ -22,13 +22,14 @@ _REPEATED = "[Pruned: this call was made again later.]"
 
 _Cut = Callable[[], None]
 State = Literal["ok", "warn", "compacted"]
-Reason = Literal["duplicate", "verbose", "unimportant"]
+Reason = Literal["duplicate", "verbose", "unimportant", "thinking"]
 
 
 class Removal(Struct, kw_only=True):
     """A message that was dropped or, if `call_id` is set, a tool's output that was shortened.
 
-    `index` is its place in the list that was given, and `tokens` is what was saved.
+    With the reason `thinking`, the message lost only its thinking blocks. `index` is its place in
+    the list that was given, and `tokens` is what was saved.
     """
 
     index: int
@@ -56,11 +57,13 @@ def prune(
     system: object = None,
     tools: object = None,
     count: Count = count_tokens,
+    keep_thinking: bool = False,
 ) -> Pruned:
     """Warn at 70% of a `window` of tokens, and compact the messages at 85%.
 
     They may be Anthropic messages, OpenAI chat messages or Responses items, and are not changed.
     `system` and `tools` are counted but not returned. `count` gives the tokens in a text.
+    Thinking blocks after the first cut are removed, unless `keep_thinking` is set.
     """
     if isinstance(window, bool) or not isinstance(window, int) or window < 1:
         raise Invalid(f"The window must be a whole number of tokens above 0, not {window!r}.")
@@ -71,7 +74,9 @@ def prune(
     draft = _Draft(parsed, fixed, window, count)
     before = draft.tokens
     if draft.reaches(_COMPACT_PERCENT):
-        _Compaction(draft, parsed).run()
+        _Compaction(draft, parsed, keep_thinking).run()
+        if not keep_thinking:
+            draft.remove_stale_thinking()
     removed = draft.removals()
     state: State = "warn" if draft.reaches(_WARN_PERCENT) else "ok"
     return Pruned(
@@ -118,6 +123,21 @@ class _Draft:
             size += sum(earlier.tokens for earlier in self._shortened.pop(message, []))
             self._dropped.append(Removal(index=message.index, reason=reason, tokens=size))
 
+    def remove_stale_thinking(self) -> None:
+        """Claude refuses a thinking block if anything before it has changed."""
+        cuts = self.removals()
+        stale = [each for each in self._sizes if cuts and each.index >= cuts[0].index]
+        for message in (each for each in stale if each.has_thinking):
+            before = self._sizes[message]
+            message.remove_thinking()
+            self._sizes[message] = _MESSAGE_TOKENS + measure(message.fields, self._count)
+            if not message.fields["content"]:  # It refuses an empty message too.
+                del self._sizes[message]
+            saved = before - self._sizes.get(message, 0)
+            self.tokens -= saved
+            removal = Removal(index=message.index, reason="thinking", tokens=saved)
+            self._shortened.setdefault(message, []).append(removal)
+
     def messages(self, originals: Sequence[Any]) -> list[Any]:
         return [
             message.fields if message in self._shortened else originals[message.index]
@@ -132,11 +152,11 @@ class _Draft:
 class _Compaction:
     """Makes one cut after another, the least harmful first, until the target is met."""
 
-    def __init__(self, draft: _Draft, messages: list[Message]) -> None:
+    def __init__(self, draft: _Draft, messages: list[Message], keep_thinking: bool) -> None:
         self._draft, self._length = draft, len(messages)
         self._steps = steps_of(messages)
         self._turns = turns_of(self._steps)
-        self._kept = protect(self._steps, self._turns)
+        self._kept = protect(self._steps, self._turns, keep_thinking)
 
     def run(self) -> None:
         for cut in chain(self._duplicate_calls(), self._verbose_outputs(), self._least_important()):

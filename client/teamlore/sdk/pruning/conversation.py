@@ -7,7 +7,7 @@ import re
 from collections.abc import Hashable, Iterator, Sequence
 from dataclasses import dataclass
 
-from teamlore.sdk.pruning.messages import Message, ToolCall, ToolOutput
+from teamlore.sdk.pruning.messages import THINKING, Message, ToolCall, ToolOutput
 
 _RECENT_EXCHANGES = 5
 # With more replies than this, a request is an agent's run, and each reply is an exchange.
@@ -26,7 +26,6 @@ _STRUCTURAL = frozenset(
     {"compaction", "configuration_update"}
     | {"additional_tools", "mcp_list_tools", "tool_addition", "tool_removal"}
 )
-_THINKING = frozenset({"thinking", "redacted_thinking"})
 _CODE = re.compile(
     r"```|^(?:@@ |diff --git )|\b(?:def|fn|func|function) \w+\(|\bclass \w+ ?[:({]|\) ?(?:=> ?)?\{",
     re.M,
@@ -85,15 +84,15 @@ def turns_of(steps: Sequence[Step]) -> list[Turn]:
     return turns
 
 
-def protect(steps: Sequence[Step], turns: Sequence[Turn]) -> Protected:
+def protect(steps: Sequence[Step], turns: Sequence[Turn], keep_thinking: bool) -> Protected:
     """Return what always stays: recent exchanges, instructions and the newest todos."""
     recent = [step for exchange in _exchanges(turns)[-_RECENT_EXCHANGES:] for step in exchange]
     kept = Protected(set(recent), {output for step in recent for output in step.outputs})
     kept.steps.update(filter(_is_structural, steps))
     kept.steps.update([step for step in steps if step.has_request][-1:])
-    if turns:
+    if turns and keep_thinking:
         # With thinking on, Anthropic wants the turn under way to begin with its thinking.
-        kept.steps.update(step for step in _replies(turns[-1])[:1] if step.kinds & _THINKING)
+        kept.steps.update(step for step in _replies(turns[-1])[:1] if step.kinds & THINKING)
 
     newest = {topic: (step, call) for step in steps for topic, call in _lasting_topics(step)}
     for step, call in newest.values():

@@ -12,6 +12,8 @@ Speaker = Literal["system", "user", "model", "tool"]
 Fields = dict[str, Any]
 Count = Callable[[str], int]
 
+THINKING = frozenset({"thinking", "redacted_thinking"})
+
 # An attachment costs by its pixels or pages, which the length of its encoding does not tell.
 _ATTACHMENT_TOKENS = 1_600
 _CHARS_PER_ENCRYPTED_TOKEN = 6
@@ -82,6 +84,14 @@ class Message:
             self.speaker = "tool"
         # Anthropic lets a user's words follow tool results in one message.
         self.has_request = self.speaker == "user" or (self.speaker == "tool" and bool(self.prose))
+
+    def remove_thinking(self) -> None:
+        content = self.fields["content"]
+        self.fields["content"] = [part for part in content if not _kinds_of([part]) & THINKING]
+
+    @property
+    def has_thinking(self) -> bool:
+        return bool(_kinds_of(self.fields.get("content")) & THINKING)
 
 
 def measure(value: Any, count: Count) -> int:
