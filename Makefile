@@ -1,4 +1,7 @@
-PYTHON ?= python3
+IS_SUPPORTED := (3, 11) <= sys.version_info[:2] <= (3, 14)
+PYTHON ?= $(shell for each in python3 python3.14 python3.13 python3.12 python3.11; do \
+	$$each -c 'import sys; sys.exit(not $(IS_SUPPORTED))' 2>/dev/null && echo $$each && exit; \
+	done; echo python3)
 BIN := .venv/bin
 # The folder of evaluation data, which docs/reference/benchmarks.md describes.
 DATA ?= ../shared/data
@@ -20,8 +23,10 @@ install: .venv/installed $(PAGE)
 install-dev: install .venv/installed-dev
 
 $(BIN)/uv:
-	@$(PYTHON) -c 'import sys; sys.exit(sys.version_info < (3, 11) and \
-		"Teamlore needs Python 3.11 or newer: run make with PYTHON=/path/to/python3.11")'
+	@$(PYTHON) -c 'import sys; sys.exit(not $(IS_SUPPORTED) and \
+		"The server needs Python 3.11 to 3.14: run make with PYTHON=/path/to/python3.14")'
+	@$(PYTHON) -c 'import platform as p, sys; sys.exit((p.system(), p.machine()) == ("Darwin", "x86_64") and \
+		"On a Mac the server needs Apple silicon and an arm64 Python: torch has no Intel build.")'
 	@$(PYTHON) -m venv .venv
 	@$(BIN)/python -m pip install --quiet --disable-pip-version-check uv==$(UV_VERSION)
 

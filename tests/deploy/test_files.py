@@ -2,6 +2,9 @@
 
 import re
 import shlex
+import shutil
+import subprocess
+import sys
 import tomllib
 
 import pytest
@@ -103,3 +106,30 @@ def test_the_unit_confines_the_server_and_leaves_it_what_it_needs():
     assert f"TEAMLORE_CACHE_DIR=/var/cache/{unit['CacheDirectory']}\n" in text
     assert not {"MemoryDenyWriteExecute", "ProcSubset", "DynamicUser"} & set(unit)
     assert unit["KillMode"] == "mixed", "the children must be stopped in order"
+
+
+@pytest.mark.parametrize(
+    ("pythons", "machine", "said"),
+    [
+        ({"python3": 14}, "arm64", "venv by python3\n"),
+        ({"python3": 15, "python3.13": 13}, "arm64", "venv by python3.13\n"),
+        ({"python3": 15}, "arm64", "3.11 to 3.14"),
+        ({"python3": 10}, "arm64", "3.11 to 3.14"),
+        ({"python3": 12}, "x86_64", "Apple silicon"),
+    ],
+)
+def test_make_picks_a_python_that_can_run_the_server(tmp_path, pythons, machine, said):
+    for name, minor in pythons.items():
+        (tmp_path / name).write_text(
+            f"#!{sys.executable} -S\nimport platform, sys\n"
+            f"if sys.argv[1] == '-m': sys.exit('venv by {name}')\n"
+            f"sys.version_info = (3, {minor}, 0)\n"
+            f"platform.system, platform.machine = lambda: 'Darwin', lambda: '{machine}'\n"
+            "exec(sys.argv[2])"
+        )
+        (tmp_path / name).chmod(0o755)
+    make = [shutil.which("make"), "--file", ROOT / "Makefile", ".venv/bin/uv"]
+    done = subprocess.run(
+        make, cwd=tmp_path, env={"PATH": tmp_path}, capture_output=True, text=True
+    )
+    assert said in done.stderr and ("venv by" in done.stderr) == ("venv by" in said)
