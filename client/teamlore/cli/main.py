@@ -92,8 +92,9 @@ def run_command() -> None:
     # Keep httpx from importing its own command line, which is slow and which it can do without.
     sys.modules.setdefault("httpx._main", None)  # type: ignore[arg-type]
     for stream in (sys.stdout, sys.stderr):
-        if isinstance(stream, io.TextIOWrapper):  # Old Windows consoles cannot show every letter.
-            stream.reconfigure(errors="replace")
+        if isinstance(stream, io.TextIOWrapper):
+            # Windows gives a pipe its ANSI code page, and an old console cannot show every letter.
+            stream.reconfigure(encoding=None if stream.isatty() else "utf-8", errors="replace")
     try:
         build(sys.argv[1:])(prog_name="teamlore")
     except TeamloreError as error:
