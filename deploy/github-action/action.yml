@@ -44,14 +44,16 @@ runs:
         update-environment: false
 
     # With -I, Python imports nothing from the checkout that is being checked.
+    # On a self-hosted Linux runner, it finds libpython only through LD_LIBRARY_PATH.
     - name: Install teamlore-client
       shell: bash
       env:
-        PYTHON: ${{ steps.python.outputs.python-path }}
+        BASE_PYTHON: ${{ steps.python.outputs.python-path }}
         VENV: ${{ runner.temp }}/teamlore
         SCRIPTS: ${{ runner.os == 'Windows' && 'Scripts' || 'bin' }}
       run: |
-        "$PYTHON" -I -m venv "$VENV"
+        export LD_LIBRARY_PATH="${BASE_PYTHON%/bin/*}/lib${LD_LIBRARY_PATH:+:$LD_LIBRARY_PATH}"
+        "$BASE_PYTHON" -I -m venv "$VENV"
         "$VENV/$SCRIPTS/python" -I -m pip install --quiet --disable-pip-version-check \
           --constraint "$GITHUB_ACTION_PATH/../../constraints.txt" "$GITHUB_ACTION_PATH/../../client"
 
@@ -59,6 +61,7 @@ runs:
       name: Run Teamlore
       shell: bash
       env:
+        BASE_PYTHON: ${{ steps.python.outputs.python-path }}
         PYTHON: ${{ runner.temp }}/teamlore/${{ runner.os == 'Windows' && 'Scripts' || 'bin' }}/python
         INPUT_URL: ${{ inputs.url }}
         INPUT_TOKEN: ${{ inputs.token }}
@@ -72,4 +75,5 @@ runs:
         INPUT_GITHUB_TOKEN: ${{ inputs.github-token }}
         INPUT_COMMENT_AUTHOR: ${{ inputs.comment-author }}
       run: |
+        export LD_LIBRARY_PATH="${BASE_PYTHON%/bin/*}/lib${LD_LIBRARY_PATH:+:$LD_LIBRARY_PATH}"
         "$PYTHON" -I -X utf8 -m teamlore.cli.check.action

@@ -3,6 +3,7 @@ name: Teamlore
 
 on:
   pull_request:
+  merge_group:
   push:
     branches: [main]
 
@@ -13,7 +14,7 @@ concurrency:
 
 jobs:
   check:
-    if: github.event_name == 'pull_request'
+    if: github.event_name != 'push'
     runs-on: ubuntu-latest
     permissions:
       contents: read

@@ -91,6 +91,7 @@ def runner(shell, team, github, monkeypatch):
         pull_request = {"number": 7, "base": {"ref": "main"}, "head": {"sha": head}}
         repository = {"default_branch": "main", "private": private}
         payload = {"repository": repository, "pull_request": pull_request}
+        payload["merge_group"] = {"base_sha": base, "head_sha": head}
         (shell.home / "event").write_text(json.dumps(payload))
         usual = {"url": reader.url, "token": reader.token, "namespace": team.namespace}
         given = usual | {"github_token": "workflow"} | inputs
@@ -167,6 +168,28 @@ def test_a_pull_request_cannot_choose_its_namespace(run, shell, github, decision
     shell.commit("dodge", {".teamlore.toml": 'namespace = "global"'})
     assert run(namespace="", fail_on="rule") == 1
     assert decision.id in github.comments[0]["body"]
+
+
+def test_a_merge_queue_is_checked_without_a_comment(run, shell, github, decision):
+    shell.commit("three", {"other.py": "1"})
+    assert run("merge_group", "refs/heads/idea") == 0
+    assert run("merge_group", "refs/heads/idea", fail_on="rule") == 1
+    assert run("merge_group", "refs/heads/main") == 2
+    assert decision.id in (shell.home / "summary").read_text() and github.comments == []
+
+
+@pytest.mark.parametrize("step", ACTION["runs"]["steps"][1:])
+@pytest.mark.parametrize("before", ["", "/own"])
+def test_python_finds_its_library_on_a_self_hosted_runner(tmp_path, step, before):
+    python = tmp_path / "bin/python"
+    python.parent.mkdir()
+    python.write_text('#!/bin/sh\necho "$LD_LIBRARY_PATH"')
+    python.chmod(0o755)
+    assert step["env"]["BASE_PYTHON"] == "${{ steps.python.outputs.python-path }}"
+    paths = {"BASE_PYTHON": python, "PYTHON": python, "VENV": tmp_path, "SCRIPTS": "bin"}
+    environment = paths | {"LD_LIBRARY_PATH": before, "PATH": os.environ["PATH"]}
+    printed = subprocess.check_output(["bash", "-ec", step["run"]], env=environment, text=True)
+    assert set(printed.split()) == {f"{tmp_path}/lib:{before}".rstrip(":")}
 
 
 def test_a_personal_token_finds_its_own_comment(run, github, decision):

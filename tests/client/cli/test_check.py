@@ -63,8 +63,14 @@ def test_a_saved_diff_becomes_sarif(shell, writer, decision):
     place = result["locations"][0]["physicalLocation"]
     assert (log["version"], result["level"]) == ("2.1.0", "note")
     assert run["tool"]["driver"]["rules"][result["ruleIndex"]]["id"] == result["ruleId"]
+    assert result["partialFingerprints"]["primaryLocationLineHash"] == f"{decision.id}:governed"
     assert place["artifactLocation"]["uri"] == "src/my%20c%C3%A4rts.py"
     assert f"[Carts \\[live\\] in Postgres]({writer.url}/#/" in result["message"]["text"]
+
+
+def test_a_pipe_gets_utf_8_whatever_the_code_page(shell):
+    shell.environment["PYTHONIOENCODING"] = "cp1252"  # As on Windows.
+    assert "корзина" in shell.run("check", "--fail-on", "корзина", expect=2).stderr
 
 
 def test_mistakes_are_named_before_the_server_is_asked(shell):

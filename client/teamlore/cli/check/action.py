@@ -51,33 +51,36 @@ def _run_for_event(name: str, event: dict[str, Any]) -> int:
     branch = repository.get("default_branch")
     is_on_default_branch = os.environ.get("GITHUB_REF") == f"refs/heads/{branch}"
     try:
-        if name == "pull_request":
+        if name in ("pull_request", "merge_group"):
             links_only = _boolean_input("links-only", default=repository.get("private") is not True)
-            return _check(event["pull_request"], links_only)
+            return _check(name, event[name], links_only)
         if name in ("push", "workflow_dispatch") and is_on_default_branch:
             return _import(branch)
     except TeamloreError as error:
         if needs_server or error.status < httpx.codes.INTERNAL_SERVER_ERROR:
             raise
         return _skip(str(error), "warning")
-    return _skip("The action works on pull_request, and on a push to the default branch.")
+    return _skip("The action works on pull_request, merge_group, and a push to the default branch.")
 
 
-def _check(pull_request: dict[str, Any], links_only: bool) -> int:
+def _check(event_name: str, change: dict[str, Any], links_only: bool) -> int:
     failing = parse_kinds([_input("fail-on")])
     if notice := advisory_notice([_input("fail-on")]):
         _annotate("warning", notice)
     if not (_input("url") and _input("token")):
         return _skip("No url or token was given. Pull requests from forks get no secrets.")
     root = _checkout()
-    base = _base(root, pull_request)
-    # The pull request's author can edit the project file, and can branch from before it was added.
-    target = resolve_commit(root, f"refs/remotes/origin/{pull_request['base']['ref']}") or base
+    if event_name == "merge_group":
+        base = target = _base_of_group(root, change)
+    else:
+        base = _base(root, change)
+        # The author can edit the project file, and can branch from before it was added.
+        target = resolve_commit(root, f"refs/remotes/origin/{change['base']['ref']}") or base
     namespace, diff = _namespace(root, target), committed_changes(root, base)
     with Client(_input("url"), _input("token")) as client:
         checked = check_diff(client, namespace, diff, partial(read_source, root))
     report = Report(namespace, checked, client.url, links_only=links_only)
-    _publish(report, pull_request["number"])
+    _publish(report, change.get("number"))
     if failed := sorted(failing & report.blocking_kinds()):
         _annotate("error", f"The change has findings that fail the check: {', '.join(failed)}.")
     return 1 if failed else 0
@@ -96,7 +99,19 @@ def _base(root: Path, pull_request: dict[str, Any]) -> str:
     return find_base(root, pull_request["base"]["ref"])
 
 
-def _publish(report: Report, number: int) -> None:
+def _base_of_group(root: Path, group: dict[str, Any]) -> str:
+    """Return the commit before a merge queue's entry, which may be many commits back."""
+    if resolve_commit(root, "HEAD") != group["head_sha"]:
+        raise Invalid("The checkout is not the merge group's. Give actions/checkout no `ref`.")
+    if not resolve_commit(root, group["base_sha"]):
+        git(root, "fetch", "--no-tags", "--depth=1", "origin", group["base_sha"])
+    if base := resolve_commit(root, group["base_sha"]):
+        return base
+    raise Invalid("The checkout lacks the group's base. Give actions/checkout `fetch-depth: 0`.")
+
+
+def _publish(report: Report, number: int | None) -> None:
+    """`number` is the pull request's. A merge group has none to comment on."""
     print(report.summary())
     _append("GITHUB_STEP_SUMMARY", as_markdown(report))
     _append("GITHUB_OUTPUT", f"findings={len(report.entries)}")
@@ -107,7 +122,7 @@ def _publish(report: Report, number: int) -> None:
         except OSError as error:
             raise Invalid(f"Cannot write {name}: {error.strerror}.") from None
         _append("GITHUB_OUTPUT", f"sarif-file={name}")
-    if _input("github-token"):
+    if number and _input("github-token"):
         try:
             _comment(report, number)
         except httpx.HTTPError as error:

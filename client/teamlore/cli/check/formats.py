@@ -27,6 +27,8 @@ _SARIF_SCHEMA = (
     "https://docs.oasis-open.org/sarif/sarif/v2.1.0/errata01/os/schemas/sarif-schema-2.1.0.json"
 )
 _MOST_RELATED_FILES = 50
+# GitHub reads only the second, and would otherwise identify an alert by its line's text.
+_FINGERPRINTS = ("teamloreFinding/v1", "primaryLocationLineHash")
 
 
 def print_report(report: Report, format_: Format) -> None:
@@ -174,7 +176,7 @@ def _sarif_result(entry: Entry) -> dict[str, Any]:
             {"id": number, **_sarif_location(file, None)}
             for number, file in enumerate(others[:_MOST_RELATED_FILES], start=1)
         ],
-        "partialFingerprints": {"teamloreFinding/v1": f"{entry.memory.id}:{entry.kind}"},
+        "partialFingerprints": dict.fromkeys(_FINGERPRINTS, f"{entry.memory.id}:{entry.kind}"),
     }
 
 
