@@ -43,6 +43,7 @@ class Slot(Struct, frozen=True, forbid_unknown_fields=True):
     paths: Annotated[tuple[_Path, ...], Meta(min_length=1)]
     first_only: bool = False
     create: tuple[_Path, ...] = ()
+    fallback: "Slot | None" = None
     front_matter: str = ""
     listed_in: _Path | None = None
     max_lines: _Limit = None

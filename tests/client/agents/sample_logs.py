@@ -93,6 +93,15 @@ class CodexLog(_Log):
         self.item(type="function_call", name=tool, arguments=json.dumps(arguments), call_id=key)
         return self.item(type="function_call_output", call_id=key, output=output)
 
+    def completed(self, type, id="exec-1", **item):
+        payload = {"type": "item_completed", "item": {"type": type, "id": id, **item}}
+        return self.write(type="event_msg", payload=payload)
+
+    def script(self, source, output="Script completed"):
+        key = self.clock.isoformat()
+        self.item(type="custom_tool_call", name="exec", input=source, call_id=key)
+        return self.item(type="custom_tool_call_output", call_id=key, output=output)
+
     def item(self, **payload):
         return self.write(type="response_item", payload=payload)
 

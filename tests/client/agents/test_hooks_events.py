@@ -79,3 +79,10 @@ def test_a_shell_command_tells_its_search_and_its_files(tmp_path, command, patte
 )
 def test_a_command_or_small_talk_is_no_query(prompt):
     assert query_for(prompt) == ""
+
+
+def test_the_digest_that_gemini_puts_before_a_prompt_is_no_part_of_it():
+    digest = "&lt;team-notes&gt;\n" + "- A note.\n" * 300 + "&lt;/team-notes&gt;"
+    payload = {"prompt": f"<hook_context>{digest}</hook_context>\n\nFlush the image cache."}
+    event = Event("gemini", HOOKS["gemini"][1], payload)
+    assert query_for(event.prompt) == "Flush the image cache."

@@ -209,3 +209,20 @@ def test_no_command_or_chat_stops_a_reader(sample_records, text):
     call = shell.classify(ToolCall(tool="Bash", action="shell", command=text, output=text))
     calls = [replace(call, succeeded=succeeded) for succeeded in (False, True)]
     distil([*calls, *read_aider(text.split("\n"))], sample_records[0])
+
+
+def test_what_codex_calls_from_a_script_is_read_and_a_direct_call_only_once(tmp_path):
+    log = CodexLog(tmp_path)
+    ran = {"command": ["/bin/bash", "-lc", "npm test"], "cwd": f"file://{CWD}/my%20app"}
+    log.completed("CommandExecution", **ran, exit_code=127, aggregated_output="jest: not found")
+    log.completed("FileChange", changes={f"{CWD}/a.py": {"type": "update"}}, status="completed")
+    result = {"content": [{"type": "text", "text": "A note."}]}
+    log.completed("McpToolCall", server="teamlore", tool="recall", result=result)
+    log.item(type="function_call", name="exec_command", arguments='{"cmd": "make"}', call_id="c1")
+    log.completed("CommandExecution", "c1", command=["make"], exit_code=0)
+
+    command, edit, recall, direct = only(ToolCall, log.events())
+    assert (command.command, command.workdir) == ("npm test", f"{CWD}/my app")
+    assert (command.succeeded, command.output) == (False, "jest: not found")
+    assert (edit.action, edit.paths, edit.succeeded) == ("edit", (f"{CWD}/a.py",), True)
+    assert (recall.action, recall.output, direct.command) == ("memory", "A note.", "make")

@@ -119,7 +119,8 @@ def test_hooks_run_from_an_awkward_path_and_pass_when_it_is_gone(home, tmp_path,
     set_up(tool, Program((str(script),)))
     for hook in HOOKS[tool]:
         [handler] = handlers(home, tool, hook.event)
-        assert handler["timeout"] == TIMEOUT_SECONDS * (1000 if tool == "gemini" else 1)
+        seconds = 3 if (tool, hook.event) == ("codex", "SessionEnd") else TIMEOUT_SECONDS
+        assert handler["timeout"] == seconds * (1000 if tool == "gemini" else 1)
         as_cursor_runs_it = handler["command"] + " <<'END'\n{}\nEND"
         printed = subprocess.check_output(as_cursor_runs_it, shell=True, text=True)
         assert printed == f"hook {tool} {hook.event}\n{{}}\n"
@@ -291,3 +292,12 @@ def test_aider_gets_advice_and_an_unknown_tool_a_list(home):
     with pytest.raises(Invalid, match="claude-code, codex"):
         set_up("emacs", HERE)
     assert snapshot(home) == {}
+
+
+def test_setup_lowers_a_timeout_that_codex_would_warn_of(home):
+    program = Program(("/bin/teamlore",))
+    set_up("codex", program)
+    file = home / HOOK_FILES["codex"]
+    file.write_text(file.read_text().replace('"timeout": 3', '"timeout": 5'))
+    assert set_up("codex", program).changed
+    assert [each["timeout"] for each in handlers(home, "codex", "SessionEnd")] == [3]

@@ -382,3 +382,27 @@ def test_existing_instruction_files_are_listed_once(here):
     read = ("AGENTS.md", ".cursor/rules/a/b.mdc", "my style.md")
     assert instruction_files(here.folder) == {here.folder / name: False for name in read}
     assert instruction_files(None) == {}
+
+
+def test_nothing_hides_the_agents_md_that_claude_code_falls_back_on(here):
+    job(here, "claude-code").write(everything())
+    assert holding(here, "For coders") == {"work/CLAUDE.local.md"}
+
+    here.commit("Start", {"AGENTS.md": "- For all ✓.\n"})
+    job(here, "claude-code").write(everything())
+    assert not (here.folder / "CLAUDE.local.md").exists()
+    assert holding(here, "For coders") == {"work/.claude/rules/teamlore.md"}
+    assert holding(here, "For all") == {"work/AGENTS.md"}
+    assert here.git("status", "--porcelain") == ""
+
+    job(here, "claude-code", "codex", tracked=True).write(everything())
+    assert holding(here, "For coders") == {"work/AGENTS.md"}
+    job(here).undo()
+    assert holding(here, "teamlore:begin") == set()
+
+
+@pytest.mark.parametrize("own", ["CLAUDE.md", ".claude/CLAUDE.md"])
+def test_claude_code_with_a_file_of_its_own_has_no_fallback(here, own):
+    here.commit("Start", {"AGENTS.md": "Ours.\n", own: "Be brief.\n"})
+    job(here, "claude-code").write(everything())
+    assert holding(here, "For coders") == {"work/CLAUDE.local.md"}

@@ -11,6 +11,7 @@ import msgspec
 from teamlore.agents.hooks import server_state
 from teamlore.agents.hooks.session import Session
 from teamlore.agents.transcripts import capture
+from teamlore.agents.transcripts.unread import unread_work
 from teamlore.local import state_files
 from teamlore.local.branches import close_merged_tasks
 from teamlore.local.breaker import Breaker
@@ -31,6 +32,7 @@ class QueueItem(msgspec.Struct, kw_only=True, frozen=True):
     root: str
     task: str | None
     session: str
+    tool: str = ""
     starts: bool = False
     log: str | None = None
     final: bool = False
@@ -113,6 +115,8 @@ def _capture(project: capture.Project, item: QueueItem, *, is_latest: bool) -> N
     if item.log:
         log = Path(item.log)
         capture.capture_log(log, project, session=item.session, final=item.final)
+        if item.final:
+            server_state.record_unread(item.tool, item.log, unread_work(log))
         # A sub-agent that was interrupted has had no end of its own.
         for each in log.with_suffix("").glob("subagents/agent-*.jsonl") if item.final else ():
             session = f"{item.session}/{each.stem.removeprefix('agent-')}"

@@ -23,12 +23,22 @@ END = "end"
 
 
 class Hook:
-    """An event that `setup` subscribes to. `event` and `matcher` are in the tool's own words."""
+    """An event that `setup` subscribes to. `event` and `matcher` are in the tool's own words.
+
+    `max_seconds` is the longest timeout that the tool accepts for it.
+    """
 
     def __init__(
-        self, event: str, kind: str, matcher: str | None = None, *, ignores_output: bool = False
+        self,
+        event: str,
+        kind: str,
+        matcher: str | None = None,
+        *,
+        ignores_output: bool = False,
+        max_seconds: int | None = None,
     ) -> None:
         self.event, self.kind, self.matcher = event, kind, matcher
+        self.max_seconds = max_seconds
         # Whether the tool passes the hook's output on to the agent.
         self.takes_context = kind in (START, PROMPT, TOOL_USED, TOOL_FAILED) and not ignores_output
 
@@ -60,7 +70,7 @@ HOOKS: dict[str, tuple[Hook, ...]] = {
         Hook("SubagentStop", END),
         Hook("Stop", REPLIED),
         Hook("PreCompact", COMPACTING),
-        Hook("SessionEnd", END),
+        Hook("SessionEnd", END, max_seconds=3),
     ),
     "gemini": (
         Hook("SessionStart", START),
@@ -86,6 +96,8 @@ HOOKS: dict[str, tuple[Hook, ...]] = {
 _TOOLS_WITH_READABLE_LOGS = ("claude-code", "codex")
 # Cursor and VS Code also run the hooks in Claude Code's settings. These fields give them away.
 _FOREIGN_FIELDS = ("cursor_version", "conversation_id", "hookEventName", "sessionId")
+# `gemini -p` puts what the start hook gave in front of the prompt, with its `<` escaped.
+_HOOK_CONTEXT = r"\A<hook_context>[^<]*</hook_context>\s*"
 _LOG_TAIL_BYTES = 256 * 1024
 
 
@@ -133,7 +145,7 @@ class Event:
         self.agent = f"{self.session}/{sub_agent}" if sub_agent else self.session
         self.folder = self._workspace() or self._text("cwd") or os.getcwd()
         self.source = self._text("source")
-        self.prompt = self._text("prompt")
+        self.prompt = re.sub(_HOOK_CONTEXT, "", self._text("prompt"))
         self.reply = self._text("prompt_response", "last_assistant_message", "text")
         self.log = self._path("transcript_path")
         self.agent_log = self._path("agent_transcript_path")

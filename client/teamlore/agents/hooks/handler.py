@@ -117,6 +117,7 @@ def _queue_capture(event: Event, url: str, repository: Repository) -> None:
             "namespace": repository.namespace,
             "root": repository.root,
             "task": repository.task,
+            "tool": event.tool,
             "session": event.session,
             "starts": urgent and event.kind == START,
             "at": time.time(),

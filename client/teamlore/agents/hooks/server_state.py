@@ -12,6 +12,7 @@ if TYPE_CHECKING:
 
 _EXPIRY_WARNING_SECONDS = 7 * 24 * 3600
 _STUCK_SECONDS = 600
+_UNREAD_SECONDS = 7 * 24 * 3600
 _ERROR_CHARS = 500
 
 
@@ -43,6 +44,21 @@ def stuck_captures(url: str) -> int:
     backlog = state_files.read(state_files.file_for("spools", url))
     is_old = time.time() - backlog.get("since", time.time()) > _STUCK_SECONDS
     return int(backlog.get("refused", 0) + (backlog["waiting"] if is_old else 0))
+
+
+def record_unread(tool: str, log: str, fault: str | None) -> None:
+    """Keep what could not be read in the tool's latest log, or that all of it could."""
+    file = state_files.file_for("unread", tool)
+    if fault:
+        state_files.write(file, {"log": log, "fault": fault})
+    else:
+        state_files.remove(file)
+
+
+def last_unread(tool: str) -> "dict[str, Any]":
+    """It lapses, since the user may have stopped using the tool."""
+    file = state_files.file_for("unread", tool)
+    return state_files.read(file) if state_files.age(file) < _UNREAD_SECONDS else {}
 
 
 def record_error(doing: str, error: Exception) -> None:

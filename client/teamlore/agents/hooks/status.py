@@ -7,6 +7,7 @@ from msgspec import Struct
 
 from teamlore.agents.hooks import server_state
 from teamlore.agents.hooks.batch import fetch_role, refresh_backlog
+from teamlore.agents.hooks.events import HOOKS
 from teamlore.agents.hooks.queue import CaptureQueue
 from teamlore.agents.hooks.repository import Repository
 from teamlore.local.breaker import OPEN_SECONDS, Breaker
@@ -47,6 +48,12 @@ def hook_status(folder: str, namespace: str | None) -> Status:
         status.problems.append(str(error))
     if status.url:
         _check_spool(status.url, status)
+    status.problems += [
+        f"The last log of {tool}, {unread['log']}, {unread['fault']}, so notes may have been "
+        "missed. The tool may be newer than this release of Teamlore."
+        for tool in HOOKS
+        if (unread := server_state.last_unread(tool))
+    ]
     return status
 
 

@@ -130,6 +130,8 @@ class HookEntries:
             document.put(("hooks", hook.event, count), self._entry(hook, launch))
             return
         _set(document, keys, {"args": None, **launch})
+        if hook.max_seconds:  # Otherwise a timeout is the user's to change.
+            _set(document, keys, {"timeout": self._timeout(hook)})
         if (whole := self._whole_entry(document, keys)) != keys or not self.form.grouped:
             _set(document, whole, {"matcher": hook.matcher})
 
@@ -160,10 +162,13 @@ class HookEntries:
 
     def _entry(self, hook: Hook, launch: dict[str, Any]) -> dict[str, Any]:
         matcher = {"matcher": hook.matcher} if hook.matcher else {}
-        handler = {**launch, "timeout": TIMEOUT_SECONDS * self.form.timeout_units_per_second}
+        handler = {**launch, "timeout": self._timeout(hook)}
         if self.form.grouped:
             return {**matcher, "hooks": [{"type": "command", **handler}]}
         return {**handler, **matcher}
+
+    def _timeout(self, hook: Hook) -> int:
+        return (hook.max_seconds or TIMEOUT_SECONDS) * self.form.timeout_units_per_second
 
     def _launch(self, *arguments: str) -> dict[str, Any]:
         program = self.program

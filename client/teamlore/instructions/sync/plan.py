@@ -89,7 +89,7 @@ class Plan:
                     self._clear(TextFile.read(path), preamble, undo=undo)
 
     def _route(self, tool: SyncTool, layers: Layers) -> None:
-        for slot in tool.files:
+        for slot in self._router.slots_of(tool):
             if not (paths := self._where.paths(slot.paths)):
                 continue
             try:
@@ -203,7 +203,8 @@ class Plan:
         records = self._manifest.records(self._where.root)
         found = {Path(path): "" for path, record in records.items() if names & set(record.tools)}
         for slot in (slot for tool in self._chosen for slot in tool.files):
-            for path in self._where.paths(filter(None, [*slot.paths, slot.listed_in])):
+            spare = slot.fallback.create if slot.fallback else ()
+            for path in self._where.paths(filter(None, [*slot.paths, *spare, slot.listed_in])):
                 if self._manifest.record_of(path) or self._router.links_outside(path):
                     continue
                 with suppress(Invalid):

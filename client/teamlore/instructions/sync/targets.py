@@ -50,6 +50,18 @@ class Router:
     may_write_tracked: bool
     targets: dict[Path, Target] = field(default_factory=dict)
 
+    def slots_of(self, tool: SyncTool) -> list[Slot]:
+        """Return the tool's slots. Where it reads a fallback now, a new file would end that."""
+        has_own = any(path.exists() for path in self.where.paths(tool.also_reads))
+        return [
+            slot.fallback
+            if slot.fallback
+            and self._users_files(slot.fallback)
+            and not (has_own or self._users_files(slot))
+            else slot
+            for slot in tool.files
+        ]
+
     def route(self, tool: SyncTool, slot: Slot) -> None:
         """Add the slot's file to `targets`, or raise Skipped."""
         path, exposure = self._choose(slot)
@@ -61,7 +73,7 @@ class Router:
     def loaded_by(self, tool: SyncTool) -> list[Path]:
         """Return the files that the tool reads in every session, as they are now."""
         paths = self.where.paths(tool.also_reads)
-        for slot in tool.files:
+        for slot in self.slots_of(tool):
             existing = [path for path in self.where.paths(slot.paths) if path.is_file()]
             paths += existing[:1] if slot.first_only else existing
         if root := self.where.root:
@@ -140,7 +152,7 @@ class Router:
         scopes = {"shared", "coding", "personal"} if exposure == "private" else {"shared", "coding"}
         slots = []
         for tool in self.present:
-            naming = [each for each in tool.files if self._is_among(each.paths, path)]
+            naming = [each for each in self.slots_of(tool) if self._is_among(each.paths, path)]
             if naming or self._is_among((*tool.also_reads, *tool.rules), path):
                 scopes &= set(tool.scopes)
             slots += naming

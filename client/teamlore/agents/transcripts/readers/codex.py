@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterable, Iterator
 from itertools import islice
+from urllib.parse import unquote
 
 from teamlore.agents.transcripts import outcome
 from teamlore.agents.transcripts.events import Event, EventFields, Usage
@@ -36,6 +37,7 @@ def read(lines: Iterable[str]) -> Iterator[Event]:
     """Read the response items. The `event_msg` records add the counts, and what was typed."""
     calls, turn, fields = PendingCalls(), _UsersTurn(), EventFields()
     counted: object = None
+    direct: set[str] = set()
     for line, record in records(lines):
         payload = record.child("payload")
         fields |= EventFields(line=line, at=timestamp(record.string("timestamp")))
@@ -53,7 +55,10 @@ def read(lines: Iterable[str]) -> Iterator[Event]:
                 turn.add(payload.texts("content"), fields)
             case "event_msg" if payload.get("type") == "user_message":
                 turn.typed(payload.string("message"))
+            case "event_msg" if payload.get("type") == "item_completed":
+                yield from _completed(payload.child("item"), direct, turn, fields)
             case "response_item":
+                direct.add(payload.string("call_id"))
                 yield from turn.end() if payload.get("role") != "developer" else ()
                 yield from _item(payload, calls, fields)
             case "compacted":
@@ -114,6 +119,42 @@ def _item(item: Record, calls: PendingCalls, fields: EventFields) -> Iterator[Ev
         case "function_call_output" | "custom_tool_call_output":
             result = _result(item.text("output"), is_command=calls.is_command(key))
             yield from calls.finish(key, *result, fields)
+
+
+def _completed(
+    item: Record, direct: set[str], turn: _UsersTurn, fields: EventFields
+) -> Iterator[Event]:
+    """Newer models call tools from a script, and such a call has no response item of its own."""
+    if item.get("type") == "UserMessage":
+        turn.typed(item.text("content"))
+    if item.string("id") in direct:
+        return
+    succeeded = {"completed": True, "failed": False}.get(item.string("status"))
+    match item.get("type"):
+        case "CommandExecution":
+            folder = _path_of(item.string("cwd"))
+            tool, arguments = "exec_command", Record(command=item.get("command"), workdir=folder)
+            output = item.string("aggregated_output")
+            succeeded = None if item.get("exit_code") is None else item["exit_code"] == 0
+        case "FileChange":
+            patch = "".join(f"*** Update File: {path}\n" for path in item.child("changes"))
+            tool, arguments = "apply_patch", Record(input=patch)
+            output, succeeded = item.string("stdout", "stderr"), bool(succeeded)
+        case "McpToolCall":
+            tool = f"mcp__{item.string('server')}__{item.string('tool')}"
+            arguments, output = item.child("arguments"), item.child("result").text("content")
+        case _:
+            return
+    calls = PendingCalls()
+    calls.begin("", tool, arguments, fields)
+    yield from calls.finish("", output, succeeded, fields)
+
+
+def _path_of(location: str) -> str:
+    """A folder is given as a path or as a `file:` URL, by release."""
+    if not location.startswith("file://"):
+        return location
+    return re.sub(r"^/(?=[A-Za-z]:/)", "", unquote(location.removeprefix("file://")))
 
 
 def _result(output: str, *, is_command: bool) -> tuple[str, bool | None]:
