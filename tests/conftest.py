@@ -1,4 +1,5 @@
 import os
+from pathlib import Path
 
 import pytest
 from hypothesis import HealthCheck, settings
@@ -26,6 +27,16 @@ settings.register_profile(
     suppress_health_check=list(HealthCheck),
 )
 settings.load_profile("seeded")
+
+
+def pytest_configure(config):
+    config.addinivalue_line("markers", "agents: runs real coding tools, in `make test-agents`")
+
+
+def pytest_ignore_collect(collection_path, config):
+    if collection_path == Path(__file__).with_name("agents") and config.option.markexpr != "agents":
+        return True
+    return None
 
 
 @pytest.fixture(scope="session")

@@ -226,3 +226,13 @@ def test_what_codex_calls_from_a_script_is_read_and_a_direct_call_only_once(tmp_
     assert (command.succeeded, command.output) == (False, "jest: not found")
     assert (edit.action, edit.paths, edit.succeeded) == ("edit", (f"{CWD}/a.py",), True)
     assert (recall.action, recall.output, direct.command) == ("memory", "A note.", "make")
+
+
+def test_a_plan_in_a_script_counts_if_it_ran_and_is_written_out(tmp_path):
+    steps = r"""{step: 'Al\'s [list]', status: "completed"}, {"status":"pending","step":"Go"},"""
+    log = CodexLog(tmp_path).script(f"await tools.update_plan({{plan: [\n{steps}\n]}})")
+    log.script(f"await tools.update_plan({{plan: [{steps}]}})", "Script failed")
+    log.script(f"await tools.update_plan({{plan: [{steps} ...more]}})")
+    (todos,) = [call.todos for call in only(ToolCall, log.events()) if call.todos]
+    listed = [(todo.content, todo.status) for todo in todos]
+    assert listed == [("Al's [list]", "completed"), ("Go", "pending")]

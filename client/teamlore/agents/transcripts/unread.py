@@ -30,5 +30,4 @@ def unread_work(log: Path) -> str | None:
 
 def _hides_command(call: ToolCall) -> bool:
     is_unknown = call.action == "other" and not _NOT_A_SHELL.match(call.tool)
-    has_run = call.succeeded and not call.output.startswith("Script failed")
-    return bool(is_unknown and has_run and _RUNS_COMMAND.search(call.arguments))
+    return bool(is_unknown and call.succeeded and _RUNS_COMMAND.search(call.arguments))

@@ -9,6 +9,7 @@ from teamlore.agents.transcripts import outcome
 from teamlore.agents.transcripts.events import Event, EventFields, Usage
 from teamlore.agents.transcripts.paths import slashed
 from teamlore.agents.transcripts.readers import messages
+from teamlore.agents.transcripts.readers.codex_plan import plan_in
 from teamlore.agents.transcripts.readers.records import Record, parsed, records, timestamp
 from teamlore.agents.transcripts.readers.tool_calls import PendingCalls
 
@@ -17,7 +18,9 @@ _HEADER = re.compile(
     r"(?:(?:Chunk ID|Wall time|Exit code|Process|Original|Total)\b.*\n)+Output:\n?"
 )
 _EXIT_CODE = re.compile(r"^(?:Exit code:|Process exited with code) (-?\d+)$", re.MULTILINE)
-_REFUSED = re.compile(r"apply_patch verification failed|failed (?:in|to) |.{0,30}rejected by user")
+_REFUSED = re.compile(
+    r"(?:Script|apply_patch verification) failed|failed (?:in|to) |.{0,30}rejected by user"
+)
 _LINES_TO_META = 20
 
 
@@ -114,11 +117,14 @@ def _item(item: Record, calls: PendingCalls, fields: EventFields) -> Iterator[Ev
             calls.begin(key, tool, parsed(item.string("arguments")), fields)
         case "custom_tool_call":
             calls.begin(key, tool, Record(input=item.get("input")), fields)
+            if tool == "exec" and (plan := plan_in(item.string("input"))):
+                calls.begin(f"{key} plan", "update_plan", plan, fields)
         case "local_shell_call":
             calls.begin(key, "local_shell", item.child("action"), fields)
         case "function_call_output" | "custom_tool_call_output":
             result = _result(item.text("output"), is_command=calls.is_command(key))
             yield from calls.finish(key, *result, fields)
+            yield from calls.finish(f"{key} plan", "", result[1], fields)
 
 
 def _completed(
