@@ -37,7 +37,7 @@ def thread_of(lines: Iterable[str]) -> tuple[str, str]:
 
 
 def read(lines: Iterable[str]) -> Iterator[Event]:
-    """Read the response items. The `event_msg` records add the counts, and what was typed."""
+    """Read the response items. The `event_msg` records add counts, typing and scripts' calls."""
     calls, turn, fields = PendingCalls(), _UsersTurn(), EventFields()
     counted: object = None
     direct: set[str] = set()
@@ -56,10 +56,9 @@ def read(lines: Iterable[str]) -> Iterator[Event]:
                 fields["cwd"] = slashed(payload.string("cwd")) or fields.get("cwd")
             case "response_item" if payload.get("role") == "user":
                 turn.add(payload.texts("content"), fields)
-            case "event_msg" if payload.get("type") == "user_message":
-                turn.typed(payload.string("message"))
-            case "event_msg" if payload.get("type") == "item_completed":
-                yield from _completed(payload.child("item"), direct, turn, fields)
+            case "event_msg" if payload.get("type") in ("user_message", "item_completed"):
+                turn.note_event(payload)
+                yield from _from_script(payload.child("item"), direct, fields)
             case "response_item":
                 direct.add(payload.string("call_id"))
                 yield from turn.end() if payload.get("role") != "developer" else ()
@@ -86,7 +85,11 @@ class _UsersTurn:
     def add(self, blocks: list[str], fields: EventFields) -> None:
         self._messages.append((blocks, fields.copy()))
 
-    def typed(self, text: str) -> None:
+    def note_event(self, event: Record) -> None:
+        item = event.child("item")
+        if event.get("type") != "user_message" and item.get("type") != "UserMessage":
+            return
+        text = event.string("message") or item.text("content")
         self._typed += filter(None, ["".join(text.split())])
         self._has_events = True
 
@@ -127,12 +130,8 @@ def _item(item: Record, calls: PendingCalls, fields: EventFields) -> Iterator[Ev
             yield from calls.finish(f"{key} plan", "", result[1], fields)
 
 
-def _completed(
-    item: Record, direct: set[str], turn: _UsersTurn, fields: EventFields
-) -> Iterator[Event]:
+def _from_script(item: Record, direct: set[str], fields: EventFields) -> Iterator[Event]:
     """Newer models call tools from a script, and such a call has no response item of its own."""
-    if item.get("type") == "UserMessage":
-        turn.typed(item.text("content"))
     if item.string("id") in direct:
         return
     succeeded = {"completed": True, "failed": False}.get(item.string("status"))
