@@ -14,6 +14,12 @@ LEDGER = "We decided that refunds go through the ledger service, never straight 
 CENTS = "Amounts are whole cents."
 CHOICE = "I chose a queue for invoices because rendering is slow."
 STOPPED = "Teamlore stopped this edit"
+# Makes a note too long for the room that is left at the end of a full digest.
+PADDING = (
+    "It takes about ten minutes from start to finish, and a little longer on a busy day. The "
+    "person on call gets a message when it begins, and another one when it has finished, with a "
+    "link to the full output and the time that each of its steps took."
+)
 
 
 def only(*names):
@@ -29,7 +35,7 @@ def forbid_pickle(writer, repo):
 
 
 def fill_the_digest(writer):
-    """Leave it no room for earlier notes, which then come only if they are asked for."""
+    """Leave it no room for other notes, which then come only if they are asked for."""
     teams = "billing search shipping returns catalogue coupons reviews loyalty fraud tax gifts ads"
     for team in teams.split():
         writer.save(
@@ -42,8 +48,8 @@ def fill_the_digest(writer):
 
 def test_a_session_is_told_what_the_team_knows_and_adds_to_it(agent, repo, writer):
     repo.commit("Add tests", {"Makefile": "test:\n\t@echo 3 passed\n"})
-    writer.remember(CACHE)
-    writer.remember(STAGING)
+    writer.save(writer.namespace, f"{CACHE} {PADDING}")
+    writer.save(writer.namespace, f"{STAGING} {PADDING}")
     forbid_pickle(writer, repo)
     fill_the_digest(writer)
     files = [{"ref": "pay.py"}, {"ref": "shop.py", "imports": ["pay.py"]}]
