@@ -98,7 +98,9 @@ class Injection:
 
     def _was_compacted(self) -> bool:
         event, state = self._event, self._state
-        is_restart = event.kind == START and event.source in ("compact", "clear")
+        # Gemini CLI resumes a session without what the start hook gave it.
+        is_lost = event.tool == "gemini" and event.source == "resume"
+        is_restart = event.kind == START and (is_lost or event.source in ("compact", "clear"))
         if is_restart or event.kind == COMPACTING:
             state.window_tokens = 0
             return True
