@@ -13,8 +13,8 @@ BROWSER := api/browser
 PAGE := api/teamlore_api/page/app.js
 NPM := $(BIN)/python $(BROWSER)/npm.py
 
-.PHONY: install install-dev run chromium test test-fast test-slow lint format docs lock chaos fuzz \
-	bench bench-relations
+.PHONY: install install-dev run chromium test test-fast test-slow test-agents lint format docs \
+	lock chaos fuzz bench bench-relations
 
 # Hooks start often, and would compile these each time where Python may not write bytecode.
 install: .venv/installed $(PAGE)
@@ -72,6 +72,9 @@ test-fast: install-dev
 
 test-slow: install-dev
 	$(BIN)/pytest -m slow
+
+test-agents: install-dev
+	$(BIN)/pytest -m agents tests/agents $(ARGS)
 
 lint: install-dev
 	$(BIN)/ruff check .

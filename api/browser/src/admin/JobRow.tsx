@@ -42,11 +42,12 @@ function summary({ progress }: Job): string {
 function Meter({ job, labelId }: { job: Job; labelId: string }) {
   const { total, done, created, updated, linked } = job.progress;
   const stored = created + updated;
+  const waiting = job.error ? "Waiting to try again" : "Waiting for a worker";
   const stage = done < total ? `Stored ${done} of ${total}` : `Linked ${linked} of ${stored}`;
   return (
     <>
       <progress max={2 * total || 1} value={2 * done - stored + linked} aria-labelledby={labelId} />
-      {job.state === "pending" ? "Waiting for a worker" : stage}
+      {job.state === "pending" ? waiting : stage}
     </>
   );
 }

@@ -43,6 +43,7 @@ def prune_command(
         str | None,
         Argument(help="A JSON list, a request body or JSON Lines. If left out, stdin is read."),
     ] = None,
+    keep_thinking: Annotated[bool, "Keep the thinking blocks that follow a cut."] = False,
 ) -> None:
     """Shorten a list of messages to fit a model's context window.
 
@@ -53,7 +54,9 @@ def prune_command(
         given = read_messages(_read(file))
         system = given.body.get("system") or given.body.get("instructions")
         tools = given.body.get("tools") or given.body.get("functions")
-        pruned = prune(given.messages, window, system=system, tools=tools)
+        pruned = prune(
+            given.messages, window, system=system, tools=tools, keep_thinking=keep_thinking
+        )
     except RecursionError:
         raise Invalid("The input is nested too deeply to be a list of messages.") from None
     # Unlike msgspec, `json` can write the lone surrogates that cut-off tool output often holds.
