@@ -101,6 +101,7 @@ class Scene:
             "session": "one",
             "message": "It timed out",
             "path": "ledger.py",
+            "file": "ledger.py",
             "files": ["ledger.py"],
             "memory": memory.id,
             "kind": "governed" if "dismiss" in path else "notes",

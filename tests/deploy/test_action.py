@@ -250,4 +250,4 @@ def test_the_documented_curl_recipe_works(shell, writer, decision):
     done = subprocess.run(
         ["bash", "-c", recipe], cwd=shell.folder, env=shell.environment, capture_output=True
     )
-    assert done.stdout.decode().startswith(f"governed\tcarts.py\t{decision.id}\t"), done.stderr
+    assert done.stdout.decode().startswith(f"rule\tcarts.py\t{decision.id}\t"), done.stderr

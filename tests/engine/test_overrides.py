@@ -5,6 +5,8 @@ from concurrent.futures import ThreadPoolExecutor
 import pytest
 
 from teamlore import Conflict, Gone
+from teamlore_core.diffs import parse_diff
+from teamlore_core.line_hashes import line_hashes
 from teamlore_core.times import DAY, now
 from teamlore_engine.memories import promotion
 from tests.api.test_check import adding
@@ -64,19 +66,20 @@ def test_a_symbol_anchors_a_note_only_within_its_stated_files(writer):
 
 def test_an_edited_revert_still_retires_its_commit_and_stops_its_return(writer):
     sha = "3f2a9c1" * 5 + "3f2a9"
+    change = adding("shop/carts.py", "import memcached\ncarts = memcached.Client()")
     commits = [
         {"ref": sha, "message": "Cache carts in Memcached\n\nIt is faster.", "at": "2025-01-01"},
         {
             "ref": "b" * 40,
             "message": f'Revert "Cache carts in Memcached"\n\nThis reverts commit {sha}.',
             "at": "2025-01-02",
+            "undone": list(line_hashes(parse_diff(change)[0], is_redacted=False)),
         },
     ]
     writer.send("commits", [each | {"files": ["shop/carts.py"]} for each in commits])
     revert = writer.edit(writer.by_ref()["b" * 40].id, content="It lost orders under load.")
     writer.wait(writer.jobs(writer.namespace).items[0].id)
     assert writer.by_ref()[sha].status == "superseded"
-    change = adding("shop/carts.py", "import memcached\ncarts = memcached.Client()")
     findings = writer.check(writer.namespace, diff=change).findings
     assert ("dead_end", revert.id) in {(each.kind, each.memory.id) for each in findings}
 
