@@ -71,9 +71,9 @@ class Commit:
         Return None unless it is a focused change to code that cites only known records, and
         edits none of those.
         """
-        numbers = {ref: _number(ref) for ref in known}
+        numbers = {ref: record_number(ref) for ref in known}
         cited = {int(number) for number in _CITED.findall(self.message)}
-        edited = {_number(path.removeprefix(f"{folder}/")) for path in self.paths}
+        edited = {record_number(path.removeprefix(f"{folder}/")) for path in self.paths}
         is_focused = 0 < len(self.code_paths) <= _MOST_FILES and len(cited) <= _MOST_CITED
         if is_focused and cited <= set(numbers.values()) - edited:
             return tuple(ref for ref, number in numbers.items() if number in cited)
@@ -116,7 +116,7 @@ def uncited(text: str) -> str:
     return _CITATION.sub("", text)
 
 
-def _number(ref: str) -> int | None:
+def record_number(ref: str) -> int | None:
     return int(match[1]) if (match := _RECORD.fullmatch(ref)) else None
 
 

@@ -24,6 +24,8 @@ class Asked:
     case: Case
     features: list[Features]
     labels: list[bool]
+    # The places of the candidates that a judge has read. Any other false label is only presumed.
+    judged: frozenset[int] = frozenset()
 
 
 def asked_of(settings: Settings, token: str, spaces: Sequence[Namespace]) -> dict[str, list[Asked]]:

@@ -18,6 +18,7 @@ from teamlore_engine.recall import relevance
 from teamlore_engine.recall.relevance import Fit
 
 _GIVEN = 3
+_JUDGED_WEIGHT = 5
 _SCORES = (0, 0.2, 0.5, 0.7, 0.9, 1)
 
 
@@ -54,7 +55,7 @@ def fit(name: str, asked: Sequence[Asked]) -> Fit:
     names = list(next(each.features[0] for each in asked if each.features))
     inputs = np.array([[one[name] for name in names] for each in asked for one in each.features])
     labels = [label for each in asked for label in each.labels]
-    counts = [aim.chore_weight if _is_chore(each) else 1 for each in asked for _ in each.labels]
+    counts = [count for each in asked for count in _counts(each, aim)]
     scaler = StandardScaler().fit(inputs)
     model = LogisticRegression(max_iter=1000).fit(scaler.transform(inputs), labels, counts)
     weights = dict(zip(names, (model.coef_[0] / scaler.scale_).round(2).tolist(), strict=True))
@@ -78,6 +79,11 @@ def report(name: str, asked: Sequence[Asked]) -> str:
     rows = [[kind, len(all_), *np.mean(all_, axis=0)] for kind, all_ in sorted(by_set.items())]
     headings = ("Set", "Cases", "Right", "Others", "Right, left out", "Others, left out")
     return f"## {name}\n\n{whole}\n\n{table(headings, rows)}\n{_reliability(asked, without)}"
+
+
+def _counts(asked: Asked, aim: Aim) -> list[int]:
+    usual = aim.chore_weight if _is_chore(asked) else 1
+    return [_JUDGED_WEIGHT if at in asked.judged else usual for at in range(len(asked.labels))]
 
 
 def _outcome(model: Fit, asked: Asked) -> tuple[bool, int]:

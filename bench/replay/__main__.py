@@ -17,7 +17,13 @@ from teamlore_engine.backend import open_backend
 from tests.harness import Member, Server, Team
 
 # So many of the last commits are replayed.
-_COMMITS = {"phoenix": 1_000, "assay": 800, "ai-agents": 600, "framework": 600}
+_COMMITS = {"phoenix": 1_000, "assay": 800, "keystone": 500}
+_USUAL_COMMITS = 600
+# Few of their commits cite a record, so they serve only for fitting.
+_FITTED_TOO = (
+    Repository("openstack-experimental/keystone", "doc/src/adr", "", "34d5fb9d25f9"),
+    Repository("rvdbreemen/OTGW-firmware", "docs/adr", "", "a7e06f8df2db"),
+)
 _RULES = Path(__file__).parent / "rules"
 
 
@@ -33,7 +39,7 @@ def score(server: Server, data: Path, part: str) -> None:
     found = {}
     for repository in REPOSITORIES[part]:
         member, name = member_for(server, repository), repository.short_name
-        stretches = replayed(data, repository, member, _COMMITS[name])
+        stretches = replayed(data, repository, member, _COMMITS.get(name, _USUAL_COMMITS))
         found[name] = list(scoring.outcomes(member, stretches))
     publish(f"replay-{part}.md", scoring.report(found))
     sample = scoring.to_judge([each for outcomes in found.values() for each in outcomes])
@@ -57,14 +63,17 @@ def _asked(server: Server, data: Path) -> Iterator[Asked]:
     backend = open_backend(server.settings())
     for mapped in (False, True):
         member = checking.parcels_team(server, mapped=mapped)
-        planted = checking.changes_in("planted")
-        diffs = [(each.diff, (each.ref,) if each.ref else ()) for each in planted]
-        yield from features.asked_of(backend, member, SMALL, diffs)
-    for repository in REPOSITORIES["tuning"]:
+        for each in checking.changes_in("planted"):
+            answers = (each.ref,) if each.ref else ()
+            yield features.ask(backend, member, SMALL, each.diff, answers, "")
+    for repository in (*REPOSITORIES["tuning"], *_FITTED_TOO):
         member, name = member_for(server, repository), repository.short_name
-        for stretch in replayed(data, repository, member, _COMMITS[name]):
-            diffs = [(e.code, e.answers) for e in stretch.changes if e.answers is not None]
-            yield from features.asked_of(backend, member, name, diffs)
+        for stretch in replayed(data, repository, member, _COMMITS.get(name, _USUAL_COMMITS)):
+            for change in stretch.changes:
+                if change.answers is not None:
+                    yield features.ask(
+                        backend, member, name, change.code, change.answers, change.commit
+                    )
 
 
 def main() -> None:

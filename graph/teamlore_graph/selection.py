@@ -81,6 +81,13 @@ class Selection:
         narrowed.is_of_guidance = True
         return narrowed
 
+    def of_commits(self) -> Self:
+        """Return a copy that selects the commits of the same audiences, whatever the filters."""
+        commits = copy.copy(self)
+        commits._indexed, commits._unindexed = self._indexed[:1], ["{0}.kind = 'commits'"]
+        commits.is_of_guidance = False
+        return commits
+
     @property
     def fits_index(self) -> bool:
         """Whether the vector index can apply every filter by itself."""

@@ -68,8 +68,7 @@ class Advice:
         # A comment beside the change is about it. One that the author adds tells them nothing.
         read = (file for file in given.change.code if file.old in files)
         beside = {file.old or "": citations_in(file.shown("-")) for file in read}
-        for link in links.from_comments(view, selection, beside):
-            yield replace(link, is_plain=True)
+        yield from links.from_comments(view, selection, beside, beside=True)
 
     def _objecting(self, view: View, ranked: Sequence[Ranked]) -> Iterator[Match]:
         """Read the candidates' wording for what the change brings back, or takes away."""

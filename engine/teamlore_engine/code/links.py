@@ -36,7 +36,7 @@ _DEEPEST_FOLDER = 4
 # Without a code map, a file's bare name may be that of many.
 _BARE_NAME = 0.4
 _COMMITS_PER_FILE = 40
-# A commit or a folder of more files than this says less of each.
+# A commit, a folder or a text of more files than this says less of each.
 _FOCUSED_FILES = 5
 
 
@@ -71,15 +71,16 @@ def from_anchors(found: Sequence[Anchored], code_map: CodeMap) -> Iterator[Link]
         else:
             reason = f"It came in one commit with `{anchor}`"
         keyword = anchor.symbol or last_name(anchor.path)
-        is_plain = anchor.origin == "stated" or strength >= _STRENGTH["named"]
+        is_singled_out = strength >= _STRENGTH["named"] and len(each.record.files) <= _FOCUSED_FILES
+        is_plain = anchor.origin == "stated" or is_singled_out
         link = Link(each.record.id, each.path, anchor.origin, strength, reason)
         yield replace(link, keyword=keyword, line=each.line, is_plain=is_plain)
 
 
 def from_comments(
-    view: View, selection: Selection, written: Mapping[str, Iterable[str]]
+    view: View, selection: Selection, written: Mapping[str, Iterable[str]], *, beside: bool = False
 ) -> Iterator[Link]:
-    """`written` has the citations in each path, as `citations_in` finds them."""
+    """`written` has the citations in each path, or those `beside` a change to it."""
     aliases = {each: cited_aliases(each) for cited in written.values() for each in cited}
     named = citations.named_by(
         view, selection, list({a for all_ in aliases.values() for a in all_})
@@ -93,7 +94,8 @@ def from_comments(
         records = {memory_id: each for each, ids in meant.items() for memory_id in ids}
         for memory_id, each in records.items():
             strength = _STRENGTH["comment"] / math.sqrt(len(records))
-            yield Link(memory_id, path, "comment", strength, f"`{path}` cites it as {each}")
+            link = Link(memory_id, path, "comment", strength, f"`{path}` cites it as {each}")
+            yield replace(link, is_plain=beside and len(records) == 1)
 
 
 def from_commits(view: View, selection: Selection, paths: Iterable[str]) -> Iterator[Link]:

@@ -1,5 +1,6 @@
 """Ranks guidance for some files, and for a change to them. The check and briefings both use it."""
 
+import math
 from collections import defaultdict
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
@@ -18,8 +19,9 @@ from teamlore_graph.selection import Selection
 from teamlore_graph.store import citations, search
 from teamlore_graph.store.search import ChunkMatch, Meaning
 
-# So many memories are judged for their words, for their links, and for being worked on.
-_MATCHED, _LINKED, _ACTIVE = 15, 15, 3
+# So many memories are judged for their words, their links, being worked on, and their support.
+_MATCHED, _LINKED, _ACTIVE, _SUPPORTED = 15, 15, 3, 5
+_SIMILAR_COMMITS = 20
 _CHUNKS = 100
 _RIVALS = 8
 _PASSAGES_PER_MEMORY = 2
@@ -79,7 +81,9 @@ def rank(
         return []
     active = Activity(citations.latest_commits(view, selection, activity.COMMITS))
     matches = _matches(view, selection, text.terms) if text else {}
-    ids = [*linked, *list(matches)[:_MATCHED], *(active.most_cited(_ACTIVE) if text else ())]
+    support = _support(view, selection, text.terms) if text else {}
+    ids = [*linked, *list(matches)[:_MATCHED], *list(support)[:_SUPPORTED]]
+    ids += active.most_cited(_ACTIVE) if text else ()
     chunks = {id_: [m.position for m in matches.get(id_, [])[:_PASSAGES_PER_MEMORY]] for id_ in ids}
     meaning = text.meaning if text else None
     loaded = search.with_passages(view, selection, chunks, meaning)
@@ -104,6 +108,7 @@ def rank(
             "activity": activities[at],
             "words": words[at],
             "title": _share_held(record.label, text.terms) if text else 0.0,
+            "support": math.log1p(support.get(record.id, 0)),
             "objection": 0.0,
         }
         if meaning and cosine is not None:
@@ -132,6 +137,17 @@ def _matches(
     for match in search.by_words(view, selection, boosted, None, _CHUNKS):
         by_memory[match.memory_id].append(match)
     return dict(by_memory)
+
+
+def _support(view: View, selection: Selection, terms: Mapping[str, float]) -> dict[str, float]:
+    """An earlier commit that resembles the change speaks for what it cites. Best come first."""
+    similar = list(_matches(view, selection.of_commits(), terms).items())[:_SIMILAR_COMMITS]
+    scores = {id_: chunks[0].score for id_, chunks in similar}
+    support: dict[str, float] = defaultdict(float)
+    for commit, cited in citations.made_by(view, selection, list(scores)):
+        for id_ in cited:
+            support[id_] += (scores[commit] / max(scores.values())) ** 4 / math.sqrt(len(cited))
+    return dict(sorted(support.items(), key=lambda each: -each[1]))
 
 
 def _standing_out(values: Sequence[float], rivals: int) -> list[float]:
