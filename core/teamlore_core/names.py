@@ -9,8 +9,6 @@ from teamlore_core.redaction import redact_credentials
 GLOBAL = "global"
 
 _NAME_CHARS = 200
-_URL_REMOTE = re.compile(r"[a-z][a-z0-9+.-]*://(?:[^/]*@)?(?P<host>[^/:]+)(?::\d*)?/(?P<path>.+)")
-_SCP_REMOTE = re.compile(r"(?:[^@/]+@)?(?P<host>[^/:\\]{2,}):(?!//)(?P<path>[^\\]+)")
 
 
 def checked_name(name: str, what: str) -> str:
@@ -28,19 +26,6 @@ def checked_name(name: str, what: str) -> str:
 def name_key(name: str) -> str:
     """Names are looked up without regard to letter case."""
     return unicodedata.normalize("NFC", name.strip()).casefold()
-
-
-def namespace_of_remote(remote: str) -> str | None:
-    """Return `host/path` for a git remote, the same for ssh and https; None for a local path."""
-    remote = remote.strip().lower()
-    match = _URL_REMOTE.fullmatch(remote) or _SCP_REMOTE.fullmatch(remote)
-    if match is None or remote.startswith("file:"):
-        return None
-    host = match["host"].removeprefix("ssh.").removeprefix("altssh.").removeprefix("www.")
-    path = match["path"].strip("/").removesuffix(".git")
-    if host == "dev.azure.com":  # Its ssh and https paths differ.
-        path = path.removeprefix("v3/").replace("/_git/", "/")
-    return f"{host}/{path}"
 
 
 # Each tool's usual name, and the others that a user may type.

@@ -6,8 +6,7 @@ from functools import cached_property
 from typing import Self
 
 from teamlore_core.errors import Forbidden, NotFound
-from teamlore_core.models.accounts import Namespace, User
-from teamlore_core.names import name_key
+from teamlore_core.models.accounts import Namespace, User, by_name, find_named
 from teamlore_graph.keys import private_space
 
 
@@ -56,17 +55,13 @@ class Account:
 
     @cached_property
     def _by_name(self) -> dict[str, Namespace]:
-        return {
-            name_key(name): namespace
-            for namespace in self.namespaces
-            for name in (namespace.name, *namespace.former_names)
-        }
+        return by_name(self.namespaces)
 
     def find_namespace(self, name: str) -> Namespace | None:
-        return self._by_name.get(name_key(name))
+        return find_named(name, self._by_name)
 
     def namespace(self, name: str) -> Namespace:
-        """Return a namespace by its present or a former name."""
+        """Return a namespace by its present or a former name, or its repository's other address."""
         if namespace := self.find_namespace(name):
             return namespace
         raise unknown_namespace(name)

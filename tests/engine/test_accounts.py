@@ -3,6 +3,7 @@ import msgspec
 import pytest
 
 from teamlore import Client, Conflict, Forbidden, NotFound, Unauthorized
+from teamlore.cli.project import ensure_namespace
 from teamlore_core.models.accounts import IssuedToken, NewToken
 from teamlore_engine.accounts import users
 from teamlore_engine.accounts.authentication import authenticate, make_sign_in_link
@@ -211,3 +212,14 @@ def test_a_relation_across_namespaces_shows_only_to_those_who_read_both(server, 
     assert secret.id not in repr(seen) and "sold" not in repr(seen)
     with pytest.raises(NotFound):
         reader.memory(secret.id)
+
+
+def test_another_address_of_a_repository_opens_its_namespace_but_cannot_delete_it(team):
+    over_https, member = team.namespace.replace("/", "/scm/", 1), team.member()
+    with pytest.raises(NotFound):
+        member.memories(over_https)
+    team.admin.grant(over_https, member.name, "writer")
+    assert member.save(over_https, "Carts live in Postgres").namespace == team.namespace
+    ensure_namespace(team.admin, over_https)
+    with pytest.raises(NotFound):
+        team.admin.delete_namespace(over_https)

@@ -10,7 +10,7 @@ from teamlore.local.git import current_branch, repository_root
 from teamlore.local.project import find_namespace
 from teamlore.sdk.client import Client, fetch_all
 from teamlore_core.errors import Conflict, Forbidden, Invalid
-from teamlore_core.names import name_key
+from teamlore_core.models.accounts import by_name, find_named
 from teamlore_core.paths import normal_path
 
 
@@ -46,9 +46,8 @@ def repository_paths(given: Iterable[str] | None) -> list[str]:
 
 def ensure_namespace(client: Client, name: str) -> None:
     """Create the namespace if it is new and the user may. Otherwise the next call says why not."""
-    for known in fetch_all(client.namespaces).items:
-        if name_key(name) in map(name_key, (known.name, *known.former_names)):
-            return
+    if find_named(name, by_name(fetch_all(client.namespaces).items)):
+        return
     try:
         client.create_namespace(name)
     except (Forbidden, Conflict):

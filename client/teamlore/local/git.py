@@ -1,6 +1,7 @@
 """Runs git, and answers questions about a repository, its branches and its files."""
 
 import os
+import re
 import subprocess
 import sys
 from contextlib import suppress
@@ -9,7 +10,7 @@ from typing import Any
 
 from teamlore_core import limits
 from teamlore_core.errors import Invalid
-from teamlore_core.names import namespace_of_remote
+from teamlore_core.remotes import namespace_of_remote, remote_alias
 
 READ_BYTES = 1 << 16
 
@@ -17,6 +18,7 @@ READ_BYTES = 1 << 16
 _REPOSITORY_VARIABLES = ("GIT_DIR", "GIT_WORK_TREE", "GIT_INDEX_FILE")
 _USUAL_MAIN_BRANCHES = ("main", "master", "trunk", "develop")
 _ANCESTORS = 200
+_SSH_SECONDS = 2
 
 
 def git(folder: Path, *arguments: str) -> str | None:
@@ -46,17 +48,21 @@ def start_git(folder: Path, *arguments: str) -> "subprocess.Popen[bytes]":
 
 
 def git_program() -> str:
-    """Return git's absolute path, or raise FileNotFoundError.
+    return _program("git")
+
+
+def _program(name: str) -> str:
+    """Return a program's absolute path, or raise FileNotFoundError.
 
     Given a bare name, Windows and `shutil.which` look in the current folder first, and would run a
     `git.exe` that the repository holds. A relative entry of PATH does the same on any system.
     """
-    name = "git.exe" if sys.platform == "win32" else "git"
+    suffix = ".exe" if sys.platform == "win32" else ""
     for folder in os.get_exec_path():
-        file = Path(folder.strip('"'), name)
+        file = Path(folder.strip('"'), name + suffix)
         if file.is_absolute() and os.access(file, os.X_OK) and file.is_file():
             return str(file)
-    raise FileNotFoundError("git is not installed.")
+    raise FileNotFoundError(f"{name} is not installed.")
 
 
 def repository_root(folder: Path) -> Path | None:
@@ -67,10 +73,22 @@ def repository_root(folder: Path) -> Path | None:
 def repository_name(folder: Path) -> str | None:
     """Return a name on which all clones and worktrees of a repository agree."""
     for remote in remotes(folder):
-        if name := namespace_of_remote(git(folder, "remote", "get-url", remote) or ""):
+        if name := namespace_of_remote(_unaliased(git(folder, "remote", "get-url", remote) or "")):
             return name
     first_commit = git(folder, "rev-list", "--max-parents=0", "--first-parent", "HEAD")
     return f"local/{first_commit[:12]}" if first_commit else None
+
+
+def _unaliased(url: str) -> str:
+    """Put the real host in place of an ssh alias. `ssh -G` prints settings without connecting."""
+    if alias := remote_alias(url):
+        with suppress(OSError, subprocess.TimeoutExpired):
+            command = [_program("ssh"), "-G", alias]
+            done = subprocess.run(command, input=b"", capture_output=True, timeout=_SSH_SECONDS)
+            # An IP address, perhaps a tunnel's, would be no name that others share.
+            if host := re.search(rb"(?m)^hostname ([\w.-]+\.[A-Za-z]+)\r?$", done.stdout):
+                return re.sub(rf"{re.escape(alias)}(?=:|/)(?!://)", host[1].decode(), url, count=1)
+    return url
 
 
 def remotes(folder: Path) -> list[str]:

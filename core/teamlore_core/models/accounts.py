@@ -1,13 +1,15 @@
 """Users, tokens, namespaces and roles."""
 
 from collections import defaultdict
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from datetime import datetime
 from typing import Annotated, Literal
 
 from msgspec import UNSET, Meta, Struct, UnsetType
 
 from teamlore_core.models import Key, Request
+from teamlore_core.names import name_key
+from teamlore_core.remotes import same_repository
 
 Role = Literal["reader", "writer", "admin"]
 DefaultRole = Literal["reader", "writer"]
@@ -150,3 +152,13 @@ class Reindexing(Struct, kw_only=True):
     complete: bool
     done: int
     total: int
+
+
+def by_name(namespaces: Iterable[Namespace]) -> dict[str, Namespace]:
+    return {name_key(name): each for each in namespaces for name in (each.name, *each.former_names)}
+
+
+def find_named(name: str, known: Mapping[str, Namespace]) -> Namespace | None:
+    """Look a name up in what `by_name` gave, or else another address of the same repository."""
+    key = same_repository(name_key(name), known)
+    return known[key] if key else None

@@ -13,6 +13,8 @@ from teamlore_core.models.accounts import (
     NewNamespace,
     Role,
     User,
+    by_name,
+    find_named,
 )
 from teamlore_core.names import GLOBAL, checked_name, name_key
 from teamlore_engine.backend import Backend
@@ -58,6 +60,8 @@ def delete_namespace(backend: Backend, caller: Caller, namespace: str) -> None:
     """Delete a namespace with all its memories, personal ones too."""
     with backend.database.changing_accounts() as view:
         managed = _managed(view, caller, namespace)
+        if name_key(namespace) not in by_name([managed]):  # Or a retry would delete its twin.
+            raise unknown_namespace(namespace)
         _refuse_global(managed, "deleted")
         namespaces.delete(view, managed)
         audit.record(view, caller.user.name, "namespace.delete", managed.name)
@@ -125,12 +129,12 @@ def _visible(view: View, caller: Caller) -> list[Namespace]:
 
 def _managed(view: View, caller: Caller, name: str) -> Namespace:
     """Return the named namespace, if the caller may manage it."""
-    for namespace in _visible(view, caller):
-        if name_key(name) in map(name_key, (namespace.name, *namespace.former_names)):
-            if namespace.role != "admin" and not caller.user.admin:
-                raise Forbidden(f"Only an administrator of {namespace.name} can do that.")
-            return namespace
-    raise unknown_namespace(name)
+    namespace = find_named(name, by_name(_visible(view, caller)))
+    if namespace is None:
+        raise unknown_namespace(name)
+    if namespace.role != "admin" and not caller.user.admin:
+        raise Forbidden(f"Only an administrator of {namespace.name} can do that.")
+    return namespace
 
 
 def _refuse_global(namespace: Namespace, what: str) -> None:

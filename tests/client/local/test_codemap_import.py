@@ -50,3 +50,26 @@ def test_a_subfolder_leaves_the_rest_and_a_side_branch_leaves_all(repository, wr
     assert "side branch" in repository.run("import", "code").stderr
     assert "shop/mail.py" in refs(writer)
     assert imported(repository, "--force") == {"removed": 1}
+
+
+def test_clones_with_other_addresses_import_into_the_same_sources(repository, writer):
+    del repository.environment["TEAMLORE_NAMESPACE"]
+    repository.commit(
+        "Keep carts in Postgres, because Redis lost them", {"adr/1-carts.md": "# Carts"}
+    )
+    repository.git("remote", "add", "origin", f"ssh://git@{writer.namespace}.git")
+    imports = (["code"], ["git"], ["docs", "adr"], ["docs", "adr/1-carts.md"])
+
+    def state():
+        for each in imports:
+            repository.run("import", *each)
+        return {(s.kind, s.name) for s in writer.sources(writer.namespace).items}, len(
+            writer.listed()
+        )
+
+    over_ssh = state()
+    over_https = "https://" + writer.namespace.replace("/", "/scm/", 1)
+    repository.git("remote", "set-url", "origin", over_https)
+
+    assert state() == over_ssh and len(over_ssh[0]) == 3
+    assert "scm" not in repository.run("browse").stdout

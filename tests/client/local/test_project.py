@@ -1,3 +1,5 @@
+import os
+
 import pytest
 
 from teamlore import Invalid
@@ -27,6 +29,25 @@ def test_the_remote_names_a_project_and_its_folder_does_not(shell):
     assert {find_namespace(folder) for folder in same} == {"git.example/acme/api"}
     assert find_namespace(hobby) == "git.example/hobby/api"
     assert find_namespace(shell.folder) is None
+
+
+@pytest.mark.parametrize(
+    ("remote", "host", "name"),
+    [
+        ("github-work:acme/shop", "github.com", "github.com/acme/shop"),
+        ("git@git:acme/shop.git", "ssh.github.com", "github.com/acme/shop"),
+        ("ssh://git@github.com-work:22/acme/shop", "github.com", "github.com/acme/shop"),
+        ("tunnel:acme/shop", "127.0.0.1", "tunnel/acme/shop"),
+        ("git@git.example:acme/shop", "inner.example", "git.example/acme/shop"),
+        ("https://work/acme/shop", "github.com", "work/acme/shop"),
+    ],
+)
+def test_an_ssh_alias_stands_for_its_host(shell, monkeypatch, remote, host, name):
+    ssh = shell.home / "ssh"  # The real one reads the account's settings, whatever HOME is.
+    ssh.write_text(f'#!/bin/sh\n[ "$1" = -G ] && printf "user git\\nhostname {host}\\nport 22\\n"')
+    ssh.chmod(0o755)
+    monkeypatch.setenv("PATH", str(shell.home), prepend=os.pathsep)
+    assert find_namespace(repository(shell, "shop", origin=remote)) == name
 
 
 def test_another_repositorys_code_goes_to_its_own_project(shell, monkeypatch):

@@ -48,9 +48,10 @@ def import_docs_command(
         warn(warning)
     with open_client() as client:
         ensure_namespace(client, namespace)
+        known = _sources(client, namespace, "documents")
+        found.source = source_name(found.folder, known)
         if not (source or path.is_dir()):
-            known = fetch_all(client.sources, namespace).items
-            found.join(each.name for each in known if each.kind == "documents" and each.name)
+            found.join(known)
         send = partial(
             client.ingest,
             namespace,
@@ -76,11 +77,12 @@ def import_git_command(
     tip = main_line_commit(root) if root else None
     if root is None or tip is None:
         raise Invalid(f"{path} is not in a git repository with commits on its main branch.")
-    namespace, source = namespace_of_repository(path, namespace), source_name(root)
+    namespace = namespace_of_repository(path, namespace)
     with open_client() as client:
         ensure_namespace(client, namespace)
-        known = fetch_all(client.sources, namespace).items
-        reached = next((s.commit for s in known if (s.kind, s.name) == ("commits", source)), None)
+        reached_by_source = _sources(client, namespace, "commits")
+        source = source_name(root, reached_by_source)
+        reached = reached_by_source.get(source)
         send = partial(client.ingest, namespace, "commits", source=source)
         jobs = _run_jobs(client, send, read_commits(root, tip, None if again else reached), None)
         # Only a whole import records its commit, or the next one would skip what this one lacks.
@@ -103,9 +105,10 @@ def import_code_command(
 
     with progress_bar() as progress:
         found = scan_code(path, partial(progress.track, description="Reading"))
-    namespace, source = namespace_of_repository(path, namespace), source_name(found.root)
+    namespace = namespace_of_repository(path, namespace)
     with Client() as client:
         ensure_namespace(client, namespace)
+        source = source_name(found.root, _sources(client, namespace, "code"))
         mapped = fetch_all(client.code_files, namespace, source=source).items
         known = {each.ref: each.digest for each in mapped}
         changed, manifest = found.changed(known), found.manifest(known)
@@ -137,6 +140,12 @@ def _namespace_of_documents(path: Path, given: str | None) -> str:
 def namespace_of_repository(path: Path, given: str | None) -> str:
     """Choose where code and commits go: to their own project, wherever the command is run."""
     return current_namespace(given or find_namespace(path if path.is_dir() else path.parent))
+
+
+def _sources(client: Client, namespace: str, kind: str) -> dict[str, str | None]:
+    """Return the commit that each source of this kind has reached, by the source's name."""
+    listed = fetch_all(client.sources, namespace).items
+    return {each.name: each.commit for each in listed if each.kind == kind and each.name}
 
 
 def _run_jobs(

@@ -15,9 +15,10 @@ from teamlore.cli.output import emit, is_terminal, note, warn
 from teamlore.cli.project import current_namespace, ensure_namespace
 from teamlore.local.project import find_namespace, pin_namespace
 from teamlore.sdk import links
-from teamlore.sdk.client import Client
+from teamlore.sdk.client import Client, fetch_all
 from teamlore.sdk.connection import find_connection, save_login
 from teamlore_core.locations import cleartext_warning
+from teamlore_core.models.accounts import by_name, find_named
 
 
 def login_command(
@@ -105,7 +106,8 @@ def _view(client: Client, memory_id: str | None, namespace: str | None) -> str |
         return links.memory_view(client.memory(memory_id).id)
     if namespace := namespace or find_namespace(Path.cwd()):
         client.memories(namespace, limit=1)
-        return links.decisions_view(namespace)
+        found = find_named(namespace, by_name(fetch_all(client.namespaces).items))
+        return links.decisions_view(found.name if found else namespace)
     return None
 
 

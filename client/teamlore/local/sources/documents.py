@@ -3,7 +3,7 @@
 import hashlib
 import os
 import re
-from collections.abc import Iterable
+from collections.abc import Collection, Iterable
 from contextlib import closing
 from dataclasses import dataclass, field
 from pathlib import Path
@@ -16,6 +16,7 @@ from teamlore.local.sources.history import Addition, histories, retired_at, says
 from teamlore.local.sources.trees import CommittedTree, Tree, WorkingTree
 from teamlore_core.decoding import decode_text
 from teamlore_core.errors import Invalid
+from teamlore_core.remotes import same_repository
 from teamlore_core.text import clip
 
 SUFFIXES = (".md", ".markdown", ".mdx", ".rst", ".adoc", ".asciidoc", ".txt")
@@ -34,6 +35,7 @@ class Documents:
     The server removes what is not in `manifest`, so that lists the unreadable files too.
     """
 
+    folder: Path
     source: str
     revision: dict[str, Any] | None
     manifest: list[str] | None = None
@@ -66,7 +68,7 @@ def read_documents(path: Path, *, working_tree: bool = False) -> Documents:
         raise Invalid(f"There is no file or folder {path}.")
     path = path.resolve()
     folder, only = (path, None) if path.is_dir() else (path.parent, path.name)
-    found, root = Documents(source_name(folder), revision(folder)), repository_root(folder)
+    found, root = Documents(folder, source_name(folder), revision(folder)), repository_root(folder)
     tree: Tree
     if root and not working_tree:
         with closing(CommittedTree(folder, root, deep=not only)) as tree:
@@ -93,15 +95,24 @@ def read_documents(path: Path, *, working_tree: bool = False) -> Documents:
     return found
 
 
-def source_name(folder: Path) -> str:
-    """Name a folder the same in every clone. Outside git, two folders must never share a name."""
+def source_name(folder: Path, known: Collection[str] = ()) -> str:
+    """Name a folder the same in every clone. Outside git, two folders must never share a name.
+
+    The `known` sources may have come through another address of the repository, which is kept.
+    """
     root = repository_root(folder)
     if root is None and any((each / ".git").exists() for each in (folder, *folder.parents)):
         # Going on would send what git ignores, as another source and past the guards on branches.
         remedy = "`git status` says why" if git(Path(folder.anchor), "--version") else "Install git"
         raise Invalid(f"{folder} is in a repository that git cannot read here. {remedy}.")
     if root and (repository := repository_name(root)):
-        return _printable(f"{repository}/{folder.relative_to(root).as_posix()}".removesuffix("/."))
+        inside = folder.relative_to(root)
+        tails = [
+            _printable(f"/{e.as_posix()}".removesuffix("/.")) for e in (inside, *inside.parents)
+        ]
+        addresses = {name.removesuffix(tail) for name in known for tail in tails}
+        repository = _printable(repository)
+        return (same_repository(repository, addresses) or repository) + tails[0]
     return f"{hashlib.sha256(os.fsencode(folder)).hexdigest()[:8]}/{_printable(folder.name)}"
 
 
