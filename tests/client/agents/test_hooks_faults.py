@@ -71,8 +71,7 @@ def test_every_hook_lets_the_agent_go_on_and_status_names_the_cause(
     with ThreadPoolExecutor() as pool:
         outputs = [output for session in pool.map(run_session, HOOKS) for output in session]
     spoken = [output for output in outputs if output not in ({}, {"continue": True})]
-    # Each tool is warned once, but OpenCode's one hook has no way to show a message.
-    assert len(spoken) == (len(HOOKS.keys() - {"opencode"}) if mode == "refusing" else 0)
+    assert len(spoken) == (len(HOOKS) if mode == "refusing" else 0)
     assert all("refused your token" in str(output) for output in spoken)
 
     if mode == "hanging":

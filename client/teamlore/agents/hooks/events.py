@@ -82,7 +82,14 @@ HOOKS: dict[str, tuple[Hook, ...]] = {
         Hook("PreCompress", COMPACTING, "manual"),
         Hook("SessionEnd", END),
     ),
-    "opencode": (Hook("tool.execute.before", EDITING, "edit|write|apply_patch"),),
+    "opencode": (
+        Hook("session.created", START, ignores_output=True),
+        Hook("chat.message", PROMPT),
+        Hook("tool.execute.before", EDITING, "edit|write|apply_patch"),
+        Hook("tool.execute.after", TOOL_USED, "read|edit|write|apply_patch|grep|bash"),
+        Hook("session.idle", REPLIED),
+        Hook("session.compacted", COMPACTING),
+    ),
     "cursor": (
         Hook("sessionStart", START),
         Hook("beforeSubmitPrompt", PROMPT, ignores_output=True),
@@ -181,6 +188,9 @@ class Event:
         if self.tool == "codex":
             working = os.path.join(os.path.realpath(self.folder), "")
             return name.startswith("AGENTS.") and working.startswith(os.path.join(folder, ""))
+        if self.tool == "opencode":
+            has_own = os.path.exists(os.path.join(folder, "AGENTS.md"))
+            return name == ("AGENTS.md" if has_own else "CLAUDE.md")
         if self.tool == "gemini":
             return _includes(os.path.join(folder, "GEMINI.md"), name)
         own = [os.path.join(folder, each) for each in ("CLAUDE.md", "CLAUDE.local.md")]

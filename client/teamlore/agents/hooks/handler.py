@@ -135,7 +135,7 @@ def _from_payload(event: Event) -> dict[str, str | bool]:
     """Only Gemini CLI repeats the prompt with the reply, so for the others it is kept till then."""
     own, main = Session(event.agent), Session(event.session)
     main.remember_private_words(event.prompt)
-    if event.kind == PROMPT:
+    if event.kind == PROMPT and event.agent == event.session:  # A model wrote a sub-agent's.
         own.put("prompt", redacted(event.prompt))
     if event.kind not in (REPLIED, END):
         return {}

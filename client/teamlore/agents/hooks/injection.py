@@ -44,10 +44,11 @@ _SMALL_TALK = (
 _FILE_TOOLS = (
     *("Read", "Edit", "MultiEdit", "Write", "NotebookEdit", "StrReplace"),
     *("read_file", "write_file", "replace"),
+    *("read", "edit", "write"),
 )
-_PATH_FIELDS = ("file_path", "notebook_path", "absolute_path", "path")
+_PATH_FIELDS = ("file_path", "filePath", "notebook_path", "absolute_path", "path")
 _READING_COMMANDS = ("cat", "sed", "head", "tail", "nl", "bat", "type", "get-content")
-_SEARCH_TOOLS = ("Grep", "grep_search", "search_file_content")
+_SEARCH_TOOLS = ("Grep", "grep", "grep_search", "search_file_content")
 _SEARCHING_COMMANDS = ("rg", "grep", "egrep", "ag", "ack", "select-string")
 # The options of those commands whose value is not the pattern.
 _TAKES_VALUE = ("-A", "-B", "-C", "-g", "-m", "-t", "-T", "--glob", "--type", "--include")
@@ -198,7 +199,7 @@ def _paths_named(event: Event) -> list[str]:
     if event.tool_name in _FILE_TOOLS:
         values = (event.tool_input.get(field) for field in _PATH_FIELDS)
         return [value for value in values if value and isinstance(value, str)]
-    command = event.tool_input.get("command")
+    command = event.tool_input.get("command") or event.tool_input.get("patchText")
     if not isinstance(command, str):
         return []
     if "*** Begin Patch" in command:

@@ -122,7 +122,6 @@ TOOLS = (
             tools.opencode_files, servers=("mcp",), fields={"type": "local"}, command_is_list=True
         ),
         plugin=tools.opencode_plugin,
-        notes=("Edits are checked, but the agent recalls and saves only by calling MCP.",),
     ),
     Tool(
         "openclaw",
