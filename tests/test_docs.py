@@ -8,6 +8,7 @@ import pytest
 
 import teamlore
 from docs import generate
+from plugins.generate import plugin_files
 from teamlore_core.tools.definitions import TOOLS
 
 ROOT = Path(__file__).parents[1]
@@ -38,7 +39,7 @@ def headings(page):
 
 
 def test_the_generated_references_are_up_to_date():
-    for page, text in generate.pages().items():
+    for page, text in (generate.pages() | plugin_files()).items():
         assert page.read_text() == text, "Run `make docs`."
 
 

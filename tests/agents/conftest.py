@@ -36,10 +36,12 @@ def relay(server):
 def launcher(tmp_path, pytestconfig, monkeypatch):
     """Makes `teamlore` this checkout's, though a tool passes no PYTHONPATH on."""
     folders = [str(pytestconfig.rootpath / name) for name in ("client", "core")]
-    script = tmp_path / "teamlore"
+    script = tmp_path / "bin/teamlore"
+    script.parent.mkdir()
     script.write_text(_LAUNCHER.format(python=sys.executable, folders=folders))
     script.chmod(0o755)
     monkeypatch.setattr("tests.harness.COMMAND", str(script))
+    return script
 
 
 @pytest.fixture
@@ -48,7 +50,7 @@ def repo(shell, writer, launcher):
     node = str(Path(shutil.which("node")).parent)
     shell.environment = {
         "HOME": str(shell.home),
-        "PATH": os.pathsep.join([node, "/usr/bin", "/bin"]),
+        "PATH": os.pathsep.join([str(launcher.parent), node, "/usr/bin", "/bin"]),
     }
     shell.git("init", "--quiet", "--initial-branch", "refunds")
     shell.run("login", writer.url, stdin=writer.token.encode())
@@ -57,11 +59,16 @@ def repo(shell, writer, launcher):
     return shell
 
 
+@pytest.fixture
+def route():
+    return "setup"
+
+
 @pytest.fixture(params=TOOLS)
-def agent(request, modules, repo, server, relay):
-    """A tool that `teamlore setup` has connected."""
+def agent(request, route, modules, repo, server, relay):
+    """A tool that has been connected by `teamlore setup`, or by its plugin."""
     with closing(Network()) as network:
         network.serve(relay.handle, server.port)
         tool = TOOLS[request.param](modules, repo, network, Model())
-        tool.set_up()
+        tool.set_up(route)
         yield tool

@@ -13,6 +13,7 @@ STAGING = "The staging database is restored from a snapshot every Monday."
 LEDGER = "We decided that refunds go through the ledger service, never straight to Stripe."
 CENTS = "Amounts are whole cents."
 CHOICE = "I chose a queue for invoices because rendering is slow."
+SKILL = "save-team-memory"
 STOPPED = "Teamlore stopped this edit"
 # Makes a note too long for the room that is left at the end of a full digest.
 PADDING = (
@@ -24,6 +25,9 @@ PADDING = (
 
 def only(*names):
     return pytest.mark.parametrize("agent", names, indirect=True)
+
+
+by_both_routes = pytest.mark.parametrize("route", ["setup", "plugin"])
 
 
 def captured(writer, words):
@@ -46,6 +50,7 @@ def fill_the_digest(writer):
         )
 
 
+@by_both_routes
 def test_a_session_is_told_what_the_team_knows_and_adds_to_it(agent, repo, writer):
     repo.commit("Add tests", {"Makefile": "test:\n\t@echo 3 passed\n"})
     writer.save(writer.namespace, f"{CACHE} {PADDING}")
@@ -73,16 +78,17 @@ def test_a_session_is_told_what_the_team_knows_and_adds_to_it(agent, repo, write
     assert (repo.folder / "good.py").exists()
     assert STAGING not in before_recall and STAGING in before_save
     assert "clamping" not in agent.output
-    if agent.name != "opencode":  # It has a hook only for edits.
-        assert (first.count("Never use pickle."), first.count(CACHE)) == (1, 1)
-        assert "Used by: shop.py" not in first and last.count("Used by: shop.py") == 1
-        assert captured(writer, "a queue for invoices")
+    assert (first.count("Never use pickle."), first.count(CACHE)) == (1, 1)
+    assert (SKILL in first) == (agent.route == "plugin")
+    assert "Used by: shop.py" not in first and last.count("Used by: shop.py") == 1
+    assert captured(writer, "a queue for invoices")
     if agent.name in ("claude-code", "codex"):  # Only their logs are read.
         assert captured(writer, "`make test`")
     assert repo.json("status")["problems"] == []
     assert LEDGER in [memory.content for memory in writer.listed()]
 
 
+@by_both_routes
 def test_synced_notes_come_once_beside_the_teams_file_and_undo_removes_all(agent, repo, writer):
     own = "GEMINI.md" if agent.name == "gemini" else "AGENTS.md"
     repo.commit("Add instructions", {own: f"{CENTS}\n"})
@@ -94,7 +100,7 @@ def test_synced_notes_come_once_beside_the_teams_file_and_undo_removes_all(agent
     assert [(each.count(CENTS), each.count(LEDGER)) for each in (first, last)] == [(1, 1), (1, 1)]
 
     repo.run("sync", "--undo", "--tool", agent.name)
-    repo.run("setup", "--undo", agent.name)
+    agent.undo()
     (request,) = agent.run("Where do refunds go?")
     assert CENTS in request and LEDGER not in request and "teamlore_" not in request
     assert repo.git("status", "--porcelain") == ""
@@ -109,7 +115,6 @@ def test_a_server_that_hangs_stops_no_work(agent, repo, writer, relay):
     assert (repo.folder / "new.py").exists()
 
 
-@only("claude-code", "codex", "gemini")
 def test_a_resumed_session_is_told_only_what_is_new(agent, writer):
     writer.remember(LEDGER)
     agent.run("Hello")
@@ -118,12 +123,17 @@ def test_a_resumed_session_is_told_only_what_is_new(agent, writer):
     assert (request.count(LEDGER), request.count(CACHE)) == (1, 1)
 
 
-@only("claude-code")
-def test_a_sub_agent_and_a_compacted_session_get_the_digest(agent, writer):
+@only("claude-code", "opencode")
+def test_a_sub_agent_gets_the_digest(agent, writer):
     writer.remember(LEDGER)
     _, sub_agent, *_ = agent.run("Hello", agent.delegates("List the modules."), "One.", "Done.")
     assert "Hello" not in sub_agent and sub_agent.count(LEDGER) == 1
 
+
+@only("claude-code")
+def test_a_compacted_session_gets_the_digest_again(agent, writer):
+    writer.remember(LEDGER)
+    agent.run("Hello")
     agent.run("/compact", "<summary>The modules were listed.</summary>", resume=True)
     (request,) = agent.run("Carry on", resume=True)
     assert "The modules were listed." in request and request.count(LEDGER) == 1

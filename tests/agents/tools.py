@@ -3,30 +3,52 @@
 import json
 import os
 import re
+import shutil
 import signal
 import subprocess
 import tempfile
 from contextlib import suppress
+from pathlib import Path
 
 from tests.agents.model import Call
 
 _SECONDS = 180
+_ROOT = Path(__file__).parents[2]
+
+
+def _give_time(hooks):
+    hooks.write_text(re.sub(r'(timeout"?: )5', r"\g<1>50", hooks.read_text()))
 
 
 class _Tool:
     """`output` is what the last run printed."""
+
+    plugin_hook_file = "hooks/hooks.json"
 
     def __init__(self, modules, shell, network, model):
         self.modules, self.shell, self.network, self.model = modules, shell, network, model
         self.variables, self.output = {}, ""
         self.configure(f"http://127.0.0.1:{network.serve(model.handler)}")
 
-    def set_up(self):
+    def set_up(self, route):
         """Hooks get 50 seconds in place of 5, so that a busy machine does not fail a test."""
-        self.shell.run("setup", self.name)
-        hooks = (self.shell.home / self.hook_file).read_text()
-        self._write(self.hook_file, re.sub(r'(timeout"?: )5', r"\g<1>50", hooks))
+        self.route = route
+        if route == "setup":
+            self.shell.run("setup", self.name)
+            _give_time(self.shell.home / self.hook_file)
+        else:
+            clone = self.shell.home / "teamlore"
+            for folder in (".agents", ".claude-plugin", "plugins"):
+                shutil.copytree(_ROOT / folder, clone / folder)
+            _give_time(clone / "plugins" / self.name / self.plugin_hook_file)
+            self.install_plugin(clone)
         self.variables["TEAMLORE_HOOK_SECONDS"] = "45"
+
+    def undo(self):
+        if self.route == "setup":
+            self.shell.run("setup", "--undo", self.name)
+        else:
+            self.remove_plugin()
 
     def run(self, prompt, *script, resume=False):
         """Return the text of each request that reached the model."""
@@ -45,6 +67,12 @@ class _Tool:
                 print(self.output)
         assert (process.returncode, self.model.script) == (0, [])
         return self.model.requests
+
+    def _manage(self, *words):
+        command = [self.modules / self.program, *words]
+        with self._start(command, stdin=subprocess.PIPE) as process:
+            process.communicate(b"y\n", timeout=_SECONDS)
+        assert process.returncode == 0
 
     def _start(self, command, **options):
         return subprocess.Popen(
@@ -66,6 +94,18 @@ class _Tool:
 
 class ClaudeCode(_Tool):
     name, hook_file = "claude-code", ".claude/settings.json"
+    program = "@anthropic-ai/claude-code-linux-x64/claude"
+
+    def install_plugin(self, clone):
+        self._manage("plugin", "marketplace", "add", clone)
+        self._manage("plugin", "install", "teamlore@teamlore")
+
+    def remove_plugin(self):
+        self._manage("plugin", "uninstall", "teamlore@teamlore")
+
+    @property
+    def _server(self):
+        return "mcp__teamlore" if self.route == "setup" else "mcp__plugin_teamlore_teamlore"
 
     def configure(self, url):
         self.variables = {
@@ -76,9 +116,8 @@ class ClaudeCode(_Tool):
         }
 
     def command(self, prompt, resume):
-        program = self.modules / "@anthropic-ai/claude-code-linux-x64/claude"
-        allowed = "--allowedTools=Read,Write,Bash,mcp__teamlore"
-        return [program, allowed, *["--continue"] * resume, "-p", prompt]
+        allowed = f"--allowedTools=Read,Write,Bash,{self._server}"
+        return [self.modules / self.program, allowed, *["--continue"] * resume, "-p", prompt]
 
     def reads(self, file):
         return Call("Read", {"file_path": self._path(file)})
@@ -90,7 +129,7 @@ class ClaudeCode(_Tool):
         return Call("Bash", {"command": command})
 
     def asks_teamlore(self, tool, **arguments):
-        return Call(f"mcp__teamlore__{tool}", arguments)
+        return Call(f"{self._server}__{tool}", arguments)
 
     def plans(self, todo):
         return Call("TaskCreate", {"subject": todo, "description": todo})
@@ -103,6 +142,14 @@ class Codex(_Tool):
     """Its default model calls every tool from a script."""
 
     name, hook_file = "codex", ".codex/hooks.json"
+    program = ".bin/codex"
+
+    def install_plugin(self, clone):
+        self._manage("plugin", "marketplace", "add", clone)
+        self._manage("plugin", "add", "teamlore@teamlore")
+
+    def remove_plugin(self):
+        self._manage("plugin", "remove", "teamlore@teamlore")
 
     def configure(self, url):
         self.variables = {"STAND_IN_KEY": "made-up"}
@@ -121,10 +168,10 @@ class Codex(_Tool):
         """
         self._write(".codex/config.toml", settings)
 
-    def set_up(self):
+    def set_up(self, route):
         """Also trust the hooks, as a user does with /hooks."""
-        super().set_up()
-        command = [self.modules / ".bin/codex", "app-server"]
+        super().set_up(route)
+        command = [self.modules / self.program, "app-server"]
         with self._start(command, stdin=subprocess.PIPE, stdout=subprocess.PIPE, text=True) as app:
 
             def ask(method, **params):
@@ -141,7 +188,7 @@ class Codex(_Tool):
             ask("config/batchWrite", edits=[edit])
 
     def command(self, prompt, resume):
-        return [self.modules / ".bin/codex", "exec", *["resume", "--last"] * resume, prompt]
+        return [self.modules / self.program, "exec", *["resume", "--last"] * resume, prompt]
 
     def reads(self, file):
         return self.runs(f"cat {file}")
@@ -165,6 +212,13 @@ class Codex(_Tool):
 
 class Gemini(_Tool):
     name, hook_file = "gemini", ".gemini/settings.json"
+    program = ".bin/gemini"
+
+    def install_plugin(self, clone):
+        self._manage("extensions", "install", clone / "plugins/gemini", "--consent")
+
+    def remove_plugin(self):
+        self._manage("extensions", "uninstall", "teamlore")
 
     def configure(self, url):
         self.variables = {"GEMINI_API_KEY": "made-up", "GOOGLE_GEMINI_BASE_URL": url}
@@ -177,7 +231,7 @@ class Gemini(_Tool):
 
     def command(self, prompt, resume):
         options = ["--skip-trust", "--yolo", "--model=gemini-2.5-pro"]
-        return [self.modules / ".bin/gemini", *options, *["--resume=latest"] * resume, "-p", prompt]
+        return [self.modules / self.program, *options, *["--resume=latest"] * resume, "-p", prompt]
 
     def reads(self, file):
         return Call("read_file", {"file_path": file})
@@ -194,6 +248,15 @@ class Gemini(_Tool):
 
 class OpenCode(_Tool):
     name, hook_file = "opencode", ".config/opencode/plugins/teamlore.js"
+    plugin_hook_file = "plugins/teamlore.js"
+
+    def install_plugin(self, clone):
+        settings = self.shell.home / ".config/opencode"
+        shutil.copytree(clone / "plugins/opencode", settings, dirs_exist_ok=True)
+
+    def remove_plugin(self):
+        (self.shell.home / self.hook_file).unlink()
+        shutil.rmtree(self.shell.home / ".config/opencode/skills/save-team-memory")
 
     def configure(self, url):
         unwanted = ("AUTOUPDATE", "MODELS_FETCH", "LSP_DOWNLOAD", "DEFAULT_PLUGINS")
@@ -218,6 +281,9 @@ class OpenCode(_Tool):
 
     def asks_teamlore(self, tool, **arguments):
         return Call(f"teamlore_{tool}", arguments)
+
+    def delegates(self, prompt):
+        return Call("task", {"description": "Look", "prompt": prompt, "subagent_type": "general"})
 
 
 TOOLS = {tool.name: tool for tool in (ClaudeCode, Codex, Gemini, OpenCode)}
