@@ -11,13 +11,14 @@ INSTALL := $(BIN)/uv pip install --quiet --python $(BIN)/python --compile-byteco
 PRODUCT := --editable . --group bundle
 BROWSER := api/browser
 PAGE := api/teamlore_api/page/app.js
+CLIENT := engine/teamlore_engine/accounts/wheel/.built
 NPM := $(BIN)/python $(BROWSER)/npm.py
 
 .PHONY: install install-dev run chromium test test-fast test-slow test-agents lint format docs \
 	lock chaos fuzz bench bench-relations
 
 # Hooks start often, and would compile these each time where Python may not write bytecode.
-install: .venv/installed $(PAGE)
+install: .venv/installed $(PAGE) $(CLIENT)
 	@$(BIN)/python -m compileall -q client core
 
 install-dev: install .venv/installed-dev
@@ -52,6 +53,12 @@ $(PAGE): $(BROWSER)/package-lock.json $(BROWSER)/build.mjs \
 		$(shell find $(BROWSER)/src $(BROWSER)/public -type f ! -name '*.d.ts') \
 		| $(BROWSER)/node_modules
 	@$(NPM) run --silent build
+
+# The server hands this wheel to colleagues.
+$(CLIENT): client/pyproject.toml $(shell find client/teamlore core -type f ! -name '*.pyc') \
+		| .venv/installed
+	@$(BIN)/uv build --quiet --wheel --clear --python $(BIN)/python --out-dir $(@D) client
+	@touch $@
 
 run: install
 	@exec $(BIN)/teamlore serve $(ARGS)
@@ -92,6 +99,7 @@ format: install-dev
 
 docs: install
 	$(BIN)/python docs/generate.py
+	$(BIN)/python plugins/generate.py
 
 chaos: install-dev
 	$(BIN)/python -m tests.chaos $(ARGS)

@@ -14,7 +14,7 @@ from litestar.openapi.spec import Components, SecurityScheme, Server
 from litestar.static_files import create_static_files_router
 from litestar.types import ControllerRouterHandler
 
-from teamlore_api import browser
+from teamlore_api import browser, client_download
 from teamlore_api.guards import Guards
 from teamlore_api.mcp_endpoint import mcp_endpoint
 from teamlore_api.problems import problem
@@ -37,6 +37,7 @@ def create_app(backend: Backend) -> Litestar:
         mcp,
         create_static_files_router(_ASSETS, [str(swagger)], opt={PUBLIC: True}),
         browser.router,
+        client_download.router,
         state=State({"backend": backend}),
         middleware=[Guards(backend), BoundBodies()],
         exception_handlers={Exception: problem},

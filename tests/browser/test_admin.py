@@ -177,7 +177,7 @@ def test_a_token_is_shown_once_and_ends_when_revoked(team, visit):
     page.get_by_label("Days").fill("7")
     press(page, "Issue token")
 
-    _, _, url, _, secret = shlex.split(page.get_by_text("teamlore login").inner_text())
+    _, _, url, _, secret = shlex.split(page.get_by_text("teamlore login").last.inner_text())
     laptop = Client(url, secret)
     assert laptop.health().user.name == reader.name
     assert serious_faults(page) == []

@@ -59,10 +59,14 @@ def descendants(token_id: str, tokens: Iterable[Token]) -> list[Token]:
 
 
 class IssuedToken(Token, kw_only=True):
-    """A new token. Its secret is shown this once; the server keeps only a hash."""
+    """A new token. Its secret is shown this once; the server keeps only a hash.
+
+    `client` is a link to the client of the server's own version, for pip or uv.
+    """
 
     token: str
     url: str
+    client: str | None = None
 
 
 class NewToken(Request, kw_only=True):

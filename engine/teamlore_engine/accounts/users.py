@@ -16,6 +16,7 @@ from teamlore_core.models.accounts import (
 from teamlore_core.names import checked_name, name_key
 from teamlore_core.privacy import without_private
 from teamlore_core.redaction import redact
+from teamlore_engine.accounts.client_wheel import wheel_link
 from teamlore_engine.backend import Backend
 from teamlore_graph.access import Access, Caller
 from teamlore_graph.cursors import page_by_name
@@ -76,7 +77,7 @@ def issue_token(
             token, secret = _rotate(view, actor, caller.token_id, request.days, label)
         else:
             token, secret = _issue(view, actor, user, request.days, label, caller.token_id)
-    return IssuedToken(**asdict(token), token=secret, url=server_url)
+    return IssuedToken(**asdict(token), token=secret, url=server_url, client=wheel_link(server_url))
 
 
 def list_tokens(backend: Backend, caller: Caller, paging: Paging) -> Page[Token]:

@@ -1,11 +1,14 @@
 """The everyday commands, run as a user runs them."""
 
+import hashlib
 import secrets
 import shlex
 import shutil
 
+import httpx
 import pytest
 
+from teamlore_core import __version__
 from teamlore_deploy.ports import free_ports
 from tests.harness import EXAMPLES
 
@@ -115,3 +118,24 @@ def test_the_shell_can_complete_commands(shell):
         "COMP_CWORD": "1",
     }
     assert shell.run().stdout.split() == ["import"]
+
+
+def test_one_line_gives_a_colleague_the_servers_client_and_connects_their_tools(team, shell):
+    shell.act_as(team.admin)
+    printed = shell.run("user", "add", f"new-{team.space}", "--no-role").stdout
+    words = shlex.split(next(line for line in printed.splitlines() if "uv tool install" in line))
+    link, _, digest = words[3].partition("#sha256=")
+    assert f"-{__version__}-" in link
+    assert hashlib.sha256(httpx.get(link).content).hexdigest() == digest
+    assert httpx.get(f"{team.server.url}/client/client_wheel.py").status_code == 404
+
+    shell.environment = {"HOME": str(shell.home), "PATH": ""}
+    for tool in (".claude", ".codex"):
+        (shell.home / tool).mkdir()
+    (shell.home / ".claude/settings.json").write_text("{ broken")
+    said = shell.run(*words[words.index("login") :], expect=1).stderr
+
+    assert "claude-code is not connected" in said and "Connected codex" in said
+    assert "teamlore hook codex" in (shell.home / ".codex/hooks.json").read_text()
+    assert not (shell.home / ".gemini").exists()
+    assert shell.json("health")["user"]["name"] == f"new-{team.space}"

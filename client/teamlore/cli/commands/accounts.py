@@ -21,6 +21,8 @@ _Name = Annotated[str, Argument(help="The namespace's name.")]
 _Days = Annotated[
     float | None, Option(metavar="N", help="Days until the token expires. Default: 365.")
 ]
+# Runs the tool that uv has just installed, whose folder may not be on the PATH yet.
+_INSTALLED = "uvx --offline --from teamlore-client"
 
 
 def user_add_command(
@@ -230,6 +232,11 @@ def _show_token(headline: str, token: IssuedToken, for_bot: bool) -> None:
         say("Set these where it runs:", "")
         say(f"  TEAMLORE_URL={url}", f"  TEAMLORE_TOKEN={token.token}")
     else:
-        say("To use it, run:", "", f"  teamlore login {url} --token {token.token}")
+        login = f"teamlore login {url} --token {token.token}"
+        if token.client:
+            join = f"uv tool install {shlex.quote(token.client)} && {_INSTALLED} {login} --setup"
+            say("To install the client with uv, log in and connect the coding tools, paste:")
+            say("", f"  {join}", "")
+        say("Only to log in, run:", "", f"  {login}")
     if urlsplit(token.url).hostname in ("127.0.0.1", "localhost", "::1"):
         warn("that URL works on this machine only; see `teamlore serve --host`.", label="\nNote")

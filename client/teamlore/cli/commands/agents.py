@@ -11,7 +11,9 @@ from teamlore.agents.hooks.status import Status, hook_status
 from teamlore.agents.setup.install import Report, set_up
 from teamlore.agents.setup.program import Program
 from teamlore.cli.options import DryRun, Namespace
-from teamlore.cli.output import emit, say, say_file_change, warn
+from teamlore.cli.output import emit, note, say, say_file_change, warn
+from teamlore.instructions.tool_files import Locations, load_tools
+from teamlore_core.errors import Invalid
 from teamlore_core.names import TOOL_NAMES
 
 _TOOLS = ", ".join([*TOOL_NAMES, "git"])
@@ -28,6 +30,26 @@ def setup_command(
     repository.
     """
     emit(set_up(tool, Program.running(), dry_run=dry_run, undo=undo), _show_setup)
+
+
+def set_up_installed_tools() -> None:
+    """A tool whose settings cannot be changed does not hold up the others."""
+    names = [
+        e.name for e in load_tools() if e.name in TOOL_NAMES and Locations(None).is_installed(e)
+    ]
+    failed = False
+    for name in names:
+        try:
+            report = set_up(name, Program.running())
+        except Invalid as error:
+            warn(f"{name} is not connected. {error}", label="Error")
+            failed = True
+        else:
+            note(" ".join([f"Connected {name}.", *report.notes]))
+    if not names:
+        note("found no coding tool. Run `teamlore setup TOOL` once you have one.")
+    if failed:
+        raise Exit(1)
 
 
 def status_command(namespace: Namespace = None) -> None:

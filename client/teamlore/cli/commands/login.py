@@ -10,6 +10,7 @@ import typer
 from typer import Argument
 
 from teamlore.cli import output
+from teamlore.cli.commands.agents import set_up_installed_tools
 from teamlore.cli.options import Namespace, text_or_stdin
 from teamlore.cli.output import emit, is_terminal, note, warn
 from teamlore.cli.project import current_namespace, ensure_namespace
@@ -26,6 +27,7 @@ def login_command(
     token: Annotated[
         str | None, "Your token. If left out, it is asked for or read from stdin."
     ] = None,
+    setup: Annotated[bool, "Also run `teamlore setup` for each coding tool that you have."] = False,
 ) -> None:
     """Check your token and keep it for later commands.
 
@@ -41,6 +43,8 @@ def login_command(
     file = save_login(connection)
     reply = {"url": connection.url, "user": user.name, "file": str(file)}
     emit(reply, f"Logged in to {connection.url} as {user.name}. The token is in {file}.")
+    if setup:
+        set_up_installed_tools()
 
 
 def init_command(

@@ -1,0 +1,23 @@
+"""The client of this server's own version, which the build puts in `wheel/` for colleagues."""
+
+import hashlib
+from pathlib import Path
+
+from teamlore_core.errors import NotFound
+
+_FOLDER = Path(__file__).with_name("wheel")
+
+
+def wheel_link(server_url: str) -> str | None:
+    """Installers check the digest, so nobody can swap the download on its way."""
+    for file in _FOLDER.glob("*.whl"):
+        digest = hashlib.sha256(file.read_bytes()).hexdigest()
+        return f"{server_url}/client/{file.name}#sha256={digest}"
+    return None
+
+
+def read_wheel(name: str) -> bytes:
+    for file in _FOLDER.glob("*.whl"):
+        if file.name == name:
+            return file.read_bytes()
+    raise NotFound("The server has no such client. `teamlore token create` prints today's link.")
