@@ -9,7 +9,7 @@ _FOLDER = Path(__file__).with_name("wheel")
 
 
 def wheel_link(server_url: str) -> str | None:
-    """Installers check the digest, so nobody can swap the download on its way."""
+    """The digest tells builds of one version apart. pip checks it, but `uv tool` does not."""
     for file in _FOLDER.glob("*.whl"):
         digest = hashlib.sha256(file.read_bytes()).hexdigest()
         return f"{server_url}/client/{file.name}#sha256={digest}"

@@ -122,7 +122,8 @@ def _passed_over(record: Record, body: str) -> Iterator[RuledOut]:
     for sentence in sentences:
         rejected += [(each["what"], sentence, True) for each in _PASSED_OVER.finditer(sentence)]
     for sentence in dict.fromkeys(sentences + split_sentences(body[:_BODY_CHARS])):
-        for ban in () if is_tentative(sentence) else _BAN.finditer(" ".join(sentence.split())):
+        bans = list(_BAN.finditer(" ".join(sentence.split())))
+        for ban in bans if bans and not is_tentative(sentence) else ():
             phrase = ban["what"] or ban["subject"]
             rejected.append((phrase, sentence, bool(re.search(r" (?:for|in|on|to) ", phrase))))
     if not rejected:
