@@ -33,11 +33,7 @@ export function SecretDialog({ issued, forBot, onClose }: SecretProps) {
           </>
         )}
         <p>{forBot ? "Set these where the bot runs:" : "Only to log in from a terminal, run:"}</p>
-        <Command>
-          {forBot
-            ? `TEAMLORE_URL=${url} TEAMLORE_TOKEN=${issued.token}`
-            : login}
-        </Command>
+        <Command>{forBot ? `TEAMLORE_URL=${url} TEAMLORE_TOKEN=${issued.token}` : login}</Command>
         {LOOPBACK.includes(new URL(issued.url).hostname) && (
           <p class="muted">
             That URL works on the server’s own machine only; see <code>teamlore serve --host</code>.
