@@ -17,7 +17,8 @@ def running(data: Path | None = None, **variables: str) -> Iterator[Server]:
     with tempfile.TemporaryDirectory() as scratch:
         server = Server(data or Path(scratch, "data"))
         try:
-            server.start(TEAMLORE_JOB_LEASE_SECONDS="", TEAMLORE_JOB_RETRY_SECONDS="", **variables)
+            hurried = ("JOB_LEASE_SECONDS", "JOB_RETRY_SECONDS", "REQUESTS_AT_ONCE")
+            server.start(**{f"TEAMLORE_{name}": "" for name in hurried} | variables)
             eventually(lambda: not server.is_fetching_models(), 1800)
             yield server
         finally:

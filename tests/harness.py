@@ -55,6 +55,8 @@ class Server:
     def launch(self, **variables):
         quick = {"TEAMLORE_JOB_LEASE_SECONDS": "6", "TEAMLORE_JOB_RETRY_SECONDS": "0.05"}
         quick |= {"TEAMLORE_REQUESTS_PER_MINUTE": "0", "TEAMLORE_BACKUP_HOURS": "0"}
+        # Tests of races send one user's requests at once.
+        quick["TEAMLORE_REQUESTS_AT_ONCE"] = "32"
         quick["TEAMLORE_REDACT_ALLOW"] = "*@oncall.example"
         with self.output.open("w") as output:
             self.process = subprocess.Popen(

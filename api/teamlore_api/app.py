@@ -20,6 +20,7 @@ from teamlore_api.mcp_endpoint import mcp_endpoint
 from teamlore_api.problems import problem
 from teamlore_api.routes import ROUTES
 from teamlore_api.routing import DEPENDENCIES, PUBLIC
+from teamlore_api.shares import FairShares
 from teamlore_api.size_limits import BoundBodies
 from teamlore_core import __version__, limits
 from teamlore_core.versions import VERSION_HEADER
@@ -39,7 +40,7 @@ def create_app(backend: Backend) -> Litestar:
         browser.router,
         client_download.router,
         state=State({"backend": backend}),
-        middleware=[Guards(backend), BoundBodies()],
+        middleware=[Guards(backend), BoundBodies(), FairShares(backend)],
         exception_handlers={Exception: problem},
         request_max_body_size=limits.REQUEST_BYTES,
         on_startup=[_widen_thread_pool],

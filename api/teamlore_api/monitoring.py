@@ -89,6 +89,7 @@ def exposition(status: ServerStatus) -> bytes:
     backed_up_at = (status.backed_up_at or 0) / SECOND
     for name, meaning, value in (
         ("failed_jobs", "Jobs that have failed and not been retried.", status.failed_jobs),
+        ("refused_requests", "Refused for a full share, last minute.", status.refused_requests),
         ("redis_up", "Whether Redis answers.", status.workers is not None),
         ("disk_full", "Whether writes are refused for lack of room.", bool(status.disk_error)),
         ("backup_failing", "Whether the last scheduled backup failed.", bool(status.backup_error)),

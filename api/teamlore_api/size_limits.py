@@ -13,11 +13,13 @@ from litestar.middleware import ASGIMiddleware
 from litestar.types import ASGIApp, Receive, ReceiveMessage, Scope, Send
 from uvicorn.protocols.http.httptools_impl import HttpToolsProtocol
 
+from teamlore_api.shares import Slots
 from teamlore_core import limits
 from teamlore_core.errors import Invalid, TooLarge, TooManyRequests
 
 LARGE_BYTES = 256 * 1024
 LARGE_AT_ONCE = 4
+LARGE_PER_USER = 1
 TURN_SECONDS = 20
 
 _UPLOAD_SECONDS = 300
@@ -33,19 +35,22 @@ class BoundBodies(ASGIMiddleware):
 
     def __init__(self) -> None:
         self._turns = anyio.Semaphore(LARGE_AT_ONCE)
+        self._own_turns = Slots(LARGE_PER_USER)
 
     async def handle(self, scope: Scope, receive: Receive, send: Send, next_app: ASGIApp) -> None:
         limit = limits.REQUEST_BYTES if scope.get("user") else limits.SIGN_IN_BYTES
         _check_headers(Headers.from_scope(scope), limit)
         async with AsyncExitStack() as until_answered:
-            body = await self._read(receive, limit, until_answered)
+            body = await self._read(scope, receive, limit, until_answered)
             if len(body) > LARGE_BYTES:
                 await anyio.to_thread.run_sync(check_shape, body)
             else:
                 check_shape(body)
             await next_app(scope, _replaying(body, receive), send)
 
-    async def _read(self, receive: Receive, limit: int, until_answered: AsyncExitStack) -> bytes:
+    async def _read(
+        self, scope: Scope, receive: Receive, limit: int, until_answered: AsyncExitStack
+    ) -> bytes:
         chunks, size = [], 0
         with anyio.move_on_after(_UPLOAD_SECONDS):
             while (message := await receive())["type"] == "http.request":
@@ -54,21 +59,21 @@ class BoundBodies(ASGIMiddleware):
                 if size > limit:
                     raise _too_large(limit)
                 if before <= LARGE_BYTES < size:
-                    await self._take_turn()
-                    until_answered.callback(self._turns.release)
+                    await self._take_turn(scope["user"].user.id, until_answered)
                 if not message.get("more_body"):
                     return b"".join(chunks)
         detail = f"The body did not arrive within {_UPLOAD_SECONDS} s."
         raise HTTPException(detail, status_code=408)
 
-    async def _take_turn(self) -> None:
+    async def _take_turn(self, user_id: str, until_answered: AsyncExitStack) -> None:
         try:
             with anyio.fail_after(TURN_SECONDS):
-                await self._turns.acquire()
+                await until_answered.enter_async_context(self._own_turns.held(user_id))
+                await until_answered.enter_async_context(self._turns)
         except TimeoutError:
             raise TooManyRequests(
                 f"The server takes {LARGE_AT_ONCE} requests of over {LARGE_BYTES // 1024} KB at a "
-                "time. Try again in 2 s.",
+                f"time, and {LARGE_PER_USER} from each user. Try again in 2 s.",
                 retry_after=2,
             ) from None
 

@@ -4,6 +4,8 @@ import posixpath
 import re
 from fnmatch import fnmatchcase
 
+from teamlore_core.cancellation import stop_if_cancelled
+
 _BRACES = re.compile(r"\{([^{}]*,[^{}]*)\}")
 _MOST_EXPANSIONS = 256
 
@@ -29,6 +31,7 @@ def glob_matches(pattern: str, path: str) -> bool:
     `*`, `?` and `[abc]` match within one name, `**` spans folders, and `{a,b}` means either.
     A pattern without `/` applies in any folder, and one that ends in `/` to all that is under it.
     """
+    stop_if_cancelled()
     names = path.split("/")
     for expanded in _expand_braces(pattern.removeprefix("./")):
         parts = expanded.lstrip("/").split("/") if "/" in expanded else ["**", expanded]
@@ -43,6 +46,11 @@ def path_covers(written: str, path: str) -> bool:
         return glob_matches(written, path)
     written = written.removeprefix("./").strip("/")
     return not written or f"{path}/".startswith(f"{written}/")
+
+
+def alternatives_of(pattern: str) -> int:
+    """Count the patterns that a glob's braces stand for, which is what matching it costs."""
+    return len(_expand_braces(pattern))
 
 
 def _expand_braces(pattern: str) -> list[str]:

@@ -89,6 +89,9 @@ class Settings(Struct, frozen=True, kw_only=True):
     """How long one batch may take, besides an LLM's time, before its worker counts as hung."""
     job_history_days: Annotated[float, Meta(gt=0)] = 90
     """How long a finished job and its `Idempotency-Key` are kept."""
+    requests_at_once: Annotated[int, Meta(ge=1)] | None = None
+    """How many requests of [one kind](limits.md#fair-shares) run at once for a user. By default,
+    half the number of cores."""
     requests_per_minute: Annotated[int, Meta(ge=0)] = 6_000
     """The rate limit for each token. 0 turns off all rate limits."""
 

@@ -2,6 +2,7 @@
 
 import logging
 import time
+from collections import deque
 from dataclasses import dataclass, field
 
 from teamlore_core.errors import Unavailable
@@ -31,6 +32,8 @@ class Backend:
     code_maps: CodeMaps = field(default_factory=CodeMaps)
     # The accounts by user id, each with the revision of the accounts at which it was read.
     accounts: dict[str, tuple[int, Account]] = field(default_factory=dict)
+    # When the API last refused requests because their user had too many under way.
+    refusals: deque[float] = field(default_factory=lambda: deque(maxlen=10_000))
 
 
 def open_backend(settings: Settings) -> Backend:

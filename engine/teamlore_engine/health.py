@@ -1,11 +1,13 @@
 """The server's state, for the metrics and for a health report that says what to mend."""
 
+import time
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
 
 from teamlore_core import __version__
 from teamlore_core.errors import Unavailable
 from teamlore_core.models.accounts import Health
+from teamlore_core.text import counted
 from teamlore_core.times import SECOND, now, to_datetime
 from teamlore_engine.archives import backups
 from teamlore_engine.backend import Backend
@@ -17,6 +19,7 @@ from teamlore_graph.store import jobs, vector_index
 QUEUES = (INTERACTIVE, BULK)
 # A save is linked within seconds. An import may rightly take hours.
 _STUCK_SECONDS = 300
+_MINUTE = 60
 
 
 @dataclass(frozen=True)
@@ -27,6 +30,8 @@ class ServerStatus:
     oldest_seconds: Mapping[str, float]
     workers: Mapping[str, int] | None
     failed_jobs: int
+    # In this process, in the last minute.
+    refused_requests: int
     backed_up_at: int | None
     backup_error: str | None
     disk_error: str | None
@@ -34,7 +39,8 @@ class ServerStatus:
 
 def show_health(backend: Backend, caller: Caller) -> Health:
     """Who you are, and how the server is doing."""
-    problems = list(problems_in(server_status(backend), is_admin=caller.user.admin))
+    status = server_status(backend)
+    problems = list(problems_in(status, is_admin=caller.user.admin))
     index = backend.models.current.index
     if not index.complete:
         problems.append("A reindex is under way, so recall goes by keywords only.")
@@ -45,7 +51,7 @@ def show_health(backend: Backend, caller: Caller) -> Health:
         token_expires_at=to_datetime(caller.token_expires_at),
         embedding_model=index.model,
         problems=problems,
-        warnings=list(warnings_of(backend)) if caller.user.admin else [],
+        warnings=[*_load_of(status), *(warnings_of(backend) if caller.user.admin else ())],
     )
 
 
@@ -59,6 +65,7 @@ def server_status(backend: Backend) -> ServerStatus:
     with backend.database.view(Access.nothing()) as view:
         backlog, failed = jobs.backlog(view), jobs.failed_count(view)
         backed_up_at, backup_error = schedule.latest(view)
+    minute_ago = time.monotonic() - _MINUTE
     return ServerStatus(
         unfinished={queue: each.unfinished for queue, each in backlog.items()},
         oldest_seconds={
@@ -66,6 +73,7 @@ def server_status(backend: Backend) -> ServerStatus:
         },
         workers=count_workers(backend.settings, QUEUES),
         failed_jobs=failed,
+        refused_requests=sum(at > minute_ago for at in backend.refusals.copy()),
         backed_up_at=backed_up_at,
         backup_error=backup_error,
         disk_error=_disk_error(backend),
@@ -105,6 +113,20 @@ def problems_in(status: ServerStatus, *, is_admin: bool) -> Iterator[str]:
         )
     if status.backup_error and is_admin:
         yield f"The last scheduled backup failed. {status.backup_error} Check TEAMLORE_BACKUP_DIR."
+
+
+def _load_of(status: ServerStatus) -> Iterator[str]:
+    if status.refused_requests:
+        yield (
+            f"The API refused {counted(status.refused_requests, 'request')} in the last minute, "
+            "from users who had too many under way. Its log names them."
+        )
+    for queue, seconds in status.oldest_seconds.items():
+        if seconds > _MINUTE:
+            yield (
+                f"The {queue} queue has {counted(status.unfinished[queue], 'job')} waiting or "
+                f"running, the oldest for {counted(int(seconds / _MINUTE), 'minute')}."
+            )
 
 
 def _disk_error(backend: Backend) -> str | None:

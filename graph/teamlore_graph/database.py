@@ -14,6 +14,7 @@ import neo4j.vector
 from neo4j import exceptions
 from neo4j.exceptions import DriverError, Neo4jError
 
+from teamlore_core.cancellation import stop_if_cancelled
 from teamlore_core.errors import Misconfigured, NotFound, Unavailable
 from teamlore_core.settings import Settings
 from teamlore_graph import disk
@@ -128,7 +129,12 @@ class Database:
     def view(self, access: Access) -> Iterator[View]:
         """Run each query in a transaction of its own, at one round trip each."""
         with self._session() as session:
-            yield View(session.run, access)
+
+            def run(query: str, parameters: dict[str, Any]) -> neo4j.Result:
+                stop_if_cancelled()
+                return session.run(query, parameters)
+
+            yield View(run, access)
 
     @contextmanager
     def writing(

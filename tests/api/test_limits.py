@@ -4,6 +4,7 @@ import dataclasses
 import gzip
 import json
 import socket
+from types import SimpleNamespace
 from urllib.parse import urlsplit
 
 import anyio
@@ -100,11 +101,12 @@ def test_large_bodies_take_turns_while_small_ones_pass(monkeypatch):
     monkeypatch.setattr(size_limits, "TURN_SECONDS", 0.01)
     middleware, large = size_limits.BoundBodies(), size_limits.LARGE_BYTES + 1
 
-    async def send(size, answer):
+    async def send(size, answer, user="last"):
         async def receive():
             return {"type": "http.request", "body": b" " * size}
 
-        await middleware.handle({"user": "x", "headers": []}, receive, None, lambda *_: answer())
+        scope = {"user": SimpleNamespace(user=SimpleNamespace(id=user)), "headers": []}
+        await middleware.handle(scope, receive, None, lambda *_: answer())
 
     async def story():
         holding = anyio.Semaphore(0)
@@ -114,9 +116,12 @@ def test_large_bodies_take_turns_while_small_ones_pass(monkeypatch):
             await anyio.sleep_forever()
 
         async with anyio.create_task_group() as slow:
-            for _ in range(size_limits.LARGE_AT_ONCE):
-                slow.start_soon(send, large, hold)
+            for user in range(size_limits.LARGE_AT_ONCE):
+                await send(large, anyio.lowlevel.checkpoint)
+                slow.start_soon(send, large, hold, user)
                 await holding.acquire()
+                with pytest.raises(TooManyRequests, match="1 from each user"):
+                    await send(large, anyio.lowlevel.checkpoint, user)
             await send(100, anyio.lowlevel.checkpoint)
             with pytest.raises(TooManyRequests, match="4 requests of over 256 KB at a time"):
                 await send(large, anyio.lowlevel.checkpoint)

@@ -18,16 +18,15 @@ from teamlore.sdk.calls import jobs as job_calls
 from teamlore.sdk.calls import memories as memory_calls
 from teamlore.sdk.calls.jobs import Ingested
 from teamlore.sdk.connection import Connection, find_connection, is_plain_and_local
+from teamlore.sdk.polling import Polling
 from teamlore.sdk.transport import Call, RetryPolicy, network_errors
 from teamlore_core import __version__, limits
 from teamlore_core.errors import Invalid, NotFound
 from teamlore_core.models import Page
-from teamlore_core.models.jobs import FINISHED_STATES, Job
+from teamlore_core.models.jobs import Job
 
 P = ParamSpec("P")
 T = TypeVar("T")
-
-_LONGEST_POLL_SECONDS = 0.5
 
 
 class _Method(Generic[P, T]):
@@ -150,12 +149,12 @@ class Client(_Api):
         on_progress: Callable[[Job], object] | None = None,
     ) -> Job:
         """Return the job once it has completed, failed or been cancelled."""
-        started = time.monotonic()
-        while (job := self.job(job_id)).state not in FINISHED_STATES:
-            if on_progress:
-                on_progress(job)
-            time.sleep(_poll_pause(job, started, timeout))
-        return job
+        polling = Polling(timeout, self._timeout, on_progress)
+        while True:
+            with polling.through_outages():
+                if polling.is_finished(job := self.job(job_id)):
+                    return job
+            time.sleep(polling.pause())
 
     def _send(self, call: Call[T]) -> T:
         retries = RetryPolicy(self._timeout, repeatable=call.is_repeatable)
@@ -201,12 +200,12 @@ class AsyncClient(_Api):
         on_progress: Callable[[Job], object] | None = None,
     ) -> Job:
         """Return the job once it has completed, failed or been cancelled."""
-        started = time.monotonic()
-        while (job := await self.job(job_id)).state not in FINISHED_STATES:
-            if on_progress:
-                on_progress(job)
-            await asyncio.sleep(_poll_pause(job, started, timeout))
-        return job
+        polling = Polling(timeout, self._timeout, on_progress)
+        while True:
+            with polling.through_outages():
+                if polling.is_finished(job := await self.job(job_id)):
+                    return job
+            await asyncio.sleep(polling.pause())
 
     async def _send(self, call: Call[T]) -> T:
         retries = RetryPolicy(self._timeout, repeatable=call.is_repeatable)
@@ -260,11 +259,3 @@ def _open_http(http: Callable[..., T], to: Connection, timeout: float) -> T:
         ) from None
     except OSError as error:  # The certificates are all that it reads.
         raise Invalid(f"SSL_CERT_FILE cannot be used: {error}") from None
-
-
-def _poll_pause(job: Job, started: float, timeout: float | None) -> float:
-    """Return how long to sleep before asking again: briefly at first, as most jobs are short."""
-    waited = time.monotonic() - started
-    if timeout is not None and waited >= timeout:
-        raise TimeoutError(f"The job {job.id} is still {job.state}.")
-    return min(0.02 + waited / 10, _LONGEST_POLL_SECONDS)

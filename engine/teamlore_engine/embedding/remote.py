@@ -9,6 +9,7 @@ from typing import Any
 import httpx
 import numpy as np
 
+from teamlore_core.cancellation import stop_if_cancelled
 from teamlore_core.errors import Unavailable
 from teamlore_core.settings import Settings
 from teamlore_graph.outages import Outage, Throttled
@@ -84,6 +85,7 @@ class RemoteEmbedder(ABC):
         waiting = [text.encode()[: self.text_bytes] or b" " for text in texts]
         most, parts = self.batch_texts, []
         while waiting:
+            stop_if_cancelled()
             count = sum(size <= self.batch_bytes for size in accumulate(map(len, waiting[:most])))
             batch = [text.decode(errors="ignore") for text in waiting[:count]]
             try:

@@ -11,6 +11,7 @@ import onnxruntime
 from numpy.typing import NDArray
 from tokenizers import Encoding, Tokenizer
 
+from teamlore_core.cancellation import stop_if_cancelled
 from teamlore_engine.inference.model import Description, Inputs
 
 MODEL_FILE = "model.onnx"
@@ -21,6 +22,8 @@ REASON_FILE = "reason.txt"
 
 # Small batches stay in the processor's cache.
 _BATCH_TOKENS = 512
+# Another thread's texts wait behind no more than these.
+_BATCHES_QUEUED = 16
 # The attribute of an `Encoding` that holds each of the model's inputs.
 _FIELDS = {"input_ids": "ids", "attention_mask": "attention_mask", "token_type_ids": "type_ids"}
 
@@ -48,11 +51,14 @@ class OnnxModel:
     def run(self, inputs: Inputs) -> NDArray[np.float32]:
         encodings = self._tokenizer.encode_batch_fast(list(inputs))
         batches = list(_batches(encodings))
-        grouped = ([encodings[index] for index in batch] for batch in batches)
+        grouped = [[encodings[index] for index in batch] for batch in batches]
         # Two batches at once use the whole machine; a lone query never queues behind them.
         each = map if len(batches) == 1 else self._pool.map
-        outputs = np.concatenate(list(each(self._run_batch, grouped)))
-        return outputs[np.argsort(np.concatenate(batches))]
+        outputs: list[NDArray[np.float32]] = []
+        for start in range(0, len(grouped), _BATCHES_QUEUED):
+            stop_if_cancelled()
+            outputs += each(self._run_batch, grouped[start : start + _BATCHES_QUEUED])
+        return np.concatenate(outputs)[np.argsort(np.concatenate(batches))]
 
     def fits(self, text: str) -> bool:
         return not self._tokenizer.encode(text).overflowing

@@ -3,10 +3,12 @@
 from collections import defaultdict
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
+from itertools import accumulate, chain
 
-from teamlore_core.errors import Conflict
-from teamlore_core.limits import EVIDENCE_CHARS
+from teamlore_core.errors import Conflict, Invalid
+from teamlore_core.limits import EVIDENCE_CHARS, GLOBS_PER_MEMORY
 from teamlore_core.models.relations import StatedRelation
+from teamlore_core.paths import alternatives_of, is_glob
 from teamlore_core.text import clip
 from teamlore_engine.codemap.anchors import anchor_keys
 from teamlore_engine.embedding.models import EmbeddingModel, EmbeddingModels
@@ -34,6 +36,8 @@ def commit_steps(
     steps = [step for step in steps if step.outcome != "skipped"]
     # Of several versions of one memory, only the last is written.
     written = list({step.record.id: step for step in steps if step.writes}.values())
+    for step in written:
+        _limit_globs(step.record)
     model = models.refresh(view) if written else models.current
     late = [s.draft for s in written if not _suits(ready.get(s.draft.record.id), s.record, model)]
     embedded = {**ready, **embed(model, late)}
@@ -51,6 +55,17 @@ def commit_steps(
     _store_relations(view, steps, by)
     changed = [step.record.id for step in steps if _may_change_statuses(step)]
     return statuses.recompute(view, changed)
+
+
+def _limit_globs(record: Record) -> None:
+    """Every check by anyone matches these, so one memory must not make that slow."""
+    in_rules = (path for rule in record.check_rules for path in (*rule.paths, *rule.except_paths))
+    counts = map(alternatives_of, filter(is_glob, chain(record.files, in_rules)))
+    if any(total > GLOBS_PER_MEMORY for total in accumulate(counts)):
+        raise Invalid(
+            f"A memory may have at most {GLOBS_PER_MEMORY:,} globs, counting each alternative in "
+            "braces. Name folders instead."
+        )
 
 
 def _suits(ready: Embedded | None, record: Record, model: EmbeddingModel) -> bool:

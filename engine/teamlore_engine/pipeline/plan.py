@@ -206,8 +206,8 @@ def _resent(stored: Record, new: Record) -> Record:
     is_branch_copy = new.from_side_branch and not stored.from_side_branch
     return replace(
         stored,
-        # If an earlier job was cancelled before linking it, this one takes over.
-        link_job=stored.link_job and new.job_id,
+        # Its job may have been cancelled. A save takes over, and an import shares the work.
+        link_job=stored.link_job and (new.job_id if new.saved_singly else stored.link_job),
         submitted_at=max(stored.submitted_at, 0 if is_branch_copy else new.submitted_at),
         files=tidy_files(stored.files + touched),
         touched=touched,

@@ -2,9 +2,12 @@
 
 import posixpath
 import re
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
+
+import numpy as np
 
 from teamlore_core import limits
+from teamlore_core.cancellation import stop_if_cancelled
 from teamlore_core.models.code import CodeFile, Export
 from teamlore_core.text import clip, count_tokens, is_lead_in, sentence_spans
 from teamlore_core.times import date_in_words
@@ -18,6 +21,7 @@ from teamlore_graph.entities import Episode
 from teamlore_graph.records import Chunk, Record
 from teamlore_graph.store import episodes
 from teamlore_graph.store.memories import Embedded
+from teamlore_graph.vectors import Vector
 
 Fits = Callable[[str], bool]
 
@@ -32,19 +36,22 @@ _PARAGRAPH_END = re.compile(r"(?<![:：])\n\n")
 _WORD = re.compile(r"[A-Z]+(?![a-z])|[A-Z]?[a-z]+|[^\W_]+")
 
 
-def embed(model: EmbeddingModel, drafts: Sequence[Draft]) -> dict[str, Embedded]:
-    """Return each draft's chunks and vectors, by the id of its record."""
+def embed(
+    model: EmbeddingModel, drafts: Sequence[Draft], known: Mapping[str, Vector] | None = None
+) -> dict[str, Embedded]:
+    """Return each draft's chunks and vectors, by its record's id. `known` vectors are by text."""
     if not drafts:
         return {}
     embedder = model.embedder
     chunked = [
         (d, _chunk_draft(d, embedder.fits) + _when_chunks(d.record, embedder.fits)) for d in drafts
     ]
-    texts = [chunk.searched_text for _, chunks in chunked for chunk in chunks]
-    vectors = embedder.embed_passages(texts)
-    embedded, start = {}, 0
+    texts = dict.fromkeys(chunk.searched_text for _, chunks in chunked for chunk in chunks)
+    vectors, embedded = dict(known or {}), {}
+    if new := [text for text in texts if text not in vectors]:
+        vectors.update(zip(new, embedder.embed_passages(new), strict=True))
     for draft, chunks in chunked:
-        own, start = vectors[start : start + len(chunks)], start + len(chunks)
+        own = np.array([vectors[chunk.searched_text] for chunk in chunks], np.float32)
         embedded[draft.record.id] = Embedded(
             draft.record, draft.body, chunks, own, _keywords_of(draft), model.index.generation
         )
@@ -127,6 +134,7 @@ def _pack(context: str, paragraphs: Sequence[str], fits: Fits) -> Iterator[Chunk
 
 
 def _split_to_fit(context: str, text: str, fits: Fits) -> Iterator[Chunk]:
+    stop_if_cancelled()
     if not text.strip():
         return
     chunk = Chunk(context, text.strip("\n"))

@@ -59,6 +59,8 @@ class JobRecord(Struct, kw_only=True):
     # For a request with an Idempotency-Key: its hash, and the memory that a single save stored.
     request_digest: str | None = None
     saved_id: str | None = None
+    # Other jobs that had yet to link memories which this one was sent too. It links them as well.
+    helps: list[str] = field(default_factory=list)
     queue: str
     created_at: int
     state: JobState = "pending"
@@ -95,6 +97,16 @@ class JobRecord(Struct, kw_only=True):
     def reply(self, access: Access) -> Job:
         stored, namespace = asdict(self) | asdict(self.report), access.readable[self.space]
         return from_stored(Job, stored, namespace=namespace, submitted_by=self.user_name)
+
+
+class InLine(NamedTuple):
+    """What decides when a job has its turn."""
+
+    id: str
+    user_id: str
+    space: str
+    kind: str
+    source: str | None
 
 
 class Backlog(NamedTuple):
@@ -238,12 +250,29 @@ def claim(view: View, job_id: str, lease: str, until: int) -> JobRecord | None:
     return _job_from(stored) if stored else None
 
 
-def renew(view: View, job_id: str, lease: str, until: int) -> None:
+def in_line_with(view: View, job_id: str, queue: str) -> list[InLine]:
+    """Return the jobs of the queue that wait only for a worker, oldest first.
+
+    Return none if this job is of another queue, or has been waiting to try again.
+    """
+    query = """
+        MATCH (own:Job {id: $id, queue: $queue}) WHERE own.state <> 'pending' OR own.error IS NULL
+        MATCH (j:Job) WHERE j.due_at IS NOT NULL
+            AND j.queue = $queue AND j.state = 'pending' AND j.error IS NULL
+        RETURN j.id, j.user_id, j.space, j.kind, j.source ORDER BY j.created_at
+        """
+    return [InLine(*row) for row in view.rows(query, id=job_id, queue=queue)]
+
+
+def renew(view: View, job_id: str, lease: str, until: int) -> bool:
+    """Return whether the lease is still held."""
     query = """
         MATCH (j:Job {id: $id}) SET j.id = $id
-        WITH j WHERE j.lease = $lease AND j.due_at < $until SET j.due_at = $until
+        WITH j WHERE j.lease = $lease
+        SET j.due_at = CASE WHEN j.due_at < $until THEN $until ELSE j.due_at END
+        RETURN true
         """
-    view.run(query, id=job_id, lease=lease, until=until)
+    return bool(view.value(query, id=job_id, lease=lease, until=until))
 
 
 def release(view: View, job_id: str, lease: str, due_at: int, reason: str | None) -> None:

@@ -4,6 +4,8 @@ from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from typing import Literal
 
+import numpy as np
+
 from teamlore_core.errors import NotFound
 from teamlore_core.models import Page
 from teamlore_graph import cursors
@@ -12,7 +14,7 @@ from teamlore_graph.keywords import index_terms
 from teamlore_graph.records import Chunk, Record, record_from
 from teamlore_graph.selection import Selection
 from teamlore_graph.store.vector_index import FILTER_FIELDS, VectorIndex
-from teamlore_graph.vectors import Matrix
+from teamlore_graph.vectors import Matrix, Vector
 
 _UniqueKey = Literal["id", "identity"]
 # Chunks carry a copy of the fields that the vector index filters on.
@@ -132,14 +134,33 @@ def against_manifest(
     return gone, having(view, "id", new)
 
 
-def awaiting_links(view: View, job_id: str, skipping: Iterable[str], limit: int) -> list[Record]:
+def awaiting_links(
+    view: View, job_ids: Sequence[str], skipping: Iterable[str], limit: int
+) -> list[Record]:
+    """Return the memories that these jobs have yet to link, and that the caller may write."""
     query = """
-        MATCH (m:Memory {link_job: $job_id}) USING INDEX m:Memory(link_job)
-        WHERE m.space IN $readable AND NOT m.id IN $skipping
+        MATCH (m:Memory) USING INDEX m:Memory(link_job)
+        WHERE m.link_job IN $job_ids AND m.space IN $writable AND NOT m.id IN $skipping
         WITH m ORDER BY m.recorded_at LIMIT $limit
         RETURN properties(m)
         """
-    return view.many(Record, query, job_id=job_id, skipping=list(skipping), limit=limit)
+    given = {"job_ids": job_ids, "writable": list(view.access.writable), "skipping": list(skipping)}
+    return view.many(Record, query, limit=limit, **given)
+
+
+def vectors_by_text(view: View, index: VectorIndex, ids: Sequence[str]) -> dict[str, Vector]:
+    """Return the vectors of the memories' chunks, by the text that was embedded."""
+    query = f"""
+        UNWIND $ids AS id
+        MATCH (c:Chunk)-[:PART_OF]->(m:Memory {{id: id, generation: $generation}})
+        WHERE m.space IN $readable AND c.{index.property} IS NOT NULL
+        RETURN c.context, c.text, c.{index.property}
+        """
+    rows = view.rows(query, ids=ids, generation=index.generation)
+    return {
+        Chunk(context, text).searched_text: np.array(vector, np.float32)
+        for context, text, vector in rows
+    }
 
 
 def put(view: View, index: VectorIndex, memories: Sequence[Embedded]) -> None:

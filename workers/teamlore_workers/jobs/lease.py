@@ -27,6 +27,8 @@ class Lease:
     def __init__(self, backend: Backend, job: JobRecord) -> None:
         self.backend = backend
         self.job = job
+        # The heartbeat sets this, so that a long step can stop early.
+        self.is_lost = False
         self.submission = Submission(
             keys.namespace_id_of(job.space),
             job.user_id,
@@ -79,10 +81,16 @@ class Lease:
         with self.backend.database.view(Access.nothing()) as view:
             jobs.release(view, self.job.id, self.job.lease or "", due_at, reason)
 
+    def give_way(self) -> None:
+        """Put the job back in line, as if it had just been sent."""
+        self.release(self.backend.settings.job_lease_seconds)
+        self.backend.queue.notify(self.job.id, self.job.queue)
+
     def _renew(self) -> None:
         try:
             with self.backend.database.view(Access.nothing()) as view:
-                jobs.renew(view, self.job.id, self.job.lease or "", _expiry(self.backend))
+                until = _expiry(self.backend)
+                self.is_lost = not jobs.renew(view, self.job.id, self.job.lease or "", until)
         except Unavailable as error:
             _log.warning("The lease on job %s was not renewed: %s", self.job.id, error)
 

@@ -2,6 +2,7 @@
 
 import logging
 import re
+import time
 from collections.abc import Callable, Iterator, Sequence
 from itertools import chain
 from threading import Event
@@ -9,6 +10,7 @@ from typing import TypeVar
 
 import msgspec
 
+from teamlore_core.cancellation import Cancelled, cancel_when
 from teamlore_core.errors import TeamloreError, Unavailable
 from teamlore_core.models.jobs import ItemError
 from teamlore_core.models.memories import revival_notices
@@ -20,16 +22,19 @@ from teamlore_engine.pipeline import commit, plan
 from teamlore_engine.pipeline.drafts import Draft
 from teamlore_engine.pipeline.mentions import find_mentions
 from teamlore_engine.pipeline.vectors import embed
+from teamlore_engine.queue import BULK
+from teamlore_graph.access import Access
 from teamlore_graph.database import View
 from teamlore_graph.outages import Outage, Throttled
 from teamlore_graph.records import Record
 from teamlore_graph.store import aliases, deletion, jobs, memories, sources
-from teamlore_graph.store.jobs import JobItem, JobRecord
+from teamlore_graph.store.jobs import InLine, JobItem, JobRecord
 from teamlore_workers.extract.linker import Linker
 from teamlore_workers.extract.references import unlinked_supersessions
 from teamlore_workers.jobs.lease import Lease, LeaseLost
 from teamlore_workers.jobs.manifests import apply_manifest, follow_entries
 from teamlore_workers.jobs.poison_items import PoisonGuard
+from teamlore_workers.jobs.turns import Turns
 from teamlore_workers.readers import kinds
 
 RETRIES = 3
@@ -53,28 +58,58 @@ _Work = TypeVar("_Work", JobItem, Record)
 _log = logging.getLogger(__name__)
 
 
-def run_job(backend: Backend, job_id: str, stopping: Event) -> None:
-    """Run the job if it is pending. Any number of workers may call this for the same job."""
+def run_next(backend: Backend, job_id: str, stopping: Event, turns: Turns) -> None:
+    """Answer the message for a job. Among imports, it is for whichever has the next turn."""
     try:
-        if lease := Lease.take(backend, job_id):
-            with lease.kept_alive():
-                try:
-                    _attempt(lease, stopping)
-                except Outage as outage:
-                    _wait_out(lease, outage, stopping)
-    except LeaseLost:
+        line = turns.in_order(_in_line_with(backend, job_id))
+    except Unavailable:
+        line = []
+    for id_ in [each.id for each in line] or [job_id]:
+        if run_job(backend, id_, stopping, turns):
+            return
+
+
+def run_job(backend: Backend, job_id: str, stopping: Event, turns: Turns | None = None) -> bool:
+    """Run the job if it is pending, and say if it was. Any number of workers may call this."""
+    try:
+        if not (lease := Lease.take(backend, job_id)):
+            return False
+        with lease.kept_alive():
+            try:
+                _attempt(lease, stopping, turns)
+            except Outage as outage:
+                _wait_out(lease, outage, stopping)
+    except (LeaseLost, Cancelled):
         _log.info("Job %s was cancelled or taken over", job_id)
     except Unavailable as error:
         _log.warning("Job %s resumes when its lease runs out: %s", job_id, error)
+    return True
 
 
-def _attempt(lease: Lease, stopping: Event) -> None:
-    stages = _Stages(lease)
+def _in_line_with(backend: Backend, job_id: str) -> list[InLine]:
+    with backend.database.view(Access.nothing()) as view:
+        return jobs.in_line_with(view, job_id, BULK)
+
+
+def _must_give_way(lease: Lease, turns: Turns, seconds: float) -> bool:
+    job = lease.job
+    own = InLine(job.id, job.user_id, job.space, job.kind, job.source)
+    turns.charge(own, seconds)
+    return turns.in_order([own, *_in_line_with(lease.backend, job.id)])[0] != own
+
+
+def _attempt(lease: Lease, stopping: Event, turns: Turns | None) -> None:
+    stages, started = _Stages(lease), time.monotonic()
     try:
-        for _ in stages.run():
+        for can_resume in stages.run():
             if stopping.is_set():
                 lease.release()
                 return
+            if turns and can_resume and lease.job.queue == BULK:
+                if _must_give_way(lease, turns, time.monotonic() - started):
+                    lease.give_way()
+                    return
+                started = time.monotonic()
     except Throttled as refusal:
         _slow_down(lease, refusal)
         return
@@ -140,24 +175,27 @@ class _Stages:
         self._guard = PoisonGuard(lease)
         self.unlinked: dict[str, ItemError] = {}
 
-    def run(self) -> Iterator[None]:
-        """Store the items, apply the manifest, link, and report. Yield after each batch."""
+    def run(self) -> Iterator[bool]:
+        """Store the items, apply the manifest, link, and report.
+
+        After each batch, yield whether another attempt could go on from there without repeating it.
+        """
         job = self._lease.job
         while (items := self._waiting_items()) and items[0].position != jobs.MANIFEST_POSITION:
             self._run_batch(self._store, items, self._fail_item)
-            yield
+            yield True
         if job.kind == "documents" and not job.side_branch:
             follow_entries(self._lease)
         if items:
             self._run_batch(lambda batch: apply_manifest(self._lease, batch[0]), items, _give_up)
-            yield
+            yield True
         while records := self._awaiting_links():
             for space in sorted({record.space for record in records}):
                 in_space = [record for record in records if record.space == space]
                 self._run_batch(self._link, in_space, self._leave_unlinked)
-            yield
+            yield not self.unlinked
         if job.checks_links_of:
-            yield from _report_missing_links(self._lease)
+            yield from (False for _ in _report_missing_links(self._lease))
 
     def _run_batch(
         self,
@@ -169,7 +207,8 @@ class _Stages:
             if self._guard.is_poison(_name(each)):
                 on_failure(each, TeamloreError(_POISON))
         if harmless := [each for each in batch if not self._guard.is_poison(_name(each))]:
-            with self._guard.step([_name(each) for each in harmless]):
+            names = [_name(each) for each in harmless]
+            with self._guard.step(names), cancel_when(lambda: self._lease.is_lost):
                 _bisect(work, harmless, on_failure)
 
     def _batch_size(self) -> int:
@@ -180,9 +219,9 @@ class _Stages:
             return jobs.waiting_items(view, self._lease.job.id, self._batch_size(), _BATCH_CHARS)
 
     def _awaiting_links(self) -> list[Record]:
-        job_id = self._lease.job.id
+        job_ids = [self._lease.job.id, *self._lease.job.helps]
         with self._lease.reading() as view:
-            return memories.awaiting_links(view, job_id, self.unlinked, self._batch_size())
+            return memories.awaiting_links(view, job_ids, self.unlinked, self._batch_size())
 
     def _store(self, items: Sequence[JobItem]) -> None:
         models = self._backend.models
@@ -192,7 +231,10 @@ class _Stages:
             for stated in (each for draft in chain(*drafted.values()) for each in draft.relations):
                 memories.get(view, stated.target)  # Raises if there is no such memory.
             expected = plan.plan_steps(view, list(chain(*drafted.values())), heed_tombstones=True)
-        embedded = embed(models.current, [step.draft for step in expected if step.writes])
+            written, model = [step for step in expected if step.writes], models.current
+            revised = [step.previous.id for step in written if step.previous]
+            known = memories.vectors_by_text(view, model.index, revised)
+        embedded = embed(model, [step.draft for step in written], known)
 
         with self._lease.writing(*{item.space for item in items}) as (view, job):
             with_payload = jobs.take_items(view, job.id, (item.position for item in items))
@@ -201,6 +243,10 @@ class _Stages:
             revived = commit.commit_steps(view, models, steps, embedded, job.user_name)
             job.report.warn(revival_notices([record.reference() for record in revived]))
             job.report.progress.total += len(steps) - len(kept)  # Each entry counts as an item.
+            owners = {step.record.link_job for step in steps if step.outcome == "unchanged"}
+            job.helps = self._lease.job.helps = sorted(
+                {*job.helps, *filter(None, owners)} - {job.id}
+            )
             _count(job, steps, forgotten=len(items) - len(kept))
 
     def _draft(self, items: Sequence[JobItem]) -> dict[int, list[Draft]]:

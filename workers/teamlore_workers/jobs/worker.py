@@ -18,7 +18,8 @@ from teamlore_engine.queue import BULK, RUN_JOB
 from teamlore_graph.access import Access
 from teamlore_graph.store import jobs, users
 from teamlore_graph.store.namespaces import purge_deleted
-from teamlore_workers.jobs.runner import BATCH, run_job
+from teamlore_workers.jobs.runner import BATCH, run_next
+from teamlore_workers.jobs.turns import Turns
 
 _SWEEP_SECONDS = 1.0
 _PURGE_SECONDS = 60.0
@@ -39,11 +40,11 @@ _log = logging.getLogger(__name__)
 
 def run_worker(backend: Backend, queues: Sequence[str]) -> None:
     """Work on the queues until SIGTERM. A running job is then handed back after its batch."""
-    stopping = Event()
+    stopping, turns = Event(), Turns()
     celery = backend.queue.celery
 
     def run(job_id: str) -> None:
-        run_job(backend, job_id, stopping)
+        run_next(backend, job_id, stopping, turns)
 
     celery.task(name=RUN_JOB)(run)
     signals.worker_shutting_down.connect(lambda **_: stopping.set(), weak=False)

@@ -1,5 +1,6 @@
 """`import docs`, `import git` and `import code`."""
 
+import time
 from collections.abc import Callable, Mapping, Sequence
 from functools import partial
 from pathlib import Path
@@ -23,6 +24,9 @@ from teamlore.sdk.links import decisions_link
 from teamlore_core.errors import Invalid
 from teamlore_core.models.jobs import Job, Receipt
 from teamlore_core.names import name_key
+
+# Where no bar can be drawn, as in CI, a line says this often that the import is alive.
+_LOG_SECONDS = 15
 
 _Force = Annotated[
     bool, Option("--force", help="Import even from an old checkout or a side branch.")
@@ -162,8 +166,10 @@ def _run_jobs(
         finished: list[Job] = []
 
         told: set[str] = set()
+        logged_at = time.monotonic()
 
         def show_progress(job: Job) -> None:
+            nonlocal logged_at
             counts = job.progress
             steps = 2 * (counts.done - counts.created - counts.updated)
             steps += counts.created + counts.updated + counts.linked
@@ -173,11 +179,11 @@ def _run_jobs(
                 if job.error and job.error not in told:
                     told.add(job.error)
                     progress.console.print(text(f"Waiting: {job.error}"), soft_wrap=True)
-            progress.update(
-                bar,
-                completed=2 * sum(each.progress.total for each in finished) + steps,
-                description=stage,
-            )
+            steps += 2 * sum(each.progress.total for each in finished)
+            progress.update(bar, completed=steps, description=stage)
+            if progress.disable and time.monotonic() - logged_at > _LOG_SECONDS:
+                logged_at = time.monotonic()
+                progress.console.print(f"{stage}: {progress.tasks[bar].percentage:.0f}%")
 
         for receipt in [send(batch, manifest_follows=manifest is not None) for batch in earlier]:
             finished.append(client.wait(receipt.job_id, on_progress=show_progress))

@@ -6,6 +6,8 @@ from types import NoneType
 from typing import Any, TypedDict, Unpack
 
 from teamlore.sdk.transport import Call, path
+from teamlore_core import limits
+from teamlore_core.errors import Invalid
 from teamlore_core.models import Page
 from teamlore_core.models.graph import Dependant, History
 from teamlore_core.models.memories import (
@@ -64,6 +66,10 @@ class Filters(TypedDict, total=False):
     tool: str | None
 
 
+# Masking can shorten a note to within the limit, but not one of this length.
+_NOT_WORTH_REDACTING = 2 * limits.CONTENT_CHARS
+
+
 def save(
     namespace: str,
     content: str,
@@ -84,6 +90,11 @@ def save(
     """Save one memory. Each of `relations` has a `type` and a `target` id."""
     body = dict(locals())
     del body["idempotency_key"], body["fields"]
+    if isinstance(content, str) and len(content) > _NOT_WORTH_REDACTING:
+        raise Invalid(
+            f"A note may have at most {limits.CONTENT_CHARS:,} characters, and this has "
+            f"{len(content):,}. Import a long text with `teamlore import docs`."
+        )
     return Call("POST", "/v1/memories", SavedMemory, {**body, **fields}, idempotency_key)
 
 
