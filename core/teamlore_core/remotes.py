@@ -10,7 +10,10 @@ from collections.abc import Collection
 _URL_REMOTE = re.compile(r"[a-z][a-z0-9+.-]*://(?:[^/]*@)?(?P<host>[^/:]+)(?::\d*)?/(?P<path>.+)")
 _SCP_REMOTE = re.compile(r"(?:[^@/]+@)?(?P<host>[^/:\\]{2,}):(?!//)(?P<path>[^\\]+)")
 # A host that is no domain name, such as `work` or `github.com-work`, with an owner and a name.
-_ALIASED = re.compile(r"(?![^/]*\.[a-z0-9]+/)\w[\w.-]*(?P<path>/[^/]+/.+)")
+_ALIASED = re.compile(r"(?![^/]*\.[a-z0-9]+/)(?P<alias>\w[\w.-]*)(?P<path>/[^/]+/.+)")
+# On GitHub and GitLab, `scm` and `a` are ordinary owners.
+_OTHER_HOST = r"(?![^/]*git(?:hub|lab))([^/.]+\.[^/]+)"
+_LONGEST_NAME = 500
 # How forges' addresses for one repository differ, applied in this order.
 _SPELLINGS = [
     (re.compile(spelling), usual)
@@ -22,8 +25,8 @@ _SPELLINGS = [
         (r"^(dev\.azure\.com/.+)/_git/", r"\1/"),
         (r"^(dev\.azure\.com/[^/]+)(/[^/]+)$", r"\1\2\2"),
         # Over https only, Bitbucket Server adds /scm/, perhaps after a prefix, and Gerrit adds /a/.
-        (r"^([^/]+\.[^/]+)(?:/bitbucket|/stash|/git)?/scm(/[^/]+/[^/]+)$", r"\1\2"),
-        (r"^([^/]+\.[^/]+)(?:/gerrit|/r)?/a/", r"\1/"),
+        (rf"^{_OTHER_HOST}(?:/bitbucket|/stash|/git)?/scm(/[^/]+/[^/]+)$", r"\1\2"),
+        (rf"^{_OTHER_HOST}(?:/gerrit|/r)?/a/", r"\1/"),
     )
 ]
 
@@ -53,10 +56,15 @@ def same_repository(name: str, known: Collection[str]) -> str | None:
     """Return the name if it is known, or else a known one for another address of its repository."""
     if name in known:
         return name
+    if len(name) > _LONGEST_NAME:
+        return None
     host, wanted = name.partition("/")[0], _repository_key(name)
     same = [each for each in known if _repository_key(each) == wanted]
-    if not same and not _ALIASED.fullmatch(name):  # It may be named after someone's ssh alias.
-        aliased = filter(None, map(_ALIASED.fullmatch, known))
+    if not same and not _ALIASED.fullmatch(name):
+        # It may be named after an ssh alias that names the forge, as `github-work` does.
+        forge = "".join(host.split(".")[-2:-1])
+        aliases = filter(None, map(_ALIASED.fullmatch, known))
+        aliased = (each for each in aliases if forge in re.split(r"[._-]", each["alias"]))
         same = [each[0] for each in aliased if _repository_key(host + each["path"]) == wanted]
     return min(same, default=None)
 

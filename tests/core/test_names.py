@@ -47,7 +47,7 @@ def test_any_address_of_a_repository_finds_the_namespace_named_after_another(rem
         assert found(asked, "global", "git.example/pay/other", stored) == stored
 
 
-@pytest.mark.parametrize("alias", ["work", "github-work", "github.com-work"])
+@pytest.mark.parametrize("alias", ["work_github", "github-work", "github.com-work"])
 def test_a_namespace_named_after_an_ssh_alias_is_found_last(alias):
     usual, old = "github.com/acme/shop", f"{alias}/acme/shop"
     assert found(usual, old) == found(old, old, usual) == old
@@ -60,6 +60,10 @@ def test_a_namespace_named_after_an_ssh_alias_is_found_last(alias):
         ("github.com/acme/shop", "gitlab.com/acme/shop"),
         ("github.com/acme/shop", "10.0.0.5/acme/shop"),
         ("git.example/shop", "acme/shop"),
+        ("github.com/acme/shop", "clients/acme/shop"),
+        ("github.com/acme/shop", "gitlab-work/acme/shop"),
+        ("gitlab.example/scm/tools/ci", "gitlab.example/tools/ci"),
+        pytest.param("a." * 30_000, "github.com/acme/shop", id="long"),
         ("sales/acme/shop", "support/acme/shop"),
         ("team/a/shop", "team/shop"),
         ("dev.azure.com/acme/shop", "dev.azure.com/acme/pay/shop"),

@@ -3,14 +3,16 @@
 import os
 import re
 from collections.abc import Iterable
+from contextlib import suppress
 from pathlib import Path
 
 from teamlore.cli.output import note
-from teamlore.local.git import current_branch, repository_root
+from teamlore.local.git import current_branch, repository_name, repository_root
 from teamlore.local.project import find_namespace
 from teamlore.sdk.client import Client, fetch_all
 from teamlore_core.errors import Conflict, Forbidden, Invalid
 from teamlore_core.models.accounts import by_name, find_named
+from teamlore_core.names import name_key
 from teamlore_core.paths import normal_path
 
 
@@ -44,15 +46,24 @@ def repository_paths(given: Iterable[str] | None) -> list[str]:
     return [_from_root(typed, root) for typed in given]
 
 
-def ensure_namespace(client: Client, name: str) -> None:
-    """Create the namespace if it is new and the user may. Otherwise the next call says why not."""
-    if find_named(name, by_name(fetch_all(client.namespaces).items)):
-        return
-    try:
-        client.create_namespace(name)
-    except (Forbidden, Conflict):
-        return
-    note(f"created the namespace {name}.")
+def ensure_namespace(client: Client, name: str) -> str:
+    """Return the name under which the server has the namespace, and create it if the user may.
+
+    If they may not, the next call says why.
+    """
+    known = by_name(fetch_all(client.namespaces).items)
+    if found := find_named(name, known):
+        return found.name
+    is_own = name == repository_name(Path.cwd())
+    aliased = known.get(name_key(repository_name(Path.cwd(), keep_alias=True) or ""))
+    with suppress(Forbidden, Conflict):
+        if is_own and aliased:
+            client.edit_namespace(aliased.name, name=name)
+            note(f"renamed {aliased.name}, which was named after an ssh alias, to {name}.")
+        else:
+            client.create_namespace(name)
+            note(f"created the namespace {name}.")
+    return name
 
 
 def _from_root(typed: str, root: Path) -> str:

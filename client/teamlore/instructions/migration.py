@@ -22,6 +22,7 @@ from teamlore.local.git import git_ignores, git_tracks, is_on_side_branch
 from teamlore.local.textfiles import real_path
 from teamlore.sdk.client import Client, fetch_all
 from teamlore_core.errors import Conflict, Forbidden, Gone, Invalid, NotFound
+from teamlore_core.models.accounts import by_name, find_named
 from teamlore_core.models.memories import Memory, Scope
 from teamlore_core.names import GLOBAL, name_key
 
@@ -140,10 +141,10 @@ class Migration:
 
     def check_allowed(self, plan: Plan) -> None:
         """Refuse before the first save, not halfway."""
-        namespaces = fetch_all(self.client.namespaces).items
-        read_only = {name_key(each.name) for each in namespaces if each.role == "reader"}
+        known = by_name(fetch_all(self.client.namespaces).items)
         for source in (each.source for each in plan.files if each.new):
-            if source.scope != "personal" and name_key(source.namespace) in read_only:
+            found = find_named(source.namespace, known)
+            if source.scope != "personal" and found and found.role == "reader":
                 raise Forbidden(
                     f"{source.path} would be shared in {source.namespace}, which you may only "
                     "read. Nothing was migrated. Ask its administrator, or name other files."

@@ -70,10 +70,14 @@ def repository_root(folder: Path) -> Path | None:
     return Path(root).resolve() if root else None
 
 
-def repository_name(folder: Path) -> str | None:
-    """Return a name on which all clones and worktrees of a repository agree."""
+def repository_name(folder: Path, *, keep_alias: bool = False) -> str | None:
+    """Return a name on which all clones and worktrees of a repository agree.
+
+    Release 0.1.0 kept an ssh alias in the name, and stored memories under that.
+    """
     for remote in remotes(folder):
-        if name := namespace_of_remote(_unaliased(git(folder, "remote", "get-url", remote) or "")):
+        url = git(folder, "remote", "get-url", remote) or ""
+        if name := namespace_of_remote(url if keep_alias else _unaliased(url)):
             return name
     first_commit = git(folder, "rev-list", "--max-parents=0", "--first-parent", "HEAD")
     return f"local/{first_commit[:12]}" if first_commit else None

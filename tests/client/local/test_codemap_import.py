@@ -73,3 +73,18 @@ def test_clones_with_other_addresses_import_into_the_same_sources(repository, wr
 
     assert state() == over_ssh and len(over_ssh[0]) == 3
     assert "scm" not in repository.run("browse").stdout
+
+
+def test_what_was_stored_under_an_ssh_alias_is_found_under_the_real_host(repository, team):
+    name, ssh = f"acme/{team.space}", repository.home / "ssh"
+    repository.act_as(team.admin)
+    del repository.environment["TEAMLORE_NAMESPACE"]
+    repository.git("remote", "add", "origin", f"work:{name}")
+    repository.environment["PATH"] = f"{repository.home}:{repository.environment['PATH']}"
+    ssh.touch(0o755)
+    for host, changed in (("work", {"created": 3}), ("git.example", None)):
+        ssh.write_text(f"#!/bin/sh\necho hostname {host}\n")
+        assert imported(repository) == changed
+
+    (source,) = team.admin.sources(f"git.example/{name}").items
+    assert source.name == f"work/{name}"

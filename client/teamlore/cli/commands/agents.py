@@ -45,7 +45,8 @@ def set_up_installed_tools() -> None:
             warn(f"{name} is not connected. {error}", label="Error")
             failed = True
         else:
-            note(" ".join([f"Connected {name}.", *report.notes]))
+            left = (each for each in report.notes if "teamlore login" not in each)
+            note(" ".join([f"Connected {name}.", *left]))
     if not names:
         note("found no coding tool. Run `teamlore setup TOOL` once you have one.")
     if failed:

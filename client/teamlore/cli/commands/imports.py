@@ -51,7 +51,7 @@ def import_docs_command(
     for warning in found.warnings:
         warn(warning)
     with open_client() as client:
-        ensure_namespace(client, namespace)
+        namespace = ensure_namespace(client, namespace)
         known = _sources(client, namespace, "documents")
         found.source = source_name(found.folder, known)
         if not (source or path.is_dir()):

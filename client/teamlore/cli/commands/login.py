@@ -57,12 +57,12 @@ def init_command(
     """
     chosen = current_namespace(name or namespace)
     with Client() as client:
-        ensure_namespace(client, chosen)
+        stored = ensure_namespace(client, chosen)
         client.memories(chosen, limit=1)  # Fails, with the fix, if the user has no role there.
     file = None if find_namespace(Path.cwd()) == chosen else pin_namespace(Path.cwd(), chosen)
     advice = f" Commit {file} so that your colleagues use it too." if file else ""
-    reply = {"namespace": chosen, "file": file and str(file)}
-    emit(reply, f"This project's namespace is {chosen}.{advice}")
+    reply = {"namespace": stored, "file": file and str(file)}
+    emit(reply, f"This project's namespace is {stored}.{advice}")
 
 
 def health_command() -> None:

@@ -110,9 +110,12 @@ def source_name(folder: Path, known: Collection[str] = ()) -> str:
         tails = [
             _printable(f"/{e.as_posix()}".removesuffix("/.")) for e in (inside, *inside.parents)
         ]
-        addresses = {name.removesuffix(tail) for name in known for tail in tails}
-        repository = _printable(repository)
-        return (same_repository(repository, addresses) or repository) + tails[0]
+        names = [_printable(repository_name(root, keep_alias=True) or ""), _printable(repository)]
+        for tail in tails:  # The folder's own source counts before those of the folders above.
+            addresses = {each.removesuffix(tail) for each in known if each.endswith(tail)}
+            if address := next(filter(None, (same_repository(n, addresses) for n in names)), None):
+                return address + tails[0]
+        return names[-1] + tails[0]
     return f"{hashlib.sha256(os.fsencode(folder)).hexdigest()[:8]}/{_printable(folder.name)}"
 
 
