@@ -18,7 +18,8 @@ from teamlore_engine.recall import relevance
 from teamlore_engine.recall.relevance import Fit
 
 _GIVEN = 3
-_JUDGED_WEIGHT = 5
+# A label that was judged counts as much as so many that are presumed.
+_JUDGED_WEIGHT = 15
 _SCORES = (0, 0.2, 0.5, 0.7, 0.9, 1)
 
 
