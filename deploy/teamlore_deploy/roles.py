@@ -2,6 +2,7 @@
 
 import gc
 import os
+import threading
 from contextlib import closing
 from pathlib import Path
 
@@ -23,9 +24,12 @@ def run_api(settings: Settings, host: str, port: int, *, json_logs: bool) -> Non
     from teamlore_api.app import create_app
     from teamlore_api.monitoring import Observed
     from teamlore_api.size_limits import BoundedHeads
+    from teamlore_engine.context.warm_up import warm_up
 
     require_free(host, port)
-    app = Observed(create_app(_open(settings, json_logs)))
+    backend = _open(settings, json_logs)
+    app = Observed(create_app(backend))
+    threading.Thread(target=warm_up, args=(backend,), daemon=True).start()
     gc.freeze()  # Otherwise every full collection walks all imported modules, mid-request.
     uvicorn.run(
         app,

@@ -12,6 +12,8 @@ from teamlore_core import limits
 from teamlore_core.cancellation import Cancelled, cancel_when, stop_if_cancelled
 from teamlore_core.errors import TooManyRequests, Unavailable
 from teamlore_core.paths import glob_matches
+from teamlore_engine.context.warm_up import warm_up
+from teamlore_engine.recall import relevance
 from teamlore_graph.access import Access
 
 
@@ -108,3 +110,9 @@ def test_a_note_that_would_slow_every_check_is_refused(writer):
 def test_a_huge_note_is_refused_by_its_own_limit(writer):
     with pytest.raises(Invalid, match="200,000 characters"):
         writer.save(writer.namespace, "word " * 4_000_000)
+
+
+def test_a_warm_up_leaves_the_first_prompt_no_constants_to_embed(backend):
+    relevance.chore_vectors.cache_clear()
+    warm_up(backend)
+    assert relevance.chore_vectors.cache_info().currsize == 1

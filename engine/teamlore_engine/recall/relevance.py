@@ -14,6 +14,7 @@ import msgspec
 import numpy as np
 from msgspec import Struct
 
+from teamlore_core.cancellation import cancel_when
 from teamlore_engine.embedding.models import EmbeddingModel
 from teamlore_engine.recall.ranking import sigmoid
 from teamlore_graph.store.search import Profile, RecallHit
@@ -81,7 +82,7 @@ class Judge:
         }
         if self._vector is None:
             return features
-        chores = np.sort(_chores(self._model) @ self._vector)[-_NEAREST_CHORES:]
+        chores = np.sort(chore_vectors(self._model) @ self._vector)[-_NEAREST_CHORES:]
         likeness = sum(max(0, self._calibration.likeness(each)) for each in profile.neighbours)
         fewest, most = _BRIEF_TERMS
         length = most if profile.is_record else min(max(profile.length, fewest), most)
@@ -109,6 +110,7 @@ def fitted() -> Fitted:
 
 
 @lru_cache(maxsize=1)
-def _chores(model: EmbeddingModel) -> Matrix:
+def chore_vectors(model: EmbeddingModel) -> Matrix:
     lines = files(__package__).joinpath(_CHORES_FILE).read_text(encoding="utf-8").splitlines()
-    return model.embedder.embed_queries(lines)
+    with cancel_when(lambda: False):  # Or hooks that give up would leave it undone for ever.
+        return model.embedder.embed_queries(lines)
