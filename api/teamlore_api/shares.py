@@ -18,11 +18,12 @@ from teamlore_core.cancellation import Cancelled, cancel_when
 from teamlore_core.errors import TooManyRequests, Unavailable
 from teamlore_engine.backend import Backend
 
-_Lane = Literal["hooks", "reads", "writes", "archives", "mcp"]
+_Lane = Literal["hooks", "checks", "reads", "writes", "archives", "mcp"]
 
 # Apart from the GETs, which read, any other route writes.
 _LANES: dict[str, _Lane] = {
-    **dict.fromkeys(("/v1/context", "/v1/check", "/v1/health"), "hooks"),
+    **dict.fromkeys(("/v1/context", "/v1/health"), "hooks"),
+    "/v1/check": "checks",
     **dict.fromkeys(("/v1/recall", "/v1/why", "/v1/find"), "reads"),
     **dict.fromkeys(("/v1/export", "/v1/backup", "/v1/restore"), "archives"),
     "/mcp": "mcp",
@@ -81,7 +82,7 @@ class FairShares(ASGIMiddleware):
             async with self._running.held(key):
                 if hung_up.done():
                     return
-                if lane in ("hooks", "reads"):
+                if lane in ("hooks", "checks", "reads"):
                     await _read_while_wanted(scope, replay, send, next_app, hung_up)
                 else:
                     await next_app(scope, replay, send)

@@ -13,6 +13,7 @@ _SCP_REMOTE = re.compile(r"(?:[^@/]+@)?(?P<host>[^/:\\]{2,}):(?!//)(?P<path>[^\\
 _ALIASED = re.compile(r"(?![^/]*\.[a-z0-9]+/)(?P<alias>\w[\w.-]*)(?P<path>/[^/]+/.+)")
 # On GitHub and GitLab, `scm` and `a` are ordinary owners.
 _OTHER_HOST = r"(?![^/]*git(?:hub|lab))([^/.]+\.[^/]+)"
+_FORGES = ("github", "gitlab", "bitbucket")
 _LONGEST_NAME = 500
 # How forges' addresses for one repository differ, applied in this order.
 _SPELLINGS = [
@@ -62,9 +63,9 @@ def same_repository(name: str, known: Collection[str]) -> str | None:
     same = [each for each in known if _repository_key(each) == wanted]
     if not same and not _ALIASED.fullmatch(name):
         # It may be named after an ssh alias that names the forge, as `github-work` does.
-        forge = "".join(host.split(".")[-2:-1])
+        forges = [each for each in _FORGES if each in host]
         aliases = filter(None, map(_ALIASED.fullmatch, known))
-        aliased = (each for each in aliases if forge in re.split(r"[._-]", each["alias"]))
+        aliased = (each for each in aliases if any(name in each["alias"] for name in forges))
         same = [each[0] for each in aliased if _repository_key(host + each["path"]) == wanted]
     return min(same, default=None)
 

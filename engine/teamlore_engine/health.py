@@ -51,7 +51,7 @@ def show_health(backend: Backend, caller: Caller) -> Health:
         token_expires_at=to_datetime(caller.token_expires_at),
         embedding_model=index.model,
         problems=problems,
-        warnings=[*_load_of(status), *(warnings_of(backend) if caller.user.admin else ())],
+        warnings=[*(warnings_of(backend) if caller.user.admin else ()), *_load_of(status)],
     )
 
 
@@ -122,7 +122,7 @@ def _load_of(status: ServerStatus) -> Iterator[str]:
             "from users who had too many under way. Its log names them."
         )
     for queue, seconds in status.oldest_seconds.items():
-        if seconds > _MINUTE:
+        if queue in QUEUES and seconds > _MINUTE:
             yield (
                 f"The {queue} queue has {counted(status.unfinished[queue], 'job')} waiting or "
                 f"running, the oldest for {counted(int(seconds / _MINUTE), 'minute')}."

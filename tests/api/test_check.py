@@ -94,10 +94,9 @@ def test_a_writer_dismisses_a_finding_for_a_folder_or_everywhere(team, writer, g
     assert graph.value("MATCH (d:Dismissal {space: $s}) RETURN count(d)", s=team.space) == 0
 
 
-@pytest.mark.parametrize(("mapped", "expected"), [(False, 18), (True, 20)])
-def test_the_changes_planted_in_the_example_are_found(server, mapped, expected):
-    """Two records name only a folder, which tells little unless a map shows it to be small."""
+@pytest.mark.parametrize("mapped", [False, True])
+def test_the_changes_planted_in_the_example_are_found(server, mapped):
     *_, planted, others, noisy = score(parcels_team(server, mapped=mapped), "planted")
 
     # Two of the unrelated changes are to a file that a note is on.
-    assert (planted, others, noisy) == (expected, 0, 2)
+    assert (planted, others, noisy) == (20, 0, 2)

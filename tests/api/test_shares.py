@@ -102,8 +102,10 @@ def test_queries_models_and_globs_stop_once_cancelled(backend):
 
 
 def test_a_note_that_would_slow_every_check_is_refused(writer):
-    with pytest.raises(Invalid, match="1,000 globs"):
-        writer.save(writer.namespace, "Slow", files=[f"{n}/" + "{a,b}" * 8 for n in range(500)])
+    writer.save(writer.namespace, "Known")
+    for text in ("New", "Known"):
+        with pytest.raises(Invalid, match="1,000 globs"):
+            writer.save(writer.namespace, text, files=[f"{n}/" + "{a,b}" * 8 for n in range(400)])
     assert writer.save(writer.namespace, "Fine", files=[f"{n}/*.{{c,h}}" for n in range(500)]).id
 
 

@@ -62,6 +62,7 @@ def test_a_namespace_named_after_an_ssh_alias_is_found_last(alias):
         ("git.example/shop", "acme/shop"),
         ("github.com/acme/shop", "clients/acme/shop"),
         ("github.com/acme/shop", "gitlab-work/acme/shop"),
+        ("gitlab.acme.example/acme/shop", "github-acme/acme/shop"),
         ("gitlab.example/scm/tools/ci", "gitlab.example/tools/ci"),
         pytest.param("a." * 30_000, "github.com/acme/shop", id="long"),
         ("sales/acme/shop", "support/acme/shop"),

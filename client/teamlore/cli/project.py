@@ -46,24 +46,24 @@ def repository_paths(given: Iterable[str] | None) -> list[str]:
     return [_from_root(typed, root) for typed in given]
 
 
-def ensure_namespace(client: Client, name: str) -> str:
-    """Return the name under which the server has the namespace, and create it if the user may.
+def ensure_namespace(client: Client, name: str, folder: Path = Path()) -> str:
+    """Return the name under which the server has the folder's namespace.
 
-    If they may not, the next call says why.
+    Create it if it is new and the user may. Otherwise the next call says why not.
     """
     known = by_name(fetch_all(client.namespaces).items)
     if found := find_named(name, known):
         return found.name
-    is_own = name == repository_name(Path.cwd())
-    aliased = known.get(name_key(repository_name(Path.cwd(), keep_alias=True) or ""))
+    alias = name_key(repository_name(folder, keep_alias=True) or "")
+    aliased = known.get(alias) if name == repository_name(folder) else None
     with suppress(Forbidden, Conflict):
-        if is_own and aliased:
-            client.edit_namespace(aliased.name, name=name)
-            note(f"renamed {aliased.name}, which was named after an ssh alias, to {name}.")
-        else:
+        if aliased is None:
             client.create_namespace(name)
             note(f"created the namespace {name}.")
-    return name
+        elif name_key(aliased.name) == alias:
+            aliased = client.edit_namespace(alias, name=name)
+            note(f"renamed {alias}, which was named after an ssh alias, to {name}.")
+    return aliased.name if aliased else name
 
 
 def _from_root(typed: str, root: Path) -> str:

@@ -36,8 +36,8 @@ def commit_steps(
     steps = [step for step in steps if step.outcome != "skipped"]
     # Of several versions of one memory, only the last is written.
     written = list({step.record.id: step for step in steps if step.writes}.values())
-    for step in written:
-        _limit_globs(step.record)
+    for step in steps:
+        _limit_globs(step)
     model = models.refresh(view) if written else models.current
     late = [s.draft for s in written if not _suits(ready.get(s.draft.record.id), s.record, model)]
     embedded = {**ready, **embed(model, late)}
@@ -57,11 +57,18 @@ def commit_steps(
     return statuses.recompute(view, changed)
 
 
-def _limit_globs(record: Record) -> None:
-    """Every check by anyone matches these, so one memory must not make that slow."""
+def _globs_of(record: Record | None) -> set[str]:
+    if record is None:
+        return set()
     in_rules = (path for rule in record.check_rules for path in (*rule.paths, *rule.except_paths))
-    counts = map(alternatives_of, filter(is_glob, chain(record.files, in_rules)))
-    if any(total > GLOBS_PER_MEMORY for total in accumulate(counts)):
+    return set(filter(is_glob, chain(record.files, in_rules)))
+
+
+def _limit_globs(step: Step) -> None:
+    """Every check by anyone matches these, so one memory must not make that slow."""
+    globs = _globs_of(step.record)
+    totals = accumulate(map(alternatives_of, globs))
+    if globs - _globs_of(step.previous) and any(total > GLOBS_PER_MEMORY for total in totals):
         raise Invalid(
             f"A memory may have at most {GLOBS_PER_MEMORY:,} globs, counting each alternative in "
             "braces. Name folders instead."

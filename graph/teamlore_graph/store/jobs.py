@@ -59,13 +59,15 @@ class JobRecord(Struct, kw_only=True):
     # For a request with an Idempotency-Key: its hash, and the memory that a single save stored.
     request_digest: str | None = None
     saved_id: str | None = None
-    # Other jobs that had yet to link memories which this one was sent too. It links them as well.
-    helps: list[str] = field(default_factory=list)
+    # The memories that it was sent too, but another job had yet to link. It links them as well.
+    shared_ids: list[str] = field(default_factory=list)
     queue: str
     created_at: int
     state: JobState = "pending"
     # Set until the job ends: when it is next worth queueing, or when a worker's lease runs out.
     due_at: int | None = None
+    # After a fault, it is out of the line until it is due.
+    is_paused: bool = False
     lease: str | None = None
     attempts: int = 0
     # Since when an API's rate limit has kept the job from getting anywhere.
@@ -87,6 +89,7 @@ class JobRecord(Struct, kw_only=True):
 
     def wait_until(self, due_at: int, error: str | None = None) -> None:
         self.state, self.due_at, self.error = "pending", due_at, error
+        self.is_paused = error is not None
         self.lease = self.finished_at = self.in_hand = None
 
     def end(self, state: JobState, error: str | None = None) -> None:
@@ -253,12 +256,12 @@ def claim(view: View, job_id: str, lease: str, until: int) -> JobRecord | None:
 def in_line_with(view: View, job_id: str, queue: str) -> list[InLine]:
     """Return the jobs of the queue that wait only for a worker, oldest first.
 
-    Return none if this job is of another queue, or has been waiting to try again.
+    Return none if this job is of another queue.
     """
     query = """
-        MATCH (own:Job {id: $id, queue: $queue}) WHERE own.state <> 'pending' OR own.error IS NULL
+        MATCH (:Job {id: $id, queue: $queue})
         MATCH (j:Job) WHERE j.due_at IS NOT NULL
-            AND j.queue = $queue AND j.state = 'pending' AND j.error IS NULL
+            AND j.queue = $queue AND j.state = 'pending' AND NOT coalesce(j.is_paused, false)
         RETURN j.id, j.user_id, j.space, j.kind, j.source ORDER BY j.created_at
         """
     return [InLine(*row) for row in view.rows(query, id=job_id, queue=queue)]
@@ -281,7 +284,7 @@ def release(view: View, job_id: str, lease: str, due_at: int, reason: str | None
         MATCH (j:Job {id: $id}) SET j.id = $id
         WITH j WHERE j.lease = $lease
         SET j.state = 'pending', j.lease = null, j.in_hand = null, j.due_at = $due_at,
-            j.attempts = j.attempts - 1, j.error = $reason
+            j.attempts = j.attempts - 1, j.error = $reason, j.is_paused = $reason IS NOT NULL
         """
     view.run(query, id=job_id, lease=lease, due_at=due_at, reason=reason)
 
@@ -302,7 +305,8 @@ def take_overdue(view: View, again_at: int, single_steps: int) -> list[tuple[str
             WITH j WHERE j.in_hand IS NOT NULL
             SET j.died_on = j.died_on + j.in_hand, j.single_steps = $single_steps
         }
-        SET j.state = 'pending', j.lease = null, j.in_hand = null, j.due_at = $again_at
+        SET j.state = 'pending', j.lease = null, j.in_hand = null, j.due_at = $again_at,
+            j.is_paused = false
         RETURN j.id, j.queue
         """
     return view.rows(query, now=now(), again_at=again_at, single_steps=single_steps)

@@ -134,18 +134,24 @@ def against_manifest(
     return gone, having(view, "id", new)
 
 
-def awaiting_links(
-    view: View, job_ids: Sequence[str], skipping: Iterable[str], limit: int
-) -> list[Record]:
-    """Return the memories that these jobs have yet to link, and that the caller may write."""
+def awaiting_links(view: View, job_id: str, skipping: Iterable[str], limit: int) -> list[Record]:
     query = """
-        MATCH (m:Memory) USING INDEX m:Memory(link_job)
-        WHERE m.link_job IN $job_ids AND m.space IN $writable AND NOT m.id IN $skipping
+        MATCH (m:Memory {link_job: $job_id}) USING INDEX m:Memory(link_job)
+        WHERE m.space IN $readable AND NOT m.id IN $skipping
         WITH m ORDER BY m.recorded_at LIMIT $limit
         RETURN properties(m)
         """
-    given = {"job_ids": job_ids, "writable": list(view.access.writable), "skipping": list(skipping)}
-    return view.many(Record, query, limit=limit, **given)
+    return view.many(Record, query, job_id=job_id, skipping=list(skipping), limit=limit)
+
+
+def unlinked_among(view: View, ids: Sequence[str], limit: int) -> list[Record]:
+    """Go by the end of the list, because the job that owns them starts at the other."""
+    query = """
+        UNWIND $ids AS id
+        MATCH (m:Memory {id: id}) WHERE m.space IN $readable AND m.link_job IS NOT NULL
+        RETURN properties(m) LIMIT $limit
+        """
+    return view.many(Record, query, ids=ids[::-1], limit=limit)
 
 
 def vectors_by_text(view: View, index: VectorIndex, ids: Sequence[str]) -> dict[str, Vector]:

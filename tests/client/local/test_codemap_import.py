@@ -86,5 +86,7 @@ def test_what_was_stored_under_an_ssh_alias_is_found_under_the_real_host(reposit
         ssh.write_text(f"#!/bin/sh\necho hostname {host}\n")
         assert imported(repository) == changed
 
+    repository.git("remote", "set-url", "origin", f"https://git.example/{name}")
+    assert imported(repository) is None
     (source,) = team.admin.sources(f"git.example/{name}").items
     assert source.name == f"work/{name}"

@@ -91,25 +91,24 @@ def _in_line_with(backend: Backend, job_id: str) -> list[InLine]:
         return jobs.in_line_with(view, job_id, BULK)
 
 
-def _must_give_way(lease: Lease, turns: Turns, seconds: float) -> bool:
-    job = lease.job
-    own = InLine(job.id, job.user_id, job.space, job.kind, job.source)
-    turns.charge(own, seconds)
-    return turns.in_order([own, *_in_line_with(lease.backend, job.id)])[0] != own
+def _is_next(backend: Backend, own: InLine, turns: Turns) -> bool:
+    return turns.in_order([own, *_in_line_with(backend, own.id)])[0] == own
 
 
 def _attempt(lease: Lease, stopping: Event, turns: Turns | None) -> None:
-    stages, started = _Stages(lease), time.monotonic()
+    stages, started, job = _Stages(lease), time.monotonic(), lease.job
+    own = InLine(job.id, job.user_id, job.space, job.kind, job.source)
     try:
         for can_resume in stages.run():
             if stopping.is_set():
                 lease.release()
                 return
-            if turns and can_resume and lease.job.queue == BULK:
-                if _must_give_way(lease, turns, time.monotonic() - started):
+            if turns and job.queue == BULK:
+                turns.charge(own, time.monotonic() - started)
+                started = time.monotonic()
+                if can_resume and not _is_next(lease.backend, own, turns):
                     lease.give_way()
                     return
-                started = time.monotonic()
     except Throttled as refusal:
         _slow_down(lease, refusal)
         return
@@ -219,9 +218,11 @@ class _Stages:
             return jobs.waiting_items(view, self._lease.job.id, self._batch_size(), _BATCH_CHARS)
 
     def _awaiting_links(self) -> list[Record]:
-        job_ids = [self._lease.job.id, *self._lease.job.helps]
+        job, size = self._lease.job, self._batch_size()
+        shared = [each for each in job.shared_ids if each not in self.unlinked]
         with self._lease.reading() as view:
-            return memories.awaiting_links(view, job_ids, self.unlinked, self._batch_size())
+            own = memories.awaiting_links(view, job.id, self.unlinked, size)
+            return own or memories.unlinked_among(view, shared, size)
 
     def _store(self, items: Sequence[JobItem]) -> None:
         models = self._backend.models
@@ -243,11 +244,10 @@ class _Stages:
             revived = commit.commit_steps(view, models, steps, embedded, job.user_name)
             job.report.warn(revival_notices([record.reference() for record in revived]))
             job.report.progress.total += len(steps) - len(kept)  # Each entry counts as an item.
-            owners = {step.record.link_job for step in steps if step.outcome == "unchanged"}
-            job.helps = self._lease.job.helps = sorted(
-                {*job.helps, *filter(None, owners)} - {job.id}
-            )
+            resent = (step.record for step in steps if step.outcome == "unchanged")
+            job.shared_ids += [each.id for each in resent if each.link_job not in (None, job.id)]
             _count(job, steps, forgotten=len(items) - len(kept))
+        self._lease.job.shared_ids = job.shared_ids
 
     def _draft(self, items: Sequence[JobItem]) -> dict[int, list[Draft]]:
         """Return each item's drafts by its position. A decision log has one for each entry."""

@@ -22,6 +22,7 @@ from teamlore.sdk.batches import batches
 from teamlore.sdk.client import Client, fetch_all
 from teamlore.sdk.links import decisions_link
 from teamlore_core.errors import Invalid
+from teamlore_core.models.accounts import by_name, find_named
 from teamlore_core.models.jobs import Job, Receipt
 from teamlore_core.names import name_key
 
@@ -51,9 +52,8 @@ def import_docs_command(
     for warning in found.warnings:
         warn(warning)
     with open_client() as client:
-        namespace = ensure_namespace(client, namespace)
-        known = _sources(client, namespace, "documents")
-        found.source = source_name(found.folder, known)
+        namespace = ensure_namespace(client, namespace, found.folder)
+        found.source, known = _source(client, namespace, "documents", found.folder)
         if not (source or path.is_dir()):
             found.join(known)
         send = partial(
@@ -83,9 +83,8 @@ def import_git_command(
         raise Invalid(f"{path} is not in a git repository with commits on its main branch.")
     namespace = namespace_of_repository(path, namespace)
     with open_client() as client:
-        ensure_namespace(client, namespace)
-        reached_by_source = _sources(client, namespace, "commits")
-        source = source_name(root, reached_by_source)
+        namespace = ensure_namespace(client, namespace, root)
+        source, reached_by_source = _source(client, namespace, "commits", root)
         reached = reached_by_source.get(source)
         send = partial(client.ingest, namespace, "commits", source=source)
         jobs = _run_jobs(client, send, read_commits(root, tip, None if again else reached), None)
@@ -111,8 +110,8 @@ def import_code_command(
         found = scan_code(path, partial(progress.track, description="Reading"))
     namespace = namespace_of_repository(path, namespace)
     with Client() as client:
-        ensure_namespace(client, namespace)
-        source = source_name(found.root, _sources(client, namespace, "code"))
+        namespace = ensure_namespace(client, namespace, found.root)
+        source, _ = _source(client, namespace, "code", found.root)
         mapped = fetch_all(client.code_files, namespace, source=source).items
         known = {each.ref: each.digest for each in mapped}
         changed, manifest = found.changed(known), found.manifest(known)
@@ -146,10 +145,14 @@ def namespace_of_repository(path: Path, given: str | None) -> str:
     return current_namespace(given or find_namespace(path if path.is_dir() else path.parent))
 
 
-def _sources(client: Client, namespace: str, kind: str) -> dict[str, str | None]:
-    """Return the commit that each source of this kind has reached, by the source's name."""
+def _source(
+    client: Client, namespace: str, kind: str, folder: Path
+) -> tuple[str, dict[str, str | None]]:
+    """Return the folder's source, and the commit that each source of this kind has reached."""
     listed = fetch_all(client.sources, namespace).items
-    return {each.name: each.commit for each in listed if each.kind == kind and each.name}
+    known = {each.name: each.commit for each in listed if each.kind == kind and each.name}
+    found = find_named(namespace, by_name(fetch_all(client.namespaces).items))
+    return source_name(folder, known, list(by_name([found] if found else []))), known
 
 
 def _run_jobs(

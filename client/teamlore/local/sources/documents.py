@@ -3,7 +3,7 @@
 import hashlib
 import os
 import re
-from collections.abc import Collection, Iterable
+from collections.abc import Collection, Iterable, Sequence
 from contextlib import closing
 from dataclasses import dataclass, field
 from pathlib import Path
@@ -95,10 +95,13 @@ def read_documents(path: Path, *, working_tree: bool = False) -> Documents:
     return found
 
 
-def source_name(folder: Path, known: Collection[str] = ()) -> str:
+def source_name(
+    folder: Path, known: Collection[str] = (), namespace_names: Sequence[str] = ()
+) -> str:
     """Name a folder the same in every clone. Outside git, two folders must never share a name.
 
     The `known` sources may have come through another address of the repository, which is kept.
+    If the namespace is named after the repository, its other names count as addresses too.
     """
     root = repository_root(folder)
     if root is None and any((each / ".git").exists() for each in (folder, *folder.parents)):
@@ -111,11 +114,13 @@ def source_name(folder: Path, known: Collection[str] = ()) -> str:
             _printable(f"/{e.as_posix()}".removesuffix("/.")) for e in (inside, *inside.parents)
         ]
         names = [_printable(repository_name(root, keep_alias=True) or ""), _printable(repository)]
+        if same_repository(names[-1], namespace_names):
+            names += namespace_names
         for tail in tails:  # The folder's own source counts before those of the folders above.
             addresses = {each.removesuffix(tail) for each in known if each.endswith(tail)}
             if address := next(filter(None, (same_repository(n, addresses) for n in names)), None):
                 return address + tails[0]
-        return names[-1] + tails[0]
+        return _printable(repository) + tails[0]
     return f"{hashlib.sha256(os.fsencode(folder)).hexdigest()[:8]}/{_printable(folder.name)}"
 
 
