@@ -1,6 +1,8 @@
 """One user's requests wait for each other, and for nobody else's."""
 
 import asyncio
+import dataclasses
+import time
 from collections import deque
 from types import SimpleNamespace
 
@@ -12,6 +14,8 @@ from teamlore_core import limits
 from teamlore_core.cancellation import Cancelled, cancel_when, stop_if_cancelled
 from teamlore_core.errors import TooManyRequests, Unavailable
 from teamlore_core.paths import glob_matches
+from teamlore_engine import health
+from teamlore_engine.accounts.authentication import authenticate
 from teamlore_engine.context.warm_up import warm_up
 from teamlore_engine.recall import relevance
 from teamlore_graph.access import Access
@@ -118,3 +122,15 @@ def test_a_warm_up_leaves_the_first_prompt_no_constants_to_embed(backend):
     relevance.chore_vectors.cache_clear()
     warm_up(backend)
     assert relevance.chore_vectors.cache_info().currsize == 1
+
+
+def test_health_tells_anyone_of_refusals_and_of_jobs_that_wait(backend, writer, monkeypatch):
+    busy = dataclasses.replace(backend, refusals=deque([time.monotonic() - 99, time.monotonic()]))
+    status = dataclasses.replace(
+        health.server_status(busy), unfinished={"bulk": 3}, oldest_seconds={"bulk": 150}
+    )
+    monkeypatch.setattr(health, "server_status", lambda _: status)
+    refused, waiting = health.show_health(busy, authenticate(busy, writer.token)).warnings
+
+    assert "refused 1 request in" in refused
+    assert "3 jobs waiting or running, the oldest for 2 minutes" in waiting

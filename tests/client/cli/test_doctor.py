@@ -79,7 +79,7 @@ def test_login_warns_before_it_takes_the_token(shell):
 
 def test_warnings_are_shown_and_are_no_problems(shell, writer, monkeypatch):
     health = writer.health()
-    assert health.warnings == []  # They are for administrators.
+    assert "backup" not in str(health.warnings)  # That is for administrators.
     health.warnings = ["There is no backup."]
     monkeypatch.setattr(Client, "health", lambda _: health)
     shell.environment |= {"TEAMLORE_URL": "http://lore.invalid", "TEAMLORE_TOKEN": "tlore_guess"}
