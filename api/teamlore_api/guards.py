@@ -17,6 +17,7 @@ from litestar.types import ASGIApp, Receive, Scope, Send
 from teamlore_api import cookies
 from teamlore_api.cookies import Connection
 from teamlore_api.routing import PUBLIC
+from teamlore_api.shares import Slots
 from teamlore_core import __version__, limits
 from teamlore_core.errors import Invalid, NotFound, TooManyRequests, Unauthorized
 from teamlore_core.versions import OLDEST_CLIENT, release, upgrade_advice
@@ -34,6 +35,8 @@ class Guards(ASGIMiddleware):
 
     def __init__(self, backend: Backend) -> None:
         self._backend = backend
+        # Or a burst from one token would fill the threads before its share is known.
+        self._authenticating = Slots(1)
         per_minute = backend.settings.requests_per_minute
         self._per_token = RateLimit(
             per_minute,
@@ -51,7 +54,8 @@ class Guards(ASGIMiddleware):
         if not scope["route_handler"].opt.get(PUBLIC):
             secret, by_cookie = _secret_of(connection)
             find_caller = partial(authenticate, self._backend, secret, by_cookie=by_cookie)
-            scope["user"] = caller = await anyio.to_thread.run_sync(find_caller)
+            async with self._authenticating.held(secret):
+                scope["user"] = caller = await anyio.to_thread.run_sync(find_caller)
             self._per_token.take(caller.token_id, time.monotonic())
         elif scope.get("method") == "POST":  # The only public POST is the one that signs in.
             address, _ = scope.get("client") or ("", 0)
