@@ -12,6 +12,7 @@ from litestar.types import Receive, Scope, Send
 from mcp.server.streamable_http_manager import StreamableHTTPSessionManager
 from mcp.server.transport_security import TransportSecuritySettings
 
+from teamlore_api.shares import while_wanted
 from teamlore_core import limits
 from teamlore_core.models import Page, Paging, checked
 from teamlore_core.models.context import Rule
@@ -61,12 +62,13 @@ class _EngineOperations:
         def bound(use_case: Callable[..., Any]) -> Callable[..., Any]:
             return lambda asked: use_case(backend, caller, checked(asked))
 
+        reads = while_wanted(request.scope)
         self.defaults = Defaults(namespace=query.get("namespace"), tool=query.get("tool") or None)
         self.save = bound(save)
-        self.recall = bound(recall)
-        self.context = bound(context)
-        self.why = bound(why)
-        self.find = bound(find)
+        self.recall = reads(bound(recall))
+        self.context = reads(bound(context))
+        self.why = reads(bound(why))
+        self.find = reads(bound(find))
         self.link = bound(add_relation)
         self.forget = partial(forget, backend, caller)
         self.health = partial(show_health, backend, caller)

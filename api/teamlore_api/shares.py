@@ -5,8 +5,8 @@ import math
 import os
 import time
 from collections import Counter
-from collections.abc import AsyncIterator, Hashable
-from contextlib import asynccontextmanager
+from collections.abc import AsyncIterator, Hashable, Iterator
+from contextlib import asynccontextmanager, contextmanager, nullcontext
 from typing import Literal
 
 from litestar.enums import ScopeType
@@ -73,7 +73,7 @@ class FairShares(ASGIMiddleware):
                 f"You have {limits.REQUESTS_IN_FLIGHT} such requests under way. Try again in 1 s."
             )
         unread = [await receive()]
-        hung_up = asyncio.ensure_future(receive())
+        hung_up = scope["state"]["hung_up"] = asyncio.ensure_future(receive())
 
         async def replay() -> ReceiveMessage:
             return unread.pop() if unread else await asyncio.shield(hung_up)
@@ -82,30 +82,28 @@ class FairShares(ASGIMiddleware):
             async with self._running.held(key):
                 if hung_up.done():
                     return
-                if lane in ("hooks", "checks", "reads"):
-                    await _read_while_wanted(scope, replay, send, next_app, hung_up)
-                else:
+                # An MCP request may write, so its tools decide for themselves.
+                only_reads = lane in ("hooks", "checks", "reads")
+                with while_wanted(scope) if only_reads else nullcontext():
                     await next_app(scope, replay, send)
+        except Unavailable:
+            if not hung_up.done():
+                raise
         finally:
-            hung_up.cancel()
+            scope["state"].pop("hung_up").cancel()
 
 
-async def _read_while_wanted(
-    scope: Scope,
-    receive: Receive,
-    send: Send,
-    app: ASGIApp,
-    hung_up: asyncio.Future[ReceiveMessage],
-) -> None:
-    deadline = time.monotonic() + limits.READ_SECONDS
+@contextmanager
+def while_wanted(scope: Scope) -> Iterator[None]:
+    """Stop a read at its deadline, or once its caller hangs up."""
+    hung_up, deadline = scope["state"]["hung_up"], time.monotonic() + limits.READ_SECONDS
     try:
         with cancel_when(lambda: hung_up.done() or time.monotonic() > deadline):
-            await app(scope, receive, send)
+            yield
     except Cancelled:
-        if not hung_up.done():
-            raise Unavailable(
-                f"The request was stopped after {limits.READ_SECONDS} s. Ask for less at a time."
-            ) from None
+        raise Unavailable(
+            f"The request was stopped after {limits.READ_SECONDS} s. Ask for less at a time."
+        ) from None
 
 
 def _lane_of(scope: Scope) -> _Lane | None:

@@ -7,8 +7,10 @@ from collections import deque
 from types import SimpleNamespace
 
 import pytest
+from litestar.testing import TestClient
 
 from teamlore import Invalid
+from teamlore_api.app import create_app
 from teamlore_api.shares import FairShares
 from teamlore_core import limits
 from teamlore_core.cancellation import Cancelled, cancel_when, stop_if_cancelled
@@ -42,7 +44,7 @@ class Api:
                 stop_if_cancelled()
                 await asyncio.sleep(0)
 
-        scope = {"user": SimpleNamespace(user=SimpleNamespace(id=user)), "path": path}
+        scope = {"user": SimpleNamespace(user=SimpleNamespace(id=user)), "path": path, "state": {}}
         task = asyncio.create_task(self.shares.handle(scope, receive, None, work))
         await settle()
         return task
@@ -91,6 +93,23 @@ def test_a_read_has_a_deadline(monkeypatch):
     monkeypatch.setattr(limits, "READ_SECONDS", 0)
     with pytest.raises(Unavailable, match="stopped after"):
         asyncio.run(story())
+
+
+def test_over_mcp_a_search_has_that_deadline_and_a_save_has_none(backend, writer, monkeypatch):
+    def call(tool, **arguments):
+        params = {"name": tool, "arguments": arguments}
+        return api.post(
+            f"/mcp?namespace={writer.namespace}",
+            json={"jsonrpc": "2.0", "id": 1, "method": "tools/call", "params": params},
+            headers={"Authorization": f"Bearer {writer.token}", "Accept": "application/json"},
+        ).json()["result"]
+
+    monkeypatch.setattr(limits, "READ_SECONDS", 0)
+    with TestClient(create_app(backend), base_url="http://127.0.0.1") as api:
+        assert not call("save", content="Ledger runs on Postgres")["isError"]
+        assert "stopped after" in call("recall", query="ledger")["content"][0]["text"]
+        monkeypatch.undo()
+        assert "Postgres" in call("recall", query="ledger")["content"][0]["text"]
 
 
 def test_queries_models_and_globs_stop_once_cancelled(backend):
