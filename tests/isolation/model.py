@@ -97,6 +97,15 @@ class Model:
         )
         return "superseded" if is_retired else "current"
 
+    def has_later_value(self, note):
+        """All notes share one sentence, so a later one for the same readers gives another value."""
+        return any(
+            (later.space, later.session) == (note.space, note.session)
+            and not later.is_forgotten
+            and self.status(later) == "current"
+            for later in self.notes[self.notes.index(note) + 1 :]
+        )
+
     def reach(self, start, type_, among, *, backwards):
         links = [link[::-1] if backwards else link for link in self.links_among(among)]
         reached, size = {start}, 0

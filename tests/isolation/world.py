@@ -89,6 +89,8 @@ class World:
                 and not original.is_forgotten
             )
             saved = reply.json()
+            if self.model.has_later_value(original):  # Then the repeat may be a change back.
+                is_twin = is_twin and saved["duplicate"]
             assert (saved["duplicate"], saved["id"] == original.id) == (is_twin, is_twin)
             assert is_twin or saved["repeats"] == 0
             if not is_twin:  # So that the canary stays unique.
