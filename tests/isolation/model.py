@@ -24,7 +24,8 @@ class Note:
 
     @property
     def content(self):
-        return f"We decided that the Ledger service calls `{self.canary}.py` at night."
+        # The canary comes first, or each note would read as a new value for the same subject.
+        return f"`{self.canary}.py` is what we decided that the Ledger service calls at night."
 
 
 class Model:
@@ -97,13 +98,13 @@ class Model:
         )
         return "superseded" if is_retired else "current"
 
-    def has_later_value(self, note):
-        """All notes share one sentence, so a later one for the same readers gives another value."""
+    def is_contradicted(self, note):
         return any(
-            (later.space, later.session) == (note.space, note.session)
-            and not later.is_forgotten
-            and self.status(later) == "current"
-            for later in self.notes[self.notes.index(note) + 1 :]
+            (type_, target) == ("CONTRADICTS", note)
+            and not source.is_forgotten
+            and (source.space, source.session) == (note.space, note.session)
+            and self.status(source) == "current"
+            for source, type_, target in self.links
         )
 
     def reach(self, start, type_, among, *, backwards):

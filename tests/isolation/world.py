@@ -87,10 +87,9 @@ class World:
                 (copy.space, scope, session) == (original.space, original.scope, original.session)
                 and self.model.status(original) == "current"
                 and not original.is_forgotten
+                and not self.model.is_contradicted(original)  # Or the repeat is a change back.
             )
             saved = reply.json()
-            if self.model.has_later_value(original):  # Then the repeat may be a change back.
-                is_twin = is_twin and saved["duplicate"]
             assert (saved["duplicate"], saved["id"] == original.id) == (is_twin, is_twin)
             assert is_twin or saved["repeats"] == 0
             if not is_twin:  # So that the canary stays unique.
