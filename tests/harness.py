@@ -22,6 +22,11 @@ NO_OPTIONAL_MODELS = {"TEAMLORE_CONFLICT_MODEL": "none", "TEAMLORE_RERANK_MODEL"
 _PATIENCE = 600  # The first start downloads Neo4j and the model.
 
 
+def tool_call(tool, **arguments):
+    params = {"name": tool, "arguments": arguments}
+    return {"jsonrpc": "2.0", "id": 1, "method": "tools/call", "params": params}
+
+
 def eventually(condition, seconds=120, pause=0.05):
     deadline = time.monotonic() + seconds
     while not (outcome := condition()):

@@ -1,7 +1,7 @@
 """MCP over HTTP at `/mcp`. The URL's `namespace` and `tool` are the defaults of its calls."""
 
-from collections.abc import Callable
-from contextlib import AbstractAsyncContextManager, nullcontext
+from collections.abc import Callable, Iterator
+from contextlib import AbstractAsyncContextManager, contextmanager, nullcontext
 from functools import partial
 from typing import Any, cast
 from urllib.parse import urlsplit
@@ -17,8 +17,9 @@ from teamlore_core import limits
 from teamlore_core.models import Page, Paging, checked
 from teamlore_core.models.context import Rule
 from teamlore_core.models.memories import Filters, Memory
-from teamlore_core.tools.operations import Defaults
-from teamlore_core.tools.server import mcp_server
+from teamlore_core.tools.definitions import Tool
+from teamlore_core.tools.operations import Defaults, Operations
+from teamlore_core.tools.server import Call, mcp_server
 from teamlore_engine.backend import Backend
 from teamlore_engine.code.files import find
 from teamlore_engine.context.briefing import why
@@ -37,7 +38,7 @@ def mcp_endpoint(backend: Backend) -> tuple[ASGIRouteHandler, AbstractAsyncConte
     """Return the route and its lifespan. It keeps no session, so any process can answer a call."""
     manager = StreamableHTTPSessionManager(
         mcp_server(
-            lambda call: nullcontext(_EngineOperations(backend, call.request)),
+            partial(_connect, backend),
             lambda call: bool(cast(Any, call.request).query_params.get("namespace")),
         ),
         json_response=True,
@@ -53,6 +54,13 @@ def mcp_endpoint(backend: Backend) -> tuple[ASGIRouteHandler, AbstractAsyncConte
     return mcp, manager.run()
 
 
+@contextmanager
+def _connect(backend: Backend, call: Call, tool: Tool) -> Iterator[Operations]:
+    request = cast(Any, call.request)
+    with while_wanted(request.scope) if tool.effect == "reads" else nullcontext():
+        yield _EngineOperations(backend, request)
+
+
 class _EngineOperations:
     """The engine's functions, bound to the caller of one HTTP request."""
 
@@ -62,13 +70,12 @@ class _EngineOperations:
         def bound(use_case: Callable[..., Any]) -> Callable[..., Any]:
             return lambda asked: use_case(backend, caller, checked(asked))
 
-        reads = while_wanted(request.scope)
         self.defaults = Defaults(namespace=query.get("namespace"), tool=query.get("tool") or None)
         self.save = bound(save)
-        self.recall = reads(bound(recall))
-        self.context = reads(bound(context))
-        self.why = reads(bound(why))
-        self.find = reads(bound(find))
+        self.recall = bound(recall)
+        self.context = bound(context)
+        self.why = bound(why)
+        self.find = bound(find)
         self.link = bound(add_relation)
         self.forget = partial(forget, backend, caller)
         self.health = partial(show_health, backend, caller)

@@ -10,7 +10,7 @@ from teamlore_core.times import DAY, SECOND, now, to_datetime
 from teamlore_engine import cache
 from teamlore_engine.context import builder as context
 from teamlore_engine.recall import search
-from tests.harness import Team, record
+from tests.harness import Team, record, tool_call
 
 
 @pytest.fixture
@@ -60,10 +60,9 @@ def test_an_answer_is_reused_until_a_space_that_the_caller_reads_is_written(
 
 def test_mcp_over_http_uses_the_cache(writer, second_api, searches):
     def call_tool():
-        call = {"name": "recall", "arguments": {"query": "ledger"}}
         return second_api.post(
             f"/mcp?namespace={writer.namespace}",
-            json={"jsonrpc": "2.0", "id": 1, "method": "tools/call", "params": call},
+            json=tool_call("recall", query="ledger"),
             headers=bearer(writer) | {"Accept": "application/json, text/event-stream"},
         ).text
 

@@ -21,6 +21,7 @@ from teamlore_engine.accounts.authentication import authenticate
 from teamlore_engine.context.warm_up import warm_up
 from teamlore_engine.recall import relevance
 from teamlore_graph.access import Access
+from tests.harness import tool_call
 
 
 class Api:
@@ -95,12 +96,11 @@ def test_a_read_has_a_deadline(monkeypatch):
         asyncio.run(story())
 
 
-def test_over_mcp_a_search_has_that_deadline_and_a_save_has_none(backend, writer, monkeypatch):
+def test_over_mcp_a_read_has_that_deadline_and_a_save_has_none(backend, writer, monkeypatch):
     def call(tool, **arguments):
-        params = {"name": tool, "arguments": arguments}
         return api.post(
             f"/mcp?namespace={writer.namespace}",
-            json={"jsonrpc": "2.0", "id": 1, "method": "tools/call", "params": params},
+            json=tool_call(tool, **arguments),
             headers={"Authorization": f"Bearer {writer.token}", "Accept": "application/json"},
         ).json()["result"]
 
@@ -108,6 +108,7 @@ def test_over_mcp_a_search_has_that_deadline_and_a_save_has_none(backend, writer
     with TestClient(create_app(backend), base_url="http://127.0.0.1") as api:
         assert not call("save", content="Ledger runs on Postgres")["isError"]
         assert "stopped after" in call("recall", query="ledger")["content"][0]["text"]
+        assert "stopped after" in call("list")["content"][0]["text"]
         monkeypatch.undo()
         assert "Postgres" in call("recall", query="ledger")["content"][0]["text"]
 

@@ -2,6 +2,8 @@
 
 import httpx
 
+from tests.harness import tool_call
+
 DOORS = ("token", "cookie", "mcp")
 
 
@@ -36,8 +38,7 @@ class Visitor:
 
     def mcp(self, tool, **arguments):
         arguments = {name: value for name, value in arguments.items() if value is not None}
-        call = {"name": tool, "arguments": arguments}
-        body = {"jsonrpc": "2.0", "id": 1, "method": "tools/call", "params": call}
+        body = tool_call(tool, **arguments)
         return self._http.post("/mcp", json=body, headers=self._headers["mcp"])
 
 

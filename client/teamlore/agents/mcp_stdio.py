@@ -38,7 +38,7 @@ def serve(folder: Path, namespace: str | None, tool: str | None) -> None:
     session = f"mcp-{secrets.token_hex(6)}"
 
     @contextmanager
-    def operations(_: object) -> Iterator[Operations]:
+    def operations(*_: object) -> Iterator[Operations]:
         # Found anew for each call: the user may switch branch, or log in, while this runs.
         root = repository_root(folder) or folder
         defaults = Defaults(

@@ -20,7 +20,7 @@ Call = ServerRequestContext[Any, Any]
 
 
 def mcp_server(
-    connect: Callable[[Call], AbstractContextManager[Operations]],
+    connect: Callable[[Call, Tool], AbstractContextManager[Operations]],
     knows_namespace: Callable[[Call], bool],
 ) -> Server[Any]:
     """Return the server. `connect` gives the operations that one call of a tool may use."""
@@ -31,7 +31,7 @@ def mcp_server(
         try:
             given = {k: v for k, v in (asked.arguments or {}).items() if v is not None}
             tool = msgspec.convert(given, TOOLS[asked.name], strict=False)
-            with connect(call) as operations:
+            with connect(call, tool) as operations:
                 return tool.run(operations)
         except msgspec.ValidationError as error:
             raise Invalid(safe_message(error)) from None
