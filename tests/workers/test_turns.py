@@ -5,8 +5,6 @@ from types import SimpleNamespace
 
 import pytest
 
-from teamlore import Unavailable
-from teamlore.sdk.polling import Polling
 from teamlore_core.cancellation import stop_if_cancelled
 from teamlore_core.models.jobs import IngestRequest
 from teamlore_engine.accounts.authentication import authenticate
@@ -116,17 +114,3 @@ def test_only_the_changed_passages_of_a_document_are_embedded(backend, writer, s
         "Carts > Expiry\nThey last a month."
     ]
     assert "Redis" in writer.ask("where baskets are stored", mode="vector")[0].passage
-
-
-def test_waiting_outlasts_a_restart_but_not_a_server_that_never_answered():
-    def fail(polling):
-        with polling.through_outages():
-            raise Unavailable("Away")
-
-    patient, impatient = Polling(None, 3600, None), Polling(None, -1, None)
-    with pytest.raises(Unavailable):
-        fail(patient)
-    assert not any(e.is_finished(SimpleNamespace(state="running")) for e in (patient, impatient))
-    fail(patient)
-    with pytest.raises(Unavailable):
-        fail(impatient)

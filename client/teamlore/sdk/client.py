@@ -5,7 +5,7 @@ import inspect
 import time
 from collections.abc import Callable, Coroutine
 from contextlib import suppress
-from typing import Any, Generic, ParamSpec, Self, TypeVar, get_args, overload
+from typing import Any, Generic, ParamSpec, Self, TypeVar, cast, get_args, overload
 
 import httpx
 
@@ -18,26 +18,29 @@ from teamlore.sdk.calls import jobs as job_calls
 from teamlore.sdk.calls import memories as memory_calls
 from teamlore.sdk.calls.jobs import Ingested
 from teamlore.sdk.connection import Connection, find_connection, is_plain_and_local
-from teamlore.sdk.polling import Polling
 from teamlore.sdk.transport import Call, RetryPolicy, network_errors
 from teamlore_core import __version__, limits
-from teamlore_core.errors import Invalid, NotFound
+from teamlore_core.errors import Invalid, NotFound, Unavailable
 from teamlore_core.models import Page
-from teamlore_core.models.jobs import Job
+from teamlore_core.models.jobs import FINISHED_STATES, Job
 
 P = ParamSpec("P")
 T = TypeVar("T")
+Http = TypeVar("Http", httpx.Client, httpx.AsyncClient)
+_OnProgress = Callable[[Job], object]
+
+_LONGEST_POLL_SECONDS = 0.5
 
 
 class _Method(Generic[P, T]):
     """Makes a function of `sdk.calls` a method: blocking on `Client`, async on `AsyncClient`.
 
-    The method builds the call, and passes it to the client's method that `sender` names.
+    The method builds the call, and passes it to the coroutine of `_Api` that `sender` names.
     """
 
-    def __init__(self, describe: Callable[P, Call[T]], sender: str = "_send") -> None:
+    def __init__(self, describe: Callable[P, Call[T]], sender: str = "_exchange") -> None:
         def blocking(client: object, /, *args: P.args, **kwargs: P.kwargs) -> Any:
-            return getattr(client, sender)(describe(*args, **kwargs))
+            return _run(getattr(client, sender)(describe(*args, **kwargs)))
 
         async def awaitable(client: object, /, *args: P.args, **kwargs: P.kwargs) -> Any:
             return await getattr(client, sender)(describe(*args, **kwargs))
@@ -62,8 +65,8 @@ class _Method(Generic[P, T]):
         return method.__get__(client, owner)
 
 
-class _Api:
-    """The methods that both clients have."""
+class _Api(Generic[Http]):
+    """All that the two clients share, which is everything but how they wait."""
 
     save = _Method(memory_calls.save)
     recall = _Method(memory_calls.recall)
@@ -97,7 +100,7 @@ class _Api:
     check = _Method(code_calls.check)
     dismiss = _Method(code_calls.dismiss)
 
-    ingest = _Method(job_calls.ingest, sender="_send_in_parts")
+    ingest = _Method(job_calls.ingest, sender="_exchange_in_parts")
     sources = _Method(job_calls.sources)
     job = _Method(job_calls.job)
     jobs = _Method(job_calls.jobs)
@@ -123,14 +126,63 @@ class _Api:
     revoke = _Method(account_calls.revoke)
     members = _Method(account_calls.members)
 
-
-class Client(_Api):
-    """Talks to a Teamlore server. Without arguments, it finds one as `teamlore` does."""
+    _http_class: type[Http]
 
     def __init__(self, url: str | None = None, token: str | None = None, *, timeout: float = 60):
         connection = find_connection(url, token)
         self.url, self._timeout = connection.url, timeout
-        self._http = _open_http(httpx.Client, connection, timeout)
+        self._http: Http = _open_http(self._http_class, connection, timeout)
+
+    async def _request(self, request: httpx.Request) -> httpx.Response:
+        raise NotImplementedError
+
+    async def _sleep(self, seconds: float) -> None:
+        raise NotImplementedError
+
+    async def _exchange(self, call: Call[T]) -> T:
+        retries = RetryPolicy(self._timeout, repeatable=call.is_repeatable)
+        with network_errors(self.url):
+            request = call.request(self._http)
+            if fetch_list := allow_list.fetch_call_for(call, request):
+                with suppress(NotFound):  # Then the call itself says what is wrong.
+                    call = allow_list.with_fetched(call, self.url, await self._exchange(fetch_list))
+                    request = call.request(self._http)
+            while pause := retries.pause_after(response := await self._request(request)):
+                await self._sleep(pause)
+        return call.read(response)
+
+    async def _exchange_in_parts(self, call: Call[Ingested]) -> Ingested:
+        *parts, last = split_ingest(call)
+        receipts = [await self._exchange(part) for part in parts]
+        earlier = [require_completed(await self._poll(each.job_id)) for each in receipts]
+        return Ingested(job_id=(await self._exchange(last)).job_id, earlier=earlier)
+
+    async def _poll(
+        self, job_id: str, timeout: float | None = None, on_progress: _OnProgress | None = None
+    ) -> Job:
+        started = time.monotonic()
+        job, heard_at = await self._exchange(job_calls.job(job_id)), time.monotonic()
+        while job.state not in FINISHED_STATES:
+            if on_progress:
+                on_progress(job)
+            waited = time.monotonic() - started
+            if timeout is not None and waited >= timeout:
+                raise TimeoutError(f"The job {job.id} is still {job.state}.")
+            # Briefly at first, as most jobs are short.
+            await self._sleep(min(0.02 + waited / 10, _LONGEST_POLL_SECONDS))
+            try:
+                job, heard_at = await self._exchange(job_calls.job(job_id)), time.monotonic()
+            except Unavailable:
+                # A job goes on while the API restarts, so wait for a server that has answered.
+                if time.monotonic() - heard_at > self._timeout:
+                    raise
+        return job
+
+
+class Client(_Api[httpx.Client]):
+    """Talks to a Teamlore server. Without arguments, it finds one as `teamlore` does."""
+
+    _http_class = httpx.Client
 
     def __enter__(self) -> Self:
         return self
@@ -142,46 +194,25 @@ class Client(_Api):
         self._http.close()
 
     def wait(
-        self,
-        job_id: str,
-        *,
-        timeout: float | None = None,
-        on_progress: Callable[[Job], object] | None = None,
+        self, job_id: str, *, timeout: float | None = None, on_progress: _OnProgress | None = None
     ) -> Job:
         """Return the job once it has completed, failed or been cancelled."""
-        polling = Polling(timeout, self._timeout, on_progress)
-        while True:
-            with polling.through_outages():
-                if polling.is_finished(job := self.job(job_id)):
-                    return job
-            time.sleep(polling.pause())
+        return _run(self._poll(job_id, timeout, on_progress))
 
     def _send(self, call: Call[T]) -> T:
-        retries = RetryPolicy(self._timeout, repeatable=call.is_repeatable)
-        with network_errors(self.url):
-            request = call.request(self._http)
-            if fetch_list := allow_list.fetch_call_for(call, request):
-                with suppress(NotFound):  # Then the call itself says what is wrong.
-                    call = allow_list.with_fetched(call, self.url, self._send(fetch_list))
-                    request = call.request(self._http)
-            while pause := retries.pause_after(response := self._http.send(request)):
-                time.sleep(pause)
-        return call.read(response)
+        return _run(self._exchange(call))
 
-    def _send_in_parts(self, call: Call[Ingested]) -> Ingested:
-        *parts, last = split_ingest(call)
-        receipts = [self._send(part) for part in parts]
-        earlier = [require_completed(self.wait(receipt.job_id)) for receipt in receipts]
-        return Ingested(job_id=self._send(last).job_id, earlier=earlier)
+    async def _request(self, request: httpx.Request) -> httpx.Response:
+        return self._http.send(request)
+
+    async def _sleep(self, seconds: float) -> None:
+        time.sleep(seconds)
 
 
-class AsyncClient(_Api):
+class AsyncClient(_Api[httpx.AsyncClient]):
     """`Client`, for asyncio."""
 
-    def __init__(self, url: str | None = None, token: str | None = None, *, timeout: float = 60):
-        connection = find_connection(url, token)
-        self.url, self._timeout = connection.url, timeout
-        self._http = _open_http(httpx.AsyncClient, connection, timeout)
+    _http_class = httpx.AsyncClient
 
     async def __aenter__(self) -> Self:
         return self
@@ -193,37 +224,16 @@ class AsyncClient(_Api):
         await self._http.aclose()
 
     async def wait(
-        self,
-        job_id: str,
-        *,
-        timeout: float | None = None,
-        on_progress: Callable[[Job], object] | None = None,
+        self, job_id: str, *, timeout: float | None = None, on_progress: _OnProgress | None = None
     ) -> Job:
         """Return the job once it has completed, failed or been cancelled."""
-        polling = Polling(timeout, self._timeout, on_progress)
-        while True:
-            with polling.through_outages():
-                if polling.is_finished(job := await self.job(job_id)):
-                    return job
-            await asyncio.sleep(polling.pause())
+        return await self._poll(job_id, timeout, on_progress)
 
-    async def _send(self, call: Call[T]) -> T:
-        retries = RetryPolicy(self._timeout, repeatable=call.is_repeatable)
-        with network_errors(self.url):
-            request = call.request(self._http)
-            if fetch_list := allow_list.fetch_call_for(call, request):
-                with suppress(NotFound):
-                    call = allow_list.with_fetched(call, self.url, await self._send(fetch_list))
-                    request = call.request(self._http)
-            while pause := retries.pause_after(response := await self._http.send(request)):
-                await asyncio.sleep(pause)
-        return call.read(response)
+    async def _request(self, request: httpx.Request) -> httpx.Response:
+        return await self._http.send(request)
 
-    async def _send_in_parts(self, call: Call[Ingested]) -> Ingested:
-        *parts, last = split_ingest(call)
-        receipts = [await self._send(part) for part in parts]
-        earlier = [require_completed(await self.wait(receipt.job_id)) for receipt in receipts]
-        return Ingested(job_id=(await self._send(last)).job_id, earlier=earlier)
+    async def _sleep(self, seconds: float) -> None:
+        await asyncio.sleep(seconds)
 
 
 def fetch_all(
@@ -237,6 +247,15 @@ def fetch_all(
         whole = Page(whole.items + page.items, page.next)
         if page.next is None or len(whole.items) == most:
             return whole
+
+
+def _run(coroutine: Coroutine[Any, Any, T]) -> T:
+    """Run a coroutine of `Client`. It blocks instead of suspending, so it needs no event loop."""
+    try:
+        coroutine.send(None)
+    except StopIteration as finished:
+        return cast(T, finished.value)
+    raise AssertionError("The blocking client suspended.")
 
 
 def _open_http(http: Callable[..., T], to: Connection, timeout: float) -> T:

@@ -3,6 +3,7 @@
 import asyncio
 import time
 from email.utils import formatdate
+from itertools import chain, repeat
 
 import httpx
 import pytest
@@ -125,3 +126,32 @@ def test_a_spooled_write_that_gets_a_500_waits_and_holds_up_no_other(tmp_path, m
             spool.add(jobs.ingest("shop", "notes", [{"content": content}]))
         replayed = spool.replay(Client(url, "token"))
     assert (len(replayed.replies), spool.backlog().waiting) == (1, 1) and replayed.stopped_by
+
+
+def test_waiting_outlasts_a_restart_but_not_a_server_that_never_answered():
+    job = dict.fromkeys(["source", "error", "finished_at"]) | {
+        "id": "1",
+        "namespace": "shop",
+        "kind": "notes",
+        "submitted_by": "ada",
+        "attempts": 1,
+        "progress": {},
+        "errors": [],
+        "warnings": [],
+        "created_at": "2026-03-01T00:00:00Z",
+    }
+    running, completed = ((200, job | {"state": state}) for state in ("running", "completed"))
+    away = (502, {"detail": "Away"})
+
+    def wait(*answers, timeout=60):
+        replies = (httpx.Response(code, json=body) for code, body in chain(answers, repeat(away)))
+        client = Client("http://teamlore.test", "token", timeout=timeout)
+        server = httpx.MockTransport(lambda _: next(replies))
+        client._http = httpx.Client(base_url=client.url, transport=server)
+        return client.wait("1")
+
+    assert wait(running, away, away, completed).state == "completed"
+    with pytest.raises(Unavailable, match="Away"):
+        wait(away, completed)
+    with pytest.raises(Unavailable):
+        wait(running, timeout=0.5)
