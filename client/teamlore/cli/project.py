@@ -1,7 +1,8 @@
-"""The project that a command is run in: its root, namespace, task and paths."""
+"""The project that a command is run in: its server, root, namespace, task and paths."""
 
 import os
 import re
+import weakref
 from collections.abc import Iterable
 from contextlib import suppress
 from pathlib import Path
@@ -14,6 +15,13 @@ from teamlore_core.errors import Conflict, Forbidden, Invalid
 from teamlore_core.models.accounts import by_name, find_named
 from teamlore_core.names import name_key
 from teamlore_core.paths import normal_path
+
+
+def connect(timeout: float = 60) -> Client:
+    """Return a client for the project's server. It closes once nothing refers to it."""
+    client = Client(timeout=timeout)
+    weakref.finalize(client, client._http.close)
+    return client
 
 
 def current_root() -> Path:

@@ -1,12 +1,11 @@
 """Keeps a save in the spool while the server is away, and sends the spool once it is back."""
 
-from collections.abc import Iterator
-from contextlib import contextmanager, suppress
+from contextlib import suppress
 
 import msgspec
 
 from teamlore.cli.output import note, warn
-from teamlore.cli.project import ensure_namespace
+from teamlore.cli.project import connect, ensure_namespace
 from teamlore.local.saving import send_or_spool
 from teamlore.local.spool import Spool
 from teamlore.sdk.client import Client
@@ -22,13 +21,12 @@ class Spooled(msgspec.Struct, kw_only=True):
     detail: str
 
 
-@contextmanager
-def open_client() -> Iterator[Client]:
-    """Open a client and send the spool first, so that the command finds those saves stored."""
-    with Client() as client:
-        with suppress(Unavailable):  # A server whose disk is full still answers questions.
-            _send_spool(client)
-        yield client
+def open_client() -> Client:
+    """Connect and send the spool first, so that the command finds those saves stored."""
+    client = connect()
+    with suppress(Unavailable):  # A server whose disk is full still answers questions.
+        _send_spool(client)
+    return client
 
 
 def save_or_spool(

@@ -11,9 +11,9 @@ from typer import Argument, Option
 
 from teamlore.cli.options import Limit, Namespace, Yes, confirm
 from teamlore.cli.output import emit, emit_table, note, say, warn
-from teamlore.cli.project import current_namespace
+from teamlore.cli.project import connect, current_namespace
 from teamlore.local.project import find_namespace
-from teamlore.sdk.client import Client, fetch_all
+from teamlore.sdk.client import fetch_all
 from teamlore_core.models.accounts import DefaultRole, IssuedToken, Role, Token, descendants
 
 _User = Annotated[str, Argument(help="The user's name.")]
@@ -40,13 +40,13 @@ def user_add_command(
     """
     where = current_namespace(namespace) if role else namespace or find_namespace(Path.cwd())
     granted = None
-    with Client() as client:
-        if where and not no_role:
-            client.members(where, limit=1)  # A wrong namespace must not leave half a user behind.
-        user = client.add_user(name, bot=bot, admin=admin)
-        if where and not no_role:
-            granted = client.grant(where, user.name, role or ("reader" if bot else "writer"))
-        token = client.issue_token(user.name, days=days)
+    client = connect()
+    if where and not no_role:
+        client.members(where, limit=1)  # A wrong namespace must not leave half a user behind.
+    user = client.add_user(name, bot=bot, admin=admin)
+    if where and not no_role:
+        granted = client.grant(where, user.name, role or ("reader" if bot else "writer"))
+    token = client.issue_token(user.name, days=days)
 
     with_role = f"as {granted.role} of {granted.namespace}" if granted else "with no role yet"
     membership = {"namespace": granted and granted.namespace, "role": granted and granted.role}
@@ -56,8 +56,7 @@ def user_add_command(
 
 def user_list_command() -> None:
     """List the users of the server."""
-    with Client() as client:
-        page = fetch_all(client.users)
+    page = fetch_all(connect().users)
     flags = ("admin", "bot", "disabled")
     rows = ((user.name, ", ".join(f for f in flags if getattr(user, f))) for user in page.items)
     emit_table(page, ("NAME", ""), rows, "No users.")
@@ -65,9 +64,9 @@ def user_list_command() -> None:
 
 def user_disable_command(name: _User) -> None:
     """Disable a user and end their tokens, but keep their shared memories."""
-    with Client() as client:
-        tokens = fetch_all(client.tokens).items
-        user = client.edit_user(name, disabled=True)
+    client = connect()
+    tokens = fetch_all(client.tokens).items
+    user = client.edit_user(name, disabled=True)
     emit(user, f"Disabled {user.name} and ended their tokens.")
     if left := [each for each in tokens if each.created_by == user.name != each.user]:
         note(f"the tokens that they issued for others still work:\n{_listed(left)}")
@@ -75,8 +74,7 @@ def user_disable_command(name: _User) -> None:
 
 def user_enable_command(name: _User) -> None:
     """Let a disabled user have tokens again."""
-    with Client() as client:
-        user = client.edit_user(name, disabled=False)
+    user = connect().edit_user(name, disabled=False)
     emit(user, f"Enabled {user.name}. They need a new token: `teamlore token create`.")
 
 
@@ -84,8 +82,7 @@ def user_admin_command(
     name: _User, remove: Annotated[bool, "Take that role away instead."] = False
 ) -> None:
     """Make a user a server administrator."""
-    with Client() as client:
-        user = client.edit_user(name, admin=not remove)
+    user = connect().edit_user(name, admin=not remove)
     emit(user, f"{user.name} is {'no longer' if remove else 'now'} a server administrator.")
 
 
@@ -95,8 +92,8 @@ def token_create_command(
     days: _Days = None,
 ) -> None:
     """Issue a token, and print it this once."""
-    with Client() as client:
-        token = client.issue_token(user or client.health().user.name, label=label, days=days)
+    client = connect()
+    token = client.issue_token(user or client.health().user.name, label=label, days=days)
     emit(token, lambda _: _show_token(f"Issued a token for {token.user}.", token, False))
 
 
@@ -105,16 +102,15 @@ def token_rotate_command(days: _Days = None) -> None:
 
     The old secret stops working. The tokens that it issued stay valid.
     """
-    with Client() as client:
-        user = client.health().user
-        token = client.issue_token(user.name, days=days, rotate=True)
+    client = connect()
+    user = client.health().user
+    token = client.issue_token(user.name, days=days, rotate=True)
     emit(token, lambda _: _show_token("The old secret has ended.", token, user.bot))
 
 
 def token_list_command() -> None:
     """List tokens, without their secrets."""
-    with Client() as client:
-        page = fetch_all(client.tokens)
+    page = fetch_all(connect().tokens)
     headings = ("ID", "USER", "EXPIRES", "ISSUED BY", "LABEL")
     rows = ((t.id, t.user, f"{t.expires_at:%Y-%m-%d}", t.issued_by, t.label) for t in page.items)
     emit_table(page, headings, rows, "No tokens.")
@@ -125,20 +121,19 @@ def token_revoke_command(
     yes: Yes = False,
 ) -> None:
     """End a token at once, with all tokens that descend from it."""
-    with Client() as client:
-        issued = descendants(token_id, fetch_all(client.tokens).items)
-        if issued and sys.stdin.isatty() and not yes:
-            warn(f"these were issued with it, and will end too:\n{_listed(issued)}")
-            confirm("Revoke them all? `teamlore token rotate` would keep them.", yes)
-        client.revoke_token(token_id)
+    client = connect()
+    issued = descendants(token_id, fetch_all(client.tokens).items)
+    if issued and sys.stdin.isatty() and not yes:
+        warn(f"these were issued with it, and will end too:\n{_listed(issued)}")
+        confirm("Revoke them all? `teamlore token rotate` would keep them.", yes)
+    client.revoke_token(token_id)
     outcome = f", and these that were issued with it:\n{_listed(issued)}" if issued else "."
     emit({"revoked": token_id, "descendants": issued}, f"Revoked the token{outcome}")
 
 
 def namespace_list_command() -> None:
     """List the namespaces that you can see."""
-    with Client() as client:
-        page = fetch_all(client.namespaces)
+    page = fetch_all(connect().namespaces)
     rows = ((e.name, e.role, e.default_role, ", ".join(e.former_names)) for e in page.items)
     emit_table(page, ("NAME", "YOUR ROLE", "DEFAULT", "FORMERLY"), rows)
 
@@ -148,8 +143,7 @@ def namespace_create_command(
     default_role: Annotated[DefaultRole | None, "The role that every person has."] = None,
 ) -> None:
     """Create a namespace."""
-    with Client() as client:
-        made = client.create_namespace(name, default_role=default_role)
+    made = connect().create_namespace(name, default_role=default_role)
     emit(made, f"Created {made.name}.")
 
 
@@ -157,16 +151,14 @@ def namespace_rename_command(
     name: _Name, new_name: Annotated[str, Argument(help="Its new name.")]
 ) -> None:
     """Rename a namespace; the old name goes on working."""
-    with Client() as client:
-        renamed = client.edit_namespace(name, name=new_name)
+    renamed = connect().edit_namespace(name, name=new_name)
     emit(renamed, f"Renamed it to {renamed.name}. The old name still works.")
 
 
 def namespace_delete_command(name: _Name, yes: Yes = False) -> None:
     """Delete a namespace with all its memories, personal ones too."""
     confirm(f"Delete {name} and all its memories for good?", yes)
-    with Client(timeout=3600) as client:
-        client.delete_namespace(name)
+    connect(timeout=3600).delete_namespace(name)
     emit({"deleted": name}, f"Deleted {name}.")
 
 
@@ -178,8 +170,7 @@ def namespace_default_role_command(
 
     A grant overrides it. Bots always need a grant.
     """
-    with Client() as client:
-        changed = client.edit_namespace(current_namespace(namespace), default_role=role)
+    changed = connect().edit_namespace(current_namespace(namespace), default_role=role)
     emit(changed, f"The default role in {changed.name} is {role}.")
 
 
@@ -187,23 +178,20 @@ def namespace_grant_command(
     user: _User, role: Annotated[Role, Argument(help="The role.")], namespace: Namespace = None
 ) -> None:
     """Give a user a role in a namespace."""
-    with Client() as client:
-        member = client.grant(current_namespace(namespace), user, role)
+    member = connect().grant(current_namespace(namespace), user, role)
     emit(member, f"{member.user} is now {member.role} of {member.namespace}.")
 
 
 def namespace_revoke_command(user: _User, namespace: Namespace = None) -> None:
     """Take away the role that a user was granted."""
     namespace = current_namespace(namespace)
-    with Client() as client:
-        client.revoke(namespace, user)
+    connect().revoke(namespace, user)
     emit({"namespace": namespace, "user": user}, f"{user} has no grant in {namespace} now.")
 
 
 def namespace_members_command(namespace: Namespace = None) -> None:
     """List who has been granted a role in a namespace."""
-    with Client() as client:
-        page = fetch_all(client.members, current_namespace(namespace))
+    page = fetch_all(connect().members, current_namespace(namespace))
     rows = ((member.user, member.role) for member in page.items)
     emit_table(page, ("USER", "ROLE"), rows, "No members.")
 
@@ -214,9 +202,8 @@ def audit_command(
     namespace: Namespace = None,
 ) -> None:
     """List who changed what in a namespace, newest first."""
-    with Client() as client:
-        name = None if accounts else current_namespace(namespace)
-        page = fetch_all(client.audit, name, most=limit)
+    name = None if accounts else current_namespace(namespace)
+    page = fetch_all(connect().audit, name, most=limit)
     rows = ((f"{e.at:%Y-%m-%d %H:%M:%S}", e.actor, e.action, e.subject) for e in page.items)
     emit_table(page, ("UTC", "WHO", "ACTION", "SUBJECT"), rows, "No entries.")
 

@@ -14,7 +14,7 @@ from teamlore.cli.check.formats import Format, print_report
 from teamlore.cli.check.report import Report, advisory_notice, parse_kinds
 from teamlore.cli.options import MemoryId, Namespace, read_file
 from teamlore.cli.output import emit, warn
-from teamlore.cli.project import current_namespace, repository_paths
+from teamlore.cli.project import connect, current_namespace, repository_paths
 from teamlore.local.git import repository_root
 from teamlore.local.rule_trials import read_source
 from teamlore.sdk.client import Client
@@ -56,17 +56,18 @@ def check_command(
     namespace = current_namespace(namespace)
     if notice := advisory_notice(fail_on or ()):
         warn(notice)
-    with Client() as client:
-        try:
-            if diff is None:
-                checked = _check_here(client, namespace, base, paths, staged=staged)
-            else:
-                checked = check_diff(client, namespace, _read_diff(diff))
-        except Unavailable as error:
-            if not pass_if_unreachable:
-                raise
-            warn(f"The change was not checked. {error}")
-            return
+    client = connect()
+    try:
+        if diff is None:
+            checked = _check_here(client, namespace, base, paths, staged=staged)
+        else:
+            data = sys.stdin.buffer.read() if diff == "-" else read_file(diff)
+            checked = check_diff(client, namespace, decode_diff(data))
+    except Unavailable as error:
+        if not pass_if_unreachable:
+            raise
+        warn(f"The change was not checked. {error}")
+        return
     report = Report(namespace, checked, client.url, links_only=links_only)
     print_report(report, "json" if output.as_json else format_)
     if failing & report.blocking_kinds():
@@ -83,8 +84,7 @@ def dismiss_command(
 ) -> None:
     """Stop `check` from reporting a finding, for the whole team."""
     path = repository_paths([file])[0] if file else None
-    with Client() as client:
-        client.dismiss(memory_id, kind, file=path, undo=undo)
+    connect().dismiss(memory_id, kind, file=path, undo=undo)
     reply = {"memory": memory_id, "kind": kind, "file": path, "dismissed": not undo}
     done = "Restored" if undo else "Dismissed"
     emit(reply, f"{done} {kind} findings from {memory_id} in {path or 'every file'}.")
@@ -101,7 +101,3 @@ def _check_here(
     diff = staged_changes(root) if staged else working_changes(root, find_base(root, base), paths)
     read = partial(staged_text if staged else read_source, root)
     return check_diff(client, namespace, diff, read, is_partial=staged or bool(paths))
-
-
-def _read_diff(name: str) -> str:
-    return decode_diff(sys.stdin.buffer.read() if name == "-" else read_file(name))

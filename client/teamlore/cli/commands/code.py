@@ -40,15 +40,15 @@ def why_command(
         raise Invalid("Give --write or --check, not both.")
     if not (save or check) and len(paths) != 1:
         raise Invalid("Give one path. Several go with --write or --check.")
-    with open_client() as client:
-        if save:
-            _write_sidecars(Sidecars(client, namespace, current_root()), paths, budget)
-        elif check:
-            _check_sidecars(Sidecars(client, namespace, current_root()), paths)
-        else:
-            path = f"./{paths[0]}" if (current_root() / paths[0]).is_file() else paths[0]
-            briefing = client.why(namespace, path, budget=budget, task=current_branch(Path()))
-            emit(briefing, partial(_show_briefing, server=client.url))
+    client = open_client()
+    if save:
+        _write_sidecars(Sidecars(client, namespace, current_root()), paths, budget)
+    elif check:
+        _check_sidecars(Sidecars(client, namespace, current_root()), paths)
+    else:
+        path = f"./{paths[0]}" if (current_root() / paths[0]).is_file() else paths[0]
+        briefing = client.why(namespace, path, budget=budget, task=current_branch(Path()))
+        emit(briefing, partial(_show_briefing, server=client.url))
 
 
 def find_command(
@@ -69,15 +69,14 @@ def find_command(
 
     It searches the code map, which `teamlore import code` makes.
     """
-    with open_client() as client:
-        found = client.find(
-            current_namespace(namespace),
-            query,
-            exports=exports,
-            under=under and repository_paths([under])[0],
-            depends_on=depends_on,
-            limit=limit,
-        )
+    found = open_client().find(
+        current_namespace(namespace),
+        query,
+        exports=exports,
+        under=under and repository_paths([under])[0],
+        depends_on=depends_on,
+        limit=limit,
+    )
     emit(found, lambda _: write("\n".join(f.line() for f in found.files) or "No file matches."))
     if not query and found.total > len(found.files):
         note(f"{found.total - len(found.files)} more files match.")
@@ -92,8 +91,7 @@ def confirm_command(
 ) -> None:
     """Confirm that a memory marked as stale still holds, or that it governs some code."""
     path = repository_paths([file])[0] if file else None
-    with open_client() as client:
-        confirmed = client.confirm(memory_id, file=path)
+    confirmed = open_client().confirm(memory_id, file=path)
     emit(confirmed, f"Confirmed {memory_id}{f' for {path}' if path else ''}.")
 
 

@@ -60,19 +60,18 @@ def context_command(
     Without a query, file or memory, it prints a digest of the project and the state of the task.
     """
     paths = repository_paths(files)
-    with open_client() as client:
-        assembled = client.context(
-            namespaces or [current_namespace(None, otherwise=GLOBAL)],
-            query and without_private(text_or_stdin(query, "query")),
-            budget=budget,
-            files=paths or None,
-            memories=memories,
-            task=task or current_branch(Path.cwd()),
-            session=session,
-            tool=tool,
-            weights=dict(map(_parse_weight, weights or ())),
-            rules=applicable_rules(str(current_root()), paths) if paths else None,
-        )
+    assembled = open_client().context(
+        namespaces or [current_namespace(None, otherwise=GLOBAL)],
+        query and without_private(text_or_stdin(query, "query")),
+        budget=budget,
+        files=paths or None,
+        memories=memories,
+        task=task or current_branch(Path.cwd()),
+        session=session,
+        tool=tool,
+        weights=dict(map(_parse_weight, weights or ())),
+        rules=applicable_rules(str(current_root()), paths) if paths else None,
+    )
     emit(assembled, lambda each: write(each.text))
 
 
@@ -87,10 +86,10 @@ def checkpoint_command(
     whose branch is merged are closed.
     """
     namespace, root = current_namespace(namespace), current_root()
-    with open_client() as client:
-        worktree = None if session else worktree_key(root)
-        done = client.checkpoint(namespace, session=session, worktree=worktree)
-        update_tasks(client, namespace, root)
+    client = open_client()
+    worktree = None if session else worktree_key(root)
+    done = client.checkpoint(namespace, session=session, worktree=worktree)
+    update_tasks(client, namespace, root)
     kept = f" {len(done.kept)} wait for `teamlore review`." if done.kept else ""
     if not quiet:
         emit(done, f"Cleared {done.cleared} session memories.{kept}")
@@ -104,8 +103,7 @@ def promote_command(
     task: TaskName = None,
 ) -> None:
     """Make a session's or a task's memory last longer."""
-    with open_client() as client:
-        memory = client.promote(memory_id, to, task=current_task(task) if to == "task" else None)
+    memory = open_client().promote(memory_id, to, task=current_task(task) if to == "task" else None)
     lasts = f"lasts until {memory.task} closes" if to == "task" else "is persistent"
     emit(memory, f"{memory.id} {lasts}.")
 
@@ -124,14 +122,14 @@ def review_command(
     namespace = current_namespace(namespace)
     answers = {"accept": accept, "keep": keep, "reject": reject}
     chosen = {memory_id: answer for answer, ids in answers.items() for memory_id in ids or ()}
-    with open_client() as client:
-        waiting = {each.id: each for each in fetch_all(client.review, namespace).items}
-        if unknown := chosen.keys() - waiting.keys():
-            raise NotFound(f"{min(unknown)} is not waiting for review. Nothing was changed.")
-        is_interactive = not (chosen or output.as_json) and sys.stdin.isatty()
-        for memory in waiting.values():
-            _apply_answer(client, memory, _ask(memory) if is_interactive else chosen.get(memory.id))
-        emit(fetch_all(client.review, namespace), _show_waiting)
+    client = open_client()
+    waiting = {each.id: each for each in fetch_all(client.review, namespace).items}
+    if unknown := chosen.keys() - waiting.keys():
+        raise NotFound(f"{min(unknown)} is not waiting for review. Nothing was changed.")
+    is_interactive = not (chosen or output.as_json) and sys.stdin.isatty()
+    for memory in waiting.values():
+        _apply_answer(client, memory, _ask(memory) if is_interactive else chosen.get(memory.id))
+    emit(fetch_all(client.review, namespace), _show_waiting)
 
 
 def _parse_weight(pair: str) -> tuple[str, float]:

@@ -12,7 +12,7 @@ from typer import Argument, Exit, Option
 from teamlore.cli.commands.jobs import job_summary, show_problems
 from teamlore.cli.options import Namespace
 from teamlore.cli.output import emit, progress_bar, text, warn
-from teamlore.cli.project import current_namespace, ensure_namespace
+from teamlore.cli.project import connect, current_namespace, ensure_namespace
 from teamlore.cli.spool import open_client
 from teamlore.local.git import is_shallow, main_line_commit, repository_root, revision
 from teamlore.local.project import find_namespace
@@ -51,19 +51,19 @@ def import_docs_command(
     namespace = _namespace_of_documents(path, namespace)
     for warning in found.warnings:
         warn(warning)
-    with open_client() as client:
-        namespace = ensure_namespace(client, namespace, found.folder)
-        found.source, known = _source(client, namespace, "documents", found.folder)
-        if not (source or path.is_dir()):
-            found.join(known)
-        send = partial(
-            client.ingest,
-            namespace,
-            "documents",
-            source=source or found.source,
-            revision=None if force else found.revision,
-        )
-        jobs = _run_jobs(client, send, found.items, found.manifest)
+    client = open_client()
+    namespace = ensure_namespace(client, namespace, found.folder)
+    found.source, known = _source(client, namespace, "documents", found.folder)
+    if not (source or path.is_dir()):
+        found.join(known)
+    send = partial(
+        client.ingest,
+        namespace,
+        "documents",
+        source=source or found.source,
+        revision=None if force else found.revision,
+    )
+    jobs = _run_jobs(client, send, found.items, found.manifest)
     outcome = f"{_imported(namespace, jobs)}\n{decisions_link(client.url, namespace)}"
     _report(namespace, jobs, outcome, found.unreadable, found.skipped)
 
@@ -82,15 +82,15 @@ def import_git_command(
     if root is None or tip is None:
         raise Invalid(f"{path} is not in a git repository with commits on its main branch.")
     namespace = namespace_of_repository(path, namespace)
-    with open_client() as client:
-        namespace = ensure_namespace(client, namespace, root)
-        source, reached_by_source = _source(client, namespace, "commits", root)
-        reached = reached_by_source.get(source)
-        send = partial(client.ingest, namespace, "commits", source=source)
-        jobs = _run_jobs(client, send, read_commits(root, tip, None if again else reached), None)
-        # Only a whole import records its commit, or the next one would skip what this one lacks.
-        if all(job.state == "completed" for job in jobs) and not is_shallow(root):
-            show_problems(client.wait(send([], revision=revision(root, tip)).job_id))
+    client = open_client()
+    namespace = ensure_namespace(client, namespace, root)
+    source, reached_by_source = _source(client, namespace, "commits", root)
+    reached = reached_by_source.get(source)
+    send = partial(client.ingest, namespace, "commits", source=source)
+    jobs = _run_jobs(client, send, read_commits(root, tip, None if again else reached), None)
+    # Only a whole import records its commit, or the next one would skip what this one lacks.
+    if all(job.state == "completed" for job in jobs) and not is_shallow(root):
+        show_problems(client.wait(send([], revision=revision(root, tip)).job_id))
     _report(namespace, jobs, _imported(namespace, jobs), unreadable={}, skipped={})
 
 
@@ -109,17 +109,17 @@ def import_code_command(
     with progress_bar() as progress:
         found = scan_code(path, partial(progress.track, description="Reading"))
     namespace = namespace_of_repository(path, namespace)
-    with Client() as client:
-        namespace = ensure_namespace(client, namespace, found.root)
-        source, _ = _source(client, namespace, "code", found.root)
-        mapped = fetch_all(client.code_files, namespace, source=source).items
-        known = {each.ref: each.digest for each in mapped}
-        changed, manifest = found.changed(known), found.manifest(known)
-        jobs = []
-        if changed or set(manifest) != known.keys():
-            checkout = None if force else revision(found.root)
-            send = partial(client.ingest, namespace, "code", source=source, revision=checkout)
-            jobs = _run_jobs(client, send, msgspec.to_builtins(changed), manifest)
+    client = connect()
+    namespace = ensure_namespace(client, namespace, found.root)
+    source, _ = _source(client, namespace, "code", found.root)
+    mapped = fetch_all(client.code_files, namespace, source=source).items
+    known = {each.ref: each.digest for each in mapped}
+    changed, manifest = found.changed(known), found.manifest(known)
+    jobs = []
+    if changed or set(manifest) != known.keys():
+        checkout = None if force else revision(found.root)
+        send = partial(client.ingest, namespace, "code", source=source, revision=checkout)
+        jobs = _run_jobs(client, send, msgspec.to_builtins(changed), manifest)
     outcome = _imported(namespace, jobs) if jobs else f"The map of {namespace} is up to date."
     if found.unreadable and not jobs:
         outcome = f"The map of {namespace} was left as it is."

@@ -8,8 +8,8 @@ from typer import Argument
 
 from teamlore.cli.options import Limit, Namespace
 from teamlore.cli.output import emit, emit_table, progress_bar, say, warn
-from teamlore.cli.project import current_namespace
-from teamlore.sdk.client import Client, fetch_all
+from teamlore.cli.project import connect, current_namespace
+from teamlore.sdk.client import fetch_all
 from teamlore_core.models.jobs import Job, JobState
 from teamlore_core.text import clip
 
@@ -22,8 +22,7 @@ def job_list_command(
     namespace: Namespace = None,
 ) -> None:
     """List a namespace's jobs, newest first."""
-    with Client() as client:
-        page = fetch_all(client.jobs, current_namespace(namespace), most=limit, state=state)
+    page = fetch_all(connect().jobs, current_namespace(namespace), most=limit, state=state)
     rows = (
         (job.id, f"{job.created_at:%Y-%m-%d %H:%M}", job.kind, job.state, job_summary([job]))
         for job in page.items
@@ -33,20 +32,17 @@ def job_list_command(
 
 def job_show_command(job_id: _JobId) -> None:
     """Show a job's progress and errors."""
-    with Client() as client:
-        emit(client.job(job_id), _show_job)
+    emit(connect().job(job_id), _show_job)
 
 
 def job_cancel_command(job_id: _JobId) -> None:
     """Stop a job, keeping what it has stored."""
-    with Client() as client:
-        emit(client.cancel_job(job_id), _show_job)
+    emit(connect().cancel_job(job_id), _show_job)
 
 
 def job_retry_command(job_id: _JobId) -> None:
     """Run a failed job, or the failed items of a completed one, again."""
-    with Client() as client:
-        emit(client.retry_job(job_id), _show_job)
+    emit(connect().retry_job(job_id), _show_job)
 
 
 def reindex_command(
@@ -58,7 +54,8 @@ def reindex_command(
 
     Until it is done, recall uses the old model. Ctrl-C does not stop it.
     """
-    with Client(timeout=3600) as client, progress_bar() as progress:
+    client = connect(timeout=3600)
+    with progress_bar() as progress:
         bar = progress.add_task("Loading the model", total=None)
         state = client.reindex(model) if model else client.reindexing()
         while not state.complete:

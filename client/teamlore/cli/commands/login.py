@@ -13,7 +13,7 @@ from teamlore.cli import output
 from teamlore.cli.commands.agents import set_up_installed_tools
 from teamlore.cli.options import Namespace, text_or_stdin
 from teamlore.cli.output import emit, is_terminal, note, warn
-from teamlore.cli.project import current_namespace, ensure_namespace
+from teamlore.cli.project import connect, current_namespace, ensure_namespace
 from teamlore.local.project import find_namespace, pin_namespace
 from teamlore.sdk import links
 from teamlore.sdk.client import Client, fetch_all
@@ -56,9 +56,9 @@ def init_command(
     A name of your own is written to .teamlore.toml, which you should commit.
     """
     chosen = current_namespace(name or namespace)
-    with Client() as client:
-        stored = ensure_namespace(client, chosen)
-        client.memories(chosen, limit=1)  # Fails, with the fix, if the user has no role there.
+    client = connect()
+    stored = ensure_namespace(client, chosen)
+    client.memories(chosen, limit=1)  # Fails, with the fix, if the user has no role there.
     file = None if find_namespace(Path.cwd()) == chosen else pin_namespace(Path.cwd(), chosen)
     advice = f" Commit {file} so that your colleagues use it too." if file else ""
     reply = {"namespace": stored, "file": file and str(file)}
@@ -70,8 +70,8 @@ def health_command() -> None:
 
     Exits with 1 if the server reports a problem.
     """
-    with Client() as client:
-        state = client.health()
+    client = connect()
+    state = client.health()
     server = f"Teamlore {state.version} at {client.url} is {state.status}."
     model = f"The embedding model is {state.embedding_model}."
     emit(state, f"{server} You are {state.user.name}. {model}")
@@ -92,9 +92,9 @@ def browse_command(
     Prints a link, and opens it when run in a terminal on a desktop. The link works once and signs
     in as you, so keep it to yourself.
     """
-    with Client() as client:
-        view = _view(client, memory_id, namespace)
-        link = client.sign_in_link()
+    client = connect()
+    view = _view(client, memory_id, namespace)
+    link = client.sign_in_link()
     if view:
         link.url = links.leading_to(link.url, view)
     emit(link, link.url)

@@ -9,13 +9,12 @@ from typer import Argument, Option
 from teamlore.cli import output
 from teamlore.cli.options import DryRun, MemoryId, Namespace, Yes, confirm, text_or_stdin
 from teamlore.cli.output import count_memories, emit, say, table
-from teamlore.cli.project import current_namespace, current_root, repository_paths
+from teamlore.cli.project import connect, current_namespace, current_root, repository_paths
 from teamlore.cli.spool import Spooled, open_client, save_or_spool
 from teamlore.local.branches import worktree_key
 from teamlore.local.git import current_branch
 from teamlore.local.rule_offers import offered_rule
 from teamlore.sdk.calls import memories as memory_calls
-from teamlore.sdk.client import Client
 from teamlore.sdk.links import memory_link
 from teamlore_core.errors import Invalid
 from teamlore_core.models.memories import (
@@ -83,8 +82,8 @@ def save_command(
     worktree = worktree_key(current_root()) if fields["lifetime"] == "session" else None
     call = memory_calls.save(namespace, content, relations=relations, worktree=worktree, **fields)
     is_ci = os.environ.get("CI", "").lower() not in ("", "0", "false")
-    with Client() as client:
-        saved = save_or_spool(client, call, may_spool=spool or not is_ci)
+    client = connect()
+    saved = save_or_spool(client, call, may_spool=spool or not is_ci)
     if isinstance(saved, Spooled):
         emit(saved, f"{saved.detail}\n{_SPOOLED}")
         return
@@ -112,8 +111,7 @@ def edit_command(
     if not (text or any(changes) or "" in (fields["title"], fields["when"])):  # "" removes one.
         raise Invalid("Say what to change; `teamlore edit --help` lists the options.")
     fields["files"] = repository_paths(fields["files"]) or None
-    with open_client() as client:
-        edited = client.edit(memory_id, content=text and text_or_stdin(text, "text"), **fields)
+    edited = open_client().edit(memory_id, content=text and text_or_stdin(text, "text"), **fields)
     emit(edited, "\n".join([f"Changed {edited.id}.", *_notices(edited)]))
 
 
@@ -132,19 +130,19 @@ def forget_command(
     """
     if bool(memory_id) == bool(session or author or job):
         raise Invalid("Give either a memory's id, or --session, --author or --job.")
-    with open_client() as client:
-        if memory_id:
-            named = [client.memory(memory_id).reference()]
-            preview = Forgotten(count=1, preview=True, memories=named)
-            emit(preview if dry_run else client.forget(memory_id), _show_forgotten)
-            return
-        namespace = current_namespace(namespace)
-        found = client.forget_all(namespace, session=session, author=author, job=job, preview=True)
-        if found.count and not (dry_run or yes or output.as_json):
-            _show_forgotten(found)
-        if not dry_run:
-            confirm("Forget them for good?", yes or not found.count)
-            found = client.forget_all(namespace, session=session, author=author, job=job)
+    client = open_client()
+    if memory_id:
+        named = [client.memory(memory_id).reference()]
+        preview = Forgotten(count=1, preview=True, memories=named)
+        emit(preview if dry_run else client.forget(memory_id), _show_forgotten)
+        return
+    namespace = current_namespace(namespace)
+    found = client.forget_all(namespace, session=session, author=author, job=job, preview=True)
+    if found.count and not (dry_run or yes or output.as_json):
+        _show_forgotten(found)
+    if not dry_run:
+        confirm("Forget them for good?", yes or not found.count)
+        found = client.forget_all(namespace, session=session, author=author, job=job)
     emit(found, _show_forgotten)
 
 
@@ -166,8 +164,7 @@ def link_command(
     if type_ not in _TYPES:
         usage = "teamlore link SOURCE TYPE TARGET"
         raise Invalid(f"The type must be one of {', '.join(_TYPES)}: {usage}")
-    with open_client() as client:
-        made = client.link(source, cast(RelationType, type_), target, partial=partial)
+    made = open_client().link(source, cast(RelationType, type_), target, partial=partial)
     emit(made, f"“{made.source.title}” {made.type} “{made.target.title}” ({made.id})")
 
 
@@ -175,8 +172,7 @@ def unlink_command(
     relation_id: Annotated[str, Argument(metavar="ID", help="The relation's id, from `show`.")],
 ) -> None:
     """Remove a relation, so that no import brings it back."""
-    with open_client() as client:
-        client.unlink(relation_id)
+    open_client().unlink(relation_id)
     emit({"removed": relation_id}, "Removed the relation.")
 
 

@@ -13,9 +13,9 @@ def pin_command(memory_id: MemoryId) -> None:
 
     If it is superseded, its successor takes its place. `teamlore list --pinned` shows the pins.
     """
-    with open_client() as client:
-        pinned = client.edit(memory_id, pinned=True)
-        left_out = _left_out(client, pinned.namespace)
+    client = open_client()
+    pinned = client.edit(memory_id, pinned=True)
+    left_out = _left_out(client, pinned.namespace)
     instead = " It is superseded, so digests give only its successor."
     emit(pinned, f"Pinned {pinned.id}.{instead if pinned.status == 'superseded' else ''}")
     if left_out:
@@ -27,11 +27,11 @@ def pin_command(memory_id: MemoryId) -> None:
 
 def unpin_command(memory_id: MemoryId) -> None:
     """Remove a memory's pin, and any that it took over from a memory that it superseded."""
-    with open_client() as client:
-        chain = client.history(memory_id).chain
-        upto = [each.id for each in chain].index(memory_id)
-        holders = [each for each in chain[:upto] if each.status == "superseded"] + [chain[upto]]
-        unpinned = [client.edit(each.id, pinned=False).id for each in holders if each.pinned]
+    client = open_client()
+    chain = client.history(memory_id).chain
+    upto = [each.id for each in chain].index(memory_id)
+    holders = [each for each in chain[:upto] if each.status == "superseded"] + [chain[upto]]
+    unpinned = [client.edit(each.id, pinned=False).id for each in holders if each.pinned]
     said = f"Unpinned {', '.join(unpinned)}." if unpinned else "It was not pinned."
     emit({"unpinned": unpinned}, said)
 

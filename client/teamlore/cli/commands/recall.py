@@ -102,35 +102,32 @@ def list_command(
     namespace = current_namespace(namespace, otherwise=GLOBAL)
     filters["files"] = repository_paths(filters["files"]) or None
     flags = {"stale": stale or None, "pinned": pinned or None}
-    with open_client() as client:
-        page = fetch_all(client.memories, namespace, most=limit, **flags, **filters)
+    page = fetch_all(open_client().memories, namespace, most=limit, **flags, **filters)
     emit(page, _show_page)
 
 
 def show_command(memory_id: MemoryId) -> None:
     """Show one memory, with its relations and their evidence."""
-    with open_client() as client:
-        emit(client.memory(memory_id), partial(_show_memory, server=client.url))
+    client = open_client()
+    emit(client.memory(memory_id), partial(_show_memory, server=client.url))
 
 
 def history_command(memory_id: MemoryId) -> None:
     """Show a memory's edits, predecessors and successors."""
-    with open_client() as client:
-        emit(client.history(memory_id), _show_history)
+    emit(open_client().history(memory_id), _show_history)
 
 
 def impact_command(memory_id: MemoryId) -> None:
     """Show everything that depends on a memory, directly or not."""
-    with open_client() as client:
-        emit(fetch_all(client.impact, memory_id), _show_impact)
+    emit(fetch_all(open_client().impact, memory_id), _show_impact)
 
 
 def _ask(
     namespace: str, query: str | None, options: _RecallOptions, *, with_namespace: bool, why: bool
 ) -> None:
     options["files"] = repository_paths(options["files"]) or None
-    with open_client() as client:
-        recalled = client.recall(namespace, text_or_stdin(query, "query"), **options)
+    client = open_client()
+    recalled = client.recall(namespace, text_or_stdin(query, "query"), **options)
     emit(recalled, lambda _: _show_results(recalled, client.url, with_namespace, why))
 
 

@@ -44,15 +44,15 @@ def rule_add_command(memory_id: MemoryId, yes: Yes = False, **options: Unpack[_R
     With no rule among the options, it offers one for a note such as "Never use pickle". A
     record's rules go in its front matter.
     """
-    with open_client() as client:
-        memory = client.memory(memory_id)
-        if (rule := _stated(options)) is None:
-            if (offer := offered_rule(memory.content)) is None:
-                raise Invalid("The note suggests no rule. State one, as in --forbid-import pickle.")
-            rule = _placed(offer, options)
-            note(f"the note suggests the rule {rule}.")
-            confirm("Add it?", yes)
-        edited = _set_rules(client, memory, [*memory.rules, rule])
+    client = open_client()
+    memory = client.memory(memory_id)
+    if (rule := _stated(options)) is None:
+        if (offer := offered_rule(memory.content)) is None:
+            raise Invalid("The note suggests no rule. State one, as in --forbid-import pickle.")
+        rule = _placed(offer, options)
+        note(f"the note suggests the rule {rule}.")
+        confirm("Add it?", yes)
+    edited = _set_rules(client, memory, [*memory.rules, rule])
     emit(
         edited, f"Added the rule {rule}. To see what breaks it today: teamlore rule try {memory.id}"
     )
@@ -85,8 +85,7 @@ def rule_try_command(
     if stated := _stated(options):
         rules = [stated]
     elif memory_id:
-        with open_client() as client:
-            rules = client.memory(memory_id).rules
+        rules = open_client().memory(memory_id).rules
     else:
         rules = [rule for memory in _enforced(namespace) for rule in memory.rules]
     if not rules:
@@ -103,11 +102,11 @@ def rule_remove_command(
     number: Annotated[int, Argument(min=1, help="The rule's number, from `rule list`.")] = 1,
 ) -> None:
     """Take a rule from a note. The note stays."""
-    with open_client() as client:
-        memory = client.memory(memory_id)
-        if number > len(memory.rules):
-            raise Invalid(f"It has {counted(len(memory.rules), 'rule')}.")
-        edited = _set_rules(client, memory, memory.rules[: number - 1] + memory.rules[number:])
+    client = open_client()
+    memory = client.memory(memory_id)
+    if number > len(memory.rules):
+        raise Invalid(f"It has {counted(len(memory.rules), 'rule')}.")
+    edited = _set_rules(client, memory, memory.rules[: number - 1] + memory.rules[number:])
     emit(edited, f"Removed the rule {memory.rules[number - 1]}.")
 
 
@@ -140,8 +139,7 @@ def _set_rules(client: Client, memory: Memory, rules: list[CheckRule]) -> Memory
 
 
 def _enforced(namespace: str | None) -> list[Memory]:
-    with open_client() as client:
-        found = fetch_all(client.memories, current_namespace(namespace), has_rules=True).items
+    found = fetch_all(open_client().memories, current_namespace(namespace), has_rules=True).items
     return list(filter(_is_enforced, found))
 
 

@@ -9,11 +9,11 @@ from typer import Exit, Option
 
 from teamlore.cli.options import DryRun, Namespace
 from teamlore.cli.output import emit, say, say_file_change, warn
+from teamlore.cli.project import connect
 from teamlore.instructions.sync.runner import Report, Sync
 from teamlore.instructions.sync.watch import watch as watch_changes
 from teamlore.local.git import repository_root
 from teamlore.local.project import find_namespace
-from teamlore.sdk.client import Client
 from teamlore_core.errors import Invalid
 
 
@@ -51,15 +51,10 @@ def sync_command(
     if watch:
         _watch(job)
         return
-    report = job.undo() if undo else _sync_once(job)
+    report = job.undo() if undo else job.run(connect())
     emit(report, partial(_show, dry_run=job.dry_run))
     if report.problems or (check and report.changed):
         raise Exit(1)
-
-
-def _sync_once(job: Sync) -> Report:
-    with Client() as client:
-        return job.run(client)
 
 
 def _watch(job: Sync) -> None:
@@ -67,14 +62,13 @@ def _watch(job: Sync) -> None:
 
     def sync_and_tell() -> None:
         nonlocal last_said
-        report = _sync_once(job)
+        report = job.run(connect())
         if _did_something(report) or (report.notes, report.problems) != last_said:
             emit(report, _show)
             sys.stdout.flush()
         last_said = report.notes, report.problems
 
-    with Client() as client:
-        watch_changes(client, job.namespace, sync_and_tell, warn)
+    watch_changes(connect(), job.namespace, sync_and_tell, warn)
 
 
 def _did_something(report: Report) -> bool:

@@ -43,10 +43,9 @@ def task_start_command(
     """
     namespace, name = current_namespace(namespace), current_task(task)
     listed = [{"content": each} for each in todos] if todos else None
-    with open_client() as client:
-        started = client.update_task(
-            namespace, name, todos=listed, phase=phase, good_commit=_head(), restart=True, **loop
-        )
+    started = open_client().update_task(
+        namespace, name, todos=listed, phase=phase, good_commit=_head(), restart=True, **loop
+    )
     emit(started, _show)
 
 
@@ -63,26 +62,25 @@ def task_update_command(
 ) -> None:
     """Add or finish todos, or change the phase, the promise or the limit."""
     namespace, name = current_namespace(namespace), current_task(task)
-    with open_client() as client:
-        stored = [each for each in client.tasks(namespace, task=name).items if not each.closed]
-        listed = [{"content": t.content, "status": t.status} for each in stored for t in each.todos]
-        listed += [{"content": each} for each in todos or ()]
-        for number in done or ():
-            if not 1 <= number <= len(listed):
-                raise Invalid(f"The task {name} has {len(listed)} todos, so none is {number}.")
-            listed[number - 1]["status"] = "completed"
-        new_todos, commit = listed if todos or done else None, _head() if done else None
-        changed = client.update_task(
-            namespace, name, todos=new_todos, phase=phase, good_commit=commit, **loop
-        )
+    client = open_client()
+    stored = [each for each in client.tasks(namespace, task=name).items if not each.closed]
+    listed = [{"content": t.content, "status": t.status} for each in stored for t in each.todos]
+    listed += [{"content": each} for each in todos or ()]
+    for number in done or ():
+        if not 1 <= number <= len(listed):
+            raise Invalid(f"The task {name} has {len(listed)} todos, so none is {number}.")
+        listed[number - 1]["status"] = "completed"
+    new_todos, commit = listed if todos or done else None, _head() if done else None
+    changed = client.update_task(
+        namespace, name, todos=new_todos, phase=phase, good_commit=commit, **loop
+    )
     emit(changed, _show)
 
 
 def task_show_command(task: TaskName = None, namespace: Namespace = None) -> None:
     """Show a task's todos and progress."""
     name = current_task(task)
-    with open_client() as client:
-        found = client.tasks(current_namespace(namespace), task=name).items
+    found = open_client().tasks(current_namespace(namespace), task=name).items
     if not found:
         raise NotFound(f"There is no task {name}. `teamlore task start` begins it.")
     emit(found[0], _show)
@@ -90,8 +88,7 @@ def task_show_command(task: TaskName = None, namespace: Namespace = None) -> Non
 
 def task_list_command(namespace: Namespace = None) -> None:
     """List the open tasks."""
-    with open_client() as client:
-        page = fetch_all(client.tasks, current_namespace(namespace))
+    page = fetch_all(open_client().tasks, current_namespace(namespace))
     rows = (
         (task.name, task.phase, sum(t.status != "completed" for t in task.todos), task.updated_by)
         for task in page.items
@@ -108,9 +105,8 @@ def task_next_command(
 
     Exits with 0 if it should, and with 10 if it should stop.
     """
-    with open_client() as client:
-        ending = without_private(text_or_stdin(reply, "reply"))[-_REPLY_CHARS:]
-        verdict = client.next_iteration(current_namespace(namespace), current_task(task), ending)
+    ending = without_private(text_or_stdin(reply, "reply"))[-_REPLY_CHARS:]
+    verdict = open_client().next_iteration(current_namespace(namespace), current_task(task), ending)
     _report_verdict(verdict)
 
 
@@ -133,9 +129,8 @@ def task_fail_command(
     printed = without_private(text_or_stdin(error, "error")).strip()
     # Of a command's whole output, the team needs the line that says what went wrong.
     message = ("\n" in printed and error_line(printed)) or printed[-_REPLY_CHARS:] or "not given"
-    with open_client() as client:
-        namespace, name = current_namespace(namespace), current_task(task)
-        _report_verdict(client.fail_todo(namespace, name, message, todo=todo))
+    namespace, name = current_namespace(namespace), current_task(task)
+    _report_verdict(open_client().fail_todo(namespace, name, message, todo=todo))
 
 
 def task_close_command(
@@ -151,13 +146,13 @@ def task_close_command(
     if merged and task:
         raise Invalid("Give either --task or --merged.")
     namespace = current_namespace(namespace)
-    with open_client() as client:
-        if merged:
-            closed = close_merged_tasks(client, namespace, current_root())
-        elif client.tasks(namespace, task=(name := current_task(task))).items:
-            closed = {name: client.close_task(namespace, name)}
-        else:
-            raise NotFound(f"There is no task {name}. `teamlore task list` shows the open ones.")
+    client = open_client()
+    if merged:
+        closed = close_merged_tasks(client, namespace, current_root())
+    elif client.tasks(namespace, task=(name := current_task(task))).items:
+        closed = {name: client.close_task(namespace, name)}
+    else:
+        raise NotFound(f"There is no task {name}. `teamlore task list` shows the open ones.")
     if not quiet:
         emit(closed, _show_closed)
 

@@ -13,7 +13,7 @@ from teamlore.agents.transcripts.importer import Import, Outcome
 from teamlore.cli.commands.jobs import job_summary, show_problems
 from teamlore.cli.options import DryRun, Logs, Namespace
 from teamlore.cli.output import emit, note, warn
-from teamlore.cli.project import current_namespace, current_root, ensure_namespace
+from teamlore.cli.project import connect, current_namespace, current_root, ensure_namespace
 from teamlore.local.git import current_branch
 from teamlore.local.project import find_namespace
 from teamlore.sdk.client import Client
@@ -53,13 +53,13 @@ def import_transcript_command(
         outcome = work.preview()
         _report(outcome, _preview(outcome))
     else:
-        with Client() as client:
-            ensure_namespace(client, work.namespace)
-            outcome = work.send(client)
-            _report(outcome, _summary(outcome))
-            if follow:
-                _follow(work, client)
-                return
+        client = connect()
+        ensure_namespace(client, work.namespace)
+        outcome = work.send(client)
+        _report(outcome, _summary(outcome))
+        if follow:
+            _follow(work, client)
+            return
     if outcome.has_errors:
         raise Exit(1)
 
