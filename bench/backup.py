@@ -13,7 +13,6 @@ import psutil
 from bench import large_store
 from bench.corpus import LARGEST, Corpus
 from bench.stack import OUT, publish, running, table
-from teamlore_graph.access import Access
 from teamlore_graph.database import Database
 from tests.harness import COMMAND, Server
 
@@ -43,8 +42,7 @@ def measured(server: Server, *arguments: str | Path) -> tuple[int, int, int]:
 def counts(server: Server) -> list[int]:
     database = Database(server.settings())
     try:
-        with database.view(Access.nothing()) as view:
-            return view.value(_COUNTS)
+        return database.unscoped.value(_COUNTS)
     finally:
         database.close()
 

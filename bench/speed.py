@@ -19,7 +19,6 @@ from bench.stack import OUT, running
 from teamlore.sdk.batches import batches
 from teamlore_core.models.jobs import FINISHED_STATES
 from teamlore_engine.backend import open_backend
-from teamlore_graph.access import Access
 from teamlore_graph.database import packed
 from teamlore_graph.keywords import query_terms
 from teamlore_graph.store.search import SEARCH_BREADTH, lucene_query
@@ -155,26 +154,26 @@ class Bench:
 
     def tidy(self) -> None:
         self.server.admin.forget_all(LARGEST, session="bench")
-        with self.backend.database.view(Access.nothing()) as view:
-            view.run("MATCH (t:Tombstone) DELETE t")  # Or the next import would skip those texts.
+        view = self.backend.database.unscoped
+        view.run("MATCH (t:Tombstone) DELETE t")  # Or the next import would skip those texts.
 
     def bare(self, query: str) -> None:
         """Embed, and ask each index for as many ids as recall does."""
         space = self._largest_space
         vector = packed(self.model.embedder.embed_queries([query])[0])
-        with self.backend.database.view(Access.nothing()) as view:
-            view.value(
-                f"""MATCH (c:Chunk) SEARCH c IN (VECTOR INDEX {self.model.index.name} FOR $vector
-                    WHERE c.audience = $space LIMIT {SEARCH_BREADTH}) SCORE AS score
-                WITH c, score LIMIT 40 RETURN collect([c.memory_id, score])""",
-                vector=vector,
-                space=space,
-            )
-            view.value(
-                """CALL db.index.fulltext.queryNodes('chunk_terms', $lucene, {limit: 40})
-                YIELD node, score RETURN collect([node.memory_id, score])""",
-                lucene=lucene_query([space], query_terms(query) or ["none"]),
-            )
+        view = self.backend.database.unscoped
+        view.value(
+            f"""MATCH (c:Chunk) SEARCH c IN (VECTOR INDEX {self.model.index.name} FOR $vector
+                WHERE c.audience = $space LIMIT {SEARCH_BREADTH}) SCORE AS score
+            WITH c, score LIMIT 40 RETURN collect([c.memory_id, score])""",
+            vector=vector,
+            space=space,
+        )
+        view.value(
+            """CALL db.index.fulltext.queryNodes('chunk_terms', $lucene, {limit: 40})
+            YIELD node, score RETURN collect([node.memory_id, score])""",
+            lucene=lucene_query([space], query_terms(query) or ["none"]),
+        )
 
     @cached_property
     def _largest_space(self) -> str:

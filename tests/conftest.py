@@ -8,7 +8,6 @@ from teamlore_core.models.jobs import IngestRequest
 from teamlore_engine.accounts.authentication import authenticate
 from teamlore_engine.backend import open_backend
 from teamlore_engine.ingest import intake
-from teamlore_graph.access import Access
 from tests.harness import Server, Shell, Team
 from tests.sharing import server_for
 
@@ -86,8 +85,7 @@ def backend(server):
 @pytest.fixture
 def graph(backend):
     """Runs Cypher past all access rules, to see what is really stored."""
-    with backend.database.view(Access.nothing()) as view:
-        yield view
+    yield backend.database.unscoped
 
 
 @pytest.fixture

@@ -168,7 +168,7 @@ def test_a_small_namespace_gets_its_own_matches_beside_a_crowd_of_better_ones(
     server.admin.delete_namespace(crowd.namespace)
 
 
-def test_recall_never_scans_the_store(backend, writer, graph, monkeypatch):
+def test_recall_never_scans_the_store(backend, writer, monkeypatch):
     writer.send("notes", [{"content": f"Service{n} uses Redis for locks"} for n in range(10)])
     caller = authenticate(backend, writer.token)
     sent, rows = {}, View.rows
@@ -181,7 +181,8 @@ def test_recall_never_scans_the_store(backend, writer, graph, monkeypatch):
     for filters in ({}, {"tags": ["dependency"], "as_of": "2999-01-01"}):
         recall(backend, caller, RecallRequest(namespace=writer.namespace, query="Redis", **filters))
 
-    plans = [graph._run(f"CYPHER 25 EXPLAIN {q}", p).consume().plan for q, p in sent.items()]
+    with backend.database._session() as session:
+        plans = [session.run(f"CYPHER 25 EXPLAIN {q}", p).consume().plan for q, p in sent.items()]
     operators = set(re.findall(r"'operatorType': '(\w+)", str(plans)))
     assert any("VectorIndex" in name for name in operators)
     assert {name for name in operators if "Scan" in name} == set()

@@ -49,8 +49,7 @@ def _labelled(
     backend: Backend, caller: Caller, space: Namespace, case: Case, found: dict[str, Features]
 ) -> Asked:
     """Commits have no labels, and neither have the notes that say much the same as an answer."""
-    with backend.database.view(caller.access) as view:
-        records = memories.by_id(view, found).values()
+    records = memories.by_id(backend.database.view(caller.access), found).values()
     kept = [each for each in records if each.kind != "commits" and each.ref not in case.alike]
     labels = [each.ref in case.answers for each in kept]
     return Asked(space.name.partition("-")[0], case, [found[each.id] for each in kept], labels)

@@ -53,5 +53,5 @@ def _ranked(backend: Backend, member: Member, diff: str) -> list[Ranked]:
     caller = authenticate(backend, member.token)
     space = caller.namespace(member.namespace).id
     change = read_change(CheckRequest(namespace=member.namespace, diff=diff))
-    with backend.database.view(caller.access) as view:
-        return advice_on(backend, view, space, change, backend.code_maps.of(view, space)).ranked
+    view = backend.database.view(caller.access)
+    return advice_on(backend, view, space, change, backend.code_maps.of(view, space)).ranked

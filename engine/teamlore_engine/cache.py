@@ -31,8 +31,7 @@ class _Entry:
         if self.clock == caller.clock:
             return True
         # Relations reach across namespaces, so every space that the caller reads counts.
-        with database.view(caller.access) as view:
-            return last_write(view) <= self.clock
+        return last_write(database.view(caller.access)) <= self.clock
 
 
 class RecallCache:

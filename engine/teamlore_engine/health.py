@@ -12,7 +12,7 @@ from teamlore_core.times import SECOND, now, to_datetime
 from teamlore_engine.archives import backups
 from teamlore_engine.backend import Backend
 from teamlore_engine.queue import BULK, INTERACTIVE, count_workers
-from teamlore_graph.access import Access, Caller
+from teamlore_graph.access import Caller
 from teamlore_graph.archives import schedule
 from teamlore_graph.store import jobs, vector_index
 
@@ -57,14 +57,13 @@ def show_health(backend: Backend, caller: Caller) -> Health:
 
 def require_ready(backend: Backend) -> None:
     """Raise Unavailable unless Neo4j answers, which is all that saves and recall need."""
-    with backend.database.view(Access.nothing()) as view:
-        vector_index.current(view)
+    vector_index.current(backend.database.unscoped)
 
 
 def server_status(backend: Backend) -> ServerStatus:
-    with backend.database.view(Access.nothing()) as view:
-        backlog, failed = jobs.backlog(view), jobs.failed_count(view)
-        backed_up_at, backup_error = schedule.latest(view)
+    view = backend.database.unscoped
+    backlog, failed = jobs.backlog(view), jobs.failed_count(view)
+    backed_up_at, backup_error = schedule.latest(view)
     minute_ago = time.monotonic() - _MINUTE
     return ServerStatus(
         unfinished={queue: each.unfinished for queue, each in backlog.items()},
@@ -81,9 +80,9 @@ def server_status(backend: Backend) -> ServerStatus:
 
 
 def warnings_of(backend: Backend) -> Iterator[str]:
-    with backend.database.view(Access.nothing()) as view:
-        no_backup = backups.warning(view, backend.settings)
-        upcoming = vector_index.upcoming(view)
+    view = backend.database.unscoped
+    no_backup = backups.warning(view, backend.settings)
+    upcoming = vector_index.upcoming(view)
     if upcoming:
         yield f"The store is moving to {upcoming.model}. `teamlore reindex` shows how far it is."
     if no_backup:

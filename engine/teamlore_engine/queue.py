@@ -21,7 +21,6 @@ from redis import Redis, RedisError
 
 from teamlore_core.errors import Misconfigured, TeamloreError
 from teamlore_core.settings import Settings
-from teamlore_graph.access import Access
 from teamlore_graph.database import Database, store_id
 
 INTERACTIVE = "interactive"
@@ -133,8 +132,8 @@ def open_redis(settings: Settings) -> Redis:
 @cache
 def key_prefix(settings: Settings) -> str:
     """Return what all of this store's keys start with. The first call asks Neo4j."""
-    with closing(Database(settings)) as database, database.view(Access.nothing()) as view:
-        return f"teamlore:{store_id(view)[:16].lower()}:"
+    with closing(Database(settings)) as database:
+        return f"teamlore:{store_id(database.unscoped)[:16].lower()}:"
 
 
 def _clock(redis: Redis) -> int:

@@ -39,31 +39,31 @@ def start_reindex(backend: Backend, caller: Caller, request: NewModel) -> Reinde
         embedder = load_embedder(name, backend.settings, revision)
     except Misconfigured as error:
         raise Invalid(str(error)) from None
-    with backend.database.view(Access.nothing()) as view:
-        known, is_under_way = _target(backend, view)
-        if not (is_under_way and (known.model, known.revision) == (name, revision)):
-            generation = vector_index.next_generation(view)
-            index = measured_index(name, revision, embedder, chosen=True, generation=generation)
-            if not vector_index.plan(view, index):
-                raise Conflict("Another reindex has just begun. Try again.")
-            audit.record(view, caller.user.name, "store.reindex", name)
+    view = backend.database.unscoped
+    known, is_under_way = _target(backend, view)
+    if not (is_under_way and (known.model, known.revision) == (name, revision)):
+        generation = vector_index.next_generation(view)
+        index = measured_index(name, revision, embedder, chosen=True, generation=generation)
+        if not vector_index.plan(view, index):
+            raise Conflict("Another reindex has just begun. Try again.")
+        audit.record(view, caller.user.name, "store.reindex", name)
     return show_reindex(backend, caller)
 
 
 def show_reindex(backend: Backend, caller: Caller) -> Reindexing:
     """How far a change of model has come. For server administrators."""
     caller.require_admin()
-    with backend.database.view(Access.nothing()) as view:
-        index, is_under_way = _target(backend, view)
-        done, total = vector_index.reindex_progress(view, index)
+    view = backend.database.unscoped
+    index, is_under_way = _target(backend, view)
+    done, total = vector_index.reindex_progress(view, index)
     return Reindexing(model=index.model, complete=not is_under_way, done=done, total=total)
 
 
 def move_to_default(backend: Backend) -> None:
     """Start a reindex if the store has an earlier release's default, and ours can be loaded."""
-    with backend.database.view(Access.nothing()) as view:
-        generation = vector_index.next_generation(view)
-        known, _ = _target(backend, view)
+    view = backend.database.unscoped
+    generation = vector_index.next_generation(view)
+    known, _ = _target(backend, view)
     if known.is_chosen or known.model not in _FORMER_DEFAULTS:
         return
     revision = revision_for(DEFAULT_MODEL)
@@ -73,15 +73,15 @@ def move_to_default(backend: Backend) -> None:
         _log.warning("The store stays on %s for now. %s", known.model, error)
         return
     index = measured_index(DEFAULT_MODEL, revision, embedder, chosen=False, generation=generation)
-    with backend.database.view(Access.nothing()) as view:
-        if vector_index.plan(view, index):
-            audit.record(view, "teamlore", "store.reindex", DEFAULT_MODEL)
+    view = backend.database.unscoped
+    if vector_index.plan(view, index):
+        audit.record(view, "teamlore", "store.reindex", DEFAULT_MODEL)
 
 
 def run_batches(backend: Backend) -> Iterator[None]:
     """Do the next stage of a reindex, if any. Yields after each batch."""
-    with backend.database.view(Access.nothing()) as view:
-        upcoming, model = vector_index.upcoming(view), backend.models.refresh(view)
+    view = backend.database.unscoped
+    upcoming, model = vector_index.upcoming(view), backend.models.refresh(view)
     if upcoming:
         yield from _fill_and_switch(backend, upcoming)
     elif not model.index.complete:
@@ -99,59 +99,52 @@ def _target(backend: Backend, view: View) -> tuple[VectorIndex, bool]:
 
 def _fill_and_switch(backend: Backend, index: VectorIndex) -> Iterator[None]:
     embedder = load_embedder(index.model, backend.settings, index.revision)
-    with backend.database.view(Access.nothing()) as view:
-        vector_index.create(view, index)
+    vector_index.create(backend.database.unscoped, index)
     # The second pass takes what was written during the first, which may have been long.
     for _ in range(2):
         for access, ids in _batches(backend, partial(vector_index.outdated_ids, index=index)):
-            with backend.database.view(Access.nothing()) as view:
-                if vector_index.upcoming(view) != index:
-                    return
+            if vector_index.upcoming(backend.database.unscoped) != index:
+                return
             with suppress(NotFound):  # Its namespace was deleted meanwhile.
                 _add_vectors(backend, index, embedder, access, ids)
             yield
-    with backend.database.view(Access.nothing()) as view:
-        if vector_index.upcoming(view) != index:
-            return
-        vector_index.switch(view, index)
+    view = backend.database.unscoped
+    if vector_index.upcoming(view) != index:
+        return
+    vector_index.switch(view, index)
     yield from _catch_up(backend)
 
 
 def _catch_up(backend: Backend) -> Iterator[None]:
     """Rewrite the memories that still lack their vectors, and open the index to recall."""
-    with backend.database.view(Access.nothing()) as view:
-        model = backend.models.refresh(view)
+    model = backend.models.refresh(backend.database.unscoped)
     outdated = partial(vector_index.outdated_ids, index=model.index)
     for access, ids in _batches(backend, outdated):
-        with backend.database.view(Access.nothing()) as view:
-            if _target(backend, view)[0] != model.index:
-                return
+        if _target(backend, backend.database.unscoped)[0] != model.index:
+            return
         with suppress(NotFound):
             _rewrite(backend, model, access, ids)
         yield
-    with backend.database.view(Access.nothing()) as view:
-        is_done = not any(outdated(view, space) for space in vector_index.all_spaces(view))
-        if is_done and not model.index.complete:
-            vector_index.finish(view, model.index)
+    view = backend.database.unscoped
+    is_done = not any(outdated(view, space) for space in vector_index.all_spaces(view))
+    if is_done and not model.index.complete:
+        vector_index.finish(view, model.index)
 
 
 def _delete_leftovers(backend: Backend, index: VectorIndex) -> Iterator[None]:
-    with backend.database.view(Access.nothing()) as view:
-        vector_index.drop_earlier_indexes(view, index)
+    vector_index.drop_earlier_indexes(backend.database.unscoped, index)
     for access, ids in _batches(backend, vector_index.memory_ids):
         with suppress(NotFound), backend.database.writing(access, *access.writable) as view:
             vector_index.drop_earlier_vectors(view, index, ids)
         yield
-    with backend.database.view(Access.nothing()) as view:
-        vector_index.mark_tidy(view, index)
+    vector_index.mark_tidy(backend.database.unscoped, index)
 
 
 def _batches(
     backend: Backend, ids_in: Callable[[View, str], list[str]]
 ) -> Iterator[tuple[Access, list[str]]]:
     """Go through some of the memories of every space."""
-    with backend.database.view(Access.nothing()) as view:
-        spaces = vector_index.all_spaces(view)
+    spaces = vector_index.all_spaces(backend.database.unscoped)
     for space in spaces:
         access, ids = Access.to(space), []
         # Taking the lock waits out a writer that began under the old model.
@@ -165,8 +158,7 @@ def _add_vectors(
     backend: Backend, index: VectorIndex, embedder: Embedder, access: Access, ids: Sequence[str]
 ) -> None:
     """Embed the memories' chunks as they are. One that the model cannot read whole is left out."""
-    with backend.database.view(access) as view:
-        chunks = vector_index.linked_chunks(view, ids)
+    chunks = vector_index.linked_chunks(backend.database.view(access), ids)
     texts = {id_: [chunk.searched_text for chunk in own] for id_, own in chunks.items()}
     texts = {id_: own for id_, own in texts.items() if all(map(embedder.fits, own))}
     if not texts:
@@ -183,9 +175,9 @@ def _add_vectors(
 
 def _rewrite(backend: Backend, model: EmbeddingModel, access: Access, ids: Sequence[str]) -> None:
     """Chunk and embed the memories again. The new model may need smaller chunks."""
-    with backend.database.view(access) as view:
-        records = memories.having(view, "id", ids)
-        bodies = memories.bodies(view, records)
+    view = backend.database.view(access)
+    records = memories.having(view, "id", ids)
+    bodies = memories.bodies(view, records)
     embedded = embed(model, [redraft(record, bodies.get(record.id)) for record in records])
     entities = _entity_vectors(backend, model.embedder, access, ids)
     with backend.database.writing(access, *access.writable) as view:
@@ -204,7 +196,6 @@ def _rewrite(backend: Backend, model: EmbeddingModel, access: Access, ids: Seque
 def _entity_vectors(
     backend: Backend, embedder: Embedder, access: Access, ids: Sequence[str]
 ) -> dict[str, list[float]]:
-    with backend.database.view(access) as view:
-        texts = episodes.embedded_texts(view, ids)
+    texts = episodes.embedded_texts(backend.database.view(access), ids)
     vectors = embedder.embed_passages(list(texts.values())).tolist() if texts else []
     return dict(zip(texts, vectors, strict=True))

@@ -43,15 +43,15 @@ def list_tasks(
 ) -> Page[Task]:
     """The open tasks, or with `task` that one, open or not."""
     shared, private = caller.spaces(caller.namespace(namespace))
-    with backend.database.view(caller.access) as view:
-        # A task is also open if it has only memories so far.
-        found = {each: Task(name=each) for each in lifetimes.task_names(view, (shared, private))}
-        if task is None:
-            found |= {each.name: each for each in tasks.open_in(view, shared)}
-        else:
-            name = redact_credentials(task)
-            named = tasks.find(view, shared, name) or found.get(name)
-            found = {name: named} if named else {}
+    view = backend.database.view(caller.access)
+    # A task is also open if it has only memories so far.
+    found = {each: Task(name=each) for each in lifetimes.task_names(view, (shared, private))}
+    if task is None:
+        found |= {each.name: each for each in tasks.open_in(view, shared)}
+    else:
+        name = redact_credentials(task)
+        named = tasks.find(view, shared, name) or found.get(name)
+        found = {name: named} if named else {}
     return page_by_name(list(found.values()), *paging, lambda each: each.name)
 
 

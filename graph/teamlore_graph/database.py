@@ -46,9 +46,16 @@ class View:
     A query that starts by unwinding an empty parameter is not sent, and returns no rows.
     """
 
-    def __init__(self, run: Callable[..., neo4j.Result], access: Access) -> None:
+    def __init__(self, run: Callable[..., Iterable[Any]], access: Access) -> None:
         self._run = run
         self.access = access
+
+    # Until the last `with database.view(...)` is gone. A view holds nothing to release.
+    def __enter__(self) -> "View":
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        pass
 
     def with_access(self, access: Access) -> "View":
         return View(self._run, access)
@@ -100,6 +107,8 @@ class Database:
             raise Misconfigured(f"TEAMLORE_NEO4J_URI cannot be used: {error}") from None
         self._name = settings.neo4j_database
         self._monitor = OutageMonitor(self._is_back)
+        # For the queries that belong to no space: accounts, the store's state, and due work.
+        self.unscoped = self.view(Access.nothing())
 
     def close(self) -> None:
         self._monitor.close()
@@ -107,8 +116,7 @@ class Database:
 
     def is_up(self) -> bool:
         try:
-            with self.view(Access.nothing()) as view:
-                view.run("RETURN 1")
+            self.unscoped.run("RETURN 1")
         except Unavailable:
             return False
         return True
@@ -125,16 +133,9 @@ class Database:
     def seconds_since_outage(self) -> float:
         return self._monitor.seconds_since_outage()
 
-    @contextmanager
-    def view(self, access: Access) -> Iterator[View]:
-        """Run each query in a transaction of its own, at one round trip each."""
-        with self._session() as session:
-
-            def run(query: str, parameters: dict[str, Any]) -> neo4j.Result:
-                stop_if_cancelled()
-                return session.run(query, parameters)
-
-            yield View(run, access)
+    def view(self, access: Access) -> View:
+        """Return a view that runs each query in a transaction of its own, at one round trip."""
+        return View(self._run_alone, access)
 
     @contextmanager
     def writing(
@@ -177,15 +178,17 @@ class Database:
     @cached_property
     def _data_folder(self) -> Path | None:
         """Return Neo4j's data folder, if it is on this machine."""
-        with self.view(Access.nothing()) as view:
-            try:
-                folder = view.value("SHOW SETTINGS 'server.directories.data' YIELD value")
-            except exceptions.ClientError as error:  # A hosted Neo4j may not tell.
-                if _is_outage(error):
-                    raise
-                return None
+        try:
+            folder = self.unscoped.value("SHOW SETTINGS 'server.directories.data' YIELD value")
+        except exceptions.ClientError:  # A hosted Neo4j may not tell.
+            return None
         is_here = folder and os.access(Path(folder, "databases", self._name), os.F_OK)
         return Path(folder) if is_here else None
+
+    def _run_alone(self, query: str, parameters: dict[str, Any]) -> list[neo4j.Record]:
+        stop_if_cancelled()
+        with self._session() as session:
+            return list(session.run(query, parameters))
 
     def _is_back(self) -> bool:
         try:

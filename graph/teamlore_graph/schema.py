@@ -184,33 +184,33 @@ def migrate(
 ) -> None:
     """Bring the store up to this release's format, or refuse a store that is ahead of it."""
     folder = Path(backup_dir).expanduser() if backup_dir else None
-    with database.view(Access.nothing()) as view:
-        _require_recent_neo4j(view)
-        if folder:
-            snapshots.roll_back_if_asked(view, folder)
-        version = view.value("MATCH (s:Store) RETURN s.schema_version") or 0
-        if version > len(migrations):
-            raise Misconfigured(
-                f"The store has schema version {version}, and Teamlore {__version__} knows only "
-                f"up to {len(migrations)}. Upgrade Teamlore; the store was not touched."
-            )
-        if 0 < version < len(migrations):
-            snapshots.take_before_migrating(database, folder, version)
-        else:  # Using the store makes the snapshot from a failed upgrade out of date.
-            view.run("MATCH (s:Store) WHERE s.snapshot_at IS NOT NULL REMOVE s.snapshot_at")
-        for reached, migration in enumerate(migrations[version:], start=version + 1):
-            try:
-                migration(view)
-            except ClientError as error:
-                if "AlreadyExists" not in (error.code or ""):
-                    raise
-                raise Unavailable("Another process is migrating the store.") from error
-            query = """
-                MATCH (s:Store) WHERE coalesce(s.schema_version, 0) < $reached
-                SET s.schema_version = $reached REMOVE s.snapshot_at
-                """
-            view.run(query, reached=reached)
-        view.run("CALL db.awaitIndexes(3600)")
+    view = database.unscoped
+    _require_recent_neo4j(view)
+    if folder:
+        snapshots.roll_back_if_asked(view, folder)
+    version = view.value("MATCH (s:Store) RETURN s.schema_version") or 0
+    if version > len(migrations):
+        raise Misconfigured(
+            f"The store has schema version {version}, and Teamlore {__version__} knows only "
+            f"up to {len(migrations)}. Upgrade Teamlore; the store was not touched."
+        )
+    if 0 < version < len(migrations):
+        snapshots.take_before_migrating(database, folder, version)
+    else:  # Using the store makes the snapshot from a failed upgrade out of date.
+        view.run("MATCH (s:Store) WHERE s.snapshot_at IS NOT NULL REMOVE s.snapshot_at")
+    for reached, migration in enumerate(migrations[version:], start=version + 1):
+        try:
+            migration(view)
+        except ClientError as error:
+            if "AlreadyExists" not in (error.code or ""):
+                raise
+            raise Unavailable("Another process is migrating the store.") from error
+        query = """
+            MATCH (s:Store) WHERE coalesce(s.schema_version, 0) < $reached
+            SET s.schema_version = $reached REMOVE s.snapshot_at
+            """
+        view.run(query, reached=reached)
+    view.run("CALL db.awaitIndexes(3600)")
 
 
 def _require_recent_neo4j(view: View) -> None:

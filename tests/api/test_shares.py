@@ -20,7 +20,6 @@ from teamlore_engine import health
 from teamlore_engine.accounts.authentication import authenticate
 from teamlore_engine.context.warm_up import warm_up
 from teamlore_engine.recall import relevance
-from teamlore_graph.access import Access
 from tests.harness import tool_call
 
 
@@ -115,7 +114,8 @@ def test_over_mcp_a_read_has_that_deadline_and_a_save_has_none(backend, writer, 
 
 def test_queries_models_and_globs_stop_once_cancelled(backend):
     embedder = backend.models.current.embedder
-    with backend.database.view(Access.nothing()) as view, cancel_when(lambda: True):
+    view = backend.database.unscoped
+    with cancel_when(lambda: True):
         for work in (
             lambda: view.run("RETURN 1"),
             lambda: embedder.embed_passages(["Carts"]),

@@ -8,7 +8,6 @@ import psutil
 import redis
 
 from teamlore_core.times import now
-from teamlore_graph.access import Access
 from teamlore_graph.database import Database
 from tests.harness import eventually, is_alive
 
@@ -34,7 +33,8 @@ class Fault:
 
 @contextmanager
 def graph_of(server):
-    with closing(Database(server.settings())) as database, database.view(Access.nothing()) as view:
+    with closing(Database(server.settings())) as database:
+        view = database.unscoped
         yield view
 
 

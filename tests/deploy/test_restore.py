@@ -15,7 +15,6 @@ from teamlore_core.errors import Conflict, Misconfigured, NotFound
 from teamlore_core.models.archives import VERSION
 from teamlore_engine.archives import backups
 from teamlore_engine.backend import open_backend
-from teamlore_graph.access import Access
 from teamlore_graph.archives import dump, schedule, snapshots
 from teamlore_graph.schema import MIGRATIONS, migrate
 from tests.archiving import (
@@ -43,8 +42,7 @@ class Site:
         )
 
     def value(self, query, **parameters):
-        with self.backend.database.view(Access.nothing()) as view:
-            return view.value(query, **parameters)
+        return self.backend.database.unscoped.value(query, **parameters)
 
     def logged(self, **where):
         entries = self.admin.http.get("/v1/audit", params=where).json()["items"]
@@ -222,8 +220,7 @@ def test_workers_take_one_backup_a_period_between_them_and_keep_the_latest(site,
         backend = with_fields(site.backend, settings=replace(settings, backups_kept=2))
         with ThreadPoolExecutor() as pool:
             list(pool.map(backups.take_if_due, [backend] * 4))
-        with backend.database.view(Access.nothing()) as view:
-            return schedule.latest(view)
+        return schedule.latest(backend.database.unscoped)
 
     old = [f"scheduled-2020010{day}T000000Z.jsonl.gz" for day in (1, 2)]
     for name in (*old, f"{old[0]}.x.partial", "notes.txt"):

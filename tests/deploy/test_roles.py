@@ -12,7 +12,6 @@ from teamlore import Client
 from teamlore_core.errors import NotFound, Unauthorized
 from teamlore_core.times import now
 from teamlore_deploy.ports import free_ports
-from teamlore_graph.access import Access
 from teamlore_graph.archives import schedule
 from teamlore_workers.jobs.worker import _BACKUP_SECONDS
 from tests.deploy.composed import SERVICES, Service
@@ -20,9 +19,8 @@ from tests.harness import Member, eventually
 
 
 def last_backup_began(backend, at):
-    with backend.database.view(Access.nothing()) as view:
-        record = {"backup_began_at": at, "backup_finished_at": None, "backup_error": None}
-        view.run("MATCH (s:Store) SET s += $record", record=record)
+    record = {"backup_began_at": at, "backup_finished_at": None, "backup_error": None}
+    backend.database.unscoped.run("MATCH (s:Store) SET s += $record", record=record)
 
 
 @pytest.fixture(scope="module")

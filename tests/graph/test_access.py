@@ -41,10 +41,10 @@ def test_a_selection_never_reaches_past_the_access(roles, asked, session):
 
 def test_an_empty_access_finds_nothing(backend, team, writer):
     saved = writer.remember("Ledger runs on Postgres")
-    with backend.database.view(Access.nothing()) as view:
-        assert memories.by_id(view, [saved.id]) == {}
-        selection = Selection(view.access, [team.space], Filters())
-        assert memories.newest(view, selection, None, 10).items == []
+    view = backend.database.unscoped
+    assert memories.by_id(view, [saved.id]) == {}
+    selection = Selection(view.access, [team.space], Filters())
+    assert memories.newest(view, selection, None, 10).items == []
 
 
 def test_asking_for_nothing_needs_no_connection():

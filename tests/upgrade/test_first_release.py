@@ -11,7 +11,6 @@ from teamlore_core.settings import DEFAULT_MODEL
 from teamlore_engine import reindex
 from teamlore_engine.backend import open_backend
 from teamlore_engine.embedding.models import EmbeddingModels
-from teamlore_graph.access import Access
 from teamlore_graph.records import Chunk
 from teamlore_graph.store import vector_index
 from tests.chaos.faults import frozen
@@ -78,15 +77,14 @@ def vector_properties(backend):
         MATCH (c:Chunk) UNWIND keys(c) AS key
         WITH key WHERE key STARTS WITH 'embedding' RETURN DISTINCT key
         """
-    with backend.database.view(Access.nothing()) as view:
-        return view.column(query)
+    return backend.database.unscoped.column(query)
 
 
 def rightly_embedded(backend):
     """Assert that every chunk has the vector that the store's model gives, and return the texts."""
-    with backend.database.view(Access.nothing()) as view:
-        model = backend.models.refresh(view)
-        rows = view.rows(f"MATCH (c:Chunk) RETURN c.context, c.text, c.{model.index.property}")
+    view = backend.database.unscoped
+    model = backend.models.refresh(view)
+    rows = view.rows(f"MATCH (c:Chunk) RETURN c.context, c.text, c.{model.index.property}")
     texts = [Chunk(context, text).searched_text for context, text, _ in rows]
     expected = model.embedder.embed_passages(texts)
     assert (expected * [vector for _, _, vector in rows]).sum(axis=1).min() > 0.98
@@ -216,10 +214,10 @@ def test_recall_goes_by_meaning_during_a_reindex_and_a_chosen_model_stays(upgrad
 
 def test_naming_the_old_model_in_the_settings_calls_off_a_move(upgraded, by_hand):
     admin = upgraded.server.admin
-    with by_hand.database.view(Access.nothing()) as view:
-        index = vector_index.current(view)
-        as_default = msgspec.json.encode(replace(index, chosen=False)).decode()
-        view.run("MATCH (s:Store) SET s.vector_index = $index", index=as_default)
+    view = by_hand.database.unscoped
+    index = vector_index.current(view)
+    as_default = msgspec.json.encode(replace(index, chosen=False)).decode()
+    view.run("MATCH (s:Store) SET s.vector_index = $index", index=as_default)
     reindex.move_to_default(by_hand)
     batches = reindex.run_batches(by_hand)
     next(batches)

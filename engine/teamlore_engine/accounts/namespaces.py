@@ -18,7 +18,7 @@ from teamlore_core.models.accounts import (
 )
 from teamlore_core.names import GLOBAL, checked_name, name_key
 from teamlore_engine.backend import Backend
-from teamlore_graph.access import Access, Caller, unknown_namespace
+from teamlore_graph.access import Caller, unknown_namespace
 from teamlore_graph.cursors import page_by_name
 from teamlore_graph.database import View
 from teamlore_graph.store import audit, namespaces, users
@@ -36,8 +36,8 @@ def create_namespace(backend: Backend, caller: Caller, request: NewNamespace) ->
 
 
 def list_namespaces(backend: Backend, caller: Caller, paging: Paging) -> Page[Namespace]:
-    with backend.database.view(Access.nothing()) as view:
-        return page_by_name(_visible(view, caller), *paging, lambda each: each.name)
+    view = backend.database.unscoped
+    return page_by_name(_visible(view, caller), *paging, lambda each: each.name)
 
 
 def change_namespace(backend: Backend, caller: Caller, changes: NamespaceChanges) -> Namespace:
@@ -71,8 +71,8 @@ def delete_namespace(backend: Backend, caller: Caller, namespace: str) -> None:
 def list_members(
     backend: Backend, caller: Caller, namespace: str, paging: Paging
 ) -> Page[Membership]:
-    with backend.database.view(Access.nothing()) as view:
-        members = namespaces.members(view, _managed(view, caller, namespace))
+    view = backend.database.unscoped
+    members = namespaces.members(view, _managed(view, caller, namespace))
     return page_by_name(members, *paging, lambda member: member.user)
 
 
@@ -100,8 +100,7 @@ def list_audit(
         log = named.id
     else:  # Even a server administrator needs the namespace's `admin` role.
         raise Forbidden(f"Only an administrator of {named.name} can read its audit log.")
-    with backend.database.view(caller.access) as view:
-        return audit.newest(view, log, *paging)
+    return audit.newest(backend.database.view(caller.access), log, *paging)
 
 
 def _set_role(

@@ -18,7 +18,7 @@ from teamlore_core.privacy import without_private
 from teamlore_core.redaction import redact
 from teamlore_engine.accounts.client_wheel import wheel_link
 from teamlore_engine.backend import Backend
-from teamlore_graph.access import Access, Caller
+from teamlore_graph.access import Caller
 from teamlore_graph.cursors import page_by_name
 from teamlore_graph.database import View
 from teamlore_graph.store import audit, users
@@ -39,8 +39,7 @@ def add_user(backend: Backend, caller: Caller, request: NewUser) -> User:
 def list_users(backend: Backend, caller: Caller, paging: Paging) -> Page[User]:
     """For server administrators."""
     caller.require_admin()
-    with backend.database.view(Access.nothing()) as view:
-        return page_by_name(users.everyone(view), *paging, lambda user: user.name)
+    return page_by_name(users.everyone(backend.database.unscoped), *paging, lambda user: user.name)
 
 
 def change_user(backend: Backend, caller: Caller, name: str, changes: UserChanges) -> User:
@@ -82,8 +81,7 @@ def issue_token(
 
 def list_tokens(backend: Backend, caller: Caller, paging: Paging) -> Page[Token]:
     """Your tokens or, for a server administrator, everyone's."""
-    with backend.database.view(Access.nothing()) as view:
-        tokens = users.tokens(view, None if caller.user.admin else caller.user)
+    tokens = users.tokens(backend.database.unscoped, None if caller.user.admin else caller.user)
     return page_by_name(tokens, *paging, lambda token: f"{token.user} {token.id}")
 
 

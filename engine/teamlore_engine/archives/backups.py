@@ -50,12 +50,10 @@ def backup(backend: Backend, caller: Caller) -> Iterator[bytes]:
 
 def copy_server(backend: Backend, actor: str) -> Iterator[bytes]:
     """Stream a backup, and log that `actor` took it."""
-    with backend.database.view(Access.nothing()) as view:
-        audit.record(view, actor, "store.backup", "everything")
+    audit.record(backend.database.unscoped, actor, "store.backup", "everything")
     index = backend.models.current.index
     yield from encoded("backup", index, _server_records(backend.database, index))
-    with backend.database.view(Access.nothing()) as view:
-        schedule.note_copy(view)
+    schedule.note_copy(backend.database.unscoped)
 
 
 def take_if_due(backend: Backend) -> None:
@@ -64,24 +62,24 @@ def take_if_due(backend: Backend) -> None:
     if not (folder and period):
         return
     holder, began_at = new_id(), now()
-    with backend.database.view(Access.nothing()) as view:
-        # An empty server's backups must not displace those that it will be restored from.
-        if not load.holds_memories(view) or load.is_under_way(view):
-            return
-        if not schedule.claim(view, holder, period, _expiry()):
-            return
-        try:
-            with repeating(partial(_renew, backend, holder), _LEASE_SECONDS / 4):
-                file = _write_backup(backend, Path(folder).expanduser(), began_at)
-        except Exception as error:
-            # Other libraries' messages may quote a memory, so they stay in the log.
-            is_known = isinstance(error, TeamloreError | OSError)
-            reason = str(error) if is_known else f"{type(error).__name__}; see the worker's log."
-            _log.error("The scheduled backup failed: %s", reason, exc_info=not is_known)
-            schedule.fail(view, holder, reason, now() + min(period, _RETRY))
-        else:
-            _log.info("Backed up to %s", file)
-            schedule.succeed(view, holder, began_at)
+    view = backend.database.unscoped
+    # An empty server's backups must not displace those that it will be restored from.
+    if not load.holds_memories(view) or load.is_under_way(view):
+        return
+    if not schedule.claim(view, holder, period, _expiry()):
+        return
+    try:
+        with repeating(partial(_renew, backend, holder), _LEASE_SECONDS / 4):
+            file = _write_backup(backend, Path(folder).expanduser(), began_at)
+    except Exception as error:
+        # Other libraries' messages may quote a memory, so they stay in the log.
+        is_known = isinstance(error, TeamloreError | OSError)
+        reason = str(error) if is_known else f"{type(error).__name__}; see the worker's log."
+        _log.error("The scheduled backup failed: %s", reason, exc_info=not is_known)
+        schedule.fail(view, holder, reason, now() + min(period, _RETRY))
+    else:
+        _log.info("Backed up to %s", file)
+        schedule.succeed(view, holder, began_at)
 
 
 def warning(view: View, settings: Settings) -> str | None:
@@ -101,8 +99,7 @@ def warning(view: View, settings: Settings) -> str | None:
 
 
 def _server_records(database: Database, index: VectorIndex) -> Iterator[archives.Record]:
-    with database.view(Access.nothing()) as view:
-        namespaces = dump.namespaces(view)
+    namespaces = dump.namespaces(database.unscoped)
     names: dict[str, str] = {}
     spaces: dict[str, str] = {}
     with tempfile.TemporaryFile() as copy:
@@ -116,25 +113,23 @@ def _server_records(database: Database, index: VectorIndex) -> Iterator[archives
             grants: list[archives.Record] = [*dump.tokens(view), *dump.members(view, names)]
         yield from users
         yield from (each for each in namespaces if each.id in names)
-        with database.view(Access(spaces, frozenset())) as view:
-            yield from _replayed(view, index, copy)
-            yield from dump.logs(view, names)
+        view = database.view(Access(spaces, frozenset()))
+        yield from _replayed(view, index, copy)
+        yield from dump.logs(view, names)
         # Tokens and roles come last, so that nobody writes to a server that is half restored.
         yield from grants
 
 
 def _copy_namespace(database: Database, namespace: archives.Namespace, copy: IO[bytes]) -> Places:
     """Append the namespace as it was at one moment. If it is deleted, append nothing and raise."""
-    with database.view(Access.nothing()) as view:
-        owners = dump.owners(view, namespace.id)
+    owners = dump.owners(database.unscoped, namespace.id)
     places = {space: Place(namespace=namespace.name, owner=user) for space, user in owners.items()}
     access = Access(dict.fromkeys(places, namespace.name), frozenset(places))
     start = copy.tell()
     # Taking the locks waits for any writer. Taking them again below will count as one write.
     with database.writing(access, *places, least_mb=disk.LAST_MB) as view:
         undisturbed = {key: n + 1 for key, n in dump.writes(view, namespace.id).items()}
-    with database.view(access) as view:
-        copy.writelines(map(line, _contents(view, places)))
+    copy.writelines(map(line, _contents(database.view(access), places)))
     try:
         with database.writing(access, *places, least_mb=disk.LAST_MB) as view:
             if dump.writes(view, namespace.id) == undisturbed:
@@ -209,8 +204,8 @@ def _while_there_is_room(folder: Path, pieces: Iterable[bytes]) -> Iterator[byte
 
 
 def _renew(backend: Backend, holder: str) -> None:
-    with suppress(Unavailable), backend.database.view(Access.nothing()) as view:
-        schedule.renew(view, holder, _expiry())
+    with suppress(Unavailable):
+        schedule.renew(backend.database.unscoped, holder, _expiry())
 
 
 def _expiry() -> int:

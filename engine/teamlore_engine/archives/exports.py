@@ -58,14 +58,14 @@ def line(record: archives.Line) -> bytes:
 def _records(
     backend: Backend, caller: Caller, chosen: Sequence[Namespace], index: VectorIndex | None
 ) -> Iterator[archives.Record]:
-    with backend.database.view(caller.access) as view:
-        places = _places(view, caller, chosen)
-        if any(place["owner"] for place in places.values()):
-            yield archives.User(id=caller.user.id, name=caller.user.name, bot=caller.user.bot)
-        for each in chosen:
-            if each.id in places:
-                yield archives.Namespace(id=each.id, name=each.name, former_names=each.former_names)
-        yield from _contents(view, places, index)
+    view = backend.database.view(caller.access)
+    places = _places(view, caller, chosen)
+    if any(place["owner"] for place in places.values()):
+        yield archives.User(id=caller.user.id, name=caller.user.name, bot=caller.user.bot)
+    for each in chosen:
+        if each.id in places:
+            yield archives.Namespace(id=each.id, name=each.name, former_names=each.former_names)
+    yield from _contents(view, places, index)
 
 
 def _places(view: View, caller: Caller, chosen: Sequence[Namespace]) -> Places:

@@ -42,12 +42,12 @@ def restore(backend: Backend, caller: Caller, request: RestoreRequest) -> Restor
     urls = backend.settings.redact_urls
     numbered = enumerate(request.records, start=request.offset + 2)
     request.records = [masked(record, line, urls=urls) for line, record in numbered]
-    with backend.database.view(Access.nothing()) as view:
-        state = load.find(view, request.id)
-        if request.check:
-            if state is None:
-                _check_can_begin(view, request)
-            return Restored(records=state.taken if state else None)
+    view = backend.database.unscoped
+    state = load.find(view, request.id)
+    if request.check:
+        if state is None:
+            _check_can_begin(view, request)
+        return Restored(records=state.taken if state else None)
     state = state or _begin(backend.database, caller.user, request)
     if state.kind != request.header.kind:
         raise Invalid("That id belongs to another file.")
@@ -109,8 +109,7 @@ def _spaces_touched(
     spaces = {state.space(each) for each in records if isinstance(each, archives.Placed)}
     ids = [each.memory for each in records if isinstance(each, archives.Edit | archives.Unlinked)]
     ids += [end for e in records if isinstance(e, archives.Link) for end in (e.source, e.target)]
-    with database.view(Access.nothing()) as view:
-        spaces.update(load.spaces_of(view, ids).values())
+    spaces.update(load.spaces_of(database.unscoped, ids).values())
     return {space for space in spaces if keys.namespace_id_of(space) in state.namespaces.values()}
 
 
@@ -120,8 +119,7 @@ def _writer(
     """Return the function that writes the request's records. Memories are embedded first."""
     if restored := [each for each in request.records if isinstance(each, archives.Memory)]:
         batch = MemoryBatch(backend.models, state, restored)
-        with backend.database.view(access) as view:
-            batch.prepare(view, request.header.model)
+        batch.prepare(backend.database.view(access), request.header.model)
         return lambda view, *_: batch.write(view)
     writers: dict[type, _Writer] = {
         archives.User: partial(_add_users, operator),
@@ -143,13 +141,12 @@ def _writer(
 
 
 def _upgrade(database: Database, state: Restore) -> None:
-    with database.view(Access.nothing()) as view:
-        spaces = [space for id_ in state.namespaces.values() for space in dump.owners(view, id_)]
+    view = database.unscoped
+    spaces = [space for id_ in state.namespaces.values() for space in dump.owners(view, id_)]
     for space in spaces:
         with database.writing(Access.to(space), space) as view:
             schema.upgrade_from_format_1(view, space)
-    with database.view(Access.nothing()) as view:
-        load.put(view, replace(state, is_outdated=False), is_finished=True)
+    load.put(database.unscoped, replace(state, is_outdated=False), is_finished=True)
 
 
 def _check_shape(request: RestoreRequest) -> None:

@@ -11,7 +11,6 @@ from teamlore_core.settings import DEFAULT_MODEL, Settings
 from teamlore_engine.embedding.embedder import Embedder, load_embedder, revision_for
 from teamlore_engine.embedding.remote import api_of
 from teamlore_engine.inference.model import PROBES
-from teamlore_graph.access import Access
 from teamlore_graph.database import Database, View
 from teamlore_graph.store import vector_index
 from teamlore_graph.store.vector_index import VectorIndex
@@ -71,9 +70,9 @@ class EmbeddingModels:
         """Load the store's model at the store's revision. A new store takes the configured one."""
         self._settings = settings
         named = settings.embedding_model
-        with database.view(Access.nothing()) as view:
-            if stored := vector_index.current(view):
-                stored = _with_setting(view, stored, named)
+        view = database.unscoped
+        if stored := vector_index.current(view):
+            stored = _with_setting(view, stored, named)
         name = stored.model if stored else named or DEFAULT_MODEL
         revision = stored.revision if stored else None
         # An API's revision says how the stored texts were sent, which only a reindex may change.
@@ -81,12 +80,12 @@ class EmbeddingModels:
             revision = revision_for(name)
         embedder = load_embedder(name, settings, revision)
         first = stored or measured_index(name, revision, embedder, chosen=bool(named))
-        with database.view(Access.nothing()) as view:
-            index = stored or vector_index.adopt(view, first)
-            if revision and not index.revision:
-                index = vector_index.pin(view, index, revision)
-            _require_same(index, name)
-            vector_index.create(view, index)
+        view = database.unscoped
+        index = stored or vector_index.adopt(view, first)
+        if revision and not index.revision:
+            index = vector_index.pin(view, index, revision)
+        _require_same(index, name)
+        vector_index.create(view, index)
         # Another process may have been quicker, with another revision in its cache.
         loaded = EmbeddingModel(index, lambda: embedder)
         self.current = loaded if index.revision == revision else self._model_of(index)

@@ -36,23 +36,21 @@ def new_job(
 
 
 def show_job(backend: Backend, caller: Caller, job_id: str) -> Job:
-    with backend.database.view(caller.access) as view:
-        return jobs.get(view, job_id).reply(caller.access)
+    return jobs.get(backend.database.view(caller.access), job_id).reply(caller.access)
 
 
 def list_jobs(
     backend: Backend, caller: Caller, namespace: str, state: JobState | None, paging: Paging
 ) -> Page[Job]:
     spaces = caller.spaces(caller.namespace(namespace))
-    with backend.database.view(caller.access) as view:
-        page = jobs.newest(view, spaces, state, *paging)
+    page = jobs.newest(backend.database.view(caller.access), spaces, state, *paging)
     return Page([job.reply(caller.access) for job in page.items], page.next)
 
 
 def list_sources(backend: Backend, caller: Caller, namespace: str, paging: Paging) -> Page[Source]:
     """The sources that were imported with a manifest or a revision."""
-    with backend.database.view(caller.access) as view:
-        stored = sources.of_spaces(view, caller.spaces(caller.namespace(namespace)))
+    view = backend.database.view(caller.access)
+    stored = sources.of_spaces(view, caller.spaces(caller.namespace(namespace)))
     found = [Source(kind=each.kind, name=each.name, commit=each.commit) for each in stored]
     return page_by_name(found, *paging, lambda each: f"{each.kind} {each.name}")
 

@@ -51,9 +51,9 @@ def edit(
     A new scope ends a review, unless `for_review` starts one. A new lifetime or task revives a
     memory whose task has closed. `action` names the change in the audit log.
     """
-    with backend.database.view(caller.access) as view:
-        before = memories.get(view, memory_id)
-        body = memories.bodies(view, [before]).get(memory_id)
+    view = backend.database.view(caller.access)
+    before = memories.get(view, memory_id)
+    body = memories.bodies(view, [before]).get(memory_id)
     caller.access.require_write(before.space)
     require_version(before, changes.if_version)
     submission = Submission.of(caller, keys.namespace_id_of(before.space), keys.new_id())

@@ -39,10 +39,10 @@ def forget_matching(backend: Backend, caller: Caller, request: ForgetRequest) ->
         for space in spaces:
             with backend.database.writing(caller.access, space) as view:
                 jobs.blank_items(view, space, **filters)
-    with backend.database.view(caller.access) as view:
-        found = {space: memories.written_by(view, space, **filters) for space in (shared, private)}
-        ids = [memory_id for space in spaces for memory_id in found[space]]
-        shown = memories.by_id(view, ids[:_MAX_LISTED])
+    view = backend.database.view(caller.access)
+    found = {space: memories.written_by(view, space, **filters) for space in (shared, private)}
+    ids = [memory_id for space in spaces for memory_id in found[space]]
+    shown = memories.by_id(view, ids[:_MAX_LISTED])
     if found[shared] and not ids:  # A reader is refused, rather than told that nothing matched.
         caller.access.require_write(shared)
     revived = []

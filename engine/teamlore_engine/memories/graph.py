@@ -33,22 +33,22 @@ class GraphRequest:
 
 
 def show_graph(backend: Backend, caller: Caller, request: GraphRequest) -> Graph:
-    with backend.database.view(caller.access) as view:
-        asked = dict.fromkeys([*request.memories, *request.impact])
-        centres = [memories.get(view, memory_id) for memory_id in asked]
-        # Knowing the id of a session's memory opens that session.
-        visible = [*caller.access.readable, *(centre.audience for centre in centres)]
-        if centres:
-            candidates, has_older = list(_around(view, request, visible)), False
-        elif request.namespace:
-            spaces = caller.spaces(caller.namespace(request.namespace))
-            candidates, has_older = _overview(view, spaces, request, visible)
-        else:
-            raise Invalid("Give `memory`, `impact` or `namespace`.")
-        ids = list(dict.fromkeys(candidates))
-        records = memories.by_id(view, ids[: request.limit])
-        around = relations.neighbours(view, records, visible, weak=request.weak)
-        edges = relations.among(view, [record.reference() for record in records.values()])
+    view = backend.database.view(caller.access)
+    asked = dict.fromkeys([*request.memories, *request.impact])
+    centres = [memories.get(view, memory_id) for memory_id in asked]
+    # Knowing the id of a session's memory opens that session.
+    visible = [*caller.access.readable, *(centre.audience for centre in centres)]
+    if centres:
+        candidates, has_older = list(_around(view, request, visible)), False
+    elif request.namespace:
+        spaces = caller.spaces(caller.namespace(request.namespace))
+        candidates, has_older = _overview(view, spaces, request, visible)
+    else:
+        raise Invalid("Give `memory`, `impact` or `namespace`.")
+    ids = list(dict.fromkeys(candidates))
+    records = memories.by_id(view, ids[: request.limit])
+    around = relations.neighbours(view, records, visible, weak=request.weak)
+    edges = relations.among(view, [record.reference() for record in records.values()])
     return Graph(
         nodes=[
             _node(caller.access, records[each], len(set(around.get(each, ())) - records.keys()))

@@ -29,15 +29,15 @@ class _Found(NamedTuple):
 def list_inbox(backend: Backend, caller: Caller, namespace: str, paging: Paging) -> Page[Concern]:
     """Contradictions, possibly stale memories, and those that rest on superseded ones."""
     audiences = list(caller.spaces(caller.namespace(namespace)))
-    with backend.database.view(caller.access) as view:
-        pairs = {frozenset(pair): pair for pair in inbox.contradictions(view, audiences)}
-        found = [
-            *(_Found("contradiction", *pair) for pair in pairs.values()),
-            *(_Found("foundation", *pair) for pair in inbox.on_superseded(view, audiences)),
-            *(_Found("stale", memory) for memory in inbox.stale(view, audiences)),
-        ]
-        page = page_by_name(found, *paging, lambda each: each.id)
-        return Page(_concerns(view, page.items), page.next)
+    view = backend.database.view(caller.access)
+    pairs = {frozenset(pair): pair for pair in inbox.contradictions(view, audiences)}
+    found = [
+        *(_Found("contradiction", *pair) for pair in pairs.values()),
+        *(_Found("foundation", *pair) for pair in inbox.on_superseded(view, audiences)),
+        *(_Found("stale", memory) for memory in inbox.stale(view, audiences)),
+    ]
+    page = page_by_name(found, *paging, lambda each: each.id)
+    return Page(_concerns(view, page.items), page.next)
 
 
 def _concerns(view: View, found: list[_Found]) -> list[Concern]:

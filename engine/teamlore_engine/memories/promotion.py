@@ -41,8 +41,8 @@ def promote(backend: Backend, caller: Caller, memory_id: str, request: Promotion
 
 def list_review(backend: Backend, caller: Caller, namespace: str, paging: Paging) -> Page[Memory]:
     """What waits to be accepted or forgotten, oldest first."""
-    with backend.database.view(caller.access) as view:
-        waiting = lifetimes.in_review(view, caller.spaces(caller.namespace(namespace)))
+    view = backend.database.view(caller.access)
+    waiting = lifetimes.in_review(view, caller.spaces(caller.namespace(namespace)))
     page = page_by_name(waiting, *paging, lambda each: f"{each.recorded_at:019} {each.id}")
     return replies(caller, page)
 
@@ -63,13 +63,12 @@ def checkpoint(backend: Backend, caller: Caller, request: CheckpointRequest) -> 
     if not (request.session or request.worktree):
         raise Invalid("Say whose session memories to clear: give `worktree` or `session`.")
     _, private = caller.spaces(caller.namespace(request.namespace))
-    with backend.database.view(caller.access) as view:
-        records = lifetimes.temporary(
-            view,
-            [private],
-            session=request.session and redact_credentials(request.session),
-            worktree=request.worktree and redact_credentials(request.worktree),
-        )
+    records = lifetimes.temporary(
+        backend.database.view(caller.access),
+        [private],
+        session=request.session and redact_credentials(request.session),
+        worktree=request.worktree and redact_credentials(request.worktree),
+    )
     moved = (_to_review(backend, caller, each.id) for each in records if _is_worth_keeping(each))
     kept = [memory for memory in moved if memory and memory.in_review]
     rest = [record.id for record in records if not _is_worth_keeping(record)]
@@ -92,10 +91,10 @@ def expire(backend: Backend) -> None:
     This also ends the private memories of a closed task, which its closer could not reach.
     """
     idle_since = now() - int(backend.settings.session_idle_days * DAY)
-    with backend.database.view(Access.nothing()) as view:
-        expired = lifetimes.expired(view, idle_since, now() - _KEPT_AFTER_CLOSING)
-        outliving = lifetimes.outliving_their_task(view)
-        unmerged = lifetimes.unmerged(view, now() - limits.UNMERGED_DAYS * DAY)
+    view = backend.database.unscoped
+    expired = lifetimes.expired(view, idle_since, now() - _KEPT_AFTER_CLOSING)
+    outliving = lifetimes.outliving_their_task(view)
+    unmerged = lifetimes.unmerged(view, now() - limits.UNMERGED_DAYS * DAY)
     for space, ids in unmerged:
         with _locked(backend, space, ids) as (view, records):
             deletion.erase(view, [r.id for r in records if r.from_side_branch])

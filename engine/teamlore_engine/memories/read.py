@@ -19,12 +19,12 @@ from teamlore_graph.store import history, memories, relations
 
 
 def show_memory(backend: Backend, caller: Caller, memory_id: str) -> MemoryDetail:
-    with backend.database.view(caller.access) as view:
-        record = memories.get(view, memory_id)
-        visible = _visible_from(caller, record)
-        around = relations.of_memory(view, record.reference(), visible)
-        text = memories.bodies(view, [record]).get(record.id)
-        foundations = history.superseded_dependencies(view, record.id, visible)
+    view = backend.database.view(caller.access)
+    record = memories.get(view, memory_id)
+    visible = _visible_from(caller, record)
+    around = relations.of_memory(view, record.reference(), visible)
+    text = memories.bodies(view, [record]).get(record.id)
+    foundations = history.superseded_dependencies(view, record.id, visible)
     return record.reply(
         caller.access, MemoryDetail, text=text, relations=around, rests_on_superseded=foundations
     )
@@ -37,10 +37,10 @@ def show_markdown(backend: Backend, caller: Caller, memory_id: str) -> Rendition
 
 def show_history(backend: Backend, caller: Caller, memory_id: str) -> History:
     """The memory's predecessors and successors, and its edits."""
-    with backend.database.view(caller.access) as view:
-        visible = _visible_from(caller, memories.get(view, memory_id))
-        chain = memories.having(view, "id", history.chain(view, memory_id, visible))
-        edits = history.edits(view, memory_id)
+    view = backend.database.view(caller.access)
+    visible = _visible_from(caller, memories.get(view, memory_id))
+    chain = memories.having(view, "id", history.chain(view, memory_id, visible))
+    edits = history.edits(view, memory_id)
     chain.sort(key=lambda record: (record.valid_from, record.valid_to, record.recorded_at))
     return History(chain=[record.reply(caller.access, Memory) for record in chain], edits=edits)
 
@@ -49,9 +49,9 @@ def show_impact(
     backend: Backend, caller: Caller, memory_id: str, paging: Paging
 ) -> Page[Dependant]:
     """All that depends on the memory, directly or not, nearest first."""
-    with backend.database.view(caller.access) as view:
-        visible = _visible_from(caller, memories.get(view, memory_id))
-        found = history.dependants(view, memory_id, visible)
+    view = backend.database.view(caller.access)
+    visible = _visible_from(caller, memories.get(view, memory_id))
+    found = history.dependants(view, memory_id, visible)
     return page_by_name(found, *paging, lambda each: f"{each.depth:09} {each.memory.id}")
 
 
@@ -59,16 +59,16 @@ def list_memories(
     backend: Backend, caller: Caller, filters: Filters, namespace: str, paging: Paging
 ) -> Page[Memory]:
     """Newest first."""
-    with backend.database.view(caller.access) as view:
-        return replies(caller, memories.newest(view, selected(caller, namespace, filters), *paging))
+    view = backend.database.view(caller.access)
+    return replies(caller, memories.newest(view, selected(caller, namespace, filters), *paging))
 
 
 def list_decisions(
     backend: Backend, caller: Caller, filters: Filters, namespace: str, paging: Paging
 ) -> Page[Memory]:
     """The records and notes that decide something, the latest to hold first."""
-    with backend.database.view(caller.access) as view:
-        page = memories.decisions(view, selected(caller, namespace, filters), *paging)
+    view = backend.database.view(caller.access)
+    page = memories.decisions(view, selected(caller, namespace, filters), *paging)
     return replies(caller, page)
 
 
@@ -76,8 +76,8 @@ def show_changes(backend: Backend, caller: Caller, namespace: str) -> Changes:
     """A mark that differs once the namespace or `global` has changed. It is cheap to poll."""
     asked = filter(None, (caller.namespace(namespace), caller.find_namespace(GLOBAL)))
     spaces = [space for each in asked for space in caller.spaces(each)]
-    with backend.database.view(caller.access) as view:
-        return Changes(mark=derived_key(write_ticks(view, spaces)))  # A hash gives no count away.
+    view = backend.database.view(caller.access)
+    return Changes(mark=derived_key(write_ticks(view, spaces)))  # A hash gives no count away.
 
 
 def show_allow_list(backend: Backend, caller: Caller, memory: str | None) -> AllowList:
@@ -87,8 +87,7 @@ def show_allow_list(backend: Backend, caller: Caller, memory: str | None) -> All
 
 
 def get_record(backend: Backend, caller: Caller, memory_id: str) -> Record:
-    with backend.database.view(caller.access) as view:
-        return memories.get(view, memory_id)
+    return memories.get(backend.database.view(caller.access), memory_id)
 
 
 def selected(caller: Caller, namespace: str, filters: Filters) -> Selection:

@@ -60,14 +60,13 @@ def list_relations(
     """The relations whose source is in the namespace."""
     selection = selected(caller, namespace, Filters())
     visible = visible_audiences(caller.access.readable, None)
-    with backend.database.view(caller.access) as view:
-        return relations.starting_in(view, selection, visible, type, *paging)
+    view = backend.database.view(caller.access)
+    return relations.starting_in(view, selection, visible, type, *paging)
 
 
 def supersede_due(backend: Backend) -> None:
     """Update the statuses that were set to change on a date that has now come."""
-    with backend.database.view(Access.nothing()) as view:
-        due = statuses.due(view)
+    due = statuses.due(backend.database.unscoped)
     for space, ids in due:
         with backend.database.writing(Access.to(space), space) as view:
             statuses.recompute(view, ids)

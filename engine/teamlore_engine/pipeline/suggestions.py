@@ -48,9 +48,9 @@ def suggest_for_save(backend: Backend, access: Access, record: Record) -> list[M
     if not (backend.conflict_model and _is_compared(Neighbour.of(record))):
         return []
     try:
-        with backend.database.view(access) as view:
-            near = closest(view, backend.models.current.index, [record])
-            found = candidates(view, [record], near)
+        view = backend.database.view(access)
+        near = closest(view, backend.models.current.index, [record])
+        found = candidates(view, [record], near)
         model = backend.conflict_model.get_within(_LOADING_SECONDS) if found else None
         if not (model and (suggested := judge(model, found))):
             return []

@@ -74,8 +74,7 @@ def take_before_migrating(database: Database, folder: Path | None, version: int)
         if not view.value(query, version=version, stale=now() - _FRESH):
             return
         try:
-            with database.view(Access.nothing()) as reader:
-                write(reader, file)
+            write(database.unscoped, file)
         except OSError as error:
             raise Misconfigured(
                 f"{refusal} Cannot write to {folder}: {error.strerror}. "

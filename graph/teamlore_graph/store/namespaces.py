@@ -5,7 +5,7 @@ import msgspec
 from teamlore_core.errors import Conflict
 from teamlore_core.models.accounts import DefaultRole, Membership, Namespace, Role, User
 from teamlore_core.names import GLOBAL, name_key
-from teamlore_graph.access import Access, Account
+from teamlore_graph.access import Account
 from teamlore_graph.database import Database, View
 from teamlore_graph.keys import new_id
 
@@ -75,19 +75,19 @@ def delete(view: View, namespace: Namespace) -> None:
 def purge_deleted(database: Database) -> None:
     """Remove what deleted namespaces held. It works in batches, so it can be interrupted."""
     orphaned = "MATCH (s:Space) WHERE NOT EXISTS { (:Namespace {id: s.namespace_id}) } RETURN s.key"
-    with database.view(Access.nothing()) as view:
-        for space in view.column(orphaned):
-            for nodes, parts in _CONTENTS:
-                delete_parts = f"CALL (n) {{ MATCH {parts} DETACH DELETE part }}" if parts else ""
-                # Taking the lock waits out a writer that began before the namespace was deleted.
-                query = f"""
-                    MATCH (s:Space {{key: $space}}) SET s.writes = s.writes + 1
-                    WITH s MATCH {nodes} WITH n LIMIT $batch {delete_parts}
-                    DETACH DELETE n RETURN count(*)
-                    """
-                while view.value(query, space=space, batch=_BATCH):
-                    pass
-            view.run("MATCH (s:Space {key: $space}) DETACH DELETE s", space=space)
+    view = database.unscoped
+    for space in view.column(orphaned):
+        for nodes, parts in _CONTENTS:
+            delete_parts = f"CALL (n) {{ MATCH {parts} DETACH DELETE part }}" if parts else ""
+            # Taking the lock waits out a writer that began before the namespace was deleted.
+            query = f"""
+                MATCH (s:Space {{key: $space}}) SET s.writes = s.writes + 1
+                WITH s MATCH {nodes} WITH n LIMIT $batch {delete_parts}
+                DETACH DELETE n RETURN count(*)
+                """
+            while view.value(query, space=space, batch=_BATCH):
+                pass
+        view.run("MATCH (s:Space {key: $space}) DETACH DELETE s", space=space)
 
 
 def with_roles_of(view: View, user: User) -> list[Namespace]:

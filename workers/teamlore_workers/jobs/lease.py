@@ -41,8 +41,7 @@ class Lease:
 
     @classmethod
     def take(cls, backend: Backend, job_id: str) -> "Lease | None":
-        with backend.database.view(Access.nothing()) as view:
-            job = jobs.claim(view, job_id, keys.new_id(), _expiry(backend))
+        job = jobs.claim(backend.database.unscoped, job_id, keys.new_id(), _expiry(backend))
         return cls(backend, job) if job else None
 
     @cached_property
@@ -50,14 +49,14 @@ class Lease:
         """The sender's access. A job that was accepted is finished even if they lose their role."""
         namespace_id = self.submission.namespace_id
         own = (namespace_id, keys.private_space(namespace_id, self.job.user_id))
-        with self.backend.database.view(Access.nothing()) as view:
-            sender = namespaces.account_of(view, self.job.user_id)
+        sender = namespaces.account_of(self.backend.database.unscoped, self.job.user_id)
         return Access({**dict.fromkeys(own, ""), **sender.access.readable}, frozenset(own))
 
     def kept_alive(self) -> AbstractContextManager[None]:
         return repeating(self._renew, self.backend.settings.job_lease_seconds / 4)
 
-    def reading(self) -> AbstractContextManager[View]:
+    @property
+    def view(self) -> View:
         return self.backend.database.view(self.access)
 
     @contextmanager
@@ -78,8 +77,8 @@ class Lease:
     def release(self, pause_seconds: float = 0, reason: str | None = None) -> None:
         """Hand the job back, without using up one of its attempts."""
         due_at = now() + int(pause_seconds * SECOND)
-        with self.backend.database.view(Access.nothing()) as view:
-            jobs.release(view, self.job.id, self.job.lease or "", due_at, reason)
+        view = self.backend.database.unscoped
+        jobs.release(view, self.job.id, self.job.lease or "", due_at, reason)
 
     def give_way(self) -> None:
         """Put the job back in line, as if it had just been sent."""
@@ -88,9 +87,9 @@ class Lease:
 
     def _renew(self) -> None:
         try:
-            with self.backend.database.view(Access.nothing()) as view:
-                until = _expiry(self.backend)
-                self.is_lost = not jobs.renew(view, self.job.id, self.job.lease or "", until)
+            view = self.backend.database.unscoped
+            until = _expiry(self.backend)
+            self.is_lost = not jobs.renew(view, self.job.id, self.job.lease or "", until)
         except Unavailable as error:
             _log.warning("The lease on job %s was not renewed: %s", self.job.id, error)
 

@@ -30,14 +30,14 @@ def apply_manifest(lease: Lease, item: JobItem) -> None:
     job = lease.job
     if item.payload:
         refs = msgspec.json.decode(item.payload, type=list[str])
-        with lease.reading() as view:
-            if job.kind == "documents":
-                files, entries = set(refs), sources.entry_refs(view, item.space, job.source)
-                refs += (ref for ref in entries if split_ref(ref)[0] in files)
-            since = sources.get(view, item.space, job.kind, job.source).manifest_at
-            gone, new = memories.against_manifest(
-                view, item.space, job.kind, job.source, refs, since, job.created_at
-            )
+        view = lease.view
+        if job.kind == "documents":
+            files, entries = set(refs), sources.entry_refs(view, item.space, job.source)
+            refs += (ref for ref in entries if split_ref(ref)[0] in files)
+        since = sources.get(view, item.space, job.kind, job.source).manifest_at
+        gone, new = memories.against_manifest(
+            view, item.space, job.kind, job.source, refs, since, job.created_at
+        )
         if job.kind == "code":
             _note_renames(lease, item.space, gone, new)
         _rename_or_remove(lease, item.space, gone, new if job.kind == "documents" else [])
@@ -52,9 +52,9 @@ def apply_manifest(lease: Lease, item: JobItem) -> None:
 def follow_entries(lease: Lease) -> None:
     """Remove or rename the entries that this job's decision logs no longer have."""
     job, space = lease.job, lease.submission.namespace_id
-    with lease.reading() as view:
-        logs = {split_ref(ref)[0] for ref in sources.entry_refs(view, space, job.source)}
-        stored = sources.documents_of_files(view, space, job.source, logs) if logs else []
+    view = lease.view
+    logs = {split_ref(ref)[0] for ref in sources.entry_refs(view, space, job.source)}
+    stored = sources.documents_of_files(view, space, job.source, logs) if logs else []
     by_file = defaultdict(list)
     for record in stored:
         by_file[split_ref(record.ref or "")[0]].append(record)
@@ -107,8 +107,7 @@ def _pair_renames(gone: Sequence[Record], new: Sequence[Record]) -> dict[str, Re
 
 def _rename(lease: Lease, old: Record, new: Record) -> None:
     """Give the old memory the new one's place, so that its id, links and history live on."""
-    with lease.reading() as view:
-        body = memories.bodies(view, [new]).get(new.id)
+    body = memories.bodies(lease.view, [new]).get(new.id)
     draft = redraft(replace(new, link_job=lease.job.id), body)
     embedded = embed(lease.backend.models.current, [draft])
     with lease.writing(old.space) as (view, job):

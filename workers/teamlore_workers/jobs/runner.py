@@ -23,7 +23,6 @@ from teamlore_engine.pipeline.drafts import Draft
 from teamlore_engine.pipeline.mentions import find_mentions
 from teamlore_engine.pipeline.vectors import embed
 from teamlore_engine.queue import BULK
-from teamlore_graph.access import Access
 from teamlore_graph.database import View
 from teamlore_graph.outages import Outage, Throttled
 from teamlore_graph.records import Record
@@ -87,8 +86,7 @@ def run_job(backend: Backend, job_id: str, stopping: Event, turns: Turns | None 
 
 
 def _in_line_with(backend: Backend, job_id: str) -> list[InLine]:
-    with backend.database.view(Access.nothing()) as view:
-        return jobs.in_line_with(view, job_id, BULK)
+    return jobs.in_line_with(backend.database.unscoped, job_id, BULK)
 
 
 def _is_next(backend: Backend, own: InLine, turns: Turns) -> bool:
@@ -214,27 +212,27 @@ class _Stages:
         return 1 if self._guard.goes_one_by_one else BATCH
 
     def _waiting_items(self) -> list[JobItem]:
-        with self._lease.reading() as view:
-            return jobs.waiting_items(view, self._lease.job.id, self._batch_size(), _BATCH_CHARS)
+        view = self._lease.view
+        return jobs.waiting_items(view, self._lease.job.id, self._batch_size(), _BATCH_CHARS)
 
     def _awaiting_links(self) -> list[Record]:
         job, size = self._lease.job, self._batch_size()
         shared = [each for each in job.shared_ids if each not in self.unlinked]
-        with self._lease.reading() as view:
-            own = memories.awaiting_links(view, job.id, self.unlinked, size)
-            return own or memories.unlinked_among(view, shared, size)
+        view = self._lease.view
+        own = memories.awaiting_links(view, job.id, self.unlinked, size)
+        return own or memories.unlinked_among(view, shared, size)
 
     def _store(self, items: Sequence[JobItem]) -> None:
         models = self._backend.models
         drafted = self._draft(items)
         # Plan once without the lock, to learn what must be embedded, and then again with it.
-        with self._lease.reading() as view:
-            for stated in (each for draft in chain(*drafted.values()) for each in draft.relations):
-                memories.get(view, stated.target)  # Raises if there is no such memory.
-            expected = plan.plan_steps(view, list(chain(*drafted.values())), heed_tombstones=True)
-            written, model = [step for step in expected if step.writes], models.current
-            revised = [step.previous.id for step in written if step.previous]
-            known = memories.vectors_by_text(view, model.index, revised)
+        view = self._lease.view
+        for stated in (each for draft in chain(*drafted.values()) for each in draft.relations):
+            memories.get(view, stated.target)  # Raises if there is no such memory.
+        expected = plan.plan_steps(view, list(chain(*drafted.values())), heed_tombstones=True)
+        written, model = [step for step in expected if step.writes], models.current
+        revised = [step.previous.id for step in written if step.previous]
+        known = memories.vectors_by_text(view, model.index, revised)
         embedded = embed(model, [step.draft for step in written], known)
 
         with self._lease.writing(*{item.space for item in items}) as (view, job):
@@ -259,9 +257,8 @@ class _Stages:
         }
         # A log that was forgotten as a whole must not come back as its entries.
         for log in (item for item in items if len(drafted.get(item.position, ())) > 1):
-            with self._lease.reading() as view:
-                if deletion.tombstoned(view, [log.fingerprint or ""]):
-                    del drafted[log.position]
+            if deletion.tombstoned(self._lease.view, [log.fingerprint or ""]):
+                del drafted[log.position]
         return drafted
 
     def _fail_item(self, item: JobItem, error: Exception) -> None:
@@ -275,8 +272,7 @@ class _Stages:
 
     def _link(self, records: Sequence[Record]) -> None:
         linker = Linker(self._backend, records[0].space)
-        with self._lease.reading() as view:
-            linker.extract(view, records)
+        linker.extract(self._lease.view, records)
         with self._lease.writing(records[0].space) as (view, job):
             job.report.progress.linked += linker.write(view)
             job.report.warn(linker.warnings)
@@ -293,17 +289,16 @@ def _report_missing_links(lease: Lease) -> Iterator[None]:
     """
     job, space = lease.job, lease.submission.namespace_id
     sent_at = job.created_at if job.checks_links_of == "job" else None
-    with lease.reading() as view:
-        ids = sources.document_ids(view, space, job.source, sent_at)
+    ids = sources.document_ids(lease.view, space, job.source, sent_at)
     for start in range(0, len(ids), _DOCUMENTS_READ):
-        with lease.reading() as view:
-            records = memories.by_id(view, ids[start : start + _DOCUMENTS_READ])
-            warnings = [
-                warning
-                for memory_id, body in memories.bodies(view, records.values()).items()
-                if _MAY_STATE_ONE.search(body.lower())
-                for warning in _missing_links(view, records[memory_id], body)
-            ]
+        view = lease.view
+        records = memories.by_id(view, ids[start : start + _DOCUMENTS_READ])
+        warnings = [
+            warning
+            for memory_id, body in memories.bodies(view, records.values()).items()
+            if _MAY_STATE_ONE.search(body.lower())
+            for warning in _missing_links(view, records[memory_id], body)
+        ]
         if warnings:
             with lease.writing() as (_, job):
                 job.report.warn(warnings)

@@ -15,7 +15,6 @@ from teamlore_engine.archives import backups
 from teamlore_engine.backend import Backend
 from teamlore_engine.memories import promotion, relations
 from teamlore_engine.queue import BULK, RUN_JOB
-from teamlore_graph.access import Access
 from teamlore_graph.store import jobs, users
 from teamlore_graph.store.namespaces import purge_deleted
 from teamlore_workers.jobs.runner import BATCH, run_next
@@ -97,8 +96,7 @@ def _requeue_overdue(backend: Backend) -> None:
         return
     backend.database.require_room()
     again_at = now() + int(backend.settings.job_lease_seconds * SECOND)
-    with backend.database.view(Access.nothing()) as view:
-        overdue = jobs.take_overdue(view, again_at, single_steps=BATCH)
+    overdue = jobs.take_overdue(backend.database.unscoped, again_at, single_steps=BATCH)
     for job_id, queue in overdue:
         backend.queue.notify(job_id, queue)
 
@@ -106,13 +104,11 @@ def _requeue_overdue(backend: Backend) -> None:
 def prune_history(backend: Backend) -> Iterator[None]:
     """Delete the records of old jobs."""
     before = now() - int(backend.settings.job_history_days * DAY)
-    with backend.database.view(Access.nothing()) as view:
-        while jobs.prune(view, before, _PRUNED_AT_ONCE):
-            yield
+    while jobs.prune(backend.database.unscoped, before, _PRUNED_AT_ONCE):
+        yield
 
 
 def _purge(backend: Backend) -> None:
     purge_deleted(backend.database)
     promotion.expire(backend)
-    with backend.database.view(Access.nothing()) as view:
-        users.drop_expired_sign_ins(view)
+    users.drop_expired_sign_ins(backend.database.unscoped)
