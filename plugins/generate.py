@@ -3,8 +3,7 @@
 import json
 from pathlib import Path
 
-from teamlore.agents.setup.entries import HookEntries, McpEntry, McpFormat
-from teamlore.agents.setup.opencode_plugin import OpenCodePlugin
+from teamlore.agents.setup.entries import HookEntries, McpEntry, McpFormat, OpenCodePlugin
 from teamlore.agents.setup.program import Program
 from teamlore.agents.setup.tools import find_tool
 from teamlore_core import __version__

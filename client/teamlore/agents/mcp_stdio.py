@@ -1,6 +1,5 @@
 """MCP over standard input and output. It lists its tools even while the server is away."""
 
-import os
 import secrets
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
@@ -77,7 +76,6 @@ class _Remote:
             self.client,
             self._call("memories", request, SavedMemory),
             prepare=self._send_spool,
-            may_spool=os.environ.get("CI", "").lower() in ("", "0", "false"),
             creates_namespace=False,
         )
         return None if isinstance(sent, Unavailable) else sent

@@ -38,8 +38,7 @@ _COMMANDS = {
     "Reading and changing memories": {
         "recall": ["search", "list", "show", "history", "impact"],
         "code": ["find", "confirm"],
-        "memories": ["edit", "forget", "link", "unlink"],
-        "pins": ["pin", "unpin"],
+        "memories": ["edit", "forget", "link", "unlink", "pin", "unpin"],
         "check": ["dismiss"],
         "rules": ["rule add list try remove"],
     },
@@ -187,8 +186,9 @@ def _with_options(command: Callable[..., None]) -> Callable[..., None]:
 def _spelled_out(parameter: Parameter) -> Parameter:
     """Turn `dry_run: Annotated[bool, "Help."]` into the option `--dry-run`, with that help."""
     match get_args(parameter.annotation):
-        case (value_type, str(help_text)):
-            option = typer.Option(f"--{parameter.name.replace('_', '-')}", help=help_text)
+        case (value_type, str(help_text), *metavar):
+            flag = f"--{parameter.name.replace('_', '-')}"
+            option = typer.Option(flag, help=help_text, metavar="".join(metavar) or None)
             return parameter.replace(annotation=Annotated[value_type, option])
     return parameter
 

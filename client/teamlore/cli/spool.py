@@ -30,7 +30,7 @@ def open_client() -> Client:
 
 
 def save_or_spool(
-    client: Client, call: Call[SavedMemory], *, may_spool: bool
+    client: Client, call: Call[SavedMemory], *, even_in_ci: bool
 ) -> SavedMemory | Spooled:
     """Send a save, or put it in the spool if the server is unreachable."""
 
@@ -38,7 +38,9 @@ def save_or_spool(
         _send_spool(client)
         ensure_namespace(client, call.fields["namespace"])
 
-    sent = send_or_spool(client, call, prepare=prepare, may_spool=may_spool, creates_namespace=True)
+    sent = send_or_spool(
+        client, call, prepare=prepare, even_in_ci=even_in_ci, creates_namespace=True
+    )
     return Spooled(detail=str(sent)) if isinstance(sent, Unavailable) else sent
 
 

@@ -88,8 +88,8 @@ class UndoPlan:
 
 
 @dataclass
-class _Seen:
-    """The keys of what is `known` or `proposed`, and of the `parts` of what is known."""
+class _SavedKeys:
+    """Digests of the passages that are saved (`known`) or proposed, and of saved ones' `parts`."""
 
     known: set[str] = field(default_factory=set)
     proposed: set[str] = field(default_factory=set)
@@ -124,7 +124,7 @@ class Migration:
         namespaces = {source.namespace for source in sources}
         notes = [(name, note) for name in namespaces for note in self._notes(name)]
         # Superseded notes count too, or an old file would bring back what no longer holds.
-        plan, seen, stored = Plan(), _Seen(), {note.id for _, note in notes}
+        plan, seen, stored = Plan(), _SavedKeys(), {note.id for _, note in notes}
         for namespace, note in notes:
             if note.status != "proposed" and not note.in_review:
                 seen.add(namespace, note)
@@ -263,7 +263,7 @@ def _is_personal(file: Path, root: Path) -> bool:
     )
 
 
-def _plan_file(source: Source, seen: _Seen) -> FilePlan:
+def _plan_file(source: Source, seen: _SavedKeys) -> FilePlan:
     """Tell the new from the known, and add the new to `seen` for the files that follow."""
     plan, found = FilePlan(source), list(_without_overlap(source, seen))
     distinct = _made_distinct([passage for passage, _ in found])
@@ -274,7 +274,7 @@ def _plan_file(source: Source, seen: _Seen) -> FilePlan:
     return plan
 
 
-def _without_overlap(source: Source, seen: _Seen) -> Iterator[tuple[Passage, list[Passage]]]:
+def _without_overlap(source: Source, seen: _SavedKeys) -> Iterator[tuple[Passage, list[Passage]]]:
     """Yield the file's statements, each with its parts, so that no part is saved a second time.
 
     A part that has a memory of its own is yielded alone. One that is within another is left out.

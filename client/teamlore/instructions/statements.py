@@ -1,4 +1,7 @@
-"""Joins the passages of a file that was written to be read whole into texts that stand alone."""
+"""Joins the passages of a file that was written to be read whole into texts that stand alone.
+
+Clutter, which instructs nobody, is taken out first: images, a table of contents and greetings.
+"""
 
 import re
 from collections.abc import Callable, Iterable, Iterator, Sequence
@@ -6,15 +9,11 @@ from dataclasses import dataclass
 from functools import cached_property
 from itertools import groupby, pairwise
 
-from teamlore.instructions.clutter import (
-    prose_of,
-    without_clutter,
-    without_greetings,
-    without_images,
-)
+from markdown_it import MarkdownIt
+
 from teamlore.instructions.passages import Passage
 from teamlore_core import limits
-from teamlore_core.text import is_lead_in
+from teamlore_core.text import is_lead_in, sentence_spans
 
 # A section's paragraphs are joined up to this much prose, as each may lean on the one before.
 _USUAL_CHARS = 700
@@ -32,6 +31,27 @@ _STRUCTURE = re.compile(r"^ {0,3}(?:(?:[-*+]|\d{1,9}[.)])\s|```|~~~|\|)", re.MUL
 _SENTENCE_END = re.compile(r"[.!?。！？][*_)\"”]*+ *+$", re.MULTILINE)
 _ADDRESS = re.compile(r"https?://\S+")
 
+_TARGET = r"(?:\((?:[^()\n]|\([^()\n]{0,200}\)){0,2000}+\)|\[[^\[\]\n]{0,200}+\])"
+_PICTURE = rf"!\[[^\[\]\n]{{0,500}}+\]{_TARGET}|<img\b[^<>]{{0,2000}}+>"
+_IMAGE = re.compile(rf"(?P<code>`[^`\n]++`)|\[(?:{_PICTURE})\]{_TARGET}|{_PICTURE}", re.I)
+_CONTENTS_ENTRY = re.compile(
+    r"^[ \t]*+(?:(?:[-*+]|[\d.]++\)?)[ \t]++)?[*_]*+\[[^\[\]\n]++\]\(#[^()\n]*+\)[*_ \t]*+$\n?",
+    re.M,
+)
+_TAG = re.compile(r"</?[A-Za-z][\w-]*+(?:\s[^<>]*+)?/?>")
+_GREETING = re.compile(
+    r"\b(?:thank you|thanks(?! to\b)|happy (?:coding|hacking|contributing)"
+    r"|we(?: are|['’]re) (?:\w+ )?(?:glad|happy|excited|thrilled)|we (?:welcome|appreciate))\b"
+    r"|^\W*+(?:welcome|this (?:file|document|guide) \w+s\b|(?:guidance|instructions) for\b)",
+    re.I,
+)
+# A greeting that also sets a condition or names something may hold a rule.
+_SUBSTANCE = re.compile(
+    r"[`\d:]|\]\(|n['’]t\b"
+    r"|\b(?:but|if|unless|only|not|no|never|always|must|should|please|before|that)\b",
+    re.I,
+)
+
 
 @dataclass(frozen=True)
 class Part:
@@ -42,7 +62,7 @@ class Part:
 
     @cached_property
     def title(self) -> str | None:
-        return " ".join(without_images(self.written.title or "").split()) or None
+        return " ".join(_without_images(self.written.title or "").split()) or None
 
     @property
     def passage(self) -> Passage:
@@ -51,7 +71,7 @@ class Part:
     @cached_property
     def size(self) -> int:
         """How much prose it has. Code and addresses add no topic."""
-        return len(_ADDRESS.sub("", prose_of(self.text)))
+        return len(_ADDRESS.sub("", _prose_of(self.text)))
 
     @property
     def leads_in(self) -> bool:
@@ -116,9 +136,9 @@ def _parts(passages: Sequence[Passage]) -> list[Part]:
     ends = {each.title for each in (*passages[:1], *passages[-1:])}
     parts = []
     for passage in passages:
-        text = without_clutter(passage.content)
+        text = _without_clutter(passage.content)
         if passage.title in ends and not passage.is_item:
-            text = without_greetings(text)
+            text = _without_greetings(text)
         if any(map(str.isalnum, text)):
             parts.append(Part(passage, text))
     return parts
@@ -201,3 +221,42 @@ def _size(parts: Parts) -> int:
 
 def _length(parts: Parts) -> int:
     return sum(len(_as_markdown(each)) + 2 for each in parts)
+
+
+def _without_clutter(content: str) -> str:
+    """Return the text without images and a table of contents. Code is left as it is."""
+    parts = [text if is_code else _tidied(text) for is_code, text in _prose_and_code(content)]
+    return "".join(parts).strip("\n").rstrip()
+
+
+def _without_images(text: str) -> str:
+    return _IMAGE.sub(lambda found: found["code"] or "", text)
+
+
+def _without_greetings(content: str) -> str:
+    """Return the text without the greetings that open it."""
+    for start, end in sentence_spans(content):
+        sentence = " ".join(content[start:end].split())
+        if not _GREETING.search(sentence) or _SUBSTANCE.search(sentence):
+            return content[start:]
+    return ""
+
+
+def _prose_of(content: str) -> str:
+    return "".join(text for is_code, text in _prose_and_code(content) if not is_code)
+
+
+def _tidied(prose: str) -> str:
+    rest = _without_images(_CONTENTS_ENTRY.sub("", prose))
+    if not any(map(str.isalnum, _TAG.sub("", rest))):
+        return prose if prose.isspace() else ""
+    return prose if rest == prose else re.sub(r"\n\s*\n", "\n\n", rest)
+
+
+def _prose_and_code(content: str) -> list[tuple[bool, str]]:
+    """Return the text in runs of lines, each with whether it is code."""
+    tokens = MarkdownIt("commonmark").disable("inline").parse(content)
+    spans = (each.map for each in tokens if each.map and each.type in ("fence", "code_block"))
+    code = {number for span in spans for number in range(*span)}
+    runs = groupby(enumerate(content.split("\n")), key=lambda line: line[0] in code)
+    return [(is_code, "".join(f"{line}\n" for _, line in run)) for is_code, run in runs]

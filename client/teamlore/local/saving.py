@@ -1,5 +1,6 @@
 """Sends a save, or keeps it in the spool while the server is away."""
 
+import os
 import secrets
 from collections.abc import Callable
 from dataclasses import replace
@@ -21,7 +22,7 @@ def send_or_spool(
     call: Call[SavedMemory],
     *,
     prepare: Callable[[], None],
-    may_spool: bool,
+    even_in_ci: bool = False,
     creates_namespace: bool,
 ) -> SavedMemory | Unavailable:
     """Run `prepare` and send the save. If either finds the server away, spool it and return why."""
@@ -35,7 +36,7 @@ def send_or_spool(
         to_spool = call  # The key is good only for the body that the server may now have seen.
         return client._send(call)
     except Unavailable as away:
-        if not may_spool:
+        if os.environ.get("CI", "").lower() not in ("", "0", "false") and not even_in_ci:
             raise Unavailable(f"The note was not saved. {away} {_NO_SPOOL}") from None
         try:
             Spool(client.url).add(to_spool, creates_namespace=creates_namespace, sender=client)

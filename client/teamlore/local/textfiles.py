@@ -64,10 +64,16 @@ class TextFile:
             raise Invalid(f"{self.path} is read-only.")
         self._check_unchanged()
 
-    def write(self, text: str, *, new_mode: int = 0o666) -> None:
-        """Replace the content in one step. The umask applies to `new_mode`, a new file's mode."""
-        self.check_writable(text)
+    def write(self, text: str | None, *, new_mode: int = 0o666) -> None:
+        """Replace the content in one step. The umask applies to `new_mode`, a new file's mode.
+
+        None deletes the file, and leaves any symbolic link to it.
+        """
+        self.check_writable(text or "")
         try:
+            if text is None:
+                self.target.unlink(missing_ok=True)
+                return
             self.target.parent.mkdir(parents=True, exist_ok=True)
             with atomic_open(self.path, durable=True, mode=new_mode, keep_permissions=True) as file:
                 file.write(self._encode(text))
@@ -76,15 +82,8 @@ class TextFile:
                 os.fsync(file.fileno())
                 self._check_unchanged()
         except OSError as error:
-            raise Invalid(f"{self.path} cannot be written: {error.strerror}.") from None
-
-    def delete(self) -> None:
-        """Delete the file. A symbolic link to it stays."""
-        self.check_writable("")
-        try:
-            self.target.unlink(missing_ok=True)
-        except OSError as error:
-            raise Invalid(f"{self.path} cannot be deleted: {error.strerror}.") from None
+            verb = "deleted" if text is None else "written"
+            raise Invalid(f"{self.path} cannot be {verb}: {error.strerror}.") from None
 
     def _encode(self, text: str) -> bytes:
         try:

@@ -1,7 +1,7 @@
 """The six commands of Anthropic's tool `memory_20250818`."""
 
 from collections.abc import Mapping
-from typing import get_args
+from typing import TypeVar, get_args
 
 from anthropic.lib.tools import BetaFunctionToolResultType, ToolError
 from anthropic.tools.memory import BetaAbstractMemoryTool
@@ -13,6 +13,7 @@ from teamlore.sdk.client import Client
 from teamlore_core.errors import Invalid
 from teamlore_core.models.memories import Memory, SavedMemory, Scope
 
+T = TypeVar("T")
 _COMMANDS = ("view", "create", "str_replace", "insert", "delete", "rename")
 
 
@@ -50,22 +51,22 @@ class MemoryTool(BetaAbstractMemoryTool):
         return directory_view(path, {name: each.content for name, each in files.items()})
 
     def create(self, command: beta.BetaMemoryTool20250818CreateCommand) -> str:
-        path, text = _path_argument(command, "path"), _text_argument(command, "file_text")
+        path, text = _path_argument(command, "path"), _argument(command, "file_text", str)
         self._files.require_free_path(path)
         saved = self._files.create(path, text)
         return f"File created successfully at: {path}{_masking_note(text, saved)}"
 
     def str_replace(self, command: beta.BetaMemoryTool20250818StrReplaceCommand) -> str:
         path = _path_argument(command, "path")
-        old, new = _text_argument(command, "old_str"), _text_argument(command, "new_str", "")
+        old, new = _argument(command, "old_str", str), _argument(command, "new_str", str, "")
         before, saved = self._files.edit(path, lambda text: replaced(text, old, new)[0])
         text, line = replaced(before, old, new)
         header = f"The memory file has been edited.{_masking_note(text, saved)}"
         return snippet(header, saved.content, line, line + new.count("\n"))
 
     def insert(self, command: beta.BetaMemoryTool20250818InsertCommand) -> str:
-        path, after = _path_argument(command, "path"), _line_argument(command, "insert_line")
-        addition = _text_argument(command, "insert_text")
+        path, after = _path_argument(command, "path"), _argument(command, "insert_line", int)
+        addition = _argument(command, "insert_text", str)
         before, saved = self._files.edit(path, lambda text: inserted(text, after, addition))
         text = inserted(before, after, addition)
         return f"The file {path} has been edited.{_masking_note(text, saved)}"
@@ -121,19 +122,13 @@ def _masking_note(sent: str, saved: SavedMemory) -> str:
 
 
 # Anthropic's SDK hands over arguments just as the model wrote them, so each is checked.
-def _text_argument(command: object, name: str, default: str | None = None) -> str:
+def _argument(command: object, name: str, kind: type[T], default: T | None = None) -> T:
     value = getattr(command, name, None)
     if value is None:
         value = default
-    if not isinstance(value, str):
-        raise ToolError(f"`{name}` must be given, as a string.")
-    return value
-
-
-def _line_argument(command: object, name: str) -> int:
-    value = getattr(command, name, None)
-    if type(value) is not int:
-        raise ToolError(f"`{name}` must be given, as a whole number.")
+    if not isinstance(value, kind) or isinstance(value, bool):
+        shape = "a string" if kind is str else "a whole number"
+        raise ToolError(f"`{name}` must be given, as {shape}.")
     return value
 
 
@@ -147,4 +142,4 @@ def _range_argument(command: object, name: str) -> tuple[int, int] | None:
 
 
 def _path_argument(command: object, name: str) -> str:
-    return checked_path(_text_argument(command, name))
+    return checked_path(_argument(command, name, str))

@@ -8,7 +8,7 @@ import pytest
 
 from teamlore.agents.hooks.edits import pending_files
 from teamlore.agents.hooks.events import HOOKS, Event
-from teamlore.agents.setup.opencode_plugin import OpenCodePlugin
+from teamlore.agents.setup.entries import OpenCodePlugin
 from teamlore.agents.setup.program import Program
 from teamlore_deploy.ports import free_ports
 from tests.client.agents.hook_harness import Agent, repo  # noqa: F401

@@ -1,15 +1,18 @@
 """The entries in a tool's settings that run `teamlore mcp` and `teamlore hook`."""
 
+import json
 import re
 import shlex
 from collections.abc import Callable, Iterator, Mapping
 from dataclasses import dataclass, field
+from importlib.resources import files
 from pathlib import Path
 from typing import Any, Literal
 
 from teamlore.agents.hooks.events import HOOKS, Hook
 from teamlore.agents.setup.editors import Document, JsonDocument, Keys
 from teamlore.agents.setup.program import Program
+from teamlore_core.errors import Invalid
 
 # How long a tool should allow a hook, which gives up by itself well before.
 TIMEOUT_SECONDS = 5
@@ -17,6 +20,8 @@ TIMEOUT_SECONDS = 5
 # Succeeds even if Teamlore is gone. It is one simple command because Cursor, which runs Claude
 # Code's hooks too, appends the payload as a here-document, and Codex may be using fish.
 _NEVER_FAILING = """/bin/sh -c '"$0" "$@" || true' """
+
+_PLUGIN_MARK = "// Written by `teamlore setup opencode`, which overwrites any change.\n"
 
 
 @dataclass(frozen=True)
@@ -179,6 +184,31 @@ class HookEntries:
         if style == "no shell":
             return {"command": program.words[0], "args": [*program.words[1:], *arguments]}
         return {"command": ("& " if style == "call" else "") + program.for_powershell(*arguments)}
+
+
+@dataclass(frozen=True)
+class OpenCodePlugin:
+    """OpenCode has no command hooks, so a plugin, `opencode.js`, runs `teamlore hook` for it."""
+
+    program: Program
+
+    def add(self, text: str) -> str:
+        if self.remove(text):
+            raise Invalid("this is a plugin of your own; rename it")
+        settings = {
+            "command": self.program.words,
+            "mcp": {"type": "local", "command": [*self.program.words, "mcp", "--tool", "opencode"]},
+            "timeout": 1000 * TIMEOUT_SECONDS,
+            "matchers": {
+                hook.event: hook.matcher.split("|") if hook.matcher else []
+                for hook in HOOKS["opencode"]
+            },
+        }
+        source = files(__package__).joinpath("opencode.js").read_text(encoding="utf-8")
+        return _PLUGIN_MARK + source.replace("SETTINGS", json.dumps(settings))
+
+    def remove(self, text: str) -> str:
+        return "" if text.startswith(_PLUGIN_MARK) else text
 
 
 def _words_of(entry: Any) -> list[str]:

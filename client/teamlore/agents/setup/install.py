@@ -12,17 +12,15 @@ from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import dataclass
 from difflib import SequenceMatcher, unified_diff
-from itertools import takewhile
-from operator import eq
+from os.path import commonprefix
 from pathlib import Path
 from typing import Protocol
 
 import msgspec
 import platformdirs
 
-from teamlore.agents.setup.entries import HookEntries, McpEntry
+from teamlore.agents.setup.entries import HookEntries, McpEntry, OpenCodePlugin
 from teamlore.agents.setup.git_hooks import plan_hooks
-from teamlore.agents.setup.opencode_plugin import OpenCodePlugin
 from teamlore.agents.setup.program import Program
 from teamlore.agents.setup.tools import Tool, find_tool
 from teamlore.local.textfiles import Action, TextFile
@@ -101,7 +99,8 @@ class Receipts(msgspec.Struct):
                 self.created_folders.remove(folder)
         if self.files:
             self.record_new_folders(_receipts_file())
-            _store(TextFile.read(_receipts_file()), msgspec.json.encode(self).decode(), 0o600)
+            text = msgspec.json.encode(self).decode()
+            TextFile.read(_receipts_file()).write(text, new_mode=0o600)
 
 
 @dataclass(frozen=True)
@@ -221,14 +220,14 @@ def apply(changes: Sequence[Change]) -> None:
                 receipts.files[str(change.file.target)] = change.receipt
             if change.action != "keep":
                 receipts.record_new_folders(change.file.target)
-                _store(change.file, change.text, change.target.new_mode)
+                change.file.write(change.text, new_mode=change.target.new_mode)
                 done.append(change)
         if receipts.files != known:
             receipts.save()
     except TeamloreError:
         for change in done:
             before = change.file.text if change.file.exists else None
-            _store(TextFile.read(change.file.path), before, change.target.new_mode)
+            TextFile.read(change.file.path).write(before, new_mode=change.target.new_mode)
         raise
 
 
@@ -247,13 +246,6 @@ def _removal(target: Target, file: TextFile, receipt: Receipt | None) -> Change:
     return Change(target, file, receipt.original(leftover) if receipt else leftover)
 
 
-def _store(file: TextFile, text: str | None, new_mode: int) -> None:
-    if text is None:
-        file.delete()
-    else:
-        file.write(text, new_mode=new_mode)
-
-
 def _mask(line: str, shown: set[str]) -> str:
     return _MASKED_RUN.sub("…", _WORD.sub(lambda word: word[0] if word[0] in shown else "…", line))
 
@@ -267,8 +259,8 @@ def _digest(text: str) -> str:
 
 
 def _splices(old: str, new: str) -> list[tuple[int, int, str]]:
-    start = _shared_length(old, new)
-    tail = _shared_length(old[start:][::-1], new[start:][::-1])
+    start = len(commonprefix([old, new]))  # noqa: RUF071 (these are no paths)
+    tail = len(commonprefix([old[start:][::-1], new[start:][::-1]]))  # noqa: RUF071
     old_pieces, new_pieces = (_TOKEN.findall(each[start : len(each) - tail]) for each in (old, new))
     splices = []
     matcher = SequenceMatcher(None, old_pieces, new_pieces)
@@ -278,7 +270,3 @@ def _splices(old: str, new: str) -> list[tuple[int, int, str]]:
             splices.append((start, end, "".join(new_pieces[new_from:new_to])))
         start = end
     return splices
-
-
-def _shared_length(first: str, second: str) -> int:
-    return sum(takewhile(bool, map(eq, first, second)))

@@ -6,7 +6,7 @@ Only `retire_overruled` uses the network.
 
 import hashlib
 from collections import deque
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass, replace
 from datetime import UTC, datetime
@@ -250,12 +250,13 @@ def _log_with_exchange(
     log: str | None, prompt: str, reply: str, session: str | None
 ) -> Iterator[Event]:
     fields, replies = EventFields(session=session), deque[str](maxlen=_RECENT_REPLIES)
-    for event in _logged(log):
-        if not isinstance(event, Usage):
-            fields = EventFields(session=event.session, cwd=event.cwd)
-        if isinstance(event, Reply) and not event.is_thought:
-            replies.append(event.text)
-        yield event
+    with suppress(Invalid):
+        for event in read_log(Path(log)) if log else ():
+            if not isinstance(event, Usage):
+                fields = EventFields(session=event.session, cwd=event.cwd)
+            if isinstance(event, Reply) and not event.is_thought:
+                replies.append(event.text)
+            yield event
     # Read a second time, a reply would come after the prompt that may have overruled it.
     if reply and any(reply in text or reply in redact(text) for text in replies):
         return
@@ -268,11 +269,6 @@ def _choices_in(file: Path | None) -> list[Choice]:
     with suppress(FileNotFoundError, msgspec.DecodeError):
         return msgspec.json.decode(file.read_bytes(), type=list[Choice]) if file else []
     return []
-
-
-def _logged(log: str | None) -> Iterable[Event]:
-    with suppress(Invalid):
-        yield from read_log(Path(log)) if log else ()
 
 
 def _note_digest(content: str) -> str:

@@ -7,7 +7,7 @@ from typing import Annotated, Literal
 from urllib.parse import urlsplit
 
 import msgspec
-from typer import Argument, Option
+from typer import Argument
 
 from teamlore.cli.options import Limit, Namespace, Yes, confirm
 from teamlore.cli.output import emit, emit_table, note, say, warn
@@ -18,9 +18,7 @@ from teamlore_core.models.accounts import DefaultRole, IssuedToken, Role, Token,
 
 _User = Annotated[str, Argument(help="The user's name.")]
 _Name = Annotated[str, Argument(help="The namespace's name.")]
-_Days = Annotated[
-    float | None, Option(metavar="N", help="Days until the token expires. Default: 365.")
-]
+_Days = Annotated[float | None, "Days until the token expires. Default: 365.", "N"]
 # Runs the tool that uv has just installed, whose folder may not be on the PATH yet.
 _INSTALLED = "uvx --offline --from teamlore-client"
 

@@ -3,7 +3,7 @@
 from pathlib import Path
 from typing import Annotated
 
-from typer import Argument, Exit, Option
+from typer import Argument, Exit
 
 from teamlore.agents.hooks.entry import run_hook
 from teamlore.agents.hooks.events import HOOKS
@@ -77,7 +77,7 @@ def hook_command(
 
 def mcp_command(
     tool: Annotated[str | None, "The name of the agent that runs it."] = None,
-    project: Annotated[Path, Option(metavar="FOLDER", help="A folder of the project.")] = Path(),
+    project: Annotated[Path, "A folder of the project.", "FOLDER"] = Path(),
     namespace: Namespace = None,
 ) -> None:
     """Serve the MCP tools on standard input and output.

@@ -27,18 +27,13 @@ def check_command(
         list[str] | None,
         Argument(metavar="FILE", help="A file to check by name or, with --base, by its changes."),
     ] = None,
-    base: Annotated[
-        str | None, Option(metavar="REF", help="Compare with this instead of the main branch.")
-    ] = None,
-    diff: Annotated[
-        str | None, Option(metavar="FILE", help="Check this diff; - is standard input.")
-    ] = None,
+    base: Annotated[str | None, "Compare with this instead of the main branch.", "REF"] = None,
+    diff: Annotated[str | None, "Check this diff; - is standard input.", "FILE"] = None,
     staged: Annotated[bool, "Check what the next commit would change."] = False,
     format_: Annotated[Format, Option("--format", help="How to print the findings.")] = "text",
     links_only: Annotated[bool, "Print links to memories, and none of their text."] = False,
     fail_on: Annotated[
-        list[str] | None,
-        Option(metavar="KIND", help="Exit with 1 on a blocking finding: rule, dead_end or any."),
+        list[str] | None, "Exit with 1 on a blocking finding: rule, dead_end or any.", "KIND"
     ] = None,
     pass_if_unreachable: Annotated[bool, "Exit with 0 if the server is away."] = False,
     namespace: Namespace = None,
@@ -77,9 +72,7 @@ def check_command(
 def dismiss_command(
     memory_id: MemoryId,
     kind: Annotated[FindingKind, Argument(help="The kind of finding.")],
-    file: Annotated[
-        str | None, Option(metavar="PATH", help="Dismiss it only for this file, folder/ or glob.")
-    ] = None,
+    file: Annotated[str | None, "Dismiss it only for this file, folder/ or glob.", "PATH"] = None,
     undo: Annotated[bool, "Report the finding again."] = False,
 ) -> None:
     """Stop `check` from reporting a finding, for the whole team."""

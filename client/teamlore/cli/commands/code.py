@@ -53,12 +53,10 @@ def why_command(
 
 def find_command(
     query: Annotated[str | None, Argument(help="What the file is about, in words.")] = None,
-    exports: Annotated[
-        str | None, Option(metavar="GLOB", help="Only files that export a matching name.")
-    ] = None,
-    under: Annotated[str | None, Option(metavar="FOLDER", help="Only files in there.")] = None,
+    exports: Annotated[str | None, "Only files that export a matching name.", "GLOB"] = None,
+    under: Annotated[str | None, "Only files in there.", "FOLDER"] = None,
     depends_on: Annotated[
-        str | None, Option(metavar="NAME", help="Only files that import this module or package.")
+        str | None, "Only files that import this module or package.", "NAME"
     ] = None,
     limit: Annotated[
         int | None, Option(min=1, metavar="N", help="Show at most this many. A query shows 5.")
@@ -85,8 +83,7 @@ def find_command(
 def confirm_command(
     memory_id: MemoryId,
     file: Annotated[
-        str | None,
-        Option(metavar="PATH", help="Confirm that it governs this file, folder/ or glob."),
+        str | None, "Confirm that it governs this file, folder/ or glob.", "PATH"
     ] = None,
 ) -> None:
     """Confirm that a memory marked as stale still holds, or that it governs some code."""

@@ -97,9 +97,7 @@ def checkpoint_command(
 
 def promote_command(
     memory_id: MemoryId,
-    to: Annotated[
-        Literal["task", "persistent"], Option(metavar="LIFETIME", help="Its new lifetime.")
-    ] = "persistent",
+    to: Annotated[Literal["task", "persistent"], "Its new lifetime.", "LIFETIME"] = "persistent",
     task: TaskName = None,
 ) -> None:
     """Make a session's or a task's memory last longer."""
@@ -109,9 +107,9 @@ def promote_command(
 
 
 def review_command(
-    accept: Annotated[_Ids, Option(metavar="ID", help="Share this memory with the team.")] = None,
-    keep: Annotated[_Ids, Option(metavar="ID", help="Keep this memory for yourself.")] = None,
-    reject: Annotated[_Ids, Option(metavar="ID", help="Forget this memory.")] = None,
+    accept: Annotated[_Ids, "Share this memory with the team.", "ID"] = None,
+    keep: Annotated[_Ids, "Keep this memory for yourself.", "ID"] = None,
+    reject: Annotated[_Ids, "Forget this memory.", "ID"] = None,
     namespace: Namespace = None,
 ) -> None:
     """Share, keep or reject the memories that wait for review.

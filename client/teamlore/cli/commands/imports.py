@@ -36,9 +36,7 @@ _Force = Annotated[
 
 def import_docs_command(
     path: Annotated[Path, Argument(help="A folder of documents, or one file.")],
-    source: Annotated[
-        str | None, Option(metavar="NAME", help="A name for the folder, instead of its git path.")
-    ] = None,
+    source: Annotated[str | None, "A name for the folder, instead of its git path.", "NAME"] = None,
     force: _Force = False,
     working_tree: Annotated[bool, "Read the files on disk, committed or not."] = False,
     namespace: Namespace = None,

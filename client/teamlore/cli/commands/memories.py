@@ -1,6 +1,5 @@
-"""`save`, `edit`, `forget`, `link` and `unlink`: changing memories."""
+"""`save`, `edit`, `forget`, `link`, `unlink`, `pin` and `unpin`: changing memories."""
 
-import os
 from pathlib import Path
 from typing import Annotated, TypedDict, Unpack, cast, get_args
 
@@ -8,19 +7,22 @@ from typer import Argument, Option
 
 from teamlore.cli import output
 from teamlore.cli.options import DryRun, MemoryId, Namespace, Yes, confirm, text_or_stdin
-from teamlore.cli.output import count_memories, emit, say, table
+from teamlore.cli.output import count_memories, emit, say, table, warn
 from teamlore.cli.project import connect, current_namespace, current_root, repository_paths
 from teamlore.cli.spool import Spooled, open_client, save_or_spool
 from teamlore.local.branches import worktree_key
 from teamlore.local.git import current_branch
 from teamlore.local.rule_offers import offered_rule
 from teamlore.sdk.calls import memories as memory_calls
+from teamlore.sdk.client import Client, fetch_all
 from teamlore.sdk.links import memory_link
 from teamlore_core.errors import Invalid
+from teamlore_core.limits import DIGEST_TOKENS
 from teamlore_core.models.memories import (
     EditedMemory,
     Forgotten,
     Lifetime,
+    Memory,
     Scope,
     masking_notice,
     revival_notices,
@@ -51,9 +53,7 @@ class _Fields(TypedDict):
     status: Annotated[Status | None, "Whether it holds."]
     task: Annotated[str | None, "The task that it belongs to, such as a git branch."]
     session: Annotated[str | None, "The id of the session that it belongs to."]
-    valid_from: Annotated[
-        str | None, Option(metavar="DATE", help="The ISO 8601 date or time from which it holds.")
-    ]
+    valid_from: Annotated[str | None, "The ISO 8601 date or time from which it holds.", "DATE"]
     keep_personal_data: Annotated[bool | None, "Do not mask addresses and numbers in it."]
 
 
@@ -61,8 +61,8 @@ def save_command(
     text: Annotated[
         str | None, Argument(help="The note. If left out, it is read from stdin.")
     ] = None,
-    supersedes: Annotated[_Ids, Option(metavar="ID", help="A memory that it replaces.")] = None,
-    depends_on: Annotated[_Ids, Option(metavar="ID", help="A memory that it relies on.")] = None,
+    supersedes: Annotated[_Ids, "A memory that it replaces.", "ID"] = None,
+    depends_on: Annotated[_Ids, "A memory that it relies on.", "ID"] = None,
     spool: Annotated[bool, "Use the spool even if CI is set."] = False,
     namespace: Namespace = None,
     **fields: Unpack[_Fields],
@@ -81,9 +81,8 @@ def save_command(
         fields["task"] = fields["task"] or current_branch(Path.cwd())
     worktree = worktree_key(current_root()) if fields["lifetime"] == "session" else None
     call = memory_calls.save(namespace, content, relations=relations, worktree=worktree, **fields)
-    is_ci = os.environ.get("CI", "").lower() not in ("", "0", "false")
     client = connect()
-    saved = save_or_spool(client, call, may_spool=spool or not is_ci)
+    saved = save_or_spool(client, call, even_in_ci=spool)
     if isinstance(saved, Spooled):
         emit(saved, f"{saved.detail}\n{_SPOOLED}")
         return
@@ -176,6 +175,34 @@ def unlink_command(
     emit({"removed": relation_id}, "Removed the relation.")
 
 
+def pin_command(memory_id: MemoryId) -> None:
+    """Put a memory first in every digest.
+
+    If it is superseded, its successor takes its place. `teamlore list --pinned` shows the pins.
+    """
+    client = open_client()
+    pinned = client.edit(memory_id, pinned=True)
+    left_out = _pins_left_out(client, pinned.namespace)
+    instead = " It is superseded, so digests give only its successor."
+    emit(pinned, f"Pinned {pinned.id}.{instead if pinned.status == 'superseded' else ''}")
+    if left_out:
+        ids = ", ".join(each.id for each in left_out)
+        warn(
+            f"The {DIGEST_TOKENS} tokens of a hook's digest leave out {ids}. Unpin or shorten some."
+        )
+
+
+def unpin_command(memory_id: MemoryId) -> None:
+    """Remove a memory's pin, and any that it took over from a memory that it superseded."""
+    client = open_client()
+    chain = client.history(memory_id).chain
+    upto = [each.id for each in chain].index(memory_id)
+    holders = [each for each in chain[:upto] if each.status == "superseded"] + [chain[upto]]
+    unpinned = [client.edit(each.id, pinned=False).id for each in holders if each.pinned]
+    said = f"Unpinned {', '.join(unpinned)}." if unpinned else "It was not pinned."
+    emit({"unpinned": unpinned}, said)
+
+
 def _notices(written: EditedMemory) -> list[str]:
     to_keep = f"give the text again to `teamlore edit {written.id} --keep-personal-data`"
     return masking_notice(written.masked, to_keep) + revival_notices(written.revived)
@@ -187,3 +214,10 @@ def _show_forgotten(forgotten: Forgotten) -> None:
     say(f"{'Would forget' if forgotten.preview else 'Forgot'} {count_memories(forgotten.count)}.")
     if forgotten.count and not forgotten.preview:
         say(*revival_notices(forgotten.revived), _BYTES_REMAIN)
+
+
+def _pins_left_out(client: Client, namespace: str) -> list[Memory]:
+    """Return the pinned memories that are not in the digest that hooks ask for."""
+    given = client.context(namespace, budget=DIGEST_TOKENS).memory_ids
+    pins = fetch_all(client.memories, namespace, pinned=True, lifetime="persistent").items
+    return [each for each in pins if each.status != "superseded" and each.id not in given]

@@ -45,8 +45,8 @@ class _Filters(TypedDict):
     lifetime: Annotated[Lifetime | None, "Only those with this lifetime."]
     status: Annotated[Status | None, "Only those with this status."]
     author: Annotated[str | None, "Only those that this person wrote or said."]
-    since: Annotated[str | None, Option(metavar="DATE", help="Only from this ISO 8601 date on.")]
-    until: Annotated[str | None, Option(metavar="DATE", help="Only up to this ISO 8601 date.")]
+    since: Annotated[str | None, "Only from this ISO 8601 date on.", "DATE"]
+    until: Annotated[str | None, "Only up to this ISO 8601 date.", "DATE"]
     task: Annotated[str | None, "Leave out the memories of other tasks."]
     session: Annotated[str | None, "Include the memories of this session of yours."]
 
@@ -59,7 +59,7 @@ class _RecallOptions(_Filters):
         float | None, Option(min=0, max=1, metavar="N", help="Drop results below this, 0 to 1.")
     ]
     rerank: Annotated[bool | None, "Rank more accurately, but slower."]
-    as_of: Annotated[str | None, Option(metavar="DATE", help="Answer with what held at that date.")]
+    as_of: Annotated[str | None, "Answer with what held at that date.", "DATE"]
 
 
 def recall_command(

@@ -26,13 +26,13 @@ _Paths = list[str] | None
 
 
 class _Rule(TypedDict):
-    forbid_pattern: Annotated[_Value, Option(metavar="RE2", help="No added line may match this.")]
-    forbid_import: Annotated[_Value, Option(metavar="MODULE", help="No file may import this.")]
-    forbid_dependency: Annotated[_Value, Option(metavar="NAME", help="No manifest may add this.")]
-    require_pattern: Annotated[_Value, Option(metavar="RE2", help="Each file must match this.")]
-    require_import: Annotated[_Value, Option(metavar="MODULE", help="Each file must import this.")]
-    require_dependency: Annotated[_Value, Option(metavar="NAME", help="Each manifest needs this.")]
-    require_change: Annotated[_Value, Option(metavar="PATH", help="This must change with them.")]
+    forbid_pattern: Annotated[_Value, "No added line may match this.", "RE2"]
+    forbid_import: Annotated[_Value, "No file may import this.", "MODULE"]
+    forbid_dependency: Annotated[_Value, "No manifest may add this.", "NAME"]
+    require_pattern: Annotated[_Value, "Each file must match this.", "RE2"]
+    require_import: Annotated[_Value, "Each file must import this.", "MODULE"]
+    require_dependency: Annotated[_Value, "Each manifest needs this.", "NAME"]
+    require_change: Annotated[_Value, "This must change with them.", "PATH"]
     paths: Annotated[_Paths, Option("--in", help="A file, folder/ or glob where it holds.")]
     except_paths: Annotated[_Paths, Option("--except", help="One where it does not.")]
     message: Annotated[_Value, "What to tell whoever breaks it."]

@@ -19,7 +19,7 @@ from teamlore_core.privacy import without_private
 _REPLY_CHARS = 10_000
 _MARKS = {"pending": "[ ]", "in_progress": "[>]", "completed": "[x]"}
 _Todos = Annotated[list[str] | None, Option("--todo", help="Add a todo.")]
-_Phase = Annotated[Phase | None, Option(help="How far the task has come.")]
+_Phase = Annotated[Phase | None, "How far the task has come."]
 
 
 class _Loop(TypedDict):
@@ -52,8 +52,7 @@ def task_start_command(
 def task_update_command(
     todos: _Todos = None,
     done: Annotated[
-        list[int] | None,
-        Option(metavar="N", help="Finish this todo, and record the current commit as good."),
+        list[int] | None, "Finish this todo, and record the current commit as good.", "N"
     ] = None,
     phase: _Phase = None,
     task: TaskName = None,

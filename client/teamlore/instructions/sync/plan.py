@@ -10,8 +10,14 @@ from msgspec.structs import replace
 
 from teamlore.instructions import block
 from teamlore.instructions.sync.manifest import Manifest, Record
-from teamlore.instructions.sync.render import Layers, Rendered, Room, keys_of, render
-from teamlore.instructions.sync.targets import RepositoryFile, Router, Skipped, Target, is_tracked
+from teamlore.instructions.sync.render import Layers, Rendered, SizeLimit, keys_of, render
+from teamlore.instructions.sync.targets import (
+    RepositoryFile,
+    Skipped,
+    Target,
+    TargetFinder,
+    is_tracked,
+)
 from teamlore.instructions.tool_files import SyncTool, listed_files, read_entry
 from teamlore.local.textfiles import Action, TextFile, real_path
 from teamlore_core.errors import Conflict, Invalid
@@ -44,10 +50,8 @@ class Edit:
             if in_repository and is_ours and not record.tracked:
                 in_repository.exclude()
             manifest.note_folders_for(target)
-        if self.action == "delete":
-            self.file.delete()
-        elif self.action != "keep":
-            self.file.write(self.text or "")
+        if self.action != "keep":
+            self.file.write(self.text)
         # Git overwrites an ignored file without a word, so the user's text is never hidden.
         if in_repository and not is_ours:
             in_repository.stop_excluding()
@@ -61,9 +65,9 @@ class Edit:
 class Plan:
     """The `edits` for the `chosen` tools, by each file's real path."""
 
-    def __init__(self, router: Router, chosen: list[SyncTool]) -> None:
-        self._router, self._chosen = router, chosen
-        self._where, self._manifest = router.where, router.manifest
+    def __init__(self, finder: TargetFinder, chosen: list[SyncTool]) -> None:
+        self._finder, self._chosen = finder, chosen
+        self._where, self._manifest = finder.where, finder.manifest
         self._failed: set[Path] = set()
         self.edits: dict[Path, Edit] = {}
         self.rendered: dict[Path, Rendered] = {}
@@ -72,9 +76,9 @@ class Plan:
 
     def sync(self, layers: Layers) -> None:
         for tool in self._chosen:
-            self._route(tool, layers)
+            self._find_targets(tool, layers)
         # Global files come first, since the lines in them need not be in a project's.
-        for target in sorted(self._router.targets.values(), key=lambda each: each.root is not None):
+        for target in sorted(self._finder.targets.values(), key=lambda each: each.root is not None):
             with self._reporting(target.path):
                 self._render(target, layers)
         for tool in self._chosen:
@@ -88,13 +92,13 @@ class Plan:
                 with self._reporting(path):
                     self._clear(TextFile.read(path), preamble, undo=undo)
 
-    def _route(self, tool: SyncTool, layers: Layers) -> None:
-        for slot in self._router.slots_of(tool):
+    def _find_targets(self, tool: SyncTool, layers: Layers) -> None:
+        for slot in self._finder.slots_of(tool):
             if not (paths := self._where.paths(slot.paths)):
                 continue
             try:
                 with self._reporting(*paths):
-                    self._router.route(tool, slot)
+                    self._finder.add_target(tool, slot)
             except Skipped as reason:
                 if any(layers.get(layer) for layer in slot.holds):
                     self.notes.append(f"{tool.name} gets no {slot.holds[0]} memory: {reason}")
@@ -105,7 +109,7 @@ class Plan:
             layer: [each for each in layers.get(layer, ()) if each.scope in target.scopes]
             for layer in target.layers
         }
-        room = Room(file, target, self._bytes_elsewhere(target))
+        room = SizeLimit(file, target, self._bytes_elsewhere(target))
         rendered = render(allowed, self._known(target, file), room)
         if rendered.body:
             self._write_block(file, target, rendered.body, rendered.delivered)
@@ -127,13 +131,13 @@ class Plan:
 
     def _keys_read_by(self, tool: SyncTool) -> set[str]:
         keys: set[str] = set()
-        for path in self._router.loaded_by(tool):
+        for path in self._finder.loaded_by(tool):
             with suppress(Invalid):
                 text = TextFile.read(path).text
                 stays = block.checksum_in(text) and self._keeps_team_block(path)
                 keys |= keys_of(text if stays else block.without_block(text))
         for path, rendered in self.rendered.items():
-            if tool.name in self._router.targets[path].tools:
+            if tool.name in self._finder.targets[path].tools:
                 keys |= rendered.keys
         return keys
 
@@ -143,14 +147,14 @@ class Plan:
         was_private = record and not record.tracked
         is_that_block = record and record.checksum == block.checksum_in(TextFile.read(path).text)
         is_teams = is_tracked(path) and not (was_private and is_that_block)
-        return is_teams and not self._router.may_write_tracked
+        return is_teams and not self._finder.may_write_tracked
 
     def _bytes_elsewhere(self, target: Target) -> int:
         """Return the size of the global files that count towards this file's limit."""
         if target.exposure != "private":
             return 0
         total = 0
-        for path, other in self._router.targets.items():
+        for path, other in self._finder.targets.items():
             shares_a_limit = any(
                 tool.name in other.tools and slot.max_total_bytes and slot in target.slots
                 for tool in self._chosen
@@ -172,8 +176,8 @@ class Plan:
                 continue
             files += written
             with self._reporting(config):
-                if self._router.may_list_files_in(tool, config):
-                    root = self._router.targets[real_path(written[0])].root
+                if self._finder.may_list_files_in(tool, config):
+                    root = self._finder.targets[real_path(written[0])].root
                     target = Target(config, root, "private", "", set(), [], tools=[tool.name])
                     self._write_block(TextFile.read(config), target, read_entry(files), [], "# ")
                 elif real_path(written[0]) not in map(real_path, listed_files(config)):
@@ -205,7 +209,7 @@ class Plan:
         for slot in (slot for tool in self._chosen for slot in tool.files):
             spare = slot.fallback.create if slot.fallback else ()
             for path in self._where.paths(filter(None, [*slot.paths, *spare, slot.listed_in])):
-                if self._manifest.record_of(path) or self._router.links_outside(path):
+                if self._manifest.record_of(path) or self._finder.links_outside(path):
                     continue
                 with suppress(Invalid):
                     if block.checksum_in(TextFile.read(path).text):
@@ -241,7 +245,7 @@ class Plan:
         if record := self._manifest.record_of(file.path):
             is_untouched = block.holds_only(file.text, record.created_with or "")
             return record.created_with if is_untouched and not is_tracked(file.path) else None
-        return preamble if self._router.is_ours(file.path, preamble) else None
+        return preamble if self._finder.is_ours(file.path, preamble) else None
 
     def _other_tools(self, record: Record) -> list[str]:
         return sorted(set(record.tools) - {tool.name for tool in self._chosen})

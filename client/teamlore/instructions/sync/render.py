@@ -68,7 +68,7 @@ class Line:
         return key if any(map(str.isalnum, key)) and not self.is_heading else ""
 
 
-class Room:
+class SizeLimit:
     """The lines, characters and bytes that a file's limits leave for the block's text."""
 
     def __init__(self, file: TextFile, target: Target, bytes_elsewhere: int) -> None:
@@ -106,7 +106,7 @@ class Rendered:
     keys: set[str] = field(default_factory=set)
 
 
-def render(layers: Layers, known: set[str], room: Room) -> Rendered:
+def render(layers: Layers, known: set[str], room: SizeLimit) -> Rendered:
     """Write as many memories as there is room for, less the lines whose keys are `known`."""
     ranked = [(layer, memory) for layer, memories in layers.items() for memory in memories]
     ranked.sort(key=lambda pair: _priority(pair[1]), reverse=True)

@@ -14,7 +14,7 @@ from teamlore.instructions.sync.delivered import manifest_file
 from teamlore.instructions.sync.manifest import Manifest
 from teamlore.instructions.sync.plan import Edit, Plan
 from teamlore.instructions.sync.render import Layers, Rendered
-from teamlore.instructions.sync.targets import Router, is_tracked
+from teamlore.instructions.sync.targets import TargetFinder, is_tracked
 from teamlore.instructions.sync.upload import upload_memory_folders
 from teamlore.instructions.tool_files import Layer, Locations, load_tools, named_tool
 from teamlore.local.git import current_branch
@@ -84,7 +84,7 @@ class Sync:
             present = [t for t in table if t in named or where.is_installed(t) or t.name in synced]
             usual = table if layers is None else present
             chosen = [tool for tool in table if tool in (named or usual)]
-            plan = Plan(Router(where, manifest, present, self.tracked), chosen)
+            plan = Plan(TargetFinder(where, manifest, present, self.tracked), chosen)
             if layers is None:
                 plan.clear_the_rest(undo=True)
             else:

@@ -41,7 +41,7 @@ class Target:
 
 
 @dataclass(frozen=True)
-class Router:
+class TargetFinder:
     """Finds the `targets`. `present` are all the tools in use here, even those not being synced."""
 
     where: Locations
@@ -62,7 +62,7 @@ class Router:
             for slot in tool.files
         ]
 
-    def route(self, tool: SyncTool, slot: Slot) -> None:
+    def add_target(self, tool: SyncTool, slot: Slot) -> None:
         """Add the slot's file to `targets`, or raise Skipped."""
         path, exposure = self._choose(slot)
         target = self.targets.setdefault(real_path(path), self._target(slot, path, exposure))

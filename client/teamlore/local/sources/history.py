@@ -4,6 +4,7 @@ Whether a record is retired is for the server to say. This module knows only the
 saying so, and for any other gives no date rather than a wrong one.
 """
 
+import heapq
 import re
 from collections.abc import Iterable, Iterator
 from contextlib import suppress
@@ -12,11 +13,21 @@ from functools import cache
 from pathlib import Path
 from typing import IO, Any
 
-from teamlore.local.git import READ_BYTES, Blobs, git_entries, is_shallow, resolve_commit, start_git
-from teamlore.local.sources.reverts import undone_by
+from teamlore.local.file_kinds import is_for_secrets, is_left_out
+from teamlore.local.git import (
+    READ_BYTES,
+    Blobs,
+    git,
+    git_entries,
+    is_shallow,
+    resolve_commit,
+    start_git,
+)
 from teamlore_core import limits
 from teamlore_core.decoding import decode_text
+from teamlore_core.diffs import parse_diff
 from teamlore_core.errors import Invalid
+from teamlore_core.line_hashes import line_hashes
 
 # NUL separates the fields, as it is the one character that no message or path can hold.
 _LOG = (
@@ -44,6 +55,13 @@ _FOLDER = re.compile(rf"(?:^|/)[\d_-]*(?:{_WORD}|archived?)/", re.IGNORECASE)
 
 # What each renamed path of a commit is called now; None if another file has taken its name.
 _Names = dict[str, str | None]
+
+# Only the subject counts, as a squashed branch may list a revert among its other work. Reverting a
+# revert is the team's own way of trying again.
+_REVERT = re.compile(
+    r"(?:\w+(?:\([^()]*\))?!?: )?revert(?:s|ed|ing)?\b(?!\W*revert)", re.IGNORECASE
+)
+_DIFF = ("diff-tree", "-r", "--patch", "--find-renames", "--unified=0", "--no-ext-diff")
 
 
 @dataclass(frozen=True)
@@ -101,7 +119,7 @@ def read_commits(root: Path, tip: str, imported: str | None) -> list[dict[str, A
             "message": commit.message.strip()[: limits.CONTENT_CHARS // 2],
             "files": [change.after.path for change in commit.changes[: limits.FILES_PER_MEMORY]],
         }
-        | ({"undone": undone} if (undone := undone_by(root, commit.id, commit.message)) else {})
+        | ({"undone": undone} if (undone := _undone_by(root, commit.id, commit.message)) else {})
         for commit in _read_log(root, "--no-merges", "--reverse", "--no-renames", *span)
     ]
 
@@ -187,3 +205,15 @@ def _fields(stream: IO[bytes]) -> Iterator[str]:
     while block := stream.read(READ_BYTES):
         *fields, rest = (rest + block).split(b"\0")
         yield from (each.decode(errors="replace") for each in fields)
+
+
+def _undone_by(root: Path, commit: str, message: str) -> list[int]:
+    """Hash some of the lines that a revert undid, so that the check knows them if they return."""
+    if not _REVERT.match(message):
+        return []
+    # A revert's own diff, turned round, needs no reference to the commit that it reverts.
+    files = parse_diff(git(root, *_DIFF, commit, f"{commit}^", "--") or "")
+    # A lock file comes out differently each time.
+    kept = (file for file in files if not (is_left_out(file.path) or is_for_secrets(file.path)))
+    hashes = {each for file in kept for each in line_hashes(file, is_redacted=False)}
+    return heapq.nsmallest(limits.HASHES_PER_REVERT, hashes)

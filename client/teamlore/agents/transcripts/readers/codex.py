@@ -9,7 +9,6 @@ from teamlore.agents.transcripts import outcome
 from teamlore.agents.transcripts.events import Event, EventFields, Usage
 from teamlore.agents.transcripts.paths import slashed
 from teamlore.agents.transcripts.readers import messages
-from teamlore.agents.transcripts.readers.codex_plan import plan_in
 from teamlore.agents.transcripts.readers.records import Record, parsed, records, timestamp
 from teamlore.agents.transcripts.readers.tool_calls import PendingCalls
 
@@ -22,6 +21,11 @@ _REFUSED = re.compile(
     r"(?:Script|apply_patch verification) failed|failed (?:in|to) |.{0,30}rejected by user"
 )
 _LINES_TO_META = 20
+
+_STRING = r""""(?:[^"\\\n]|\\.)*+"|'(?:[^'\\\n]|\\.)*+'"""
+_FIELD = rf"""\s*+["']?(step|status)["']?\s*+:\s*+({_STRING})\s*+,?"""
+_STEP = re.compile(rf"\s*+\{{{_FIELD}{_FIELD}\s*+\}}\s*+,?\s*+")
+_PLAN_START = re.compile(r"""\bplan["']?\s*+:\s*+\[""")
 
 
 def recognises(line: str) -> bool:
@@ -120,7 +124,7 @@ def _item(item: Record, calls: PendingCalls, fields: EventFields) -> Iterator[Ev
             calls.begin(key, tool, parsed(item.string("arguments")), fields)
         case "custom_tool_call":
             calls.begin(key, tool, Record(input=item.get("input")), fields)
-            if tool == "exec" and (plan := plan_in(item.string("input"))):
+            if tool == "exec" and (plan := _plan_in(item.string("input"))):
                 calls.begin(f"{key} plan", "update_plan", plan, fields)
         case "local_shell_call":
             calls.begin(key, "local_shell", item.child("action"), fields)
@@ -175,3 +179,19 @@ def _result(output: str, *, is_command: bool) -> tuple[str, bool | None]:
 def _usage(counts: Record, fields: EventFields) -> Usage:
     read, written = counts.number("input_tokens"), counts.number("output_tokens")
     return Usage(input_tokens=read, output_tokens=written, **fields)
+
+
+def _plan_in(script: str) -> Record | None:
+    """Return the arguments of the last `update_plan`, which the log records only in the script."""
+    _, called, rest = script.rpartition("tools.update_plan(")
+    if not (called and (start := _PLAN_START.search(rest))):
+        return None
+    steps, at = [], start.end()
+    while found := _STEP.match(rest, at):
+        steps.append({found[1]: _unquoted(found[2]), found[3]: _unquoted(found[4])})
+        at = found.end()
+    return Record(plan=steps) if steps and rest.startswith("]", at) else None
+
+
+def _unquoted(literal: str) -> str:
+    return parsed(f'{{"text": {literal}}}').string("text") or literal[1:-1].replace("\\'", "'")
