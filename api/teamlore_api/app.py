@@ -14,20 +14,22 @@ from litestar.openapi.spec import Components, SecurityScheme, Server
 from litestar.static_files import create_static_files_router
 from litestar.types import ControllerRouterHandler
 
-from teamlore_api import browser, client_download
+from teamlore_api import browser
 from teamlore_api.guards import Guards
 from teamlore_api.mcp_endpoint import mcp_endpoint
 from teamlore_api.problems import problem
 from teamlore_api.routes import ROUTES
-from teamlore_api.routing import DEPENDENCIES, PUBLIC
+from teamlore_api.routing import DEPENDENCIES, PUBLIC, get
 from teamlore_api.shares import FairShares
 from teamlore_api.size_limits import BoundBodies
 from teamlore_core import __version__, limits
 from teamlore_core.versions import VERSION_HEADER
+from teamlore_engine.accounts.client_wheel import read_wheel
 from teamlore_engine.backend import Backend
 
 _ROUTE_THREADS = 48
 _ASSETS = "/static/swagger"
+_UNLISTED: dict[str, Any] = {"public": True, "include_in_schema": False}
 
 
 def create_app(backend: Backend) -> Litestar:
@@ -37,8 +39,9 @@ def create_app(backend: Backend) -> Litestar:
         backend.settings.public_url,
         mcp,
         create_static_files_router(_ASSETS, [str(swagger)], opt={PUBLIC: True}),
-        browser.router,
-        client_download.router,
+        browser.page,
+        # A colleague needs the client before they can log in.
+        get("/client/{name:str}", read_wheel, media_type="application/zip", **_UNLISTED),
         state=State({"backend": backend}),
         middleware=[Guards(backend), BoundBodies(), FairShares(backend)],
         exception_handlers={Exception: problem},

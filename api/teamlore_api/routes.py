@@ -9,17 +9,14 @@ from typing import Annotated
 from litestar import Response
 from litestar.openapi import ResponseSpec
 from litestar.params import QueryParameter
-from litestar.response import Stream
 
 from teamlore_api import cookies
 from teamlore_api.monitoring import exposition
 from teamlore_api.routing import AnyRequest, delete, get, patch, post, put
 from teamlore_core import limits
 from teamlore_core.errors import Invalid, Unauthorized
-from teamlore_core.models import Page, Paging
 from teamlore_core.models.accounts import Credentials, SignIn
 from teamlore_core.models.graph import Graph
-from teamlore_core.models.jobs import Job, JobState
 from teamlore_core.models.memories import Forgotten, NewMemory, SavedMemory
 from teamlore_engine import health, reindex, tasks
 from teamlore_engine.accounts import authentication, namespaces, users
@@ -34,7 +31,6 @@ from teamlore_engine.recall import search
 from teamlore_graph.access import Caller
 
 _Ids = Annotated[list[str] | None, QueryParameter(max_items=limits.GRAPH_NODES)]
-_JSON_LINES = "application/jsonl"
 _NO_REPORT = {204: ResponseSpec(None, description="Forgotten, and no report was asked for.")}
 _RESTORE = "One step of `teamlore restore`. For server administrators."
 
@@ -74,19 +70,6 @@ def show_graph(
     return graph.show_graph(backend, caller, request)
 
 
-def list_jobs(
-    backend: Backend,
-    caller: Caller,
-    namespace: str,
-    # Litestar reserves the name `state`.
-    job_state: Annotated[JobState | None, QueryParameter(name="state")] = None,
-    *,
-    paging: Paging,
-) -> Page[Job]:
-    """Newest first."""
-    return jobs.list_jobs(backend, caller, namespace, job_state, paging)
-
-
 def sign_in(backend: Backend, request: AnyRequest, credentials: Credentials) -> Response[SignIn]:
     """Trade a token, or the code of a one-time link, for a cookie. For browsers."""
     if request.content_type[0] != "application/json":  # No other site's form can send that.
@@ -110,18 +93,6 @@ def _cookie(request: AnyRequest) -> str:
     if secret := cookies.secret_in(request):
         return secret
     raise Unauthorized("No browser is signed in with this request.")
-
-
-def export(
-    backend: Backend, caller: Caller, namespace: str | None, vectors: bool = False
-) -> Stream:
-    """What the caller may read, in one namespace or in all. A whole file ends with `end`."""
-    return Stream(exports.export(backend, caller, namespace, vectors=vectors))
-
-
-def backup(backend: Backend, caller: Caller) -> Stream:
-    """Everything, with accounts and personal memories. For server administrators, and audited."""
-    return Stream(backups.backup(backend, caller))
 
 
 async def live() -> dict[str, str]:
@@ -170,7 +141,7 @@ ROUTES = {
     "Jobs": [
         post("/v1/ingest", intake.submit, "ingest", status_code=202),
         get("/v1/sources", jobs.list_sources),
-        get("/v1/jobs", list_jobs),
+        get("/v1/jobs", jobs.list_jobs),
         get("/v1/jobs/{id:str}", jobs.show_job),
         post("/v1/jobs/{id:str}/cancel", jobs.cancel_job, status_code=200),
         post("/v1/jobs/{id:str}/retry", jobs.retry_job, status_code=200),
@@ -220,8 +191,8 @@ ROUTES = {
         post("/v1/check/confirm", findings.confirm_link, status_code=200),
     ],
     "Export and backup": [
-        get("/v1/export", export, media_type=_JSON_LINES),
-        post("/v1/backup", backup, status_code=200, media_type=_JSON_LINES),
+        get("/v1/export", exports.export),
+        post("/v1/backup", backups.backup, status_code=200),
         post("/v1/restore", restores.restore, status_code=200, description=_RESTORE),
     ],
     "Store": [

@@ -5,9 +5,11 @@ Unless a parameter has one of Litestar's own annotations, these rules say what i
 - A struct gets the body.
 - A name that ends in a parameter of the path gets that: `memory_id` gets `{id:str}`.
 - Any other is a query parameter, which is optional if it has a default or may be None.
+
+A function that returns `Iterator[bytes]` streams JSON Lines.
 """
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from functools import partial
 from inspect import Parameter, iscoroutinefunction, signature
 from types import NoneType
@@ -24,6 +26,7 @@ from litestar.params import (
     QueryParameter,
     SkipValidation,
 )
+from litestar.response import Stream
 from msgspec import Struct
 
 from teamlore_core import limits
@@ -43,6 +46,7 @@ AnyRequest = litestar.Request[Any, Any, Any]
 _Text = FromQuery[str | None]
 _T = TypeVar("_T")
 _Dependency = NamedDependency[SkipValidation[_T]]
+_State = Annotated[_T, QueryParameter(name="state")]
 _IdempotencyKey = Annotated[_T, HeaderParameter(name="Idempotency-Key")]
 
 
@@ -59,8 +63,12 @@ def _route(
     own = signature(function)
     parameters = {name: _for_litestar(each, path) for name, each in own.parameters.items()}
 
+    if is_stream := own.return_annotation == Iterator[bytes]:
+        own, options["media_type"] = own.replace(return_annotation=Stream), "application/jsonl"
+
     def call(**given: Any) -> Any:
-        return function(**{name: given[each.name] for name, each in parameters.items()})
+        result = function(**{name: given[each.name] for name, each in parameters.items()})
+        return Stream(result) if is_stream else result
 
     async def call_async(**given: Any) -> Any:
         return await call(**given)
@@ -93,6 +101,8 @@ def _for_litestar(parameter: Parameter, path: str) -> Parameter:
         source = _Dependency
     elif name == "key":
         source, default = _IdempotencyKey, None
+    elif name == "state":  # Litestar reserves the name.
+        source, name, default = _State, "given_state", None
     elif isinstance(kind, type) and issubclass(kind, Struct):
         source, name = JSONBody, "data"
     elif f"{{{last_word}:" in path:

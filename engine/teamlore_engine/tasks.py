@@ -67,9 +67,8 @@ def update_task(backend: Backend, caller: Caller, changes: TaskChanges) -> Task:
         if task is None or task.closed:  # It opens afresh, since branch names are used again.
             task = Task(name=changes.task)
         _apply(changes, task)
-        _put(view, space, task, caller)
-        if changes.todos is not None:
-            tasks.set_planned_at(view, space, task.name, now() if at is None else at)
+        planned = {} if changes.todos is None else {"planned_at": now() if at is None else at}
+        _put(view, space, task, caller, **planned)
     return task
 
 
@@ -131,9 +130,9 @@ def _updating(backend: Backend, caller: Caller, request: TaskName) -> Iterator[t
             _put(view, space, task, caller)
 
 
-def _put(view: View, space: str, task: Task, caller: Caller) -> None:
+def _put(view: View, space: str, task: Task, caller: Caller, **more: int) -> None:
     task.updated_by, task.updated_at = caller.user.name, to_datetime(now())
-    tasks.put(view, space, task)
+    tasks.put(view, space, task, **more)
 
 
 def _apply(changes: TaskChanges, task: Task) -> None:

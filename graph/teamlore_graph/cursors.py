@@ -1,7 +1,6 @@
 """Pagination. A cursor encodes the sort key of the last item on a page."""
 
 import base64
-import binascii
 from collections.abc import Callable, Sequence
 from typing import TypeVar
 
@@ -23,7 +22,7 @@ def position_of(cursor: str | None, start: Position) -> Position:
         return start
     try:
         position = msgspec.json.decode(base64.urlsafe_b64decode(cursor + "=="), type=Position)
-    except (binascii.Error, ValueError, msgspec.DecodeError):
+    except (ValueError, msgspec.DecodeError):
         position = None
     if position is None or abs(position[0]) > NEWEST[0]:
         raise Invalid("That `cursor` did not come from this list; pass a reply's `next`.")

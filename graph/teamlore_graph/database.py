@@ -106,12 +106,12 @@ class Database:
         except (DriverError, ValueError) as error:
             raise Misconfigured(f"TEAMLORE_NEO4J_URI cannot be used: {error}") from None
         self._name = settings.neo4j_database
-        self._monitor = OutageMonitor(self._is_back)
+        self.outages = OutageMonitor(self._is_back)
         # For the queries that belong to no space: accounts, the store's state, and due work.
         self.unscoped = self.view(Access.nothing())
 
     def close(self) -> None:
-        self._monitor.close()
+        self.outages.close()
         self._driver.close()
 
     def is_up(self) -> bool:
@@ -129,9 +129,6 @@ class Database:
         """Raise an Outage if Neo4j's folder can be seen from here, and its disk is nearly full."""
         if self._data_folder:
             disk.require_room(self._data_folder, least_mb)
-
-    def seconds_since_outage(self) -> float:
-        return self._monitor.seconds_since_outage()
 
     def view(self, access: Access) -> View:
         """Return a view that runs each query in a transaction of its own, at one round trip."""
@@ -200,7 +197,7 @@ class Database:
 
     @contextmanager
     def _session(self) -> Iterator[neo4j.Session]:
-        self._monitor.require_up()
+        self.outages.require_up()
         try:
             with self._driver.session(database=self._name) as session:
                 yield session
@@ -219,7 +216,7 @@ class Database:
                         f"Neo4j has no database named {self._name}. "
                         "Unless it is still starting, check TEAMLORE_NEO4J_DATABASE."
                     )
-                self._monitor.report(message)
+                self.outages.report(message)
                 raise Outage(message) from error
             if isinstance(error, _FAILED):
                 raise Unavailable(f"Neo4j failed ({cause}). Try again shortly.") from error

@@ -40,7 +40,7 @@ class OutageMonitor:
                 self._prober = threading.Thread(target=self._probe, daemon=True)
                 self._prober.start()
 
-    def seconds_since_outage(self) -> float:
+    def seconds_since_last(self) -> float:
         return 0 if self._message else time.monotonic() - self._ended_at
 
     def close(self) -> None:

@@ -176,7 +176,7 @@ def test_each_gemini_model_is_told_its_task_where_it_looks_for_it(model, expecte
 def test_a_store_that_was_filled_without_prefixes_is_asked_without_them(backend, monkeypatch):
     stored = replace(backend.models.current.index, model="gemini:gemini-embedding-2", revision=None)
     monkeypatch.setattr(vector_index, "current", lambda _: stored)
-    monkeypatch.setattr(vector_index, "pin", lambda *_: pytest.fail("The store was changed."))
+    monkeypatch.setattr(vector_index, "amend", lambda *_, **__: pytest.fail("It was changed."))
     with stand_in(any_gemini) as (url, seen):
         models = EmbeddingModels(backend.database, Settings(embedding_url=url))
         models.current.embedder.embed_queries(["a"])

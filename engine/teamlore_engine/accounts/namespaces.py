@@ -30,14 +30,13 @@ def create_namespace(backend: Backend, caller: Caller, request: NewNamespace) ->
     name = checked_name(request.name, "namespace")
     with backend.database.changing_accounts() as view:
         namespace = namespaces.create(view, name, request.default_role)
-        namespaces.set_role(view, namespace, caller.user, "admin")
+        namespaces.set_role(view, namespace.id, caller.user.id, "admin")
         _record(view, namespace, caller, "namespace.create", name)
     return replace(namespace, role="admin")
 
 
 def list_namespaces(backend: Backend, caller: Caller, paging: Paging) -> Page[Namespace]:
-    view = backend.database.unscoped
-    return page_by_name(_visible(view, caller), *paging, lambda each: each.name)
+    return page_by_name(_visible(backend.database.unscoped, caller), *paging, lambda e: e.name)
 
 
 def change_namespace(backend: Backend, caller: Caller, changes: NamespaceChanges) -> Namespace:
@@ -108,7 +107,7 @@ def _set_role(
 ) -> tuple[Namespace, User]:
     with backend.database.changing_accounts() as view:
         namespace, user = _managed(view, caller, name), users.named(view, user_name)
-        namespaces.set_role(view, namespace, user, role)
+        namespaces.set_role(view, namespace.id, user.id, role)
         outcome = f"{user.name} in {namespace.name}: {role or 'none'}"
         _record(view, namespace, caller, "member.set", outcome)
     return namespace, user

@@ -64,7 +64,8 @@ def issue_token(
         caller.require_admin()
     if request.rotate and not is_own:
         raise Invalid("A token can rotate only itself, so `user` must be your own name.")
-    actor, label = caller.user.name, request.label and redact(without_private(request.label))
+    actor, days = caller.user.name, request.days
+    label = request.label and redact(without_private(request.label))
     with backend.database.changing_accounts() as view:
         user = caller.user if is_own else users.named(view, request.user)
         if users.named(view, user.name).disabled:
@@ -73,9 +74,9 @@ def issue_token(
         if not users.has_token(view, caller.token_hash):
             raise Unauthorized("The token has been revoked or rotated.")
         if request.rotate:
-            token, secret = _rotate(view, actor, caller.token_id, request.days, label)
+            token, secret = users.rotate_token(view, actor, caller.token_id, days, label)
         else:
-            token, secret = _issue(view, actor, user, request.days, label, caller.token_id)
+            token, secret = users.issue_token(view, actor, user, days, label, caller.token_id)
     return IssuedToken(**asdict(token), token=secret, url=server_url, client=wheel_link(server_url))
 
 
@@ -118,25 +119,9 @@ def appoint_administrator(view: View, name: str) -> tuple[Token, str]:
     audit.record(view, _CONSOLE, "user.appoint", user.name)
     earlier = [each for each in users.tokens(view, user) if each.created_by == _CONSOLE]
     if not earlier:
-        return _issue(view, _CONSOLE, user, _RECOVERY_DAYS, "server console", None)
+        return users.issue_token(view, _CONSOLE, user, _RECOVERY_DAYS, "server console", None)
     # There may be several, after a restore that kept its tokens.
-    rotated = [_rotate(view, _CONSOLE, each.id, _RECOVERY_DAYS, None) for each in earlier]
+    rotated = [
+        users.rotate_token(view, _CONSOLE, each.id, _RECOVERY_DAYS, None) for each in earlier
+    ]
     return rotated[0]
-
-
-def _issue(
-    view: View, actor: str, user: User, days: float, label: str | None, issuer_id: str | None
-) -> tuple[Token, str]:
-    token, secret = users.issue_token(
-        view, user, days=days, label=label, created_by=actor, issued_by=issuer_id
-    )
-    audit.record(view, actor, "token.issue", f"{token.id} for {user.name}")
-    return token, secret
-
-
-def _rotate(
-    view: View, actor: str, token_id: str, days: float, label: str | None
-) -> tuple[Token, str]:
-    token, secret = users.rotate_token(view, token_id, days=days, label=label)
-    audit.record(view, actor, "token.rotate", f"{token.id} of {token.user}")
-    return token, secret

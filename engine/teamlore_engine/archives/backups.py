@@ -8,7 +8,6 @@ import logging
 import tempfile
 from collections.abc import Iterable, Iterator
 from contextlib import suppress
-from functools import partial
 from itertools import groupby, islice
 from pathlib import Path
 from typing import IO
@@ -34,7 +33,6 @@ from teamlore_graph.store.vector_index import VectorIndex
 
 _MEMORIES_PER_PAGE = 50
 _PREFIX = "scheduled"
-_LEASE_SECONDS = 60
 _RETRY = 600 * SECOND
 _RECENT = 2 * DAY
 
@@ -43,7 +41,7 @@ _log = logging.getLogger(__name__)
 
 
 def backup(backend: Backend, caller: Caller) -> Iterator[bytes]:
-    """Stream everything, with accounts and personal memories, to a server administrator."""
+    """Everything, with accounts and personal memories. For server administrators, and audited."""
     caller.require_admin()
     return copy_server(backend, caller.user.name)
 
@@ -66,10 +64,15 @@ def take_if_due(backend: Backend) -> None:
     # An empty server's backups must not displace those that it will be restored from.
     if not load.holds_memories(view) or load.is_under_way(view):
         return
-    if not schedule.claim(view, holder, period, _expiry()):
+    if not schedule.claim(view, holder, period):
         return
+
+    def renew() -> None:
+        with suppress(Unavailable):
+            schedule.renew(view, holder)
+
     try:
-        with repeating(partial(_renew, backend, holder), _LEASE_SECONDS / 4):
+        with repeating(renew, schedule.LEASE_SECONDS / 4):
             file = _write_backup(backend, Path(folder).expanduser(), began_at)
     except Exception as error:
         # Other libraries' messages may quote a memory, so they stay in the log.
@@ -189,24 +192,15 @@ def _write_backup(backend: Backend, folder: Path, at: int) -> Path:
     for abandoned in folder.glob(f"{_PREFIX}-*{DRAFT_SUFFIX}"):
         abandoned.unlink()
     file = folder / files.dated_name(_PREFIX, at)
-    files.write_compressed(file, _while_there_is_room(folder, copy_server(backend, "(schedule)")))
+    files.write_compressed(file, _until_disk_is_full(folder, copy_server(backend, "(schedule)")))
     earlier = sorted(set(folder.glob(f"{_PREFIX}-*{files.SUFFIX}")) - {file}, reverse=True)
     for old in earlier[backend.settings.backups_kept - 1 :]:
         old.unlink()
     return file
 
 
-def _while_there_is_room(folder: Path, pieces: Iterable[bytes]) -> Iterator[bytes]:
+def _until_disk_is_full(folder: Path, pieces: Iterable[bytes]) -> Iterator[bytes]:
     """By default the folder is on Neo4j's disk, which a backup must not fill."""
     for piece in pieces:
         disk.require_room(folder, disk.RESERVE_MB)
         yield piece
-
-
-def _renew(backend: Backend, holder: str) -> None:
-    with suppress(Unavailable):
-        schedule.renew(backend.database.unscoped, holder, _expiry())
-
-
-def _expiry() -> int:
-    return now() + _LEASE_SECONDS * SECOND

@@ -22,9 +22,11 @@ from teamlore_graph.store.vector_index import VectorIndex
 _PIECE_BYTES = 256 * 1024
 
 
-def export(backend: Backend, caller: Caller, name: str | None, *, vectors: bool) -> Iterator[bytes]:
-    """Stream one namespace or, without a name, all that the caller can read."""
-    chosen = [caller.namespace(name)] if name else caller.namespaces
+def export(
+    backend: Backend, caller: Caller, namespace: str | None, vectors: bool = False
+) -> Iterator[bytes]:
+    """What the caller may read, in one namespace or in all. A whole file ends with `end`."""
+    chosen = [caller.namespace(namespace)] if namespace else caller.namespaces
     index = backend.models.current.index if vectors else None
     return encoded("export", index, _records(backend, caller, chosen, index))
 

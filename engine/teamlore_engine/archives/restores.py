@@ -42,11 +42,10 @@ def restore(backend: Backend, caller: Caller, request: RestoreRequest) -> Restor
     urls = backend.settings.redact_urls
     numbered = enumerate(request.records, start=request.offset + 2)
     request.records = [masked(record, line, urls=urls) for line, record in numbered]
-    view = backend.database.unscoped
-    state = load.find(view, request.id)
+    state = load.find(backend.database.unscoped, request.id)
     if request.check:
         if state is None:
-            _check_can_begin(view, request)
+            _check_can_begin(backend.database.unscoped, request)
         return Restored(records=state.taken if state else None)
     state = state or _begin(backend.database, caller.user, request)
     if state.kind != request.header.kind:
@@ -118,8 +117,8 @@ def _writer(
 ) -> _Writer:
     """Return the function that writes the request's records. Memories are embedded first."""
     if restored := [each for each in request.records if isinstance(each, archives.Memory)]:
-        batch = MemoryBatch(backend.models, state, restored)
-        batch.prepare(backend.database.view(access), request.header.model)
+        view = backend.database.view(access)
+        batch = MemoryBatch(view, backend.models, state, restored, request.header.model)
         return lambda view, *_: batch.write(view)
     writers: dict[type, _Writer] = {
         archives.User: partial(_add_users, operator),
@@ -141,11 +140,10 @@ def _writer(
 
 
 def _upgrade(database: Database, state: Restore) -> None:
-    view = database.unscoped
-    spaces = [space for id_ in state.namespaces.values() for space in dump.owners(view, id_)]
-    for space in spaces:
-        with database.writing(Access.to(space), space) as view:
-            schema.upgrade_from_format_1(view, space)
+    for namespace_id in state.namespaces.values():
+        for space in dump.owners(database.unscoped, namespace_id):
+            with database.writing(Access.to(space), space) as view:
+                schema.upgrade_from_format_1(view, space)
     load.put(database.unscoped, replace(state, is_outdated=False), is_finished=True)
 
 
@@ -231,7 +229,7 @@ def _add_namespaces(
             namespace = Namespace(id=record.id, name=name, former_names=[], default_role=role)
             namespaces.update(view, namespace)
         if not is_backup:
-            namespaces.set_role(view, namespace, operator, "admin")
+            namespaces.set_role(view, record.id, operator.id, "admin")
 
 
 def _add_users(
@@ -252,7 +250,7 @@ def _add_user_from_export(view: View, record: archives.User) -> str:
     if namesake := _namesake(view, record):
         return namesake.id
     user_id = keys.new_id() if users.find(view, record.id) else record.id
-    load.put_user(view, archives.User(id=user_id, name=record.name, bot=record.bot))
+    users.put(view, archives.User(id=user_id, name=record.name, bot=record.bot))
     return user_id
 
 
@@ -260,14 +258,13 @@ def _add_user_from_backup(operator: User, view: View, record: archives.User) -> 
     """The operator's token stays an administrator's, and nobody else's becomes one."""
     is_namesake = name_key(record.name) == name_key(operator.name)
     if is_namesake and record.admin and not record.disabled:
-        load.put_user(view, record, instead_of=operator.id)
+        users.put(view, record, instead_of=operator.id)
         return
     if is_namesake:
-        renamed = replace(operator, name=f"operator-{operator.id[:6]}")
-        load.put_user(view, archives.User(**asdict(renamed)))
+        users.put(view, replace(operator, name=f"operator-{operator.id[:6]}"))
     if users.find(view, record.name) or users.find(view, record.id):
         raise Invalid(f"The file lists the user {record.name!r} twice, or the server has them.")
-    load.put_user(view, record)
+    users.put(view, record)
 
 
 def _add_jobs(view: View, state: Restore, records: Sequence[archives.Job]) -> None:

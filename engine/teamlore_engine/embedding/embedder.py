@@ -7,7 +7,7 @@ from collections.abc import Sequence
 from typing import Protocol
 
 from teamlore_core.settings import Settings
-from teamlore_engine.embedding.remote import api_of
+from teamlore_engine.embedding.remote import api_of, api_revision
 from teamlore_engine.inference.loader import load_model, revision_of
 from teamlore_graph.vectors import Matrix
 
@@ -32,8 +32,7 @@ def load_embedder(name: str, settings: Settings, revision: str | None = None) ->
 
 def revision_for(name: str) -> str | None:
     """Return the revision to record for a store that starts using this model now."""
-    api = api_of(name)
-    return api.revision_for(name.partition(":")[2]) if api else revision_of(name)
+    return api_revision(name) if api_of(name) else revision_of(name)
 
 
 class LocalEmbedder:

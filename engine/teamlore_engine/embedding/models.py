@@ -80,10 +80,9 @@ class EmbeddingModels:
             revision = revision_for(name)
         embedder = load_embedder(name, settings, revision)
         first = stored or measured_index(name, revision, embedder, chosen=bool(named))
-        view = database.unscoped
         index = stored or vector_index.adopt(view, first)
         if revision and not index.revision:
-            index = vector_index.pin(view, index, revision)
+            index = vector_index.amend(view, index, revision=revision)
         _require_same(index, name)
         vector_index.create(view, index)
         # Another process may have been quicker, with another revision in its cache.
@@ -113,7 +112,8 @@ def _with_setting(view: View, stored: VectorIndex, named: str | None) -> VectorI
     if not named or (upcoming and upcoming.model == named):
         return stored
     _require_same(stored, named)
-    return stored if stored.is_chosen else vector_index.keep(view, stored)
+    # Choosing it calls off a move to the default.
+    return stored if stored.is_chosen else vector_index.amend(view, stored, chosen=True)
 
 
 def _require_same(stored: VectorIndex, name: str) -> None:

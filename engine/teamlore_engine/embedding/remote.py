@@ -57,11 +57,6 @@ class RemoteEmbedder(ABC):
             timeout=httpx.Timeout(60, connect=5),
         )
 
-    @staticmethod
-    def revision_for(model: str) -> str | None:
-        """Name the way in which texts are put to the model, if there is more than one."""
-        return None
-
     @abstractmethod
     def key_header(self, key: str, url: httpx.URL) -> dict[str, str]: ...
 
@@ -161,11 +156,6 @@ class _Gemini(RemoteEmbedder):
     default_url = "https://generativelanguage.googleapis.com/v1beta"
     batch_texts, batch_bytes, text_bytes = 100, 200_000, 2_000
 
-    @staticmethod
-    def revision_for(model: str) -> str | None:
-        # This model ignores `taskType`, and reads its task from the text.
-        return _PREFIXED if model.startswith("gemini-embedding-2") else None
-
     def key_header(self, key: str, url: httpx.URL) -> dict[str, str]:
         return {"x-goog-api-key": key}
 
@@ -190,3 +180,9 @@ def api_of(name: str) -> type[RemoteEmbedder] | None:
     provider, _, model = name.partition(":")
     apis: dict[str, type[RemoteEmbedder]] = {"openai": _OpenAI, "gemini": _Gemini}
     return apis.get(provider) if model else None
+
+
+def api_revision(name: str) -> str | None:
+    """Name the way in which texts are put to the model, if there is more than one."""
+    # This model ignores `taskType`, and reads its task from the text.
+    return _PREFIXED if name.startswith("gemini:gemini-embedding-2") else None

@@ -31,8 +31,13 @@ def new_job(
         source=submission.source,
         queue=queue,
         created_at=submission.at,
-        due_at=now() + int(backend.settings.job_lease_seconds * SECOND),
+        due_at=lease_end(backend),
     )
+
+
+def lease_end(backend: Backend) -> int:
+    """Return when a job that is queued or claimed now is queued again, unless it is renewed."""
+    return now() + int(backend.settings.job_lease_seconds * SECOND)
 
 
 def show_job(backend: Backend, caller: Caller, job_id: str) -> Job:
@@ -42,6 +47,7 @@ def show_job(backend: Backend, caller: Caller, job_id: str) -> Job:
 def list_jobs(
     backend: Backend, caller: Caller, namespace: str, state: JobState | None, paging: Paging
 ) -> Page[Job]:
+    """Newest first."""
     spaces = caller.spaces(caller.namespace(namespace))
     page = jobs.newest(backend.database.view(caller.access), spaces, state, *paging)
     return Page([job.reply(caller.access) for job in page.items], page.next)

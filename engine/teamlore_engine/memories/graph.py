@@ -4,13 +4,16 @@ from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from itertools import zip_longest
 
+from msgspec.structs import asdict
+
 from teamlore_core.errors import Invalid
 from teamlore_core.models.graph import Graph, Node
-from teamlore_core.models.memories import Filters, Memory
+from teamlore_core.models.memories import Filters
 from teamlore_core.times import parse_time
 from teamlore_engine.backend import Backend
 from teamlore_graph.access import Access, Caller
 from teamlore_graph.database import View
+from teamlore_graph.mapping import from_stored
 from teamlore_graph.records import Record
 from teamlore_graph.selection import Selection
 from teamlore_graph.store import history, memories, relations
@@ -99,18 +102,5 @@ def _interleaved(lists: list[list[str]]) -> Iterator[str]:
 
 
 def _node(access: Access, record: Record, unseen: int) -> Node:
-    memory = record.reply(access, Memory)
-    return Node(
-        id=record.id,
-        ref=record.ref,
-        title=record.label,
-        status=record.status,
-        namespace=memory.namespace,
-        kind=record.kind,
-        scope=record.scope,
-        lifetime=record.lifetime,
-        stated_status=record.stated_status,
-        valid_from=memory.valid_from,
-        valid_to=memory.valid_to,
-        unseen=unseen,
-    )
+    stored = asdict(record) | {"title": record.label, "namespace": access.readable[record.space]}
+    return from_stored(Node, stored, valid_to=record.valid_until, unseen=unseen)

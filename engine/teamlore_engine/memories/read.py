@@ -68,8 +68,7 @@ def list_decisions(
 ) -> Page[Memory]:
     """The records and notes that decide something, the latest to hold first."""
     view = backend.database.view(caller.access)
-    page = memories.decisions(view, selected(caller, namespace, filters), *paging)
-    return replies(caller, page)
+    return replies(caller, memories.decisions(view, selected(caller, namespace, filters), *paging))
 
 
 def show_changes(backend: Backend, caller: Caller, namespace: str) -> Changes:

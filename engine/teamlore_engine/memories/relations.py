@@ -32,8 +32,6 @@ def add_relation(backend: Backend, caller: Caller, request: NewRelation) -> Rela
             target=target.id,
             basis="person",
             stated_in=source.id,
-            origin="stated",
-            confidence=1.0,
             evidence=f"Linked by {caller.user.name}.",
             partial=request.partial,
             confirmed_by=caller.user.name,
@@ -41,8 +39,8 @@ def add_relation(backend: Backend, caller: Caller, request: NewRelation) -> Rela
         relations.add(view, [edge])
         audit.record_relation(view, caller, "relation.add", source, request.type, target)
         statuses.recompute(view, [source.id, target.id])
-        (relation,) = _between(view, request.type, source.id, target.id)
-    return relation
+        ends = (memories.get(view, each.id) for each in (source, target))  # With new statuses.
+        return relations.between(view, request.type, *ends)
 
 
 def remove_relation(backend: Backend, caller: Caller, relation_id: str) -> None:
@@ -66,8 +64,7 @@ def list_relations(
 
 def supersede_due(backend: Backend) -> None:
     """Update the statuses that were set to change on a date that has now come."""
-    due = statuses.due(backend.database.unscoped)
-    for space, ids in due:
+    for space, ids in statuses.due(backend.database.unscoped):
         with backend.database.writing(Access.to(space), space) as view:
             statuses.recompute(view, ids)
 
@@ -86,12 +83,3 @@ def _remove(
         raise NotFound("There is no relation with that id.")
     statuses.recompute(view, [source.id, target.id])
     audit.record_relation(view, caller, "relation.remove", source, type_, target)
-
-
-def _between(view: View, type_: RelationType, source: str, target: str) -> list[Relation]:
-    ends = [each.reference() for each in memories.having(view, "id", [source, target])]
-    return [
-        relation
-        for relation in relations.among(view, ends)
-        if relation.type == type_ and (relation.source.id == source or type_ in relations.SYMMETRIC)
-    ]

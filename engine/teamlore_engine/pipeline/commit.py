@@ -1,6 +1,5 @@
 """Carries out a plan: writes the memories, their aliases, anchors and stated relations."""
 
-from collections import defaultdict
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from itertools import accumulate, chain
@@ -34,8 +33,7 @@ def commit_steps(
     Hold the lock. `ready` holds what was embedded before it was taken, and `by` is the user.
     """
     steps = [step for step in steps if step.outcome != "skipped"]
-    # Of several versions of one memory, only the last is written.
-    written = list({step.record.id: step for step in steps if step.writes}.values())
+    written = _written(steps)
     for step in steps:
         _limit_globs(step)
     model = models.refresh(view) if written else models.current
@@ -50,8 +48,7 @@ def commit_steps(
         if step.outcome == "unchanged" and not step.writes and step.record != step.previous:
             memories.store_repeat(view, last[step.record.id])
     # A new alias marks the memories that cite it for linking. Storing a repeat would undo that.
-    _store_aliases(view, written)
-    _store_anchors(view, steps)
+    store_aliases(view, steps)
     _store_relations(view, steps, by)
     changed = [step.record.id for step in steps if _may_change_statuses(step)]
     return statuses.recompute(view, changed)
@@ -82,26 +79,33 @@ def _suits(ready: Embedded | None, record: Record, model: EmbeddingModel) -> boo
     return (ready.record.title, ready.record.when) == (record.title, record.when)
 
 
-def _store_aliases(view: View, steps: Sequence[Step]) -> None:
-    by_space: dict[str, dict[str, set[str]]] = defaultdict(dict)
-    for step in steps:
-        if (names := aliases_of(step.record, step.draft.document)) or step.previous:
-            by_space[step.record.space][step.record.id] = names
-    for space, names_by_id in by_space.items():
-        aliases.set_names(view, space, names_by_id, steps[0].record.link_job)
-
-
-def _store_anchors(view: View, steps: Sequence[Step]) -> None:
-    by_space: dict[str, dict[str, set[str]]] = defaultdict(dict)
-    for step in steps:
-        anchors, before = anchor_keys(step.record), step.previous
-        has_moved = before and before.space != step.record.space
-        if anchors != (anchor_keys(before) if before and not has_moved else set()):
-            by_space[step.record.space][step.record.id] = anchors
-    for space, anchors_by_id in by_space.items():
-        aliases.set_anchors(view, space, anchors_by_id)
-    for space in {s.record.space for s in steps if s.writes and s.record.kind == "code"}:
+def store_aliases(view: View, steps: Sequence[Step]) -> None:
+    """Store the names by which the memories are cited, and the places where they are anchored."""
+    written = _written(steps)
+    for space in {step.record.space for step in steps}:
+        names = {
+            step.record.id: own
+            for step in written
+            if step.record.space == space
+            if (own := aliases_of(step.record, step.draft.document)) or step.previous
+        }
+        if names:
+            aliases.set_names(view, space, names, written[0].record.link_job)
+        moved = (s.record for s in steps if s.record.space == space and _changes_anchors(s))
+        aliases.set_anchors(view, space, {record.id: anchor_keys(record) for record in moved})
+    for space in {step.record.space for step in written if step.record.kind == "code"}:
         code.mark_changed(view, space)
+
+
+def _written(steps: Sequence[Step]) -> list[Step]:
+    """Of several versions of one memory, only the last is written."""
+    return list({step.record.id: step for step in steps if step.writes}.values())
+
+
+def _changes_anchors(step: Step) -> bool:
+    before = step.previous
+    stored = anchor_keys(before) if before and before.space == step.record.space else set()
+    return anchor_keys(step.record) != stored
 
 
 def _store_relations(view: View, steps: Sequence[Step], by: str) -> None:
@@ -111,7 +115,6 @@ def _store_relations(view: View, steps: Sequence[Step], by: str) -> None:
         for step in steps
         if step.previous and step.previous.content != step.record.content
     }
-    relations.withdraw_comparisons(view, list(reworded))
     relations.requote(view, reworded)
     edges = []
     for step in steps:
@@ -139,8 +142,6 @@ def _edge(source: Record, stated: StatedRelation) -> Edge:
         target=stated.target,
         basis="caller",
         stated_in=source.id,
-        origin="stated",
-        confidence=1.0,
         evidence=clip(source.content, EVIDENCE_CHARS),
         partial=stated.partial,
     )
@@ -171,11 +172,7 @@ def require_supersedable(view: View, source: Record, target: Record, by: str) ->
 
 
 def already_superseded(view: View, record: Record, successor: Record) -> Conflict:
-    (relation,) = (
-        each
-        for each in relations.among(view, [record.reference(), successor.reference()])
-        if (each.type, each.source.id) == ("SUPERSEDES", successor.id)
-    )
+    relation = relations.between(view, "SUPERSEDES", successor, record)
     return Conflict(
         f"“{record.label}” has already been superseded by “{successor.label}” ({successor.id}), "
         f"on the word of {relation.confirmed_by or successor.saved_by}. Supersede that one "

@@ -33,11 +33,7 @@ class Candidate(NamedTuple):
     earlier: Neighbour
     later: Neighbour
     pair: conflicts.Pair
-
-
-class Suggestion(NamedTuple):
-    candidate: Candidate
-    probability: float
+    probability: float = 0.0  # That the two are in conflict, once it has been judged.
 
 
 def suggest_for_save(backend: Backend, access: Access, record: Record) -> list[MemoryRef]:
@@ -86,31 +82,22 @@ def candidates(
     return list(found.values())
 
 
-def judge(model: Model, found: Sequence[Candidate]) -> list[Suggestion]:
+def judge(model: Model, found: Sequence[Candidate]) -> list[Candidate]:
     """Return the candidates that the model finds to be in conflict."""
     probabilities = conflicts.conflict_probabilities(model, [each.pair for each in found])
-    return [
-        Suggestion(each, probability)
-        for each, probability in zip(found, probabilities, strict=True)
-        if probability
-    ]
+    return [each._replace(probability=p) for each, p in zip(found, probabilities, strict=True) if p]
 
 
-def store(view: View, suggested: Sequence[Suggestion]) -> None:
+def store(view: View, suggested: Sequence[Candidate]) -> None:
     """Store the suggestions whose texts have not changed meanwhile. Hold the space's lock."""
-    ends = [(each.candidate.earlier, each.candidate.later) for each in suggested]
-    stored = memories.by_id(view, (end.id for pair in ends for end in pair))
+    ends = {end for each in suggested for end in (each.earlier, each.later)}
+    stored = memories.by_id(view, (end.id for end in ends))
     texts = {(each.id, each.content) for each in map(Neighbour.of, stored.values())}
-    edges = [
-        _edge(each)
-        for each, pair in zip(suggested, ends, strict=True)
-        if all((end.id, end.content) in texts for end in pair)
-    ]
-    relations.add(view, edges)
+    unchanged = {end for end in ends if (end.id, end.content) in texts}
+    relations.add(view, [_edge(*e) for e in suggested if {e.earlier, e.later} <= unchanged])
 
 
-def _edge(suggestion: Suggestion) -> Edge:
-    earlier, later, pair = suggestion.candidate
+def _edge(earlier: Neighbour, later: Neighbour, pair: conflicts.Pair, probability: float) -> Edge:
     return Edge(
         type="CONTRADICTS",
         source=later.id,
@@ -118,7 +105,7 @@ def _edge(suggestion: Suggestion) -> Edge:
         basis="comparison",
         stated_in=later.id,
         origin="model",
-        confidence=round(suggestion.probability, 2),
+        confidence=round(probability, 2),
         evidence=clip(pair.later, EVIDENCE_CHARS),
     )
 

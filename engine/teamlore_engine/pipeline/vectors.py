@@ -1,4 +1,4 @@
-"""Cuts memories into chunks, and embeds those and the entities and facts that they mention."""
+"""Cuts memories into chunks and embeds them, and embeds their entities and facts."""
 
 import posixpath
 import re
@@ -13,7 +13,6 @@ from teamlore_core.text import clip, count_tokens, is_lead_in, sentence_spans
 from teamlore_core.times import date_in_words
 from teamlore_engine.documents.passages import passages_of
 from teamlore_engine.documents.sections import Section
-from teamlore_engine.embedding.embedder import Embedder
 from teamlore_engine.embedding.models import EmbeddingModel
 from teamlore_engine.pipeline.drafts import Draft
 from teamlore_graph.database import View
@@ -58,17 +57,29 @@ def embed(
     return embedded
 
 
-def embed_entities(
-    view: View, embedder: Embedder, batch: Sequence[Episode], vectors: dict[str, list[float]]
-) -> set[str]:
-    """Add facts and the names of new entities to `vectors`. Return the ids of known entities."""
-    named = [(e.uuid(each.record.space), e.name) for each in batch for e in each.all_entities]
-    known = episodes.known_entities(view, (uuid for uuid, _ in named)) if named else set()
-    texts = {name for uuid, name in named if uuid not in known}
-    texts |= {fact.text for each in batch for fact in each.facts}
-    if missing := sorted(texts - vectors.keys()):
-        vectors.update(zip(missing, embedder.embed_passages(missing).tolist(), strict=True))
-    return known
+class EpisodeWriter:
+    """Stores episodes. Call `embed` before taking the lock, to leave `write` little to embed."""
+
+    def __init__(self, model: EmbeddingModel) -> None:
+        self.model = model
+        self._vectors: dict[str, list[float]] = {}
+
+    def embed(self, view: View, batch: Sequence[Episode]) -> set[str]:
+        """Embed the facts and the names of new entities. Return the ids of known entities."""
+        named = [(e.uuid(each.record.space), e.name) for each in batch for e in each.all_entities]
+        known = episodes.known_entities(view, (uuid for uuid, _ in named))
+        texts = {name for uuid, name in named if uuid not in known}
+        texts |= {fact.text for each in batch for fact in each.facts}
+        if missing := sorted(texts - self._vectors.keys()):
+            vectors = self.model.embedder.embed_passages(missing).tolist()
+            self._vectors.update(zip(missing, vectors, strict=True))
+        return known
+
+    def write(self, view: View, batch: Sequence[Episode]) -> None:
+        from teamlore_graph import graphiti  # Slow to import, and the API needs it only to restore.
+
+        graphiti.write_episodes(view, batch, self.embed(view, batch), self._vectors)
+        episodes.attach(view, [each.record.id for each in batch])
 
 
 def _chunk_draft(draft: Draft, fits: Fits) -> list[Chunk]:

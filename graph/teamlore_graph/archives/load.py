@@ -15,7 +15,7 @@ from teamlore_core.times import SECOND, now
 from teamlore_graph import keys
 from teamlore_graph.database import View
 from teamlore_graph.mapping import to_stored
-from teamlore_graph.store import audit, history, relations, sources, tasks
+from teamlore_graph.store import audit, history, namespaces, relations, sources, tasks
 from teamlore_graph.store.relations import Edge
 
 _IS_INTACT = "all(id IN r.namespace_ids WHERE EXISTS { (:Namespace {id: id}) })"
@@ -124,12 +124,6 @@ def start_jobs(view: View, restore: Restore) -> None:
 # The functions below each store one kind of record.
 
 
-def put_user(view: View, user: archives.User, instead_of: str | None = None) -> None:
-    """Create the user. With `instead_of`, replace the user with that id and keep their tokens."""
-    query = "MERGE (u:User {id: $id}) SET u = $user, u.key = $key"
-    view.run(query, id=instead_of or user.id, user=asdict(user), key=name_key(user.name))
-
-
 def tokens(view: View, restore: Restore, records: Sequence[archives.Token]) -> None:
     """Tokens come back only on request, since some may have been revoked after the backup."""
     if not restore.keep_tokens:
@@ -145,13 +139,9 @@ def tokens(view: View, restore: Restore, records: Sequence[archives.Token]) -> N
 
 
 def members(view: View, restore: Restore, records: Sequence[archives.Member]) -> None:
-    grants = [[restore.user_id(m.user), restore.namespace_id(m.namespace), m.role] for m in records]
-    query = """
-        UNWIND $members AS member
-        MATCH (u:User {id: member[0]}), (n:Namespace {id: member[1]})
-        MERGE (u)-[granted:MEMBER]->(n) SET granted.role = member[2]
-        """
-    view.run(query, members=grants)
+    for each in records:
+        namespace_id = restore.namespace_id(each.namespace)
+        namespaces.set_role(view, namespace_id, restore.user_id(each.user), each.role)
 
 
 def log_entries(view: View, restore: Restore, records: Sequence[archives.Audit]) -> None:
@@ -161,15 +151,6 @@ def log_entries(view: View, restore: Restore, records: Sequence[archives.Audit])
         reaches = record.reaches and restore.namespace_id(record.reaches)
         entries.append(to_stored(record) | {"space": space, "reaches": reaches})
     view.run("UNWIND $entries AS entry CREATE (a:Audit) SET a = entry", entries=entries)
-
-
-def dismissals(view: View, memories: Sequence[archives.Memory]) -> None:
-    query = """
-        UNWIND $dismissals AS dismissal
-        MATCH (m:Memory {id: dismissal[0]}) WHERE m.space IN $readable
-        CREATE (d:Dismissal)-[:DISMISSAL_OF]->(m) SET d = dismissal[1], d.space = m.space
-        """
-    view.run(query, dismissals=[[m.id, to_stored(each)] for m in memories for each in m.dismissals])
 
 
 def edits(view: View, restore: Restore, records: Sequence[archives.Edit]) -> None:

@@ -2,8 +2,10 @@
 
 from typing import NamedTuple
 
-from teamlore_core.times import now
+from teamlore_core.times import SECOND, now
 from teamlore_graph.database import View
+
+LEASE_SECONDS = 60
 
 
 class Latest(NamedTuple):
@@ -38,7 +40,7 @@ def reset(view: View) -> None:
     view.run(query)
 
 
-def claim(view: View, holder: str, period: int, until: int) -> bool:
+def claim(view: View, holder: str, period: int) -> bool:
     """Take the lease on the next backup, if one is due and no other worker holds it."""
     is_due = """coalesce(s.backup_began_at, 0) <= $now - $period
         AND coalesce(s.backup_held_until, 0) < $now"""
@@ -47,14 +49,16 @@ def claim(view: View, holder: str, period: int, until: int) -> bool:
         MATCH (s:Store {{singleton: true}}) WHERE {is_due}
         SET s.singleton = true
         WITH s WHERE {is_due}
-        SET s.backup_holder = $holder, s.backup_held_until = $until
+        SET s.backup_holder = $holder, s.backup_held_until = $now + $lease
         RETURN true
         """
-    return bool(view.value(query, holder=holder, now=now(), period=period, until=until))
+    return bool(
+        view.value(query, holder=holder, now=now(), period=period, lease=LEASE_SECONDS * SECOND)
+    )
 
 
-def renew(view: View, holder: str, until: int) -> None:
-    _set(view, holder, backup_held_until=until)
+def renew(view: View, holder: str) -> None:
+    _set(view, holder, backup_held_until=now() + LEASE_SECONDS * SECOND)
 
 
 def succeed(view: View, holder: str, began_at: int) -> None:

@@ -54,25 +54,15 @@ def anchored_at(view: View, selection: Selection, places: Iterable[str]) -> list
 
 
 def with_rules(view: View, selection: Selection) -> list[Record]:
-    query = f"""
-        UNWIND $spaces AS space
-        MATCH (m:Memory {{ruled_in: space}}) USING INDEX m:Memory(ruled_in)
-        WHERE {selection.on_memory("m")}
-        RETURN properties(m) ORDER BY m.valid_from, m.id
-        """
-    return view.many(Record, query, spaces=selection.spaces, **selection.parameters(view))
+    return memories.flagged(view, selection, "ruled_in", "m.valid_from, m.id")
 
 
 def reverts_of(view: View, selection: Selection, hashes: list[int]) -> list[Record]:
     """Return the selected reverts that undid a line with one of the hashes."""
-    query = f"""
-        UNWIND $spaces AS space
-        MATCH (m:Memory {{disfavoured_in: space}}) USING INDEX m:Memory(disfavoured_in)
-        WHERE any(hash IN m.undone WHERE hash IN $hashes) AND {selection.on_memory("m")}
-        RETURN properties(m) ORDER BY m.valid_from DESC
-        """
-    spaces = selection.spaces if hashes else []
-    return view.many(Record, query, spaces=spaces, hashes=hashes, **selection.parameters(view))
+    if not hashes:
+        return []
+    order, undid = "m.valid_from DESC", "any(hash IN m.undone WHERE hash IN $hashes)"
+    return memories.flagged(view, selection, "disfavoured_in", order, undid, hashes=hashes)
 
 
 def anchored_ids(view: View, space: str) -> list[str]:

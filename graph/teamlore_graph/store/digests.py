@@ -3,6 +3,7 @@
 from teamlore_graph.database import View
 from teamlore_graph.records import Record, record_from
 from teamlore_graph.selection import Selection
+from teamlore_graph.store import memories
 
 # Uses are counted on each read, so only for so many of the latest records and of the latest notes.
 _COUNTED = 2_000
@@ -17,13 +18,7 @@ _USERS = """COUNT {
 
 
 def pinned(view: View, selection: Selection) -> list[Record]:
-    query = f"""
-        UNWIND $spaces AS space
-        MATCH (m:Memory {{pinned_in: space}}) USING INDEX m:Memory(pinned_in)
-        WHERE {selection.on_memory("m")}
-        RETURN properties(m) ORDER BY m.recorded_at
-        """
-    return view.many(Record, query, spaces=selection.spaces, **selection.parameters(view))
+    return memories.flagged(view, selection, "pinned_in", "m.recorded_at")
 
 
 def most_used(view: View, selection: Selection, limit: int) -> list[tuple[Record, int]]:

@@ -8,13 +8,15 @@ from teamlore_graph.database import View
 _EVERYWHERE = "**"
 
 
-def add(view: View, memory_id: str, kind: str, file: str | None, user: str) -> None:
+def add(
+    view: View, memory_id: str, kind: str, file: str | None, user: str, at: int | None = None
+) -> None:
     query = """
         MATCH (m:Memory {id: $id}) WHERE m.space IN $readable
         MERGE (m)<-[:DISMISSAL_OF]-(d:Dismissal {kind: $kind, file: $file})
-        ON CREATE SET d.space = m.space, d.by = $user, d.at = $now
+        ON CREATE SET d.space = m.space, d.by = $user, d.at = $at
         """
-    view.run(query, id=memory_id, kind=kind, file=file or _EVERYWHERE, user=user, now=now())
+    view.run(query, id=memory_id, kind=kind, file=file or _EVERYWHERE, user=user, at=at or now())
 
 
 def remove(view: View, memory_id: str, kind: str, file: str | None) -> None:

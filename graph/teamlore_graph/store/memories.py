@@ -96,6 +96,22 @@ def decisions(view: View, selection: Selection, cursor: str | None, limit: int) 
     return _latest(view, order, selection, cursor, limit)
 
 
+def flagged(
+    view: View, selection: Selection, flag: str, order: str, condition: str = "true", **more: object
+) -> list[Record]:
+    """Return the selected memories that have a flag of `Record.properties`, such as `pinned_in`.
+
+    `order` and `condition` are Cypher about the memory `m`, with `more` as parameters.
+    """
+    query = f"""
+        UNWIND $spaces AS space
+        MATCH (m:Memory {{{flag}: space}}) USING INDEX m:Memory({flag})
+        WHERE {condition} AND {selection.on_memory("m")}
+        RETURN properties(m) ORDER BY {order}
+        """
+    return view.many(Record, query, spaces=selection.spaces, **selection.parameters(view), **more)
+
+
 def written_by(
     view: View, space: str, *, session: str | None, author: str | None, job: str | None
 ) -> list[str]:

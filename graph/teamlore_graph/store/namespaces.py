@@ -106,13 +106,13 @@ def account_of(view: View, user_id: str) -> Account:
     return Account(user, tuple(each for each in with_roles_of(view, user) if each.role))
 
 
-def set_role(view: View, namespace: Namespace, user: User, role: Role | None) -> None:
+def set_role(view: View, namespace_id: str, user_id: str, role: Role | None) -> None:
     query = """
         MATCH (u:User {id: $user}), (n:Namespace {id: $namespace})
         MERGE (u)-[member:MEMBER]->(n) SET member.role = $role
         WITH member WHERE $role IS NULL DELETE member
         """
-    view.run(query, user=user.id, namespace=namespace.id, role=role)
+    view.run(query, user=user_id, namespace=namespace_id, role=role)
 
 
 def members(view: View, namespace: Namespace) -> list[Membership]:

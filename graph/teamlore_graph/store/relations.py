@@ -16,6 +16,7 @@ from teamlore_core.models import Page
 from teamlore_core.models.relations import MemoryRef, Origin, Relation, RelationType
 from teamlore_graph import cursors
 from teamlore_graph.database import View
+from teamlore_graph.records import Record
 from teamlore_graph.selection import Selection
 
 TYPES: tuple[RelationType, ...] = get_args(RelationType)
@@ -33,8 +34,8 @@ class Edge(Struct, kw_only=True):
     target: str
     basis: Basis
     stated_in: str
-    origin: Origin
-    confidence: float
+    origin: Origin = "stated"
+    confidence: float = 1.0
     evidence: str
     partial: bool = False
     confirmed_by: str | None = None
@@ -85,24 +86,16 @@ def withdraw(view: View, ids: Iterable[str]) -> list[str]:
     return view.column(query, ids=list(ids), manual=MANUAL)
 
 
-def withdraw_comparisons(view: View, ids: Sequence[str]) -> None:
-    """Remove the contradictions that the model found with these memories' earlier texts."""
-    query = """
-        UNWIND $ids AS id
-        MATCH (m:Memory {id: id})-[r:CONTRADICTS {basis: 'comparison'}]-()
-        WHERE m.space IN $readable
-        DELETE r
-        """
-    view.run(query, ids=ids)
-
-
 def requote(view: View, evidence: Mapping[str, str]) -> None:
-    """Give the relations that were sent with each memory its new text as their evidence."""
+    """Give the relations that were sent with each memory its new text as their evidence.
+
+    The contradictions that the model found with its earlier text are removed.
+    """
     query = f"""
         UNWIND keys($evidence) AS id
-        MATCH (m:Memory {{id: id}})-[r:{ANY_TYPE} {{basis: 'caller'}}]->()
-        WHERE m.space IN $readable
-        SET r.evidence = $evidence[id]
+        MATCH (m:Memory {{id: id}}) WHERE m.space IN $readable
+        CALL (m) {{ MATCH (m)-[found:CONTRADICTS {{basis: 'comparison'}}]-() DELETE found }}
+        MATCH (m)-[r:{ANY_TYPE} {{basis: 'caller'}}]->() SET r.evidence = $evidence[id]
         """
     view.run(query, evidence=evidence)
 
@@ -193,6 +186,12 @@ def among(view: View, ends: Sequence[MemoryRef]) -> list[Relation]:
         """
     stored = view.column(query, ids=list(by_id))
     return sorted(_relations(stored, by_id), key=lambda relation: relation.id)
+
+
+def between(view: View, type_: RelationType, source: Record, target: Record) -> Relation:
+    """Return a relation that is known to exist."""
+    found = (e for e in among(view, [source.reference(), target.reference()]) if e.type == type_)
+    return next(each for each in found if each.source.id == source.id or type_ in SYMMETRIC)
 
 
 def neighbours(

@@ -54,8 +54,6 @@ def bridge(view: View, leaving: Collection[str]) -> None:
             target=target.id,
             basis="caller",
             stated_in=successor.id,
-            origin="stated",
-            confidence=1.0,
             evidence="A memory that stood between the two has been deleted.",
         )
         edges.append(edge)

@@ -21,7 +21,7 @@ def open_in(view: View, space: str) -> list[Task]:
 
 
 def put(view: View, space: str, task: Task, **more: object) -> None:
-    """Store the task, and any further properties that a restore brings."""
+    """Store the task, and any further properties of its node, such as `planned_at`."""
     view.access.require_write(space)
     state = {"space": space, "state": msgspec.json.encode(task).decode(), "open": not task.closed}
     closing = {"closed_at": now()} if task.closed else {}
@@ -34,11 +34,6 @@ def planned_at(view: View, space: str, name: str) -> int:
     query = "MATCH (t:Task {key: $key}) WHERE t.space IN $readable RETURN t.planned_at, t.closed_at"
     times = [at for row in view.rows(query, key=_key(space, name)) for at in row if at]
     return max(times, default=0)
-
-
-def set_planned_at(view: View, space: str, name: str, at: int) -> None:
-    view.access.require_write(space)
-    view.run("MATCH (t:Task {key: $key}) SET t.planned_at = $at", key=_key(space, name), at=at)
 
 
 def is_new_failure(view: View, space: str, name: str, failure_key: str) -> bool:

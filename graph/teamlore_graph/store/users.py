@@ -5,15 +5,17 @@ import secrets
 from collections.abc import Iterable
 from typing import NamedTuple
 
-import msgspec
+from msgspec.structs import asdict
 
 from teamlore_core.errors import Conflict, NotFound
+from teamlore_core.models import archives
 from teamlore_core.models.accounts import Token, User
 from teamlore_core.names import name_key
 from teamlore_core.times import DAY, now
 from teamlore_graph.database import View
 from teamlore_graph.keys import new_id
 from teamlore_graph.mapping import from_stored
+from teamlore_graph.store import audit
 
 _TOKEN_PREFIX = "tlore_"
 
@@ -34,9 +36,14 @@ def create(view: View, name: str, *, bot: bool = False, admin: bool = False) -> 
     if find(view, name):
         raise Conflict(f"There is already a user named {name!r}.")
     user = User(id=new_id(), name=name, bot=bot, admin=admin, disabled=False)
-    query = "CREATE (u:User $user) SET u.key = $key"
-    view.run(query, user=msgspec.structs.asdict(user), key=name_key(name))
+    put(view, user)
     return user
+
+
+def put(view: View, user: User | archives.User, instead_of: str | None = None) -> None:
+    """Store the user. With `instead_of`, replace the user with that id and keep their tokens."""
+    query = "MERGE (u:User {id: $id}) SET u = $user, u.key = $key"
+    view.run(query, id=instead_of or user.id, user=asdict(user), key=name_key(user.name))
 
 
 def find(view: View, name: str) -> User | None:
@@ -60,38 +67,34 @@ def everyone(view: View) -> list[User]:
 
 def update(view: View, user: User) -> None:
     """Store the user's flags. Disabling ends their tokens for good."""
-    query = "MATCH (u:User {id: $id}) SET u.admin = $admin, u.disabled = $disabled"
-    view.run(query, id=user.id, admin=user.admin, disabled=user.disabled)
+    put(view, user)
     if user.disabled:
         delete_tokens(view, tokens(view, user))
 
 
 def issue_token(
-    view: View,
-    user: User,
-    *,
-    days: float,
-    label: str | None,
-    created_by: str,
-    issued_by: str | None,
+    view: View, actor: str, user: User, days: float, label: str | None, issuer_id: str | None
 ) -> tuple[Token, str]:
-    """Return a new token and its secret."""
+    """Return a new token and its secret, and log it. `issuer_id` is the actor's own token."""
     secret = _new_secret()
     token = {
         "id": new_id(),
         "hash": hashed(secret),
         "label": label,
-        "created_by": created_by,
-        "issued_by": issued_by,
+        "created_by": actor,
+        "issued_by": issuer_id,
         "created_at": now(),
         "expires_at": now() + int(days * DAY),
     }
     view.run("MATCH (u:User {id: $id}) CREATE (:Token $token)-[:OF]->(u)", id=user.id, token=token)
+    audit.record(view, actor, "token.issue", f"{token['id']} for {user.name}")
     return from_stored(Token, token, user=user.name), secret
 
 
-def rotate_token(view: View, token_id: str, *, days: float, label: str | None) -> tuple[Token, str]:
-    """Give a token a new secret and term, and end its sign-ins.
+def rotate_token(
+    view: View, actor: str, token_id: str, days: float, label: str | None
+) -> tuple[Token, str]:
+    """Give a token a new secret and term, end its sign-ins, and log it.
 
     It keeps its id, so that the tokens it issued stay, and can still be revoked with it.
     """
@@ -104,6 +107,7 @@ def rotate_token(view: View, token_id: str, *, days: float, label: str | None) -
         """
     expires_at = now() + int(days * DAY)
     token = view.value(query, id=token_id, hash=hashed(secret), expires_at=expires_at, label=label)
+    audit.record(view, actor, "token.rotate", f"{token_id} of {token['user']}")
     return from_stored(Token, token), secret
 
 

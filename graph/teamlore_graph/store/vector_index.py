@@ -36,7 +36,7 @@ class VectorIndex(Struct, frozen=True, kw_only=True):
     # Whether the operator named the model, or it came as the default. None if an earlier release
     # recorded it.
     chosen: bool | None = None
-    # False while some memories lack their vectors.
+    # False while some memories lack their vectors, which closes the index to recall.
     complete: bool = True
     # True until the vectors of earlier models are deleted.
     has_leftovers: bool = False
@@ -71,15 +71,9 @@ def adopt(view: View, index: VectorIndex) -> VectorIndex:
     return current(view) or index
 
 
-def pin(view: View, index: VectorIndex, revision: str) -> VectorIndex:
-    """Record the revision of a model that has none yet, and return what the store then says."""
-    _record(view, replace(index, revision=revision), "s.generation = $generation")
-    return current(view) or index
-
-
-def keep(view: View, index: VectorIndex) -> VectorIndex:
-    """Record that the operator wants this model, which calls off a move to the default."""
-    _record(view, replace(index, chosen=True), "s.generation = $generation")
+def amend(view: View, index: VectorIndex, **changes: object) -> VectorIndex:
+    """Change the record of the index, unless it has been replaced. Return what the store says."""
+    _record(view, replace(index, **changes), "s.generation = $generation")
     return current(view) or index
 
 
@@ -112,11 +106,6 @@ def switch(view: View, index: VectorIndex) -> None:
     _record(view, replace(index, complete=False), condition)
 
 
-def finish(view: View, index: VectorIndex) -> None:
-    """Open the index to recall."""
-    _record(view, replace(index, complete=True, has_leftovers=True), "s.generation = $generation")
-
-
 def drop_earlier_indexes(view: View, index: VectorIndex) -> None:
     for earlier in _earlier(index):
         view.run(f"DROP INDEX {earlier.name} IF EXISTS")
@@ -129,10 +118,6 @@ def drop_earlier_vectors(view: View, index: VectorIndex, ids: Sequence[str]) -> 
         REMOVE {", ".join(f"c.{earlier.property}" for earlier in _earlier(index))}
         """
     view.run(query, ids=list(ids))
-
-
-def mark_tidy(view: View, index: VectorIndex) -> None:
-    _record(view, replace(index, has_leftovers=False), "s.generation = $generation")
 
 
 def create(view: View, index: VectorIndex) -> None:

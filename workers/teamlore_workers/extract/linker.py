@@ -1,7 +1,7 @@
 """Links stored memories: to their entities, to what they cite, and to their neighbours."""
 
-from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import dataclass, replace
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
 
 import msgspec
 
@@ -12,7 +12,7 @@ from teamlore_engine.code import staleness
 from teamlore_engine.documents.document import ParsedDocument
 from teamlore_engine.pipeline import suggestions
 from teamlore_engine.pipeline.mentions import Mention, find_mentions
-from teamlore_engine.pipeline.vectors import embed_entities
+from teamlore_engine.pipeline.vectors import EpisodeWriter
 from teamlore_engine.text.entities import find_entities, find_facts
 from teamlore_graph import graphiti
 from teamlore_graph.database import View
@@ -29,17 +29,6 @@ _RELATED_PER_MEMORY = 3
 _RELATED_LIKENESS = 0.4
 
 
-@dataclass(frozen=True)
-class _Extraction:
-    episode: Episode
-    mentions: list[Mention]
-    similarities: list[Edge]
-
-    @property
-    def record(self) -> Record:
-        return self.episode.record
-
-
 class Linker:
     """Links a batch of one space's memories. `extract` is slow, and `write` needs the lock."""
 
@@ -47,100 +36,79 @@ class Linker:
         self.warnings: list[str] = []
         self._backend = backend
         self._space = space
-        self._model = backend.models.current
-        self._extracted: list[_Extraction] = []
-        self._suggested: list[suggestions.Suggestion] = []
-        self._vectors: dict[str, list[float]] = {}
+        self._writer = EpisodeWriter(backend.models.refresh(backend.database.unscoped))
+        self._episodes: list[Episode] = []
+        self._mentions: dict[str, list[Mention]] = {}
+        self._near: dict[str, list[Neighbour]] = {}
+        self._suggested: list[suggestions.Candidate] = []
 
     def extract(self, view: View, records: Sequence[Record]) -> None:
         bodies = memories.bodies(view, records)
-        self._model = self._backend.models.refresh(view)
-        index = self._model.index
         prose = [record for record in records if record.kind != "code"]
-        near = suggestions.closest(view, index, prose)
-        self._extracted = [
-            _extract(record, bodies.get(record.id), near.get(record.id, []), index.calibration)
-            for record in records
-        ]
-        self._find_conflicts(view, prose, near)
+        self._near = suggestions.closest(view, self._writer.model.index, prose)
+        for record in records:
+            episode, self._mentions[record.id] = _extract(record, bodies.get(record.id))
+            self._episodes.append(episode)
+        self._find_conflicts(view, prose)
         # Private memories never go to an LLM, which a third party may run.
         is_shared = namespace_id_of(self._space) == self._space
         if prose and is_shared and self._backend.settings.llm_provider:
-            self._ask_llm()
-        self._embed_entities(view, self._extracted)
+            self._episodes, warnings = graphiti.enrich(self._backend.settings, self._episodes)
+            self.warnings += warnings
+        self._writer.embed(view, self._episodes)
 
     def write(self, view: View) -> int:
         """Store the links, except of memories that changed meanwhile. Return how many are done."""
-        if self._backend.models.refresh(view) is not self._model:
+        if self._backend.models.refresh(view) is not self._writer.model:
             return 0  # A reindex has begun, and the next batch takes these up again.
-        stored = memories.by_id(view, (each.record.id for each in self._extracted))
+        stored = memories.by_id(view, (each.record.id for each in self._episodes))
         batch = [
-            replace(each, episode=replace(each.episode, record=record))
-            for each in self._extracted
+            replace(each, record=record)
+            for each in self._episodes
             if (record := stored.get(each.record.id)) and _is_same_version(record, each.record)
         ]
-        ids = [each.record.id for each in batch]
-
+        records = [each.record for each in batch]
         # Most memories are linked for the first time, and have no old links to remove.
-        relinked = episodes.linked_before(view, ids)
+        relinked = episodes.linked_before(view, (each.id for each in records))
         episodes.detach(view, relinked)
-        known = self._embed_entities(view, batch)
-        graphiti.write_episodes(view, [each.episode for each in batch], known, self._vectors)
-        episodes.attach(view, ids)
-        self._write_relations(view, batch, relinked)
-        staleness.review(view, self._backend.code_maps, [each.record for each in batch])
-        memories.set_link_job(view, ids, None)
-        return len(ids)
+        self._writer.write(view, batch)
+        self._write_relations(view, records, relinked)
+        staleness.review(view, self._backend.code_maps, records)
+        memories.set_link_job(view, (each.id for each in records), None)
+        return len(records)
 
-    def _write_relations(self, view: View, batch: list[_Extraction], relinked: list[str]) -> None:
+    def _write_relations(self, view: View, records: list[Record], relinked: list[str]) -> None:
         cited = {
-            each.record.id: {alias for mention in each.mentions for alias in mention.aliases}
-            for each in batch
+            each.id: {alias for mention in self._mentions[each.id] for alias in mention.aliases}
+            for each in records
         }
         citing = {id_: names for id_, names in cited.items() if names or id_ in relinked}
         aliases.set_citations(view, self._space, citing)
         named = aliases.resolve(view, self._space, set().union(*cited.values()))
-        edges = [
-            edge
-            for each in batch
-            for edge in (*reference_edges(each.record, each.mentions, named), *each.similarities)
-        ]
+        calibration = self._writer.model.index.calibration
+        edges: list[Edge] = []
+        for each in records:
+            edges += reference_edges(each, self._mentions[each.id], named)
+            edges += _similarity_edges(each, self._near.get(each.id, []), calibration)
         affected = relations.withdraw(view, relinked)
         relations.add(view, edges)
         suggestions.store(view, self._suggested)
         statuses.recompute(view, affected + [e.source for e in edges if e.type == "SUPERSEDES"])
 
-    def _find_conflicts(
-        self, view: View, records: Sequence[Record], near: Mapping[str, Sequence[Neighbour]]
-    ) -> None:
+    def _find_conflicts(self, view: View, records: Sequence[Record]) -> None:
         model = self._backend.conflict_model
-        if model and (found := suggestions.candidates(view, records, near)):
+        if model and (found := suggestions.candidates(view, records, self._near)):
             try:
                 self._suggested = suggestions.judge(model.get(), found)
             except Misconfigured as error:
                 self.warnings.append(f"Notes were not compared for contradictions. {error}")
 
-    def _ask_llm(self) -> None:
-        own = [each.episode for each in self._extracted]
-        enriched, warnings = graphiti.enrich(self._backend.settings, own)
-        self.warnings += warnings
-        self._extracted = [
-            replace(each, episode=episode)
-            for each, episode in zip(self._extracted, enriched, strict=True)
-        ]
 
-    def _embed_entities(self, view: View, batch: Sequence[_Extraction]) -> set[str]:
-        own = [each.episode for each in batch]
-        return embed_entities(view, self._model.embedder, own, self._vectors)
-
-
-def _extract(
-    record: Record, body: str | None, neighbours: Sequence[Neighbour], calibration: Calibration
-) -> _Extraction:
+def _extract(record: Record, body: str | None) -> tuple[Episode, list[Mention]]:
     if record.kind == "code":
         file = msgspec.json.decode(body or "", type=CodeFile)
         files = [Entity(path, "File") for path in (file.ref, *file.imports)]
-        return _Extraction(Episode(record, record.content, files, []), [], [])
+        return Episode(record, record.content, files, []), []
     ref = record.ref if body else None  # Only a document has a body, in the markup of its ref.
     document = ParsedDocument(ref or "", body or record.content)
     # Mentions are read from the imported text, so that editing a revert does not undo it.
@@ -149,11 +117,7 @@ def _extract(
     entities = find_entities(f"{record.title or ''}\n\n{document.prose}", record.files)
     # Facts come from a document's decision only, since its context describes the past.
     facts = find_facts(record.content) if record.stated_status in ("current", "superseded") else []
-    return _Extraction(
-        Episode(record, body or record.content, entities, facts),
-        find_mentions(record, as_sent),
-        list(_similarity_edges(record, neighbours, calibration)),
-    )
+    return Episode(record, body or record.content, entities, facts), find_mentions(record, as_sent)
 
 
 def _similarity_edges(

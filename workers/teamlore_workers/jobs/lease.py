@@ -9,6 +9,7 @@ from teamlore_core.errors import NotFound, Unavailable
 from teamlore_core.times import SECOND, now
 from teamlore_engine.backend import Backend
 from teamlore_engine.heartbeat import repeating
+from teamlore_engine.ingest.jobs import lease_end
 from teamlore_engine.pipeline.drafts import Submission
 from teamlore_graph import keys
 from teamlore_graph.access import Access
@@ -41,35 +42,31 @@ class Lease:
 
     @classmethod
     def take(cls, backend: Backend, job_id: str) -> "Lease | None":
-        job = jobs.claim(backend.database.unscoped, job_id, keys.new_id(), _expiry(backend))
+        job = jobs.claim(backend.database.unscoped, job_id, keys.new_id(), lease_end(backend))
         return cls(backend, job) if job else None
 
     @cached_property
-    def access(self) -> Access:
-        """The sender's access. A job that was accepted is finished even if they lose their role."""
-        namespace_id = self.submission.namespace_id
+    def view(self) -> View:
+        """The sender's view. A job that was accepted is finished even if they lose their role."""
+        database, namespace_id = self.backend.database, self.submission.namespace_id
         own = (namespace_id, keys.private_space(namespace_id, self.job.user_id))
-        sender = namespaces.account_of(self.backend.database.unscoped, self.job.user_id)
-        return Access({**dict.fromkeys(own, ""), **sender.access.readable}, frozenset(own))
+        sender = namespaces.account_of(database.unscoped, self.job.user_id).access
+        return database.view(Access({**dict.fromkeys(own, ""), **sender.readable}, frozenset(own)))
 
     def kept_alive(self) -> AbstractContextManager[None]:
         return repeating(self._renew, self.backend.settings.job_lease_seconds / 4)
-
-    @property
-    def view(self) -> View:
-        return self.backend.database.view(self.access)
 
     @contextmanager
     def writing(self, *spaces: str) -> Iterator[tuple[View, JobRecord]]:
         """Open a transaction that commits work together with the changes to the job's record."""
         try:
-            with self.backend.database.writing(self.access, *spaces) as view:
+            with self.backend.database.writing(self.view.access, *spaces) as view:
                 job = jobs.locked(view, self.job.id)
                 if job.lease != self.job.lease:
                     raise LeaseLost
                 yield view, job
                 if job.lease:  # Renew here, as this transaction's lock has blocked the heartbeat.
-                    job.due_at = _expiry(self.backend)
+                    job.due_at = lease_end(self.backend)
                 jobs.update(view, job)
         except NotFound as error:
             raise LeaseLost from error
@@ -77,8 +74,9 @@ class Lease:
     def release(self, pause_seconds: float = 0, reason: str | None = None) -> None:
         """Hand the job back, without using up one of its attempts."""
         due_at = now() + int(pause_seconds * SECOND)
-        view = self.backend.database.unscoped
-        jobs.release(view, self.job.id, self.job.lease or "", due_at, reason)
+        jobs.release(
+            self.backend.database.unscoped, self.job.id, self.job.lease or "", due_at, reason
+        )
 
     def give_way(self) -> None:
         """Put the job back in line, as if it had just been sent."""
@@ -86,13 +84,8 @@ class Lease:
         self.backend.queue.notify(self.job.id, self.job.queue)
 
     def _renew(self) -> None:
+        view, until = self.backend.database.unscoped, lease_end(self.backend)
         try:
-            view = self.backend.database.unscoped
-            until = _expiry(self.backend)
             self.is_lost = not jobs.renew(view, self.job.id, self.job.lease or "", until)
         except Unavailable as error:
             _log.warning("The lease on job %s was not renewed: %s", self.job.id, error)
-
-
-def _expiry(backend: Backend) -> int:
-    return now() + int(backend.settings.job_lease_seconds * SECOND)

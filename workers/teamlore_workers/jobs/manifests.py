@@ -27,10 +27,9 @@ _BRANCH_LIFETIME = limits.UNMERGED_DAYS * DAY
 
 def apply_manifest(lease: Lease, item: JobItem) -> None:
     """Remove or rename the source's memories that its list of refs no longer has."""
-    job = lease.job
+    job, view = lease.job, lease.view
     if item.payload:
         refs = msgspec.json.decode(item.payload, type=list[str])
-        view = lease.view
         if job.kind == "documents":
             files, entries = set(refs), sources.entry_refs(view, item.space, job.source)
             refs += (ref for ref in entries if split_ref(ref)[0] in files)
@@ -51,8 +50,7 @@ def apply_manifest(lease: Lease, item: JobItem) -> None:
 
 def follow_entries(lease: Lease) -> None:
     """Remove or rename the entries that this job's decision logs no longer have."""
-    job, space = lease.job, lease.submission.namespace_id
-    view = lease.view
+    job, view, space = lease.job, lease.view, lease.submission.namespace_id
     logs = {split_ref(ref)[0] for ref in sources.entry_refs(view, space, job.source)}
     stored = sources.documents_of_files(view, space, job.source, logs) if logs else []
     by_file = defaultdict(list)

@@ -60,7 +60,7 @@ _log = logging.getLogger(__name__)
 def run_next(backend: Backend, job_id: str, stopping: Event, turns: Turns) -> None:
     """Answer the message for a job. Among imports, it is for whichever has the next turn."""
     try:
-        line = turns.in_order(_in_line_with(backend, job_id))
+        line = turns.in_order(jobs.in_line_with(backend.database.unscoped, job_id, BULK))
     except Unavailable:
         line = []
     for id_ in [each.id for each in line] or [job_id]:
@@ -85,12 +85,9 @@ def run_job(backend: Backend, job_id: str, stopping: Event, turns: Turns | None 
     return True
 
 
-def _in_line_with(backend: Backend, job_id: str) -> list[InLine]:
-    return jobs.in_line_with(backend.database.unscoped, job_id, BULK)
-
-
 def _is_next(backend: Backend, own: InLine, turns: Turns) -> bool:
-    return turns.in_order([own, *_in_line_with(backend, own.id)])[0] == own
+    others = jobs.in_line_with(backend.database.unscoped, own.id, BULK)
+    return turns.in_order([own, *others])[0] == own
 
 
 def _attempt(lease: Lease, stopping: Event, turns: Turns | None) -> None:
@@ -216,9 +213,8 @@ class _Stages:
         return jobs.waiting_items(view, self._lease.job.id, self._batch_size(), _BATCH_CHARS)
 
     def _awaiting_links(self) -> list[Record]:
-        job, size = self._lease.job, self._batch_size()
+        job, view, size = self._lease.job, self._lease.view, self._batch_size()
         shared = [each for each in job.shared_ids if each not in self.unlinked]
-        view = self._lease.view
         own = memories.awaiting_links(view, job.id, self.unlinked, size)
         return own or memories.unlinked_among(view, shared, size)
 
@@ -291,13 +287,12 @@ def _report_missing_links(lease: Lease) -> Iterator[None]:
     sent_at = job.created_at if job.checks_links_of == "job" else None
     ids = sources.document_ids(lease.view, space, job.source, sent_at)
     for start in range(0, len(ids), _DOCUMENTS_READ):
-        view = lease.view
-        records = memories.by_id(view, ids[start : start + _DOCUMENTS_READ])
+        records = memories.by_id(lease.view, ids[start : start + _DOCUMENTS_READ])
         warnings = [
             warning
-            for memory_id, body in memories.bodies(view, records.values()).items()
+            for memory_id, body in memories.bodies(lease.view, records.values()).items()
             if _MAY_STATE_ONE.search(body.lower())
-            for warning in _missing_links(view, records[memory_id], body)
+            for warning in _missing_links(lease.view, records[memory_id], body)
         ]
         if warnings:
             with lease.writing() as (_, job):

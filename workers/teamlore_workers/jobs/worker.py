@@ -9,10 +9,11 @@ from threading import Event, Thread
 from celery import signals
 
 from teamlore_core.errors import Unavailable
-from teamlore_core.times import DAY, SECOND, now
+from teamlore_core.times import DAY, now
 from teamlore_engine import reindex
 from teamlore_engine.archives import backups
 from teamlore_engine.backend import Backend
+from teamlore_engine.ingest.jobs import lease_end
 from teamlore_engine.memories import promotion, relations
 from teamlore_engine.queue import BULK, RUN_JOB
 from teamlore_graph.store import jobs, users
@@ -92,11 +93,10 @@ def _repeat(task: _PeriodicTask, seconds: float, backend: Backend, stopping: Eve
 
 def _requeue_overdue(backend: Backend) -> None:
     """Queue the jobs that are due, or whose lease ran out. Neo4j gives each to one worker."""
-    if backend.database.seconds_since_outage() < _GRACE_SECONDS or not backend.queue.is_up():
+    if backend.database.outages.seconds_since_last() < _GRACE_SECONDS or not backend.queue.is_up():
         return
     backend.database.require_room()
-    again_at = now() + int(backend.settings.job_lease_seconds * SECOND)
-    overdue = jobs.take_overdue(backend.database.unscoped, again_at, single_steps=BATCH)
+    overdue = jobs.take_overdue(backend.database.unscoped, lease_end(backend), single_steps=BATCH)
     for job_id, queue in overdue:
         backend.queue.notify(job_id, queue)
 
