@@ -39,7 +39,7 @@ def create_app(backend: Backend) -> Litestar:
         backend.settings.public_url,
         mcp,
         create_static_files_router(_ASSETS, [str(swagger)], opt={PUBLIC: True}),
-        browser.page,
+        browser.router,
         # A colleague needs the client before they can log in.
         get("/client/{name:str}", read_wheel, media_type="application/zip", **_UNLISTED),
         state=State({"backend": backend}),

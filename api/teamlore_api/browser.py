@@ -3,7 +3,8 @@
 import hashlib
 from pathlib import Path
 
-from litestar import Response, get
+from litestar import Response, Router, get
+from litestar.params import FromPath
 
 from teamlore_api.routing import PUBLIC, AnyRequest
 from teamlore_core.errors import NotFound
@@ -37,9 +38,7 @@ _HEADERS = {
 }
 
 
-@get(["/", "/page/{name:str}"], sync_to_thread=True, opt={PUBLIC: True}, include_in_schema=False)
-def page(request: AnyRequest) -> Response[bytes]:
-    name = request.path_params.get("name", "index.html")
+def _file(request: AnyRequest, name: str) -> Response[bytes]:
     file = next((each for each in _FOLDER.glob("*") if each.name == name), None)
     if file is None:
         raise NotFound("The browser has no such file. In a clone, `make install` builds it.")
@@ -48,3 +47,16 @@ def page(request: AnyRequest) -> Response[bytes]:
     if headers["ETag"] in request.headers.get("if-none-match", ""):
         return Response(b"", status_code=304, headers=headers)
     return Response(content, media_type=_MEDIA_TYPES[file.suffix], headers=headers)
+
+
+@get("/", sync_to_thread=True)
+def index(request: AnyRequest) -> Response[bytes]:
+    return _file(request, "index.html")
+
+
+@get("/page/{name:str}", sync_to_thread=True)
+def asset(request: AnyRequest, name: FromPath[str]) -> Response[bytes]:
+    return _file(request, name)
+
+
+router = Router("/", route_handlers=[index, asset], opt={PUBLIC: True}, include_in_schema=False)
