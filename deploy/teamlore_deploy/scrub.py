@@ -93,9 +93,9 @@ def _build_new_store(
     programs.console.print("Copying what is live")
     with _running_neo4j(folder, folder.neo4j, programs, settings) as database:
         purge_deleted(database)
-        with database.view(Access.nothing()) as view:
-            expected = snapshots.census(view)
-            snapshots.write(view, copy)
+        view = database.unscoped
+        expected = snapshots.census(view)
+        snapshots.write(view, copy)
     programs.console.print("Loading it into new files")
     with (
         _running_neo4j(folder, folder.staging, programs, settings) as database,

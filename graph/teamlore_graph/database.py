@@ -50,13 +50,6 @@ class View:
         self._run = run
         self.access = access
 
-    # Until the last `with database.view(...)` is gone. A view holds nothing to release.
-    def __enter__(self) -> "View":
-        return self
-
-    def __exit__(self, *_: object) -> None:
-        pass
-
     def with_access(self, access: Access) -> "View":
         return View(self._run, access)
 

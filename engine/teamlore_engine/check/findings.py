@@ -40,19 +40,19 @@ def check(backend: Backend, caller: Caller, request: CheckRequest) -> Checked:
     space, change = namespace.id, read_change(request)
     # Findings are posted where the whole team reads them, so the caller's own space stays shut.
     access = Access({space: namespace.name}, frozenset())
-    with backend.database.view(access) as view:
-        current = _lasting(view, space, Filters(status="current"))
-        groups = [
-            *rules.broken(change, code.with_rules(view, current), is_partial=request.partial),
-            *reverts.repeated(change, partial(code.reverts_of, view, current)),
-        ]
-        exact = list(filter(None, groups))
-        advice: list[list[Match]] = []
-        if not request.blocking_only:
-            told = {group[0].record.id for group in exact}
-            found = advice_on(backend, view, space, change, backend.code_maps.of(view, space))
-            advice = [group for group in found if group[0].record.id not in told]
-        kept = _not_dismissed(view, [*exact, *advice])
+    view = backend.database.view(access)
+    current = _lasting(view, space, Filters(status="current"))
+    groups = [
+        *rules.broken(change, code.with_rules(view, current), is_partial=request.partial),
+        *reverts.repeated(change, partial(code.reverts_of, view, current)),
+    ]
+    exact = list(filter(None, groups))
+    advice: list[list[Match]] = []
+    if not request.blocking_only:
+        told = {group[0].record.id for group in exact}
+        found = advice_on(backend, view, space, change, backend.code_maps.of(view, space))
+        advice = [group for group in found if group[0].record.id not in told]
+    kept = _not_dismissed(view, [*exact, *advice])
     blocking = [group for group in kept if group[0].blocking]
     advisory = [group for group in kept if not group[0].blocking][: limits.ADVISORY_FINDINGS]
     return Checked(

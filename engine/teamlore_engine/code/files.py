@@ -81,8 +81,8 @@ def meets(file: CodeFile, request: FindRequest) -> bool:
 
 
 def _code_map(backend: Backend, caller: Caller, namespace: str) -> CodeMap:
-    with backend.database.view(caller.access) as view:
-        return backend.code_maps.of(view, caller.namespace(namespace).id)
+    view = backend.database.view(caller.access)
+    return backend.code_maps.of(view, caller.namespace(namespace).id)
 
 
 def _is_named(imported: str, wanted: str) -> bool:

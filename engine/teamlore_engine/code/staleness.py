@@ -40,12 +40,11 @@ def review(view: View, maps: CodeMaps, records: Sequence[Record]) -> None:
 
 def review_all(backend: Backend, namespace_id: str) -> None:
     """Judge every anchored memory of a namespace, private ones too, one space at a time."""
-    with backend.database.view(Access.to(namespace_id)) as view:
-        code_map, moves = backend.code_maps.of(view, namespace_id), _moves(view, namespace_id)
-        spaces = code.spaces_of(view, namespace_id)
+    view = backend.database.view(Access.to(namespace_id))
+    code_map, moves = backend.code_maps.of(view, namespace_id), _moves(view, namespace_id)
+    spaces = code.spaces_of(view, namespace_id)
     for space in spaces:
-        with backend.database.view(Access.to(space)) as view:
-            ids = code.anchored_ids(view, space)
+        ids = code.anchored_ids(backend.database.view(Access.to(space)), space)
         for start in range(0, len(ids), _BATCH):
             with backend.database.writing(Access.to(space), space) as view:
                 records = memories.having(view, "id", ids[start : start + _BATCH])
@@ -54,8 +53,7 @@ def review_all(backend: Backend, namespace_id: str) -> None:
 
 def confirm(backend: Backend, caller: Caller, memory_id: str) -> Memory:
     """Say that a possibly stale memory holds for the code as it is now."""
-    with backend.database.view(caller.access) as view:
-        space = memories.get(view, memory_id).space
+    space = memories.get(backend.database.view(caller.access), memory_id).space
     with backend.database.writing(caller.access, space) as view:
         record = replace(memories.get(view, memory_id), baselines=None, stale=None)
         record.repeats, record.repeated_at = record.repeats + 1, now()

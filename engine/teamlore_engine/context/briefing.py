@@ -50,10 +50,10 @@ def why(backend: Backend, caller: Caller, request: BriefingRequest) -> Briefing:
     filters = Filters(task=request.task, session=request.session)
     if request.shared_only:
         filters = Filters(scope=["shared", "coding"], lifetime="persistent")
-    with backend.database.view(caller.access) as view:
-        code_map = backend.code_maps.of(view, namespace.id)
-        selection = Selection(caller.access, caller.spaces(namespace), filters)
-        facts = facts_about(_completed_path(request.path, code_map), view, selection, code_map)
+    view = backend.database.view(caller.access)
+    code_map = backend.code_maps.of(view, namespace.id)
+    selection = Selection(caller.access, caller.spaces(namespace), filters)
+    facts = facts_about(_completed_path(request.path, code_map), view, selection, code_map)
     items = list(items_of(facts, namespace.name))
     budget = facts.budget if request.budget is None else request.budget
     text, given = assemble(items, budget)

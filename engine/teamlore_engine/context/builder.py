@@ -104,14 +104,14 @@ class _Builder:
         weights = request.weights or {}
         others = list(self._earlier_searches())
         for_prompt = _for_prompt(_weighed(self._recalled(), weights))
-        with self._backend.database.view(self._caller.access) as view:
-            code_map = CodeMap()
-            if home and (self._paths or self._search):
-                code_map = self._backend.code_maps.of(view, home.id)
-            others += self._listed(view, code_map)
-            if home and self._task and (task := tasks.find(view, home.id, self._task)):
-                yield from items.of_task(task)
-            yield from self._briefings(view, code_map)
+        view = self._backend.database.view(self._caller.access)
+        code_map = CodeMap()
+        if home and (self._paths or self._search):
+            code_map = self._backend.code_maps.of(view, home.id)
+        others += self._listed(view, code_map)
+        if home and self._task and (task := tasks.find(view, home.id, self._task)):
+            yield from items.of_task(task)
+        yield from self._briefings(view, code_map)
         names = _names_in(self._search)
         # Several words without a `|` are a phrase, whose words are not being looked for singly.
         for name in names[:_NAMES_LOCATED] if len(names) == 1 or "|" in self._search else ():

@@ -63,8 +63,8 @@ class GuidanceSearch(Search):
         relevant = [c for c in found.candidates if scores[c.memory_id] >= request.min_score]
         relevant.sort(key=lambda each: -scores[each.memory_id])
         ranked = ranking.order_conflicts(relevant, found.nodes, self._at)[: request.limit]
-        with self._backend.database.view(self._access) as view:
-            hits = self._load(view, [each.chunk for each in ranked], None)
+        view = self._backend.database.view(self._access)
+        hits = self._load(view, [each.chunk for each in ranked], None)
         hits |= {id_: replace(hits[id_], passage=None) for id_ in hits.keys() - found.matched}
         scored = results.scored(ranked, hits, scores, self._access)
         return results.reply(scored, request, self._warnings)
@@ -74,12 +74,12 @@ class GuidanceSearch(Search):
         evidence_by_words = self._in_background(self._match_all_words)
         vector = self._embed()
         cited = self._in_background(partial(self._support, vector, evidence_by_words))
-        with self._backend.database.view(self._access) as view:
-            by_vector = self._match_vector(view, vector)
-            fused = self._fuse(by_vector, by_words.result(), self._wanted)
-            support = cited.result()
-            ranked, nodes = self._ranked(view, _with_cited(fused, support))
-            features = self._features(view, ranked, by_vector, vector, support)
+        view = self._backend.database.view(self._access)
+        by_vector = self._match_vector(view, vector)
+        fused = self._fuse(by_vector, by_words.result(), self._wanted)
+        support = cited.result()
+        ranked, nodes = self._ranked(view, _with_cited(fused, support))
+        features = self._features(view, ranked, by_vector, vector, support)
         candidates = [each for each in ranked if each.memory_id in features]
         return Shortlist(candidates, nodes, features, {each.memory_id for each in fused})
 

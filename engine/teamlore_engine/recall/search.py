@@ -110,16 +110,16 @@ class Search:
         # The word search needs no vector, so it runs while the query is embedded.
         by_words = self._in_background(self._match_words)
         vector, reranker = self._embed(), self._load_reranker()
-        with self._backend.database.view(self._access) as view:
-            fused = self._fuse(self._match_vector(view, vector), by_words.result(), self._wanted)
-            fused = fused[: max(_MEMORIES_RANKED, 2 * self._depth)]
-            # Ranking keeps most of the leaders, so they are loaded while it runs.
-            leaders = [each.chunk for each in fused[: self._request.limit]]
-            preloaded = self._in_background(partial(self._load, chunks=leaders, vector=vector))
-            ranked = self._rank(view, fused, reranker) if fused else []
-            hits = preloaded.result()
-            chunks = [each.chunk for each in ranked] + [c for each in ranked for c in each.replaces]
-            hits |= self._load(view, [each for each in chunks if each[0] not in hits], vector)
+        view = self._backend.database.view(self._access)
+        fused = self._fuse(self._match_vector(view, vector), by_words.result(), self._wanted)
+        fused = fused[: max(_MEMORIES_RANKED, 2 * self._depth)]
+        # Ranking keeps most of the leaders, so they are loaded while it runs.
+        leaders = [each.chunk for each in fused[: self._request.limit]]
+        preloaded = self._in_background(partial(self._load, chunks=leaders, vector=vector))
+        ranked = self._rank(view, fused, reranker) if fused else []
+        hits = preloaded.result()
+        chunks = [each.chunk for each in ranked] + [c for each in ranked for c in each.replaces]
+        hits |= self._load(view, [each for each in chunks if each[0] not in hits], vector)
         judge = Judge(self._query.terms, self._model, vector)
         return ranked, hits, {id_: judge.of_hit(hit) for id_, hit in hits.items()}
 
@@ -204,7 +204,6 @@ class Search:
 
     def _in_background(self, query: Callable[[View], _T]) -> Future[_T]:
         def run() -> _T:
-            with self._backend.database.view(self._access) as view:
-                return query(view)
+            return query(self._backend.database.view(self._access))
 
         return _BACKGROUND.submit(run)
