@@ -4,6 +4,7 @@ It runs as a process of its own, so that torch's memory goes back to the system 
 conversion agrees with the original, the folder is left without a model, and torch is used.
 """
 
+import shutil
 import sys
 from collections.abc import Iterator
 from pathlib import Path
@@ -30,7 +31,7 @@ from teamlore_engine.inference.torch_model import TorchModel
 
 # The error that a conversion may add, as a share of how much the model's outputs vary.
 _TOLERANCE = 0.15
-_EXPORTED, _SMOOTHED = "exported.onnx", "smoothed.onnx"
+_EXPORTED, _SMOOTHED, _WEIGHTS = "exported.onnx", "smoothed.onnx", "weights.bin"
 
 
 class _Traceable(torch.nn.Module):  # type: ignore[misc]
@@ -63,6 +64,7 @@ def convert(kind: ModelKind, name: str, revision: str | None, folder: Path) -> N
         for _ in _conversions(original, folder):
             outputs = OnnxModel(folder).run(probes)
             if _error(kind, expected, outputs) <= _TOLERANCE:
+                _set_weights_apart(folder / MODEL_FILE)
                 return
     except Exception as error:  # Any architecture may come here, and not all can be traced.
         reason = repr(error)
@@ -71,6 +73,12 @@ def convert(kind: ModelKind, name: str, revision: str | None, folder: Path) -> N
             (folder / draft).unlink(missing_ok=True)
     (folder / MODEL_FILE).unlink(missing_ok=True)
     (folder / REASON_FILE).write_text(reason, encoding="utf-8")
+
+
+def _set_weights_apart(file: Path) -> None:
+    """ONNX Runtime maps such weights, so processes share them, and unused words cost no memory."""
+    onnx.save(onnx.load(file), file, save_as_external_data=True, location=_WEIGHTS)
+    shutil.copymode(file, file.with_name(_WEIGHTS))  # Or only its owner could read it.
 
 
 def _conversions(original: TorchModel, folder: Path) -> Iterator[None]:
