@@ -109,7 +109,7 @@ fuzz: install-dev
 	$(BIN)/python -m tests.fuzz $(ARGS)
 
 bench: install-dev
-	$(BIN)/python -m bench $(DATA) $(ARGS)
+	$(BIN)/python -m bench $(DATA) $(if $(GUIDANCE),--guidance $(GUIDANCE)) $(ARGS)
 
 bench-relations: install-dev
 	$(BIN)/python -m bench.relations $(DATA)

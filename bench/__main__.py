@@ -4,60 +4,53 @@ import argparse
 import json
 from pathlib import Path
 
-import numpy as np
-
-from bench import accuracy, peers, report, runtimes, speed
-from bench.corpus import LARGEST, Corpus
+from bench import accuracy, peer_speed, report, runtimes, speed, team_accuracy
+from bench.corpus import Corpus
+from bench.guidance.parts import read_part
 from bench.questions import Material
 from bench.stack import OUT, publish
-from teamlore_core.settings import DEFAULT_MODEL, Settings
-from teamlore_engine.embedding.embedder import LocalEmbedder
 
 _SIZE = 100_000
-_PEER_QUERIES = 15
-
-
-def peer_speed(data: Path) -> dict:
-    corpus = Corpus(data, _SIZE)
-    held = [(name, place) for name, places in corpus.namespaces().items() for place in places]
-    vectors = corpus.vectors(LocalEmbedder(DEFAULT_MODEL, Settings()), DEFAULT_MODEL)
-    workload = peers.Workload(
-        DEFAULT_MODEL,
-        [(name, f"{name}-{place}", corpus.pool[place]) for name, place in held],
-        vectors[[place for _, place in held]],
-        [(LARGEST, query) for query in corpus.queries[:_PEER_QUERIES]],
-    )
-    return {
-        name: 1000
-        * float(np.median(peers.run(name.lower(), workload, OUT / "peers-speed").seconds))
-        for name in ("mem0", "Graphiti")
-    }
-
 
 PARTS = {
-    "accuracy": lambda data: accuracy.teamlore(Material(data)),
-    "peer-accuracy": lambda data: accuracy.others(Material(data)),
-    "runtimes": lambda data: runtimes.measure(Material(data)),
-    "speed": lambda data: speed.measure(Corpus(data, _SIZE)),
-    "peer-speed": peer_speed,
+    "accuracy": lambda given: accuracy.teamlore(Material(given.data)),
+    "peer-accuracy": lambda given: accuracy.others(Material(given.data)),
+    "team-accuracy": lambda given: team_accuracy.measure(
+        read_part(given.guidance, "held-out"), given.store.resolve()
+    ),
+    "runtimes": lambda given: runtimes.measure(Material(given.data)),
+    "speed": lambda given: speed.measure(Corpus(given.data, _SIZE)),
+    "peer-load": lambda given: peer_speed.load(Corpus(given.data, _SIZE)),
+    "peer-speed": lambda given: peer_speed.measure(Corpus(given.data, _SIZE)),
+    "peer-memory": lambda given: peer_speed.memory(Corpus(given.data, _SIZE)),
 }
 
 
 def main() -> None:
-    parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument(
-        "data", type=Path, help="the folder that docs/reference/benchmarks.md describes"
+    parser = argparse.ArgumentParser(prog="python -m bench", description=__doc__)
+    add = parser.add_argument
+    add("data", type=Path, help="the folder DATA of docs/reference/benchmarks.md")
+    add("parts", nargs="*", help=f"any of {', '.join(PARTS)}; all by default")
+    add("--guidance", type=Path, help="the folder GUIDANCE; without it, team-accuracy is left out")
+    add(
+        "--store",
+        type=Path,
+        default=OUT / "store-held-out",
+        help="Teamlore's store for team-accuracy, which bench.guidance may have filled already",
     )
-    parser.add_argument("parts", nargs="*", help=f"any of {', '.join(PARTS)}; all by default")
-    arguments = parser.parse_args()
-    if unknown := set(arguments.parts) - PARTS.keys():
+    given = parser.parse_intermixed_args()
+    if unknown := set(given.parts) - PARTS.keys():
         parser.error(f"there is no part {min(unknown)}")
-    if not (arguments.data / "locomo").is_dir():
-        parser.error(f"{arguments.data} has no locomo folder")
+    if not (given.data / "locomo").is_dir():
+        parser.error(f"{given.data} has no locomo folder")
+    if given.guidance and not (given.guidance / "adr").is_dir():
+        parser.error(f"{given.guidance} has no adr folder")
+    if "team-accuracy" in given.parts and not given.guidance:
+        parser.error("team-accuracy needs --guidance")
 
     OUT.mkdir(exist_ok=True)
-    for name in arguments.parts or PARTS:
-        (OUT / f"{name}.json").write_text(json.dumps(PARTS[name](arguments.data), indent=1))
+    for name in given.parts or [n for n in PARTS if given.guidance or n != "team-accuracy"]:
+        (OUT / f"{name}.json").write_text(json.dumps(PARTS[name](given), indent=1))
     # Parts that were not run now keep their last figures.
     files = {name: OUT / f"{name}.json" for name in PARTS}
     figures = {name: json.loads(file.read_text()) for name, file in files.items() if file.exists()}

@@ -1,13 +1,15 @@
 """How often the right memory is found: by Teamlore, without each signal, and by other systems."""
 
 import dataclasses
-from collections.abc import Callable, Sequence
+import hashlib
+from collections.abc import Sequence
 from functools import cache, partial
 from types import SimpleNamespace
 
+import numpy as np
 from msgspec.structs import asdict, replace
 
-from bench.baselines import Baselines
+from bench.baselines import Baselines, Rank
 from bench.questions import Material, Question, any_in_top, share_in_top
 from bench.stack import OUT, load, running
 from teamlore_core.models.recall import RecallRequest
@@ -21,7 +23,6 @@ from teamlore_engine.recall.search import recall
 from teamlore_engine.recall.weights import Weights
 from tests.harness import Member, Server
 
-Rank = Callable[[Sequence[Question]], list[list[str]]]
 MIN_SCORE = 0.5
 
 
@@ -59,13 +60,12 @@ def teamlore(material: Material) -> dict[str, dict]:
 
 def others(material: Material) -> dict[str, dict]:
     embedder = LocalEmbedder(DEFAULT_MODEL, Settings())
-    baselines = Baselines(material.flat(embedder.fits), embedder)
-    ranks = {
-        "mem0": partial(baselines.peer, "mem0"),
-        "Graphiti": partial(baselines.peer, "graphiti"),
-        "Plain vector search": baselines.vector,
-        "Plain BM25": baselines.bm25,
-    }
+    rows = material.flat(embedder.fits)
+    texts = [text for _, _, text in rows]
+    digest = hashlib.sha256("\n".join([DEFAULT_MODEL, *texts]).encode()).hexdigest()[:12]
+    if not (file := OUT / f"vectors-{digest}.npy").exists():
+        np.save(file, embedder.embed_passages(texts))
+    ranks = Baselines(rows, embedder, np.load(file)).systems(OUT / "peers-accuracy")
     return {name: scores(material, rank) for name, rank in ranks.items()}
 
 

@@ -1,11 +1,13 @@
 """Turns the measured figures into tables and a plot."""
 
 from pathlib import Path
+from statistics import fmean
 
 from matplotlib.figure import Figure
 
 from bench.accuracy import MIN_SCORE
 from bench.stack import table
+from bench.team_accuracy import SETS
 
 
 def tables(figures: dict[str, dict]) -> list[str]:
@@ -14,6 +16,9 @@ def tables(figures: dict[str, dict]) -> list[str]:
     if systems := _systems(figures):
         rows = [[name, each["conversation"], each["decisions"]] for name, each in systems.items()]
         parts.append(table(("System", "LoCoMo, top 10", "Decisions, top 3"), rows))
+    if team := figures.get("team-accuracy"):
+        rows = [[name, *(each[kind] for kind in SETS)] for name, each in team.items()]
+        parts.append(table(("System, top 3", *map(str.title, SETS)), rows))
     if ours := figures.get("accuracy"):
         headings = (
             "Ranking",
@@ -44,25 +49,29 @@ def tables(figures: dict[str, dict]) -> list[str]:
         parts.append(
             table(("Measure", "Measured", "Against", "Ratio", "Target"), _speed_rows(figures))
         )
-    return parts
+    return parts + _peer_tables(figures)
 
 
 def plot(figures: dict[str, dict], file: Path) -> None:
-    figure = Figure(figsize=(10, 2.8), layout="constrained")
     accuracy = {name: each["conversation"] for name, each in _systems(figures).items()}
-    latency = dict(figures.get("peer-speed", {}))
+    team = {name: fmean(each.values()) for name, each in figures.get("team-accuracy", {}).items()}
+    latency = {name: each["recall"] for name, each in figures.get("peer-speed", {}).items()}
     if "speed" in figures:
         latency = {"Teamlore": figures["speed"]["large"]["recall"]} | latency
     panels = (
-        ("LoCoMo: share of evidence in the top 10", accuracy, "{:.2f}"),
+        ("Team knowledge: right in the top 3", team, "{:.2f}"),
+        ("LoCoMo: evidence in the top 10", accuracy, "{:.2f}"),
         ("Recall at 100,000 memories: p50 in ms", latency, "{:,.0f}"),
     )
-    for axes, (title, values, shape) in zip(figure.subplots(1, 2), panels, strict=True):
+    measured = [panel for panel in panels if panel[1]]
+    figure = Figure(figsize=(4.8 * max(len(measured), 1), 2.8), layout="constrained")
+    for place, (title, values, shape) in enumerate(measured, 1):
+        axes = figure.add_subplot(1, len(measured), place)
         colours = ["#1f6feb" if name.startswith("Teamlore") else "#9aa4b2" for name in values]
         axes.bar_label(
             axes.barh(list(values), list(values.values()), color=colours), fmt=shape, padding=3
         )
-        axes.set(title=title, xticks=[], xmargin=0.12)
+        axes.set(title=title, xticks=[], xmargin=0.18)
         axes.invert_yaxis()
         axes.spines[["top", "right", "bottom"]].set_visible(False)
     figure.savefig(file, dpi=110)
@@ -70,6 +79,29 @@ def plot(figures: dict[str, dict], file: Path) -> None:
 
 def _systems(figures: dict[str, dict]) -> dict[str, dict]:
     return figures.get("accuracy", {}).get("systems", {}) | figures.get("peer-accuracy", {})
+
+
+def _peer_tables(figures: dict[str, dict]) -> list[str]:
+    parts = []
+    if timed := figures.get("peer-speed"):
+        rows = [
+            [
+                f"{name} {each['version']}",
+                each["queries"],
+                f"{each['recall']:,.1f} ms",
+                f"{each['recall_p95']:,.1f} ms",
+                each.get("exact", ""),
+            ]
+            for name, each in timed.items()
+        ]
+        parts.append(table(("Peer", "Queries", "Recall p50", "p95", "Exact top 10 found"), rows))
+    if memory := figures.get("peer-memory"):
+        rows = [
+            [name, each["api"], each["postgres"], each["api"] + each["postgres"]]
+            for name, each in memory.items()
+        ]
+        parts.append(table(("Hindsight at 10,000, PSS in GB", "API", "PostgreSQL", "All"), rows))
+    return parts
 
 
 def _speed_rows(figures: dict[str, dict]) -> list[list[str]]:
@@ -91,11 +123,11 @@ def _speed_rows(figures: dict[str, dict]) -> list[list[str]]:
             "Recall p50",
             large["recall"],
             name,
-            value,
+            each["recall"],
             "ms",
             "≤ 0.1" if name == "Graphiti" else "< 1",
         )
-        for name, value in figures.get("peer-speed", {}).items()
+        for name, each in figures.get("peer-speed", {}).items()
     ]
     return [
         *peers,

@@ -1,12 +1,12 @@
 """A Neo4j for Graphiti, of the product's release and with the product's memory settings."""
 
-import socket
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
 
 from rich.console import Console
 
+from bench.peers.processes import is_listening
 from teamlore_core.settings import Settings
 from teamlore_deploy.data_folder import DataFolder
 from teamlore_deploy.embedded import neo4j_child
@@ -27,15 +27,10 @@ def running_neo4j(data: Path) -> Iterator[dict[str, str]]:
             [port] = free_ports(1)
             programs = Programs(settings.cache_folder, console)
             supervisor.start(neo4j_child(folder, folder.neo4j, programs, settings, port))
-            supervisor.watch_until(lambda: _is_listening(port))
+            supervisor.watch_until(lambda: is_listening(port))
             yield {
                 "NEO4J_URI": f"bolt://{LOOPBACK}:{port}",
                 "NEO4J_PASSWORD": folder.password("neo4j"),
             }
         finally:
             supervisor.stop()
-
-
-def _is_listening(port: int) -> bool:
-    with socket.socket() as probe:
-        return probe.connect_ex((LOOPBACK, port)) == 0

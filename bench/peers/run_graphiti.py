@@ -4,34 +4,23 @@ import asyncio
 import logging
 import os
 import sys
-import time
 from collections import Counter
 from datetime import UTC, datetime
 from importlib.metadata import version
 from pathlib import Path
 
-from exchange import Answers, Exchange, Workload
+from exchange import Exchange, Workload, ask
 from graphiti_core import Graphiti
 from graphiti_core.cross_encoder.client import CrossEncoderClient
 from graphiti_core.driver.neo4j_driver import Neo4jDriver
 from graphiti_core.edges import EntityEdge
-from graphiti_core.embedder.client import EmbedderClient
+from graphiti_core.embedder.openai import OpenAIEmbedder, OpenAIEmbedderConfig
 from graphiti_core.llm_client.client import LLMClient
 from graphiti_core.nodes import EntityNode
 from graphiti_core.utils.bulk_utils import add_nodes_and_edges_bulk
-from query_model import QueryModel
 
 _BATCH = 1000
 _FACTS_AN_ENTITY = 20
-
-
-class Embedder(EmbedderClient):
-    def __init__(self, model: str) -> None:
-        self._model = QueryModel(model)
-
-    async def create(self, input_data: list[str]) -> list[float]:
-        [query] = input_data
-        return self._model.embed(query)
 
 
 # Graphiti builds an OpenAI client for each of these that it is not given.
@@ -86,40 +75,46 @@ async def load(graphiti: Graphiti, workload: Workload) -> None:
         await save([], [fact(row) for row in rows[start : start + _BATCH]])
 
 
-async def main(exchange: Exchange, driver: Neo4jDriver) -> None:
-    workload, limit = exchange.read_workload()
+async def prepare(graphiti: Graphiti, exchange: Exchange, workload: Workload) -> None:
+    execute = graphiti.driver.execute_query
+    await execute("RETURN 1")  # Retries until the database has started.
+    if not exchange.holds(workload):
+        await graphiti.build_indices_and_constraints()
+        await execute("CALL db.awaitIndexes(300)")
+        await load(graphiti, workload)
+        # Neo4j planned some queries while the store was empty.
+        await execute("CALL db.prepareForReplanning(300)")
+        exchange.mark_loaded(workload)
+
+
+def main(exchange: Exchange) -> None:
+    workload = exchange.read_workload()
+    embedder = OpenAIEmbedderConfig(
+        base_url=os.environ["EMBEDDINGS_URL"],
+        api_key="unused",
+        embedding_dim=workload.vectors.shape[1],
+    )
     graphiti = Graphiti(
-        graph_driver=driver,
+        # Made outside the loop, where it does not start building indexes on its own.
+        graph_driver=Neo4jDriver(os.environ["NEO4J_URI"], "neo4j", os.environ["NEO4J_PASSWORD"]),
         llm_client=NoLanguageModel(None),
-        embedder=Embedder(workload.model),
+        embedder=OpenAIEmbedder(embedder),
         cross_encoder=NoReranker(),
     )
-    try:
-        await driver.execute_query("RETURN 1")  # Retries until the database has started.
-        if not exchange.holds(workload):
-            await graphiti.build_indices_and_constraints()
-            await driver.execute_query("CALL db.awaitIndexes(300)")
-            await load(graphiti, workload)
-            # Neo4j planned some queries while the store was empty.
-            await driver.execute_query("CALL db.prepareForReplanning(300)")
-            exchange.mark_loaded(workload)
+    with asyncio.Runner() as loop:
 
-        for namespace, query in workload.warm_ups():
-            await graphiti.search(query, group_ids=[namespace], num_results=limit)
-        answers = Answers([], [], version("graphiti-core"))
-        for namespace, query in workload.queries:
-            started = time.perf_counter()
-            edges = await graphiti.search(query, group_ids=[namespace], num_results=limit)
-            answers.seconds.append(time.perf_counter() - started)
-            answers.ids.append([workload.items[int(edge.uuid)][1] for edge in edges])
-        exchange.write_answers(answers)
-    finally:
-        await graphiti.close()
+        def search(namespace: str, query: str) -> list[str]:
+            found = graphiti.search(query, group_ids=[namespace], num_results=workload.limit)
+            return [workload.items[int(edge.uuid)][1] for edge in loop.run(found)]
+
+        try:
+            loop.run(prepare(graphiti, exchange, workload))
+            exchange.write_answers(ask(workload, search, version("graphiti-core")))
+        finally:
+            loop.run(graphiti.close())
 
 
 if __name__ == "__main__":
     # Neo4j warns, at every search, of properties that no fact has yet.
     logging.getLogger("neo4j.notifications").setLevel(logging.ERROR)
-    # Made outside the loop, where it does not start building indexes on its own.
-    neo4j = Neo4jDriver(os.environ["NEO4J_URI"], "neo4j", os.environ["NEO4J_PASSWORD"])
-    asyncio.run(main(Exchange(Path(sys.argv[1])), neo4j))
+    main(Exchange(Path(sys.argv[1])))
