@@ -25,6 +25,7 @@ class Corpus:
         self.size = size
         folders = [data / "proposals/eips", *datasets.record_sets(data)]
         items = [item for folder in folders for item in datasets.documents(folder)]
+        self.documents = random.Random(3).sample(items, len(items))
         documents = [ParsedDocument(item["ref"], item["text"]) for item in items]
         texts = [document.prose for document in documents]
         for file in sorted(data.glob("commits/*.jsonl")):

@@ -7,7 +7,7 @@ from bench.corpus import LARGEST, Corpus
 from bench.stack import OUT
 from teamlore_core.settings import DEFAULT_MODEL, Settings
 from teamlore_engine.embedding.embedder import Embedder, LocalEmbedder
-from teamlore_engine.inference.loader import PINNED, _converted
+from teamlore_engine.inference.loader import PINNED, converted
 
 _QUERIES = 200
 
@@ -48,7 +48,7 @@ def memory(corpus: Corpus) -> dict[str, dict]:
     settings, size = Settings(runtime="onnx"), corpus.size // 10
     embedder = LocalEmbedder(DEFAULT_MODEL, settings)
     models = settings.cache_folder / "models"
-    model = _converted("SentenceTransformer", DEFAULT_MODEL, PINNED[DEFAULT_MODEL], models)
+    model = converted("SentenceTransformer", DEFAULT_MODEL, PINNED[DEFAULT_MODEL], models)
     workload = _workload(corpus, size, embedder)
     return {
         name: peers.run("Hindsight", workload, OUT / f"peers-{size}", embedder, own).figures

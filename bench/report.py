@@ -125,13 +125,13 @@ def _speed_rows(figures: dict[str, dict]) -> list[list[str]]:
             name,
             each["recall"],
             "ms",
-            "≤ 0.1" if name == "Graphiti" else "< 1",
+            {"Graphiti": "≤ 0.1", "Hindsight": "≤ 0.33"}.get(name, "< 1"),
         )
         for name, each in figures.get("peer-speed", {}).items()
     ]
     return [
         *peers,
-        row("Recall p50", large["recall"], "the floor", large["floor"], "ms", "≤ 1.5"),
+        row("Recall p50", large["recall"], "the floor", large["floor"], "ms", "≤ 1.4"),
         row("Recall p50", large["recall"], "at 10,000", small["recall"], "ms", "≤ 1.5"),
         row(
             "Import, a memory",
@@ -142,7 +142,15 @@ def _speed_rows(figures: dict[str, dict]) -> list[list[str]]:
             "≤ 1.5",
         ),
         row(
-            "Import, linked", large["import"], "the bare embedder", large["embedder"], "/s", "≥ 0.5"
+            "Import, linked", large["import"], "the bare embedder", large["embedder"], "/s", "≥ 0.6"
+        ),
+        row(
+            "Passages of long documents",
+            small["documents"],
+            "the bare embedder",
+            small["documents_embedder"],
+            "/s",
+            "≥ 0.8",
         ),
         row("Cached recall", large["cached"], "an empty request", large["empty"], "ms", "≤ 2"),
         row("Reranked recall p50", large["rerank"], "a recall", large["recall"], "ms", ""),
@@ -165,5 +173,6 @@ def _speed_rows(figures: dict[str, dict]) -> list[list[str]]:
         ),
         ["Exact top 10 found, 100 memories", f"{large['exact_small']:.3f}", "", "", "≥ 0.98"],
         ["Exact top 10 found, 50,000 memories", f"{large['exact_large']:.3f}", "", "", "≥ 0.98"],
-        ["Resident memory, all processes", f"{large['memory']:.1f} GB", "", "", "≤ 5 GB"],
+        ["Memory of all processes at 10,000", f"{small['memory']:.2f} GB", "", "", ""],
+        ["The same at 100,000", f"{large['memory']:.2f} GB", "", "", "≤ 5 GB"],
     ]

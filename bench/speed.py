@@ -11,10 +11,10 @@ from itertools import count, cycle, islice, takewhile
 
 import httpx
 import numpy as np
-import psutil
 
 from bench import large_store
 from bench.corpus import LARGEST, SMALLEST, Corpus
+from bench.peers.processes import gigabytes
 from bench.stack import OUT, running
 from teamlore.sdk.batches import batches
 from teamlore_core.models.jobs import FINISHED_STATES
@@ -26,6 +26,7 @@ from tests.harness import Server
 
 _QUERIES = 200
 _IMPORTED = 1_000
+_DOCUMENTS = 40
 _CLIENTS = 16
 _IDLE_SECONDS = 60
 # Until it has seen about this many, Java's compiler takes a third of the machine.
@@ -147,10 +148,22 @@ class Bench:
             "import_p95": np.percentile(during, 95),
         }
 
+    def importing_documents(self) -> dict[str, float]:
+        """Return passages a second. The namespace is new, and is deleted afterwards."""
+        admin, items = self.server.admin, self.corpus.documents[:_DOCUMENTS]
+        space = admin.create_namespace(name := f"documents-{time.time_ns()}").id
+        started = time.perf_counter()
+        self._finish([admin.ingest(name, "documents", batch).job_id for batch in batches(items)])
+        seconds = time.perf_counter() - started
+        query = """MATCH (:Memory {space: $space})<-[:PART_OF]-(c:Chunk)
+            RETURN c.context + '\n' + c.text"""
+        passages = self.backend.database.unscoped.column(query, space=space)
+        embedder = self._bare_embedder(passages)
+        admin.delete_namespace(name)
+        return {"documents": len(passages) / seconds, "documents_embedder": embedder}
+
     def resident_gigabytes(self) -> float:
-        supervisor = psutil.Process(self.server.process.pid)
-        processes = (supervisor, *supervisor.children(recursive=True))
-        return sum(each.memory_info().rss for each in processes) / 1e9
+        return gigabytes(self.server.process.pid)
 
     def tidy(self) -> None:
         self.server.admin.forget_all(LARGEST, session="bench")
@@ -236,5 +249,8 @@ def measure(corpus: Corpus) -> dict[str, dict[str, float]]:
             **large.importing(),
             "memory": large.resident_gigabytes(),
         }
-        both = {"small": {"recall": np.median(tenth), **small.importing()}, "large": figures}
+        # Saving and importing come first, so that every process has loaded its models.
+        smaller = {"recall": np.median(tenth), "save": small.saving(), **small.importing()}
+        smaller |= {**small.importing_documents(), "memory": small.resident_gigabytes()}
+        both = {"small": smaller, "large": figures}
     return {size: {name: float(n) for name, n in each.items()} for size, each in both.items()}

@@ -40,7 +40,7 @@ def load_model(
     revision = revision or PINNED.get(name)
     if settings.runtime == "torch" or (settings.runtime == "auto" and _has_gpu()):
         return TorchModel(kind, name, revision=revision)
-    folder = _converted(kind, name, revision, settings.cache_folder / "models")
+    folder = converted(kind, name, revision, settings.cache_folder / "models")
     if (folder / MODEL_FILE).exists():
         return OnnxModel(folder)
     _log.warning("%s runs on torch, which is slower; %s says why", name, folder / REASON_FILE)
@@ -123,7 +123,7 @@ def _has_gpu() -> bool:
     return bool(torch.cuda.is_available())
 
 
-def _converted(kind: ModelKind, name: str, revision: str | None, cache: Path) -> Path:
+def converted(kind: ModelKind, name: str, revision: str | None, cache: Path) -> Path:
     """Return the folder of the converted model, converting it if no process has yet."""
     # A local folder has no revision, and can change under its name.
     files = sorted(Path(name).rglob("*")) if Path(name).is_dir() else []
