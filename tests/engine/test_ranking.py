@@ -176,3 +176,17 @@ def test_a_name_that_may_be_a_mere_word_needs_a_cue(query, author, is_bot, match
     parsed = Query(query)
     assert parsed.mentions(author)
     assert parsed.names(author, is_bot=is_bot, matched=matched) == is_named
+
+
+@pytest.mark.parametrize(
+    ("query", "text", "is_quoted"),
+    [
+        ("ERR_4", "Not ERR_42, but err_4.", True),
+        ("ERR_4", "Only ERR_42 and MY_ERR_4", False),
+        ("v1.2", "We run v1.2.3", False),
+        ("(draft)", "plan(draft)s", True),
+        ("缓存", "我们用缓存存储", True),
+    ],
+)
+def test_a_query_is_quoted_only_as_whole_words(query, text, is_quoted):
+    assert Query(query).is_quoted_in(text) == is_quoted

@@ -2,7 +2,6 @@
 
 import re
 from collections.abc import Iterable
-from functools import cached_property
 from itertools import pairwise
 
 from teamlore_core.text import CJK
@@ -10,6 +9,9 @@ from teamlore_graph.keywords import STOP_WORDS, query_terms
 
 _WORD = re.compile(r"\w+(?:[.-]\w+)*")
 _PART_OF_WORD = rf"[^\W{CJK}]"
+# Compiling that class takes milliseconds, so no pattern that holds it is made for a query.
+_WITHIN_WORD = re.compile(f"(?<={_PART_OF_WORD}){_PART_OF_WORD}")
+_WORD_GOES_ON = re.compile(f"(?<={_PART_OF_WORD})[./-]?{_PART_OF_WORD}")
 # Wordings which show that a word is meant as someone's name.
 _AUTHOR_CUES = (
     r"(?:(?<!\w)@|\b(?:by|according to|author:?) ){name}(?![\w-])"
@@ -60,14 +62,13 @@ class Query:
 
     def is_quoted_in(self, text: str) -> bool:
         """Say whether the text holds the query word for word; `ERR_4` is not in `ERR_42`."""
-        return self._whole_phrase.search(text.lower()) is not None
-
-    @cached_property
-    def _whole_phrase(self) -> re.Pattern[str]:
-        before = f"(?<!{_PART_OF_WORD})" if re.match(_PART_OF_WORD, self.phrase) else ""
-        ends_in_word = re.match(_PART_OF_WORD, self.phrase[-1])
-        after = rf"(?!{_PART_OF_WORD}|[./-]{_PART_OF_WORD})" if ends_in_word else ""
-        return re.compile(before + re.escape(self.phrase) + after)
+        text, length = text.lower(), len(self.phrase)
+        start = text.find(self.phrase)
+        while start >= 0:
+            if not (_WITHIN_WORD.match(text, start) or _WORD_GOES_ON.match(text, start + length)):
+                return True
+            start = text.find(self.phrase, start + 1)
+        return False
 
 
 def _first_name(author_key: str) -> str:
