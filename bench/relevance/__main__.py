@@ -9,7 +9,7 @@ from pathlib import Path
 from bench.guidance import reviews
 from bench.guidance.store import fill
 from bench.relevance import fitting
-from bench.relevance.cases import kept_current, namespaces
+from bench.relevance.cases import namespaces
 from bench.relevance.features import asked_of
 from bench.stack import running
 from teamlore_engine.recall import relevance
@@ -47,10 +47,7 @@ def main() -> None:
     fill(store, spaces)
     with running(store) as server:
         asked = asked_of(server.settings(), server.admin.token, spaces)
-    with running(TEAMLORE_CONFLICT_MODEL="none") as server:
-        current = kept_current(server, arguments.data.resolve(), spaces)
-        more = asked_of(server.settings(), server.admin.token, current)
-    fitting.refit({name: asked[name] + more[name] for name in asked})
+    fitting.refit(asked)
 
 
 if __name__ == "__main__":

@@ -7,11 +7,7 @@ from dataclasses import replace
 from pathlib import Path
 
 from bench.guidance.cases import Case, Namespace
-from bench.guidance.history import Repository
-from bench.guidance.parts import REPOSITORIES, read_part
-from bench.guidance.store import member_of
-from bench.guidance.stretches import replayed
-from tests.harness import Server
+from bench.guidance.parts import read_part
 
 SMALL = "small"
 _SIZES = (1, 2, 2, 3, 5, 12) * 8
@@ -19,35 +15,12 @@ _ANSWERED = 3
 _UNANSWERED = 3
 _CHORES = 2
 _FOREIGN = 40
-_REPLAYED = (
-    *REPOSITORIES["tuning"],
-    Repository("pzfreo/draftwright", "docs/adr", "", "acfe04c7e87d"),
-)
-_REPLAYED_COMMITS = 600
-_UNANSWERED_PER_STRETCH = 15
 
 
 def namespaces(data: Path) -> list[Namespace]:
     """A case without answers that is not a chore is real work on which the team has no note."""
     large = read_part(data, "tuning")
     return [*(_with_foreign_cases(each, large) for each in large), *_small(large)]
-
-
-def kept_current(server: Server, data: Path, others: list[Namespace]) -> Iterator[Namespace]:
-    """Yield repositories that are imported again every so many commits, as a team's would be.
-
-    Only these show what the team is working on. Ask each before the next is taken.
-    """
-    cases = (case for each in others for case in each.cases)
-    unanswered = [_unanswered(case) for case in cases if case.set in ("chores", "reworded")]
-    draw = random.Random(0)
-    for repository in _REPLAYED:
-        name = f"{repository.short_name}-replayed"
-        server.admin.create_namespace(name)
-        member = member_of(server, name)
-        for stretch in replayed(data, repository, member, _REPLAYED_COMMITS, with_code=False):
-            asked = [Case("subjects", c.subject, c.answers) for c in stretch.changes if c.answers]
-            yield Namespace(name, cases=asked + draw.sample(unanswered, _UNANSWERED_PER_STRETCH))
 
 
 def _with_foreign_cases(space: Namespace, everyone: list[Namespace]) -> Namespace:

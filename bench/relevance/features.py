@@ -1,7 +1,7 @@
 """Asks each case through the product's own search, and keeps the features of its candidates."""
 
 from collections import defaultdict
-from collections.abc import Iterable
+from collections.abc import Sequence
 from dataclasses import dataclass
 
 from bench.guidance.cases import Case, Namespace
@@ -28,12 +28,11 @@ class Asked:
     judged: frozenset[int] = frozenset()
 
 
-def asked_of(settings: Settings, token: str, spaces: Iterable[Namespace]) -> dict[str, list[Asked]]:
+def asked_of(settings: Settings, token: str, spaces: Sequence[Namespace]) -> dict[str, list[Asked]]:
     """Return the cases for each of the fits, by its name."""
     backend = open_backend(settings)
-    asked = defaultdict(list)
+    caller, asked = authenticate(backend, token), defaultdict(list)
     for space, case in ((each, case) for each in spaces for case in each.cases):
-        caller = authenticate(backend, token)  # The namespace may have just been made.
         for mode in ("hybrid", "keyword"):
             request = RecallRequest(namespace=space.name, query=case.prompt, mode=mode)
             found = {

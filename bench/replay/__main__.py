@@ -7,11 +7,11 @@ from pathlib import Path
 from bench import checking
 from bench.guidance.history import Repository
 from bench.guidance.parts import REPOSITORIES
-from bench.guidance.stretches import replayed
 from bench.relevance import fitting
 from bench.relevance.cases import SMALL
 from bench.relevance.features import Asked
 from bench.replay import features, scoring, timing
+from bench.replay.history import replayed
 from bench.stack import OUT, load, publish, running
 from teamlore_engine.backend import open_backend
 from tests.harness import Member, Server, Team

@@ -7,7 +7,7 @@ from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from statistics import fmean
 
-from bench.guidance.stretches import Change, Stretch
+from bench.replay.history import Change, Stretch
 from bench.stack import table
 from teamlore.cli.check.diffs import check_diff
 from teamlore_core.models.check import Finding

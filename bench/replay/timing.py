@@ -6,7 +6,7 @@ from itertools import count
 
 import numpy as np
 
-from bench.guidance.stretches import Change
+from bench.replay.history import Change
 from bench.speed import Line, milliseconds
 from bench.stack import load, table
 from teamlore.sdk.client import fetch_all

@@ -4,14 +4,16 @@ import math
 from collections import defaultdict
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
+from statistics import fmean
 
-from teamlore_engine.code import links
+from teamlore_engine.code import activity, links
+from teamlore_engine.code.activity import Activity
 from teamlore_engine.code.links import Link
 from teamlore_engine.memories.read import last_successors
 from teamlore_engine.recall import relevance
-from teamlore_engine.recall.activity import latest_activity
-from teamlore_engine.recall.relevance import Features, standing_out, title_share
+from teamlore_engine.recall.relevance import Features
 from teamlore_graph.database import View
+from teamlore_graph.keywords import query_terms
 from teamlore_graph.records import Record
 from teamlore_graph.selection import Selection
 from teamlore_graph.store import citations, search
@@ -25,6 +27,8 @@ _RIVALS = 8
 _PASSAGES_PER_MEMORY = 2
 # With only a path to go by, a weaker link is not worth telling unasked.
 _LIKELY_LINK = 0.3
+# Or a title of two words would be wholly held by many changes.
+_TITLE_DAMPING = 2
 
 
 @dataclass(frozen=True)
@@ -75,7 +79,7 @@ def rank(
     linked = sorted(by_memory, key=lambda id_: -links.strength_of(by_memory[id_]))[:most_linked]
     if not (linked or text):
         return []
-    active = latest_activity(selection, view)
+    active = Activity(citations.latest_commits(view, selection, activity.COMMITS))
     matches = _matches(view, selection, text.terms) if text else {}
     support = _support(view, selection, text.terms) if text else {}
     ids = [*linked, *list(matches)[:_MATCHED], *list(support)[:_SUPPORTED]]
@@ -91,14 +95,11 @@ def rank(
     loaded += search.with_passages(view, selection, missing, meaning)
 
     best_score = max((each[0].score for each in matches.values()), default=1)
-    words = standing_out(
+    words = _standing_out(
         [matches[r.id][0].score / best_score if r.id in matches else 0.0 for r, *_ in loaded],
         _RIVALS,
     )
-    activities = standing_out(
-        [active.of(r.id, r.valid_from, is_record=r.kind == "documents") for r, *_ in loaded],
-        len(loaded),
-    )
+    activities = _standing_out([active.of(record) for record, *_ in loaded], len(loaded))
     ranked = []
     for at, (record, passages, cosine) in enumerate(loaded):
         own = sorted(by_memory.get(record.id, []), key=lambda each: -each.strength)
@@ -106,7 +107,7 @@ def rank(
             "link": links.strength_of(own),
             "activity": activities[at],
             "words": words[at],
-            "title": title_share(record.label, text.terms) if text else 0.0,
+            "title": _share_held(record.label, text.terms) if text else 0.0,
             "support": math.log1p(support.get(record.id, 0)),
             "objection": 0.0,
         }
@@ -147,3 +148,15 @@ def _support(view: View, selection: Selection, terms: Mapping[str, float]) -> di
         for id_ in cited:
             support[id_] += (scores[commit] / max(scores.values())) ** 4 / math.sqrt(len(cited))
     return dict(sorted(support.items(), key=lambda each: -each[1]))
+
+
+def _standing_out(values: Sequence[float], rivals: int) -> list[float]:
+    """Subtract the mean of the highest few. What is true of many candidates singles out none."""
+    usual = fmean(sorted(values)[-rivals:] or [0])
+    return [each - usual for each in values]
+
+
+def _share_held(title: str, terms: Mapping[str, float]) -> float:
+    rarities = {term: relevance.rarity_of(term) for term in query_terms(title)}
+    held = sum(rarity for term, rarity in rarities.items() if term in terms)
+    return held / (sum(rarities.values()) + _TITLE_DAMPING)

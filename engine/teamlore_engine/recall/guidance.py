@@ -13,7 +13,6 @@ from functools import partial
 from teamlore_core.models.recall import Recalled, RecallRequest
 from teamlore_engine.backend import Backend
 from teamlore_engine.recall import ranking, relevance, results
-from teamlore_engine.recall.activity import Activity, latest_activity
 from teamlore_engine.recall.ranking import Candidate
 from teamlore_engine.recall.relevance import Features, Judge
 from teamlore_engine.recall.search import Search
@@ -73,7 +72,6 @@ class GuidanceSearch(Search):
     def shortlist(self) -> Shortlist:
         by_words = self._in_background(self._match_words)
         evidence_by_words = self._in_background(self._match_all_words)
-        activity = self._in_background(partial(latest_activity, self.selection))
         vector = self._embed()
         cited = self._in_background(partial(self._support, vector, evidence_by_words))
         view = self._backend.database.view(self._access)
@@ -81,9 +79,7 @@ class GuidanceSearch(Search):
         fused = self._fuse(by_vector, by_words.result(), self._wanted)
         support = cited.result()
         ranked, nodes = self._ranked(view, _with_cited(fused, support))
-        features = self._features(
-            view, ranked, nodes, by_vector, vector, support, activity.result()
-        )
+        features = self._features(view, ranked, by_vector, vector, support)
         candidates = [each for each in ranked if each.memory_id in features]
         return Shortlist(candidates, nodes, features, {each.memory_id for each in fused})
 
@@ -121,11 +117,9 @@ class GuidanceSearch(Search):
         self,
         view: View,
         ranked: list[Candidate],
-        nodes: Mapping[str, MemoryNode],
         by_vector: list[ChunkMatch],
         vector: Vector | None,
         support: Mapping[str, float],
-        activity: Activity,
     ) -> dict[str, Features]:
         chunks, terms = [each.matched_chunk for each in ranked], self._query.terms
         profiles = search.profiles(
@@ -133,21 +127,12 @@ class GuidanceSearch(Search):
         )
         judge = Judge(terms, self._model, vector)
         strongest = max((each.strength for each in ranked), default=0) or 1
-        records = [nodes[id_] for id_, each in profiles.items() if each.is_record and id_ in nodes]
-        worked_on = [activity.of(each.id, each.valid_from, is_record=True) for each in records]
-        of_records = {
-            node.id: {"activity": value, "title": relevance.title_share(node.label, terms)}
-            for node, value in zip(
-                records, relevance.standing_out(worked_on, len(records)), strict=True
-            )
-        }
         return {
             each.memory_id: judge.of_guidance(
                 profiles[matched],
                 each.strength / strongest,
                 sum(support.get(id_, 0) for id_ in {matched, each.memory_id}),
             )
-            | of_records.get(matched, {"activity": 0.0, "title": 0.0})
             for each, (matched, _) in zip(ranked, chunks, strict=True)
             if matched in profiles
         }

@@ -5,10 +5,9 @@ giving. Cosines are calibrated first, so the same weights serve any embedding mo
 """
 
 import math
-from collections.abc import Collection, Sequence
+from collections.abc import Collection
 from functools import cache, lru_cache
 from importlib.resources import files
-from statistics import fmean
 from typing import Literal
 
 import msgspec
@@ -18,7 +17,6 @@ from msgspec import Struct
 from teamlore_core.cancellation import cancel_when
 from teamlore_engine.embedding.models import EmbeddingModel
 from teamlore_engine.recall.ranking import sigmoid
-from teamlore_graph.keywords import query_terms
 from teamlore_graph.store.search import Profile, RecallHit
 from teamlore_graph.vectors import Matrix, Vector
 
@@ -32,8 +30,6 @@ _MOST_SPECIFIC = 12
 _MOST_GENERIC = 0.6
 # Notes count as brief below the larger number of terms, and as no briefer below the smaller.
 _BRIEF_TERMS = (8, 30)
-# Or a title of two words would be wholly held by many texts.
-_TITLE_DAMPING = 2
 
 Purpose = Literal["recall", "prompt", "change"]
 Features = dict[str, float]
@@ -64,19 +60,6 @@ def fit_name(purpose: Purpose, has_vectors: bool) -> str:
 
 def rarity_of(term: str) -> float:
     return fitted().rarity.get(term, 1.0)
-
-
-def title_share(title: str, terms: Collection[str]) -> float:
-    """Return how much of a title is among the terms, counting rare words for more."""
-    rarities = {term: rarity_of(term) for term in query_terms(title)}
-    held = sum(rarity for term, rarity in rarities.items() if term in terms)
-    return held / (sum(rarities.values()) + _TITLE_DAMPING)
-
-
-def standing_out(values: Sequence[float], rivals: int) -> list[float]:
-    """Subtract the mean of the highest few. What is true of many candidates singles out none."""
-    usual = fmean(sorted(values)[-rivals:] or [0])
-    return [each - usual for each in values]
 
 
 class Judge:

@@ -36,9 +36,7 @@ class Stretch:
     changes: list[Change]
 
 
-def replayed(
-    data: Path, repository: Repository, member: Member, commits: int, *, with_code: bool = True
-) -> Iterator[Stretch]:
+def replayed(data: Path, repository: Repository, member: Member, commits: int) -> Iterator[Stretch]:
     """Before each stretch of the last so many commits, import as a team does after a merge."""
     clone = repository.clone(data)
     line = git(clone, "rev-list", "--first-parent", "--reverse", repository.head).split()
@@ -54,7 +52,7 @@ def replayed(
             folder = shell.folder / repository.folder
             if not folder.is_dir():
                 continue
-            for source in [("docs", repository.folder), ("git",), *[("code",)] * with_code]:
+            for source in (("docs", repository.folder), ("git",), ("code",)):
                 shell.run("import", *source, seconds=1800)
             records = {item["ref"]: item["text"] for item in read_documents(folder).items}
             span = Repository(repository.name, repository.folder, cut, end)

@@ -8,12 +8,10 @@ from bisect import bisect_right
 from collections import defaultdict
 from collections.abc import Sequence
 
-from teamlore_graph.database import View
-from teamlore_graph.selection import Selection
-from teamlore_graph.store import citations
+from teamlore_graph.records import Record
 from teamlore_graph.store.citations import Commit
 
-_COMMITS = 300
+COMMITS = 300
 _HALF_LIFE = 100
 # Writing a record says as much of the work ahead as citing it so often.
 _CITATIONS_PER_RECORD = 3
@@ -30,14 +28,10 @@ class Activity:
     def most_cited(self, count: int) -> list[str]:
         return sorted(self._citations, key=lambda each: -self._citations[each])[:count]
 
-    def of(self, memory_id: str, written_at: int, *, is_record: bool) -> float:
-        earlier = bisect_right(self._dates, written_at) if is_record else 0
+    def of(self, record: Record) -> float:
+        earlier = bisect_right(self._dates, record.valid_from) if record.kind == "documents" else 0
         novelty = _decayed(len(self._dates) - earlier) if earlier else 0.0
-        return math.log1p(self._citations.get(memory_id, 0) + _CITATIONS_PER_RECORD * novelty)
-
-
-def latest_activity(selection: Selection, view: View) -> Activity:
-    return Activity(citations.latest_commits(view, selection, _COMMITS))
+        return math.log1p(self._citations.get(record.id, 0) + _CITATIONS_PER_RECORD * novelty)
 
 
 def _decayed(age: int) -> float:
