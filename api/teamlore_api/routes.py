@@ -26,7 +26,17 @@ from teamlore_engine.check import findings
 from teamlore_engine.code import files, staleness
 from teamlore_engine.context import briefing, builder
 from teamlore_engine.ingest import intake, jobs
-from teamlore_engine.memories import edit, forget, graph, inbox, promotion, read, relations, save
+from teamlore_engine.memories import (
+    candidates,
+    edit,
+    forget,
+    graph,
+    inbox,
+    promotion,
+    read,
+    relations,
+    save,
+)
 from teamlore_engine.recall import search
 from teamlore_graph.access import Caller
 
@@ -136,7 +146,11 @@ ROUTES = {
         get("/v1/relations", relations.list_relations),
         delete("/v1/relations/{id:str}", relations.remove_relation),
         get("/v1/graph", show_graph),
+    ],
+    "Inbox": [
         get("/v1/inbox", inbox.list_inbox),
+        get("/v1/candidates", candidates.list_candidates),
+        put("/v1/candidates/{id:str}", candidates.settle_candidate),
     ],
     "Jobs": [
         post("/v1/ingest", intake.submit, "ingest", status_code=202),

@@ -34,6 +34,11 @@ def ended_audience(space: str) -> str:
     return f"{space}_ended"
 
 
+def candidate_audience(space: str) -> str:
+    """Return the audience of what no person has accepted yet, which no search includes."""
+    return f"{space}_candidates"
+
+
 def code_audience(space: str) -> str:
     """Return the audience of the code map's files, which only a search for code includes."""
     return f"{space}_code"

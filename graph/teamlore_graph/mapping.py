@@ -12,9 +12,10 @@ from typing import Any, TypeVar
 import msgspec
 
 from teamlore_core.models import archives
+from teamlore_core.models.candidates import Evidence
 from teamlore_core.models.rules import CheckRule
 from teamlore_core.times import to_datetime, to_micros
-from teamlore_graph.records import OPEN_ENDED, Record, encoded_rules
+from teamlore_graph.records import OPEN_ENDED, Record, encoded
 
 _Model = TypeVar("_Model", bound=msgspec.Struct)
 
@@ -39,15 +40,19 @@ def to_stored(part: archives.Part) -> dict[str, Any]:
 def memory_to_archive(record: Record, **given: Any) -> archives.Memory:
     baselines = msgspec.json.decode(record.baselines or "{}")
     rules = msgspec.json.decode(record.rules or "[]", type=list[archives.Rule])
-    stored = msgspec.structs.asdict(record) | {"baselines": baselines, "rules": rules}
+    evidence = msgspec.json.decode(record.evidence or "[]", type=list[archives.Evidence])
+    decoded = {"baselines": baselines, "rules": rules, "evidence": evidence}
+    stored = msgspec.structs.asdict(record) | decoded
     return from_stored(archives.Memory, stored, valid_to=record.valid_until, **given)
 
 
 def memory_to_stored(memory: archives.Memory, space: str) -> Record:
     valid_to = to_micros(memory.valid_to) if memory.valid_to else OPEN_ENDED
     baselines = msgspec.json.encode(memory.baselines).decode() if memory.baselines else None
-    rules = encoded_rules(msgspec.convert(msgspec.to_builtins(memory.rules), list[CheckRule]))
+    rules = encoded(msgspec.convert(msgspec.to_builtins(memory.rules), list[CheckRule]))
     converted = {"space": space, "valid_to": valid_to, "baselines": baselines, "rules": rules}
+    evidence = msgspec.convert(msgspec.to_builtins(memory.evidence), list[Evidence])
+    converted["evidence"] = encoded(evidence)
     return msgspec.convert(to_stored(memory) | converted, Record)
 
 

@@ -9,6 +9,7 @@ import msgspec
 from msgspec import Struct, field
 
 from teamlore_core.limits import LABEL_CHARS
+from teamlore_core.models.candidates import CandidateState, Evidence
 from teamlore_core.models.memories import Captured, Kind, Lifetime, Memory, Recognised, Scope
 from teamlore_core.models.relations import MemoryRef, Status
 from teamlore_core.models.rules import CheckRule
@@ -70,6 +71,9 @@ class Record(Struct, kw_only=True):
     rules: str | None = None
     # For a revert: hashes of the lines of the change that it undid.
     undone: list[int] = field(default_factory=list)
+    # JSON: what it was drawn from. `candidate` is None once a person has accepted it.
+    evidence: str | None = None
+    candidate: CandidateState | None = None
     scope: Scope = "shared"
     lifetime: Lifetime = "persistent"
     task: str | None = None
@@ -142,6 +146,8 @@ class Record(Struct, kw_only=True):
     def audience(self) -> str:
         if self.kind == "code":
             return keys.code_audience(self.space)
+        if self.candidate:
+            return keys.candidate_audience(self.space)
         if self.ended_at is not None:
             return keys.ended_audience(self.space)
         return keys.audience(self.space, self.session if self.lifetime == "session" else None)
@@ -164,6 +170,10 @@ class Record(Struct, kw_only=True):
         return msgspec.json.decode(self.rules, type=list[CheckRule]) if self.rules else []
 
     @property
+    def quotations(self) -> list[Evidence]:
+        return msgspec.json.decode(self.evidence, type=list[Evidence]) if self.evidence else []
+
+    @property
     def takes_repeats(self) -> bool:
         """Whether a duplicate merges into this memory, rather than becoming a new one."""
         return self.status == "current" or self._is_unmerged_note
@@ -174,7 +184,8 @@ class Record(Struct, kw_only=True):
 
     @property
     def is_anchored(self) -> bool:
-        return self.kind != "code" and bool(self.files or self.symbols or self.confirmed_files)
+        has_places = bool(self.files or self.symbols or self.confirmed_files)
+        return has_places and self.kind != "code" and not self.candidate
 
     @property
     def is_disfavoured(self) -> bool:
@@ -199,6 +210,8 @@ class Record(Struct, kw_only=True):
     @property
     def is_guidance(self) -> bool:
         """Whether it may be told to an agent unasked. All else is evidence, which only explains."""
+        if self.candidate:
+            return False
         if self.pinned:
             return True
         if self.captured:
@@ -258,6 +271,7 @@ class Record(Struct, kw_only=True):
             undated=self.valid_from == UNDATED,
             version=self.version,
             rules=self.check_rules,
+            evidence=self.quotations,
             valid_from=to_datetime(self.valid_from),
             valid_to=self.valid_until,
             recorded_at=to_datetime(self.recorded_at),
@@ -269,10 +283,10 @@ class Record(Struct, kw_only=True):
 _IN_REPLIES = set(Memory.__struct_fields__) & set(Record.__struct_fields__)
 
 
-def encoded_rules(rules: Iterable[CheckRule]) -> str | None:
-    """Return the rules as they are stored, each only once."""
-    encoded = dict.fromkeys(msgspec.json.encode(rule).decode() for rule in rules)
-    return f"[{','.join(encoded)}]" if encoded else None
+def encoded(parts: Iterable[CheckRule | Evidence]) -> str | None:
+    """Return rules or evidence as they are stored, each only once."""
+    texts = dict.fromkeys(msgspec.json.encode(each).decode() for each in parts)
+    return f"[{','.join(texts)}]" if texts else None
 
 
 def record_from(properties: dict[str, Any]) -> Record:

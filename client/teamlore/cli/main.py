@@ -27,7 +27,9 @@ _COMMANDS = {
         "code": ["why"],
         "check": ["check"],
         "imports": ["import docs git code"],
+        "pulls": ["import pulls"],
         "transcripts": ["import transcript"],
+        "inbox": ["inbox"],
         "login": ["browse"],
     },
     "Getting set up": {
@@ -41,6 +43,7 @@ _COMMANDS = {
         "memories": ["edit", "forget", "link", "unlink", "pin", "unpin"],
         "check": ["dismiss"],
         "rules": ["rule add list try remove"],
+        "usage": ["mark", "report"],
     },
     "Working with agents": {
         "context": ["context", "checkpoint", "promote", "review"],

@@ -149,6 +149,13 @@ class Rule(Part, kw_only=True):
     message: str | None = None
 
 
+class Evidence(Part, kw_only=True):
+    kind: Literal["commit", "changelog", "comment", "pull", "review"]
+    ref: Key
+    text: str
+    at: str | None = None
+
+
 class Memory(Placed, kw_only=True, tag="memory"):
     id: Id
     kind: Kind
@@ -169,6 +176,8 @@ class Memory(Placed, kw_only=True, tag="memory"):
     rejected_options: list[str] = []
     rules: list[Rule] = []
     undone: list[Count] = []
+    evidence: list[Evidence] = []
+    candidate: Literal["waiting", "rejected", "dormant", "joined"] | None = None
 
     scope: Literal["shared", "coding", "personal"] = "shared"
     lifetime: Literal["persistent", "task", "session"] = "persistent"

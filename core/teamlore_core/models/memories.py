@@ -8,6 +8,7 @@ from msgspec import Meta, Struct
 
 from teamlore_core import limits
 from teamlore_core.models import Key, Request, Share, Timestamp
+from teamlore_core.models.candidates import CandidateState, Evidence, Evidences
 from teamlore_core.models.relations import MemoryRef, Relation, StatedRelation, Status
 from teamlore_core.models.rules import CheckRule, CheckRules
 from teamlore_core.redaction.personal import PERSONAL_KINDS
@@ -86,6 +87,9 @@ class Memory(Struct, kw_only=True):
     rules: list[CheckRule] = []
     # The files that a person has confirmed it to govern, besides its own.
     confirmed_files: list[str] = []
+    # What it was drawn from. It is guidance only once `candidate` is null.
+    evidence: list[Evidence] = []
+    candidate: CandidateState | None = None
 
     def reference(self) -> MemoryRef:
         title = self.title or clip(self.content, limits.LABEL_CHARS)
@@ -134,7 +138,10 @@ class MemoryDetail(Memory, kw_only=True):
 
 
 class Note(Request, kw_only=True):
-    """`in_review` keeps it personal until accepted. `verbatim` keeps its spacing, even if blank."""
+    """`in_review` keeps it personal until accepted. `verbatim` keeps its spacing, even if blank.
+
+    With `evidence` it is a candidate, which nobody is told until a person accepts it.
+    """
 
     content: Annotated[str, Meta(max_length=limits.CONTENT_CHARS)]
     title: Title | None = None
@@ -154,6 +161,7 @@ class Note(Request, kw_only=True):
     tags: Tags | None = None
     files: Files | None = None
     rules: CheckRules | None = None
+    evidence: Evidences | None = None
     valid_from: Timestamp | None = None
     relations: Annotated[list[StatedRelation], Meta(max_length=limits.RELATIONS_PER_SAVE)] = []  # noqa: RUF012
 
@@ -207,6 +215,15 @@ class Promotion(Request, kw_only=True):
 
 class Acceptance(Request, kw_only=True):
     scope: Scope = "shared"
+
+
+class Settlement(Request, kw_only=True):
+    """A verdict on a candidate, which may reword it or replace the rules that it offers."""
+
+    verdict: Literal["accepted", "rejected", "waiting"]
+    content: Content | None = None
+    rules: CheckRules | None = None
+    if_version: Key | None = None
 
 
 class Filters(Request, kw_only=True):

@@ -1,5 +1,7 @@
 """Edits a memory, which may move it between the shared space and a private one."""
 
+from typing import Literal
+
 from msgspec.structs import asdict, replace
 
 from teamlore_core.errors import Conflict, Forbidden, Invalid
@@ -20,7 +22,7 @@ from teamlore_engine.text.entities import find_files, find_symbols
 from teamlore_graph import keys
 from teamlore_graph.access import Caller
 from teamlore_graph.database import View
-from teamlore_graph.records import Record, encoded_rules
+from teamlore_graph.records import Record, encoded
 from teamlore_graph.store import audit, deletion, jobs, memories, relations, statuses
 
 
@@ -45,11 +47,13 @@ def edit(
     action: str,
     *,
     for_review: bool = False,
+    verdict: Literal["accepted", "rejected", "waiting"] | None = None,
 ) -> EditedMemory:
     """Apply the changes, and queue the memory to be linked again.
 
     A new scope ends a review, unless `for_review` starts one. A new lifetime or task revives a
-    memory whose task has closed. `action` names the change in the audit log.
+    memory whose task has closed. A `verdict` settles a candidate. `action` names the change in the
+    audit log.
     """
     view = backend.database.view(caller.access)
     before = memories.get(view, memory_id)
@@ -59,6 +63,8 @@ def edit(
     submission = Submission.of(caller, keys.namespace_id_of(before.space), keys.new_id())
     safe = redacted(changes, backend.settings, edited=before)
     after = _with_changes(before, safe, for_review, is_document=bool(body))
+    if verdict:
+        after.candidate = None if verdict == "accepted" else verdict
     after = _as_new_version(after, before, submission, body)
     moves = after.space != before.space
     if moves and before.saved_by != caller.user.name:
@@ -113,7 +119,7 @@ def _with_changes(
     }
     after = with_overridden(before, given)
     if changes.rules is not None:
-        given["rules"] = encoded_rules(changes.rules)
+        given["rules"] = encoded(changes.rules)
     if "status" in given:
         given |= {"stated_status": given.pop("status"), "status_as_written": None}
     if changes.valid_from:

@@ -16,7 +16,7 @@ from teamlore_engine.pipeline.plan import Step
 from teamlore_engine.pipeline.vectors import embed
 from teamlore_graph.database import View
 from teamlore_graph.records import Record
-from teamlore_graph.store import aliases, code, history, memories, relations, statuses
+from teamlore_graph.store import aliases, code, deletion, history, memories, relations, statuses
 from teamlore_graph.store.memories import Embedded
 from teamlore_graph.store.relations import Edge
 
@@ -42,6 +42,9 @@ def commit_steps(
     if written:
         versions = [replace(embedded[s.draft.record.id], record=s.record) for s in written]
         memories.put(view, model.index, versions)
+        # A note that has become a record must not be imported or drawn again beside it.
+        converted = (s.previous for s in written if s.previous and s.previous.kind != s.record.kind)
+        deletion.add_tombstones(view, converted)
         history.record_edits(view, [(s.previous, s.record) for s in written if s.previous], by)
     last = {step.record.id: step.record for step in steps}
     for step in steps:

@@ -13,6 +13,7 @@ import msgspec
 from teamlore_core import limits
 from teamlore_core.decoding import normal_text
 from teamlore_core.errors import Invalid
+from teamlore_core.models.candidates import LEAST_CONFIDENCE
 from teamlore_core.models.code import CodeFile
 from teamlore_core.models.jobs import Commit, Document, Turn
 from teamlore_core.models.memories import Kind, Note, Recognised
@@ -27,7 +28,7 @@ from teamlore_engine.text.classification import assign_tags, recognise
 from teamlore_engine.text.entities import find_files, find_symbols
 from teamlore_graph import keys
 from teamlore_graph.access import Caller
-from teamlore_graph.records import Record, encoded_rules
+from teamlore_graph.records import Record, encoded
 
 AnyItem = Note | Turn | Document | Commit | CodeFile
 ITEM_TYPES: dict[Kind, type[AnyItem]] = {
@@ -80,6 +81,8 @@ class Draft:
     document: ParsedDocument | None = None
     code: CodeFile | None = None
     relations: list[StatedRelation] = field(default_factory=list)
+    # The id of the note that this document was exported from.
+    origin: str | None = None
 
 
 def draft_note(note: Note, submission: Submission) -> Draft:
@@ -87,6 +90,7 @@ def draft_note(note: Note, submission: Submission) -> Draft:
     recognised = "decision" if note.captured == "decision" else recognise(content)
     title = tidy_line(note.title)
     tags = tidy_tags(note.tags) if note.tags else guess_tags(title, content, recognised)
+    state = "waiting" if note.confidence >= LEAST_CONFIDENCE else "dormant"
     record = new_record(
         "notes",
         note,
@@ -101,7 +105,9 @@ def draft_note(note: Note, submission: Submission) -> Draft:
         files=tidy_files(note.files or find_files(content)),
         own_files=bool(note.files),
         symbols=find_symbols(content),
-        rules=encoded_rules(note.rules or ()),
+        rules=encoded(note.rules or ()),
+        evidence=encoded(note.evidence or ()),
+        candidate=state if note.evidence else None,
         scope="personal" if note.in_review else note.scope,
         captured=note.captured,
         in_review=note.in_review,
@@ -162,6 +168,8 @@ def validate(item: AnyItem | Record) -> None:
     lifetime = item.lifetime if isinstance(item, Note | Record) else "persistent"
     if lifetime != "persistent" and not getattr(item, lifetime):
         raise Invalid(f"A memory with the lifetime `{lifetime}` needs `{lifetime}`.")
+    if isinstance(item, Note) and item.evidence and (item.relations or lifetime != "persistent"):
+        raise Invalid("A note with `evidence` is a candidate: persistent, and without relations.")
     if isinstance(item, Note | Record):
         validate_rules(item.check_rules if isinstance(item, Record) else item.rules or ())
 

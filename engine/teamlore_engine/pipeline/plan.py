@@ -14,7 +14,7 @@ from teamlore_core.times import SECOND, UNDATED
 from teamlore_engine.pipeline.drafts import Draft, tidy_files, tidy_tags
 from teamlore_engine.pipeline.duplicates import gives_another_value, is_same_statement, plain_form
 from teamlore_graph.database import View
-from teamlore_graph.records import OVERRIDABLE, Record, encoded_rules
+from teamlore_graph.records import OVERRIDABLE, Record, encoded
 from teamlore_graph.store import deletion, history, memories, relations
 
 Outcome = Literal["created", "updated", "unchanged", "skipped"]
@@ -47,6 +47,7 @@ def plan_steps(view: View, drafts: Sequence[Draft], *, heed_tombstones: bool) ->
     records = [draft.record for draft in drafts]
     stored = memories.having(view, "identity", (record.identity for record in records))
     similar = memories.possible_duplicates(view, [record for record in records if record.text_key])
+    exported = memories.by_id(view, filter(None, (draft.origin for draft in drafts)))
     later = relations.later_neighbours(view, [each.id for each in similar])
     known: dict[str, dict[str, Record]] = defaultdict(dict)
     _index(known, sorted(stored + similar, key=lambda each: each.valid_from))
@@ -54,7 +55,7 @@ def plan_steps(view: View, drafts: Sequence[Draft], *, heed_tombstones: bool) ->
     steps: list[Step] = []
     for draft in drafts:
         new = draft.record
-        match = _match(known, new)
+        match = _match(known, new) or _take_note(exported, draft)
         if match and new.ref is None and _changes_back(match, new, later.get(match.id, ()), steps):
             match = None
         step = _step(draft, match, new.id in excluded)
@@ -77,6 +78,7 @@ def revision_of(previous: Record, draft: Draft) -> Step:
         retired_at=new.retired_at or previous.retired_at,
         sequence=previous.sequence if previous.space == new.space else None,
         repeats=previous.repeats,
+        evidence=new.evidence or previous.evidence,
         confirmed_files=previous.confirmed_files,
         created_by_job=previous.created_by_job,
         # The commit recomputes these.
@@ -104,6 +106,15 @@ def _match(known: Mapping[str, Mapping[str, Record]], new: Record) -> Record | N
     """Return the item with the same identity, or else the latest note that says the same."""
     found = (each for key in _keys(new) for each in reversed(list(known.get(key, {}).values())))
     return next((e for e in found if new.ref or is_same_statement(e.content, new.content)), None)
+
+
+def _take_note(exported: dict[str, Record], draft: Draft) -> Record | None:
+    """Return the note that a new record was written from. Only one record can take its place."""
+    note = exported.pop(draft.origin or "", None)
+    if not note or (note.kind, note.audience) != ("notes", draft.record.audience):
+        return None
+    # The file holds neither, so they count as set by a person.
+    return with_overridden(replace(note, ref=note.ref or note.id), ("pinned", "when"))
 
 
 def _changes_back(
@@ -138,6 +149,8 @@ def _step(draft: Draft, match: Record | None, excluded: bool) -> Step:
     new = draft.record
     if match and new.ref is None and not _is_merged(match, new):
         return _repeat(match, draft)
+    if match and new.candidate and (match.candidate != "waiting" or match.sent_fingerprint):
+        return Step(draft, "unchanged", match, match)  # A person's verdict or wording stands.
     is_outdated = match and (
         match.submitted_at > new.submitted_at
         or (new.from_side_branch and not match.from_side_branch)
@@ -224,7 +237,7 @@ def _merge_repeat(original: Record, repeat: Record) -> Record:
         updated_at=repeat.updated_at,
         repeats=original.repeats + 1,
         when=_both_whens(original.when, repeat.when),
-        rules=encoded_rules(original.check_rules + repeat.check_rules),
+        rules=encoded(original.check_rules + repeat.check_rules),
         confidence=_repeat_confidence(original, repeat),
         repeated_at=max(original.repeated_at or repeat.valid_from, repeat.valid_from),
         files=tidy_files(path for each in anchored for path in each.files),

@@ -1,18 +1,31 @@
-"""What needs a person's decision: contradictions, stale memories and outdated dependencies.
+"""What needs a person's decision: candidates, contradictions, and stale or outdated memories.
 
-Each query starts from an index of the few candidates, and never scans a whole space.
+Each query starts from an index of the few that may need it, and never scans a whole space.
 """
 
 from collections.abc import Iterable
 
 from teamlore_core.models.relations import MemoryRef
 from teamlore_graph.database import View
+from teamlore_graph.keys import candidate_audience
+from teamlore_graph.records import Record
 
 # People work through an inbox from the top, so it need not be read to the end.
 _MOST = 1_000
 _DISPUTES_SHOWN = 3
 _UNRESOLVED = """old.status = 'current' AND new.status = 'current'
     AND NOT EXISTS { (new)-[:SUPERSEDES]-(old) }"""
+
+
+def candidates(view: View, spaces: Iterable[str]) -> list[Record]:
+    query = """
+        UNWIND $audiences AS audience
+        MATCH (m:Memory) USING INDEX m:Memory(audience, recorded_at)
+        WHERE m.audience = audience AND m.recorded_at IS NOT NULL
+            AND m.space IN $readable AND m.candidate = 'waiting'
+        RETURN properties(m) ORDER BY m.confidence DESC LIMIT $most
+        """
+    return view.many(Record, query, audiences=list(map(candidate_audience, spaces)), most=_MOST)
 
 
 def contradictions(view: View, audiences: list[str]) -> list[tuple[str, str]]:

@@ -24,6 +24,7 @@ from teamlore_graph.store.neighbours import Neighbour
 from teamlore_graph.store.relations import Edge
 from teamlore_graph.vectors import Calibration
 from teamlore_workers.extract.references import reference_edges
+from teamlore_workers.extract.review_points import join_repeated
 
 _RELATED_PER_MEMORY = 3
 _RELATED_LIKENESS = 0.4
@@ -73,6 +74,7 @@ class Linker:
         episodes.detach(view, relinked)
         self._writer.write(view, batch)
         self._write_relations(view, records, relinked)
+        join_repeated(view, records, self._near, self._writer.model.index.calibration)
         staleness.review(view, self._backend.code_maps, records)
         memories.set_link_job(view, (each.id for each in records), None)
         return len(records)
@@ -109,6 +111,8 @@ def _extract(record: Record, body: str | None) -> tuple[Episode, list[Mention]]:
         file = msgspec.json.decode(body or "", type=CodeFile)
         files = [Entity(path, "File") for path in (file.ref, *file.imports)]
         return Episode(record, record.content, files, []), []
+    if record.candidate:  # What it says counts for nothing yet.
+        return Episode(record, record.content, [], []), []
     ref = record.ref if body else None  # Only a document has a body, in the markup of its ref.
     document = ParsedDocument(ref or "", body or record.content)
     # Mentions are read from the imported text, so that editing a revert does not undo it.

@@ -16,6 +16,7 @@ from teamlore_core.decoding import normal_text
 from teamlore_core.models.code import CodeFile
 from teamlore_core.models.jobs import Commit, Document, Turn
 from teamlore_core.models.memories import Kind, Note, Recognised
+from teamlore_core.origins import origin_of
 from teamlore_core.paths import normal_path
 from teamlore_core.text import clip
 from teamlore_core.times import UNDATED, parse_time, to_micros
@@ -34,7 +35,7 @@ from teamlore_engine.pipeline.drafts import (
 )
 from teamlore_engine.text.classification import assign_tags, recognise, without_trailers
 from teamlore_engine.text.entities import find_files, find_symbols
-from teamlore_graph.records import encoded_rules
+from teamlore_graph.records import encoded
 from teamlore_workers.readers.decision_logs import split_log
 
 # Raise this when the readers change, so that the next import reads unchanged files again.
@@ -108,7 +109,8 @@ def draft_document(item: Document, submission: Submission) -> Draft:
     committed = () if fields["own_files"] else item.files or ()
     touched = [path for path in tidy_files(committed) if path not in named]
     fields.update(files=tidy_files(named + touched), touched=touched)
-    return Draft(new_record("documents", plain, submission, **fields), plain.text, document)
+    record = new_record("documents", plain, submission, **fields)
+    return Draft(record, plain.text, document, origin=origin_of(plain.text))
 
 
 def record_fields(item: Document, document: ParsedDocument, source: str | None) -> dict[str, Any]:
@@ -131,7 +133,7 @@ def record_fields(item: Document, document: ParsedDocument, source: str | None) 
         "recognised_as": recognised,
         "files": applies_to or find_files(document.prose),
         "own_files": bool(applies_to),
-        "rules": encoded_rules(rules),
+        "rules": encoded(rules),
         "symbols": find_symbols(document.prose),
         "rejected_options": document.rejected_options,
         "stated_status": stated.status or "proposed",

@@ -1,33 +1,26 @@
 """`import docs`, `import git` and `import code`."""
 
-import time
-from collections.abc import Callable, Mapping, Sequence
 from functools import partial
 from pathlib import Path
-from typing import Annotated, Any
+from typing import Annotated
 
 import msgspec
-from typer import Argument, Exit, Option
+from typer import Argument, Option
 
-from teamlore.cli.commands.jobs import job_summary, show_problems
+from teamlore.cli.commands.importing import imported, report, run_jobs, source_of
+from teamlore.cli.commands.jobs import show_problems
 from teamlore.cli.options import Namespace
-from teamlore.cli.output import emit, progress_bar, text, warn
+from teamlore.cli.output import progress_bar, warn
 from teamlore.cli.project import connect, current_namespace, ensure_namespace
 from teamlore.cli.spool import open_client
 from teamlore.local.git import is_shallow, main_line_commit, repository_root, revision
 from teamlore.local.project import find_namespace
-from teamlore.local.sources.documents import read_documents, source_name
+from teamlore.local.sources.documents import read_documents
 from teamlore.local.sources.history import read_commits
-from teamlore.sdk.batches import batches
-from teamlore.sdk.client import Client, fetch_all
+from teamlore.sdk.client import fetch_all
 from teamlore.sdk.links import decisions_link
 from teamlore_core.errors import Invalid
-from teamlore_core.models.accounts import by_name, find_named
-from teamlore_core.models.jobs import Job, Receipt
 from teamlore_core.names import name_key
-
-# Where no bar can be drawn, as in CI, a line says this often that the import is alive.
-_LOG_SECONDS = 15
 
 _Force = Annotated[
     bool, Option("--force", help="Import even from an old checkout or a side branch.")
@@ -51,7 +44,7 @@ def import_docs_command(
         warn(warning)
     client = open_client()
     namespace = ensure_namespace(client, namespace, found.folder)
-    found.source, known = _source(client, namespace, "documents", found.folder)
+    found.source, known = source_of(client, namespace, "documents", found.folder)
     if not (source or path.is_dir()):
         found.join(known)
     send = partial(
@@ -61,9 +54,9 @@ def import_docs_command(
         source=source or found.source,
         revision=None if force else found.revision,
     )
-    jobs = _run_jobs(client, send, found.items, found.manifest)
-    outcome = f"{_imported(namespace, jobs)}\n{decisions_link(client.url, namespace)}"
-    _report(namespace, jobs, outcome, found.unreadable, found.skipped)
+    jobs = run_jobs(client, send, found.items, found.manifest)
+    outcome = f"{imported(namespace, jobs)}\n{decisions_link(client.url, namespace)}"
+    report(namespace, jobs, outcome, found.unreadable, found.skipped)
 
 
 def import_git_command(
@@ -82,14 +75,14 @@ def import_git_command(
     namespace = namespace_of_repository(path, namespace)
     client = open_client()
     namespace = ensure_namespace(client, namespace, root)
-    source, reached_by_source = _source(client, namespace, "commits", root)
+    source, reached_by_source = source_of(client, namespace, "commits", root)
     reached = reached_by_source.get(source)
     send = partial(client.ingest, namespace, "commits", source=source)
-    jobs = _run_jobs(client, send, read_commits(root, tip, None if again else reached), None)
+    jobs = run_jobs(client, send, read_commits(root, tip, None if again else reached), None)
     # Only a whole import records its commit, or the next one would skip what this one lacks.
     if all(job.state == "completed" for job in jobs) and not is_shallow(root):
         show_problems(client.wait(send([], revision=revision(root, tip)).job_id))
-    _report(namespace, jobs, _imported(namespace, jobs), unreadable={}, skipped={})
+    report(namespace, jobs, imported(namespace, jobs), unreadable={}, skipped={})
 
 
 def import_code_command(
@@ -109,7 +102,7 @@ def import_code_command(
     namespace = namespace_of_repository(path, namespace)
     client = connect()
     namespace = ensure_namespace(client, namespace, found.root)
-    source, _ = _source(client, namespace, "code", found.root)
+    source, _ = source_of(client, namespace, "code", found.root)
     mapped = fetch_all(client.code_files, namespace, source=source).items
     known = {each.ref: each.digest for each in mapped}
     changed, manifest = found.changed(known), found.manifest(known)
@@ -117,11 +110,11 @@ def import_code_command(
     if changed or set(manifest) != known.keys():
         checkout = None if force else revision(found.root)
         send = partial(client.ingest, namespace, "code", source=source, revision=checkout)
-        jobs = _run_jobs(client, send, msgspec.to_builtins(changed), manifest)
-    outcome = _imported(namespace, jobs) if jobs else f"The map of {namespace} is up to date."
+        jobs = run_jobs(client, send, msgspec.to_builtins(changed), manifest)
+    outcome = imported(namespace, jobs) if jobs else f"The map of {namespace} is up to date."
     if found.unreadable and not jobs:
         outcome = f"The map of {namespace} was left as it is."
-    _report(namespace, jobs, outcome, found.unreadable, found.undecodable)
+    report(namespace, jobs, outcome, found.unreadable, found.undecodable)
 
 
 def _namespace_of_documents(path: Path, given: str | None) -> str:
@@ -141,78 +134,3 @@ def _namespace_of_documents(path: Path, given: str | None) -> str:
 def namespace_of_repository(path: Path, given: str | None) -> str:
     """Choose where code and commits go: to their own project, wherever the command is run."""
     return current_namespace(given or find_namespace(path if path.is_dir() else path.parent))
-
-
-def _source(
-    client: Client, namespace: str, kind: str, folder: Path
-) -> tuple[str, dict[str, str | None]]:
-    """Return the folder's source, and the commit that each source of this kind has reached."""
-    listed = fetch_all(client.sources, namespace).items
-    known = {each.name: each.commit for each in listed if each.kind == kind and each.name}
-    found = find_named(namespace, by_name(fetch_all(client.namespaces).items))
-    return source_name(folder, known, list(by_name([found] if found else []))), known
-
-
-def _run_jobs(
-    client: Client,
-    send: Callable[..., Receipt],
-    items: Sequence[dict[str, Any]],
-    manifest: list[str] | None,
-) -> list[Job]:
-    """Send the items as jobs and wait for them, with a progress bar."""
-    with progress_bar() as progress:
-        # Each item takes two steps: it is stored, and then linked unless it was left as it is.
-        bar = progress.add_task("Sending", total=2 * len(items))
-        *earlier, last = batches(items)
-        finished: list[Job] = []
-
-        told: set[str] = set()
-        logged_at = time.monotonic()
-
-        def show_progress(job: Job) -> None:
-            nonlocal logged_at
-            counts = job.progress
-            steps = 2 * (counts.done - counts.created - counts.updated)
-            steps += counts.created + counts.updated + counts.linked
-            stage = "Linking" if counts.done == counts.total else "Storing"
-            if job.state == "pending":
-                stage = "Waiting to try again" if job.error else "Waiting for a worker"
-                if job.error and job.error not in told:
-                    told.add(job.error)
-                    progress.console.print(text(f"Waiting: {job.error}"), soft_wrap=True)
-            steps += 2 * sum(each.progress.total for each in finished)
-            progress.update(bar, completed=steps, description=stage)
-            if progress.disable and time.monotonic() - logged_at > _LOG_SECONDS:
-                logged_at = time.monotonic()
-                progress.console.print(f"{stage}: {progress.tasks[bar].percentage:.0f}%")
-
-        for receipt in [send(batch, manifest_follows=manifest is not None) for batch in earlier]:
-            finished.append(client.wait(receipt.job_id, on_progress=show_progress))
-        # The manifest goes last, or a file whose new name is not stored yet would count as removed.
-        is_whole = all(job.state == "completed" for job in finished)
-        receipt = send(last, manifest=manifest if is_whole else None)
-        finished.append(client.wait(receipt.job_id, on_progress=show_progress))
-    return finished
-
-
-def _report(
-    namespace: str,
-    jobs: list[Job],
-    outcome: str,
-    unreadable: Mapping[str, str],
-    skipped: Mapping[str, str],
-) -> None:
-    """Print the outcome. The mappings say why files were left out; `unreadable` ones fail it."""
-    reply = {"namespace": namespace, "jobs": jobs, "unreadable": unreadable, "skipped": skipped}
-    emit(reply, outcome)
-    for label, reasons in (("Warning", skipped), ("Error", unreadable)):
-        for ref, reason in reasons.items():
-            warn(f"{ref} was left out. {reason}", label=label)
-    for job in jobs:
-        show_problems(job)
-    if unreadable or any(job.errors or job.state != "completed" for job in jobs):
-        raise Exit(1)
-
-
-def _imported(namespace: str, jobs: list[Job]) -> str:
-    return f"Imported into {namespace}: {job_summary(jobs)}."

@@ -7,7 +7,8 @@ from typing import Any, Literal
 from teamlore.sdk.transport import Call, path
 from teamlore_core.models import Page
 from teamlore_core.models.context import Context
-from teamlore_core.models.memories import Memory, Scope
+from teamlore_core.models.graph import Concern
+from teamlore_core.models.memories import EditedMemory, Memory, Scope
 from teamlore_core.models.tasks import Checkpoint, Closing, Phase, Task, Verdict
 
 
@@ -63,6 +64,33 @@ def review(
 def accept(memory_id: str, *, scope: Scope = "shared") -> Call[Memory]:
     """Keep a memory that waits for review, and say who gets it."""
     return Call("POST", path("memories", memory_id) + "/accept", Memory, {"scope": scope})
+
+
+def inbox(
+    namespace: str, *, cursor: str | None = None, limit: int | None = None
+) -> Call[Page[Concern]]:
+    """List contradictions, possibly stale memories, and those that rest on superseded ones."""
+    return Call("GET", "/v1/inbox", Page[Concern], locals())
+
+
+def candidates(
+    namespace: str, *, cursor: str | None = None, limit: int | None = None
+) -> Call[Page[Memory]]:
+    """List the notes that were drawn from evidence and wait for `settle`, the best first."""
+    return Call("GET", "/v1/candidates", Page[Memory], locals())
+
+
+def settle(
+    memory_id: str,
+    verdict: Literal["accepted", "rejected", "waiting"],
+    *,
+    content: str | None = None,
+    rules: Sequence[Mapping[str, Any]] | None = None,
+    if_version: str | None = None,
+) -> Call[EditedMemory]:
+    """Accept or reject a candidate. `content` rewords it, and `rules` replace those it offers."""
+    body = {"verdict": verdict, "content": content, "rules": rules, "if_version": if_version}
+    return Call("PUT", path("candidates", memory_id), EditedMemory, body)
 
 
 def tasks(

@@ -1,0 +1,94 @@
+"""What the `import` commands share: naming a source, running its jobs, and the outcome."""
+
+import time
+from collections.abc import Callable, Mapping, Sequence
+from pathlib import Path
+from typing import Any
+
+from typer import Exit
+
+from teamlore.cli.commands.jobs import job_summary, show_problems
+from teamlore.cli.output import emit, progress_bar, text, warn
+from teamlore.local.sources.documents import source_name
+from teamlore.sdk.batches import batches
+from teamlore.sdk.client import Client, fetch_all
+from teamlore_core.models.accounts import by_name, find_named
+from teamlore_core.models.jobs import Job, Receipt
+
+# Where no bar can be drawn, as in CI, a line says this often that the import is alive.
+_LOG_SECONDS = 15
+
+
+def source_of(
+    client: Client, namespace: str, kind: str, folder: Path
+) -> tuple[str, dict[str, str | None]]:
+    """Return the folder's source, and the commit that each source of this kind has reached."""
+    listed = fetch_all(client.sources, namespace).items
+    known = {each.name: each.commit for each in listed if each.kind == kind and each.name}
+    found = find_named(namespace, by_name(fetch_all(client.namespaces).items))
+    return source_name(folder, known, list(by_name([found] if found else []))), known
+
+
+def run_jobs(
+    client: Client,
+    send: Callable[..., Receipt],
+    items: Sequence[dict[str, Any]],
+    manifest: list[str] | None,
+) -> list[Job]:
+    """Send the items as jobs and wait for them, with a progress bar."""
+    with progress_bar() as progress:
+        # Each item takes two steps: it is stored, and then linked unless it was left as it is.
+        bar = progress.add_task("Sending", total=2 * len(items))
+        *earlier, last = batches(items)
+        finished: list[Job] = []
+
+        told: set[str] = set()
+        logged_at = time.monotonic()
+
+        def show_progress(job: Job) -> None:
+            nonlocal logged_at
+            counts = job.progress
+            steps = 2 * (counts.done - counts.created - counts.updated)
+            steps += counts.created + counts.updated + counts.linked
+            stage = "Linking" if counts.done == counts.total else "Storing"
+            if job.state == "pending":
+                stage = "Waiting to try again" if job.error else "Waiting for a worker"
+                if job.error and job.error not in told:
+                    told.add(job.error)
+                    progress.console.print(text(f"Waiting: {job.error}"), soft_wrap=True)
+            steps += 2 * sum(each.progress.total for each in finished)
+            progress.update(bar, completed=steps, description=stage)
+            if progress.disable and time.monotonic() - logged_at > _LOG_SECONDS:
+                logged_at = time.monotonic()
+                progress.console.print(f"{stage}: {progress.tasks[bar].percentage:.0f}%")
+
+        for receipt in [send(batch, manifest_follows=manifest is not None) for batch in earlier]:
+            finished.append(client.wait(receipt.job_id, on_progress=show_progress))
+        # The manifest goes last, or a file whose new name is not stored yet would count as removed.
+        is_whole = all(job.state == "completed" for job in finished)
+        receipt = send(last, manifest=manifest if is_whole else None)
+        finished.append(client.wait(receipt.job_id, on_progress=show_progress))
+    return finished
+
+
+def report(
+    namespace: str,
+    jobs: list[Job],
+    outcome: str,
+    unreadable: Mapping[str, str],
+    skipped: Mapping[str, str],
+) -> None:
+    """Print the outcome. The mappings say why files were left out; `unreadable` ones fail it."""
+    reply = {"namespace": namespace, "jobs": jobs, "unreadable": unreadable, "skipped": skipped}
+    emit(reply, outcome)
+    for label, reasons in (("Warning", skipped), ("Error", unreadable)):
+        for ref, reason in reasons.items():
+            warn(f"{ref} was left out. {reason}", label=label)
+    for job in jobs:
+        show_problems(job)
+    if unreadable or any(job.errors or job.state != "completed" for job in jobs):
+        raise Exit(1)
+
+
+def imported(namespace: str, jobs: list[Job]) -> str:
+    return f"Imported into {namespace}: {job_summary(jobs)}."
