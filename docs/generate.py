@@ -41,15 +41,17 @@ def _command_list():
 
 def _command_lines(commands, group=()):
     for name, command in commands.items():
-        if hasattr(command, "commands"):
-            yield from _command_lines(command.commands, (*group, name))
-            continue
-        arguments = [label for label, _ in parameter_rows(command, "argument")]
-        usage = " ".join([*group, name, *arguments])
-        summary = " ".join(command.help.split("\n\n")[0].split())
-        flags = [each.opts[0] for each in command.params if each.param_type_name == "option"]
-        options = " ".join(f"`{flag}`" for flag in flags if flag not in _SHARED_OPTIONS)
-        yield f"- **`{usage}`**: {summary}" + (f"<br>{options}" if options else "")
+        if getattr(command, "invoke_without_command", True):
+            yield _command_line(command, (*group, name))
+        yield from _command_lines(getattr(command, "commands", {}), (*group, name))
+
+
+def _command_line(command, words):
+    usage = " ".join([*words, *(label for label, _ in parameter_rows(command, "argument"))])
+    summary = " ".join(command.help.split("\n\n")[0].split())
+    flags = [each.opts[0] for each in command.params if each.param_type_name == "option"]
+    options = " ".join(f"`{flag}`" for flag in flags if flag not in _SHARED_OPTIONS)
+    return f"- **`{usage}`**: {summary}" + (f"<br>{options}" if options else "")
 
 
 def _settings():

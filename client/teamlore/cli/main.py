@@ -66,7 +66,7 @@ _COMMANDS = {
     },
 }
 _GROUPS = {
-    "import": "Import documents, commits, code or agents' logs.",
+    "import": "Import all that this repository has, or one kind of source.",
     "rule": "Add, list and try the rules that can stop a change.",
     "task": "Record a task's progress, so that anyone can resume it.",
     "user": "Add, list and disable people and bots.",
@@ -74,6 +74,8 @@ _GROUPS = {
     "namespace": "Manage namespaces and who may use them.",
     "job": "Follow, cancel and retry background jobs.",
 }
+# The module of the command that a group runs when no subcommand is named.
+_DEFAULTS = {"import": "repository"}
 _EPILOG = """Run `teamlore COMMAND --help` for a command's options. Every command takes --json.
 
 The server is the one in TEAMLORE_URL and TEAMLORE_TOKEN, or else the one from `teamlore login`,
@@ -144,16 +146,26 @@ def _client_commands() -> Iterator[_Listed]:
 def _add_client_commands(app: typer.Typer, commands: list[_Listed]) -> None:
     groups: dict[str, typer.Typer] = {}
     for section, module, words in commands:
-        name = "_".join([*words, "command"]).replace("-", "_")
-        function = _with_options(getattr(import_module(f"teamlore.cli.commands.{module}"), name))
-        first = words[0]
+        function, first = _loaded(module, words), words[0]
         if first not in _GROUPS:
             app.command(first, cls=Command, rich_help_panel=section)(function)
             continue
         if first not in groups:
-            groups[first] = typer.Typer(cls=Group, help=_GROUPS[first], no_args_is_help=True)
+            groups[first] = _group(first, with_default=len(commands) > 1)
             app.add_typer(groups[first], name=first, rich_help_panel=section)
         groups[first].command(words[1], cls=Command)(function)
+
+
+def _group(name: str, *, with_default: bool) -> typer.Typer:
+    if with_default and name in _DEFAULTS:
+        default = _loaded(_DEFAULTS[name], [name])
+        return typer.Typer(cls=Group, callback=default, invoke_without_command=True)
+    return typer.Typer(cls=Group, help=_GROUPS[name], no_args_is_help=True)
+
+
+def _loaded(module: str, words: list[str]) -> Callable[..., None]:
+    name = "_".join([*words, "command"]).replace("-", "_")
+    return _with_options(getattr(import_module(f"teamlore.cli.commands.{module}"), name))
 
 
 def _server_commands() -> dict[str, Callable[..., None]]:

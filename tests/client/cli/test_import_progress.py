@@ -1,6 +1,6 @@
 from types import SimpleNamespace
 
-from teamlore.cli.commands.imports import _run_jobs
+from teamlore.cli.commands.importing import run_jobs
 from teamlore_core.models.jobs import Progress
 
 
@@ -11,5 +11,5 @@ def test_an_import_says_once_why_its_job_waits(capsys):
         return SimpleNamespace(state="completed")
 
     receipt = SimpleNamespace(job_id="j")
-    _run_jobs(SimpleNamespace(wait=wait), lambda *_, **__: receipt, [{"content": "a"}], None)
+    run_jobs(SimpleNamespace(wait=wait), lambda *_, **__: receipt, [{"content": "a"}], None)
     assert capsys.readouterr().err == "Waiting: The embedding API answered 429.\n"

@@ -9,7 +9,7 @@ from typer import Argument, Option
 
 from teamlore.cli import output
 from teamlore.cli.options import MemoryId, Namespace, Quiet, TaskName, text_or_stdin
-from teamlore.cli.output import emit, say, table, text, write
+from teamlore.cli.output import emit, note, say, table, text, write
 from teamlore.cli.project import current_namespace, current_root, current_task, repository_paths
 from teamlore.cli.spool import open_client
 from teamlore.instructions.rules import applicable_rules
@@ -128,6 +128,8 @@ def review_command(
     for memory in waiting.values():
         _apply_answer(client, memory, _ask(memory) if is_interactive else chosen.get(memory.id))
     emit(fetch_all(client.review, namespace), _show_waiting)
+    if any(listed(namespace, limit=1).items for listed in (client.candidates, client.inbox)):
+        note("other things wait in `teamlore inbox`.")
 
 
 def _parse_weight(pair: str) -> tuple[str, float]:
@@ -156,6 +158,6 @@ def _apply_answer(client: Client, memory: Memory, answer: str | None) -> None:
 
 def _show_waiting(page: Page[Memory]) -> None:
     rows = ((each.id, f"{each.valid_from:%Y-%m-%d}", each.content) for each in page.items)
-    table(("ID", "DATE", "WAITING FOR REVIEW"), rows, "Nothing waits for review.")
+    table(("ID", "DATE", "WAITING FOR REVIEW"), rows, "No memory of yours waits for review.")
     if page.items:
         say("Settle each with --accept, --keep or --reject and its id.")

@@ -3,7 +3,7 @@
 import time
 from collections.abc import Callable, Mapping, Sequence
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 from typer import Exit
 
@@ -17,6 +17,16 @@ from teamlore_core.models.jobs import Job, Receipt
 
 # Where no bar can be drawn, as in CI, a line says this often that the import is alive.
 _LOG_SECONDS = 15
+
+
+class Imported(NamedTuple):
+    """The arguments of `report`."""
+
+    namespace: str
+    jobs: list[Job]
+    outcome: str
+    unreadable: Mapping[str, str] = {}
+    skipped: Mapping[str, str] = {}
 
 
 def source_of(
@@ -81,13 +91,18 @@ def report(
     """Print the outcome. The mappings say why files were left out; `unreadable` ones fail it."""
     reply = {"namespace": namespace, "jobs": jobs, "unreadable": unreadable, "skipped": skipped}
     emit(reply, outcome)
+    if not show_faults(jobs, unreadable, skipped):
+        raise Exit(1)
+
+
+def show_faults(jobs: list[Job], unreadable: Mapping[str, str], skipped: Mapping[str, str]) -> bool:
+    """Print what was left out or went wrong, and say whether the import succeeded."""
     for label, reasons in (("Warning", skipped), ("Error", unreadable)):
         for ref, reason in reasons.items():
             warn(f"{ref} was left out. {reason}", label=label)
     for job in jobs:
         show_problems(job)
-    if unreadable or any(job.errors or job.state != "completed" for job in jobs):
-        raise Exit(1)
+    return not (unreadable or any(job.errors or job.state != "completed" for job in jobs))
 
 
 def imported(namespace: str, jobs: list[Job]) -> str:

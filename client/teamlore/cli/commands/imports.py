@@ -2,12 +2,12 @@
 
 from functools import partial
 from pathlib import Path
-from typing import Annotated
+from typing import TYPE_CHECKING, Annotated
 
 import msgspec
 from typer import Argument, Option
 
-from teamlore.cli.commands.importing import imported, report, run_jobs, source_of
+from teamlore.cli.commands.importing import Imported, imported, report, run_jobs, source_of
 from teamlore.cli.commands.jobs import show_problems
 from teamlore.cli.options import Namespace
 from teamlore.cli.output import progress_bar, warn
@@ -15,12 +15,15 @@ from teamlore.cli.project import connect, current_namespace, ensure_namespace
 from teamlore.cli.spool import open_client
 from teamlore.local.git import is_shallow, main_line_commit, repository_root, revision
 from teamlore.local.project import find_namespace
-from teamlore.local.sources.documents import read_documents
+from teamlore.local.sources.documents import Documents, read_documents
 from teamlore.local.sources.history import read_commits
-from teamlore.sdk.client import fetch_all
+from teamlore.sdk.client import Client, fetch_all
 from teamlore.sdk.links import decisions_link
 from teamlore_core.errors import Invalid
 from teamlore_core.names import name_key
+
+if TYPE_CHECKING:
+    from teamlore.local.codemap.scan import CodeScan
 
 _Force = Annotated[
     bool, Option("--force", help="Import even from an old checkout or a side branch.")
@@ -40,10 +43,22 @@ def import_docs_command(
     """
     found = read_documents(path, working_tree=working_tree)
     namespace = _namespace_of_documents(path, namespace)
-    for warning in found.warnings:
-        warn(warning)
     client = open_client()
     namespace = ensure_namespace(client, namespace, found.folder)
+    report(*send_documents(client, namespace, path, found, source=source, force=force))
+
+
+def send_documents(
+    client: Client,
+    namespace: str,
+    path: Path,
+    found: Documents,
+    *,
+    source: str | None = None,
+    force: bool = False,
+) -> Imported:
+    for warning in found.warnings:
+        warn(warning)
     found.source, known = source_of(client, namespace, "documents", found.folder)
     if not (source or path.is_dir()):
         found.join(known)
@@ -56,7 +71,7 @@ def import_docs_command(
     )
     jobs = run_jobs(client, send, found.items, found.manifest)
     outcome = f"{imported(namespace, jobs)}\n{decisions_link(client.url, namespace)}"
-    report(namespace, jobs, outcome, found.unreadable, found.skipped)
+    return Imported(namespace, jobs, outcome, found.unreadable, found.skipped)
 
 
 def import_git_command(
@@ -68,21 +83,38 @@ def import_git_command(
 
     It goes on from where the last import ended.
     """
+    root, tip = main_line_of(path)
+    namespace = namespace_of_repository(path, namespace)
+    client = open_client()
+    report(*send_commits(client, ensure_namespace(client, namespace, root), root, tip, again=again))
+
+
+def main_line_of(path: Path) -> tuple[Path, str]:
+    """Return the repository's root, and the newest commit of its main branch that HEAD has."""
     root = repository_root(path)
     tip = main_line_commit(root) if root else None
     if root is None or tip is None:
         raise Invalid(f"{path} is not in a git repository with commits on its main branch.")
-    namespace = namespace_of_repository(path, namespace)
-    client = open_client()
-    namespace = ensure_namespace(client, namespace, root)
+    return root, tip
+
+
+def send_commits(
+    client: Client,
+    namespace: str,
+    root: Path,
+    tip: str,
+    *,
+    again: bool = False,
+    since: str | None = None,
+) -> Imported:
     source, reached_by_source = source_of(client, namespace, "commits", root)
     reached = reached_by_source.get(source)
     send = partial(client.ingest, namespace, "commits", source=source)
-    jobs = run_jobs(client, send, read_commits(root, tip, None if again else reached), None)
+    jobs = run_jobs(client, send, read_commits(root, tip, None if again else reached, since), None)
     # Only a whole import records its commit, or the next one would skip what this one lacks.
-    if all(job.state == "completed" for job in jobs) and not is_shallow(root):
+    if all(job.state == "completed" for job in jobs) and not (since or is_shallow(root)):
         show_problems(client.wait(send([], revision=revision(root, tip)).job_id))
-    report(namespace, jobs, imported(namespace, jobs), unreadable={}, skipped={})
+    return Imported(namespace, jobs, imported(namespace, jobs))
 
 
 def import_code_command(
@@ -95,13 +127,22 @@ def import_code_command(
     It holds each file's summary, exports and imports, but never the source. Run it again to pick
     up changes.
     """
+    found = read_code(path)
+    namespace = namespace_of_repository(path, namespace)
+    client = connect()
+    report(*send_code(client, ensure_namespace(client, namespace, found.root), found, force=force))
+
+
+def read_code(path: Path) -> "CodeScan":
     from teamlore.local.codemap.scan import scan_code  # The parsers are slow to import.
 
     with progress_bar() as progress:
-        found = scan_code(path, partial(progress.track, description="Reading"))
-    namespace = namespace_of_repository(path, namespace)
-    client = connect()
-    namespace = ensure_namespace(client, namespace, found.root)
+        return scan_code(path, partial(progress.track, description="Reading"))
+
+
+def send_code(
+    client: Client, namespace: str, found: "CodeScan", *, force: bool = False
+) -> Imported:
     source, _ = source_of(client, namespace, "code", found.root)
     mapped = fetch_all(client.code_files, namespace, source=source).items
     known = {each.ref: each.digest for each in mapped}
@@ -114,7 +155,7 @@ def import_code_command(
     outcome = imported(namespace, jobs) if jobs else f"The map of {namespace} is up to date."
     if found.unreadable and not jobs:
         outcome = f"The map of {namespace} was left as it is."
-    report(namespace, jobs, outcome, found.unreadable, found.undecodable)
+    return Imported(namespace, jobs, outcome, found.unreadable, found.undecodable)
 
 
 def _namespace_of_documents(path: Path, given: str | None) -> str:

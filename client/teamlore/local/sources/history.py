@@ -107,10 +107,13 @@ class History:
     addition: Addition | None = None
 
 
-def read_commits(root: Path, tip: str, imported: str | None) -> list[dict[str, Any]]:
+def read_commits(
+    root: Path, tip: str, imported: str | None, since: str | None = None
+) -> list[dict[str, Any]]:
     """Return the commits up to `tip`, oldest first, without merges and those already imported."""
     known = imported and resolve_commit(root, imported)
     span = [tip, f"^{known}"] if known else [tip]
+    span += [f"--since={since}"] if since else []
     return [
         {
             "ref": commit.id,
