@@ -13,7 +13,7 @@ _NAMED = re.compile(
     r"\.?(?:(?:architect\w+|design|tech\w*)[-_ ])?(?:adrs?|decisions?)(?:[-_ ](?:records?|logs?))?",
     re.IGNORECASE,
 )
-_SAMPLES = re.compile(r"(?:^|/)(?:examples?|fixtures?|samples?|templates?)/", re.IGNORECASE)
+_SAMPLES = re.compile(r"\b(?:examples?|fixtures?|samples?|skills|templates?)/", re.IGNORECASE)
 _NUMBERED = re.compile(r"(?:[a-z]{2,5}[-_ ]?)?\d+[-_. ]", re.IGNORECASE)
 _FEWEST_RECORDS = 3
 
@@ -21,7 +21,7 @@ _FEWEST_RECORDS = 3
 def find_records(root: Path) -> list[Path]:
     """Return the committed folders of records, and logs such as DECISIONS.md. None is in another.
 
-    A folder counts if its name says so, or if most of its documents are numbered and have a status.
+    A folder counts if its name says so, or if many of its documents are written as records.
     """
     listed = git_entries(root, "ls-tree", "-r", "-z", "--name-only", "HEAD")
     documents = [
@@ -33,19 +33,21 @@ def find_records(root: Path) -> list[Path]:
     by_folder = defaultdict(list)
     for path in documents:
         by_folder[posixpath.dirname(path)].append(path)
-    records = _numbered_with_status(root)
+    records = _written_as_records(root)
     found = {
         folder
         for folder, paths in by_folder.items()
-        if folder and len(records.intersection(paths)) >= max(_FEWEST_RECORDS, len(paths) / 2)
+        if folder and len(records.intersection(paths)) >= max(_FEWEST_RECORDS, len(paths) / 4)
     }
     found |= {named for path in documents if (named := _named_part(path))}
     outermost = (each for each in found if not any(each.startswith(f"{o}/") for o in found))
     return [root / each for each in sorted(outermost)]
 
 
-def _numbered_with_status(root: Path) -> set[str]:
-    search = ("grep", "-z", "-l", "-i", "-E", "^[^[:alnum:]]*status([^[:alnum:]]|$)", "HEAD", "--")
+def _written_as_records(root: Path) -> set[str]:
+    """Return the numbered documents that have both a status and a heading for a decision."""
+    lines = ("-e", r"^[^a-z0-9]*status([^a-z]|$)", "-e", r"^[#=* 0-9.]*decision( outcome)?[^a-z]*$")
+    search = ("grep", "-z", "-l", "-i", "-E", "--all-match", *lines, "HEAD", "--")
     holding = git_entries(root, *search, *(f"*{suffix}" for suffix in SUFFIXES))
     paths = (each.removeprefix("HEAD:") for each in holding)
     return {path for path in paths if _NUMBERED.match(posixpath.basename(path))}
