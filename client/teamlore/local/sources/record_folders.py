@@ -21,7 +21,7 @@ _FEWEST_RECORDS = 3
 def find_records(root: Path) -> list[Path]:
     """Return the committed folders of records, and logs such as DECISIONS.md. None is in another.
 
-    A folder counts if its name says so, or if many of its documents are written as records.
+    A folder counts if its name says so, or if several of its documents are written as records.
     """
     listed = git_entries(root, "ls-tree", "-r", "-z", "--name-only", "HEAD")
     documents = [
@@ -37,7 +37,7 @@ def find_records(root: Path) -> list[Path]:
     found = {
         folder
         for folder, paths in by_folder.items()
-        if folder and len(records.intersection(paths)) >= max(_FEWEST_RECORDS, len(paths) / 4)
+        if folder and len(records.intersection(paths)) >= _FEWEST_RECORDS
     }
     found |= {named for path in documents if (named := _named_part(path))}
     outermost = (each for each in found if not any(each.startswith(f"{o}/") for o in found))
