@@ -3,6 +3,7 @@
 import re
 from collections.abc import Sequence
 
+from teamlore_core.citations import citations_in
 from teamlore_core.claims import sure_part
 from teamlore_core.decoding import normal_text
 from teamlore_core.models.jobs import Commit
@@ -11,28 +12,32 @@ from teamlore_core.text import count_tokens, split_sentences
 
 # The first kind that matches wins.
 _KIND_CUES: dict[Recognised, str] = {
-    "dead_end": r"dead[- ]end|^revert(?::| \")|this reverts commit"
+    "dead_end": r"dead[- ]ends?|^revert(?::| \")|this reverts commit"
     r"|worked instead|did(?: not|n't) (?:work|pan) out|backfired|(?:^|was a )bad idea",
-    "fix": r"fix(?:e[sd])?\b(?! (?:it|this|that) (?:later|tomorrow))|root cause|caused by"
-    r"|resolved by|solved (?:it )?by|work-?around|turn(?:s|ed) out|hotfix"
+    "fix": r"fix(?:e[sd])?\b(?! (?:it|this|that) (?:later|tomorrow))|root cause[sd]?|caused by"
+    r"|resolved by|solved (?:it )?by|work-?arounds?|turn(?:s|ed) out|hotfix(?:e[sd])?"
     r"|the (?:bug|problem|culprit) was",
-    "decision": r"decided|decision(?: is|:)|agreed|chose|opted|settled on|(?:going|go|went) with"
-    r"|(?:we(?:'ll| will| shall)?|let'?s)(?: now)? (?:use|adopt|keep|drop|standardi[sz]e"
-    r"|switch|stick)"
-    r"|(?:switch|mov|migrat)(?:e|ed|ing) [^.]{0,60}\bto|replac(?:e|ed) [^.]{0,60}\b(?:with|by)"
+    "decision": r"decided|decision(?: is|:)|agreed|chosen?|opted|settled on|(?:going|go|went) with"
+    r"|(?:we(?:'ll| will| shall)?|let'?s)(?: now)? (?:use|keep|stick|adopt(?:ed)?|drop(?:ped)?"
+    r"|standardi[sz]ed?|switch(?:ed)?)"
+    r"|(?:switch|mov|migrat)(?:e|ed|ing) [^.]{0,60}\bto(?:wards?)?"
+    r"|replac(?:e|ed) [^.]{0,60}\b(?:with|by)"
     r"|instead of|in favou?r of|from now on",
-    "constraint": r"must|^(?:never|always|do not|don'?t)|(?:should|may|can) (?:never|only|always)"
-    r"|(?:is|are) (?:not allowed|forbidden|required|mandatory|limited to)|at (?:most|least) \d"
+    "constraint": r"must(?:n'?t)?|^(?:never|always|do not|don'?t)"
+    r"|(?:should|may|can) (?:never|only|always)"
+    r"|(?:is|are) (?:not allowed|forbidden|required|mandatory|limited to)|at (?:most|least) \d\w*"
     r"|no more than|cannot exceed|limit is",
 }
 _KIND_PATTERNS = {
-    kind: re.compile(rf"\b(?:{cues})", re.IGNORECASE) for kind, cues in _KIND_CUES.items()
+    # A cue may end in punctuation, but not inside a word.
+    kind: re.compile(rf"\b(?:{cues})(?!(?<=\w)\w)", re.IGNORECASE)
+    for kind, cues in _KIND_CUES.items()
 }
 # How an attempt ended is often told a sentence or two later.
 _FAILED_ATTEMPT = re.compile(
     r"\b(?:tried|attempted|had a go at|experimented with|spent \w+ (?:hour|day|week)s?):? .{0,200}"
     r"\b(?:fail(?:ed|s)|did(?: not|n't) (?:work|help)|broke|gave up|reverted|rolled (?:it )?back"
-    r"|backed (?:it )?out|made (?:it|things) worse|took it out|(?:is|are|went|switched) back to)",
+    r"|backed (?:it )?out|made (?:it|things) worse|took it out|(?:is|are|went|switched) back to)\b",
     re.IGNORECASE,
 )
 _TAG_CUES = {
@@ -72,24 +77,36 @@ _TRAILER = re.compile(
     re.IGNORECASE | re.MULTILINE,
 )
 _AUTOMATIC = re.compile(
-    r"merged? (?:branch|pull request|remote|tag|commit|pr\b|in\b|\S+ into )|(?:fixup|squash|amend)!"
-    r"|(?:\w+(?:\([\w-]+\))?: )?bump \S+ from \S+ to ",
+    r"merged? (?:branch(?:es)?|pull request|remote|tag|commit|pr|in|\S+ into)\b"
+    r"|(?:fixup|squash|amend)!|bump (?:\S+ from \S+ to |\S+ in /|the \S+ group )"
+    r"|(?:(?:prepare|bump|for|to|version|release):? )*v?\d+(?:\.\w+)+(?: release)?$",
     re.IGNORECASE,
 )
-_CHORE = re.compile(
-    r"\b(?:typos?|whitespace|formatting|fmt|lint\w*|wip|spelling|readme|changelog|indentation"
-    r"|review (?:comments|feedback)|tests?$|^(?:chore|style|docs|release|bump))\b",
+# Talbot is a person.
+_BOT = re.compile(
+    r"\bbot\b|(?-i:[a-z]Bot$)|^(?:dependabot|renovate|greenkeeper|github.actions|pre-commit)",
     re.IGNORECASE,
 )
-_INFORMATIVE = re.compile(
-    r"\b(?:because|so that|since|to (?:avoid|prevent|allow|stop|keep|reduce)|instead of|rather than"
-    r"|in favou?r of|use|switch\w*|replac\w+|migrat\w+|move\w*|deprecat\w+|drop\w*|disabl\w+|pin\w*"
-    r"|fix\w*|prevent\w*|workaround|store|cache|limit|retry|adr|never)\b",
+# A ticket, a type such as `fix(api):`, or a pull request's number.
+_LABEL = re.compile(r"^(?:\[[^\]\n]*\] |\w+\([^()\n]*\)!?: |(?:feat|fix)!?: )+| \(#\d+\)")
+_ITEM = re.compile(r"^[ \t]*[*•-] |\n\n", re.MULTILINE)
+# Says that work was done, but not what holds now.
+_ROUTINE = re.compile(
+    r"^(?:add|updat|upgrad|bump|tweak|refactor|clean|tid[yi]|improv|clarif[yi]|document|includ"
+    r"|creat|releas|chore|style)(?:e?[sd]?|ing)\b"
+    r"|\b(?:typos?|whitespace|formatting|fmt|lint(?:ing|er)?|wip|spelling|readme|changelog"
+    r"|indentation|doc(?:s|strings?|umentation)?|comments?|review feedback|tests?)\b",
     re.IGNORECASE,
 )
+_REASON = re.compile(
+    r"\b(?:because|so that|since|otherwise|instead of|rather than|in favou?r of"
+    r"|to (?:avoid|prevent|allow|stop|keep|reduce|use))\b",
+    re.IGNORECASE,
+)
+_REMOVAL = re.compile(r"(?:drop|deprecate|disable|remove) \S+ \S", re.IGNORECASE)
+_RECORD_OR_REVERT = re.compile(r"\bm?adrs?(?![a-z])|\bdecisions?/|\A.*\brevert", re.IGNORECASE)
 _REVERT = re.compile(r'reverts commit ([0-9a-f]{7})|^revert:? "(.+)"', re.IGNORECASE)
-_BODY_WORDS = 5
-_SUBJECT_WORDS = 4
+_SENTENCE_WORDS = 4
 
 
 def recognise(text: str) -> Recognised | None:
@@ -132,12 +149,21 @@ def worth_keeping(commits: Sequence[Commit]) -> list[bool]:
 
 
 def _explains(commit: Commit) -> bool:
-    subject, _, body = without_trailers(commit.message).partition("\n")
-    if commit.undone or _REVERT.search(commit.message):
+    message = commit.message
+    is_revert = commit.undone or _REVERT.search(message)
+    if is_revert or _RECORD_OR_REVERT.search(message) or citations_in(message):
         return True
-    if _AUTOMATIC.match(subject) or (commit.author or "").endswith("[bot]"):
+    subject, _, body = without_trailers(message).partition("\n")
+    subject = _LABEL.sub("", subject)
+    if _AUTOMATIC.match(subject) or _BOT.search(commit.author or ""):
         return False
-    if len(re.findall(r"(?<!\S)[^\W\d]+[.,:]?(?!\S)", body)) >= _BODY_WORDS:
-        return True
-    is_informative = len(subject.split()) >= _SUBJECT_WORDS and _INFORMATIVE.search(subject)
-    return bool(is_informative) and not _CHORE.search(subject)
+    # Each is judged alone, as a squashed branch's list of chores does not add up to a reason.
+    items = (" ".join(item.split()) for item in _ITEM.split(body[:_READ_CHARS]))
+    sentences = (sentence for item in items for sentence in split_sentences(item))
+    return _says_something(subject) or any(map(_says_something, sentences))
+
+
+def _says_something(sentence: str) -> bool:
+    if _ROUTINE.search(sentence) and not _REASON.search(sentence):
+        return False
+    return len(sentence.split()) >= _SENTENCE_WORDS or bool(_REMOVAL.match(sentence))
