@@ -68,6 +68,13 @@ def imports(module: str, path: str, hunk: Hunk, sign: str) -> Iterator[tuple[int
 
 def declares(package: str, path: str, hunk: Hunk, sign: str) -> Iterator[tuple[int, str]]:
     """Yield the number and text of each signed line that depends on the package."""
+    for number, text, names in declarations(path, hunk, sign):
+        if package_key(package) in map(package_key, names):
+            yield number, text
+
+
+def declarations(path: str, hunk: Hunk, sign: str) -> Iterator[tuple[int, str, set[str]]]:
+    """Yield the number and text of each signed line of a manifest, and the packages on it."""
     # In JSON, a package is also named to pin it in case something else depends on it.
     pins, is_dependency = set(), True
     for line in hunk.lines if path.endswith(".json") else ():
@@ -75,8 +82,13 @@ def declares(package: str, path: str, hunk: Hunk, sign: str) -> Iterator[tuple[i
             is_dependency = bool(re.search("(?i)dependencies$|^require", name))
         pins |= set() if is_dependency else {line}
     for number, text, code in _code_lines(hunk, sign):
-        if sign + text not in pins and _package_key(package) in _declared(code, path):
-            yield number, text
+        if sign + text not in pins:
+            yield number, text, _declared(code, path)
+
+
+def package_key(name: str) -> str:
+    """Registries treat `Foo_Bar` and `foo-bar` as one package."""
+    return re.sub(r"[-_.]+", "-", name.lower())
 
 
 def _code_lines(hunk: Hunk, sign: str) -> Iterator[tuple[int, str, str]]:
@@ -138,13 +150,7 @@ def _declared(code: str, path: str) -> set[str]:
     pattern = next(line for name, line in _DECLARATIONS.items() if re.search(name, path))
     found = (group for match in re.finditer(pattern, code) for group in match.groups() if group)
     # A whole list may stand on one line.
-    names = (name for each in found for name in re.findall(rf"""["']({_NAME})""", each) or [each])
-    return set(map(_package_key, names))
-
-
-def _package_key(name: str) -> str:
-    """Registries treat `Foo_Bar` and `foo-bar` as one package."""
-    return re.sub(r"[-_.]+", "-", name.lower())
+    return {name for each in found for name in re.findall(rf"""["']({_NAME})""", each) or [each]}
 
 
 def _names(listed: str) -> list[str]:
