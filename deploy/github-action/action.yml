@@ -1,5 +1,5 @@
 name: Teamlore
-description: Checks a pull request against the team's decisions, and imports them when they are merged.
+description: Checks a pull request against the team's decisions, imports them when they are merged, and saves notes from comments.
 
 inputs:
   url:
@@ -7,7 +7,7 @@ inputs:
   token:
     description: A reader's token, for the check. Without it the check is skipped.
   write-token:
-    description: A writer's token, for the import. Without it the import is skipped.
+    description: A writer's token, for the import and for `/teamlore remember`. Without it they are skipped.
   docs:
     description: The folders of decision records to import, one on each line.
   namespace:
@@ -21,7 +21,7 @@ inputs:
   sarif-file:
     description: Where to write the findings as SARIF.
   github-token:
-    description: Posts the comment. Leave it empty for no comment.
+    description: Posts the comment, and asks whether a commenter has write access. Leave it empty for no comment.
     default: ${{ github.token }}
   comment-author:
     description: Only for the token of a GitHub App of your own, its login, such as `my-app[bot]`.

@@ -6,15 +6,20 @@ on:
   merge_group:
   push:
     branches: [main]
+  issue_comment:
+    types: [created]
+  pull_request_review_comment:
+    types: [created]
 
-# Two runs at once could each add a comment.
+# Two runs at once could each add a comment. A group keeps only one waiting run, so each
+# comment has its own.
 concurrency:
-  group: teamlore-${{ github.ref }}
+  group: teamlore-${{ github.event.comment.id || github.ref }}
   cancel-in-progress: ${{ github.event_name == 'pull_request' }}
 
 jobs:
   check:
-    if: github.event_name != 'push'
+    if: github.event_name == 'pull_request' || github.event_name == 'merge_group'
     runs-on: ubuntu-latest
     permissions:
       contents: read
@@ -42,3 +47,17 @@ jobs:
           url: ${{ vars.TEAMLORE_URL }}
           write-token: ${{ secrets.TEAMLORE_WRITE_TOKEN }}
           docs: docs/decisions
+
+  remember:
+    if: startsWith(github.event.comment.body, '/teamlore remember')
+    runs-on: ubuntu-latest
+    permissions:
+      contents: read
+    steps:
+      - uses: actions/checkout@v4
+        with:
+          ref: ${{ github.event.repository.default_branch }}
+      - uses: OWNER/teamlore/deploy/github-action@COMMIT
+        with:
+          url: ${{ vars.TEAMLORE_URL }}
+          write-token: ${{ secrets.TEAMLORE_WRITE_TOKEN }}

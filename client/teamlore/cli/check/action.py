@@ -1,7 +1,11 @@
-"""The GitHub Action in deploy/github-action: checks a pull request, and imports what is merged."""
+"""The GitHub Action in deploy/github-action.
+
+It checks a pull request, imports what is merged, and saves what a comment asks it to remember.
+"""
 
 import json
 import os
+import re
 import subprocess
 import sys
 from contextlib import closing
@@ -28,11 +32,14 @@ from teamlore.local.git import (
 )
 from teamlore.local.project import PROJECT_FILE, namespace_in
 from teamlore.local.rule_trials import read_source
+from teamlore.local.sources.github import GitHub, User
 from teamlore.sdk.client import Client
-from teamlore_core.errors import Invalid, TeamloreError, Unavailable
+from teamlore.sdk.links import memory_link
+from teamlore_core.errors import Gone, Invalid, TeamloreError, Unavailable
 
 _WORKFLOW_USER = "github-actions[bot]"
 _COMMENTS_PER_PAGE = 100
+_REMEMBER = re.compile(r"/teamlore remember(?::|\s|$)(.*)", re.DOTALL | re.IGNORECASE)
 
 
 def run() -> int:
@@ -50,6 +57,8 @@ def _run_for_event(name: str, event: dict[str, Any]) -> int:
     repository = event.get("repository", {})
     branch = repository.get("default_branch")
     is_on_default_branch = os.environ.get("GITHUB_REF") == f"refs/heads/{branch}"
+    if name in ("issue_comment", "pull_request_review_comment"):
+        return _remember(event, branch)  # It fails if the server is away, as nothing catches up.
     try:
         if name in ("pull_request", "merge_group"):
             links_only = _boolean_input("links-only", default=repository.get("private") is not True)
@@ -60,7 +69,9 @@ def _run_for_event(name: str, event: dict[str, Any]) -> int:
         if needs_server or error.status < httpx.codes.INTERNAL_SERVER_ERROR:
             raise
         return _skip(str(error), "warning")
-    return _skip("The action works on pull_request, merge_group, and a push to the default branch.")
+    return _skip(
+        "The action works on pull_request, merge_group, comments, and a push to the default branch."
+    )
 
 
 def _check(event_name: str, change: dict[str, Any], links_only: bool) -> int:
@@ -199,6 +210,56 @@ def _import(branch: str) -> int:
             raise Unavailable("Teamlore cannot be reached. The next push will catch up.")
         worst = worst or status
     return worst
+
+
+def _remember(event: dict[str, Any], branch: str) -> int:
+    comment = event["comment"]
+    asked = _REMEMBER.match(comment.get("body") or "")
+    # An edit may be by someone other than the comment's author.
+    if not asked or event.get("action") != "created":
+        return _skip("This is no new comment that starts with /teamlore remember.")
+    if not (_input("url") and _input("write-token")):
+        return _skip("No url or write-token was given. Reviews on forks get no secrets.", "warning")
+    if not _is_maintainer(msgspec.convert(comment.get("user"), User | None)):
+        return _skip("Only people with write access can save a note.", "warning")
+    if not (text := asked[1].strip()):
+        raise Invalid("Write the note after /teamlore remember.")
+    namespace = _input("namespace") or _namespace_of_branch(_checkout(), branch)
+    with Client(_input("url"), _input("write-token")) as client:
+        try:
+            saved = client.save(
+                namespace,
+                text,
+                ref=comment["html_url"],  # A job that is run again finds its note by this.
+                files=[comment["path"]] if comment.get("path") else None,
+                valid_from=comment["created_at"],
+                unless_forgotten_since=comment["created_at"],
+            )
+        except Gone:
+            return _skip("The note has since been forgotten, or made a record.")
+    outcome = f"Saved the note: {memory_link(client.url, saved.id)}"
+    print(outcome)
+    _append("GITHUB_STEP_SUMMARY", outcome)
+    return 0
+
+
+def _is_maintainer(user: User | None) -> bool:
+    """Ask GitHub, as the event's `author_association` calls members who may only read MEMBER."""
+    if user is None or user.is_bot:
+        return False
+    api, repository = os.environ["GITHUB_API_URL"], os.environ["GITHUB_REPOSITORY"]
+    with closing(GitHub(api, repository, _input("github-token"), "github-token", print)) as github:
+        return github.may_write(user)
+
+
+def _namespace_of_branch(root: Path, branch: str) -> str:
+    """A review comment's checkout may be the pull request, whose author can edit the project."""
+    ref = f"refs/remotes/origin/{branch}"
+    if not resolve_commit(root, ref):
+        git(root, "fetch", "--no-tags", "--depth=1", "origin", f"refs/heads/{branch}:{ref}")
+    if commit := resolve_commit(root, ref):
+        return _namespace(root, commit)
+    raise Invalid(f"The checkout lacks {branch}. Give actions/checkout that as its `ref`.")
 
 
 def _checkout() -> Path:
