@@ -1,5 +1,7 @@
 """`export`, `backup` and `restore`: taking data out of a server, and putting it back."""
 
+import re
+import shlex
 import sys
 from collections import Counter
 from collections.abc import Iterator
@@ -11,10 +13,11 @@ from typer import Argument, Option
 
 from teamlore.cli.options import Namespace, Yes, confirm
 from teamlore.cli.output import emit, note, progress_bar, warn
-from teamlore.cli.project import current_namespace
+from teamlore.cli.project import connect, current_namespace
 from teamlore.local.archives import writer
 from teamlore.local.archives.reader import Archive, Summary
 from teamlore.local.archives.transfer import ArchiveClient
+from teamlore.local.decision_records import write_record
 from teamlore.sdk.client import Client, fetch_all
 from teamlore_core.errors import Invalid
 from teamlore_core.names import name_key
@@ -23,23 +26,32 @@ _STANDARD_OUTPUT = Path("-")
 # A server is silent while it copies its namespaces, or embeds a long document.
 _TIMEOUT_SECONDS = 3600
 
-_Destination = Annotated[
-    Path, Argument(help="The file to write, gzipped if it ends in .gz; - is standard output.")
-]
+_FILE_HELP = "The file to write, gzipped if it ends in .gz; - is standard output."
 
 
 def export_command(
-    path: _Destination = _STANDARD_OUTPUT,
+    path: Annotated[
+        Path, Argument(help=f"{_FILE_HELP} With --record, a note's id.")
+    ] = _STANDARD_OUTPUT,
     namespace: Namespace = None,
     everything: Annotated[bool, Option("--all", help="Export every namespace you read.")] = False,
     vectors: Annotated[bool, "Include the embeddings."] = False,
     markdown: Annotated[bool, "Write a folder of pages to read. It cannot be restored."] = False,
+    record: Annotated[Path | None, "Write one note as the next record there.", "FOLDER"] = None,
     yes: Yes = False,
 ) -> None:
-    """Write a namespace's memories to a file.
+    """Write a namespace's memories to a file, or a note as a decision record.
 
     The file is JSON Lines. It holds what you may read, with relations and history.
+
+    `export ID --record FOLDER` follows the folder's numbering and headings. Once the record is
+    committed and imported, it takes the note's place.
     """
+    if record:
+        if everything or vectors or markdown or not re.fullmatch(r"\w+", str(path)):
+            raise Invalid("--record writes one note: teamlore export ID --record FOLDER")
+        _export_record(str(path), record)
+        return
     if markdown and (vectors or path == _STANDARD_OUTPUT):
         raise Invalid("--markdown needs a folder to write to, and holds no vectors.")
     name = None if everything else current_namespace(namespace)
@@ -54,7 +66,19 @@ def export_command(
     emit({"path": str(path), "records": counts}, f"Wrote the pages to {path}.")
 
 
-def backup_command(file: _Destination, yes: Yes = False) -> None:
+def _export_record(memory_id: str, folder: Path) -> None:
+    memory = connect().memory(memory_id)
+    path = write_record(folder, memory)
+    # In another namespace it would be a second memory.
+    command = shlex.join(["teamlore", "import", "docs", str(folder), "-n", memory.namespace])
+    emit(
+        {"path": str(path), "id": memory.id, "namespace": memory.namespace},
+        f"Wrote {path}. Complete it and commit it. Once it is on the main branch, this makes it "
+        f"take the note's place:\n  {command}",
+    )
+
+
+def backup_command(file: Annotated[Path, Argument(help=_FILE_HELP)], yes: Yes = False) -> None:
     """Write everything that the running server holds to a file.
 
     That includes users, roles and personal memories.
