@@ -20,7 +20,6 @@ from teamlore_deploy.ports import LOOPBACK, free_ports
 from teamlore_deploy.programs import Programs
 from teamlore_deploy.supervisor import Supervisor
 from teamlore_graph import disk
-from teamlore_graph.access import Access
 from teamlore_graph.archives import files, schedule, snapshots
 from teamlore_graph.database import Database
 from teamlore_graph.store.namespaces import purge_deleted
@@ -97,10 +96,8 @@ def _build_new_store(
         expected = snapshots.census(view)
         snapshots.write(view, copy)
     programs.console.print("Loading it into new files")
-    with (
-        _running_neo4j(folder, folder.staging, programs, settings) as database,
-        database.view(Access.nothing()) as view,
-    ):
+    with _running_neo4j(folder, folder.staging, programs, settings) as database:
+        view = database.unscoped
         snapshots.load(view, copy)
         if snapshots.census(view) != expected:
             raise Misconfigured("The new store differs from the old, which was left in place.")
