@@ -1,7 +1,10 @@
 """Assembles the Litestar application, with its OpenAPI schema and a page that needs no CDN."""
 
 import asyncio
+from collections.abc import AsyncIterator
 from concurrent.futures import ThreadPoolExecutor
+from contextlib import asynccontextmanager
+from functools import partial
 from importlib.metadata import distribution
 from typing import Any
 from urllib.parse import urlsplit
@@ -26,6 +29,8 @@ from teamlore_core import __version__, limits
 from teamlore_core.versions import VERSION_HEADER
 from teamlore_engine.accounts.client_wheel import read_wheel
 from teamlore_engine.backend import Backend
+from teamlore_engine.counter import FLUSH_SECONDS
+from teamlore_engine.heartbeat import repeating
 
 _ROUTE_THREADS = 48
 _ASSETS = "/static/swagger"
@@ -47,7 +52,7 @@ def create_app(backend: Backend) -> Litestar:
         exception_handlers={Exception: problem},
         request_max_body_size=limits.REQUEST_BYTES,
         on_startup=[_widen_thread_pool],
-        lifespan=[mcp_lifespan],
+        lifespan=[_storing_counts(backend), mcp_lifespan],
     )
 
 
@@ -67,6 +72,16 @@ def _api(public_url: str | None, *others: ControllerRouterHandler, **options: An
         logging_config=None,
         **options,
     )
+
+
+@asynccontextmanager
+async def _storing_counts(backend: Backend) -> AsyncIterator[None]:
+    flush = partial(backend.counter.flush, backend.database)
+    try:
+        with repeating(flush, FLUSH_SECONDS):
+            yield
+    finally:
+        flush()
 
 
 async def _widen_thread_pool() -> None:

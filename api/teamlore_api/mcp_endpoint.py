@@ -25,11 +25,12 @@ from teamlore_engine.code.files import find
 from teamlore_engine.context.briefing import why
 from teamlore_engine.context.builder import context
 from teamlore_engine.health import show_health
+from teamlore_engine.memories.candidates import list_candidates
 from teamlore_engine.memories.forget import forget
 from teamlore_engine.memories.read import list_memories
 from teamlore_engine.memories.relations import add_relation
 from teamlore_engine.memories.save import save
-from teamlore_engine.recall.search import recall
+from teamlore_engine.usage import mark_memory, recall
 
 _LOOPBACK = ("127.0.0.1", "localhost", "[::1]")
 
@@ -78,6 +79,7 @@ class _EngineOperations:
         self.find = bound(find)
         self.link = bound(add_relation)
         self.forget = partial(forget, backend, caller)
+        self.mark = partial(mark_memory, backend, caller)
         self.health = partial(show_health, backend, caller)
         self._backend, self._caller = backend, caller
 
@@ -86,6 +88,9 @@ class _EngineOperations:
 
     def namespaces(self) -> list[str]:
         return sorted(namespace.name for namespace in self._caller.namespaces)
+
+    def candidates(self, namespace: str, limit: int) -> Page[Memory]:
+        return list_candidates(self._backend, self._caller, namespace, Paging(None, limit))
 
     def memories(
         self, namespace: str, filters: Filters, cursor: str | None, limit: int

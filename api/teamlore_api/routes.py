@@ -18,7 +18,7 @@ from teamlore_core.errors import Invalid, Unauthorized
 from teamlore_core.models.accounts import Credentials, SignIn
 from teamlore_core.models.graph import Graph
 from teamlore_core.models.memories import Forgotten, NewMemory, SavedMemory
-from teamlore_engine import health, reindex, tasks
+from teamlore_engine import health, reindex, tasks, usage
 from teamlore_engine.accounts import authentication, namespaces, users
 from teamlore_engine.archives import backups, exports, restores
 from teamlore_engine.backend import Backend
@@ -37,7 +37,6 @@ from teamlore_engine.memories import (
     relations,
     save,
 )
-from teamlore_engine.recall import search
 from teamlore_graph.access import Caller
 
 _Ids = Annotated[list[str] | None, QueryParameter(max_items=limits.GRAPH_NODES)]
@@ -138,7 +137,7 @@ ROUTES = {
         get("/v1/allow-list", read.show_allow_list, "allow_list"),
     ],
     "Recall": [
-        post("/v1/recall", search.recall, status_code=200),
+        post("/v1/recall", usage.recall, status_code=200),
         post("/v1/context", builder.context, status_code=200),
     ],
     "Relations": [
@@ -151,6 +150,10 @@ ROUTES = {
         get("/v1/inbox", inbox.list_inbox),
         get("/v1/candidates", candidates.list_candidates),
         put("/v1/candidates/{id:str}", candidates.settle_candidate),
+    ],
+    "Usage": [
+        post("/v1/memories/{id:str}/mark", usage.mark_memory, status_code=200),
+        get("/v1/report", usage.report),
     ],
     "Jobs": [
         post("/v1/ingest", intake.submit, "ingest", status_code=202),

@@ -19,6 +19,11 @@ def now() -> int:
     return time.time_ns() // 1_000
 
 
+def today() -> int:
+    """Return the start of this day in UTC."""
+    return now() // DAY * DAY
+
+
 def to_micros(moment: datetime) -> int:
     """Convert a time, reading one without a zone as UTC."""
     aware = moment.astimezone(UTC) if moment.tzinfo else moment.replace(tzinfo=UTC)

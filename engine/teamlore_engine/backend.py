@@ -9,6 +9,7 @@ from teamlore_core.errors import Unavailable
 from teamlore_core.settings import Settings
 from teamlore_engine.cache import RecallCache
 from teamlore_engine.codemap.map import CodeMaps
+from teamlore_engine.counter import UsageCounter
 from teamlore_engine.embedding.models import EmbeddingModels
 from teamlore_engine.inference.loader import LazyModel, optional_model
 from teamlore_engine.queue import JobQueue, key_prefix, open_redis
@@ -30,6 +31,7 @@ class Backend:
     reranker: LazyModel | None
     recall_cache: RecallCache = field(default_factory=RecallCache)
     code_maps: CodeMaps = field(default_factory=CodeMaps)
+    counter: UsageCounter = field(default_factory=UsageCounter)
     # The accounts by user id, each with the revision of the accounts at which it was read.
     accounts: dict[str, tuple[int, Account]] = field(default_factory=dict)
     # When the API last refused requests because their user had too many under way.

@@ -170,12 +170,21 @@ def _index_for_checks(view: View) -> None:
     _create_indexes(view, "Memory", ("audience kind valid_from", "ruled_in"))
 
 
+def _index_for_usage(view: View) -> None:
+    view.run(
+        "CREATE CONSTRAINT unique_usage_key IF NOT EXISTS FOR (n:Usage) REQUIRE n.key IS UNIQUE"
+    )
+    _create_indexes(view, "Usage", ("memory_id", "namespace_id event at"))
+    _create_indexes(view, "Edit", ("space at",))
+
+
 # Append only. A migration may be interrupted or run by two processes, so it must be idempotent.
 MIGRATIONS: tuple[Migration, ...] = (
     _create_first_schema,
     _store_only_what_was_stated,
     _index_for_digests,
     _index_for_checks,
+    _index_for_usage,
 )
 
 

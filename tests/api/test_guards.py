@@ -21,6 +21,7 @@ READER_MAY = {
     "POST /v1/why",
     "POST /v1/find",
     "POST /v1/check",
+    "POST /v1/memories/{id}/mark",
     "POST /v1/sign-in/links",
 }
 # These go by a cookie, and have tests of their own.
@@ -51,6 +52,11 @@ class Scene:
             PERSONAL, scope="personal", title="Wombat", files=["ledger.py"]
         )
         self.owner.send("code", [{"ref": "ledger.py", "digest": "1", "summary": "The Ledger."}])
+        evidence = [{"kind": "comment", "ref": "ledger.py:1", "text": "Ledger must not round."}]
+        drawn = {"shared": "Ledger never rounds", "personal": "Wombat rounds up"}
+        notes = [{"content": text, "scope": s, "evidence": evidence} for s, text in drawn.items()]
+        self.owner.send("notes", notes)
+        self.candidates = {c.scope: c.id for c in self.owner.candidates(self.team.namespace).items}
         self.relations = {
             memory.id: self.owner.link(memory.id, "DEPENDS_ON", self.other.id).id
             for memory in (self.shared, self.personal)
@@ -82,6 +88,7 @@ class Scene:
     def _values(self, path, memory):
         ids = {
             "memories": memory.id,
+            "candidates": self.candidates[memory.scope],
             "jobs": memory.job_id,
             "restore": secrets.token_hex(16),
             "relations": self.relations[memory.id],
@@ -105,6 +112,8 @@ class Scene:
             "files": ["ledger.py"],
             "memory": memory.id,
             "kind": "governed" if "dismiss" in path else "notes",
+            "mark": "wrong",
+            "verdict": "accepted",
             "model": "/no/such/model",
             "items": [{"content": "Ledger has two replicas"}],
             "type": "INFLUENCES",
@@ -182,7 +191,8 @@ def test_no_route_shows_anyone_a_personal_memory(scene, who, aim):
         for trace in ("Wombat", scene.personal.id, scene.personal.job_id):
             assert trace not in reply.text, route
         asked = json.dumps([address, arguments])
-        if scene.personal.id in asked or scene.personal.job_id in asked:
+        private = (scene.personal.id, scene.personal.job_id, scene.candidates["personal"])
+        if any(each in asked for each in private):
             assert reply.status_code == 404, route
 
 

@@ -51,7 +51,11 @@ class Scene:
             user.save(user.namespace, f"Ledger {next(self.turns)} has a log", files=["ledger.py"])
             for _ in range(2)
         )
+        evidence = [{"kind": "comment", "ref": "ledger.py:1", "text": "Do not round."}]
+        note = {"content": f"Ledger {next(self.turns)} never rounds", "evidence": evidence}
+        saved = user.http.post("/v1/memories", json={"namespace": user.namespace, **note})
         self.ids = {
+            "candidates": saved.json()["id"],
             "memories": first.id,
             "relations": user.link(first.id, "DEPENDS_ON", second.id).id,
             "jobs": first.job_id,

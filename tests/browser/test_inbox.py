@@ -90,6 +90,18 @@ def test_a_decision_moves_to_the_successor_of_its_foundation_or_lets_go(writer, 
     }
 
 
+def test_a_note_that_readers_mark_wrong_waits_until_it_is_confirmed(team, writer, visit, inbox):
+    note = save(writer, "Refunds take a day")
+    team.member("reader").mark(note.id, "wrong")
+    page = visit(team.member("reader"), f"#/memory/{note.id}")
+    page.get_by_role("button", name="Wrong").click()
+    expect(page.locator(".memory-facts")).to_contain_text("2 wrong")
+
+    page = inbox(writer)
+    expect(page.get_by_role("heading", name="Often marked wrong")).to_be_visible()
+    choose(page, "Refunds", "Still holds")
+
+
 def test_a_stale_memory_is_confirmed_or_forgotten(writer, inbox):
     go_stale(writer, {"refunds.py": "asks for approval", "returns.py": "prints the label"})
     page = inbox(writer)

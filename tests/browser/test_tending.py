@@ -4,6 +4,8 @@ from playwright.sync_api import expect
 from teamlore import NotFound
 from tests.browser.accessibility import serious_faults
 
+MARKS = ["Helpful", "Wrong"]
+
 
 def press(scope, name):
     scope.get_by_role("button", name=name, exact=True).click()
@@ -166,21 +168,21 @@ def test_a_task_note_is_superseded_within_its_task_and_promoted(visit, shop):
 
     finish(begin(page, "Promote"), "Promote")
 
-    expect(actions(page)).to_have_text(["Edit", "Link", "Supersede", "Forget", "Pin"])
+    expect(actions(page)).to_have_text(["Edit", "Link", "Supersede", "Forget", "Pin", *MARKS])
     assert shop.writer.memory(successor.id).lifetime == "persistent"
 
 
 def test_a_reader_tends_only_what_is_personal(visit, shop):
     page = visit(shop.reader, f"#/memory/{shop.ids[2]}")
     expect(page.get_by_role("heading", level=1)).to_have_text("2. Send orders through a queue")
-    expect(actions(page)).to_have_count(0)
+    expect(actions(page)).to_have_text(MARKS)
 
     page.get_by_role("link", name="Decisions").click()
     dialog = begin(page, "Add personal memory")
     expect(dialog.get_by_label("Scope")).to_have_count(0)
     dialog.get_by_label("Text").fill("My test card ends in 4242")
     finish(dialog, "Save")
-    expect(actions(page)).to_have_text(["Edit", "Link", "Supersede", "Forget", "Pin"])
+    expect(actions(page)).to_have_text(["Edit", "Link", "Supersede", "Forget", "Pin", *MARKS])
 
     dialog = begin(page, "Edit")
     dialog.get_by_label("Title").fill("Test card")

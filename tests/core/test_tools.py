@@ -25,4 +25,4 @@ def test_no_argument_of_a_tool_is_lost_on_the_way_to_its_request(tool, kind, use
 
 def test_only_the_tools_that_change_nothing_are_offered_as_read_only():
     changing = {name: tool.effect for name, tool in TOOLS.items() if tool.effect != "reads"}
-    assert changing == {"save": "writes", "link": "writes", "forget": "deletes"}
+    assert changing == {"save": "writes", "link": "writes", "mark": "writes", "forget": "deletes"}

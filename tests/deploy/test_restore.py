@@ -162,6 +162,24 @@ def test_a_backup_taken_under_writes_is_of_one_moment_and_restores(site, shell):
     assert len(maintainer.listed(scope="personal")) == 1
 
 
+def test_counts_and_marks_come_back_with_a_backup(site, shell):
+    site.restore_the_fixture()
+    note = site.maintainer.remember("Parcels are weighed twice")
+    site.maintainer.ask("weighed", mode="keyword")
+    for member in (site.maintainer, site.admin):
+        member.mark(note.id, "wrong")
+    eventually(lambda: site.maintainer.memory(note.id).usage.recalled)
+    before = site.maintainer.memory(note.id).usage
+    shell.act_as(site.admin)
+    shell.run("backup", "all.jsonl.gz")
+
+    site.empty()
+    shell.run("restore", "all.jsonl.gz", "--keep-tokens")
+
+    assert site.maintainer.memory(note.id).usage == before
+    assert f"wrong-{note.id}" in {each.id for each in site.maintainer.inbox(SHOP).items}
+
+
 def test_a_namespace_that_changes_while_it_is_read_is_read_again(site, monkeypatch):
     site.restore_the_fixture()
     links, late = dump.links, []
@@ -258,6 +276,8 @@ def test_a_migration_is_backed_up_first_and_can_be_gone_back_on(site, tmp_path):
     site.restore_the_fixture()
     database, runs = site.backend.database, []
     records, found = exported(site.maintainer, vectors=True)[1:], answers(site.maintainer)
+    # The API is still running, and must have nothing left to write once the store is emptied.
+    eventually(lambda: site.value("MATCH (u:Usage) RETURN sum(u.count)") >= sum(map(len, found)))
     indexes = "SHOW INDEXES YIELD name ORDER BY name RETURN collect(name)"
     schema = site.value(indexes)
 

@@ -122,9 +122,9 @@ class Look:
     def _at_relations(self, namespace):
         """These routes take no session."""
         visible = self.model.visible(self.user)
+        names = ("relations", "inbox", "graph", "decisions", "review", "candidates", "report")
         listed, inbox, *others = (
-            self._ask("GET", f"/v1/{name}", visible, namespace=namespace)
-            for name in ("relations", "inbox", "graph", "decisions", "review")
+            self._ask("GET", f"/v1/{name}", visible, namespace=namespace) for name in names
         )
         for reply in (inbox, *others):
             self._is_open(namespace, reply)
@@ -149,6 +149,9 @@ class Look:
         paths = (f"/v1/memories/{note.id}{end}" for end in ("", "/history", "/impact", "/markdown"))
         replies = [self.visitor.rest(self.door, "GET", path) for path in paths]
         replies.append(self.visitor.rest(self.door, "GET", "/v1/graph", memory=note.id))
+        replies.append(
+            self.visitor.rest(self.door, "POST", f"/v1/memories/{note.id}/mark", mark="wrong")
+        )
         asked = {"namespace": "global", "memories": [note.id], "budget": 500}
         replies.append(self.visitor.rest(self.door, "POST", "/v1/context", **asked))
         for reply in replies:

@@ -27,6 +27,7 @@ from teamlore_core.models.context import Context, ContextRequest, Rule
 from teamlore_core.models.memories import Filters, Forgotten, Memory, NewMemory, SavedMemory
 from teamlore_core.models.recall import Recalled, RecallRequest
 from teamlore_core.models.relations import NewRelation, Relation
+from teamlore_core.models.usage import Marking, Usage
 from teamlore_core.tools.operations import Defaults, Operations
 from teamlore_core.tools.server import mcp_server
 
@@ -101,6 +102,12 @@ class _Remote:
 
     def link(self, request: NewRelation) -> Relation:
         return self._post("relations", request, Relation)
+
+    def mark(self, memory_id: str, request: Marking) -> Usage:
+        return self.client.mark(memory_id, request.mark)
+
+    def candidates(self, namespace: str, limit: int) -> Page[Memory]:
+        return self.client.candidates(namespace, limit=limit)
 
     def health(self) -> Health:
         return self.client.health()

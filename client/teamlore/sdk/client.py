@@ -81,6 +81,8 @@ class _Api(Generic[Http]):
     link = _Method(memory_calls.link)
     unlink = _Method(memory_calls.unlink)
     relations = _Method(memory_calls.relations)
+    mark = _Method(memory_calls.mark)
+    report = _Method(memory_calls.report)
 
     context = _Method(context_calls.context)
     checkpoint = _Method(context_calls.checkpoint)

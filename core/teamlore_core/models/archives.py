@@ -156,6 +156,17 @@ class Evidence(Part, kw_only=True):
     at: str | None = None
 
 
+class Use(Part, kw_only=True, omit_defaults=True):
+    """`at` is the start of a day, or the time of a mark or a confirmation."""
+
+    event: Literal[
+        "volunteered", "recalled", "stopped", "confirmed", "dismissed", "helpful", "wrong"
+    ]
+    at: Time
+    count: Count
+    rule: str | None = None
+
+
 class Memory(Placed, kw_only=True, tag="memory"):
     id: Id
     kind: Kind
@@ -231,6 +242,8 @@ class Memory(Placed, kw_only=True, tag="memory"):
     entities: list[Entity] = []
     facts: list[Fact] = []
     passages: list[Passage] = []
+    # Only in backups, so that an export does not change when its memories are merely read.
+    usage: list[Use] = []
 
     def __post_init__(self) -> None:
         if self.owner is None and (self.scope == "personal" or self.lifetime == "session"):

@@ -39,10 +39,11 @@ class Concern(Struct, kw_only=True):
     `contradiction`: `memory` and `other` are both current, and `relation` says that they clash.
     `stale`: the code has moved on from `memory`.
     `foundation`: `memory` depends, by `relation`, on `other`, which `successor` has replaced.
+    `wrong`: members have often marked `memory` wrong since it was last confirmed or edited.
     """
 
     id: str
-    kind: Literal["contradiction", "stale", "foundation"]
+    kind: Literal["contradiction", "stale", "foundation", "wrong"]
     memory: Memory
     other: Memory | None = None
     relation: Relation | None = None

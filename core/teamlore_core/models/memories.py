@@ -4,13 +4,14 @@ from collections.abc import Sequence
 from datetime import datetime
 from typing import Annotated, Literal, get_args
 
-from msgspec import Meta, Struct
+from msgspec import Meta, Struct, field
 
 from teamlore_core import limits
 from teamlore_core.models import Key, Request, Share, Timestamp
 from teamlore_core.models.candidates import CandidateState, Evidence, Evidences
 from teamlore_core.models.relations import MemoryRef, Relation, StatedRelation, Status
 from teamlore_core.models.rules import CheckRule, CheckRules
+from teamlore_core.models.usage import Usage
 from teamlore_core.redaction.personal import PERSONAL_KINDS
 from teamlore_core.text import clip
 
@@ -130,11 +131,12 @@ class SavedMemory(EditedMemory, kw_only=True):
 
 
 class MemoryDetail(Memory, kw_only=True):
-    """A memory with its relations and, for a document, its whole text."""
+    """A memory with its relations, its counts and, for a document, its whole text."""
 
     text: str | None
     relations: list[Relation]
     rests_on_superseded: list[MemoryRef]
+    usage: Usage = field(default_factory=Usage)
 
 
 class Note(Request, kw_only=True):

@@ -8,7 +8,7 @@ from typing import Annotated, Any, ClassVar, Literal, TypeVar
 from msgspec import Meta
 from msgspec.structs import asdict
 
-from teamlore_core.models import Key, Request
+from teamlore_core.models import Key, Request, usage
 from teamlore_core.models.code import BriefingRequest, FindRequest
 from teamlore_core.models.context import ContextRequest
 from teamlore_core.models.memories import (
@@ -181,7 +181,7 @@ class Find(Tool, kw_only=True):
 
 
 class List(Tool, kw_only=True):
-    """The newest memories."""
+    """Newest memories."""
 
     effect = "reads"
     limit: _Limit = 20
@@ -199,7 +199,7 @@ class List(Tool, kw_only=True):
 
 
 class Forget(Tool, kw_only=True):
-    """Delete for good. If outdated, supersede it instead."""
+    """Delete for good. If outdated, supersede it."""
 
     effect = "deletes"
     id: Key
@@ -221,6 +221,17 @@ class Link(Tool, kw_only=True):
         return "Linked."
 
 
+class Mark(Tool, kw_only=True):
+    """Rate a note."""
+
+    id: Key
+    mark: usage.Mark
+
+    def run(self, operations: Operations) -> str:
+        operations.mark(self.id, usage.Marking(mark=self.mark))
+        return "Marked."
+
+
 class Health(Tool, kw_only=True):
     """Status and namespaces."""
 
@@ -239,7 +250,7 @@ class Health(Tool, kw_only=True):
 
 TOOLS: dict[str, type[Tool]] = {
     tool.__name__.lower(): tool
-    for tool in (Save, Recall, Search, Context, Why, Find, List, Forget, Link, Health)
+    for tool in (Save, Recall, Search, Context, Why, Find, List, Forget, Link, Mark, Health)
 }
 
 

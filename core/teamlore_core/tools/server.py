@@ -1,20 +1,21 @@
-"""Serves the tools through the MCP SDK, over whichever transport the caller runs it on."""
+"""Serves the tools and prompts through the MCP SDK, over the transport that the caller runs."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from contextlib import AbstractContextManager
 from typing import Any
 
 import anyio.to_thread
 import msgspec
-from mcp import types
+from mcp import MCPError, types
 from mcp.server.context import ServerRequestContext
 from mcp.server.lowlevel import Server
 
 from teamlore_core import __version__
-from teamlore_core.errors import Invalid, TeamloreError
+from teamlore_core.errors import Invalid, TeamloreError, Unavailable
 from teamlore_core.models import safe_message
 from teamlore_core.tools.definitions import TOOLS, UNLISTED, Tool
 from teamlore_core.tools.operations import Operations
+from teamlore_core.tools.prompts import PROMPTS
 
 Call = ServerRequestContext[Any, Any]
 
@@ -25,12 +26,10 @@ def mcp_server(
 ) -> Server[Any]:
     """Return the server. `connect` gives the operations that one call of a tool may use."""
 
-    def answer(call: Call, asked: types.CallToolRequestParams) -> str:
-        if asked.name not in TOOLS:
-            raise Invalid(f"There is no such tool. The tools are {', '.join(TOOLS)}.")
+    def answer(call: Call, kind: type[Tool], arguments: Mapping[str, Any] | None) -> str:
         try:
-            given = {k: v for k, v in (asked.arguments or {}).items() if v is not None}
-            tool = msgspec.convert(given, TOOLS[asked.name], strict=False)
+            given = {k: v for k, v in (arguments or {}).items() if v is not None}
+            tool = msgspec.convert(given, kind, strict=False)
             with connect(call, tool) as operations:
                 return tool.run(operations)
         except msgspec.ValidationError as error:
@@ -42,12 +41,49 @@ def mcp_server(
 
     async def call_tool(call: Call, asked: types.CallToolRequestParams) -> types.CallToolResult:
         try:
-            text, failed = await anyio.to_thread.run_sync(answer, call, asked), False
+            kind = _named(asked.name, TOOLS, "tool")
+            text = await anyio.to_thread.run_sync(answer, call, kind, asked.arguments)
+            failed = False
         except TeamloreError as error:
             text, failed = str(error), True
         return types.CallToolResult(content=[types.TextContent(text=text)], is_error=failed)
 
-    return Server("teamlore", version=__version__, on_list_tools=list_tools, on_call_tool=call_tool)
+    async def list_prompts(call: Call, _: object) -> types.ListPromptsResult:
+        known = await anyio.to_thread.run_sync(knows_namespace, call)
+        return types.ListPromptsResult(prompts=[_offer(*each, known) for each in PROMPTS.items()])
+
+    async def get_prompt(call: Call, asked: types.GetPromptRequestParams) -> types.GetPromptResult:
+        # A form sends the fields that were left blank.
+        given = {name: value for name, value in (asked.arguments or {}).items() if value}
+        try:
+            kind = _named(asked.name, PROMPTS, "prompt")
+            text = await anyio.to_thread.run_sync(answer, call, kind, given)
+        except TeamloreError as error:
+            code = types.INTERNAL_ERROR if isinstance(error, Unavailable) else types.INVALID_PARAMS
+            raise MCPError(code, str(error)) from None
+        message = types.PromptMessage(role="user", content=types.TextContent(text=text))
+        return types.GetPromptResult(messages=[message])
+
+    return Server(
+        "teamlore",
+        version=__version__,
+        on_list_tools=list_tools,
+        on_call_tool=call_tool,
+        on_list_prompts=list_prompts,
+        on_get_prompt=get_prompt,
+    )
+
+
+def _named(name: str, offered: Mapping[str, type[Tool]], noun: str) -> type[Tool]:
+    if name not in offered:
+        raise Invalid(f"There is no such {noun}. The {noun}s are {', '.join(offered)}.")
+    return offered[name]
+
+
+def _offer(name: str, prompt: type[Tool], knows_namespace: bool) -> types.Prompt:
+    names = [key for key in prompt.__struct_fields__ if key != "namespace" or not knows_namespace]
+    arguments = [types.PromptArgument(name=key, required=key == "namespace") for key in names]
+    return types.Prompt(name=name, description=prompt.__doc__, arguments=arguments)
 
 
 def _describe(name: str, tool: type[Tool], knows_namespace: bool) -> types.Tool:

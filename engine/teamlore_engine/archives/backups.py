@@ -166,12 +166,13 @@ def _contents(view: View, places: Places) -> Iterator[archives.Record]:
 
 
 def _replayed(view: View, index: VectorIndex, copy: IO[bytes]) -> Iterator[archives.Record]:
-    """Read the copies back with their vectors. Relations come last, as they cross namespaces."""
+    """Read the copies back with vectors and counts. Relations cross namespaces, so come last."""
     inside: set[str] = set()
     for _, records in groupby(_read(copy), type):
         while page := list(islice(records, _MEMORIES_PER_PAGE)):
             if memories := [each for each in page if isinstance(each, archives.Memory)]:
                 dump.add_passages(view, index, memories)
+                dump.add_usage(view, memories)
                 inside.update(memory.id for memory in memories)
             yield from (each for each in page if not isinstance(each, archives.Link))
     for record in _read(copy):

@@ -1,5 +1,6 @@
 """Stores restored memories, and rebuilds what an archive leaves out: chunks, terms and aliases."""
 
+from collections import Counter
 from collections.abc import Sequence
 
 import msgspec
@@ -21,7 +22,8 @@ from teamlore_graph.archives.load import Restore
 from teamlore_graph.database import View
 from teamlore_graph.entities import Entity, Episode, Fact
 from teamlore_graph.records import Record
-from teamlore_graph.store import aliases, dismissals, memories
+from teamlore_graph.store import aliases, dismissals, memories, usage
+from teamlore_graph.store.usage import Use
 from teamlore_graph.vectors import Vector
 
 
@@ -55,6 +57,7 @@ class MemoryBatch:
         for memory in self._batch:
             for each in memory.dismissals:
                 dismissals.add(view, memory.id, each.kind, each.file, each.by, to_micros(each.at))
+        usage.add(view, _counts_in(self._batch))
         self._writer.write(view, [self._episodes[each.id] for each in records])
         # These let `why` find the memories, and let later imports cite them and be cited by them.
         store_aliases(view, [Step(self._drafts[each.id], "created", each) for each in records])
@@ -72,6 +75,14 @@ def _vectors_in(batch: Sequence[archives.Memory], dimensions: int) -> dict[str, 
         if len(passage.vector) == 4 * dimensions
     }
     return {text: each for text, each in vectors.items() if abs(np.linalg.norm(each) - 1) < 0.01}
+
+
+def _counts_in(batch: Sequence[archives.Memory]) -> Counter[Use]:
+    counts: Counter[Use] = Counter()
+    for memory in batch:
+        for each in memory.usage:
+            counts[Use(memory.id, each.event, to_micros(each.at), each.rule)] += each.count
+    return counts
 
 
 def _draft(restore: Restore, memory: archives.Memory) -> Draft:

@@ -15,7 +15,7 @@ from teamlore_core.models.check import Checked, CheckRequest, Confirmation, Dism
 from teamlore_core.models.memories import Filters, Memory
 from teamlore_core.paths import normal_path, path_covers
 from teamlore_core.redaction import redact_credentials
-from teamlore_core.times import now, to_datetime
+from teamlore_core.times import now, to_datetime, today
 from teamlore_engine.backend import Backend
 from teamlore_engine.check import reverts, rules
 from teamlore_engine.check.advice import Advice
@@ -29,7 +29,8 @@ from teamlore_graph.access import Access, Caller
 from teamlore_graph.database import View
 from teamlore_graph.records import Record
 from teamlore_graph.selection import Selection
-from teamlore_graph.store import aliases, audit, code, dismissals, memories
+from teamlore_graph.store import aliases, audit, code, dismissals, memories, usage
+from teamlore_graph.store.usage import Use
 
 _FILES_PER_FINDING = 100
 
@@ -55,8 +56,10 @@ def check(backend: Backend, caller: Caller, request: CheckRequest) -> Checked:
     kept = _not_dismissed(view, [*exact, *advice])
     blocking = [group for group in kept if group[0].blocking]
     advisory = [group for group in kept if not group[0].blocking][: limits.ADVISORY_FINDINGS]
+    findings = [_finding(group, access) for group in (*blocking, *advisory)]
+    _count(backend, findings)
     return Checked(
-        findings=[_finding(group, access) for group in (*blocking, *advisory)],
+        findings=findings,
         files=len(change.files),
         dismissed=len(exact) + len(advice) - len(kept),
         warnings=change.warnings,
@@ -80,6 +83,7 @@ def dismiss(backend: Backend, caller: Caller, request: Dismissal) -> None:
             dismissals.remove(view, request.memory, request.kind, file)
         else:
             dismissals.add(view, request.memory, request.kind, file, caller.user.name)
+            usage.add(view, {Use(request.memory, "dismissed", today()): 1})
         if request.kind == "governed" and not request.undo:
             record = memories.get(view, request.memory)
             kept = [path for path in record.confirmed_files if file and not path_covers(file, path)]
@@ -101,8 +105,18 @@ def confirm_link(backend: Backend, caller: Caller, request: Confirmation) -> Mem
         _set_confirmed(view, record, list(dict.fromkeys([*record.confirmed_files, file])))
         staleness.review(view, backend.code_maps, [record])
         dismissals.remove(view, record.id, "governed", file)
+        usage.add(view, {Use(record.id, "confirmed", now()): 1})
         audit.record_in(view, space, caller, "finding.confirm", record.id)
     return record.reply(caller.access, Memory)
+
+
+def _count(backend: Backend, findings: Sequence[Finding]) -> None:
+    told = (memory for each in findings for memory in (each.memory, each.successor) if memory)
+    backend.counter.add("volunteered", (memory.id for memory in told))
+    for each in findings:
+        if each.blocking:
+            rule = str(each.rule)[: limits.EVIDENCE_CHARS] if each.rule else None
+            backend.counter.add("stopped", [each.memory.id], rule)
 
 
 def _set_confirmed(view: View, record: Record, files: list[str]) -> None:

@@ -18,7 +18,8 @@ from teamlore_graph.access import Access, Caller
 from teamlore_graph.database import View
 from teamlore_graph.keys import namespace_id_of
 from teamlore_graph.records import Record
-from teamlore_graph.store import aliases, audit, code, memories, sources
+from teamlore_graph.store import aliases, audit, code, memories, sources, usage
+from teamlore_graph.store.usage import Use
 
 _BATCH = 500
 # A file or symbol has changed a great deal once less than this is left of it.
@@ -52,7 +53,7 @@ def review_all(backend: Backend, namespace_id: str) -> None:
 
 
 def confirm(backend: Backend, caller: Caller, memory_id: str) -> Memory:
-    """Say that a possibly stale memory holds for the code as it is now."""
+    """Say that a memory that may be stale or wrong holds for the code as it is now."""
     space = memories.get(backend.database.view(caller.access), memory_id).space
     with backend.database.writing(caller.access, space) as view:
         record = replace(memories.get(view, memory_id), baselines=None, stale=None)
@@ -60,6 +61,7 @@ def confirm(backend: Backend, caller: Caller, memory_id: str) -> Memory:
         memories.update(view, [record], ("repeats", "repeated_at"))
         code.update_anchors(view, [record])
         review(view, backend.code_maps, [record])
+        usage.add(view, {Use(memory_id, "confirmed", now()): 1})
         audit.record_in(view, space, caller, "memory.confirm", memory_id)
         return memories.get(view, memory_id).reply(caller.access, Memory)
 

@@ -57,6 +57,8 @@ def why(backend: Backend, caller: Caller, request: BriefingRequest) -> Briefing:
     items = list(items_of(facts, namespace.name))
     budget = facts.budget if request.budget is None else request.budget
     text, given = assemble(items, budget)
+    if not request.shared_only:  # That is for a sidecar file, which nobody may ever read.
+        backend.counter.add("volunteered", (item.key for item in given if item.is_memory))
     left_out = len(items) - len(given)
     return replace(facts, text=text, tokens=count_tokens(text), budget=budget, left_out=left_out)
 

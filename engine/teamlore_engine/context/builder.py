@@ -70,10 +70,13 @@ def context(backend: Backend, caller: Caller, request: ContextRequest) -> Contex
     for item in builder.given.fresh(builder.items()):
         wanted.setdefault(item.key, item)
     text, given = items.assemble(list(wanted.values()), request.budget)
+    ids, named = [item.key for item in given if item.is_memory], set(request.memories or ())
+    backend.counter.add("recalled", named.intersection(ids))
+    backend.counter.add("volunteered", set(ids) - named)
     return Context(
         text=text,
         tokens=count_tokens(text),
-        memory_ids=[item.key for item in given if item.is_memory],
+        memory_ids=ids,
         delivered=list(map(key_of, given)),
         role=builder.home.role if builder.home else None,
         token_expires_at=to_datetime(caller.token_expires_at),

@@ -1,4 +1,4 @@
-"""The inbox: contradictions, stale memories, and memories that depend on superseded ones."""
+"""The inbox: contradictions, and memories that are stale, wrong or rest on superseded ones."""
 
 from typing import Literal, NamedTuple
 
@@ -13,11 +13,11 @@ from teamlore_graph.cursors import page_by_name
 from teamlore_graph.database import View
 from teamlore_graph.store import inbox, memories, relations
 
-_RELATION_OF = {"contradiction": "CONTRADICTS", "foundation": "DEPENDS_ON", "stale": ""}
+_RELATION_OF = {"contradiction": "CONTRADICTS", "foundation": "DEPENDS_ON"}
 
 
 class _Found(NamedTuple):
-    kind: Literal["contradiction", "stale", "foundation"]
+    kind: Literal["contradiction", "stale", "foundation", "wrong"]
     memory: str
     other: str = ""
 
@@ -27,14 +27,19 @@ class _Found(NamedTuple):
 
 
 def list_inbox(backend: Backend, caller: Caller, namespace: str, paging: Paging) -> Page[Concern]:
-    """Contradictions, possibly stale memories, and those that rest on superseded ones."""
-    audiences = list(caller.spaces(caller.namespace(namespace)))
+    """Contradictions, and memories that may be stale or wrong, or rest on superseded ones."""
+    asked = caller.namespace(namespace)
+    audiences = list(caller.spaces(asked))
     view = backend.database.view(caller.access)
     pairs = {frozenset(pair): pair for pair in inbox.contradictions(view, audiences)}
+    stale = set(inbox.stale(view, audiences))
+    # One answer settles a memory that is both.
+    wrong = set(inbox.often_wrong(view, asked.id, audiences)) - stale
     found = [
         *(_Found("contradiction", *pair) for pair in pairs.values()),
         *(_Found("foundation", *pair) for pair in inbox.on_superseded(view, audiences)),
-        *(_Found("stale", memory) for memory in inbox.stale(view, audiences)),
+        *(_Found("stale", memory) for memory in stale),
+        *(_Found("wrong", memory) for memory in wrong),
     ]
     page = page_by_name(found, *paging, lambda each: each.id)
     return Page(_concerns(view, page.items), page.next)
@@ -55,11 +60,11 @@ def _concerns(view: View, found: list[_Found]) -> list[Concern]:
             kind=each.kind,
             memory=replies[each.memory],
             other=replies.get(each.other),
-            relation=edges.get((_RELATION_OF[each.kind], each.memory, each.other)),
+            relation=edges.get((_RELATION_OF.get(each.kind, ""), each.memory, each.other)),
             successor=last.get(each.other),
         )
         for each in found
         if each.memory in replies
     )
     # A contradiction has no relation left once one of the two supersedes the other.
-    return [each for each in described if each.relation or each.kind == "stale"]
+    return [each for each in described if each.relation or each.kind not in _RELATION_OF]

@@ -15,7 +15,7 @@ from teamlore_graph.database import View, write_ticks
 from teamlore_graph.keys import derived_key
 from teamlore_graph.records import Record
 from teamlore_graph.selection import Selection
-from teamlore_graph.store import history, memories, relations
+from teamlore_graph.store import history, memories, relations, usage
 
 
 def show_memory(backend: Backend, caller: Caller, memory_id: str) -> MemoryDetail:
@@ -26,7 +26,12 @@ def show_memory(backend: Backend, caller: Caller, memory_id: str) -> MemoryDetai
     text = memories.bodies(view, [record]).get(record.id)
     foundations = history.superseded_dependencies(view, record.id, visible)
     return record.reply(
-        caller.access, MemoryDetail, text=text, relations=around, rests_on_superseded=foundations
+        caller.access,
+        MemoryDetail,
+        text=text,
+        relations=around,
+        rests_on_superseded=foundations,
+        usage=usage.of_memory(view, record.id),
     )
 
 

@@ -125,6 +125,18 @@ def add_passages(view: View, index: VectorIndex, page: Sequence[archives.Memory]
             memory.passages.append(archives.Passage(text=passage, vector=floats.tobytes()))
 
 
+def add_usage(view: View, page: Sequence[archives.Memory]) -> None:
+    by_id = {memory.id: memory for memory in page}
+    query = """
+        UNWIND $ids AS id
+        MATCH (m:Memory {id: id}) WHERE m.space IN $readable
+        MATCH (u:Usage {memory_id: id})
+        RETURN id, properties(u) ORDER BY u.at, u.event, u.rule
+        """
+    for memory_id, use in view.rows(query, ids=list(by_id)):
+        by_id[memory_id].usage.append(from_stored(archives.Use, use))
+
+
 def links(view: View, ids: Sequence[str]) -> list[archives.Link]:
     """Return the relations that start at the memories, wherever they lead."""
     query = f"""

@@ -5,7 +5,7 @@ from collections.abc import Collection, Iterable
 from teamlore_core.times import now
 from teamlore_graph.database import View
 from teamlore_graph.records import Record
-from teamlore_graph.store import episodes, relations, statuses
+from teamlore_graph.store import episodes, relations, statuses, usage
 
 
 def erase(view: View, ids: Collection[str]) -> list[Record]:
@@ -22,6 +22,7 @@ def erase(view: View, ids: Collection[str]) -> list[Record]:
         DETACH DELETE m
         """
     view.run(query, ids=list(ids), now=now())
+    usage.drop_orphans(view, ids)
     return statuses.recompute(view, chained)
 
 

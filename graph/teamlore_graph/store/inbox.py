@@ -13,6 +13,7 @@ from teamlore_graph.records import Record
 # People work through an inbox from the top, so it need not be read to the end.
 _MOST = 1_000
 _DISPUTES_SHOWN = 3
+_LEAST_WRONG = 2
 _UNRESOLVED = """old.status = 'current' AND new.status = 'current'
     AND NOT EXISTS { (new)-[:SUPERSEDES]-(old) }"""
 
@@ -47,6 +48,35 @@ def stale(view: View, audiences: list[str]) -> list[str]:
         RETURN m.id ORDER BY m.id DESC LIMIT $most
         """
     return view.column(query, audiences=audiences, most=_MOST)
+
+
+def often_wrong(view: View, namespace_id: str, audiences: list[str]) -> list[str]:
+    """Return guidance that was marked more wrong than helpful since it was confirmed or edited."""
+    query = """
+        MATCH (u:Usage) USING INDEX SEEK u:Usage(namespace_id, event, at)
+        WHERE u.namespace_id = $namespace_id AND u.event = 'wrong' AND u.at IS NOT NULL
+        WITH DISTINCT u.memory_id AS id
+        MATCH (m:Memory {id: id}) USING INDEX SEEK m:Memory(id)
+        WHERE m.notable_in IN $audiences AND m.space IN $readable AND m.status = 'current'
+        CALL (m, id) {
+            CALL (m, id) {
+                MATCH (e:Edit)-[:EDIT_OF]->(m) RETURN e.at AS at
+                UNION ALL
+                MATCH (c:Usage {memory_id: id}) USING INDEX SEEK c:Usage(memory_id)
+                WHERE c.event = 'confirmed' RETURN c.at AS at
+            }
+            RETURN coalesce(max(at), 0) AS checked_at
+        }
+        MATCH (mark:Usage {memory_id: id}) USING INDEX SEEK mark:Usage(memory_id)
+        WHERE mark.at > checked_at
+        WITH id, sum(CASE mark.event WHEN 'wrong' THEN mark.count END) AS wrong,
+            sum(CASE mark.event WHEN 'helpful' THEN mark.count END) AS helpful
+        WHERE wrong >= $least AND wrong > helpful
+        RETURN id ORDER BY id DESC LIMIT $most
+        """
+    return view.column(
+        query, namespace_id=namespace_id, audiences=audiences, least=_LEAST_WRONG, most=_MOST
+    )
 
 
 def on_superseded(view: View, audiences: list[str]) -> list[tuple[str, str]]:

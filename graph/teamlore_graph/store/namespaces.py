@@ -25,6 +25,7 @@ _CONTENTS = (
         "(n:Memory {space: $space})",
         "(n)-[:PART_OF|BODY_OF|EDIT_OF|DISMISSAL_OF|KNOWN_AS|CITES|ANCHORED_AT]-(part)",
     ),
+    ("(n:Usage {namespace_id: $space}) WHERE n.event IS NOT NULL AND n.at IS NOT NULL", None),
     ("(n:Episodic {group_id: $space})", None),
     ("(n:Entity {group_id: $space})", None),
     ("(n:Clock {space: $space})", None),

@@ -12,7 +12,7 @@ import { createStore } from "../store";
 import { Command, Empty } from "../ui/Empty";
 import { Problem } from "../ui/Problem";
 import { announce } from "../ui/Toast";
-import { ContradictionCard, FoundationCard, ReviewCard, StaleCard } from "./cards";
+import { ContradictionCard, FoundationCard, ReviewCard, StaleCard, WrongCard } from "./cards";
 import "./inbox.css";
 
 const MOST_COUNTED = 100;
@@ -34,6 +34,12 @@ const SECTIONS = [
     title: "Possibly stale",
     hint: "The code that they speak of has moved on.",
     Card: StaleCard,
+  },
+  {
+    kind: "wrong",
+    title: "Often marked wrong",
+    hint: "Agents are still told these.",
+    Card: WrongCard,
   },
 ] as const;
 

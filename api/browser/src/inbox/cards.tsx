@@ -132,6 +132,19 @@ export function StaleCard({ concern: { memory }, onSettled }: ConcernProps) {
   );
 }
 
+export function WrongCard({ concern: { memory }, onSettled }: ConcernProps) {
+  const { namespaces } = useSession();
+  return (
+    <MemoryCard
+      memory={memory}
+      label="Since it was last confirmed or edited"
+      grounds="Marked wrong at least twice, and more often than helpful."
+      choices={choicesIfStale(memory, namespaces)}
+      onSettled={onSettled}
+    />
+  );
+}
+
 export function ReviewCard({ memory, onSettled }: ItemProps & { memory: Memory }) {
   const { namespaces } = useSession();
   const origin =

@@ -1,5 +1,5 @@
 import type { ComponentChildren } from "preact";
-import type { Memory } from "../api/types";
+import type { MemoryDetail } from "../api/types";
 import { href } from "../route";
 import { LocalDay } from "../ui/dates";
 
@@ -12,8 +12,11 @@ function Fact({ name, children }: { name: string; children: ComponentChildren })
   );
 }
 
-export function Facts({ memory }: { memory: Memory }) {
+export function Facts({ memory }: { memory: MemoryDetail }) {
   const { namespace, source, ref, files, tags, rejected_options, lifetime } = memory;
+  const counts = Object.entries(memory.usage)
+    .filter(([, count]) => count > 0)
+    .map(([event, count]) => `${count.toLocaleString("en")} ${event}`);
   return (
     <section aria-labelledby="details">
       <h2 id="details">Details</h2>
@@ -52,6 +55,7 @@ export function Facts({ memory }: { memory: Memory }) {
             <LocalDay at={memory.recorded_at} /> by {memory.saved_by}
           </span>
         </Fact>
+        <Fact name="Usage">{counts.join(", ") || "None yet"}</Fact>
         <Fact name="Id">
           <code>{memory.id}</code>
         </Fact>

@@ -11,6 +11,7 @@ import { href } from "../route";
 import { useNamespace, useSession } from "../session";
 import { useVisit } from "../shell/place";
 import { Actions } from "../tending/Actions";
+import { MarkButtons } from "../tending/MarkButtons";
 import { Day } from "../ui/dates";
 import { Empty } from "../ui/Empty";
 import { Problem } from "../ui/Problem";
@@ -73,6 +74,7 @@ export function MemoryView({ id }: { id: string }) {
       <header class="view-header">
         <Heading memory={memory} />
         {tends && <Actions memory={memory} namespace={namespace} onChanged={noteChange} />}
+        <MarkButtons memory={memory} onChanged={noteChange} />
       </header>
       <Problem error={error} onRetry={reload} />
       <Banners memory={memory} canTend={tends} onChanged={noteChange} />

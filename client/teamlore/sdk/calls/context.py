@@ -69,7 +69,7 @@ def accept(memory_id: str, *, scope: Scope = "shared") -> Call[Memory]:
 def inbox(
     namespace: str, *, cursor: str | None = None, limit: int | None = None
 ) -> Call[Page[Concern]]:
-    """List contradictions, possibly stale memories, and those that rest on superseded ones."""
+    """List contradictions, and memories that may be stale or wrong, or rest on superseded ones."""
     return Call("GET", "/v1/inbox", Page[Concern], locals())
 
 

@@ -24,6 +24,7 @@ from teamlore_core.models.memories import (
 )
 from teamlore_core.models.recall import Mode, Recalled
 from teamlore_core.models.relations import Relation, RelationType, Status
+from teamlore_core.models.usage import Mark, Report, Usage
 
 Time = date | str
 
@@ -201,3 +202,13 @@ def relations(
 ) -> Call[Page[Relation]]:
     """List the relations whose source is in the namespace."""
     return Call("GET", "/v1/relations", Page[Relation], locals())
+
+
+def mark(memory_id: str, mark: Mark) -> Call[Usage]:
+    """Say that a memory was helpful or wrong, and get its counts. One mark a day counts."""
+    return Call("POST", path("memories", memory_id) + "/mark", Usage, {"mark": mark})
+
+
+def report(namespace: str, *, since: Time | None = None, limit: int | None = None) -> Call[Report]:
+    """Get what was decided, stopped and used since a date, or days ago: by default `7d`."""
+    return Call("GET", "/v1/report", Report, locals())
