@@ -113,8 +113,8 @@ def _take_note(exported: dict[str, Record], draft: Draft) -> Record | None:
     note = exported.pop(draft.origin or "", None)
     if not note or (note.kind, note.audience) != ("notes", draft.record.audience):
         return None
-    # The file holds neither, so they count as set by a person.
-    return with_overridden(replace(note, ref=note.ref or note.id), ("pinned", "when"))
+    # The file now says all the rest, but holds neither of these.
+    return replace(note, overridden=["pinned", "when"])
 
 
 def _changes_back(
@@ -149,8 +149,8 @@ def _step(draft: Draft, match: Record | None, excluded: bool) -> Step:
     new = draft.record
     if match and new.ref is None and not _is_merged(match, new):
         return _repeat(match, draft)
-    if match and new.candidate and (match.candidate != "waiting" or match.sent_fingerprint):
-        return Step(draft, "unchanged", match, match)  # A person's verdict or wording stands.
+    if match and new.candidate and _outranks(match, new):
+        return Step(draft, "unchanged", match, match)
     is_outdated = match and (
         match.submitted_at > new.submitted_at
         or (new.from_side_branch and not match.from_side_branch)
@@ -164,6 +164,12 @@ def _step(draft: Draft, match: Record | None, excluded: bool) -> Step:
     if excluded or is_outdated:
         return Step(draft, "skipped", match or new, match)
     return revision_of(match, draft) if match else Step(draft, "created", new)
+
+
+def _outranks(stored: Record, candidate: Record) -> bool:
+    """A person's verdict or wording stands, and so does the evidence that was joined to a point."""
+    is_edited = stored.sent_fingerprint is not None
+    return is_edited or (stored.candidate, candidate.candidate) != ("waiting", "waiting")
 
 
 def _repeat(original: Record, draft: Draft) -> Step:

@@ -93,7 +93,7 @@ def _steps(root: Path, tip: str, namespace: str, since: str | None) -> Iterator[
     send = partial(imports.send_commits, root=root, tip=tip, since=since)
     yield _Step(counted(int(commits or 0), "commit"), send)
     files = counted(len(git_entries(root, "ls-files", "-z")), "file")
-    yield _Step(files, lambda *to: imports.send_code(*to, imports.read_code(root)))
+    yield _Step(files, lambda client, name: imports.send_code(client, name, imports.read_code(root)))
 
 
 def _attempt(step: _Step, client: Client, namespace: str) -> Imported:
