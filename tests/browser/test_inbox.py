@@ -168,3 +168,18 @@ def test_a_reader_sees_all_and_can_settle_only_their_own(shop, inbox):
     expect(page.locator(".inbox").get_by_role("button")).to_have_text(["Keep personal", "Forget"])
     expect(page.get_by_text("takes the writer role")).to_be_visible()
     assert_accessible(page)
+
+
+def test_a_candidate_is_accepted_without_its_rule(shop, inbox):
+    evidence = [{"kind": "commit", "ref": "a" * 40, "text": "Drop <b>leftpad</b>: unmaintained"}]
+    rules = [{"kind": "forbid_dependency", "value": "leftpad"}]
+    note = {"ref": "leftpad", "content": "Pad by hand.", "evidence": evidence, "rules": rules}
+    shop.writer.send("notes", [note])
+
+    page = inbox(shop.writer)
+    expect(card(page, "Pad by hand.")).to_contain_text("Drop <b>leftpad</b>: unmaintained")
+    assert_accessible(page)
+    card(page, "Pad by hand.").get_by_role("button", name="Accept the note only").click()
+
+    expect(card(page, "Pad by hand.")).to_have_count(0)
+    assert shop.writer.by_ref()["leftpad"].rules == []

@@ -58,7 +58,10 @@ class Revision(Request, kw_only=True):
 
 
 class Source(Struct, kw_only=True):
-    """A source, and the newest commit of the main branch that it was imported from."""
+    """A source, and the newest commit of the main branch that it was imported from.
+
+    For pull requests, `commit` holds the spans of time that have been read.
+    """
 
     kind: Kind
     name: str | None

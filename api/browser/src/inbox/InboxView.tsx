@@ -12,7 +12,14 @@ import { createStore } from "../store";
 import { Command, Empty } from "../ui/Empty";
 import { Problem } from "../ui/Problem";
 import { announce } from "../ui/Toast";
-import { ContradictionCard, FoundationCard, ReviewCard, StaleCard, WrongCard } from "./cards";
+import {
+  CandidateCard,
+  ContradictionCard,
+  FoundationCard,
+  ReviewCard,
+  StaleCard,
+  WrongCard,
+} from "./cards";
 import "./inbox.css";
 
 const MOST_COUNTED = 100;
@@ -53,7 +60,9 @@ export function useInboxCount(namespace: Namespace): number {
     async (signal) => {
       const query = { namespace: name, limit: MOST_COUNTED };
       const pages = await Promise.all(
-        ["v1/inbox", "v1/review"].map((path) => api.get<Page<unknown>>(path, query, signal)),
+        ["v1/inbox", "v1/review", "v1/candidates"].map((path) =>
+          api.get<Page<unknown>>(path, query, signal),
+        ),
       );
       return { name, count: pages.flatMap((page) => page.items).length };
     },
@@ -98,8 +107,14 @@ export function InboxView({ namespace }: { namespace: Namespace }) {
   const version = settled.use();
   const concerns = useGrowingList<Concern>("v1/inbox", { namespace: namespace.name }, version);
   const review = useGrowingList<Memory>("v1/review", { namespace: namespace.name }, version);
+  const candidates = useGrowingList<Memory>(
+    "v1/candidates",
+    { namespace: namespace.name },
+    version,
+  );
+  const lists = [concerns, review, candidates];
   const view = useRef<HTMLDivElement>(null);
-  const isEmpty = concerns.items?.length === 0 && review.items?.length === 0;
+  const isEmpty = lists.every((list) => list.items?.length === 0);
   const reload = () => settled.set(settled.get() + 1);
 
   function onSettled(outcome: string, item: HTMLElement | null) {
@@ -111,14 +126,14 @@ export function InboxView({ namespace }: { namespace: Namespace }) {
   }
 
   return (
-    <div class="inbox" ref={view} tabIndex={-1} aria-busy={concerns.loading || review.loading}>
+    <div class="inbox" ref={view} tabIndex={-1} aria-busy={lists.some((list) => list.loading)}>
       <header class="view-header">
         <h1>Inbox</h1>
         {!canWrite(namespace) && !isEmpty && (
           <p class="muted">Settling what the team shares takes the writer role.</p>
         )}
       </header>
-      <Problem error={concerns.error ?? review.error} onRetry={reload} />
+      <Problem error={lists.find((list) => list.error)?.error} onRetry={reload} />
       {isEmpty && <NothingWaits namespace={namespace} />}
       {SECTIONS.map(({ kind, title, hint, Card }) => (
         <Section key={kind} title={title} hint={hint}>
@@ -139,6 +154,15 @@ export function InboxView({ namespace }: { namespace: Namespace }) {
         ))}
       </Section>
       <ShowMore onClick={review.showMore} />
+      <Section
+        title="Candidates"
+        hint="Nobody is told these until they are accepted. Open one to reword it."
+      >
+        {(candidates.items ?? []).map((memory) => (
+          <CandidateCard key={memory.id} memory={memory} onSettled={onSettled} />
+        ))}
+      </Section>
+      <ShowMore onClick={candidates.showMore} />
     </div>
   );
 }

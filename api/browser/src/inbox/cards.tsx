@@ -8,6 +8,7 @@ import {
   type Choice,
   choicesIfStale,
   choicesInReview,
+  choicesOfCandidate,
   choicesOfFoundation,
   choicesToKeepBoth,
   choicesToPrefer,
@@ -16,6 +17,8 @@ import { Choices, Item, type ItemProps } from "./Item";
 import { Statement } from "./Statement";
 
 export type ConcernProps = ItemProps & { concern: Concern };
+
+const SHORT_COMMIT = 10;
 
 function Evidence({ relation, id }: { relation: Relation; id?: string }) {
   return (
@@ -142,6 +145,35 @@ export function WrongCard({ concern: { memory }, onSettled }: ConcernProps) {
       choices={choicesIfStale(memory, namespaces)}
       onSettled={onSettled}
     />
+  );
+}
+
+export function CandidateCard({ memory, onSettled }: ItemProps & { memory: Memory }) {
+  const { namespaces } = useSession();
+  const id = useId();
+  return (
+    <Item onSettled={onSettled}>
+      <div class="inbox-side">
+        <Statement memory={memory} id={id} />
+      </div>
+      <footer>
+        <div class="grounds">
+          {memory.evidence?.map(({ kind, ref, text }) => (
+            <p class="grounds" key={ref}>
+              <span>{`${kind} ${kind === "commit" ? ref.slice(0, SHORT_COMMIT) : ref}`}</span>
+              {text}
+            </p>
+          ))}
+          {memory.rules?.map(({ kind, value }) => (
+            <p class="grounds" key={value}>
+              <span>The rule, which would stop changes</span>
+              {`${kind} ${value}`}
+            </p>
+          ))}
+        </div>
+        <Choices of={choicesOfCandidate(memory, namespaces)} about={id} />
+      </footer>
+    </Item>
   );
 }
 

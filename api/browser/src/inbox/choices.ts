@@ -82,6 +82,20 @@ export function choicesOfFoundation(concern: Concern, namespaces: Namespace[]): 
   return [move, detach];
 }
 
+export function choicesOfCandidate(memory: Memory, namespaces: Namespace[]): Choice[] {
+  if (!canTend(memory, namespaces)) return [];
+  const path = `v1/candidates/${encodeURIComponent(memory.id)}`;
+  const choice = (label: string, verdict: "accepted" | "rejected", rules?: []) => ({
+    label,
+    outcome: `${quoted(memory)} is ${verdict}.`,
+    run: () => api.put(path, { verdict, rules, if_version: memory.version }),
+  });
+  const accept = memory.rules?.length
+    ? [choice("Accept with the rule", "accepted"), choice("Accept the note only", "accepted", [])]
+    : [choice("Accept", "accepted")];
+  return [...accept, choice("Reject", "rejected")];
+}
+
 export function choicesInReview(memory: Memory, namespaces: Namespace[]): Choice[] {
   const accept = (scope: Scope) => () => api.post(`${pathOf(memory)}/accept`, { scope });
   const share = {
