@@ -12,7 +12,7 @@ ADD_LEFTPAD = (
 @pytest.fixture
 def shop(shell):
     shell.git("init", "--quiet", "--initial-branch", "main")
-    files = {"requirements.txt": "httpx>=0.27\nleftpad>=1.0\n", "AGENTS.md": "Use whole cents.\n"}
+    files = {"requirements.txt": "httpx>=0.27\nleftpad>=1.0\n", "AGENTS.md": "Money is in cents.\n"}
     files["shop/prices.py"] = f"{WARNING}def price_of(item):\n    return item.price\n"
     shell.commit("Start", files | {"docs/adr/0001-queue.md": record("Use SQS", "Jobs use SQS.")})
     reason = "Drop the leftpad dependency\n\nIt is unmaintained, and str.rjust does the same."
