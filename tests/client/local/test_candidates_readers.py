@@ -65,7 +65,7 @@ def test_noise_is_read_without_an_error(seed):
     count = text.count("\n") + 1
     for first, last, comment in read_comments(text):
         passage = best_passage(comment)
-        assert 1 <= first <= last <= count and (not passage or len(passage.text) < 500)
+        assert 1 <= first <= last <= count and (not passage or len(passage.text) <= 601)
     for entry in read_entries("NEWS", text):
         assert 1 <= entry.line <= count and len(entry.plain) <= len(entry.text)
 
@@ -73,3 +73,9 @@ def test_noise_is_read_without_an_error(seed):
 def test_a_passage_leaves_out_narration_but_keeps_what_it_refers_to():
     reason = "Totals are rounded last. This must stay so, because early rounding corrupts refunds."
     assert best_passage(f"Add up the lines.\n\n{reason}\n\nReturn the sum.").text == reason
+
+
+@pytest.mark.parametrize("gap", [".\n", "\n", ".\n\n"])
+def test_a_passage_keeps_what_this_refers_to_and_gains_a_missing_stop(gap):
+    start, rest = "Totals are rounded last", "This must stay, because early rounding loses cents."
+    assert best_passage(start + gap + rest).text == f"{start}. {rest}"

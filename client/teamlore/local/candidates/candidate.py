@@ -11,7 +11,7 @@ from teamlore_core.text import clip
 
 Evidence = dict[str, str]
 
-LEAST_SCORE = 2.5
+LEAST_SCORE = 2.0
 
 # Only these forms are sure to name a pull request. A bare `#12` may be an issue.
 _PULL = re.compile(r"(?:\(#(?=\d+\))|\b(?:pull(?: request)?|PR) ?#|:pr:`)(\d{1,7})\b", re.I)
@@ -19,7 +19,7 @@ _PULL = re.compile(r"(?:\(#(?=\d+\))|\b(?:pull(?: request)?|PR) ?#|:pr:`)(\d{1,7
 
 @dataclass
 class Candidate:
-    """`score` is in the points of `prose.py`."""
+    """`score` is in the points of `prose.py`. `lines` are those of a comment not yet dated."""
 
     ref: str
     content: str
@@ -28,6 +28,7 @@ class Candidate:
     files: list[str] = field(default_factory=list)
     when: str | None = None
     rules: list[dict[str, Any]] = field(default_factory=list)
+    lines: tuple[int, int] | None = None
 
     @property
     def kind(self) -> str:

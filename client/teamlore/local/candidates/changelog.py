@@ -111,7 +111,7 @@ def removal_candidates(tree: Tree, entries: list[Entry]) -> Iterator[Candidate]:
         if is_removal and holds:
             version = f"version {entry.version}" if entry.version[:1].isdigit() else "the changelog"
             content = f"{'From' if _REMOVAL.search(text) else 'Removed in'} {version}: {text}"
-            score -= min(2.0, entry.age / 10)
+            score -= min(3.0, entry.age / 10)
             yield Candidate(ref_of("changelog", text), content, score, [entry.evidence])
 
 

@@ -4,9 +4,11 @@ import re
 from collections.abc import Iterator
 
 from teamlore.local.candidates.candidate import Candidate, quotation, ref_of
-from teamlore.local.candidates.prose import best_passage
+from teamlore.local.candidates.commits import SWEEPING_FILES, Commit
+from teamlore.local.candidates.prose import best_passage, names_in
 from teamlore.local.candidates.tree import Tree
 from teamlore.local.codemap.comments import without_marks
+from teamlore.local.git import git
 from teamlore_core.source_lines import defined_name
 
 _LINES_ABOVE = 300
@@ -19,8 +21,13 @@ _COMMENT = re.compile(
     re.MULTILINE | re.VERBOSE,
 )
 _OTHER_MARKS = re.compile(r"^[ \t]*+(?:--|:)(?!\S)", re.MULTILINE)
-_INLINE_TESTS = re.compile(r"#\[cfg\(test\)\]\s*+(?:#.*+\s*+){0,3}mod \w++ \{")
+_INLINE_TESTS = re.compile(r"#\[cfg\((?:all\()?test\b.*+\s*+(?:#.*+\s*+){0,3}(?:pub\S* )?mod .+\{")
 _FOR_CALLERS = re.compile(r"\s*+(?:///|//!|/\*\*|#:)")
+_PRIVATE = re.compile(r"\s*+(?:private|internal|pub\(|(?:async )?fn |func (?:\([^)]*+\) )?[a-z])")
+# A member of a Go type that other packages can see.
+_EXPORTED = re.compile(r"\t[A-Z]\w*+(?: ++[\w\[\]*.]++(?: ++`.*)?$|\(.*\) \S)")
+_STATEMENT = re.compile(r"(?!use |package )(?=.*\w{3})[\w.!(][^`@#]{7,80}[\w)\]\"'?]")
+_RECEIVER = re.compile(r"(?<=\bfun )[\w<>?]++\.|^\w++\.prototype\.")
 
 
 def comment_candidates(tree: Tree) -> Iterator[Candidate]:
@@ -29,23 +36,45 @@ def comment_candidates(tree: Tree) -> Iterator[Candidate]:
         for first, last, comment in read_comments(_INLINE_TESTS.split(text, maxsplit=1)[0]):
             if not (passage := best_passage(comment)):
                 continue
-            documented = _defined("".join(lines[last : last + 1]))
+            below = next((s for s in lines[last : last + 4] if not re.match(r"\s*+[@#]", s)), "")
+            documented = _defined(below)
             symbol = documented or _enclosing(lines, first - 1)
             place = f"`{symbol}` in {path}" if symbol else path
+            # The line that it stands over is what "this" and "here" mean.
+            code = " ".join(below.partition(" //")[0].split()).rstrip("{;,: ")
+            is_whole = _STATEMENT.fullmatch(code) and code.count("(") == code.count(")")
+            at = f", at `{code}`" if is_whole and not documented else ""
+            # What it names, or the line that it stood over, may have been removed since.
+            names = names_in(re.sub(r"https?://\S+", "", passage.text))
+            is_gone = any(len(name) > 3 and name not in tree.names for name in names)
+            score = passage.score - is_gone - (_indent(lines[first - 1]) > 0 and not code)
             # A doc comment mostly tells callers how to call, which they see where they need it.
             is_doc = _FOR_CALLERS.match(lines[first - 1]) or comment.startswith(f"{documented} ")
+            if is_doc or _EXPORTED.match(below):
+                score -= 0.75 if _PRIVATE.match(below) else 2.0
             # Quote from near the passage, which may be far into a long comment.
-            own, opening = comment.split("\n"), passage.text[:20]
-            at = next((at for at, line in enumerate(own) if opening in line), 0)
-            quoted = quotation("comment", f"{path}:{first + at}", "\n".join(own[max(0, at - 6) :]))
-            yield Candidate(
-                ref_of("comment", passage.paragraph),
-                f"About {place}: {passage.text}",
-                passage.score - (1.25 if is_doc else 0),
-                [quoted],
-                [path],
-                when=f"when changing {place}",
-            )
+            own = comment.split("\n")
+            row = next((row for row, line in enumerate(own) if passage.text[:20] in line), 0)
+            quoted = quotation("comment", f"{path}:{first + row}", "\n".join(own[row:]))
+            content, when = f"About {place}{at}: {passage.text}", f"when changing {place}"
+            ref = ref_of("comment", passage.paragraph)
+            yield Candidate(ref, content, score, [quoted], [path], when, lines=(first + row, last))
+
+
+def add_origin(tree: Tree, comment: Candidate, commits: dict[str, Commit]) -> None:
+    """Add the commit that wrote a comment, and mark it down as far as it may be out of date."""
+    (first, last), comment.lines = comment.lines or (1, 1), None
+    options = ("--line-porcelain", "-w", "--no-textconv", f"-L{first},{last + 2}")
+    blame = git(tree.root, "blame", *options, tree.tip, "--", comment.files[0]) or ""
+    if not (times := [int(each) for each in re.findall(r"(?m)^author-time (\d+)$", blame)]):
+        return
+    age = tree.years_since(max(times[: last - first + 1]))
+    # Code that was rewritten under it may have outgrown it, and so may the rest of the project.
+    comment.score -= min(1.5, age - tree.years_since(max(times))) + min(1.0, age / 8)
+    commit = commits.get(blame.partition(" ")[0])
+    is_cut_off = "\nboundary\n" in blame.partition("\n\t")[0]
+    if commit and len(commit.files) <= SWEEPING_FILES and not is_cut_off:
+        comment.evidence += commit.evidence
 
 
 def read_comments(text: str) -> Iterator[tuple[int, int, str]]:
@@ -71,8 +100,8 @@ def _enclosing(lines: list[str], at: int) -> str | None:
 
 
 def _defined(line: str) -> str | None:
-    is_nameless = re.match(r"\s*+(?:\w++ =>|(?:go |defer )?func\()", line)
-    return None if is_nameless else defined_name(line[:_LINE_CHARS])
+    is_nameless = re.match(r"\s*+(?:\w++ =>|(?:go |defer |return )?func\()", line)
+    return None if is_nameless else defined_name(_RECEIVER.sub("", line[:_LINE_CHARS]))
 
 
 def _indent(line: str) -> int:

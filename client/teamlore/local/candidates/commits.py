@@ -8,7 +8,7 @@ from dataclasses import dataclass
 
 from teamlore.local.candidates.candidate import LEAST_SCORE, Candidate, Evidence, quotation
 from teamlore.local.candidates.changelog import Entry
-from teamlore.local.candidates.prose import Passage, as_sentence, best_passage, points
+from teamlore.local.candidates.prose import as_sentence, best_passage, points
 from teamlore.local.candidates.tree import Tree, is_product, squeezed
 from teamlore.local.git import git
 from teamlore.local.sources.history import read_commits
@@ -18,7 +18,7 @@ from teamlore_core.text import clip
 
 # Of each kind, only this many have their diff read.
 _FINALISTS = 120
-_SWEEPING_FILES = 25
+SWEEPING_FILES = 25
 _DIFF = ("diff-tree", "-r", "--patch", "--find-renames", "--unified=0", "--no-ext-diff")
 _BOT = re.compile(r"(?i)\bbot\b|dependabot|renovate|greenkeeper|github.actions")
 _NUMBER = re.compile(r"(?:#|/pull/|:pr:`)(\d{1,7})\b")
@@ -35,6 +35,7 @@ _CHOICE = re.compile(
     r"|\b(?:instead of|rather than|in favou?r of|on demand|lazily|by default|no longer)\b"
 )
 _FIX = re.compile(r"(?i)\b(?:bug|fix)")
+_STORY = re.compile(r"(?i)\b(?:was|were|previously)\b")
 _CHORE = re.compile(
     r"(?i)^(?:tests?|docs?|ci|style|wip|fixup|squash|bump|release|merge|re(?:vert|apply))\b"
 )
@@ -59,11 +60,11 @@ class Commit:
         own = quotation("commit", self.id, self.message, self.at)
         return [own, *(entry.evidence for entry in self.entries)]
 
-    def reason(self) -> Passage | None:
+    @property
+    def explanation(self) -> str:
         body = _REVERTED.sub("", self.message.partition("\n")[2])
         # A squashed branch lists the subjects of its commits, which are steps and not reasons.
-        texts = [*(entry.plain for entry in self.entries), _STEP.sub("", body)]
-        return best_passage("\n\n".join(texts), sentences=2)
+        return "\n\n".join([*(entry.plain for entry in self.entries), _STEP.sub("", body)])
 
 
 def read_history(tree: Tree, since: str | None, entries: list[Entry]) -> list[Commit]:
@@ -86,7 +87,7 @@ def revert_candidates(tree: Tree, commits: list[Commit]) -> Iterator[Candidate]:
     by_id = {commit.id[:7]: commit for commit in commits}
     newest = {commit.subject: commit for commit in reversed(commits)}
     reverts = (each for each in commits if _REVERT.match(each.subject))
-    explained = [(each, reason) for each in reverts if (reason := each.reason())]
+    explained = [(each, reason) for each in reverts if (reason := best_passage(each.explanation))]
     for commit, reason in explained[:_FINALISTS]:
         named = _REVERTED.search(commit.message)
         original = by_id.get(named[1][:7]) if named else None
@@ -107,30 +108,18 @@ def decision_candidates(tree: Tree, commits: list[Commit]) -> Iterator[Candidate
     explained = []
     for commit in commits:
         subject = commit.subject
-        is_focused = len(commit.files) <= _SWEEPING_FILES and not _CHORE.match(subject)
-        if is_focused and (reason := commit.reason()):
+        is_focused = len(commit.files) <= SWEEPING_FILES and not _CHORE.match(subject)
+        if is_focused and (reason := best_passage(commit.explanation)):
             # Most messages explain a bug, which is of no more use once it is fixed.
-            choice = (1.5 if _CHOICE.search(subject) else 0) - bool(
-                _FIX.search(commit.message, 0, 80)
-            )
-            explained.append(
-                (0.8 * reason.score + choice + min(0, points(subject)), commit, reason)
-            )
+            is_fix = bool(_FIX.search(commit.message, 0, 80) or _STORY.search(reason.text))
+            choice = (1.0 if _CHOICE.search(subject) else -0.5) - is_fix + min(0, points(subject))
+            age = min(1.0, tree.years_since(commit.at) / 10)
+            explained.append((0.7 * reason.score + choice - age, commit, reason))
     for score, commit, reason in heapq.nlargest(_FINALISTS, explained, key=lambda each: each[0]):
         if score >= LEAST_SCORE and (files := _files_if_intact(tree, commit, least=0.7)):
             decided = f"Decided for {files[0]} in {commit.at[:4]}: {as_sentence(commit.subject)}"
             content = f"{decided} {reason.text}"
             yield Candidate(f"commit/{commit.id}", content, score, commit.evidence, files)
-
-
-def add_origin(tree: Tree, comment: Candidate, commits: dict[str, Commit]) -> None:
-    """Add the commit that wrote a comment, unless it only swept the comment along."""
-    path, _, line = comment.evidence[0]["ref"].rpartition(":")
-    options = ("--porcelain", "-w", "--no-textconv", f"-L{line},{line}")
-    blame = git(tree.root, "blame", *options, tree.tip, "--", path) or ""
-    commit = commits.get(blame.partition(" ")[0])
-    if commit and len(commit.files) <= _SWEEPING_FILES and "\nboundary\n" not in blame:
-        comment.evidence += commit.evidence
 
 
 def _files_if_intact(tree: Tree, commit: Commit, least: float) -> list[str] | None:
@@ -146,5 +135,5 @@ def _files_if_intact(tree: Tree, commit: Commit, least: float) -> list[str] | No
     is_gone = len(added & tree.lines) < least * len(added)
     if is_gone or len(removed & tree.lines) > len(removed) / 2 or not (added or removed):
         return None
-    files.sort(key=lambda file: -sum(len(hunk.lines) for hunk in file.hunks))
+    files.sort(key=lambda file: ("test" in file.path, -sum(len(h.lines) for h in file.hunks)))
     return [file.path for file in files if file.path in tree.texts]

@@ -3,19 +3,14 @@
 import heapq
 import re
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from pathlib import Path
 from typing import Any
 
 from teamlore.local.candidates.candidate import LEAST_SCORE, Candidate, finished
 from teamlore.local.candidates.changelog import read_changelogs, removal_candidates
-from teamlore.local.candidates.comments import comment_candidates
-from teamlore.local.candidates.commits import (
-    add_origin,
-    decision_candidates,
-    read_history,
-    revert_candidates,
-)
+from teamlore.local.candidates.comments import add_origin, comment_candidates
+from teamlore.local.candidates.commits import decision_candidates, read_history, revert_candidates
 from teamlore.local.candidates.dependencies import dependency_candidates
 from teamlore.local.candidates.tree import Tree
 from teamlore.local.git import resolve_commit
@@ -27,7 +22,7 @@ from teamlore_core.text import clip
 MOST_CANDIDATES = 200
 
 _SHORTLIST = 3 * MOST_CANDIDATES
-# Blaming a line takes a run of git, so only comments this high in the list get their commit.
+# Blaming a line takes a run of git, so only comments this high in the list are dated.
 _BLAMED = 40
 _MOST_CONFIDENCE = 0.95
 _FILES = 10
@@ -48,9 +43,8 @@ def draw_candidates(root: Path, tip: str, since: str | None) -> list[dict[str, A
         *comment_candidates(tree),
     ]
     best = heapq.nsmallest(_SHORTLIST, _distinct(drawn), key=lambda each: (-each.score, each.ref))
-    ranked, by_id = list(_varied(best)), {each.id: each for each in commits}
-    for comment in (each for each in ranked[:_BLAMED] if each.kind == "comment"):
-        add_origin(tree, comment, by_id)
+    by_id = {each.id: each for each in commits}
+    ranked = _varied(best, lambda comment: add_origin(tree, comment, by_id))
     return [_note(each, rank) for rank, each in enumerate(ranked)]
 
 
@@ -59,7 +53,8 @@ def _distinct(drawn: list[Candidate]) -> list[Candidate]:
     by_ref: dict[str, Candidate] = {}
     used_by: dict[str, str] = {}
     for each in drawn:
-        if each.score < LEAST_SCORE or used_by.get(each.evidence[0]["ref"], each.kind) != each.kind:
+        is_weak = each.score < (LEAST_SCORE / 2 if each.rules else LEAST_SCORE)
+        if is_weak or used_by.get(each.evidence[0]["ref"], each.kind) != each.kind:
             continue
         used_by |= {quoted["ref"]: each.kind for quoted in each.evidence}
         if (first := by_ref.setdefault(each.ref, each)) is not each:
@@ -68,28 +63,23 @@ def _distinct(drawn: list[Candidate]) -> list[Candidate]:
     return list(by_ref.values())
 
 
-def _varied(waiting: list[Candidate]) -> Iterator[Candidate]:
-    """Take the best in turn, marking down more of a kind, folder or file, and skipping repeats."""
+def _varied(waiting: list[Candidate], date: Callable[[Candidate], None]) -> Iterator[Candidate]:
+    """Take the best in turn, marking down more of one kind or file, and skipping repeats."""
     taken: Counter[str] = Counter()
     told: list[set[str]] = []
-    costs = {each.ref: _costs(each) for each in waiting}
+    group = {c.ref: c.files[0] if c.kind == "comment" else c.kind for c in waiting}
     while waiting and len(told) < MOST_CANDIDATES:
-        best = max(
-            waiting,
-            key=lambda c: c.score - sum(taken[k] * cost for k, cost in costs[c.ref].items()),
-        )
+        best = max(waiting, key=lambda each: each.score - taken[group[each.ref]] / 4)
+        if best.lines and len(told) < _BLAMED:
+            date(best)  # That can only lower its score, so the others need not be dated yet.
+            continue
         waiting = [each for each in waiting if each is not best]
         words = set(re.findall(r"\w{4,}", best.content.partition(": ")[2].lower()))
-        if not any(len(words & other) > 0.5 * len(words | other) for other in told):
+        is_repeat = any(len(words & other) > 0.5 * len(words | other) for other in told)
+        if not is_repeat and best.score >= LEAST_SCORE / 2:
             told.append(words)
-            taken.update(costs[best.ref].keys())
+            taken[group[best.ref]] += 1
             yield best
-
-
-def _costs(candidate: Candidate) -> dict[str, float]:
-    file = "".join(candidate.files[:1]) or candidate.ref
-    kind = 0.05 if candidate.kind == "comment" else 0.2
-    return {f"kind {candidate.kind}": kind, f"in {file.rpartition('/')[0]}": 0.05, file: 0.4}
 
 
 def _note(candidate: Candidate, rank: int) -> dict[str, Any]:

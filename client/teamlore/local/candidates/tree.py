@@ -3,11 +3,12 @@
 import re
 from collections.abc import Iterable
 from contextlib import closing, suppress
+from datetime import datetime
 from functools import cached_property
 from pathlib import Path
 
 from teamlore.local.file_kinds import is_for_secrets, is_generated, is_left_out, is_test
-from teamlore.local.git import Blobs, git_entries
+from teamlore.local.git import Blobs, git, git_entries
 from teamlore_core import source_lines
 from teamlore_core.decoding import decode_text
 from teamlore_core.errors import Invalid
@@ -15,10 +16,12 @@ from teamlore_core.privacy import without_private
 
 _FILE_BYTES = 1_000_000
 _PATH_CHARS = 500
+_YEAR = 365 * 24 * 3600
 _COPIED = re.compile(r"(?:^|/)(?:(?:deps|extern(?:al)?|3rd-?party|Pods)/|(?:gradlew|mvnw)\b)")
 _SIDE_FOLDER = re.compile(
     r"(?:^|/)(?:\w*[-_])?(?:specs?|tests?|testing|try(?:outs)?|fixtures?|examples?|samples?|demos?"
     r"|tutorials?|bench\w*|docs?|fuzz\w*)(?:/|\.\w+$)|[a-z]Tests?[/.]"
+    r"|(?<![a-z])test(?:s|ing)?[-_]?(?:support|util|helper|kit|lib|data)"
 )
 _WORD = re.compile(r"\w+")
 _COMMENT_LINE = re.compile(r"^[ \t]*+(?:#|//|/?\*).*", re.MULTILINE)
@@ -56,6 +59,12 @@ class Tree:
                     text = read_text(blobs, blob)
                     self.texts |= {} if is_generated(path, text) else {path: without_private(text)}
         self.product = {path: text for path, text in self.texts.items() if is_product(path)}
+        self._time = int((git(root, "rev-list", "-1", "--timestamp", tip, "--") or "0").split()[0])
+
+    def years_since(self, time: float | str) -> float:
+        """Count up to the tip and not to today, so that one commit always gives one list."""
+        then = datetime.fromisoformat(time).timestamp() if isinstance(time, str) else time
+        return max(0.0, self._time - then) / _YEAR
 
     @cached_property
     def lines(self) -> set[str]:
