@@ -174,6 +174,11 @@ class Record(Struct, kw_only=True):
         return msgspec.json.decode(self.evidence, type=list[Evidence]) if self.evidence else []
 
     @property
+    def has_verdict(self) -> bool:
+        """Whether it is a candidate that a person has accepted or rejected."""
+        return self.kind == "notes" and bool(self.evidence) and self.candidate in (None, "rejected")
+
+    @property
     def takes_repeats(self) -> bool:
         """Whether a duplicate merges into this memory, rather than becoming a new one."""
         return self.status == "current" or self._is_unmerged_note

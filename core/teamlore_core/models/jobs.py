@@ -66,6 +66,8 @@ class Source(Struct, kw_only=True):
     kind: Kind
     name: str | None
     commit: str | None
+    # It was imported with a manifest, and not only as single files.
+    is_whole: bool = False
 
 
 class IngestRequest(Request, kw_only=True):

@@ -57,7 +57,10 @@ def list_sources(backend: Backend, caller: Caller, namespace: str, paging: Pagin
     """The sources that were imported with a manifest or a revision."""
     view = backend.database.view(caller.access)
     stored = sources.of_spaces(view, caller.spaces(caller.namespace(namespace)))
-    found = [Source(kind=each.kind, name=each.name, commit=each.commit) for each in stored]
+    found = [
+        Source(kind=each.kind, name=each.name, commit=each.commit, is_whole=bool(each.manifest_at))
+        for each in stored
+    ]
     return page_by_name(found, *paging, lambda each: f"{each.kind} {each.name}")
 
 

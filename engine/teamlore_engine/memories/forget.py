@@ -10,7 +10,7 @@ from teamlore_engine.backend import Backend
 from teamlore_engine.memories.read import get_record
 from teamlore_engine.pipeline.commit import require_version
 from teamlore_graph.access import Caller
-from teamlore_graph.store import audit, deletion, jobs, memories
+from teamlore_graph.store import audit, deletion, inbox, jobs, memories
 
 _BATCH = 200
 _MAX_LISTED = 100
@@ -62,6 +62,9 @@ def _erase(
         records = [each for each in memories.by_id(view, ids).values() if each.space == space]
         for record in records:
             require_version(record, version)
+        # Nobody can find these by searching, and they hold the same words.
+        quoted = [r.ref for r in records if r.ref and r.kind in ("conversation", "commits")]
+        records += (each for each in inbox.quoting(view, space, quoted) if each.id not in ids)
         deletion.add_tombstones(view, records)
         present = [record.id for record in records]
         revived = deletion.erase(view, present)

@@ -29,6 +29,19 @@ def candidates(view: View, spaces: Iterable[str]) -> list[Record]:
     return view.many(Record, query, audiences=list(map(candidate_audience, spaces)), most=_MOST)
 
 
+def quoting(view: View, space: str, refs: list[str]) -> list[Record]:
+    """Return the candidates, whatever their state, that have one of the refs as evidence."""
+    query = """
+        UNWIND $refs AS ref
+        WITH collect('"ref":"' + ref + '"') AS quoted
+        MATCH (m:Memory) USING INDEX m:Memory(audience, recorded_at)
+        WHERE m.audience = $audience AND m.recorded_at IS NOT NULL AND m.space IN $readable
+            AND any(each IN quoted WHERE m.evidence CONTAINS each)
+        RETURN properties(m)
+        """
+    return view.many(Record, query, refs=refs, audience=candidate_audience(space))
+
+
 def contradictions(view: View, audiences: list[str]) -> list[tuple[str, str]]:
     query = """
         MATCH (a)-[r:CONTRADICTS]->(b) USING SCAN r:CONTRADICTS

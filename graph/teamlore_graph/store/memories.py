@@ -133,14 +133,12 @@ def against_manifest(
 ) -> tuple[list[Record], list[Record]]:
     """Return a source's memories that a manifest leaves out, and those added `since` the last.
 
-    Single saves and agents' captures also have no source, but a manifest never removes them. Nor
-    does it remove a candidate on which a person has given a verdict.
+    Single saves and agents' captures also have no source, but a manifest never removes them.
     """
     query = """
         MATCH (m:Memory {space: $space, kind: $kind})
         WHERE m.space IN $readable AND m.ref IS NOT NULL AND m.submitted_at <= $sent
             AND coalesce(m.source, '') = coalesce($source, '')
-            AND (m.evidence IS NULL OR m.candidate = 'waiting')
             AND (m.source IS NOT NULL
                 OR (m.captured IS NULL AND NOT coalesce(m.saved_singly, false)))
         RETURN m.id, m.ref, m.recorded_at > $since

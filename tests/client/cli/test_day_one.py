@@ -104,3 +104,31 @@ def test_a_reviewers_point_waits_until_another_pull_request_repeats_it(writer):
 
     (candidate,) = writer.candidates(writer.namespace).items
     assert [each.ref.split("/")[-1][0] for each in candidate.evidence] == ["1", "3"]
+
+
+def test_an_import_sends_neither_other_documents_nor_uncommitted_instructions(shop, writer):
+    shop.commit(
+        "More", {"DECISIONS.md": record("Use UTC", "We do."), "PLANS.md": "# Plans\n\nNone.\n"}
+    )
+    (shop.folder / "AGENTS.md").write_text("Money is in cents.\n\nMy own reminder stays here.\n")
+    shop.act_as(writer)
+
+    assert "AGENTS.md has uncommitted changes" in shop.run("import").stderr
+
+    assert {each.ref for each in writer.listed(kind="documents")} == {
+        "DECISIONS.md",
+        "0001-queue.md",
+    }
+    assert not writer.listed(kind="notes")
+
+
+def test_forgetting_a_comment_forgets_the_candidate_that_quotes_it(writer):
+    url, text = "https://example.com/shop/pull/1#discussion_r1", "Never log a whole cart."
+    evidence = [{"kind": "review", "ref": url, "text": text}]
+    writer.send("conversation", [{"ref": url, "text": text}])
+    writer.send("notes", [{"ref": url, "content": text, "evidence": evidence}], source="reviews")
+    assert waiting(writer)
+
+    writer.forget(writer.by_ref()[url].id)
+
+    assert not waiting(writer)

@@ -31,7 +31,8 @@ def join_repeated(
     stored = memories.by_id(view, [*alike, *(id_ for ids in alike.values() for id_ in ids)])
     for id_, others in alike.items():
         point, found = stored[id_], (stored[each] for each in others if each in stored)
-        elsewhere = [each for each in found if each.candidate and _pulls(point) - _pulls(each)]
+        points = (each for each in found if each.candidate and each.source == point.source)
+        elsewhere = [each for each in points if _pulls(point) - _pulls(each)]
         if point.candidate == "dormant" and elsewhere:
             # If all of them are joined, a person has already been shown the point.
             if first := next((each for each in elsewhere if each.candidate != "joined"), None):

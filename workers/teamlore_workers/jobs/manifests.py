@@ -121,6 +121,9 @@ def _rename(lease: Lease, old: Record, new: Record) -> None:
 def _remove(lease: Lease, space: str, ids: list[str]) -> None:
     for start in range(0, len(ids), _BATCH):
         with lease.writing(space) as (view, job):
-            revived = deletion.erase(view, ids[start : start + _BATCH])
+            # Someone may have given a verdict on a candidate since it was found to be gone.
+            stored = memories.having(view, "id", ids[start : start + _BATCH])
+            batch = [each.id for each in stored if not each.has_verdict]
+            revived = deletion.erase(view, batch)
             job.report.warn(revival_notices([record.reference() for record in revived]))
-            job.report.progress.removed += len(ids[start : start + _BATCH])
+            job.report.progress.removed += len(batch)

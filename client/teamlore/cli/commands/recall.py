@@ -170,6 +170,8 @@ def _show_memory(memory: MemoryDetail, *, server: str) -> None:
     if memory.title:
         say("", text(memory.text or memory.content))
     details = {
+        "A candidate, which nobody is told": [memory.candidate] if memory.candidate else [],
+        "Evidence": [f"{each.kind} {each.ref}" for each in memory.evidence],
         "Applies": [memory.when] if memory.when else [],
         "Authors": memory.authors if len(memory.authors) > 1 else [],
         "Tags": memory.tags,

@@ -12,7 +12,7 @@ from teamlore.cli.commands import imports
 from teamlore.cli.commands.importing import Imported, imported, run_jobs, show_faults, source_of
 from teamlore.cli.commands.jobs import job_summary
 from teamlore.cli.options import DryRun, Namespace
-from teamlore.cli.output import count_memories, emit, say
+from teamlore.cli.output import count_memories, emit, say, warn
 from teamlore.cli.project import ensure_namespace
 from teamlore.cli.spool import open_client
 from teamlore.instructions.migration import Migrated, Migration, Source, find_sources
@@ -73,8 +73,7 @@ def _steps(root: Path, tip: str, namespace: str, since: str | None) -> Iterator[
     for path in find_records(root):
         label = f"Records in {path.relative_to(root).as_posix()}"
         yield _Step(label, partial(_send_records, root, path))
-    sources = find_sources([], root, namespace, share=False)
-    if shared := [s for s in sources if s.scope == "shared" and git_tracks(root, s.path)]:
+    if shared := _committed_instructions(root, namespace):
         yield _Step(counted(len(shared), "instruction file"), partial(_migrate, shared))
     notes = draw_candidates(root, tip, since)
     # Only the whole history shows that a candidate is no longer there.
@@ -93,7 +92,25 @@ def _steps(root: Path, tip: str, namespace: str, since: str | None) -> Iterator[
     send = partial(imports.send_commits, root=root, tip=tip, since=since)
     yield _Step(counted(int(commits or 0), "commit"), send)
     files = counted(len(git_entries(root, "ls-files", "-z")), "file")
-    yield _Step(files, lambda client, name: imports.send_code(client, name, imports.read_code(root)))
+    yield _Step(
+        files, lambda client, name: imports.send_code(client, name, imports.read_code(root))
+    )
+
+
+def _committed_instructions(root: Path, namespace: str) -> list[Source]:
+    """Nobody is asked here, so a file counts only while it holds nothing but what is committed."""
+    sources = find_sources([], root, namespace, share=False)
+    shared = [each for each in sources if each.scope == "shared" and git_tracks(root, each.path)]
+    edited = [each for each in shared if _is_edited(root, each)]
+    for each in edited:
+        warn(f"{each.name} has uncommitted changes, and is left out. See `teamlore migrate`.")
+    return [each for each in shared if each not in edited]
+
+
+def _is_edited(root: Path, source: Source) -> bool:
+    # `git status` would pass over a file that is marked as unchanged.
+    on_disk = git(root, "hash-object", "--", source.name)
+    return on_disk != git(root, "rev-parse", "--verify", "--quiet", f"HEAD:{source.name}")
 
 
 def _attempt(step: _Step, client: Client, namespace: str) -> Imported:
@@ -106,9 +123,12 @@ def _attempt(step: _Step, client: Client, namespace: str) -> Imported:
 
 def _send_records(root: Path, path: Path, client: Client, namespace: str) -> Imported:
     """If a folder around them was imported before, read that, or they would be stored twice."""
-    for folder in (each for each in path.parents if each.is_relative_to(root)):
-        source, known = source_of(client, namespace, "documents", folder)
-        path = folder if source in known and path.is_dir() else path
+    stored = fetch_all(client.sources, namespace).items
+    whole = {each.name for each in stored if each.kind == "documents" and each.is_whole}
+    around = (each for each in (path, *path.parents) if path.is_dir() and each.is_relative_to(root))
+    path = next(
+        (e for e in around if source_of(client, namespace, "documents", e)[0] in whole), path
+    )
     return imports.send_documents(client, namespace, path, read_documents(path))
 
 

@@ -78,7 +78,7 @@ def write_pages(folder: Path, lines: Iterable[bytes]) -> None:
             case archives.Namespace():
                 name = _safe_name(record.name)
                 folders[record.name] = f"{name}-{record.id}" if name in folders.values() else name
-            case archives.Memory() if record.kind != "code":
+            case archives.Memory() if record.kind != "code" and not record.candidate:
                 label = " ".join((record.title or clip(record.content, limits.LABEL_CHARS)).split())
                 group = f"{folders[record.namespace]}/{'personal' if record.owner else record.kind}"
                 paths[record.id] = f"{group}/{_safe_name(label)}-{record.id}.md"

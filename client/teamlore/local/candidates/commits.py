@@ -20,6 +20,8 @@ from teamlore_core.text import clip
 _FINALISTS = 120
 SWEEPING_FILES = 25
 _DIFF = ("diff-tree", "-r", "--patch", "--find-renames", "--unified=0", "--no-ext-diff")
+# Git accepts a date in a zone such as +518:00, which nothing else can read.
+_REAL_ZONE = re.compile(r"(?:Z|[+-][01]\d:[0-5]\d)$")
 _BOT = re.compile(r"(?i)\bbot\b|dependabot|renovate|greenkeeper|github.actions")
 _NUMBER = re.compile(r"(?:#|/pull/|:pr:`)(\d{1,7})\b")
 _LABELS = re.compile(
@@ -78,7 +80,7 @@ def read_history(tree: Tree, since: str | None, entries: list[Entry]) -> list[Co
         message = without_private(each["message"])
         numbers = _NUMBER.findall(message.partition("\n")[0])
         cited = [entry for number in numbers[:3] for entry in citing.get(number, [])[:2]]
-        if not _BOT.search(each["author"] or ""):
+        if not _BOT.search(each["author"] or "") and _REAL_ZONE.search(each["at"]):
             commits.append(Commit(each["ref"], each["at"], message, each["files"], cited))
     return commits
 

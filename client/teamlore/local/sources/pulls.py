@@ -10,9 +10,12 @@ from typing import Any, Self
 
 from msgspec import Struct
 
+from teamlore.local.candidates.candidate import quotation
 from teamlore.local.sources.github import GitHub, User
 from teamlore_core import limits
 from teamlore_core.errors import Forbidden, NotFound, TeamloreError, Unauthorized
+from teamlore_core.privacy import without_private
+from teamlore_core.redaction import redact
 from teamlore_core.text import CJK, clip
 
 # An interruption costs at most this many pull requests.
@@ -185,9 +188,9 @@ def _turn(pull: _Pull, post: _Post, text: str) -> dict[str, Any]:
 
 
 def _point(comment: _Comment, text: str) -> dict[str, Any]:
-    # Masking may lengthen it, so it stays well under the limit.
-    quoted = clip(f"{comment.login}: {text}", limits.QUOTATION_CHARS // 2)
-    evidence = {"kind": "review", "ref": comment.html_url, "text": quoted, "at": comment.created_at}
+    # Masked before it is cut, or the start of a secret would be left.
+    quoted = clip(redact(without_private(f"{comment.login}: {text}")), limits.QUOTATION_CHARS // 2)
+    evidence = quotation("review", comment.html_url, quoted, comment.created_at)
     return {
         "ref": comment.html_url,
         "content": text,
