@@ -90,6 +90,18 @@ def test_a_decision_moves_to_the_successor_of_its_foundation_or_lets_go(writer, 
     }
 
 
+def test_a_note_that_readers_mark_wrong_waits_until_it_is_confirmed(team, writer, visit, inbox):
+    note = save(writer, "Refunds take a day")
+    team.member("reader").mark(note.id, "wrong")
+    page = visit(team.member("reader"), f"#/memory/{note.id}")
+    page.get_by_role("button", name="Wrong").click()
+    expect(page.locator(".memory-facts")).to_contain_text("2 wrong")
+
+    page = inbox(writer)
+    expect(page.get_by_role("heading", name="Often marked wrong")).to_be_visible()
+    choose(page, "Refunds", "Still holds")
+
+
 def test_a_stale_memory_is_confirmed_or_forgotten(writer, inbox):
     go_stale(writer, {"refunds.py": "asks for approval", "returns.py": "prints the label"})
     page = inbox(writer)
@@ -156,3 +168,18 @@ def test_a_reader_sees_all_and_can_settle_only_their_own(shop, inbox):
     expect(page.locator(".inbox").get_by_role("button")).to_have_text(["Keep personal", "Forget"])
     expect(page.get_by_text("takes the writer role")).to_be_visible()
     assert_accessible(page)
+
+
+def test_a_candidate_is_accepted_without_its_rule(shop, inbox):
+    evidence = [{"kind": "commit", "ref": "a" * 40, "text": "Drop <b>leftpad</b>: unmaintained"}]
+    rules = [{"kind": "forbid_dependency", "value": "leftpad"}]
+    note = {"ref": "leftpad", "content": "Pad by hand.", "evidence": evidence, "rules": rules}
+    shop.writer.send("notes", [note])
+
+    page = inbox(shop.writer)
+    expect(card(page, "Pad by hand.")).to_contain_text("Drop <b>leftpad</b>: unmaintained")
+    assert_accessible(page)
+    card(page, "Pad by hand.").get_by_role("button", name="Accept the note only").click()
+
+    expect(card(page, "Pad by hand.")).to_have_count(0)
+    assert shop.writer.by_ref()["leftpad"].rules == []

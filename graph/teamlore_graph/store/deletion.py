@@ -5,7 +5,7 @@ from collections.abc import Collection, Iterable
 from teamlore_core.times import now
 from teamlore_graph.database import View
 from teamlore_graph.records import Record
-from teamlore_graph.store import episodes, relations, statuses
+from teamlore_graph.store import episodes, relations, statuses, usage
 
 
 def erase(view: View, ids: Collection[str]) -> list[Record]:
@@ -22,6 +22,7 @@ def erase(view: View, ids: Collection[str]) -> list[Record]:
         DETACH DELETE m
         """
     view.run(query, ids=list(ids), now=now())
+    usage.drop_orphans(view, ids)
     return statuses.recompute(view, chained)
 
 
@@ -54,7 +55,10 @@ def unlink(view: View, ids: Collection[str]) -> list[str]:
 
 def tombstone_keys(record: Record) -> set[str]:
     """Return the hashes to remember. The wording also covers duplicates that merged into it."""
-    return set(filter(None, (record.fingerprint, record.sent_fingerprint, record.wording_key)))
+    # A candidate's text changes with the code around it, but its ref does not.
+    drawn = record.identity if record.evidence and record.kind == "notes" else None
+    keys = (record.fingerprint, record.sent_fingerprint, record.wording_key, drawn)
+    return set(filter(None, keys))
 
 
 def add_tombstones(view: View, records: Iterable[Record]) -> None:

@@ -1,18 +1,45 @@
-"""What needs a person's decision: contradictions, stale memories and outdated dependencies.
+"""What needs a person's decision: candidates, contradictions, and stale or outdated memories.
 
-Each query starts from an index of the few candidates, and never scans a whole space.
+Each query starts from an index of the few that may need it, and never scans a whole space.
 """
 
 from collections.abc import Iterable
 
 from teamlore_core.models.relations import MemoryRef
 from teamlore_graph.database import View
+from teamlore_graph.keys import candidate_audience
+from teamlore_graph.records import Record
 
 # People work through an inbox from the top, so it need not be read to the end.
 _MOST = 1_000
 _DISPUTES_SHOWN = 3
+_LEAST_WRONG = 2
 _UNRESOLVED = """old.status = 'current' AND new.status = 'current'
     AND NOT EXISTS { (new)-[:SUPERSEDES]-(old) }"""
+
+
+def candidates(view: View, spaces: Iterable[str]) -> list[Record]:
+    query = """
+        UNWIND $audiences AS audience
+        MATCH (m:Memory) USING INDEX m:Memory(audience, recorded_at)
+        WHERE m.audience = audience AND m.recorded_at IS NOT NULL
+            AND m.space IN $readable AND m.candidate = 'waiting'
+        RETURN properties(m) ORDER BY m.confidence DESC LIMIT $most
+        """
+    return view.many(Record, query, audiences=list(map(candidate_audience, spaces)), most=_MOST)
+
+
+def quoting(view: View, space: str, refs: list[str]) -> list[Record]:
+    """Return the candidates, whatever their state, that have one of the refs as evidence."""
+    query = """
+        UNWIND $refs AS ref
+        WITH collect('"ref":"' + ref + '"') AS quoted
+        MATCH (m:Memory) USING INDEX m:Memory(audience, recorded_at)
+        WHERE m.audience = $audience AND m.recorded_at IS NOT NULL AND m.space IN $readable
+            AND any(each IN quoted WHERE m.evidence CONTAINS each)
+        RETURN properties(m)
+        """
+    return view.many(Record, query, refs=refs, audience=candidate_audience(space))
 
 
 def contradictions(view: View, audiences: list[str]) -> list[tuple[str, str]]:
@@ -34,6 +61,35 @@ def stale(view: View, audiences: list[str]) -> list[str]:
         RETURN m.id ORDER BY m.id DESC LIMIT $most
         """
     return view.column(query, audiences=audiences, most=_MOST)
+
+
+def often_wrong(view: View, namespace_id: str, audiences: list[str]) -> list[str]:
+    """Return guidance that was marked more wrong than helpful since it was confirmed or edited."""
+    query = """
+        MATCH (u:Usage) USING INDEX SEEK u:Usage(namespace_id, event, at)
+        WHERE u.namespace_id = $namespace_id AND u.event = 'wrong' AND u.at IS NOT NULL
+        WITH DISTINCT u.memory_id AS id
+        MATCH (m:Memory {id: id}) USING INDEX SEEK m:Memory(id)
+        WHERE m.notable_in IN $audiences AND m.space IN $readable AND m.status = 'current'
+        CALL (m, id) {
+            CALL (m, id) {
+                MATCH (e:Edit)-[:EDIT_OF]->(m) RETURN e.at AS at
+                UNION ALL
+                MATCH (c:Usage {memory_id: id}) USING INDEX SEEK c:Usage(memory_id)
+                WHERE c.event = 'confirmed' RETURN c.at AS at
+            }
+            RETURN coalesce(max(at), 0) AS checked_at
+        }
+        MATCH (mark:Usage {memory_id: id}) USING INDEX SEEK mark:Usage(memory_id)
+        WHERE mark.at > checked_at
+        WITH id, sum(CASE mark.event WHEN 'wrong' THEN mark.count END) AS wrong,
+            sum(CASE mark.event WHEN 'helpful' THEN mark.count END) AS helpful
+        WHERE wrong >= $least AND wrong > helpful
+        RETURN id ORDER BY id DESC LIMIT $most
+        """
+    return view.column(
+        query, namespace_id=namespace_id, audiences=audiences, least=_LEAST_WRONG, most=_MOST
+    )
 
 
 def on_superseded(view: View, audiences: list[str]) -> list[tuple[str, str]]:
