@@ -158,6 +158,6 @@ def _apply_answer(client: Client, memory: Memory, answer: str | None) -> None:
 
 def _show_waiting(page: Page[Memory]) -> None:
     rows = ((each.id, f"{each.valid_from:%Y-%m-%d}", each.content) for each in page.items)
-    table(("ID", "DATE", "WAITING FOR REVIEW"), rows, "No memory of yours waits for review.")
+    table(("ID", "DATE", "WAITING FOR REVIEW"), rows, "Nothing waits for your review.")
     if page.items:
         say("Settle each with --accept, --keep or --reject and its id.")

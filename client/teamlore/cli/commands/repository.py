@@ -44,7 +44,10 @@ def import_command(
     code, and draws candidates from them for `teamlore inbox`. Run it again to pick up changes.
     """
     if command := context.invoked_subcommand:
-        raise Invalid(f"Put the options after the command: teamlore import {command} ...")
+        origins = map(context.get_parameter_source, context.params)
+        if any(origin and origin.name == "COMMANDLINE" for origin in origins):
+            raise Invalid(f"Put the options after the command: teamlore import {command} ...")
+        return
     root, tip = imports.main_line_of(Path())
     namespace = imports.namespace_of_repository(root, namespace)
     start = to_datetime(parse_time(since, "--since")).isoformat() if since else None
