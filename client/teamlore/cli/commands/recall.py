@@ -169,7 +169,7 @@ def _show_memory(memory: MemoryDetail, *, server: str) -> None:
     say(memory_link(server, memory.id))
     if memory.title:
         say("", text(memory.text or memory.content))
-    details = {
+    details: dict[str, list[str]] = {
         "A candidate, which nobody is told": [memory.candidate] if memory.candidate else [],
         "Evidence": [f"{each.kind} {each.ref}" for each in memory.evidence],
         "Applies": [memory.when] if memory.when else [],
