@@ -10,7 +10,6 @@ from typing import Any, Self
 
 from msgspec import Struct
 
-from teamlore.local.candidates.candidate import quotation
 from teamlore.local.sources.github import GitHub, User
 from teamlore_core import limits
 from teamlore_core.errors import Forbidden, NotFound, TeamloreError, Unauthorized
@@ -190,7 +189,7 @@ def _turn(pull: _Pull, post: _Post, text: str) -> dict[str, Any]:
 def _point(comment: _Comment, text: str) -> dict[str, Any]:
     # Masked before it is cut, or the start of a secret would be left.
     quoted = clip(redact(without_private(f"{comment.login}: {text}")), limits.QUOTATION_CHARS // 2)
-    evidence = quotation("review", comment.html_url, quoted, comment.created_at)
+    evidence = {"kind": "review", "ref": comment.html_url, "text": quoted, "at": comment.created_at}
     return {
         "ref": comment.html_url,
         "content": text,
