@@ -1,3 +1,4 @@
+import type { ComponentChildren } from "preact";
 import { useId } from "preact/hooks";
 import type { Concern, Memory, MemoryRef, Relation } from "../api/types";
 import { provenanceOf } from "../relations";
@@ -20,13 +21,17 @@ export type ConcernProps = ItemProps & { concern: Concern };
 
 const SHORT_COMMIT = 10;
 
-function Evidence({ relation, id }: { relation: Relation; id?: string }) {
+function Grounds({ label, text, id }: { label: string; text: string | null; id?: string }) {
   return (
     <p class="grounds" id={id}>
-      <span>{provenanceOf(relation)}</span>
-      {relation.evidence}
+      <span>{label}</span>
+      {text}
     </p>
   );
+}
+
+function Evidence({ relation, id }: { relation: Relation; id?: string }) {
+  return <Grounds label={provenanceOf(relation)} text={relation.evidence} id={id} />;
 }
 
 function Side({ memory, against }: { memory: Memory; against: Memory }) {
@@ -98,13 +103,12 @@ export function FoundationCard({ concern, onSettled }: ConcernProps) {
 
 interface MemoryCardProps extends ItemProps {
   memory: Memory;
-  /** What the grounds tell. */
-  label: string;
-  grounds: string | null;
   choices: Choice[];
+  /** Why it is in the inbox. */
+  children: ComponentChildren;
 }
 
-function MemoryCard({ memory, label, grounds, choices, onSettled }: MemoryCardProps) {
+function MemoryCard({ memory, choices, onSettled, children }: MemoryCardProps) {
   const id = useId();
   return (
     <Item onSettled={onSettled}>
@@ -112,10 +116,7 @@ function MemoryCard({ memory, label, grounds, choices, onSettled }: MemoryCardPr
         <Statement memory={memory} id={id} />
       </div>
       <footer>
-        <p class="grounds">
-          <span>{label}</span>
-          {grounds}
-        </p>
+        {children}
         <Choices of={choices} about={id} />
       </footer>
     </Item>
@@ -125,55 +126,49 @@ function MemoryCard({ memory, label, grounds, choices, onSettled }: MemoryCardPr
 export function StaleCard({ concern: { memory }, onSettled }: ConcernProps) {
   const { namespaces } = useSession();
   return (
-    <MemoryCard
-      memory={memory}
-      label="What changed"
-      grounds={memory.stale}
-      choices={choicesIfStale(memory, namespaces)}
-      onSettled={onSettled}
-    />
+    <MemoryCard memory={memory} choices={choicesIfStale(memory, namespaces)} onSettled={onSettled}>
+      <Grounds label="What changed" text={memory.stale} />
+    </MemoryCard>
   );
 }
 
 export function WrongCard({ concern: { memory }, onSettled }: ConcernProps) {
   const { namespaces } = useSession();
   return (
-    <MemoryCard
-      memory={memory}
-      label="Since it was last confirmed or edited"
-      grounds="Marked wrong at least twice, and more often than helpful."
-      choices={choicesIfStale(memory, namespaces)}
-      onSettled={onSettled}
-    />
+    <MemoryCard memory={memory} choices={choicesIfStale(memory, namespaces)} onSettled={onSettled}>
+      <Grounds
+        label="Since it was last confirmed or edited"
+        text="Marked wrong at least twice, and more often than helpful."
+      />
+    </MemoryCard>
   );
 }
 
 export function CandidateCard({ memory, onSettled }: ItemProps & { memory: Memory }) {
   const { namespaces } = useSession();
-  const id = useId();
   return (
-    <Item onSettled={onSettled}>
-      <div class="inbox-side">
-        <Statement memory={memory} id={id} />
+    <MemoryCard
+      memory={memory}
+      choices={choicesOfCandidate(memory, namespaces)}
+      onSettled={onSettled}
+    >
+      <div class="grounds">
+        {memory.evidence?.map(({ kind, ref, text }) => (
+          <Grounds
+            key={ref}
+            label={`${kind} ${kind === "commit" ? ref.slice(0, SHORT_COMMIT) : ref}`}
+            text={text}
+          />
+        ))}
+        {memory.rules?.map(({ kind, value }) => (
+          <Grounds
+            key={value}
+            label="The rule, which would stop changes"
+            text={`${kind} ${value}`}
+          />
+        ))}
       </div>
-      <footer>
-        <div class="grounds">
-          {memory.evidence?.map(({ kind, ref, text }) => (
-            <p class="grounds" key={ref}>
-              <span>{`${kind} ${kind === "commit" ? ref.slice(0, SHORT_COMMIT) : ref}`}</span>
-              {text}
-            </p>
-          ))}
-          {memory.rules?.map(({ kind, value }) => (
-            <p class="grounds" key={value}>
-              <span>The rule, which would stop changes</span>
-              {`${kind} ${value}`}
-            </p>
-          ))}
-        </div>
-        <Choices of={choicesOfCandidate(memory, namespaces)} about={id} />
-      </footer>
-    </Item>
+    </MemoryCard>
   );
 }
 
@@ -184,12 +179,8 @@ export function ReviewCard({ memory, onSettled }: ItemProps & { memory: Memory }
       ? `The task ${memory.task}.`
       : "One of your prompts or sessions. Only you see it so far.";
   return (
-    <MemoryCard
-      memory={memory}
-      label="Where it came from"
-      grounds={origin}
-      choices={choicesInReview(memory, namespaces)}
-      onSettled={onSettled}
-    />
+    <MemoryCard memory={memory} choices={choicesInReview(memory, namespaces)} onSettled={onSettled}>
+      <Grounds label="Where it came from" text={origin} />
+    </MemoryCard>
   );
 }
