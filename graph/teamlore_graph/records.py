@@ -174,9 +174,14 @@ class Record(Struct, kw_only=True):
         return msgspec.json.decode(self.evidence, type=list[Evidence]) if self.evidence else []
 
     @property
+    def is_drawn(self) -> bool:
+        """Whether it is a candidate, accepted or not. A record exported from one is not."""
+        return self.kind == "notes" and bool(self.evidence)
+
+    @property
     def has_verdict(self) -> bool:
         """Whether it is a candidate that a person has accepted or rejected."""
-        return self.kind == "notes" and bool(self.evidence) and self.candidate in (None, "rejected")
+        return self.is_drawn and self.candidate in (None, "rejected")
 
     @property
     def takes_repeats(self) -> bool:

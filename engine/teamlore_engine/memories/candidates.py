@@ -25,8 +25,7 @@ def settle_candidate(
     backend: Backend, caller: Caller, memory_id: str, request: Settlement
 ) -> EditedMemory:
     """Accept or reject a candidate, or take that back. No import changes the verdict."""
-    record = get_record(backend, caller, memory_id)
-    if record.kind != "notes" or not record.evidence:
+    if not get_record(backend, caller, memory_id).is_drawn:
         raise Conflict("That memory is no candidate.")
     changes = MemoryChanges(
         content=request.content,

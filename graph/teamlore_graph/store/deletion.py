@@ -56,7 +56,7 @@ def unlink(view: View, ids: Collection[str]) -> list[str]:
 def tombstone_keys(record: Record) -> set[str]:
     """Return the hashes to remember. The wording also covers duplicates that merged into it."""
     # A candidate's text changes with the code around it, but its ref does not.
-    drawn = record.identity if record.evidence and record.kind == "notes" else None
+    drawn = record.identity if record.is_drawn else None
     keys = (record.fingerprint, record.sent_fingerprint, record.wording_key, drawn)
     return set(filter(None, keys))
 
