@@ -42,7 +42,7 @@ def load_model(
         return TorchModel(kind, name, revision=revision)
     folder = converted(kind, name, revision, settings.cache_folder / "models")
     if (folder / MODEL_FILE).exists():
-        return OnnxModel(folder)
+        return OnnxModel(folder, kind)
     _log.warning("%s runs on torch, which is slower; %s says why", name, folder / REASON_FILE)
     return TorchModel(kind, name, revision=revision)
 

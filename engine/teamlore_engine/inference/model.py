@@ -8,6 +8,7 @@ from msgspec import Struct
 from numpy.typing import NDArray
 
 # A PairEncoder is a cross-encoder that gives its hidden states in place of its logits.
+# They do not depend on which other pairs it is given, so a save agrees with its job.
 ModelKind = Literal["SentenceTransformer", "CrossEncoder", "PairEncoder"]
 Inputs = Sequence[str] | Sequence[tuple[str, str]]
 

@@ -62,7 +62,7 @@ def convert(kind: ModelKind, name: str, revision: str | None, folder: Path) -> N
         (folder / DESCRIPTION_FILE).write_bytes(msgspec.json.encode(original.description))
         original.model.tokenizer.backend_tokenizer.save(str(folder / TOKENIZER_FILE))
         for _ in _conversions(original, folder):
-            outputs = OnnxModel(folder).run(probes)
+            outputs = OnnxModel(folder, kind).run(probes)
             if _error(kind, expected, outputs) <= _TOLERANCE:
                 _set_weights_apart(folder / MODEL_FILE)
                 return

@@ -12,7 +12,7 @@ from numpy.typing import NDArray
 from tokenizers import Encoding, Tokenizer
 
 from teamlore_core.cancellation import stop_if_cancelled
-from teamlore_engine.inference.model import Description, Inputs
+from teamlore_engine.inference.model import Description, Inputs, ModelKind
 
 MODEL_FILE = "model.onnx"
 TOKENIZER_FILE = "tokenizer.json"
@@ -29,7 +29,9 @@ _FIELDS = {"input_ids": "ids", "attention_mask": "attention_mask", "token_type_i
 
 
 class OnnxModel:
-    def __init__(self, folder: Path) -> None:
+    def __init__(self, folder: Path, kind: ModelKind) -> None:
+        # Quantised outputs vary with the batch, so each pair of a PairEncoder is one of its own.
+        self._batch_tokens = 0 if kind == "PairEncoder" else _BATCH_TOKENS
         described = (folder / DESCRIPTION_FILE).read_bytes()
         self.description = msgspec.json.decode(described, type=Description)
         self._tokenizer = Tokenizer.from_file(str(folder / TOKENIZER_FILE))
@@ -38,6 +40,7 @@ class OnnxModel:
 
         options = onnxruntime.SessionOptions()
         options.log_severity_level = 3
+        options.enable_cpu_mem_arena = False  # It would keep the largest batch's memory for good.
         # Neo4j and the other processes share these cores: a batch takes half, and never spins.
         cores = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count()
         options.intra_op_num_threads = max(1, min((cores or 1) // 2, 8))
@@ -50,7 +53,7 @@ class OnnxModel:
 
     def run(self, inputs: Inputs) -> NDArray[np.float32]:
         encodings = self._tokenizer.encode_batch_fast(list(inputs))
-        batches = list(_batches(encodings))
+        batches = list(_batches(encodings, self._batch_tokens))
         grouped = [[encodings[index] for index in batch] for batch in batches]
         # Two batches at once use the whole machine; a lone query never queues behind them.
         each = map if len(batches) == 1 else self._pool.map
@@ -74,11 +77,11 @@ class OnnxModel:
         return np.asarray(self._session.run(None, feed)[0], dtype=np.float32)
 
 
-def _batches(encodings: Sequence[Encoding]) -> Iterator[list[int]]:
+def _batches(encodings: Sequence[Encoding], most_tokens: int) -> Iterator[list[int]]:
     """Group inputs of about one length, so that little is spent on padding."""
     batch: list[int] = []
     for index in sorted(range(len(encodings)), key=lambda index: len(encodings[index])):
-        if batch and (len(batch) + 1) * len(encodings[index]) > _BATCH_TOKENS:
+        if batch and (len(batch) + 1) * len(encodings[index]) > most_tokens:
             yield batch
             batch = []
         batch.append(index)

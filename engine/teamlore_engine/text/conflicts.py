@@ -97,8 +97,7 @@ def conflict_probabilities(nli: Model, pairs: Sequence[Pair]) -> list[float | No
     """Return the judge's probability for each pair, or None if it is too low for a suggestion."""
     judge = _weights().judge
     _require_fitted(nli)
-    # One by one: quantised outputs vary with the batch, and a save must agree with its job.
-    states = np.concatenate([nli.run([(pair.earlier, pair.later)]) for pair in pairs])
+    states = nli.run([(pair.earlier, pair.later) for pair in pairs])
     odds = states @ np.array(judge.states) + [_log_odds(judge, pair) for pair in pairs]
     return [float(1 / (1 + np.exp(-each))) if each >= judge.threshold else None for each in odds]
 
