@@ -32,12 +32,13 @@ $(BIN)/uv:
 	@$(BIN)/python -m pip install --quiet --disable-pip-version-check uv==$(UV_VERSION)
 
 # PyPI's torch brings several GB of CUDA, so a machine without a GPU tries the CPU build first.
+# Nor does it need triton, a gigabyte that only compiles for GPUs.
 .venv/installed: pyproject.toml constraints.txt | $(BIN)/uv
 	@echo "Installing Python packages. This takes a few minutes the first time."
 	@if command -v nvidia-smi >/dev/null; then $(INSTALL) $(PRODUCT); else \
 		UV_HTTP_RETRIES=0 $(INSTALL) $(PRODUCT) --torch-backend cpu 2>.venv/cpu-build.log || { \
 			echo "torch's CPU build is out of reach (see .venv/cpu-build.log); taking the larger one."; \
-			$(INSTALL) $(PRODUCT); }; \
+			echo triton | $(INSTALL) $(PRODUCT) --excludes -; }; \
 	fi
 	@touch $@
 

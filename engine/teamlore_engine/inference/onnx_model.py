@@ -40,7 +40,6 @@ class OnnxModel:
 
         options = onnxruntime.SessionOptions()
         options.log_severity_level = 3
-        options.enable_cpu_mem_arena = False  # It would keep the largest batch's memory for good.
         # Neo4j and the other processes share these cores: a batch takes half, and never spins.
         cores = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count()
         options.intra_op_num_threads = max(1, min((cores or 1) // 2, 8))

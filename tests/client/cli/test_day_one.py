@@ -37,8 +37,8 @@ def test_records_are_found_by_their_folder_or_by_how_they_are_written(shop):
 
 def test_a_dry_run_says_what_there_is_without_a_server(shop):
     assert shop.json("import", "--dry-run")["found"] == [
-        "Records in docs/adr",
         "1 instruction file",
+        "Records in docs/adr",
         "2 candidates for `teamlore inbox`",
         "2 commits",
         "4 files",

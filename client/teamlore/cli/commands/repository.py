@@ -40,7 +40,7 @@ def import_command(
 ) -> None:
     """Import all that this repository has, or one kind of source.
 
-    Without a command, it reads the decision records, the instruction files, the history and the
+    Without a command, it reads the instruction files, the decision records, the history and the
     code, and draws candidates from them for `teamlore inbox`. Run it again to pick up changes.
     """
     if command := context.invoked_subcommand:
@@ -73,11 +73,11 @@ def import_command(
 
 def _steps(root: Path, tip: str, namespace: str, since: str | None) -> Iterator[_Step]:
     """Each is found only when its turn comes, so that the earlier ones are in use meanwhile."""
+    if shared := _committed_instructions(root, namespace):
+        yield _Step(counted(len(shared), "instruction file"), partial(_migrate, shared))
     for path in find_records(root):
         label = f"Records in {path.relative_to(root).as_posix()}"
         yield _Step(label, partial(_send_records, root, path))
-    if shared := _committed_instructions(root, namespace):
-        yield _Step(counted(len(shared), "instruction file"), partial(_migrate, shared))
     notes = draw_candidates(root, tip, since)
     # Only the whole history shows that a candidate is no longer there.
     refs = None if since or is_shallow(root) else [note["ref"] for note in notes]
