@@ -9,6 +9,8 @@ from teamlore_core.redaction import redact_credentials
 GLOBAL = "global"
 
 _NAME_CHARS = 200
+# Talbot is a person.
+_BOT = r"(?i)\bbot\b|(?-i:[a-z]Bot$)|^(?:dependabot|renovate|greenkeeper|github.actions|pre-commit)"
 
 
 def checked_name(name: str, what: str) -> str:
@@ -60,3 +62,8 @@ def is_coding_tool(name: str) -> bool:
 
 def _letters(name: str) -> str:
     return re.sub(r"[\W_]", "", name.casefold())
+
+
+def is_bot(author: str) -> bool:
+    """Say whether a commit's author is a program, going by the name."""
+    return bool(re.search(_BOT, author))

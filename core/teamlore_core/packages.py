@@ -18,6 +18,7 @@ _LONG_STRING = re.compile(
     r"""|<<[~-]?["']?(?P<name>[A-Z_]{3,})\b|^(?P<begin>=begin)|(?P<pre><pre\b)(?!.*</pre>)"""
 )
 _JSON_OBJECT = re.compile(r'"([^"]*+)"\s*+:\s*+\{')
+_TOML_TABLE_OR_LIST = re.compile(r"\[++(?P<table>[^\]]++)|[\w-]++\s*+=\s*+\[")
 _ALIAS = re.compile(r"^[@~#]/")
 
 _QUOTED_IMPORT = re.compile(
@@ -34,7 +35,7 @@ _IMPORT = re.compile(
 _JAVASCRIPT = re.compile(r"\.(?:[cm]?[jt]sx?|vue|svelte|astro)$")
 
 _NAME = r"[\w@][\w@./-]*+"
-_REQUIREMENT = rf"({_NAME})\s*+(?:[<>=!~\[;@(]|$)"
+_REQUIREMENT = rf"({_NAME})\s*+(?:[<>!~\[;@(]|=[=\d]|$)"
 # By the manifest's name, the lines that declare a package.
 _DECLARATIONS = {
     r"\.json$": rf'"({_NAME})"\s*+:\s*+"(?:[\^~<>=*\d]|latest"|(?:workspace|catalog|git\w*):)'
@@ -75,20 +76,31 @@ def declares(package: str, path: str, hunk: Hunk, sign: str) -> Iterator[tuple[i
 
 def declarations(path: str, hunk: Hunk, sign: str) -> Iterator[tuple[int, str, set[str]]]:
     """Yield the number and text of each signed line of a manifest, and the packages on it."""
-    # In JSON, a package is also named to pin it in case something else depends on it.
-    pins, is_dependency = set(), True
-    for line in hunk.lines if path.endswith(".json") else ():
-        for name in _JSON_OBJECT.findall(line[:_LINE_CHARS]):
-            is_dependency = bool(re.search("(?i)dependencies$|^require", name))
-        pins |= set() if is_dependency else {line}
+    others = set(_outside_dependencies(path, hunk))
     for number, text, code in _code_lines(hunk, sign):
-        if sign + text not in pins:
+        if sign + text not in others:
             yield number, text, _declared(code, path)
 
 
 def package_key(name: str) -> str:
     """Registries treat `Foo_Bar` and `foo-bar` as one package."""
     return re.sub(r"[-_.]+", "-", name.lower())
+
+
+def _outside_dependencies(path: str, hunk: Hunk) -> Iterator[str]:
+    """Yield the lines that only pin a package for others, in JSON, or set up a tool, in TOML."""
+    is_dependency = True
+    for line in hunk.lines:
+        start = line[1:_LINE_CHARS]
+        if path.endswith(".json"):
+            for name in _JSON_OBJECT.findall(start):
+                is_dependency = bool(re.search("(?i)dependencies$|^require", name))
+        elif path.endswith(".toml") and (opened := _TOML_TABLE_OR_LIST.match(start)):
+            is_dependency |= bool(re.search("dep(?:s|end)|requir", opened[0]))
+            if opened["table"] and "depend" not in opened["table"]:
+                is_dependency = not opened["table"].startswith("tool.")
+        if not is_dependency:
+            yield line
 
 
 def _code_lines(hunk: Hunk, sign: str) -> Iterator[tuple[int, str, str]]:

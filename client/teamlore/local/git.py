@@ -208,6 +208,8 @@ class Blobs:
             requests.write(f"{name}\n".encode())
             requests.flush()
         heading = replies.readline().split()
+        if len(heading) == 2 and heading[1].isdigit():  # A link that leads nowhere, then its name.
+            replies.read(int(heading[1]) + len(b"\n"))
         if len(heading) != 3 or not heading[2].isdigit():
             raise Invalid("git does not have its content, and could not fetch it.")
         size = int(heading[2])

@@ -8,6 +8,7 @@ from teamlore_core.claims import sure_part
 from teamlore_core.decoding import normal_text
 from teamlore_core.models.jobs import Commit
 from teamlore_core.models.memories import Recognised
+from teamlore_core.names import is_bot
 from teamlore_core.text import count_tokens, split_sentences
 
 # The first kind that matches wins.
@@ -82,11 +83,6 @@ _AUTOMATIC = re.compile(
     r"|(?:(?:prepare|bump|for|to|version|release):? )*v?\d+(?:\.\w+)+(?: release)?$",
     re.IGNORECASE,
 )
-# Talbot is a person.
-_BOT = re.compile(
-    r"\bbot\b|(?-i:[a-z]Bot$)|^(?:dependabot|renovate|greenkeeper|github.actions|pre-commit)",
-    re.IGNORECASE,
-)
 # A ticket, a type such as `fix(api):`, or a pull request's number.
 _LABEL = re.compile(r"^(?:\[[^\]\n]*\] |\w+\([^()\n]*\)!?: |(?:feat|fix)!?: )+| \(#\d+\)")
 _ITEM = re.compile(r"^[ \t]*[*•-] |\n\n", re.MULTILINE)
@@ -155,7 +151,7 @@ def _explains(commit: Commit) -> bool:
         return True
     subject, _, body = without_trailers(message).partition("\n")
     subject = _LABEL.sub("", subject)
-    if _AUTOMATIC.match(subject) or _BOT.search(commit.author or ""):
+    if _AUTOMATIC.match(subject) or is_bot(commit.author or ""):
         return False
     # Each is judged alone, as a squashed branch's list of chores does not add up to a reason.
     items = (" ".join(item.split()) for item in _ITEM.split(body[:_READ_CHARS]))

@@ -66,6 +66,11 @@ def test_a_revert_is_a_dead_end_until_the_change_lands_again(repo):
     assert drawn(repo) == []
 
 
+def test_a_revert_for_the_sake_of_a_release_is_no_dead_end(repo):
+    revert_the_pool(repo, "We take it out because the release would otherwise have to wait.")
+    assert drawn(repo) == []
+
+
 def test_a_revert_that_names_no_commit_keeps_its_own_words(repo):
     repo.commit("Start", {"cart.py": POOLED})
     repo.commit(f"Revert to a plain sum\n\n{REASON}", {"cart.py": PLAIN})
@@ -127,6 +132,22 @@ def test_a_dependency_ranks_by_its_reason_and_without_one_is_soon_forgotten(repo
     first, comment, last = drawn(repo)
     assert first["content"].endswith("Drop leftpad. It is unmaintained.") and first["rules"]
     assert (comment["files"], last["ref"]) == (["a.py"], "dependency/license-finder")
+
+
+@pytest.mark.parametrize(
+    ("manifest", "text", "is_dependency"),
+    [
+        ("setup.cfg", "[options]\noldclock = False\n", False),
+        ("setup.cfg", "[options]\ninstall_requires =\n  oldclock==1\n", True),
+        ("pyproject.toml", '[tool.lint]\nignore = [\n  "oldclock",\n]\n', False),
+        ("pyproject.toml", '[tool.uv]\ndev-dependencies = [\n  "oldclock",\n]\n', True),
+        ("pyproject.toml", '[tool.x]\n[tool.poetry.dependencies]\noldclock = "^1"\n', True),
+    ],
+)
+def test_a_tools_setting_is_no_dependency(repo, manifest, text, is_dependency):
+    repo.commit("Start", {manifest: text})
+    repo.commit("Remove oldclock, because it is deprecated", {manifest: ""})
+    assert refs(repo) == ["dependency/oldclock"] * is_dependency
 
 
 def test_a_maven_projects_parent_is_no_dependency(repo):
@@ -206,6 +227,7 @@ def test_a_comment_ranks_lower_once_the_code_under_it_is_rewritten(repo):
     ("path", "public", "private"),
     [
         ("a.rs", "/// {}\npub fn total() {{}}\n", "/// {}\nfn total() {{}}\n"),
+        ("b.go", "// Cents says: {}\nvar Cents = 1\n", "// cents says: {}\nvar cents = 1\n"),
         ("a.go", "\t// {}\n\tTotal int\n", "\t// {}\n\ttotal int\n"),
     ],
 )

@@ -70,9 +70,16 @@ def test_noise_is_read_without_an_error(seed):
         assert 1 <= entry.line <= count and len(entry.plain) <= len(entry.text)
 
 
-def test_a_passage_leaves_out_narration_but_keeps_what_it_refers_to():
+def test_a_short_text_is_kept_whole_and_a_long_one_loses_its_narration():
     reason = "Totals are rounded last. This must stay so, because early rounding corrupts refunds."
-    assert best_passage(f"Add up the lines.\n\n{reason}\n\nReturn the sum.").text == reason
+    assert best_passage(f"Add up the lines.\n\n{reason}").text == f"Add up the lines. {reason}"
+    assert best_passage("Add up the lines.\n\n" * 40 + reason).text == reason
+
+
+def test_a_passage_that_explains_at_length_outranks_a_short_one_with_the_same_cues():
+    short = "Totals are rounded last, because early rounding corrupts refunds."
+    detail = " A refund takes the lines one by one, and their cents then differ from the sum." * 2
+    assert best_passage(short + detail).score > best_passage(short).score
 
 
 @pytest.mark.parametrize("gap", [".\n", "\n", ".\n\n"])

@@ -179,6 +179,7 @@ def test_the_committed_record_is_the_same_memory_as_the_note(shell, writer, on_a
     if on_a_branch:
         shell.git("switch", "--create", "idea")
     shell.run("export", saved.id, "--record", "adr")
+    assert "commit it first" in shell.run("import", "docs", "adr", "--working-tree").stderr
     shell.commit("two", {})
     if on_a_branch:
         shell.run("import", "docs", "adr")

@@ -28,7 +28,9 @@ _LABELS = re.compile(
 _LINK = re.compile(
     r"\[([^\[\]]*+)\](?:\([^()]*+\)|\[[^\[\]]*+\])|`([^`<]*+)<[^`>]*+>`_++|:(?!pr:|issue:)\w++:(?=`)"
 )
-_CITATION = re.compile(r"\(?(?:(?:Pull|PR|Issues?|See) )?(?:#\d++|:\w++:`\d++`) ?[,)]*+\.?")
+_CITATION = re.compile(
+    r"[(\[]{0,2}(?:(?:Pull|PR|Issues?|See) )?(?:#\d++|:\w++:`\d++`) ?[,)\]]*+[.:]?"
+)
 _REMOVAL = re.compile(
     r"(?i)^(?:remove|drop|delete)\w*+\b|\b(?:is|are|was|were|been) (?:now )?(?:removed|dropped)\b"
     r"(?! (?:from|when|if|in))|\bno longer (?:supported|available|exists?)\b"

@@ -50,8 +50,9 @@ def comment_candidates(tree: Tree) -> Iterator[Candidate]:
             score = passage.score - is_gone - (_indent(lines[first - 1]) > 0 and not code)
             # A doc comment mostly tells callers how to call, which they see where they need it.
             is_doc = _FOR_CALLERS.match(lines[first - 1]) or comment.startswith(f"{documented} ")
-            if is_doc or _EXPORTED.match(below):
-                score -= 0.75 if _PRIVATE.match(below) else 2.0
+            is_member = _EXPORTED.match(below) or _opens_with_exported_name(path, comment, below)
+            if is_doc or is_member:
+                score -= 0.75 if _PRIVATE.match(below) else 5.0
             # Quote from near the passage, which may be far into a long comment.
             own = comment.split("\n")
             row = next((row for row, line in enumerate(own) if passage.text[:20] in line), 0)
@@ -70,7 +71,7 @@ def add_origin(tree: Tree, comment: Candidate, commits: dict[str, Commit]) -> No
         return
     age = tree.years_since(max(times[: last - first + 1]))
     # Code that was rewritten under it may have outgrown it, and so may the rest of the project.
-    comment.score -= min(1.5, age - tree.years_since(max(times))) + min(1.0, age / 8)
+    comment.score -= min(1.5, age - tree.years_since(max(times))) + min(2.0, age / 4)
     commit = commits.get(blame.partition(" ")[0])
     is_cut_off = "\nboundary\n" in blame.partition("\n\t")[0]
     if commit and len(commit.files) <= SWEEPING_FILES and not is_cut_off:
@@ -85,6 +86,12 @@ def read_comments(text: str) -> Iterator[tuple[int, int, str]]:
         counted = match.start()
         words = _OTHER_MARKS.sub("", without_marks(match[0][:_COMMENT_CHARS]))
         yield line, line + match[0].count("\n"), words
+
+
+def _opens_with_exported_name(path: str, comment: str, below: str) -> bool:
+    """Go documents a constant, a variable or a method so."""
+    name = comment.partition(" ")[0]
+    return path.endswith(".go") and name[:1].isupper() and name in re.findall(r"\w+", below)[:2]
 
 
 def _enclosing(lines: list[str], at: int) -> str | None:

@@ -8,11 +8,12 @@ from dataclasses import dataclass
 
 from teamlore.local.candidates.candidate import LEAST_SCORE, Candidate, Evidence, quotation
 from teamlore.local.candidates.changelog import Entry
-from teamlore.local.candidates.prose import as_sentence, best_passage, points
+from teamlore.local.candidates.prose import as_sentence, best_passage, cue, points
 from teamlore.local.candidates.tree import Tree, is_product, squeezed
 from teamlore.local.git import git
 from teamlore.local.sources.history import read_commits
 from teamlore_core.diffs import parse_diff
+from teamlore_core.names import is_bot
 from teamlore_core.privacy import without_private
 from teamlore_core.text import clip
 
@@ -20,9 +21,6 @@ from teamlore_core.text import clip
 _FINALISTS = 120
 SWEEPING_FILES = 25
 _DIFF = ("diff-tree", "-r", "--patch", "--find-renames", "--unified=0", "--no-ext-diff")
-# Git accepts a date in a zone such as +518:00, which nothing else can read.
-_REAL_ZONE = re.compile(r"(?:Z|[+-][01]\d:[0-5]\d)$")
-_BOT = re.compile(r"(?i)\bbot\b|dependabot|renovate|greenkeeper|github.actions")
 _NUMBER = re.compile(r"(?:#|/pull/|:pr:`)(\d{1,7})\b")
 _LABELS = re.compile(
     r"^(?:\[[^\[\]]*+\]\s*+|(?:fix|feat|chore|perf|refactor|deps|\*)!?: )++"
@@ -30,6 +28,8 @@ _LABELS = re.compile(
 )
 _REVERT = re.compile(r"(?i)(?:\w+(?:\([^()]*\))?!?: )?revert(?:s|ed|ing)?\b(?!\W*revert)")
 _REVERTED = re.compile(r"(?i)This reverts (?:commit )?([0-9a-f]{7,64})\b[.,]?")
+# Such a reason is about where or when a change landed, and says nothing against the change.
+_LOGISTICS = cue(r"merg(?:e[ds]?|ing)|master|CI|git revert|cherry.?pick\w*|release[ds]?")
 _STEP = re.compile(r"^\* .*+$(?!\n.)", re.MULTILINE)
 _CHOICE = re.compile(
     r"(?i)(?:^|: )(?:use|switch|replace|prefer|stop|drop|avoid|never|always|do not|don't|keep|pin"
@@ -80,7 +80,7 @@ def read_history(tree: Tree, since: str | None, entries: list[Entry]) -> list[Co
         message = without_private(each["message"])
         numbers = _NUMBER.findall(message.partition("\n")[0])
         cited = [entry for number in numbers[:3] for entry in citing.get(number, [])[:2]]
-        if not _BOT.search(each["author"] or "") and _REAL_ZONE.search(each["at"]):
+        if not is_bot(each["author"] or ""):
             commits.append(Commit(each["ref"], each["at"], message, each["files"], cited))
     return commits
 
@@ -94,13 +94,15 @@ def revert_candidates(tree: Tree, commits: list[Commit]) -> Iterator[Candidate]:
         named = _REVERTED.search(commit.message)
         original = by_id.get(named[1][:7]) if named else None
         is_back = original is not None and newest[original.subject] is not original
-        if not is_back and (files := _files_if_intact(tree, commit, least=0.3)) is not None:
+        if is_back or _LOGISTICS.search(reason.text):
+            continue
+        if (files := _files_if_intact(tree, commit, least=0.3)) is not None:
             # Its own subject is not reworded: "Revert to X" says that X stays.
             tried = original and f"“{original.subject.rstrip('.')}” was tried and reverted."
             yield Candidate(
                 f"revert/{commit.id}",
                 f"Dead end: {tried or as_sentence(commit.subject)} {reason.text}",
-                4.5 + reason.score / 2,
+                4.5 + reason.score / 2 - tree.years_since(commit.at) / 3,
                 commit.evidence + (original.evidence if original else []),
                 files,
             )
@@ -114,7 +116,7 @@ def decision_candidates(tree: Tree, commits: list[Commit]) -> Iterator[Candidate
         if is_focused and (reason := best_passage(commit.explanation)):
             # Most messages explain a bug, which is of no more use once it is fixed.
             is_fix = bool(_FIX.search(commit.message, 0, 80) or _STORY.search(reason.text))
-            choice = (1.0 if _CHOICE.search(subject) else -0.5) - is_fix + min(0, points(subject))
+            choice = (0.5 if _CHOICE.search(subject) else -1.5) - is_fix + min(0, points(subject))
             age = min(1.0, tree.years_since(commit.at) / 10)
             explained.append((0.7 * reason.score + choice - age, commit, reason))
     for score, commit, reason in heapq.nlargest(_FINALISTS, explained, key=lambda each: each[0]):

@@ -66,7 +66,7 @@ def _candidate(tree: Tree, commit: Commit, names: list[str], said: str) -> Candi
         f"dependency/{package_key(names[0])}",
         f"Do not add {listed} back as a dependency (dropped in {commit.at[:4]}): {told}",
         # With no reason it comes last, and only while the team may remember one.
-        5.0 - years / 3 if why else LEAST_SCORE / 2 if years < 2 else 0,
+        7.0 - years / 2 if why else LEAST_SCORE / 2 if years < 2 else 0,
         commit.evidence,
         [path for path in commit.files if is_manifest(path) and path in tree.texts],
         when="when adding a dependency",

@@ -4,6 +4,7 @@ Guidance takes a stand, gives a reason, and can be read by itself. Each cue is w
 and every kind of candidate is ranked by them.
 """
 
+import math
 import re
 from collections.abc import Iterator
 from itertools import pairwise
@@ -15,6 +16,10 @@ from teamlore_core.text import split_sentences
 _READ_CHARS = 4_000
 _PASSAGE_CHARS = 600
 _LEAST_WORDS = 8
+# People write at length where it matters: of model-labelled comments, a third of those this short
+# were worth keeping, and four fifths of the longest.
+_SHORT_CHARS = 130
+_POINTS_FOR_LENGTH = 2.3
 
 
 def cue(pattern: str) -> re.Pattern[str]:
@@ -76,7 +81,8 @@ _CUES = {
     # About one moment of the work, or for the product's users.
     cue(
         r"for now|temporar\w+|yet|(?-i:I)(?![./])|my|tests? (?:pass|fail)\w*|regression test|typo"
-        r"|lint\w*|coverage|flak\w+|this PR|should n(?:ever|ot) (?:happen|arrive|get|be reached)\w*"
+        r"|lint\w*|type.ignor\w+|coverage|flak\w+|this PR"
+        r"|should n(?:ever|ot) (?:happen|arrive|get|be reached)\w*"
         r"|hack\w*|used to|currently|impossible|your?|^otherwise|(?:taken|copied) from"
     ): -1.5,
 }
@@ -97,7 +103,7 @@ _NO_STOP = re.compile(
     r"(?<=[\w`'\")])(?=[ \t]*+\n[ \t]*+(?:We|Its?|The|This|These|That|If|When|For|See|Do|No|Note"
     r"|An?|In|So|But|Otherwise|Use|Since|Because)[ ,'])"
 )
-_CODE = re.compile(r"^(?:@|\d+[.)] |\.\.\.)|[{};]$|\|.*\||=>|\w = \w.*\w = \w")
+_CODE = re.compile(r"^(?:@|\d+[.)](?: |$)|\.\.\.)|[{};]$|\|.*\||=>|\w = \w.*\w = \w")
 _RUN_ON = re.compile(r"(?<!\S)(?:[\w'’`-]++ ){28}")
 _NAME = re.compile(r"`([^`\n]{1,80})`|\b(\w+_\w+|[A-Za-z][a-z]+[A-Z]\w+)\b")
 
@@ -135,7 +141,12 @@ def as_sentence(text: str) -> str:
 
 
 def _passages(whole: str) -> Iterator[Passage]:
-    for before, paragraph in pairwise(["", *paragraphs(whole)]):
+    parts = paragraphs(whole)
+    # Any part may lean on another, so a text that is short enough is kept whole.
+    entire = " ".join(map(as_sentence, parts))
+    is_entire = len(entire) <= _PASSAGE_CHARS and not _NO_GUIDANCE.search(entire)
+    is_entire = is_entire and not any(map(_CODE.search, parts))
+    for before, paragraph in pairwise(["", *parts]):
         if not (_REASON.search(paragraph) or _INTENT.search(paragraph) or _ORDER.search(paragraph)):
             continue
         # Sentences lean on those before them, so a passage never starts in the middle.
@@ -147,8 +158,11 @@ def _passages(whole: str) -> Iterator[Passage]:
         is_prose = text.count(" ") >= _LEAST_WORDS and not any(map(_CODE.search, sentences))
         if is_prose and not _NO_GUIDANCE.search(paragraph):
             is_bare = not (_REASON.search(text) or _INTENT.search(text))
-            is_part = len(sentences) < count or bool(before and not leans)
+            is_part = not is_entire and (len(sentences) < count or bool(before and not leans))
             is_unclear = is_hedged(text) or bool(_RUN_ON.search(text))
-            cost = 0.75 * (is_bare + is_part + bool(_REFERS_BACK.match(text))) + 2 * is_unclear
-            cost += max(0, len(text) / 300 - 1)  # A long text meets more cues by chance.
-            yield Passage(as_sentence(text), points(text) - cost, paragraph)
+            # A comment's first "this" is the code below it; a later one is in what was cut.
+            dangles = bool(_REFERS_BACK.match(text)) * (3 if before and not is_entire else 1)
+            cost = 0.75 * (is_bare + is_part + dangles) + 2 * is_unclear
+            length = _POINTS_FOR_LENGTH * math.log(max(1, len(text) / _SHORT_CHARS))
+            told = entire if is_entire else as_sentence(text)
+            yield Passage(told, points(text) + length - cost, paragraph)

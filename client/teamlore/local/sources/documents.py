@@ -16,6 +16,7 @@ from teamlore.local.sources.history import Addition, histories, retired_at, says
 from teamlore.local.sources.trees import CommittedTree, Tree, WorkingTree
 from teamlore_core.decoding import decode_text
 from teamlore_core.errors import Invalid
+from teamlore_core.origins import origin_of
 from teamlore_core.remotes import same_repository
 from teamlore_core.text import clip
 
@@ -77,6 +78,7 @@ def read_documents(path: Path, *, working_tree: bool = False) -> Documents:
     else:
         tree = WorkingTree(folder, root, deep=not only)
         documents = _read_all(tree, only, found)
+        documents = [each for each in documents if not _awaits_commit(root, each, found)]
     missing = [ref for ref in tree.absent() if ref.lower().endswith((*SUFFIXES, "/"))]
     if not (documents or found.unreadable):
         raise Invalid(_explain_empty(path, tree, found.skipped))
@@ -172,6 +174,16 @@ def _reason_to_withhold(tree: Tree, ref: str) -> str | None:
     if any(map(is_for_secrets, (target, (tree.prefix or f"{tree.folder.name}/") + ref))):
         return "By its name, it may hold secrets."
     return None
+
+
+def _awaits_commit(root: Path | None, document: _Document, found: Documents) -> bool:
+    """An exported record takes its note's place, so discarding a draft would remove the note."""
+    if not (root and origin_of(document.text)):
+        return False
+    if git(found.folder, "rev-parse", "--verify", "--quiet", f"HEAD:./{document.ref}"):
+        return False
+    found.skipped[document.ref] = "It takes the place of a note, so commit it first."
+    return True
 
 
 def _note_uncommitted(

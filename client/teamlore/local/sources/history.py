@@ -34,6 +34,8 @@ _LOG = (
     "log", "--date-order", "--root", "--raw", "--no-abbrev", "-z", "--no-show-signature",
     "--no-color", "--encoding=UTF-8", "--format=%H%x00%aI%x00%aN%x00%P%x00%B",
 )  # fmt: skip
+# Git accepts a date in a zone such as +518:00, which nothing else can read.
+_IMPOSSIBLE_ZONE = re.compile(r"[+-](?![01]\d:[0-5]\d$)\d++:\d++$")
 
 _WORD = r"(?:super[sc]e+ded|deprecated|obsoleted?|replaced|retired)"
 _RECORD = r"(?:decision|record|document|proposal|design|adr|rf[cd]|[a-z]ep|[a-z]ip)"
@@ -197,7 +199,9 @@ def _read_log(root: Path, *arguments: str, strict: bool = True) -> Iterator[Comm
             elif text:
                 yield from [commit] if commit else []
                 at, author, parents, message = (next(fields, "") for _ in range(4))
-                commit = Commit(text, at, author, parents.split(), message)
+                commit = Commit(
+                    text, _IMPOSSIBLE_ZONE.sub("Z", at), author, parents.split(), message
+                )
         yield from [commit] if commit else []
     if strict and log.returncode:
         raise Invalid(f"git could not read the history of {root}.")
