@@ -23,7 +23,9 @@ _COMMENT = re.compile(
 _OTHER_MARKS = re.compile(r"^[ \t]*+(?:--|:)(?!\S)", re.MULTILINE)
 _INLINE_TESTS = re.compile(r"#\[cfg\((?:all\()?test\b.*+\s*+(?:#.*+\s*+){0,3}(?:pub\S* )?mod .+\{")
 _FOR_CALLERS = re.compile(r"\s*+(?:///|//!|/\*\*|#:)")
-_PRIVATE = re.compile(r"\s*+(?:private|internal|pub\(|(?:async )?fn |func (?:\([^)]*+\) )?[a-z])")
+_PRIVATE = re.compile(
+    r"\s*+(?:private|internal|pub\(|(?:async )?fn |(?:func (?:\([^)]*+\) )?|type |var )[a-z])"
+)
 # A member of a Go type that other packages can see.
 _EXPORTED = re.compile(r"\t[A-Z]\w*+(?: ++[\w\[\]*.]++(?: ++`.*)?$|\(.*\) \S)")
 _STATEMENT = re.compile(r"(?!use |package )(?=.*\w{3})[\w.!(][^`@#]{7,80}[\w)\]\"'?]")
