@@ -50,9 +50,6 @@ def neo4j_child(
     command = [
         *java,
         f"-Xmx{settings.neo4j_heap_mb}m",
-        # Left alone, Java fills a third of the heap with the garbage of queries.
-        "-Xms192m",
-        "-Xmn96m",
         "-XX:+UseParallelGC",  # G1 spends a tenth of a small machine on its concurrent phases.
         "-XX:+ExitOnOutOfMemoryError",
         "org.neo4j.server.Neo4jCommunity",
@@ -85,7 +82,6 @@ def _java_command(java: Java) -> list[str]:
         *(f"--add-opens=java.base/{package}=ALL-UNNAMED" for package in _OPENED_PACKAGES),
         "--enable-native-access=ALL-UNNAMED",
         "--add-modules=jdk.incubator.vector",
-        *(["-XX:TrimNativeHeapInterval=10000"] if java.version >= 22 else []),
         *(["--sun-misc-unsafe-memory-access=allow"] if java.version >= 24 else []),
     ]
 
