@@ -15,7 +15,19 @@ function read(): Route {
 }
 
 const route = createStore(read());
-addEventListener("hashchange", () => route.set(read()));
+let holds = 0;
+
+addEventListener("hashchange", ({ oldURL }) => {
+  if (holds > 0) history.pushState(null, "", oldURL);
+  else route.set(read());
+});
+addEventListener("beforeunload", (event) => holds > 0 && event.preventDefault());
+
+/** Keeps Back and reloading from leaving the view, until the function that it returns is called. */
+export function holdRoute(): () => void {
+  holds++;
+  return () => void holds--;
+}
 
 export const useRoute = route.use;
 export const currentRoute = route.get;

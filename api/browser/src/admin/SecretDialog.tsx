@@ -18,7 +18,7 @@ export function SecretDialog({ issued, forBot, onClose }: SecretProps) {
   const url = shellWord(issued.url);
   const login = `teamlore login ${url} --token ${issued.token}`;
   return (
-    <Dialog title={`Token for ${issued.user}`} wide onClose={onClose}>
+    <Dialog title={`Token for ${issued.user}`} wide precious onClose={onClose}>
       <div class="stack">
         <p>
           Copy it now: it is shown this once. It expires on <LocalDay at={issued.expires_at} />.

@@ -2,7 +2,11 @@
 
 import { type Query, withQuery } from "../query";
 import { createStore } from "../store";
+import { noteChange } from "./changes";
 import type { Page, SignIn } from "./types";
+
+// A server's first save waits up to 20 s for a model.
+const PATIENCE_MS = 30_000;
 
 export class ApiError extends Error {
   /** `status` is 0 when the server did not answer. */
@@ -14,53 +18,95 @@ export class ApiError extends Error {
   }
 }
 
+interface Options {
+  body?: unknown;
+  signal?: AbortSignal;
+  key?: string;
+}
+
 /** The sign-in that requests run under. It is `lapsed` once the server has refused it. */
 export const signedIn = createStore<(SignIn & { lapsed?: true }) | null>(null);
 
-async function send(method: string, url: string, body: unknown, signal?: AbortSignal) {
+/** The idempotency keys of writes that may have been carried out, though no answer said so. */
+const unanswered = new Map<string, string>();
+
+/** Returns the status and the whole body, so that the time limit covers both. */
+async function send(method: string, url: string, { body, signal, key }: Options = {}) {
   const headers = new Headers();
   const csrf = signedIn.get()?.csrf;
   if (csrf && method !== "GET") headers.set("X-CSRF-Token", csrf);
   if (body !== undefined) headers.set("Content-Type", "application/json");
+  if (key) headers.set("Idempotency-Key", key);
+  const patience = new AbortController();
+  const timer = setTimeout(() => patience.abort(), PATIENCE_MS);
   try {
-    return await fetch(url, { method, headers, signal, body: JSON.stringify(body) });
+    const response = await fetch(url, {
+      method,
+      headers,
+      body: JSON.stringify(body),
+      signal: signal ? AbortSignal.any([signal, patience.signal]) : patience.signal,
+    });
+    const isJson =
+      response.headers.get("Content-Type")?.includes("json") && response.status !== 204;
+    const reply = isJson ? await response.json() : undefined;
+    return { ok: response.ok, status: response.status, reply };
   } catch (error) {
     if (signal?.aborted) throw error;
     throw new ApiError(0, "The server did not answer. Check that it is running, and try again.");
+  } finally {
+    clearTimeout(timer);
   }
 }
 
 /** Another tab may have signed in since, which changes the cookie and its CSRF token. */
 async function renewCsrf(old: SignIn): Promise<boolean> {
-  const response = await send("GET", "v1/sign-in", undefined);
-  const fresh: SignIn | null = response.ok ? await response.json() : null;
-  if (!fresh || fresh.csrf === old.csrf) return false;
+  const { ok, reply: fresh } = await send("GET", "v1/sign-in");
+  if (!ok || fresh.csrf === old.csrf) return false;
   signedIn.set(fresh);
   return fresh.user.id === old.user.id;
 }
 
-async function request<T>(method: string, url: string, body?: unknown, signal?: AbortSignal) {
+async function request<T>(method: string, url: string, options: Options): Promise<T> {
   const sentUnder = signedIn.get();
-  let response = await send(method, url, body, signal);
-  if (response.status === 403 && sentUnder && method !== "GET" && (await renewCsrf(sentUnder))) {
-    response = await send(method, url, body, signal);
+  let answer = await send(method, url, options);
+  if (answer.status === 403 && sentUnder && method !== "GET" && (await renewCsrf(sentUnder))) {
+    answer = await send(method, url, options);
   }
-  if (response.ok) return (response.status === 204 ? undefined : await response.json()) as T;
-  if (response.status === 401 && sentUnder && sentUnder === signedIn.get()) {
+  const { ok, status, reply } = answer;
+  if (ok) return reply;
+  if (status === 401 && sentUnder && sentUnder === signedIn.get()) {
     signedIn.set({ ...sentUnder, lapsed: true });
   }
-  const problem = await response.json().catch(() => null);
-  throw new ApiError(response.status, problem?.detail ?? `The server answered ${response.status}.`);
+  throw new ApiError(status, reply?.detail ?? `The server answered ${status}.`);
+}
+
+/** Sending it again after a lost answer is safe. Even a refusal may mean that the page is stale. */
+async function write<T>(method: string, url: string, body?: unknown): Promise<T> {
+  const sent = JSON.stringify([method, url, body]);
+  // `randomUUID` is missing over plain HTTP.
+  const key = unanswered.get(sent) ?? crypto.getRandomValues(new Uint32Array(4)).join("-");
+  unanswered.delete(sent);
+  try {
+    return await request<T>(method, url, { body, key });
+  } catch (error) {
+    const { status } = error as ApiError;
+    if (status === 0 || status >= 500) unanswered.set(sent, key);
+    throw error;
+  } finally {
+    noteChange();
+  }
 }
 
 export const api = {
   get: <T>(path: string, query?: Query, signal?: AbortSignal) =>
-    request<T>("GET", withQuery(path, query), undefined, signal),
-  post: <T>(path: string, body?: unknown, signal?: AbortSignal) =>
-    request<T>("POST", path, body, signal),
-  put: <T>(path: string, body?: unknown) => request<T>("PUT", path, body),
-  patch: <T>(path: string, body?: unknown) => request<T>("PATCH", path, body),
-  delete: <T = void>(path: string, query?: Query) => request<T>("DELETE", withQuery(path, query)),
+    request<T>("GET", withQuery(path, query), { signal }),
+  /** A request with a body that changes nothing, such as a recall or a preview. */
+  ask: <T>(path: string, body: unknown, signal?: AbortSignal, method = "POST") =>
+    request<T>(method, path, { body, signal }),
+  post: <T>(path: string, body?: unknown) => write<T>("POST", path, body),
+  put: <T>(path: string, body?: unknown) => write<T>("PUT", path, body),
+  patch: <T>(path: string, body?: unknown) => write<T>("PATCH", path, body),
+  delete: <T = void>(path: string, query?: Query) => write<T>("DELETE", withQuery(path, query)),
 };
 
 /** Every item of a short list, such as the namespaces, over all its pages. */

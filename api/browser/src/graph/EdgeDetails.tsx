@@ -9,28 +9,26 @@ import { Problem } from "../ui/Problem";
 interface Props {
   edge: Relation;
   canWrite: boolean;
-  onChanged(): void;
 }
 
-export function EdgeDetails({ edge, canWrite, onChanged }: Props) {
+export function EdgeDetails({ edge, canWrite }: Props) {
   const facts = [provenanceOf(edge), edge.confirmed_by && `confirmed by ${edge.confirmed_by}`];
   return (
     <>
       {edge.evidence && <blockquote>{edge.evidence}</blockquote>}
       <p class="graph-muted">{facts.filter(Boolean).join(" · ")}</p>
-      {canWrite && <Tending key={edge.id} edge={edge} onChanged={onChanged} />}
+      {canWrite && <Tending key={edge.id} edge={edge} />}
     </>
   );
 }
 
-function Tending({ edge, onChanged }: Omit<Props, "canWrite">) {
+function Tending({ edge }: { edge: Relation }) {
   const [isAsking, setAsking] = useState(false);
   const { error, run } = useAction();
-  const send = (request: () => Promise<unknown>) => run(() => request().then(onChanged));
   const { id, type, source, target, partial } = edge;
   const confirm = () =>
-    send(() => api.post("v1/relations", { type, source: source.id, target: target.id, partial }));
-  const remove = () => send(() => api.delete(`v1/relations/${encodeURIComponent(id)}`));
+    run(() => api.post("v1/relations", { type, source: source.id, target: target.id, partial }));
+  const remove = () => run(() => api.delete(`v1/relations/${encodeURIComponent(id)}`));
   return (
     <>
       <div class="graph-actions">

@@ -24,11 +24,7 @@ import "./panel.css";
 import "./canvas.css";
 import "./details.css";
 
-export interface GraphPanelProps extends Subject {
-  onChanged(): void;
-}
-
-export function GraphPanel(props: GraphPanelProps) {
+export function GraphPanel(props: Subject) {
   const state = useGraphState();
   const { data, present, error, loading, reload } = useGraph(props, state);
   const isOpened = state.expand.length + state.impact.length > 0;
@@ -55,7 +51,7 @@ export function GraphPanel(props: GraphPanelProps) {
   );
 }
 
-interface ExplorerProps extends GraphPanelProps, Loaded {
+interface ExplorerProps extends Subject, Loaded {
   /** Today's graph. It gives the slider its steps, which so stay put whichever day is loaded. */
   present: Graph;
   state: GraphState;
@@ -72,7 +68,7 @@ function useScene({ graph, opened, focus, state }: ExplorerProps): Scene {
 }
 
 function Explorer(props: ExplorerProps) {
-  const { graph, present, namespace, focus, state, isOpenedCut, onChanged } = props;
+  const { graph, present, namespace, focus, state, isOpenedCut } = props;
   const { namespaces } = useSession();
   const scene = useScene(props);
   const [container, setContainer] = useState<HTMLElement | null>(null);
@@ -87,7 +83,7 @@ function Explorer(props: ExplorerProps) {
   const details = node ? (
     <NodeDetails node={node} namespace={namespace} isFocus={node.id === focus} state={state} />
   ) : (
-    edge && <EdgeDetails edge={edge} canWrite={canWrite} onChanged={onChanged} />
+    edge && <EdgeDetails edge={edge} canWrite={canWrite} />
   );
   return (
     <>

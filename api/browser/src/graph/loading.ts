@@ -10,8 +10,6 @@ export interface Subject {
   namespace: string;
   /** The memory whose neighbourhood to show. Without it, the namespace's map. */
   focus?: string;
-  /** The graph is loaded again when this changes. */
-  version: number;
 }
 
 export interface Loaded {
@@ -43,9 +41,9 @@ async function loadGraph(
 
 /** A map that is cut short holds only the latest decisions, so an earlier day gets its own. */
 export function useGraph(subject: Subject, state: GraphState) {
-  const { namespace, focus, version } = subject;
+  const { namespace, focus } = subject;
   const { expand, impact, weak, nodes, at } = state;
-  const deps = [namespace, focus, version, expand.join(), impact.join(), weak, nodes];
+  const deps = [namespace, focus, expand.join(), impact.join(), weak, nodes];
   const present = useResource((signal) => loadGraph(subject, state, "", signal), deps);
   const day = useSettled(at && !focus && present.data?.graph.truncated ? at : "");
   const earlier = useResource(

@@ -54,7 +54,7 @@ async function search(namespace: string, selection: Selection, signal: AbortSign
     decision: selection.everything ? undefined : true,
     limit: SEARCH_RESULTS,
   };
-  const { results, warnings } = await api.post<Recalled>("v1/recall", request, signal);
+  const { results, warnings } = await api.ask<Recalled>("v1/recall", request, signal);
   const items = results.filter((each) => answers(each, selection.search));
   return { items, next: null, warnings };
 }

@@ -11,7 +11,6 @@ import { MemoryLinks } from "./MemoryLink";
 interface Props {
   memory: MemoryDetail;
   canTend: boolean;
-  onChanged(): void;
 }
 
 function Banner(props: { title: string; action?: ComponentChildren; children: ComponentChildren }) {
@@ -25,9 +24,9 @@ function Banner(props: { title: string; action?: ComponentChildren; children: Co
   );
 }
 
-function Stale({ memory, canTend, onChanged }: Props) {
+function Stale({ memory, canTend }: Props) {
   const { run, error } = useAction();
-  const confirm = () => run(() => api.post(`v1/memories/${memory.id}/confirm`).then(onChanged));
+  const confirm = () => run(() => api.post(`v1/memories/${memory.id}/confirm`));
   const action = canTend && (
     <button type="button" class="button small" onClick={confirm}>
       It still holds

@@ -2,7 +2,6 @@ import "./memory.css";
 import { ApiError, api } from "../api/client";
 import type { MemoryDetail, Rendition } from "../api/types";
 import { useResource } from "../api/useResource";
-import { noteChange, useVersion } from "../api/version";
 import { GraphPanel } from "../graph/GraphPanel";
 import { relatedHref } from "../markdown/links";
 import { Markdown } from "../markdown/Markdown";
@@ -59,8 +58,7 @@ function Missing() {
 
 export function MemoryView({ id }: { id: string }) {
   const { namespaces } = useSession();
-  const version = useVersion();
-  const { data, error, reload } = useResource((signal) => load(id, signal), [id, version]);
+  const { data, error, reload } = useResource((signal) => load(id, signal), [id]);
   const namespace = useNamespace(data?.memory.namespace);
   useVisit(namespace);
   useTitle(data ? labelOf(data.memory) : "Memory", namespace?.name);
@@ -73,24 +71,19 @@ export function MemoryView({ id }: { id: string }) {
     <article class="stack">
       <header class="view-header">
         <Heading memory={memory} />
-        {tends && <Actions memory={memory} namespace={namespace} onChanged={noteChange} />}
-        <MarkButtons memory={memory} onChanged={noteChange} />
+        {tends && <Actions memory={memory} namespace={namespace} />}
+        <MarkButtons memory={memory} />
       </header>
       <Problem error={error} onRetry={reload} />
-      <Banners memory={memory} canTend={tends} onChanged={noteChange} />
+      <Banners memory={memory} canTend={tends} />
       <div class="memory-columns">
         <Markdown text={markdown} resolve={(address) => relatedHref(memory, address)} />
         <div class="memory-graph">
-          <GraphPanel
-            namespace={memory.namespace}
-            focus={id}
-            version={version}
-            onChanged={noteChange}
-          />
+          <GraphPanel namespace={memory.namespace} focus={id} />
         </div>
         <div class="memory-record">
           <Relations memory={memory} />
-          <Past id={id} version={version} />
+          <Past id={id} />
           <Facts memory={memory} />
         </div>
       </div>

@@ -26,10 +26,10 @@ function EditRow({ edit }: { edit: Edit }) {
 }
 
 /** What a memory replaced, what replaced it, and how it was edited. */
-export function Past({ id, version }: { id: string; version: number }) {
+export function Past({ id }: { id: string }) {
   const { data, error, reload } = useResource(
     (signal) => api.get<History>(`v1/memories/${id}/history`, {}, signal),
-    [id, version],
+    [id],
   );
   return (
     <section aria-labelledby="history">

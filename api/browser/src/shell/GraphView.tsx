@@ -1,16 +1,14 @@
 import type { Namespace } from "../api/types";
-import { noteChange, useVersion } from "../api/version";
 import { GraphPanel } from "../graph/GraphPanel";
 
 export function GraphView({ namespace }: { namespace: Namespace }) {
-  const version = useVersion();
   return (
     <div class="stack">
       <header>
         <h1>Graph</h1>
         <p class="muted">The latest decisions that have relations, with their neighbours.</p>
       </header>
-      <GraphPanel namespace={namespace.name} version={version} onChanged={noteChange} />
+      <GraphPanel namespace={namespace.name} />
     </div>
   );
 }

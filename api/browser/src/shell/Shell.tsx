@@ -3,6 +3,7 @@ import { useLayoutEffect, useMemo, useRef, useState } from "preact/hooks";
 import { getAll } from "../api/client";
 import type { Namespace, User } from "../api/types";
 import { useResource } from "../api/useResource";
+import { useWatch } from "../api/useWatch";
 import { useRoute } from "../route";
 import { SessionContext, useNamespace, useSession } from "../session";
 import { Problem } from "../ui/Problem";
@@ -36,6 +37,7 @@ function Frame() {
   const main = useFocusOnNavigation(path);
   const [helping, setHelping] = useState(false);
   useVisit(namespace);
+  useWatch(namespace?.name);
   useShortcuts(() => setHelping(true));
   return (
     <div class="shell">

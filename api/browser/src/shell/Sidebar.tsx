@@ -1,7 +1,6 @@
 import type { ComponentChildren } from "preact";
 import type { Namespace } from "../api/types";
 import { useAction } from "../api/useAction";
-import { useVersion } from "../api/version";
 import { useInboxCount } from "../inbox/InboxView";
 import { href, navigate, useRoute } from "../route";
 import { useSession } from "../session";
@@ -73,7 +72,6 @@ function Account({ namespace }: { namespace?: Namespace }) {
 
 export function Sidebar({ namespace, onHelp }: { namespace?: Namespace; onHelp(): void }) {
   const { user } = useSession();
-  const version = useVersion();
   const theme = useThemeChoice();
   return (
     <header class="sidebar">
@@ -84,7 +82,7 @@ export function Sidebar({ namespace, onHelp }: { namespace?: Namespace; onHelp()
           SECTIONS.filter((each) => each.admits(namespace, user)).map(({ path, label }) => (
             <Link key={path} path={path} namespace={namespace.name}>
               {label}
-              {path === "/inbox" && <InboxCount key={version} namespace={namespace} />}
+              {path === "/inbox" && <InboxCount namespace={namespace} />}
             </Link>
           ))}
         <Link path="/tokens">Tokens</Link>

@@ -1,4 +1,5 @@
 import { useState } from "preact/hooks";
+import { noteChange } from "../api/changes";
 import { api } from "../api/client";
 import type { EditedMemory, Memory } from "../api/types";
 import { SCOPES } from "../memories";
@@ -23,7 +24,7 @@ function differing(fields: Field[], one: Note, other: Note): Field[] {
   return fields.filter((name) => plain(one[name]) !== plain(other[name]));
 }
 
-export function EditDialog({ memory, namespace, onChanged, onClose }: TendingProps) {
+export function EditDialog({ memory, namespace, onClose }: TendingProps) {
   const { user } = useSession();
   const [initial] = useState(noteOf(memory));
   // Only the one who saved a memory may take it from the team.
@@ -39,7 +40,7 @@ export function EditDialog({ memory, namespace, onChanged, onClose }: TendingPro
     const latest = noteOf(stored);
     const clashing = differing(differing(changed, initial, latest), draft, latest);
     if (clashing.length > 0) {
-      onChanged();
+      noteChange();
       throw new Error(
         `Its ${clashing.join(" and ")} changed while you were editing, so nothing was saved. Copy your draft, cancel, and edit the new version.`,
       );
@@ -47,7 +48,6 @@ export function EditDialog({ memory, namespace, onChanged, onClose }: TendingPro
     const fields = Object.fromEntries(changed.map((name) => [name, draft[name]]));
     const edited = await api.patch<EditedMemory>(path, { ...fields, if_version: stored.version });
     announce(`Saved.${sideEffects(edited)}`);
-    onChanged();
   }
 
   return (

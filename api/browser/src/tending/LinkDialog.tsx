@@ -15,14 +15,13 @@ const TYPES = {
   RELATED_TO: "Is related to",
 };
 
-export function LinkDialog({ memory, onChanged, onClose }: TendingProps) {
+export function LinkDialog({ memory, onClose }: TendingProps) {
   const [type, setType] = useState<keyof typeof TYPES>("DEPENDS_ON");
   const [target, setTarget] = useState<Memory>();
 
   async function link() {
     await api.post("v1/relations", { source: memory.id, type, target: target?.id });
     announce("Linked.");
-    onChanged();
   }
 
   return (

@@ -5,11 +5,10 @@ import { announce } from "../ui/Toast";
 const LABELS: Record<Marking["mark"], string> = { helpful: "Helpful", wrong: "Wrong" };
 
 /** Anyone who can read a memory may mark it. */
-export function MarkButtons({ memory, onChanged }: { memory: Memory; onChanged(): void }) {
+export function MarkButtons({ memory }: { memory: Memory }) {
   async function send(mark: string) {
     await api.post(`v1/memories/${memory.id}/mark`, { mark });
     announce(`Marked ${mark}.`);
-    onChanged();
   }
 
   return (

@@ -20,7 +20,7 @@ async function candidates(
 ): Promise<Memory[]> {
   const request = { namespace, ...filters, limit: FETCHED };
   if (!query) return (await api.get<Page<Memory>>("v1/decisions", request, signal)).items;
-  return (await api.post<Recalled>("v1/recall", { ...request, query }, signal)).results;
+  return (await api.ask<Recalled>("v1/recall", { ...request, query }, signal)).results;
 }
 
 interface Props {

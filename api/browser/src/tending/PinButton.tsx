@@ -2,11 +2,10 @@ import { api } from "../api/client";
 import type { Memory } from "../api/types";
 import { announce } from "../ui/Toast";
 
-export function PinButton({ memory, onChanged }: { memory: Memory; onChanged(): void }) {
+export function PinButton({ memory }: { memory: Memory }) {
   async function toggle() {
     await api.patch(`v1/memories/${memory.id}`, { pinned: !memory.pinned });
     announce(memory.pinned ? "Unpinned." : "Pinned: it comes first in every digest.");
-    onChanged();
   }
 
   return (

@@ -5,13 +5,12 @@ import { FormDialog } from "../ui/Dialog";
 import { announce } from "../ui/Toast";
 import type { TendingProps } from "./props";
 
-export function PromoteDialog({ memory, onChanged, onClose }: TendingProps) {
+export function PromoteDialog({ memory, onClose }: TendingProps) {
   async function promote() {
     const kept = await api.post<Memory>(`v1/memories/${memory.id}/promote`, {});
     announce("It now lasts.");
     // It may have been merged into a lasting memory that says the same.
-    if (kept.id === memory.id) onChanged();
-    else navigate(memoryHref(kept.id), { replace: true });
+    if (kept.id !== memory.id) navigate(memoryHref(kept.id), { replace: true });
   }
 
   return (

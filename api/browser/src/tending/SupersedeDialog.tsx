@@ -24,7 +24,7 @@ async function saveSuccessor(memory: Memory, note: Note, relation: object) {
   openSaved(await save(namespace, note, { ...lasting, relations: [relation] }));
 }
 
-export function SupersedeDialog({ memory, onChanged, onClose }: TendingProps) {
+export function SupersedeDialog({ memory, onClose }: TendingProps) {
   const [way, setWay] = useState<keyof typeof WAYS>("new");
   const [successor, setSuccessor] = useState<Memory>();
   const { scope, tags, files } = memory;
@@ -35,7 +35,6 @@ export function SupersedeDialog({ memory, onChanged, onClose }: TendingProps) {
     if (way === "new") return saveSuccessor(memory, noteIn(form, initial), relation);
     await api.post("v1/relations", { ...relation, source: successor?.id });
     announce("Saved.");
-    onChanged();
   }
 
   return (

@@ -4,6 +4,5 @@ import type { Memory, Namespace } from "../api/types";
 export interface TendingProps {
   memory: Memory;
   namespace: Namespace;
-  onChanged(): void;
   onClose(): void;
 }

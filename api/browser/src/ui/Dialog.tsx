@@ -1,6 +1,7 @@
 import type { ComponentChildren } from "preact";
 import { useId, useLayoutEffect, useRef, useState } from "preact/hooks";
 import { useAction } from "../api/useAction";
+import { holdRoute } from "../route";
 import { Problem } from "./Problem";
 
 interface DialogProps {
@@ -9,11 +10,20 @@ interface DialogProps {
   wide?: boolean;
   /** Esc does not close it. */
   locked?: boolean;
+  /** It holds what would be lost, so neither Esc nor Back closes it. */
+  precious?: boolean;
   children?: ComponentChildren;
 }
 
 /** A modal that is open while it is mounted. The browser traps the focus and gives it back. */
-export function Dialog({ title, onClose, wide, locked, children }: DialogProps) {
+export function Dialog({
+  title,
+  onClose,
+  wide,
+  precious,
+  locked = precious,
+  children,
+}: DialogProps) {
   const ref = useRef<HTMLDialogElement>(null);
   const heading = useId();
   useLayoutEffect(() => {
@@ -21,6 +31,8 @@ export function Dialog({ title, onClose, wide, locked, children }: DialogProps) 
     dialog?.showModal();
     return () => dialog?.close();
   }, []);
+  useLayoutEffect(() => (precious ? holdRoute() : undefined), [precious]);
+
   // The event comes late, and also after unmounting, when another dialog may be open.
   const closed = () => ref.current && (locked ? ref.current.showModal() : onClose?.());
   return (
@@ -39,7 +51,7 @@ export function Dialog({ title, onClose, wide, locked, children }: DialogProps) 
   );
 }
 
-interface FormDialogProps extends Omit<DialogProps, "locked"> {
+interface FormDialogProps extends Omit<DialogProps, "locked" | "precious"> {
   /** The label of the button that submits. */
   action: string;
   danger?: boolean;
@@ -57,7 +69,7 @@ export function FormDialog(props: FormDialogProps) {
   const { run, busy, error } = useAction();
   const [isDirty, setDirty] = useState(false);
   return (
-    <Dialog {...dialog} locked={busy || isDirty}>
+    <Dialog {...dialog} precious={busy || isDirty}>
       <form
         class="stack"
         onInput={() => setDirty(true)}
@@ -70,12 +82,7 @@ export function FormDialog(props: FormDialogProps) {
         {children}
         <Problem error={error} />
         <div class="dialog-actions">
-          <button
-            type="button"
-            class="button"
-            aria-disabled={busy}
-            onClick={() => busy || dialog.onClose()}
-          >
+          <button type="button" class="button" onClick={dialog.onClose}>
             Cancel
           </button>
           <button
