@@ -1,0 +1,3 @@
+export function CodeView() {
+  return <h1>Code</h1>;
+}
