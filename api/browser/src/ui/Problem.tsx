@@ -12,3 +12,12 @@ export function Problem({ error, onRetry }: { error?: Error | null; onRetry?: ()
     </div>
   );
 }
+
+/** Stands in for a view whose first request is under way. A quick one never shows it. */
+export function Loading() {
+  return (
+    <p class="loading muted" role="status">
+      Loading…
+    </p>
+  );
+}
