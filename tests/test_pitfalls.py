@@ -103,7 +103,7 @@ def test_two_workers_given_the_same_note_store_it_once(backend, team, writer, he
 def test_a_huge_note_is_refused_with_the_limit_and_an_import_holds_up_no_save(server, writer):
     huge = {"namespace": writer.namespace, "content": "word " * 1_000_000}
     reply = writer.http.post("/v1/memories", json=huge)
-    assert reply.status_code in (413, 422) and str(limits.CONTENT_CHARS) in reply.text
+    assert reply.status_code in (413, 422) and f"{limits.CONTENT_CHARS:,}" in reply.text
 
     busy = server.children()["bulk-worker"]
     busy.suspend()

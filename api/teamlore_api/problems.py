@@ -13,11 +13,12 @@ from teamlore_api.routing import AnyRequest
 from teamlore_core.errors import TeamloreError, TooManyRequests
 from teamlore_core.redaction import redact
 from teamlore_core.text import clip
+from teamlore_core.validation import in_plain_words
 
 _MEDIA_TYPE = "application/problem+json"
 _HEADERS = {401: {"WWW-Authenticate": "Bearer"}, 503: {"Retry-After": "2"}}
 # What a client that is newer than this server may be told.
-_NOT_KNOWN_HERE = re.compile(r"no such route|Method Not Allowed|unknown field|enum value|no filter")
+_NOT_KNOWN_HERE = re.compile(r"no such route|Method Not Allowed|unknown (field|value)|no filter")
 
 _log = logging.getLogger(__name__)
 
@@ -50,13 +51,13 @@ def _explained(error: HTTPException) -> tuple[int, str]:
     if error.status_code != 400:
         return error.status_code, error.detail
     faults = error.extra if isinstance(error.extra, list) else []
-    detail = "; ".join(
-        f"`{fault['key']}`: {fault['message']}"
-        if fault.get("key", "data") != "data"
-        else fault["message"]
-        for fault in faults
-    )
-    if "enum value" in detail:
-        detail += ". /schema lists the values."
+    detail = " ".join(map(_sentence, faults))
+    if "unknown value" in detail:
+        detail += " /schema lists the values."
     # Validation messages can quote what was sent.
     return 422, redact(clip(detail or error.detail, 500))
+
+
+def _sentence(fault: dict[str, str]) -> str:
+    path = fault.get("key", "")
+    return in_plain_words(fault["message"], "" if path == "data" else path)  # That is the body.

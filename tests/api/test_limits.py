@@ -78,10 +78,12 @@ def test_an_address_that_cannot_be_is_no_failure_of_the_server(writer):
 
 def test_lists_have_limits_in_bodies_and_in_queries(writer):
     asked = {"query": "a", "namespaces": [writer.namespace] * 1001}
-    assert "length <= 1000" in refusal(writer.http.post("/v1/recall", json=asked))
-    with pytest.raises(Invalid, match=r"length <= 30 - at `\$\.tags`"):
+    assert "`namespaces` must have at most 1,000 items" in refusal(
+        writer.http.post("/v1/recall", json=asked)
+    )
+    with pytest.raises(Invalid, match="`tags` must have at most 30 items"):
         writer.listed(tags=[f"t{number}" for number in range(31)])
-    assert refusal(writer.http.get("/v1/tokens?limit=0")).startswith("422 `limit`: Expected")
+    assert refusal(writer.http.get("/v1/tokens?limit=0")) == "422 `limit` must be at least 1."
 
 
 @given(values)

@@ -194,7 +194,7 @@ def test_a_list_pages_without_gaps_or_repeats(writer):
         ({"content": "x", "tag": "typo"}, "tag"),
         ({"content": "x", "lifetime": "task"}, "needs `task`"),
         ({"content": "x", "valid_from": "March"}, "valid_from"),
-        ({"content": "x" * (limits.CONTENT_CHARS + 1)}, str(limits.CONTENT_CHARS)),
+        ({"content": "x" * (limits.CONTENT_CHARS + 1)}, f"{limits.CONTENT_CHARS:,}"),
         ({}, "content"),
     ],
 )

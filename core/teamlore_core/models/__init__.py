@@ -9,6 +9,7 @@ from teamlore_core import limits
 from teamlore_core.errors import Invalid
 from teamlore_core.redaction import redact
 from teamlore_core.text import clip
+from teamlore_core.validation import in_plain_words
 
 T = TypeVar("T")
 
@@ -33,8 +34,8 @@ def checked(request: _Request) -> _Request:
 
 
 def safe_message(error: Exception) -> str:
-    """Return a validation error's message, cut short and masked, as it may quote the input."""
-    return redact(clip(str(error), 300))
+    """Return a validation error in plain words, cut short and masked, as it may quote the input."""
+    return redact(clip(in_plain_words(str(error)), 300))
 
 
 class Page(Struct, Generic[T]):
