@@ -129,12 +129,14 @@ class Database:
 
     @contextmanager
     def writing(
-        self, access: Access, *spaces: str, least_mb: int = disk.RESERVE_MB
+        self, access: Access, *spaces: str, least_mb: int = disk.RESERVE_MB, preview: bool = False
     ) -> Iterator[View]:
         """Open a transaction that holds the locks of the spaces.
 
         Writers to one space take turns, which keeps deduplication, linking and forgetting from
         racing. Do slow work, such as embedding, before you open it.
+
+        A `preview` is rolled back at its end, so the real write can show what it would do.
         """
         for space in spaces:
             access.require_write(space)
@@ -145,6 +147,9 @@ class Database:
                 for space in sorted(set(spaces)):
                     _lock(view, space)
                 yield view
+                if preview:
+                    transaction.rollback()
+                    return
             # Tick after the commit, which reaches the indexes later than it reaches the nodes.
             if spaces:
                 _tick(View(session.run, access), set(spaces))

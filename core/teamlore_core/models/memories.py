@@ -116,17 +116,38 @@ class Memory(Struct, kw_only=True):
         ]
 
 
+class Consequences(Struct, kw_only=True):
+    """What else a write would change. Only a preview has them.
+
+    `statuses` are the other memories whose status would change, each with its new one.
+    `dependants` are the current memories that depend directly on one that would go, or cease to
+    hold. The rest count the `relations` that its readers would lose, the `rules` that would no
+    longer be checked for them, and the `candidates` that quote it and would be forgotten too.
+    """
+
+    statuses: list[MemoryRef]
+    dependants: list[MemoryRef]
+    relations: int
+    rules: int
+    candidates: int = 0
+
+
 class EditedMemory(Memory, kw_only=True):
     """`masked` names the kinds of text that were left out. `revived` are current again."""
 
     masked: list[str] = []
     revived: list[MemoryRef] = []
+    consequences: Consequences | None = None
 
 
 class SavedMemory(EditedMemory, kw_only=True):
-    """A SUPERSEDES relation to one of `may_replace` confirms that this one replaces it."""
+    """A SUPERSEDES relation to one of `may_replace` confirms that this one replaces it.
+
+    `ignored` names the fields of a duplicate for which the original kept its own values.
+    """
 
     duplicate: bool
+    ignored: list[str] = []
     may_replace: list[MemoryRef] = []
 
 
@@ -188,7 +209,10 @@ class NewMemory(Note, kw_only=True):
 
 
 class MemoryChanges(Request, kw_only=True):
-    """The fields to change. An empty `title` or `when` removes it. Another `version` gets a 409."""
+    """The fields to change. An empty `title` or `when` removes it. Another `version` gets a 409.
+
+    With `preview` nothing changes. The reply is the refusal, or the memory as it would stand.
+    """
 
     content: Content | None = None
     title: Title | None = None
@@ -206,6 +230,7 @@ class MemoryChanges(Request, kw_only=True):
     valid_from: Timestamp | None = None
     if_version: Key | None = None
     keep_personal_data: bool = False
+    preview: bool = False
 
 
 class Promotion(Request, kw_only=True):
@@ -258,9 +283,10 @@ class Changes(Struct, kw_only=True):
 
 
 class ForgetRequest(Request, kw_only=True):
-    """Selects the memories that match every field given."""
+    """Selects one `memory` by its id, or else all that match every other field given."""
 
     namespace: Key
+    memory: Key | None = None
     session: Key | None = None
     author: Key | None = None
     job: Key | None = None
@@ -275,6 +301,8 @@ class Forgotten(Struct, kw_only=True):
     memories: list[MemoryRef]
     # What they had superseded, and is current again.
     revived: list[MemoryRef] = []
+    # In a preview of one `memory`.
+    consequences: Consequences | None = None
 
 
 class AllowList(Struct, kw_only=True):

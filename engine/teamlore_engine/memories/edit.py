@@ -9,6 +9,7 @@ from teamlore_core.models.memories import EditedMemory, MemoryChanges
 from teamlore_core.times import parse_time
 from teamlore_engine.backend import Backend
 from teamlore_engine.ingest.jobs import new_job
+from teamlore_engine.memories.consequences import Surroundings
 from teamlore_engine.pipeline import drafts
 from teamlore_engine.pipeline.commit import commit_steps, require_version
 from teamlore_engine.pipeline.drafts import Submission
@@ -72,13 +73,16 @@ def edit(
     caller.access.require_write(after.space)
 
     draft = drafts.redraft(after, body)
-    embedded = embed(backend.models.current, [draft])
+    model = backend.models.current
+    embedded = embed(model, [draft], memories.vectors_by_text(view, model.index, [memory_id]))
     job = new_job(backend, submission, after.kind, after.space, INTERACTIVE)
-    with backend.database.writing(caller.access, before.space, after.space) as view:
+    spaces = (before.space, after.space)
+    with backend.database.writing(caller.access, *spaces, preview=changes.preview) as view:
         stored = memories.get(view, memory_id)
         # An import of code may have marked it stale meanwhile, which is not a competing edit.
         require_version(replace(stored, stale=before.stale), before.version)
         _refuse_duplicate(view, stored, after)
+        surroundings = Surroundings.of(view, memory_id) if changes.preview else None
         left_behind = []
         if moves:
             left_behind = deletion.unlink(view, [memory_id])
@@ -90,16 +94,26 @@ def edit(
             _keep_retired(view, revived, memory_id)
             revived = []
         result = memories.get(view, memory_id)
-        if changes.status == "current" and result.successor_id:
-            raise Conflict("It has a successor. Remove that SUPERSEDES relation to revive it.")
+        if changes.status not in (None, "superseded") and result.successor_id:
+            raise Conflict(
+                f"It cannot be {changes.status} while it has a successor, "
+                f"“{memories.get(view, result.successor_id).label}”. "
+                "First remove the relation that supersedes it."
+            )
         if moves:  # The team's log shows only that a memory came or went.
             audit.record_in(view, before.space, caller, "memory.forget", memory_id)
         audit.record_in(view, after.space, caller, "memory.save" if moves else action, memory_id)
         jobs.create(view, job)
-    backend.queue.notify(job.id, job.queue)
+        consequences = surroundings.consequences(view) if surroundings else None
+    if not changes.preview:
+        backend.queue.notify(job.id, job.queue)
     others = [each.reference() for each in revived if each.id != memory_id]
     return result.reply(
-        caller.access, EditedMemory, revived=others, masked=masked_in(changes, safe)
+        caller.access,
+        EditedMemory,
+        revived=others,
+        masked=masked_in(changes, safe),
+        consequences=consequences,
     )
 
 

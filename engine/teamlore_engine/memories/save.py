@@ -14,6 +14,7 @@ from teamlore_engine.backend import Backend
 from teamlore_engine.ingest.jobs import Idempotency, new_job
 from teamlore_engine.pipeline.commit import commit_steps, require_version
 from teamlore_engine.pipeline.drafts import Draft, Submission, draft_note
+from teamlore_engine.pipeline.duplicates import plain_form
 from teamlore_engine.pipeline.plan import Outcome, Step, plan_steps
 from teamlore_engine.pipeline.redaction import masked_in, redacted
 from teamlore_engine.pipeline.suggestions import suggest_for_save
@@ -54,7 +55,9 @@ def save(
     job = None
     with backend.database.writing(caller.access, space) as view:
         if earlier := idempotency.earlier_job(view):
-            stored = _Stored(memories.get(view, earlier.saved_id or ""), "unchanged", [])
+            # Its sender has not seen the first answer, so a new memory is still no duplicate.
+            outcome: Outcome = "created" if earlier.report.progress.created else "unchanged"
+            stored = _Stored(memories.get(view, earlier.saved_id or ""), outcome, [])
         else:
             stored = _store(backend, view, caller, request, draft, embedded)
             # The job links the memory. A repeat needs one only to remember the idempotency key.
@@ -71,6 +74,7 @@ def save(
         caller.access,
         SavedMemory,
         duplicate=stored.outcome != "created",
+        ignored=_ignored(draft.record, stored.record) if stored.outcome == "unchanged" else [],
         may_replace=may_replace,
         masked=masked_in(request, note),
         revived=[each.reference() for each in stored.revived],
@@ -96,6 +100,16 @@ def _store(
     for type_, target in targets if step.outcome != "skipped" else ():
         audit.record_relation(view, caller, "relation.add", record, type_, target)
     return _Stored(record, step.outcome, revived)
+
+
+def _ignored(sent: Record, original: Record) -> list[str]:
+    """Return the fields that a duplicate stated, and the original has not taken over."""
+    is_lost = {
+        "title": sent.title and sent.title != original.title,
+        "when": sent.when and plain_form(sent.when) not in plain_form(original.when or ""),
+        "status": sent.stated_status != original.stated_status,
+    }
+    return [name for name, lost in is_lost.items() if lost]
 
 
 def _require_preconditions(view: View, request: NewMemory, step: Step) -> None:
