@@ -111,6 +111,9 @@ def test_an_administrator_of_a_namespace_manages_its_members(team, visit):
     page.get_by_label("User").fill("nobody-by-this-name")
     press(page, "Add")
     expect(page.get_by_role("dialog").get_by_role("alert")).to_contain_text("nobody-by-this-name")
+    page.get_by_label("User").fill(lead.name.upper())
+    press(page, "Add")
+    expect(page.get_by_role("dialog").get_by_role("alert")).to_contain_text("keeps the admin role")
     page.get_by_label("User").fill(newcomer.name)
     confirm(page, "Add")
     assert roles(team)[newcomer.name] == "reader"
@@ -178,6 +181,8 @@ def test_a_token_is_shown_once_and_ends_when_revoked(team, visit):
     press(page, "Issue token")
 
     _, _, url, _, secret = shlex.split(page.get_by_text("teamlore login").last.inner_text())
+    for _ in range(3):
+        page.keyboard.press("Escape")
     laptop = Client(url, secret)
     assert laptop.health().user.name == reader.name
     assert serious_faults(page) == []
@@ -193,6 +198,23 @@ def test_a_token_is_shown_once_and_ends_when_revoked(team, visit):
     expect(row).to_have_count(0)
     with pytest.raises(Unauthorized):
         laptop.health()
+
+    page.get_by_role("row").filter(has_text="in use here").get_by_role("button").click()
+    dialog = page.get_by_role("dialog")
+    expect(dialog).to_contain_text("This signs you out. You will have no token left")
+    press(dialog, "Revoke")
+    dialog.get_by_label("Revoke the token that I am using").check()
+    assert reader.health()
+    press(dialog, "Revoke")
+    expect(page.get_by_role("dialog", name="Your sign-in has ended")).to_be_visible()
+
+
+def test_the_last_administrator_is_warned_before_locking_everyone_out(team, writer, visit):
+    page = visit(team.admin, "#/tokens")
+    page.get_by_role("row").filter(has_text="in use here").get_by_role("button").click()
+    for warning in ("It also ends", "No administrator will have a token left"):
+        expect(page.get_by_role("dialog")).to_contain_text(warning)
+    assert serious_faults(page) == []
 
 
 def test_a_bot_is_not_offered_a_token_that_it_may_not_issue(team, visit):

@@ -35,7 +35,10 @@ class UserChanges(Request, kw_only=True):
 
 
 class Token(Struct, kw_only=True):
-    """`issued_by` is the id of the token that issued it. Revoking that one revokes it too."""
+    """`issued_by` is the id of the token that issued it. Revoking that one revokes it too.
+
+    In a list, `in_use` marks the token that asked for it, or with which the browser signed in.
+    """
 
     id: str
     user: str
@@ -44,6 +47,7 @@ class Token(Struct, kw_only=True):
     issued_by: str | None = None
     created_at: datetime
     expires_at: datetime
+    in_use: bool = False
 
 
 def descendants(token_id: str, tokens: Iterable[Token]) -> list[Token]:
@@ -120,6 +124,12 @@ class Membership(Request, kw_only=True, forbid_unknown_fields=False):
     namespace: Key
     user: Key
     role: Role
+
+
+class Grant(Membership, kw_only=True):
+    """With `if_absent`, a user who has a role of their own keeps it, and the answer is a 409."""
+
+    if_absent: bool = False
 
 
 class AuditEntry(Struct, kw_only=True):

@@ -7,6 +7,7 @@ from teamlore_core.errors import Conflict, Forbidden
 from teamlore_core.models import Page, Paging
 from teamlore_core.models.accounts import (
     AuditEntry,
+    Grant,
     Membership,
     Namespace,
     NamespaceChanges,
@@ -75,13 +76,18 @@ def list_members(
     return page_by_name(members, *paging, lambda member: member.user)
 
 
-def grant_role(backend: Backend, caller: Caller, request: Membership) -> Membership:
-    namespace, user = _set_role(backend, caller, request.namespace, request.user, request.role)
-    return replace(request, namespace=namespace.name, user=user.name)
+def grant_role(backend: Backend, caller: Caller, request: Grant) -> Membership:
+    with backend.database.changing_accounts() as view:
+        namespace, user = _managed(view, caller, request.namespace), users.named(view, request.user)
+        if request.if_absent:
+            _refuse_member(view, namespace, user)
+        _set_role(view, caller, namespace, user, request.role)
+    return Membership(namespace=namespace.name, user=user.name, role=request.role)
 
 
 def revoke_role(backend: Backend, caller: Caller, namespace: str, user: str) -> None:
-    _set_role(backend, caller, namespace, user, None)
+    with backend.database.changing_accounts() as view:
+        _set_role(view, caller, _managed(view, caller, namespace), users.named(view, user), None)
 
 
 def list_audit(
@@ -103,14 +109,17 @@ def list_audit(
 
 
 def _set_role(
-    backend: Backend, caller: Caller, name: str, user_name: str, role: Role | None
-) -> tuple[Namespace, User]:
-    with backend.database.changing_accounts() as view:
-        namespace, user = _managed(view, caller, name), users.named(view, user_name)
-        namespaces.set_role(view, namespace.id, user.id, role)
-        outcome = f"{user.name} in {namespace.name}: {role or 'none'}"
-        _record(view, namespace, caller, "member.set", outcome)
-    return namespace, user
+    view: View, caller: Caller, namespace: Namespace, user: User, role: Role | None
+) -> None:
+    namespaces.set_role(view, namespace.id, user.id, role)
+    outcome = f"{user.name} in {namespace.name}: {role or 'none'}"
+    _record(view, namespace, caller, "member.set", outcome)
+
+
+def _refuse_member(view: View, namespace: Namespace, user: User) -> None:
+    for member in namespaces.members(view, namespace):
+        if member.user == user.name:
+            raise Conflict(f"{user.name} is a member already, and keeps the {member.role} role.")
 
 
 def _record(view: View, namespace: Namespace, caller: Caller, action: str, subject: str) -> None:

@@ -83,6 +83,7 @@ def issue_token(
 def list_tokens(backend: Backend, caller: Caller, paging: Paging) -> Page[Token]:
     """Your tokens or, for a server administrator, everyone's."""
     tokens = users.tokens(backend.database.unscoped, None if caller.user.admin else caller.user)
+    tokens = [replace(each, in_use=each.id == caller.token_id) for each in tokens]
     return page_by_name(tokens, *paging, lambda token: f"{token.user} {token.id}")
 
 

@@ -3,7 +3,8 @@ import { api } from "../api/client";
 import type { Membership, Namespace, User } from "../api/types";
 import { useSession } from "../session";
 import { FormDialog } from "../ui/Dialog";
-import { ROLE_HINT, RoleOptions, textOf, UserField } from "./fields";
+import { announce } from "../ui/Toast";
+import { RoleField, RoleOptions, textOf, UserField } from "./fields";
 import { Roster, RowButton } from "./Roster";
 import { Setting } from "./Setting";
 import { UserBadges } from "./Users";
@@ -11,18 +12,18 @@ import { UserBadges } from "./Users";
 interface Props {
   namespace: Namespace;
   users: User[];
-  onChanged(outcome: string): void;
 }
 
-async function grant(namespace: Namespace, user: string, role: string): Promise<string> {
-  const given = await api.put<Membership>("v1/members", { namespace: namespace.name, user, role });
-  return `${given.user} is now ${given.role === "admin" ? "an" : "a"} ${given.role}.`;
+async function grant(namespace: Namespace, user: string, role: string, more?: { if_absent: true }) {
+  const request = { namespace: namespace.name, user, role, ...more };
+  const given = await api.put<Membership>("v1/members", request);
+  announce(`${given.user} is now ${given.role === "admin" ? "an" : "a"} ${given.role}.`);
 }
 
-export function AddMember({ namespace, users, onChanged }: Props) {
+export function AddMember({ namespace, users }: Props) {
   const [isOpen, setOpen] = useState(false);
   const add = (fields: FormData) =>
-    grant(namespace, textOf(fields, "user"), textOf(fields, "role")).then(onChanged);
+    grant(namespace, textOf(fields, "user"), textOf(fields, "role"), { if_absent: true });
   return (
     <>
       <button type="button" class="button primary" onClick={() => setOpen(true)}>
@@ -31,13 +32,7 @@ export function AddMember({ namespace, users, onChanged }: Props) {
       {isOpen && (
         <FormDialog title="Add a member" action="Add" onSubmit={add} onClose={() => setOpen(false)}>
           <UserField users={users} />
-          <label class="field">
-            <span>Role</span>
-            <select name="role">
-              <RoleOptions />
-            </select>
-            <small>{ROLE_HINT}</small>
-          </label>
+          <RoleField label="Role" namespace={namespace} />
         </FormDialog>
       )}
     </>
@@ -45,18 +40,13 @@ export function AddMember({ namespace, users, onChanged }: Props) {
 }
 
 /** Those who hold a role of their own. Nobody can lock themselves out here. */
-export function Members({
-  namespace,
-  users,
-  members,
-  onChanged,
-}: Props & { members: Membership[] }) {
+export function Members({ namespace, users, members }: Props & { members: Membership[] }) {
   const self = useSession().user;
   const [removing, setRemoving] = useState<string>();
 
   async function remove(user: string) {
     await api.delete("v1/members", { namespace: namespace.name, user });
-    onChanged(`Removed ${user}.`);
+    announce(`Removed ${user}.`);
   }
 
   function row({ user, role }: Membership) {
@@ -74,7 +64,7 @@ export function Members({
             <Setting
               label={`Role of ${user}`}
               value={role}
-              onChoose={(chosen) => grant(namespace, user, chosen).then(onChanged)}
+              onChoose={(chosen) => grant(namespace, user, chosen)}
             >
               <RoleOptions />
             </Setting>

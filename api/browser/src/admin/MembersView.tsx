@@ -2,7 +2,7 @@ import { api, getAll } from "../api/client";
 import type { Membership, Namespace } from "../api/types";
 import { useResource } from "../api/useResource";
 import { useSession } from "../session";
-import { Problem } from "../ui/Problem";
+import { Loading, Problem } from "../ui/Problem";
 import { announce } from "../ui/Toast";
 import "./admin.css";
 import { AddMember, Members } from "./Members";
@@ -10,16 +10,11 @@ import { Setting } from "./Setting";
 import { Users } from "./Users";
 import { useUsers, WHOLE_PAGES } from "./useUsers";
 
-interface DefaultRoleProps {
-  namespace: Namespace;
-  onChanged(outcome: string): void;
-}
-
-function DefaultRole({ namespace, onChanged }: DefaultRoleProps) {
+function DefaultRole({ namespace }: { namespace: Namespace }) {
   const isReadByAll = namespace.name === "global";
   async function choose(role: string) {
     await api.patch("v1/namespaces", { namespace: namespace.name, default_role: role || null });
-    onChanged(role ? `Every other person is now a ${role}.` : "Only members have access now.");
+    announce(role ? `Every other person is now a ${role}.` : "Only members have access now.");
   }
   return (
     <div class="card admin-setting">
@@ -43,7 +38,7 @@ function DefaultRole({ namespace, onChanged }: DefaultRoleProps) {
 }
 
 export function MembersView({ namespace }: { namespace: Namespace }) {
-  const session = useSession();
+  const { user } = useSession();
   const members = useResource(
     (signal) =>
       getAll<Membership>("v1/members", { ...WHOLE_PAGES, namespace: namespace.name }, signal),
@@ -54,15 +49,9 @@ export function MembersView({ namespace }: { namespace: Namespace }) {
   function reload() {
     members.reload();
     users.reload();
-    session.refresh();
   }
 
-  function onChanged(outcome: string) {
-    announce(outcome);
-    reload();
-  }
-
-  const shared = { namespace, users: users.data ?? [], onChanged };
+  const shared = { namespace, users: users.data ?? [] };
   return (
     <div class="admin">
       <section>
@@ -71,11 +60,12 @@ export function MembersView({ namespace }: { namespace: Namespace }) {
           <AddMember {...shared} />
         </header>
         <Problem error={members.error ?? users.error} onRetry={reload} />
-        <DefaultRole namespace={namespace} onChanged={onChanged} />
+        <DefaultRole namespace={namespace} />
+        {!members.data && members.loading && <Loading />}
         {members.data?.length === 0 && <p class="muted">Nobody has a role of their own yet.</p>}
         {!!members.data?.length && <Members {...shared} members={members.data} />}
       </section>
-      {session.user.admin && users.data && <Users {...shared} />}
+      {user.admin && users.data && <Users {...shared} />}
     </div>
   );
 }

@@ -5,18 +5,18 @@ import { useResource } from "../api/useResource";
 import { useSession } from "../session";
 import { FormDialog } from "../ui/Dialog";
 import { Ago, LocalDay } from "../ui/dates";
-import { Problem } from "../ui/Problem";
-import { announce } from "../ui/Toast";
+import { Loading, Problem } from "../ui/Problem";
 import "./admin.css";
 import { textOf, UserField } from "./fields";
+import { nameOf, RevokeDialog } from "./RevokeDialog";
 import { Roster, RowButton } from "./Roster";
 import { SecretDialog } from "./SecretDialog";
 import { useUsers, WHOLE_PAGES } from "./useUsers";
 
 const SOON_MS = 14 * 86_400_000;
 
-const nameOf = (token: Token) =>
-  token.label ? `the token “${token.label}” of ${token.user}` : `a token of ${token.user}`;
+const inUseThenNewest = (a: Token, b: Token) =>
+  Number(b.in_use) - Number(a.in_use) || Date.parse(b.created_at) - Date.parse(a.created_at);
 
 function Expiry({ at }: { at: string }) {
   const left = Date.parse(at) - Date.now();
@@ -34,7 +34,7 @@ function TokenTable({ tokens, onRevoke }: { tokens: Token[]; onRevoke(token: Tok
   return (
     <Roster
       name="tokens"
-      items={[...tokens].sort((a, b) => Date.parse(b.created_at) - Date.parse(a.created_at))}
+      items={[...tokens].sort(inUseThenNewest)}
       textOf={(token) => `${token.user} ${token.label ?? ""}`}
       headings={
         <>
@@ -46,7 +46,10 @@ function TokenTable({ tokens, onRevoke }: { tokens: Token[]; onRevoke(token: Tok
       }
       row={(token) => (
         <tr key={token.id}>
-          {token.label ? <th scope="row">{token.label}</th> : <td class="muted">No label</td>}
+          <th scope="row">
+            {token.label ?? <span class="muted">No label</span>}{" "}
+            {token.in_use && <span class="badge accent">in use here</span>}
+          </th>
           {admin && <td>{token.user}</td>}
           <td class="minor muted">
             <Ago at={token.created_at} /> by {token.created_by}
@@ -108,13 +111,6 @@ export function TokensView() {
   function onIssued(token: IssuedToken) {
     setIssuing(false);
     setIssued(token);
-    tokens.reload();
-  }
-
-  async function revoke(token: Token) {
-    await api.delete(`v1/tokens/${encodeURIComponent(token.id)}`);
-    announce(`Revoked ${nameOf(token)}.`);
-    tokens.reload();
   }
 
   return (
@@ -133,6 +129,7 @@ export function TokensView() {
         )}
       </header>
       <Problem error={tokens.error} onRetry={tokens.reload} />
+      {!tokens.data && tokens.loading && <Loading />}
       {tokens.data && <TokenTable tokens={tokens.data} onRevoke={setRevoking} />}
       {isIssuing && (
         <IssueDialog users={users} onIssued={onIssued} onClose={() => setIssuing(false)} />
@@ -145,18 +142,12 @@ export function TokensView() {
         />
       )}
       {revoking && (
-        <FormDialog
-          title={`Revoke ${nameOf(revoking)}?`}
-          action="Revoke"
-          danger
-          onSubmit={() => revoke(revoking)}
+        <RevokeDialog
+          token={revoking}
+          tokens={tokens.data ?? []}
+          users={users}
           onClose={() => setRevoking(undefined)}
-        >
-          <p>
-            Whatever uses it stops working at once, as does any browser that signed in with it, and
-            every token that was issued with it, whoever’s it is.
-          </p>
-        </FormDialog>
+        />
       )}
     </div>
   );

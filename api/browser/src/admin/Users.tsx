@@ -5,7 +5,8 @@ import { useAction } from "../api/useAction";
 import { useSession } from "../session";
 import { FormDialog } from "../ui/Dialog";
 import { Problem } from "../ui/Problem";
-import { ROLE_HINT, RoleOptions, textOf } from "./fields";
+import { announce } from "../ui/Toast";
+import { RoleField, textOf } from "./fields";
 import { Roster, RowButton } from "./Roster";
 import { SecretDialog } from "./SecretDialog";
 
@@ -33,14 +34,9 @@ function NewUserFields({ namespace }: { namespace: Namespace }) {
           <option value="bot">Bot</option>
         </select>
       </label>
-      <label class="field">
-        <span>Role in {namespace.name}</span>
-        <select name="role">
-          <RoleOptions />
-          <option value="">None of their own</option>
-        </select>
-        <small>{ROLE_HINT}</small>
-      </label>
+      <RoleField label={`Role in ${namespace.name}`} namespace={namespace}>
+        <option value="">None of their own</option>
+      </RoleField>
     </>
   );
 }
@@ -48,11 +44,10 @@ function NewUserFields({ namespace }: { namespace: Namespace }) {
 interface UsersProps {
   namespace: Namespace;
   users: User[];
-  onChanged(outcome: string): void;
 }
 
 /** Everyone on the server. It is for the server's administrators. */
-export function Users({ namespace, users, onChanged }: UsersProps) {
+export function Users({ namespace, users }: UsersProps) {
   const self = useSession().user;
   const { run, error } = useAction();
   const [isAdding, setAdding] = useState(false);
@@ -69,20 +64,17 @@ export function Users({ namespace, users, onChanged }: UsersProps) {
       created.current = { typed, user: await api.post<User>("v1/users", request) };
     }
     const { name, bot } = created.current.user;
-    try {
-      if (role) await api.put("v1/members", { namespace: namespace.name, user: name, role });
-      const issued = await api.post<IssuedToken>("v1/tokens", { user: name });
-      created.current = undefined;
-      setAdding(false);
-      setWelcome({ issued, forBot: bot });
-    } finally {
-      onChanged(`Added ${name}.`);
-    }
+    if (role) await api.put("v1/members", { namespace: namespace.name, user: name, role });
+    const issued = await api.post<IssuedToken>("v1/tokens", { user: name });
+    created.current = undefined;
+    setAdding(false);
+    setWelcome({ issued, forBot: bot });
+    announce(`Added ${name}.`);
   }
 
   async function setDisabled({ name }: User, disabled: boolean) {
     await api.patch(`v1/users/${encodeURIComponent(name)}`, { disabled });
-    onChanged(disabled ? `Disabled ${name}.` : `Enabled ${name}, who needs a new token.`);
+    announce(disabled ? `Disabled ${name}.` : `Enabled ${name}, who needs a new token.`);
   }
 
   const row = (user: User) => (

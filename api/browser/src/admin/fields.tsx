@@ -1,10 +1,8 @@
-import { useId } from "preact/hooks";
-import type { Role, User } from "../api/types";
+import type { ComponentChildren } from "preact";
+import { useId, useState } from "preact/hooks";
+import type { Namespace, Role, User } from "../api/types";
 
 const ROLES: Record<Role, string> = { reader: "Reader", writer: "Writer", admin: "Admin" };
-
-export const ROLE_HINT =
-  "Readers recall, writers also save and tend, and admins also manage members.";
 
 export function RoleOptions() {
   return (
@@ -15,6 +13,32 @@ export function RoleOptions() {
         </option>
       ))}
     </>
+  );
+}
+
+interface RoleFieldProps {
+  label: string;
+  namespace: Namespace;
+  /** Further options. */
+  children?: ComponentChildren;
+}
+
+/** The field `role`. It starts at the default role, since a lesser one takes rights away. */
+export function RoleField({ label, namespace, children }: RoleFieldProps) {
+  const [role, setRole] = useState<string>(namespace.default_role ?? "reader");
+  return (
+    <label class="field">
+      <span>{label}</span>
+      <select name="role" value={role} onChange={(event) => setRole(event.currentTarget.value)}>
+        <RoleOptions />
+        {children}
+      </select>
+      <small>
+        {role === "reader" && namespace.default_role === "writer"
+          ? "Every other person is a writer here, so this takes the right to write away."
+          : "Readers recall, writers also save and tend, and admins also manage members."}
+      </small>
+    </label>
   );
 }
 
