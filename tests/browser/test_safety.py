@@ -67,7 +67,7 @@ def test_a_mangled_address_is_explained(visit, shop):
     expect(page.get_by_text("You have no namespace named <b>shop</b>")).to_be_visible()
 
     page.goto(f"/#/decisions?namespace={shop.namespace}&since=soon")
-    expect(page.get_by_role("alert")).to_contain_text("`since` must be an ISO 8601 date")
+    expect(page.get_by_role("alert")).to_contain_text("since must be an ISO 8601 date")
 
     page.goto(f"/#/members?namespace={shop.namespace}")
     expect(page.get_by_text("This page is for the administrators")).to_be_visible()

@@ -3,6 +3,7 @@ from playwright.sync_api import expect
 
 from teamlore import NotFound
 from tests.browser.accessibility import serious_faults
+from tests.harness import eventually
 
 MARKS = ["Helpful", "Wrong"]
 
@@ -23,6 +24,10 @@ def finish(dialog, action):
 
 def actions(page):
     return page.locator(".view-header").get_by_role("button")
+
+
+def outcome(page):
+    return page.locator(".toast")
 
 
 def shown_id(page):
@@ -62,7 +67,7 @@ def test_a_writer_adds_edits_and_forgets(visit, shop):
     with page.expect_request(lambda request: request.method == "DELETE"):
         press(dialog, "Forget")
     page.keyboard.press("Escape")
-    expect(dialog.get_by_role("button", name="Cancel")).to_be_disabled()
+    expect(dialog).to_be_visible()
     held[0].continue_()
     expect(page.get_by_role("heading", level=1)).to_have_text("Decisions")
     with pytest.raises(NotFound):
@@ -98,9 +103,136 @@ def test_an_edit_keeps_its_text_through_refusals_and_escape(visit, shop):
         dialog.page.keyboard.press("Escape")
     shop.admin.edit(note.id, content="Parcels leave at four")
     press(dialog, "Save")
-    expect(dialog.get_by_role("alert")).to_contain_text("content changed while you were editing")
+    expect(dialog.get_by_role("alert")).to_contain_text("text changed while you were editing")
     expect(dialog.get_by_label("Text")).to_have_value("Gift wrap costs two euros")
     assert shop.writer.memory(note.id).content == "Parcels leave at four"
+
+
+def test_forgetting_and_a_new_scope_or_status_say_what_else_will_change(visit, shop):
+    def save(text, **targets):
+        relations = [{"type": type_, "target": each.id} for type_, each in targets.items()]
+        return shop.writer.save(shop.namespace, text, relations=relations)
+
+    old = save("Returns go to the depot")
+    new = save("Lockers take <b>returns</b>", SUPERSEDES=old)
+    save("Door codes last a week", DEPENDS_ON=new)
+    page = visit(shop.writer, f"#/memory/{old.id}")
+
+    dialog = begin(page, "Edit")
+    dialog.get_by_label("Status").select_option("rejected")
+    expect(dialog.get_by_role("alert")).to_contain_text(f"it has a successor, “{new.content}”")
+    expect(dialog.get_by_role("button", name="Save")).to_be_disabled()
+    dialog.get_by_label("Status").select_option("superseded")
+    dialog.get_by_label("Scope").select_option("personal")
+    expect(dialog.get_by_role("status")).to_contain_text("The team and its agents will lose it")
+    finish(dialog, "Cancel")
+
+    page.goto(f"/#/memory/{new.id}")
+    expect(page.get_by_role("heading", level=1)).to_have_text(new.content)
+    foretold = ["“Returns go to the depot” will become current.", "“Door codes last a week” will"]
+    dialog = begin(page, "Edit")
+    dialog.get_by_label("Status").select_option("rejected")
+    expect(dialog.get_by_role("listitem")).to_contain_text(foretold)
+    finish(dialog, "Cancel")
+
+    dialog = begin(page, "Forget")
+    expect(dialog.get_by_role("listitem")).to_contain_text([*foretold, "2 relations"])
+    assert serious_faults(page) == []
+    assert shop.writer.memory(old.id).status == "superseded"
+    finish(dialog, "Forget")
+    expect(outcome(page)).to_contain_text("“Returns go to the depot” is current again.")
+
+
+def test_a_draft_outlasts_back_a_refusal_and_lost_replies_and_is_saved_once(visit, shop):
+    page = visit(shop.writer, "#/tokens")
+    page.clock.install()
+    page.goto(f"/#/decisions?namespace={shop.namespace}")
+    dialog = begin(page, "Add memory")
+    dialog.get_by_label("Text").fill("Drones could carry parcels, says ann@parcels.io")
+    dialog.get_by_label("Status").select_option("proposed")  # A repeat of one is not merged.
+    dialog.get_by_label("Tags").fill("air, " + "x" * 61)
+    page.go_back()
+    press(dialog, "Save")
+    said = "Item 2 of tags must have at most 60 characters."
+    expect(dialog.get_by_role("alert")).to_have_text(said)
+    assert "#/decisions" in page.url
+
+    withheld = []
+    page.route("**/v1/memories", lambda route: withheld.append(route.fetch()), times=1)
+    dialog.get_by_label("Tags").fill("air")
+    press(dialog, "Save")
+    eventually(lambda: page.wait_for_timeout(20) or withheld)
+    page.clock.fast_forward("00:31")
+    expect(dialog.get_by_role("alert")).to_contain_text("did not answer")
+    finish(dialog, "Save")
+    expect(outcome(page)).to_contain_text("Saved. Some of it was masked: email.")
+    assert len(shop.writer.listed(tags=["air"])) == 1
+    page.clock.fast_forward("00:10")
+    press(outcome(page), "Dismiss")
+
+    known = shop.writer.save(shop.namespace, "Crates are made of pine", title="Crates")
+    page.go_back()
+    dialog = begin(page, "Add memory")
+    dialog.get_by_label("Title").fill("Timber")
+    dialog.get_by_label("Text").fill(known.content)
+    finish(dialog, "Save")
+    expect(outcome(page)).to_contain_text("known already. The title that you gave it went unused.")
+
+    page.route("**/v1/memories", lambda route: None)
+    dialog = begin(page, "Supersede")
+    dialog.get_by_label("Text").fill("Boxes are cardboard")
+    with page.expect_request("**/v1/memories"):
+        press(dialog, "Supersede")
+    finish(dialog, "Cancel")
+    expect(outcome(page)).to_contain_text("The server may still do what you asked.")
+
+
+def test_two_writers_at_once_undo_nothing_of_each_other(visit, shop):
+    note = shop.writer.save(shop.namespace, "Couriers call ahead")
+    mine, theirs = (visit(each, f"#/memory/{note.id}") for each in (shop.writer, shop.admin))
+    my_dialog, their_dialog = begin(mine, "Edit"), begin(theirs, "Edit")
+    my_dialog.get_by_label("Title").fill("Notice")
+    their_dialog.get_by_label("Text").fill("Couriers send a text first")
+    finish(my_dialog, "Save")
+    finish(their_dialog, "Save")
+    for page in (mine, theirs):  # The first learns of the second's edit by itself.
+        expect(page.get_by_role("heading", level=1)).to_have_text("Notice")
+        expect(page.locator(".markdown")).to_have_text("Couriers send a text first")
+
+    my_dialog, their_dialog = begin(mine, "Forget"), begin(theirs, "Edit")
+    their_dialog.get_by_label("Title").fill("Warning")
+    finish(their_dialog, "Save")
+    press(my_dialog, "Forget")
+    expect(my_dialog.get_by_role("alert")).to_contain_text("Someone changed the memory")
+    finish(my_dialog, "Cancel")
+    expect(mine.get_by_role("heading", level=1)).to_have_text("Warning")
+
+    begin(theirs, "Edit").get_by_label("Text").fill("Couriers ring twice")
+    finish(begin(mine, "Forget"), "Forget")
+    press(their_dialog, "Save")
+    expect(their_dialog.get_by_role("alert")).to_contain_text("no memory with that id")
+    expect(their_dialog.get_by_label("Text")).to_have_value("Couriers ring twice")
+    finish(their_dialog, "Cancel")
+    expect(theirs.get_by_text("There is no such memory")).to_be_visible()
+
+
+def test_an_open_tab_follows_its_role_and_keeps_its_draft(visit, shop):
+    member = shop.team.member("writer")
+    page = visit(member, f"#/memory/{shop.ids[2]}")
+    dialog = begin(page, "Edit")
+    dialog.get_by_label("Tags").fill("queues")
+    shop.admin.grant(shop.namespace, member.name, "reader")
+    press(dialog, "Save")
+    expect(dialog.get_by_role("alert")).to_contain_text("but not change it")
+    expect(dialog.get_by_label("Tags")).to_have_value("queues")
+    finish(dialog, "Cancel")
+    expect(actions(page)).to_have_text(MARKS)
+
+    shop.team.admin.edit_user(member.name, admin=True)
+    try:
+        expect(page.get_by_role("link", name="Members")).to_be_visible()
+    finally:
+        shop.team.admin.edit_user(member.name, admin=False)
 
 
 def test_a_document_is_linked_here_but_edited_in_its_file(visit, shop):

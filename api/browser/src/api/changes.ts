@@ -2,7 +2,26 @@
 
 import { createStore } from "../store";
 
-const changes = createStore(0);
+const shown = createStore(0);
+let known = 0;
+let holds = 0;
 
-export const useChanges = changes.use;
-export const noteChange = () => changes.set(changes.get() + 1);
+function publish() {
+  if (holds === 0) shown.set(known);
+}
+
+export const useChanges = shown.use;
+
+export function noteChange(): void {
+  known++;
+  publish();
+}
+
+/** Puts off loading again, until the function that it returns is called. */
+export function holdChanges(): () => void {
+  holds++;
+  return () => {
+    holds--;
+    publish();
+  };
+}

@@ -18,6 +18,10 @@ export class ApiError extends Error {
   }
 }
 
+/** Whether the same request may work later. */
+export const mayPass = (error: Error) =>
+  error instanceof ApiError && (error.status === 0 || error.status === 429 || error.status >= 500);
+
 interface Options {
   body?: unknown;
   signal?: AbortSignal;
@@ -27,8 +31,16 @@ interface Options {
 /** The sign-in that requests run under. It is `lapsed` once the server has refused it. */
 export const signedIn = createStore<(SignIn & { lapsed?: true }) | null>(null);
 
-/** The idempotency keys of writes that may have been carried out, though no answer said so. */
-const unanswered = new Map<string, string>();
+/** The idempotency keys of writes that no answer has confirmed. They may have been carried out. */
+const unconfirmed = new Map<string, string>();
+
+let waiting = new AbortController();
+
+/** Fails the requests under way that have no signal of their own, as if their time were up. */
+export function stopWaiting(): void {
+  waiting.abort();
+  waiting = new AbortController();
+}
 
 /** Returns the status and the whole body, so that the time limit covers both. */
 async function send(method: string, url: string, { body, signal, key }: Options = {}) {
@@ -44,7 +56,7 @@ async function send(method: string, url: string, { body, signal, key }: Options 
       method,
       headers,
       body: JSON.stringify(body),
-      signal: signal ? AbortSignal.any([signal, patience.signal]) : patience.signal,
+      signal: AbortSignal.any([signal ?? waiting.signal, patience.signal]),
     });
     const isJson =
       response.headers.get("Content-Type")?.includes("json") && response.status !== 204;
@@ -84,13 +96,15 @@ async function request<T>(method: string, url: string, options: Options): Promis
 async function write<T>(method: string, url: string, body?: unknown): Promise<T> {
   const sent = JSON.stringify([method, url, body]);
   // `randomUUID` is missing over plain HTTP.
-  const key = unanswered.get(sent) ?? crypto.getRandomValues(new Uint32Array(4)).join("-");
-  unanswered.delete(sent);
+  const key = unconfirmed.get(sent) ?? crypto.getRandomValues(new Uint32Array(4)).join("-");
+  unconfirmed.set(sent, key);
   try {
-    return await request<T>(method, url, { body, key });
+    const reply = await request<T>(method, url, { body, key });
+    unconfirmed.delete(sent);
+    return reply;
   } catch (error) {
-    const { status } = error as ApiError;
-    if (status === 0 || status >= 500) unanswered.set(sent, key);
+    // What the key stood for has been forgotten since. No other refusal says that it is spent.
+    if ((error as ApiError).status === 404) unconfirmed.delete(sent);
     throw error;
   } finally {
     noteChange();

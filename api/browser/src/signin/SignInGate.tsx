@@ -1,12 +1,14 @@
 import "./signin.css";
 import type { ComponentChildren } from "preact";
 import { useLayoutEffect, useState } from "preact/hooks";
-import { signedIn } from "../api/client";
-import type { User } from "../api/types";
+import { api, signedIn } from "../api/client";
+import type { SignIn, User } from "../api/types";
 import { useAction } from "../api/useAction";
+import { useResource } from "../api/useResource";
 import { href, navigate, useRoute } from "../route";
 import { Brand } from "../ui/Brand";
 import { Dialog } from "../ui/Dialog";
+import { Loading } from "../ui/Problem";
 import { announce } from "../ui/Toast";
 import { useTitle } from "../ui/useTitle";
 import { SignInForm } from "./SignInForm";
@@ -77,15 +79,28 @@ function Lapsed() {
   );
 }
 
+interface Props {
+  children(user: User): ComponentChildren;
+}
+
+/** The user may since have been appointed or dismissed, or replaced by a sign-in in another tab. */
+function SignedIn({ user, children }: Props & { user: User }) {
+  const { data } = useResource((signal) => api.get<SignIn>("v1/sign-in", {}, signal), []);
+  useLayoutEffect(() => {
+    if (data && data.user.id !== user.id) signedIn.set(data);
+  }, [data]);
+  return <>{children(data?.user.id === user.id ? data.user : user)}</>;
+}
+
 /** The address is left alone, so that signing in leads to the view that was asked for. */
-export function SignInGate({ children }: { children: (user: User) => ComponentChildren }) {
+export function SignInGate({ children }: Props) {
   const { waiting, failure } = useArrival();
   const current = signedIn.use();
-  if (waiting) return null;
+  if (waiting) return <Loading />;
   if (!current) return <SignInPage failure={failure} />;
   return (
     <>
-      {children(current.user)}
+      <SignedIn user={current.user}>{children}</SignedIn>
       {current.lapsed && <Lapsed />}
     </>
   );

@@ -6,9 +6,11 @@ import { SCOPES } from "../memories";
 import { canWrite, useSession } from "../session";
 import { FormDialog } from "../ui/Dialog";
 import { announce } from "../ui/Toast";
+import { Forecast, isForecast } from "./Forecast";
 import { type Note, NoteFields, noteIn } from "./NoteFields";
-import { sideEffects } from "./notices";
+import { fieldNames, sideEffects } from "./notices";
 import type { TendingProps } from "./props";
+import { type Standing, useEditForecast } from "./useEditForecast";
 
 type Field = keyof Note;
 
@@ -19,14 +21,19 @@ const noteOf = (memory: Memory): Note => ({
 });
 
 function differing(fields: Field[], one: Note, other: Note): Field[] {
-  // A text area turns every line ending into `\n`.
-  const plain = (value: string | string[]) => String(value).replace(/\r\n?/g, "\n");
+  // A text area turns every line ending into `\n`, and the server trims.
+  const plain = (value: string | string[]) => String(value).replace(/\r\n?/g, "\n").trim();
   return fields.filter((name) => plain(one[name]) !== plain(other[name]));
 }
 
 export function EditDialog({ memory, namespace, onClose }: TendingProps) {
   const { user } = useSession();
   const [initial] = useState(noteOf(memory));
+  const [standing, setStanding] = useState<Standing>({});
+  const forecast = useEditForecast(memory, standing);
+  const reachesOthers = Boolean(standing.scope ?? standing.status);
+  const choose = (name: string, value: string) =>
+    setStanding({ ...standing, [name]: value === initial[name as Field] ? undefined : value });
   // Only the one who saved a memory may take it from the team.
   const scopes = SCOPES.filter((scope) => scope !== "personal" || memory.saved_by === user.name);
 
@@ -42,21 +49,30 @@ export function EditDialog({ memory, namespace, onClose }: TendingProps) {
     if (clashing.length > 0) {
       noteChange();
       throw new Error(
-        `Its ${clashing.join(" and ")} changed while you were editing, so nothing was saved. Copy your draft, cancel, and edit the new version.`,
+        `Its ${fieldNames(clashing)} changed while you were editing, so nothing was saved. Copy your draft, cancel, and edit the new version.`,
       );
     }
     const fields = Object.fromEntries(changed.map((name) => [name, draft[name]]));
     const edited = await api.patch<EditedMemory>(path, { ...fields, if_version: stored.version });
-    announce(`Saved.${sideEffects(edited)}`);
+    announce("Saved.", sideEffects(edited));
   }
 
   return (
-    <FormDialog wide title="Edit this memory" action="Save" onSubmit={save} onClose={onClose}>
+    <FormDialog
+      wide
+      title="Edit this memory"
+      action="Save"
+      disabled={reachesOthers && !isForecast(forecast)}
+      onSubmit={save}
+      onClose={onClose}
+    >
       <NoteFields
         initial={initial}
         scopes={canWrite(namespace) ? scopes : []}
         file={memory.kind === "documents" ? memory.ref : null}
+        onChoose={choose}
       />
+      {reachesOthers && <Forecast sentences={forecast} />}
     </FormDialog>
   );
 }

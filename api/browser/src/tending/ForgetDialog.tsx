@@ -1,17 +1,30 @@
 import { api } from "../api/client";
 import type { Forgotten } from "../api/types";
+import { useResource } from "../api/useResource";
 import { labelOf } from "../memories";
 import { href, navigate } from "../route";
 import { FormDialog } from "../ui/Dialog";
 import { announce } from "../ui/Toast";
+import { Forecast, inSentences, isForecast } from "./Forecast";
 import { revivals } from "./notices";
 import type { TendingProps } from "./props";
 
 export function ForgetDialog({ memory, onClose }: TendingProps) {
+  const { id, namespace, version } = memory;
+  const forecast = useResource(
+    async (signal) => {
+      const request = { namespace, memory: id, preview: true };
+      return inSentences((await api.ask<Forgotten>("v1/forget", request, signal)).consequences);
+    },
+    [id],
+  );
+
   async function forget() {
-    const { revived } = await api.delete<Forgotten>(`v1/memories/${memory.id}`, { report: "true" });
-    announce(`Forgotten.${revivals(revived)}`);
-    navigate(href("/decisions", { namespace: memory.namespace }), { replace: true });
+    // The version keeps a colleague's edit from being deleted unseen.
+    const query = { report: true, if_version: version };
+    const { revived } = await api.delete<Forgotten>(`v1/memories/${id}`, query);
+    announce("Forgotten.", revivals(revived));
+    navigate(href("/decisions", { namespace }), { replace: true });
   }
 
   return (
@@ -19,6 +32,7 @@ export function ForgetDialog({ memory, onClose }: TendingProps) {
       danger
       title="Forget this memory?"
       action="Forget"
+      disabled={!isForecast(forecast)}
       onSubmit={forget}
       onClose={onClose}
     >
@@ -30,6 +44,7 @@ export function ForgetDialog({ memory, onClose }: TendingProps) {
         instead. Its bytes stay in the server’s files and in earlier backups, so rotate any
         credential in it.
       </p>
+      <Forecast sentences={forecast} />
     </FormDialog>
   );
 }

@@ -42,11 +42,22 @@ export function noteIn(form: FormData, initial: Note): Note {
   };
 }
 
-function Select(props: { label: string; name: string; initial: string; options: string[] }) {
+interface SelectProps {
+  label: string;
+  name: string;
+  initial: string;
+  options: string[];
+  onChoose?(name: string, value: string): void;
+}
+
+function Select(props: SelectProps) {
   return (
     <label class="field">
       <span>{props.label}</span>
-      <select name={props.name}>
+      <select
+        name={props.name}
+        onChange={(event) => props.onChoose?.(props.name, event.currentTarget.value)}
+      >
         {[...new Set([props.initial, ...props.options])].map((option) => (
           <option key={option}>{option}</option>
         ))}
@@ -63,9 +74,11 @@ interface Props {
   fixedStatus?: boolean;
   /** The file that holds the text, if it cannot be changed here. */
   file?: string | null;
+  /** Follows the status and the scope. */
+  onChoose?: SelectProps["onChoose"];
 }
 
-export function NoteFields({ initial, scopes, fixedStatus, file }: Props) {
+export function NoteFields({ initial, scopes, fixedStatus, file, onChoose }: Props) {
   return (
     <>
       <label class="field">
@@ -117,10 +130,22 @@ export function NoteFields({ initial, scopes, fixedStatus, file }: Props) {
           />
         </label>
         {!fixedStatus && (
-          <Select label="Status" name="status" initial={initial.status} options={STATED} />
+          <Select
+            label="Status"
+            name="status"
+            initial={initial.status}
+            options={STATED}
+            onChoose={onChoose}
+          />
         )}
         {scopes.length > 1 && (
-          <Select label="Scope" name="scope" initial={initial.scope} options={scopes} />
+          <Select
+            label="Scope"
+            name="scope"
+            initial={initial.scope}
+            options={scopes}
+            onChoose={onChoose}
+          />
         )}
       </div>
       <label class="field">

@@ -19,6 +19,6 @@ export function save(namespace: string, note: Note, extra: object = {}): Promise
 }
 
 export function openSaved(saved: SavedMemory): void {
-  announce((saved.duplicate ? "That was known already." : "Saved.") + sideEffects(saved));
+  announce(saved.duplicate ? "That was known already." : "Saved.", sideEffects(saved));
   navigate(memoryHref(saved.id));
 }

@@ -1,8 +1,11 @@
 import type { ComponentChildren } from "preact";
 import { useId, useLayoutEffect, useRef, useState } from "preact/hooks";
+import { holdChanges } from "../api/changes";
+import { stopWaiting } from "../api/client";
 import { useAction } from "../api/useAction";
 import { holdRoute } from "../route";
 import { Problem } from "./Problem";
+import { announce } from "./Toast";
 
 interface DialogProps {
   title: string;
@@ -31,6 +34,8 @@ export function Dialog({
     dialog?.showModal();
     return () => dialog?.close();
   }, []);
+  // A lost role or a forgotten memory would take the dialog away, with its draft and its error.
+  useLayoutEffect(holdChanges, []);
   useLayoutEffect(() => (precious ? holdRoute() : undefined), [precious]);
 
   // The event comes late, and also after unmounting, when another dialog may be open.
@@ -68,6 +73,16 @@ export function FormDialog(props: FormDialogProps) {
   const { action, danger, disabled, onSubmit, children, ...dialog } = props;
   const { run, busy, error } = useAction();
   const [isDirty, setDirty] = useState(false);
+
+  function cancel() {
+    if (busy) {
+      // A late answer must not lead away from whatever the person goes on to do.
+      stopWaiting();
+      announce("Stopped waiting.", ["The server may still do what you asked."]);
+    }
+    dialog.onClose();
+  }
+
   return (
     <Dialog {...dialog} precious={busy || isDirty}>
       <form
@@ -82,7 +97,7 @@ export function FormDialog(props: FormDialogProps) {
         {children}
         <Problem error={error} />
         <div class="dialog-actions">
-          <button type="button" class="button" onClick={dialog.onClose}>
+          <button type="button" class="button" onClick={cancel}>
             Cancel
           </button>
           <button

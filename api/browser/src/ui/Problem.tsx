@@ -1,9 +1,15 @@
+/** The server writes the names of fields and commands between backticks. */
+const withCode = (text: string) =>
+  text
+    .split(/`([^`]+)`/)
+    .map((part, index) => (index % 2 ? <code key={index}>{part}</code> : part));
+
 /** Shows `error`, if there is one. */
 export function Problem({ error, onRetry }: { error?: Error | null; onRetry?: () => void }) {
   if (!error) return null;
   return (
     <div class="notice danger" role="alert">
-      <p>{error.message}</p>
+      <p>{withCode(error.message)}</p>
       {onRetry && (
         <button type="button" class="button small" onClick={onRetry}>
           Try again

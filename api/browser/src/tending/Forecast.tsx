@@ -1,0 +1,54 @@
+// What the server says that a write would change, shown before a person agrees to it.
+
+import "./tending.css";
+import { mayPass } from "../api/client";
+import type { Consequences, MemoryRef } from "../api/types";
+import type { Resource } from "../api/useResource";
+import { counted } from "../ui/counted";
+import { Problem } from "../ui/Problem";
+
+const NAMED = 3;
+
+/** A write waits for this, so that nobody agrees to it unseen. */
+export const isForecast = ({ loading, error }: Resource<unknown>) => !loading && !error;
+
+function named(memories: MemoryRef[]): string {
+  const titles = memories.slice(0, NAMED).map((each) => `“${each.title}”`);
+  const rest = memories.length - titles.length;
+  return new Intl.ListFormat("en-GB").format(rest > 0 ? [...titles, `${rest} more`] : titles);
+}
+
+export function inSentences(consequences: Consequences | null): string[] {
+  if (!consequences) return [];
+  const { statuses, dependants, relations, rules, candidates } = consequences;
+  return [
+    ...statuses.map((each) => `“${each.title}” will become ${each.status}.`),
+    dependants.length > 0 &&
+      `${named(dependants)} will lose something that ${dependants.length > 1 ? "they depend" : "it depends"} on.`,
+    rules > 0 && `The check will no longer enforce its ${counted(rules, "rule")}.`,
+    relations > 0 && `Its readers will lose ${counted(relations, "relation")} with it.`,
+    candidates > 0 && `${counted(candidates, "candidate")} quoting it will be forgotten too.`,
+  ].filter((sentence) => sentence !== false);
+}
+
+export function Forecast({ sentences }: { sentences: Resource<string[]> }) {
+  const { data = [], loading, error, reload } = sentences;
+  if (error) return <Problem error={error} onRetry={mayPass(error) ? reload : undefined} />;
+  const isQuiet = loading || data.length === 0;
+  return (
+    <div class={isQuiet ? "forecast notice" : "forecast notice warning"} role="status">
+      {isQuiet ? (
+        <p>{loading ? "Finding what else will change…" : "Nothing else will change."}</p>
+      ) : (
+        <>
+          <strong>What else will change</strong>
+          <ul>
+            {data.map((sentence) => (
+              <li key={sentence}>{sentence}</li>
+            ))}
+          </ul>
+        </>
+      )}
+    </div>
+  );
+}
