@@ -22,8 +22,7 @@ function Expiry({ at }: { at: string }) {
   const left = Date.parse(at) - Date.now();
   return (
     <>
-      <LocalDay at={at} />
-      {left <= 0 && <span class="badge danger">expired</span>}
+      <LocalDay at={at} /> {left <= 0 && <span class="badge danger">expired</span>}
       {left > 0 && left < SOON_MS && <span class="badge warning">soon</span>}
     </>
   );

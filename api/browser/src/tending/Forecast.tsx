@@ -26,7 +26,7 @@ export function inSentences(consequences: Consequences | null): string[] {
     dependants.length > 0 &&
       `${named(dependants)} will lose something that ${dependants.length > 1 ? "they depend" : "it depends"} on.`,
     rules > 0 && `The check will no longer enforce its ${counted(rules, "rule")}.`,
-    relations > 0 && `Its readers will lose ${counted(relations, "relation")} with it.`,
+    relations > 0 && `${counted(relations, "relation")} will go with it.`,
     candidates > 0 && `${counted(candidates, "candidate")} quoting it will be forgotten too.`,
   ].filter((sentence) => sentence !== false);
 }
