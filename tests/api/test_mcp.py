@@ -93,7 +93,7 @@ def test_an_agent_uses_every_tool(connect, team, writer, shell):
 
             assert "no memory" in await say(agent, "forget", id=secret.id, fails=True)
             assert "`content`" in await say(agent, "save", fails=True)
-            assert "length" in await say(agent, "recall", query="x " * 20_000, fails=True)
+            assert "at most" in await say(agent, "recall", query="x " * 20_000, fails=True)
             assert "no namespace" in await say(agent, "list", namespace="nowhere", fails=True)
 
     asyncio.run(session())
