@@ -79,6 +79,8 @@ class Memory(Struct, kw_only=True):
     overridden: list[str] = []
     # In results of recall: later notes that may have replaced it.
     disputed_by: list[MemoryRef] = []
+    # What has replaced a part of it. Given when it is listed or shown, or recalled with `browsing`.
+    partly_superseded_by: list[MemoryRef] = []
     # Changes with every write. Send it as `if_version`.
     version: str = ""
     # When it applies, in its writer's words.
@@ -229,13 +231,17 @@ class Settlement(Request, kw_only=True):
 
 
 class Filters(Request, kw_only=True):
-    """Narrows a list or a recall. Within one filter, any of the values matches."""
+    """Narrows a list or a recall. Within one filter, any of the values matches.
+
+    `author_contains` is part of any author's name, without regard to letter case or accents.
+    """
 
     tags: Tags | None = None
     scope: Scope | Annotated[list[Scope], _FEW] | None = None
     lifetime: Lifetime | Annotated[list[Lifetime], _FEW] | None = None
     status: Status | Annotated[list[Status], _FEW] | None = None
     author: Key | None = None
+    author_contains: Key | None = None
     files: Files | None = None
     ref: Key | None = None
     kind: Kind | Annotated[list[Kind], _FEW] | None = None
