@@ -40,7 +40,7 @@ from teamlore_graph.access import Caller
 
 # The option that marks a route as needing no token.
 PUBLIC = "public"
-_NOT_FILTERS = ("namespace", "cursor", "limit")
+_NOT_FILTERS = ("namespace", "named", "cursor", "limit")
 
 AnyRequest = litestar.Request[Any, Any, Any]
 _Text = FromQuery[str | None]
@@ -143,7 +143,9 @@ def _filters(
     decision: FromQuery[bool | None] = None,
     stale: FromQuery[bool | None] = None,
     pinned: FromQuery[bool | None] = None,
+    has_rules: FromQuery[bool | None] = None,
     author: _Text = None,
+    author_contains: _Text = None,
     since: _Text = None,
     until: _Text = None,
     task: _Text = None,

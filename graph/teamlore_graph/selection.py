@@ -1,6 +1,7 @@
 """A caller's filters as Cypher conditions. Values travel as parameters, never as query text."""
 
 import copy
+import unicodedata
 from collections.abc import Collection, Iterable
 from typing import Any, Self
 
@@ -18,16 +19,29 @@ _FILES_OVERLAP = """any(held IN {0}.files WHERE held IN $globbed OR any(asked IN
     held = asked OR held STARTS WITH asked + '#'
     OR (asked ENDS WITH '/' AND held STARTS WITH asked)
     OR (held ENDS WITH '/' AND asked STARTS WITH held)))"""
-# The stored paths that could match an asked path, because one of the two is a glob.
-_MAYBE_GLOBBED = """
+_AUTHORS = "coalesce({0}.authors, []) + {0}.author"
+_EVERY_MEMORY = """
     UNWIND $audiences AS audience
     MATCH (m:Memory) USING INDEX m:Memory(audience, recorded_at)
     WHERE m.audience = audience AND m.recorded_at IS NOT NULL
+    """
+_EVERY_AUTHOR = f"{_EVERY_MEMORY} UNWIND {_AUTHORS.format('m')} AS name RETURN DISTINCT name"
+# The stored paths that could match an asked path, because one of the two is a glob.
+_MAYBE_GLOBBED = f"""{_EVERY_MEMORY}
     UNWIND m.files AS held
     WITH DISTINCT held
-    WHERE $asks_glob OR held CONTAINS '*' OR held CONTAINS '?' OR held CONTAINS '{'
+    WHERE $asks_glob OR held CONTAINS '*' OR held CONTAINS '?' OR held CONTAINS '{{'
     RETURN held
     """
+# A note or a document that takes a decision's place is one too, however it is worded.
+SUCCESSION = "-[:SUPERSEDES*1..10]->"
+_IS_DECISION = f"""({{0}}.decided_in IS NOT NULL OR ({{0}}.kind IN ['notes', 'documents']
+    AND EXISTS {{{{
+        MATCH succession = ({{0}}){SUCCESSION}(decided) WHERE decided.decided_in = {{0}}.audience
+            AND all(step IN nodes(succession) WHERE step.audience = {{0}}.audience)
+    }}}}))"""
+# Letters with a mark that Unicode does not count as an accent.
+_STROKED = str.maketrans("øłđħı", "oldhi")
 
 
 class Selection:
@@ -49,13 +63,15 @@ class Selection:
         self._unindexed: list[str] = []
         self.is_of_guidance = False
         self._globbed: list[str] | None = None
+        self._authors: list[str] | None = None
         self._add_indexed(filters)
         self._add_unindexed(filters)
 
     def parameters(self, view: View) -> dict[str, Any]:
-        """Return the conditions' parameters, with the stored paths that match `files` by a glob.
+        """Return the conditions' parameters, with the stored paths and names that match loosely.
 
-        Cypher has no globs. Matching them first keeps each query exact, and so its limit and pages.
+        Cypher knows neither globs nor accents. Matching those first keeps each query exact, and so
+        its limit and pages.
         """
         asked = self._parameters.get("files")
         if asked and self._globbed is None:
@@ -64,7 +80,14 @@ class Selection:
             self._globbed = [
                 each for each in held if any(_globs_match(each, path) for path in asked)
             ]
-        return {**self._parameters, "globbed": self._globbed or []}
+        if (parts := self._parameters.get("name_parts")) and self._authors is None:
+            names = view.column(_EVERY_AUTHOR, audiences=self.audiences)
+            self._authors = [name for name in names if all(p in _folded(name) for p in parts)]
+        return {**self._parameters, "globbed": self._globbed or [], "authors": self._authors or []}
+
+    def narrow_to_ids(self, ids: Iterable[str]) -> None:
+        self._unindexed.append("{0}.id IN $chosen_ids")
+        self._parameters["chosen_ids"] = list(ids)
 
     def narrow_to_code(self, paths: Collection[str] | None) -> None:
         """Select files of the code map instead of memories: all of them, or those paths."""
@@ -79,6 +102,12 @@ class Selection:
         narrowed = copy.copy(self)
         narrowed._unindexed = [*self._unindexed, "{0}.notable_in IS NOT NULL"]
         narrowed.is_of_guidance = True
+        return narrowed
+
+    def of_decisions(self) -> Self:
+        """Return a copy that keeps only decisions, and what has taken their place."""
+        narrowed = copy.copy(self)
+        narrowed._unindexed = [*self._unindexed, _IS_DECISION]
         return narrowed
 
     def of_commits(self) -> Self:
@@ -135,18 +164,21 @@ class Selection:
     def _add_unindexed(self, filters: Filters) -> None:
         ref = _as_stored(filters.ref) or ""
         tags = [tag.strip().lower() for tag in filters.tags or ()]
+        name_parts = _folded(_as_stored(filters.author_contains) or "").split()
         for condition, name, value in (
             ("any(tag IN {0}.tags WHERE tag IN $tags)", "tags", tags),
             ("{0}.kind IN $kinds", "kinds", _listed(filters.kind)),
             ("{0}.captured IN $captured", "captured", _listed(filters.captured)),
             ("{0}.ref STARTS WITH $ref" if ref.endswith("/") else "{0}.ref = $ref", "ref", ref),
+            (f"any(name IN {_AUTHORS} WHERE name IN $authors)", "name_parts", name_parts),
             (_FILES_OVERLAP, "files", [normal_path(path) for path in filters.files or ()]),
         ):
             if value:
                 self._unindexed.append(condition)
                 self._parameters[name] = value
+        if filters.decision is not None:
+            self._unindexed.append(_IS_DECISION if filters.decision else f"NOT {_IS_DECISION}")
         for name, wanted in (
-            ("decided_in", filters.decision),
             ("stale", filters.stale),
             ("pinned_in", filters.pinned),
             ("ruled_in", filters.has_rules),
@@ -164,6 +196,11 @@ def _globs_match(held: str, asked: str) -> bool:
     if is_glob(held) and glob_matches(held, asked):
         return True
     return is_glob(asked) and glob_matches(asked, held.partition("#")[0])
+
+
+def _folded(name: str) -> str:
+    letters = unicodedata.normalize("NFKD", name.casefold()).translate(_STROKED)
+    return "".join(each for each in letters if not unicodedata.combining(each))
 
 
 def _listed(value: str | Iterable[str] | None) -> list[str]:

@@ -248,6 +248,22 @@ def test_another_markup_is_shown_as_markdown_without_its_title():
 
 
 @pytest.mark.parametrize(
+    ("ref", "text", "link"),
+    [
+        ("a.rst", "See `the plan`_.\n\nThe Plan\n--------\n", "[the plan](#The%20Plan)"),
+        ("a.rst", "See :ref:`it <p>`.\n\n.. _p:\n\nPlan\n----\n", "[it](#Plan)"),
+        ("a.rst", "Plan\n----\n\n.. _p:\n\nSee :ref:`p`.\n\nRisks\n-----\n", "[p](#Plan)"),
+        ("a.rst", "See it_.\n\n.. _it: `Plan`_\n\nPlan\n----\n", "[it](#Plan)"),
+        ("a.rst", "See `it`__.\n\n__ https://go.example\n", "[it](https://go.example)"),
+        ("a.adoc", "See <<p,it>>.\n\n[[p]]\n== Plan\n", "[it](#Plan)"),
+        ("a.adoc", "See <<_the_plan,it>>.\n\n== The plan\n", "[it](#The%20plan)"),
+    ],
+)
+def test_a_link_by_name_is_given_its_heading_or_address(ref, text, link):
+    assert link in as_markdown(SimpleNamespace(kind="documents", ref=ref, text=text, title="Go"))
+
+
+@pytest.mark.parametrize(
     ("body", "end"),
     [
         ("## Decision\n\nUse this format:\n\n```\ntype: subject\n```", "format: `type: subject`"),

@@ -51,9 +51,15 @@ class Concern(Struct, kw_only=True):
 
 
 class Rendition(Struct, kw_only=True):
-    """A memory's whole text as CommonMark, whatever markup it was written in."""
+    """A memory's whole text as CommonMark, whatever markup it was written in.
+
+    `linked` has the id of the memory that a link's target means. `urls` has the page on the
+    repository's forge for the memory's own `ref`, and for those of its evidence.
+    """
 
     markdown: str
+    linked: dict[str, str] = {}
+    urls: dict[str, str] = {}
 
 
 class Edit(Struct, kw_only=True):

@@ -14,7 +14,11 @@ EVERY_NAMESPACE = "*"
 
 
 class RecallRequest(Filters, kw_only=True):
-    """Give `namespace`, or `namespaces`, where `*` stands for every readable one."""
+    """Give `namespace`, or `namespaces`, where `*` stands for every readable one.
+
+    `browsing` is for a person's search: a superseded memory is listed as well as its successor,
+    and no result counts as used.
+    """
 
     query: Annotated[str, Meta(min_length=1, max_length=limits.QUERY_CHARS)]
     namespace: Key | None = None
@@ -25,6 +29,7 @@ class RecallRequest(Filters, kw_only=True):
     as_of: Timestamp | None = None
     rerank: bool = False
     min_score: Share = 0.0
+    browsing: bool = False
 
 
 class Result(Memory, kw_only=True):

@@ -1,6 +1,6 @@
 """Reads memories: one with its relations, history or dependants, or a filtered list."""
 
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable, Sequence
 
 from teamlore_core.models import Page, Paging
 from teamlore_core.models.graph import Dependant, History, Rendition
@@ -8,6 +8,7 @@ from teamlore_core.models.memories import AllowList, Changes, Filters, Memory, M
 from teamlore_core.names import GLOBAL
 from teamlore_engine.backend import Backend
 from teamlore_engine.documents.markup.formats import as_markdown
+from teamlore_engine.memories import links
 from teamlore_engine.pipeline.redaction import allow_list
 from teamlore_graph.access import Caller
 from teamlore_graph.cursors import page_by_name
@@ -16,6 +17,8 @@ from teamlore_graph.keys import derived_key
 from teamlore_graph.records import Record
 from teamlore_graph.selection import Selection
 from teamlore_graph.store import history, memories, relations, usage
+
+_Pager = Callable[[View, Selection, str | None, int], Page[Record]]
 
 
 def show_memory(backend: Backend, caller: Caller, memory_id: str) -> MemoryDetail:
@@ -31,13 +34,21 @@ def show_memory(backend: Backend, caller: Caller, memory_id: str) -> MemoryDetai
         text=text,
         relations=around,
         rests_on_superseded=foundations,
+        partly_superseded_by=memories.partial_successors(view, [record.id]).get(record.id, []),
         usage=usage.of_memory(view, record.id),
     )
 
 
 def show_markdown(backend: Backend, caller: Caller, memory_id: str) -> Rendition:
     """The whole text as CommonMark, whatever markup it was written in. It may hold raw HTML."""
-    return Rendition(markdown=as_markdown(show_memory(backend, caller, memory_id)))
+    view = backend.database.view(caller.access)
+    record = memories.get(view, memory_id)
+    markdown = as_markdown(show_memory(backend, caller, memory_id))
+    return Rendition(
+        markdown=markdown,
+        linked=links.linked_memories(view, record, markdown, _visible_from(caller, record)),
+        urls=links.forge_urls(view, record),
+    )
 
 
 def show_history(backend: Backend, caller: Caller, memory_id: str) -> History:
@@ -47,7 +58,7 @@ def show_history(backend: Backend, caller: Caller, memory_id: str) -> History:
     chain = memories.having(view, "id", history.chain(view, memory_id, visible))
     edits = history.edits(view, memory_id)
     chain.sort(key=lambda record: (record.valid_from, record.valid_to, record.recorded_at))
-    return History(chain=[record.reply(caller.access, Memory) for record in chain], edits=edits)
+    return History(chain=_listed(view, chain), edits=edits)
 
 
 def show_impact(
@@ -61,19 +72,29 @@ def show_impact(
 
 
 def list_memories(
-    backend: Backend, caller: Caller, filters: Filters, namespace: str, paging: Paging
+    backend: Backend,
+    caller: Caller,
+    filters: Filters,
+    namespace: str,
+    paging: Paging,
+    named: str | None = None,
 ) -> Page[Memory]:
-    """Newest first."""
+    """Newest first. `named` is a number such as ADR 25, a title, a file's name or a commit's id."""
     view = backend.database.view(caller.access)
-    return replies(caller, memories.newest(view, selected(caller, namespace, filters), *paging))
+    return _page(view, memories.newest, selected(caller, namespace, filters), paging, named)
 
 
 def list_decisions(
-    backend: Backend, caller: Caller, filters: Filters, namespace: str, paging: Paging
+    backend: Backend,
+    caller: Caller,
+    filters: Filters,
+    namespace: str,
+    paging: Paging,
+    named: str | None = None,
 ) -> Page[Memory]:
-    """The records and notes that decide something, the latest to hold first."""
+    """The records and notes that decide something or supersede one that does, the latest first."""
     view = backend.database.view(caller.access)
-    return replies(caller, memories.decisions(view, selected(caller, namespace, filters), *paging))
+    return _page(view, memories.decisions, selected(caller, namespace, filters), paging, named)
 
 
 def show_changes(backend: Backend, caller: Caller, namespace: str) -> Changes:
@@ -116,6 +137,25 @@ def last_successors(view: View, records: Iterable[Record]) -> dict[str, Record]:
         ahead = dict(steps - seen)
         seen |= steps
     return last
+
+
+def _page(
+    view: View, pager: _Pager, selection: Selection, paging: Paging, named: str | None
+) -> Page[Memory]:
+    if named:
+        if not (ids := links.known_as(view, selection, named)):
+            return Page([])
+        selection.narrow_to_ids(ids)
+    page = pager(view, selection, *paging)
+    return Page(_listed(view, page.items), page.next)
+
+
+def _listed(view: View, records: Sequence[Record]) -> list[Memory]:
+    successors = memories.partial_successors(view, (each.id for each in records))
+    return [
+        each.reply(view.access, Memory, partly_superseded_by=successors.get(each.id, []))
+        for each in records
+    ]
 
 
 def _visible_from(caller: Caller, record: Record) -> list[str]:

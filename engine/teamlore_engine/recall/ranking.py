@@ -52,6 +52,8 @@ class RankingContext:
     now: int
     # False when the request asks about the past, or for superseded memories themselves.
     wants_current: bool = True
+    # A superseded memory stays in the list, after the successor that takes its place.
+    keeps_superseded: bool = False
     global_spaces: Collection[str] = ()
     named_authors: Collection[str] = ()
 
@@ -110,7 +112,7 @@ def rank(
     candidates = {id_: matched.get(id_) or Candidate(id_) for id_ in nodes}
     _spread_to_neighbours(candidates, nodes, weights)
     if context.wants_current:
-        _replace_superseded(candidates, nodes)
+        _replace_superseded(candidates, nodes, keep=context.keeps_superseded)
     candidates = {id_: each for id_, each in candidates.items() if each.why}
     for id_, candidate in candidates.items():
         _apply_memory_signals(candidate, nodes[id_], weights, context)
@@ -205,10 +207,11 @@ def _spread_to_neighbours(
         candidates[memory_id].add(share, reason)
 
 
-def _replace_superseded(candidates: dict[str, Candidate], nodes: _Nodes) -> None:
+def _replace_superseded(candidates: dict[str, Candidate], nodes: _Nodes, *, keep: bool) -> None:
     for node in nodes.values():
         if node.successor_id in candidates:
-            old, successor = candidates.pop(node.id), candidates[node.successor_id]
+            old = candidates[node.id] if keep else candidates.pop(node.id)
+            successor = candidates[node.successor_id]
             if old.why and (old.strength > successor.strength or not successor.why):
                 successor.strength, successor.is_exact = old.strength, old.is_exact
                 successor.replaces.append(old.chunk)

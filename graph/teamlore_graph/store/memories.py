@@ -8,11 +8,12 @@ import numpy as np
 
 from teamlore_core.errors import NotFound
 from teamlore_core.models import Page
+from teamlore_core.models.relations import MemoryRef
 from teamlore_graph import cursors
 from teamlore_graph.database import View, packed
 from teamlore_graph.keywords import index_terms
 from teamlore_graph.records import Chunk, Record, record_from
-from teamlore_graph.selection import Selection
+from teamlore_graph.selection import SUCCESSION, Selection
 from teamlore_graph.store.vector_index import FILTER_FIELDS, VectorIndex
 from teamlore_graph.vectors import Matrix, Vector
 
@@ -92,8 +93,38 @@ def newest(view: View, selection: Selection, cursor: str | None, limit: int) -> 
 
 def decisions(view: View, selection: Selection, cursor: str | None, limit: int) -> Page[Record]:
     """Page through decisions by date and then by ref, since refs are usually numbered."""
+    # The index lacks those that are decisions only because they supersede one.
+    query = f"""
+        UNWIND $audiences AS audience
+        MATCH (old:Memory) USING INDEX old:Memory(decided_in, valid_from)
+        WHERE old.decided_in = audience AND old.valid_from IS NOT NULL
+        MATCH (m){SUCCESSION}(old)
+        WITH DISTINCT m WHERE m.decided_in IS NULL AND {selection.of_decisions().on_memory("m")}
+        RETURN m.id
+        """
+    successors = view.column(query, **selection.parameters(view))
     order = ("decided_in", "valid_from", "coalesce(m.ref, '') + ' ' + m.id")
-    return _latest(view, order, selection, cursor, limit)
+    return _latest(view, order, selection, cursor, limit, also=successors)
+
+
+def partial_successors(view: View, ids: Iterable[str]) -> dict[str, list[MemoryRef]]:
+    """Return what has replaced a part of each memory that is not retired.
+
+    A mere proposal counts only if the memory itself says that it has given way.
+    """
+    query = """
+        UNWIND $ids AS id
+        MATCH (m:Memory {id: id})<-[r:SUPERSEDES]-(later:Memory)
+        WHERE m.space IN $readable AND m.status IN ['current', 'proposed']
+            AND (later.audience IN $readable OR later.audience = m.audience)
+        WITH id, later, collect(r) AS claims ORDER BY later.valid_from
+        WHERE any(claim IN claims WHERE claim.partial) AND CASE later.status
+            WHEN 'proposed' THEN any(claim IN claims WHERE claim.stated_in = id)
+            ELSE later.status <> 'rejected' END
+        RETURN id, collect(later {.id, .ref, .status, title: later.label})
+        """
+    rows = view.rows(query, ids=list(ids))
+    return {id_: [MemoryRef(**each) for each in later] for id_, later in rows}
 
 
 def flagged(
@@ -237,8 +268,14 @@ def set_link_job(view: View, ids: Iterable[str], job_id: str | None) -> None:
 
 
 def _latest(
-    view: View, order: tuple[str, str, str], selection: Selection, cursor: str | None, limit: int
+    view: View,
+    order: tuple[str, str, str],
+    selection: Selection,
+    cursor: str | None,
+    limit: int,
+    also: Sequence[str] = (),
 ) -> Page[Record]:
+    """`also` are the ids of selected memories that the index of the `order` lacks."""
     audience, time, tie_break = order
     before, before_tie = cursors.position_of(cursor, cursors.NEWEST)
     # One ordered index scan for each audience; a scan over all of them would have to sort.
@@ -251,10 +288,16 @@ def _latest(
             WITH m, tie WHERE (m.{time} < $before OR tie < $before_tie)
                 AND {selection.on_memory("m")}
             RETURN m, tie LIMIT $limit
+            UNION ALL
+            UNWIND $also AS id
+            MATCH (m:Memory {{id: id}}) USING INDEX m:Memory(id)
+            WITH m, {tie_break} AS tie WHERE m.audience = audience AND m.{time} <= $before
+                AND (m.{time} < $before OR tie < $before_tie)
+            RETURN m, tie
         }}
         RETURN properties(m), m.{time} AS at, tie ORDER BY at DESC, tie DESC LIMIT $limit
         """
-    parameters = selection.parameters(view)
+    parameters = selection.parameters(view) | {"also": list(also)}
     rows = view.rows(query, before=before, before_tie=before_tie, limit=limit + 1, **parameters)
     page = cursors.page(rows, limit, lambda row: (row["at"], row["tie"]))
     return Page([record_from(row[0]) for row in page.items], page.next)

@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Iterator
-from itertools import takewhile
+from itertools import pairwise, takewhile
 
 from teamlore_engine.documents.markup.fields import prose_blocks, table_blocks
 from teamlore_engine.documents.markup.outline import Block, Outline, Text, field_name
@@ -29,8 +29,14 @@ def parse_asciidoc(source: str) -> Outline:
     values = dict(_SHORT_ATTRIBUTE.findall(source))
     source = re.sub(r"\{([\w-]+)\}", lambda use: values.get(use[1], use[0]), source)
     lines = source.split("\n")
-    labels = [anchor[1] or anchor[2] for anchor in map(_ANCHOR.fullmatch, lines) if anchor]
-    return Outline(list(_blocks(map(str.rstrip, lines))), labels)
+    labels, places, heading = [], {}, ""
+    for line, following in pairwise([*lines, ""]):
+        if found := _HEADING.fullmatch(following):
+            heading = found[2]
+        if anchor := _ANCHOR.fullmatch(line):
+            labels.append(anchor[1] or anchor[2])
+            places[labels[-1]] = heading
+    return Outline(list(_blocks(map(str.rstrip, lines))), labels, places)
 
 
 def _blocks(lines: Iterator[str]) -> Iterator[Block]:

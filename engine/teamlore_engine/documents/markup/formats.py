@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Callable
+from dataclasses import replace
 from itertools import groupby, starmap
 from pathlib import PurePosixPath
 from urllib.parse import quote
@@ -45,7 +46,7 @@ def as_markdown(memory: MemoryDetail) -> str:
     parse, body = _parser_for(memory.ref or ""), split_front_matter(_tidied(memory.text))[1]
     if parse is parse_markdown:
         return body[title.end() :] if (title := _TITLE.match(body)) else body
-    blocks = parse(body).blocks
+    blocks = _with_links_to_sections(parse(body))
     title_block = next((block for block in blocks if block.kind == "heading"), None)
     if title_block and title_block.text.plain == memory.title:
         blocks.remove(title_block)
@@ -62,6 +63,23 @@ def _parser_for(ref: str) -> Callable[[str], Outline]:
 def _tidied(source: str) -> str:
     """Remove what pasting leaves: no-break spaces that hide markup, and terminal colour codes."""
     return re.sub(r"\x1b\[[0-9;]*m", "", normal_text(source)).replace("\xa0", " ")
+
+
+def _with_links_to_sections(outline: Outline) -> list[Block]:
+    """Point a link that names one of the text's own headings or labels at `#heading`."""
+    headings = {
+        each.text.plain: each.text.plain for each in outline.blocks if each.kind == "heading"
+    }
+    places = {field_name(name): at for name, at in (headings | outline.places).items()}
+
+    def pointed(text: Text) -> Text:
+        links = (
+            replace(link, target=f"#{at}") if (at := places.get(field_name(link.target))) else link
+            for link in text.links
+        )
+        return Text(text.plain, tuple(links))
+
+    return [replace(block, text=pointed(block.text)) for block in outline.blocks]
 
 
 def _block_markdown(block: Block) -> str:

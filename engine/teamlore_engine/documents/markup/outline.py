@@ -81,6 +81,8 @@ class Outline:
     blocks: list[Block]
     # Names by which other documents may point here, such as Sphinx labels.
     labels: list[str] = field(default_factory=list)
+    # The heading that a label stands before or under.
+    places: dict[str, str] = field(default_factory=dict)
 
 
 def field_name(written: str) -> str:

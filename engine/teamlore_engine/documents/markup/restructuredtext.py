@@ -49,10 +49,43 @@ def _parse(source: str) -> Outline:
 
     targets = list(document.findall(nodes.target))
     urls = {name: each["refuri"] for each in targets if "refuri" in each for name in each["names"]}
+    urls |= {
+        name: urls.get(each["refname"], each["refname"])
+        for each in targets
+        if "refname" in each
+        for name in each["names"]
+    }
+    _pair_anonymous_links(document)
     labels = [name for each in targets if "refuri" not in each for name in each["names"]]
     defined = document.substitution_defs.items()
     images = {name for name, each in defined if each.next_node(nodes.image) is not None}
-    return Outline(list(_Walker(urls, images).blocks(document, level=0, lists=0)), labels)
+    blocks = list(_Walker(urls, images).blocks(document, level=0, lists=0))
+    return Outline(blocks, labels, _places(document))
+
+
+def _pair_anonymous_links(document: nodes.document) -> None:
+    """Give each link written as `text`__ the next target that has no name."""
+    links, targets = (
+        [each for each in document.findall(kind) if each.get("anonymous")]
+        for kind in (nodes.reference, nodes.target)
+    )
+    for link, target in zip(links, targets, strict=False):
+        link["refuri"] = target.get("refuri") or target.get("refname")
+
+
+def _places(document: nodes.document) -> dict[str, str]:
+    places: dict[str, str] = {}
+    waiting: list[str] = []
+    heading = ""
+    for node in document.findall(nodes.TextElement):
+        if isinstance(node, nodes.target):
+            waiting += [] if "refuri" in node or "refname" in node else node["names"]
+            continue
+        if isinstance(node, nodes.title) and isinstance(node.parent, nodes.section):
+            heading = node.astext()
+        places |= dict.fromkeys(waiting, heading)
+        waiting = []
+    return places
 
 
 def _bounded_inliner() -> Inliner:
