@@ -25,7 +25,7 @@ def log(visit, shop):
 
 def test_it_opens_on_the_decisions_latest_first(visit, shop):
     shop.writer.remember("The staging shop has twelve products")
-    page = visit(shop.reader, timezone_id="America/Los_Angeles")
+    page = visit(shop.reader, "#/decisions", timezone_id="America/Los_Angeles")
 
     expect(titles(page)).to_have_text(numbered(5, 4, 3, 2, 1))
     assert page.url.endswith(f"#/decisions?namespace={shop.namespace}")
@@ -34,7 +34,7 @@ def test_it_opens_on_the_decisions_latest_first(visit, shop):
     for fact in ("superseded", shop.writer.name, "10 Feb 2025"):
         expect(oldest).to_contain_text(fact)
     expect(page.get_by_role("navigation").get_by_role("link")).to_have_text(
-        ["Decisions", "Graph", "Inbox1", "Jobs", "Tokens"]
+        ["Overview", "Decisions", "Code", "Topics", "Graph", "Inbox1", "Jobs", "Tokens"]
     )
 
     page.get_by_label("All memories").check()
@@ -175,3 +175,49 @@ def test_a_server_that_is_away_is_named_and_can_be_tried_again(log):
 
     log.get_by_role("button", name="Try again").click()
     expect(titles(log)).to_have_text(numbered(1))
+
+
+def test_search_finds_a_record_by_its_title_or_number_whatever_its_status(log, shop, visit):
+    log.get_by_role("searchbox").fill("Keep carts in Redis")
+    expect(titles(log).first).to_have_text("1. Keep carts in Redis")
+    expect(titles(log).filter(has_text="4. Move carts")).to_be_visible()
+    log.get_by_role("searchbox").fill("adr 2")
+    expect(titles(log).first).to_have_text(numbered(2))
+
+    log.goto(f"/#/decisions?namespace={shop.namespace}&q=carts&results=2")
+    expect(log.get_by_text("These are the best 2 matches.")).to_be_visible()
+    log.get_by_role("button", name="Show more").click()
+    expect(titles(log).nth(2)).to_be_visible()
+
+    page = visit(shop.writer, f"#/memory/{shop.ids[2]}")
+    page.get_by_role("button", name="Link", exact=True).click()
+    page.get_by_label("Find a memory").fill("Keep carts in Redis")
+    expect(page.locator(".picker label").first).to_contain_text("1. Keep carts in Redis")
+
+
+def test_the_log_shows_what_took_a_decisions_place_and_back_returns_to_the_row(visit, writer):
+    notes = [
+        {"ref": str(n), "content": f"Lot {n}", "tags": ["decision"], "valid_from": f"200{n}-01-01"}
+        for n in range(8)
+    ]
+    writer.send("notes", [*notes, {"ref": "new", "content": "Pallets are blue"}])
+    ids = {ref: memory.id for ref, memory in writer.by_ref().items()}
+    writer.link(ids["new"], "SUPERSEDES", ids["0"], partial=True)
+    page = visit(
+        writer, f"#/decisions?namespace={writer.namespace}", viewport={"width": 900, "height": 400}
+    )
+
+    page.get_by_label("Author").fill(writer.name[2:-2].upper().replace("E", "É"))
+    expect(page).to_have_url(re.compile("author="))
+    expect(page.locator("[aria-busy=true]")).to_have_count(0)
+    expect(titles(page).first).to_have_text("Pallets are blue")
+    expect(page.get_by_role("listitem").last).to_contain_text("Partly superseded")
+
+    titles(page).last.scroll_into_view_if_needed()
+    top = page.evaluate("scrollY")
+    titles(page).last.click()
+    expect(page.locator(".memory-heading")).to_contain_text("Partly superseded")
+    expect(page.get_by_role("note")).to_have_text("Partly superseded by Pallets are blue")
+    page.go_back()
+    expect(titles(page).last).to_be_focused()
+    assert page.evaluate("scrollY") == top > 0

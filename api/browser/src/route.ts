@@ -3,10 +3,18 @@
 import { type Query, withQuery } from "./query";
 import { createStore } from "./store";
 
+/** Where the reader was in a view: how far down, and on which link. */
+export interface Position {
+  top: number;
+  link: string | null;
+}
+
 export interface Route {
   /** Such as `/decisions`. */
   path: string;
   query: URLSearchParams;
+  /** Set when Back or Forward has led here. */
+  left?: Position;
 }
 
 function read(): Route {
@@ -17,9 +25,30 @@ function read(): Route {
 const route = createStore(read());
 let holds = 0;
 
+// The browser would scroll back too early, before the view has loaded.
+history.scrollRestoration = "manual";
+const positions = new Map<number, Position>();
+let entry = nameEntry();
+
+/** Gives the present entry of the history an id, unless it has one. */
+function nameEntry(): number {
+  if (typeof history.state !== "number") history.replaceState(Math.random(), "");
+  return history.state;
+}
+
+/** Follows the history to another entry, while the page still shows the one before. */
+function arrive() {
+  positions.set(entry, {
+    top: scrollY,
+    link: document.activeElement?.getAttribute("href") ?? null,
+  });
+  entry = nameEntry();
+  route.set({ ...read(), left: positions.get(entry) });
+}
+
 addEventListener("hashchange", ({ oldURL }) => {
-  if (holds > 0) history.pushState(null, "", oldURL);
-  else route.set(read());
+  if (holds > 0) history.pushState(entry, "", oldURL);
+  else arrive();
 });
 addEventListener("beforeunload", (event) => holds > 0 && event.preventDefault());
 
@@ -36,14 +65,19 @@ export function href(path: string, query?: Query): string {
   return withQuery(path.startsWith("/") ? `#${path}` : `#/${path}`, query);
 }
 
-export function memoryHref(id: string): string {
-  return href(`/memory/${encodeURIComponent(id)}`);
+export function memoryHref(id: string, query?: Query): string {
+  return href(`/memory/${encodeURIComponent(id)}`, query);
 }
 
 export function navigate(to: string, { replace = false } = {}): void {
   if (to === location.hash) return;
-  history[replace ? "replaceState" : "pushState"](null, "", to);
-  route.set(read());
+  if (replace) {
+    history.replaceState(entry, "", to);
+    route.set(read());
+  } else {
+    history.pushState(null, "", to);
+    arrive();
+  }
 }
 
 /** The address of the present view with a changed query. `null` removes a key. */

@@ -11,7 +11,7 @@ import { FILTERS, type Selection } from "./entries";
 const KINDS = { decisions: "Decisions", all: "All memories" };
 
 const narrow = (name: string, value: string | null, replace = false) =>
-  setQuery({ [name]: value, cursor: null }, { replace });
+  setQuery({ [name]: value, cursor: null, results: null }, { replace });
 
 export const clearFilters = () =>
   setQuery(Object.fromEntries([...FILTERS, "cursor"].map((name) => [name, null])));
@@ -116,7 +116,7 @@ export function Controls({ selection, shown }: { selection: Selection; shown: Me
           name="author"
           label="Author"
           filters={filters}
-          seen={shown.map((each) => each.author)}
+          seen={shown.flatMap((each) => each.authors)}
         />
         <Choice name="scope" label="Scope" filters={filters} options={SCOPES} />
         <DateLimit name="since" label="From" filters={filters} />

@@ -14,6 +14,7 @@ function Marks({ memory, home }: { memory: Memory | Result; home: string }) {
     <>
       {memory.namespace !== home && <span class="badge">{memory.namespace}</span>}
       {memory.scope === "personal" && <span class="badge accent">Personal</span>}
+      {memory.pinned && <span class="badge accent">Pinned</span>}
       {memory.stale && <span class="badge warning">Possibly stale</span>}
       {shaky && <span class="badge warning">Rests on a superseded memory</span>}
     </>
@@ -38,6 +39,7 @@ interface Props {
 export function Entry({ memory, search, home }: Props) {
   const label = labelOf(memory);
   const text = excerpt(("why" in memory && memory.passage) || memory.content, search);
+  const authors = memory.authors.join(", ");
   const tags = memory.tags.filter((tag) => tag !== DECISION_TAG).slice(0, TAGS_SHOWN);
   return (
     <li class={`entry ${memory.status}`}>
@@ -55,10 +57,10 @@ export function Entry({ memory, search, home }: Props) {
         ))}
       </div>
       <div>
-        <StatusBadge status={memory.status} />
+        <StatusBadge status={memory.status} partly={memory.partly_superseded_by.length > 0} />
       </div>
-      <span class="entry-author" title={memory.author}>
-        {memory.author}
+      <span class="entry-author" title={authors}>
+        {authors}
       </span>
       <Day at={memory.valid_from} />
       {text !== label && (

@@ -1,28 +1,48 @@
 import "./log.css";
-import { useState } from "preact/hooks";
+import { useLayoutEffect, useState } from "preact/hooks";
 import type { Namespace } from "../api/types";
 import { useResource } from "../api/useResource";
-import { hrefWith, useRoute } from "../route";
+import { currentRoute, hrefWith, setQuery, useRoute } from "../route";
 import { canWrite } from "../session";
 import { AddDialog } from "../tending/AddDialog";
-import { Problem } from "../ui/Problem";
+import { Loading, Problem } from "../ui/Problem";
 import { Controls } from "./Controls";
 import { Entry } from "./Entry";
 import { type Entries, loadEntries, selectionIn } from "./entries";
 import { NoEntries } from "./NoEntries";
+import { MOST_RESULTS } from "./search";
 
 function Pager({ entries: { selection, next } }: { entries: Entries }) {
   const link = (label: string, cursor: string | null) => (
-    <a class="button" href={hrefWith({ cursor })} onClick={() => scrollTo(0, 0)}>
+    <a class="button" href={hrefWith({ cursor })}>
       {label}
     </a>
   );
+  useLayoutEffect(() => {
+    if (!currentRoute().left) scrollTo(0, 0);
+  }, [selection.cursor]);
   if (!next && !selection.cursor) return null;
   return (
     <nav class="row log-pager" aria-label="Pages">
       {selection.cursor && link("Latest", null)}
       {next && link("Older", next)}
     </nav>
+  );
+}
+
+function MoreMatches({ entries: { selection, items } }: { entries: Entries }) {
+  const more = () => setQuery({ results: selection.results * 2 }, { replace: true });
+  return (
+    <p class="row log-pager muted">
+      These are the best {items.length} matches.
+      {selection.results < MOST_RESULTS ? (
+        <button type="button" class="button" onClick={more}>
+          Show more
+        </button>
+      ) : (
+        " Add words or filters to find others."
+      )}
+    </p>
   );
 }
 
@@ -49,6 +69,7 @@ function Log({ namespace, entries }: { namespace: Namespace; entries: Entries })
           ))}
         </ol>
       )}
+      {entries.isCut && <MoreMatches entries={entries} />}
       <Pager entries={entries} />
     </>
   );
@@ -79,6 +100,7 @@ export function LogView({ namespace }: { namespace: Namespace }) {
       </p>
       <Problem error={error} onRetry={reload} />
       <div class="stack" aria-busy={loading}>
+        {!data && !error && <Loading />}
         {data && !error && <Log namespace={namespace} entries={data} />}
       </div>
       {adding && (

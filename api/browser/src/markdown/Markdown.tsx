@@ -4,14 +4,16 @@ import "./markdown.css";
 import MarkdownIt, { type Token } from "markdown-it";
 import { type ComponentChild, h } from "preact";
 import { useMemo } from "preact/hooks";
-import { leadsOutside } from "./links";
+import { leadsOutside, OutsideLink } from "./links";
+import { SectionLink, sectionKey, sectionsOf } from "./sections";
 
 const parser = new MarkdownIt({ html: false, linkify: true }).disable("strip_references");
 const PLAIN_TAGS = new Set("p blockquote ul li em strong s thead tbody tr".split(" "));
 
 interface Context {
-  /** Gives the address in this page for a relative link, if it has one. */
+  /** Gives the address that a relative link leads to, if it has one. */
   resolve(address: string): string | undefined;
+  sections: Map<Token, string>;
   /** Added to each heading's level, to put the topmost just under the page's own. */
   shift: number;
   /** The text as it was written. */
@@ -26,15 +28,17 @@ const levelOf = (heading: Token) => Number(heading.tag.slice(1));
 const aside = (text: string) => text && <span class="muted"> ({text})</span>;
 
 function link(address: string, children: ComponentChild, context: Context) {
-  if (leadsOutside(address)) {
-    return (
-      <a href={address} target="_blank" rel="noopener noreferrer" title={address}>
-        {children}
-      </a>
-    );
+  const section = address.startsWith("#") && sectionKey(address);
+  if (section && [...context.sections.values()].includes(section)) {
+    return <SectionLink to={section}>{children}</SectionLink>;
   }
-  const inside = context.resolve(address);
-  return inside ? <a href={inside}>{children}</a> : <span title={address}>{children}</span>;
+  const to = leadsOutside(address) ? address : context.resolve(address);
+  if (!to) return <span title={address}>{children}</span>;
+  return leadsOutside(to) ? (
+    <OutsideLink to={to}>{children}</OutsideLink>
+  ) : (
+    <a href={to}>{children}</a>
+  );
 }
 
 function leaf(token: Token, context: Context): ComponentChild {
@@ -76,7 +80,11 @@ function container(token: Token, children: ComponentChild[], context: Context): 
     case "link_open":
       return [link(attribute(token, "href"), children, context), aside(attribute(token, "title"))];
     case "heading_open":
-      return h(`h${Math.min(levelOf(token) + context.shift, 6)}`, null, children);
+      return h(
+        `h${Math.min(levelOf(token) + context.shift, 6)}`,
+        { "data-section": context.sections.get(token), tabIndex: -1 },
+        children,
+      );
     case "ordered_list_open":
       return <ol start={Number(attribute(token, "start") || 1)}>{children}</ol>;
     case "table_open":
@@ -120,5 +128,9 @@ export function Markdown({ text, resolve }: { text: string; resolve: Context["re
     .filter((token) => token.type === "heading_open")
     .reduce((least, heading) => Math.min(least, levelOf(heading)), 6);
   const lines = text.split(/\r\n?|\n/);
-  return <div class="markdown">{nodes(tokens, { resolve, shift: 2 - top, lines })}</div>;
+  return (
+    <div class="markdown">
+      {nodes(tokens, { resolve, sections: sectionsOf(tokens), shift: 2 - top, lines })}
+    </div>
+  );
 }

@@ -4,9 +4,19 @@ import type { ComponentChildren } from "preact";
 import { api } from "../api/client";
 import type { MemoryDetail } from "../api/types";
 import { useAction } from "../api/useAction";
+import { showDay } from "../graph/state";
+import { href } from "../route";
 import { formatDay } from "../ui/dates";
 import { Problem } from "../ui/Problem";
 import { MemoryLinks } from "./MemoryLink";
+import type { Then } from "./then";
+
+const CANDIDATES = {
+  waiting: "No agent is told of it until a person accepts it.",
+  rejected: "A person has rejected it, so no agent is told of it.",
+  dormant: "It has too little evidence to be offered yet. No agent is told of it.",
+  joined: "It has joined another candidate that says the same. No agent is told of it.",
+};
 
 interface Props {
   memory: MemoryDetail;
@@ -42,18 +52,56 @@ function Stale({ memory, canTend }: Props) {
   );
 }
 
-export function Banners(props: Props) {
+function Candidate({ memory: { candidate, namespace } }: { memory: MemoryDetail }) {
+  if (!candidate) return null;
+  const action = candidate === "waiting" && (
+    <a class="button small" href={href("/inbox", { namespace })}>
+      Open the inbox
+    </a>
+  );
+  return (
+    <Banner title="A candidate." action={action}>
+      {CANDIDATES[candidate]}
+    </Banner>
+  );
+}
+
+/** What is not known of that day, or else how today differs. */
+function caveatOf(today: MemoryDetail, then: MemoryDetail | null): string {
+  if (!then) return `It dates from ${formatDay(today.valid_from)}.`;
+  if (today.undated) return "It is undated, and may not have existed yet.";
+  if (then.status !== today.status) return `Today it is ${today.status}.`;
+  if (then.status === "superseded" && !then.valid_to) {
+    return "It was superseded on an unknown day, perhaps later.";
+  }
+  const isAmended = then.partly_superseded_by.length < today.partly_superseded_by.length;
+  return isAmended ? "A part of it has been superseded since." : "";
+}
+
+function AsOf({ today, then }: { today: MemoryDetail; then: Then }) {
+  return (
+    <div class="notice accent" role="note">
+      <p>
+        <strong>As of {formatDay(then.day)}.</strong> {caveatOf(today, then.memory)} Its text,
+        relations and history are today's.
+      </p>
+      <button type="button" class="button small" onClick={() => showDay(null)}>
+        Show today
+      </button>
+    </div>
+  );
+}
+
+function Warnings(props: Props) {
   const { id, status, valid_to, stale, relations, rests_on_superseded } = props.memory;
-  const successors = (partial: boolean) =>
-    relations
-      .filter((each) => each.type === "SUPERSEDES" && each.target.id === id)
-      .filter((each) => each.partial === partial && (!partial || each.source.status === "current"))
-      .map((each) => each.source);
+  const part = props.memory.partly_superseded_by;
+  const whole = relations
+    .filter((each) => each.type === "SUPERSEDES" && each.target.id === id && !each.partial)
+    .map((each) => each.source);
   const rivals = relations
     .filter((each) => each.type === "CONTRADICTS" && status === "current")
     .map(({ source, target }) => (source.id === id ? target : source))
     .filter((other) => other.status === "current");
-  const [whole, part] = [successors(false), successors(true)];
   return (
     <>
       {status === "superseded" && (
@@ -71,7 +119,7 @@ export function Banners(props: Props) {
       {props.memory.status_as_written && (
         <Banner title="Its status was not understood:">{props.memory.status_as_written}</Banner>
       )}
-      {status !== "superseded" && part.length > 0 && (
+      {part.length > 0 && (
         <Banner title="Partly superseded">
           by <MemoryLinks to={part} />
         </Banner>
@@ -87,6 +135,17 @@ export function Banners(props: Props) {
         </Banner>
       )}
       {stale && <Stale {...props} />}
+    </>
+  );
+}
+
+export function Banners({ memory, then, canTend }: Props & { then: Then | null }) {
+  const shown = then ? then.memory : memory;
+  return (
+    <>
+      {then && <AsOf today={memory} then={then} />}
+      <Candidate memory={memory} />
+      {shown && <Warnings memory={shown} canTend={canTend} />}
     </>
   );
 }

@@ -45,7 +45,7 @@ export function Past({ id }: { id: string }) {
               ) : (
                 <MemoryLink to={{ id: each.id, title: labelOf(each) }} />
               )}{" "}
-              <StatusBadge status={each.status} />
+              <StatusBadge status={each.status} partly={each.partly_superseded_by.length > 0} />
             </div>
           </li>
         ))}

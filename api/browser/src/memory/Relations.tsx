@@ -29,8 +29,7 @@ function List({ relations, id }: { relations: Relation[]; id: string }) {
                 {relation.partial && " (in part)"}
               </span>
               <div>
-                <MemoryLink to={other} />{" "}
-                {other.status !== "current" && <StatusBadge status={other.status} />}
+                <MemoryLink to={other} /> <StatusBadge status={other.status} unlessCurrent />
                 {!isWeak(relation) && <p class="muted">{relation.evidence}</p>}
               </div>
             </li>

@@ -1,40 +1,27 @@
 import "./shell.css";
-import { useLayoutEffect, useMemo, useRef, useState } from "preact/hooks";
+import { useMemo, useState } from "preact/hooks";
 import { getAll } from "../api/client";
 import type { Namespace, User } from "../api/types";
 import { useResource } from "../api/useResource";
 import { useWatch } from "../api/useWatch";
 import { useRoute } from "../route";
 import { SessionContext, useNamespace, useSession } from "../session";
-import { Problem } from "../ui/Problem";
+import { Loading, Problem } from "../ui/Problem";
 import { Toast } from "../ui/Toast";
+import { useArrival } from "./arrival";
 import { CurrentView } from "./CurrentView";
 import { useUsualNamespace, useVisit } from "./place";
 import { Sidebar } from "./Sidebar";
 import { ShortcutsDialog, useShortcuts } from "./shortcuts";
 
-/** Does what a browser does on a page load, so that a screen reader starts on the new view. */
-function useFocusOnNavigation(path: string) {
-  const main = useRef<HTMLElement>(null);
-  const previous = useRef(path);
-  useLayoutEffect(() => {
-    if (previous.current !== path && previous.current !== "/") {
-      main.current?.focus({ preventScroll: true });
-      scrollTo(0, 0);
-    }
-    previous.current = path;
-  }, [path]);
-  return main;
-}
-
 function Frame() {
   const { namespaces } = useSession();
-  const { path, query } = useRoute();
+  const { path, query, left } = useRoute();
   const asked = query.get("namespace");
   const usual = useUsualNamespace(namespaces);
   const named = useNamespace(asked);
   const namespace = asked ? named : usual;
-  const main = useFocusOnNavigation(path);
+  const main = useArrival(path, left);
   const [helping, setHelping] = useState(false);
   useVisit(namespace);
   useWatch(namespace?.name);
@@ -60,7 +47,7 @@ export function Shell({ user }: { user: User }) {
     [],
   );
   const session = useMemo(() => data && { user, namespaces: data, refresh: reload }, [user, data]);
-  if (!session) return <Problem error={error} onRetry={reload} />;
+  if (!session) return error ? <Problem error={error} onRetry={reload} /> : <Loading />;
   return (
     <SessionContext.Provider value={session}>
       <Frame />

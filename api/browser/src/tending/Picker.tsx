@@ -1,26 +1,23 @@
 import { useState } from "preact/hooks";
 import { api } from "../api/client";
-import type { Memory, Page, Recalled } from "../api/types";
+import type { Memory, Page } from "../api/types";
 import { useResource } from "../api/useResource";
+import { findMemories } from "../log/search";
 import { labelOf } from "../memories";
 import type { Query } from "../query";
 import { Day } from "../ui/dates";
-import { Problem } from "../ui/Problem";
+import { Loading, Problem } from "../ui/Problem";
 import { StatusBadge } from "../ui/StatusBadge";
 import { useSettled } from "../ui/useSettled";
 
 const FETCHED = 20;
 const SHOWN = 6;
 
-async function candidates(
-  namespace: string,
-  query: string,
-  filters: Query,
-  signal: AbortSignal,
-): Promise<Memory[]> {
-  const request = { namespace, ...filters, limit: FETCHED };
-  if (!query) return (await api.get<Page<Memory>>("v1/decisions", request, signal)).items;
-  return (await api.ask<Recalled>("v1/recall", { ...request, query }, signal)).results;
+async function candidates(query: string, filters: Query, signal: AbortSignal): Promise<Memory[]> {
+  const found = query
+    ? findMemories(query, filters, FETCHED, signal)
+    : api.get<Page<Memory>>("v1/decisions", { ...filters, limit: FETCHED }, signal);
+  return (await found).items;
 }
 
 interface Props {
@@ -37,11 +34,12 @@ interface Props {
 export function Picker({ beside, filters = {}, fits = () => true, picked, onPick }: Props) {
   const [text, setText] = useState("");
   const query = useSettled(text.trim());
-  const { data, error } = useResource(
-    (signal) => candidates(beside.namespace, query, filters, signal),
+  const { data, error, reload } = useResource(
+    (signal) => candidates(query, { namespace: beside.namespace, ...filters }, signal),
     [query],
   );
-  const found = (data ?? []).filter((each) => each.id !== beside.id && fits(each)).slice(0, SHOWN);
+  const fitting = (data ?? []).filter((each) => each.id !== beside.id && fits(each));
+  const found = fitting.slice(0, SHOWN);
   const shown = picked && !found.some((each) => each.id === picked.id) ? [picked, ...found] : found;
   return (
     <>
@@ -53,7 +51,7 @@ export function Picker({ beside, filters = {}, fits = () => true, picked, onPick
         onKeyDown={(event) => event.key === "Enter" && event.preventDefault()}
         onInput={(event) => setText(event.currentTarget.value)}
       />
-      <Problem error={error} />
+      <Problem error={error} onRetry={reload} />
       <fieldset class="picker" aria-label="Memories">
         {shown.map((each) => (
           <label key={each.id}>
@@ -64,12 +62,20 @@ export function Picker({ beside, filters = {}, fits = () => true, picked, onPick
               onChange={() => onPick(each)}
             />
             <span>{labelOf(each)}</span>
-            {each.status !== "current" && <StatusBadge status={each.status} />}
+            <StatusBadge
+              status={each.status}
+              partly={each.partly_superseded_by.length > 0}
+              unlessCurrent
+            />
             <Day at={each.valid_from} />
           </label>
         ))}
         {data && shown.length === 0 && <p class="muted">Nothing to choose. Try other words.</p>}
+        {!data && !error && <Loading />}
       </fieldset>
+      {fitting.length > SHOWN && (
+        <p class="muted">There are more. Type a title, a number or a few words.</p>
+      )}
     </>
   );
 }

@@ -28,6 +28,8 @@ export function formatRelative(time: Time): string {
 }
 
 export function Day({ at }: { at: string }) {
+  // The date of a candidate's evidence is stored as it was sent.
+  if (Number.isNaN(Date.parse(at))) return <span>{at}</span>;
   return <time dateTime={isUndated(at) ? undefined : at}>{formatDay(at)}</time>;
 }
 

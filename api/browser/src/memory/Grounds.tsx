@@ -1,0 +1,80 @@
+// What a memory holds besides its text: the rules that it enforces, and what it was drawn from.
+
+import type { CheckRule, MemoryDetail, Evidence as Quotation, Rendition } from "../api/types";
+import { Day } from "../ui/dates";
+import { Ref } from "./Ref";
+
+const DEMANDS: Record<CheckRule["kind"], string> = {
+  forbid_pattern: "Forbids the pattern",
+  forbid_import: "Forbids importing",
+  forbid_dependency: "Forbids the dependency",
+  require_pattern: "Requires the pattern",
+  require_import: "Requires importing",
+  require_dependency: "Requires the dependency",
+  require_change: "Requires a change to",
+};
+
+const ORIGINS: Record<Quotation["kind"], string> = {
+  commit: "Commit",
+  changelog: "Changelog",
+  comment: "Comment",
+  pull: "Pull request",
+  review: "Review",
+};
+
+const paths = (lead: string, all: string[]) =>
+  all.map((path, index) => [index ? ", " : lead, <code key={path}>{path}</code>]);
+
+function Rule({ rule }: { rule: CheckRule }) {
+  return (
+    <li>
+      {DEMANDS[rule.kind]} <code>{rule.value}</code>
+      {paths(" in ", rule.paths ?? [])}
+      {paths(", except ", rule.except_paths ?? [])}
+      {rule.message && <p class="muted">{rule.message}</p>}
+    </li>
+  );
+}
+
+function forceOf({ candidate, status, scope, lifetime }: MemoryDetail): string {
+  if (candidate) return "They would stop a change only if it were accepted.";
+  if (status !== "current") return `They stop nothing, since it is ${status}.`;
+  if (scope === "personal" || lifetime !== "persistent") {
+    return "They stop nothing, since it is not a lasting memory of the team's.";
+  }
+  return "The check stops a change that breaks one.";
+}
+
+export function Rules({ memory }: { memory: MemoryDetail }) {
+  if (memory.rules.length === 0) return null;
+  return (
+    <section class="memory-grounds card" aria-labelledby="rules">
+      <h2 id="rules">Rules</h2>
+      <p class="muted">{forceOf(memory)}</p>
+      <ul>
+        {memory.rules.map((rule) => (
+          <Rule key={JSON.stringify(rule)} rule={rule} />
+        ))}
+      </ul>
+    </section>
+  );
+}
+
+export function Evidence({ memory, urls }: { memory: MemoryDetail; urls: Rendition["urls"] }) {
+  if (memory.evidence.length === 0) return null;
+  return (
+    <section class="memory-grounds card" aria-labelledby="evidence">
+      <h2 id="evidence">Evidence</h2>
+      <ul>
+        {memory.evidence.map(({ kind, ref, text, at }) => (
+          <li key={ref + text}>
+            <p class="row muted">
+              {ORIGINS[kind]} <Ref name={ref} urls={urls} /> {at && <Day at={at} />}
+            </p>
+            <blockquote>{text}</blockquote>
+          </li>
+        ))}
+      </ul>
+    </section>
+  );
+}
