@@ -1,8 +1,8 @@
 import type { Memory, Result } from "../api/types";
 import { DECISION_TAG, labelOf } from "../memories";
+import { Standing } from "../memory/Standing";
 import { hrefWith, memoryHref } from "../route";
 import { Day } from "../ui/dates";
-import { StatusBadge } from "../ui/StatusBadge";
 import { Highlighted } from "./Highlighted";
 import { excerpt } from "./matching";
 
@@ -57,7 +57,7 @@ export function Entry({ memory, search, home }: Props) {
         ))}
       </div>
       <div>
-        <StatusBadge status={memory.status} partly={memory.partly_superseded_by.length > 0} />
+        <Standing memory={memory} />
       </div>
       <span class="entry-author" title={authors}>
         {authors}

@@ -2,7 +2,7 @@
 
 import type { ComponentChildren } from "preact";
 import { api } from "../api/client";
-import type { MemoryDetail } from "../api/types";
+import type { MemoryDetail, MemoryRef } from "../api/types";
 import { useAction } from "../api/useAction";
 import { showDay } from "../graph/state";
 import { href } from "../route";
@@ -93,11 +93,14 @@ function AsOf({ today, then }: { today: MemoryDetail; then: Then }) {
 }
 
 function Warnings(props: Props) {
-  const { id, status, valid_to, stale, relations, rests_on_superseded } = props.memory;
-  const part = props.memory.partly_superseded_by;
+  const { id, title, status, valid_to, stale, relations, rests_on_superseded } = props.memory;
+  // A successor is often a copy of the record, with its title left as it was.
+  const distinct = (other: MemoryRef) =>
+    other.title === title && other.ref ? { ...other, title: other.ref } : other;
+  const part = props.memory.partly_superseded_by.map(distinct);
   const whole = relations
     .filter((each) => each.type === "SUPERSEDES" && each.target.id === id && !each.partial)
-    .map((each) => each.source);
+    .map((each) => distinct(each.source));
   const rivals = relations
     .filter((each) => each.type === "CONTRADICTS" && status === "current")
     .map(({ source, target }) => (source.id === id ? target : source))

@@ -36,12 +36,13 @@ function Rule({ rule }: { rule: CheckRule }) {
   );
 }
 
-function forceOf({ candidate, status, scope, lifetime }: MemoryDetail): string {
+function forceOf({ candidate, status, scope, lifetime, valid_from }: MemoryDetail): string {
   if (candidate) return "They would stop a change only if it were accepted.";
   if (status !== "current") return `They stop nothing, since it is ${status}.`;
   if (scope === "personal" || lifetime !== "persistent") {
     return "They stop nothing, since it is not a lasting memory of the team's.";
   }
+  if (Date.parse(valid_from) > Date.now()) return "They stop nothing until it takes effect.";
   return "The check stops a change that breaks one.";
 }
 

@@ -15,7 +15,6 @@ import { MarkButtons } from "../tending/MarkButtons";
 import { Day } from "../ui/dates";
 import { Empty } from "../ui/Empty";
 import { Loading, Problem } from "../ui/Problem";
-import { StatusBadge } from "../ui/StatusBadge";
 import { useTitle } from "../ui/useTitle";
 import { Banners } from "./Banners";
 import { destinationOf } from "./destinations";
@@ -23,6 +22,7 @@ import { Facts } from "./Facts";
 import { Evidence, Rules } from "./Grounds";
 import { Past } from "./Past";
 import { Relations } from "./Relations";
+import { Standing } from "./Standing";
 import { loadSurroundings, memoryOn, type Then } from "./then";
 import { Usage } from "./Usage";
 
@@ -34,18 +34,13 @@ async function load(id: string, isDated: boolean, signal: AbortSignal) {
   return { memory, rendition, graph: isDated ? await loadSurroundings(memory, signal) : null };
 }
 
-function Standing({ memory }: { memory: MemoryDetail | null }) {
-  if (!memory) return <span class="badge">Not yet in effect</span>;
-  if (memory.candidate) return <span class="badge warning">Candidate</span>;
-  return <StatusBadge status={memory.status} partly={memory.partly_superseded_by.length > 0} />;
-}
-
 function Heading({ memory, then }: { memory: MemoryDetail; then: Then | null }) {
+  const shown = then ? then.memory : memory;
   return (
     <div class="memory-heading">
       <h1>{labelOf(memory)}</h1>
       <p class="row muted">
-        <Standing memory={then ? then.memory : memory} />
+        {shown ? <Standing memory={shown} /> : <span class="badge">Not yet in effect</span>}
         {memory.scope === "personal" && <span class="badge accent">Personal</span>}
         {memory.pinned && <span class="badge accent">Pinned</span>}
         <span>

@@ -4,8 +4,8 @@ import { useResource } from "../api/useResource";
 import { labelOf } from "../memories";
 import { Day, LocalDay } from "../ui/dates";
 import { Problem } from "../ui/Problem";
-import { StatusBadge } from "../ui/StatusBadge";
 import { MemoryLink } from "./MemoryLink";
+import { Standing } from "./Standing";
 
 function EditRow({ edit }: { edit: Edit }) {
   return (
@@ -45,7 +45,7 @@ export function Past({ id }: { id: string }) {
               ) : (
                 <MemoryLink to={{ id: each.id, title: labelOf(each) }} />
               )}{" "}
-              <StatusBadge status={each.status} partly={each.partly_superseded_by.length > 0} />
+              <Standing memory={each} />
             </div>
           </li>
         ))}

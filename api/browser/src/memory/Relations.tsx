@@ -29,7 +29,8 @@ function List({ relations, id }: { relations: Relation[]; id: string }) {
                 {relation.partial && " (in part)"}
               </span>
               <div>
-                <MemoryLink to={other} /> <StatusBadge status={other.status} unlessCurrent />
+                <MemoryLink to={other} />{" "}
+                {other.status !== "current" && <StatusBadge status={other.status} />}
                 {!isWeak(relation) && <p class="muted">{relation.evidence}</p>}
               </div>
             </li>

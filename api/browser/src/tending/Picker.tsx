@@ -4,10 +4,10 @@ import type { Memory, Page } from "../api/types";
 import { useResource } from "../api/useResource";
 import { findMemories } from "../log/search";
 import { labelOf } from "../memories";
+import { Standing } from "../memory/Standing";
 import type { Query } from "../query";
 import { Day } from "../ui/dates";
 import { Loading, Problem } from "../ui/Problem";
-import { StatusBadge } from "../ui/StatusBadge";
 import { useSettled } from "../ui/useSettled";
 
 const FETCHED = 20;
@@ -62,11 +62,7 @@ export function Picker({ beside, filters = {}, fits = () => true, picked, onPick
               onChange={() => onPick(each)}
             />
             <span>{labelOf(each)}</span>
-            <StatusBadge
-              status={each.status}
-              partly={each.partly_superseded_by.length > 0}
-              unlessCurrent
-            />
+            <Standing memory={each} unlessCurrent />
             <Day at={each.valid_from} />
           </label>
         ))}

@@ -1,0 +1,12 @@
+import type { Memory } from "../api/types";
+import { StatusBadge } from "../ui/StatusBadge";
+
+/** How far a memory holds, which its status alone may overstate. */
+export function Standing({ memory, unlessCurrent }: { memory: Memory; unlessCurrent?: boolean }) {
+  const { candidate, status, partly_superseded_by } = memory;
+  if (candidate) return <span class="badge warning">Candidate</span>;
+  if (status === "current" && partly_superseded_by.length > 0) {
+    return <span class="badge warning">Partly superseded</span>;
+  }
+  return status === "current" && unlessCurrent ? null : <StatusBadge status={status} />;
+}
