@@ -4,5 +4,8 @@ export function shellWord(value: string): string {
   return /^[\w@%+=:,./-]+$/.test(value) ? value : `'${value.replaceAll("'", `'"'"'`)}'`;
 }
 
-export const importCommand = (namespace: string) =>
-  `teamlore import docs docs/adr --namespace ${shellWord(namespace)}`;
+/** `words` must be fit for a shell as they are. */
+export const commandIn = (namespace: string, words: string) =>
+  `teamlore ${words} --namespace ${shellWord(namespace)}`;
+
+export const importCommand = (namespace: string) => commandIn(namespace, "import docs docs/adr");

@@ -11,6 +11,9 @@ from teamlore_core.models.memories import Content, Files, Kind
 
 JobState = Literal["pending", "running", "completed", "failed", "cancelled"]
 FINISHED_STATES = ("completed", "failed", "cancelled")
+# To `drop` is to cancel a job that has ended, which deletes the items that it holds for a retry.
+JobAction = Literal["cancel", "retry", "drop"]
+MOST_SENT_WARNINGS = 100
 LineHash = Annotated[int, Meta(ge=0, lt=2**48)]
 
 
@@ -74,6 +77,7 @@ class IngestRequest(Request, kw_only=True):
     """Items are checked one by one, so that a bad one fails alone.
 
     With `manifest_follows`, links are not reported as missing: the job with the manifest does that.
+    `warnings` are the sender's own, such as a file that it left out, and are shown with the job's.
     """
 
     namespace: Key
@@ -83,6 +87,7 @@ class IngestRequest(Request, kw_only=True):
     manifest: Annotated[list[Key], Meta(max_length=limits.MANIFEST_REFS)] | None = None
     manifest_follows: bool = False
     revision: Revision | None = None
+    warnings: Annotated[list[Key], Meta(max_length=MOST_SENT_WARNINGS)] | None = None
 
 
 class Receipt(Struct, kw_only=True):
@@ -113,17 +118,26 @@ class ItemError(Struct, kw_only=True):
     retriable: bool = False
 
 
+class FailedItem(ItemError, kw_only=True):
+    """`index` counts from 0. `text` is how the item starts, unless it was dropped or forgotten."""
+
+    text: str | None = None
+
+
 class Job(Struct, kw_only=True):
+    """`actions` are those that the caller may take, and that would do something."""
+
     id: str
     namespace: str
     kind: Kind
     source: str | None
     state: JobState
     progress: Progress
-    errors: list[ItemError]
+    errors: list[FailedItem]
     error: str | None
     warnings: list[str]
     attempts: int
     submitted_by: str
     created_at: datetime
     finished_at: datetime | None
+    actions: list[JobAction] = []

@@ -1,5 +1,6 @@
 """Accepts bulk input: checks and redacts it, and commits it as a job. Invalid items fail alone."""
 
+from collections.abc import Iterator
 from typing import Any
 
 import msgspec
@@ -11,7 +12,9 @@ from teamlore_core.models import safe_message
 from teamlore_core.models.jobs import Commit, IngestRequest, ItemError, Progress, Receipt, Revision
 from teamlore_core.models.memories import Kind, Note
 from teamlore_core.paths import normal_path
-from teamlore_core.redaction import redact_credentials
+from teamlore_core.privacy import without_private
+from teamlore_core.redaction import redact, redact_credentials
+from teamlore_core.settings import Settings
 from teamlore_core.text import clip
 from teamlore_core.times import parse_time
 from teamlore_engine.backend import Backend
@@ -71,7 +74,9 @@ def submit(
     job_space = private if private in spaces else shared
     job = new_job(backend, submission, request.kind, job_space, _queue_for(items))
     job.request_digest = idempotency.digest
+    job.report.warn(_safe_text(each, backend.settings) for each in request.warnings or ())
     job.report.warn(warnings)
+    refused = list(_refused_notes(backend, request, errors, submission, job_space))
     if request.kind == "documents" and not request.manifest_follows:
         job.checks_links_of = "job" if request.manifest is None else "source"
 
@@ -82,7 +87,7 @@ def submit(
             items = _allowed_by_revision(view, job, shared, request.revision, items)
         job.report.errors = errors
         job.report.progress = _first_progress(len(request.items), items, len(errors))
-        jobs.create(view, job, items)
+        jobs.create(view, job, items + refused)
         if any(item.space == shared for item in items):
             audit.record_in(view, shared, caller, "job.submit", f"{job.id} {job.kind}")
     backend.queue.notify(job.id, job.queue)
@@ -123,7 +128,7 @@ def _validated(
 def _masking_warnings(items: dict[int, AnyItem], masked: dict[int, list[str]]) -> list[str]:
     """Return one warning that names the items in which text was masked, if there are any."""
     names = [
-        f"{clip(item.ref or f'item {position}', 200)} ({', '.join(masked[position])})"
+        f"{clip(item.ref or f'item {position + 1}', 200)} ({', '.join(masked[position])})"
         for position, item in items.items()
         if masked[position]
     ]
@@ -142,6 +147,34 @@ def _job_item(submission: Submission, position: int, item: AnyItem) -> JobItem:
         session=item.session if isinstance(item, Note) else None,
         author_key=author and author.casefold(),
     )
+
+
+def _refused_notes(
+    backend: Backend,
+    request: IngestRequest,
+    errors: list[ItemError],
+    submission: Submission,
+    space: str,
+) -> Iterator[JobItem]:
+    """Keep the text of each refused note for its error to quote, as it may have no ref."""
+    for error in errors if request.kind == "notes" else ():
+        index = error.index or 0
+        raw = request.items[index]
+        if not isinstance(raw, dict) or raw.get("session"):
+            continue
+        text = {
+            "content": raw.get("content"),
+            "scope": "personal" if _was_private(raw) else "shared",
+        }
+        try:
+            note = redacted(msgspec.convert(text, Note), backend.settings)
+        except (msgspec.ValidationError, Invalid):
+            continue  # The text itself is at fault, and may not be safe to store.
+        yield replace(_job_item(submission, jobs.REFUSED_FROM + index, note), space=space)
+
+
+def _safe_text(text: str, settings: Settings) -> str:
+    return redact(without_private(text), urls=settings.redact_urls, keep=settings.allow_list)
 
 
 def _manifest_item(space: str, kind: Kind, manifest: list[str]) -> JobItem:

@@ -10,6 +10,7 @@ from teamlore_core.models.jobs import FINISHED_STATES, Job, JobState, Source
 from teamlore_core.models.memories import Kind
 from teamlore_core.times import SECOND, now
 from teamlore_engine.backend import Backend
+from teamlore_engine.ingest.replies import job_replies, job_reply
 from teamlore_engine.pipeline.drafts import Submission
 from teamlore_graph import keys
 from teamlore_graph.access import Caller
@@ -41,16 +42,23 @@ def lease_end(backend: Backend) -> int:
 
 
 def show_job(backend: Backend, caller: Caller, job_id: str) -> Job:
-    return jobs.get(backend.database.view(caller.access), job_id).reply(caller.access)
+    view = backend.database.view(caller.access)
+    return job_reply(view, jobs.get(view, job_id))
 
 
 def list_jobs(
-    backend: Backend, caller: Caller, namespace: str, state: JobState | None, paging: Paging
+    backend: Backend,
+    caller: Caller,
+    namespace: str,
+    state: JobState | None,
+    paging: Paging,
+    empty: bool = True,
 ) -> Page[Job]:
-    """Newest first."""
+    """Newest first. `empty=false` leaves out those that completed with nothing to report."""
     spaces = caller.spaces(caller.namespace(namespace))
-    page = jobs.newest(backend.database.view(caller.access), spaces, state, *paging)
-    return Page([job.reply(caller.access) for job in page.items], page.next)
+    view = backend.database.view(caller.access)
+    page = jobs.newest(view, spaces, state, *paging, empty=empty)
+    return Page(job_replies(view, page.items), page.next)
 
 
 def list_sources(backend: Backend, caller: Caller, namespace: str, paging: Paging) -> Page[Source]:
@@ -65,7 +73,7 @@ def list_sources(backend: Backend, caller: Caller, namespace: str, paging: Pagin
 
 
 def cancel_job(backend: Backend, caller: Caller, job_id: str) -> Job:
-    """Stop a job and drop its waiting input. What it has stored stays."""
+    """Stop a job and drop its input, also what it holds for a retry. What it has stored stays."""
     with backend.database.writing(caller.access) as view:
         job = jobs.locked(view, job_id)
         caller.access.require_write(job.space)
@@ -78,7 +86,7 @@ def cancel_job(backend: Backend, caller: Caller, job_id: str) -> Job:
         jobs.update(view, job)
         jobs.drop_items(view, job_id)
         audit.record_in(view, job.space, caller, "job.cancel", job.id)
-    return job.reply(caller.access)
+        return job_reply(view, job)
 
 
 def retry_job(backend: Backend, caller: Caller, job_id: str) -> Job:
@@ -86,10 +94,9 @@ def retry_job(backend: Backend, caller: Caller, job_id: str) -> Job:
     with backend.database.writing(caller.access) as view:
         job = jobs.locked(view, job_id)
         caller.access.require_write(job.space)
-        has_finished = job.state in FINISHED_STATES
-        restored = jobs.requeue_failed_items(view, job_id) if has_finished else set()
-        if job.state != "failed" and not restored:
+        if "retry" not in job_reply(view, job).actions:
             raise Conflict(f"The job is {job.state}, and has nothing to retry.")
+        restored = jobs.requeue_failed_items(view, job_id)
         report = job.report
         report.errors = [
             e for e in report.errors if e.index is not None and e.index not in restored
@@ -101,7 +108,7 @@ def retry_job(backend: Backend, caller: Caller, job_id: str) -> Job:
         jobs.update(view, job)
         audit.record_in(view, job.space, caller, "job.retry", job.id)
     backend.queue.notify(job.id, job.queue)
-    return job.reply(caller.access)
+    return job_reply(backend.database.view(caller.access), job)
 
 
 @dataclass(frozen=True)

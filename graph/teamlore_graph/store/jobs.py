@@ -1,6 +1,6 @@
 """Jobs, their input and their leases. Neo4j holds the truth; Redis only carries job ids."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from itertools import accumulate
 from typing import Any, Literal, NamedTuple
 
@@ -9,17 +9,20 @@ from msgspec import Struct, field
 from msgspec.structs import asdict
 
 from teamlore_core.errors import NotFound
+from teamlore_core.limits import LABEL_CHARS
 from teamlore_core.models import Page
-from teamlore_core.models.jobs import FINISHED_STATES, ItemError, Job, JobState, Progress
+from teamlore_core.models.jobs import FINISHED_STATES, ItemError, JobState, Progress
 from teamlore_core.models.memories import Kind
+from teamlore_core.text import clip
 from teamlore_core.times import now
 from teamlore_graph import cursors
-from teamlore_graph.access import Access
 from teamlore_graph.database import View
-from teamlore_graph.mapping import from_stored
 
 # The manifest is kept as an item that comes after all the others.
 MANIFEST_POSITION = 2**31
+# The text of an item that was refused is kept beyond that, only so that its error can quote it.
+REFUSED_FROM = MANIFEST_POSITION + 1
+_MOST_QUOTED = 100
 _MOST_WARNINGS = 1_000
 _TOO_MANY = f"There are more than {_MOST_WARNINGS:,} warnings. Import fewer files to see the rest."
 
@@ -97,9 +100,21 @@ class JobRecord(Struct, kw_only=True):
         self.lease = self.due_at = self.in_hand = self.throttled_at = None
         self.on_trial, self.single_steps, self.died_on = False, 0, []
 
-    def reply(self, access: Access) -> Job:
-        stored, namespace = asdict(self) | asdict(self.report), access.readable[self.space]
-        return from_stored(Job, stored, namespace=namespace, submitted_by=self.user_name)
+    @property
+    def is_empty(self) -> bool:
+        """Whether it completed with no items and nothing to report, as the job of an edit does."""
+        progress = self.report.progress
+        has_news = progress.total or progress.removed or progress.renamed or self.report.warnings
+        return self.state == "completed" and not has_news
+
+
+class Leftovers(NamedTuple):
+    """What a job that has ended did not get through."""
+
+    holds_items: bool = False
+    has_unlinked: bool = False
+    # Of the first failed items, by their index, and of the first unlinked memories, by ref or id.
+    texts: Mapping[int | str, str] = {}
 
 
 class InLine(NamedTuple):
@@ -123,10 +138,10 @@ def create(view: View, job: JobRecord, items: Sequence[JobItem] = ()) -> None:
     query = """
         CREATE (j:Job $job)
         WITH j UNWIND $items AS item
-        CREATE (i:JobItem) SET i = item, i.job_id = j.id, i.failed = false
+        CREATE (i:JobItem) SET i = item, i.job_id = j.id, i.failed = item.position >= $refused
         """
     placed = [asdict(item) | {"offset": end} for item, end in zip(items, offsets, strict=True)]
-    view.run(query, job=_properties(job), items=placed)
+    view.run(query, job=_properties(job), items=placed, refused=REFUSED_FROM)
 
 
 def update(view: View, job: JobRecord) -> None:
@@ -154,20 +169,62 @@ def locked(view: View, job_id: str) -> JobRecord:
 
 
 def newest(
-    view: View, spaces: Iterable[str], state: JobState | None, cursor: str | None, limit: int
+    view: View,
+    spaces: Iterable[str],
+    state: JobState | None,
+    cursor: str | None,
+    limit: int,
+    *,
+    empty: bool,
 ) -> Page[JobRecord]:
     before, before_id = cursors.position_of(cursor, cursors.NEWEST)
     query = """
         MATCH (j:Job) WHERE j.space IN $spaces AND j.space IN $readable
             AND j.created_at <= $before AND (j.created_at < $before OR j.id < $before_id)
-            AND ($state IS NULL OR j.state = $state)
+            AND ($state IS NULL OR j.state = $state) AND ($empty OR j.is_empty IS NULL)
         WITH j ORDER BY j.created_at DESC, j.id DESC LIMIT $limit
         RETURN properties(j)
         """
-    stored = view.column(
-        query, spaces=list(spaces), state=state, before=before, before_id=before_id, limit=limit + 1
-    )
+    wanted = {"spaces": list(spaces), "state": state, "empty": empty}
+    stored = view.column(query, before=before, before_id=before_id, limit=limit + 1, **wanted)
     return cursors.page(list(map(_job_from, stored)), limit, lambda job: (job.created_at, job.id))
+
+
+def leftovers(view: View, job_ids: Sequence[str]) -> dict[str, Leftovers]:
+    """The texts are read from the input itself, so they go when it is dropped or forgotten.
+
+    A file needs none besides its ref, and what belongs to a session stays within it.
+    """
+    query = """
+        UNWIND $ids AS id
+        MATCH (j:Job {id: id}) WHERE j.space IN $readable
+        RETURN id,
+            EXISTS { (i:JobItem {job_id: id}) WHERE 0 <= i.position < $refused },
+            EXISTS { (:Memory {link_job: id}) },
+            COLLECT {
+                MATCH (i:JobItem {job_id: id})
+                WHERE i.position >= 0 AND i.failed AND i.space IN $readable AND i.session IS NULL
+                    AND i.payload IS NOT NULL AND NOT j.kind IN ['documents', 'code']
+                WITH i, i.position % $refused AS index ORDER BY index LIMIT $most
+                RETURN [index, i.payload]
+            },
+            COLLECT {
+                MATCH (m:Memory {link_job: id})
+                WHERE m.space IN $readable AND m.lifetime <> 'session'
+                RETURN [coalesce(m.ref, m.id), m.label] LIMIT $most
+            }
+        """
+    rows = view.rows(query, ids=job_ids, refused=REFUSED_FROM, most=_MOST_QUOTED) if job_ids else []
+    found = {}
+    for job_id, holds_items, has_unlinked, payloads, labels in rows:
+        texts = {index: _text_in(payload) for index, payload in payloads} | dict(labels)
+        found[job_id] = Leftovers(holds_items, has_unlinked, texts)
+    return found
+
+
+def _text_in(payload: str) -> str:
+    item = msgspec.json.decode(payload)
+    return clip(item.get("content") or item.get("text") or item.get("message", ""), LABEL_CHARS)
 
 
 def waiting_items(view: View, job_id: str, limit: int, chars: int) -> list[JobItem]:
@@ -209,10 +266,10 @@ def requeue_failed_items(view: View, job_id: str) -> set[int]:
     """Put the failed items back in line, and return their positions."""
     query = """
         MATCH (i:JobItem {job_id: $job_id})
-        WHERE i.position >= 0 AND i.failed AND i.space IN $readable
+        WHERE 0 <= i.position < $refused AND i.failed AND i.space IN $readable
         SET i.failed = false RETURN i.position
         """
-    return set(view.column(query, job_id=job_id))
+    return set(view.column(query, job_id=job_id, refused=REFUSED_FROM))
 
 
 def drop_items(view: View, job_id: str) -> None:
@@ -316,12 +373,14 @@ def prune(view: View, before: int, limit: int) -> int:
     """Delete jobs that ended before then with no work left for a retry, and return how many."""
     query = """
         MATCH (j:Job) WHERE j.state IN $finished AND j.finished_at < $before
-            AND NOT EXISTS { (i:JobItem {job_id: j.id}) WHERE i.position >= 0 }
+            AND NOT EXISTS { (i:JobItem {job_id: j.id}) WHERE 0 <= i.position < $refused }
             AND NOT (j.state = 'failed' AND EXISTS { (:Memory {link_job: j.id}) })
         WITH j LIMIT $limit
+        CALL (j) { MATCH (i:JobItem {job_id: j.id}) WHERE i.position >= $refused DELETE i }
         DELETE j RETURN count(*)
         """
-    return int(view.value(query, finished=list(FINISHED_STATES), before=before, limit=limit))
+    ended = {"finished": list(FINISHED_STATES), "before": before}
+    return int(view.value(query, limit=limit, refused=REFUSED_FROM, **ended))
 
 
 def backlog(view: View) -> dict[str, Backlog]:
@@ -337,7 +396,8 @@ def failed_count(view: View) -> int:
 
 
 def _properties(job: JobRecord) -> dict[str, Any]:
-    return asdict(job) | {"report": msgspec.json.encode(job.report).decode()}
+    report = msgspec.json.encode(job.report).decode()
+    return asdict(job) | {"report": report, "is_empty": job.is_empty or None}
 
 
 def _job_from(stored: dict[str, Any]) -> JobRecord:

@@ -1,11 +1,13 @@
-import { useId } from "preact/hooks";
+import { useId, useState } from "preact/hooks";
 import { api } from "../api/client";
-import type { Job } from "../api/types";
+import type { FailedItem, Job } from "../api/types";
 import { useAction } from "../api/useAction";
 import { counted } from "../ui/counted";
+import { FormDialog } from "../ui/Dialog";
 import { Ago } from "../ui/dates";
 import { firstClick } from "../ui/firstClick";
 import { Problem } from "../ui/Problem";
+import { announce } from "../ui/Toast";
 
 const TONES = {
   pending: "",
@@ -30,6 +32,11 @@ const NOUNS = {
   commits: "commit",
   code: "code file",
 };
+const ACTIONS = {
+  cancel: { label: "Cancel", path: "cancel", outcome: "Cancelled. What the job stored stays." },
+  retry: { label: "Retry", path: "retry", outcome: "The job is queued again." },
+  drop: { label: "Drop held items", path: "cancel", outcome: "Dropped the held items." },
+};
 
 export const isUnfinished = (job: Job) => job.state === "pending" || job.state === "running";
 
@@ -52,6 +59,16 @@ function Meter({ job, labelId }: { job: Job; labelId: string }) {
   );
 }
 
+function Failure({ item: { ref, index, text, error, retriable } }: { item: FailedItem }) {
+  return (
+    <li>
+      <code>{ref ?? `Item ${(index ?? 0) + 1}`}</code> {text && <q>{text}</q>}{" "}
+      {retriable && <span class="badge">held</span>}
+      <p class="muted">{error}</p>
+    </li>
+  );
+}
+
 function Faults({ job }: { job: Job }) {
   const { error, errors, warnings } = job;
   const counts = [
@@ -65,10 +82,8 @@ function Faults({ job }: { job: Job }) {
         <details class={errors.length ? "has-errors" : ""}>
           <summary>{counts.join(" and ")}</summary>
           <ul>
-            {errors.map(({ ref, index, error }) => (
-              <li key={index ?? ref}>
-                <code>{ref ?? (index === null ? "Manifest" : `Item ${index}`)}</code> {error}
-              </li>
+            {errors.map((item) => (
+              <Failure key={item.index ?? item.ref} item={item} />
             ))}
             {warnings.map((warning) => (
               <li key={warning}>{warning}</li>
@@ -80,39 +95,33 @@ function Faults({ job }: { job: Job }) {
   );
 }
 
-function commandFor(job: Job) {
-  const retry = { path: "retry", outcome: "The job is queued again." };
-  if (isUnfinished(job)) {
-    return { label: "Cancel", path: "cancel", outcome: "Cancelled. What the job stored stays." };
-  }
-  if (job.state === "failed") return { ...retry, label: "Retry" };
-  const hasFailedItems = job.state === "completed" && job.errors.some((each) => each.retriable);
-  return hasFailedItems ? { ...retry, label: "Retry failed items" } : undefined;
+function Name({ job, id }: { job: Job; id: string }) {
+  const { progress, kind, source } = job;
+  // Without items, it removes what has left its source, or links what was edited or restored.
+  const without = source ? "Changes" : "Links of changed memories";
+  return (
+    <p id={id}>
+      <strong>{progress.total ? counted(progress.total, NOUNS[kind]) : without}</strong>
+      {source && ` from ${source}`}
+    </p>
+  );
 }
 
-interface JobRowProps {
-  job: Job;
-  canControl: boolean;
-  onChanged(outcome: string): void;
-}
-
-export function JobRow({ job, canControl, onChanged }: JobRowProps) {
+export function JobRow({ job }: { job: Job }) {
   const id = useId();
   const { run, busy, error } = useAction();
-  const command = canControl ? commandFor(job) : undefined;
+  const [isDropping, setDropping] = useState(false);
   const tone = job.state === "completed" && job.errors.length ? "warning" : TONES[job.state];
-  async function send({ path, outcome }: { path: string; outcome: string }) {
+  async function send(action: Job["actions"][number]) {
+    const { path, outcome } = ACTIONS[action];
     await api.post(`v1/jobs/${encodeURIComponent(job.id)}/${path}`);
-    onChanged(outcome);
+    announce(outcome);
   }
   return (
     <li class="job">
       <span class={`badge status ${tone}`}>{job.state}</span>
       <div class="job-name">
-        <p id={id}>
-          <strong>{counted(job.progress.total, NOUNS[job.kind])}</strong>
-          {job.source && ` from ${job.source}`}
-        </p>
+        <Name job={job} id={id} />
         <small class="muted">
           {job.submitted_by} · <Ago at={job.created_at} />
           {job.attempts > 1 && ` · ${job.attempts} attempts`}
@@ -121,21 +130,40 @@ export function JobRow({ job, canControl, onChanged }: JobRowProps) {
       <p class="job-progress muted">
         {isUnfinished(job) ? <Meter job={job} labelId={id} /> : summary(job)}
       </p>
-      {command && (
-        <button
-          type="button"
-          class="button small"
-          aria-describedby={id}
-          aria-disabled={busy}
-          onClick={firstClick(() => run(() => send(command)))}
-        >
-          {command.label}
-        </button>
-      )}
+      <div class="job-actions row">
+        {job.actions.map((action) => (
+          <button
+            key={action}
+            type="button"
+            class="button small"
+            aria-describedby={id}
+            aria-disabled={busy}
+            onClick={firstClick(() =>
+              action === "drop" ? setDropping(true) : run(() => send(action)),
+            )}
+          >
+            {ACTIONS[action].label}
+          </button>
+        ))}
+      </div>
       <div class="job-faults">
         <Faults job={job} />
         <Problem error={error} />
       </div>
+      {isDropping && (
+        <FormDialog
+          danger
+          title="Drop the items that this job holds?"
+          action="Drop"
+          onSubmit={() => send("drop")}
+          onClose={() => setDropping(false)}
+        >
+          <p>
+            They are deleted, and can then only be sent again. What the job stored stays. This
+            cannot be undone.
+          </p>
+        </FormDialog>
+      )}
     </li>
   );
 }

@@ -1,12 +1,11 @@
 import { useEffect } from "preact/hooks";
-import type { Job, JobState, Namespace } from "../api/types";
-import { importCommand } from "../commands";
+import type { Job, JobState, Namespace, Page } from "../api/types";
+import { commandIn } from "../commands";
 import { setQuery, useRoute } from "../route";
-import { canWrite, useSession } from "../session";
+import { canWrite } from "../session";
 import { Command, Empty } from "../ui/Empty";
-import { Problem } from "../ui/Problem";
+import { Loading, Problem } from "../ui/Problem";
 import { Segmented } from "../ui/Segmented";
-import { announce } from "../ui/Toast";
 import "./admin.css";
 import "./jobs.css";
 import { isUnfinished, JobRow } from "./JobRow";
@@ -30,18 +29,21 @@ function NoJobs({ namespace, state }: { namespace: Namespace; state: string }) {
   return (
     <Empty title="No jobs yet">
       <p>Every import and save runs as a job, and shows its progress here.</p>
-      {canWrite(namespace) && <Command>{importCommand(namespace.name)}</Command>}
+      {canWrite(namespace) && <Command>{commandIn(namespace.name, "import")}</Command>}
     </Empty>
   );
 }
 
 export function JobsView({ namespace }: { namespace: Namespace }) {
-  const { user } = useSession();
   const { query } = useRoute();
   const state = (Object.keys(FILTERS).find((each) => each === query.get("state")) ?? "") as
     | JobState
     | "";
-  const jobs = useGrowingList<Job>("v1/jobs", { namespace: namespace.name, state });
+  const jobs = useGrowingList<Page<Job>>("v1/jobs", {
+    namespace: namespace.name,
+    state,
+    empty: false,
+  });
   const pause = jobs.items?.some(isUnfinished) && !jobs.error ? BUSY_POLL_MS : IDLE_POLL_MS;
 
   useEffect(() => {
@@ -49,14 +51,6 @@ export function JobsView({ namespace }: { namespace: Namespace }) {
     const timer = setInterval(() => document.hidden || jobs.reload(), pause);
     return () => clearInterval(timer);
   }, [jobs.loading, pause]);
-
-  // What a reader submits is personal, and so theirs to control.
-  const canControl = (job: Job) => canWrite(namespace) || job.submitted_by === user.name;
-
-  function onChanged(outcome: string) {
-    announce(outcome);
-    jobs.reload();
-  }
 
   return (
     <div class="admin">
@@ -70,11 +64,12 @@ export function JobsView({ namespace }: { namespace: Namespace }) {
         />
       </header>
       <Problem error={jobs.error} onRetry={jobs.reload} />
+      {!jobs.items && !jobs.error && <Loading />}
       {jobs.items?.length === 0 && <NoJobs namespace={namespace} state={state} />}
       {!!jobs.items?.length && (
         <ul class="jobs" aria-label="Jobs, newest first">
           {jobs.items.map((job) => (
-            <JobRow key={job.id} job={job} canControl={canControl(job)} onChanged={onChanged} />
+            <JobRow key={job.id} job={job} />
           ))}
         </ul>
       )}

@@ -7,27 +7,28 @@ import { type Query, withQuery } from "../query";
 const STEP = 50;
 
 /**
- * The start of a list that changes under its reader: `reload` fetches all that is shown again.
- * `showMore` is there while the list has more.
+ * The start of a list that changes under its reader, so all that is shown is fetched again.
+ * `page` is the last reply, for what it holds besides items. `showMore` is there while more follow.
  */
-export function useGrowingList<T>(path: string, query: Query, version = 0) {
+export function useGrowingList<P extends Page<unknown>>(path: string, query: Query) {
   const list = withQuery(path, query);
   const [grown, setGrown] = useState({ list, pages: 1 });
   const pages = grown.list === list ? grown.pages : 1;
   const { data, ...resource } = useResource(
     async (signal) => {
-      const items: T[] = [];
-      let cursor: string | null = null;
-      for (let count = 0; count < pages && (count === 0 || cursor); count++) {
-        const page: Page<T> = await api.get(path, { ...query, cursor, limit: STEP }, signal);
+      const fetchPage = (cursor?: string) =>
+        api.get<P>(path, { ...query, cursor, limit: STEP }, signal);
+      let page = await fetchPage();
+      const items: P["items"] = [...page.items];
+      for (let count = 1; count < pages && page.next; count++) {
+        page = await fetchPage(page.next);
         items.push(...page.items);
-        cursor = page.next;
       }
-      return { list, items, hasMore: cursor !== null };
+      return { list, items, page };
     },
-    [list, pages, version],
+    [list, pages],
   );
   const shown = data?.list === list ? data : undefined;
-  const showMore = shown?.hasMore ? () => setGrown({ list, pages: pages + 1 }) : undefined;
-  return { ...resource, items: shown?.items, showMore };
+  const showMore = shown?.page.next ? () => setGrown({ list, pages: pages + 1 }) : undefined;
+  return { ...resource, items: shown?.items, page: shown?.page, showMore };
 }

@@ -1,6 +1,7 @@
 """What the `import` commands share: naming a source, running its jobs, and the outcome."""
 
 import time
+from collections import Counter
 from collections.abc import Callable, Mapping, Sequence
 from pathlib import Path
 from typing import Any, NamedTuple
@@ -12,8 +13,10 @@ from teamlore.cli.output import emit, progress_bar, text, warn
 from teamlore.local.sources.documents import source_name
 from teamlore.sdk.batches import batches
 from teamlore.sdk.client import Client, fetch_all
+from teamlore_core import limits
 from teamlore_core.models.accounts import by_name, find_named
-from teamlore_core.models.jobs import Job, Receipt
+from teamlore_core.models.jobs import MOST_SENT_WARNINGS, Job, Receipt
+from teamlore_core.text import clip, counted
 
 # Where no bar can be drawn, as in CI, a line says this often that the import is alive.
 _LOG_SECONDS = 15
@@ -44,8 +47,13 @@ def run_jobs(
     send: Callable[..., Receipt],
     items: Sequence[dict[str, Any]],
     manifest: list[str] | None,
+    warnings: Sequence[str] = (),
 ) -> list[Job]:
-    """Send the items as jobs and wait for them, with a progress bar."""
+    """Send the items as jobs and wait for them, with a progress bar.
+
+    The team sees `warnings` in the last job. The one returned lacks them, or they would be printed
+    twice.
+    """
     with progress_bar() as progress:
         # Each item takes two steps: it is stored, and then linked unless it was left as it is.
         bar = progress.add_task("Sending", total=2 * len(items))
@@ -76,9 +84,24 @@ def run_jobs(
             finished.append(client.wait(receipt.job_id, on_progress=show_progress))
         # The manifest goes last, or a file whose new name is not stored yet would count as removed.
         is_whole = all(job.state == "completed" for job in finished)
-        receipt = send(last, manifest=manifest if is_whole else None)
-        finished.append(client.wait(receipt.job_id, on_progress=show_progress))
+        receipt = send(last, manifest=manifest if is_whole else None, warnings=warnings)
+        finished.append(job := client.wait(receipt.job_id, on_progress=show_progress))
+    if warnings:
+        job.warnings = [each for each in job.warnings if each not in warnings]
     return finished
+
+
+def left_out(unreadable: Mapping[str, str], withheld: Mapping[str, str] = {}) -> list[str]:
+    """Word the warnings for a job. `withheld` files are only counted, as a name may be private."""
+    by_reason = Counter(withheld.values())
+    lines = [
+        f"Left out, unnamed: {counted(count, 'file')}. {why}" for why, count in by_reason.items()
+    ]
+    lines += (f"{ref} was left out. {reason}" for ref, reason in unreadable.items())
+    if len(lines) > MOST_SENT_WARNINGS:
+        kept = MOST_SENT_WARNINGS - 1
+        lines[kept:] = [f"{len(lines) - kept} more files were left out."]
+    return [clip(line, limits.KEY_CHARS) for line in lines]
 
 
 def report(

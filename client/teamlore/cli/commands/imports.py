@@ -7,7 +7,14 @@ from typing import TYPE_CHECKING, Annotated
 import msgspec
 from typer import Argument, Option
 
-from teamlore.cli.commands.importing import Imported, imported, report, run_jobs, source_of
+from teamlore.cli.commands.importing import (
+    Imported,
+    imported,
+    left_out,
+    report,
+    run_jobs,
+    source_of,
+)
 from teamlore.cli.commands.jobs import show_problems
 from teamlore.cli.options import Namespace
 from teamlore.cli.output import progress_bar, warn
@@ -69,7 +76,8 @@ def send_documents(
         source=source or found.source,
         revision=None if force else found.revision,
     )
-    jobs = run_jobs(client, send, found.items, found.manifest)
+    warnings = left_out(found.unreadable, found.skipped)
+    jobs = run_jobs(client, send, found.items, found.manifest, warnings)
     outcome = f"{imported(namespace, jobs)}\n{decisions_link(client.url, namespace)}"
     return Imported(namespace, jobs, outcome, found.unreadable, found.skipped)
 
@@ -151,7 +159,8 @@ def send_code(
     if changed or set(manifest) != known.keys():
         checkout = None if force else revision(found.root)
         send = partial(client.ingest, namespace, "code", source=source, revision=checkout)
-        jobs = run_jobs(client, send, msgspec.to_builtins(changed), manifest)
+        warnings = left_out(found.unreadable | found.undecodable)
+        jobs = run_jobs(client, send, msgspec.to_builtins(changed), manifest, warnings)
     outcome = imported(namespace, jobs) if jobs else f"The map of {namespace} is up to date."
     if found.unreadable and not jobs:
         outcome = f"The map of {namespace} was left as it is."

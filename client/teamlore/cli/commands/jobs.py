@@ -22,7 +22,8 @@ def job_list_command(
     namespace: Namespace = None,
 ) -> None:
     """List a namespace's jobs, newest first."""
-    page = fetch_all(connect().jobs, current_namespace(namespace), most=limit, state=state)
+    namespace = current_namespace(namespace)
+    page = fetch_all(connect().jobs, namespace, most=limit, state=state, empty=False)
     rows = (
         (job.id, f"{job.created_at:%Y-%m-%d %H:%M}", job.kind, job.state, job_summary([job]))
         for job in page.items
@@ -36,7 +37,7 @@ def job_show_command(job_id: _JobId) -> None:
 
 
 def job_cancel_command(job_id: _JobId) -> None:
-    """Stop a job, keeping what it has stored."""
+    """Stop a job or drop its failed items, keeping what it has stored."""
     emit(connect().cancel_job(job_id), _show_job)
 
 
@@ -69,7 +70,8 @@ def show_problems(job: Job) -> None:
     for warning in job.warnings:
         warn(warning)
     for error in job.errors:
-        warn(error.error, label=clip(error.ref or f"Item {error.index}", 200))
+        name = error.ref or f"Item {(error.index or 0) + 1}"
+        warn(error.error, label=clip(f"{name} “{error.text}”" if error.text else name, 200))
     if job.error:
         warn(job.error, label="Error")
 

@@ -24,15 +24,18 @@ def ingest(
     manifest: Sequence[str] | None = None,
     manifest_follows: bool = False,
     revision: Mapping[str, Any] | None = None,
+    warnings: Sequence[str] = (),
     idempotency_key: str | None = None,
 ) -> Call[Ingested]:
     """Submit items as a job. A `manifest` removes the source's items that it leaves out.
 
     What is too much for one job goes as several, and the call waits for all but the last.
+    `warnings`, such as of files that were left out, are shown with the job.
     """
     body = {"namespace": namespace, "kind": kind, "items": items, "revision": revision}
     origin = {"source": source, "manifest": manifest, "manifest_follows": manifest_follows or None}
-    return Call("POST", "/v1/ingest", Ingested, {**body, **origin}, idempotency_key)
+    fields = {**body, **origin, "warnings": warnings or None}
+    return Call("POST", "/v1/ingest", Ingested, fields, idempotency_key)
 
 
 def sources(
@@ -51,15 +54,16 @@ def jobs(
     namespace: str,
     *,
     state: JobState | None = None,
+    empty: bool | None = None,
     cursor: str | None = None,
     limit: int | None = None,
 ) -> Call[Page[Job]]:
-    """List jobs, newest first."""
+    """List jobs, newest first. `empty=False` leaves out those with nothing to report."""
     return Call("GET", "/v1/jobs", Page[Job], locals())
 
 
 def cancel_job(job_id: str) -> Call[Job]:
-    """Stop a job. What it has stored stays."""
+    """Stop a job, or drop the failed items of one that has ended. What it has stored stays."""
     return Call("POST", path("jobs", job_id) + "/cancel", Job)
 
 
