@@ -4,14 +4,11 @@ import re
 
 from teamlore_core import limits
 from teamlore_core.errors import Invalid
-from teamlore_core.models import Paging
 from teamlore_core.models.recall import Recalled, RecallRequest
 from teamlore_core.models.usage import Marking, Report, Usage, Waiting
 from teamlore_core.times import DAY, parse_time, to_datetime, today
 from teamlore_engine.backend import Backend
-from teamlore_engine.memories.candidates import list_candidates
-from teamlore_engine.memories.inbox import list_inbox
-from teamlore_engine.memories.promotion import list_review
+from teamlore_engine.memories.inbox import count_inbox
 from teamlore_engine.recall import search
 from teamlore_graph.access import Caller
 from teamlore_graph.store import memories, usage
@@ -44,10 +41,8 @@ def report(
     if not 1 <= limit <= limits.REPORT_COUNTED:
         raise Invalid(f"`limit` must be from 1 to {limits.REPORT_COUNTED:,}.")
     period = Period(backend.database.view(caller.access), asked.id, start, limit)
-    candidates, inbox, review = (
-        len(listed(backend, caller, namespace, Paging(None, limits.REPORT_COUNTED)).items)
-        for listed in (list_candidates, list_inbox, list_review)
-    )
+    counts = count_inbox(backend, caller, namespace)
+    concerns = counts.contradiction + counts.foundation + counts.stale + counts.wrong
     return Report(
         namespace=asked.name,
         since=to_datetime(start),
@@ -59,7 +54,11 @@ def report(
         most_used=period.most_used(),
         never_used=period.never_used(),
         most_dismissed=period.most_dismissed(),
-        waiting=Waiting(candidates=candidates, inbox=inbox, review=review),
+        waiting=Waiting(
+            candidates=counts.candidate,
+            inbox=min(concerns, limits.REPORT_COUNTED),
+            review=counts.review,
+        ),
     )
 
 

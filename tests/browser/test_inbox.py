@@ -7,6 +7,7 @@ from tests.api.test_anchors import import_code, mapped
 from tests.browser.test_admin import assert_accessible
 
 ALLOWED, FORBIDDEN = "Friday deploys are allowed", "Friday deploys are not allowed"
+FINAL = ("Forget", "Still holds", "Keep for the team", "Keep personal")
 
 
 @pytest.fixture
@@ -43,13 +44,29 @@ def card(page, text):
 
 def choose(page, text, label):
     card(page, text).get_by_role("button", name=label).click()
-    if label == "Forget":
+    if label in FINAL:
+        expect(page.get_by_role("dialog")).to_contain_text("cannot be undone")
         page.get_by_role("dialog").get_by_role("button", name=label).click()
     expect(card(page, text)).to_have_count(0)
 
 
 def outcome(page):
-    return page.locator(".toast")
+    return page.locator(".inbox-outcome").get_by_role("status")
+
+
+def undo(page, text):
+    page.keyboard.press("u")
+    expect(card(page, text)).to_be_focused()
+
+
+def candidate(ref, content, **fields):
+    evidence = [{"kind": "commit", "ref": "a" * 40, "text": f"Drop <b>{ref}</b>: unmaintained"}]
+    return {"ref": ref, "content": content, "evidence": evidence, **fields}
+
+
+def notice_changes(page):
+    """As on coming back to the tab, which spares waiting for the next poll."""
+    page.evaluate("document.dispatchEvent(new Event('visibilitychange'))")
 
 
 def test_a_contradiction_is_settled_by_saying_which_holds(writer, inbox):
@@ -67,10 +84,14 @@ def test_a_contradiction_is_settled_by_saying_which_holds(writer, inbox):
     statuses = [writer.memory(each.id).status for each in (allowed, forbidden)]
     assert statuses == ["superseded", "current"]
 
-    choose(page, "Prices include tax", "Both hold")
+    page.keyboard.press("b")
 
     expect(page.get_by_role("heading", name="Nothing to settle")).to_be_visible()
     assert len(writer.listed(status="current")) == 3 and writer.edges("CONTRADICTS") == set()
+
+    undo(page, "Prices include tax")
+    undo(page, ALLOWED)
+    assert len(writer.listed(status="current")) == 4 and len(writer.edges("CONTRADICTS")) == 2
 
 
 def test_a_decision_moves_to_the_successor_of_its_foundation_or_lets_go(writer, inbox):
@@ -88,6 +109,10 @@ def test_a_decision_moves_to_the_successor_of_its_foundation_or_lets_go(writer, 
     assert writer.edges("DEPENDS_ON") == {
         ("Support can look up a basket", "DEPENDS_ON", "Postgres has them")
     }
+
+    undo(page, "Support")
+    undo(page, "Reminders")
+    assert [target for *_, target in writer.edges("DEPENDS_ON")] == ["Carts live in Redis"] * 2
 
 
 def test_a_note_that_readers_mark_wrong_waits_until_it_is_confirmed(team, writer, visit, inbox):
@@ -132,22 +157,25 @@ def test_what_a_colleague_settled_meanwhile_says_so(writer, inbox):
     _, newer = clash(writer, "Prices include tax", "Invoices list tax apart")
     page = inbox(writer)
     expect(card(page, "Prices")).to_be_visible()
+    page.route("**/v1/changes?*", lambda route: None)  # The page is yet to notice.
     writer.forget(newer.id)
 
     page.get_by_role("button", name="This one holds").first.click()
 
-    expect(card(page, "Prices").get_by_role("alert")).to_contain_text("no memory")
+    expect(page.get_by_role("alert")).to_contain_text("no memory")
+    expect(card(page, "Prices")).to_have_count(0)
 
 
 def test_a_colleagues_choice_is_not_reversed(team, writer, inbox):
     older, newer = clash(writer, "Prices include tax", "Invoices list tax apart")
     page, colleague = inbox(writer), team.member("writer")
     expect(card(page, "Prices")).to_be_visible()
+    page.route("**/v1/changes?*", lambda route: None)
     colleague.link(newer.id, "SUPERSEDES", older.id)
 
     page.get_by_role("button", name="This one holds").first.click()
 
-    expect(card(page, "Prices").get_by_role("alert")).to_contain_text(colleague.name)
+    expect(page.get_by_role("alert")).to_contain_text(colleague.name)
     assert writer.memory(newer.id).status == "current"
 
 
@@ -170,16 +198,79 @@ def test_a_reader_sees_all_and_can_settle_only_their_own(shop, inbox):
     assert_accessible(page)
 
 
-def test_a_candidate_is_accepted_without_its_rule(shop, inbox):
-    evidence = [{"kind": "commit", "ref": "a" * 40, "text": "Drop <b>leftpad</b>: unmaintained"}]
+def test_candidates_are_settled_from_the_keyboard_and_taken_back(writer, inbox):
     rules = [{"kind": "forbid_dependency", "value": "leftpad"}]
-    note = {"ref": "leftpad", "content": "Pad by hand.", "evidence": evidence, "rules": rules}
-    shop.writer.send("notes", [note])
+    notes = [
+        candidate("leftpad", "Pad by hand.", rules=rules, confidence=0.9),
+        candidate("moment", "Dates are plain.", confidence=0.8),
+        candidate("lodash", "Loops are plain.", confidence=0.7),
+    ]
+    writer.send("notes", notes)
 
-    page = inbox(shop.writer)
+    def waiting():
+        listed = writer.candidates(writer.namespace).items
+        return [(each.content, each.rules, each.confidence) for each in listed]
+
+    before, page = waiting(), inbox(writer)
     expect(card(page, "Pad by hand.")).to_contain_text("Drop <b>leftpad</b>: unmaintained")
+    page.keyboard.press("j")
+    page.keyboard.down("n")
+    expect(card(page, "Dates")).to_be_focused()
+    page.keyboard.up("n")
+    page.keyboard.down("r")
+    expect(card(page, "Loops")).to_be_focused()
+    page.keyboard.down("r")  # It is held down, and settles no other.
     assert_accessible(page)
-    card(page, "Pad by hand.").get_by_role("button", name="Accept the note only").click()
+    page.keyboard.press("e")
+    page.get_by_label("Text").fill("Write loops by hand.")
+    page.keyboard.press("Control+Enter")
 
-    expect(card(page, "Pad by hand.")).to_have_count(0)
-    assert shop.writer.by_ref()["leftpad"].rules == []
+    expect(page.get_by_role("heading", name="Nothing to settle")).to_be_visible()
+    accepted = {each.content: each.rules for each in writer.listed()}
+    assert accepted == {"Pad by hand.": [], "Write loops by hand.": []}
+
+    for text in ("Loops", "Dates", "Pad by hand."):
+        undo(page, text)
+    assert waiting() == before and writer.listed() == []
+    expect(page.get_by_role("button", name="Undo")).to_have_count(0)
+    page.keyboard.press("Enter")
+    expect(page.get_by_role("heading", level=1)).to_have_text("Pad by hand.")
+
+
+def test_an_open_inbox_follows_a_colleague_and_keeps_the_focus_and_a_draft(team, writer, inbox):
+    notes = [
+        candidate(f"lot{n}", f"Lot {n} is closed.", confidence=1 - n / 200) for n in range(102)
+    ]
+    writer.send("notes", notes)
+    first, second, third, *_ = writer.candidates(writer.namespace).items
+    page, colleague = inbox(writer), team.member("writer")
+
+    def expect_count(count):
+        expect(page.get_by_role("link", name="Inbox")).to_have_text(f"Inbox{count}")
+        expect(page.locator(".inbox-section .badge")).to_have_text(str(count))
+
+    expect_count(102)
+    page.keyboard.type("jj")
+    colleague.settle(first.id, "rejected")
+    expect_count(101)
+    expect(card(page, second.content)).to_be_focused()
+
+    page.keyboard.press("e")
+    page.get_by_label("Text").fill("In my words")
+    colleague.settle(second.id, "rejected")
+    notice_changes(page)
+    page.keyboard.press("Control+Enter")
+    expect(page.get_by_role("alert")).to_contain_text("changed the memory meanwhile")
+    expect(page.get_by_label("Text")).to_have_value("In my words")
+    page.get_by_role("button", name="Cancel").click()
+    expect(card(page, third.content)).to_be_focused()
+
+    page.keyboard.press("a")
+    expect_count(99)
+    colleague.edit(third.id, content="Lot 2 is open.")
+    page.keyboard.press("u")
+    expect(page.get_by_role("alert")).to_contain_text("changed the memory meanwhile")
+
+    team.admin.grant(team.namespace, writer.name, "reader")
+    notice_changes(page)
+    expect(page.locator(".inbox").get_by_role("button")).to_have_text(["Show more"])

@@ -1,9 +1,11 @@
 """The inbox: contradictions, and memories that are stale, wrong or rest on superseded ones."""
 
+from collections import Counter
 from typing import Literal, NamedTuple
 
-from teamlore_core.models import Page, Paging
+from teamlore_core.models import Paging
 from teamlore_core.models.graph import Concern
+from teamlore_core.models.inbox import Inbox, InboxCounts
 from teamlore_core.models.memories import Memory
 from teamlore_core.models.relations import Relation
 from teamlore_engine.backend import Backend
@@ -26,11 +28,22 @@ class _Found(NamedTuple):
         return "-".join(filter(None, self))
 
 
-def list_inbox(backend: Backend, caller: Caller, namespace: str, paging: Paging) -> Page[Concern]:
+def list_inbox(backend: Backend, caller: Caller, namespace: str, paging: Paging) -> Inbox:
     """Contradictions, and memories that may be stale or wrong, or rest on superseded ones."""
+    view = backend.database.view(caller.access)
+    found, counts = _survey(view, caller, namespace)
+    page = page_by_name(found, *paging, lambda each: each.id)
+    return Inbox(items=_concerns(view, page.items), next=page.next, counts=counts)
+
+
+def count_inbox(backend: Backend, caller: Caller, namespace: str) -> InboxCounts:
+    return _survey(backend.database.view(caller.access), caller, namespace)[1]
+
+
+def _survey(view: View, caller: Caller, namespace: str) -> tuple[list[_Found], InboxCounts]:
+    """Find the concerns and count all that waits. It loads no memory, so every page can ask."""
     asked = caller.namespace(namespace)
     audiences = list(caller.spaces(asked))
-    view = backend.database.view(caller.access)
     pairs = {frozenset(pair): pair for pair in inbox.contradictions(view, audiences)}
     stale = set(inbox.stale(view, audiences))
     # One answer settles a memory that is both.
@@ -41,8 +54,15 @@ def list_inbox(backend: Backend, caller: Caller, namespace: str, paging: Paging)
         *(_Found("stale", memory) for memory in stale),
         *(_Found("wrong", memory) for memory in wrong),
     ]
-    page = page_by_name(found, *paging, lambda each: each.id)
-    return Page(_concerns(view, page.items), page.next)
+    kinds = Counter(each.kind for each in found)
+    return found, InboxCounts(
+        contradiction=kinds["contradiction"],
+        foundation=kinds["foundation"],
+        stale=kinds["stale"],
+        wrong=kinds["wrong"],
+        review=inbox.count_in_review(view, audiences),
+        candidate=inbox.count_candidates(view, audiences),
+    )
 
 
 def _concerns(view: View, found: list[_Found]) -> list[Concern]:
@@ -66,5 +86,5 @@ def _concerns(view: View, found: list[_Found]) -> list[Concern]:
         for each in found
         if each.memory in replies
     )
-    # A contradiction has no relation left once one of the two supersedes the other.
+    # Someone may have removed a relation since it was found.
     return [each for each in described if each.relation or each.kind not in _RELATION_OF]

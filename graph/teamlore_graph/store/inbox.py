@@ -5,28 +5,44 @@ Each query starts from an index of the few that may need it, and never scans a w
 
 from collections.abc import Iterable
 
+from teamlore_core import limits
 from teamlore_core.models.relations import MemoryRef
 from teamlore_graph.database import View
 from teamlore_graph.keys import candidate_audience
 from teamlore_graph.records import Record
+from teamlore_graph.store.relations import MANUAL
 
 # People work through an inbox from the top, so it need not be read to the end.
-_MOST = 1_000
+_MOST = limits.REPORT_COUNTED
 _DISPUTES_SHOWN = 3
 _LEAST_WRONG = 2
 _UNRESOLVED = """old.status = 'current' AND new.status = 'current'
     AND NOT EXISTS { (new)-[:SUPERSEDES]-(old) }"""
+_CANDIDATES = """
+    UNWIND $audiences AS audience
+    MATCH (m:Memory) USING INDEX m:Memory(audience, recorded_at)
+    WHERE m.audience = audience AND m.recorded_at IS NOT NULL
+        AND m.space IN $readable AND m.candidate = 'waiting'
+    """
 
 
 def candidates(view: View, spaces: Iterable[str]) -> list[Record]:
-    query = """
-        UNWIND $audiences AS audience
-        MATCH (m:Memory) USING INDEX m:Memory(audience, recorded_at)
-        WHERE m.audience = audience AND m.recorded_at IS NOT NULL
-            AND m.space IN $readable AND m.candidate = 'waiting'
-        RETURN properties(m) ORDER BY m.confidence DESC LIMIT $most
-        """
+    query = f"{_CANDIDATES} RETURN properties(m) ORDER BY m.confidence DESC LIMIT $most"
     return view.many(Record, query, audiences=list(map(candidate_audience, spaces)), most=_MOST)
+
+
+def count_candidates(view: View, spaces: Iterable[str]) -> int:
+    query = f"{_CANDIDATES} WITH m LIMIT $most RETURN count(*)"
+    return int(view.value(query, audiences=list(map(candidate_audience, spaces)), most=_MOST))
+
+
+def count_in_review(view: View, spaces: Iterable[str]) -> int:
+    query = """
+        UNWIND $spaces AS space
+        MATCH (m:Memory {reviewed_in: space}) WHERE space IN $readable
+        WITH m LIMIT $most RETURN count(*)
+        """
+    return int(view.value(query, spaces=list(spaces), most=_MOST))
 
 
 def quoting(view: View, space: str, refs: list[str]) -> list[Record]:
@@ -43,13 +59,15 @@ def quoting(view: View, space: str, refs: list[str]) -> list[Record]:
 
 
 def contradictions(view: View, audiences: list[str]) -> list[tuple[str, str]]:
+    """Once one of the two supersedes the other, only a stated contradiction is left."""
     query = """
         MATCH (a)-[r:CONTRADICTS]->(b) USING SCAN r:CONTRADICTS
         WHERE a.audience IN $audiences AND b.audience IN $readable
             AND a.status = 'current' AND b.status = 'current'
+            AND (r.basis IN $manual OR NOT EXISTS { (a)-[:SUPERSEDES {partial: false}]-(b) })
         RETURN DISTINCT a.id, b.id ORDER BY a.id DESC LIMIT $most
         """
-    return [tuple(row) for row in view.rows(query, audiences=audiences, most=_MOST)]
+    return [tuple(row) for row in view.rows(query, audiences=audiences, manual=MANUAL, most=_MOST)]
 
 
 def stale(view: View, audiences: list[str]) -> list[str]:

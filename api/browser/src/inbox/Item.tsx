@@ -1,47 +1,22 @@
 import { type ComponentChildren, createContext } from "preact";
-import { useContext, useRef, useState } from "preact/hooks";
-import { useAction } from "../api/useAction";
-import { FormDialog } from "../ui/Dialog";
+import { useContext } from "preact/hooks";
 import { firstClick } from "../ui/firstClick";
-import { Problem } from "../ui/Problem";
 import type { Choice } from "./choices";
 
 const Choosing = createContext({ busy: false, choose: (_: Choice) => {} });
 
-export interface ItemProps {
-  onSettled(outcome: string, item: HTMLElement | null): void;
+interface ItemProps {
+  id: string;
+  busy: boolean;
+  choose(choice: Choice): void;
+  children: ComponentChildren;
 }
 
 /** A card that one of the `Choices` inside it settles. */
-export function Item({ onSettled, children }: ItemProps & { children: ComponentChildren }) {
-  const ref = useRef<HTMLLIElement>(null);
-  const { run, busy, error } = useAction();
-  const [asked, setAsked] = useState<Choice>();
-  const settle = (choice: Choice) =>
-    choice.run().then(() => {
-      // An open dialog would keep the focus from moving on.
-      ref.current?.querySelector("dialog")?.close();
-      onSettled(choice.outcome, ref.current);
-    });
-  const choose = (choice: Choice) => {
-    if (choice.question) setAsked(choice);
-    else run(() => settle(choice));
-  };
+export function Item({ id, busy, choose, children }: ItemProps) {
   return (
-    <li class="inbox-item" ref={ref} tabIndex={-1}>
+    <li class="inbox-item" data-card={id} tabIndex={-1}>
       <Choosing.Provider value={{ busy, choose }}>{children}</Choosing.Provider>
-      <Problem error={error} />
-      {asked?.question && (
-        <FormDialog
-          title={asked.question}
-          action={asked.label}
-          danger
-          onSubmit={() => settle(asked)}
-          onClose={() => setAsked(undefined)}
-        >
-          <p>It is deleted for good, with its relations. This cannot be undone.</p>
-        </FormDialog>
-      )}
     </li>
   );
 }
@@ -56,9 +31,10 @@ export function Choices({ of, about }: { of: Choice[]; about: string }) {
         <button
           key={choice.label}
           type="button"
-          class={choice.question ? "button danger" : "button"}
+          class={choice.warning?.danger ? "button danger" : "button"}
           aria-describedby={about}
           aria-disabled={busy}
+          aria-keyshortcuts={choice.shortcut}
           onClick={firstClick(() => choose(choice))}
         >
           {choice.label}

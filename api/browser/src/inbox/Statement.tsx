@@ -2,6 +2,7 @@ import type { Memory } from "../api/types";
 import { memoryHref } from "../route";
 import { Day } from "../ui/dates";
 
+const FILES_SHOWN = 3;
 const WORD = /([\p{L}\p{N}]+(?:[.,'’]\p{N}+)*)/u;
 const wordsOf = (text: string) => text.split(WORD).filter((_, index) => index % 2);
 
@@ -26,20 +27,21 @@ export function Statement({ memory, id, against }: StatementProps) {
   const content = <Contrasted text={memory.content} other={against?.content} />;
   const place = against && against.namespace !== memory.namespace && memory.namespace;
   const facts = [
-    memory.captured ? `${memory.author}’s agent` : memory.author,
+    !memory.candidate && (memory.captured ? `${memory.author}’s agent` : memory.author),
     memory.scope !== "shared" && memory.scope,
     memory.lifetime === "task" && `task ${memory.task}`,
     place,
-    memory.ref,
+    ...(memory.candidate ? memory.files.slice(0, FILES_SHOWN) : [memory.ref]),
   ];
   return (
-    <div class="statement">
-      <a id={id} class={memory.title ? "titled" : ""} href={memoryHref(memory.id)}>
+    <div class={memory.candidate ? "statement whole" : "statement"}>
+      <a id={id} class={memory.title ? "titled" : ""} href={memoryHref(memory.id)} data-opens>
         {memory.title ?? content}
       </a>
       {memory.title && <p class="gist">{content}</p>}
       <p class="byline">
-        <Day at={memory.valid_from} /> · {facts.filter(Boolean).join(" · ")}
+        <Day at={memory.valid_from} />
+        {facts.filter(Boolean).map((fact) => ` · ${fact}`)}
       </p>
     </div>
   );

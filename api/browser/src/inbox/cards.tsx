@@ -1,9 +1,12 @@
+// What each kind of card says: the memory, why it is in the inbox, and the choices.
+
 import type { ComponentChildren } from "preact";
 import { useId } from "preact/hooks";
-import type { Concern, Memory, MemoryRef, Relation } from "../api/types";
+import type { CheckRule, Concern, Evidence, Memory, MemoryRef, Relation } from "../api/types";
 import { provenanceOf } from "../relations";
 import { memoryHref } from "../route";
 import { useSession } from "../session";
+import { Day } from "../ui/dates";
 import { StatusBadge } from "../ui/StatusBadge";
 import {
   type Choice,
@@ -14,14 +17,25 @@ import {
   choicesToKeepBoth,
   choicesToPrefer,
 } from "./choices";
-import { Choices, Item, type ItemProps } from "./Item";
+import { Choices } from "./Item";
 import { Statement } from "./Statement";
 
-export type ConcernProps = ItemProps & { concern: Concern };
-
 const SHORT_COMMIT = 10;
+const SOURCES = {
+  commit: "Commit",
+  changelog: "Changelog",
+  comment: "Comment",
+  pull: "Pull request",
+  review: "Review",
+};
 
-function Grounds({ label, text, id }: { label: string; text: string | null; id?: string }) {
+interface GroundsProps {
+  label: ComponentChildren;
+  text: string | null;
+  id?: string;
+}
+
+function Grounds({ label, text, id }: GroundsProps) {
   return (
     <p class="grounds" id={id}>
       <span>{label}</span>
@@ -30,22 +44,30 @@ function Grounds({ label, text, id }: { label: string; text: string | null; id?:
   );
 }
 
-function Evidence({ relation, id }: { relation: Relation; id?: string }) {
+function Provenance({ relation, id }: { relation: Relation; id?: string }) {
   return <Grounds label={provenanceOf(relation)} text={relation.evidence} id={id} />;
 }
 
-function Side({ memory, against }: { memory: Memory; against: Memory }) {
+function Side({
+  memory,
+  against,
+  shortcut,
+}: {
+  memory: Memory;
+  against: Memory;
+  shortcut: string;
+}) {
   const { namespaces } = useSession();
   const id = useId();
   return (
     <div class="inbox-side">
       <Statement memory={memory} against={against} id={id} />
-      <Choices of={choicesToPrefer(memory, against, namespaces)} about={id} />
+      <Choices of={choicesToPrefer(memory, against, shortcut, namespaces)} about={id} />
     </div>
   );
 }
 
-export function ContradictionCard({ concern, onSettled }: ConcernProps) {
+function ContradictionCard({ concern }: { concern: Concern }) {
   const { namespaces } = useSession();
   const id = useId();
   const { memory, other, relation } = concern;
@@ -53,16 +75,16 @@ export function ContradictionCard({ concern, onSettled }: ConcernProps) {
   const isOlder = Date.parse(memory.valid_from) <= Date.parse(other.valid_from);
   const [older, newer] = isOlder ? [memory, other] : [other, memory];
   return (
-    <Item onSettled={onSettled}>
+    <>
       <div class="inbox-sides">
-        <Side memory={older} against={newer} />
-        <Side memory={newer} against={older} />
+        <Side memory={older} against={newer} shortcut="1" />
+        <Side memory={newer} against={older} shortcut="2" />
       </div>
       <footer>
-        <Evidence relation={relation} id={id} />
+        <Provenance relation={relation} id={id} />
         <Choices of={choicesToKeepBoth(concern, namespaces)} about={id} />
       </footer>
-    </Item>
+    </>
   );
 }
 
@@ -77,13 +99,13 @@ function Step({ label, memory }: { label: string; memory: MemoryRef }) {
   );
 }
 
-export function FoundationCard({ concern, onSettled }: ConcernProps) {
+function FoundationCard({ concern }: { concern: Concern }) {
   const { namespaces } = useSession();
   const id = useId();
   const { memory, relation, successor } = concern;
   if (!relation) return null;
   return (
-    <Item onSettled={onSettled}>
+    <>
       <div class="inbox-sides">
         <div class="inbox-side">
           <Statement memory={memory} id={id} />
@@ -94,24 +116,24 @@ export function FoundationCard({ concern, onSettled }: ConcernProps) {
         </dl>
       </div>
       <footer>
-        <Evidence relation={relation} />
+        <Provenance relation={relation} />
         <Choices of={choicesOfFoundation(concern, namespaces)} about={id} />
       </footer>
-    </Item>
+    </>
   );
 }
 
-interface MemoryCardProps extends ItemProps {
+interface MemoryCardProps {
   memory: Memory;
   choices: Choice[];
   /** Why it is in the inbox. */
   children: ComponentChildren;
 }
 
-function MemoryCard({ memory, choices, onSettled, children }: MemoryCardProps) {
+function MemoryCard({ memory, choices, children }: MemoryCardProps) {
   const id = useId();
   return (
-    <Item onSettled={onSettled}>
+    <>
       <div class="inbox-side">
         <Statement memory={memory} id={id} />
       </div>
@@ -119,67 +141,84 @@ function MemoryCard({ memory, choices, onSettled, children }: MemoryCardProps) {
         {children}
         <Choices of={choices} about={id} />
       </footer>
-    </Item>
+    </>
   );
 }
 
-export function StaleCard({ concern: { memory }, onSettled }: ConcernProps) {
+export function ConcernCard({ concern }: { concern: Concern }) {
   const { namespaces } = useSession();
+  const { kind, memory } = concern;
+  if (kind === "contradiction") return <ContradictionCard concern={concern} />;
+  if (kind === "foundation") return <FoundationCard concern={concern} />;
   return (
-    <MemoryCard memory={memory} choices={choicesIfStale(memory, namespaces)} onSettled={onSettled}>
-      <Grounds label="What changed" text={memory.stale} />
+    <MemoryCard memory={memory} choices={choicesIfStale(memory, namespaces)}>
+      {kind === "stale" ? (
+        <Grounds label="What changed" text={memory.stale} />
+      ) : (
+        <Grounds
+          label="Since it was last confirmed or edited"
+          text="Marked wrong at least twice, and more often than helpful."
+        />
+      )}
     </MemoryCard>
   );
 }
 
-export function WrongCard({ concern: { memory }, onSettled }: ConcernProps) {
-  const { namespaces } = useSession();
-  return (
-    <MemoryCard memory={memory} choices={choicesIfStale(memory, namespaces)} onSettled={onSettled}>
-      <Grounds
-        label="Since it was last confirmed or edited"
-        text="Marked wrong at least twice, and more often than helpful."
-      />
-    </MemoryCard>
+function Quotation({
+  evidence: { kind, ref, text, at },
+  memory,
+}: {
+  evidence: Evidence;
+  memory: Memory;
+}) {
+  const place = /^https?:\/\//.test(ref) ? (
+    <a href={ref} target="_blank" rel="noreferrer">
+      {ref}
+    </a>
+  ) : (
+    <code>{kind === "commit" ? ref.slice(0, SHORT_COMMIT) : ref}</code>
   );
+  const label = (
+    <>
+      {SOURCES[kind]} {place}
+      {at && !Number.isNaN(Date.parse(at)) && [" · ", <Day key={at} at={at} />]}
+    </>
+  );
+  const plain = (words: string) => words.replace(/\s+/g, " ").trim();
+  // Many a candidate is its evidence word for word, which need not be read twice.
+  return <Grounds label={label} text={plain(memory.content).includes(plain(text)) ? null : text} />;
 }
 
-export function CandidateCard({ memory, onSettled }: ItemProps & { memory: Memory }) {
+function ruleInWords({ kind, value, paths, except_paths }: CheckRule): string {
+  const within = paths?.length ? ` in ${paths.join(", ")}` : "";
+  const except = except_paths?.length ? `, except ${except_paths.join(", ")}` : "";
+  return `${kind.replace("_", " ")} ${value}${within}${except}`;
+}
+
+export function CandidateCard({ memory }: { memory: Memory }) {
   const { namespaces } = useSession();
   return (
-    <MemoryCard
-      memory={memory}
-      choices={choicesOfCandidate(memory, namespaces)}
-      onSettled={onSettled}
-    >
-      <div class="grounds">
-        {memory.evidence?.map(({ kind, ref, text }) => (
-          <Grounds
-            key={ref}
-            label={`${kind} ${kind === "commit" ? ref.slice(0, SHORT_COMMIT) : ref}`}
-            text={text}
-          />
+    <MemoryCard memory={memory} choices={choicesOfCandidate(memory, namespaces)}>
+      <div class="evidence">
+        {memory.evidence.map((each) => (
+          <Quotation key={each.ref} evidence={each} memory={memory} />
         ))}
-        {memory.rules?.map(({ kind, value }) => (
-          <Grounds
-            key={value}
-            label="The rule, which would stop changes"
-            text={`${kind} ${value}`}
-          />
+        {memory.rules.map(ruleInWords).map((rule) => (
+          <Grounds key={rule} label="The rule, which would stop changes" text={rule} />
         ))}
       </div>
     </MemoryCard>
   );
 }
 
-export function ReviewCard({ memory, onSettled }: ItemProps & { memory: Memory }) {
+export function ReviewCard({ memory }: { memory: Memory }) {
   const { namespaces } = useSession();
   const origin =
     memory.lifetime === "task"
       ? `The task ${memory.task}.`
       : "One of your prompts or sessions. Only you see it so far.";
   return (
-    <MemoryCard memory={memory} choices={choicesInReview(memory, namespaces)} onSettled={onSettled}>
+    <MemoryCard memory={memory} choices={choicesInReview(memory, namespaces)}>
       <Grounds label="Where it came from" text={origin} />
     </MemoryCard>
   );

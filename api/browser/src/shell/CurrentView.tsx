@@ -31,7 +31,7 @@ function Tokens() {
 }
 
 function Start() {
-  useLayoutEffect(() => navigate(`#/decisions?${currentRoute().query}`, { replace: true }), []);
+  useLayoutEffect(() => navigate(`#/overview?${currentRoute().query}`, { replace: true }), []);
   return null;
 }
 
@@ -39,7 +39,7 @@ function NoSuchPage() {
   useTitle("No such page");
   return (
     <Empty title="There is no such page">
-      <a href={href("/decisions")}>Go to the decisions</a>
+      <a href={href("/overview")}>Go to the overview</a>
     </Empty>
   );
 }

@@ -1,7 +1,8 @@
 import type { ComponentChildren } from "preact";
+import { useState } from "preact/hooks";
 import type { Namespace } from "../api/types";
 import { useAction } from "../api/useAction";
-import { useInboxCount } from "../inbox/InboxView";
+import { formatCount, totalOf, useInboxCounts } from "../inbox/counts";
 import { href, navigate, useRoute } from "../route";
 import { useSession } from "../session";
 import { signOut } from "../signin/signing";
@@ -19,7 +20,7 @@ function Switcher({ namespace }: { namespace: Namespace }) {
   const section = sectionAt(useRoute().path);
   function open(name: string) {
     const chosen = namespaces.find((each) => each.name === name);
-    const path = chosen && section?.admits(chosen, user) ? section.path : "/decisions";
+    const path = chosen && section?.admits(chosen, user) ? section.path : "/overview";
     navigate(href(path, { namespace: name }));
   }
   return (
@@ -39,8 +40,9 @@ function Switcher({ namespace }: { namespace: Namespace }) {
 }
 
 function InboxCount({ namespace }: { namespace: Namespace }) {
-  const count = useInboxCount(namespace);
-  return count ? <span class="badge warning">{count}</span> : null;
+  const { data, error } = useInboxCounts(namespace);
+  const count = data && !error && totalOf(data);
+  return count ? <span class="badge warning">{formatCount(count)}</span> : null;
 }
 
 function Link(props: { path: string; namespace?: string; children: ComponentChildren }) {
@@ -73,6 +75,8 @@ function Account({ namespace }: { namespace?: Namespace }) {
 export function Sidebar({ namespace, onHelp }: { namespace?: Namespace; onHelp(): void }) {
   const { user } = useSession();
   const theme = useThemeChoice();
+  // On a phone, the foot is behind a button.
+  const [isOpen, setOpen] = useState(false);
   return (
     <header class="sidebar">
       <Brand />
@@ -82,11 +86,19 @@ export function Sidebar({ namespace, onHelp }: { namespace?: Namespace; onHelp()
           SECTIONS.filter((each) => each.admits(namespace, user)).map(({ path, label }) => (
             <Link key={path} path={path} namespace={namespace.name}>
               {label}
-              {path === "/inbox" && <InboxCount namespace={namespace} />}
+              {path === "/inbox" && <InboxCount key={namespace.id} namespace={namespace} />}
             </Link>
           ))}
         <Link path="/tokens">Tokens</Link>
       </nav>
+      <button
+        type="button"
+        class="button sidebar-more"
+        aria-expanded={isOpen}
+        onClick={() => setOpen(!isOpen)}
+      >
+        More
+      </button>
       <div class="sidebar-foot">
         <div class="sidebar-tools">
           <CopyButton text={() => location.href} label="Copy link" />

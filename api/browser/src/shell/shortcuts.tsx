@@ -9,6 +9,9 @@ const SHORTCUTS = [
   [["j", "↓"], "Next in a list"],
   [["k", "↑"], "Previous in a list"],
   [["Enter"], "Open"],
+  [["a", "r", "e"], "In the inbox: accept, reject, reword"],
+  [["1", "2", "b"], "Of a contradiction: the first holds, the second, both"],
+  [["u"], "In the inbox: undo"],
   [["Esc"], "Close an untouched dialog, or clear the search"],
   [["?"], "Show these shortcuts"],
 ] as const;
@@ -25,14 +28,29 @@ function search() {
 function step(by: number) {
   const items = [...document.querySelectorAll<HTMLElement>(ITEMS)];
   const at = items.findIndex((item) => item.contains(document.activeElement));
-  items[Math.max(at + by, 0)]?.focus();
+  const next = items[Math.max(at + by, 0)];
+  next?.focus({ preventScroll: true });
+  next?.scrollIntoView({ block: "nearest" });
 }
 
-function actionFor(key: string, target: Element, help: () => void) {
+/** The control that a key presses: one of the item that has the focus, or one of no item. */
+function controlFor(key: string, target: Element) {
+  const item = target.closest(ITEMS);
+  if (key === "Enter") return item === target && item.querySelector<HTMLElement>("[data-opens]");
+  return [...document.querySelectorAll<HTMLElement>("main [aria-keyshortcuts]")].find(
+    (each) =>
+      each.getAttribute("aria-keyshortcuts") === key && [item, null].includes(each.closest(ITEMS)),
+  );
+}
+
+function actionFor({ key, repeat }: KeyboardEvent, target: Element, help: () => void) {
   if (target.closest("dialog")) return;
   if (key === "ArrowDown" && target.matches(`${SEARCH}, ${ITEMS}`)) return () => step(1);
   if (key === "ArrowUp" && target.matches(ITEMS)) return () => step(-1);
   if (target.matches("input:not([type=radio], [type=checkbox]), textarea, select")) return;
+  const control = controlFor(key, target);
+  // A key that is held down must not settle one item after another.
+  if (control) return () => repeat || control.click();
   return { "/": search, "?": help, j: () => step(1), k: () => step(-1) }[key];
 }
 
@@ -40,7 +58,7 @@ export function useShortcuts(help: () => void): void {
   useLayoutEffect(() => {
     function listener(event: KeyboardEvent) {
       if (event.defaultPrevented || event.ctrlKey || event.metaKey || event.altKey) return;
-      const action = actionFor(event.key, event.target as Element, help);
+      const action = actionFor(event, event.target as Element, help);
       if (!action) return;
       event.preventDefault();
       action();
