@@ -1,5 +1,7 @@
 """The inbox: what waits for a person, and settling it."""
 
+import re
+
 import pytest
 from playwright.sync_api import expect
 
@@ -157,7 +159,7 @@ def test_what_a_colleague_settled_meanwhile_says_so(writer, inbox):
     _, newer = clash(writer, "Prices include tax", "Invoices list tax apart")
     page = inbox(writer)
     expect(card(page, "Prices")).to_be_visible()
-    page.route("**/v1/changes?*", lambda route: None)  # The page is yet to notice.
+    page.route(re.compile("/v1/changes"), lambda route: None)  # The page is yet to notice.
     writer.forget(newer.id)
 
     page.get_by_role("button", name="This one holds").first.click()
@@ -170,7 +172,7 @@ def test_a_colleagues_choice_is_not_reversed(team, writer, inbox):
     older, newer = clash(writer, "Prices include tax", "Invoices list tax apart")
     page, colleague = inbox(writer), team.member("writer")
     expect(card(page, "Prices")).to_be_visible()
-    page.route("**/v1/changes?*", lambda route: None)
+    page.route(re.compile("/v1/changes"), lambda route: None)
     colleague.link(newer.id, "SUPERSEDES", older.id)
 
     page.get_by_role("button", name="This one holds").first.click()
@@ -229,18 +231,19 @@ def test_candidates_are_settled_from_the_keyboard_and_taken_back(writer, inbox):
     accepted = {each.content: each.rules for each in writer.listed()}
     assert accepted == {"Pad by hand.": [], "Write loops by hand.": []}
 
-    for text in ("Loops", "Dates", "Pad by hand."):
-        undo(page, text)
+    undo(page, "Loops")
+    page.keyboard.press("Enter")
+    expect(page.get_by_role("heading", level=1)).to_have_text("Loops are plain.")
+    page.go_back()
+    expect(card(page, "Loops")).to_be_focused()
+    undo(page, "Dates")
+    undo(page, "Pad by hand.")
     assert waiting() == before and writer.listed() == []
     expect(page.get_by_role("button", name="Undo")).to_have_count(0)
-    page.keyboard.press("Enter")
-    expect(page.get_by_role("heading", level=1)).to_have_text("Pad by hand.")
 
 
 def test_an_open_inbox_follows_a_colleague_and_keeps_the_focus_and_a_draft(team, writer, inbox):
-    notes = [
-        candidate(f"lot{n}", f"Lot {n} is closed.", confidence=1 - n / 200) for n in range(102)
-    ]
+    notes = [candidate(f"lot{n}", f"Lot {n} is closed.", confidence=1 - n / 200) for n in range(54)]
     writer.send("notes", notes)
     first, second, third, *_ = writer.candidates(writer.namespace).items
     page, colleague = inbox(writer), team.member("writer")
@@ -249,10 +252,10 @@ def test_an_open_inbox_follows_a_colleague_and_keeps_the_focus_and_a_draft(team,
         expect(page.get_by_role("link", name="Inbox")).to_have_text(f"Inbox{count}")
         expect(page.locator(".inbox-section .badge")).to_have_text(str(count))
 
-    expect_count(102)
+    expect_count(54)
     page.keyboard.type("jj")
     colleague.settle(first.id, "rejected")
-    expect_count(101)
+    expect_count(53)
     expect(card(page, second.content)).to_be_focused()
 
     page.keyboard.press("e")
@@ -266,7 +269,7 @@ def test_an_open_inbox_follows_a_colleague_and_keeps_the_focus_and_a_draft(team,
     expect(card(page, third.content)).to_be_focused()
 
     page.keyboard.press("a")
-    expect_count(99)
+    expect_count(51)
     colleague.edit(third.id, content="Lot 2 is open.")
     page.keyboard.press("u")
     expect(page.get_by_role("alert")).to_contain_text("changed the memory meanwhile")

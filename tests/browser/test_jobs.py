@@ -30,6 +30,7 @@ def test_failed_items_are_quoted_in_order_and_retried_only_while_held(team, writ
     expect(partly.get_by_role("listitem")).to_contain_text(
         ["Item 1 The codename is Bilby held", "Item 3 Deploys wait"]
     )
+    expect(partly.get_by_text("held", exact=True)).to_have_count(1)
     expect(partly.get_by_role("button")).to_have_text(["Retry", "Drop held items"])
     assert stored_anywhere(graph, "Numbat") == []
     assert_accessible(page)

@@ -38,7 +38,7 @@ def test_the_first_page_says_how_to_fill_a_namespace_and_then_reports_on_it(writ
     expect(page.get_by_role("button", name="Sign out")).to_be_in_viewport()
     assert page.evaluate("document.documentElement.scrollWidth") == 390
 
-    with page.expect_response("**/v1/report?*since=30d*"):
+    with page.expect_response(lambda response: "since=30d" in response.url):
         page.get_by_label("Month").check()
     page.get_by_role("link", name="Go through them").click()
     expect(page.get_by_role("link", name="Pad by hand.")).to_be_visible()

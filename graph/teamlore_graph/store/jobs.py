@@ -253,13 +253,14 @@ def take_items(view: View, job_id: str, positions: Iterable[int]) -> set[int]:
     return set(view.column(query, job_id=job_id, positions=list(positions)))
 
 
-def mark_item_failed(view: View, job_id: str, position: int) -> None:
-    """Keep a failed item for a retry, out of the way of the others."""
+def mark_item_failed(view: View, job_id: str, position: int, *, retriable: bool) -> None:
+    """Keep a failed item out of the way of the others: for a retry, or else only to be quoted."""
     query = """
         MATCH (i:JobItem {job_id: $job_id, position: $position}) WHERE i.space IN $readable
-        SET i.failed = true
+        SET i.failed = true, i.position = $kept_at
         """
-    view.run(query, job_id=job_id, position=position)
+    kept_at = position if retriable else REFUSED_FROM + position
+    view.run(query, job_id=job_id, position=position, kept_at=kept_at)
 
 
 def requeue_failed_items(view: View, job_id: str) -> set[int]:

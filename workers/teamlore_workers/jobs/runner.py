@@ -11,7 +11,7 @@ from typing import TypeVar
 import msgspec
 
 from teamlore_core.cancellation import Cancelled, cancel_when
-from teamlore_core.errors import TeamloreError, Unavailable
+from teamlore_core.errors import Invalid, TeamloreError, Unavailable
 from teamlore_core.models.jobs import ItemError
 from teamlore_core.models.memories import revival_notices
 from teamlore_core.times import SECOND, now
@@ -259,9 +259,10 @@ class _Stages:
 
     def _fail_item(self, item: JobItem, error: Exception) -> None:
         ref = msgspec.json.decode(item.payload or "{}").get("ref")
+        retriable = not isinstance(error, Invalid)  # The same input would be invalid again.
+        fault = ItemError(index=item.position, ref=ref, error=_describe(error), retriable=retriable)
         with self._lease.writing() as (view, job):
-            jobs.mark_item_failed(view, job.id, item.position)
-            fault = ItemError(index=item.position, ref=ref, error=_describe(error), retriable=True)
+            jobs.mark_item_failed(view, job.id, item.position, retriable=retriable)
             job.report.errors.append(fault)
             job.report.progress.done += 1
             job.report.progress.failed += 1

@@ -37,9 +37,10 @@ function useCards({ name: namespace }: Namespace) {
   ];
   const listOf = (kind: Kind) =>
     kind === "review" ? review : kind === "candidate" ? candidates : concerns;
+  const hasArrived = lists.every((list) => list.items);
   return {
-    cards,
-    counts: lists.every((list) => list.items) ? concerns.page?.counts : undefined,
+    cards: hasArrived ? cards : [],
+    counts: hasArrived ? concerns.page?.counts : undefined,
     failed: lists.find((list) => list.error),
     showMoreOf: (kind: Kind) => listOf(kind).showMore,
     reload: () => lists.map((list) => list.reload()),
@@ -101,6 +102,7 @@ function Guide({ namespace }: { namespace: Namespace }) {
 export function InboxView({ namespace }: { namespace: Namespace }) {
   const { cards, counts, failed, showMoreOf, reload } = useCards(namespace);
   const { busy, error, said, gone, dialog, choose, undoLast, undoLabel } = useSettling(
+    namespace,
     cards.map((card) => card.id),
   );
   const waiting = cards.filter((card) => !gone.includes(card.id));

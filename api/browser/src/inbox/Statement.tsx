@@ -1,5 +1,6 @@
 import type { Memory } from "../api/types";
 import { memoryHref } from "../route";
+import { CodeSpans } from "../ui/CodeSpans";
 import { Day } from "../ui/dates";
 
 const FILES_SHOWN = 3;
@@ -11,7 +12,7 @@ function Contrasted({ text, other = "" }: { text: string; other?: string }) {
   const shared = new Set(wordsOf(other.toLowerCase()));
   const isOwn = (word: string) => !shared.has(word.toLowerCase());
   const words = wordsOf(text);
-  if (2 * words.filter(isOwn).length > words.length) return <>{text}</>;
+  if (2 * words.filter(isOwn).length > words.length) return <CodeSpans text={text} />;
   const parts = text.split(WORD);
   return <>{parts.map((part, index) => (index % 2 && isOwn(part) ? <mark>{part}</mark> : part))}</>;
 }

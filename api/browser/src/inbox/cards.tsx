@@ -2,11 +2,10 @@
 
 import type { ComponentChildren } from "preact";
 import { useId } from "preact/hooks";
-import type { CheckRule, Concern, Evidence, Memory, MemoryRef, Relation } from "../api/types";
+import type { CheckRule, Concern, Memory, MemoryRef, Relation } from "../api/types";
 import { provenanceOf } from "../relations";
 import { memoryHref } from "../route";
 import { useSession } from "../session";
-import { Day } from "../ui/dates";
 import { StatusBadge } from "../ui/StatusBadge";
 import {
   type Choice,
@@ -18,24 +17,10 @@ import {
   choicesToPrefer,
 } from "./choices";
 import { Choices } from "./Item";
+import { Quotation } from "./Quotation";
 import { Statement } from "./Statement";
 
-const SHORT_COMMIT = 10;
-const SOURCES = {
-  commit: "Commit",
-  changelog: "Changelog",
-  comment: "Comment",
-  pull: "Pull request",
-  review: "Review",
-};
-
-interface GroundsProps {
-  label: ComponentChildren;
-  text: string | null;
-  id?: string;
-}
-
-function Grounds({ label, text, id }: GroundsProps) {
+function Grounds({ label, text, id }: { label: string; text: string | null; id?: string }) {
   return (
     <p class="grounds" id={id}>
       <span>{label}</span>
@@ -164,31 +149,6 @@ export function ConcernCard({ concern }: { concern: Concern }) {
   );
 }
 
-function Quotation({
-  evidence: { kind, ref, text, at },
-  memory,
-}: {
-  evidence: Evidence;
-  memory: Memory;
-}) {
-  const place = /^https?:\/\//.test(ref) ? (
-    <a href={ref} target="_blank" rel="noreferrer">
-      {ref}
-    </a>
-  ) : (
-    <code>{kind === "commit" ? ref.slice(0, SHORT_COMMIT) : ref}</code>
-  );
-  const label = (
-    <>
-      {SOURCES[kind]} {place}
-      {at && !Number.isNaN(Date.parse(at)) && [" · ", <Day key={at} at={at} />]}
-    </>
-  );
-  const plain = (words: string) => words.replace(/\s+/g, " ").trim();
-  // Many a candidate is its evidence word for word, which need not be read twice.
-  return <Grounds label={label} text={plain(memory.content).includes(plain(text)) ? null : text} />;
-}
-
 function ruleInWords({ kind, value, paths, except_paths }: CheckRule): string {
   const within = paths?.length ? ` in ${paths.join(", ")}` : "";
   const except = except_paths?.length ? `, except ${except_paths.join(", ")}` : "";
@@ -201,7 +161,7 @@ export function CandidateCard({ memory }: { memory: Memory }) {
     <MemoryCard memory={memory} choices={choicesOfCandidate(memory, namespaces)}>
       <div class="evidence">
         {memory.evidence.map((each) => (
-          <Quotation key={each.ref} evidence={each} memory={memory} />
+          <Quotation key={each.ref} of={each} candidate={memory.content} />
         ))}
         {memory.rules.map(ruleInWords).map((rule) => (
           <Grounds key={rule} label="The rule, which would stop changes" text={rule} />

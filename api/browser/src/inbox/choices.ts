@@ -34,8 +34,13 @@ export interface Choice {
   run(wording?: string): Promise<Outcome>;
 }
 
-const quoted = (memory: Memory | MemoryRef) =>
-  `“${"content" in memory ? labelOf(memory) : memory.title}”`;
+const QUOTED_CHARS = 60;
+
+function quoted(memory: Memory | MemoryRef): string {
+  const label = "content" in memory ? labelOf(memory) : memory.title;
+  if (label.length <= QUOTED_CHARS) return `“${label}”`;
+  return `“${label.slice(0, QUOTED_CHARS).replace(/ \S*$/, "")}…”`;
+}
 
 const pathOf = ({ id }: { id: string }) => `v1/memories/${encodeURIComponent(id)}`;
 const unlink = (relation: Relation) =>

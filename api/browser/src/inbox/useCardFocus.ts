@@ -1,5 +1,10 @@
 import { useLayoutEffect, useRef } from "preact/hooks";
 
+const focusedCard = () => document.activeElement?.closest<HTMLElement>("[data-card]")?.dataset.card;
+
+/** The card from which a memory was opened, for Back to return to. */
+let leftFrom: string | undefined;
+
 /** The card itself, then those after it, then those before it. */
 function nearestFirst(ids: string[], id: string): string[] {
   const at = ids.indexOf(id);
@@ -17,7 +22,7 @@ export function useCardFocus(ids: string[]) {
   const awaited = useRef<string | undefined>(undefined);
 
   // This is read while rendering, since a card that has been removed has lost the focus.
-  const held = document.activeElement?.closest<HTMLElement>("[data-card]")?.dataset.card;
+  const held = focusedCard();
   if (held) heirs.current = nearestFirst(shown.current, held);
 
   function focus(id: string | undefined) {
@@ -36,6 +41,15 @@ export function useCardFocus(ids: string[]) {
     }
     heirs.current = [];
   });
+
+  const hasCards = ids.length > 0;
+  useLayoutEffect(() => {
+    if (!hasCards) return;
+    if (leftFrom && ids.includes(leftFrom)) focus(leftFrom);
+    return () => {
+      leftFrom = focusedCard();
+    };
+  }, [hasCards]);
 
   function focusOnReturn(id: string) {
     focus(undefined); // Until then, no key should settle another card.

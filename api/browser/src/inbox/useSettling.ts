@@ -1,8 +1,15 @@
 import { useEffect, useState } from "preact/hooks";
+import type { Namespace } from "../api/types";
 import { useAction } from "../api/useAction";
+import { useSession } from "../session";
 import type { Choice, Outcome } from "./choices";
 
 const REFUSALS = [403, 404, 409];
+
+type Done = (Outcome & { id: string })[];
+
+/** What can be undone, by user and namespace. It outlasts a look at another view. */
+const histories = new Map<string, Done>();
 
 interface Chosen {
   id: string;
@@ -13,11 +20,13 @@ interface Chosen {
  * Carries out choices and takes them back, the latest first. None of this lives in a card, so that
  * a draft or an error outlasts a card that a colleague has settled.
  */
-export function useSettling(listed: string[]) {
+export function useSettling(namespace: Namespace, listed: string[]) {
   const { run, busy, error } = useAction();
   const [asked, setAsked] = useState<Chosen>();
-  const [said, setSaid] = useState<string>();
-  const [done, setDone] = useState<(Outcome & { id: string })[]>([]);
+  const owner = `${useSession().user.id} ${namespace.id}`;
+  const done = histories.get(owner) ?? [];
+  histories.set(owner, done);
+  const [said, setSaid] = useState(done.at(-1)?.said);
   // What is settled, but stays in the lists until they have loaded again.
   const [gone, setGone] = useState<string[]>([]);
   const last = done.at(-1);
@@ -31,7 +40,7 @@ export function useSettling(listed: string[]) {
     const outcome = await choice.run(wording);
     setGone((ids) => [...ids, id]);
     setSaid(outcome.said);
-    if (outcome.undo) setDone((earlier) => [...earlier, { ...outcome, id }]);
+    if (outcome.undo) done.push({ ...outcome, id });
   }
 
   function choose(id: string, choice: Choice) {
@@ -46,11 +55,11 @@ export function useSettling(listed: string[]) {
       if (!last?.undo) return;
       const outcome = await last.undo().catch((error) => {
         // A refusal is final, and must not bar the way to the earlier choices.
-        if (REFUSALS.includes(error.status)) setDone(done.slice(0, -1));
+        if (REFUSALS.includes(error.status)) done.pop();
         throw error;
       });
       onUndone(last.id);
-      setDone(done.slice(0, -1));
+      done.pop();
       setGone((ids) => ids.filter((id) => id !== last.id));
       setSaid(outcome.said);
     });

@@ -3,6 +3,7 @@ import type { InboxCounts, Memory, Namespace, Page, Report, ReportEntry } from "
 import { useResource } from "../api/useResource";
 import { formatCount, KINDS, totalOf, useInboxCounts } from "../inbox/counts";
 import { href, memoryHref, setQuery, useRoute } from "../route";
+import { CodeSpans } from "../ui/CodeSpans";
 import { counted } from "../ui/counted";
 import { Day } from "../ui/dates";
 import { Loading, Problem } from "../ui/Problem";
@@ -93,12 +94,15 @@ function Happenings({ report }: { report: Report }) {
         detail={(entry) => [`${times(entry)}, last by `, signed(entry)]}
       />
       <Entries
-        title="Changes stopped"
+        title="What stopped changes"
         none="The check stopped no change in this period."
         of={report.stopped}
-        detail={(entry) =>
-          `${times(entry)}, ${entry.rule ? `by the rule ${entry.rule}` : "as reverted before"}`
-        }
+        detail={(entry) => (
+          <>
+            {times(entry)},{" "}
+            <CodeSpans text={entry.rule ? `by the rule ${entry.rule}` : "as reverted before"} />
+          </>
+        )}
       />
     </div>
   );
