@@ -20,7 +20,8 @@ _DAYS_AGO = re.compile(r"([0-9]{1,4})d")
 def recall(backend: Backend, caller: Caller, request: RecallRequest) -> Recalled:
     """The memories that best answer a query, best first. `global` is included, ranked lower."""
     recalled = search.recall(backend, caller, request)
-    backend.counter.add("recalled", (each.id for each in recalled.results))
+    if not request.browsing:
+        backend.counter.add("recalled", (each.id for each in recalled.results))
     return recalled
 
 

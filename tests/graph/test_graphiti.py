@@ -140,7 +140,7 @@ def test_an_llm_adds_facts_from_redacted_text_that_forgetting_removes(
     job_id = held_back(NOTE)
     with stand_in(llm(extraction)) as (url, seen):
         run_with_llm(backend, job_id, provider, url, seconds=120)
-    assert writer.job(job_id).warnings == ["Text was masked or dropped in item 0 (password)."]
+    assert writer.job(job_id).warnings == ["Text was masked or dropped in item 1 (password)."]
     assert facts(graph, team.space) == {("kestrel gateway", "SHIELDS", "Heron ledger", "llm", True)}
     assert "Kestrel" in json.dumps(seen) and "tulip-5521" not in json.dumps(seen)
     writer.forget(writer.listed()[0].id)

@@ -33,6 +33,12 @@ def test_a_bad_item_fails_alone_and_is_named(writer):
     assert writer.texts("Node") == ["Builds use Node 22"]
 
 
+def test_a_note_with_a_misspelt_field_is_not_quoted_to_the_team(writer, graph):
+    job = writer.send("notes", [{"content": "I am leaving for Wombatville", "Scope": "personal"}])
+    assert [error.text for error in job.errors] == [None]
+    assert stored_anywhere(graph, "Wombatville") == []
+
+
 def test_a_job_that_keeps_failing_says_why_keeps_the_note_and_can_be_retried(
     backend, writer, held_back, monkeypatch
 ):

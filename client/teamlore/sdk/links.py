@@ -7,8 +7,8 @@ def memory_view(memory_id: str) -> str:
     return f"/memory/{quote(memory_id, safe='')}"
 
 
-def decisions_view(namespace: str) -> str:
-    return f"/decisions?namespace={quote(namespace)}"
+def overview_view(namespace: str) -> str:
+    return f"/overview?namespace={quote(namespace)}"
 
 
 def memory_link(server_url: str, memory_id: str) -> str:
@@ -16,7 +16,7 @@ def memory_link(server_url: str, memory_id: str) -> str:
 
 
 def decisions_link(server_url: str, namespace: str) -> str:
-    return _link(server_url, decisions_view(namespace))
+    return _link(server_url, f"/decisions?namespace={quote(namespace)}")
 
 
 def leading_to(sign_in_url: str, view: str) -> str:

@@ -317,6 +317,10 @@ class AllowList(Struct, kw_only=True):
     entries: list[str]
 
 
+def unused_notice(ignored: Sequence[str]) -> list[str]:
+    return [f"It keeps its own {', '.join(ignored)}, and not what you gave."] if ignored else []
+
+
 def masking_notice(masked: Sequence[str], to_keep: str) -> list[str]:
     """Name what was redacted. `to_keep` tells this caller how to keep personal data."""
     if not masked:

@@ -19,6 +19,7 @@ from teamlore_core.models.memories import (
     Scope,
     masking_notice,
     revival_notices,
+    unused_notice,
 )
 from teamlore_core.models.recall import EVERY_NAMESPACE, RecallRequest
 from teamlore_core.models.relations import NewRelation, RelationType, StatedRelation
@@ -87,7 +88,7 @@ class Save(Tool, kw_only=True):
             return "The server is away. The note will be sent later; do not save it again."
         to_keep = "forget it and save it again with keep_personal_data"
         lines = [f"{'Already known as' if saved.duplicate else 'Saved'} {saved.id}."]
-        lines += masking_notice(saved.masked, to_keep)
+        lines += masking_notice(saved.masked, to_keep) + unused_notice(saved.ignored)
         if saved.may_replace:
             lines.append(framed([quoted(m.title, f"id {m.id}") for m in saved.may_replace]))
             lines.append(

@@ -160,7 +160,8 @@ def _refused_notes(
     for error in errors if request.kind == "notes" else ():
         index = error.index or 0
         raw = request.items[index]
-        if not isinstance(raw, dict) or raw.get("session"):
+        # A misspelt field may have been meant to keep it from the team.
+        if not isinstance(raw, dict) or raw.get("session") or raw.keys() - Note.__struct_fields__:
             continue
         text = {
             "content": raw.get("content"),

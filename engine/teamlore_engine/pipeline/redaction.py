@@ -6,6 +6,7 @@ import msgspec
 from msgspec import Struct
 
 from teamlore_core.errors import Invalid
+from teamlore_core.models import safe_message
 from teamlore_core.models.jobs import Commit, Document, Turn
 from teamlore_core.privacy import check_private_tags, hide_private, without_private
 from teamlore_core.redaction import masked_kinds, redact_fields
@@ -27,7 +28,7 @@ def redacted(item: _Item, settings: Settings, *, edited: Record | None = None) -
         return msgspec.convert(masked, type(item))
     except msgspec.ValidationError as error:
         cause = "With its secrets masked" if public == fields else "Without its private text"
-        raise Invalid(f"{cause}, it does not fit: {error}") from None
+        raise Invalid(f"{cause}, it does not fit. {safe_message(error)}") from None
 
 
 def allow_list(settings: Settings, edited: Record | None = None) -> list[str]:

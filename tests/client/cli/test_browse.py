@@ -45,7 +45,7 @@ def code_and_view(link):
 def test_browse_prints_a_link_that_signs_in_once(writer, run, opened):
     code, view = code_and_view(run("browse"))
 
-    assert view == f"/decisions?namespace={writer.namespace}" and not opened
+    assert view == f"/overview?namespace={writer.namespace}" and not opened
     first, second = (httpx.post(f"{writer.url}/v1/sign-in", json={"code": code}) for _ in "12")
     assert (first.json()["user"]["name"], second.status_code) == (writer.name, 401)
 

@@ -1,3 +1,5 @@
+import { useResource } from "../api/useResource";
+import { Forecast, isForecast } from "../tending/Forecast";
 import { FormDialog } from "../ui/Dialog";
 import type { Choice } from "./choices";
 
@@ -15,16 +17,19 @@ function submitOnCtrlEnter(event: KeyboardEvent) {
 /** What comes before a choice is carried out: its warning, or its draft to reword. */
 export function ChoiceDialog({ choice, onSubmit, onClose }: ChoiceDialogProps) {
   const { label, warning, draft } = choice;
+  const forecast = useResource(async (signal) => (await warning?.forecast?.(signal)) ?? [], []);
   if (warning) {
     return (
       <FormDialog
         title={warning.question}
         action={label}
         danger={warning.danger}
+        disabled={warning.forecast && !isForecast(forecast)}
         onSubmit={() => onSubmit()}
         onClose={onClose}
       >
         <p>{warning.consequence} This cannot be undone.</p>
+        {warning.forecast && <Forecast sentences={forecast} />}
       </FormDialog>
     );
   }

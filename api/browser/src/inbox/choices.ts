@@ -16,6 +16,7 @@ import type {
 } from "../api/types";
 import { canRetire, canTend, isPrivate, labelOf } from "../memories";
 import { canWriteIn } from "../session";
+import { ifForgotten } from "../tending/Forecast";
 import { revivals, sideEffects } from "../tending/notices";
 
 /** What a choice did. `undo` takes it back, and says so in its turn. */
@@ -28,7 +29,13 @@ export interface Choice {
   label: string;
   shortcut: string;
   /** Each choice either warns first, or has an outcome that can be undone. */
-  warning?: { question: string; consequence: string; danger?: boolean };
+  warning?: {
+    question: string;
+    consequence: string;
+    danger?: boolean;
+    /** Asks the server what else would change. */
+    forecast?(signal: AbortSignal): Promise<string[]>;
+  };
   /** A text that the person may reword first, and that `run` is then given. */
   draft?: string;
   run(wording?: string): Promise<Outcome>;
@@ -73,8 +80,8 @@ function forget(memory: Memory): Choice {
     shortcut: "f",
     warning: {
       question: `Forget ${quoted(memory)}?`,
-      consequence:
-        "It is deleted for good, with its relations. What only it superseded is current again.",
+      consequence: "It is deleted for good, with its history.",
+      forecast: (signal) => ifForgotten(memory, signal),
       danger: true,
     },
     async run() {

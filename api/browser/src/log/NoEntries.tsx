@@ -1,24 +1,10 @@
 import type { Namespace } from "../api/types";
-import { importCommand, shellWord } from "../commands";
+import { importCommand } from "../commands";
+import { NoProject } from "../overview/FirstSteps";
 import { hrefWith } from "../route";
 import { canWrite, GLOBAL, useSession } from "../session";
 import { Command, Empty } from "../ui/Empty";
 import type { Selection } from "./entries";
-
-function NoNamespace() {
-  const { user } = useSession();
-  return user.admin ? (
-    <Empty title="No project has a namespace yet">
-      <p>A namespace holds one project's memory. Run this in the project's repository:</p>
-      <Command>teamlore init</Command>
-    </Empty>
-  ) : (
-    <Empty title="You are in no project's namespace yet">
-      <p>Ask an administrator to let you in:</p>
-      <Command>{`teamlore namespace grant ${shellWord(user.name)} reader`}</Command>
-    </Empty>
-  );
-}
 
 export function NoEntries({
   namespace,
@@ -40,7 +26,7 @@ export function NoEntries({
       </Empty>
     );
   }
-  if (namespaces.every((each) => each.name === GLOBAL)) return <NoNamespace />;
+  if (namespaces.every((each) => each.name === GLOBAL)) return <NoProject />;
   return (
     <Empty title={everything ? "No memories yet" : "No decisions yet"}>
       <p>

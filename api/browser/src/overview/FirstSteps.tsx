@@ -3,7 +3,7 @@ import { commandIn, importCommand, shellWord } from "../commands";
 import { canWrite, GLOBAL, useSession } from "../session";
 import { Command, Empty } from "../ui/Empty";
 
-function NoProject() {
+export function NoProject() {
   const { user } = useSession();
   return user.admin ? (
     <Empty title="No project has a namespace yet">

@@ -1,8 +1,8 @@
 // What the server says that a write would change, shown before a person agrees to it.
 
 import "./tending.css";
-import { mayPass } from "../api/client";
-import type { Consequences, MemoryRef } from "../api/types";
+import { api, mayPass } from "../api/client";
+import type { Consequences, Forgotten, Memory, MemoryRef } from "../api/types";
 import type { Resource } from "../api/useResource";
 import { counted } from "../ui/counted";
 import { Problem } from "../ui/Problem";
@@ -29,6 +29,11 @@ export function inSentences(consequences: Consequences | null): string[] {
     relations > 0 && `${counted(relations, "relation")} will go with it.`,
     candidates > 0 && `${counted(candidates, "candidate")} quoting it will be forgotten too.`,
   ].filter((sentence) => sentence !== false);
+}
+
+export async function ifForgotten({ id, namespace }: Memory, signal: AbortSignal) {
+  const request = { namespace, memory: id, preview: true };
+  return inSentences((await api.ask<Forgotten>("v1/forget", request, signal)).consequences);
 }
 
 export function Forecast({ sentences }: { sentences: Resource<string[]> }) {

@@ -5,19 +5,13 @@ import { labelOf } from "../memories";
 import { href, navigate } from "../route";
 import { FormDialog } from "../ui/Dialog";
 import { announce } from "../ui/Toast";
-import { Forecast, inSentences, isForecast } from "./Forecast";
+import { Forecast, ifForgotten, isForecast } from "./Forecast";
 import { revivals } from "./notices";
 import type { TendingProps } from "./props";
 
 export function ForgetDialog({ memory, onClose }: TendingProps) {
   const { id, namespace, version } = memory;
-  const forecast = useResource(
-    async (signal) => {
-      const request = { namespace, memory: id, preview: true };
-      return inSentences((await api.ask<Forgotten>("v1/forget", request, signal)).consequences);
-    },
-    [id],
-  );
+  const forecast = useResource((signal) => ifForgotten(memory, signal), [id]);
 
   async function forget() {
     // The version keeps a colleague's edit from being deleted unseen.

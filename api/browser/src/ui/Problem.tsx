@@ -1,15 +1,13 @@
-/** The server writes the names of fields and commands between backticks. */
-const withCode = (text: string) =>
-  text
-    .split(/`([^`]+)`/)
-    .map((part, index) => (index % 2 ? <code key={index}>{part}</code> : part));
+import { CodeSpans } from "./CodeSpans";
 
 /** Shows `error`, if there is one. */
 export function Problem({ error, onRetry }: { error?: Error | null; onRetry?: () => void }) {
   if (!error) return null;
   return (
     <div class="notice danger" role="alert">
-      <p>{withCode(error.message)}</p>
+      <p>
+        <CodeSpans text={error.message} />
+      </p>
       {onRetry && (
         <button type="button" class="button small" onClick={onRetry}>
           Try again

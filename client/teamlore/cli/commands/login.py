@@ -111,7 +111,7 @@ def _view(client: Client, memory_id: str | None, namespace: str | None) -> str |
     if namespace := namespace or find_namespace(Path.cwd()):
         client.memories(namespace, limit=1)
         found = find_named(namespace, by_name(fetch_all(client.namespaces).items))
-        return links.decisions_view(found.name if found else namespace)
+        return links.overview_view(found.name if found else namespace)
     return None
 
 

@@ -26,6 +26,7 @@ from teamlore_core.models.memories import (
     Scope,
     masking_notice,
     revival_notices,
+    unused_notice,
 )
 from teamlore_core.models.relations import RelationType, Status
 
@@ -88,6 +89,7 @@ def save_command(
         return
     outcome = "Already known as" if saved.duplicate else "Saved"
     lines = [f"{outcome} {saved.id} in {saved.namespace}.", *_notices(saved)]
+    lines += unused_notice(saved.ignored)
     if not saved.rules and (rule := offered_rule(saved.content)):
         lines.append(f"To enforce it as the rule {rule}: teamlore rule add {saved.id}")
     for older in saved.may_replace:

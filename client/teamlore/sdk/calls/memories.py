@@ -52,6 +52,7 @@ class Filters(TypedDict, total=False):
     lifetime: Lifetime | Sequence[Lifetime] | None
     status: Status | Sequence[Status] | None
     author: str | None
+    author_contains: str | None
     files: Sequence[str] | None
     ref: str | None
     captured: Captured | Sequence[Captured] | None
