@@ -18,7 +18,7 @@ from teamlore_core.errors import Invalid, Unauthorized
 from teamlore_core.models.accounts import Credentials, SignIn
 from teamlore_core.models.graph import Graph
 from teamlore_core.models.memories import Forgotten, NewMemory, SavedMemory
-from teamlore_engine import health, reindex, tasks, usage
+from teamlore_engine import coverage, health, reindex, tasks, usage
 from teamlore_engine.accounts import authentication, namespaces, users
 from teamlore_engine.archives import backups, exports, restores
 from teamlore_engine.backend import Backend
@@ -37,6 +37,7 @@ from teamlore_engine.memories import (
     relations,
     save,
 )
+from teamlore_engine.topics import listing, topic
 from teamlore_graph.access import Caller
 
 _Ids = Annotated[list[str] | None, QueryParameter(max_items=limits.GRAPH_NODES)]
@@ -200,12 +201,17 @@ ROUTES = {
     ],
     "Code": [
         get("/v1/code", files.list_code),
+        get("/v1/coverage", coverage.show_coverage),
         post("/v1/why", briefing.why, status_code=200),
         post("/v1/find", files.find, status_code=200),
         post("/v1/memories/{id:str}/confirm", staleness.confirm, status_code=200),
         post("/v1/check", findings.check, status_code=200),
         post("/v1/check/dismiss", findings.dismiss, status_code=204),
         post("/v1/check/confirm", findings.confirm_link, status_code=200),
+    ],
+    "Topics": [
+        get("/v1/topics", listing.list_topics),
+        get("/v1/topic", topic.show_topic),
     ],
     "Export and backup": [
         get("/v1/export", exports.export),

@@ -108,6 +108,7 @@ class Scene:
             "session": "one",
             "message": "It timed out",
             "path": "ledger.py",
+            "topic": "Ledger",
             "file": "ledger.py",
             "files": ["ledger.py"],
             "memory": memory.id,

@@ -126,8 +126,14 @@ class Look:
         listed, inbox, *others = (
             self._ask("GET", f"/v1/{name}", visible, namespace=namespace) for name in names
         )
+        others += [
+            self._ask("GET", "/v1/coverage", visible, namespace=namespace),
+            self._ask("GET", "/v1/topics", visible, namespace=namespace, search="e"),
+        ]
         for reply in (inbox, *others):
             self._is_open(namespace, reply)
+        topic = self._ask("GET", "/v1/topic", visible, namespace=namespace, topic="Ledger")
+        assert topic.status_code in ((200, 404) if listed.is_success else (404,))
         if self._is_open(namespace, listed):
             links = [e for e in self.model.links_among(visible) if e[0].namespace == namespace]
             assert _stated(listed.json()["items"]) == _by_id(links)

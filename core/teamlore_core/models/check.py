@@ -16,6 +16,7 @@ class CheckRequest(Request, kw_only=True):
     """Give a unified `diff`, or the changed `files`, or both.
 
     `partial` says that more files may yet change. `blocking_only` leaves out the advice.
+    A `preview` counts as no use of any memory.
     """
 
     namespace: Key
@@ -23,6 +24,7 @@ class CheckRequest(Request, kw_only=True):
     files: Annotated[list[Key], Meta(max_length=limits.MANIFEST_REFS)] | None = None
     partial: bool = False
     blocking_only: bool = False
+    preview: bool = False
 
 
 class Finding(Struct, kw_only=True):

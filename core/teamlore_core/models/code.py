@@ -94,6 +94,7 @@ class BriefingRequest(Request, kw_only=True):
     """`path` may be the end of one, unless it starts with `./`.
 
     `shared_only` leaves out what is personal, and what belongs to a task or a session.
+    A `preview` counts as no use of any memory.
     """
 
     namespace: Key
@@ -102,6 +103,7 @@ class BriefingRequest(Request, kw_only=True):
     task: Key | None = None
     session: Key | None = None
     shared_only: bool = False
+    preview: bool = False
 
 
 class Briefing(Struct, kw_only=True):

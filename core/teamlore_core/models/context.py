@@ -28,6 +28,7 @@ class ContextRequest(Request, kw_only=True):
     for, and gives the places where that is known to be.
     A `query` brings at most three memories, all of them guidance.
     `exclude` takes the `delivered` of earlier replies, or the ids of memories to leave out wholly.
+    A `preview` counts as no use of any memory.
     """
 
     budget: Annotated[int, Meta(ge=0, le=limits.CONTEXT_TOKENS)]
@@ -45,6 +46,7 @@ class ContextRequest(Request, kw_only=True):
     weights: Annotated[dict[Key, Weight], Meta(max_length=limits.PAGE_ITEMS)] | None = None
     rules: Annotated[list[Rule], Meta(max_length=limits.RULES_PER_CONTEXT)] | None = None
     exclude: Annotated[list[Key], Meta(max_length=limits.EXCLUDED_KEYS)] | None = None
+    preview: bool = False
 
 
 class Context(Struct, kw_only=True):

@@ -44,7 +44,7 @@ def check(backend: Backend, caller: Caller, request: CheckRequest) -> Checked:
     view = backend.database.view(access)
     current = _lasting(view, space, Filters(status="current"))
     groups = [
-        *rules.broken(change, code.with_rules(view, current), is_partial=request.partial),
+        *rules.broken(change, rules_in_force(view, space), is_partial=request.partial),
         *reverts.repeated(change, partial(code.reverts_of, view, current)),
     ]
     exact = list(filter(None, groups))
@@ -57,13 +57,19 @@ def check(backend: Backend, caller: Caller, request: CheckRequest) -> Checked:
     blocking = [group for group in kept if group[0].blocking]
     advisory = [group for group in kept if not group[0].blocking][: limits.ADVISORY_FINDINGS]
     findings = [_finding(group, access) for group in (*blocking, *advisory)]
-    _count(backend, findings)
+    if not request.preview:
+        _count(backend, findings)
     return Checked(
         findings=findings,
         files=len(change.files),
         dismissed=len(exact) + len(advice) - len(kept),
         warnings=change.warnings,
     )
+
+
+def rules_in_force(view: View, space: str) -> list[Record]:
+    """Return the memories whose rules the check enforces."""
+    return code.with_rules(view, _lasting(view, space, Filters(status="current")))
 
 
 def advice_on(

@@ -24,7 +24,7 @@ from teamlore_graph.records import Record
 
 _SUMMARY_CHARS = 300
 _QUOTE_CHARS = 300
-# Each memory that is found is tried on every path of its batch, so a batch holds neighbours.
+# The memories on so many paths are fetched at once. A batch holds neighbours, which share them.
 _PATHS_PER_BATCH = 500
 # A repository has many files of these names, so one of them alone points nowhere.
 _COMMON_STEMS = frozenset(

@@ -6,21 +6,25 @@ what they cite. A link's strength is worked out when it is asked for, so it is n
 
 import math
 from collections import Counter, defaultdict
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Container, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from typing import Literal
 
-from teamlore_core.paths import folders_above
+from teamlore_core.paths import folders_above, path_covers
+from teamlore_core.source_lines import is_prose
 from teamlore_core.text import counted
 from teamlore_engine.codemap.anchors import Anchor, Anchored, file_key
 from teamlore_engine.codemap.map import CodeMap, last_name
 from teamlore_engine.pipeline.mentions import cited_aliases
 from teamlore_graph.database import View
 from teamlore_graph.selection import Selection
-from teamlore_graph.store import citations
+from teamlore_graph.store import citations, dismissals
 from teamlore_graph.store.citations import Commit
 
 Basis = Literal["stated", "comment", "commits", "named", "touched"]
+
+# With only a path to go by, a weaker link is not worth telling unasked.
+LIKELY = 0.3
 
 # The most that each basis can give.
 _STRENGTH: dict[Basis, float] = {
@@ -56,6 +60,32 @@ class Link:
     is_plain: bool = False
 
 
+def of_paths(
+    view: View,
+    selection: Selection,
+    code_map: CodeMap,
+    paths: Sequence[str],
+    anchored: Sequence[Anchored],
+    *,
+    with_history: Container[str] | None = None,
+) -> list[Link]:
+    """Return the links to files as they stand. `with_history` has those whose commits to read."""
+    found = list(from_anchors([each for each in anchored if each.record.is_guidance], code_map))
+    code = [path for path in paths if not is_prose(path)]
+    cited = {path: code_map.files[path].citations for path in code if path in code_map.files}
+    found += from_comments(view, selection, cited)
+    read = code if with_history is None else [path for path in code if path in with_history]
+    found += from_commits(view, selection, read)
+    dismissed = dismissals.of_memories(view, {link.memory_id for link in found})
+
+    def is_dismissed(link: Link) -> bool:
+        places = dismissed.get((link.memory_id, "governed"), ())
+        return any(path_covers(each, link.path) for each in places)
+
+    # A person's dismissal outweighs what was learnt, but not what another person stated.
+    return [link for link in found if link.basis == "stated" or not is_dismissed(link)]
+
+
 def from_anchors(found: Sequence[Anchored], code_map: CodeMap) -> Iterator[Link]:
     """What many texts name is not governed by them all, so they share its strength."""
     named = {(e.anchor.path, e.record.id) for e in found if e.anchor.origin == "named"}
@@ -73,8 +103,8 @@ def from_anchors(found: Sequence[Anchored], code_map: CodeMap) -> Iterator[Link]
         keyword = anchor.symbol or last_name(anchor.path)
         is_singled_out = strength >= _STRENGTH["named"] and len(each.record.files) <= _FOCUSED_FILES
         is_plain = anchor.origin == "stated" or is_singled_out
-        link = Link(each.record.id, each.path, anchor.origin, strength, reason)
-        yield replace(link, keyword=keyword, line=each.line, is_plain=is_plain)
+        memory_id, basis = each.record.id, anchor.origin
+        yield Link(memory_id, each.path, basis, strength, reason, keyword, each.line, is_plain)
 
 
 def from_comments(

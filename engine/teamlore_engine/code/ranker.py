@@ -25,8 +25,6 @@ _SIMILAR_COMMITS = 20
 _CHUNKS = 100
 _RIVALS = 8
 _PASSAGES_PER_MEMORY = 2
-# With only a path to go by, a weaker link is not worth telling unasked.
-_LIKELY_LINK = 0.3
 # Or a title of two words would be wholly held by many changes.
 _TITLE_DAMPING = 2
 
@@ -60,7 +58,7 @@ class Ranked:
 
     @property
     def is_likely_linked(self) -> bool:
-        return self.features["link"] >= _LIKELY_LINK
+        return self.features["link"] >= links.LIKELY
 
 
 def rank(

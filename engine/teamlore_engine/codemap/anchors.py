@@ -3,11 +3,12 @@
 import re
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
-from functools import partial
+from functools import cache, partial
 from typing import Literal
 
 from teamlore_core.paths import folders_above, glob_matches, is_glob
 from teamlore_engine.codemap.map import CodeMap, last_name, spellings
+from teamlore_engine.codemap.path_index import PathIndex
 from teamlore_graph.database import View
 from teamlore_graph.records import Record
 from teamlore_graph.selection import Selection
@@ -68,10 +69,23 @@ class Anchored:
 
 def covering(paths: Sequence[str], code_map: CodeMap, lookup: AnchorLookup) -> Iterator[Anchored]:
     """Find the memories that are anchored on the paths, or on the folders above them."""
-    for record in lookup(_keys_covering(paths, code_map)):
+    return anchored_on(paths, code_map, lookup(_keys_covering(paths, code_map)))
+
+
+def anchored_on(
+    paths: Sequence[str], code_map: CodeMap, records: Iterable[Record]
+) -> Iterator[Anchored]:
+    """Yield the anchors of these memories that cover any of the paths, in the paths' order."""
+    index, order = PathIndex(paths), {path: at for at, path in enumerate(paths)}
+
+    @cache
+    def covered_by(anchor: Anchor) -> list[str]:
+        return list(filter(anchor.covers, index.near(anchor.path)))
+
+    for record in records:
         anchors = anchors_of(record, code_map)
-        for path in paths:
-            yield from (Anchored(record, each, path) for each in anchors if each.covers(path))
+        found = [Anchored(record, each, path) for each in anchors for path in covered_by(each)]
+        yield from sorted(found, key=lambda each: order[each.path])
 
 
 def stored_anchors(view: View, selection: Selection) -> AnchorLookup:

@@ -8,16 +8,14 @@ from msgspec.structs import replace
 from teamlore_core.errors import NotFound
 from teamlore_core.models.code import Briefing, BriefingRequest, CodeFile
 from teamlore_core.models.memories import Filters, Memory
-from teamlore_core.paths import normal_path, path_covers
+from teamlore_core.paths import normal_path
 from teamlore_core.quoting import inert, quoted
-from teamlore_core.source_lines import is_prose
 from teamlore_core.text import clip, count_tokens, split_sentences
 from teamlore_core.times import now
 from teamlore_engine.backend import Backend
 from teamlore_engine.code import links, ranker
 from teamlore_engine.code.files import symbol_of
-from teamlore_engine.code.ranker import Ranked
-from teamlore_engine.codemap.anchors import Anchored, covering, stored_anchors
+from teamlore_engine.codemap.anchors import covering, stored_anchors
 from teamlore_engine.codemap.map import CodeMap
 from teamlore_engine.context.items import ContextItem, assemble, item_key, of_memory
 from teamlore_engine.recall.ranking import in_precedence
@@ -25,7 +23,7 @@ from teamlore_graph.access import Caller
 from teamlore_graph.database import View
 from teamlore_graph.records import Record
 from teamlore_graph.selection import Selection
-from teamlore_graph.store import dismissals, inbox
+from teamlore_graph.store import inbox
 
 _LONG_FILE_LINES = 500
 _OVERSIZED_LINES = 1_000
@@ -53,11 +51,12 @@ def why(backend: Backend, caller: Caller, request: BriefingRequest) -> Briefing:
     view = backend.database.view(caller.access)
     code_map = backend.code_maps.of(view, namespace.id)
     selection = Selection(caller.access, caller.spaces(namespace), filters)
-    facts = facts_about(_completed_path(request.path, code_map), view, selection, code_map)
+    facts = facts_about(completed_path(request.path, code_map), view, selection, code_map)
     items = list(items_of(facts, namespace.name))
     budget = facts.budget if request.budget is None else request.budget
     text, given = assemble(items, budget)
-    if not request.shared_only:  # That is for a sidecar file, which nobody may ever read.
+    # `shared_only` is for a sidecar file, which nobody may ever read.
+    if not (request.preview or request.shared_only):
         backend.counter.add("volunteered", (item.key for item in given if item.is_memory))
     left_out = len(items) - len(given)
     return replace(facts, text=text, tokens=count_tokens(text), budget=budget, left_out=left_out)
@@ -68,7 +67,8 @@ def facts_about(
 ) -> Briefing:
     """Return a briefing that has no text yet. Each of its lists has the most important first."""
     anchored = list(covering([path], code_map, stored_anchors(view, selection)))
-    ranked = _guidance(path, view, selection.of_guidance(), code_map, anchored)
+    found = links.of_paths(view, selection.of_guidance(), code_map, [path], anchored)
+    ranked = ranker.rank(view, selection.of_guidance(), found, most_linked=_MOST_GUIDANCE)
     guidance = [each.record for each in ranked if is_asked_for or each.is_likely_linked]
     evidence = [each.record for each in anchored if not each.record.is_guidance]
     evidence.sort(key=lambda each: (-each.valid_from, each.id))
@@ -150,7 +150,7 @@ def _default_budget(file: CodeFile) -> int:
     return max(_LEAST_BUDGET, round(_SHARE_OF_FILE * file.tokens))
 
 
-def _completed_path(asked: str, code_map: CodeMap) -> str:
+def completed_path(asked: str, code_map: CodeMap) -> str:
     """Complete a folder's `/`, or the end of a path. An unknown path may be about to exist."""
     path = normal_path(asked)
     if known := code_map.known_as(path):
@@ -159,27 +159,6 @@ def _completed_path(asked: str, code_map: CodeMap) -> str:
     if len(candidates) > 1:
         raise NotFound(f"{path} could be any of these: {', '.join(candidates[:10])}.")
     return candidates[0] if candidates else path
-
-
-def _guidance(
-    path: str, view: View, selection: Selection, code_map: CodeMap, anchored: Sequence[Anchored]
-) -> list[Ranked]:
-    file = code_map.files.get(path)
-    found = list(
-        links.from_anchors([each for each in anchored if each.record.is_guidance], code_map)
-    )
-    if not is_prose(path):
-        found += links.from_comments(view, selection, {path: file.citations if file else ()})
-        found += links.from_commits(view, selection, [path])
-    dismissed = dismissals.of_memories(view, {link.memory_id for link in found})
-    # A person's dismissal outweighs what was learnt, but not what another person stated.
-    kept = (
-        link
-        for link in found
-        if link.basis == "stated"
-        or not any(path_covers(p, path) for p in dismissed.get((link.memory_id, "governed"), ()))
-    )
-    return ranker.rank(view, selection, kept, most_linked=_MOST_GUIDANCE)
 
 
 def _co_changes(path: str, commits: list[Record], code_map: CodeMap) -> list[str]:

@@ -71,8 +71,9 @@ def context(backend: Backend, caller: Caller, request: ContextRequest) -> Contex
         wanted.setdefault(item.key, item)
     text, given = items.assemble(list(wanted.values()), request.budget)
     ids, named = [item.key for item in given if item.is_memory], set(request.memories or ())
-    backend.counter.add("recalled", named.intersection(ids))
-    backend.counter.add("volunteered", set(ids) - named)
+    if not request.preview:
+        backend.counter.add("recalled", named.intersection(ids))
+        backend.counter.add("volunteered", set(ids) - named)
     return Context(
         text=text,
         tokens=count_tokens(text),

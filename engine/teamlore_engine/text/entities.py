@@ -7,7 +7,7 @@ from collections.abc import Iterable, Iterator
 from teamlore_core.claims import claim_of, is_negated, is_tentative
 from teamlore_core.paths import normal_path
 from teamlore_core.text import split_sentences
-from teamlore_graph.entities import Entity, Fact
+from teamlore_graph.entities import Entity, Fact, entity_key
 from teamlore_graph.keywords import STOP_WORDS
 from teamlore_graph.technologies import canonical_technology, find_technologies
 
@@ -35,6 +35,7 @@ _SYMBOL = re.compile(
     r"|(?<![\w/.-])(?:[A-Z]\w{0,80}+\.)?[A-Za-z_]\w{2,80}+(?=\(\))"
     r"|(?<![\w/.-])(?=\w{1,80}?(?:[^\W_]_|[a-z][A-Z])[^\W_])[A-Za-z]\w{2,80}+(?![\w/-]|\.\w)"
 )
+_WORD = re.compile(r"[^\W_]+")
 _MOST_ENTITIES = 16
 _MOST_SYMBOLS = 30
 
@@ -48,6 +49,8 @@ _PREDICATES = {
     "CALLS": r"calls|talks to|(?:publishes|writes|sends) (?:.{1,40}? )?to|reads (?:.{1,40}? )?from",
     "WRITTEN_IN": r"(?:is|are) (?:written|built) (?:in|with)",
 }
+# By each of them, the subject depends on the target. An LLM's own predicates may mean anything.
+DEPENDENCIES = frozenset(_PREDICATES)
 _SENTENCE = re.compile(
     r"(?:the |our )?(?P<subject>[\w`./+#-]+(?: [\w-]+){0,2}?) (?:now |also |still )?(?:"
     + "|".join(f"(?P<{name}>{words})" for name, words in _PREDICATES.items())
@@ -109,6 +112,14 @@ def find_facts(text: str) -> list[Fact]:
         for fact in _facts_in(" ".join(sentence.split())):
             facts.setdefault((fact.subject.key, fact.name, fact.target.key), fact)
     return list(facts.values())[:_MOST_FACTS]
+
+
+def is_named_in(name: str, text: str) -> bool:
+    """Say whether the text names an entity, in any of its spellings."""
+    if technology := canonical_technology(name):
+        return any(each == technology for each, _, _ in find_technologies(text))
+    sought, words = (" ".join(_WORD.findall(each)) for each in (entity_key(name), text.casefold()))
+    return f" {sought} " in f" {words} "
 
 
 def _named_entities(text: str) -> Iterator[Entity]:

@@ -63,6 +63,20 @@ def commits_to(
     return {path: [Commit(*each) for each in commits] for path, commits in rows}
 
 
+def files_of_citing_commits(view: View, selection: Selection) -> set[str]:
+    """Return the paths that have a commit which cites any of the selected guidance."""
+    query = f"""
+        UNWIND $audiences AS audience
+        MATCH (m:Memory) USING INDEX m:Memory(notable_in, valid_from)
+        WHERE m.notable_in = audience AND m.valid_from IS NOT NULL AND {selection.on_memory("m")}
+        MATCH (m)-[r:{ANY_TYPE} {{basis: 'reference'}}]-(c:Memory {{kind: 'commits'}})
+        WHERE r.stated_in = c.id AND c.audience IN $audiences
+        UNWIND c.files AS path
+        RETURN collect(DISTINCT path)
+        """
+    return set(view.value(query, **selection.parameters(view)) or ())
+
+
 def named_by(view: View, selection: Selection, aliases: Sequence[str]) -> dict[str, list[str]]:
     """Return the ids of the selected memories that are known by each alias."""
     query = f"""

@@ -53,6 +53,20 @@ def anchored_at(view: View, selection: Selection, places: Iterable[str]) -> list
     return view.many(Record, query, keys=keys, **selection.parameters(view))
 
 
+def anchored(view: View, selection: Selection) -> list[Record]:
+    """Return all the selected memories that are anchored anywhere, commits aside."""
+    return memories.flagged(view, selection, "anchored_in", "m.id")
+
+
+def selected(view: View, selection: Selection, ids: Iterable[str]) -> dict[str, Record]:
+    query = f"""
+        UNWIND $ids AS id
+        MATCH (m:Memory {{id: id}}) WHERE {selection.on_memory("m")} RETURN properties(m)
+        """
+    found = view.many(Record, query, ids=list(set(ids)), **selection.parameters(view))
+    return {each.id: each for each in found}
+
+
 def with_rules(view: View, selection: Selection) -> list[Record]:
     return memories.flagged(view, selection, "ruled_in", "m.valid_from, m.id")
 

@@ -1,0 +1,1 @@
+"""Topics: Graphiti's entities, with what notes and documents say of each."""
