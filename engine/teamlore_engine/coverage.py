@@ -76,7 +76,7 @@ class _Survey:
         return sum(bool(self._strengths.get(each)) for each in files)
 
     def entry(self, path: str, files: Sequence[str], rules: int) -> TreeEntry:
-        ids = self._strongest_first(files)
+        ids = self._governing(files)
         return TreeEntry(
             path=path,
             files=len(files),
@@ -99,15 +99,18 @@ class _Survey:
                 files=counts[id_],
                 reasons=self._reasons(id_, evidence[id_]),
             )
-            for id_ in dict.fromkeys([*self._strongest_first(self._strengths), *sorted(evidence)])
+            for id_ in dict.fromkeys([*self._governing(self._strengths), *sorted(evidence)])
         ]
 
-    def _strongest_first(self, files: Iterable[str]) -> list[str]:
+    def _governing(self, files: Iterable[str]) -> list[str]:
+        """Return what governs any of the files. As in a briefing, decisions come before notes."""
         totals: dict[str, float] = defaultdict(float)
         for path in files:
             for id_, strength in self._strengths.get(path, {}).items():
                 totals[id_] += strength
-        return sorted(totals, key=lambda id_: (-totals[id_], -self._records[id_].valid_from, id_))
+        return sorted(
+            totals, key=lambda id_: (not self._records[id_].is_decision, -totals[id_], id_)
+        )
 
     def _reasons(self, memory_id: str, evidence: list[Link]) -> list[Reason]:
         ordered = sorted(evidence, key=lambda each: (each.memory_id != memory_id, -each.strength))

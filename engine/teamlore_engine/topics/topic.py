@@ -43,7 +43,8 @@ def show_topic(backend: Backend, caller: Caller, namespace: str, topic: str) -> 
     summary = summary_of(namings)
     latest = sorted(namings, key=lambda each: (-each.at, each.memory_id))[:_MOST_MENTIONS]
     found = _mentions(view, selection, [each.memory_id for each in latest], summary.name)
-    mentions = [found[each.memory_id] for each in latest if each.memory_id in found]
+    # Refs are usually numbered, and so order the records of one day.
+    mentions = sorted(found.values(), key=lambda m: (m.memory.valid_from, m.memory.ref or ""))[::-1]
     facts = _facts(view, selection, [summary.name])
     central = [each.memory.id for each in mentions if each.sentence]
     code_map = backend.code_maps.of(view, caller.namespace(namespace).id)

@@ -19,7 +19,7 @@ _IS_TOPIC = "e.group_id = m.space AND NOT e:File"
 
 
 class Naming(NamedTuple):
-    """A memory that names an entity. `in_fact` says that one of its facts is about the entity."""
+    """A memory that names an entity, perhaps in a fact, or in its content as the entity spells it."""
 
     entity: Entity
     memory_id: str
@@ -28,6 +28,7 @@ class Naming(NamedTuple):
     is_decision: bool
     at: int
     in_fact: bool
+    in_content: bool
 
 
 class StatedFact(NamedTuple):
@@ -103,15 +104,15 @@ def _namings(view: View, selection: Selection, match: str, **more: object) -> li
             UNWIND [subject, target] AS party RETURN party
         }} AS parties
         RETURN collect([
-            [e IN entities | [e.name, {_KIND}, e IN parties]],
+            [e IN entities | [e.name, {_KIND}, e IN parties, m.content CONTAINS e.name]],
             m.id, m.label, m.status, m.decided_in IS NOT NULL, m.valid_from
         ])
         """
     rows = view.value(query, **more, **selection.parameters(view)) or ()
     return [
-        Naming(Entity(name, kind), id_, label, status, is_decision, at, in_fact)
+        Naming(Entity(name, kind), id_, label, status, is_decision, at, in_fact, in_content)
         for entities, id_, label, status, is_decision, at in rows
-        for name, kind, in_fact in entities
+        for name, kind, in_fact, in_content in entities
     ]
 
 

@@ -35,7 +35,7 @@ function Found({ namespace, finding }: { namespace: string; finding: Finding }) 
   return (
     <li>
       <h3 class="code-title">
-        {MEANINGS[kind]}
+        <span>{MEANINGS[kind]}</span>
         {blocking && <span class="badge danger">Blocking</span>}
       </h3>
       <p>

@@ -1,3 +1,4 @@
+import "./entries.css";
 import { useState } from "preact/hooks";
 import type { TreeEntry } from "../api/types";
 import { hrefWith, setQuery, useRoute } from "../route";

@@ -18,7 +18,9 @@ const DEMANDS: Record<CheckRule["kind"], string> = {
   require_change: "A change must also touch",
 };
 
-export function Rule({ rule: { kind, value, paths, except_paths } }: { rule: CheckRule }) {
+export function Rule({ rule }: { rule: CheckRule }) {
+  // Unlike other replies, a rule leaves out its empty lists.
+  const { kind, value, paths = [], except_paths = [] } = rule;
   const listed = (lead: string, all: string[]) =>
     all.map((path, index) => [index ? ", " : lead, <code key={path}>{path}</code>]);
   return (

@@ -21,7 +21,7 @@ export function Paths(props: { namespace: string; paths: string[]; most?: number
 
 export function Breadcrumbs({ namespace, path }: { namespace: string; path: string }) {
   const names = path.match(/[^/]+\/?/g) ?? [];
-  const crumbs = [`${namespace.split("/").at(-1)}/`, ...names];
+  const crumbs = ["All files", ...names];
   return (
     <nav class="code-crumbs" aria-label="Path">
       {crumbs.map((name, depth) => {

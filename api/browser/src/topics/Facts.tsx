@@ -1,12 +1,7 @@
 import { Fragment } from "preact";
 import type { TopicFact } from "../api/types";
-import { Caveats, holds, Source } from "./Source";
-import { topicHref } from "./words";
-
-const VERBS: Record<string, string> = { STORES_IN: "stores data in" };
-
-const verbOf = (predicate: string) =>
-  VERBS[predicate] ?? predicate.toLowerCase().replaceAll("_", " ");
+import { Caveats, holds, Quote, Source } from "./Source";
+import { topicHref, verbOf } from "./words";
 
 export function Facts({ namespace, facts }: { namespace: string; facts: TopicFact[] }) {
   const link = (name: string) => <a href={topicHref(namespace, name)}>{name}</a>;
@@ -16,14 +11,17 @@ export function Facts({ namespace, facts }: { namespace: string; facts: TopicFac
         const Claim = holds(source) || source.standing === "proposed" ? Fragment : "s";
         return (
           <li key={JSON.stringify([subject, predicate, target])}>
-            <p class="topic-claim" title={source.sentence ?? undefined}>
+            <p class="topic-claim">
               <Claim>
                 {link(subject)} {verbOf(predicate)} {link(target)}
               </Claim>
             </p>
-            <p class="muted">
-              From <Source mention={source} />
-            </p>
+            <div class="muted">
+              <Quote mention={source} />
+              <p>
+                From <Source mention={source} />
+              </p>
+            </div>
             <Caveats mention={source} />
           </li>
         );

@@ -1,6 +1,7 @@
 // A memory as a topic's page cites it: never without saying if it no longer holds.
 
 import type { Mention } from "../api/types";
+import { Ticked } from "../code/Ticked";
 import { labelOf } from "../memories";
 import { MemoryLink, MemoryLinks } from "../memory/MemoryLink";
 import { StatusBadge } from "../ui/StatusBadge";
@@ -15,6 +16,16 @@ export function Source({ mention: { memory, standing } }: { mention: Mention }) 
       {standing !== "doubtful" && standing !== "current" && <StatusBadge status={standing} />}
       {memory.scope === "personal" && <span class="badge accent">Personal</span>}
     </>
+  );
+}
+
+/** What it says, unless its label has said that already. */
+export function Quote({ mention: { memory, sentence } }: { mention: Mention }) {
+  if (!sentence || labelOf(memory).includes(sentence)) return null;
+  return (
+    <p>
+      <Ticked text={sentence} />
+    </p>
   );
 }
 

@@ -4,8 +4,6 @@ import { ApiError, api } from "../api/client";
 import type { Mention, Topic } from "../api/types";
 import { useResource } from "../api/useResource";
 import { Paths } from "../code/Path";
-import { Ticked } from "../code/Ticked";
-import { labelOf } from "../memories";
 import { MemoryLink } from "../memory/MemoryLink";
 import { href } from "../route";
 import { counted } from "../ui/counted";
@@ -14,8 +12,8 @@ import { Empty } from "../ui/Empty";
 import { Loading, Problem } from "../ui/Problem";
 import { StatusBadge } from "../ui/StatusBadge";
 import { Facts } from "./Facts";
-import { Caveats, holds, Source } from "./Source";
-import { countOf, kindOf } from "./words";
+import { Caveats, holds, Quote, Source } from "./Source";
+import { countOf, kindOf, topicHref, verbOf } from "./words";
 
 function Section({ title, children }: { title: string; children: ComponentChildren }) {
   return (
@@ -29,25 +27,18 @@ function Section({ title, children }: { title: string; children: ComponentChildr
 function Timeline({ mentions }: { mentions: Mention[] }) {
   return (
     <ol class="topic-timeline">
-      {mentions.map((mention) => {
-        const { memory, sentence } = mention;
-        return (
-          <li key={memory.id} class={holds(mention) ? "holds" : undefined}>
-            <Day at={memory.valid_from} />
-            <div>
-              <p class="topic-claim">
-                <Source mention={mention} />
-              </p>
-              {sentence && !labelOf(memory).includes(sentence) && (
-                <p>
-                  <Ticked text={sentence} />
-                </p>
-              )}
-              <Caveats mention={mention} />
-            </div>
-          </li>
-        );
-      })}
+      {mentions.map((mention) => (
+        <li key={mention.memory.id} class={holds(mention) ? "holds" : undefined}>
+          <Day at={mention.memory.valid_from} />
+          <div>
+            <p class="topic-claim">
+              <Source mention={mention} />
+            </p>
+            <Quote mention={mention} />
+            <Caveats mention={mention} />
+          </div>
+        </li>
+      ))}
     </ol>
   );
 }
@@ -74,10 +65,18 @@ function Dependants({ namespace, topic }: { namespace: string; topic: Topic }) {
   return (
     <Section title="What depends on it">
       {needed_by.length + resting.length + importers.length === 0 && (
-        <p class="muted">Nothing is known to.</p>
+        <p class="muted">No fact, decision or import says that anything does.</p>
       )}
-      <Facts namespace={namespace} facts={needed_by} />
       <ul class="topic-rows">
+        {needed_by.map(({ subject, predicate, target, source }) => (
+          <li key={subject} class="topic-claim">
+            <a href={topicHref(namespace, subject)}>{subject}</a>{" "}
+            <span class="muted">
+              {verbOf(predicate)} {target}
+            </span>
+            {source.standing === "doubtful" && <span class="badge warning">In doubt</span>}
+          </li>
+        ))}
         {resting.map(({ memory, on }) => (
           <li key={memory.id + on.id}>
             <p class="topic-claim">

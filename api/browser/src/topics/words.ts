@@ -5,6 +5,9 @@ import { counted } from "../ui/counted";
 export const topicHref = (namespace: string, topic: string) =>
   href("/topics", { namespace, topic });
 
+export const verbOf = (predicate: string) =>
+  predicate === "STORES_IN" ? "stores data in" : predicate.toLowerCase().replaceAll("_", " ");
+
 export const kindOf = ({ kind, category }: TopicSummary) =>
   category ?? (kind === "name" ? null : kind);
 
