@@ -43,6 +43,7 @@ class Scene:
         self.colleague = self.team.member("reader")
         self.turns, self.chance = itertools.count(), random.Random(0)
         user.send("code", [{"ref": "ledger.py", "digest": "1", "summary": "The ledger."}])
+        user.save(user.namespace, "Ledger uses Postgres")
         self.renew()
 
     def renew(self):
@@ -68,6 +69,7 @@ class Scene:
             "memory": first.id,
             "source": first.id,
             "target": second.id,
+            "topic": "Postgres",
         }
 
     def send(self, case):

@@ -17,7 +17,7 @@ PROMPT = "Store the carts in Postgres, in the same database as stock"
 def code(shop):
     import_code(shop.writer, mapped(STORE, summary="Keeps carts."), mapped(TAX, imports=[STORE]))
     rule = {"kind": "forbid_import", "value": "redis", "paths": ["shop/carts/"]}
-    shop.writer.edit(shop.ids[4], rules=[rule])
+    shop.writer.save(shop.namespace, "Never import the old client.", title="No Redis", rules=[rule])
     return f"#/code?namespace={shop.namespace}"
 
 
@@ -54,7 +54,7 @@ def test_a_diff_and_a_prompt_get_the_real_answers_and_count_as_no_use(visit, sho
     expect(page.get_by_role("alert")).to_contain_text("That is not a diff")
     diff.fill(adding("shop/carts/cache.py", "import redis"))
     first = page.get_by_role("region", name="Findings").get_by_role("listitem").first
-    expect(first).to_contain_text(f"{MEANINGS['rule']}Blocking4. Move carts")
+    expect(first).to_contain_text(f"{MEANINGS['rule']}BlockingNo Redis")
     assert serious_faults(page) == []
 
     page.get_by_label("Try a prompt").check()
@@ -68,6 +68,6 @@ def test_a_diff_and_a_prompt_get_the_real_answers_and_count_as_no_use(visit, sho
     assert "redis" not in page.url
 
     # Counts are stored together, so once this one shows, any that the page caused would too.
-    shop.reader.context(shop.namespace, memories=[shop.ids[4]], budget=200)
-    eventually(lambda: shop.reader.memory(shop.ids[4]).usage.recalled)
-    assert shop.reader.memory(shop.ids[4]).usage == Usage(recalled=1)
+    shop.reader.context(shop.namespace, memories=[shop.ids[2]], budget=200)
+    eventually(lambda: shop.reader.memory(shop.ids[2]).usage.recalled)
+    assert shop.reader.report(shop.namespace).usage == Usage(recalled=1)

@@ -19,7 +19,7 @@ _IS_TOPIC = "e.group_id = m.space AND NOT e:File"
 
 
 class Naming(NamedTuple):
-    """A memory that names an entity, perhaps in a fact, or in its content as the entity spells it."""
+    """A memory that names an entity. `in_content` goes only by the entity's own spelling."""
 
     entity: Entity
     memory_id: str
