@@ -3,12 +3,12 @@ import type { Checked, Finding, Memory } from "../api/types";
 import { useResource } from "../api/useResource";
 import { labelOf } from "../memories";
 import { MemoryLink } from "../memory/MemoryLink";
+import { CodeSpans } from "../ui/CodeSpans";
 import { counted } from "../ui/counted";
 import { Loading, Problem } from "../ui/Problem";
+import { Rule } from "../ui/Rule";
 import { StatusBadge } from "../ui/StatusBadge";
-import { Rule } from "./Governing";
 import { codeHref } from "./Path";
-import { Ticked } from "./Ticked";
 import { Trial } from "./Trial";
 
 // As `teamlore check` words them.
@@ -56,7 +56,7 @@ function Found({ namespace, finding }: { namespace: string; finding: Finding }) 
         <a href={codeHref(namespace, file)}>
           <code>{line ? `${file}:${line}` : file}</code>
         </a>
-        {files.length > 1 && ` and ${files.length - 1} more`}: <Ticked text={evidence} />
+        {files.length > 1 && ` and ${files.length - 1} more`}: <CodeSpans text={evidence} />
       </p>
     </li>
   );

@@ -1,36 +1,13 @@
 // The guidance and the rules on a file or a folder, each with its reasons.
 
-import type { CheckRule, Coverage, Guidance } from "../api/types";
+import type { Coverage, Guidance } from "../api/types";
 import { shellWord } from "../commands";
 import { labelOf } from "../memories";
 import { MemoryLink } from "../memory/MemoryLink";
+import { CodeSpans } from "../ui/CodeSpans";
 import { counted } from "../ui/counted";
 import { Command } from "../ui/Empty";
-import { Ticked } from "./Ticked";
-
-const DEMANDS: Record<CheckRule["kind"], string> = {
-  forbid_pattern: "No new line may match",
-  forbid_import: "Nothing may import",
-  forbid_dependency: "Nothing may depend on",
-  require_pattern: "Each file must match",
-  require_import: "Each file must import",
-  require_dependency: "Each manifest must list",
-  require_change: "A change must also touch",
-};
-
-export function Rule({ rule }: { rule: CheckRule }) {
-  // Unlike other replies, a rule leaves out its empty lists.
-  const { kind, value, paths = [], except_paths = [] } = rule;
-  const listed = (lead: string, all: string[]) =>
-    all.map((path, index) => [index ? ", " : lead, <code key={path}>{path}</code>]);
-  return (
-    <>
-      {DEMANDS[kind]} <code>{value}</code>
-      {listed(" in ", paths)}
-      {listed(", except ", except_paths)}
-    </>
-  );
-}
+import { Rule } from "../ui/Rule";
 
 function Item({ guidance, of }: { guidance: Guidance; of: Coverage }) {
   const { memory, files, reasons } = guidance;
@@ -53,7 +30,7 @@ function Item({ guidance, of }: { guidance: Guidance; of: Coverage }) {
               From <MemoryLink to={inherited_from} />, which it replaced:{" "}
             </>
           )}
-          <Ticked text={text} />
+          <CodeSpans text={text} />
         </p>
       ))}
     </li>

@@ -2,10 +2,11 @@
 
 import type { ComponentChildren } from "preact";
 import { useId } from "preact/hooks";
-import type { CheckRule, Concern, Memory, MemoryRef, Relation } from "../api/types";
+import type { Concern, Memory, MemoryRef, Relation } from "../api/types";
 import { provenanceOf } from "../relations";
 import { memoryHref } from "../route";
 import { useSession } from "../session";
+import { Rule } from "../ui/Rule";
 import { StatusBadge } from "../ui/StatusBadge";
 import {
   type Choice,
@@ -20,7 +21,7 @@ import { Choices } from "./Item";
 import { Quotation } from "./Quotation";
 import { Statement } from "./Statement";
 
-function Grounds({ label, text, id }: { label: string; text: string | null; id?: string }) {
+function Grounds({ label, text, id }: { label: string; text: ComponentChildren; id?: string }) {
   return (
     <p class="grounds" id={id}>
       <span>{label}</span>
@@ -149,12 +150,6 @@ export function ConcernCard({ concern }: { concern: Concern }) {
   );
 }
 
-function ruleInWords({ kind, value, paths, except_paths }: CheckRule): string {
-  const within = paths?.length ? ` in ${paths.join(", ")}` : "";
-  const except = except_paths?.length ? `, except ${except_paths.join(", ")}` : "";
-  return `${kind.replace("_", " ")} ${value}${within}${except}`;
-}
-
 export function CandidateCard({ memory }: { memory: Memory }) {
   const { namespaces } = useSession();
   return (
@@ -163,8 +158,12 @@ export function CandidateCard({ memory }: { memory: Memory }) {
         {memory.evidence.map((each) => (
           <Quotation key={each.ref} of={each} candidate={memory.content} />
         ))}
-        {memory.rules.map(ruleInWords).map((rule) => (
-          <Grounds key={rule} label="The rule, which would stop changes" text={rule} />
+        {memory.rules.map((rule) => (
+          <Grounds
+            key={JSON.stringify(rule)}
+            label="The rule, which would stop changes"
+            text={<Rule rule={rule} />}
+          />
         ))}
       </div>
     </MemoryCard>

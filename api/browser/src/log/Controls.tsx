@@ -1,11 +1,11 @@
 // The log's search box and filters. Each writes to the address, which the log then follows.
 
-import { useEffect, useId, useLayoutEffect, useState } from "preact/hooks";
+import { useId } from "preact/hooks";
 import type { Memory } from "../api/types";
 import { SCOPES, STATUSES } from "../memories";
 import { setQuery } from "../route";
 import { Segmented } from "../ui/Segmented";
-import { useSettled } from "../ui/useSettled";
+import { useTyped } from "../ui/useTyped";
 import { FILTERS, type Selection } from "./entries";
 
 const KINDS = { decisions: "Decisions", all: "All memories" };
@@ -16,22 +16,8 @@ const narrow = (name: string, value: string | null, replace = false) =>
 export const clearFilters = () =>
   setQuery(Object.fromEntries([...FILTERS, "cursor"].map((name) => [name, null])));
 
-/** The props of an input whose text reaches the address when the typing pauses. */
-function useTyped(name: string, value = "") {
-  const [text, setText] = useState(value);
-  const settled = useSettled(text).trim();
-  useLayoutEffect(() => {
-    // The address changed by another hand, such as the Back button.
-    if (value !== settled) setText(value);
-  }, [value]);
-  useEffect(() => {
-    if (settled !== value) narrow(name, settled, value !== "");
-  }, [settled]);
-  return {
-    value: text,
-    onInput: (event: { currentTarget: HTMLInputElement }) => setText(event.currentTarget.value),
-  };
-}
+const useTypedFilter = (name: string, value = "") =>
+  useTyped(value, (text) => narrow(name, text, value !== ""));
 
 interface FilterProps {
   name: (typeof FILTERS)[number];
@@ -68,7 +54,7 @@ function Word({ name, label, filters, seen }: FilterProps & { seen: string[] }) 
         list={`${id}-seen`}
         placeholder="any"
         autocomplete="off"
-        {...useTyped(name, filters[name])}
+        {...useTypedFilter(name, filters[name])}
       />
       <datalist id={`${id}-seen`}>
         {[...new Set(seen)].sort().map((word) => (
@@ -83,7 +69,7 @@ function DateLimit({ name, label, filters }: FilterProps) {
   return (
     <label class="filter" data-active={name in filters}>
       {label}
-      <input type="date" max="9999-12-31" {...useTyped(name, filters[name])} />
+      <input type="date" max="9999-12-31" {...useTypedFilter(name, filters[name])} />
     </label>
   );
 }
@@ -99,7 +85,7 @@ export function Controls({ selection, shown }: { selection: Selection; shown: Me
           aria-label="Search"
           placeholder="Search by words, or ask a question"
           autocomplete="off"
-          {...useTyped("q", selection.search)}
+          {...useTypedFilter("q", selection.search)}
         />
         <kbd>/</kbd>
       </div>

@@ -1,18 +1,9 @@
 // What a memory holds besides its text: the rules that it enforces, and what it was drawn from.
 
-import type { CheckRule, MemoryDetail, Evidence as Quotation, Rendition } from "../api/types";
+import type { MemoryDetail, Evidence as Quotation, Rendition } from "../api/types";
 import { Day } from "../ui/dates";
+import { Rule } from "../ui/Rule";
 import { Ref } from "./Ref";
-
-const DEMANDS: Record<CheckRule["kind"], string> = {
-  forbid_pattern: "Forbids the pattern",
-  forbid_import: "Forbids importing",
-  forbid_dependency: "Forbids the dependency",
-  require_pattern: "Requires the pattern",
-  require_import: "Requires importing",
-  require_dependency: "Requires the dependency",
-  require_change: "Requires a change to",
-};
 
 const ORIGINS: Record<Quotation["kind"], string> = {
   commit: "Commit",
@@ -21,20 +12,6 @@ const ORIGINS: Record<Quotation["kind"], string> = {
   pull: "Pull request",
   review: "Review",
 };
-
-const paths = (lead: string, all: string[]) =>
-  all.map((path, index) => [index ? ", " : lead, <code key={path}>{path}</code>]);
-
-function Rule({ rule }: { rule: CheckRule }) {
-  return (
-    <li>
-      {DEMANDS[rule.kind]} <code>{rule.value}</code>
-      {paths(" in ", rule.paths ?? [])}
-      {paths(", except ", rule.except_paths ?? [])}
-      {rule.message && <p class="muted">{rule.message}</p>}
-    </li>
-  );
-}
 
 function forceOf({ candidate, status, scope, lifetime, valid_from }: MemoryDetail): string {
   if (candidate) return "They would stop a change only if it were accepted.";
@@ -54,7 +31,10 @@ export function Rules({ memory }: { memory: MemoryDetail }) {
       <p class="muted">{forceOf(memory)}</p>
       <ul>
         {memory.rules.map((rule) => (
-          <Rule key={JSON.stringify(rule)} rule={rule} />
+          <li key={JSON.stringify(rule)}>
+            <Rule rule={rule} />
+            {rule.message && <p class="muted">{rule.message}</p>}
+          </li>
         ))}
       </ul>
     </section>

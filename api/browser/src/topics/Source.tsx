@@ -1,9 +1,9 @@
 // A memory as a topic's page cites it: never without saying if it no longer holds.
 
 import type { Mention } from "../api/types";
-import { Ticked } from "../code/Ticked";
 import { labelOf } from "../memories";
 import { MemoryLink, MemoryLinks } from "../memory/MemoryLink";
+import { CodeSpans } from "../ui/CodeSpans";
 import { StatusBadge } from "../ui/StatusBadge";
 
 export const holds = ({ standing }: Mention) => standing === "current" || standing === "doubtful";
@@ -24,7 +24,7 @@ export function Quote({ mention: { memory, sentence } }: { mention: Mention }) {
   if (!sentence || labelOf(memory).includes(sentence)) return null;
   return (
     <p>
-      <Ticked text={sentence} />
+      <CodeSpans text={sentence} />
     </p>
   );
 }

@@ -1,4 +1,3 @@
-import { useEffect, useLayoutEffect, useState } from "preact/hooks";
 import { api } from "../api/client";
 import type { Page, TopicSummary } from "../api/types";
 import { useResource } from "../api/useResource";
@@ -7,20 +6,13 @@ import { setQuery, useRoute } from "../route";
 import { Day } from "../ui/dates";
 import { Command, Empty } from "../ui/Empty";
 import { Loading, Problem } from "../ui/Problem";
-import { useSettled } from "../ui/useSettled";
+import { useTyped } from "../ui/useTyped";
 import { countOf, kindOf, topicHref } from "./words";
 
 const LISTED = 120;
 
 function Search({ value }: { value: string }) {
-  const [text, setText] = useState(value);
-  const settled = useSettled(text).trim();
-  useLayoutEffect(() => {
-    if (value !== settled) setText(value);
-  }, [value]);
-  useEffect(() => {
-    if (settled !== value) setQuery({ q: settled }, { replace: true });
-  }, [settled]);
+  const typed = useTyped(value, (q) => setQuery({ q }, { replace: true }));
   return (
     <input
       id="search"
@@ -29,8 +21,7 @@ function Search({ value }: { value: string }) {
       aria-label="Find a topic"
       placeholder="Find a topic"
       autocomplete="off"
-      value={text}
-      onInput={(event) => setText(event.currentTarget.value)}
+      {...typed}
     />
   );
 }
