@@ -16,8 +16,8 @@ from teamlore_api.routing import AnyRequest, delete, get, patch, post, put
 from teamlore_core import limits
 from teamlore_core.errors import Invalid, Unauthorized
 from teamlore_core.models.accounts import Credentials, SignIn
-from teamlore_core.models.graph import Graph
 from teamlore_core.models.memories import Forgotten, NewMemory, SavedMemory
+from teamlore_core.models.subgraph import Graph
 from teamlore_engine import health, reindex, tasks, usage
 from teamlore_engine.accounts import authentication, namespaces, users
 from teamlore_engine.archives import backups, exports, restores

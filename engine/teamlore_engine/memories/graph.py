@@ -7,8 +7,8 @@ from itertools import zip_longest
 from msgspec.structs import asdict
 
 from teamlore_core.errors import Invalid
-from teamlore_core.models.graph import Graph, Node
 from teamlore_core.models.memories import Filters
+from teamlore_core.models.subgraph import Graph, Node
 from teamlore_core.times import parse_time
 from teamlore_engine.backend import Backend
 from teamlore_graph.access import Access, Caller
