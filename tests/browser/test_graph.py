@@ -2,6 +2,7 @@ import re
 import struct
 from itertools import combinations
 from types import SimpleNamespace
+from urllib.parse import unquote
 
 import pytest
 from playwright.sync_api import expect
@@ -24,10 +25,13 @@ _DRAWN = """(container) => {
             at: node.renderedPosition(),
             box: node.renderedBoundingBox({includeLabels: false}),
             classes: node.classes(),
+            caption: node.data("caption"),
+            opacity: node.effectiveOpacity(),
         }])),
         edges: cy.edges(":visible").map((edge) => ({
             verb: edge.data("label"),
             at: edge.renderedMidpoint(),
+            box: edge.renderedBoundingBox({includeEdges: false, includeOverlays: false}),
         })),
     };
 }"""
@@ -78,8 +82,8 @@ def platform(server):
         "icons": leaning("Icons", "theme", status="Rejected"),
         "bank": record("Bank", "Payments go through one bank."),
         "refunds": leaning("Refunds", "bank"),
-        "logs": record("Logs", "Logs are kept for a month."),
-        "alerts": leaning("Alerts", "logs"),
+        "logs": record("Logs", "Logs are kept for a month.", date="2020-01-01"),
+        "alerts": leaning("Alerts", "logs", date="2020-01-01"),
         "plugin-0": leaning("Plugin 0", "core"),
     } | {
         f"plugin-{n}": leaning(f"Plugin {n}", "core", f"plugin-{n - 1}") for n in range(1, PLUGINS)
@@ -87,6 +91,47 @@ def platform(server):
     writer.send_documents({f"{name}.md": text for name, text in texts.items()})
     ids = {ref.removesuffix(".md"): memory.id for ref, memory in writer.by_ref().items()}
     return SimpleNamespace(writer=writer, namespace=writer.namespace, ids=ids)
+
+
+@pytest.fixture(scope="module")
+def network(server):
+    """A record that is amended and then built on, and another that is replaced."""
+    writer = Team(server).member("writer")
+    years = {"Ranges": 2017, "Zones": 2018, "Subnets": 2019, "Peering": 2020, "Routes": 2021}
+    texts = {name: record(name, f"{name}.", date=f"{year}-01-01") for name, year in years.items()}
+    writer.send_documents(
+        {f"{name}.md": text for name, text in texts.items()} | {"Cables.md": "# Cables\n\nCopper."}
+    )
+    ids = {ref.removesuffix(".md"): memory.id for ref, memory in writer.by_ref().items()}
+    writer.link(ids["Subnets"], "SUPERSEDES", ids["Ranges"], partial=True)
+    for source, type_, target in (
+        ("Ranges", "DEPENDS_ON", "Cables"),
+        ("Zones", "DEPENDS_ON", "Ranges"),
+        ("Subnets", "DEPENDS_ON", "Ranges"),
+        ("Peering", "DEPENDS_ON", "Zones"),
+        ("Routes", "SUPERSEDES", "Zones"),
+    ):
+        writer.link(ids[source], type_, ids[target])
+    return SimpleNamespace(writer=writer, ids=ids)
+
+
+def captions(drawn):
+    def words(image):
+        return " ".join(re.sub("<[^>]*>", "", unquote(image.partition(",")[2])).split())
+
+    return {title: words(node["caption"]) for title, node in drawn.nodes.items()}
+
+
+def all_in_view(panel):
+    size = panel.canvas.bounding_box()
+    return all(
+        0 <= box["x1"] < box["x2"] <= size["width"] and 0 <= box["y1"] < box["y2"] <= size["height"]
+        for box in (node["box"] for node in panel.drawn().nodes.values())
+    )
+
+
+def size_of(picture):
+    return struct.unpack(">II", picture[16:24])
 
 
 def overlapping(nodes):
@@ -167,6 +212,79 @@ def test_an_earlier_day_of_a_map_that_is_cut_short_shows_what_held_then(visit, w
     assert panel.drawn().nodes["Fax"]["classes"] == ["rejected"]
 
 
+def test_cards_tell_only_what_was_known_on_the_day(visit, network):
+    panel = Panel(visit(network.writer, f"#/memory/{network.ids['Cables']}"))
+    assert captions(panel.showing(2)) == {
+        "Cables": "Undated",
+        "Ranges": "2017 · partly superseded+2",
+    }
+    panel.click_node("Ranges")
+    expect(panel.selection).to_contain_text("Partly superseded")
+    assert b"Ranges (partly superseded)" in panel.export("Mermaid")[1]
+
+    panel.root.get_by_label("As of").fill("2018-06-01")
+    eventually(lambda: captions(panel.drawn())["Ranges"] == "1 Jan 2017+1", 30)
+    expect(panel.selection).not_to_contain_text("superseded")
+    expect(panel.notes).to_have_text("1 memory is undated, and may not have existed yet.")
+    panel.button("Expand (1 more)").click()
+    assert captions(panel.showing(3))["Zones"] == "1 Jan 2018"
+
+
+def test_an_early_day_of_a_large_map_is_in_view_and_its_picture_is_cropped(visit, platform):
+    view = f"#/graph?namespace={platform.namespace}"
+    panel = Panel(visit(platform.writer, view, viewport={"width": 900, "height": 600}))
+    panel.showing(len(platform.ids))
+    assert not all_in_view(panel)
+    size = panel.canvas.bounding_box()["height"]
+
+    panel.root.get_by_role("slider", name="Time").press("Home")
+    assert panel.showing(2).zoom >= 0.8
+    assert all_in_view(panel)
+    assert panel.canvas.bounding_box()["height"] == size
+    assert size_of(panel.export("PNG")[1])[1] < 400
+
+
+def test_on_a_phone_nothing_covers_anything(visit, network):
+    view = f"#/memory/{network.ids['Subnets']}"
+    panel = Panel(visit(network.writer, view, viewport={"width": 390, "height": 500}))
+    edges = {edge["verb"]: edge for edge in panel.showing(2).edges}
+    assert set(edges) == {"depends on", "partly supersedes"}
+    assert overlapping(edges) == []
+
+    panel.canvas.evaluate("(canvas) => canvas.scrollIntoView({block: 'end'})")
+    canvas = panel.canvas.bounding_box()
+    legend = panel.root.get_by_role("list", name="Legend").bounding_box()
+    assert legend["y"] >= canvas["y"] + canvas["height"] - 1
+
+    whole = size_of(panel.export("PNG")[1])
+    panel.root.get_by_role("slider", name="Time").press("Home")
+    panel.showing(1)
+    assert size_of(panel.export("PNG")[1])[1] < whole[1]
+
+
+def test_dependants_are_counted_once_they_have_come_and_no_card_fades(visit, network):
+    panel = Panel(visit(network.writer, f"#/memory/{network.ids['Ranges']}"))
+    panel.showing(4)
+    panel.page.route(re.compile("/v1/graph.*impact="), lambda route: route.abort())
+    panel.click_node("Ranges")
+    panel.button("Everything that depends on it").click()
+    expect(panel.root.get_by_role("alert")).to_be_visible()
+    expect(panel.notes).not_to_contain_text("depend")
+
+    panel.page.unroute_all()
+    panel.button("Try again").click()
+    expect(panel.notes).to_contain_text(
+        "2 memories depend on “Ranges”, besides 1 that is superseded or rejected."
+    )
+    panel.showing(5)
+    panel.click_node("Zones")
+    panel.button("Expand (1 more)").click()
+    nodes = panel.showing(6).nodes
+    affected = {title for title, node in nodes.items() if "affected" in node["classes"]}
+    assert affected == {"Subnets", "Peering"}
+    assert {node["opacity"] for node in nodes.values()} == {1}
+
+
 def test_a_hub_stays_readable_and_unfolds_its_cross_links_on_demand(visit, platform):
     panel = Panel(visit(platform.writer, f"#/memory/{platform.ids['core']}?nodes=8&large=true"))
     panel.showing(8)
@@ -193,7 +311,9 @@ def test_expanding_a_node_and_asking_what_depends_on_it(visit, platform):
     panel.showing(3)
     panel.click_node("Plugin 0")
     panel.button("Everything that depends on it").click()
-    expect(panel.notes).to_contain_text(f"{PLUGINS + 1} memories depend on “Plugin 0”.")
+    expect(panel.notes).to_contain_text(
+        f"{PLUGINS} memories depend on “Plugin 0”, besides 1 that is superseded or rejected."
+    )
     panel.showing(PLUGINS + 2)
 
     panel.page.go_back()
@@ -218,10 +338,7 @@ def test_a_map_packs_its_clusters_and_leaves_the_wheel_to_the_page(visit, platfo
     panel.button("Zoom in").click()
     assert panel.drawn().zoom > drawn.zoom
     panel.button("Fit").click()
-    size = panel.canvas.bounding_box()
-    for box in (node["box"] for node in panel.drawn().nodes.values()):
-        assert 0 <= box["x1"] < box["x2"] <= size["width"]
-        assert 0 <= box["y1"] < box["y2"] <= size["height"]
+    assert all_in_view(panel)
 
     panel.button("Enlarge").click()
     expect(panel.root).to_have_css("width", "900px")
@@ -284,7 +401,7 @@ def test_exports_hold_the_view_and_titles_stay_text(visit, server):
     ]
     name, picture = panel.export("PNG")
     assert (name, picture[:4]) == ("teamlore-graph.png", b"\x89PNG")
-    width, height = struct.unpack(">II", picture[16:24])
+    width, height = size_of(picture)
     assert width > 400
     assert height > 200
     assert len(picture) > 10_000  # A blank one of this size is far smaller.

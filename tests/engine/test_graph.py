@@ -81,7 +81,7 @@ def test_a_map_goes_back_to_a_day_and_says_when_it_skips_older_decisions(
     writer.link(late, "DEPENDS_ON", middle)
 
     then = fetch(writer, "graph", namespace=writer.namespace, until="2021-01-01", limit=2)
-    assert (unseen(then), then["truncated"]) == ({"violin": 1, "granite": 0}, False)
+    assert (unseen(then), then["truncated"]) == ({"violin": 0, "granite": 0}, False)
     query = {"namespace": writer.namespace, "until": "soon"}
     assert "`until` must be" in writer.http.get("/v1/graph", params=query).json()["detail"]
 

@@ -1,20 +1,20 @@
 """Picks a part of the graph that is small enough to read."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Container, Iterable, Iterator
 from dataclasses import dataclass
-from itertools import zip_longest
+from itertools import islice, zip_longest
 
 from msgspec.structs import asdict
 
 from teamlore_core.errors import Invalid
 from teamlore_core.models.memories import Filters
 from teamlore_core.models.subgraph import Graph, Node
-from teamlore_core.times import parse_time
+from teamlore_core.times import parse_time, to_datetime
 from teamlore_engine.backend import Backend
 from teamlore_graph.access import Access, Caller
 from teamlore_graph.database import View
 from teamlore_graph.mapping import from_stored
-from teamlore_graph.records import Record
+from teamlore_graph.records import OPEN_ENDED, Record
 from teamlore_graph.selection import Selection
 from teamlore_graph.store import history, memories, relations
 
@@ -41,20 +41,24 @@ def show_graph(backend: Backend, caller: Caller, request: GraphRequest) -> Graph
     centres = [memories.get(view, memory_id) for memory_id in asked]
     # Knowing the id of a session's memory opens that session.
     visible = [*caller.access.readable, *(centre.audience for centre in centres)]
+    until = OPEN_ENDED
     if centres:
         candidates, has_older = list(_around(view, request, visible)), False
     elif request.namespace:
         spaces = caller.spaces(caller.namespace(request.namespace))
-        candidates, has_older = _overview(view, spaces, request, visible)
+        if request.until:
+            until = parse_time(request.until, "until", end_of_day=True)
+        candidates, has_older = _overview(view, spaces, request, visible, until)
     else:
         raise Invalid("Give `memory`, `impact` or `namespace`.")
     ids = list(dict.fromkeys(candidates))
     records = memories.by_id(view, ids[: request.limit])
-    around = relations.neighbours(view, records, visible, weak=request.weak)
+    around = relations.neighbours(view, records, visible, weak=request.weak, until=until)
+    amended = relations.partly_superseded_from(view, records, visible)
     edges = relations.among(view, [record.reference() for record in records.values()])
     return Graph(
         nodes=[
-            _node(caller.access, records[each], len(set(around.get(each, ())) - records.keys()))
+            _node(caller.access, records[each], around.get(each, {}), records, amended.get(each))
             for each in ids
             if each in records
         ],
@@ -74,33 +78,38 @@ def _around(view: View, request: GraphRequest, visible: list[str]) -> Iterator[s
 
 
 def _overview(
-    view: View, spaces: Iterable[str], request: GraphRequest, visible: list[str]
+    view: View, spaces: Iterable[str], request: GraphRequest, visible: list[str], until: int
 ) -> tuple[list[str], bool]:
     """Return related decisions with their neighbours, and whether older ones went unexamined."""
     selection = Selection(view.access, spaces, Filters(until=request.until))
     page = memories.decisions(view, selection, None, _DECISIONS_CONSIDERED)
     latest = [each.id for each in page.items]
-    around = relations.neighbours(view, latest, visible, weak=request.weak)
-    if request.until:
-        around = _begun_by(view, around, parse_time(request.until, "until", end_of_day=True))
+    around = relations.neighbours(view, latest, visible, weak=request.weak, until=until)
     ids: list[str] = []
     for memory_id in latest:
         if others := around.get(memory_id):
-            ids += [memory_id, *others[:_NEIGHBOURS_IN_OVERVIEW]]
+            ids += [memory_id, *islice(others, _NEIGHBOURS_IN_OVERVIEW)]
     return ids, page.next is not None
 
 
-def _begun_by(view: View, around: dict[str, list[str]], moment: int) -> dict[str, list[str]]:
-    records = memories.by_id(view, {each for others in around.values() for each in others})
-    begun = {record.id for record in records.values() if record.valid_from <= moment}
-    return {key: [each for each in others if each in begun] for key, others in around.items()}
-
-
-def _interleaved(lists: list[list[str]]) -> Iterator[str]:
+def _interleaved(lists: list[Iterable[str]]) -> Iterator[str]:
     """Take one from each list in turn, so that no single memory uses up the limit."""
     return (each for turn in zip_longest(*lists) for each in turn if each)
 
 
-def _node(access: Access, record: Record, unseen: int) -> Node:
-    stored = asdict(record) | {"title": record.label, "namespace": access.readable[record.space]}
-    return from_stored(Node, stored, valid_to=record.valid_until, unseen=unseen)
+def _node(
+    access: Access,
+    record: Record,
+    neighbours: dict[str, int],
+    shown: Container[str],
+    partly_superseded_from: int | None,
+) -> Node:
+    unseen = {each: to_datetime(date) for each, date in neighbours.items() if each not in shown}
+    stored = asdict(record) | {
+        "title": record.label,
+        "namespace": access.readable[record.space],
+        "partly_superseded_from": partly_superseded_from,
+    }
+    return from_stored(
+        Node, stored, valid_to=record.valid_until, unseen=len(unseen), unseen_from=unseen
+    )

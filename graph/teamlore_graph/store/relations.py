@@ -16,7 +16,7 @@ from teamlore_core.models import Page
 from teamlore_core.models.relations import MemoryRef, Origin, Relation, RelationType
 from teamlore_graph import cursors
 from teamlore_graph.database import View
-from teamlore_graph.records import Record
+from teamlore_graph.records import OPEN_ENDED, Record
 from teamlore_graph.selection import Selection
 
 TYPES: tuple[RelationType, ...] = get_args(RelationType)
@@ -195,23 +195,44 @@ def between(view: View, type_: RelationType, source: Record, target: Record) -> 
 
 
 def neighbours(
-    view: View, ids: Iterable[str], visible: list[str], *, weak: bool
-) -> dict[str, list[str]]:
-    """Return each memory's neighbours, the strongest first. `weak` includes mere similarity."""
+    view: View, ids: Iterable[str], visible: list[str], *, weak: bool, until: int = OPEN_ENDED
+) -> dict[str, dict[str, int]]:
+    """Return each memory's neighbours with their dates, the strongest first.
+
+    `weak` includes mere similarity.
+    """
     query = f"""
         UNWIND $ids AS id
         MATCH (m:Memory {{id: id}}) WHERE m.space IN $readable
         RETURN id, COLLECT {{
             MATCH (m)-[r:{ANY_TYPE}]-(other)
             WHERE other.audience IN $visible AND ($weak OR r.basis <> 'similarity')
-            RETURN other.id
+                AND other.valid_from <= $until
+            RETURN [other.id, other.valid_from]
             ORDER BY r.basis = 'similarity', type(r) = 'RELATED_TO',
                 NOT type(r) IN ['SUPERSEDES', 'CONTRADICTS'], startNode(r) <> m,
                 r.confidence DESC, other.valid_from DESC, other.id
         }}
         """
-    rows = view.rows(query, ids=list(ids), visible=visible, weak=weak)
-    return {memory_id: list(dict.fromkeys(others)) for memory_id, others in rows}
+    rows = view.rows(query, ids=list(ids), visible=visible, weak=weak, until=until)
+    return {memory_id: dict(others) for memory_id, others in rows}
+
+
+def partly_superseded_from(view: View, ids: Iterable[str], visible: list[str]) -> dict[str, int]:
+    """Return the date on which a part of each memory was first replaced, where one was.
+
+    A mere proposal counts only if the memory itself says that it has given way.
+    """
+    query = """
+        UNWIND $ids AS id
+        MATCH (m:Memory {id: id})<-[r:SUPERSEDES]-(later:Memory)
+        WHERE m.space IN $readable AND later.audience IN $visible AND later.status <> 'rejected'
+        WITH id, later, collect(r) AS claims
+        WHERE any(claim IN claims WHERE claim.partial)
+            AND (later.status <> 'proposed' OR any(claim IN claims WHERE claim.stated_in = id))
+        RETURN id, min(later.valid_from)
+        """
+    return dict(view.rows(query, ids=list(ids), visible=visible))
 
 
 def starting_in(

@@ -1,9 +1,9 @@
 import type { ComponentChildren } from "preact";
 import { formatDay } from "../ui/dates";
-import { StatusBadge } from "../ui/StatusBadge";
 import { Sample } from "./Legend";
 import { lookOf, verbOf } from "./looks";
-import { groupBy } from "./model";
+import { groupBy, standingOf } from "./model";
+import { NodeBadge } from "./NodeBadge";
 import type { Scene } from "./scene";
 import { select } from "./state";
 
@@ -14,7 +14,7 @@ interface Props {
 }
 
 /** The graph as text: the focus, then the other memories from the newest, each with its relations. */
-export function GraphList({ scene: { shown, focus, selected, stressed }, details }: Props) {
+export function GraphList({ scene: { shown, focus, selected, affected }, details }: Props) {
   const outgoing = groupBy(shown.edges, (edge) => edge.source.id);
   const nodes = shown.nodes.toSorted(
     (a, b) =>
@@ -41,8 +41,8 @@ export function GraphList({ scene: { shown, focus, selected, stressed }, details
             node.id,
             <>
               <b>{node.title}</b>
-              {node.status !== "current" && <StatusBadge status={node.status} />}
-              {stressed?.has(node.id) && <span class="badge">affected</span>}
+              {standingOf(node) !== "current" && <NodeBadge node={node} />}
+              {affected.has(node.id) && <span class="badge accent">affected</span>}
               <span class="graph-date">{formatDay(node.valid_from)}</span>
             </>,
           )}

@@ -3,22 +3,20 @@ import type { Graph } from "../api/types";
 import { canTend } from "../memories";
 import { useSession } from "../session";
 import { Problem } from "../ui/Problem";
-import { backboneOf } from "./backbone";
 import { Canvas } from "./Canvas";
 import { EdgeDetails } from "./EdgeDetails";
 import { Frame } from "./Frame";
 import { GraphList } from "./GraphList";
 import { Legend } from "./Legend";
 import { type Loaded, type Subject, useGraph } from "./loading";
-import { withDependants } from "./model";
 import { NodeDetails } from "./NodeDetails";
 import { Notes } from "./Notes";
 import { Selection } from "./Selection";
-import type { Scene } from "./scene";
+import { useScene } from "./scene";
 import { type GraphState, startOver, useGraphState } from "./state";
 import { TimeSlider } from "./TimeSlider";
 import { Toolbar } from "./Toolbar";
-import { graphOn, turningDays } from "./timeline";
+import { turningDays } from "./timeline";
 import { useDrawing } from "./useDrawing";
 import "./panel.css";
 import "./canvas.css";
@@ -57,20 +55,10 @@ interface ExplorerProps extends Subject, Loaded {
   state: GraphState;
 }
 
-function useScene({ graph, opened, focus, state }: ExplorerProps): Scene {
-  const { at, selected, impact } = state;
-  const backbone = useMemo(() => backboneOf(graph, focus, opened), [graph, focus, opened]);
-  return useMemo(() => {
-    const shown = graphOn(graph, at);
-    const stressed = impact.length ? withDependants(shown, impact) : null;
-    return { whole: graph, backbone, shown, focus, selected, stressed };
-  }, [graph, backbone, focus, at, selected, impact.join()]);
-}
-
 function Explorer(props: ExplorerProps) {
   const { graph, present, namespace, focus, state, isOpenedCut } = props;
   const { namespaces } = useSession();
-  const scene = useScene(props);
+  const scene = useScene(props, focus, state);
   const [container, setContainer] = useState<HTMLElement | null>(null);
   const { drawing, error } = useDrawing(container, scene);
   const days = useMemo(() => turningDays(present), [present]);
@@ -94,7 +82,7 @@ function Explorer(props: ExplorerProps) {
       {state.asList && <GraphList scene={scene} details={details} />}
       <div class="graph-footer">
         {subject && !state.asList && <Selection subject={subject}>{details}</Selection>}
-        {!state.asList && <Legend graph={graph} />}
+        {!state.asList && <Legend scene={scene} />}
         {(days.length > 1 || state.at || (present.truncated && !focus)) && (
           <TimeSlider days={days} at={state.at} />
         )}

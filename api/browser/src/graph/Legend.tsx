@@ -1,5 +1,5 @@
-import type { Graph } from "../api/types";
 import { type Look, looksIn, SAMPLE, sampleOf } from "./looks";
+import type { Scene } from "./scene";
 
 const MARKED = ["superseded", "proposed", "rejected"] as const;
 
@@ -19,7 +19,7 @@ export function Sample({ look }: { look: Look }) {
 }
 
 /** Explains only what this graph holds. */
-export function Legend({ graph }: { graph: Graph }) {
+export function Legend({ scene: { whole: graph, affected } }: { scene: Scene }) {
   const statuses = MARKED.filter((status) => graph.nodes.some((node) => node.status === status));
   return (
     <ul class="graph-legend" aria-label="Legend">
@@ -35,6 +35,12 @@ export function Legend({ graph }: { graph: Graph }) {
           {status}
         </li>
       ))}
+      {affected.size > 0 && (
+        <li>
+          <span class="graph-swatch affected" />
+          affected
+        </li>
+      )}
       {graph.nodes.some((node) => node.unseen) && (
         <li>
           <b class="graph-accent">+n</b> neighbours not shown

@@ -1,15 +1,20 @@
 import type { Node } from "../api/types";
 import { counted } from "../ui/counted";
 import { formatDay } from "../ui/dates";
-import { withDependants } from "./model";
+import { dependantsOf, isRetired } from "./model";
 import type { Scene } from "./scene";
 import { type GraphState, MOST_NODES, showMore, startOver } from "./state";
+import { doubtsAbout } from "./timeline";
 
 function impactOf(node: Node, { shown }: Scene, isCut: boolean): string {
-  const count = withDependants(shown, [node.id]).size - 1;
-  if (count === 0) return `Nothing ${isCut ? "shown here " : ""}depends on “${node.title}”.`;
-  const dependants = counted(count, "memory depends", "memories depend");
-  return `${isCut ? "At least " : ""}${dependants} on “${node.title}”.`;
+  const all = dependantsOf(shown, [node.id]);
+  const retired = all.filter(isRetired).length;
+  const count = all.length - retired;
+  const subject = count
+    ? `${isCut ? "At least " : ""}${counted(count, "memory depends", "memories depend")}`
+    : `Nothing ${isCut ? "shown here " : ""}depends`;
+  const others = counted(retired, "that is", "that are");
+  return `${subject} on “${node.title}”${retired ? `, besides ${others} superseded or rejected` : ""}.`;
 }
 
 function absence({ whole, shown, focus }: Scene, { at, weak }: GraphState): string | null {
@@ -40,8 +45,9 @@ export function Notes({ scene, state, isOpenedCut }: Props) {
   return (
     <div class="graph-notes" role="status">
       {missing && <p>{missing}</p>}
+      {state.at && doubtsAbout(shown).map((doubt) => <p key={doubt}>{doubt}</p>)}
       {shown.nodes
-        .filter((node) => state.impact.includes(node.id))
+        .filter((node) => scene.traced.includes(node.id))
         .map((node) => (
           <p key={node.id}>
             <b>{impactOf(node, scene, isOpenedCut)}</b>

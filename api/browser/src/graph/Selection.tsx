@@ -1,7 +1,7 @@
 import type { ComponentChildren } from "preact";
 import type { Node, Relation } from "../api/types";
-import { StatusBadge } from "../ui/StatusBadge";
 import { lookOf, verbOf } from "./looks";
+import { NodeBadge } from "./NodeBadge";
 import { select } from "./state";
 
 interface Props {
@@ -21,7 +21,7 @@ export function Selection({ subject, children }: Props) {
         </p>
       ) : (
         <p>
-          <b>{subject.title}</b> <StatusBadge status={subject.status} />
+          <b>{subject.title}</b> <NodeBadge node={subject} />
         </p>
       )}
       {children}

@@ -5,6 +5,7 @@ import type { Drawing } from "./drawing";
 import { toMermaid } from "./mermaid";
 import type { Scene } from "./scene";
 import { enlarge, type GraphState, showList, showWeak } from "./state";
+import { doubtsAbout } from "./timeline";
 
 const DOWNLOAD_MILLISECONDS = 60_000;
 
@@ -18,7 +19,9 @@ function download(name: string, content: Blob): void {
 
 /** What an export must say of itself, away from the page. */
 function caveats({ shown }: Scene, { at }: GraphState, ...more: (string | false)[]): string {
-  const remarks = [at && `As of ${formatDay(at)}`, shown.truncated && "Cut short", ...more];
+  const isVague = doubtsAbout(shown).length > 0;
+  const day = at && `As of ${formatDay(at)}${isVague ? ", as far as dates are known" : ""}`;
+  const remarks = [day, shown.truncated && "Cut short", ...more];
   return remarks.filter(Boolean).join(" · ");
 }
 

@@ -2,7 +2,7 @@
 
 import type { Graph, Relation } from "../api/types";
 import { isWeak } from "../relations";
-import { degrees, endsOf, groupBy, pathsTo } from "./model";
+import { degrees, endsOf, groupBy, pairOf, pathsTo } from "./model";
 
 /** A cluster with more cross-links than this shows them only for the memory pointed at. */
 const MOST_CROSS_LINKS = 5;
@@ -69,11 +69,16 @@ export function backboneOf(graph: Graph, focus: string | undefined, opened: stri
   const partition = new Partition();
   const folded = new Set<string>();
   const crossLinks: Relation[] = [];
+  const joined = new Set<string>();
   for (const edge of ranked) {
+    // Folded, a pair's second relation would get no lane of its own, and unfold over the first.
+    const pair = pairOf(...endsOf(edge));
+    if (joined.has(pair)) continue;
     const [one, other] = [partition.sizeOf(edge.source.id), partition.sizeOf(edge.target.id)];
     const sprawls = Math.min(one, other) > 1 && one + other > LARGEST_LOOSE_CLUSTER;
     if (edge.type === "RELATED_TO" && !isVital(edge) && sprawls) folded.add(edge.id);
     else if (!partition.join(...endsOf(edge)) && !isVital(edge)) crossLinks.push(edge);
+    else joined.add(pair);
   }
   const byCluster = (edges: Relation[]) => groupBy(edges, (e) => partition.rootOf(e.source.id));
   for (const edge of [...byCluster(crossLinks).values()].flatMap(tooMany)) folded.add(edge.id);

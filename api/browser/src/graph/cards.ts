@@ -2,6 +2,7 @@
 
 import type { Node } from "../api/types";
 import { formatDay } from "../ui/dates";
+import { standingOf } from "./model";
 import type { Palette } from "./palette";
 
 export const CARD_WIDTH = 196;
@@ -10,6 +11,12 @@ export const CAPTION_HEIGHT = 24;
 export const TITLE = { size: 13, weight: 500, lineHeight: 16, mostLines: 3 };
 
 const TEXT_WIDTH = CARD_WIDTH - 2 * CARD_PADDING;
+const MARK_COLOURS = {
+  superseded: "text",
+  "partly superseded": "warning",
+  proposed: "warning",
+  rejected: "danger",
+} as const;
 
 export interface Card {
   label: string;
@@ -55,16 +62,20 @@ export function cardsOf(nodes: Node[], font: string): Map<string, Card> {
 }
 
 /** The small print as an image, since a label has one font. None of it is anyone's own text. */
-export function captionOf({ valid_from, status, unseen }: Node, palette: Palette): string {
-  const colour = { superseded: palette.text, proposed: palette.warning, rejected: palette.danger };
+export function captionOf(node: Node, palette: Palette): string {
+  const { valid_from, unseen } = node;
+  const standing = standingOf(node);
   const mark =
-    status === "current"
+    standing === "current"
       ? ""
-      : ` · <tspan font-weight="600" fill="${colour[status]}">${status}</tspan>`;
+      : ` · <tspan font-weight="500" fill="${palette[MARK_COLOURS[standing]]}">${standing}</tspan>`;
+  // The longest mark leaves room for the year alone.
+  const day = formatDay(valid_from);
+  const date = standing === "partly superseded" ? day.split(" ").at(-1) : day;
   const more = `<text x="${CARD_WIDTH - CARD_PADDING + 2}" y="14" text-anchor="end"
     font-weight="600" fill="${palette.accent}">+${unseen}</text>`;
   const image = `<svg xmlns="http://www.w3.org/2000/svg" width="${CARD_WIDTH}"
     height="${CAPTION_HEIGHT}" font-family="${palette.font}" font-size="11" fill="${palette.muted}">
-    <text x="${CARD_PADDING}" y="14">${formatDay(valid_from)}${mark}</text>${unseen ? more : ""}</svg>`;
+    <text x="${CARD_PADDING}" y="14">${date}${mark}</text>${unseen ? more : ""}</svg>`;
   return `data:image/svg+xml,${encodeURIComponent(image)}`;
 }

@@ -1,10 +1,11 @@
 // The Cytoscape side of the panel. Loaded on demand, with the libraries that it needs.
 
 import cytoscape from "cytoscape";
+import type { Relation } from "../api/types";
 import { captionOf, cardsOf } from "./cards";
 import { layOut } from "./layout";
 import { MOST_NAMED_EDGES, verbOf } from "./looks";
-import { endsOf } from "./model";
+import { dependantsOf } from "./model";
 import { type Palette, paletteOf } from "./palette";
 import { withLegend } from "./picture";
 import type { Scene } from "./scene";
@@ -58,12 +59,18 @@ export class Drawing {
     const before = this.scene;
     this.scene = scene;
     // A reload that brings the same graph leaves the view where the user put it.
-    const titles = scene.whole.nodes.map(({ id, title }) => [id, title]);
-    const edges = scene.whole.edges.map(({ id }) => [id, scene.backbone.folded.has(id)]);
+    const titles = scene.placed.nodes.map(({ id, title }) => [id, title]);
+    const edges = scene.placed.edges.map(({ id }) => [id, scene.backbone.folded.has(id)]);
     const shape = JSON.stringify([titles, edges, this.container.clientWidth]);
-    if (shape !== this.arranged) this.arrange(scene);
+    const isNew = shape !== this.arranged;
+    if (isNew) this.arrange(scene);
     this.arranged = shape;
     this.dress(scene);
+    const isOtherDay = scene.day !== before?.day;
+    if (isNew || (isOtherDay && this.viewport.overflows())) {
+      this.viewport.frame([scene.selected, scene.traced.at(-1), scene.focus]);
+    }
+    this.viewport.noteOverflow();
     if (scene.selected !== before?.selected) this.viewport.reveal(scene.selected);
   }
 
@@ -90,17 +97,17 @@ export class Drawing {
     this.cy.destroy();
   }
 
-  private arrange({ whole, backbone, focus, selected }: Scene): void {
-    const cards = cardsOf(whole.nodes, this.palette.font);
+  private arrange({ placed, backbone, day }: Scene): void {
+    const cards = cardsOf(placed.nodes, this.palette.font);
     const room = (this.container.clientWidth - 2 * MARGIN) / READABLE_ZOOM;
     const layout = layOut(backbone.clusters, (id) => cards.get(id)?.height ?? 0, room);
-    const isSparse = whole.edges.length - backbone.folded.size <= MOST_NAMED_EDGES;
+    const isSparse = placed.edges.length - backbone.folded.size <= MOST_NAMED_EDGES;
     this.cy.elements().remove();
     this.cy.batch(() => {
       for (const [id, card] of cards) {
         this.cy.add({ data: { id, ...card }, position: layout.positions.get(id) });
       }
-      for (const { id, source, target } of whole.edges) {
+      for (const { id, source, target } of placed.edges) {
         const edge = this.cy.add({ data: { id, source: source.id, target: target.id, label: "" } });
         const route = layout.routes.get(id);
         if (route) edge.style(routeStyle(route));
@@ -108,11 +115,15 @@ export class Drawing {
         edge.toggleClass("folded", backbone.folded.has(id));
       }
     });
-    this.viewport.frame([selected, focus]);
+    // Or the slider, which lies below, would jump from under the pointer.
+    this.viewport.resize({ mayShrink: day === null });
   }
 
-  private dress({ shown, focus, selected, stressed }: Scene): void {
-    const isAside = (id: string) => stressed !== null && !stressed.has(id);
+  private dress({ shown, focus, selected, traced, affected }: Scene): void {
+    // While dependants are shown, only lines step back: a faded card could not be read.
+    const reached = new Set([...traced, ...dependantsOf(shown, traced).map((node) => node.id)]);
+    const isAside = ({ type, target }: Relation) =>
+      traced.length > 0 && !(reached.has(target.id) && ["DEPENDS_ON", "SUPERSEDES"].includes(type));
     this.cy.batch(() => {
       this.cy.elements().addClass("absent");
       for (const node of shown.nodes) {
@@ -122,7 +133,7 @@ export class Drawing {
           .classes([node.status])
           .toggleClass("focus", node.id === focus)
           .toggleClass("chosen", node.id === selected)
-          .toggleClass("aside", isAside(node.id));
+          .toggleClass("affected", affected.has(node.id));
       }
       for (const edge of shown.edges) {
         this.cy
@@ -130,7 +141,7 @@ export class Drawing {
           .data("label", verbOf(edge))
           .removeClass("absent")
           .toggleClass("chosen", edge.id === selected)
-          .toggleClass("aside", endsOf(edge).some(isAside))
+          .toggleClass("aside", isAside(edge))
           .style(edgeStyle(edge, this.palette));
       }
     });

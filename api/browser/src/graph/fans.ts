@@ -4,7 +4,7 @@ import type { Relation } from "../api/types";
 import { CARD_WIDTH } from "./cards";
 import { type Point, plus, type Route, routeOf } from "./geometry";
 import { lookOf } from "./looks";
-import { degrees, endsOf, groupBy, isSymmetric } from "./model";
+import { degrees, endsOf, groupBy, isSymmetric, pairOf } from "./model";
 
 const FEWEST_LEAVES = 7;
 const ROW_GAP = 10;
@@ -44,7 +44,7 @@ type HeightOf = (id: string) => number;
 
 export function fansOf(edges: Relation[], heightOf: HeightOf, room: number): Fan[] {
   const degree = degrees(edges);
-  const pairs = groupBy(edges, (edge) => endsOf(edge).toSorted().join());
+  const pairs = groupBy(edges, (edge) => pairOf(...endsOf(edge)));
   const spokes = [...pairs.values()].flatMap(([edge, ...others]): Spoke[] => {
     if (!edge || others.length) return [];
     const [source, target] = endsOf(edge);

@@ -15,6 +15,8 @@ export interface Route {
   distances: number[];
   /** Where it meets each node, from that node's centre. */
   ports: [Point, Point];
+  /** How far its name stands from its middle. */
+  nameOffset?: Point;
 }
 
 export const plus = (a: Point, b: Point): Point => ({ x: a.x + b.x, y: a.y + b.y });

@@ -1,10 +1,12 @@
 import cytoscape from "cytoscape";
 import dagre from "cytoscape-dagre";
+import type { Relation } from "../api/types";
 import type { Cluster } from "./backbone";
 import { CARD_WIDTH } from "./cards";
 import { type Fan, fansOf, gutterIn, unfold } from "./fans";
 import { type Point, pack, plus, type Route, routeOf, type Size } from "./geometry";
 import { lookOf, MOST_NAMED_EDGES } from "./looks";
+import { endsOf, groupBy, pairOf } from "./model";
 import { type Box, waysOf } from "./routing";
 
 cytoscape.use(dagre);
@@ -12,6 +14,7 @@ cytoscape.use(dagre);
 const CLUSTER_GAP = 44;
 const RANK_GAP = 72;
 const ROOM_FOR_A_NAME = 120;
+const NAME: Size = { width: 96, height: 18 };
 
 export interface Layout {
   positions: Map<string, Point>;
@@ -24,6 +27,8 @@ const trunkOf = ({ kind, hub, side, columns }: Fan) =>
     const [source, target] = side > 0 ? [id, inner] : [inner, id];
     return { id: `${id} trunk`, kind, source, target };
   });
+
+const mean = (values: number[]) => values.reduce((sum, each) => sum + each) / values.length;
 
 type HeightOf = (id: string) => number;
 
@@ -90,6 +95,8 @@ function layered(
     name: "dagre",
     rankDir,
     nodeSep: 18,
+    // A name would otherwise be half hidden by the card that its edge passes.
+    edgeSep: rankDir === "BT" && cluster.edges.length <= MOST_NAMED_EDGES ? NAME.width : 20,
     rankSep,
     fit: false,
     useDagreEdgeControlPoints: true,
@@ -103,9 +110,11 @@ function layered(
   const at = (id: string) => positions.get(id) as Point;
   const ways = waysIn(cy, rankDir === "BT");
   const routes = new Map<string, Route>();
+  const offsets = nameOffsets(cluster.edges, ways, rankDir === "BT");
   for (const { id, source, target } of cluster.edges) {
     const way = ways.get(id);
-    if (way) routes.set(id, routeOf("curve", at(source.id), way, at(target.id)));
+    const route = way && routeOf("curve", at(source.id), way, at(target.id));
+    if (route) routes.set(id, { ...route, nameOffset: offsets.get(id) });
   }
   for (const fan of fans) {
     const port = ways.get(trunkOf(fan)[0]?.id ?? "")?.at(fan.side > 0 ? -1 : 0) as Point;
@@ -116,6 +125,24 @@ function layered(
   }
   cy.destroy();
   return { positions, routes, width, height };
+}
+
+/** The names of the edges between one pair move apart, as far as they must. */
+function nameOffsets(edges: Relation[], ways: Map<string, Point[]>, isTransposed: boolean) {
+  const [axis, room] = isTransposed ? (["x", NAME.width] as const) : (["y", NAME.height] as const);
+  const middleOf = (way: Point[] = []) =>
+    mean([Math.floor, Math.ceil].map((round) => way[round((way.length - 1) / 2)]?.[axis] ?? 0));
+  const offsets = new Map<string, Point>();
+  for (const parallel of groupBy(edges, (edge) => pairOf(...endsOf(edge))).values()) {
+    const names = parallel.map(({ id }) => ({ id, at: middleOf(ways.get(id)) }));
+    const centre = mean(names.map(({ at }) => at));
+    for (const [index, { id, at }] of names.sort((a, b) => a.at - b.at).entries()) {
+      const lane = index - (names.length - 1) / 2;
+      const lacking = centre + lane * room - at;
+      if (lacking * lane > 0) offsets.set(id, { x: 0, y: 0, [axis]: lacking });
+    }
+  }
+  return offsets;
 }
 
 function waysIn(cy: cytoscape.Core, isTransposed: boolean): Map<string, Point[]> {

@@ -16,6 +16,8 @@ export interface Loaded {
   graph: Graph;
   /** The memories that were expanded, or asked for their dependants, to get this graph. */
   opened: string[];
+  /** Those whose dependants it holds. The address may already ask for others. */
+  traced: string[];
   /** Some of what was opened is left out. A map that is cut short does not count. */
   isOpenedCut: boolean;
 }
@@ -36,7 +38,7 @@ async function loadGraph(
     focus || opened.length > 0 ? load({ memory, impact }) : undefined,
   ]);
   const graph = merged([map, around].filter((each) => each !== undefined));
-  return { graph, opened, isOpenedCut: around?.truncated ?? false };
+  return { graph, opened, traced: impact, isOpenedCut: around?.truncated ?? false };
 }
 
 /** A map that is cut short holds only the latest decisions, so an earlier day gets its own. */

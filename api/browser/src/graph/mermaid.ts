@@ -1,5 +1,6 @@
 import type { Graph, Node } from "../api/types";
 import { lookOf, verbOf } from "./looks";
+import { standingOf } from "./model";
 
 const CLASSES = {
   focus: "stroke-width:3px",
@@ -17,8 +18,9 @@ function asText(text: string): string {
   return line.replace(SYNTAX, (sign) => `#${sign.codePointAt(0)};`).replace(INNER_HYPHEN, "-");
 }
 
-function labelOf({ title, status }: Node): string {
-  return `${asText(title) || " "}${status === "current" ? "" : ` (${status})`}`;
+function labelOf(node: Node): string {
+  const standing = standingOf(node);
+  return `${asText(node.title) || " "}${standing === "current" ? "" : ` (${standing})`}`;
 }
 
 export function toMermaid(graph: Graph, focus: string | undefined, note: string): string {

@@ -2,6 +2,9 @@ import type { Graph, Node, Relation } from "../api/types";
 
 export const endsOf = (edge: Relation) => [edge.source.id, edge.target.id] as const;
 
+/** The same for both directions. */
+export const pairOf = (one: string, other: string) => [one, other].sort().join();
+
 export const isSymmetric = ({ type }: Relation) => type === "RELATED_TO" || type === "CONTRADICTS";
 
 export function groupBy<T>(items: Iterable<T>, keyOf: (item: T) => string): Map<string, T[]> {
@@ -39,24 +42,36 @@ export function pathsTo(graph: Graph, ids: string[]): Relation[] {
   return paths;
 }
 
-export const withDependants = (graph: Graph, ids: string[]) =>
-  new Set([...ids, ...pathsTo(graph, ids).map((edge) => edge.source.id)]);
+export const isRetired = ({ status }: Node) => status === "superseded" || status === "rejected";
 
-/** Joins graphs, recounting each node's unseen neighbours. */
+/** Its status in words. */
+export const standingOf = ({ status, partly_superseded_from }: Node) =>
+  status === "current" && partly_superseded_from ? "partly superseded" : status;
+
+/** All that rests on these memories, directly or not. A retired one still passes that on. */
+export function dependantsOf(graph: Graph, ids: string[]): Node[] {
+  const found = new Set(pathsTo(graph, ids).map((edge) => edge.source.id));
+  return graph.nodes.filter((node) => found.has(node.id));
+}
+
+/** The node with only those of its unseen neighbours that pass the test. */
+export function withUnseen(node: Node, counts: (id: string, from: string) => boolean): Node {
+  const kept = Object.entries(node.unseen_from).filter(([id, from]) => counts(id, from));
+  return { ...node, unseen: kept.length, unseen_from: Object.fromEntries(kept) };
+}
+
+/** Joins graphs. A neighbour is no longer unseen once any of them has a relation to it. */
 export function merged(graphs: Graph[]): Graph {
-  const edges = new Map(graphs.flatMap((graph) => graph.edges).map((edge) => [edge.id, edge]));
-  const shown = degrees([...edges.values()]);
-  const nodes = new Map<string, Node>();
-  for (const graph of graphs) {
-    const shownBefore = degrees(graph.edges);
-    for (const node of graph.nodes) {
-      const unseen = Math.max(0, node.unseen + shownBefore(node.id) - shown(node.id));
-      nodes.set(node.id, { ...node, unseen });
-    }
-  }
+  const byId = <T extends { id: string }>(all: T[]) => [
+    ...new Map(all.map((each) => [each.id, each])).values(),
+  ];
+  const edges = byId(graphs.flatMap((graph) => graph.edges));
+  const joined = new Set(edges.map((edge) => pairOf(...endsOf(edge))));
   return {
-    nodes: [...nodes.values()],
-    edges: [...edges.values()],
+    nodes: byId(graphs.flatMap((graph) => graph.nodes)).map((node) =>
+      withUnseen(node, (id) => !joined.has(pairOf(node.id, id))),
+    ),
+    edges,
     truncated: graphs.some((graph) => graph.truncated),
   };
 }

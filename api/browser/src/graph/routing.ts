@@ -66,7 +66,8 @@ function spreadPorts(routed: { link: Link; runs: Run[] }[]): void {
   ]);
   const sides = groupBy(ends, ({ box, next }) => `${box.x} ${box.y} ${next.x > box.x}`);
   for (const side of sides.values()) {
-    side.sort((a, b) => a.next.y - b.next.y);
+    // Rounded, so that links between one pair keep one order at both ends, and do not cross.
+    side.sort((a, b) => Math.round(a.next.y - b.next.y));
     const ports = groupBy(side, (end) => (side.length > MOST_OWN_PORTS ? end.kind : end.id));
     for (const [index, sharing] of [...ports.values()].entries()) {
       for (const { box, run } of sharing) {

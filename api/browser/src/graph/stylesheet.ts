@@ -41,10 +41,8 @@ function nodeRules(palette: Palette) {
     },
     "node.superseded": {
       "background-color": palette.bg,
-      "background-image-opacity": 0.7,
       "border-opacity": 0.25,
       color: palette.muted,
-      "text-opacity": 0.85,
     },
     "node.proposed": {
       "border-style": "dashed",
@@ -56,6 +54,11 @@ function nodeRules(palette: Palette) {
       "border-color": palette.danger,
       "border-opacity": 1,
       "border-width": 1.5,
+    },
+    "node.affected": {
+      "background-color": palette.accent,
+      "background-opacity": 0.14,
+      "border-color": palette.accent,
     },
     "node.focus": { "border-width": 2.5, "border-color": palette.accent, "border-opacity": 1 },
     "node.near": { "outline-width": 2, "outline-color": palette.accent, "outline-opacity": 0.7 },
@@ -83,6 +86,7 @@ function edgeRules(palette: Palette) {
       "underlay-padding": 5,
       "z-index": 1,
     },
+    "edge.aside": { "line-opacity": 0.35 },
     "edge.folded": { visibility: "hidden" },
     "edge.folded.near": { visibility: "visible", "line-opacity": 0.5 },
   };
@@ -93,9 +97,7 @@ export function stylesheet(palette: Palette): StylesheetJson {
     core: { "active-bg-opacity": 0 },
     ...nodeRules(palette),
     ...edgeRules(palette),
-    ".aside": { opacity: 0.3 },
-    // Hidden things keep their room, so nothing moves while time does.
-    ".absent, edge.folded.absent": { visibility: "hidden" },
+    ".absent": { display: "none" },
   };
   return Object.entries(rules).map(([selector, style]) => ({ selector, style })) as StylesheetJson;
 }
@@ -117,7 +119,7 @@ export function edgeStyle(edge: Relation, palette: Palette) {
   };
 }
 
-export function routeStyle({ shape, weights, distances, ports }: Route) {
+export function routeStyle({ shape, weights, distances, ports, nameOffset }: Route) {
   const [source, target] = ports.map(({ x, y }) => `${x.toFixed(1)}px ${y.toFixed(1)}px`);
   const points = shape === "curve" ? "control-point" : "segment";
   return {
@@ -128,5 +130,7 @@ export function routeStyle({ shape, weights, distances, ports }: Route) {
     [`${points}-weights`]: weights,
     [`${points}-distances`]: distances,
     "segment-radii": 6,
+    "text-margin-x": nameOffset?.x ?? 0,
+    "text-margin-y": nameOffset?.y ?? 0,
   };
 }

@@ -14,6 +14,8 @@ function panTo(wanted: number, start: number, end: number, room: number): number
 }
 
 export class Viewport {
+  private height = 0;
+
   constructor(
     private readonly cy: Core,
     private readonly container: HTMLElement,
@@ -21,22 +23,28 @@ export class Viewport {
     cy.on("viewport resize", () => this.noteOverflow());
   }
 
-  /** Sizes the canvas to the graph, and opens on the first of these ids that is in it. */
-  frame(ids: (string | null | undefined)[]): void {
-    if (this.cy.nodes().empty()) return;
+  /** Sizes the canvas to the graph. */
+  resize({ mayShrink }: { mayShrink: boolean }): void {
+    if (this.cards().empty()) return;
     const { w, h } = this.bounds();
-    const needed = h * clamp((this.container.clientWidth - 2 * MARGIN) / w, READABLE_ZOOM, 1);
-    this.container.style.setProperty("--graph-height", `${Math.ceil(needed + 2 * MARGIN)}px`);
+    const zoom = clamp((this.container.clientWidth - 2 * MARGIN) / w, READABLE_ZOOM, 1);
+    this.height = Math.max(mayShrink ? 0 : this.height, Math.ceil(h * zoom + 2 * MARGIN));
+    this.container.style.setProperty("--graph-height", `${this.height}px`);
     this.cy.resize();
-    const subject = ids.map((id) => this.cy.getElementById(id ?? "")).find((each) => each.length);
+  }
+
+  /** Shows all the cards, or as many as can be read around the first of these that is there. */
+  frame(ids: (string | null | undefined)[]): void {
+    if (this.cards().empty()) return;
+    const { w } = this.bounds();
+    const subject = ids.map((id) => this.present(id)).find((each) => each.length);
     const isTooWide = w * READABLE_ZOOM > this.cy.width();
-    const busiest = isTooWide ? this.cy.nodes().max((node) => node.degree()).ele : undefined;
+    const busiest = isTooWide ? this.cards().max((node) => node.degree()).ele : undefined;
     this.look(Math.max(READABLE_ZOOM, this.zoomToFit()), subject ?? busiest);
-    this.noteOverflow();
   }
 
   fit(): void {
-    if (this.cy.nodes().empty()) return;
+    if (this.cards().empty()) return;
     this.look(Math.max(this.cy.minZoom(), this.zoomToFit()));
   }
 
@@ -47,21 +55,33 @@ export class Viewport {
 
   /** Brings an element into view if none of it is. */
   reveal(id: string | null): void {
-    const element = this.cy.getElementById(id ?? "");
+    const element = this.present(id);
     if (element.empty()) return;
     const [box, view] = [element.boundingBox(), this.cy.extent()];
     const isOutside = box.x2 < view.x1 || box.x1 > view.x2 || box.y2 < view.y1 || box.y1 > view.y2;
     if (isOutside) this.look(this.cy.zoom(), element);
   }
 
-  private noteOverflow(): void {
+  overflows(): boolean {
     const [all, view] = [this.bounds(), this.cy.extent()];
-    const overflows = all.x1 < view.x1 || all.x2 > view.x2 || all.y1 < view.y1 || all.y2 > view.y2;
-    this.container.toggleAttribute("data-overflows", overflows && this.cy.nodes().nonempty());
+    const isOutside = all.x1 < view.x1 || all.x2 > view.x2 || all.y1 < view.y1 || all.y2 > view.y2;
+    return isOutside && this.cards().nonempty();
+  }
+
+  noteOverflow(): void {
+    this.container.toggleAttribute("data-overflows", this.overflows());
+  }
+
+  private present(id: string | null | undefined) {
+    return this.cy.getElementById(id ?? "").not(".absent");
+  }
+
+  private cards() {
+    return this.cy.nodes().not(".absent").nodes();
   }
 
   private bounds() {
-    return this.cy.nodes().boundingBox({ includeLabels: false });
+    return this.cards().boundingBox({ includeLabels: false });
   }
 
   private zoomToFit(): number {
