@@ -12,10 +12,11 @@ PRODUCT := --editable . --group bundle
 BROWSER := api/browser
 PAGE := api/teamlore_api/page/app.js
 CLIENT := engine/teamlore_engine/accounts/wheel/.built
+IN_FIREFOX := graph inbox log memory proxy signing_in tending
 NPM := $(BIN)/python $(BROWSER)/npm.py
 
-.PHONY: install install-dev run chromium test test-fast test-slow test-agents lint format docs \
-	lock chaos fuzz bench bench-relations
+.PHONY: install install-dev run chromium test test-fast test-slow test-firefox test-agents \
+	lint format docs lock chaos fuzz bench bench-relations
 
 # Hooks start often, and would compile these each time where Python may not write bytecode.
 install: .venv/installed $(PAGE) $(CLIENT)
@@ -78,8 +79,11 @@ test: chromium
 test-fast: install-dev
 	$(BIN)/pytest --numprocesses 2 -m "not server and not slow" $(ARGS)
 
-test-slow: install-dev
+test-slow: chromium test-firefox
 	$(BIN)/pytest -m slow
+
+test-firefox: install-dev
+	$(BIN)/pytest $(IN_FIREFOX:%=tests/browser/test_%.py) --firefox
 
 test-agents: install-dev
 	$(BIN)/pytest -m agents tests/agents $(ARGS)

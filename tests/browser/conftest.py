@@ -1,11 +1,13 @@
-"""Chromium, signed in to the real server."""
+"""Chromium or Firefox, signed in to the real server."""
 
 import shutil
+from functools import partial
 from types import SimpleNamespace
 
 import pytest
 from playwright.sync_api import expect, sync_playwright
 
+from tests.browser.firefox import is_firefox, launch_firefox, set_theme
 from tests.harness import EXAMPLES, Team
 
 _QUIET = ["--disable-background-networking", "--disable-component-update", "--disable-gpu"]
@@ -14,30 +16,42 @@ _REPORT_VIOLATIONS = """document.addEventListener("securitypolicyviolation", (ev
 })"""
 
 
-@pytest.fixture(scope="package")
-def chromium():
+def pytest_addoption(parser):
+    parser.addoption("--firefox", action="store_true", help="use Firefox in place of Chromium")
+
+
+def launch_chromium(playwright):
     """Playwright's own build is used where the machine has none."""
     names = ("chromium", "chromium-browser", "google-chrome")
     program = next(filter(None, map(shutil.which, names)), None)
+    return playwright.chromium.launch(executable_path=program, args=_QUIET)
+
+
+@pytest.fixture(scope="package")
+def browser(pytestconfig, tmp_path_factory):
     expect.set_options(timeout=30_000)
     with sync_playwright() as playwright:
-        browser = playwright.chromium.launch(executable_path=program, args=_QUIET)
-        yield browser
-        browser.close()
+        # The option exists only when pytest is given a path in this folder.
+        if pytestconfig.getoption("firefox", default=False):
+            launched = launch_firefox(playwright, tmp_path_factory.mktemp("home"))
+        else:
+            launched = launch_chromium(playwright)
+        yield launched
+        launched.close()
 
 
 @pytest.fixture
-def visit(chromium, server):
+def visit(browser, server):
     """Opens a view as a member, or signed out. Any script error or outside request fails."""
     contexts, faults = [], []
 
-    def note_outside(request):
-        if not request.url.startswith((server.url, "data:", "blob:")):
-            faults.append(f"asked for {request.url}")
+    def open_view(member, view="", base_url=server.url, **options):
+        def note_outside(request):
+            if not request.url.startswith((base_url, "data:", "blob:")):
+                faults.append(f"asked for {request.url}")
 
-    def open_view(member, view="", **options):
         options = {"viewport": {"width": 1440, "height": 900}, **options}
-        context = chromium.new_context(base_url=server.url, **options)
+        context = browser.new_context(base_url=base_url, **options)
         contexts.append(context)
         context.add_init_script(_REPORT_VIOLATIONS)
         context.on("weberror", lambda error: faults.append(error.error.message))
@@ -45,6 +59,8 @@ def visit(chromium, server):
         if member:
             assert context.request.post("/v1/sign-in", data={"token": member.token}).ok
         page = context.new_page()
+        if is_firefox(page):
+            page.emulate_media = partial(set_theme, page)
         page.goto(f"/{view}")
         return page
 

@@ -8,6 +8,7 @@ import pytest
 from playwright.sync_api import expect
 
 from tests.browser.accessibility import serious_faults
+from tests.browser.firefox import is_firefox, take_download
 from tests.harness import Team, eventually, record
 
 REDIS, REMINDER = "1. Keep carts in Redis", "3. Remind shoppers of abandoned carts"
@@ -63,8 +64,12 @@ class Panel:
         self.canvas.click(position=next(e["at"] for e in self.drawn().edges if e["verb"] == verb))
 
     def export(self, kind):
+        button = self.button(f"Export as {kind}")
+        if is_firefox(self.page):
+            button.click()
+            return take_download(self.page)
         with self.page.expect_download() as started:
-            self.button(f"Export as {kind}").click()
+            button.click()
         return started.value.suggested_filename, started.value.path().read_bytes()
 
 
