@@ -54,7 +54,7 @@ def show_graph(backend: Backend, caller: Caller, request: GraphRequest) -> Graph
     ids = list(dict.fromkeys(candidates))
     records = memories.by_id(view, ids[: request.limit])
     around = relations.neighbours(view, records, visible, weak=request.weak, until=until)
-    amended = relations.partly_superseded_from(view, records, visible)
+    amended = relations.partly_superseded_from(view, records)
     edges = relations.among(view, [record.reference() for record in records.values()])
     return Graph(
         nodes=[

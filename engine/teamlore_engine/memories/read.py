@@ -34,7 +34,7 @@ def show_memory(backend: Backend, caller: Caller, memory_id: str) -> MemoryDetai
         text=text,
         relations=around,
         rests_on_superseded=foundations,
-        partly_superseded_by=memories.partial_successors(view, [record.id]).get(record.id, []),
+        partly_superseded_by=relations.partial_successors(view, [record.id]).get(record.id, []),
         usage=usage.of_memory(view, record.id),
     )
 
@@ -151,7 +151,7 @@ def _page(
 
 
 def _listed(view: View, records: Sequence[Record]) -> list[Memory]:
-    successors = memories.partial_successors(view, (each.id for each in records))
+    successors = relations.partial_successors(view, (each.id for each in records))
     return [
         each.reply(view.access, Memory, partly_superseded_by=successors.get(each.id, []))
         for each in records

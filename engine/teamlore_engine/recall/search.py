@@ -22,7 +22,7 @@ from teamlore_engine.recall.weights import Weights
 from teamlore_graph.access import Caller
 from teamlore_graph.database import View
 from teamlore_graph.selection import Selection, visible_audiences
-from teamlore_graph.store import memories, search
+from teamlore_graph.store import relations, search
 from teamlore_graph.store.search import ChunkMatch, MemoryNode, RecallHit
 from teamlore_graph.vectors import Vector
 
@@ -105,7 +105,7 @@ class Search:
         scored = results.scored(ranked, hits, relevances, self._access)
         if self._request.browsing:
             view = self._backend.database.view(self._access)
-            successors = memories.partial_successors(view, (each.id for each in scored))
+            successors = relations.partial_successors(view, (each.id for each in scored))
             for each in scored:
                 each.partly_superseded_by = successors.get(each.id, [])
         return results.reply(scored, self._request, self._warnings)

@@ -8,7 +8,6 @@ import numpy as np
 
 from teamlore_core.errors import NotFound
 from teamlore_core.models import Page
-from teamlore_core.models.relations import MemoryRef
 from teamlore_graph import cursors
 from teamlore_graph.database import View, packed
 from teamlore_graph.keywords import index_terms
@@ -105,26 +104,6 @@ def decisions(view: View, selection: Selection, cursor: str | None, limit: int) 
     successors = view.column(query, **selection.parameters(view))
     order = ("decided_in", "valid_from", "coalesce(m.ref, '') + ' ' + m.id")
     return _latest(view, order, selection, cursor, limit, also=successors)
-
-
-def partial_successors(view: View, ids: Iterable[str]) -> dict[str, list[MemoryRef]]:
-    """Return what has replaced a part of each memory that is not retired.
-
-    A mere proposal counts only if the memory itself says that it has given way.
-    """
-    query = """
-        UNWIND $ids AS id
-        MATCH (m:Memory {id: id})<-[r:SUPERSEDES]-(later:Memory)
-        WHERE m.space IN $readable AND m.status IN ['current', 'proposed']
-            AND (later.audience IN $readable OR later.audience = m.audience)
-        WITH id, later, collect(r) AS claims ORDER BY later.valid_from
-        WHERE any(claim IN claims WHERE claim.partial) AND CASE later.status
-            WHEN 'proposed' THEN any(claim IN claims WHERE claim.stated_in = id)
-            ELSE later.status <> 'rejected' END
-        RETURN id, collect(later {.id, .ref, .status, title: later.label})
-        """
-    rows = view.rows(query, ids=list(ids))
-    return {id_: [MemoryRef(**each) for each in later] for id_, later in rows}
 
 
 def flagged(

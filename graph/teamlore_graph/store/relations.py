@@ -26,6 +26,15 @@ SYMMETRIC = ("RELATED_TO", "CONTRADICTS")
 # `caller`: sent with the memory. `person`: added or confirmed later. The others are automatic.
 Basis = Literal["reference", "comparison", "similarity", "caller", "person"]
 MANUAL = ("caller", "person")
+# A mere proposal counts only if the memory itself says that it has given way.
+_PARTLY_SUPERSEDED = """
+    UNWIND $ids AS id
+    MATCH (m:Memory {id: id})<-[r:SUPERSEDES]-(later:Memory)
+    WHERE m.space IN $readable AND (later.audience IN $readable OR later.audience = m.audience)
+    WITH m, later, collect(r) AS claims ORDER BY later.valid_from
+    WHERE any(claim IN claims WHERE claim.partial) AND later.status <> 'rejected'
+        AND (later.status <> 'proposed' OR any(claim IN claims WHERE claim.stated_in = m.id))
+    """
 
 
 class Edge(Struct, kw_only=True):
@@ -218,21 +227,19 @@ def neighbours(
     return {memory_id: dict(others) for memory_id, others in rows}
 
 
-def partly_superseded_from(view: View, ids: Iterable[str], visible: list[str]) -> dict[str, int]:
-    """Return the date on which a part of each memory was first replaced, where one was.
-
-    A mere proposal counts only if the memory itself says that it has given way.
-    """
-    query = """
-        UNWIND $ids AS id
-        MATCH (m:Memory {id: id})<-[r:SUPERSEDES]-(later:Memory)
-        WHERE m.space IN $readable AND later.audience IN $visible AND later.status <> 'rejected'
-        WITH id, later, collect(r) AS claims
-        WHERE any(claim IN claims WHERE claim.partial)
-            AND (later.status <> 'proposed' OR any(claim IN claims WHERE claim.stated_in = id))
-        RETURN id, min(later.valid_from)
+def partial_successors(view: View, ids: Iterable[str]) -> dict[str, list[MemoryRef]]:
+    """Return what has replaced a part of each memory that is not retired, earliest first."""
+    query = f"""{_PARTLY_SUPERSEDED} AND m.status IN ['current', 'proposed']
+        RETURN m.id, collect(later {{.id, .ref, .status, title: later.label}})
         """
-    return dict(view.rows(query, ids=list(ids), visible=visible))
+    rows = view.rows(query, ids=list(ids))
+    return {id_: [MemoryRef(**each) for each in later] for id_, later in rows}
+
+
+def partly_superseded_from(view: View, ids: Iterable[str]) -> dict[str, int]:
+    """Return the date on which a part of each memory was first replaced, where one was."""
+    query = f"{_PARTLY_SUPERSEDED} RETURN m.id, min(later.valid_from)"
+    return dict(view.rows(query, ids=list(ids)))
 
 
 def starting_in(
