@@ -12,7 +12,7 @@ PRODUCT := --editable . --group bundle
 BROWSER := api/browser
 PAGE := api/teamlore_api/page/app.js
 CLIENT := engine/teamlore_engine/accounts/wheel/.built
-IN_FIREFOX := graph inbox log memory proxy signing_in tending
+IN_FIREFOX := code graph inbox log memory overview proxy signing_in tending topics
 NPM := $(BIN)/python $(BROWSER)/npm.py
 
 .PHONY: install install-dev run chromium test test-fast test-slow test-firefox test-agents \

@@ -1,8 +1,4 @@
-"""The machine's own Firefox, driven over WebDriver BiDi and kept from calling out.
-
-From 1.65, Playwright sends `emulation.setMediaFeaturesOverride`, which Firefox ESR 153 does not
-know. So constraints.txt holds it at 1.64.
-"""
+"""The machine's own Firefox, driven over WebDriver BiDi and kept from calling out."""
 
 import os
 import shutil

@@ -122,7 +122,7 @@ def test_a_note_that_readers_mark_wrong_waits_until_it_is_confirmed(team, writer
     team.member("reader").mark(note.id, "wrong")
     page = visit(team.member("reader"), f"#/memory/{note.id}")
     page.get_by_role("button", name="Wrong").click()
-    expect(page.locator(".memory-facts")).to_contain_text("2 wrong")
+    expect(page.get_by_role("region", name="Usage")).to_contain_text("Marked wrong2")
 
     page = inbox(writer)
     expect(page.get_by_role("heading", name="Often marked wrong")).to_be_visible()

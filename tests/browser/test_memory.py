@@ -139,7 +139,9 @@ def test_a_memory_shows_its_evidence_rules_usage_and_what_a_person_has_set(visit
     expect(page.locator(".memory-heading .badge")).to_have_text("Candidate")
     rules, quoted = (page.get_by_role("region", name=name) for name in ("Rules", "Evidence"))
     expect(rules).to_contain_text("only if it were accepted")
-    expect(rules.get_by_role("listitem")).to_have_text("Nothing may import pickle in shop/Use JSON.")
+    expect(rules.get_by_role("listitem")).to_have_text(
+        "Nothing may import pickle in shop/Use JSON."
+    )
     expect(quoted).to_contain_text("Drop pickle")
     assert quoted.get_by_role("link").evaluate_all("all => all.map((a) => a.href)") == [
         f"{FORGE}/commit/{evidence[0]['ref']}",

@@ -42,6 +42,7 @@ def running(spare):
     return spare
 
 
+@pytest.mark.slow
 def test_no_write_is_lost_and_nothing_forgotten_returns_when_each_part_is_killed(running):
     """The supervisor's second start has no network."""
     writer = Team(running).member("writer")
