@@ -68,7 +68,7 @@ export function Notes({ scene, state, isOpenedCut }: Props) {
           {counted(folded, "cross-link shows", "cross-links show")} when you point at either end.
         </p>
       )}
-      {state.expand.length + state.impact.length > 0 && (
+      {state.expand.length + scene.traced.length > 0 && (
         <button type="button" onClick={startOver}>
           Start over
         </button>
