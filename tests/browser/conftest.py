@@ -7,7 +7,7 @@ from types import SimpleNamespace
 import pytest
 from playwright.sync_api import expect, sync_playwright
 
-from tests.browser.firefox import is_firefox, launch_firefox, set_theme
+from tests.browser.firefox import UNDRIVABLE, is_firefox, launch_firefox, set_theme
 from tests.harness import EXAMPLES, Team
 
 _QUIET = ["--disable-background-networking", "--disable-component-update", "--disable-gpu"]
@@ -18,6 +18,16 @@ _REPORT_VIOLATIONS = """document.addEventListener("securitypolicyviolation", (ev
 
 def pytest_addoption(parser):
     parser.addoption("--firefox", action="store_true", help="use Firefox in place of Chromium")
+
+
+def wants_firefox(config):
+    # The option exists only when pytest is given a path in this folder.
+    return config.getoption("firefox", default=False)
+
+
+def pytest_runtest_setup(item):
+    if wants_firefox(item.config) and item.name in UNDRIVABLE:
+        pytest.skip(f"In Firefox, {UNDRIVABLE[item.name]}.")
 
 
 def launch_chromium(playwright):
@@ -31,8 +41,7 @@ def launch_chromium(playwright):
 def browser(pytestconfig, tmp_path_factory):
     expect.set_options(timeout=30_000)
     with sync_playwright() as playwright:
-        # The option exists only when pytest is given a path in this folder.
-        if pytestconfig.getoption("firefox", default=False):
+        if wants_firefox(pytestconfig):
             launched = launch_firefox(playwright, tmp_path_factory.mktemp("home"))
         else:
             launched = launch_chromium(playwright)

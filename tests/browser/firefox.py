@@ -31,6 +31,13 @@ _PREFERENCES = {
     "toolkit.telemetry.server": "",
 }
 
+# The tests that need what Playwright cannot do in Firefox.
+UNDRIVABLE = {
+    "test_a_reader_tends_only_what_is_personal": "a double click arrives as two single ones",
+    "test_search_shows_the_passage_and_why_and_drops_a_late_answer": "no abort is reported",
+    "test_the_theme_is_remembered_and_the_link_copied": "the clipboard cannot be granted",
+}
+
 
 def launch_firefox(playwright, home):
     """Playwright gives it a temporary profile."""
