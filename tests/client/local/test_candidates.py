@@ -203,7 +203,7 @@ def test_a_comment_keeps_its_ref_when_it_is_moved_and_rewrapped(repo):
     [note] = drawn(repo)
     assert (
         note["content"]
-        == f"About `total` in cart.py, at `{PLAIN.splitlines()[1].strip()}`: {WARNING}"
+        == f"{WARNING} (About `total` in cart.py, at `{PLAIN.splitlines()[1].strip()}`.)"
     )
     assert [each["ref"] for each in note["evidence"]] == ["cart.py:2", wrote]
     assert note["valid_from"] == note["evidence"][1]["at"]

@@ -1,9 +1,9 @@
 import type { ComponentChildren } from "preact";
 import { formatDay } from "../ui/dates";
+import { StatusBadge } from "../ui/StatusBadge";
 import { Sample } from "./Legend";
 import { lookOf, verbOf } from "./looks";
 import { groupBy, standingOf } from "./model";
-import { NodeBadge } from "./NodeBadge";
 import type { Scene } from "./scene";
 import { select } from "./state";
 
@@ -41,7 +41,7 @@ export function GraphList({ scene: { shown, focus, selected, affected }, details
             node.id,
             <>
               <b>{node.title}</b>
-              {standingOf(node) !== "current" && <NodeBadge node={node} />}
+              {standingOf(node) !== "current" && <StatusBadge status={standingOf(node)} />}
               {affected.has(node.id) && <span class="badge accent">affected</span>}
               <span class="graph-date">{formatDay(node.valid_from)}</span>
             </>,

@@ -1,7 +1,8 @@
 import type { ComponentChildren } from "preact";
 import type { Node, Relation } from "../api/types";
+import { StatusBadge } from "../ui/StatusBadge";
 import { lookOf, verbOf } from "./looks";
-import { NodeBadge } from "./NodeBadge";
+import { standingOf } from "./model";
 import { select } from "./state";
 
 interface Props {
@@ -21,7 +22,7 @@ export function Selection({ subject, children }: Props) {
         </p>
       ) : (
         <p>
-          <b>{subject.title}</b> <NodeBadge node={subject} />
+          <b>{subject.title}</b> <StatusBadge status={standingOf(subject)} />
         </p>
       )}
       {children}

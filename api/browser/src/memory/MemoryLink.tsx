@@ -1,8 +1,13 @@
 import type { MemoryRef } from "../api/types";
 import { memoryHref } from "../route";
+import { CodeSpans } from "../ui/CodeSpans";
 
 export function MemoryLink({ to }: { to: Pick<MemoryRef, "id" | "title"> }) {
-  return <a href={memoryHref(to.id)}>{to.title}</a>;
+  return (
+    <a href={memoryHref(to.id)}>
+      <CodeSpans text={to.title} />
+    </a>
+  );
 }
 
 export function MemoryLinks({ to }: { to: MemoryRef[] }) {

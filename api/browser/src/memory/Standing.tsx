@@ -6,7 +6,7 @@ export function Standing({ memory, unlessCurrent }: { memory: Memory; unlessCurr
   const { candidate, status, partly_superseded_by } = memory;
   if (candidate) return <span class="badge warning">Candidate</span>;
   if (status === "current" && partly_superseded_by.length > 0) {
-    return <span class="badge warning">Partly superseded</span>;
+    return <StatusBadge status="partly superseded" />;
   }
   return status === "current" && unlessCurrent ? null : <StatusBadge status={status} />;
 }

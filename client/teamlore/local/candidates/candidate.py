@@ -19,7 +19,10 @@ _PULL = re.compile(r"(?:\(#(?=\d+\))|\b(?:pull(?: request)?|PR) ?#|:pr:`)(\d{1,7
 
 @dataclass
 class Candidate:
-    """`score` is in the points of `prose.py`. `lines` are those of a comment not yet dated."""
+    """`score` is in the points of `prose.py`. `lines` are those of a comment not yet dated.
+
+    A comment's `place` is told after it, since lists show only how a note starts.
+    """
 
     ref: str
     content: str
@@ -29,6 +32,7 @@ class Candidate:
     when: str | None = None
     rules: list[dict[str, Any]] = field(default_factory=list)
     lines: tuple[int, int] | None = None
+    place: str = ""
 
     @property
     def kind(self) -> str:

@@ -59,9 +59,16 @@ def comment_candidates(tree: Tree) -> Iterator[Candidate]:
             own = comment.split("\n")
             row = next((row for row, line in enumerate(own) if passage.text[:20] in line), 0)
             quoted = quotation("comment", f"{path}:{first + row}", "\n".join(own[row:]))
-            content, when = f"About {place}{at}: {passage.text}", f"when changing {place}"
-            ref = ref_of("comment", passage.paragraph)
-            yield Candidate(ref, content, score, [quoted], [path], when, lines=(first + row, last))
+            yield Candidate(
+                ref_of("comment", passage.paragraph),
+                passage.text,
+                score,
+                [quoted],
+                [path],
+                when=f"when changing {place}",
+                lines=(first + row, last),
+                place=f" (About {place}{at}.)",
+            )
 
 
 def add_origin(tree: Tree, comment: Candidate, commits: dict[str, Commit]) -> None:

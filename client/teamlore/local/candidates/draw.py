@@ -74,7 +74,8 @@ def _varied(waiting: list[Candidate], date: Callable[[Candidate], None]) -> Iter
             date(best)  # That can only lower its score, so the others need not be dated yet.
             continue
         waiting = [each for each in waiting if each is not best]
-        words = set(re.findall(r"\w{4,}", best.content.partition(": ")[2].lower()))
+        said = best.content if best.place else best.content.partition(": ")[2]
+        words = set(re.findall(r"\w{4,}", said.lower()))
         is_repeat = any(len(words & other) > 0.5 * len(words | other) for other in told)
         if not is_repeat and best.score >= LEAST_SCORE / 2:
             told.append(words)
@@ -86,7 +87,7 @@ def _note(candidate: Candidate, rank: int) -> dict[str, Any]:
     step = (_MOST_CONFIDENCE - LEAST_CONFIDENCE) / (MOST_CANDIDATES - 1)
     note = {
         "ref": candidate.ref,
-        "content": redact(candidate.content),
+        "content": redact(candidate.content + candidate.place),
         "when": clip(candidate.when or "", limits.WHEN_CHARS),
         "files": list(dict.fromkeys(candidate.files))[:_FILES],
         "tags": [] if candidate.kind == "revert" else ["decision"],
