@@ -79,15 +79,15 @@ def test_a_successor_says_whose_evidence_it_has_taken_over(shop):
 
 
 def test_only_lasting_guidance_that_the_caller_may_read_governs(team, shop):
-    other, on = team.member("writer"), {"files": ["web/plain.zig", "wombat.txt"]}
-    evidence = [{"kind": "comment", "ref": "web/plain.zig:1", "text": "Wombats dig."}]
-    other.remember("Wombats are mine", title="Mine", scope="personal", **on)
-    other.remember("Wombats sleep by day", lifetime="session", session="one", **on)
-    other.remember("Wombats are being moved", lifetime="task", task="move", **on)
-    other.send("notes", [{"content": "Wombats dig", "evidence": evidence, **on}])
+    other, on = team.member("writer"), {"files": ["web/plain.zig", "pademelon.txt"]}
+    evidence = [{"kind": "comment", "ref": "web/plain.zig:1", "text": "Pademelons dig."}]
+    other.remember("Pademelons are mine", title="Mine", scope="personal", **on)
+    other.remember("Pademelons sleep by day", lifetime="session", session="one", **on)
+    other.remember("Pademelons are being moved", lifetime="task", task="move", **on)
+    other.send("notes", [{"content": "Pademelons dig", "evidence": evidence, **on}])
 
     assert titles(coverage(other, "web/plain.zig")) == ["Mine"]
-    assert "wombat" not in str(coverage(shop)).lower()
+    assert "pademelon" not in str(coverage(shop)).lower()
     assert coverage(shop, "web/plain.zig")["governed"] == 0
 
 

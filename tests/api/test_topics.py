@@ -81,16 +81,16 @@ def test_a_fact_stands_or_falls_with_its_memory(shop):
 def test_nobody_learns_of_a_topic_from_a_memory_that_they_may_not_read(team, shop):
     other = team.member("writer")
     before = listed(shop), ask(shop, "Redis").json()
-    evidence = [{"kind": "comment", "ref": "a.go:1", "text": "Quolls need it."}]
-    other.remember("Wombat uses Redis.", scope="personal")
-    other.remember("Numbat uses Redis.", lifetime="session", session="one")
-    other.send("notes", [{"content": "Quoll uses Redis.", "evidence": evidence}])
-    withdrawn = other.remember("Bilby uses Redis.")
+    evidence = [{"kind": "comment", "ref": "a.go:1", "text": "Antechinuss need it."}]
+    other.remember("Pademelon uses Redis.", scope="personal")
+    other.remember("Mulgara uses Redis.", lifetime="session", session="one")
+    other.send("notes", [{"content": "Antechinus uses Redis.", "evidence": evidence}])
+    withdrawn = other.remember("Cuscus uses Redis.")
     other.edit(withdrawn.id, scope="personal")
 
     assert (listed(shop), ask(shop, "Redis").json()) == before
-    for name in ("Wombat", "Numbat", "Quoll", "Bilby"):
+    for name in ("Pademelon", "Mulgara", "Antechinus", "Cuscus"):
         assert (listed(shop, search=name), ask(shop, name).status_code) == ([], 404)
-    assert ("Wombat", "Redis", "current") in facts(other, "Redis")
-    assert listed(other).count("Redis") == 1 and not {"Numbat", "Quoll"} & set(listed(other))
+    assert ("Pademelon", "Redis", "current") in facts(other, "Redis")
+    assert listed(other).count("Redis") == 1 and not {"Mulgara", "Antechinus"} & set(listed(other))
     assert ask(team.member(), "Redis").status_code == 404

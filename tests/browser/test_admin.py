@@ -210,7 +210,15 @@ def test_a_token_is_shown_once_and_ends_when_revoked(team, visit):
 
 
 def test_the_last_administrator_is_warned_before_locking_everyone_out(team, writer, visit):
-    page = visit(team.admin, "#/tokens")
+    def without_other_tests_administrators(route):
+        listed = route.fetch().json()["items"]
+        (own,) = (each["id"] for each in listed if each["in_use"])
+        kept = [each for each in listed if own in (each["id"], each["issued_by"])]
+        route.fulfill(json={"items": kept, "next": None})
+
+    page = visit(team.admin, "#/jobs")
+    page.route("**/v1/tokens?*", without_other_tests_administrators)
+    page.get_by_role("link", name="Tokens").click()
     page.get_by_role("row").filter(has_text="in use here").get_by_role("button").click()
     for warning in ("It also ends", "No administrator will have a token left"):
         expect(page.get_by_role("dialog")).to_contain_text(warning)

@@ -11,12 +11,12 @@ from tests.harness import record, stored_anywhere
 def test_failed_items_are_quoted_in_order_and_retried_only_while_held(team, writer, visit, graph):
     dangling = [{"type": "DEPENDS_ON", "target": "nothing"}]
     notes = [
-        {"content": "The codename is Bilby", "relations": dangling},
+        {"content": "The codename is Kowari", "relations": dangling},
         {"content": "Builds use Node 22"},
-        {"content": "Deploys wait <private>for Numbat</private>", "valid_from": "soon"},
+        {"content": "Deploys wait <private>for Ningaui</private>", "valid_from": "soon"},
     ]
     writer.send("notes", notes)
-    hopeless = writer.send("notes", [{"content": "The mascot is a Quoll", "scope": "nowhere"}])
+    hopeless = writer.send("notes", [{"content": "The mascot is a Bettong", "scope": "nowhere"}])
     writer.wait(writer.edit(writer.listed()[0].id, title="Node").job_id)
 
     page = visit(writer, view("jobs", team))
@@ -28,21 +28,21 @@ def test_failed_items_are_quoted_in_order_and_retried_only_while_held(team, writ
         writer.retry_job(hopeless.id)
     partly.get_by_text("2 errors").click()
     expect(partly.get_by_role("listitem")).to_contain_text(
-        ["Item 1 The codename is Bilby held", "Item 3 Deploys wait"]
+        ["Item 1 The codename is Kowari held", "Item 3 Deploys wait"]
     )
     expect(partly.get_by_text("held", exact=True)).to_have_count(1)
     expect(partly.get_by_role("button")).to_have_text(["Retry", "Drop held items"])
-    assert stored_anywhere(graph, "Numbat") == []
+    assert stored_anywhere(graph, "Ningaui") == []
     assert_accessible(page)
 
     press(partly, "Drop held items")
     confirm(page, "Drop")
 
     expect(partly.get_by_role("button")).to_have_count(0)
-    assert stored_anywhere(graph, "Bilby") == []
-    assert writer.job(hopeless.id).errors[0].text == "The mascot is a Quoll"
-    writer.forget(writer.save(writer.namespace, "The mascot is a Quoll", scope="personal").id)
-    assert stored_anywhere(graph, "Quoll") == []
+    assert stored_anywhere(graph, "Kowari") == []
+    assert writer.job(hopeless.id).errors[0].text == "The mascot is a Bettong"
+    writer.forget(writer.save(writer.namespace, "The mascot is a Bettong", scope="personal").id)
+    assert stored_anywhere(graph, "Bettong") == []
 
 
 def test_files_that_an_import_left_out_show_in_its_job(team, writer, shell, visit):

@@ -122,6 +122,7 @@ def test_a_backup_brings_back_no_token_unless_asked_and_says_what_does_come_back
     assert "has had no backup" in site.admin.health().warnings[0]
 
 
+@pytest.mark.slow
 def test_a_backup_taken_under_writes_is_of_one_moment_and_restores(site, shell):
     site.restore_the_fixture()
     maintainer, stopping = site.maintainer, threading.Event()

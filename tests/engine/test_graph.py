@@ -114,7 +114,8 @@ def test_neither_graph_nor_inbox_shows_or_counts_what_is_in_a_closed_namespace(
 
     reader = team.member("reader")
     assert unseen(fetch(reader, "graph", memory=ours, weak=True)) == {"granite": 0}
-    assert fetch(reader, "inbox", namespace=team.namespace, limit=1) == {"items": [], "next": None}
+    shown = fetch(reader, "inbox", namespace=team.namespace, limit=1)
+    assert (shown["items"], shown["next"], set(shown["counts"].values())) == ([], None, {0})
 
 
 def test_a_contradiction_leaves_the_inbox_when_one_side_wins(writer):

@@ -11,6 +11,7 @@ from teamlore_engine.inference.onnx_model import OnnxModel
 from teamlore_graph.store import vector_index
 
 
+@pytest.mark.slow
 def test_the_converted_model_agrees_with_the_original_in_a_local_folder(backend, tmp_path):
     folder = str(tmp_path / "copy")
     load_model("SentenceTransformer", DEFAULT_MODEL, Settings(runtime="torch")).model.save(folder)

@@ -59,3 +59,17 @@ def test_an_unchanged_record_is_linked_once_the_one_that_it_cites_arrives_beside
     writer.send_documents(texts)
     writer.send_documents(texts | {"1-storage.md": record("Storage", "We will use Postgres.")})
     assert writer.edges() == {("2-carts.md", "DEPENDS_ON", "1-storage.md")}
+
+
+def test_undoing_a_link_does_not_keep_a_record_from_stating_it(writer):
+    texts = {"0001-a.md": record("1. Use Redis", "Carts live in Redis.")}
+    texts["0002-b.md"] = record("2. Use Postgres", "Carts live in Postgres.")
+    writer.send_documents(texts)
+    old, new = (writer.by_ref()[ref].id for ref in texts)
+    added = writer.link(new, "SUPERSEDES", old)
+    writer.http.delete(f"/v1/relations/{added.id}", params={"undo": True}).raise_for_status()
+    assert writer.memory(old).status == "current"
+
+    stated = record("2. Use Postgres", "This supersedes ADR 1. Carts live in Postgres.")
+    writer.send_documents(texts | {"0002-b.md": stated})
+    assert writer.memory(old).status == "superseded"

@@ -5,8 +5,10 @@ import pytest
 
 from teamlore_core.models import archives
 from teamlore_core.times import to_datetime
+from teamlore_engine.ingest.replies import job_reply
 from teamlore_graph import mapping
 from teamlore_graph.access import Access
+from teamlore_graph.database import View
 from teamlore_graph.records import Record
 from teamlore_graph.store.jobs import JobRecord
 from tests.archiving import FIXTURES
@@ -46,7 +48,7 @@ def test_a_job_is_shown_with_its_report_and_its_times_as_dates():
     sender = {"user_id": "u", "user_name": "ana"}
     job = JobRecord(id="j", space="s", kind="notes", queue="bulk", created_at=7, **sender)
     job.report.warn(["Too long"])
-    shown = job.reply(Access({"s": "shop"}, frozenset()))
+    shown = job_reply(View(lambda *_: [], Access({"s": "shop"}, frozenset())), job)
     assert (shown.namespace, shown.submitted_by, shown.warnings) == (
         "shop",
         "ana",

@@ -34,9 +34,15 @@ def test_a_bad_item_fails_alone_and_is_named(writer):
 
 
 def test_a_note_with_a_misspelt_field_is_not_quoted_to_the_team(writer, graph):
-    job = writer.send("notes", [{"content": "I am leaving for Wombatville", "Scope": "personal"}])
+    job = writer.send("notes", [{"content": "I am leaving for Dibblerton", "Scope": "personal"}])
     assert [error.text for error in job.errors] == [None]
-    assert stored_anywhere(graph, "Wombatville") == []
+    assert stored_anywhere(graph, "Dibblerton") == []
+
+
+def test_forgotten_text_does_not_return_in_a_refused_note(writer, graph):
+    writer.forget(writer.remember("The merger is called Dunnart").id)
+    job = writer.send("notes", [{"content": "The merger is called Dunnart", "confidence": 2}])
+    assert job.progress.failed == 1 and stored_anywhere(graph, "Dunnart") == []
 
 
 def test_a_job_that_keeps_failing_says_why_keeps_the_note_and_can_be_retried(

@@ -26,7 +26,7 @@ from teamlore_engine.queue import BULK, INTERACTIVE
 from teamlore_engine.text.classification import worth_keeping
 from teamlore_graph.access import Caller
 from teamlore_graph.database import View
-from teamlore_graph.store import audit, jobs, sources
+from teamlore_graph.store import audit, deletion, jobs, sources
 from teamlore_graph.store.jobs import JobItem, JobRecord
 
 # Someone is probably waiting for a job this small, so it goes ahead of imports.
@@ -87,7 +87,8 @@ def submit(
             items = _allowed_by_revision(view, job, shared, request.revision, items)
         job.report.errors = errors
         job.report.progress = _first_progress(len(request.items), items, len(errors))
-        jobs.create(view, job, items + refused)
+        forgotten = deletion.tombstoned(view, filter(None, (each.fingerprint for each in refused)))
+        jobs.create(view, job, items + [e for e in refused if e.fingerprint not in forgotten])
         if any(item.space == shared for item in items):
             audit.record_in(view, shared, caller, "job.submit", f"{job.id} {job.kind}")
     backend.queue.notify(job.id, job.queue)

@@ -43,13 +43,18 @@ def add_relation(backend: Backend, caller: Caller, request: NewRelation) -> Rela
         return relations.between(view, request.type, *ends)
 
 
-def remove_relation(backend: Backend, caller: Caller, relation_id: str) -> None:
-    """Remove a relation. No later import brings it back."""
+def remove_relation(backend: Backend, caller: Caller, relation_id: str, undo: bool = False) -> None:
+    """Remove a relation, so that no import brings it back. `undo` only takes back its adding."""
     type_, *ends = relations.parse_id(relation_id)
     space = get_record(backend, caller, ends[0]).space
     with backend.database.writing(caller.access, space) as view:
         source, target = (memories.get(view, end) for end in ends)
-        _remove(view, caller, type_, source, target)
+        if undo:
+            relations.retract(view, type_, source.id, target.id)
+            statuses.recompute(view, ends)
+            audit.record_relation(view, caller, "relation.remove", source, type_, target)
+        else:
+            _remove(view, caller, type_, source, target)
 
 
 def list_relations(

@@ -23,7 +23,7 @@ from teamlore_graph.database import View
 from teamlore_graph.entities import entity_key
 from teamlore_graph.records import Record
 from teamlore_graph.selection import Selection
-from teamlore_graph.store import inbox, memories, topics
+from teamlore_graph.store import inbox, memories, relations, topics
 from teamlore_graph.store.topics import StatedFact
 from teamlore_graph.technologies import canonical_technology
 
@@ -65,7 +65,7 @@ def _mentions(
     records, at = memories.by_id(view, ids), now()
     successors = last_successors(view, records.values())
     disputes = inbox.disputed_by(view, records, selection.audiences, at)
-    amendments = topics.amendments(view, selection, records)
+    amendments = relations.partial_successors(view, records)
 
     def standing(record: Record) -> Standing:
         if record.status != "current":

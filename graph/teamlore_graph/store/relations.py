@@ -14,6 +14,7 @@ from msgspec import Struct
 from teamlore_core.errors import NotFound
 from teamlore_core.models import Page
 from teamlore_core.models.relations import MemoryRef, Origin, Relation, RelationType
+from teamlore_core.times import now
 from teamlore_graph import cursors
 from teamlore_graph.database import View
 from teamlore_graph.records import OPEN_ENDED, Record
@@ -123,6 +124,15 @@ def dismiss(view: View, type_: RelationType, source: str, target: str, by: str) 
     return bool(view.value(query, type=type_, source=source, target=target, by=by))
 
 
+def retract(view: View, type_: RelationType, source: str, target: str) -> None:
+    """Remove only what a person said of a relation, and leave linking free to find it."""
+    query = f"""
+        MATCH (a:Memory {{id: $source}})-[r:{type_} {{basis: 'person'}}]->(b:Memory {{id: $target}})
+        WHERE a.space IN $readable AND b.space IN $readable DELETE r
+        """
+    view.run(query, source=source, target=target)
+
+
 def dismissed_by(view: View, type_: RelationType, source: str, target: str) -> str | None:
     """Return who removed a relation, unless it has been added again."""
     arrow = "-" if type_ in SYMMETRIC else "->"
@@ -230,9 +240,10 @@ def neighbours(
 def partial_successors(view: View, ids: Iterable[str]) -> dict[str, list[MemoryRef]]:
     """Return what has replaced a part of each memory that is not retired, earliest first."""
     query = f"""{_PARTLY_SUPERSEDED} AND m.status IN ['current', 'proposed']
+            AND later.valid_from <= $now
         RETURN m.id, collect(later {{.id, .ref, .status, title: later.label}})
         """
-    rows = view.rows(query, ids=list(ids))
+    rows = view.rows(query, ids=list(ids), now=now())
     return {id_: [MemoryRef(**each) for each in later] for id_, later in rows}
 
 

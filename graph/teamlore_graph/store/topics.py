@@ -7,7 +7,7 @@ query therefore passes through a selected memory.
 from collections.abc import Iterable
 from typing import NamedTuple
 
-from teamlore_core.models.relations import MemoryRef, Status
+from teamlore_core.models.relations import Status
 from teamlore_core.models.topics import RestingMemory
 from teamlore_graph.database import View
 from teamlore_graph.entities import Entity
@@ -68,18 +68,6 @@ def facts_about(view: View, selection: Selection, names: Iterable[str]) -> list[
         """
     rows = view.rows(query, uuids=_uuids(selection, names), **selection.parameters(view))
     return [StatedFact(*row) for row in rows]
-
-
-def amendments(view: View, selection: Selection, ids: Iterable[str]) -> dict[str, list[MemoryRef]]:
-    """Return the memories that supersede each of these, although it is still current."""
-    query = f"""
-        UNWIND $ids AS id
-        MATCH (m:Memory)-[:SUPERSEDES]->(:Memory {{id: id, status: 'current'}})
-        WHERE {selection.on_memory("m")} AND m.status IN ['current', 'superseded']
-        RETURN id, collect(DISTINCT {_reference("m")})
-        """
-    rows = view.rows(query, ids=list(ids), **selection.parameters(view))
-    return {id_: [MemoryRef(**each) for each in found] for id_, found in rows}
 
 
 def resting_on(view: View, selection: Selection, ids: Iterable[str]) -> list[RestingMemory]:

@@ -16,7 +16,7 @@ import type {
 } from "../api/types";
 import { canRetire, canTend, isPrivate, labelOf } from "../memories";
 import { canWriteIn } from "../session";
-import { ifForgotten } from "../tending/Forecast";
+import { ifForgotten, ifKept } from "../tending/Forecast";
 import { revivals, sideEffects } from "../tending/notices";
 
 /** What a choice did. `undo` takes it back, and says so in its turn. */
@@ -50,8 +50,8 @@ function quoted(memory: Memory | MemoryRef): string {
 }
 
 const pathOf = ({ id }: { id: string }) => `v1/memories/${encodeURIComponent(id)}`;
-const unlink = (relation: Relation) =>
-  api.delete(`v1/relations/${encodeURIComponent(relation.id)}`);
+const unlink = (relation: Relation, query = {}) =>
+  api.delete(`v1/relations/${encodeURIComponent(relation.id)}`, query);
 const relink = ({ source, type, target, partial }: Relation) =>
   api.post("v1/relations", { source: source.id, type, target: target.id, partial });
 
@@ -61,7 +61,7 @@ async function link(source: Memory, type: RelationType, target: string, instead_
   const before = relations.find((each) => each.type === type && each.target.id === target);
   const body = { source: source.id, type, target, instead_of };
   const added = await api.post<Relation>("v1/relations", body);
-  return () => (before ? relink(before) : unlink(added));
+  return () => (before?.confirmed_by ? relink(before) : unlink(added, { undo: true }));
 }
 
 /** The server keeps no evidence for a relation that was removed, so it comes back as a person's. */
@@ -206,6 +206,7 @@ export function choicesInReview(memory: Memory, namespaces: Namespace[]): Choice
     warning: {
       question: `Keep ${quoted(memory)} for ${whom}?`,
       consequence: `It leaves the review, and is kept for ${whom} until it is changed or forgotten.`,
+      forecast: (signal) => ifKept(memory, { scope }, signal),
     },
     async run() {
       await api.post(`${pathOf(memory)}/accept`, { scope });

@@ -1,8 +1,8 @@
 // What the server says that a write would change, shown before a person agrees to it.
 
 import "./tending.css";
-import { api, mayPass } from "../api/client";
-import type { Consequences, Forgotten, Memory, MemoryRef } from "../api/types";
+import { ApiError, api, mayPass } from "../api/client";
+import type { Consequences, EditedMemory, Forgotten, Memory, MemoryRef } from "../api/types";
 import type { Resource } from "../api/useResource";
 import { counted } from "../ui/counted";
 import { Problem } from "../ui/Problem";
@@ -34,6 +34,18 @@ export function inSentences(consequences: Consequences | null): string[] {
 export async function ifForgotten({ id, namespace }: Memory, signal: AbortSignal) {
   const request = { namespace, memory: id, preview: true };
   return inSentences((await api.ask<Forgotten>("v1/forget", request, signal)).consequences);
+}
+
+/** For a promotion or an acceptance, which joins a duplicate where an edit is refused. */
+export async function ifKept({ id }: Memory, changes: object, signal: AbortSignal) {
+  const request = { ...changes, preview: true };
+  try {
+    const kept = await api.ask<EditedMemory>(`v1/memories/${id}`, request, signal, "PATCH");
+    return inSentences(kept.consequences);
+  } catch (error) {
+    if (error instanceof ApiError && error.status === 409) return [error.message];
+    throw error;
+  }
 }
 
 export function Forecast({ sentences }: { sentences: Resource<string[]> }) {

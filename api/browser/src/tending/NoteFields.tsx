@@ -104,6 +104,7 @@ export function NoteFields({ initial, scopes, fixedStatus, file, onChoose }: Pro
             name="content"
             rows={7}
             defaultValue={initial.content}
+            onInput={(event) => onChoose?.("content", event.currentTarget.value)}
             placeholder="What holds, and why. Markdown works."
             required
           />

@@ -1,11 +1,15 @@
 import { api } from "../api/client";
 import type { Memory } from "../api/types";
+import { useResource } from "../api/useResource";
 import { memoryHref, navigate } from "../route";
 import { FormDialog } from "../ui/Dialog";
 import { announce } from "../ui/Toast";
+import { Forecast, ifKept, isForecast } from "./Forecast";
 import type { TendingProps } from "./props";
 
 export function PromoteDialog({ memory, onClose }: TendingProps) {
+  const forecast = useResource((signal) => ifKept(memory, { lifetime: "persistent" }, signal), []);
+
   async function promote() {
     const kept = await api.post<Memory>(`v1/memories/${memory.id}/promote`, {});
     announce("It now lasts.");
@@ -14,11 +18,18 @@ export function PromoteDialog({ memory, onClose }: TendingProps) {
   }
 
   return (
-    <FormDialog title="Promote this memory?" action="Promote" onSubmit={promote} onClose={onClose}>
+    <FormDialog
+      title="Promote this memory?"
+      action="Promote"
+      disabled={!isForecast(forecast)}
+      onSubmit={promote}
+      onClose={onClose}
+    >
       <p>
         It will outlast its {memory.lifetime}, and{" "}
         {memory.scope === "personal" ? "stay personal" : "the whole team will get it"}.
       </p>
+      <Forecast sentences={forecast} />
     </FormDialog>
   );
 }
