@@ -32,7 +32,13 @@ UNDRIVABLE = {
     "test_a_reader_tends_only_what_is_personal": "a double click arrives as two single ones",
     "test_search_shows_the_passage_and_why_and_drops_a_late_answer": "no abort is reported",
     "test_the_theme_is_remembered_and_the_link_copied": "the clipboard cannot be granted",
-}
+} | dict.fromkeys(
+    (
+        "test_a_diff_and_a_prompt_get_the_real_answers_and_count_as_no_use",
+        "test_a_draft_outlasts_back_a_refusal_and_lost_replies_and_is_saved_once",
+    ),
+    "a request's body cannot be read",
+)
 
 
 def launch_firefox(playwright, home):
