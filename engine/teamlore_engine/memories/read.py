@@ -23,7 +23,10 @@ _Pager = Callable[[View, Selection, str | None, int], Page[Record]]
 
 def show_memory(backend: Backend, caller: Caller, memory_id: str) -> MemoryDetail:
     view = backend.database.view(caller.access)
-    record = memories.get(view, memory_id)
+    return _detail(view, caller, memories.get(view, memory_id))
+
+
+def _detail(view: View, caller: Caller, record: Record) -> MemoryDetail:
     visible = _visible_from(caller, record)
     around = relations.of_memory(view, record.reference(), visible)
     text = memories.bodies(view, [record]).get(record.id)
@@ -43,7 +46,7 @@ def show_markdown(backend: Backend, caller: Caller, memory_id: str) -> Rendition
     """The whole text as CommonMark, whatever markup it was written in. It may hold raw HTML."""
     view = backend.database.view(caller.access)
     record = memories.get(view, memory_id)
-    markdown = as_markdown(show_memory(backend, caller, memory_id))
+    markdown = as_markdown(_detail(view, caller, record))
     return Rendition(
         markdown=markdown,
         linked=links.linked_memories(view, record, markdown, _visible_from(caller, record)),
